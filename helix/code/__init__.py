@@ -1,0 +1,1 @@
+"""Source code as entries see it: fingerprints and symbols."""

@@ -1,0 +1,1 @@
+"""Files that survive crashes and are shared between processes: locks, renames and maps."""

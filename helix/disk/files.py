@@ -1,0 +1,114 @@
+"""Create private files and folders, and replace files atomically."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+Stamp = tuple[int, int, int]
+MISSING: Stamp = (0, 0, 0)
+DRAFT_SUFFIX = ".tmp"
+
+
+def make_folder(path: str) -> None:
+    """Like `os.makedirs`, but the parents that it creates are private too."""
+    if not os.path.isdir(path):
+        make_folder(os.path.dirname(os.path.abspath(path)))
+        os.makedirs(path, 0o700, exist_ok=True)
+
+
+def open_private(path: str, flags: int) -> int:
+    """Open a file, creating it and its folder if need be."""
+    try:
+        return os.open(path, flags | os.O_CREAT, 0o600)
+    except FileNotFoundError:
+        make_folder(os.path.dirname(path))
+        return os.open(path, flags | os.O_CREAT, 0o600)
+
+
+def stamp_of(path: str) -> Stamp:
+    """A value that changes when the file does."""
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return MISSING
+    return (status.st_ino, status.st_size, status.st_mtime_ns)
+
+
+def read_or_empty(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+
+
+def write_all(fd: int, data: bytes | memoryview) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(fd, rest) :]
+
+
+def append(path: str, data: bytes) -> None:
+    """Add to a journal. Small appends from several processes do not interleave."""
+    fd = open_private(path, os.O_WRONLY | os.O_APPEND)
+    try:
+        write_all(fd, data)
+    finally:
+        os.close(fd)
+
+
+def sync(fd: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            # On macOS a plain fsync stops at the drive's cache.
+            fcntl.fcntl(fd, fcntl.F_FULLFSYNC)
+        except OSError:  # network file systems lack it
+            os.fsync(fd)
+    else:
+        os.fsync(fd)
+
+
+def sync_folder(path: str) -> None:
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(fd)
+    finally:
+        os.close(fd)
+
+
+def replace(path: str, chunks: Iterable[bytes | memoryview], *, durable: bool = False) -> None:
+    """Swap in a new file, so that a reader sees all of the old one or all of the new.
+
+    Derived files carry a checksum and can be rebuilt, so they need not be `durable`.
+    """
+    draft = f"{path}.{os.urandom(4).hex()}{DRAFT_SUFFIX}"
+    fd = open_private(draft, os.O_WRONLY | os.O_EXCL)
+    try:
+        for chunk in chunks:
+            write_all(fd, chunk)
+        if durable:
+            sync(fd)
+        os.replace(draft, path)
+    except BaseException:
+        remove(draft)
+        raise
+    finally:
+        os.close(fd)
+    if durable:
+        sync_folder(os.path.dirname(path))
+
+
+def remove(path: str) -> bool:
+    """Delete a file, and say whether it was there."""
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""The embedding model, and the file of vectors that it fills."""

@@ -1,0 +1,80 @@
+"""Turn text into unit vectors, with a sentence model on onnxruntime."""
+
+import hashlib
+import os
+
+import numpy as np
+from numpy.typing import NDArray
+
+from helix.embedding.download import ModelFiles
+from helix.errors import HelixError
+
+Vectors = NDArray[np.float32]
+
+WINDOW_TOKENS = 254  # the model was trained on 256, with its two markers
+OVERLAP_TOKENS = 48
+QUERY_CHARACTERS = 2_000
+PROVIDERS = {"cpu": "CPUExecutionProvider", "coreml": "CoreMLExecutionProvider"}
+
+
+class Embedder:
+    """`identity` is a hash of the model's files: vectors of two identities do not compare."""
+
+    def __init__(self, files: ModelFiles, provider: str = "cpu", threads: int = 1) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
+        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        if PROVIDERS[provider] not in onnxruntime.get_available_providers():
+            raise HelixError(f'onnxruntime has no "{provider}" here; set embedding.provider to cpu')
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 3
+        # Spinning threads burn six times the CPU of the query that they wait for.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._session = onnxruntime.InferenceSession(
+                files.weights, options, providers=[PROVIDERS[provider]]
+            )
+            self._tokenizer = Tokenizer.from_file(files.tokenizer)
+            self._tokenizer.no_padding()
+            self._tokenizer.no_truncation()
+            self._inputs = {found.name for found in self._session.get_inputs()}
+            self.dimensions = len(self.embed_query("probe"))
+        except Exception as error:  # both libraries raise plain exceptions from native code
+            cause = str(error).partition("\n")[0][:160]
+            raise HelixError(f"the model {files.weights} cannot be loaded: {cause}") from error
+        self.identity = _identity(files)
+
+    def embed_query(self, text: str) -> Vectors:
+        first, *tokens, last = self._tokenizer.encode(text[:QUERY_CHARACTERS]).ids
+        return self._embed([first, *tokens[:WINDOW_TOKENS], last])
+
+    def embed_passages(self, text: str) -> Vectors:
+        """One row for each overlapping passage, so that the end of a long text counts too."""
+        first, *tokens, last = self._tokenizer.encode(text).ids
+        starts = range(0, max(1, len(tokens) - OVERLAP_TOKENS), WINDOW_TOKENS - OVERLAP_TOKENS)
+        windows = (tokens[start : start + WINDOW_TOKENS] for start in starts)
+        return np.stack([self._embed([first, *window, last]) for window in windows])
+
+    def _embed(self, tokens: list[int]) -> Vectors:
+        # One text at a time: a quantized model's vectors vary with what shares their batch.
+        ids = np.array([tokens], np.int64)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        states = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
+        vector: Vectors = states[0].sum(axis=0, dtype=np.float32)
+        vector /= np.linalg.norm(vector) or 1
+        return vector
+
+
+def _identity(files: ModelFiles) -> int:
+    digests = b""
+    for path in files:
+        with open(path, "rb") as file:
+            digests += hashlib.file_digest(file, "sha256").digest()
+    return int.from_bytes(hashlib.sha256(digests).digest()[:8], "little")

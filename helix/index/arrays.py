@@ -1,0 +1,73 @@
+"""A view's columns and postings as numpy arrays, for work on many rows at once."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from helix.index import keys
+from helix.index.builder import whole_column
+from helix.index.tail import Tail
+
+Rows = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Scores = NDArray[np.floating[Any]]
+
+
+class Arrays:
+    """Valid until the view changes. `arrays["date"]` is a column."""
+
+    def __init__(self, tail: Tail) -> None:
+        self._tail = tail
+        self._columns: dict[str, NDArray[Any]] = {}
+        self._rows = np.asarray(tail.index.rows)
+        self._counts = np.asarray(tail.index.counts)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self._columns:
+            self._columns[name] = whole_column(self._tail, name)
+        return self._columns[name]
+
+    @cached_property
+    def live(self) -> Mask:
+        return self["live"].view(np.bool_)
+
+    @cached_property
+    def ordinary(self) -> Mask:
+        """The live rows, less remembered fixes, which appear only when their error does."""
+        return self.live & ~self.flagged(keys.FIX)
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.live))
+
+    @cached_property
+    def total_length(self) -> int:
+        return int(self["length"].sum(where=self.live, dtype=np.int64))
+
+    def flagged(self, flags: int) -> Mask:
+        found: Mask = self["flags"] & flags != 0
+        return found
+
+    def postings(self, key: int) -> tuple[Rows, NDArray[np.uint8]]:
+        """The live rows of a key, ascending, and how often it occurs in each."""
+        span = self._tail.index.span(key)
+        rows, counts = self._rows[span], self._counts[span]
+        if recent := self._tail.postings(key):
+            capped = [min(count, 255) for count in recent.values()]
+            rows = np.concatenate((rows, np.fromiter(recent, np.uint32)))
+            counts = np.concatenate((counts, np.array(capped, np.uint8)))
+        if self._tail.dead:
+            live = self.live[rows]
+            rows, counts = rows[live], counts[live]
+        return rows, counts
+
+    def with_any(self, labels: list[str]) -> Mask:
+        mask = np.zeros(len(self.live), np.bool_)
+        for label in labels:
+            mask[self.postings(keys.key_of(label))[0]] = True
+        return mask
+
+    def in_order(self, rows: Rows) -> Rows:
+        return rows[np.argsort(self["order"][rows], kind="stable")]

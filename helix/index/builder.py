@@ -1,0 +1,109 @@
+"""Merge a tail into its index. Only the tail was tokenized; the rest is moved by numpy."""
+
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from helix.disk import files
+from helix.disk.sections import map_sections, pack_sections
+from helix.index import keys
+from helix.index.published import COVERAGE, MAGIC, VERSION, Index
+from helix.index.tail import Tail
+from helix.log.entry import ID_COUNT
+
+LARGEST_COUNT = 255
+
+
+class Postings(NamedTuple):
+    keys: NDArray[np.uint64]
+    sizes: NDArray[np.int64]  # how many of the rows belong to each key
+    rows: NDArray[np.uint32]
+    counts: NDArray[np.uint8]
+
+
+def merge(tail: Tail, fingerprint: int) -> Index:
+    old = tail.index
+    columns = {name: whole_column(tail, name) for name in keys.COLUMNS}
+    old_sizes = np.diff(np.asarray(old.starts)).astype(np.int64)
+    published = Postings(
+        np.asarray(old.keys), old_sizes, np.asarray(old.rows), np.asarray(old.counts)
+    )
+    postings = _joined(published, _inverted(tail))
+    if tail.dead:
+        postings = _without_dead(postings, columns["live"].view(np.bool_))
+    arrays: list[NDArray[Any]] = [
+        np.frombuffer(COVERAGE.pack(tail.end, fingerprint), np.uint8),
+        np.array([*old.damage, *tail.damage], np.uint32),
+        np.frombuffer(_labels(tail, postings), np.uint8),
+        postings.keys,
+        np.concatenate(([0], np.cumsum(postings.sizes))).astype(np.uint32),
+        postings.rows,
+        postings.counts,
+        *columns.values(),
+    ]
+    return Index([array.view(np.uint8).data for array in arrays])
+
+
+def publish(index: Index, path: str) -> None:
+    map_sections(path, MAGIC, VERSION, verify=False)  # refuses to overwrite a newer format
+    files.replace(path, [pack_sections(MAGIC, VERSION, index.sections)])
+
+
+def whole_column(tail: Tail, name: str) -> NDArray[Any]:
+    """A column over the index and the tail together."""
+    published = np.asarray(tail.index.columns[name])
+    if not tail.row_keys and name != "live":
+        return published
+    column = np.concatenate((published, np.array(tail.columns[name], published.dtype)))
+    if name == "live":
+        column[list(tail.dead)] = False
+    return column
+
+
+def _inverted(tail: Tail) -> Postings:
+    lengths = np.fromiter(map(len, tail.row_keys), np.int64)
+    found = np.fromiter(chain.from_iterable(tail.row_keys), np.uint64, int(lengths.sum()))
+    distinct, numbers = np.unique(found, return_inverse=True)
+    numbers <<= 32
+    numbers |= np.repeat(np.arange(len(lengths)) + tail.index.size, lengths)
+    pairs, counts = np.unique(numbers, return_counts=True)
+    sizes = np.bincount(pairs >> 32, minlength=len(distinct))
+    capped = np.minimum(counts, LARGEST_COUNT).astype(np.uint8)
+    return Postings(distinct, sizes, pairs.astype(np.uint32), capped)
+
+
+def _joined(old: Postings, new: Postings) -> Postings:
+    """New rows come after all old ones, so each goes to the end of its key's run."""
+    if not len(old.keys):
+        return new
+    after = np.searchsorted(old.keys, new.keys, side="right")
+    known = old.keys[after - 1] == new.keys
+    sizes = old.sizes.copy()
+    sizes[after[known] - 1] += new.sizes[known]
+    places = np.repeat(np.concatenate(([0], np.cumsum(old.sizes)))[after], new.sizes)
+    return Postings(
+        np.insert(old.keys, after[~known], new.keys[~known]),
+        np.insert(sizes, after[~known], new.sizes[~known]),
+        np.insert(old.rows, places, new.rows),
+        np.insert(old.counts, places, new.counts),
+    )
+
+
+def _without_dead(postings: Postings, live: NDArray[np.bool_]) -> Postings:
+    # An id keeps its dead rows: they are the entry's history, and what `restore` brings back.
+    keep = live[postings.rows] | np.repeat(postings.keys < ID_COUNT, postings.sizes)
+    sizes = np.add.reduceat(keep, np.cumsum(postings.sizes) - postings.sizes, dtype=np.int64)
+    used = sizes > 0
+    return Postings(postings.keys[used], sizes[used], postings.rows[keep], postings.counts[keep])
+
+
+def _labels(tail: Tail, postings: Postings) -> bytes:
+    listed = {label for label in tail.labels if label.startswith(keys.LISTED)}
+    labels = sorted(listed.union(tail.index.labels()))
+    if tail.dead:
+        label_keys = np.fromiter(map(keys.key_of, labels), np.uint64)
+        used = np.isin(label_keys, postings.keys, assume_unique=True)
+        labels = [label for label, keep in zip(labels, used, strict=True) if keep]
+    return "".join(f"{label}\0" for label in labels).encode()

@@ -1,0 +1,104 @@
+"""What the index knows of an entry: its columns, and the keys that lead to its row.
+
+A key is a 64-bit number: the hash of a term or of a label, an id, or the hash of a whole text.
+"""
+
+from __future__ import annotations
+
+from helix.disk.hashing import hash_text
+from helix.log.entry import FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, ID_COUNT, Entry, id_number
+from helix.text.tokenizer import split_words, word_terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+# Each column's name and `struct` type, in the order of the file.
+COLUMNS: dict[str, Literal["B", "I", "i", "Q"]] = {
+    "offset": "I",
+    "size": "I",
+    "id": "Q",
+    "order": "I",  # sorts a topic's entries; an edit inherits it
+    "date": "i",
+    "topic": "Q",
+    "text": "Q",
+    "length": "I",  # in terms
+    "flags": "B",
+    "confidence": "B",  # in hundredths
+    "live": "B",
+}
+
+# Labels are a prefix and a value. No term holds a colon, so the two never meet.
+TOPIC = "topic:"
+TAG = "tag:"
+FILE = "file:"
+KIND = "kind:"
+ORIGIN = "origin:"
+LINKS_TO = "link:"
+SUPERSEDES = "supersedes:"
+UNPINNED = "link:unpinned"  # has a link that is still a position
+LISTED = (TOPIC, TAG, FILE)  # kept as text too, so that they can be listed
+
+FED = 1
+WEB = 2
+FIX = 4
+LASTING = 8  # architecture and invariants
+WARNING = 16  # gotchas and invariants
+TAGGED = 32
+SOURCED = 64
+_KIND_FLAGS = {FROM_FILE: FED, FROM_COMMIT: FED, FROM_WEB: WEB, FROM_FIX: FIX}
+_TAG_FLAGS = {"architecture": LASTING, "invariant": LASTING | WARNING, "gotcha": WARNING}
+
+CACHED_WORDS = 200_000
+
+
+def key_of(term_or_label: str) -> int:
+    return hash_text(term_or_label) | 1 << 63  # the top bit keeps it clear of ids
+
+
+def id_key(entry_id: str) -> int:
+    return id_number(entry_id)
+
+
+def is_id_key(key: int) -> bool:
+    return key < ID_COUNT
+
+
+def text_key(text: str) -> int:
+    return key_of(f"text:{text}")
+
+
+def flags_of(entry: Entry) -> int:
+    flags = _KIND_FLAGS.get(entry.kind, 0) | (SOURCED if entry.source else 0)
+    for tag in entry.tags:
+        flags |= _TAG_FLAGS.get(tag, 0) | TAGGED
+    return flags
+
+
+def labels_of(entry: Entry) -> list[str]:
+    labels = [TOPIC + entry.topic]
+    labels += [TAG + tag for tag in entry.tags]
+    if entry.source:
+        labels.append(FILE + entry.file)
+    if entry.origin:
+        labels += (KIND + entry.kind, ORIGIN + entry.origin)
+    labels += [LINKS_TO + link[1:] if link[0] == "#" else UNPINNED for link in entry.links]
+    labels += [SUPERSEDES + entry_id for entry_id in entry.supersedes]
+    return labels
+
+
+class TermKeys(dict[bytes, list[int]]):
+    """The keys of each word, remembered: most words repeat, and stemming is the slow part."""
+
+    def __missing__(self, word: bytes) -> list[int]:
+        if len(self) >= CACHED_WORDS:
+            self.clear()
+        keys = self[word] = [key_of(term) for term in word_terms(word)]
+        return keys
+
+    def of(self, entry: Entry) -> list[int]:
+        """An entry is found by its text, and by its topic, tags and file."""
+        keys: list[int] = []
+        for word in split_words(" ".join((entry.text, entry.topic, entry.file, *entry.tags))):
+            keys += self[word]
+        return keys

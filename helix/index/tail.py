@@ -1,0 +1,114 @@
+"""The records that the published index does not cover yet, indexed in memory."""
+
+from __future__ import annotations
+
+from _bisect import bisect_left
+
+from helix.disk.hashing import hash_text
+from helix.index import keys
+from helix.index.published import Index
+from helix.log.entry import ID_COUNT, Entry
+from helix.log.reader import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+class Tail:
+    """Continues an index: its rows are numbered on from the index's last."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.end = index.covered
+        self.columns: dict[str, list[int]] = {name: [] for name in keys.COLUMNS}
+        self.row_keys: list[list[int]] = []  # with repeats, which become the counts
+        self.labels: dict[str, int] = {}
+        self.dead: set[int] = set()  # rows of the index and of the tail alike
+        self.damage: list[int] = []
+        self._versions: dict[int, list[int]] = {}
+        self._postings: dict[int, dict[int, int]] = {}
+        self._posted = 0
+        self._term_keys = keys.TermKeys()
+
+    def apply(self, record: Record) -> None:
+        if record.entry:
+            self._add(record.entry, record)
+        elif record.target:
+            self._delete(record.target)
+        else:
+            self.damage.append(record.offset)
+        self.end = record.end
+
+    def cell(self, column: str, row: int) -> int:
+        size = self.index.size
+        return self.index.columns[column][row] if row < size else self.columns[column][row - size]
+
+    def versions(self, id_key: int) -> list[int]:
+        """Every row that an id has had, oldest first, live or not."""
+        return [*self.index.rows[self.index.span(id_key)], *self._versions.get(id_key, ())]
+
+    def postings(self, key: int) -> dict[int, int]:
+        """The tail's rows for a key, with their counts."""
+        # Inverted only on demand: the builder, which reads far more, does it with numpy.
+        while self._posted < len(self.row_keys):
+            row = self.index.size + self._posted
+            for found in self.row_keys[self._posted]:
+                counts = self._postings.setdefault(found, {})
+                counts[row] = counts.get(row, 0) + 1
+            self._posted += 1
+        return self._postings.get(key, {})
+
+    def _add(self, entry: Entry, record: Record) -> None:
+        row = self.index.size + len(self.row_keys)
+        id_key = keys.id_key(entry.id) if entry.id else self._unused_id(entry)
+        label_keys = [self._label_key(label) for label in keys.labels_of(entry)]
+        topic, order = label_keys[0], row
+        if earlier := self.versions(id_key):
+            self.dead.add(earlier[-1])  # the later record wins, even if its tombstone was lost
+            if self.cell("topic", earlier[-1]) == topic:
+                order = self.cell("order", earlier[-1])
+        self._versions.setdefault(id_key, []).append(row)
+        term_keys, text_key = self._term_keys.of(entry), keys.text_key(entry.text)
+        cells = (
+            record.offset,
+            record.end - record.offset,
+            id_key,
+            order,
+            entry.date,
+            topic,
+            text_key,
+            len(term_keys),
+            keys.flags_of(entry),
+            round(entry.confidence * 100),
+            True,
+        )
+        for column, cell in zip(self.columns.values(), cells, strict=True):
+            column.append(cell)
+        term_keys += (*label_keys, id_key, text_key)
+        self.row_keys.append(term_keys)
+
+    def _delete(self, target: int) -> None:
+        parts: Sequence[tuple[int, Sequence[int]]] = (
+            (0, self.index.columns["offset"]),
+            (self.index.size, self.columns["offset"]),
+        )
+        for first_row, offsets in parts:
+            place = bisect_left(offsets, target)
+            if place < len(offsets) and offsets[place] == target:
+                self.dead.add(first_row + place)
+
+    def _label_key(self, label: str) -> int:
+        if label not in self.labels:
+            self.labels[label] = keys.key_of(label)
+        return self.labels[label]
+
+    def _unused_id(self, entry: Entry) -> int:
+        """An id for one of the original's records. It leaves out the date, which is local."""
+        content = f"{entry.topic}\0{entry.text}"
+        id_key = hash_text(content) % ID_COUNT
+        if self.versions(id_key):
+            id_key = hash_text(f"{content}\0{self.index.size + len(self.row_keys)}") % ID_COUNT
+        while self.versions(id_key):
+            id_key = (id_key + 1) % ID_COUNT
+        return id_key

@@ -1,0 +1,206 @@
+"""One store as a reader sees it: the last published index, and the log's tail beyond it."""
+
+from __future__ import annotations
+
+from helix.disk.files import MISSING, Stamp, stamp_of
+from helix.errors import HelixError, NewerFormatError
+from helix.home import INDEX, Store
+from helix.index import keys
+from helix.index.derived import Derived
+from helix.index.published import Index, open_index
+from helix.index.tail import Tail
+from helix.limits import MIB
+from helix.log.entry import Entry, id_text, is_id
+from helix.log.reader import LogReader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from helix.index.arrays import Arrays
+
+# A longer tail is merged into a private index, which is compact and quick to search.
+LONGEST_TAIL = 1_000
+ROWS_PER_MERGE = 20_000
+HURRIED_BACKLOG = 8 * MIB
+
+
+class View:
+    """Takes no lock and waits for nothing. Call `refresh` before each piece of work.
+
+    A `hurried` view, for a process that answers one hook, does not verify derived files whole,
+    and gives up on a store whose index is far behind.
+    """
+
+    log: LogReader
+    tail: Tail
+
+    def __init__(self, store: Store, hurried: bool = False) -> None:
+        self.store = store
+        self.derived = Derived(store, verify=not hurried)
+        self.generation = 0  # rises when rows are renumbered
+        self.published = -1  # how much of the log `index.bin` covers, if it is usable
+        self.unreadable: set[int] = set()  # offsets of records damaged since they were indexed
+        self._hurried = hurried
+        self._stamps: tuple[Stamp, Stamp] | None = None
+        self._fingerprint = 0
+        self._arrays: Arrays | None = None
+
+    def refresh(self, force: bool = False) -> None:
+        """Catch up with the files. A writer forces it: stamps can miss a change within a tick."""
+        self.derived.refresh()
+        stamps = (stamp_of(self.store.log), stamp_of(self.store.file(INDEX)))
+        if stamps == self._stamps and not force:
+            return
+        # Forgotten first, so that a refresh that fails half way is followed by a full one.
+        before, self._stamps = self._stamps, None
+        self.log = LogReader(self.store.log)
+        if not (before and self._describes_log(self.tail.end, self._fingerprint)):
+            self.generation += 1
+            self.unreadable.clear()
+            self._start_from(self._published_index(stamps[1]))
+        elif stamps[1] != before[1]:
+            index = self._published_index(stamps[1])
+            if self.published >= 0 and len(index.damage) != len(self.damage()):
+                self.generation += 1  # its builder did not see the rows that this view saw
+            self._start_from(index)
+        self._read_tail()
+        self._stamps = stamps
+
+    def publish(self) -> None:
+        """Write `index.bin`, if it does not cover the whole log."""
+        from helix.index.builder import publish
+
+        if self.published < self.tail.end:
+            self._merge_tail()
+            publish(self.tail.index, self.store.file(INDEX))
+            self.published = self.tail.end
+
+    def rescan(self) -> None:
+        """Read the whole log again, trusting no index."""
+        self.refresh(force=True)
+        self.generation += 1
+        self.published = -1
+        self.unreadable.clear()
+        self._start_from(Index())
+        self._read_tail()
+
+    @property
+    def size(self) -> int:
+        """The number of rows, dead ones included."""
+        return self.tail.index.size + len(self.tail.row_keys)
+
+    @property
+    def arrays(self) -> Arrays:
+        """The columns as numpy arrays. The ambient hook does without, and so without numpy."""
+        if self._arrays is None:
+            from helix.index.arrays import Arrays
+
+            self._arrays = Arrays(self.tail)
+        return self._arrays
+
+    def cell(self, column: str, row: int) -> int:
+        return self.tail.cell(column, row)
+
+    def id_at(self, row: int) -> str:
+        return id_text(self.cell("id", row))
+
+    def is_live(self, row: int) -> bool:
+        return row not in self.tail.dead and bool(self.cell("live", row))
+
+    def rows(self, key: int) -> list[int]:
+        """The live rows of a key other than an id, in the log's order."""
+        index, dead = self.tail.index, self.tail.dead
+        rows = [*index.rows[index.span(key)].tolist(), *self.tail.postings(key)]
+        return [row for row in rows if row not in dead] if dead else rows
+
+    def labelled(self, label: str) -> list[int]:
+        """The live rows with a term, or with a label such as `keys.TAG + "gotcha"`."""
+        return self.rows(keys.key_of(label))
+
+    def topic_rows(self, topic: str) -> list[int]:
+        """A topic's live rows, each at its position."""
+        arrays = self.arrays
+        rows = arrays.postings(keys.key_of(keys.TOPIC + topic))[0]
+        return list(arrays.in_order(rows).tolist())
+
+    def listed(self, prefix: str) -> list[str]:
+        """The topics, tags or files, sorted. Some may have no live entry left."""
+        labels = {*self.tail.index.labels(), *self.tail.labels}
+        return sorted(label[len(prefix) :] for label in labels if label.startswith(prefix))
+
+    def counts(self, prefix: str) -> dict[str, int]:
+        """The number of live entries of each topic, tag or file."""
+        counts = {name: len(self.labelled(prefix + name)) for name in self.listed(prefix)}
+        return {name: count for name, count in counts.items() if count}
+
+    def history(self, entry_id: str) -> list[int]:
+        """The rows of an entry's versions, oldest first, whether or not it was deleted."""
+        return self.tail.versions(keys.id_key(entry_id)) if is_id(entry_id) else []
+
+    def row_of(self, entry_id: str) -> int | None:
+        rows = self.history(entry_id)
+        return rows[-1] if rows and self.is_live(rows[-1]) else None
+
+    def entry(self, row: int) -> Entry | None:
+        """Read a row from the log. None means that its record has been damaged."""
+        offset = self.cell("offset", row)
+        entry = self.log.entry_at(offset, self.cell("size", row))
+        if entry is None:
+            self.unreadable.add(offset)
+        elif not entry.id:
+            entry.id = self.id_at(row)
+        return entry
+
+    def entries(self, rows: Iterable[int] | None = None) -> Iterator[Entry]:
+        """The entries of these rows; by default all live ones, in the order of their topics."""
+        if rows is None:
+            rows = self.arrays.in_order(self.arrays.live.nonzero()[0]).tolist()
+        return filter(None, map(self.entry, rows))
+
+    def get(self, entry_id: str) -> Entry | None:
+        row = self.row_of(entry_id)
+        return None if row is None else self.entry(row)
+
+    def damage(self) -> list[int]:
+        """The offsets of all damage met so far."""
+        return sorted({*self.tail.index.damage, *self.tail.damage, *self.unreadable})
+
+    def _describes_log(self, length: int, fingerprint: int) -> bool:
+        return length <= self.log.size and self.log.fingerprint(length) == fingerprint
+
+    def _published_index(self, stamp: Stamp) -> Index:
+        try:
+            path = self.store.file(INDEX)
+            index = None if stamp == MISSING else open_index(path, verify=not self._hurried)
+        except NewerFormatError:
+            index = None
+        if index and index.covered > self.log.size:
+            self.log = LogReader(self.store.log)  # it may have grown since it was opened
+        if index and self._describes_log(index.covered, index.fingerprint):
+            self.published = index.covered
+            return index
+        self.published = -1
+        return Index()
+
+    def _start_from(self, index: Index) -> None:
+        self.tail = Tail(index)
+        self._arrays = None
+
+    def _read_tail(self) -> None:
+        if self._hurried and self.log.size - self.tail.end > HURRIED_BACKLOG:
+            raise HelixError(f"the index of {self.store.path} is far behind; run `helix index`")
+        if self.log.size > self.tail.end:
+            for record in self.log.scan(self.tail.end):
+                self.tail.apply(record)
+                self._arrays = None
+                if len(self.tail.row_keys) >= ROWS_PER_MERGE:
+                    self._merge_tail()
+        if len(self.tail.row_keys) > LONGEST_TAIL:
+            self._merge_tail()
+        self._fingerprint = self.log.fingerprint(self.tail.end)
+
+    def _merge_tail(self) -> None:
+        from helix.index.builder import merge
+
+        self._start_from(merge(self.tail, self.log.fingerprint(self.tail.end)))

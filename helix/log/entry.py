@@ -1,0 +1,220 @@
+"""An entry, and how its metadata and text are laid out in a record's body."""
+
+from __future__ import annotations
+
+from helix import clock
+from helix.clock import Minutes
+
+ID_LENGTH = 8
+ID_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+ID_COUNT: int = len(ID_DIGITS) ** ID_LENGTH
+
+# An origin is one of these kinds, a colon and a detail. An entry stored on purpose has none.
+FROM_FILE = "feed"  # the fed file's path
+FROM_COMMIT = "git"  # the commit's hash
+FROM_WEB = "web"  # the page's address
+FROM_FIX = "fix"  # the error's signature
+FROM_CHECKPOINT = "checkpoint"
+
+_KEYS = frozenset(
+    ("tags", "source", "confidence", "links", "modified", "origin", "supersedes", "anchor")
+)
+# Bytes 0 to 2 could pose as the start of a record, so byte 3 escapes them, and itself.
+_ESCAPES = tuple((chr(byte), f"\3{byte}") for byte in (3, 2, 1, 0))
+
+
+class Entry:
+    """One note. Treat it as frozen, and derive others with `changed`."""
+
+    __slots__ = (
+        "anchor",
+        "confidence",
+        "date",
+        "id",
+        "links",
+        "modified",
+        "origin",
+        "source",
+        "supersedes",
+        "tags",
+        "text",
+        "topic",
+    )
+
+    def __init__(
+        self,
+        topic: str,
+        text: str,
+        date: Minutes,
+        id: str = "",
+        tags: tuple[str, ...] = (),
+        source: str = "",
+        confidence: float = 1.0,
+        links: tuple[str, ...] = (),
+        supersedes: tuple[str, ...] = (),
+        origin: str = "",
+        anchor: str = "",
+        modified: str = "",
+    ) -> None:
+        self.topic = topic
+        self.text = text
+        self.date = date
+        self.id = id
+        self.tags = tags
+        self.source = source
+        self.confidence = confidence
+        self.links = links  # "#id", or "topic:index" until it is pinned to one
+        self.supersedes = supersedes  # bare ids
+        self.origin = origin
+        self.anchor = anchor
+        self.modified = modified
+
+    def changed(self, **fields: object) -> Entry:
+        copy = Entry("", "", 0)
+        for name, value in (self.fields() | fields).items():
+            setattr(copy, name, value)
+        return copy
+
+    def fields(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
+    @property
+    def kind(self) -> str:
+        return self.origin.partition(":")[0]
+
+    @property
+    def file(self) -> str:
+        return split_source(self.source)[0]
+
+    @property
+    def written(self) -> str:
+        """When the text was last written, as a stamp that sorts."""
+        return max(clock.stamp(self.date), self.modified)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Entry) and self.fields() == other.fields()
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        return f"Entry({', '.join(f'{k}={v!r}' for k, v in self.fields().items() if v)})"
+
+
+def split_source(source: str) -> tuple[str, int]:
+    """The path and first line of `path`, `path:12`, `path:12-20` or `path:12:5`; 0 for none."""
+    path, line = source, 0
+    for _ in range(2):
+        head, colon, place = path.rpartition(":")
+        first = place.partition("-")[0]
+        if not (colon and first.isdecimal() and len(first) < 10):
+            break
+        path, line = head, int(first)
+    return path, line
+
+
+def is_id(text: str) -> bool:
+    return len(text) == ID_LENGTH and not text.strip(ID_DIGITS)
+
+
+def id_text(number: int) -> str:
+    digits = ""
+    for _ in range(ID_LENGTH):
+        number, digit = divmod(number, len(ID_DIGITS))
+        digits = ID_DIGITS[digit] + digits
+    return digits
+
+
+def id_number(entry_id: str) -> int:
+    return int(entry_id, len(ID_DIGITS))
+
+
+def format_body(entry: Entry) -> str:
+    """Metadata first, closed by the id, so that no text can be taken for metadata."""
+    metadata = {
+        "tags": ", ".join(entry.tags),
+        "source": entry.source,
+        "confidence": f"{entry.confidence:g}" if entry.confidence != 1 else "",
+        "links": " ".join(entry.links),
+        "modified": entry.modified,
+        "origin": entry.origin,
+        "supersedes": " ".join(entry.supersedes),
+        "anchor": entry.anchor,
+        "id": entry.id,
+    }
+    lines = [f"[{key}: {_one_line(value)}]" for key, value in metadata.items() if value]
+    text = entry.text
+    for raw, escaped in _ESCAPES:
+        text = text.replace(raw, escaped)
+    return "\n".join((*lines, text))
+
+
+def parse_body(topic: str, body: str, date: Minutes) -> Entry:
+    """Read a body of ours, or one of the original's, which has no id."""
+    metadata: dict[str, str] = {}
+    start = 0
+    while body.startswith("[", start) and (end := body.find("\n", start)) > 0:
+        key, value = _metadata_line(body[start:end])
+        start = end + 1
+        if key == "id" and is_id(value):
+            return _entry(topic, _unescaped(body[start:]), date, value, metadata)
+        if key not in _KEYS:
+            break
+        metadata[key] = value
+    return _parse_without_id(topic, body, date)
+
+
+def _parse_without_id(topic: str, body: str, date: Minutes) -> Entry:
+    metadata: dict[str, str] = {}
+    lines = []
+    for line in body.split("\n"):
+        key, value = _metadata_line(line.strip()) if "[" in line else ("", "")
+        if key in ("tags", "links") and key in metadata:
+            metadata[key] += f", {value}"
+        elif key == "modified" or (key in _KEYS and key not in metadata):
+            metadata[key] = value
+        else:
+            lines.append(line)
+    return _entry(topic, "\n".join(lines).strip("\n"), date, "", metadata)
+
+
+def _entry(topic: str, text: str, date: Minutes, entry_id: str, metadata: dict[str, str]) -> Entry:
+    get = metadata.get
+    entry = Entry(topic, text, date, entry_id, source=get("source", ""))
+    entry.origin, entry.anchor = get("origin", ""), get("anchor", "")
+    entry.modified = get("modified", "")
+    if tags := get("tags"):
+        entry.tags = tuple(filter(None, map(str.strip, tags.split(","))))
+    if links := get("links"):
+        entry.links = tuple(links.replace(",", " ").split())
+    if supersedes := get("supersedes"):
+        entry.supersedes = tuple(filter(is_id, supersedes.split()))
+    if confidence := get("confidence"):
+        entry.confidence = _confidence(confidence)
+    return entry
+
+
+def _metadata_line(line: str) -> tuple[str, str]:
+    if not (line.startswith("[") and line.endswith("]")):
+        return "", ""
+    key, colon, value = line[1:-1].partition(":")
+    return (key, value.strip()) if colon else ("", "")
+
+
+def _confidence(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        return 1.0
+    return value if 0 <= value <= 1 else 1.0
+
+
+def _one_line(value: str) -> str:
+    return value if value.isprintable() else "".join(c if c >= " " else " " for c in value)
+
+
+def _unescaped(text: str) -> str:
+    if "\3" in text:
+        for raw, escaped in reversed(_ESCAPES):
+            text = text.replace(escaped, raw)
+    return text

@@ -1,0 +1,1 @@
+"""The one ranking, for tools and hooks alike. `ranking.search` is the way in."""

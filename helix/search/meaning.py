@@ -1,0 +1,83 @@
+"""Cosines for a reader: from the published vectors, and from a few that it embeds itself."""
+
+import numpy as np
+
+from helix.embedding.embedded import Embedded
+from helix.embedding.loader import ModelLoader
+from helix.embedding.model import Embedder, Vectors
+from helix.index import keys
+from helix.index.arrays import Mask, Rows
+from helix.index.view import View
+
+# A longer backlog is the workers' to embed: a reader would only slow them, and itself.
+MOST_WAITING = 48
+OWN_VECTORS = 256
+LONGEST_OWN_TEXT = 8_000
+
+
+class Meaning:
+    def __init__(self, loader: ModelLoader) -> None:
+        self.loader = loader
+        self._embedded: dict[View, Embedded] = {}
+        self._own: dict[int, Vectors] = {}  # by text key, the oldest first
+        self._model: Embedder | None = None
+
+    def model(self, wait: bool = True) -> Embedder | None:
+        model = self.loader.get(wait)
+        if model is not self._model:
+            self._model = model
+            self._own.clear()
+        return model
+
+    def embed_entry(self, model: Embedder, text: str) -> Vectors:
+        """Embed an entry's text, and use the result until the workers publish theirs."""
+        key = keys.text_key(text)
+        if key not in self._own:
+            if len(self._own) >= OWN_VECTORS:
+                del self._own[next(iter(self._own))]
+            self._own[key] = model.embed_passages(text[:LONGEST_OWN_TEXT])
+        return self._own[key]
+
+    def probe(self, model: Embedder, view: View, query: Vectors) -> "Probe":
+        if view not in self._embedded:
+            self._embedded[view] = Embedded(view)
+        embedded = self._embedded[view].refresh(model.identity)
+        waiting = embedded.waiting[-OWN_VECTORS:]
+        own: dict[int, Vectors] = {}
+        for row, key in zip(waiting.tolist(), view.arrays["text"][waiting].tolist(), strict=True):
+            if key in self._own:
+                own[row] = self._own[key]
+            elif len(waiting) <= MOST_WAITING and (entry := view.entry(row)):
+                own[row] = self.embed_entry(model, entry.text)
+        return Probe(embedded, own, query)
+
+
+class Probe:
+    """One query against the vectors of one view."""
+
+    def __init__(self, embedded: Embedded, own: dict[int, Vectors], query: Vectors) -> None:
+        self._embedded = embedded
+        self._own = own
+        self._query = query
+        self.unembedded = len(embedded.waiting) - len(own)
+
+    def nearest(self, allowed: Mask, count: int) -> Rows:
+        own = np.fromiter(self._own, np.intp)
+        published = self._embedded.nearest(self._query, allowed, count)
+        return np.concatenate((published, own[allowed[own]]))
+
+    def cosines(self, rows: Rows) -> Vectors:
+        """NaN for a row with no vector."""
+        cosines = self._embedded.cosines(rows, self._query)
+        if self._own:
+            for place in np.flatnonzero(np.isnan(cosines)).tolist():
+                if (passages := self._own.get(int(rows[place]))) is not None:
+                    cosines[place] = (passages @ self._query).max()
+        return cosines
+
+    def vector(self, row: int) -> Vectors | None:
+        """The vector of a row's first passage."""
+        passages = self._own.get(row)
+        if passages is None and self._embedded.slots[row] >= 0:
+            passages = self._embedded.first_vectors(np.array([row]))
+        return None if passages is None else passages[0]

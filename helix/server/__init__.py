@@ -1,0 +1,1 @@
+"""The MCP server: tools and hook events over stdio."""

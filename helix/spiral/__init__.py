@@ -1,0 +1,1 @@
+"""The spiral: levels, the uses that move entries between them, and the assembled context."""

@@ -1,0 +1,1 @@
+"""Words: how text becomes terms, and when two texts say nearly the same."""

@@ -1,0 +1,124 @@
+"""The one tokenizer: identifiers whole and split, stems, folded case and accents, CJK pairs.
+
+It is on the hook path, where importing `re` would cost more than all the work.
+"""
+
+from __future__ import annotations
+
+import Stemmer
+
+from helix.text.stopwords import STOPWORDS
+
+LONGEST_WORD = 80
+_UNSPACED_SCRIPTS = (
+    ("\u0e00", "\u0e7f"),  # Thai
+    ("\u3040", "\u30ff"),  # kana
+    ("\u3400", "\u9fff"),  # Han
+    ("\uac00", "\ud7af"),  # Hangul
+    ("\U00020000", "\U0003134f"),
+)
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
+_ASCII_BREAKS = bytes(b if chr(b).isalnum() or b == ord("_") or b > 127 else 32 for b in range(256))
+# Names whose punctuation is all that tells them from a letter.
+_SIGNED_NAMES = (("C++", "cplusplus"), ("C#", "csharp"), ("F#", "fsharp"))
+
+_stemmer = Stemmer.Stemmer("english", 0)
+
+
+def split_words(text: str) -> list[bytes]:
+    """Cut at ASCII punctuation and space. Bytes translate several times faster than text."""
+    if "+" in text or "#" in text:
+        for name, word in _SIGNED_NAMES:
+            text = text.replace(name, f"{word} ").replace(name.lower(), f"{word} ")
+    return text.encode("utf-8", "replace").translate(_ASCII_BREAKS).split()
+
+
+def word_terms(word: bytes) -> list[str]:
+    """The terms of one word from `split_words`, stop words included."""
+    if word.isascii():
+        return _identifier_terms(word.decode())
+    terms: list[str] = []
+    for run in _script_runs(word.decode()):
+        if _is_unspaced(run[0]):
+            terms += [run[i : i + 2] for i in range(len(run) - 1)] + list(run)
+        else:
+            terms += _identifier_terms(run)
+    return terms
+
+
+def terms(text: str) -> list[str]:
+    """The terms that carry meaning, in order and with repeats."""
+    return [term for word in split_words(text) for term in word_terms(word) if not is_stop(term)]
+
+
+def query_terms(text: str) -> list[str]:
+    """The distinct terms to look for. Stop words count only where there is nothing else."""
+    found = dict.fromkeys(term for word in split_words(text) for term in word_terms(word))
+    paired = {char for term in found if len(term) == 2 and _is_unspaced(term[0]) for char in term}
+    wanted = [term for term in found if term not in paired]
+    return [term for term in wanted if not is_stop(term)] or wanted
+
+
+def whole_term(identifier: str) -> str:
+    """The term that stands for an identifier as a whole, and not for one of its parts."""
+    found = word_terms(identifier.encode("utf-8", "replace"))
+    return found[0] if found else ""
+
+
+def is_stop(term: str) -> bool:
+    return term[0] == " "
+
+
+def identifier_parts(word: str) -> list[str]:
+    """`parseHTTPHeader_v2` is parse, HTTP, Header and v2."""
+    parts = []
+    for piece in word.split("_"):
+        start = 0
+        if not (piece.islower() or piece.isupper()):
+            for i in range(1, len(piece)):
+                follows = piece[i + 1 : i + 3]
+                opens_word = follows[:1].islower() and follows != "s"  # but keep "URLs" whole
+                if piece[i].isupper() and (not piece[i - 1].isupper() or opens_word):
+                    parts.append(piece[start:i])
+                    start = i
+        if piece:
+            parts.append(piece[start:])
+    return parts
+
+
+def _identifier_terms(word: str) -> list[str]:
+    parts = [_folded(part) for part in identifier_parts(word[:LONGEST_WORD])]
+    found = [f" {part}" if part in STOPWORDS else _stemmer.stemWord(part) for part in parts if part]
+    if len(found) > 1:
+        # Joined, so that rate_limit, RateLimit and ratelimit are one term.
+        found.insert(0, _stemmer.stemWord("".join(parts)))
+    elif len(parts) == 1 and (letters := parts[0].rstrip("0123456789")) != parts[0]:
+        found += [_stemmer.stemWord(letters)] if len(letters) > 2 else []  # sqlite3 is also sqlite
+    return found
+
+
+def _folded(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    import unicodedata
+
+    letters = unicodedata.normalize("NFKD", word.casefold()).translate(_PLAIN_LETTERS)
+    return "".join(char for char in letters if not "\u0300" <= char <= "\u036f").strip()
+
+
+def _script_runs(word: str) -> list[str]:
+    """Cut at the punctuation beyond ASCII, and where an unspaced script begins or ends."""
+    import unicodedata
+
+    spaced, was_unspaced = [], False
+    for char in unicodedata.normalize("NFKC", word):
+        unspaced = _is_unspaced(char)
+        if unspaced != was_unspaced:
+            spaced.append(" ")
+        spaced.append(char if char == "_" or unicodedata.category(char)[0] in "LMN" else " ")
+        was_unspaced = unspaced
+    return "".join(spaced).split()
+
+
+def _is_unspaced(char: str) -> bool:
+    return char >= "\u0e00" and any(first <= char <= last for first, last in _UNSPACED_SCRIPTS)

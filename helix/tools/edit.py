@@ -1,0 +1,137 @@
+"""The `edit` tool: its actions on entries. Those on whole topics are in `reorganise`."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from helix import render
+from helix.code.anchor import fingerprint
+from helix.errors import HelixError
+from helix.index import keys
+from helix.index.view import View
+from helix.log.entry import Entry
+from helix.memory import Found, Memory, load
+from helix.tools import reorganise, targets
+from helix.tools.arguments import EditArguments
+from helix.tools.reply import Reply
+from helix.tools.restore import restore
+from helix.writing import names
+from helix.writing.change import Change, changing
+from helix.writing.links import pin_positions
+
+
+def edit(memory: Memory, arguments: EditArguments) -> Reply:
+    if arguments.action == "restore":
+        return restore(memory, arguments)
+    if arguments.action in ("rename", "merge"):
+        return reorganise.retopic(memory, arguments)
+    chosen = _chosen(memory, arguments)
+    if arguments.action == "move":
+        return reorganise.move(memory, chosen, arguments.into)
+    verb, act = _ACTIONS[arguments.action]
+    view, topic = chosen[0].view, chosen[0].entry.topic
+    with changing(memory, view) as change:
+        if arguments.action == "delete":
+            pin_positions(change)
+        for entry in reorganise.still_there(view, chosen):
+            act(change, entry, arguments)
+    edited = [found for each in chosen if (found := memory.find(each.entry.id, view.store.scope))]
+    if len(chosen) > 1:
+        what = f"{render.plural(len(chosen), 'entry')} in {topic}"
+    else:
+        what = f"#{chosen[0].entry.id} in {topic}" + (f"[{edited[0].position}]" if edited else "")
+    if arguments.action == "delete":
+        what += "; restore undoes it, until the log is compacted"
+    elif arguments.action == "tag" and len(edited) == 1:
+        what += f": {', '.join(edited[0].entry.tags) or 'no tags'}"
+    return Reply(f"{verb} {what}", edited, used=edited, notices=change.notices())
+
+
+def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
+    """The entries to act on: one, unless the call is about a whole topic."""
+    if arguments.id:
+        return [targets.entry_with_id(memory, arguments.id, arguments.scope)]
+    if not arguments.topic and arguments.match_str:
+        everywhere = [
+            found
+            for view in memory.views_in(arguments.scope)
+            for found in _containing(view, np.flatnonzero(view.arrays.live).tolist(), arguments)
+        ]
+        return [targets.only_one(memory, everywhere, f'"{arguments.match_str[:40]}"')]
+    if not arguments.topic:
+        raise HelixError('name the entry: by "id", by "match_str", or by "topic" and "index"')
+    view, topic = targets.named_topic(memory, arguments.topic, arguments.scope)
+    if arguments.index is not None:
+        return [targets.entry_at(view, topic, arguments.index)]
+    return _chosen_in_topic(memory, view, topic, arguments)
+
+
+def _chosen_in_topic(
+    memory: Memory, view: View, topic: str, arguments: EditArguments
+) -> list[Found]:
+    rows, target = view.topic_rows(topic), topic
+    if arguments.tag:
+        spellings = (arguments.tag, names.tag_name(arguments.tag))
+        tagged = {row for tag in spellings for row in view.labelled(keys.TAG + tag)}
+        rows, target = [row for row in rows if row in tagged], f'the tag "{arguments.tag[:40]}"'
+    if arguments.match_str:
+        target = f'"{arguments.match_str[:40]}"'
+    many = arguments.all and arguments.action in ("delete", "tag", "move")
+    many |= arguments.action == "move" and not (arguments.match_str or arguments.tag)
+    if not (many or arguments.match_str) and (arguments.tag or arguments.action == "append"):
+        rows = rows[-1:]
+    found = _containing(view, rows, arguments)
+    return found if many and found else [targets.only_one(memory, found, target)]
+
+
+def _containing(view: View, rows: list[int], arguments: EditArguments) -> list[Found]:
+    return (
+        targets.containing(view, rows, arguments.match_str)
+        if arguments.match_str
+        else load(view, rows)
+    )
+
+
+def _text(arguments: EditArguments) -> str:
+    if not arguments.text.strip():
+        raise HelixError(f'"text" is missing; {arguments.action} needs it')
+    return arguments.text.strip("\r\n").rstrip()
+
+
+def _append(change: Change, entry: Entry, arguments: EditArguments) -> None:
+    change.revise(entry, f"{entry.text}\n{_text(arguments)}")
+
+
+def _revise(change: Change, entry: Entry, arguments: EditArguments) -> None:
+    text = _text(arguments)
+    tags = (*entry.tags, *names.tag_names((*arguments.tags, *names.cue_tags(text))))
+    entry = entry.changed(tags=tuple(dict.fromkeys(tags)))
+    # The new text describes the code as it is now, so the entry is stale no longer.
+    source = change.view.derived.place(entry).source
+    if entry.anchor and (anchor := fingerprint(change.memory.project.root, source, text)):
+        entry = entry.changed(source=source, anchor=anchor)
+    change.revise(entry, text)
+
+
+def _delete(change: Change, entry: Entry, _: EditArguments) -> None:
+    change.delete(entry.id)
+
+
+def _tag(change: Change, entry: Entry, arguments: EditArguments) -> None:
+    if not (arguments.tags or arguments.remove):
+        raise HelixError('give "tags" to add, or tags to "remove"')
+    added = change.screened(Entry("", entry.id, entry.date, tags=arguments.tags)).tags
+    removed = names.tag_names(arguments.remove)
+    tags = tuple(
+        t for t in dict.fromkeys((*entry.tags, *added)) if names.tag_name(t) not in removed
+    )
+    if tags != entry.tags:
+        change.replace(entry.changed(tags=tags))
+
+
+_ACTIONS: dict[str, tuple[str, Callable[[Change, Entry, EditArguments], None]]] = {
+    "append": ("appended to", _append),
+    "revise": ("revised", _revise),
+    "delete": ("deleted", _delete),
+    "tag": ("tagged", _tag),
+}

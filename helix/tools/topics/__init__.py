@@ -1,0 +1,34 @@
+"""The `topics` tool: one function for each action."""
+
+from pkgutil import resolve_name
+
+from helix.memory import Memory
+from helix.tools.arguments import TopicsArguments
+from helix.tools.reply import Reply
+
+# Imported on first use: listing the topics should not wait for the importers to load.
+ACTIONS = {
+    "list": "browse:list_topics",
+    "recent": "browse:recent",
+    "entries": "browse:entries",
+    "session": "browse:session",
+    "stats": "stats:stats",
+    "xref": "references:xref",
+    "graph": "references:graph",
+    "stale": "stale:stale",
+    "prune": "upkeep:prune",
+    "compact": "upkeep:compact",
+    "reindex": "upkeep:reindex",
+    "export": "transfer:export",
+    "import": "transfer:import_json",
+    "checkpoint": "checkpoint:save",
+    "resume": "checkpoint:resume",
+    "clear_checkpoint": "checkpoint:clear",
+    "spiral": "spiral:spiral",
+    "insights": "insights:insights",
+}
+
+
+def topics(memory: Memory, arguments: TopicsArguments) -> Reply:
+    reply: Reply = resolve_name(f"{__name__}.{ACTIONS[arguments.action]}")(memory, arguments)
+    return reply

@@ -1,0 +1,149 @@
+"""A change to one store: decided under its lock, written in one piece, synced before it returns."""
+
+import contextlib
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from helix import clock
+from helix.daemon.launch import ensure_daemon
+from helix.disk.lock import Lock
+from helix.errors import HelixError, NewerFormatError
+from helix.index import keys
+from helix.index.view import LONGEST_TAIL, View
+from helix.log.entry import ID_COUNT, Entry, id_text
+from helix.log.writer import LogWriter
+from helix.memory import Memory
+from helix.writing.screening import check_limits, masked, tidied
+
+
+class Change:
+    """Nothing reaches the log until the `changing` block ends without an error.
+
+    Until then `view` shows the store as it was before the change.
+    """
+
+    def __init__(self, memory: Memory, view: View) -> None:
+        self.memory = memory
+        self.view = view
+        self.writer = LogWriter(view.log, view.tail.end)
+        self.masked: Counter[str] = Counter()
+        self._offsets: dict[str, list[int]] = {}  # each touched id's records that still stand
+        self._added: dict[tuple[str, str], list[Entry]] = {}
+
+    def screened(self, entry: Entry) -> Entry:
+        """A new entry as it would be stored: masked, tidied, and within the limits."""
+        check_limits(entry)  # first, so that a huge text is refused before it is scanned
+        return tidied(self._masked(entry), self.memory.project)
+
+    def copies(self, entry: Entry) -> list[Entry]:
+        """The live entries with this text in this topic, those of this change included."""
+        stored = self.view.entries(self.view.rows(keys.text_key(entry.text)))
+        same = [found for found in stored if found.topic == entry.topic]
+        return same + self._added.get((entry.topic, entry.text), [])
+
+    def add(self, entry: Entry) -> Entry:
+        """Append an entry that was `screened`. One with no id gets a new one."""
+        entry = self._write(entry if entry.id else entry.changed(id=self.new_id()))
+        self._added.setdefault((entry.topic, entry.text), []).append(entry)
+        return entry
+
+    def replace(self, entry: Entry) -> Entry:
+        """Write a new version of the entry with this id."""
+        check_limits(entry)
+        return self._write(self._masked(entry))
+
+    def revise(self, entry: Entry, text: str) -> Entry:
+        return self.replace(entry.changed(text=text, modified=clock.stamp(self.memory.now())))
+
+    def delete(self, entry_id: str) -> None:
+        """Tombstone every record of the id, so that no earlier version can come back."""
+        view = self.view
+        offsets = {view.cell("offset", row) for row in view.history(entry_id)}
+        for offset in sorted(offsets.union(self._standing(entry_id))):
+            self.writer.add_tombstone(offset)
+        self._offsets[entry_id] = []
+
+    def new_id(self) -> str:
+        while True:
+            entry_id = id_text(int.from_bytes(os.urandom(8)) % ID_COUNT)
+            taken = any(view.history(entry_id) for view in self.memory.views)
+            if not taken and entry_id not in self._offsets:
+                self._offsets[entry_id] = []
+                return entry_id
+
+    def notices(self) -> list[str]:
+        """What the reply must tell about this change."""
+        notices = []
+        if self.masked:
+            kinds = ", ".join(f"{kind} ×{count}" for kind, count in self.masked.items())
+            notices.append(f"masked before storing: {kinds}")
+        if self.writer.torn_file:
+            notices.append(
+                f"warning: the log ended in a damaged, torn record, now in {self.writer.torn_file}"
+            )
+        return notices
+
+    def _masked(self, entry: Entry) -> Entry:
+        entry, kinds = masked(entry)
+        self.masked.update(kinds)
+        return entry
+
+    def _write(self, entry: Entry) -> Entry:
+        check_limits(entry)
+        replaced = self._standing(entry.id)
+        # The new record goes first: a crash in between leaves both, and the later one wins.
+        self._offsets[entry.id] = [self.writer.add_entry(entry)]
+        for offset in replaced:
+            self.writer.add_tombstone(offset)
+        return entry
+
+    def _standing(self, entry_id: str) -> list[int]:
+        if entry_id in self._offsets:
+            return self._offsets[entry_id]
+        row = self.view.row_of(entry_id)
+        return [] if row is None else [self.view.cell("offset", row)]
+
+
+@contextlib.contextmanager
+def locked(memory: Memory, view: View) -> Iterator[None]:
+    """Hold a store's write lock, with the view caught up, and explain any failure of the disk."""
+    try:
+        with Lock(view.store.lock, memory.patience):
+            view.refresh(force=True)
+            yield
+    except OSError as error:
+        cause = error.strerror or error
+        raise HelixError(f"cannot write to {view.store.path}: {cause}; nothing changed") from error
+
+
+@contextlib.contextmanager
+def changing(memory: Memory, view: View, *, wake_workers: bool = True) -> Iterator[Change]:
+    with changing_all(memory, [view], wake_workers=wake_workers) as [change]:
+        yield change
+
+
+@contextlib.contextmanager
+def changing_all(
+    memory: Memory, views: list[View], *, wake_workers: bool = True
+) -> Iterator[list[Change]]:
+    """Change several stores. They are written in the order given."""
+    with contextlib.ExitStack() as locks:
+        # Every writer locks in the same order, so that two cannot wait for each other.
+        for view in sorted(views, key=memory.views.index):
+            locks.enter_context(locked(memory, view))
+        changes = [Change(memory, view) for view in views]
+        yield changes
+        written = [change for change in changes if change.writer.records]
+        for change in written:
+            if memory.project.root:
+                change.view.store.remember_root(memory.project)
+            change.writer.commit()
+    for change in written:
+        change.view.refresh(force=True)
+        if change.writer.records > LONGEST_TAIL:
+            # The view has just indexed all this, and every hook would otherwise do so again.
+            with contextlib.suppress(OSError, NewerFormatError):
+                change.view.publish()
+    if written and wake_workers:
+        ensure_daemon(memory.home)

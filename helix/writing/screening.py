@@ -1,0 +1,73 @@
+"""What happens to every entry on its way into the log: secrets are masked, limits are held."""
+
+from helix.errors import HelixError
+from helix.limits import ENTRY_BYTES, MIB, TOPIC_BYTES
+from helix.log.entry import Entry, split_source
+from helix.log.records import WALL_CLOCK_TIMES
+from helix.project import Project
+from helix.writing import names
+from helix.writing.secrets import mask_secrets
+
+EARLIEST_DATE = -WALL_CLOCK_TIMES * 4
+METADATA_CHARACTERS = 32_000
+
+
+def masked(entry: Entry) -> tuple[Entry, list[str]]:
+    """The entry without secrets or unpaired surrogates, and the kinds of secret that it held."""
+    kinds: list[str] = []
+
+    def clean(text: str) -> str:
+        if not text:
+            return text
+        if not text.isascii():
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text, found = mask_secrets(text)
+        kinds.extend(found)
+        return text
+
+    cleaned = entry.changed(
+        text=clean(entry.text),
+        topic=clean(entry.topic),
+        source=clean(entry.source),
+        origin=clean(entry.origin),
+        tags=tuple(map(clean, entry.tags)),
+        links=tuple(map(clean, entry.links)),
+    )
+    return cleaned, kinds
+
+
+def tidied(entry: Entry, project: Project) -> Entry:
+    """A new entry in Helix's spelling: its topic, its tags, and its source from the root."""
+    source = entry.source.strip()
+    if (path := split_source(source)[0]) and "://" not in source:
+        source = project.relative(path) + source[len(path) :]
+    topic = names.topic_name(entry.topic)
+    if entry.topic.strip() and not topic:
+        raise HelixError(f'the topic "{entry.topic[:40]}" has no letter or digit; give it a name')
+    return entry.changed(
+        text=entry.text.strip("\r\n").rstrip(),
+        source=source,
+        topic=topic or names.topic_for_source("" if "://" in source else split_source(source)[0]),
+        tags=names.tag_names((*entry.tags, *names.cue_tags(entry.text))),
+    )
+
+
+def check_limits(entry: Entry) -> None:
+    if not entry.text.strip():
+        raise HelixError('"text" is empty; say what should be remembered')
+    if (size := _size(entry.text)) > ENTRY_BYTES:
+        raise HelixError(
+            f"the text has {size:,} bytes, and an entry holds {ENTRY_BYTES // MIB} MiB; "
+            "save it as a file and use `helix feed`"
+        )
+    if (size := _size(entry.topic)) > TOPIC_BYTES:
+        raise HelixError(f"the topic has {size:,} bytes, and the limit is {TOPIC_BYTES}")
+    metadata = (entry.source, entry.origin, entry.anchor, *entry.tags, *entry.links)
+    if sum(map(len, metadata)) > METADATA_CHARACTERS:
+        raise HelixError(f"tags, source and links hold {METADATA_CHARACTERS:,} characters at most")
+    if not EARLIEST_DATE <= entry.date < WALL_CLOCK_TIMES:
+        raise HelixError("the date must lie between 1910 and 2052; check it, or the clock")
+
+
+def _size(text: str) -> int:
+    return len(text.encode("utf-8", "replace"))

@@ -1,0 +1,1 @@
+"""The benchmarks that `ops/bench` runs, one to a file."""

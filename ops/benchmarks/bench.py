@@ -1,0 +1,112 @@
+"""What every benchmark is given: the data, a scratch folder, and ready-made stores."""
+
+import gzip
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from helix.config import Embedding
+from helix.embedding.download import model_files
+from helix.embedding.embedded import Embedded
+from helix.embedding.model import Embedder
+from helix.embedding.vectors import VectorFile, append_slots, keep_only, make_slots
+from helix.home import VECTORS
+from helix.index.keys import text_key
+from helix.limits import BATCH_ENTRIES
+from helix.memory import Memory, open_memory
+from helix.tools.table import call_tool
+
+CHECKOUT = Path(__file__).parents[2]
+CACHE = CHECKOUT / ".tools/cache"
+SETS = ("fixes", "cosqa", "locomo")
+
+
+class Note(Struct, frozen=True):
+    key: str
+    text: str
+    topic: str
+    date: str = ""
+    source: str = ""
+    group: str = ""  # each group is a store of its own
+
+    def arguments(self) -> dict[str, str]:
+        return {"text": self.text, "topic": self.topic, "date": self.date, "source": self.source}
+
+
+class Question(Struct, frozen=True):
+    query: str
+    relevant: list[str]
+    group: str = ""
+
+
+class Bench(Struct, frozen=True):
+    data: Path  # the folder with the sets and the corpus
+    scratch: Path
+    original: Path | None = None  # the Rust program
+
+    def corpus(self) -> list[Note]:
+        lines = gzip.decompress((self.data / "corpus.jsonl.gz").read_bytes())
+        return msgspec.json.Decoder(Note).decode_lines(lines)
+
+    def notes(self, name: str) -> list[Note]:
+        lines = (self.data / name / "notes.jsonl").read_bytes()
+        return msgspec.json.Decoder(Note).decode_lines(lines)
+
+    def questions(self, name: str) -> list[Question]:
+        lines = (self.data / name / "queries.jsonl").read_bytes()
+        return msgspec.json.Decoder(Question).decode_lines(lines)
+
+    def folder(self, name: str) -> Path:
+        return Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self.scratch))
+
+    def store(self, notes: list[Note]) -> tuple[Memory, dict[str, str]]:
+        """A new home with these notes, indexed and embedded, and the key of each entry's id."""
+        home = self.folder("store")
+        (home / "config.toml").write_text('[llm]\nbackend = "none"\n')
+        memory = open_memory(str(home), start=str(self.scratch))
+        keys = {}
+        for start in range(0, len(notes), BATCH_ENTRIES):
+            batch = notes[start : start + BATCH_ENTRIES]
+            given = {"entries": [note.arguments() for note in batch], "force": True}
+            stored = call_tool(memory, "batch", given).entries
+            keys |= {found.entry.id: note.key for found, note in zip(stored, batch, strict=True)}
+        memory.view().publish()
+        fill_vectors(memory)
+        return memory.refresh(), keys
+
+
+def fill_vectors(memory: Memory) -> None:
+    """Embed a store as the workers would, reusing the vectors of texts that earlier runs met."""
+    view = memory.view()
+    model = Embedder(model_files(Embedding().model), threads=os.cpu_count() or 1)
+    known = VectorFile(str(CACHE / VECTORS))
+    if known.refresh().model == model.identity:
+        shutil.copy(known.path, view.store.file(VECTORS))
+    embedded = Embedded(view).refresh(model.identity)
+    texts = {entry.text for entry in view.entries(embedded.waiting.tolist())}
+    if new := [make_slots(text_key(text), model.embed_passages(text)) for text in texts]:
+        for vectors in (known, embedded.file):
+            append_slots(vectors, model.identity, model.dimensions, new)
+    keep_only(embedded.file, view.arrays["text"])
+
+
+@contextmanager
+def scratch_bench(data: Path, original: Path | None = None) -> Iterator[Bench]:
+    """Point this process and its children at a scratch HOME, with no daemon."""
+    with tempfile.TemporaryDirectory(prefix="helix-bench-") as scratch:
+        os.environ.pop("HELIX_HOME", None)
+        os.environ.pop("CLAUDE_PROJECT_DIR", None)
+        os.environ.update(
+            HOME=f"{scratch}/home",
+            XDG_CACHE_HOME=str(CACHE),
+            HF_HOME=str(CACHE / "huggingface"),
+            HELIX_AUTOSTART="0",
+        )
+        os.mkdir(os.environ["HOME"])
+        yield Bench(data.resolve(), Path(scratch).resolve(), original)

@@ -1,0 +1,99 @@
+"""Every test gets a scratch HOME, no daemon unless it asks, and the real embedding model."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from helix.config import Embedding
+from helix.embedding.download import model_files
+from helix.home import Home, cache_folder
+from helix.memory import open_memory
+from helix.tools.table import call_tool
+from tests.support.clock import FakeClock
+from workers.daemon import stop_daemon
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# Downloads are kept beside the checkout, so that no test touches the user's home.
+DOWNLOADS = Path(os.environ.get("HELIX_TEST_CACHE") or Path(__file__).parents[1] / ".tools/cache")
+SHARED = Path(os.environ.get("HELIX_SHARED") or Path(__file__).parents[2] / "shared")
+
+settings.register_profile("helix", derandomize=True, deadline=None, database=None)
+settings.load_profile("helix")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("HELIX_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"a skip is a failure here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def downloaded_models():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(DOWNLOADS))
+        patch.setenv("HF_HOME", str(DOWNLOADS / "huggingface"))
+        model_files(Embedding().model)
+        return Path(cache_folder())
+
+
+@pytest.fixture(autouse=True)
+def user_home(tmp_path, monkeypatch, downloaded_models):
+    """The scratch HOME. Its model cache leads to the downloaded models."""
+    folder = tmp_path.resolve() / "home"
+    (folder / ".cache").mkdir(parents=True)
+    (folder / ".cache/helix").symlink_to(downloaded_models)
+    for name in [name for name in os.environ if name.startswith(("XDG_", "CLAUDE", "GIT_DIR"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.delenv("HELIX_HOME", raising=False)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("HF_HOME", str(DOWNLOADS / "huggingface"))
+    monkeypatch.setenv("HELIX_AUTOSTART", "0")
+    # Where mlx-lm is installed, the default would download a language model.
+    (folder / ".helix-kb").mkdir(mode=0o700)
+    (folder / ".helix-kb/config.toml").write_text('[llm]\nbackend = "none"\n')
+    (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+    home = Home()
+    yield folder
+    stop_daemon(home)
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch, user_home):
+    """An empty git repository, which is the current folder."""
+    folder = tmp_path.resolve() / "shop"
+    subprocess.run(["git", "init", "-q", "-b", "main", folder], check=True)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def clock():
+    return FakeClock()
+
+
+@pytest.fixture
+def memory(clock):
+    """The project's memory, in this process, on the fake clock."""
+    memory = open_memory().refresh()
+    memory.now = clock
+    return memory
+
+
+@pytest.fixture
+def call(memory):
+    """`call("store", text=…)` runs a tool in this process, and gives its `Reply`."""
+    return lambda tool, **arguments: call_tool(memory, tool, arguments)
+
+
+@pytest.fixture
+def shared():
+    """The folder of outside data, which is not part of the project."""
+    if not (SHARED / "eval").is_dir():
+        pytest.skip(f"needs the evaluation data in {SHARED}")
+    return SHARED

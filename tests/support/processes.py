@@ -1,0 +1,78 @@
+"""Helix's real programs, and the official MCP client, for tests that are not async."""
+
+import contextlib
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+BIN = Path(sys.executable).parent
+HELIX = str(BIN / "helix")
+HELIX_BG = str(BIN / "helix-bg")
+
+
+def run(program, *arguments, check=True, **options):
+    command = [program, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert not (check and done.returncode), f"{command} failed: {done.stdout}{done.stderr}"
+    return done
+
+
+def helix(*arguments, **options):
+    return run(HELIX, *arguments, **options)
+
+
+def helix_bg(*arguments, **options):
+    return run(HELIX_BG, *arguments, **options)
+
+
+def ids_in(text):
+    return re.findall(r"#([0-9a-z]{8})\b", text)
+
+
+def wait_for(condition, seconds=60):
+    """Poll until the condition gives something true. The limit only guards against a hang."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return result
+
+
+class Session:
+    def __init__(self, portal, client):
+        self.portal = portal
+        self.client = client
+
+    def result(self, tool, /, **arguments):
+        return self.portal.call(self.client.call_tool, tool, arguments)
+
+    def __call__(self, tool, /, **arguments):
+        """The text of a call that must succeed."""
+        result = self.result(tool, **arguments)
+        assert not result.is_error, result.content[0].text
+        return result.content[0].text
+
+    def refusal(self, tool, /, **arguments):
+        """The text of a call that must be refused."""
+        result = self.result(tool, **arguments)
+        assert result.is_error, result.content[0].text
+        return result.content[0].text
+
+
+@contextlib.contextmanager
+def server(*arguments, cwd=None, env=None):
+    """`helix serve`, with the official client connected to it."""
+    parameters = StdioServerParameters(
+        command=HELIX, args=["serve", *map(str, arguments)], cwd=cwd, env=os.environ | (env or {})
+    )
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(parameters)) as client,
+    ):
+        yield Session(portal, client)

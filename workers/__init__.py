@@ -1,0 +1,1 @@
+"""The queues, the watcher, the schedule and the daemon that run the jobs."""

@@ -1,0 +1,5 @@
+"""`python -m workers` is `helix-bg`."""
+
+from workers.cli import main
+
+main()

@@ -1,0 +1,95 @@
+"""The `helix-bg` program."""
+
+import os
+import sys
+
+import click
+import msgspec
+from rich.table import Table
+
+from helix import __version__, clock
+from helix.cli.options import Commands, dir_argument, dir_option, json_option
+from helix.cli.output import console, errors, print_json
+from helix.daemon.status import daemon_status, job_status
+from helix.errors import HelixError
+from helix.home import Home
+from helix.render import printable
+from pipelines.jobs import JOBS
+from workers.daemon import run_daemon, stop_daemon
+from workers.offload import make_runner
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="helix-bg")
+def app() -> None:
+    """Helix's background workers."""
+
+
+@app.command()
+@dir_argument
+@dir_option
+def daemon(place: str | None, folder: str | None) -> None:
+    """Run the jobs as they fall due, until there is no work and no server."""
+    if not run_daemon(Home(place or folder)):
+        errors.print("a daemon is running already")
+    sys.stderr.flush()
+    os._exit(0)  # a job in native code would hold up a normal exit, and is safe to kill
+
+
+@app.command("one-shot")
+@dir_argument
+@dir_option
+@click.option("--force", is_flag=True, help="Run the jobs that are not due, too.")
+def one_shot(place: str | None, folder: str | None, force: bool) -> None:
+    """Run every job that is due, to the end, and exit."""
+    os.umask(0o077)
+    home = Home(place or folder)
+    with errors.status("running the jobs"):
+        failed = make_runner(home).run_all(home.all_stores(), force=force)
+    if failed:
+        raise HelixError("; ".join(f"{job} failed: {error}" for job, error in failed.items()))
+
+
+@app.command()
+@dir_argument
+@dir_option
+@json_option
+def status(place: str | None, folder: str | None, as_json: bool) -> None:
+    """Show the daemon, and each job's backlog, last run and last error."""
+    home = Home(place or folder)
+    running, runner = daemon_status(home), make_runner(home)
+    stores = {
+        store.path: {
+            name: msgspec.structs.asdict(job_status(store, name))
+            | {"due": runner.is_due(job, store)}
+            for name, job in JOBS.items()
+        }
+        for store in home.all_stores()
+    }
+    for jobs in stores.values():
+        for job in jobs.values():
+            del job["inputs"], job["outputs"]
+    if as_json:
+        print_json({"running": bool(running), "pid": running and running.pid, "stores": stores})
+        return
+    console.print(f"daemon: running, pid {running.pid}" if running else "daemon: not running")
+    for path, jobs in stores.items():
+        table = Table("job", "backlog", "last run", "last error", box=None)
+        for name, job in jobs.items():
+            ran = "never" if job["last_run"] is None else clock.age(job["last_run"], clock.now())
+            backlog = f"{job['backlog']:,}" if job["backlog"] else "due" if job["due"] else "0"
+            table.add_row(name, backlog, ran, printable(str(job["last_error"])))
+        console.print(f"\n{path}", style="bold")
+        console.print(table, soft_wrap=False)
+
+
+@app.command()
+@dir_argument
+@dir_option
+def stop(place: str | None, folder: str | None) -> None:
+    """Stop the daemon. The next write starts it again."""
+    console.print("stopped" if stop_daemon(Home(place or folder)) else "daemon: not running")
+
+
+def main() -> None:
+    app(prog_name="helix-bg")

@@ -1,0 +1,38 @@
+"""Notice that a log grew. An event only means "go and look", so a missed one is no harm."""
+
+import logging
+import os
+from collections.abc import Callable
+
+from watchdog.events import (
+    FileCreatedEvent,
+    FileModifiedEvent,
+    FileMovedEvent,
+    FileSystemEvent,
+    FileSystemEventHandler,
+)
+from watchdog.observers import Observer
+
+from helix.home import CONFIG, LOG, Home
+
+log = logging.getLogger(__name__)
+
+
+class Watcher(FileSystemEventHandler):
+    def __init__(self, home: Home, look: Callable[[], None]) -> None:
+        self._look = look
+        self._observer = Observer()
+        # A mere read fires events too, and the jobs would keep waking each other.
+        changes: list[type[FileSystemEvent]] = [FileCreatedEvent, FileModifiedEvent, FileMovedEvent]
+        try:
+            self._observer.schedule(self, home.path, recursive=True, event_filter=changes)
+            self._observer.start()
+        except OSError as error:  # out of inotify watches, say
+            log.warning("cannot watch %s, and will poll it: %s", home.path, error)
+
+    def on_any_event(self, event: FileSystemEvent) -> None:
+        if os.path.basename(event.dest_path or event.src_path) in (LOG, CONFIG):
+            self._look()
+
+    def stop(self) -> None:
+        self._observer.stop()
