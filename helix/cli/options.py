@@ -1,11 +1,15 @@
 """What all commands share: `--dir`, `--json`, and errors as one line."""
 
+import contextlib
+import difflib
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from helix.errors import HelixError
 from helix.render import printable
+from helix.writing.secrets import mask_secrets, quoted
 
 dir_option = click.option(
     "--dir",
@@ -20,12 +24,39 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 class Commands(click.Group):
-    """A group whose commands end with one line and exit code 1 when they are refused."""
+    """A group whose commands end with one line: exit code 1 if refused, and 2 if misspelt."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _one_line_errors():
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _one_line_errors():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except (HelixError, OSError) as error:
-            raise click.ClickException(printable(str(error))) from error
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        names = self.list_commands(ctx)
+        if not (args[0] in names or args[0].startswith("-") or ctx.resilient_parsing):
+            nearest = difflib.get_close_matches(args[0][:40], names, n=1, cutoff=0)[0]
+            ctx.fail(f'there is no command {quoted(args[0])}; the nearest is "{nearest}"')
+        return super().resolve_command(ctx, args)
+
+
+class _Misuse(click.ClickException):
+    exit_code = 2
+
+
+@contextlib.contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
+        raise
+    except click.UsageError as error:
+        cause = " ".join(error.format_message().split())
+        hint = f" (see `{error.ctx.command_path} --help`)" if error.ctx else ""
+        raise _Misuse(printable(mask_secrets(cause)[0]) + hint) from error
+    except (HelixError, OSError) as error:
+        raise click.ClickException(printable(str(error))) from error

@@ -12,6 +12,7 @@ from helix.spiral.levels import level_of
 
 # Room for a heading, the line that says what was cut, and warnings.
 BODY_CHARACTERS = REPLY_CHARACTERS - 1_000
+MOST_LISTED = 1_000  # more entries than a reply can hold
 
 
 class Reply(Struct):

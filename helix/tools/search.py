@@ -11,15 +11,14 @@ from helix.clock import DAY, HOUR, Minutes
 from helix.dates import parse_date
 from helix.errors import HelixError
 from helix.index import keys
-from helix.memory import Memory
+from helix.memory import Found, Memory
 from helix.search import ranking
 from helix.search.hits import Hit, Results
 from helix.search.query import Query, with_inline_filters
 from helix.tools.arguments import SearchArguments
-from helix.tools.reply import Reply, listing
+from helix.tools.reply import MOST_LISTED, Reply, listing
 
 MOST_QUERIES = 20
-MOST_HITS = 1_000  # more than a reply can hold
 USED_HITS = 3
 
 
@@ -56,13 +55,21 @@ def earliest(now: Minutes, days: float | None, hours: float | None) -> Minutes |
     return None if span is None else now - int(span)
 
 
+def pointers(found: Found) -> list[str]:
+    """For a hit: its newer twin, and the hit that it came along with."""
+    if not isinstance(found, Hit):
+        return []
+    others = (("newer:", found.newer), ("related to", found.beside))
+    return [f"{relation} #{other}" for relation, other in others if other]
+
+
 def _queries(memory: Memory, arguments: SearchArguments) -> list[Query]:
     now = memory.now()
     starts = [earliest(now, arguments.days, arguments.hours)]
     starts.append(parse_date("after", arguments.after, now) if arguments.after else None)
     filters = Query(
         mode=arguments.mode,
-        limit=min(arguments.limit, MOST_HITS),
+        limit=min(arguments.limit, MOST_LISTED),
         scope=arguments.scope,
         tags=arguments.tag,
         topic=arguments.topic,
@@ -92,15 +99,11 @@ def _blocks(memory: Memory, hits: list[Hit], arguments: SearchArguments) -> Iter
         topics = list(dict.fromkeys(hit.entry.topic for hit in hits))
         hits = sorted(hits, key=lambda hit: topics.index(hit.entry.topic))
     for number, hit in enumerate(hits):
-        pointers = (
-            hit.newer and f"newer: #{hit.newer}",
-            hit.beside and f"related to #{hit.beside}",
-        )
         if whole or (arguments.detail == "medium" and arguments.lines):
             text = render.body(hit.entry, None if whole else arguments.lines)
-            block = f"{render.header(memory, hit, *pointers)}\n{text}"
+            block = f"{render.header(memory, hit, *pointers(hit))}\n{text}"
         else:
-            block = render.line(memory, hit, *pointers)
+            block = render.line(memory, hit, *pointers(hit))
         opens_group = number == 0 or hits[number - 1].entry.topic != hit.entry.topic
         yield (
             f"{hit.entry.topic}:\n{block}"

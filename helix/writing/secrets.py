@@ -25,3 +25,8 @@ def mask_secrets(text: str) -> tuple[str, list[str]]:
 
 def _masked(match: re.Match[str]) -> str:
     return match[0].replace(match.groupdict().get("secret") or match[0], MASK)
+
+
+def quoted(value: str, size: int = 40) -> str:
+    """A caller's value as a message may repeat it. It is masked before it is cut."""
+    return f'"{" ".join(mask_secrets(value[:4096])[0].split())[:size]}"'

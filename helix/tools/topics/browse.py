@@ -1,0 +1,120 @@
+"""The `topics` actions that list: the topics, recent entries, a topic's entries, this session's."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from helix import clock, render
+from helix.clock import Minutes
+from helix.home import GLOBAL
+from helix.index import keys
+from helix.index.view import View
+from helix.memory import Found, Memory, load
+from helix.search import ranking
+from helix.search.query import Query, matching_topics
+from helix.tools import targets
+from helix.tools.arguments import TopicsArguments
+from helix.tools.read import read_whole
+from helix.tools.reply import MOST_LISTED, Reply, listing
+from helix.tools.search import earliest
+
+RECENT_DAYS = 7
+
+
+class TopicSize(Struct, frozen=True):
+    topic: str
+    scope: str
+    entries: int
+    latest: Minutes
+
+    def line(self, memory: Memory) -> str:
+        shared = ", global" if self.scope == GLOBAL and len(memory.views) > 1 else ""
+        age = clock.age(self.latest, memory.now())
+        return f"{self.topic}: {render.plural(self.entries, 'entry')}, latest {age}{shared}"
+
+
+def topic_names(view: View) -> dict[int, str]:
+    """The name behind each value of the index's topic column."""
+    return {keys.key_of(keys.TOPIC + name): name for name in view.listed(keys.TOPIC)}
+
+
+def topic_sizes(memory: Memory, scope: str | None, pattern: str = "") -> list[TopicSize]:
+    """From the index's columns alone, so that no entry is read."""
+    sizes = []
+    for view in memory.views_in(scope):
+        arrays, names = view.arrays, topic_names(view)
+        wanted = set(matching_topics(view, pattern) if pattern else names.values())
+        topics, groups, counts = np.unique(
+            arrays["topic"][arrays.live], return_inverse=True, return_counts=True
+        )
+        latest = np.full(len(topics), np.iinfo(np.int32).min, np.int32)
+        np.maximum.at(latest, groups, arrays["date"][arrays.live])
+        sizes += (
+            TopicSize(names[key], view.store.scope, count, date)
+            for key, count, date in zip(
+                topics.tolist(), counts.tolist(), latest.tolist(), strict=True
+            )
+            if names[key] in wanted
+        )
+    return sorted(sizes, key=lambda size: size.topic)
+
+
+def sizes_reply(memory: Memory, heading: str, sizes: list[TopicSize]) -> Reply:
+    lines = listing((size.line(memory) for size in sizes), len(sizes), "name a topic or a glob")
+    rows = [
+        {"topic": s.topic, "scope": s.scope, "entries": s.entries, "latest": clock.day(s.latest)}
+        for s in sizes
+    ]
+    return Reply(f"{heading}\n{lines}".rstrip(), data={"topics": rows})
+
+
+def list_topics(memory: Memory, arguments: TopicsArguments) -> Reply:
+    sizes = topic_sizes(memory, arguments.scope, arguments.topic)
+    if not sizes:
+        nothing = "no topic matches" if arguments.topic else "no topics: nothing is stored yet"
+        return sizes_reply(memory, nothing, sizes)
+    total = render.plural(sum(size.entries for size in sizes), "entry")
+    return sizes_reply(memory, f"{render.plural(len(sizes), 'topic')}, {total}", sizes)
+
+
+def recent(memory: Memory, arguments: TopicsArguments) -> Reply:
+    days, hours = arguments.days or RECENT_DAYS, arguments.hours
+    after = earliest(memory.now(), days, hours)
+    query = Query(limit=MOST_LISTED, scope=arguments.scope, topic=arguments.topic, after=after)
+    results = ranking.search(memory, query)
+    total = sum(int(np.count_nonzero(mask)) for _, mask in results.matches)
+    span = f"{hours:g} h" if hours else f"{days:g} d"
+    lines = (
+        render.line(memory, hit, clock.age(hit.entry.date, memory.now())) for hit in results.hits
+    )
+    heading = f"{render.plural(total, 'entry')} in the last {span}"
+    return _listed(heading, results.hits, lines, total, "give fewer days, or a topic")
+
+
+def entries(memory: Memory, arguments: TopicsArguments) -> Reply:
+    view, topic = targets.named_topic(memory, arguments.topic, arguments.scope)
+    if arguments.index is not None:
+        return read_whole(memory, [targets.entry_at(view, topic, arguments.index)])
+    rows = view.topic_rows(topic)
+    positions = {row: position for position, row in enumerate(rows)}
+    if arguments.match_str:
+        rows = [found.row for found in targets.containing(view, rows, arguments.match_str)]
+    shown = load(view, rows[:MOST_LISTED])
+    lines = (render.line(memory, found, position=positions[found.row]) for found in shown)
+    heading = f"{topic}: {render.plural(len(rows), 'match' if arguments.match_str else 'entry')}"
+    return _listed(heading, shown, lines, len(rows), "give match_str, or search in the topic")
+
+
+def session(memory: Memory, arguments: TopicsArguments) -> Reply:
+    ids = list(dict.fromkeys(memory.stored))
+    stored = [found for entry_id in ids if (found := memory.find(entry_id, arguments.scope))]
+    lines = (render.line(memory, found) for found in stored)
+    heading = f"{render.plural(len(stored), 'entry')} stored in this session"
+    return _listed(heading, stored, lines, len(stored), "recent lists the latest")
+
+
+def _listed(
+    heading: str, found: Sequence[Found], lines: Iterable[str], total: int, rest: str
+) -> Reply:
+    return Reply(f"{heading}\n{listing(lines, total, rest)}".rstrip(), found, {"count": total})
