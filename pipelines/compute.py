@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from helix.config import Config
 from helix.embedding.loader import ModelLoader
+from pipelines.llm.configured import LanguageModel
 
 Input = TypeVar("Input")
 Output = TypeVar("Output")
@@ -24,6 +25,7 @@ class Models:
         self.embedding = ModelLoader(
             lambda: config().embedding, download=True, threads=EMBEDDING_THREADS
         )
+        self.llm = LanguageModel(lambda: config().llm)
 
 
 class Step(Struct, Generic[Input, Output], frozen=True):

@@ -1,0 +1,1 @@
+"""The language model: mlx-lm in a child process, an OpenAI-compatible endpoint, or none."""
