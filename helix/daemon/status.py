@@ -1,6 +1,5 @@
 """What the workers say about themselves, in small files."""
 
-import os
 import sys
 
 import msgspec
@@ -42,7 +41,7 @@ def daemon_status(home: Home) -> DaemonStatus | None:
         return None
     try:
         return msgspec.json.decode(files.read_or_empty(home.file(DAEMON_FILE)), type=DaemonStatus)
-    except msgspec.DecodeError:  # it has the lock, and is about to write the file
+    except (msgspec.DecodeError, UnicodeDecodeError):  # it is about to write the file
         return DaemonStatus()
 
 
@@ -54,8 +53,7 @@ def job_status(store: Store, job: str) -> JobStatus:
 
 
 def job_statuses(store: Store) -> dict[str, JobStatus]:
-    folder = store.file(JOBS_FOLDER)
-    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    names = sorted(files.names_in(store.file(JOBS_FOLDER)))
     jobs = [name.removesuffix(".json") for name in names if name.endswith(".json")]
     return {job: job_status(store, job) for job in jobs}
 

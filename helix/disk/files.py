@@ -47,6 +47,13 @@ def read_or_empty(path: str) -> bytes:
         return b""
 
 
+def names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
 def write_all(fd: int, data: bytes | memoryview) -> None:
     rest = memoryview(data)
     while rest:
@@ -103,6 +110,12 @@ def replace(path: str, chunks: Iterable[bytes | memoryview], *, durable: bool = 
         os.close(fd)
     if durable:
         sync_folder(os.path.dirname(path))
+
+
+def is_draft(name: str) -> bool:
+    """Whether `replace` made this name. A home may be a folder with the user's own files in it."""
+    token = name.removesuffix(DRAFT_SUFFIX).rpartition(".")[2]
+    return name.endswith(DRAFT_SUFFIX) and len(token) == 8 and not token.strip("0123456789abcdef")
 
 
 def remove(path: str) -> bool:

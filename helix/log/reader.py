@@ -54,6 +54,9 @@ class LogReader:
         size = min(size, self.size - offset)
         return os.pread(self._fd, size, offset) if size > 0 else b""
 
+    def chunks(self, start: int, end: int) -> Iterator[bytes]:
+        return (self.read(at, min(WINDOW, end - at)) for at in range(start, end, WINDOW))
+
     def entry_at(self, offset: int, size: int) -> Entry | None:
         return records.decode_entry(self.read(offset, size), offset)
 

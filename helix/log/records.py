@@ -39,13 +39,19 @@ def header_is_intact(header: bytes, path: str) -> bool:
 def encode_entry(entry: Entry, offset: int) -> bytes:
     topic, body = entry.topic.encode(), format_body(entry).encode()
     head = ENTRY_HEAD.pack(ENTRY, len(topic), len(body), entry.date, 0)[:_CHECKED_HEAD]
-    payload = topic + body
-    return head + _entry_checksum(offset, head, payload).to_bytes(2, "little") + payload
+    return _sealed(head, topic + body, offset)
 
 
 def encode_tombstone(target: int, offset: int) -> bytes:
     checksum = crc32(struct.pack("<II", offset, target)) & 0xFFFFFF or 0xFFFFFF
     return struct.pack("<II", checksum << 8 | TOMBSTONE, target)
+
+
+def moved_entry(record: bytes, offset: int) -> bytes:
+    """A sound entry record for another offset. One of the original's stays as it is."""
+    if not has_checksum(record):
+        return record
+    return _sealed(record[:_CHECKED_HEAD], record[ENTRY_HEAD.size :], offset)
 
 
 def decode_entry(record: bytes, offset: int) -> Entry | None:
@@ -79,6 +85,10 @@ def decode_tombstone(record: bytes, offset: int) -> int | None:
 
 def has_checksum(record: bytes) -> bool:
     return any(record[1:4] if record[0] == TOMBSTONE else record[_CHECKED_HEAD : ENTRY_HEAD.size])
+
+
+def _sealed(head: bytes, payload: bytes, offset: int) -> bytes:
+    return head + _entry_checksum(offset, head, payload).to_bytes(2, "little") + payload
 
 
 def _entry_checksum(offset: int, head: bytes, payload: bytes) -> int:

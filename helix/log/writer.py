@@ -8,7 +8,7 @@ from helix.errors import HelixError
 from helix.limits import LOG_BYTES
 from helix.log import records
 from helix.log.entry import Entry
-from helix.log.reader import WINDOW, LogReader
+from helix.log.reader import LogReader
 
 TORN_SUFFIX = ".torn-"
 
@@ -74,6 +74,5 @@ class LogWriter:
     def _set_torn_tail_aside(self, fd: int) -> None:
         log = self._log
         self.torn_file = f"{log.path}{TORN_SUFFIX}{self._start}-{log.fingerprint(log.size):016x}"
-        tail = (log.read(offset, WINDOW) for offset in range(self._start, log.size, WINDOW))
-        files.replace(self.torn_file, tail, durable=True)
+        files.replace(self.torn_file, log.chunks(self._start, log.size), durable=True)
         os.ftruncate(fd, self._start)

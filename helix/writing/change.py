@@ -113,8 +113,7 @@ def locked(memory: Memory, view: View) -> Iterator[None]:
             view.refresh(force=True)
             yield
     except OSError as error:
-        cause = error.strerror or error
-        raise HelixError(f"cannot write to {view.store.path}: {cause}; nothing changed") from error
+        raise _disk_failure(view, error, "nothing changed") from error
 
 
 @contextlib.contextmanager
@@ -135,10 +134,8 @@ def changing_all(
         changes = [Change(memory, view) for view in views]
         yield changes
         written = [change for change in changes if change.writer.records]
-        for change in written:
-            if memory.project.root:
-                change.view.store.remember_root(memory.project)
-            change.writer.commit()
+        for done, change in enumerate(written):
+            _commit(change, written[:done])
     for change in written:
         change.view.refresh(force=True)
         if change.writer.records > LONGEST_TAIL:
@@ -147,3 +144,17 @@ def changing_all(
                 change.view.publish()
     if written and wake_workers:
         ensure_daemon(memory.home)
+
+
+def _commit(change: Change, committed: list[Change]) -> None:
+    try:
+        if change.memory.project.root:
+            change.view.store.remember_root(change.memory.project)
+        change.writer.commit()
+    except OSError as error:
+        changed = " and ".join(f"only the {done.view.store.scope} store" for done in committed)
+        raise _disk_failure(change.view, error, f"{changed or 'nothing'} changed") from error
+
+
+def _disk_failure(view: View, error: OSError, outcome: str) -> HelixError:
+    return HelixError(f"cannot write to {view.store.path}: {error.strerror or error}; {outcome}")
