@@ -1,0 +1,75 @@
+"""`helix import` and `helix export`."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+
+import click
+
+from helix.cli.options import dir_option, json_option
+from helix.cli.output import console, notice, print_json, progress
+from helix.home import GLOBAL, PROJECT
+from helix.memory import open_memory
+from helix.render import plural, printable
+from helix.transfer.bulk import Advance
+from helix.transfer.exporting import exported_topics
+from helix.transfer.formats import FORMATS
+from helix.transfer.formats import export as export_format
+from helix.transfer.importing import import_sources, sources_at
+
+
+@click.command("import", epilog=f"Formats: {', '.join(known.name for known in FORMATS)}.")
+@click.argument("path", type=click.Path())
+@click.option("--dry-run", is_flag=True, help="Show what would be imported, and change nothing.")
+@click.option("--scope", type=click.Choice([PROJECT, GLOBAL]), help="The store to import into.")
+@dir_option
+@json_option
+def import_(path: str, dry_run: bool, scope: str | None, folder: str | None, as_json: bool) -> None:
+    """Import notes from a file or a folder. Importing twice adds nothing.
+
+    A bad record is reported and the rest are imported; the exit code is then 1.
+    """
+    memory = open_memory(folder).refresh()
+    view = memory.view(scope)
+    with progress_bar("importing") as advance:
+        sources = sources_at(path, memory, view)
+        report = import_sources(memory, view, sources, dry_run=dry_run, advance=advance)
+    for warning in report.warnings():
+        notice(warning)
+    if as_json:
+        print_json(report)
+    else:
+        console.print(report.summary())
+        if dry_run:
+            for topic, count in sorted(report.topics.items()):
+                console.print(f"  {printable(topic)}: {plural(count, 'entry')}")
+    if report.problems:
+        sys.exit(1)
+
+
+@click.command()
+@click.option(
+    "--scope", type=click.Choice([PROJECT, GLOBAL, "all"]), help="By default, the project's store."
+)
+@dir_option
+@json_option
+def export(scope: str | None, folder: str | None, as_json: bool) -> None:
+    """Print every entry as JSON."""
+    memory = open_memory(folder).refresh()
+    topics = exported_topics(memory, scope)
+    sys.stdout.buffer.write(f"{export_format.write(topics, memory.now())}\n".encode())
+
+
+@contextlib.contextmanager
+def progress_bar(description: str) -> Iterator[Advance]:
+    """A bar on stderr, from the moment that there is work to count."""
+    bars = progress()
+    task = bars.add_task(description)
+    with contextlib.ExitStack() as shown:
+
+        def advance(done: int, total: int) -> None:
+            bars.update(task, completed=done, total=total)
+            if total and not bars.live.is_started:
+                shown.enter_context(bars)
+
+        yield advance

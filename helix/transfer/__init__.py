@@ -1,0 +1,1 @@
+"""Move entries in and out: read other tools' files, and write exports."""

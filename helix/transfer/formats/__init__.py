@@ -1,0 +1,40 @@
+"""The formats that `helix import` reads. A new one is a file here, and a row in `FORMATS`."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from helix.errors import HelixError
+from helix.transfer.formats import export, json_lines, log, memory_server, memory_service
+from helix.transfer.json_records import json_records
+from helix.transfer.source import Reading, Source
+
+
+class Format(Struct, frozen=True):
+    name: str
+    recognises: Callable[[Source], bool]
+    read: Callable[[Source], Reading]
+
+
+# The first that recognises a file reads it. Binary formats lead, as the others ask for text.
+FORMATS = (
+    Format("Helix log", log.recognises, log.read),
+    Format("Helix export", export.recognises, export.read),
+    Format("MCP memory server", memory_server.recognises, memory_server.read),
+    Format("JSON Lines", json_lines.recognises, json_lines.read),
+    Format("mcp-memory-service", memory_service.recognises, memory_service.read),
+)
+
+
+def format_of(source: Source) -> Format:
+    for known in FORMATS:
+        if known.recognises(source):
+            return known
+    first = next(json_records(source.text), None)
+    if first and source.text.lstrip().startswith(("{", "[")):
+        cause = first.error or 'no record has a "text" field'
+        raise HelixError(f"{source.path}:{first.line}: {cause}")
+    raise HelixError(
+        f"{source.path} is in no format that `helix import --help` lists; "
+        "for documents and code, use `helix feed`"
+    )

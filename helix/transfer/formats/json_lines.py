@@ -1,0 +1,31 @@
+"""JSON Lines: an object on each line, with `text` and any other argument of `store`."""
+
+from collections.abc import Iterator
+
+from helix.log.entry import Entry
+from helix.transfer.fields import Fields
+from helix.transfer.json_records import json_records
+from helix.transfer.source import Note, Reading, Source
+
+
+def recognises(source: Source) -> bool:
+    return source.has_records_with("text") or not next(json_records(source.text), None)
+
+
+def read(source: Source) -> Reading:
+    def note(record: Fields, place: str, _group: str) -> Iterator[Note]:
+        entry = Entry(
+            topic=record.text("topic"),
+            text=record.text("text"),
+            date=record.date("date", "created_at", "created", "timestamp", default=source.now),
+            tags=record.words("tags", "tag"),
+            source=record.text("source"),
+            confidence=record.confidence(),
+            links=record.words("links"),
+            supersedes=record.words("supersedes"),
+        )
+        # A script's own ids mean nothing outside its file, so they serve only as names for links.
+        name = record.value("id")
+        yield Note(entry, place, names=(str(name),) if isinstance(name, str | int) else ())
+
+    return source.read_records(note)
