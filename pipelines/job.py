@@ -46,5 +46,6 @@ class Job(Struct, frozen=True):
     lane: Lane = "spiral"
     reads: tuple[str, ...] = (LOG,)
     writes: tuple[str, ...] = ()
+    reads_code: bool = False  # it looks at the project's files, so a one-shot always runs it
     every: Minutes | None = None
     rest_seconds: float = 0.0  # the daemon's pause between runs, so that changes coalesce

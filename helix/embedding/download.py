@@ -18,7 +18,7 @@ class ModelFiles(NamedTuple):
 
 
 def local_files(model: str) -> ModelFiles | None:
-    folder = os.path.expanduser(model) if _is_folder(model) else _download_folder(model)
+    folder = os.path.expanduser(model) if is_folder(model) else _download_folder(model)
     tokenizer = f"{folder}/{TOKENIZER}"
     weights = next(filter(os.path.isfile, (f"{folder}/{name}" for name in WEIGHTS)), None)
     return ModelFiles(weights, tokenizer) if weights and os.path.isfile(tokenizer) else None
@@ -27,7 +27,7 @@ def local_files(model: str) -> ModelFiles | None:
 def model_files(model: str, download: bool = True) -> ModelFiles:
     if found := local_files(model):
         return found
-    if _is_folder(model):
+    if is_folder(model):
         raise HelixError(f"the model folder {model} lacks {TOKENIZER} or {WEIGHTS[-1]}")
     if not download:
         raise HelixError(f"the model {model} is not downloaded yet; run `helix doctor`")
@@ -54,7 +54,7 @@ def _download(model: str) -> ModelFiles:
     raise HelixError("it has no ONNX weights")
 
 
-def _is_folder(model: str) -> bool:
+def is_folder(model: str) -> bool:
     return model.startswith(("/", "~", "."))
 
 

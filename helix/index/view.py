@@ -63,6 +63,7 @@ class View:
             index = self._published_index(stamps[1])
             if self.published >= 0 and len(index.damage) != len(self.damage()):
                 self.generation += 1  # its builder did not see the rows that this view saw
+                self.unreadable.clear()
             self._start_from(index)
         self._read_tail()
         self._stamps = stamps
@@ -148,8 +149,9 @@ class View:
         entry = self.log.entry_at(offset, self.cell("size", row))
         if entry is None:
             self.unreadable.add(offset)
-        elif not entry.id:
-            entry.id = self.id_at(row)
+            return None
+        self.unreadable.discard(offset)  # `helix doctor --repair` may have mended it
+        entry.id = entry.id or self.id_at(row)
         return entry
 
     def entries(self, rows: Iterable[int] | None = None) -> Iterator[Entry]:

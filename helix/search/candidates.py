@@ -13,12 +13,14 @@ from helix.search.meaning import Probe
 
 KEYWORD_SHORTLIST = 100
 MEANING_SHORTLIST = 250
-# A rare word is strong evidence by itself. Common words say little, and meaning must decide.
-KEYWORD_WEIGHT_COMMON = 0.15
-KEYWORD_WEIGHT_RARE = 0.45
+# Rare words are strong evidence. A few common ones say little, and meaning must decide.
+LEAST_KEYWORD_WEIGHT = 0.15
+MOST_KEYWORD_WEIGHT = 0.5
+HALFWAY_SPECIFICITY = 3.0
 # Scaling by the best cosine would make noise look strong when nothing is near.
 LEAST_BEST_COSINE = 0.4
-NEIGHBOUR_SHARE = 0.3
+# How far an entry is lifted towards a better one that stands one place away, or two.
+NEIGHBOUR_LIFTS = (0.5, 0.3)
 # More entries than this, in one topic and hour, are an import and not a train of thought.
 LONGEST_TRAIN = 100
 
@@ -57,7 +59,8 @@ def best_rows(scores: Scores, count: int) -> Rows:
 
 
 def keyword_weight(keywords: Keywords) -> float:
-    return KEYWORD_WEIGHT_COMMON + (KEYWORD_WEIGHT_RARE - KEYWORD_WEIGHT_COMMON) * keywords.rarity
+    share = keywords.specificity / (keywords.specificity + HALFWAY_SPECIFICITY)
+    return LEAST_KEYWORD_WEIGHT + (MOST_KEYWORD_WEIGHT - LEAST_KEYWORD_WEIGHT) * share
 
 
 def cosine_floor(entries: int) -> float:
@@ -68,34 +71,43 @@ def cosine_floor(entries: int) -> float:
 def blend(lists: list[Candidates], weight: float, floor: float) -> None:
     """Fill in each candidate's relevance, scaled over all stores. 0 is no match."""
     best_keyword = max(float(found.keyword.max(initial=0)) for found in lists) or 1.0
+    for found in lists:
+        found.relevance = found.keyword = found.keyword / best_keyword
+    if weight == 1:
+        return
     best_cosine = max(float(np.fmax.reduce(f.cosine, initial=LEAST_BEST_COSINE)) for f in lists)
     for found in lists:
-        found.keyword = found.keyword / best_keyword
         mixed = weight * found.keyword + (1 - weight) * np.maximum(found.cosine, 0) / best_cosine
+        mixed *= (found.keyword * weight > 0) | (found.cosine >= floor)
         # An entry that waits for its vector must not lose by it: keywords count in full.
         own = np.where(np.isnan(mixed), found.keyword, mixed)
-        own *= (found.keyword * weight > 0) | (found.cosine >= floor) | np.isnan(mixed)
-        found.neighbours = _from_neighbours(found, own)
+        found.neighbours = _lift(found, own)
         found.relevance = own + found.neighbours
 
 
-def _from_neighbours(found: Candidates, own: Scores) -> Scores:
-    """Entries stored one after another in a topic continue each other, and share their score."""
-    rows, arrays = found.rows, found.view.arrays
-    first = np.flatnonzero(rows[1:] - rows[:-1] == 1)
-    shared = np.zeros(len(rows), np.float32)
-    if len(first):
-        left = rows[first]
-        topic, date = arrays["topic"], arrays["date"]
+def _lift(found: Candidates, own: Scores) -> Scores:
+    """Entries stored one after another continue each other, so a match speaks for its neighbours.
 
-        def in_train(others: Rows) -> Mask:
-            inside = (others >= 0) & (others < len(date))
-            near = np.abs(date.take(others, mode="clip") - date[left]) <= HOUR
-            same: Mask = inside & near & (topic.take(others, mode="clip") == topic[left])
-            return same
+    A neighbour closes part of the gap, and so never passes the entry that lifted it.
+    """
+    rows, total = found.rows, np.zeros(len(own), np.float32)
+    for distance, share in enumerate(NEIGHBOUR_LIFTS, start=1):
+        places = np.minimum(np.searchsorted(rows, rows + distance), len(rows) - 1)
+        first = np.flatnonzero(rows[places] == rows + distance)
+        first = first[_in_one_train(found.view, rows[first], distance)]
+        second, best = places[first], own.copy()
+        best[first] = np.maximum(best[first], own[second])
+        best[second] = np.maximum(best[second], own[first])
+        total += share * (best - own)
+    lift: Scores = total * (own > 0)
+    return lift
 
-        reach = LONGEST_TRAIN // 2
-        first = first[in_train(left + 1) & ~in_train(left - reach) & ~in_train(left + reach)]
-        shared[first] = own[first + 1]
-        shared[first + 1] = np.maximum(shared[first + 1], own[first])
-    return NEIGHBOUR_SHARE * shared * (own > 0)
+
+def _in_one_train(view: View, rows: Rows, distance: int) -> Mask:
+    """Whether each row and the one `distance` after it were stored together, and on purpose."""
+    topic, date = view.arrays["topic"], view.arrays["date"]
+    others = rows + np.array([[distance], [-LONGEST_TRAIN // 2], [LONGEST_TRAIN // 2]])
+    alike = (others >= 0) & (others < len(date)) & (topic.take(others, mode="clip") == topic[rows])
+    alike &= np.abs(date.take(others, mode="clip") - date[rows]) <= HOUR
+    together: Mask = alike[0] & ~alike[1] & ~alike[2]
+    return together

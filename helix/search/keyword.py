@@ -15,7 +15,7 @@ LENGTH_WEIGHT = 0.75  # BM25's b
 
 class Keywords(Struct, frozen=True):
     scores: list[Scores]  # for each view, by row
-    rarity: float  # of the query's rarest known term: 0 is in every entry, 1 in a single one
+    specificity: float  # how much the query's terms tell, counted in words that one entry has
 
 
 def score_keywords(views: list[View], terms: list[str]) -> Keywords:
@@ -37,8 +37,8 @@ def score_keywords(views: list[View], terms: list[str]) -> Keywords:
             counts *= np.repeat(weights, [len(rows) for rows, _ in found])
             np.add.at(total, rows, counts / damping)
         scores.append(total)
-    rarest = min(filter(None, holders), default=0)
-    return Keywords(scores, _idf(rarest, entries) / _idf(1, entries) if rarest else 0.0)
+    known = sum(_idf(count, entries) for count in holders if count)
+    return Keywords(scores, known / _idf(1, max(1, entries)))
 
 
 def rows_with_all(view: View, terms: list[str]) -> Mask:
