@@ -1,0 +1,65 @@
+"""A bare MCP client over stdio. It costs every server the same, and next to nothing."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, Self
+
+HELIX = str(Path(sys.executable).with_name("helix"))
+HELIX_BG = str(Path(sys.executable).with_name("helix-bg"))
+
+
+def compact_json(value: object) -> bytes:
+    """The original reads neither spaces after colons nor escaped emoji."""
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode()
+
+
+def peak_megabytes(pid: int) -> float:
+    """The most memory that a process has held, mapped pages included. Linux only."""
+    status = dict(
+        line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines()
+    )
+    return int(status["VmHWM"].split()[0]) / 1024
+
+
+class Server:
+    """Started and greeted on construction."""
+
+    def __init__(self, *command: str | Path, cwd: Path | None = None) -> None:
+        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        self.process = subprocess.Popen(command, cwd=cwd, stdin=pipe, stdout=pipe, stderr=nowhere)
+        self._requests = 0
+        client = {"name": "bench", "version": "1"}
+        self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        self._send({"method": "notifications/initialized"})
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.process.terminate()
+        self.process.wait()
+
+    def request(self, method: str, /, **params: object) -> dict[str, Any]:
+        assert self.process.stdout
+        self._requests += 1
+        self._send({"id": self._requests, "method": method, "params": params})
+        while (reply := json.loads(self.process.stdout.readline())).get("id") != self._requests:
+            continue
+        return dict(reply)
+
+    def call(self, tool: str, /, **arguments: object) -> str:
+        result = self.request("tools/call", name=tool, arguments=arguments)["result"]
+        if result.get("isError"):
+            raise RuntimeError(result["content"][0]["text"])
+        return str(result["content"][0]["text"])
+
+    def empty_call(self) -> str:
+        """A call that goes the whole way and does no work: there is no such tool."""
+        return str(self.request("tools/call", name="nothing", arguments={}))
+
+    def _send(self, message: dict[str, object]) -> None:
+        assert self.process.stdin
+        self.process.stdin.write(compact_json({"jsonrpc": "2.0", **message}) + b"\n")
+        self.process.stdin.flush()

@@ -1,0 +1,57 @@
+"""Each hook's time on the corpus, through the server and as a process."""
+
+from ops.benchmarks.bench import Bench
+from ops.benchmarks.client import HELIX, Server
+from ops.benchmarks.events import event, to_program, to_server
+from ops.benchmarks.timing import Times, alternate, median, slowest
+from ops.benchmarks.workload import Workload, Workloads
+
+SERVER_ROUNDS = 100
+PROCESS_ROUNDS = 10
+
+
+def _events(load: Workload) -> dict[str, tuple[str, dict[str, object]]]:
+    command = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
+    error = "Exit code 2\nlib/url.c:88:3: error: implicit declaration of function 'Curl_disconnect'"
+    read = {"tool_name": "Read", "tool_input": {"file_path": str(load.files[0])}}
+    search = {"tool_name": "mcp__plugin_helix_helix__search", "tool_input": {"query": "tls"}}
+    return {
+        "session": ("SessionStart", {"source": "startup"}),
+        "prompt": ("UserPromptSubmit", {"prompt": load.questions[0]}),
+        "ambient": ("PreToolUse", read),
+        "post-build": ("PostToolUse", command | {"tool_response": {"stdout": "OK", "stderr": ""}}),
+        "error-context": ("PostToolUseFailure", command | {"error": error}),
+        "pre-compact": ("PreCompact", {"trigger": "auto"}),
+        "stop": ("Stop", {"stop_hook_active": False}),
+        "subagent": ("SubagentStart", {"agent_id": "a1", "agent_type": "general-purpose"}),
+        "approve-mcp": ("PermissionRequest", search),
+    }
+
+
+def _print_hook(server: Server, load: Workload, hook: str) -> None:
+    name, fields = _events(load)[hook]
+    answers = []
+
+    def served(_: int) -> bool:
+        answers.append(to_server(server, event(name, load.project, **fields)))
+        return True
+
+    def spawned(_: int) -> bool:
+        to_program([HELIX, "hook", hook, load.home], event(name, load.project, **fields))
+        return True
+
+    def shown(times: list[Times]) -> str:
+        return f"{median(times[0]):.1f} / {slowest(times[0]):.1f} ms"
+
+    times = shown(alternate(SERVER_ROUNDS, served)), shown(alternate(PROCESS_ROUNDS, spawned))
+    print(f"| {hook} | {' | '.join(times)} | {len(answers[-1]):,} |", flush=True)
+
+
+def run(bench: Bench) -> None:
+    load = Workloads(bench).of_size(len(bench.corpus()))
+    print("| Hook | Server: median / p99 | Process: median / p99 | Characters answered |")
+    print("|---|---|---|---|")
+    with Server(HELIX, "serve", load.home, cwd=load.project) as server:
+        server.call("search", query="ready")
+        for hook in _events(load):
+            _print_hook(server, load, hook)

@@ -1,0 +1,125 @@
+"""The same notes in a store of Helix's and one of the original's, with code and queries."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct, structs
+
+from helix import clock
+from helix.dates import parse_date
+from helix.disk import files
+from helix.embedding.embedded import Embedded
+from helix.embedding.vectors import VectorFile, append_slots, make_slots
+from helix.home import VECTORS
+from helix.index.keys import text_key
+from helix.log import records
+from helix.log.entry import ID_COUNT, Entry, id_text
+from helix.memory import open_memory
+from ops.benchmarks.bench import Bench, Note
+
+READ_FILES = 20
+SYMBOLS_PER_FILE = 40
+QUERIES = 200
+_IDENTIFIER = re.compile(r"\b[A-Za-z]+(?:_[a-z0-9]+)+\b")
+
+
+class Workload(Struct, frozen=True):
+    size: int
+    home: Path
+    original_home: Path
+    project: Path
+    files: list[Path]  # those with the most notes
+    topic: str  # the largest
+    keywords: list[str]
+    questions: list[str]
+
+
+class Workloads:
+    """Past the corpus's size, notes repeat. A repeat has its own text, row and copy of a vector."""
+
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._corpus = bench.corpus()
+        memory, _ = bench.store(self._corpus)
+        self._embedded = Embedded(memory.view()).refresh()
+
+    def of_size(self, size: int) -> Workload:
+        bench, step = self._bench, max(1, len(self._corpus) // size)
+        rows = list(range(0, len(self._corpus), step))[:size]
+        notes = [self._corpus[row] for row in rows]
+        home, original_home, project = map(bench.folder, ("helix", "original", "project"))
+        (home / "config.toml").write_text('[llm]\nbackend = "none"\n')
+        files.replace(f"{home}/data.log", _helix_log(_repeated(notes, size)))
+        if bench.original:
+            files.replace(f"{original_home}/data.log", _original_log(_repeated(notes, size)))
+        self._copy_vectors(home, rows, _repeated(notes, size))
+        open_memory(str(home), start=str(project)).refresh().view().publish()
+        subjects = [note.text.partition("\n")[0] for note in notes[:: len(notes) // QUERIES]]
+        topic = Counter(note.topic for note in notes).most_common(1)[0][0]
+        code = _write_code(project, notes)
+        keywords = list(filter(None, map(_longest_words, subjects)))
+        return Workload(size, home, original_home, project, code, topic, keywords, subjects)
+
+    def _copy_vectors(self, home: Path, rows: list[int], notes: Iterator[Note]) -> None:
+        known, target = self._embedded.file, VectorFile(f"{home}/{VECTORS}")
+        firsts = self._embedded.slots[rows]
+        vectors = [known.decoded(np.arange(slot, slot + known.parts[slot])) for slot in firsts]
+        slots = (
+            make_slots(text_key(note.text), vectors[i % len(rows)]) for i, note in enumerate(notes)
+        )
+        append_slots(target, known.model, known.dimensions, slots)
+
+
+def _repeated(notes: list[Note], size: int) -> Iterator[Note]:
+    rounds = (
+        structs.replace(note, text=f"{note.text} ({copy})") if copy else note
+        for copy in count()
+        for note in notes
+    )
+    return islice(rounds, size)
+
+
+def _helix_log(notes: Iterator[Note]) -> Iterator[bytes]:
+    yield records.HEADER
+    offset, now = len(records.HEADER), clock.now()
+    for note in notes:
+        entry_id = id_text(int.from_bytes(os.urandom(8)) % ID_COUNT)
+        date = parse_date("date", note.date, now)
+        entry = Entry(note.topic, note.text, date, entry_id, source=note.source)
+        yield (record := records.encode_entry(entry, offset))
+        offset += len(record)
+
+
+def _original_log(notes: Iterator[Note]) -> Iterator[bytes]:
+    """As the original writes it: no ids, no checksums, and minutes since 1970."""
+    yield records.HEADER
+    for note in notes:
+        topic, body = note.topic.encode(), f"[source: {note.source}]\n{note.text}".encode()
+        minutes = parse_date("date", note.date, clock.now()) + clock.EPOCH
+        yield (
+            records.ENTRY_HEAD.pack(records.ENTRY, len(topic), len(body), minutes, 0) + topic + body
+        )
+
+
+def _write_code(project: Path, notes: list[Note]) -> list[Path]:
+    """The C files with the most notes, each defining the identifiers that its notes mention."""
+    sources = Counter(note.source for note in notes if note.source.endswith(".c"))
+    for source, _ in sources.most_common(READ_FILES):
+        mentioned = _IDENTIFIER.findall(" ".join(n.text for n in notes if n.source == source))
+        names = [name for name, _ in Counter(mentioned).most_common(SYMBOLS_PER_FILE)]
+        body = "  total += step(total);\n" * 20
+        (project / source).parent.mkdir(parents=True, exist_ok=True)
+        code = (
+            f"static int {name}(int total)\n{{\n{body}  return total;\n}}\n\n" for name in names
+        )
+        (project / source).write_text("".join(code))
+    return [project / source for source, _ in sources.most_common(READ_FILES)]
+
+
+def _longest_words(subject: str) -> str:
+    return " ".join(sorted(re.findall(r"\b[a-z]{4,}\b", subject), key=len)[-3:])
