@@ -13,7 +13,7 @@ from helix.memory import open_memory
 from helix.render import plural, printable
 from helix.transfer.bulk import Advance
 from helix.transfer.exporting import exported_topics
-from helix.transfer.formats import FORMATS
+from helix.transfer.formats import FORMATS, markdown_export
 from helix.transfer.formats import export as export_format
 from helix.transfer.importing import import_sources, sources_at
 
@@ -49,15 +49,29 @@ def import_(path: str, dry_run: bool, scope: str | None, folder: str | None, as_
 
 @click.command()
 @click.option(
+    "--markdown",
+    metavar="DIR",
+    type=click.Path(file_okay=False),
+    help="Write a Markdown file for each topic into this folder.",
+)
+@click.option(
     "--scope", type=click.Choice([PROJECT, GLOBAL, "all"]), help="By default, the project's store."
 )
 @dir_option
 @json_option
-def export(scope: str | None, folder: str | None, as_json: bool) -> None:
-    """Print every entry as JSON."""
+def export(markdown: str | None, scope: str | None, folder: str | None, as_json: bool) -> None:
+    """Print every entry as JSON, or write Markdown files. `helix import` reads both."""
     memory = open_memory(folder).refresh()
     topics = exported_topics(memory, scope)
-    sys.stdout.buffer.write(f"{export_format.write(topics, memory.now())}\n".encode())
+    if markdown is None:
+        sys.stdout.buffer.write(f"{export_format.write(topics, memory.now())}\n".encode())
+        return
+    markdown_export.write(topics, markdown, memory.now())
+    entries = sum(map(len, topics.values()))
+    if as_json:
+        print_json({"entries": entries, "files": len(topics)})
+    else:
+        console.print(f"wrote {plural(entries, 'entry')} to {plural(len(topics), 'file')}")
 
 
 @contextlib.contextmanager

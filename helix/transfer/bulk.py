@@ -11,6 +11,7 @@ from helix.writing.change import changing
 
 CHUNK_ENTRIES = 3_000
 CHUNK_CHARACTERS = 4 * MIB
+LISTED_PROBLEMS = 20
 
 Advance = Callable[[int, int], None]  # told how much is done, of how much
 
@@ -48,3 +49,11 @@ def chunks(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
         if end - start == CHUNK_ENTRIES or characters >= CHUNK_CHARACTERS or end == len(entries):
             yield entries[start:end]
             start, characters = end, 0
+
+
+def skipped(problems: list[str]) -> list[str]:
+    """The lines that tell a user what was left out."""
+    lines = [f"skipped {problem}" for problem in problems[:LISTED_PROBLEMS]]
+    if (more := len(problems) - LISTED_PROBLEMS) > 0:
+        lines.append(f"… and {more:,} more")
+    return lines

@@ -18,7 +18,7 @@ DEEPEST_NESTING = 40
 
 
 def split_front_matter(text: str) -> tuple[str, str]:
-    """The YAML, and the body. Blank lines stand in for the YAML, so that lines keep their number."""
+    """The YAML, and the body. Blank lines stand in for the YAML, to keep the line numbers."""
     match = _FRONT_MATTER.match(text)
     if not match or not _KEY.match(match[1]):
         return "", text

@@ -11,7 +11,7 @@ from helix.index.view import View
 from helix.log.entry import Entry, is_id
 from helix.memory import Memory
 from helix.render import plural
-from helix.transfer.bulk import Advance, add_in_chunks, id_for, unwatched
+from helix.transfer.bulk import LISTED_PROBLEMS, Advance, add_in_chunks, id_for, skipped, unwatched
 from helix.transfer.formats import format_of
 from helix.transfer.source import MARKDOWN_SUFFIXES, Note, Problem, Reading, Remark, Source
 from helix.writing.change import Change
@@ -20,7 +20,6 @@ from helix.writing.names import cue_tags
 # A folder with one of these is that file's home, and the rest of it is not notes.
 WHOLE_STORES = ("data.log", "claude-mem.db")
 NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".json", ".jsonl", ".jsonl.gz", ".ndjson")
-LISTED_PROBLEMS = 20
 MOST_PROBLEMS = 10_000
 
 
@@ -47,10 +46,7 @@ class Imported(Struct):
         return "; ".join(parts + [f"{count:,} {what}" for what, count in counts.items() if count])
 
     def warnings(self) -> list[str]:
-        lines = [f"skipped {problem}" for problem in self.problems[:LISTED_PROBLEMS]]
-        if (more := len(self.problems) - LISTED_PROBLEMS) > 0:
-            lines.append(f"… and {more:,} more")
-        return lines + self.notices
+        return skipped(self.problems) + self.notices
 
 
 def sources_at(path: str, memory: Memory, view: View) -> list[Source]:
@@ -104,9 +100,10 @@ def _read(sources: list[Source], report: Imported) -> Reading:
                 report.formats.append(found.name)
             yield from found.read(source)
         except HelixError as error:
+            problem = str(error) if source.path in str(error) else f"{source.path}:1: {error}"
             if len(sources) == 1:
-                raise
-            report.problems.append(str(error))
+                raise HelixError(problem) from None
+            report.problems.append(problem)
 
 
 def _screened(

@@ -73,6 +73,13 @@ class Source:
         return min(clock.from_unix(os.stat(self.path).st_mtime), self.now)
 
     @property
+    def written(self) -> Minutes:
+        """A Markdown file's date: that of its front matter, or else when it was saved."""
+        return self.front_matter.date(
+            "date", "created", "created_at", "modified", default=self.saved
+        )
+
+    @property
     def stem(self) -> str:
         return os.path.splitext(os.path.basename(self.path))[0]
 
@@ -82,10 +89,7 @@ class Source:
 
     @cached_property
     def front_matter(self) -> Fields:
-        try:
-            return read_front_matter(split_front_matter(self.text)[0])
-        except HelixError as error:
-            raise HelixError(f"{self.path}:1: {error}") from None
+        return read_front_matter(split_front_matter(self.text)[0])
 
     @cached_property
     def body(self) -> str:

@@ -5,7 +5,17 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from helix.errors import HelixError
-from helix.transfer.formats import export, json_lines, log, memory_server, memory_service
+from helix.transfer.formats import (
+    basic_memory,
+    claude_code,
+    claude_mem,
+    export,
+    json_lines,
+    log,
+    markdown_export,
+    memory_server,
+    memory_service,
+)
 from helix.transfer.json_records import json_records
 from helix.transfer.source import Reading, Source
 
@@ -19,6 +29,10 @@ class Format(Struct, frozen=True):
 # The first that recognises a file reads it. Binary formats lead, as the others ask for text.
 FORMATS = (
     Format("Helix log", log.recognises, log.read),
+    Format("claude-mem", claude_mem.recognises, claude_mem.read),
+    Format("Helix Markdown export", markdown_export.recognises, markdown_export.read),
+    Format("Claude Code memory", claude_code.recognises, claude_code.read),
+    Format("basic-memory", basic_memory.recognises, basic_memory.read),
     Format("Helix export", export.recognises, export.read),
     Format("MCP memory server", memory_server.recognises, memory_server.read),
     Format("JSON Lines", json_lines.recognises, json_lines.read),

@@ -1,0 +1,79 @@
+"""`helix feed` and `helix init`."""
+
+import os
+import sys
+from collections.abc import Mapping
+
+import click
+
+from helix.cli.options import dir_option, json_option
+from helix.cli.output import console, notice, print_json
+from helix.cli.transfer import progress_bar
+from helix.errors import HelixError
+from helix.feed.commits import FedCommits, feed_commits
+from helix.feed.files import FedFiles, feed_paths, feed_project
+from helix.memory import open_memory
+from helix.tools.table import call_tool
+from helix.transfer.bulk import skipped
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
+@click.option("--git", "with_git", is_flag=True, help="Feed the commits that explain something.")
+@dir_option
+@json_option
+def feed(paths: tuple[str, ...], with_git: bool, folder: str | None, as_json: bool) -> None:
+    """Store documents and code in pieces, or the project's history.
+
+    Feeding again updates what changed and removes what is gone. In a folder, files that are
+    ignored by git, hidden, or named like secrets are left out.
+    """
+    if not (paths or with_git):
+        raise HelixError("there is nothing to feed; give a file, a folder or --git")
+    memory = open_memory(folder).refresh()
+    reports: dict[str, FedFiles | FedCommits] = {}
+    if paths:
+        with progress_bar("files") as advance:
+            reports["files"] = feed_paths(memory, paths, advance)
+    if with_git:
+        with progress_bar("commits") as advance:
+            reports["commits"] = feed_commits(memory, advance)
+    _show(reports, as_json)
+    if as_json:
+        print_json(reports)
+    if any(report.problems for report in reports.values()):
+        sys.exit(1)
+
+
+@click.command()
+@dir_option
+@json_option
+def init(folder: str | None, as_json: bool) -> None:
+    """Feed this project's documents and history, and show the first briefing."""
+    memory = open_memory(folder).refresh()
+    project = memory.project
+    if project.root in (os.path.realpath(os.path.expanduser("~")), "/"):
+        raise HelixError(f"{project.root} is not a project; run `helix init` in a project's folder")
+    reports: dict[str, FedFiles | FedCommits] = {}
+    with progress_bar("documents") as advance:
+        reports["files"] = feed_project(memory, advance)
+    if project.identity != project.root:
+        with progress_bar("commits") as advance:
+            try:
+                reports["commits"] = feed_commits(memory, advance)
+            except HelixError as error:  # the documents alone are worth a briefing
+                reports["commits"] = FedCommits(notices=[str(error)])
+    _show(reports, as_json)
+    briefing = call_tool(memory, "brief", {}, is_use=False).full_text()
+    if as_json:
+        print_json({**reports, "briefing": briefing})
+    else:
+        console.print(f"\n{briefing}")
+
+
+def _show(reports: Mapping[str, FedFiles | FedCommits], as_json: bool) -> None:
+    for report in reports.values():
+        for warning in (*skipped(report.problems), *report.notices):
+            notice(warning)
+        if not as_json:
+            console.print(report.summary())

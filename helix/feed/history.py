@@ -1,0 +1,91 @@
+"""Ask git for a project's commits, and for the files that they changed."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from helix import clock
+from helix.clock import Minutes
+from helix.errors import HelixError
+
+# The user's settings must not change what is parsed here.
+_LOG = ("log", "-z", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
+_MARK = "\x01"
+
+
+class Commit(Struct, frozen=True):
+    hash: str
+    date: Minutes
+    author: str
+    message: str
+
+
+class History:
+    def __init__(self, root: str) -> None:
+        self._root = root
+
+    def head(self) -> str:
+        """The hash of the commit that is checked out, or "" before the first commit."""
+        return self._git("rev-list", "-1", "--ignore-missing", "HEAD", "--").strip()
+
+    def is_shallow(self) -> bool:
+        return self._git("rev-parse", "--is-shallow-repository").strip() == "true"
+
+    def authors(self) -> set[str]:
+        return set(self._git(*_LOG, "--format=%an%x00%cn").split("\0"))
+
+    def commits(self, head: str, after: str) -> Iterator[Commit]:
+        """Oldest first, and no merges. An `after` that git no longer has counts for nothing."""
+        fields = "--format=%H%n%at%n%an%n%B"
+        log = self._git(*_LOG, "--no-merges", "--reverse", fields, *_span(head, after))
+        for record in filter(None, log.split("\0")):
+            commit, seconds, author, message = record.split("\n", 3)
+            yield Commit(commit, clock.from_unix(int(seconds or 0)), author, message)
+
+    def changes(self, commits: list[str]) -> dict[str, dict[str, int]]:
+        """For each commit, the number of lines that it changed in each file."""
+        options = ("--no-walk=unsorted", "--stdin", "--numstat", "-M", f"--format={_MARK}%H")
+        fields = iter(self._git(*_LOG, *options, stdin="\n".join(commits)).split("\0"))
+        changes: dict[str, dict[str, int]] = {}
+        files: dict[str, int] = {}
+        for field in fields:
+            if field.startswith(_MARK):
+                files = changes[field[1:]] = {}
+            elif field.strip():
+                added, removed, path = field.lstrip("\n").split("\t", 2)
+                if not path:  # a rename, whose old and new names follow
+                    _, path = next(fields), next(fields)
+                files[path] = int(added) + int(removed) if added != "-" else 0
+        return changes
+
+    def renames(self, head: str, after: str) -> dict[str, str]:
+        """The latest name of each file that was renamed."""
+        options = ("--diff-filter=R", "-M", "--name-status", "--format=")
+        fields = self._git(*_LOG, *options, *_span(head, after)).split("\0")
+        latest: dict[str, str] = {}
+        for old, new in zip(fields[1::3], fields[2::3], strict=False):  # newest first
+            latest.setdefault(old, latest.get(new, new))
+        return latest
+
+    def _git(self, *arguments: str, stdin: str = "") -> str:
+        # In a partial clone git would otherwise download old files, one commit at a time.
+        environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
+        try:
+            done = subprocess.run(
+                ("git", "-C", self._root, *arguments),
+                input=stdin.encode(),
+                capture_output=True,
+                env=environment,
+            )
+        except FileNotFoundError:
+            raise HelixError("cannot read the history: git is not installed") from None
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+            raise HelixError(f"cannot read the history of {self._root}: {cause}")
+        return done.stdout.decode(errors="replace")
+
+
+def _span(head: str, after: str) -> tuple[str, ...]:
+    return ("--ignore-missing", head, *([f"^{after}"] if after else []), "--")
