@@ -17,9 +17,8 @@ DATABASE = "spiral.db"
 VERSION = 1
 PATIENCE_SECONDS = 30.0
 
-# These hold ids and numbers alone. Any other table or file may hold an entry's words.
-_WORDLESS_TABLES = frozenset(("uses", "journals", "compared", "neighbours", "judged"))
-_WORDLESS_FILES = frozenset((derived.STANDINGS, derived.RELATIONS, derived.INSIGHTS))
+# The history of use holds no words, and is the one thing that the jobs cannot work out again.
+_HISTORY = frozenset(("uses", "journals"))
 
 # Each database as this process left it: the full check is only for one that changed since.
 _left_sound: dict[str, files.Stamp] = {}
@@ -49,7 +48,7 @@ def open_database(store: Store) -> Iterator[sqlite3.Connection]:
 def forget(view: View) -> None:
     """After a compaction, erase all that may quote deleted or edited text. The jobs redo it."""
     store = view.store
-    for name in set(derived.TABLES) - _WORDLESS_FILES:
+    for name in set(derived.TABLES) - {derived.STANDINGS}:
         files.remove(store.file(name))
         for draft in glob.glob(f"{glob.escape(store.file(name))}.*{files.DRAFT_SUFFIX}"):
             files.remove(draft)
@@ -58,7 +57,7 @@ def forget(view: View) -> None:
     with open_database(store) as database:
         listed = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
         tables = {name for (name,) in listed}
-        for table in tables - _WORDLESS_TABLES:
+        for table in tables - _HISTORY:
             database.execute(f'DELETE FROM "{table}"')
         if "uses" in tables:
             used = database.execute("SELECT DISTINCT id FROM uses").fetchall()
@@ -69,7 +68,7 @@ def forget(view: View) -> None:
 
 
 def _connect(path: str) -> sqlite3.Connection:
-    # Under a lock, so that of two jobs that find it damaged, one cannot remove the other's new file.
+    # Locked, so that of two jobs that find it damaged, one cannot remove the other's new file.
     with Lock(f"{path}.lock", PATIENCE_SECONDS):
         if database := _open_if_sound(path):
             return database

@@ -1,0 +1,183 @@
+"""`helix spiral`: look at the levels and the assembled context, and run the spiral's jobs."""
+
+import subprocess
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+from msgspec import structs
+from rich.filesize import decimal
+from rich.table import Table
+from rich.text import Text
+
+from helix import render
+from helix.cli.options import Commands, dir_option, json_option
+from helix.cli.output import console, errors, notice, print_json
+from helix.daemon.launch import workers_command
+from helix.errors import HelixError
+from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
+from helix.memory import Memory, open_memory
+from helix.spiral.census import take_census
+from helix.spiral.context import Context, assemble
+from helix.spiral.insights import open_insights
+from helix.spiral.levels import level_of
+from helix.spiral.palette import LEVELS, Level
+from helix.tools.reply import as_data, describe
+from helix.tools.table import call_tool
+from helix.tools.topics.spiral import WEB_IS_OFF, totals
+
+BAR_CELLS = 24
+
+
+@click.group(cls=Commands)
+def spiral() -> None:
+    """See the levels, from L1 Focus to L6 Web, and the context that they make."""
+
+
+@spiral.command()
+@dir_option
+@json_option
+def status(folder: str | None, as_json: bool) -> None:
+    """Show how many entries each level holds."""
+    _show_status(open_memory(folder).refresh(), as_json)
+
+
+@spiral.command()
+@dir_option
+@json_option
+def compact(folder: str | None, as_json: bool) -> None:
+    """Run the spiral's jobs now: levels, tags, relations, summaries and insights.
+
+    No entry is changed or removed. To shrink the log, use `helix topics compact --log`.
+    """
+    memory = open_memory(folder)
+    command = workers_command(memory.home, "one-shot", "--force", "--skip", "enrich")
+    with errors.status("running the spiral's jobs"):
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    _show_status(memory.refresh(), as_json)
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise HelixError(
+            said.removeprefix("Error: ") or f"the workers ended with {done.returncode}"
+        )
+
+
+@spiral.command()
+@click.argument("words", metavar="QUERY...", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(min=1), default=10, help="Most hits (default: 10).")
+@dir_option
+@json_option
+def search(words: tuple[str, ...], limit: int, folder: str | None, as_json: bool) -> None:
+    """Search every level, and show the level of each hit. Looking lifts no entry."""
+    memory = open_memory(folder)
+    reply = call_tool(memory, "search", {"query": " ".join(words), "limit": limit}, is_use=False)
+    if as_json:
+        print_json(as_data(memory, reply))
+        return
+    for found in reply.entries:
+        level = LEVELS[level_of(found, memory.now()) - 1]
+        line = render.printable(render.line(memory, found))
+        console.print(Text.assemble((level.label, f"bold {level.colour}"), " ", line))
+    if not reply.entries:
+        console.print(reply.text)
+    for line in reply.notices:
+        notice(line)
+
+
+def _context_options(command: Callable[..., None]) -> Callable[..., None]:
+    default = SESSION_CHARACTERS // CHARACTERS_PER_TOKEN
+    budget = click.option(
+        "--budget",
+        type=click.IntRange(min=0),
+        default=default,
+        metavar="N",
+        help=f"Most tokens, at {CHARACTERS_PER_TOKEN} characters each (default: {default}).",
+    )
+    words = click.argument("words", metavar="[QUERY]...", nargs=-1)
+    return words(budget(dir_option(json_option(command))))
+
+
+@spiral.command()
+@_context_options
+def context(words: tuple[str, ...], budget: int, folder: str | None, as_json: bool) -> None:
+    """Print the assembled context: what matters most now, or for QUERY."""
+    memory, assembled = _assembled(folder, words, budget)
+    if as_json:
+        entries = [describe(memory, found) for found in assembled.entries]
+        print_json({"text": assembled.text, "entries": entries, **_spending(assembled, budget)})
+        return
+    colours = {f"{level.title}:": f"bold {level.colour}" for level in LEVELS}
+    for line in assembled.text.splitlines():
+        # Only a heading goes through rich, which would expand tabs and so overrun the budget.
+        console.print(line, style=colours[line]) if line in colours else click.echo(line)
+    if not assembled.text:
+        notice("the budget is too small for an entry" if assembled.left_out else "no entries yet")
+
+
+@spiral.command()
+@_context_options
+def tokens(words: tuple[str, ...], budget: int, folder: str | None, as_json: bool) -> None:
+    """Show how much of the assembled context each level takes."""
+    spending = _spending(_assembled(folder, words, budget)[1], budget)
+    if as_json:
+        print_json(spending)
+        return
+    console.print(f"{spending['tokens']:,} of {budget:,} tokens", style="bold")
+    rows = (
+        (
+            level,
+            spent["tokens"],
+            [f"{level.share}%", f"{spent['entries']:,}", f"{spent['left_out']:,}"],
+        )
+        for level, spent in zip(LEVELS, spending["levels"].values(), strict=True)
+    )
+    _print_bars(rows, "tokens", "share", "entries", "left out")
+
+
+def _assembled(folder: str | None, words: tuple[str, ...], budget: int) -> tuple[Memory, Context]:
+    memory = open_memory(folder).refresh()
+    characters = budget * CHARACTERS_PER_TOKEN - 1  # printing adds a line end
+    return memory, assemble(memory, " ".join(words), characters, by_meaning=True)
+
+
+def _spending(assembled: Context, budget: int) -> dict[str, Any]:
+    levels = {
+        portion.level.label: {
+            "tokens": portion.characters // CHARACTERS_PER_TOKEN,
+            "share": portion.level.share,
+            "entries": portion.entries,
+            "left_out": portion.left_out,
+        }
+        for portion in assembled.portions
+    }
+    spent = -(-len(assembled.text) // CHARACTERS_PER_TOKEN)
+    return {"budget": budget, "tokens": spent, "left_out": assembled.left_out, "levels": levels}
+
+
+def _show_status(memory: Memory, as_json: bool) -> None:
+    census, insights = take_census(memory), len(open_insights(memory))
+    enabled = memory.config.web.enabled
+    if as_json:
+        print_json(structs.asdict(census) | {"insights": insights, "web_enabled": enabled})
+        return
+    console.print(f"{totals(census)}, {decimal(census.bytes)} on disk", style="bold")
+    _print_bars(((level, census.levels[level.label], []) for level in LEVELS), "entries")
+    if insights:
+        console.print(f"{render.plural(insights, 'insight')}; `helix topics insights` lists them")
+    if not enabled:
+        console.print(WEB_IS_OFF, style="dim")
+
+
+def _print_bars(rows: Iterable[tuple[Level, int, list[str]]], *headings: str) -> None:
+    """A row is a level, the amount that its bar shows, and its other columns."""
+    rows = list(rows)
+    most = max(amount for _, amount, _ in rows) or 1
+    table = Table("", "", box=None, pad_edge=False, header_style="dim")
+    for heading in headings:
+        table.add_column(heading, justify="right", no_wrap=True)
+    full, empty = "#." if console.options.ascii_only else "█·"
+    for level, amount, more in rows:
+        cells = -(-BAR_CELLS * amount // most)  # rounded up, so that one entry shows
+        bar = Text.assemble((full * cells, level.colour), (empty * (BAR_CELLS - cells), "dim"))
+        table.add_row(Text(level.title, level.colour), bar, f"{amount:,}", *more)
+    console.print(table, soft_wrap=False)

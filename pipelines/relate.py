@@ -1,0 +1,159 @@
+"""Relate each entry to what it links to, supersedes, resembles, and shares a source with."""
+
+from collections.abc import Iterator
+from itertools import groupby, islice
+from operator import itemgetter
+from sqlite3 import Connection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from helix.daemon.status import job_status
+from helix.disk.lookup import publish_lookup
+from helix.embedding.embedded import NO_SLOT, Embedded
+from helix.home import LOG, VECTORS
+from helix.index import keys
+from helix.index.arrays import Rows
+from helix.index.derived import RELATIONS
+from helix.index.view import View
+from helix.log.entry import id_text
+from helix.memory import Found, Memory, load
+from helix.spiral.database import open_database
+from helix.spiral.neighbours import ByMeaning, Neighbours, by_wording
+from helix.writing.links import pinned
+from pipelines.job import Job, Workspace
+
+MOST_RELATIONS = 8
+SAME_SOURCE = 2  # the entries on a file form a chain, and not a clique
+ROWS_PER_COMMIT = 1_000
+
+LINK, SUPERSEDES, SIMILAR, WORDED, SOURCE = range(5)  # the strongest first
+# What each kind is called from the entry that has it, and from the other end.
+_NAMES = {
+    LINK: ("link", "linked"),
+    SUPERSEDES: ("supersedes", "superseded"),
+    SIMILAR: ("similar", "similar"),  # its strength is the cosine
+    WORDED: ("similar", "similar"),  # with no vector: the share of words in common
+    SOURCE: ("source", "source"),
+}
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS compared (id INTEGER PRIMARY KEY, mark INTEGER);
+CREATE TABLE IF NOT EXISTS relations (
+    id TEXT, other TEXT, kind INTEGER, strength REAL, PRIMARY KEY (id, other, kind)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS relations_by_other ON relations (other);
+"""
+
+Relation = tuple[str, str, int, float]
+
+
+def relate(workspace: Workspace) -> int:
+    view = workspace.view
+    embedded = Embedded(view).refresh()
+    marks = _marks(view, embedded)
+    with open_database(view.store) as database:
+        database.executescript(SCHEMA)
+        _drop_outdated(database, view, marks)
+        waiting = _waiting(database, view, embedded)
+        found = _neighbours(view, embedded, waiting)
+        done = 0
+        while batch := list(islice(found, ROWS_PER_COMMIT)):
+            relations = [r for each in batch for r in _relations(workspace.memory, *each)]
+            compared = [(view.cell("id", row), int(marks[row])) for row, _, _ in batch]
+            database.executemany("REPLACE INTO relations VALUES (?, ?, ?, ?)", relations)
+            database.executemany("REPLACE INTO compared VALUES (?, ?)", compared)
+            database.commit()
+            done += len(batch)
+            if workspace.out_of_time():
+                break
+        table = _published(database, view)
+    publish_lookup(view.store.file(RELATIONS), table)
+    return len(waiting) - done
+
+
+def _marks(view: View, embedded: Embedded) -> NDArray[np.int64]:
+    """For each row, a number that changes when the entry is edited or gets a new vector."""
+    model = np.where(embedded.slots == NO_SLOT, np.uint64(0), np.uint64(embedded.file.model))
+    marks: NDArray[np.uint64] = view.arrays["text"] ^ view.arrays["offset"] ^ model
+    return marks.view(np.int64)
+
+
+def _drop_outdated(database: Connection, view: View, marks: NDArray[np.int64]) -> None:
+    compared = np.fromiter(database.execute("SELECT id, mark FROM compared"), "u8, i8")
+    current = np.isin(compared["f1"], marks[view.arrays.ordinary])
+    for number in compared["f0"][~current].tolist():
+        database.execute("DELETE FROM compared WHERE id = ?", (number,))
+        database.execute(
+            "DELETE FROM relations WHERE id = :id OR (other = :id AND kind IN (:near, :worded))",
+            {"id": id_text(number), "near": SIMILAR, "worded": WORDED},
+        )
+    database.commit()
+
+
+def _waiting(database: Connection, view: View, embedded: Embedded) -> Rows:
+    """The rows to compare, the newest first."""
+    compared = np.fromiter((n for (n,) in database.execute("SELECT id FROM compared")), np.uint64)
+    waiting = view.arrays.ordinary & ~np.isin(view.arrays["id"], compared)
+    embedding = job_status(view.store, "embed")
+    if embedding.backlog and not embedding.failures:  # the vectors that come will wake this job
+        waiting &= embedded.slots != NO_SLOT
+    return np.flatnonzero(waiting)[::-1]
+
+
+def _neighbours(
+    view: View, embedded: Embedded, rows: Rows
+) -> Iterator[tuple[int, int, Neighbours]]:
+    """Each row, the kind of likeness that could be measured, and its neighbours."""
+    has_vector = embedded.slots[rows] != NO_SLOT
+    if has_vector.any():
+        nearest = ByMeaning(embedded).of(rows[has_vector])
+        for row, neighbours in zip(rows[has_vector].tolist(), nearest, strict=True):
+            yield row, SIMILAR, neighbours
+    for row in rows[~has_vector].tolist():
+        entry = view.entry(row)
+        yield row, WORDED, by_wording(view, row, entry) if entry else []
+
+
+def _relations(memory: Memory, row: int, kind: int, neighbours: Neighbours) -> Iterator[Relation]:
+    view = memory.view()
+    for found in load(view, [row]):
+        entry = found.entry
+        others = [
+            (link[1:], LINK, 1.0) for link in pinned(memory, view, entry.links) if link[0] == "#"
+        ]
+        others += ((old, SUPERSEDES, 1.0) for old in entry.supersedes)
+        others += ((view.id_at(other), kind, likeness) for other, likeness in neighbours)
+        others += ((view.id_at(other), SOURCE, 1.0) for other in _before_on_its_file(found))
+        yield from ((entry.id, *other) for other in others if other[0] != entry.id)
+
+
+def _before_on_its_file(found: Found) -> list[int]:
+    if not found.entry.source:
+        return []
+    arrays = found.view.arrays
+    rows = arrays.postings(keys.key_of(keys.FILE + found.entry.file))[0]
+    before = rows[: np.searchsorted(rows, found.row)][-SAME_SOURCE:]
+    return list(before[arrays.ordinary[before]].tolist())
+
+
+def _published(database: Connection, view: View) -> dict[str, str]:
+    # An id that this store never had stays: it may be the global store's.
+    dead = view.arrays["id"][~view.arrays.live]
+    deleted = set(map(id_text, np.setdiff1d(dead, view.arrays["id"][view.arrays.live]).tolist()))
+    both_ways = database.execute(
+        "SELECT id, kind, 0, -strength, other FROM relations"
+        " UNION ALL SELECT other, kind, 1, -strength, id FROM relations ORDER BY 1, 2, 4, 3, 5"
+    )
+    table = {}
+    for entry_id, relations in groupby(both_ways, itemgetter(0)):
+        kinds: dict[str, str] = {}
+        for _, kind, end, _, other in relations:
+            if other not in kinds and other not in deleted and len(kinds) < MOST_RELATIONS:
+                kinds[other] = f"{_NAMES[kind][end]}:{other}"
+        if kinds and entry_id not in deleted:
+            table[entry_id] = " ".join(kinds.values())
+    return table
+
+
+JOB = Job("relate", relate, reads=(LOG, VECTORS), writes=(RELATIONS,), rest_seconds=20.0)
