@@ -8,9 +8,11 @@ from markdown_it import MarkdownIt
 from msgspec import Struct
 
 from helix.feed.pieces import PIECE_CHARACTERS, Piece, block_of, packed
+from helix.feed.prose import unwrapped, without_markup
 from helix.render import clip
 
-TITLE_CHARACTERS = 100
+TITLE_CHARACTERS = 85
+TRAIL = " › "
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
 _RULE = re.compile(r"([!-/:-@\[-`{-~])\1{2,}\s*")
 _LINK = re.compile(r"!?\[([^\[\]]{0,200})\](?:\([^()]{0,500}\)|\[[^\[\]]{0,200}\])")
@@ -52,7 +54,9 @@ def _sections(blocks: Iterable[Heading | Piece]) -> Iterator[Piece]:
 
 def _section(trail: list[Heading], body: list[Piece]) -> Iterator[Piece]:
     """Each piece opens with the headings above it, so that it can be understood alone."""
-    name = " › ".join(clip(above.title, TITLE_CHARACTERS) for above in trail if above.title)
+    titles = [clip(above.title, TITLE_CHARACTERS) for above in trail if above.title]
+    while len(name := TRAIL.join(titles)) > TITLE_CHARACTERS:
+        del titles[len(titles) > 2]  # the document's title and the nearest heading say most
     for number, piece in enumerate(packed(body)):
         line = trail[-1].line if trail and not number else piece.line
         opening = f"{name.removesuffix(':')}{'' if name[-1] in '?!.' else ':'}\n" if name else ""
@@ -75,8 +79,13 @@ def _markdown_blocks(text: str) -> Iterator[Heading | Piece]:
         if token.type == "heading_open":
             title = _LINK.sub(r"\1", _LINK.sub(r"\1", tokens[number + 1].content))
             yield Heading(block.line, int(token.tag[1]), " ".join(title.split()))
-        elif any(map(str.isalnum, _ORNAMENT.sub("", block.text))) or token.type == "fence":
+        elif token.type in ("fence", "code_block"):
             yield block
+        elif any(map(str.isalnum, _ORNAMENT.sub("", block.text))):
+            # A list may hold indented code, but only after a blank line.
+            first, gap, rest = block.text.partition("\n\n")
+            is_html = token.type == "html_block"
+            yield block if is_html else Piece(block.line, unwrapped(first) + gap + rest)
 
 
 def _restructured_blocks(lines: list[str]) -> Iterator[Heading | Piece]:
@@ -89,11 +98,11 @@ def _restructured_blocks(lines: list[str]) -> Iterator[Heading | Piece]:
         if rule < end and lines[title].strip() and _RULE.fullmatch(lines[rule]):
             if (style := lines[rule][0] * (1 + overlined)) not in styles:
                 styles.append(style)
-            yield Heading(title + 1, styles.index(style), lines[title].strip().replace("``", "`"))
+            yield Heading(title + 1, styles.index(style), without_markup(lines[title].strip()))
             start = next((n for n in range(rule + 1, end) if lines[n].strip()), end)
         block = block_of(lines, start, end)
         if any(map(str.isalnum, block.text)) and not _SPHINX_PLUMBING.match(block.text):
-            yield block
+            yield Piece(block.line, without_markup(block.text))
 
 
 def _opens_block(lines: list[str], number: int) -> bool:

@@ -11,7 +11,7 @@ from helix.code.anchor import fingerprint
 from helix.errors import HelixError
 from helix.feed import kinds
 from helix.feed.code import split_code
-from helix.feed.documents import split_markdown, split_restructured
+from helix.feed.documents import TRAIL, split_markdown, split_restructured
 from helix.feed.pieces import Piece
 from helix.feed.walk import walk
 from helix.index import keys
@@ -113,14 +113,21 @@ def _entries(memory: Memory, path: str, name: str) -> Iterator[Entry]:
     saved = min(clock.from_unix(os.stat(path).st_mtime), memory.now())
     origin, topic = f"{FROM_FILE}:{name}", kinds.topic_of(name)
     seen: Counter[str] = Counter()
-    for piece in split_file(path.removesuffix(".gz"), text):
+    for number, piece in enumerate(split_file(path.removesuffix(".gz"), text)):
         seen[piece.name] += 1
-        # The id outlives a change of text or of line, and so do the links to it and its uses.
-        entry_id = id_for(origin, piece.name, str(seen[piece.name]))
         source = f"{name}:{piece.line}"
         anchored = len(text) <= LARGEST_ANCHORED_FILE
-        anchor = fingerprint(memory.project.root, source, piece.text) if anchored else ""
-        yield Entry(topic, piece.text, saved, entry_id, source=source, origin=origin, anchor=anchor)
+        yield Entry(
+            topic=topic,
+            text=piece.text,
+            date=saved,
+            # The id outlives a change of text or of line, and so do the links to it and its uses.
+            id=id_for(origin, piece.name, str(seen[piece.name])),
+            tags=kinds.tags_of(name, piece.name.rpartition(TRAIL)[2], is_first=not number),
+            source=source,
+            origin=origin,
+            anchor=fingerprint(memory.project.root, source, piece.text) if anchored else "",
+        )
 
 
 def _revision(memory: Memory, entry: Entry) -> Entry | None:

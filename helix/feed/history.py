@@ -23,12 +23,12 @@ class Commit(Struct, frozen=True):
 
 
 class History:
-    def __init__(self, root: str) -> None:
-        self._root = root
+    """The commits up to the one checked out, from after `after` if git still has that one."""
 
-    def head(self) -> str:
-        """The hash of the commit that is checked out, or "" before the first commit."""
-        return self._git("rev-list", "-1", "--ignore-missing", "HEAD", "--").strip()
+    def __init__(self, root: str, after: str) -> None:
+        self._root = root
+        self.head = self._git("rev-list", "-1", "--ignore-missing", "HEAD", "--").strip()
+        self._span = ("--ignore-missing", self.head, *([f"^{after}"] if after else []), "--")
 
     def is_shallow(self) -> bool:
         return self._git("rev-parse", "--is-shallow-repository").strip() == "true"
@@ -36,10 +36,10 @@ class History:
     def authors(self) -> set[str]:
         return set(self._git(*_LOG, "--format=%an%x00%cn").split("\0"))
 
-    def commits(self, head: str, after: str) -> Iterator[Commit]:
-        """Oldest first, and no merges. An `after` that git no longer has counts for nothing."""
-        fields = "--format=%H%n%at%n%an%n%B"
-        log = self._git(*_LOG, "--no-merges", "--reverse", fields, *_span(head, after))
+    def commits(self) -> Iterator[Commit]:
+        """Oldest first, and no merges."""
+        options = ("--no-merges", "--reverse", "--format=%H%n%at%n%an%n%B")
+        log = self._git(*_LOG, *options, *self._span) if self.head else ""
         for record in filter(None, log.split("\0")):
             commit, seconds, author, message = record.split("\n", 3)
             yield Commit(commit, clock.from_unix(int(seconds or 0)), author, message)
@@ -60,14 +60,14 @@ class History:
                 files[path] = int(added) + int(removed) if added != "-" else 0
         return changes
 
-    def renames(self, head: str, after: str) -> dict[str, str]:
-        """The latest name of each file that was renamed."""
+    def renames(self) -> dict[str, list[str]]:
+        """The later names of each file that was renamed, in their order."""
         options = ("--diff-filter=R", "-M", "--name-status", "--format=")
-        fields = self._git(*_LOG, *options, *_span(head, after)).split("\0")
-        latest: dict[str, str] = {}
+        fields = self._git(*_LOG, *options, *self._span).split("\0")
+        later: dict[str, list[str]] = {}
         for old, new in zip(fields[1::3], fields[2::3], strict=False):  # newest first
-            latest.setdefault(old, latest.get(new, new))
-        return latest
+            later[old] = list(dict.fromkeys((new, *later.get(new, ()), *later.get(old, ()))))
+        return later
 
     def _git(self, *arguments: str, stdin: str = "") -> str:
         # In a partial clone git would otherwise download old files, one commit at a time.
@@ -85,7 +85,3 @@ class History:
             cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
             raise HelixError(f"cannot read the history of {self._root}: {cause}")
         return done.stdout.decode(errors="replace")
-
-
-def _span(head: str, after: str) -> tuple[str, ...]:
-    return ("--ignore-missing", head, *([f"^{after}"] if after else []), "--")

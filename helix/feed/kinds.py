@@ -21,7 +21,8 @@ _SECRET = re.compile(
 )
 _GENERATED = re.compile(r"[.-]min\.js$|\.pb\.go$|_pb2\.pyi?$|^(requirements|constraints).*\.txt$")
 _TEST = re.compile(
-    r"(^|/)(tests?|testing|testdata|specs?|__tests__|fixtures)/|[._](test|spec)\.\w+$"
+    r"(^|/)(tests?|testing|testsuite|testdata|specs?|__tests__|fixtures)/"
+    r"|[._](tests?|spec)\.\w+$|(^|/)(test_[^/]*|conftest\.py)$"
 )
 _FOREIGN = re.compile(r"(^|/)(vendor|vendored|third[_-]party|deps|locales?|translations)/")
 _DOCS_FOLDER = re.compile(r"(^|/)(docs?|documentation|adrs?|guides?|manual)/")
@@ -29,6 +30,18 @@ _BOOKKEEPING = re.compile(
     r"(^|/)(change(s|log)[^/]*|history|news|release[_-]?notes|licen[cs]es?[^/]*|copying|notice"
     r"|authors|contributors|thanks|code[_-]of[_-]conduct)(\.\w+$|$|/)"
 )
+_DECISIONS_FOLDER = re.compile(r"(^|/)(adrs?|decisions)/")
+_CATEGORY_WORDS = {
+    "decision": "decisions?|rationale|why",
+    "gotcha": "gotchas?|pitfalls?|caveats?|troubleshooting|known issues",
+    "invariant": "invariants?|conventions",
+    "data-flow": "life ?cycle|data flow",
+    "architecture": "architecture|internals|design",
+    "performance": "performance",
+    "how-to": "contributing|hacking|running (the )?tests|^building$|^releasing$",
+    "gap": "limitations|roadmap|todo",
+}
+_CATEGORIES = [(tag, re.compile(rf"\b({words})\b", re.I)) for tag, words in _CATEGORY_WORDS.items()]
 # Claude Code reads these by itself, in every conversation.
 _AGENT_FILES = ("claude.md", "claude.local.md")
 
@@ -45,6 +58,10 @@ def is_code(path: str) -> bool:
 def is_test(path: str) -> bool:
     # A `testing/` inside a package is usually a product: helpers for other people's tests.
     return bool(_TEST.search(path.lower().replace("/testing/", "/")))
+
+
+def is_product(path: str) -> bool:
+    return is_code(path) and not is_test(path) and not _DOCS_FOLDER.search(path.lower())
 
 
 def is_bookkeeping(path: str) -> bool:
@@ -66,6 +83,17 @@ def is_about_project(path: str) -> bool:
     if is_test(path) or _FOREIGN.search(lower):
         return name.startswith("readme") and path.count("/") == 1
     return not name.endswith(TEXT) or bool(_GUIDE.match(name) or _DOCS_FOLDER.search(lower))
+
+
+def tags_of(path: str, heading: str, is_first: bool) -> tuple[str, ...]:
+    """The categories that a document's name and a section's own heading announce."""
+    if not is_document(path):
+        return ()
+    stem = os.path.splitext(_name(path))[0]
+    if is_first and stem == "readme" and "/" not in path:
+        return ("architecture",)  # it says what the project is
+    announced = (tag for text in (heading, stem) for tag, cue in _CATEGORIES if cue.search(text))
+    return ("decision",) if _DECISIONS_FOLDER.search(path) else tuple(announced)[:1]
 
 
 def topic_of(path: str) -> str:

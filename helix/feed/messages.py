@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from helix.feed.prose import WRAPPED_CHARACTERS, unwrapped
 from helix.render import clip
 
 LONGEST_MESSAGE = 4_000
@@ -14,12 +15,14 @@ _CHORE = re.compile(
     r"^\W*(merge[ds]?|bump(s|ed)?|release[ds]?|prepare|wip|fixup|squash|amend|lint|reformat\w*"
     r"|(chore|style|ci|docs?)(\(.*\))?!?:|v?\d+\.\d+\S*$|version \d|start version)(?!\w)"
     r"|\b(typos?|spelling|grammar|wording|white ?space|pep ?-?8|flake8|pre-commit|change ?log"
-    r"|release notes|copyright|docstrings?|cosmetics?|code style|formatting"
+    r"|release notes|copyright|cosmetics?|code styl\w+|formatting|clean ?up"
+    r"|docs?|doc-?(string|test)s?|documentation|^document|comments?|coverage"
+    r"|^add(s|ed|ing)? (a |more |some )?(\w+ )?tests?"
     r"|(update|upgrade|pin)[ds]? (\w+ )?(dependenc|requirement|lock ?file|translation)\w*)\b",
     re.IGNORECASE,
 )
 _REASON = re.compile(
-    r"\b(because|so that|otherwise|in order to|due to|to (avoid|prevent|ensure)|since (it|the|we)"
+    r"\b(because|so that|otherwise|in order to|due to|to (avoid|prevent)|since (it|the|we)"
     r"|caus(es?|ed|ing)|would (fail|break|crash)|work ?around)\b",
     re.IGNORECASE,
 )
@@ -28,7 +31,7 @@ _PAPERWORK = re.compile(
     r"^[ \t*>-]*("
     r"[a-z]+(-[a-z]+)*[- ](by|to|at|on|id):.*|(cc|author|reviewers?|date|git-svn-id|issue):.*"
     r"|(thanks|thank you|thx|kudos|credits?)\b.*|(reported|spotted|suggested|patch(ed)?) by\b.*"
-    r"|\(?cherry.picked from .*|this reverts commit \w+\.?|.{0,3}generated with .*|-{3,}"
+    r"|\(?cherry.picked from .*|this reverts commit \w+(\.|, reversing\nchanges.*)?|.{0,3}generated with .*|-{3,}"
     r"|((this )?(fix|clos|resolv|ref|see|relat)\w*( to| also)?:? *)?((#|gh-|https?://)\S+ ?)+"
     r")[ \t]*$\n?",
     re.IGNORECASE | re.MULTILINE,
@@ -67,28 +70,28 @@ class People:
 def explanation(message: str, people: People) -> str:
     """The message as a note, or "" if it only says what the diff says."""
     subject, _, body = message[: 4 * LONGEST_MESSAGE].strip().replace("\r", "").partition("\n")
-    if _CHORE.search(subject):
+    if _CHORE.search(subject) and not gives_reason(subject):
         return ""
+    if len(subject) >= WRAPPED_CHARACTERS and body[:1].islower():  # the subject runs on
+        more, _, body = body.partition("\n\n")
+        subject = " ".join((subject, *_PAPERWORK.sub("", more).split()))
     body = people.removed_from(_PAPERWORK.sub("", _CONFLICTS.sub("", body)))
-    subject = people.removed_from(subject)
+    subject = people.removed_from(_PAPERWORK.sub("", subject))  # "Fixes #12" says nothing
     paragraphs = [part.strip("\n").rstrip() for part in re.split(r"\n\s*\n", body) if part.strip()]
     # A squashed branch lists the subjects of its commits, and those explain nothing.
     prose = [part for part in paragraphs if not _is_list_of_steps(part)]
     words = len(_WORD.findall(" ".join(prose)))
-    reasoned = _REASON.search(" ".join((subject, *prose)))
+    reasoned = gives_reason(" ".join((subject, *prose)))
     if words < EXPLAINING_WORDS and not (
         reasoned and words + len(_WORD.findall(subject)) >= REASONED_WORDS
     ):
         return ""
-    return clip("\n".join((subject, *map(_unwrapped, paragraphs))), LONGEST_MESSAGE)
+    return clip("\n".join((subject, *map(unwrapped, paragraphs))).strip(), LONGEST_MESSAGE)
+
+
+def gives_reason(text: str) -> bool:
+    return bool(_REASON.search(text))
 
 
 def _is_list_of_steps(paragraph: str) -> bool:
-    return all(map(_BULLET.match, paragraph.split("\n"))) and not _REASON.search(paragraph)
-
-
-def _unwrapped(paragraph: str) -> str:
-    """Prose on one line, so that a hit's first lines say something. Lists and code stay."""
-    lines = paragraph.split("\n")
-    is_prose = not any(line[:1].isspace() or _BULLET.match(line) or "```" in line for line in lines)
-    return " ".join(lines) if is_prose else paragraph
+    return all(map(_BULLET.match, paragraph.split("\n"))) and not gives_reason(paragraph)
