@@ -17,6 +17,7 @@ LEAST_OVERLAP = 0.45  # below it, lining the words up is not worth its time
 LEAST_SHARED_FRAME = 0.6  # of their words, in order: less is two statements, not two versions
 LONGEST_VALUE = 3  # in words
 PARAPHRASE_COSINE = 0.9
+MOST_TERMS_LOST = 4  # if the newer text is to stand for the older
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|\w+(?:[./'’-]\w+)*")
 _CONTRACTED = re.compile(r"\b(?:can|won)['’]t\b|\bcannot\b|n['’]t\b", re.IGNORECASE)
@@ -74,7 +75,8 @@ def compare(older: str, newer: str, cosine: float | None) -> Verdict:
     reworded = matcher.ratio() < NEAR_IDENTICAL_OVERLAP
     if not only_old:
         return Verdict(same=not (reworded and only_new) or near >= PARAPHRASE_COSINE)
-    return Verdict(same=near >= (PARAPHRASE_COSINE if reworded else NEAR_IDENTICAL_COSINE))
+    least = PARAPHRASE_COSINE if reworded else NEAR_IDENTICAL_COSINE
+    return Verdict(same=near >= least and len(only_old) <= MOST_TERMS_LOST)
 
 
 def _words(text: str) -> list[str]:

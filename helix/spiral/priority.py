@@ -12,7 +12,7 @@ from helix.index.view import View
 from helix.memory import Memory, load
 from helix.search import candidates
 from helix.search.boosts import MANY_USES, RECENCY_DAYS
-from helix.search.keyword import score_keywords
+from helix.search.keyword import Keywords
 from helix.search.query import LONGEST_QUERY
 from helix.spiral.census import Standings, standings_by_row
 from helix.spiral.palette import LEVELS
@@ -70,11 +70,16 @@ def rank(
     for (view, level), mask in members.items():
         totals[level] += int(np.count_nonzero(mask))
         for claim, claiming in claims[view].items():
-            rows = candidates.best_rows(scores[view] * (mask & claiming), depth)
-            pairs = zip(rows.tolist(), scores[view][rows].tolist(), strict=True)
+            rows = _best(scores[view], mask & claiming, depth)
+            pairs = zip(rows, scores[view][rows].tolist(), strict=True)
             found += [Candidate(view, row, level, claim, score) for row, score in pairs]
     found.sort(key=lambda candidate: (-candidate.score, -candidate.row))
     return Ranking(found, totals)
+
+
+def _best(scores: Scores, allowed: Mask, count: int) -> list[int]:
+    rows = np.flatnonzero(allowed)
+    return list(rows[candidates.highest(scores[rows], count)].tolist())
 
 
 def _relevance(
@@ -88,13 +93,14 @@ def _relevance(
     relevance: dict[View, Scores] = {view: np.zeros(view.size, np.float32) for view in views}
     if not (members and (query := query.strip()[:LONGEST_QUERY])):
         return relevance
-    keywords = score_keywords(views, query_terms(query))
+    keywords = Keywords(views, query_terms(query))
+    scores = {view: keywords.scores(view) for view in views}
     probes = {}
     if by_meaning and (model := memory.meaning.model()):
         vector = model.embed_query(query)
         probes = {view: memory.meaning.probe(model, view, vector) for view in views}
     lists = [
-        candidates.shortlist(view, mask, keywords.scores[views.index(view)], probes.get(view), 0)
+        candidates.shortlist(view, mask, scores[view], probes.get(view), 0)
         for (view, _), mask in members.items()
     ]
     weight = candidates.keyword_weight(keywords) if probes else 1.0
@@ -116,7 +122,7 @@ def _follow_relations(bearing: dict[View, Scores]) -> None:
     leaders = [
         (found, float(scores[found.row]))
         for view, scores in bearing.items()
-        for found in load(view, candidates.best_rows(scores, LEADERS).tolist())
+        for found in load(view, _best(scores, scores > 0, LEADERS))
     ]
     for found, strength in leaders:
         entry = found.entry
