@@ -1,0 +1,55 @@
+"""`helix doctor`."""
+
+import click
+from rich.text import Text
+
+from helix.cli.options import dir_option, json_option
+from helix.cli.output import console, errors, print_json
+from helix.doctor.finding import Finding
+from helix.errors import HelixError
+from helix.memory import open_memory
+from helix.render import plural, printable
+
+STYLES = {"ok": "green", "remark": "yellow", "problem": "bold red", "repaired": "cyan"}
+MARGIN = " " * 10
+
+
+@click.command()
+@click.option("--repair", is_flag=True, help="Apply the safe fixes, keeping a copy.")
+@click.option("--relink", metavar="STORE", help="Give this project the store from its old place.")
+@dir_option
+@json_option
+def doctor(repair: bool, relink: str | None, folder: str | None, as_json: bool) -> None:
+    """Check the stores, workers, models and Claude Code, and give a fix for each problem."""
+    from helix.doctor import moved
+    from helix.doctor.checks import CHECKS, run_check
+
+    memory = open_memory(folder)
+    if relink:
+        done = moved.relink(memory, relink)
+        print_json({"relinked": done}) if as_json else console.print(printable(done))
+        return
+    findings: list[tuple[str, Finding]] = []
+    for name, check in CHECKS.items():
+        with errors.status(f"checking: {name}"):
+            new = [(name, finding) for finding in run_check(check, memory, repair)]
+        findings += new
+        if not as_json:
+            console.print(Text("\n").join(_shown(*each) for each in new))
+    problems = sum(finding.state == "problem" for _, finding in findings)
+    if as_json:
+        print_json({"ok": not problems, "findings": [_data(*each) for each in findings]})
+    if problems:
+        raise HelixError(f"found {plural(problems, 'problem')}")
+    if not as_json:
+        console.print("all is well")
+
+
+def _shown(check: str, finding: Finding) -> Text:
+    text = f"{check}: {finding.message}" + (f"\nfix: {finding.fix}" if finding.fix else "")
+    state = (finding.state.ljust(len(MARGIN)), STYLES[finding.state])
+    return Text.assemble(state, printable(text).replace("\n", f"\n{MARGIN}"))
+
+
+def _data(check: str, finding: Finding) -> dict[str, str]:
+    return {"check": check, "state": finding.state, "message": finding.message, "fix": finding.fix}

@@ -1,0 +1,1 @@
+"""`helix doctor`: one file for each thing that it examines. `checks.py` lists them."""

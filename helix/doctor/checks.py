@@ -1,0 +1,42 @@
+"""Every check, in the order in which one depends on another, and the way to run one."""
+
+from collections.abc import Callable, Iterator
+
+from helix.doctor import connection, derived, logs, models, moved, settings, trial, workers
+from helix.doctor.finding import Finding, problem
+from helix.errors import HelixError
+from helix.memory import Memory
+
+Check = Callable[[Memory], Iterator[Finding]]
+
+CHECKS: dict[str, Check] = {
+    "home": settings.check_home,
+    "config": settings.check_config,
+    "logs": logs.check_logs,
+    "projects": moved.check_projects,
+    "embedding model": models.check_embedding_model,
+    "language model": models.check_language_model,
+    "derived files": derived.check_derived_files,
+    "workers": workers.check_workers,
+    "Claude Code": connection.check_claude_code,
+    "hooks": connection.check_hook_errors,
+    "trial run": trial.check_main_job,
+}
+
+
+def run_check(check: Check, memory: Memory, repair: bool) -> Iterator[Finding]:
+    """A check that cannot finish is a problem of its own, and the others still run."""
+    try:
+        for finding in check(memory):
+            yield _repaired(finding) if repair else finding
+    except (HelixError, OSError) as error:
+        yield problem(f"cannot check: {error}", "put that right, and run `helix doctor` again")
+
+
+def _repaired(finding: Finding) -> Finding:
+    if finding.repair is None:
+        return finding
+    try:
+        return Finding("repaired", f"{finding.message}; {finding.repair()}")
+    except (HelixError, OSError) as error:
+        return problem(finding.message, f"the repair failed, and can be run again: {error}")

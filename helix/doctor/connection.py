@@ -1,0 +1,33 @@
+"""Claude Code, the plugin, and what the hooks could not say aloud."""
+
+import shutil
+from collections.abc import Iterator
+
+from helix.doctor.finding import Finding, ok, remark
+from helix.hooks import plugin
+from helix.hooks.errorlog import recent_errors
+from helix.memory import Memory
+from helix.render import clip, plural
+
+
+def check_claude_code(memory: Memory) -> Iterator[Finding]:
+    """Never a problem: the commands, and any other MCP client, work without it."""
+    if not shutil.which("claude"):
+        yield remark("Claude Code is not on the PATH", "install it, if you mean to use it")
+    faults = plugin.problems()
+    if not faults:
+        yield ok("the plugin is installed and current")
+    for fault in faults:
+        yield remark(fault)
+    for leftover in plugin.original_leftovers():
+        yield remark(leftover)
+
+
+def check_hook_errors(memory: Memory) -> Iterator[Finding]:
+    if errors := recent_errors(memory.home):
+        yield remark(
+            f"{plural(len(errors), 'recent error')}, the last: {clip(errors[0])}",
+            "`helix hooks status` lists them; a hook that fails only stays silent",
+        )
+    else:
+        yield ok("no recent errors")

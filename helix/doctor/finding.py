@@ -1,0 +1,28 @@
+"""What a check reports."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+
+# A remark needs no action, and only a problem makes the doctor exit with 1.
+State = Literal["ok", "remark", "problem", "repaired"]
+
+
+class Finding(Struct, frozen=True):
+    state: State
+    message: str
+    fix: str = ""
+    repair: Callable[[], str] | None = None  # only if it is safe; it says what it did
+
+
+def ok(message: str) -> Finding:
+    return Finding("ok", message)
+
+
+def remark(message: str, fix: str = "") -> Finding:
+    return Finding("remark", message, fix)
+
+
+def problem(message: str, fix: str, repair: Callable[[], str] | None = None) -> Finding:
+    return Finding("problem", message, fix, repair)

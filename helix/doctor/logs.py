@@ -1,0 +1,114 @@
+"""Read every byte of every log, and compare it with its snapshots."""
+
+import contextlib
+import glob
+import os
+from collections.abc import Iterator
+from functools import partial
+
+from helix.disk import files
+from helix.disk.lock import Lock
+from helix.doctor.finding import Finding, ok, problem, remark
+from helix.errors import HelixError, NewerFormatError
+from helix.home import GLOBAL, PROJECT, Home, Store
+from helix.index.view import View
+from helix.log.reader import LogReader, Record
+from helix.log.writer import TORN_SUFFIX
+from helix.memory import LOCK_PATIENCE_SECONDS, Memory
+from helix.render import plural
+from helix.snapshots import is_start_of, snapshots
+from helix.writing.mending import damaged_spans, mend_log
+
+COPY_SUFFIX = f"{TORN_SUFFIX}copy-"  # named so that a compaction erases it
+
+
+def check_logs(memory: Memory) -> Iterator[Finding]:
+    stores = [
+        store for store in _stores(memory.home) if os.path.exists(store.log) or snapshots(store)
+    ]
+    if not stores:
+        yield ok("nothing is stored yet")
+    for store in stores:
+        try:
+            yield from _check_log(View(store))
+        except NewerFormatError as error:
+            yield problem(str(error), "upgrade Helix; the file has not been touched")
+        except (HelixError, OSError) as error:
+            then = "".join(f", then run `helix import {path}`" for path in snapshots(store)[:1])
+            yield problem(str(error), f"make the file readable, or move it away{then}")
+
+
+def keep_copy(store: Store, path: str) -> str:
+    """Copy a file that is about to be repaired."""
+    copy = f"{store.log}{COPY_SUFFIX}{os.urandom(4).hex()}-{os.path.basename(path)}"
+    with open(path, "rb") as file:
+        files.replace(copy, file, durable=True)
+    return copy
+
+
+def _stores(home: Home) -> list[Store]:
+    """Those that have lost their log too."""
+    names = sorted(files.names_in(home.file("projects")))
+    return [Store(home.path, GLOBAL), *(Store(home.file(f"projects/{n}"), PROJECT) for n in names)]
+
+
+def _check_log(view: View) -> Iterator[Finding]:
+    store = view.store
+    aside = sorted(glob.glob(f"{glob.escape(store.log)}{TORN_SUFFIX}*"))
+    if damage := _damage(store):
+        yield problem(
+            f"{store.log} is damaged in {plural(len(damage), 'place')}, "
+            f"first at byte {damage[0].offset:,}",
+            "`helix doctor --repair` restores what the snapshots hold, and drops the rest",
+            partial(_repair, view),
+        )
+    view.refresh()
+    if not damage:
+        yield ok(f"{store.log}: {plural(view.arrays.count, 'entry')}, all sound")
+    for path in aside:
+        what = "a copy from before a repair" if COPY_SUFFIX in path else "a torn, damaged record"
+        yield remark(f"{path} holds {what}", "save any text that you miss, then delete it")
+    yield from _check_snapshots(view)
+
+
+def _damage(store: Store) -> list[Record]:
+    if not damaged_spans(LogReader(store.log)):
+        return []
+    with contextlib.ExitStack() as held:
+        # Only under the lock is an unfinished record sure to be torn.
+        with contextlib.suppress(OSError):  # a read-only home has no writers
+            held.enter_context(Lock(store.lock, LOCK_PATIENCE_SECONDS))
+        return damaged_spans(LogReader(store.log))
+
+
+def _repair(view: View) -> str:
+    with Lock(view.store.lock, LOCK_PATIENCE_SECONDS):
+        copy = keep_copy(view.store, view.store.log)
+        view.rescan()
+        before = view.size
+        mend_log(view)
+    restored = plural(view.size - before, "record")
+    return f"rewrote it, with {restored} restored from snapshots; the old file is {copy}"
+
+
+def _check_snapshots(view: View) -> Iterator[Finding]:
+    """A log only grows, so an id that a snapshot has and the log lacks was lost."""
+    for path in snapshots(view.store):
+        try:
+            if is_start_of(path, view.log):
+                continue
+        except HelixError:
+            yield remark(f"the snapshot {path} is unreadable", "delete it")
+            continue
+        ids: dict[int, str] = {}
+        for record in LogReader(path).scan():
+            ids.pop(record.target, None)
+            if record.entry and record.entry.id:
+                ids[record.offset] = record.entry.id
+        if lost := {found for found in ids.values() if not view.history(found)}:
+            where = view.store.root() or "your home folder"
+            yield problem(
+                f"{view.store.log} lacks {plural(len(lost), 'entry')} that a snapshot has",
+                f"in {where}, run `helix import {path}`",
+            )
+            return
