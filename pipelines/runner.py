@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from msgspec import structs
 
@@ -24,6 +24,9 @@ from pipelines.jobs import JOBS
 # A job hands its lane back this often, so that one large store does not starve the others.
 TURN_SECONDS = 15.0
 LONGEST_BACKOFF = 6 * HOUR
+# Search depends on these, so they are run first, and tried again soon after a failure.
+URGENT_LANES = ("index", "embed")
+URGENT_BACKOFF = 4
 
 log = logging.getLogger(__name__)
 
@@ -38,19 +41,17 @@ class Runner:
 
     def is_due(self, job: Job, store: Store, *, backoff: bool = True) -> bool:
         status = job_status(store, job.name)
-        if status.last_run is None:
+        if self._has_work(job, store, status):
             return True
         # The size of the gap counts, so that a clock set back does not put a job off.
-        waited = abs(self.now() - status.last_run)
+        waited = abs(self.now() - (status.last_run or 0))
         if status.failures:
-            settings_changed = status.inputs != self._settings_stamp()
-            return not backoff or settings_changed or waited >= _backoff(status.failures)
-        return (
-            status.backlog > 0
-            or (job.every is not None and waited >= job.every)
-            or status.inputs != self._inputs_stamp(job, store)
-            or status.outputs != _stamp(store, job.writes)
-        )
+            return not backoff or waited >= _backoff(job, status.failures)
+        return job.every is not None and waited >= job.every
+
+    def has_work(self, job: Job, store: Store) -> bool:
+        """Whether it is due for a reason other than the passing of time."""
+        return self._has_work(job, store, job_status(store, job.name))
 
     def run(self, job: Job, store: Store, *, patience: float = 0.0, force: bool = False) -> bool:
         """Give a job one turn, if it is due. False means that another process is running it."""
@@ -62,14 +63,26 @@ class Runner:
             return False
         return True
 
-    def run_all(self, stores: list[Store], *, force: bool = False) -> dict[str, str]:
+    def run_all(
+        self, stores: list[Store], *, force: bool = False, skip: Collection[str] = ()
+    ) -> dict[str, str]:
         """Run every job that is due, to the end. Gives the error of each one that failed."""
         errors = {}
-        for job in JOBS.values():
+        for job in (job for job in JOBS.values() if job.name not in skip):
             for store in stores:
-                if error := self._finish(job, store, force):
+                if error := self._finish(job, store, force or job.reads_code):
                     errors[f"{job.name} on {store.path}"] = error
         return errors
+
+    def _has_work(self, job: Job, store: Store, status: JobStatus) -> bool:
+        if status.failures:
+            return status.inputs != self._settings_stamp()
+        return (
+            status.last_run is None
+            or status.backlog > 0
+            or status.inputs != self._inputs_stamp(job, store)
+            or status.outputs != _stamp(store, job.writes)
+        )
 
     def _finish(self, job: Job, store: Store, force: bool) -> str:
         while not self.stopping():
@@ -115,5 +128,6 @@ def _stamp(store: Store, names: tuple[str, ...]) -> int:
     return hash_text(str([stamp_of(store.file(name)) for name in names]))
 
 
-def _backoff(failures: int) -> Minutes:
-    return min(LONGEST_BACKOFF, 1 << min(failures - 1, 10))
+def _backoff(job: Job, failures: int) -> Minutes:
+    longest = URGENT_BACKOFF if job.lane in URGENT_LANES else LONGEST_BACKOFF
+    return min(longest, 1 << min(failures - 1, 10))

@@ -40,12 +40,13 @@ def daemon(place: str | None, folder: str | None) -> None:
 @dir_argument
 @dir_option
 @click.option("--force", is_flag=True, help="Run the jobs that are not due, too.")
-def one_shot(place: str | None, folder: str | None, force: bool) -> None:
+@click.option("--skip", multiple=True, type=click.Choice(list(JOBS)), help="Leave this job out.")
+def one_shot(place: str | None, folder: str | None, force: bool, skip: tuple[str, ...]) -> None:
     """Run every job that is due, to the end, and exit."""
     os.umask(0o077)
     home = Home(place or folder)
     with errors.status("running the jobs"):
-        failed = make_runner(home).run_all(home.all_stores(), force=force)
+        failed = make_runner(home).run_all(home.all_stores(), force=force, skip=skip)
     if failed:
         raise HelixError("; ".join(f"{job} failed: {error}" for job, error in failed.items()))
 

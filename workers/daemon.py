@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import time
+from collections.abc import Iterator
 from logging.handlers import RotatingFileHandler
 
 import msgspec
@@ -41,13 +42,13 @@ def run_daemon(home: Home) -> bool:
     os.nice(NICENESS)
     while True:
         try:
-            with Lock(home.file(status.DAEMON_LOCK), LOCK_PATIENCE_SECONDS):
+            with Lock(home.file(status.DAEMON_LOCK), LOCK_PATIENCE_SECONDS), _announced(home):
                 schedule = Schedule(home, make_runner(home))
-                went_idle = _serve(home, schedule)
+                stopped = _serve(home, schedule)
         except BusyError:
             return False
         # A writer that saw the lock still held started no daemon, so look once more.
-        if not (went_idle and (schedule.has_work() or _has_servers(home))):
+        if stopped or not (schedule.has_work() or _has_servers(home)):
             return True
 
 
@@ -67,12 +68,19 @@ def stop_daemon(home: Home) -> bool:
     return found
 
 
+@contextlib.contextmanager
+def _announced(home: Home) -> Iterator[None]:
+    path = home.file(status.DAEMON_FILE)
+    files.replace(path, [msgspec.json.encode(DaemonStatus(os.getpid()))])
+    with Lock(path, LOCK_PATIENCE_SECONDS):
+        yield
+
+
 def _serve(home: Home, schedule: Schedule) -> bool:
-    """Run the consumer. True if it ended for want of work."""
-    files.replace(home.file(status.DAEMON_FILE), [msgspec.json.encode(DaemonStatus(os.getpid()))])
+    """Run the consumer until it is idle or has lost its files. True if it was told to stop."""
     handler = RotatingFileHandler(home.file(status.DAEMON_LOG), maxBytes=MIB, backupCount=1)
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(message)s", force=True)
-    lock_inode = files.stamp_of(home.file(status.DAEMON_LOCK))[0]
+    claim = _claim(home)
     consumer = HelixConsumer(schedule)
     consumer.start()
     checked = health_checked = time.monotonic()
@@ -82,17 +90,20 @@ def _serve(home: Home, schedule: Schedule) -> bool:
             if time.monotonic() - checked < IDLE_CHECK_SECONDS:
                 continue
             checked = time.monotonic()
-            if files.stamp_of(home.file(status.DAEMON_LOCK))[0] != lock_inode:
-                return False  # the home was removed, and a new one would get a daemon of its own
+            if _claim(home) != claim:
+                return False  # with its files gone, a second daemon could start
             if _has_servers(home):
                 schedule.last_work = checked
             if checked - schedule.last_work > _idle_minutes(home) * 60:
-                return True
+                return False
     except ConsumerStopped:
-        return False
+        return True
     finally:
         consumer.stop()
-        files.remove(home.file(status.DAEMON_FILE))
+
+
+def _claim(home: Home) -> list[files.Stamp]:
+    return [files.stamp_of(home.file(name)) for name in (status.DAEMON_LOCK, status.DAEMON_FILE)]
 
 
 def _has_servers(home: Home) -> bool:

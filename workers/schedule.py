@@ -10,7 +10,7 @@ from helix.disk.files import stamp_of
 from helix.home import Home, Store
 from pipelines.job import Job, Lane
 from pipelines.jobs import JOBS
-from pipelines.runner import Runner
+from pipelines.runner import URGENT_LANES, Runner
 from workers.queues import POLL_SECONDS, QUEUE, LaneHuey, open_queues
 
 # With no event, a sweep still comes this often: for jobs that are due, and for a dead watch.
@@ -50,7 +50,7 @@ class Schedule:
         pause = SWEEP_SECONDS
         for store in self.home.all_stores():
             due = [job for job in JOBS.values() if self.runner.is_due(job, store)]
-            if due:
+            if any(self.runner.has_work(job, store) for job in due):
                 self.last_work = time.monotonic()
             for job in _unblocked(due):
                 rest = self._resting.get((job.name, store.path), 0) - time.monotonic()
@@ -69,7 +69,7 @@ class Schedule:
 
     def has_work(self) -> bool:
         stores = self.home.all_stores()
-        return any(self.runner.is_due(job, store) for store in stores for job in JOBS.values())
+        return any(self.runner.has_work(job, store) for store in stores for job in JOBS.values())
 
     def _wake(self, job: Job, store: Store) -> None:
         key, queue = (job.name, store.path), self.queues[job.lane]
@@ -100,5 +100,5 @@ class Schedule:
 
 def _unblocked(due: list[Job]) -> list[Job]:
     """The slow jobs need the vectors, and would take time from the job that makes them."""
-    urgent = [job for job in due if job.lane in ("index", "embed")]
+    urgent = [job for job in due if job.lane in URGENT_LANES]
     return urgent or due

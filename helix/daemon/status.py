@@ -39,8 +39,11 @@ def daemon_status(home: Home) -> DaemonStatus | None:
     """The running daemon, if there is one."""
     if not is_held(home.file(DAEMON_LOCK)):
         return None
+    # The daemon locks this file too. Unlocked, it is a dead one's, whose pid may be anyone's now.
+    path = home.file(DAEMON_FILE)
     try:
-        return msgspec.json.decode(files.read_or_empty(home.file(DAEMON_FILE)), type=DaemonStatus)
+        data = files.read_or_empty(path) if is_held(path) else b""
+        return msgspec.json.decode(data, type=DaemonStatus)
     except (msgspec.DecodeError, UnicodeDecodeError):  # it is about to write the file
         return DaemonStatus()
 
