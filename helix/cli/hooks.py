@@ -1,0 +1,75 @@
+"""`helix hooks install|uninstall|status`, and `helix hook`."""
+
+import click
+
+from helix.cli.options import Commands, dir_argument, dir_option, json_option
+from helix.cli.output import console, notice, print_json
+from helix.hooks import plugin
+from helix.hooks.errorlog import recent_errors
+from helix.hooks.table import HOOKS
+from helix.memory import open_memory
+from helix.render import printable
+
+SHOWN_ERRORS = 5
+
+
+@click.group(cls=Commands)
+def hooks() -> None:
+    """Connect Claude Code to Helix, or disconnect it."""
+
+
+@hooks.command()
+@click.option(
+    "--command", "command_only", is_flag=True, help="Use command hooks only, for older clients."
+)
+@dir_option
+def install(command_only: bool, folder: str | None) -> None:
+    """Write the plugin folder, with the server, the hooks and the slash commands."""
+    target = plugin.install(command_only, folder)
+    console.print(f"installed the plugin in {target}; it loads when Claude Code next starts")
+    for leftover in plugin.original_leftovers():
+        notice(leftover)
+
+
+@hooks.command()
+@dir_option
+def uninstall(folder: str | None) -> None:
+    """Remove the plugin folder. Your notes stay."""
+    done = "removed the plugin from" if plugin.uninstall() else "there is no plugin in"
+    console.print(f"{done} {plugin.plugin_folder()}")
+
+
+@hooks.command()
+@dir_option
+@json_option
+def status(folder: str | None, as_json: bool) -> None:
+    """Say whether the plugin is installed and current, and what hooks failed on lately."""
+    setup, problems = plugin.installed_setup(), plugin.problems()
+    memory = open_memory(folder or (setup.folder if setup else None))
+    disabled, errors = memory.config.hooks.disabled, recent_errors(memory.home)
+    leftovers = plugin.original_leftovers()
+    mode = "" if setup is None else "command" if setup.command_only else "server"
+    if as_json:
+        state = {"installed": setup is not None, "folder": str(plugin.plugin_folder())}
+        lists = {"problems": problems, "disabled": disabled, "errors": errors}
+        print_json({**state, "mode": mode, **lists, "leftovers": leftovers})
+        return
+    lines = []
+    if setup:
+        how = "each run as a command" if setup.command_only else "answered by the server"
+        lines.append(f"installed in {plugin.plugin_folder()}")
+        lines.append(f"hooks, {how}: {', '.join(name for name in HOOKS if name not in disabled)}")
+    lines += [f"disabled: {', '.join(disabled)}"] if disabled else []
+    lines += (*problems, *leftovers, *(f"error at {error}" for error in errors[:SHOWN_ERRORS]))
+    console.print(printable("\n".join(lines)))
+
+
+@click.command(epilog=f"TYPE is one of {', '.join(HOOKS)}.")
+@click.argument("name", metavar="TYPE", type=click.Choice(list(HOOKS)))
+@dir_argument
+@dir_option
+def hook(name: str, place: str | None, folder: str | None) -> None:
+    """Answer the Claude Code event on stdin, with no server. It always exits 0."""
+    from helix.hooks.command import run_hook
+
+    run_hook([name, *filter(None, [place or folder])])

@@ -1,0 +1,97 @@
+"""`helix why`: what the hooks injected lately, or how a query's hits were scored."""
+
+from typing import Any
+
+import click
+from msgspec import structs
+
+from helix import clock, render
+from helix.cli.options import dir_option, json_option
+from helix.cli.output import console, notice, print_json
+from helix.hooks.history import Injection, recent_injections
+from helix.memory import Memory, open_memory
+from helix.search.hits import Hit
+from helix.search.query import Query, with_inline_filters
+from helix.search.ranking import search
+
+
+@click.command()
+@click.argument("words", metavar="[QUERY]", nargs=-1)
+@click.option("--limit", type=click.IntRange(1), default=10, help="Most notes to explain.")
+@dir_option
+@json_option
+def why(words: tuple[str, ...], limit: int, folder: str | None, as_json: bool) -> None:
+    """Show the parts of each hit's score; with no query, why the last notes were injected."""
+    memory = open_memory(folder).refresh()
+    if text := " ".join(words).strip():
+        _explain_search(memory, Query(text, limit=limit), as_json)
+    else:
+        _explain_injections(memory, limit, as_json)
+
+
+def _explain_injections(memory: Memory, limit: int, as_json: bool) -> None:
+    injections = recent_injections(memory.home, memory.project)[:limit]
+    if as_json:
+        print_json({"injections": [_injection_data(each) for each in injections]})
+        return
+    for each in injections:
+        found = memory.find(each.entry_id)
+        _print(
+            render.line(memory, found) if found else f"#{each.entry_id} (deleted since)",
+            f"{clock.age(each.at, memory.now())} · {each.hook} hook · {each.layer} layer · "
+            f"{each.reason} · {render.plural(each.tokens, 'token')}",
+        )
+    total = render.plural(sum(each.tokens for each in injections), "token")
+    summary = f"{render.plural(len(injections), 'note')}, {total}"
+    console.print(summary if injections else "nothing was injected lately in this project")
+
+
+def _injection_data(injection: Injection) -> dict[str, Any]:
+    data = structs.asdict(injection) | {"at": clock.stamp(injection.at).replace(" ", "T")}
+    return {"id": data.pop("entry_id"), **data}
+
+
+def _explain_search(memory: Memory, query: Query, as_json: bool) -> None:
+    results = search(memory, with_inline_filters(query, memory.project))
+    if as_json:
+        hits = [_hit_data(hit) for hit in results.hits]
+        print_json(
+            {"keyword_weight": results.keyword_weight, "hits": hits, "notice": results.notice}
+        )
+        return
+    if results.notice:
+        notice(results.notice)
+    for hit in results.hits:
+        _print(render.line(memory, hit), _score_line(hit))
+    weight = results.keyword_weight
+    weights = f"keywords weigh {weight:.2f} in this query, and meaning {1 - weight:.2f}"
+    console.print(weights if results.hits else "no matches")
+
+
+def _hit_data(hit: Hit) -> dict[str, Any]:
+    parts = {name: getattr(hit, name) for name in Hit.__slots__}
+    return {"id": hit.entry.id, "topic": hit.entry.topic, "relevance": _relevance(hit), **parts}
+
+
+def _relevance(hit: Hit) -> float:
+    relevance = hit.score
+    for factor in hit.boosts.values():
+        relevance /= factor
+    return relevance
+
+
+def _score_line(hit: Hit) -> str:
+    if hit.beside:
+        return f"not scored: it is related to #{hit.beside}"
+    cosine = "no vector" if hit.cosine is None else f"cosine {hit.cosine:.2f}"
+    parts = [f"keyword {hit.keyword:.2f}", cosine]
+    parts += [f"neighbours {hit.neighbours:.2f}"] if hit.neighbours else []
+    boosts = "".join(f" × {name} {factor:.3f}" for name, factor in hit.boosts.items())
+    older = f"; kept below the newer #{hit.newer}" if hit.newer else ""
+    relevance = f"relevance {_relevance(hit):.3f} ({', '.join(parts)})"
+    return f"score {hit.score:.3f} = {relevance}{boosts}{older}"
+
+
+def _print(entry: str, explanation: str) -> None:
+    console.print(render.printable(entry))
+    console.print(f"  {render.printable(explanation)}", style="dim")

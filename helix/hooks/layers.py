@@ -1,0 +1,167 @@
+"""The five layers of the ambient hook: the ways in which a note can bear on a file."""
+
+from __future__ import annotations
+
+import os
+
+from helix.hooks import names
+from helix.hooks.injection import Offer, is_current
+from helix.hooks.sources import keyed
+from helix.index import keys
+from helix.index.derived import COUPLING
+from helix.memory import Found, Memory, load
+from helix.text.tokenizer import identifier_parts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from helix.index.view import View
+
+FILE, SYMBOL, STEM, COUPLED, REMOVAL = "file", "symbol", "stem", "coupled", "removal"
+
+MOST_REJECTED = 100  # notes of one file that turn out to be superseded, or to have moved away
+MOST_COUPLED_FILES = 3
+MOST_COUPLING_NOTES = 8
+MOST_NAMED_PATHS = 8
+COUPLING_TAG = keys.TAG + "coupling"
+_COUPLING_PHRASES = (
+    *("coupled", "in sync", "in step", "together", "must match", "mirror"),
+    *("also update", "also change", "also edit", "regenerate"),
+)
+_AROUND_PATHS = "`'\"()[]<>,;:.!?*"
+
+
+def on_file(memory: Memory, path: str, count: int) -> tuple[list[Found], int]:
+    """The most pressing notes whose source is this file now, and how many more there are."""
+    found: list[Found] = []
+    total = 0
+    for view in memory.views:
+        rows = names.most_pressing_first(view, _rows_on(view, path)) if view.size else []
+        total += len(rows)
+        enough = len(found) + count
+        for row in rows[: count + MOST_REJECTED]:
+            if len(found) == enough:
+                break
+            kept = [f for f in load(view, [row]) if f.place.file == path and is_current(memory, f)]
+            found += kept
+            total -= not kept
+    if found and found[0].view is not found[-1].view:
+        found.sort(key=_urgency)
+    return found[:count], total - len(found[:count])
+
+
+def on_symbols(memory: Memory, symbols: list[str], layer: str, reason: str) -> Iterator[Offer]:
+    """Notes that name one of the symbols. `reason` has a place for the symbol."""
+    for name, key in keyed(symbols):
+        for found in names.holders(memory, key):
+            if names.mentions_symbol(found.entry.text, name):
+                yield Offer(found, layer, reason.format(name))
+
+
+def on_stem(memory: Memory, path: str) -> Iterator[Offer]:
+    """Notes that name the file, but are not about another file of the same name."""
+    name = os.path.basename(path)
+    stem = stem_of(name)
+    if not names.is_distinctive(stem):
+        return
+    # A note that spells the stem as several words holds only the terms of its parts.
+    parts = identifier_parts(stem.replace("-", "_"))
+    for word in dict.fromkeys((stem, *parts[:3])):
+        for found in names.holders(memory, names.term_key(word)):
+            namesake = os.path.basename(found.place.file) == name
+            if not namesake and names.mentions_stem(found.entry.text, stem):
+                yield Offer(found, STEM, f"mentions {stem}")
+
+
+def on_coupled(memory: Memory, path: str, own: list[Found]) -> Iterator[Offer]:
+    """Notes that tie this file to others, and the first note on each file tied to it."""
+    partners: dict[str, str] = {}
+    for found in (*own, *_naming(memory, path)):
+        if _says_coupled(found) and is_current(memory, found):
+            yield Offer(found, COUPLED, "ties this file to another")
+            for other in (found.place.file, *_named_files(memory, found, path)):
+                partners.setdefault(other, f"coupled to this file by #{found.entry.id}")
+    for other in memory.view().derived.table(COUPLING).get(path).splitlines():
+        partners.setdefault(other, "changes together with this file")
+    others = [other for other in partners if other not in ("", path)]
+    for other in others[:MOST_COUPLED_FILES]:
+        notes = [found for found in on_file(memory, other, 2)[0] if not _names_file(found, path)]
+        yield from (Offer(found, COUPLED, partners[other]) for found in notes[:1])
+
+
+def best(memory: Memory, offers: Iterable[Offer], count: int, taken: set[str]) -> list[Offer]:
+    """The first few current offers whose ids are not `taken`. It adds theirs."""
+    chosen: list[Offer] = []
+    for offer in offers:
+        if offer.found.entry.id not in taken and is_current(memory, offer.found):
+            taken.add(offer.found.entry.id)
+            chosen.append(offer)
+            if len(chosen) == count:
+                break
+    return chosen
+
+
+def stem_of(name: str) -> str:
+    """`billing` for billing.py, test_billing.py and billing.spec.ts."""
+    return name.lstrip(".").partition(".")[0].removeprefix("test_").removesuffix("_test")
+
+
+def _rows_on(view: View, path: str) -> list[int]:
+    rows = view.labelled(keys.FILE + path)
+    moved = [row for i in view.derived.moved_to(path) if (row := view.row_of(i)) is not None]
+    return sorted({*rows, *moved}) if moved else rows
+
+
+def _urgency(found: Found) -> tuple[int, int, int]:
+    flags = found.view.cell("flags", found.row)
+    return flags & keys.FED, -(flags & keys.WARNING), -found.entry.date
+
+
+def _naming(memory: Memory, path: str) -> Iterator[Found]:
+    """Notes that name the file. If its name is common, only those tagged `coupling` are read."""
+    key = names.term_key(os.path.basename(path).lstrip(".").partition(".")[0].split("-")[0])
+    candidates = list(names.holders(memory, key))
+    for view in memory.views:
+        if view.size and (tagged := view.labelled(COUPLING_TAG)):
+            rows = names.most_pressing_first(view, sorted({*tagged}.intersection(view.rows(key))))
+            candidates += load(view, rows[:MOST_COUPLING_NOTES])
+    return (found for found in candidates if _names_file(found, path))
+
+
+def _names_file(found: Found, path: str) -> bool:
+    if os.path.basename(path) not in found.entry.text:
+        return False
+    return any(_ends_with(path, named) for named in _paths_in(found.entry.text))
+
+
+def _says_coupled(found: Found) -> bool:
+    if "coupling" in found.entry.tags:
+        return True
+    if found.entry.origin:  # commit messages and documents use these phrases loosely
+        return False
+    text = found.entry.text[: names.SEARCHED_CHARACTERS].lower()
+    return any(phrase in text for phrase in _COUPLING_PHRASES)
+
+
+def _named_files(memory: Memory, found: Found, path: str) -> Iterator[str]:
+    """The files with notes that a note names, by their paths or the ends of them."""
+    for named in _paths_in(found.entry.text)[:MOST_NAMED_PATHS]:
+        if _ends_with(path, named):
+            continue
+        guesses = (named, os.path.join(os.path.dirname(path), named))
+        known = [g for g in guesses if any(_rows_on(view, g) for view in memory.views)]
+        if not known:
+            key = names.term_key(stem_of(os.path.basename(named)))
+            files = (holder.place.file for holder in names.holders(memory, key))
+            known = [file for file in files if _ends_with(file, named)]
+        yield from known[:1]
+
+
+def _paths_in(text: str) -> list[str]:
+    words = (word.strip(_AROUND_PATHS) for word in text[: names.SEARCHED_CHARACTERS].split())
+    return [word.partition(":")[0].lstrip("/") for word in words if "." in word or "/" in word]
+
+
+def _ends_with(path: str, named: str) -> bool:
+    return path == named or path.endswith(f"/{named}")

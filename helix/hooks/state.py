@@ -1,0 +1,202 @@
+"""What has happened in a conversation, kept as a journal that every hook process appends to.
+
+A line is a kind, the subagent's id or nothing, and the kind's fields, with tabs between them.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from helix.disk import files
+from helix.disk.hashing import hash_text
+from helix.home import Home
+from helix.hooks.errorlog import ERROR_LOG
+from helix.project import Project
+
+JOURNALS = "hooks/conversations"
+KEPT_SECONDS = 14 * 24 * 3600
+CACHED_CONVERSATIONS = 16
+
+BEGAN = "began"  # the length of each store's log
+SHOWN = "shown"  # id, minute, hook, layer, reason, tokens
+READ = "read"  # path
+EDITED = "edited"  # path
+REJECTED = "rejected"  # path: the last edit of it did not happen
+FAILED = "failed"  # command, signature, the error's lines
+PASSED = "passed"  # command
+STORED = "stored"  # ids
+COMPACTED = "compacted"
+REMINDED = "reminded"
+
+_ONE_FIELD = str.maketrans({"\t": " ", "\r": " ", "\n": "\v"})
+_cached: dict[str, Conversation] = {}
+
+
+class Failure:
+    """A command's error that still stands, and the files edited since it was last seen."""
+
+    __slots__ = ("edited", "error", "signature")
+
+    def __init__(self, signature: str, error: str) -> None:
+        self.signature = signature
+        self.error = error
+        self.edited: list[str] = []
+
+
+class Conversation:
+    """A journal, replayed. Each subagent has its own `shown`; the work is the conversation's."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._start_over(0)
+
+    def _start_over(self, inode: int) -> None:
+        self._inode = inode
+        self._covered = 0
+        self.began: list[int] | None = None
+        self.shown: dict[str, dict[str, str]] = {}  # by agent: each id, and the hook that gave it
+        self.shown_earlier: dict[str, dict[str, str]] = {}  # the same, before the last compaction
+        self.read: dict[str, None] = {}
+        self.edits: list[str] = []
+        self.failing: dict[str, list[Failure]] = {}  # by command
+        self.has_failed = False
+        self.stored: set[str] = set()
+        self.has_stored = False
+        self.reminded = False
+
+    def catch_up(self) -> Conversation:
+        inode, size, _ = files.stamp_of(self.path)
+        if inode != self._inode or size < self._covered:
+            self._start_over(inode)
+        self._replay_to(size)
+        return self
+
+    def record(self, kind: str, agent: str, *fields: str) -> None:
+        self._append(_line(kind, agent, *fields))
+        self.catch_up()
+
+    def claim(self, agent: str, records: list[tuple[str, ...]]) -> set[str]:
+        """Record entries as shown, and give the ids that no other process claimed first.
+
+        Hooks of parallel tool calls race. The order of their lines decides, so nobody waits.
+        """
+        start = self._append(b"".join(_line(SHOWN, agent, *record) for record in records))
+        self._replay_to(start)
+        return {record[0] for record in records}.difference(self.shown.get(agent, ()))
+
+    def at_hand(self, count: int) -> tuple[list[str], list[str]]:
+        """The files last edited, and the others last read, the latest first."""
+        edited = dict.fromkeys(reversed(self.edits))
+        read = [path for path in reversed(self.read) if path not in edited]
+        return list(edited)[:count], read[:count]
+
+    def _append(self, data: bytes) -> int:
+        """Gives the offset at which the data landed."""
+        fd = files.open_private(self.path, os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
+        try:
+            files.write_all(fd, data)
+            return os.lseek(fd, 0, os.SEEK_CUR) - len(data)
+        finally:
+            os.close(fd)
+
+    def _replay_to(self, end: int) -> None:
+        if end <= self._covered:
+            return
+        with open(self.path, "rb", buffering=0) as file:
+            data = os.pread(file.fileno(), end - self._covered, self._covered)
+        data = data[: data.rfind(b"\n") + 1]
+        self._covered += len(data)
+        for fields in parse_journal(data):
+            self._apply(fields)
+
+    def _apply(self, fields: list[str]) -> None:
+        match fields:
+            case ["shown", agent, entry_id, _, hook, *_]:
+                self.shown.setdefault(agent, {})[entry_id] = hook
+            case ["compacted", agent] if self.shown.get(agent):
+                self.shown_earlier[agent] = self.shown.pop(agent)
+            case ["began", _, *lengths] if self.began is None:
+                self.began = [int(length) for length in lengths if length.isdecimal()]
+            case ["stored", _, *ids]:
+                self.stored.update(ids)
+                self.has_stored = True
+            case ["reminded", _]:
+                self.reminded = True
+            case _:
+                self._apply_work(fields)
+
+    def _apply_work(self, fields: list[str]) -> None:
+        match fields:
+            case ["read", _, path]:
+                self.read[path] = None
+            case ["edited", _, path]:
+                for edits in self._edit_lists():
+                    edits.append(path)
+            case ["rejected", _, path]:
+                for edits in self._edit_lists():
+                    if edits[-1:] == [path]:
+                        edits.pop()
+            case ["failed", _, command, signature, error]:
+                others = [f for f in self.failing.get(command, ()) if f.signature != signature]
+                self.failing[command] = [*others, Failure(signature, error.replace("\v", "\n"))]
+                self.has_failed = True
+            case ["passed", _, command]:
+                self.failing.pop(command, None)
+
+    def _edit_lists(self) -> list[list[str]]:
+        return [self.edits, *(f.edited for failures in self.failing.values() for f in failures)]
+
+
+def journal_folder(home: Home, project: Project) -> str:
+    return home.file(f"{JOURNALS}/{'all' if home.explicit else project.folder_name}")
+
+
+def open_conversation(folder: str, session_id: str) -> Conversation:
+    path = f"{folder}/{hash_text(session_id):016x}"
+    if path not in _cached:
+        if len(_cached) >= CACHED_CONVERSATIONS:
+            del _cached[next(iter(_cached))]
+        _cached[path] = Conversation(path)
+    return _cached[path].catch_up()
+
+
+def parse_journal(data: bytes) -> list[list[str]]:
+    return [line.split("\t") for line in data.decode("utf-8", "replace").split("\n") if line]
+
+
+def journals_in(folder: str) -> list[str]:
+    """The journals of one project, the most recently written first."""
+    paths = _listing(folder)
+    return sorted(paths, key=lambda path: files.stamp_of(path)[2], reverse=True)
+
+
+def remove_old_journals(home: Home) -> None:
+    oldest = (time.time() - KEPT_SECONDS) * 1e9
+    for folder in _listing(home.file(JOURNALS)):
+        for path in _listing(folder):
+            if files.stamp_of(path)[2] < oldest:
+                files.remove(path)
+
+
+def forget(home: Home) -> None:
+    """Drop the only text that hooks keep: commands, their errors, and the hooks' own errors."""
+    files.remove(home.file(ERROR_LOG))
+    for folder in _listing(home.file(JOURNALS)):
+        for path in _listing(folder):
+            lines = parse_journal(files.read_or_empty(path))
+            kept = [fields for fields in lines if fields[0] not in (FAILED, PASSED)]
+            if len(kept) < len(lines):
+                files.replace(path, [_line(*fields) for fields in kept])
+
+
+def _listing(folder: str) -> list[str]:
+    try:
+        return [f"{folder}/{name}" for name in os.listdir(folder)]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def _line(*fields: str) -> bytes:
+    safe = (field if field.isprintable() else field.translate(_ONE_FIELD) for field in fields)
+    return ("\t".join(safe) + "\n").encode("utf-8", "replace")
