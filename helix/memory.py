@@ -103,8 +103,13 @@ class Memory:
 
     def successor(self, entry_id: str) -> Found | None:
         """The latest live entry that supersedes this one."""
-        successors = self.labelled(keys.SUPERSEDES + entry_id)
-        return max(successors, key=lambda found: (found.entry.date, found.row), default=None)
+        key = keys.key_of(keys.SUPERSEDES + entry_id)
+        latest = None
+        for view in self.views:
+            for found in load(view, rows) if (rows := view.rows(key)) else ():
+                if latest is None or found.entry.date >= latest.entry.date:
+                    latest = found
+        return latest
 
     @property
     def config(self) -> Config:

@@ -61,7 +61,7 @@ class Embedded:
             by_slot[:-1] += np.bitwise_count(signs ^ word)
         by_slot[NO_SLOT] = FAR
         np.minimum.at(by_slot, self._their_firsts, by_slot[self._later_slots])
-        distances = by_slot.take(self.slots)
+        distances = by_slot.take(self.slots).astype(np.int32)  # which numpy partitions far faster
         distances[~allowed] = FAR
         reach = FAR if count >= len(distances) else np.partition(distances, count)[count]
         return np.flatnonzero(distances <= min(reach, FAR - 1))[: 4 * count]

@@ -48,15 +48,19 @@ class Embedder:
         self.identity = _identity(files)
 
     def embed_query(self, text: str) -> Vectors:
-        first, *tokens, last = self._tokenizer.encode(text[:QUERY_CHARACTERS]).ids
+        first, *tokens, last = self._tokens(text[:QUERY_CHARACTERS])
         return self._embed([first, *tokens[:WINDOW_TOKENS], last])
 
     def embed_passages(self, text: str) -> Vectors:
         """One row for each overlapping passage, so that the end of a long text counts too."""
-        first, *tokens, last = self._tokenizer.encode(text).ids
+        first, *tokens, last = self._tokens(text)
         starts = range(0, max(1, len(tokens) - OVERLAP_TOKENS), WINDOW_TOKENS - OVERLAP_TOKENS)
         windows = (tokens[start : start + WINDOW_TOKENS] for start in starts)
         return np.stack([self._embed([first, *window, last]) for window in windows])
+
+    def _tokens(self, text: str) -> list[int]:
+        # Half a surrogate pair, as JSON can carry, is no string to the tokenizer.
+        return list(self._tokenizer.encode(text.encode("utf-8", "replace").decode()).ids)
 
     def _embed(self, tokens: list[int]) -> Vectors:
         # One text at a time: a quantized model's vectors vary with what shares their batch.

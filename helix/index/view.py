@@ -112,7 +112,9 @@ class View:
     def rows(self, key: int) -> list[int]:
         """The live rows of a key other than an id, in the log's order."""
         index, dead = self.tail.index, self.tail.dead
-        rows = [*index.rows[index.span(key)].tolist(), *self.tail.postings(key)]
+        rows = index.rows[index.span(key)].tolist()
+        if self.tail.row_keys:
+            rows += self.tail.postings(key)
         return [row for row in rows if row not in dead] if dead else rows
 
     def labelled(self, label: str) -> list[int]:

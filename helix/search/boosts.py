@@ -2,8 +2,12 @@
 
 import math
 
+import numpy as np
+
 from helix.clock import DAY, Minutes
-from helix.log.entry import FROM_COMMIT, FROM_FILE, FROM_WEB
+from helix.index import keys
+from helix.index.arrays import Rows, Scores
+from helix.index.view import View
 from helix.search.hits import Hit
 from helix.spiral.levels import DEEPEST, level_of
 
@@ -16,20 +20,27 @@ AT_HAND = 1.15
 STALE = 0.8
 SUPERSEDED = 0.7
 # What the agent stored on purpose goes before what was brought in wholesale.
-BY_KIND = {FROM_FILE: 0.88, FROM_COMMIT: 0.88, FROM_WEB: 0.85}
+BROUGHT_IN = 0.88
 CROWDED_AFTER = 3
 CROWDED = 0.99
 
 
-def apply_boosts(hit: Hit, at_hand: tuple[str, ...], now: Minutes) -> None:
-    entry, place = hit.entry, hit.place
-    standing = hit.view.derived.standing(entry.id)
-    age_days = max(0, now - entry.date) / DAY
-    # Confidence counts by half, so that a doubted entry can still be the best answer.
-    hit.boost("confidence", (1 + entry.confidence) / 2)
-    hit.boost("recency", 1 + RECENCY / (1 + age_days / RECENCY_DAYS))
+def column_boosts(view: View, rows: Rows, now: Minutes) -> dict[str, Scores]:
+    """The boosts that need only the index, for a whole shortlist at once."""
+    arrays = view.arrays
+    age = np.maximum(0, now - arrays["date"].take(rows)) / (RECENCY_DAYS * DAY)
+    return {
+        # Confidence counts by half, so that a doubted entry can still be the best answer.
+        "confidence": 0.5 + arrays["confidence"].take(rows) / 200,
+        "recency": 1 + RECENCY / (1 + age),
+        "origin": np.where(arrays["flags"].take(rows) & (keys.FED | keys.WEB), BROUGHT_IN, 1),
+    }
+
+
+def apply_derived_boosts(hit: Hit, at_hand: tuple[str, ...], now: Minutes) -> None:
+    """The boosts that rest on what the jobs found."""
+    place, standing = hit.place, hit.view.derived.standing(hit.entry.id)
     hit.boost("level", 1 + PER_LEVEL * max(0, DEEPEST - level_of(hit, now)))
-    hit.boost("origin", BY_KIND.get(entry.kind, 1))
     if standing:
         hit.boost("use", 1 + USE * min(1, math.log1p(standing[2]) / math.log1p(MANY_USES)))
     if place.stale:

@@ -39,7 +39,9 @@ class Candidates(Struct):
 def shortlist(
     view: View, allowed: Mask, scores: Scores, probe: Probe | None, limit: int
 ) -> Candidates:
-    rows = best_rows(scores * allowed, max(KEYWORD_SHORTLIST, 3 * limit))
+    rows = (scores > 0).nonzero()[0]
+    rows = rows[allowed.take(rows)]
+    rows = rows[highest(scores.take(rows), max(KEYWORD_SHORTLIST, 3 * limit))]
     if probe:
         rows = np.union1d(rows, probe.nearest(allowed, max(MEANING_SHORTLIST, 3 * limit)))
     cosine = probe.cosines(rows) if probe else np.full(len(rows), np.nan, np.float32)
@@ -47,15 +49,14 @@ def shortlist(
     return Candidates(view, rows, scores[rows], cosine, nothing, nothing)
 
 
-def best_rows(scores: Scores, count: int) -> Rows:
-    """The rows of the highest positive scores, ascending. Of equal scores the latest are kept."""
-    rows = np.flatnonzero(scores > 0)
-    if len(rows) <= count:
-        return rows
-    positive = scores[rows]
-    least = np.partition(positive, -count)[-count]
-    above, tied = rows[positive > least], rows[positive == least]
-    return np.sort(np.concatenate((above, tied[len(above) - count :])))
+def highest(scores: Scores, count: int) -> Rows:
+    """The places of the highest scores, ascending. Of equal scores the latest are kept."""
+    if len(scores) <= count:
+        return np.arange(len(scores))
+    least = np.partition(scores, -count)[-count]
+    chosen, tied = scores > least, (scores == least).nonzero()[0]
+    chosen[tied[np.count_nonzero(chosen) - count :]] = True
+    return np.flatnonzero(chosen)
 
 
 def keyword_weight(keywords: Keywords) -> float:

@@ -4,17 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from helix.embedding.model import Vectors
+from helix.home import GLOBAL
+from helix.index.view import View
 from helix.memory import Found, Memory
 from helix.search.boosts import SUPERSEDED
 from helix.search.hits import Hit
+from helix.search.keyword import Keywords
+from helix.search.meaning import Probe
 from helix.text.likeness import NEAR_IDENTICAL_COSINE, NEAR_IDENTICAL_OVERLAP, overlap, wording
-from helix.text.tokenizer import terms
 
 COMPARED_HITS = 12
 COMPARED_CHARACTERS = 2_000
 # Texts this different in length are not two versions of one statement.
-LEAST_LENGTH_RATIO = 0.7
+LEAST_LENGTH_RATIO = 0.6
 
 
 def successors_first(memory: Memory, hits: list[Hit], allows: Callable[[Found], bool]) -> None:
@@ -35,53 +37,62 @@ def successors_first(memory: Memory, hits: list[Hit], allows: Callable[[Found], 
             hit.score = max(hit.score, score)
 
 
-def newer_first(hits: list[Hit], asked: list[str], vector: Callable[[Hit], Vectors | None]) -> None:
-    """Of two near-identical hits, the older points to the newer and stands below it.
+def newer_first(hits: list[Hit], keywords: Keywords, probes: dict[View, Probe]) -> None:
+    """Near-identical hits swap places so that the newest leads, and the others point to it.
 
-    The older keeps its place if the query names something that only it says.
+    An older one stays ahead if the query names something that the newest does not say.
     """
-    top = hits[:COMPARED_HITS]
-    for first, second in _twins(top, vector):
-        older, newer = sorted((first, second), key=_age_order)
-        if "superseded" in older.boosts or "superseded" in newer.boosts:
-            continue
-        known = next((hit for hit in top if hit.entry.id == older.newer), None)
-        if known is None or _age_order(newer) > _age_order(known):
-            older.newer = newer.entry.id
-        if hits.index(older) < hits.index(newer) and not _only_in(older, newer, asked):
-            hits.remove(newer)
-            hits.insert(hits.index(older), newer)
+    places = [n for n, hit in enumerate(hits[:COMPARED_HITS]) if "superseded" not in hit.boosts]
+    for group in _near_identical([hits[place] for place in places], probes):
+        versions = sorted((hits[places[n]] for n in group), key=_age_order, reverse=True)
+        newest, held = versions[0], _terms_held(versions, keywords)
+        for older in versions[1:]:
+            older.newer = newest.entry.id
+        named = [hits[places[n]] for n in group if held[hits[places[n]]] - held[newest]]
+        in_order = named + [hit for hit in versions if hit not in named]
+        for number, hit in zip(group, in_order, strict=True):
+            hits[places[number]] = hit
 
 
-def _twins(hits: list[Hit], vector: Callable[[Hit], Vectors | None]) -> list[tuple[Hit, Hit]]:
+def _near_identical(hits: list[Hit], probes: dict[View, Probe]) -> list[list[int]]:
+    """The groups of two or more, as places in `hits`. Each member is like its group's first."""
     lengths = [len(hit.entry.text) for hit in hits]
     words = [wording(hit.entry.text[:COMPARED_CHARACTERS]) for hit in hits]
-    vectors = [vector(hit) for hit in hits]
-    twins = []
-    for j, second in enumerate(hits):
-        for i, first in enumerate(hits[:j]):
-            if min(lengths[i], lengths[j]) < LEAST_LENGTH_RATIO * max(lengths[i], lengths[j]):
-                continue
-            left, right = vectors[i], vectors[j]
-            close = (
-                left is not None
-                and right is not None
-                and (np.dot(left, right) >= NEAR_IDENTICAL_COSINE)
+    close = _close_in_meaning(hits, probes)
+    groups: dict[int, list[int]] = {}
+    for place, length in enumerate(lengths):
+        alike = (
+            first
+            for first in groups
+            if LEAST_LENGTH_RATIO * length <= lengths[first] <= length / LEAST_LENGTH_RATIO
+            and (
+                (first, place) in close
+                or overlap(words[first], words[place]) >= NEAR_IDENTICAL_OVERLAP
             )
-            if close or overlap(words[i], words[j]) >= NEAR_IDENTICAL_OVERLAP:
-                twins.append((first, second))
-    return twins
+        )
+        groups.setdefault(next(alike, place), []).append(place)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _close_in_meaning(hits: list[Hit], probes: dict[View, Probe]) -> set[tuple[int, int]]:
+    if not probes or len(hits) < 2:
+        return set()
+    places = {view: [n for n, hit in enumerate(hits) if hit.view is view] for view in probes}
+    order = np.array([place for found in places.values() for place in found])
+    vectors = np.vstack(
+        [probes[v].vectors([hits[n].row for n in found]) for v, found in places.items()]
+    )
+    first, second = np.nonzero(vectors @ vectors.T >= NEAR_IDENTICAL_COSINE)
+    return set(zip(order[first].tolist(), order[second].tolist(), strict=True))
+
+
+def _terms_held(hits: list[Hit], keywords: Keywords) -> dict[Hit, set[int]]:
+    held: dict[Hit, set[int]] = {}
+    for view in {hit.view for hit in hits}:
+        own = [hit for hit in hits if hit.view is view]
+        held.update(zip(own, keywords.held(view, [hit.row for hit in own]), strict=True))
+    return held
 
 
 def _age_order(hit: Hit) -> tuple[str, bool, int]:
-    return hit.entry.written, hit.view.store.scope != "global", hit.view.cell("order", hit.row)
-
-
-def _only_in(older: Hit, newer: Hit, asked: list[str]) -> bool:
-    def said(hit: Hit) -> set[str]:
-        entry = hit.entry
-        return set(terms(f"{entry.text[:COMPARED_CHARACTERS]} {entry.topic} {entry.file}"))
-
-    if (older.entry.text, older.entry.topic) == (newer.entry.text, newer.entry.topic):
-        return False
-    return not (said(older) - said(newer)).isdisjoint(asked)
+    return hit.entry.written, hit.view.store.scope != GLOBAL, hit.view.cell("order", hit.row)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helix.embedding.embedded import Embedded
+from helix.embedding.embedded import NO_SLOT, Embedded
 from helix.embedding.loader import ModelLoader
 from helix.embedding.model import Embedder, Vectors
 from helix.index import keys
@@ -75,9 +75,13 @@ class Probe:
                     cosines[place] = (passages @ self._query).max()
         return cosines
 
-    def vector(self, row: int) -> Vectors | None:
-        """The vector of a row's first passage."""
-        passages = self._own.get(row)
-        if passages is None and self._embedded.slots[row] >= 0:
-            passages = self._embedded.first_vectors(np.array([row]))
-        return None if passages is None else passages[0]
+    def vectors(self, rows: list[int]) -> Vectors:
+        """The vector of each row's first passage, or zeros if it has none."""
+        vectors = np.zeros((len(rows), len(self._query)), np.float32)
+        wanted = np.array(rows, np.intp)
+        if (published := self._embedded.slots[wanted] != NO_SLOT).any():
+            vectors[published] = self._embedded.first_vectors(wanted[published])
+        for place, row in enumerate(rows):
+            if row in self._own:
+                vectors[place] = self._own[row][0]
+        return vectors

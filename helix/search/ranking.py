@@ -1,7 +1,10 @@
 """From a query to its hits: filter, score, boost, and put the current fact first."""
 
+import math
+
 import numpy as np
 
+from helix.clock import Minutes
 from helix.embedding.model import Vectors
 from helix.index.arrays import Mask
 from helix.index.view import View
@@ -10,13 +13,14 @@ from helix.search import boosts, candidates
 from helix.search.candidates import Candidates
 from helix.search.currency import newer_first, successors_first
 from helix.search.hits import Hit, Results
-from helix.search.keyword import rows_with_all, score_keywords
+from helix.search.keyword import Keywords
 from helix.search.meaning import Probe
 from helix.search.query import LONGEST_QUERY, Query, allowed_rows
 from helix.text.tokenizer import query_terms
 
-# Boosts are bounded, so only entries near the cut can cross it.
-SPARE_HITS = 10
+# The boosts that come last are small, so only entries near the cut can cross it.
+SPARE_HITS = 4
+LEAST_POOL = 14
 LEADING_HITS = 3
 MOST_RELATED = 2
 
@@ -30,26 +34,27 @@ def search(
     if not (views and query.text.strip()):
         return _newest(allowed, query.limit)
     results = Results([])
-    asked = query_terms(query.text[:LONGEST_QUERY])
-    keywords = score_keywords(views, asked)
-    if query.mode == "and":
-        _require_all(allowed, asked, results)
+    keywords = Keywords(views, query_terms(query.text[:LONGEST_QUERY]))
+    if query.mode == "and" and not keywords.require_all(allowed) and keywords.specificity:
+        results.notice = "no entry has every word; these have some"
     probes = _probes(memory, views, query, vector, results)
     if probes:
         results.keyword_weight = candidates.keyword_weight(keywords) * (query.mode == "hybrid")
+    scores = {view: keywords.scores(view) for view in views}
     lists = [
-        candidates.shortlist(view, allowed[view], scores, probes.get(view), query.limit)
-        for view, scores in zip(views, keywords.scores, strict=True)
+        candidates.shortlist(view, allowed[view], scores[view], probes.get(view), query.limit)
+        for view in views
     ]
     floor = candidates.cosine_floor(sum(view.arrays.count for view in views))
     candidates.blend(lists, results.keyword_weight, floor)
     if counted:
-        for found, scores in zip(lists, keywords.scores, strict=True):
-            matches = allowed[found.view] & (scores * results.keyword_weight > 0)
+        for found in lists:
+            matches = allowed[found.view] & (scores[found.view] * results.keyword_weight > 0)
             matches[found.rows[found.relevance > 0]] = True
             results.matches.append((found.view, matches))
-    results.hits = _ranked(memory, query, _best(lists, query.limit + SPARE_HITS), allowed)
-    newer_first(results.hits, asked, lambda h: probes[h.view].vector(h.row) if probes else None)
+    pool = _best(lists, max(LEAST_POOL, query.limit + SPARE_HITS), memory.now())
+    results.hits = _ranked(memory, query, pool, allowed)
+    newer_first(results.hits, keywords, probes)
     del results.hits[query.limit :]
     if query.related:
         _bring_related(memory, results.hits, allowed, query.limit)
@@ -65,14 +70,6 @@ def _newest(allowed: dict[View, Mask], limit: int) -> Results:
         hits += (Hit(view, row, entry) for row in rows.tolist() if (entry := view.entry(row)))
     hits.sort(key=lambda hit: -hit.entry.date)
     return Results(hits[:limit], list(allowed.items()))
-
-
-def _require_all(allowed: dict[View, Mask], asked: list[str], results: Results) -> None:
-    complete = {view: mask & rows_with_all(view, asked) for view, mask in allowed.items()}
-    if any(mask.any() for mask in complete.values()):
-        allowed.update(complete)
-    elif len(asked) > 1:
-        results.notice = "no entry has every word; these have some"
 
 
 def _probes(
@@ -91,31 +88,35 @@ def _probes(
     return probes
 
 
-def _best(lists: list[Candidates], count: int) -> list[Hit]:
-    places = [
-        (float(found.relevance[place]), number, place)
-        for number, found in enumerate(lists)
-        for place in candidates.best_rows(found.relevance, count).tolist()
-    ]
+def _best(lists: list[Candidates], count: int, now: Minutes) -> list[Hit]:
+    """Read from the log only the candidates that can end among the hits."""
     hits: dict[str, Hit] = {}
-    for relevance, number, place in sorted(places, reverse=True)[:count]:
-        found = lists[number]
-        row, cosine = int(found.rows[place]), float(found.cosine[place])
-        if entry := found.view.entry(row):
-            hit = Hit(found.view, row, entry, relevance)
-            hit.keyword, hit.neighbours = (
-                float(found.keyword[place]),
-                float(found.neighbours[place]),
-            )
-            hit.cosine = None if cosine != cosine else cosine
-            hits.setdefault(entry.id, hit)  # an import can put one entry in both stores
+    for found in lists:
+        factors = boosts.column_boosts(found.view, found.rows, now)
+        scores = math.prod(factors.values(), start=found.relevance)
+        places = candidates.highest(scores, count)
+        columns = (
+            found.rows,
+            scores,
+            found.keyword,
+            found.cosine,
+            found.neighbours,
+            *factors.values(),
+        )
+        for row, score, keyword, cosine, lift, *values in np.array(columns).T[places].tolist():
+            if score > 0 and (entry := found.view.entry(int(row))):
+                hit = Hit(found.view, int(row), entry, score)
+                hit.keyword, hit.neighbours = keyword, lift
+                hit.cosine = None if math.isnan(cosine) else cosine
+                hit.boosts = {n: v for n, v in zip(factors, values, strict=True) if v != 1}
+                hits.setdefault(entry.id, hit)  # an import can put one entry in both stores
     return list(hits.values())
 
 
 def _ranked(memory: Memory, query: Query, hits: list[Hit], allowed: dict[View, Mask]) -> list[Hit]:
     now = memory.now()
     for hit in hits:
-        boosts.apply_boosts(hit, query.at_hand, now)
+        boosts.apply_derived_boosts(hit, query.at_hand, now)
     successors_first(memory, hits, lambda found: _allows(allowed, found))
     boosts.spread_topics(hits)
     return hits

@@ -1,0 +1,84 @@
+import random
+
+import pytest
+
+from helix.errors import NewerFormatError
+from helix.home import INDEX
+from helix.index import keys, view
+from helix.index.published import VERSION
+from helix.index.view import View
+from helix.log.entry import Entry
+from helix.writing.change import changing
+from helix.writing.compaction import compact_log
+
+WORDS = ["cart", "price", "tax", "queue", "retry", "cache", "token"]
+
+
+def contents(seen):
+    """All that a reader can learn from a view."""
+    seen.refresh()
+    postings = {w: [a.tolist() for a in seen.arrays.postings(keys.key_of(w))] for w in WORDS}
+    return list(seen.entries()), postings, seen.counts(keys.TOPIC), seen.arrays.total_length
+
+
+def fresh_scan(store):
+    scanned = View(store)
+    scanned.rescan()
+    return scanned
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_index_with_its_tail_equals_a_scan_of_the_log(memory, monkeypatch, seed):
+    monkeypatch.setattr(view, "LONGEST_TAIL", 7)
+    dice, writer = random.Random(seed), memory.view()
+    reader = View(writer.store)
+    for _ in range(80):
+        live, action = list(writer.entries()), dice.random()
+        text = " ".join(dice.choices(WORDS, k=dice.randint(1, 6)))
+        with changing(memory, writer) as change:
+            if action < 0.6 or not live:
+                change.add(Entry(dice.choice("abc"), text, 0))
+            elif action < 0.8:
+                change.revise(dice.choice(live), text)
+            else:
+                change.delete(dice.choice(live).id)
+        if dice.random() < 0.15:
+            writer.publish()
+        elif dice.random() < 0.04:
+            compact_log(memory, writer)
+        assert contents(reader) == contents(fresh_scan(writer.store))
+
+
+def test_a_reader_reads_only_the_records_beyond_the_index(memory, call):
+    call("batch", entries=[{"text": word} for word in WORDS])
+    memory.view().publish()
+    call("store", text="one more", terse=True)
+    reader = View(memory.view().store)
+    reader.refresh()
+    assert (reader.tail.index.size, len(reader.tail.row_keys)) == (len(WORDS), 1)
+
+
+def test_an_index_of_another_log_is_not_used(memory, call):
+    call("store", text="first text", terse=True)
+    store = memory.view().store
+    memory.view().publish()
+    call("store", text="other text", scope="global", terse=True)
+    with open(memory.view("global").store.log, "rb") as other, open(store.log, "wb") as log:
+        log.write(other.read())
+    assert call("search", query="first", mode="or").text == "no matches"
+    assert "other text" in call("search", query="other", mode="or", scope="project").text
+
+
+def test_an_index_from_a_newer_helix_is_passed_over_and_left_untouched(memory, call):
+    call("store", text="cart", terse=True)
+    memory.view().publish()
+    with open(memory.view().store.file(INDEX), "r+b") as index:
+        index.seek(4)
+        index.write(bytes([VERSION + 1]))
+        index.seek(0)
+        written = index.read()
+    assert "cart" in call("search", query="cart", mode="or").text
+    with pytest.raises(NewerFormatError, match="newer Helix"):
+        fresh_scan(memory.view().store).publish()
+    with open(memory.view().store.file(INDEX), "rb") as index:
+        assert index.read() == written
