@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import os
 import signal
 import time
@@ -21,6 +22,7 @@ from helix.errors import BusyError, HelixError
 from helix.hooks.dispatch import answer_in_server
 from helix.memory import LOCK_PATIENCE_SECONDS, Memory, open_memory
 from helix.render import printable
+from helix.server.pipes import Pipes
 from helix.tools.parameters import input_schema
 from helix.tools.table import INSTRUCTIONS, TOOLS, Tool, call_tool
 
@@ -36,6 +38,7 @@ def serve(folder: str | None) -> None:
     memory.loader = ModelLoader(lambda: memory.config.embedding, background=True, download=True)
     # Every acknowledged write is on disk already, and the client allows no time to tidy up.
     signal.signal(signal.SIGINT, lambda *_: os._exit(0))
+    gc.freeze()  # or every full collection would walk the SDK's models, in the middle of a call
     asyncio.run(_run(memory))
     os._exit(0)  # a model that is still loading would hold up a normal exit, or crash it
 
@@ -61,7 +64,8 @@ async def _run(memory: Memory) -> None:
         on_call_tool=call,
     )
     asyncio.get_running_loop().call_later(WARM_UP_DELAY_SECONDS, _warm_up, memory)
-    async with stdio_server() as (requests, replies):
+    pipes: Any = Pipes()
+    async with stdio_server(pipes, pipes) as (requests, replies):
         await server.run(requests, replies, server.create_initialization_options())
 
 
