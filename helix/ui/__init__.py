@@ -1,0 +1,1 @@
+"""`helix ui`: a local page over the same operations as the tools."""

@@ -1,0 +1,52 @@
+"""The memories that the page can switch between."""
+
+import os
+
+from helix.embedding.loader import ModelLoader
+from helix.errors import HelixError
+from helix.home import GLOBAL, Store
+from helix.memory import Memory
+from helix.project import Project, find_project
+
+
+class Projects:
+    """Each is known by the path of its store. The one that the page was opened in comes first."""
+
+    def __init__(self, current: Memory) -> None:
+        current.loader = ModelLoader(lambda: current.config.embedding, background=True)
+        current.loader.get(wait=False)
+        self._current = current
+        self._opened = {current.view().store.path: current}
+
+    def names(self) -> dict[str, str]:
+        return {store.path: self._name(store) for store in self._stores()}
+
+    def memory(self, path: str) -> Memory:
+        path = path or self._current.view().store.path
+        if path not in self._opened:
+            store = next((store for store in self._stores() if store.path == path), None)
+            if store is None:
+                raise HelixError("there is no such project; reload the page")
+            self._opened[path] = self._open(store)
+        return self._opened[path].refresh()
+
+    def _stores(self) -> list[Store]:
+        home, own = self._current.home, [view.store for view in self._current.views]
+        others = [] if home.explicit else home.all_stores()
+        return own + [store for store in others if all(store.path != s.path for s in own)]
+
+    def _name(self, store: Store) -> str:
+        if store.scope == GLOBAL:
+            return "global"
+        is_current = store is self._current.view().store
+        return os.path.basename(
+            self._current.project.root if is_current else store.root() or store.path
+        )
+
+    def _open(self, store: Store) -> Memory:
+        shared, root = self._current.view(GLOBAL).store, store.root()
+        stores = [shared] if store.path == shared.path else [store, shared]
+        project = find_project(root) if os.path.isdir(root) else Project(root, root)
+        memory = Memory(self._current.home, project, stores)
+        memory.loader = self._current.loader
+        return memory
