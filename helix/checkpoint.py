@@ -1,4 +1,9 @@
-"""`checkpoint.json`: where an unfinished task stands, for the next conversation."""
+"""`checkpoint.json`: where an unfinished task stands, for the next conversation.
+
+The file has the original's fields, so that either program can resume the other's.
+"""
+
+import os
 
 import msgspec
 from msgspec import Struct
@@ -10,6 +15,11 @@ from helix.errors import HelixError
 from helix.home import Store
 
 CHECKPOINT = "checkpoint.json"
+DAMAGED_SUFFIX = ".damaged-"
+
+
+class DamagedCheckpointError(HelixError):
+    pass
 
 
 class Checkpoint(Struct, frozen=True):
@@ -30,20 +40,43 @@ class Checkpoint(Struct, frozen=True):
             "blocked": self.blocked,
             "files": ", ".join(self.files),
         }
-        return [f"{name}: {value}" for name, value in parts.items() if value]
+        return [f"{name}: {' '.join(value.split())}" for name, value in parts.items() if value]
 
     def describe(self, now: Minutes) -> str:
         return "\n  ".join((f"checkpoint, saved {clock.age(self.date, now)}", *self.lines()))
 
 
-def load_checkpoint(store: Store) -> Checkpoint | None:
+def read_checkpoint(store: Store) -> Checkpoint | None:
     path = store.file(CHECKPOINT)
-    data = files.read_or_empty(path)
+    if not (data := files.read_or_empty(path).strip()):
+        return None
     try:
-        return msgspec.json.decode(data, type=Checkpoint) if data else None
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise HelixError(f"{path} is damaged ({error}); mend or delete it") from None
+        # The original leaves control characters in its strings, which JSON forbids.
+        text = "".join(max(c, " ") for c in data.decode("utf-8-sig"))
+        fields = msgspec.json.decode(text, type=dict[str, object])
+        seconds = msgspec.convert(fields.pop("timestamp", 0), float)
+        given = {name: value for name, value in fields.items() if value is not None}
+        return msgspec.convert(given | {"date": clock.from_unix(seconds)}, Checkpoint)
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+        raise DamagedCheckpointError(f"{path} is damaged ({error})") from None
+
+
+def load_checkpoint(store: Store) -> Checkpoint | None:
+    """For readers that must carry on: a damaged checkpoint counts as none."""
+    try:
+        return read_checkpoint(store)
+    except DamagedCheckpointError:
+        return None
 
 
 def save_checkpoint(store: Store, checkpoint: Checkpoint) -> None:
-    files.replace(store.file(CHECKPOINT), [msgspec.json.encode(checkpoint)], durable=True)
+    fields = msgspec.structs.asdict(checkpoint)
+    fields["timestamp"] = clock.to_unix(fields.pop("date"))
+    files.replace(store.file(CHECKPOINT), [msgspec.json.encode(fields)], durable=True)
+
+
+def set_aside(store: Store) -> str:
+    """Keep a damaged checkpoint under another name, which is returned."""
+    path = store.file(CHECKPOINT)
+    os.replace(path, kept := f"{path}{DAMAGED_SUFFIX}{os.urandom(4).hex()}")
+    return kept

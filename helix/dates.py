@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from helix import clock
 from helix.clock import Minutes
 from helix.errors import HelixError
+from helix.writing.secrets import quoted
 
 
 def parse_date(name: str, text: str, now: Minutes) -> Minutes:
@@ -20,5 +21,5 @@ def parse_date(name: str, text: str, now: Minutes) -> Minutes:
         return clock.from_unix(moment.timestamp())
     except (ValueError, OverflowError):
         raise HelixError(
-            f'"{name}" is "{text[:40]}"; give a date such as 2026-03-14, {", ".join(named)}'
+            f'"{name}" is {quoted(text)}; give a date such as 2026-03-14, {", ".join(named)}'
         ) from None

@@ -1,13 +1,15 @@
 """Print results on stdout, and progress and notices on stderr."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from helix.render import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 # Entries are data: brackets in them are not markup, nor colons emoji.
 console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -22,6 +24,9 @@ def notice(text: str) -> None:
     errors.print(printable(text), style="yellow")
 
 
-def progress() -> Progress:
+def progress() -> "Progress":
+    # Most commands show none, and need not wait for its import.
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     return Progress(*columns, console=errors)

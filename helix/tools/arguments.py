@@ -20,11 +20,11 @@ class StoreArguments(Struct, frozen=True):
         str, about("One self-contained fact and its reason. May start gotcha:, decision:, how-to:")
     ]
     topic: Annotated[str, about("Such as shop/api. Default: the source's folder")] = ""
-    tags: Annotated[Words, about("Such as architecture, invariant, gotcha")] = ()
-    source: Annotated[str, about("path:line. The entry then appears with that file")] = ""
+    tags: Annotated[Words, about("Such as invariant, gotcha")] = ()
+    source: Annotated[str, about("path:line. Shown with that file")] = ""
     confidence: Annotated[float, Meta(ge=0, le=1), about("Lower it for a guess")] = 1.0
-    links: Annotated[Words, about("Related entries: ids or topic:index")] = ()
-    supersedes: Annotated[Words, about("Ids of the entries that this corrects")] = ()
+    links: Annotated[Words, about("Related ids or topic:index")] = ()
+    supersedes: Annotated[Words, about("Ids that this corrects")] = ()
     scope: Annotated[Scope, about("global: true in every project")] = "project"
     date: Annotated[str, about("ISO date. Default: now")] = ""
     force: Annotated[bool, about("Store an exact copy too")] = False
@@ -39,7 +39,7 @@ class BatchArguments(Struct, frozen=True):
 
 class SearchArguments(Struct, frozen=True):
     query: Annotated[str, about("Words or a question. May hold tag:, topic:, source:")] = ""
-    queries: Annotated[Words, about("Several queries at once")] = ()
+    queries: Annotated[Words, about("Several at once")] = ()
     detail: Annotated[
         Literal["medium", "brief", "full", "grouped", "topics", "count"], about("How much to show")
     ] = "medium"
@@ -48,10 +48,10 @@ class SearchArguments(Struct, frozen=True):
     limit: Annotated[int, Meta(ge=1, le=1_000_000), about("Most hits")] = 10
     after: Annotated[str, about("On or after: ISO date, today, yesterday, this-week")] = ""
     before: Annotated[str, about("On or before")] = ""
-    days: Annotated[Span | None, about("Only the last N days")] = None
-    hours: Annotated[Span | None, about("Only the last N hours")] = None
+    days: Annotated[Span | None, about("The last N days")] = None
+    hours: Annotated[Span | None, about("The last N hours")] = None
     tag: Annotated[Words, about("Only with these tags")] = ()
-    topic: Annotated[str, about("Only this topic and its subtopics")] = ""
+    topic: Annotated[str, about("With its subtopics")] = ""
     mode: Annotated[
         Literal["hybrid", "semantic", "and", "or"], about("and, or: by keyword alone")
     ] = "hybrid"
@@ -59,20 +59,20 @@ class SearchArguments(Struct, frozen=True):
 
 
 class BriefArguments(Struct, frozen=True):
-    query: Annotated[str, about("A topic, a glob such as shop/*, or words. Default: all")] = ""
+    query: Annotated[str, about("Topic, glob (shop/*) or words. Default: all")] = ""
     detail: Annotated[
         Literal["summary", "scan", "full", "context"],
-        about("scan: a line per category. context: what matters most now"),
+        about("context: what matters most now"),
     ] = "summary"
-    since: Annotated[Span | None, about("Only the last N hours")] = None
-    focus: Annotated[Words, about("Only these categories, such as gotchas")] = ()
+    since: Annotated[Span | None, about("The last N hours")] = None
+    focus: Annotated[Words, about("Categories, such as gotchas")] = ()
     compact: Annotated[bool, about("Shorter")] = False
     budget: Annotated[Count | None, about("Most tokens")] = None
 
 
 class ReadArguments(Struct, frozen=True):
     topic: Annotated[str, about("Read this topic")] = ""
-    index: Annotated[Count | None, about("Only its entry at this position, from 0")] = None
+    index: Annotated[Count | None, about("Only this position, from 0")] = None
     id: Annotated[Words, about("Or read these entries")] = ()
     scope: Annotated[ReadScope, about("Which stores")] = "all"
 
@@ -80,20 +80,20 @@ class ReadArguments(Struct, frozen=True):
 class EditArguments(Struct, frozen=True):
     action: Annotated[
         Literal["append", "revise", "delete", "tag", "rename", "merge", "move", "restore"],
-        about("What to do"),
+        about("The action"),
     ]
     id: Annotated[str, about("The entry")] = ""
     topic: Annotated[str, about("The topic, or the entry's")] = ""
-    index: Annotated[Count | None, about("The entry's position in the topic")] = None
+    index: Annotated[Count | None, about("Position in the topic")] = None
     match_str: Annotated[str, about("Or a piece of its text")] = ""
-    tag: Annotated[str, about("Or the topic's latest entry with this tag")] = ""
+    tag: Annotated[str, about("Or its latest with this tag")] = ""
     text: Annotated[str, about("For append and revise")] = ""
     tags: Annotated[Words, about("Tags to add")] = ()
     remove: Annotated[Words, about("Tags to remove")] = ()
-    all: Annotated[bool, about("Delete, tag or restore the whole topic")] = False
+    all: Annotated[bool, about("Act on the whole topic")] = False
     new_name: Annotated[str, about("For rename")] = ""
     into: Annotated[str, about("merge: a topic. move: project or global")] = ""
-    scope: Annotated[ReadScope, about("Where the target is")] = "all"
+    scope: Annotated[ReadScope, about("Which stores")] = "all"
 
 
 class TopicsArguments(Struct, frozen=True):
@@ -118,23 +118,23 @@ class TopicsArguments(Struct, frozen=True):
             "spiral",
             "insights",
         ],
-        about("What to do"),
+        about("The action"),
     ] = "list"
-    topic: Annotated[str, about("For entries, xref, compact")] = ""
+    topic: Annotated[str, about("Only this topic")] = ""
     days: Annotated[Span | None, about("For recent, prune")] = None
     hours: Annotated[Span | None, about("Instead of days")] = None
     detail: Annotated[Literal["default", "tags", "index"], about("For stats")] = "default"
     index: Annotated[Count | None, about("entries: show this one whole")] = None
-    match_str: Annotated[str, about("entries: only those with this text")] = ""
+    match_str: Annotated[str, about("entries: with this text")] = ""
     focus: Annotated[str, about("graph: a topic or glob")] = ""
     json: Annotated[str, about("import: an export")] = ""
     refresh: Annotated[bool, about("stale: show the code too")] = False
     apply: Annotated[bool, about("compact: merge exact copies")] = False
     log: Annotated[bool, about("compact: erase deleted text for good")] = False
     task: Annotated[str, about("checkpoint: the task")] = ""
-    done: Annotated[str, about("Finished steps, separated by ;")] = ""
-    next: Annotated[str, about("Next steps, separated by ;")] = ""
-    hypotheses: Annotated[str, about("Working theories, separated by ;")] = ""
+    done: Annotated[str, about("Steps done; like; this")] = ""
+    next: Annotated[str, about("Next steps; likewise")] = ""
+    hypotheses: Annotated[str, about("Theories; likewise")] = ""
     blocked: Annotated[str, about("What is in the way")] = ""
     files: Annotated[Words, about("The key files")] = ()
     scope: Annotated[ReadScope | None, about("Which stores")] = None

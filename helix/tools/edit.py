@@ -5,19 +5,20 @@ from collections.abc import Callable
 import numpy as np
 
 from helix import render
-from helix.code.anchor import fingerprint
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.view import View
 from helix.log.entry import Entry
-from helix.memory import Found, Memory, load
+from helix.memory import Found, Memory
 from helix.tools import reorganise, targets
 from helix.tools.arguments import EditArguments
 from helix.tools.reply import Reply
 from helix.tools.restore import restore
 from helix.writing import names
+from helix.writing.anchoring import anchored
 from helix.writing.change import Change, changing
 from helix.writing.links import pin_positions
+from helix.writing.secrets import quoted
 
 
 def edit(memory: Memory, arguments: EditArguments) -> Reply:
@@ -50,20 +51,29 @@ def edit(memory: Memory, arguments: EditArguments) -> Reply:
 def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
     """The entries to act on: one, unless the call is about a whole topic."""
     if arguments.id:
-        return [targets.entry_with_id(memory, arguments.id, arguments.scope)]
+        return [_confirmed(targets.entry_with_id(memory, arguments.id, arguments.scope), arguments)]
     if not arguments.topic and arguments.match_str:
         everywhere = [
             found
             for view in memory.views_in(arguments.scope)
-            for found in _containing(view, np.flatnonzero(view.arrays.live).tolist(), arguments)
+            for found in targets.containing(
+                view, np.flatnonzero(view.arrays.live).tolist(), arguments.match_str
+            )
         ]
-        return [targets.only_one(memory, everywhere, f'"{arguments.match_str[:40]}"')]
+        return [targets.only_one(memory, everywhere, quoted(arguments.match_str))]
     if not arguments.topic:
         raise HelixError('name the entry: by "id", by "match_str", or by "topic" and "index"')
     view, topic = targets.named_topic(memory, arguments.topic, arguments.scope)
     if arguments.index is not None:
-        return [targets.entry_at(view, topic, arguments.index)]
+        return [_confirmed(targets.entry_at(view, topic, arguments.index), arguments)]
     return _chosen_in_topic(memory, view, topic, arguments)
+
+
+def _confirmed(found: Found, arguments: EditArguments) -> Found:
+    """Positions shift, so a call that also gives a piece of the text is held to it."""
+    if arguments.match_str.casefold() not in found.entry.text.casefold():
+        raise HelixError(f"#{found.entry.id} does not hold {quoted(arguments.match_str)}")
+    return found
 
 
 def _chosen_in_topic(
@@ -73,23 +83,17 @@ def _chosen_in_topic(
     if arguments.tag:
         spellings = (arguments.tag, names.tag_name(arguments.tag))
         tagged = {row for tag in spellings for row in view.labelled(keys.TAG + tag)}
-        rows, target = [row for row in rows if row in tagged], f'the tag "{arguments.tag[:40]}"'
+        rows, target = [row for row in rows if row in tagged], f"the tag {quoted(arguments.tag)}"
     if arguments.match_str:
-        target = f'"{arguments.match_str[:40]}"'
-    many = arguments.all and arguments.action in ("delete", "tag", "move")
+        target = quoted(arguments.match_str)
+    takes_all = arguments.action in ("delete", "tag", "move")
+    many = arguments.all and takes_all
     many |= arguments.action == "move" and not (arguments.match_str or arguments.tag)
     if not (many or arguments.match_str) and (arguments.tag or arguments.action == "append"):
         rows = rows[-1:]
-    found = _containing(view, rows, arguments)
-    return found if many and found else [targets.only_one(memory, found, target)]
-
-
-def _containing(view: View, rows: list[int], arguments: EditArguments) -> list[Found]:
-    return (
-        targets.containing(view, rows, arguments.match_str)
-        if arguments.match_str
-        else load(view, rows)
-    )
+    found = targets.containing(view, rows, arguments.match_str)
+    way_out = "give an id, or all=true" if takes_all else "give an id"
+    return found if many and found else [targets.only_one(memory, found, target, way_out)]
 
 
 def _text(arguments: EditArguments) -> str:
@@ -99,18 +103,23 @@ def _text(arguments: EditArguments) -> str:
 
 
 def _append(change: Change, entry: Entry, arguments: EditArguments) -> None:
-    change.revise(entry, f"{entry.text}\n{_text(arguments)}")
+    _rewrite(change, entry, f"{entry.text}\n{_text(arguments)}")
 
 
 def _revise(change: Change, entry: Entry, arguments: EditArguments) -> None:
     text = _text(arguments)
-    tags = (*entry.tags, *names.tag_names((*arguments.tags, *names.cue_tags(text))))
-    entry = entry.changed(tags=tuple(dict.fromkeys(tags)))
-    # The new text describes the code as it is now, so the entry is stale no longer.
+    _rewrite(change, _with_tags(change, entry, (*arguments.tags, *names.cue_tags(text))), text)
+
+
+def _rewrite(change: Change, entry: Entry, text: str) -> None:
+    """The new text describes the code as it is now, so the entry is stale no longer."""
     source = change.view.derived.place(entry).source
-    if entry.anchor and (anchor := fingerprint(change.memory.project.root, source, text)):
-        entry = entry.changed(source=source, anchor=anchor)
-    change.revise(entry, text)
+    change.revise(anchored(change, entry.changed(text=text), source), text)
+
+
+def _with_tags(change: Change, entry: Entry, tags: tuple[str, ...]) -> Entry:
+    added = change.screened(Entry("", entry.id, entry.date, tags=tags)).tags
+    return entry.changed(tags=tuple(dict.fromkeys((*entry.tags, *added))))
 
 
 def _delete(change: Change, entry: Entry, _: EditArguments) -> None:
@@ -120,11 +129,9 @@ def _delete(change: Change, entry: Entry, _: EditArguments) -> None:
 def _tag(change: Change, entry: Entry, arguments: EditArguments) -> None:
     if not (arguments.tags or arguments.remove):
         raise HelixError('give "tags" to add, or tags to "remove"')
-    added = change.screened(Entry("", entry.id, entry.date, tags=arguments.tags)).tags
     removed = names.tag_names(arguments.remove)
-    tags = tuple(
-        t for t in dict.fromkeys((*entry.tags, *added)) if names.tag_name(t) not in removed
-    )
+    tags = _with_tags(change, entry, arguments.tags).tags
+    tags = tuple(tag for tag in tags if names.tag_name(tag) not in removed)
     if tags != entry.tags:
         change.replace(entry.changed(tags=tags))
 

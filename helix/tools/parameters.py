@@ -3,13 +3,14 @@
 import difflib
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 from msgspec import Struct, inspect
 
 from helix.errors import HelixError
 from helix.limits import BATCH_ENTRIES
+from helix.writing.secrets import quoted, well_formed
 
 Arguments = TypeVar("Arguments", bound=Struct)
 Kind = Literal["string", "integer", "number", "boolean", "words", "objects"]
@@ -19,7 +20,7 @@ _KINDS: dict[type, Kind] = {
     inspect.FloatType: "number",
     inspect.BoolType: "boolean",
 }
-_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class Parameter(Struct, frozen=True):
@@ -75,7 +76,7 @@ def read_arguments(arguments: type[Arguments], given: Mapping[str, Any]) -> Argu
     for name, value in given.items():
         if name not in known:
             nearest = difflib.get_close_matches(name[:40], known, n=1, cutoff=0)[0]
-            raise HelixError(f'there is no argument "{name[:40]}"; the nearest is "{nearest}"')
+            raise HelixError(f'there is no argument {quoted(name)}; the nearest is "{nearest}"')
         if value is not None and value != "":
             values[name] = _read(known[name], value)
     for each in known.values():
@@ -96,12 +97,19 @@ def _parameter(field: msgspec.structs.FieldInfo) -> Parameter:
         start = "above 0, up" if inner.ge is None else f"from {inner.ge:g}"
         bounds = f"{start} to {inner.le:,.0f}"
     elif isinstance(inner, inspect.LiteralType):
-        choices = inner.values  # type: ignore[assignment]
+        choices = _choices(field.type)
     description = info.extra_json_schema["description"]
     default = None if field.required else field.default
     return Parameter(
         field.name, kind, description, field.required, default, field.type, choices, bounds, item
     )
+
+
+def _choices(annotation: Any) -> tuple[str, ...]:
+    """In the order that they were declared in, which msgspec does not keep."""
+    while get_origin(annotation) is not Literal:
+        annotation = get_args(annotation)[0]
+    return get_args(annotation)
 
 
 def _read(parameter: Parameter, given: Any) -> Any:
@@ -122,13 +130,18 @@ def _natural(parameter: Parameter, value: Any) -> Any:
         return "; ".join(msgspec.convert(value, list[str])) if isinstance(value, list) else value
     if kind == "string" and parameter.name == "json" and isinstance(value, dict):
         return msgspec.json.encode(value).decode()
+    if kind == "words" and isinstance(value, list):
+        return [well_formed(word) if isinstance(word, str) else word for word in value]
+    if kind == "integer" and isinstance(value, float) and value.is_integer():
+        return int(value)
     if not isinstance(value, str):
         return value
+    value = well_formed(value)
     text = value.strip()
     if parameter.choices:
         return text.lower()
     if kind == "boolean":
-        return _BOOLEANS.get(text.lower(), value)
+        return BOOLEANS.get(text.lower(), value)
     if kind in ("integer", "number"):
         return int(text) if kind == "integer" else float(text)
     if kind == "objects" or (kind == "words" and text.startswith("[")):
@@ -158,4 +171,4 @@ def _read_objects(item: type[Struct], values: list[Any]) -> tuple[Struct, ...]:
 def _shown(value: Any) -> str:
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "an object"
-    return f'"{value[:40]}"' if isinstance(value, str) else str(value).lower()[:40]
+    return quoted(value) if isinstance(value, str) else str(value).lower()[:40]

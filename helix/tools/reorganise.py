@@ -10,8 +10,14 @@ from helix.memory import Found, Memory
 from helix.tools.arguments import EditArguments
 from helix.tools.reply import Reply
 from helix.tools.targets import named_topic
+from helix.writing.anchoring import anchored
 from helix.writing.change import changing, changing_all
 from helix.writing.links import find_topic, pin_positions, pinned
+from helix.writing.secrets import quoted
+
+# The origin of an entry's last, deleted version in a store that it left, which tells `restore`
+# that it was not deleted there.
+MOVED = "moved"
 
 
 def still_there(view: View, chosen: list[Found]) -> list[Entry]:
@@ -49,7 +55,7 @@ def retopic(memory: Memory, arguments: EditArguments) -> Reply:
 def move(memory: Memory, chosen: list[Found], into: str) -> Reply:
     scope = into.strip().lower()
     if scope not in (PROJECT, GLOBAL):
-        raise HelixError(f'"into" is "{into[:40]}"; give {PROJECT} or {GLOBAL}')
+        raise HelixError(f'"into" is {quoted(into)}; give {PROJECT} or {GLOBAL}')
     source, target = chosen[0].view, memory.view(scope)
     if source is target:
         only = (
@@ -61,8 +67,15 @@ def move(memory: Memory, chosen: list[Found], into: str) -> Reply:
         pin_positions(leaving)
         entries = still_there(source, chosen)
         for entry in entries:
-            arriving.add(entry.changed(links=pinned(memory, source, entry.links)))
+            place = source.derived.place(entry).source
+            moved = entry.changed(source=place, links=pinned(memory, source, entry.links))
+            arriving.add(moved if moved.anchor else anchored(arriving, moved, place))
+            leaving.replace(Entry(entry.topic, MOVED, entry.date, entry.id, origin=MOVED))
             leaving.delete(entry.id)
-    moved = [found for entry in entries if (found := memory.find(entry.id, scope))]
+    arrived = [found for entry in entries if (found := memory.find(entry.id, scope))]
     what = f"#{entries[0].id}" if len(entries) == 1 else render.plural(len(entries), "entry")
-    return Reply(f"moved {what} in {entries[0].topic} to the {scope} store", moved)
+    return Reply(
+        f"moved {what} in {entries[0].topic} to the {scope} store",
+        arrived,
+        notices=arriving.notices() + leaving.notices(),
+    )

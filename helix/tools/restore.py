@@ -7,13 +7,15 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.view import View
 from helix.log.entry import Entry
-from helix.memory import Found, Memory
+from helix.memory import Found, Memory, load
 from helix.tools import targets
 from helix.tools.arguments import EditArguments
+from helix.tools.reorganise import MOVED
 from helix.tools.reply import Reply
 from helix.writing.change import changing
 from helix.writing.links import pin_positions
 from helix.writing.names import topic_name
+from helix.writing.secrets import quoted
 
 
 def restore(memory: Memory, arguments: EditArguments) -> Reply:
@@ -33,12 +35,14 @@ def restore(memory: Memory, arguments: EditArguments) -> Reply:
 
 def _earlier(view: View, entry_id: str) -> Entry:
     """A deleted entry as it last was, or a live one as it was before its last edit."""
-    versions = list(view.entries(reversed(view.history(entry_id))))
+    versions = [v for v in view.entries(reversed(view.history(entry_id))) if v.origin != MOVED]
     if versions and view.row_of(entry_id) is None:
         return versions[0]
     for version in versions[1:]:
         # Renaming its topic and pinning its links rewrite an entry, but do not edit it.
-        same_place = version.changed(topic=versions[0].topic, links=versions[0].links)
+        # Links are only ever added at the end, so those that both versions have are the same.
+        links = (*versions[0].links, *version.links[len(versions[0].links) :])
+        same_place = version.changed(topic=versions[0].topic, links=links[: len(version.links)])
         if same_place != versions[0]:
             return same_place
     raise HelixError(f"#{entry_id} has no earlier version since the log was last compacted")
@@ -50,10 +54,13 @@ def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
         entry_id = targets.checked_id(arguments.id)
         if found := memory.find(entry_id, arguments.scope):
             return [found]
-        for view in views:
-            if found_deleted := targets.containing(view, view.history(entry_id)[-1:], ""):
-                return found_deleted
-        raise HelixError(f"there is no entry #{entry_id}; a log compaction erases deleted ones")
+        last = [found for view in views for found in load(view, view.history(entry_id)[-1:])]
+        if deleted := [found for found in last if found.entry.origin != MOVED]:
+            return deleted[:1]
+        gone = "it was moved to the other store, or " if last else ""
+        raise HelixError(
+            f"there is no entry #{entry_id}; {gone}a log compaction may have erased it"
+        )
     if arguments.index is not None:
         view, topic = targets.named_topic(memory, arguments.topic, arguments.scope)
         return [targets.entry_at(view, topic, arguments.index)]
@@ -67,13 +74,13 @@ def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
         matches += (
             found
             for found in targets.containing(view, rows, arguments.match_str)
-            if view.is_live(found.row) or not memory.find(found.entry.id)  # else it was moved
+            if found.entry.origin != MOVED
         )
         if matches and arguments.topic:
             break
     if arguments.all and arguments.topic and matches:
         return matches
-    target = f'"{arguments.match_str[:40]}"' if arguments.match_str else "the topic's deleted ones"
+    target = quoted(arguments.match_str) if arguments.match_str else "the topic's deleted ones"
     return [targets.only_one(memory, matches, target)]
 
 

@@ -10,13 +10,14 @@ from helix import render
 from helix.clock import DAY, HOUR, Minutes
 from helix.dates import parse_date
 from helix.errors import HelixError
-from helix.index import keys
 from helix.memory import Found, Memory
 from helix.search import ranking
 from helix.search.hits import Hit, Results
 from helix.search.query import Query, with_inline_filters
 from helix.tools.arguments import SearchArguments
 from helix.tools.reply import MOST_LISTED, Reply, listing
+from helix.tools.targets import topic_names
+from helix.writing.secrets import quoted
 
 MOST_QUERIES = 20
 USED_HITS = 3
@@ -36,7 +37,7 @@ def search(memory: Memory, arguments: SearchArguments) -> Reply:
         shown = list(_blocks(memory, new, arguments))
         if len(queries) > 1:
             shown = shown or ["no further matches" if answer.hits else "no matches"]
-            shown[0] = f"{render.clip(query.text, 80)}:\n{shown[0]}"
+            shown[0] = f"{quoted(query.text, 80)}:\n{shown[0]}"
         blocks += shown
     if not hits:
         return Reply("no matches", notices=notices)
@@ -49,10 +50,9 @@ def search(memory: Memory, arguments: SearchArguments) -> Reply:
     )
 
 
-def earliest(now: Minutes, days: float | None, hours: float | None) -> Minutes | None:
+def earliest(now: Minutes, days: float, hours: float | None) -> Minutes:
     """The start of the last so many hours, or else days."""
-    span = hours * HOUR if hours else days * DAY if days else None
-    return None if span is None else now - int(span)
+    return now - int(hours * HOUR if hours else days * DAY)
 
 
 def pointers(found: Found) -> list[str]:
@@ -65,15 +65,16 @@ def pointers(found: Found) -> list[str]:
 
 def _queries(memory: Memory, arguments: SearchArguments) -> list[Query]:
     now = memory.now()
-    starts = [earliest(now, arguments.days, arguments.hours)]
-    starts.append(parse_date("after", arguments.after, now) if arguments.after else None)
+    starts = [parse_date("after", arguments.after, now)] if arguments.after else []
+    if arguments.days or arguments.hours:
+        starts.append(earliest(now, arguments.days or 0, arguments.hours))
     filters = Query(
         mode=arguments.mode,
         limit=min(arguments.limit, MOST_LISTED),
         scope=arguments.scope,
         tags=arguments.tag,
         topic=arguments.topic,
-        after=max((start for start in starts if start is not None), default=None),
+        after=max(starts, default=None),
         before=_end_of(arguments.before, now) if arguments.before else None,
     )
     texts = [text for text in (arguments.query, *arguments.queries) if text.strip()]
@@ -117,7 +118,7 @@ def _counts(answers: list[Results], by_topic: bool, notices: list[str]) -> Reply
     for view in dict.fromkeys(view for answer in answers for view, _ in answer.matches):
         masks = [mask for answer in answers for other, mask in answer.matches if other is view]
         matched = view.arrays["topic"][np.logical_or.reduce(masks)]
-        names = {keys.key_of(keys.TOPIC + name): name for name in view.listed(keys.TOPIC)}
+        names = topic_names(view)
         for key, count in zip(*np.unique(matched, return_counts=True), strict=True):
             counts[names[int(key)]] += int(count)
     total = counts.total()

@@ -1,13 +1,13 @@
 """The `store` and `batch` tools."""
 
+import contextlib
 from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
 from helix import render
-from helix.code.anchor import fingerprint
 from helix.dates import parse_date
-from helix.errors import HelixError
+from helix.errors import BusyError, HelixError
 from helix.home import GLOBAL
 from helix.index.view import View
 from helix.log.entry import Entry
@@ -15,32 +15,41 @@ from helix.memory import Found, Memory
 from helix.search.similar import similar_entries
 from helix.tools.arguments import BatchArguments, StoreArguments
 from helix.tools.reply import BODY_CHARACTERS, Reply
+from helix.writing.anchoring import anchored
 from helix.writing.change import Change, changing_all
-from helix.writing.links import link_target, pinned
+from helix.writing.copies import combined
+from helix.writing.links import link_target, pin_positions, pinned
+from helix.writing.secrets import quoted
 
 MOST_WARNINGS = 5
 
 
 class Saved(Struct, frozen=True):
-    found: Found
+    view: View
+    entry: Entry
     is_new: bool
+    updated: tuple[str, ...] = ()  # the fields that the call changed in an entry that was there
+
+    @property
+    def found(self) -> Found:
+        return Found(self.view, self.view.history(self.entry.id)[-1], self.entry)
 
     @property
     def place(self) -> str:
-        shared = " (global)" if self.found.view.store.scope == GLOBAL else ""
-        return f"{self.found.entry.topic}[{self.found.position}]{shared}"
+        shared = " (global)" if self.view.store.scope == GLOBAL else ""
+        return f"{self.entry.topic}[{self.found.position}]{shared}"
 
 
 def store(memory: Memory, arguments: StoreArguments) -> Reply:
     [saved], reply = _save(memory, [arguments])
-    entry = saved.found.entry
-    if not saved.is_new:
-        reply.text = f"already stored in {saved.place} #{entry.id}; pass force to store a copy"
-        return reply
+    entry = saved.entry
     lines = [f"stored in {saved.place} #{entry.id}"]
-    if not arguments.terse:
-        if entry.supersedes:
-            lines.append(f"supersedes {' '.join(f'#{old}' for old in entry.supersedes)}")
+    if not saved.is_new:
+        updated = saved.updated and f"updated its {', '.join(saved.updated)}"
+        lines[0] = f"already {lines[0]}; {updated or 'pass force to store a copy'}"
+    if arguments.supersedes and not arguments.terse:
+        lines.append(f"supersedes {' '.join(f'#{old}' for old in entry.supersedes)}")
+    if saved.is_new and not arguments.terse:
         if similar := similar_entries(memory, entry):
             lines.append("similar entries; if this corrects one, store it again with supersedes:")
             lines += (f"  {render.line(memory, hit)}" for hit in similar)
@@ -55,9 +64,9 @@ def batch(memory: Memory, arguments: BatchArguments) -> Reply:
     wanted = [structs.replace(e, force=e.force or arguments.force) for e in arguments.entries]
     saved, reply = _save(memory, wanted)
     if arguments.verbose:
-        lines = [f"#{s.found.entry.id} {'' if s.is_new else 'already in '}{s.place}" for s in saved]
+        lines = [f"#{s.entry.id} {'' if s.is_new else 'already in '}{s.place}" for s in saved]
         if sum(map(len, lines)) + len(lines) > BODY_CHARACTERS:
-            lines = [f"#{s.found.entry.id}{'' if s.is_new else ' already stored'}" for s in saved]
+            lines = [f"#{s.entry.id}{'' if s.is_new else ' already stored'}" for s in saved]
         reply.text = "\n".join(lines)
     else:
         new = sum(each.is_new for each in saved)
@@ -67,20 +76,22 @@ def batch(memory: Memory, arguments: BatchArguments) -> Reply:
 
 
 def _save(memory: Memory, wanted: Sequence[StoreArguments]) -> tuple[list[Saved], Reply]:
-    written: list[tuple[View, Entry, bool]] = []
+    saved: list[Saved] = []
+    latest: dict[str, Entry] = {}  # until the change ends, the view has none of its versions
     views = list(dict.fromkeys(memory.view(each.scope) for each in wanted))
     with changing_all(memory, views) as changes:
         for number, each in enumerate(wanted):
-            view = memory.view(each.scope)
             try:
-                written.append((view, *_add(changes[views.index(view)], each)))
+                saved.append(_add(changes[views.index(memory.view(each.scope))], each, latest))
             except HelixError as error:
                 where = f"entries[{number}]: " if len(wanted) > 1 else ""
                 raise HelixError(f"{where}{error}") from None
-    saved = [Saved(Found(view, view.history(e.id)[-1], e), new) for view, e, new in written]
-    memory.stored += (each.found.entry.id for each in saved if each.is_new)
-    links = [(link, link_target(memory, link, v)) for v, e, _ in written for link in e.links]
-    broken = [f'warning: the link "{link[:80]}" is broken' for link, found in links if not found]
+            latest[saved[-1].entry.id] = saved[-1].entry
+    memory.stored += (each.entry.id for each in saved if each.is_new or each.updated)
+    links = [(link, link_target(memory, link, s.view)) for s in saved for link in s.entry.links]
+    if any(found and not link.startswith("#") for link, found in links):
+        _pin_links_within_batch(memory, views)
+    broken = [f"warning: the link {quoted(link, 80)} is broken" for link, to in links if not to]
     notices = [notice for change in changes for notice in change.notices()]
     return saved, Reply(
         "",
@@ -91,21 +102,31 @@ def _save(memory: Memory, wanted: Sequence[StoreArguments]) -> tuple[list[Saved]
     )
 
 
-def _add(change: Change, wanted: StoreArguments) -> tuple[Entry, bool]:
-    memory = change.memory
-    entry = change.screened(_entry(memory, change.view, wanted))
-    copies = [] if wanted.force else change.copies(entry)
-    for copy in copies:
-        # A fact that was superseded and is true again is news, and not a copy.
-        if copy.id in entry.supersedes or memory.successor(copy.id):
-            continue
-        if not set(entry.supersedes) <= set(copy.supersedes):
-            both = tuple(dict.fromkeys((*copy.supersedes, *entry.supersedes)))
-            return change.replace(copy.changed(supersedes=both)), True
-        return copy, False
-    if entry.source and change.view.store.scope != GLOBAL:
-        entry = entry.changed(anchor=fingerprint(memory.project.root, entry.source, entry.text))
-    return change.add(entry), True
+def _pin_links_within_batch(memory: Memory, views: list[View]) -> None:
+    # The entries are stored, so this must not fail. The next change of positions would do it too.
+    with contextlib.suppress(BusyError), changing_all(memory, views) as changes:
+        for change in changes:
+            pin_positions(change)
+
+
+def _add(change: Change, wanted: StoreArguments, latest: dict[str, Entry]) -> Saved:
+    memory, view = change.memory, change.view
+    entry = change.screened(_entry(memory, view, wanted))
+    entry = anchored(change, entry, entry.source)
+    # A fact that was superseded and is true again is news, and not a copy.
+    copies = [
+        latest.get(copy.id, copy)
+        for copy in ([] if wanted.force else change.copies(entry))
+        if not (copy.id in entry.supersedes or memory.successor(copy.id))
+    ]
+    if not copies:
+        return Saved(view, change.add(entry), is_new=True)
+    copy = min(copies, key=lambda copy: f"#{copy.id}" in entry.links)
+    richer = combined(copy, entry)
+    if view.derived.place(copy).stale:  # the caller has just said that it holds for this code
+        richer = anchored(change, richer, entry.source)
+    updated = [name for name, value in copy.fields().items() if value != getattr(richer, name)]
+    return Saved(view, change.replace(richer) if updated else copy, False, tuple(updated))
 
 
 def _entry(memory: Memory, view: View, wanted: StoreArguments) -> Entry:
@@ -113,7 +134,7 @@ def _entry(memory: Memory, view: View, wanted: StoreArguments) -> Entry:
     for name in _split(wanted.supersedes):
         if (old := link_target(memory, name, view)) is None:
             raise HelixError(
-                f'"supersedes" names {name[:40]}, which is no entry; search for its id'
+                f'"supersedes" names {quoted(name)}, which is no entry; search for its id'
             )
         superseded.append(old.entry)
     inherited = superseded[0].topic if superseded and not wanted.source else ""

@@ -13,6 +13,7 @@ from helix.spiral.uses import record_uses
 from helix.tools import arguments
 from helix.tools.parameters import read_arguments
 from helix.tools.reply import Reply
+from helix.writing.secrets import mask_secrets, quoted
 
 INSTRUCTIONS = """\
 Helix is your long-term memory for this project. It outlives this conversation, and what you \
@@ -59,7 +60,7 @@ _TOOLS = (
     ),
     Tool(
         "batch",
-        "Store up to 1,000 entries in one call. If one is refused, none is stored.",
+        "Store up to 1,000 entries, all or none.",
         arguments.BatchArguments,
         "helix.tools.store:batch",
     ),
@@ -74,8 +75,8 @@ _TOOLS = (
     ),
     Tool(
         "brief",
-        "Start a task with this: about 15 lines on what is known of a topic, with its "
-        "architecture, invariants, gotchas and decisions.",
+        "Start a task with this: a topic's architecture, invariants, gotchas and decisions in "
+        "about 15 lines.",
         arguments.BriefArguments,
         "helix.tools.brief:brief",
         read_only=True,
@@ -89,9 +90,8 @@ _TOOLS = (
     ),
     Tool(
         "edit",
-        "Repair or reorganise entries and topics. Name an entry by id, index or match_str. "
-        "restore undoes its last edit or its delete. For a fact that changed, use store with "
-        "supersedes.",
+        "Repair or reorganise entries and topics. restore undoes an edit or a delete. For a fact "
+        "that changed, use store with supersedes.",
         arguments.EditArguments,
         "helix.tools.edit:edit",
         destructive=True,
@@ -112,7 +112,7 @@ _HANDLERS: dict[str, Any] = {}
 def call_tool(memory: Memory, name: str, given: Mapping[str, Any], *, is_use: bool = True) -> Reply:
     """Run a tool. `is_use` is false for a person browsing, which lifts no entry in the spiral."""
     if name not in TOOLS:
-        raise HelixError(f'there is no tool "{name[:40]}"; the tools are {", ".join(TOOLS)}')
+        raise HelixError(f"there is no tool {quoted(name)}; the tools are {', '.join(TOOLS)}")
     if name not in _HANDLERS:
         _HANDLERS[name] = resolve_name(TOOLS[name].handler)
     try:
@@ -121,7 +121,7 @@ def call_tool(memory: Memory, name: str, given: Mapping[str, Any], *, is_use: bo
     except BusyError:
         raise
     except (HelixError, OSError) as error:
-        raise HelixError(f"{_failure(name)}: {error}") from error
+        raise HelixError(f"{_failure(name)}: {mask_secrets(str(error))[0]}") from error
     if is_use:
         record_uses(reply.used, memory.now())
     for view in memory.views:

@@ -9,6 +9,7 @@ from helix.index.view import View
 from helix.log.entry import is_id
 from helix.memory import Found, Memory, load
 from helix.writing.links import find_topic
+from helix.writing.secrets import quoted
 
 MOST_CANDIDATES = 8
 
@@ -24,13 +25,18 @@ def named_topic(memory: Memory, name: str, scope: str | None) -> tuple[View, str
     below = [topic for topic in known if topic.startswith(f"{name}/")][:MOST_CANDIDATES]
     near = below or difflib.get_close_matches(name[:100], known, n=3)
     hint = f"did you mean {', '.join(near)}?" if near else "`topics` lists them"
-    raise HelixError(f'there is no topic "{name[:80]}"; {hint}')
+    raise HelixError(f"there is no topic {quoted(name, 80)}; {hint}")
+
+
+def topic_names(view: View) -> dict[int, str]:
+    """The name behind each value of the index's topic column."""
+    return {keys.key_of(keys.TOPIC + name): name for name in view.listed(keys.TOPIC)}
 
 
 def checked_id(name: str) -> str:
     entry_id = name.strip().removeprefix("#").lower()
     if not is_id(entry_id):
-        raise HelixError(f'"id" is "{name[:40]}"; give 8 letters and digits, as a search shows')
+        raise HelixError(f'"id" is {quoted(name)}; give 8 letters and digits, as a search shows')
     return entry_id
 
 
@@ -38,8 +44,10 @@ def entry_with_id(memory: Memory, name: str, scope: str | None) -> Found:
     entry_id = checked_id(name)
     if found := memory.find(entry_id, scope):
         return found
+    if elsewhere := memory.find(entry_id):
+        raise HelixError(f"#{entry_id} is in the {elsewhere.view.store.scope} store")
     if any(view.history(entry_id) for view in memory.views_in(scope)):
-        raise HelixError(f"#{entry_id} was deleted or moved; `edit` with restore brings it back")
+        raise HelixError(f"#{entry_id} was deleted; `edit` with restore brings it back")
     raise HelixError(f"there is no entry #{entry_id}; search for it")
 
 
@@ -57,10 +65,12 @@ def containing(view: View, rows: list[int], text: str) -> list[Found]:
     return [f for row in rows for f in load(view, [row]) if wanted in f.entry.text.casefold()]
 
 
-def only_one(memory: Memory, candidates: list[Found], target: str) -> Found:
+def only_one(
+    memory: Memory, candidates: list[Found], target: str, way_out: str = "give an id"
+) -> Found:
     if not candidates:
         raise HelixError(f"no entry matches {target}")
     if len(candidates) > 1:
         lines = (f"\n  {render.line(memory, found)}" for found in candidates[:MOST_CANDIDATES])
-        raise HelixError(f"{len(candidates):,} entries match {target}; give an id:{''.join(lines)}")
+        raise HelixError(f"{len(candidates):,} entries match {target}; {way_out}:{''.join(lines)}")
     return candidates[0]

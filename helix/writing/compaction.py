@@ -1,7 +1,6 @@
 """Rewrite a log with its live entries alone, and leave no trace of the rest in the store."""
 
-import contextlib
-import glob
+import os
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -9,35 +8,46 @@ from msgspec import Struct
 from helix.daemon.launch import ensure_daemon
 from helix.disk import files
 from helix.embedding.vectors import VectorFile, keep_only
-from helix.errors import NewerFormatError
-from helix.home import VECTORS
+from helix.errors import HelixError
+from helix.home import LOG, VECTORS, Store
+from helix.hooks import state as hook_state
+from helix.index import derived
 from helix.index.view import View
 from helix.limits import MIB
 from helix.log import records
 from helix.log.writer import TORN_SUFFIX
 from helix.memory import Memory
+from helix.snapshots import replace_snapshots
+from helix.spiral import database
 from helix.writing.change import locked
 from helix.writing.links import pinned
+from helix.writing.mending import mend_log
 from helix.writing.screening import masked
+
+DERIVED_FOLDER = os.path.dirname(derived.STANDINGS)
 
 
 class Compacted(Struct, frozen=True):
+    scope: str
     entries: int
     bytes_before: int
     bytes_after: int
-    damaged: int  # spans that could not be read, and are gone
+    damaged: int  # spans that could not be read
 
 
 def compact_log(memory: Memory, view: View) -> Compacted:
     with locked(memory, view):
         view.rescan()  # what is about to become the only copy must not rest on a derived file
-        before, damaged = view.log.size, len(view.damage())
-        if before:
-            files.replace(view.store.log, _live_records(memory, view), durable=True)
-            view.refresh(force=True)
-            _forget(view)
+        before = view.log.size
+        damaged = len(view.damage()) + (before > max(view.tail.end, len(records.HEADER)))
+        if damaged:
+            mend_log(view)  # the snapshots that may still have those records are about to go
+        _remove_drafts(view.store)
+        files.replace(view.store.log, _live_records(memory, view), durable=True)
+        view.refresh(force=True)
+        _forget(memory, view)
     ensure_daemon(memory.home)
-    return Compacted(view.arrays.count, before, view.log.size, damaged)
+    return Compacted(view.store.scope, view.arrays.count, before, view.log.size, damaged)
 
 
 def _live_records(memory: Memory, view: View) -> Iterator[bytes]:
@@ -51,12 +61,33 @@ def _live_records(memory: Memory, view: View) -> Iterator[bytes]:
     yield bytes(chunk)
 
 
-def _forget(view: View) -> None:
-    """Clear every other file that may hold something of a deleted entry."""
-    store = view.store
-    with contextlib.suppress(NewerFormatError):
-        view.publish()
-    keep_only(VectorFile(store.file(VECTORS)), view.arrays["text"])
-    for pattern in (f"{TORN_SUFFIX}*", f".*{files.DRAFT_SUFFIX}"):
-        for path in glob.glob(glob.escape(store.log) + pattern):
-            files.remove(path)
+def _forget(memory: Memory, view: View) -> None:
+    """Clear every other file that may hold something of a deleted entry, even if one fails."""
+    store, failures = view.store, []
+    for step in (
+        lambda: replace_snapshots(store),
+        lambda: _remove_torn_tails(store),
+        view.publish,
+        lambda: keep_only(VectorFile(store.file(VECTORS)), view.arrays["text"]),
+        lambda: database.forget(view),
+        lambda: hook_state.forget(memory.home),
+    ):
+        try:
+            step()
+        except (HelixError, OSError) as error:
+            failures.append(error)
+    if failures:
+        raise HelixError(f"the log was compacted, but erased text may remain: {failures[0]}")
+
+
+def _remove_torn_tails(store: Store) -> None:
+    for name in files.names_in(store.path):
+        if name.startswith(LOG + TORN_SUFFIX):
+            files.remove(store.file(name))
+
+
+def _remove_drafts(store: Store) -> None:
+    """What killed processes left. Before the rewrite, which wakes jobs that write new ones."""
+    for folder in (store.path, store.file(DERIVED_FOLDER)):
+        for name in filter(files.is_draft, files.names_in(folder)):
+            files.remove(f"{folder}/{name}")

@@ -6,26 +6,29 @@ from helix.log.entry import Entry, split_source
 from helix.log.records import WALL_CLOCK_TIMES
 from helix.project import Project
 from helix.writing import names
-from helix.writing.secrets import mask_secrets
+from helix.writing.secrets import mask_secrets, quoted, well_formed
 
 EARLIEST_DATE = -WALL_CLOCK_TIMES * 4
 METADATA_CHARACTERS = 32_000
 
 
+def cleaned(text: str) -> tuple[str, list[str]]:
+    """The text without secrets or unpaired surrogates, and the kinds of secret that it held."""
+    return mask_secrets(well_formed(text))
+
+
 def masked(entry: Entry) -> tuple[Entry, list[str]]:
-    """The entry without secrets or unpaired surrogates, and the kinds of secret that it held."""
+    """The entry with every field `cleaned`."""
     kinds: list[str] = []
 
     def clean(text: str) -> str:
         if not text:
             return text
-        if not text.isascii():
-            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        text, found = mask_secrets(text)
+        text, found = cleaned(text)
         kinds.extend(found)
         return text
 
-    cleaned = entry.changed(
+    entry = entry.changed(
         text=clean(entry.text),
         topic=clean(entry.topic),
         source=clean(entry.source),
@@ -33,7 +36,7 @@ def masked(entry: Entry) -> tuple[Entry, list[str]]:
         tags=tuple(map(clean, entry.tags)),
         links=tuple(map(clean, entry.links)),
     )
-    return cleaned, kinds
+    return entry, kinds
 
 
 def tidied(entry: Entry, project: Project) -> Entry:
@@ -43,7 +46,7 @@ def tidied(entry: Entry, project: Project) -> Entry:
         source = project.relative(path) + source[len(path) :]
     topic = names.topic_name(entry.topic)
     if entry.topic.strip() and not topic:
-        raise HelixError(f'the topic "{entry.topic[:40]}" has no letter or digit; give it a name')
+        raise HelixError(f"the topic {quoted(entry.topic)} has no letter or digit; give it a name")
     return entry.changed(
         text=entry.text.strip("\r\n").rstrip(),
         source=source,

@@ -80,7 +80,14 @@ def mask_secrets(text: str) -> tuple[str, list[str]]:
 
 def quoted(value: str, size: int = 40) -> str:
     """A caller's value as a message may repeat it. It is masked before it is cut."""
-    return f'"{" ".join(mask_secrets(value[:4096])[0].split())[:size]}"'
+    return f'"{" ".join(mask_secrets(well_formed(value[:4096]))[0].split())[:size]}"'
+
+
+def well_formed(text: str) -> str:
+    """JSON and the command line can both deliver half a character, which UTF-8 cannot hold."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _masked(rule: Rule, text: str, kinds: list[str]) -> str:

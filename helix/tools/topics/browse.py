@@ -8,8 +8,6 @@ from msgspec import Struct
 from helix import clock, render
 from helix.clock import Minutes
 from helix.home import GLOBAL
-from helix.index import keys
-from helix.index.view import View
 from helix.memory import Found, Memory, load
 from helix.search import ranking
 from helix.search.query import Query, matching_topics
@@ -34,16 +32,11 @@ class TopicSize(Struct, frozen=True):
         return f"{self.topic}: {render.plural(self.entries, 'entry')}, latest {age}{shared}"
 
 
-def topic_names(view: View) -> dict[int, str]:
-    """The name behind each value of the index's topic column."""
-    return {keys.key_of(keys.TOPIC + name): name for name in view.listed(keys.TOPIC)}
-
-
 def topic_sizes(memory: Memory, scope: str | None, pattern: str = "") -> list[TopicSize]:
     """From the index's columns alone, so that no entry is read."""
     sizes = []
     for view in memory.views_in(scope):
-        arrays, names = view.arrays, topic_names(view)
+        arrays, names = view.arrays, targets.topic_names(view)
         wanted = set(matching_topics(view, pattern) if pattern else names.values())
         topics, groups, counts = np.unique(
             arrays["topic"][arrays.live], return_inverse=True, return_counts=True
@@ -69,6 +62,12 @@ def sizes_reply(memory: Memory, heading: str, sizes: list[TopicSize]) -> Reply:
     return Reply(f"{heading}\n{lines}".rstrip(), data={"topics": rows})
 
 
+def span_of(memory: Memory, arguments: TopicsArguments, usual_days: int) -> tuple[Minutes, str]:
+    """When the last so many hours or days began, and their name."""
+    days, hours = arguments.days or usual_days, arguments.hours
+    return earliest(memory.now(), days, hours), f"{hours:g} h" if hours else f"{days:g} d"
+
+
 def list_topics(memory: Memory, arguments: TopicsArguments) -> Reply:
     sizes = topic_sizes(memory, arguments.scope, arguments.topic)
     if not sizes:
@@ -79,12 +78,10 @@ def list_topics(memory: Memory, arguments: TopicsArguments) -> Reply:
 
 
 def recent(memory: Memory, arguments: TopicsArguments) -> Reply:
-    days, hours = arguments.days or RECENT_DAYS, arguments.hours
-    after = earliest(memory.now(), days, hours)
+    after, span = span_of(memory, arguments, RECENT_DAYS)
     query = Query(limit=MOST_LISTED, scope=arguments.scope, topic=arguments.topic, after=after)
     results = ranking.search(memory, query)
     total = sum(int(np.count_nonzero(mask)) for _, mask in results.matches)
-    span = f"{hours:g} h" if hours else f"{days:g} d"
     lines = (
         render.line(memory, hit, clock.age(hit.entry.date, memory.now())) for hit in results.hits
     )

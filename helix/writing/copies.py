@@ -1,0 +1,74 @@
+"""Find the entries that a topic holds more than once, and merge them."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from helix.index import keys
+from helix.index.arrays import Mask
+from helix.index.view import View
+from helix.log.entry import Entry
+from helix.memory import Found, Memory, load
+from helix.writing.change import Change
+
+
+def find_copies(memory: Memory, view: View, among: Mask) -> list[list[Found]]:
+    """The groups of entries with one text, each in the order of its topic."""
+    arrays = view.arrays
+    rows = arrays.in_order(np.flatnonzero(among))
+    _, group, sizes = np.unique(
+        arrays["text"][rows] ^ arrays["topic"][rows], return_inverse=True, return_counts=True
+    )
+    groups: dict[tuple[str, ...], list[Found]] = defaultdict(list)
+    for found in load(view, rows[sizes[group] > 1].tolist()):
+        entry = found.entry
+        # A fact that was superseded and is true again is history, and not a copy.
+        if not memory.successor(entry.id):
+            groups[entry.topic, entry.text, entry.origin].append(found)
+    return [same for found in groups.values() for same in _by_source(found) if len(same) > 1]
+
+
+def combined(kept: Entry, copy: Entry) -> Entry:
+    """The entry, with all that its copy says besides the text."""
+    kept = kept.changed(
+        tags=tuple(dict.fromkeys((*kept.tags, *copy.tags))),
+        links=_without((*kept.links, *copy.links), f"#{kept.id}"),
+        supersedes=_without((*kept.supersedes, *copy.supersedes), kept.id),
+    )
+    return kept if kept.source else kept.changed(source=copy.source, anchor=copy.anchor)
+
+
+def merge_copies(changes: list[Change], groups: list[list[Found]]) -> None:
+    """Keep the first of each group. Links to the others, from any store, now lead to it."""
+    change_of = {change.view: change for change in changes}
+    heirs = {f"#{copy.entry.id}": f"#{kept.entry.id}" for kept, *rest in groups for copy in rest}
+    rewritten: dict[tuple[View, str], Entry] = {
+        (view, entry.id): entry
+        for view in change_of
+        for link in heirs
+        for entry in view.entries(view.labelled(keys.LINKS_TO + link[1:]))
+    }
+    for kept, *rest in groups:
+        entry = kept.entry
+        for copy in rest:
+            entry = combined(entry, copy.entry)
+            change_of[copy.view].delete(copy.entry.id)
+            rewritten.pop((copy.view, copy.entry.id), None)
+        rewritten[kept.view, entry.id] = entry
+    for (view, entry_id), entry in rewritten.items():
+        links = _without(tuple(heirs.get(link, link) for link in entry.links), f"#{entry_id}")
+        if (entry := entry.changed(links=links)) != view.get(entry_id):
+            change_of[view].replace(entry)
+
+
+def _by_source(copies: list[Found]) -> list[list[Found]]:
+    """The same words about two places in the code are two facts."""
+    first = next((found.entry.source for found in copies if found.entry.source), "")
+    groups: dict[str, list[Found]] = defaultdict(list)
+    for found in copies:
+        groups[found.entry.source or first].append(found)
+    return list(groups.values())
+
+
+def _without(names: tuple[str, ...], own: str) -> tuple[str, ...]:
+    return tuple(name for name in dict.fromkeys(names) if name != own)
