@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from helix.disk.lookup import publish_lookup
 from helix.index.derived import SUMMARIES
-from helix.render import plural
+from helix.render import plural, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,20 +17,27 @@ if TYPE_CHECKING:
 
 # In the table, an original's id leads to the key of its summary, which starts with this.
 _SUMMARY = "summary:"
+_CURSOR = "job:cursor"
 
 
 class Summary:
     """`text` holds only the originals' own words. `headline` is model-written, or ""."""
 
-    __slots__ = ("headline", "originals", "text", "topic")
+    __slots__ = ("headline", "originals", "read_by", "text", "topic")
 
     def __init__(
-        self, originals: tuple[str, ...], topic: str, text: str, headline: str = ""
+        self,
+        originals: tuple[str, ...],
+        topic: str,
+        text: str,
+        headline: str = "",
+        read_by: str = "",
     ) -> None:
         self.originals = originals
         self.topic = topic
         self.text = text
         self.headline = headline
+        self.read_by = read_by  # the language model that has had its say, if one has
 
     def render(self) -> str:
         """The lines are indented, so that none can pose as a header."""
@@ -73,21 +80,27 @@ def summaries(view: View) -> list[Summary]:
     return sorted(current, key=lambda summary: (summary.topic, summary.originals))
 
 
-def publish_summaries(view: View, published: Iterable[Summary]) -> None:
-    """Replace the table. Each summary must have been made from the texts that the view shows."""
-    table = {}
+def publish_summaries(view: View, published: Iterable[Summary], cursor: str = "") -> None:
+    """Replace the table. Each summary must have been made from the texts that the view shows.
+
+    The job's cursor is kept with them, so that neither can outlive the other.
+    """
+    table = {_CURSOR: cursor}
     for summary in published:
-        key, seal = _SUMMARY + summary.originals[0], seal_of(view, summary.originals)
-        fields = (" ".join(summary.originals), seal, summary.topic, summary.headline, summary.text)
-        table[key] = "\n".join(fields)
+        key, ids = _SUMMARY + summary.originals[0], " ".join(summary.originals)
+        fields = (summary.topic, summary.text, summary.headline, summary.read_by)
+        table[key] = "\0".join((ids, seal_of(view, summary.originals), *map(printable, fields)))
         table |= dict.fromkeys(summary.originals, key)
     publish_lookup(view.store.file(SUMMARIES), table)
 
 
+def cursor_of(view: View) -> str:
+    return view.derived.table(SUMMARIES).get(_CURSOR)
+
+
 def _current(view: View, value: str) -> Summary | None:
-    fields = value.split("\n", 4)
-    if len(fields) < 5:
+    fields = value.split("\0")
+    if len(fields) != 6:
         return None
-    ids, seal, topic, headline, text = fields
-    originals = tuple(ids.split())
-    return Summary(originals, topic, text, headline) if seal == seal_of(view, originals) else None
+    originals = tuple(fields[0].split())
+    return Summary(originals, *fields[2:]) if fields[1] == seal_of(view, originals) else None

@@ -4,6 +4,7 @@ MLX aborts at exit if it ran off the main thread, and hangs after a fork, so it 
 thread of a fresh process. Prompts come in and reports go out as lines of JSON.
 """
 
+import contextlib
 import os
 import queue
 import sys
@@ -14,7 +15,7 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Struct
 
-from helix.embedding.download import _is_folder as is_folder
+from helix.embedding.download import is_folder
 from pipelines.llm.backend import Completion, Prompt, cause_of
 
 NICENESS = 10
@@ -38,10 +39,11 @@ def model_folder(model: str) -> str:
         return folder
     from huggingface_hub import snapshot_download
 
-    try:
-        return str(snapshot_download(model, allow_patterns=MODEL_FILES, local_files_only=True))
-    except OSError:
-        return str(snapshot_download(model, allow_patterns=MODEL_FILES))
+    with contextlib.suppress(OSError):
+        folder = str(snapshot_download(model, allow_patterns=MODEL_FILES, local_files_only=True))
+        if any(name.endswith(".safetensors") for name in os.listdir(folder)):  # else cut short
+            return folder
+    return str(snapshot_download(model, allow_patterns=MODEL_FILES))
 
 
 def load(name: str) -> Callable[[Prompt], Completion]:

@@ -100,7 +100,7 @@ class LocalModel:
             try:
                 report = child.reports.get(timeout=self._load_seconds)
             except queue.Empty:  # it is left to finish, for a later run
-                raise ModelError(f"the model {self._model} is still downloading") from None
+                raise ModelError(f"the model {self._model} is still loading") from None
             if not report or report.error:
                 return report
             child.loaded = True
