@@ -50,7 +50,7 @@ def definitions(path: str, text: str) -> list[tuple[str, int]]:
             continue
         if grouped:
             grouped = code != ")"
-            name = "" if line[1].isspace() or line[0] == ")" else leading_name(code)
+            name = "" if line.startswith("\t\t") else leading_name(code)
         elif code.partition(" ")[0] in openers or code[0] == "@":
             grouped = language is _GO and line.rstrip() in ("const (", "var (", "type (")
             name = _declared(language, line, code)

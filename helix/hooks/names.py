@@ -79,7 +79,7 @@ def most_pressing_first(view: View, rows: list[int]) -> list[int]:
     groups: dict[int, list[int]] = {keys.WARNING: [], 0: [], keys.FED | keys.WARNING: []}
     groups[keys.FED] = []
     telling = keys.WARNING | keys.FED | NEVER_OFFERED
-    for row in sorted(reversed(rows), key=date, reverse=True):
+    for row in sorted(rows, key=date)[::-1]:  # of one minute, the last written first
         if (group := groups.get(flags(row) & telling)) is not None:
             group.append(row)
     return [row for group in groups.values() for row in group]

@@ -1,0 +1,52 @@
+import pytest
+
+from tests.support.agent import shown
+
+MAIL = "Outgoing mail is queued in Redis, and retried three times when the SMTP server is down"
+QUESTION = "what happens to outgoing email when the SMTP server is unreachable?"
+
+
+@pytest.fixture
+def mail(note):
+    note("Prices are kept in cents, to avoid rounding errors")
+    note("Thanks to the new layout, the checkout page looks good on phones")
+    return note(MAIL)
+
+
+def test_a_prompt_gets_the_note_that_bears_on_it_once(agent, mail):
+    assert shown(agent("prompt", prompt=QUESTION)) == [mail]
+    assert agent("prompt", prompt=QUESTION) == ""
+
+
+def test_small_talk_and_other_subjects_get_nothing(agent, mail):
+    """F4"""
+    for prompt in ("what is the capital of Australia", "thanks, looks good", "", "\ud83d ?"):
+        assert agent("prompt", prompt=prompt) == ""
+
+
+def test_a_rare_identifier_is_enough(agent, note):
+    wanted = note("Our tax rules come from a spreadsheet that Finance owns; see sync_vat_table")
+    prompt = "rename sync_vat_table and move it to the other module, then add docstrings"
+    assert shown(agent("prompt", prompt=prompt)) == [wanted]
+
+
+def test_the_successor_comes_in_place_of_a_superseded_note(agent, note, mail):
+    new = note("We use a hosted provider now, which has its own policy", supersedes=mail)
+    assert shown(agent("prompt", prompt=QUESTION)) == [new]
+
+
+def test_with_no_model_shared_words_decide(agent, mail, user_home):
+    (user_home / ".helix-kb/config.toml").write_text('[embedding]\nmodel = "/no/such/folder"\n')
+    assert agent("prompt", prompt="start the server and fetch the list of countries") == ""
+    assert shown(agent("prompt", prompt="is outgoing mail retried?")) == [mail]
+
+
+def test_a_huge_prompt_is_judged_by_its_ends(agent, mail):
+    assert shown(agent("prompt", prompt=f"{' ' * 5_000_000}{QUESTION}")) == [mail]
+
+
+def test_a_disabled_hook_is_silent(agent, mail, note, user_home):
+    (user_home / ".helix-kb/config.toml").write_text('[hooks]\ndisabled = ["prompt"]\n')
+    note("Amounts are in cents", source="a.py")
+    assert agent("prompt", prompt=QUESTION) == ""
+    assert agent.read("a.py")

@@ -1,0 +1,235 @@
+"""Run a real Claude Code client against a scripted mock model, with no network.
+
+The client and a mock Messages API share a fresh network namespace that holds only
+loopback. The client gets a clean environment and a dummy key. Every request body is
+recorded, so a test can assert that some text reached the model.
+
+A script is a JSON list with one step per model turn: ``{"name": "Read", "input": {...}}``
+calls a tool, ``{"text": "..."}`` ends the turn, and a list of those is one turn with
+several blocks. When the script runs out the model answers "done". Subagents and
+compaction take their steps from the same list. Linux only: it needs ``unshare -rn``.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import shutil
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+Step = Json | list[Json]
+_SIOCSIFFLAGS, _IFF_UP = 0x8914, 0x1
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one run of the client did."""
+
+    returncode: int  # negative if it was killed at the timeout
+    requests: list[Json]  # bodies sent to /v1/messages, in order
+    times: list[float]  # arrival of each request, in seconds since the client was launched
+    events: list[Json]  # the client's own stream-json output
+    stderr: str
+
+    def reached_model(self, text: str) -> bool:
+        """Whether ``text`` is part of any string in any request."""
+        return self.first_with(text) is not None
+
+    def first_with(self, text: str) -> int | None:
+        """The number of the first request that holds ``text``."""
+        return next((n for n in range(len(self.requests)) if text in self.text_of(n)), None)
+
+    def text_of(self, request: int) -> str:
+        return "\n".join(_strings(self.requests[request]))
+
+
+def find_client() -> Path:
+    """The `claude` program. The test is skipped if it cannot be run in isolation here."""
+    import pytest
+
+    if not (claude := shutil.which("claude")):
+        pytest.skip("needs Claude Code: npm install @anthropic-ai/claude-code")
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rn", "true"]).returncode:
+        pytest.skip("needs `unshare -rn`, to keep Claude Code off the network")
+    return Path(claude)
+
+
+def drive(
+    claude: Path,
+    home: Path,
+    project: Path,
+    script: Sequence[Step],
+    *,
+    prompts: Sequence[str] = ("go",),
+    args: Sequence[str] = (),
+    env: Mapping[str, str] | None = None,
+    timeout: float = 60.0,
+) -> Run:
+    """Run ``claude -p`` in ``project``, sending each prompt once the last one is answered.
+
+    ``home`` must be a scratch directory. ``args`` are extra client arguments. ``env`` adds
+    variables (such as a longer PATH), but cannot change HOME, the key or the API address.
+    """
+    job = {
+        "claude": str(claude.resolve()),
+        "home": str(home.resolve()),
+        "project": str(project.resolve()),
+        "script": list(script),
+        "prompts": list(prompts),
+        "args": list(args),
+        "env": dict(env or {}),
+        "timeout": timeout,
+    }
+    command = ["unshare", "-rn", sys.executable, "-I", str(Path(__file__).resolve())]
+    done = subprocess.run(
+        command,
+        input=json.dumps(job),
+        capture_output=True,
+        text=True,
+        check=False,
+        env={"PATH": os.environ.get("PATH", os.defpath)},
+    )
+    if done.returncode:
+        raise RuntimeError(f"isolated run failed: {done.stderr}")
+    return Run(**json.loads(done.stdout))
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (dict, list)):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from _strings(child)
+
+
+def _stream(step: Step, number: int, model: str) -> Iterator[Json]:
+    """The server-sent events of one model turn."""
+    blocks = step if isinstance(step, list) else [step]
+    uid, usage = f"{time.time_ns():x}{number}", {"input_tokens": 10, "output_tokens": 1}
+    message = {"id": f"msg_{uid}", "type": "message", "role": "assistant", "model": model}
+    yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
+    for index, block in enumerate(blocks):
+        start: Json = {"type": "text", "text": ""}
+        delta: Json = {"type": "text_delta", "text": block.get("text")}
+        if "name" in block:
+            start = {"type": "tool_use", "id": f"toolu_{uid}_{index}", "name": block["name"]}
+            start["input"] = {}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        yield {"type": "content_block_start", "index": index, "content_block": start}
+        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
+    reason = "tool_use" if any("name" in block for block in blocks) else "end_turn"
+    yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+class _Mock(ThreadingHTTPServer):
+    def __init__(self, script: Sequence[Step]) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.steps = deque(script)
+        self.seen: list[tuple[float, bytes]] = []
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: _Mock
+
+    def do_POST(self) -> None:
+        raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.path.partition("?")[0] != "/v1/messages":
+            self.send_error(404)
+            return
+        self.server.seen.append((time.monotonic(), raw))
+        body, steps = json.loads(raw), self.server.steps
+        # A request that offers no tools is one of the client's side questions, not a turn.
+        step = steps.popleft() if steps and body.get("tools") else {"text": "done"}
+        events = _stream(step, len(self.server.seen), body["model"])
+        reply = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Length", str(len(reply)))
+        self.end_headers()
+        self.wfile.write(reply)
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Keep quiet."""
+
+
+def _converse(client: subprocess.Popen[str], prompts: Sequence[str]) -> list[Json]:
+    assert client.stdin and client.stdout
+    events: list[Json] = []
+    for prompt in prompts:
+        message = {"type": "user", "message": {"role": "user", "content": prompt}}
+        print(json.dumps(message), file=client.stdin, flush=True)
+        for line in client.stdout:
+            events.append(json.loads(line))
+            if events[-1].get("type") == "result":
+                break
+        else:
+            break  # the client ended early
+    client.stdin.close()
+    return events + [json.loads(line) for line in client.stdout]
+
+
+def _run_isolated(job: Json) -> Run:
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        raise RuntimeError("refusing to run: this network namespace holds more than loopback")
+    with socket.socket() as control:
+        fcntl.ioctl(control, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
+    mock = _Mock(job["script"])
+    threading.Thread(target=mock.serve_forever, daemon=True).start()
+    with tempfile.TemporaryDirectory(dir=job["home"]) as tmp, tempfile.TemporaryFile("w+") as err:
+        env = {
+            "PATH": "/usr/bin:/bin",
+            **job["env"],
+            "HOME": job["home"],
+            "TMPDIR": tmp,
+            "CLAUDE_CODE_TMPDIR": tmp,
+            "ANTHROPIC_API_KEY": "dummy",
+            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{mock.server_port}",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+        formats = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+        launched = time.monotonic()
+        client = subprocess.Popen(
+            [job["claude"], "-p", *formats, *job["args"]],
+            cwd=job["project"],
+            env=env,
+            text=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=err,
+            start_new_session=True,
+        )
+        watchdog = threading.Timer(job["timeout"], os.killpg, (client.pid, signal.SIGKILL))
+        watchdog.start()
+        try:
+            events = _converse(client, job["prompts"])
+            returncode = client.wait()
+        finally:
+            watchdog.cancel()
+            if client.poll() is None:
+                os.killpg(client.pid, signal.SIGKILL)
+        err.seek(0)
+        requests = [json.loads(raw) for _, raw in mock.seen]
+        return Run(returncode, requests, [at - launched for at, _ in mock.seen], events, err.read())
+
+
+if __name__ == "__main__":
+    json.dump(asdict(_run_isolated(json.load(sys.stdin))), sys.stdout)
