@@ -1,14 +1,12 @@
 """Ask git for a project's commits, and for the files that they changed."""
 
-import os
-import subprocess
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from helix import clock
 from helix.clock import Minutes
-from helix.errors import HelixError
+from helix.code.git import run_git
 
 # The user's settings must not change what is parsed here.
 _LOG = ("log", "-z", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
@@ -70,18 +68,4 @@ class History:
         return later
 
     def _git(self, *arguments: str, stdin: str = "") -> str:
-        # In a partial clone git would otherwise download old files, one commit at a time.
-        environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
-        try:
-            done = subprocess.run(
-                ("git", "-C", self._root, *arguments),
-                input=stdin.encode(),
-                capture_output=True,
-                env=environment,
-            )
-        except FileNotFoundError:
-            raise HelixError("cannot read the history: git is not installed") from None
-        if done.returncode:
-            cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-            raise HelixError(f"cannot read the history of {self._root}: {cause}")
-        return done.stdout.decode(errors="replace")
+        return run_git(self._root, *arguments, stdin=stdin)

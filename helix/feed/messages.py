@@ -16,7 +16,8 @@ _CHORE = re.compile(
     r"|(chore|style|ci|docs?)(\(.*\))?!?:|v?\d+\.\d+\S*$|version \d|start version)(?!\w)"
     r"|\b(typos?|spelling|grammar|wording|white ?space|pep ?-?8|flake8|pre-commit|change ?log"
     r"|release notes|copyright|cosmetics?|code styl\w+|formatting|clean ?up"
-    r"|docs?|doc-?(string|test)s?|documentation|^document|comments?|coverage"
+    r"|docs?|doc-?(string|test)s?|documentation"
+    r"|^document|comments?|coverage"
     r"|^add(s|ed|ing)? (a |more |some )?(\w+ )?tests?"
     r"|(update|upgrade|pin)[ds]? (\w+ )?(dependenc|requirement|lock ?file|translation)\w*)\b",
     re.IGNORECASE,
@@ -31,8 +32,9 @@ _PAPERWORK = re.compile(
     r"^[ \t*>-]*("
     r"[a-z]+(-[a-z]+)*[- ](by|to|at|on|id):.*|(cc|author|reviewers?|date|git-svn-id|issue):.*"
     r"|(thanks|thank you|thx|kudos|credits?)\b.*|(reported|spotted|suggested|patch(ed)?) by\b.*"
-    r"|\(?cherry.picked from .*|this reverts commit \w+(\.|, reversing\nchanges.*)?|.{0,3}generated with .*|-{3,}"
-    r"|((this )?(fix|clos|resolv|ref|see|relat)\w*( to| also)?:? *)?((#|gh-|https?://)\S+ ?)+"
+    r"|\(?cherry.picked from .*|this reverts commit \w+(\.|, reversing\nchanges.*)?"
+    r"|.{0,3}generated with .*|-{3,}"
+    r"|((this )?(fix|clos|resolv|ref|see|relat)\w*( to| also)?:? *)?((#|gh-|https?://)\S++ ?)+"
     r")[ \t]*$\n?",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -32,7 +32,7 @@ def packed(blocks: Iterable[Piece], size: int = PIECE_CHARACTERS) -> Iterator[Pi
 
 
 def block_of(lines: list[str], start: int, end: int) -> Piece:
-    return Piece(start + 1, "\n".join(lines[start:end]).rstrip())
+    return Piece(start + 1, "\n".join(map(str.rstrip, lines[start:end])).rstrip())
 
 
 def _joined(run: list[Piece]) -> Piece:

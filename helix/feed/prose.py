@@ -45,7 +45,7 @@ def without_markup(block: str) -> str:
 
 
 def _runs_on(above: str, line: str) -> bool:
-    if len(above) < WRAPPED_CHARACTERS or above.endswith((".", ":", ";", "|", "\\", "  ")):
+    if len(above) < WRAPPED_CHARACTERS or above.endswith((".", ":", ";", "|", "\\")):
         return False
     opening = _BULLET.match(above)
     margin = len(line) - len(line.lstrip())

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from helix.disk.hashing import hash_text
+from helix.errors import HelixError
 from helix.index.view import View
 from helix.limits import MIB
 from helix.log.entry import ID_COUNT, Entry, id_text
@@ -34,8 +35,14 @@ def add_in_chunks(
     done = 0
     for chunk in chunks(entries):
         advance(done, len(entries))
-        with changing(memory, view) as change:
-            written += [change.add(entry) for entry in chunk if not view.get(entry.id)]
+        try:
+            with changing(memory, view) as change:
+                added = [change.add(entry) for entry in chunk if not view.get(entry.id)]
+        except HelixError as error:
+            if not written:
+                raise
+            raise HelixError(f"stopped after {done:,} entries, which are kept: {error}") from None
+        written += added
         notices += change.notices()
         done += len(chunk)
     advance(done, done)

@@ -1,8 +1,8 @@
 """Turn a file that a user brings into text, whatever saved it, or refuse it quickly."""
 
-import codecs
 import gzip
 import os
+import re
 import stat
 import zlib
 
@@ -10,8 +10,10 @@ from helix.errors import HelixError
 from helix.limits import FILE_BYTES, MIB
 
 GZIP_MAGIC = b"\x1f\x8b"
+BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
 SNIFFED_BYTES = 8_192
 _TOO_LARGE = f"more than {FILE_BYTES // MIB} MiB, the limit for one file; split it"
+_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{5}")
 _CONTROLS = dict.fromkeys((*range(8), *range(14, 27), *range(28, 32)))
 
 
@@ -62,18 +64,22 @@ def _unzipped(path: str) -> bytes:
 
 def _decoded(data: bytes) -> str:
     """The text, or "" if no encoding fits."""
-    if b"\0" not in data[:SNIFFED_BYTES] and not data.startswith(codecs.BOM_UTF16):
+    start = data[:SNIFFED_BYTES]
+    if start.count(0) <= len(start) // 10:  # Latin letters in UTF-16 would pass for UTF-8
         text = data.decode(errors="replace")
         if "\ufffd" not in text:
             return text
         # A few stray bytes must not turn all the other letters of a UTF-8 file into nonsense.
         foreign = len(text) - len(text.encode("ascii", "ignore"))
-        if 2 * (text.count("\ufffd") - data.count("\ufffd".encode())) <= foreign:
+        stray = text.count("\ufffd") - data.count("\ufffd".encode())
+        if 2 * stray <= foreign and not data.startswith(BYTE_ORDER_MARKS):
             return text
+        # A detector often misjudges a few accents among Latin letters. Other scripts come in runs.
+        if not _FOREIGN_WORD.search(data):
+            return data.decode("cp1252", errors="replace")
 
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data)
-    # Short Western texts fit many code pages equally well, and this one is by far the likeliest.
     western = (match for match in matches if "cp1252" in match.could_be_from_charset)
     return str(next(western, None) or matches.best() or "")

@@ -5,6 +5,7 @@ from helix.index import keys
 from helix.memory import Found, Memory, load
 from helix.writing.links import pinned
 from helix.writing.screening import masked
+from helix.writing.secrets import quoted
 
 
 def exported_topics(memory: Memory, scope: str | None, only: str = "") -> dict[str, list[Found]]:
@@ -21,5 +22,5 @@ def exported_topics(memory: Memory, scope: str | None, only: str = "") -> dict[s
                 )
                 topics.setdefault(entry.topic, []).append(Found(view, found.row, entry))
     if only and not topics:
-        raise HelixError(f'there is no topic "{only[:40]}" to export')
+        raise HelixError(f"there is no topic {quoted(only)} to export")
     return dict(sorted(topics.items()))

@@ -6,6 +6,7 @@ from functools import lru_cache
 from helix.clock import Minutes
 from helix.errors import HelixError
 from helix.transfer.timestamps import read_timestamp
+from helix.writing.secrets import quoted
 
 
 class Fields:
@@ -50,7 +51,7 @@ class Fields:
                 return number
         except ValueError:
             pass
-        raise HelixError(f'"confidence" is "{text[:40]}"; give a number from 0 to 1')
+        raise HelixError(f'"confidence" is {quoted(text)}; give a number from 0 to 1')
 
 
 @lru_cache(maxsize=1_024)
@@ -67,4 +68,4 @@ def _text(name: str, value: object) -> str:
 def _shown(value: object) -> str:
     if isinstance(value, Mapping | list):
         return "a list" if isinstance(value, list) else "an object"
-    return repr(value)[:40]
+    return quoted(str(value))

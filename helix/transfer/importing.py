@@ -15,7 +15,9 @@ from helix.transfer.bulk import LISTED_PROBLEMS, Advance, add_in_chunks, id_for,
 from helix.transfer.formats import format_of
 from helix.transfer.source import MARKDOWN_SUFFIXES, Note, Problem, Reading, Remark, Source
 from helix.writing.change import Change
+from helix.writing.links import link_target
 from helix.writing.names import cue_tags
+from helix.writing.secrets import quoted
 
 # A folder with one of these is that file's home, and the rest of it is not notes.
 WHOLE_STORES = ("data.log", "claude-mem.db")
@@ -100,7 +102,8 @@ def _read(sources: list[Source], report: Imported) -> Reading:
                 report.formats.append(found.name)
             yield from found.read(source)
         except HelixError as error:
-            problem = str(error) if source.path in str(error) else f"{source.path}:1: {error}"
+            is_placed = str(error).removeprefix("cannot read ").startswith(source.path)
+            problem = str(error) if is_placed else f"{source.path}:1: {error}"
             if len(sources) == 1:
                 raise HelixError(problem) from None
             report.problems.append(problem)
@@ -184,22 +187,24 @@ class _Plan:
         return keys.text_key(entry.text) not in texts
 
     def _linked(self, entry_id: str, note: Note, entry: Entry) -> Entry:
-        links = [*map(self._link, entry.links), *(f"#{i}" for i in self._ids(note.mentions))]
-        older = (self._link(name).removeprefix("#") for name in entry.supersedes)
+        links = [*self._targets(note, entry.links), *self._ids(note.mentions)]
+        older = self._targets(note, entry.supersedes)
         return entry.changed(
             id=entry_id,
-            links=tuple(dict.fromkeys(link for link in links if link and link != f"#{entry_id}")),
-            supersedes=tuple(dict.fromkeys(old for old in older if is_id(old) and old != entry_id)),
+            links=tuple(f"#{other}" for other in dict.fromkeys(links) if other != entry_id),
+            supersedes=tuple(other for other in dict.fromkeys(older) if other != entry_id),
         )
 
-    def _link(self, link: str) -> str:
-        bare = link.removeprefix("#")
-        if target := self._ids_by_name.get(bare.casefold(), bare if is_id(bare) else ""):
-            return f"#{target}"
-        # Left as a position, it would lead to whatever this store has or gets in that place.
-        if len(self._report.notices) < LISTED_PROBLEMS:
-            self._report.notices.append(f'dropped the link "{link[:80]}": it leads to no note')
-        return ""
+    def _targets(self, note: Note, links: tuple[str, ...]) -> Iterator[str]:
+        for link in links:
+            name = link.removeprefix("#")
+            if target := self._ids_by_name.get(name.casefold(), name if is_id(name) else ""):
+                yield target
+            elif note.links_into_store and (found := link_target(self._memory, link)):
+                yield found.entry.id
+            # Left as a position, it would lead to whatever this store has or gets in that place.
+            elif len(self._report.notices) < LISTED_PROBLEMS:
+                self._report.notices.append(f"{note.place}: dropped the broken link {quoted(link)}")
 
     def _ids(self, names: Iterable[str]) -> Iterator[str]:
         return filter(None, (self._ids_by_name.get(name.casefold()) for name in names))

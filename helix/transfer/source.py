@@ -27,6 +27,7 @@ class Note(Struct, frozen=True):
     place: str  # file:line
     names: tuple[str, ...] = ()
     mentions: tuple[str, ...] = ()  # names that become links if such a note comes along
+    links_into_store: bool = False  # its `topic:index` means this store, and not its old one
 
 
 class Problem(Struct, frozen=True):

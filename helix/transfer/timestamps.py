@@ -8,6 +8,7 @@ from dateutil import parser, tz
 from helix import clock
 from helix.clock import Minutes
 from helix.errors import HelixError
+from helix.writing.secrets import quoted
 
 LONGEST_DATE = 80
 _EPOCH_NUMBER = re.compile(r"\d{9,19}(\.\d*)?")
@@ -34,7 +35,7 @@ def read_timestamp(name: str, written: str) -> Minutes:
         readings = set()
     if len(readings) != 1:
         cause = "can be read in two ways" if readings else "is no date"
-        raise HelixError(f'"{name}" is "{text[:40]}", which {cause}; write it as 2026-03-14')
+        raise HelixError(f'"{name}" is {quoted(text)}, which {cause}; write it as 2026-03-14')
     return readings.pop()
 
 

@@ -45,7 +45,9 @@ def format_of(source: Source) -> Format:
         if known.recognises(source):
             return known
     first = next(json_records(source.text), None)
-    if first and source.text.lstrip().startswith(("{", "[")):
+    if first is None:
+        raise HelixError(f"{source.path} is empty")
+    if source.text.lstrip().startswith(("{", "[")) or ".json" in source.path.lower():
         cause = first.error or 'no record has a "text" field'
         raise HelixError(f"{source.path}:{first.line}: {cause}")
     raise HelixError(

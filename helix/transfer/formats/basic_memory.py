@@ -17,6 +17,8 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Reading:
     matter, text = source.front_matter, source.body.strip()
+    if not source.text.strip():
+        return
     title = matter.text("title") or source.stem
     path = os.path.splitext(os.path.relpath(source.path, source.root or "."))[0]
     tags = [*matter.words("tags")]

@@ -12,6 +12,7 @@ from helix.log.records import WALL_CLOCK_TIMES
 from helix.memory import Found
 from helix.spiral.levels import level_of
 from helix.transfer.fields import Fields
+from helix.transfer.json_records import json_records
 from helix.transfer.source import Note, Reading, Source
 
 
@@ -25,7 +26,8 @@ def write(topics: dict[str, list[Found]], now: Minutes) -> str:
 
 
 def recognises(source: Source) -> bool:
-    return source.has_records_with("ts", "body")
+    is_empty = bool(source.text.strip()) and not next(json_records(source.text), None)
+    return is_empty or source.has_records_with("ts", "body")
 
 
 def read(source: Source) -> Reading:

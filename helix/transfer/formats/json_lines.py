@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from helix.log.entry import Entry
 from helix.transfer.fields import Fields
-from helix.transfer.json_records import json_records
 from helix.transfer.source import Note, Reading, Source
 
 
 def recognises(source: Source) -> bool:
-    return source.has_records_with("text") or not next(json_records(source.text), None)
+    return source.has_records_with("text")
 
 
 def read(source: Source) -> Reading:
@@ -26,6 +25,7 @@ def read(source: Source) -> Reading:
         )
         # A script's own ids mean nothing outside its file, so they serve only as names for links.
         name = record.value("id")
-        yield Note(entry, place, names=(str(name),) if isinstance(name, str | int) else ())
+        names = (str(name),) if isinstance(name, str | int) else ()
+        yield Note(entry, place, names, links_into_store=True)
 
     return source.read_records(note)
