@@ -34,7 +34,10 @@ def successors_first(memory: Memory, hits: list[Hit], allows: Callable[[Found], 
                 by_id[found.entry.id] = Hit(found.view, found.row, found.entry)
                 hits.append(by_id[found.entry.id])
             hit = by_id[found.entry.id]
-            hit.score = max(hit.score, score)
+            if hit.score:
+                hit.boost("successor", max(1, score / hit.score))
+            else:
+                hit.score = score
 
 
 def newer_first(hits: list[Hit], keywords: Keywords, probes: dict[View, Probe]) -> None:

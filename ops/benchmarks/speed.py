@@ -18,6 +18,8 @@ from ops.benchmarks.workload import Workload, Workloads
 
 SIZES = (1_000, 11_999, 100_000)
 ROUNDS = 200
+# Where the original records what it has shown. With that in place, it soon falls silent.
+ORIGINALS_CONVERSATION = Path("/tmp/helix-session.json")
 EMPTY_SERVER = (sys.executable, "-P", empty_server.__file__)
 
 
@@ -43,10 +45,16 @@ class Race:
 
     def ambient(self) -> list[Times]:
         command: list[str | Path] = [str(self.original), "hook", "ambient", self.load.original_home]
+
+        def new_conversation(_: int) -> bool:
+            ORIGINALS_CONVERSATION.unlink(missing_ok=True)
+            return True
+
         return alternate(
             ROUNDS,
             lambda n: to_server(self.ours, self._read(n)),
             self.theirs and (lambda n: to_program(command, self._read(n), shell=True)),
+            self.theirs and new_conversation,
         )
 
     def ambient_process(self) -> list[Times]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count, islice
@@ -108,12 +109,17 @@ def _original_log(notes: Iterator[Note]) -> Iterator[bytes]:
 
 def _write_code(project: Path, notes: list[Note]) -> list[Path]:
     """The C files with the most notes, each defining the identifiers that its notes mention."""
-    sources = Counter(note.source for note in notes if note.source.endswith(".c"))
+    # The original looks for the repository and for every source, and is slower if it finds none.
+    subprocess.run(["git", "init", "--quiet", project], check=True)
+    for source in sorted({note.source for note in notes}, reverse=True):
+        (project / source).parent.mkdir(parents=True, exist_ok=True)
+        (project / source).touch()
+    # The original says nothing on a file whose stem has under three letters.
+    sources = Counter(note.source for note in notes if re.search(r"\w{3}\.c$", note.source))
     for source, _ in sources.most_common(READ_FILES):
         mentioned = _IDENTIFIER.findall(" ".join(n.text for n in notes if n.source == source))
         names = [name for name, _ in Counter(mentioned).most_common(SYMBOLS_PER_FILE)]
         body = "  total += step(total);\n" * 20
-        (project / source).parent.mkdir(parents=True, exist_ok=True)
         code = (
             f"static int {name}(int total)\n{{\n{body}  return total;\n}}\n\n" for name in names
         )

@@ -50,7 +50,7 @@ export const card = (entry, ...more) =>
       { class: "about" },
       entry.kind && html("em", {}, `${entry.kind} · `),
       html("b", {}, entry.topic),
-      ` · ${entry.age} `,
+      ` #${entry.id} · ${entry.age} `,
       entry.marks.map((mark) => html("mark", {}, mark)),
     ),
     html("span", { class: "gist" }, entry.gist),
