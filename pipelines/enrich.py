@@ -2,10 +2,12 @@
 
 from helix.clock import HOUR
 from pipelines.job import Job, Workspace
+from pipelines.web.cache import Cache
 from pipelines.web.shelf import TOPICS, Shelf
 
 
 def enrich(workspace: Workspace) -> int:
+    Cache(workspace.memory.home).prune()
     shelf = Shelf(workspace.memory, workspace.view)
     if workspace.memory.config.web.enabled:
         from pipelines.web.study import Study  # the HTTP client is loaded only by those who use it

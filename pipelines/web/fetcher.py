@@ -1,5 +1,6 @@
 """Fetch pages politely: by robots.txt, slowly, conditionally, and not from a host that is ill."""
 
+import contextlib
 import logging
 import math
 import time
@@ -52,9 +53,12 @@ class Page(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return httpx2.Response(
-            200, headers={"Content-Type": self.content_type}, content=self.body
-        ).text
+        """What is valid as UTF-8 almost always is UTF-8, whatever the server says."""
+        declared = self.content_type.partition("charset=")[2].strip('"; ')
+        for encoding in ("utf-8-sig", declared or "cp1252"):
+            with contextlib.suppress(LookupError, ValueError):
+                return self.body.decode(encoding)
+        return self.body.decode(errors="replace")
 
     @property
     def is_html(self) -> bool:

@@ -41,17 +41,24 @@ class Directory:
 
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
-        self._links: dict[str, list[Link]] = {}
+        self._links: dict[Subject, list[Link]] = {}
 
     def pages(self, subject: Subject, note: str) -> list[Page]:
-        address = subject.address
-        if subject.name and not (_SINGLE_PAGE.search(address) or address.startswith(_CODE_HOSTS)):
-            if address not in self._links:
-                self._links[address] = self._site_links(address)
-            addresses = _best(self._links[address], note, subject.name) or [address]
-        else:
-            addresses = [address]
+        addresses = [subject.address]
+        if subject.name and not subject.address.startswith(_CODE_HOSTS):
+            if subject not in self._links:
+                self._links[subject] = self._links_for(subject)
+            addresses = _best(self._links[subject], note, subject.name) or addresses
         return list(filter(None, map(self._fetcher.page, addresses)))
+
+    def _links_for(self, subject: Subject) -> list[Link]:
+        if not _SINGLE_PAGE.search(subject.address):
+            return self._site_links(subject.address)
+        # One page of a larger site. It may have sequels, as asyncio.html has asyncio-task.html.
+        page = self._fetcher.page(subject.address)
+        links = _links_of(page, _folder(page.address)) if page else []
+        sequels = [link for link in links if link.name.startswith(f"{subject.name}-")]
+        return [Link(subject.address, frozenset(), subject.name), *sequels]
 
     def _site_links(self, site: str) -> list[Link]:
         front = self._fetcher.page(site)
@@ -75,7 +82,7 @@ class Directory:
         root, links = plain_address("/", folder), []
         waiting = [f"{folder}sitemap.xml", *(self._fetcher.sitemaps(front) if front else ())]
         seen: set[str] = set()
-        while waiting and len(seen) < MOST_SITEMAPS:
+        while waiting and len(seen) < MOST_SITEMAPS and len(links) < markup.MOST_LINKS:
             address = waiting.pop(0)
             if address in seen or not address.startswith(root):
                 continue
@@ -98,7 +105,7 @@ class Directory:
 def _best(links: list[Link], note: str, technology: str) -> list[str]:
     """A page named after the technology comes first. Any other is as good as its best link."""
     own = [link.address for link in links if link.name == technology]
-    wanted = set(terms(note)) - {whole_term(technology)}
+    wanted = set(terms(note)) - set(terms(technology))
     scores: dict[str, float] = {}
     for link, score in zip(links, overlaps(wanted, [link.terms for link in links]), strict=True):
         # A page that is named after a word of the note is about it, and not only mentions it.

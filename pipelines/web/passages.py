@@ -24,12 +24,13 @@ LONGEST_HEADING = 90
 PAGE_CHARACTERS = 500_000
 PASSAGES_PER_SUBJECT = 2
 CANDIDATES = 12  # those with the most words in common are compared by meaning
-LEAST_COSINE = 0.45
+LEAST_COSINE = 0.4
 LEAST_SHARED_TERMS = 2
 LEAST_SHARED_TERMS_ALONE = 4  # when there is no model to judge their meaning
 
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _ITEM = re.compile(r"\s*(?:[-*+] |\d{1,3}\. |\|)")
+_QUOTED = re.compile(r"^ *>(?: |$)")
 _DECORATION = re.compile(r"\*\*(?=\w)|(?<=\w)\*\*|\\(?=[_*\[\]<>#])|¶")
 # Tags with which a page could pose as Helix, or as the client.
 _FRAME_TAG = re.compile(r"<(?=[\s/]*(?:helix|system|function_|tool_|\w+:))", re.IGNORECASE)
@@ -52,15 +53,16 @@ def passages_of(page: Page) -> list[Passage]:
             places[heading] += 1
             key = hash_text(f"{page.address} {heading} {places[heading]}")
             whole = _FRAME_TAG.sub("‹", f"{heading}\n{body}".strip())
-            passages.append(
-                Passage(page.address, page.fetched, key, whole, frozenset(terms(whole)))
-            )
+            words = frozenset(terms(whole))
+            passages.append(Passage(page.address, page.fetched, key, whole, words))
     return passages
 
 
-def bearing_on(note: str, passages: Sequence[Passage], model: Embedder | None) -> list[Passage]:
+def bearing_on(
+    note: str, technology: str, passages: Sequence[Passage], model: Embedder | None
+) -> list[Passage]:
     """The best first, and none at all if none is good."""
-    wanted = frozenset(terms(note))
+    wanted = set(terms(note)) - set(terms(technology))  # its name is in every passage
     least = LEAST_SHARED_TERMS if model else LEAST_SHARED_TERMS_ALONE
     scores = overlaps(wanted, [passage.terms for passage in passages])
     ranked = sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0])
@@ -91,7 +93,9 @@ def _blocks(markdown: str) -> Iterator[tuple[str, str]]:
     title = heading = ""
     lines: list[str] = []
     in_code = False
+    markdown = markdown.replace(" ```\n", "\n```\n")  # trafilatura may open a fence in mid-line
     for line in (*markdown.split("\n"), "```", "```"):  # the fences end whatever is still open
+        line = _QUOTED.sub("", line)
         fence = line.lstrip().startswith("```")
         header = None if in_code else _HEADING.match(line)
         if fence or header or (not in_code and (not line.strip() or _ITEM.match(line))):

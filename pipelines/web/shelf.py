@@ -103,11 +103,16 @@ class Shelf:
         return entry.id
 
     def _is_own(self, entry: Entry | None) -> bool:
-        """An entry that the user revised, tagged, filed elsewhere or restored is theirs."""
+        """An entry that the user revised, tagged, moved or restored is theirs."""
         return bool(
             entry
             and entry.kind == FROM_WEB
             and entry.topic.startswith(TOPICS)
             and not (entry.modified or entry.tags or entry.source)
             and entry.id not in self.ledger.dropped
+            # One from another store has left its notes behind, and this ledger never knew it.
+            and (
+                any(self._view.history(link.removeprefix("#")) for link in entry.links)
+                or entry.id in self.ledger.passages.values()
+            )
         )

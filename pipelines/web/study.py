@@ -4,7 +4,6 @@ import contextlib
 from collections import defaultdict
 
 import numpy as np
-from httpx2 import URL
 
 from helix.clock import DAY
 from helix.disk.hashing import hash_text
@@ -33,14 +32,14 @@ class Study:
         self._memory = workspace.memory
         self._settings = workspace.memory.config.web
         self._shelf = shelf
-        self._cache = Cache(self._memory.home)
-        self._fetcher = Fetcher(self._cache, self._memory.now, self._settings.allow_hosts)
+        self._fetcher = Fetcher(
+            Cache(self._memory.home), self._memory.now, self._settings.allow_hosts
+        )
         self._directory = Directory(self._fetcher)
         self._passages: dict[str, list[Passage]] = {}
 
     def run(self) -> int:
         """Gives the backlog. What waits for a host is none: it is tried again when next due."""
-        self._cache.prune()
         questions, studied = self._questions(), self._shelf.ledger.studied
         studied.intersection_update(questions)
         waiting = [key for key in questions if key not in studied]
@@ -84,8 +83,8 @@ class Study:
 
     def _read_up(self, note: Entry, subject: Subject) -> None:
         pages = self._directory.pages(subject, wording(note))
-        topic = TOPICS + (subject.name or URL(subject.address).host)[:60]
-        self._shelf.keep(topic, self._chosen([note], pages))
+        topic = TOPICS + (subject.name or "cited")
+        self._shelf.keep(topic, self._chosen(topic, [note], pages))
 
     def _renew(self, address: str, expired: list[Found]) -> None:
         entries = [found.entry for found in expired]
@@ -95,8 +94,10 @@ class Study:
         except LaterError:
             oldest = self._memory.now() - LIFETIME - GRACE
             page, entries = None, [entry for entry in entries if entry.date <= oldest]
-        chosen = self._chosen(notes, [page] if page else [])
-        self._shelf.keep(expired[0].entry.topic, chosen, instead_of=entries)
+        topic = expired[0].entry.topic
+        self._shelf.keep(
+            topic, self._chosen(topic, notes, [page] if page else []), instead_of=entries
+        )
 
     def _wanting(self, web: Found) -> list[Entry]:
         """The linked notes that it is worth fetching again for: all, if it is in use itself."""
@@ -105,7 +106,9 @@ class Study:
         used = level_of(web, now) == ACTIVE
         return [note.entry for note in notes if used or level_of(note, now) <= REFERENCE]
 
-    def _chosen(self, notes: list[Entry], pages: list[Page]) -> list[tuple[Passage, Entry]]:
+    def _chosen(
+        self, topic: str, notes: list[Entry], pages: list[Page]
+    ) -> list[tuple[Passage, Entry]]:
         for page in pages:
             if page.address not in self._passages:
                 self._passages[page.address] = passages_of(page)
@@ -114,5 +117,5 @@ class Study:
         return [
             (passage, note)
             for note in notes
-            for passage in bearing_on(wording(note), passages, model)
+            for passage in bearing_on(wording(note), topic.removeprefix(TOPICS), passages, model)
         ]

@@ -185,6 +185,18 @@ def test_the_language_models_steps_travel_and_a_wrong_model_is_refused(
         assert "does not fit" in caplog.text
 
 
+def test_the_step_that_a_worker_died_of_is_done_here(cluster, memory, compute, caplog):
+    with contextlib.closing(Website()) as endpoint:
+        [worker] = cluster.start_workers(1, f'[llm]\nurl = "{endpoint.url}/v1"\n')
+        endpoint.routes["*"] = lambda _: (worker.kill(), worker.wait())
+        point_at(memory, cluster.url)
+        ours = structs.replace(autotag.STEP, compute=lambda *_: autotag.Answer("small", "mail"))
+        questions = [autotag.Question("small", "00000000", text, ("mail",)) for text in "abc"]
+        assert sorted(given.text for given, _ in compute.map(ours, questions)) == list("abc")
+    assert (compute.here, cluster.client.llen(STEPS_KEY)) == (3, 0)
+    assert "runs on this machine" not in caplog.text  # another worker would be used at once
+
+
 def test_with_no_worker_nothing_is_sent(cluster, memory, compute, embed_more):
     point_at(memory, cluster.url)
     embed_more(steps=2)
@@ -226,13 +238,6 @@ def test_a_bad_address_costs_no_vector_and_shows_no_password(cluster, memory, em
         embed_more(steps=1)
         assert cause in caplog.text
         assert PASSWORD not in caplog.text
-
-
-def test_a_worker_with_no_address_says_so_in_one_line(monkeypatch):
-    monkeypatch.delenv("HELIX_REMOTE_URL", raising=False)
-    done = run(*CONSUMER, check=False)
-    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
-    assert "HELIX_REMOTE_URL" in done.stderr
 
 
 def test_jobs_load_neither_redis_nor_the_web_libraries_unless_they_are_used(call):

@@ -148,6 +148,30 @@ def test_an_edited_entry_is_the_users(enrich, note, call, clock, memory, edit):
     assert enrich() == [edited]
 
 
+def test_an_entry_moved_to_the_global_store_is_the_users(enrich, note, call, clock, memory):
+    [entry] = enrich()
+    call("edit", action="move", id=entry.id, into="global")
+    clock.advance(days=100)
+    Runner(memory.home, clock).run(JOB, memory.view("global").store, force=True)
+    assert memory.refresh().find(entry.id, "global")
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        (b"\xff" * 99, "text/plain; charset=hex"),
+        (b"", "text/html"),
+        (b"[" * 500_000, "text/plain"),
+        (b"<div>" * 100_000, "text/html"),
+    ],
+    ids=["charset", "empty", "one word", "nested"],
+)
+def test_a_page_of_junk_gives_nothing_and_fails_nothing(enrich, note, site, body, kind):
+    site.routes["/guide.md"] = answer(body, kind=kind)
+    assert enrich() == []
+    assert "/guide.md" in site.paths
+
+
 def test_a_restored_entry_is_not_dropped_again(enrich, note, call, clock):
     [entry] = enrich()
     clock.advance(days=100)
