@@ -1,0 +1,94 @@
+"""Follow one entry to its code: in its file, under the file's new name, or in another file."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct, structs
+
+from helix.code.anchor import Anchor, Likeness, Sighting, fingerprint, locate, parse_anchor
+from helix.code.listing import Listing, read_listing
+from helix.code.moves import Moves
+from helix.log.entry import Entry, split_source
+
+CODE_CHANGED = "its code changed"
+CODE_GONE = "its code is gone"
+FILE_GONE = "its file is gone"
+
+
+class Trail(Struct, frozen=True, array_like=True):
+    """What is known of an entry's code."""
+
+    given: str  # the entry's fingerprint and source; a trail for others counts for nothing
+    file: str
+    line: int = 0  # where the code starts, if it has been seen
+    last_line: int = 0
+    stale: str = ""
+    adopted: str = ""  # for an entry that came with no fingerprint, the one taken at first sight
+    was_here: bool = False  # the main worktree has had the code
+
+
+def follow(root: str, moves: Moves, entry: Entry, before: Trail | None) -> Trail:
+    given = f"{entry.anchor} {entry.source}"
+    trail = before if before and before.given == given else Trail(given, entry.file)
+    if trail is before and (trail.stale in (CODE_GONE, FILE_GONE) or not trail.was_here):
+        moves = moves.lately
+    if anchor := anchor_of(entry, trail):
+        return _follow_code(moves, entry, anchor, trail)
+    trail = _follow_file(moves, entry, trail)
+    # A line from a commit or an error says where something was then, and not what is meant now.
+    line = split_source(entry.source)[1]
+    if line and not (entry.anchor or entry.origin or trail.adopted) and moves.exists(trail.file):
+        source = trail.file + entry.source.removeprefix(entry.file)
+        return structs.replace(trail, adopted=fingerprint(root, source, entry.text))
+    return trail
+
+
+def anchor_of(entry: Entry, trail: Trail) -> Anchor | None:
+    return parse_anchor(entry.anchor or trail.adopted)
+
+
+def _follow_file(moves: Moves, entry: Entry, trail: Trail) -> Trail:
+    for path in _names(moves, entry, trail):
+        return structs.replace(trail, file=path, stale="", was_here=True)
+    if trail.was_here or moves.was_deleted(trail.file):
+        return structs.replace(trail, stale=FILE_GONE)
+    in_worktree = any(read_listing(other, entry.file) for other in moves.worktrees)
+    return structs.replace(trail, stale=FILE_GONE if entry.anchor and not in_worktree else "")
+
+
+def _follow_code(moves: Moves, entry: Entry, anchor: Anchor, trail: Trail) -> Trail:
+    def look(listing: Listing | None) -> Sighting | None:
+        return locate(anchor, listing, trail.line or anchor.line) if listing else None
+
+    def at(path: str, seen: Sighting) -> Trail:
+        same = seen.likeness is Likeness.SAME
+        place = {"file": path, "line": seen.line, "last_line": seen.last_line}
+        stale = "" if same else CODE_CHANGED
+        return structs.replace(trail, **place, stale=stale, was_here=trail.was_here or same)
+
+    lost = structs.replace(trail, stale=FILE_GONE)
+    for path in _names(moves, entry, trail):
+        if seen := look(moves.listing(path)):
+            lost = at(path, seen)
+            break
+        if lost.stale == FILE_GONE:
+            lost = structs.replace(trail, file=path, stale=CODE_GONE)
+    if lost.stale in (CODE_GONE, FILE_GONE):
+        for path in moves.neighbours(trail.file):
+            listing = moves.listing(path)
+            seen = look(listing) if listing and listing.with_stem(anchor.stem) else None
+            if seen and seen.is_distinctive:
+                return at(path, seen)
+    if lost.stale and not trail.was_here:
+        # Written in a linked worktree, about a branch that has not been merged yet.
+        sightings = (look(read_listing(other, entry.file)) for other in moves.worktrees)
+        if any(seen and seen.likeness is Likeness.SAME for seen in sightings):
+            return Trail(trail.given, entry.file)
+    return lost
+
+
+def _names(moves: Moves, entry: Entry, trail: Trail) -> Iterator[str]:
+    """The present files that may be the entry's. Git is asked only if the first will not do."""
+    known = dict.fromkeys((trail.file, entry.file))
+    yield from filter(moves.exists, known)
+    for path in known:
+        yield from moves.renamed(path)

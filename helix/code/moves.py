@@ -1,0 +1,154 @@
+"""Where a file went, and where else its code might be: from git's history and its work tree."""
+
+import os
+from functools import cached_property
+
+from helix.code.git import changes_in, is_repository, recent_commits, run_git
+from helix.code.listing import Listing, read_listing
+from helix.disk.files import MISSING, Stamp, stamp_of
+from helix.errors import HelixError
+from helix.project import find_project
+
+REMEMBERED_COMMITS = 3_000
+LATEST_COMMITS = 5
+LAST_TOUCHES = 5
+MOST_FILES = 50
+LEAST_SHARED_LINES = 0.5  # as for git's own renames
+
+
+class Moves:
+    """Git is asked only when an answer is wanted, and once. Outside git there are few answers."""
+
+    def __init__(self, root: str, depth: int = REMEMBERED_COMMITS) -> None:
+        self._root = root
+        self._depth = depth
+        self._listings: dict[str, Listing | None] = {}
+        self._in_git = is_repository(root)
+        self._stamps: dict[str, Stamp] = {}
+        self._renamed: dict[str, list[str]] = {}
+
+    @cached_property
+    def lately(self) -> "Moves":
+        """Enough for what was already lost at the last look, and far cheaper."""
+        return Moves(self._root, LATEST_COMMITS)
+
+    @cached_property
+    def git_stamps(self) -> list[Stamp]:
+        """They change with each commit, checkout and `git add`."""
+        folder = find_project(self._root).identity
+        return [stamp_of(f"{folder}/{name}") for name in ("index", "HEAD", "logs/HEAD")]
+
+    @cached_property
+    def worktrees(self) -> list[str]:
+        lines = self._git("worktree", "list", "--porcelain").splitlines()
+        return [line.partition(" ")[2] for line in lines if line.startswith("worktree ")][1:]
+
+    def stamp(self, path: str) -> Stamp:
+        """Taken once, before the file is read, so that an edit made meanwhile is seen next time."""
+        if path not in self._stamps:
+            try:
+                self._stamps[path] = stamp_of(os.path.join(self._root, path))
+            except (OSError, ValueError):  # a source is any text, and need not be a possible path
+                self._stamps[path] = MISSING
+        return self._stamps[path]
+
+    def exists(self, path: str) -> bool:
+        return self.stamp(path) != MISSING
+
+    def listing(self, path: str) -> Listing | None:
+        if path not in self._listings:
+            if len(self._listings) > 2 * MOST_FILES:
+                self._listings.clear()
+            self._listings[path] = read_listing(self._root, path)
+        return self._listings[path]
+
+    def renamed(self, path: str) -> list[str]:
+        """The present files that were once called this, the likeliest first."""
+        if path not in self._renamed:
+            self._renamed[path] = [name for name in self._names(path)[1:] if self.exists(name)]
+        return self._renamed[path]
+
+    def was_deleted(self, path: str) -> bool:
+        """Whether git knew a file that is missing. If not, it may never have been here."""
+        return path in self._successors
+
+    def neighbours(self, path: str) -> list[str]:
+        """The files that code cut from this one may have been pasted into."""
+        if self._in_git:
+            touching = [each for each in self._commits if any(old == path for _, old, _ in each)]
+            changes = [self._uncommitted, *touching[:LAST_TOUCHES]]
+            paths = [new for each in changes for letter, _, new in each if letter != "D"]
+        else:
+            folder = os.path.dirname(path)
+            is_there = os.path.isdir(full := os.path.join(self._root, folder))
+            paths = [os.path.join(folder, name) for name in os.listdir(full)] if is_there else []
+        return _of_like_kind(path, paths)
+
+    def _names(self, path: str) -> list[str]:
+        names = [path]
+        for name in names:
+            later = self._successors.get(name, [])
+            if any(letter == "D" and old == name for letter, old, _ in self._uncommitted):
+                later = [*self._lookalike(name), *later]
+            names += (each for each in dict.fromkeys(later) if each not in names)
+        return names
+
+    def _lookalike(self, path: str) -> list[str]:
+        """After a plain `mv`, git sees one file deleted and another that it does not track."""
+        text = self._git("cat-file", "blob", f":0:{path}")
+        text = text or self._git("cat-file", "blob", f"HEAD:{path}")
+        old = set(Listing(path, text.encode()).code)
+        added = [new for letter, _, new in self._uncommitted if letter in "A?"]
+        best, best_share = [], 0.0
+        for other in _of_like_kind(path, added):
+            if old and (listing := self.listing(other)):
+                new = set(listing.code)
+                if (share := len(old & new) / max(len(old), len(new))) > best_share:
+                    best, best_share = [other], share
+        return best if best_share >= LEAST_SHARED_LINES else []
+
+    @cached_property
+    def _successors(self) -> dict[str, list[str]]:
+        """Each path that was renamed or deleted, and its new names, the latest first."""
+        successors: dict[str, list[str]] = {}
+        for changes in (self._uncommitted, *self._commits):
+            for letter, old, new in changes:
+                if letter in "RD":
+                    successors.setdefault(old, []).extend([new] if letter == "R" else [])
+        return successors
+
+    @cached_property
+    def _commits(self) -> list[list[tuple[str, str, str]]]:
+        if not self._in_git:
+            return []
+        return changes_in(self._root, recent_commits(self._root, self._depth))
+
+    @cached_property
+    def _uncommitted(self) -> list[tuple[str, str, str]]:
+        options = ("--porcelain", "-z", "--untracked-files=all", "--find-renames")
+        fields = iter(self._git("status", *options, "--ignore-submodules").split("\0")[:-1])
+        changes = []
+        for field in fields:
+            letters, path = field[:2], field[3:]
+            if "R" in letters or "C" in letters:
+                changes.append(("R" if "R" in letters else "C", next(fields), path))
+            if "R" not in letters or "D" in letters:
+                changes.append(("D" if "D" in letters else letters.strip()[0], path, path))
+        return changes
+
+    def _git(self, *arguments: str) -> str:
+        try:
+            return run_git(self._root, *arguments) if self._in_git else ""
+        except HelixError:  # such as a file that is in no commit
+            return ""
+
+
+def _of_like_kind(path: str, others: list[str]) -> list[str]:
+    """The likeliest of these files: one of the same name or with the same suffix comes first."""
+
+    def distance(other: str) -> tuple[bool, bool]:
+        same_name = os.path.basename(other) == os.path.basename(path)
+        return not same_name, os.path.splitext(other)[1] != os.path.splitext(path)[1]
+
+    distinct = (other for other in dict.fromkeys(others) if other != path)
+    return sorted(distinct, key=distance)[:MOST_FILES]
