@@ -1,0 +1,87 @@
+"""Write a briefing's lines."""
+
+from collections import Counter
+
+from helix import clock, render
+from helix.briefing.points import Point
+from helix.briefing.sentences import Excerpt
+from helix.briefing.subject import Subject
+from helix.briefing.versions import Versions
+from helix.log.entry import FROM_WEB
+from helix.memory import Found, Memory
+from helix.spiral.summaries import Summary
+from helix.text.likeness import wording
+
+MOST_NAMED = 6
+EARLIER_CHARACTERS = 90
+MOST_EARLIER = 2
+
+
+def heading(memory: Memory, subject: Subject, files: Counter[str]) -> str:
+    """The subject's size and age, and where its entries gather."""
+    first, last = subject.dates()
+    line = f"{render.clip(subject.name, 80)}: {render.plural(subject.size, 'entry')}"
+    line += f" since {clock.day(first)}, the latest {clock.age(last, memory.now())}"
+    if len(topics := subject.topics()) > 1:
+        return f"{line}; {render.plural(len(topics), 'topic')}: {_largest(topics)}"
+    busy = Counter({file: count for file, count in files.items() if count > 1})
+    return f"{line}; busy files: {_largest(busy)}" if busy else line
+
+
+def point_line(memory: Memory, point: Point, size: int, subject: str) -> str:
+    found = point.versions.current
+    if point.summary:
+        return _summary_line(point.summary, found, point.excerpt, size)
+    quote = "> " if found.entry.kind == FROM_WEB else ""
+    where = found.place.source or (found.entry.topic if found.entry.topic != subject else "")
+    line = _line(memory, found, quote + point.excerpt.text(size), where)
+    return line + _history(memory, point.versions)
+
+
+def linked_line(memory: Memory, found: Found, source: Found, size: int) -> str:
+    where = f"{found.entry.topic}; linked from #{source.entry.id}"
+    return _line(memory, found, render.gist(found.entry, size), where)
+
+
+def _line(memory: Memory, found: Found, text: str, where: str) -> str:
+    facts = (where, clock.age(found.entry.date, memory.now()), *render.marks(memory, found))
+    return f"#{found.entry.id} {text} ({'; '.join(filter(None, facts))})"
+
+
+def _summary_line(summary: Summary, found: Found, said: Excerpt, size: int) -> str:
+    """It opens with the original that earned it the line, and goes on with the others."""
+    ids = " ".join(f"#{each}" for each in dict.fromkeys((found.entry.id, *summary.originals)))
+    if summary.headline:
+        return f"{render.clip(summary.headline, size)} (model-written summary of {ids})"
+    own = said.text(size)
+    opening = wording(found.entry.text)
+    parts = (part.strip("-• ") for part in summary.text.splitlines())
+    others = [part for part in parts if not wording(part) <= opening]
+    return f"{render.clip(' | '.join((own, *others)), size)} (summary of {ids})"
+
+
+def _history(memory: Memory, versions: Versions) -> str:
+    notes = [f" ×{versions.copies + 1}"] if versions.copies else []
+    older = [("superseded", found) for found in versions.replaced]
+    older += (("earlier", found) for found in versions.earlier)
+    said = versions.current.entry.text
+    for relation, found in older[:MOST_EARLIER]:
+        age = clock.age(found.entry.date, memory.now())
+        notes.append(f" ← {relation} #{found.entry.id}, {age}: {_change(found.entry.text, said)}")
+    if len(older) > MOST_EARLIER:
+        notes.append(f" ← {len(older) - MOST_EARLIER} more")
+    return "".join(notes)
+
+
+def _change(old: str, new: str) -> str:
+    """The old text, from a little before the place where the new one departs from it."""
+    words = old.split()
+    pairs = enumerate(zip(words, new.split(), strict=False))
+    start = max(0, next((place for place, (a, b) in pairs if a != b), 0) - 6)
+    shown = render.clip(" ".join(words[start : start + EARLIER_CHARACTERS]), EARLIER_CHARACTERS)
+    return f'"{"…" if start else ""}{shown}"'
+
+
+def _largest(counts: Counter[str]) -> str:
+    named = ", ".join(f"{name} ({count:,})" for name, count in counts.most_common(MOST_NAMED))
+    return named + (", …" if len(counts) > MOST_NAMED else "")

@@ -1,0 +1,87 @@
+"""Choose a briefing's points: the best of each category in turn, and no statement twice."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from helix.briefing.candidates import Candidate, Reader
+from helix.briefing.categories import Category
+from helix.briefing.sentences import Excerpt, excerpt
+from helix.briefing.subject import Subject
+from helix.briefing.versions import Versions, versions_of
+from helix.memory import Memory
+from helix.spiral.summaries import Summary, summary_of
+
+LEAST_READ = 24  # for each category
+READ_PER_POINT = 8
+# What is left of a candidate's score for each point already taken from its category, and so on.
+SAME_CATEGORY = 0.65
+SAME_FILE = 0.7
+SAME_TOPIC = 0.9
+MOST_CROWDING = 5
+
+
+class Point(Struct, frozen=True):
+    category: Category
+    versions: Versions
+    excerpt: Excerpt
+    summary: Summary | None  # it stands in for the entry and its fellow originals
+
+
+class Chooser:
+    def __init__(self, memory: Memory, subject: Subject, reader: Reader) -> None:
+        self._memory = memory
+        self._subject = subject
+        self._reader = reader
+        self._taken: Counter[tuple[str, str]] = Counter()
+        self.covered: set[str] = set()  # the ids that the points speak for
+
+    def choose(self, categories: tuple[Category, ...], count: int) -> list[Point]:
+        """The most valuable first. Secondhand entries get only the room that is left."""
+        points: list[Point] = []
+        depth = max(LEAST_READ, count, READ_PER_POINT * count // len(categories))
+        for secondhand in (False, True):
+            if len(points) < count:
+                lists = [self._reader.candidates(each, secondhand, depth) for each in categories]
+                self._take(lists, points, count)
+        return points
+
+    def _take(self, lists: list[list[Candidate]], points: list[Point], count: int) -> None:
+        while len(points) < count and any(lists):
+            leaders = [(*self._leader(ranked), ranked) for ranked in lists if ranked]
+            _, place, ranked = max(leaders, key=lambda leader: leader[0])
+            if point := self._point(ranked.pop(place)):
+                points.append(point)
+
+    def _leader(self, ranked: list[Candidate]) -> tuple[float, int]:
+        """The value and the place of a category's best candidate, given the points so far."""
+        best, best_place, category = -1.0, 0, ranked[0].category
+        for place, candidate in enumerate(ranked):
+            if candidate.score <= best:
+                break
+            entry = candidate.found.entry
+            value = candidate.score * SAME_TOPIC ** min(
+                MOST_CROWDING, self._taken["topic", entry.topic]
+            )
+            value *= SAME_FILE ** self._taken["file", entry.file] if entry.source else 1
+            if value > best:
+                best, best_place = value, place
+        crowding = SAME_CATEGORY ** self._taken["category", category.title]
+        return best * category.worth * crowding, best_place
+
+    def _point(self, candidate: Candidate) -> Point | None:
+        if candidate.found.entry.id in self.covered:
+            return None
+        category = candidate.category
+        versions = versions_of(self._memory, self._subject, candidate.found)
+        current, is_new = versions.current, versions.current.entry.id not in self.covered
+        self.covered |= versions.ids
+        if not is_new:
+            return None
+        entry = current.entry
+        if summary := summary_of(current.view, entry.id):
+            self.covered.update(summary.originals)
+        self._taken.update(
+            (("category", category.title), ("file", entry.file), ("topic", entry.topic))
+        )
+        return Point(category, versions, excerpt(entry.text, category), summary)

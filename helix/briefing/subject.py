@@ -1,0 +1,104 @@
+"""What a briefing is about: the rows that a topic, a glob or some words select."""
+
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from helix.clock import Minutes
+from helix.index import keys
+from helix.index.arrays import Mask, Rows, Scores
+from helix.index.view import View
+from helix.memory import Found, Memory
+from helix.search import ranking
+from helix.search.query import Query, allowed_rows, matching_topics, with_inline_filters
+
+MOST_HITS = 150
+LEAST_SHARE_OF_BEST = 0.5
+
+
+class Selection:
+    """One store's part of a subject. Arrays that are not the store's run parallel to `rows`."""
+
+    def __init__(self, view: View, relevance: Scores) -> None:
+        self.view = view
+        self.mask: Mask = relevance > 0
+        self.rows: Rows = np.flatnonzero(self.mask)
+        self.relevance = relevance[self.rows]
+        self._holders: dict[int, Mask] = {}
+
+    def column(self, name: str) -> Rows:
+        column: Rows = self.view.arrays[name][self.rows]
+        return column
+
+    def having(self, key: int) -> Mask:
+        if key not in self._holders:
+            mask = np.zeros(len(self.mask), np.bool_)
+            mask[self.view.arrays.postings(key)[0]] = True
+            self._holders[key] = mask[self.rows]
+        return self._holders[key]
+
+    def rows_with(self, key: int) -> Rows:
+        rows = self.view.arrays.postings(key)[0]
+        return rows[self.mask.take(rows)]
+
+
+class Subject(Struct, frozen=True, dict=True):
+    name: str
+    selections: list[Selection]
+    notice: str = ""
+
+    @cached_property
+    def size(self) -> int:
+        return sum(len(selection.rows) for selection in self.selections)
+
+    def covers(self, found: Found) -> bool:
+        return any(each.view is found.view and each.mask[found.row] for each in self.selections)
+
+    def among(self, ids: frozenset[str]) -> int:
+        """How many of these entries belong to it."""
+        rows = ((each, each.view.row_of(one)) for each in self.selections for one in ids)
+        return sum(row is not None and bool(each.mask[row]) for each, row in rows)
+
+    def count(self, term_or_label: str) -> int:
+        key = keys.key_of(term_or_label)
+        return sum(len(selection.rows_with(key)) for selection in self.selections)
+
+    def dates(self) -> tuple[Minutes, Minutes]:
+        dates = np.concatenate([selection.column("date") for selection in self.selections])
+        return int(dates.min()), int(dates.max())
+
+    def topics(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for each in self.selections:
+            topic_keys, sizes = np.unique(each.column("topic"), return_counts=True)
+            names = {keys.key_of(keys.TOPIC + name): name for name in each.view.listed(keys.TOPIC)}
+            for key, size in zip(topic_keys.tolist(), sizes.tolist(), strict=True):
+                counts[names[key]] += size
+        return counts
+
+
+def find_subject(memory: Memory, text: str, after: Minutes | None) -> Subject:
+    """A topic or a glob if the text is one, else what a search for it finds."""
+    text = text.strip()
+    views = [view for view in memory.views if view.size]
+    one_word = len(text.split()) == 1
+    if (one_word and "*" in text) or any(matching_topics(view, text) for view in views if text):
+        query = Query(topic=text, after=after)
+    else:
+        query = Query(text, limit=MOST_HITS, after=after, related=False)
+        query = with_inline_filters(query, memory.project)
+    relevance = {view: np.zeros(view.size, np.float32) for view in views}
+    notice = ""
+    if query.text:
+        results = ranking.search(memory, query)
+        best, notice = max((hit.score for hit in results.hits), default=0), results.notice
+        for hit in results.hits:
+            if hit.score >= LEAST_SHARE_OF_BEST * best:
+                relevance[hit.view][hit.row] = (hit.score / best) ** 2
+    else:
+        for view in views:
+            relevance[view] += allowed_rows(view, query)
+    selections = [Selection(view, relevance[view] * view.arrays.ordinary) for view in views]
+    return Subject(text or "everything", [each for each in selections if len(each.rows)], notice)
