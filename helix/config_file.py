@@ -46,7 +46,8 @@ def change_setting(home: Home, key: str, text: str | None) -> dict[str, Any]:
                 _put(document, key.split(".", 2), _value(name, member, text))
         files.replace(path, [document.as_string().encode()], durable=True)
     try:
-        return setting_values(home, key if text is not None else None)
+        is_setting = text is not None or key in dict(config_keys())
+        return setting_values(home, key if is_setting else None)
     except HelixError as error:
         raise HelixError(f"{key} is changed, but {error}") from None
 
@@ -73,7 +74,7 @@ def _value(name: str, member: str, text: str) -> Any:
     try:
         value = text if member else _natural(_type(name), text)
         parse_config(tomlkit.dumps({section: {field: {member: value} if member else value}}))
-    except (HelixError, ValueError, KeyError):
+    except (HelixError, ValueError, KeyError, RecursionError):
         raise HelixError(f"{name} cannot be {quoted(text)}; give {expected(name)}") from None
     return value
 

@@ -42,9 +42,9 @@ def config(
     values = change_setting(home, key, value) if key and changes else setting_values(home, key)
     if as_json:
         print_json(values)
-    elif key in values and not changes:
-        # Bare, for `$(helix config KEY)`.
-        click.echo(printable(values[key] if isinstance(values[key], str) else as_toml(values[key])))
+    elif key and key in values and not changes:
+        bare = values[key]  # for `$(helix config KEY)`
+        click.echo(printable(bare if isinstance(bare, str) else as_toml(bare)))
     else:
         for name, shown in values.items():
             console.print(Text.assemble((name, "bold"), " = ", printable(as_toml(shown))))

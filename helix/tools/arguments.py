@@ -19,7 +19,7 @@ class StoreArguments(Struct, frozen=True):
     text: Annotated[
         str, about("One self-contained fact and its reason. May start gotcha:, decision:, how-to:")
     ]
-    topic: Annotated[str, about("Such as shop/api. Default: the source's folder")] = ""
+    topic: Annotated[str, about("Such as shop/api. Default: source's folder")] = ""
     tags: Annotated[Words, about("Such as invariant, gotcha")] = ()
     source: Annotated[str, about("path:line. Shown with that file")] = ""
     confidence: Annotated[float, Meta(ge=0, le=1), about("Lower it for a guess")] = 1.0
@@ -27,14 +27,14 @@ class StoreArguments(Struct, frozen=True):
     supersedes: Annotated[Words, about("Ids that this corrects")] = ()
     scope: Annotated[Scope, about("global: true in every project")] = "project"
     date: Annotated[str, about("ISO date. Default: now")] = ""
-    force: Annotated[bool, about("Store an exact copy too")] = False
-    terse: Annotated[bool, about("Leave out similar entries")] = False
+    force: Annotated[bool, about("Store even a copy")] = False
+    terse: Annotated[bool, about("Omit similar entries")] = False
 
 
 class BatchArguments(Struct, frozen=True):
-    entries: Annotated[tuple[StoreArguments, ...], about("Objects with store's arguments")]
+    entries: Annotated[tuple[StoreArguments, ...], about("Each has store's arguments")]
     verbose: Annotated[bool, about("One line per entry")] = False
-    force: Annotated[bool, about("Store exact copies too")] = False
+    force: Annotated[bool, about("Store even copies")] = False
 
 
 class SearchArguments(Struct, frozen=True):
@@ -44,13 +44,13 @@ class SearchArguments(Struct, frozen=True):
         Literal["medium", "brief", "full", "grouped", "topics", "count"], about("How much to show")
     ] = "medium"
     expand: Annotated[bool, about("Show whole texts")] = False
-    lines: Annotated[Count, about("Lines of text per hit")] = 2
+    lines: Annotated[Count, about("Lines per hit")] = 2
     limit: Annotated[int, Meta(ge=1, le=1_000_000), about("Most hits")] = 10
-    after: Annotated[str, about("On or after: ISO date, today, yesterday, this-week")] = ""
-    before: Annotated[str, about("On or before")] = ""
+    after: Annotated[str, about("From: ISO date, today, yesterday, this-week")] = ""
+    before: Annotated[str, about("Up to, likewise")] = ""
     days: Annotated[Span | None, about("The last N days")] = None
     hours: Annotated[Span | None, about("The last N hours")] = None
-    tag: Annotated[Words, about("Only with these tags")] = ()
+    tag: Annotated[Words, about("With these tags")] = ()
     topic: Annotated[str, about("With its subtopics")] = ""
     mode: Annotated[
         Literal["hybrid", "semantic", "and", "or"], about("and, or: by keyword alone")
@@ -73,7 +73,7 @@ class BriefArguments(Struct, frozen=True):
 class ReadArguments(Struct, frozen=True):
     topic: Annotated[str, about("Read this topic")] = ""
     index: Annotated[Count | None, about("Only this position, from 0")] = None
-    id: Annotated[Words, about("Or read these entries")] = ()
+    id: Annotated[Words, about("Or these entries")] = ()
     scope: Annotated[ReadScope, about("Which stores")] = "all"
 
 
@@ -85,7 +85,7 @@ class EditArguments(Struct, frozen=True):
     id: Annotated[str, about("The entry")] = ""
     topic: Annotated[str, about("The topic, or the entry's")] = ""
     index: Annotated[Count | None, about("Position in the topic")] = None
-    match_str: Annotated[str, about("Or a piece of its text")] = ""
+    match_str: Annotated[str, about("Or part of its text")] = ""
     tag: Annotated[str, about("Or its latest with this tag")] = ""
     text: Annotated[str, about("For append and revise")] = ""
     tags: Annotated[Words, about("Tags to add")] = ()
@@ -124,15 +124,15 @@ class TopicsArguments(Struct, frozen=True):
     days: Annotated[Span | None, about("For recent, prune")] = None
     hours: Annotated[Span | None, about("Instead of days")] = None
     detail: Annotated[Literal["default", "tags", "index"], about("For stats")] = "default"
-    index: Annotated[Count | None, about("entries: show this one whole")] = None
+    index: Annotated[Count | None, about("entries: this one whole")] = None
     match_str: Annotated[str, about("entries: with this text")] = ""
     focus: Annotated[str, about("graph: a topic or glob")] = ""
     json: Annotated[str, about("import: an export")] = ""
-    refresh: Annotated[bool, about("stale: show the code too")] = False
+    refresh: Annotated[bool, about("stale: show the code")] = False
     apply: Annotated[bool, about("compact: merge exact copies")] = False
-    log: Annotated[bool, about("compact: erase deleted text for good")] = False
+    log: Annotated[bool, about("compact: erase deleted text")] = False
     task: Annotated[str, about("checkpoint: the task")] = ""
-    done: Annotated[str, about("Steps done; like; this")] = ""
+    done: Annotated[str, about("Steps, separated by ;")] = ""
     next: Annotated[str, about("Next steps; likewise")] = ""
     hypotheses: Annotated[str, about("Theories; likewise")] = ""
     blocked: Annotated[str, about("What is in the way")] = ""

@@ -21,6 +21,7 @@ _KINDS: dict[type, Kind] = {
     inspect.BoolType: "boolean",
 }
 BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_STEP_LISTS = ("done", "next", "hypotheses")  # strings, since a step may hold a comma
 
 
 class Parameter(Struct, frozen=True):
@@ -125,19 +126,20 @@ def _read(parameter: Parameter, given: Any) -> Any:
 
 def _natural(parameter: Parameter, value: Any) -> Any:
     """Undo a caller's spelling of a value as a string, or of a string as something else."""
-    kind = parameter.kind
-    if kind == "string" and parameter.name in ("done", "next", "hypotheses"):
-        return "; ".join(msgspec.convert(value, list[str])) if isinstance(value, list) else value
-    if kind == "string" and parameter.name == "json" and isinstance(value, dict):
+    if isinstance(value, str):
+        return _from_string(parameter, well_formed(value))
+    if isinstance(value, list) and parameter.kind != "objects":
+        words = [well_formed(word) for word in msgspec.convert(value, list[str])]
+        return "; ".join(words) if parameter.name in _STEP_LISTS else words
+    if isinstance(value, dict) and parameter.name == "json":
         return msgspec.json.encode(value).decode()
-    if kind == "words" and isinstance(value, list):
-        return [well_formed(word) if isinstance(word, str) else word for word in value]
-    if kind == "integer" and isinstance(value, float) and value.is_integer():
+    if isinstance(value, float) and parameter.kind == "integer" and value.is_integer():
         return int(value)
-    if not isinstance(value, str):
-        return value
-    value = well_formed(value)
-    text = value.strip()
+    return value
+
+
+def _from_string(parameter: Parameter, value: str) -> Any:
+    kind, text = parameter.kind, value.strip()
     if parameter.choices:
         return text.lower()
     if kind == "boolean":
