@@ -18,6 +18,7 @@ await yield sizeof typeof goto assert using with when super this defined functio
 synchronized static_assert __attribute__ operator void int"""
 _STATEMENTS = frozenset(_NOT_DEFINING.split()) - {"void", "int", "synchronized"}
 _NO_NAMES = frozenset(_NOT_DEFINING.split()) | {"_", "extends", "implements"}
+_CONTROL = ("if (", "if(", "for (", "for(", "else ", "case ")  # most lines: worth a short cut
 # Inside a function these declare a local, which nobody writes a note about.
 _VARIABLES = frozenset(("const", "let", "var", "val"))
 
@@ -94,7 +95,7 @@ def _declared(language: Language, line: str, code: str) -> str:
     ):
         word, _, rest = rest.lstrip().partition(" ")
     if word not in language.keywords:
-        return language.other(line, f"{word} {rest}".strip()) if language.other else ""
+        return language.other(line, f"{word} {rest}".strip()) if language.other and word else ""
     if language is _GO and word == "func" and rest.startswith("("):
         rest = rest.partition(")")[2]
     rest = rest.lstrip("* \t").removeprefix("self.").removeprefix("mut ")
@@ -130,7 +131,7 @@ def _signature(code: str) -> tuple[str, bool]:
 
 def _c_function(line: str, code: str) -> str:
     indented = line[0].isspace()
-    if indented and code[-1] == ";":
+    if indented and (code[-1] == ";" or code.startswith(_CONTROL)):
         return ""
     if code.startswith("typedef") and code[-1] == ";":
         pointer = code.partition("(*")[2]

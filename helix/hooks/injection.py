@@ -46,10 +46,12 @@ def inject(visit: Visit, offers: Iterable[Offer], more: int = 0) -> str:
 def present(visit: Visit, offers: Iterable[Offer], budget: int, more: int = 0) -> list[str]:
     """A block for each leading offer that is new and fits, and then a count of the rest."""
     shown = visit.shown
-    new: dict[str, Offer] = {}
+    by_text: dict[str, Offer] = {}
     for offer in offers:
-        if offer.found.entry.id not in shown:
-            new.setdefault(offer.found.entry.id, offer)
+        by_text.setdefault(offer.found.entry.text, offer)
+    new = {
+        each.found.entry.id: each for each in by_text.values() if each.found.entry.id not in shown
+    }
     rendered = (_block(visit.memory, offer) for offer in new.values())
     blocks = render.fitting(rendered, budget - LEFT_OUT_CHARACTERS)
     if not blocks:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from helix.hooks import names
-from helix.hooks.injection import Offer, is_current
+from helix.hooks.injection import LONGEST_NOTE, Offer, is_current
+from helix.hooks.rows import RANKS, Pressing, held_keys
 from helix.hooks.sources import keyed
 from helix.index import keys
 from helix.index.derived import COUPLING
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 
 FILE, SYMBOL, STEM, COUPLED, REMOVAL = "file", "symbol", "stem", "coupled", "removal"
 
-MOST_REJECTED = 100  # notes of one file that turn out to be superseded, or to have moved away
+HEADER_CHARACTERS = 40  # the least that a note costs beyond its text
+MOST_REJECTED = 100  # notes of one file that turn out to be copies, superseded, or moved away
 MOST_COUPLED_FILES = 3
 MOST_COUPLING_NOTES = 8
 MOST_NAMED_PATHS = 8
@@ -32,29 +34,41 @@ _COUPLING_PHRASES = (
 _AROUND_PATHS = "`'\"()[]<>,;:.!?*"
 
 
-def on_file(memory: Memory, path: str, count: int) -> tuple[list[Found], int]:
-    """The most pressing notes whose source is this file now, and how many more there are."""
+def on_file(memory: Memory, path: str, room: int) -> tuple[list[Found], int]:
+    """The most pressing notes whose source is this file now, and how many more there are.
+
+    Each store is read only until its notes would take about `room` characters.
+    """
     found: list[Found] = []
+    texts: set[int] = set()
     total = 0
     for view in memory.views:
-        rows = names.most_pressing_first(view, _rows_on(view, path)) if view.size else []
-        total += len(rows)
-        enough = len(found) + count
-        for row in rows[: count + MOST_REJECTED]:
-            if len(found) == enough:
+        if not (view.size and (rows := _rows_on(view, path))):
+            continue
+        pressing, left, rejected = Pressing(view, rows), room, 0
+        for row in pressing:
+            text = view.cell("text", row)
+            loaded = [] if text in texts else load(view, [row])
+            if loaded and loaded[0].place.file == path and is_current(memory, loaded[0]):
+                found += loaded
+                texts.add(text)
+                left -= HEADER_CHARACTERS + min(len(loaded[0].entry.text), LONGEST_NOTE)
+            else:
+                rejected += 1
+            if left <= 0 or rejected == MOST_REJECTED:
                 break
-            kept = [f for f in load(view, [row]) if f.place.file == path and is_current(memory, f)]
-            found += kept
-            total -= not kept
+        total += len(pressing) - rejected
     if found and found[0].view is not found[-1].view:
-        found.sort(key=_urgency)
-    return found[:count], total - len(found[:count])
+        found.sort(key=lambda each: (RANKS[each.view.cell("flags", each.row)], -each.entry.date))
+    return found, total - len(found)
 
 
 def on_symbols(memory: Memory, symbols: list[str], layer: str, reason: str) -> Iterator[Offer]:
     """Notes that name one of the symbols. `reason` has a place for the symbol."""
-    for name, key in keyed(symbols):
-        for found in names.holders(memory, key):
+    named = keyed(symbols)
+    held = {key for view in memory.views if view.size for key in held_keys(view, named.values())}
+    for name, key in named.items():
+        for found in names.holders(memory, key) if key in held else ():
             if names.mentions_symbol(found.entry.text, name):
                 yield Offer(found, layer, reason.format(name))
 
@@ -77,8 +91,10 @@ def on_stem(memory: Memory, path: str) -> Iterator[Offer]:
 def on_coupled(memory: Memory, path: str, own: list[Found]) -> Iterator[Offer]:
     """Notes that tie this file to others, and the first note on each file tied to it."""
     partners: dict[str, str] = {}
+    ties: set[str] = set()
     for found in (*own, *_naming(memory, path)):
         if _says_coupled(found) and is_current(memory, found):
+            ties.add(found.entry.id)
             yield Offer(found, COUPLED, "ties this file to another")
             for other in (found.place.file, *_named_files(memory, found, path)):
                 partners.setdefault(other, f"coupled to this file by #{found.entry.id}")
@@ -86,8 +102,9 @@ def on_coupled(memory: Memory, path: str, own: list[Found]) -> Iterator[Offer]:
         partners.setdefault(other, "changes together with this file")
     others = [other for other in partners if other not in ("", path)]
     for other in others[:MOST_COUPLED_FILES]:
-        notes = [found for found in on_file(memory, other, 2)[0] if not _names_file(found, path)]
-        yield from (Offer(found, COUPLED, partners[other]) for found in notes[:1])
+        notes = on_file(memory, other, LONGEST_NOTE // 2)[0]
+        first = [found for found in notes if found.entry.id not in ties][:1]
+        yield from (Offer(found, COUPLED, partners[other]) for found in first)
 
 
 def best(memory: Memory, offers: Iterable[Offer], count: int, taken: set[str]) -> list[Offer]:
@@ -113,20 +130,15 @@ def _rows_on(view: View, path: str) -> list[int]:
     return sorted({*rows, *moved}) if moved else rows
 
 
-def _urgency(found: Found) -> tuple[int, int, int]:
-    flags = found.view.cell("flags", found.row)
-    return flags & keys.FED, -(flags & keys.WARNING), -found.entry.date
-
-
 def _naming(memory: Memory, path: str) -> Iterator[Found]:
-    """Notes that name the file. If its name is common, only those tagged `coupling` are read."""
+    """Notes on or naming the file. If its name is common, only those tagged `coupling` are read."""
     key = names.term_key(os.path.basename(path).lstrip(".").partition(".")[0].split("-")[0])
     candidates = list(names.holders(memory, key))
     for view in memory.views:
         if view.size and (tagged := view.labelled(COUPLING_TAG)):
-            rows = names.most_pressing_first(view, sorted({*tagged}.intersection(view.rows(key))))
+            rows = [*Pressing(view, sorted({*tagged}.intersection(view.rows(key))))]
             candidates += load(view, rows[:MOST_COUPLING_NOTES])
-    return (found for found in candidates if _names_file(found, path))
+    return (found for found in candidates if found.place.file == path or _names_file(found, path))
 
 
 def _names_file(found: Found, path: str) -> bool:

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
+from helix.hooks.rows import Pressing, is_rare
 from helix.index import keys
-from helix.memory import Found, Memory
+from helix.memory import Found, Memory, load
 from helix.text.tokenizer import identifier_parts, split_words, whole_term
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from helix.index.view import View
-
 SHORTEST_NAME = 4
 LONGEST_NAME = 80
 # A shorter lower-case word counts as a symbol only where a note writes it as code.
 SHORTEST_BARE_WORD = 8
-# A name that more notes than this mention singles none of them out.
-MOST_MENTIONS = 30
 MOST_READ = 4  # of the notes that hold a name's term
 SEARCHED_CHARACTERS = 20_000
-NEVER_OFFERED = keys.FIX | keys.WEB
 
 _COMMON_WORDS = """
 __call__ __init__ __main__ __repr__ action application args assets base body build call changelog
@@ -62,36 +58,12 @@ def term_key(name: str) -> int:
     return keys.key_of(whole_term(name.replace("-", "_").replace(".", "_")))
 
 
-def rare_rows(view: View, key: int) -> list[int]:
-    """A term's rows, or none if it is common. A common term's postings are never read."""
-    span = view.tail.index.span(key)
-    count = span.stop - span.start + len(view.tail.postings(key))
-    return view.rows(key) if 0 < count <= MOST_MENTIONS else []
-
-
-def most_pressing_first(view: View, rows: list[int]) -> list[int]:
-    """Gotchas and invariants, the rest, and then what was fed in wholesale; each newest first."""
-    columns, size = view.tail.index.columns, view.tail.index.size
-    if rows and max(rows) < size:
-        flags, date = columns["flags"].__getitem__, columns["date"].__getitem__
-    else:
-        flags, date = (lambda r: view.cell("flags", r)), (lambda r: view.cell("date", r))
-    groups: dict[int, list[int]] = {keys.WARNING: [], 0: [], keys.FED | keys.WARNING: []}
-    groups[keys.FED] = []
-    telling = keys.WARNING | keys.FED | NEVER_OFFERED
-    for row in sorted(rows, key=date)[::-1]:  # of one minute, the last written first
-        if (group := groups.get(flags(row) & telling)) is not None:
-            group.append(row)
-    return [row for group in groups.values() for row in group]
-
-
 def holders(memory: Memory, key: int) -> Iterator[Found]:
-    """The most pressing notes with a rare term."""
+    """The most pressing notes with a term, or none if it is common."""
     for view in memory.views:
-        if view.size and (rows := rare_rows(view, key)):
-            for row in most_pressing_first(view, rows)[:MOST_READ]:
-                if entry := view.entry(row):
-                    yield Found(view, row, entry)
+        if view.size and is_rare(view, key):
+            for row, _ in zip(Pressing(view, view.rows(key)), range(MOST_READ), strict=False):
+                yield from load(view, [row])
 
 
 def mentions_symbol(text: str, name: str) -> bool:

@@ -122,7 +122,7 @@ def original_leftovers() -> list[str]:
         servers = _read_json(path).get("mcpServers")
         if isinstance(servers, dict) and "helix" in servers:
             found.append(f'Remove the server "helix" from "mcpServers" in {path}.')
-    folders = (*os.get_exec_path(), Path.home() / ".local/bin", Path.home() / ".cargo/bin")
+    folders = (*os.get_exec_path(), f"{Path.home()}/.local/bin", f"{Path.home()}/.cargo/bin")
     programs = dict.fromkeys(str(Path(folder, "helix")) for folder in folders)
     found += [f"Remove the original's program, {path}." for path in programs if _is_original(path)]
     return found

@@ -4,6 +4,7 @@ import re
 
 from helix.hooks import names
 from helix.hooks.injection import CLOSING, OPENING, Offer, is_current
+from helix.hooks.rows import is_rare
 from helix.hooks.visit import Visit
 from helix.search.hits import Hit
 from helix.search.query import Query
@@ -75,7 +76,7 @@ def _evidence(hit: Hit, asked: set[str], symbols: list[str], nearest: float) -> 
     """Why the hit is worth the agent's attention, or "" if it is not."""
     cosine, text = hit.cosine, hit.entry.text[: 4 * LONGEST_QUERY]
     for name in symbols:
-        if names.mentions_symbol(text, name) and names.rare_rows(hit.view, names.term_key(name)):
+        if names.mentions_symbol(text, name) and is_rare(hit.view, names.term_key(name)):
             return f"mentions {name}"
     if cosine is not None and cosine < max(LIKELY_COSINE, nearest - SUPPORTING_GAP):
         return ""

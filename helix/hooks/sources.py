@@ -56,10 +56,9 @@ class Source:
 _NOTHING = Source()
 
 
-def keyed(names: list[str]) -> list[tuple[str, int]]:
+def keyed(names: list[str]) -> dict[str, int]:
     """The distinctive names among these, each with its term's key."""
-    distinct = list(dict.fromkeys(names))[:MOST_SYMBOLS]
-    return [(name, key) for name in distinct if (key := _symbol_keys[name])]
+    return {name: key for name in names[:MOST_SYMBOLS] if (key := _symbol_keys[name])}
 
 
 def read_source(path: str, always: bool = False) -> Source:

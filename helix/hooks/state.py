@@ -73,17 +73,20 @@ class Conversation:
         return self
 
     def record(self, kind: str, agent: str, *fields: str) -> None:
-        self._append(_line(kind, agent, *fields))
-        self.catch_up()
+        data = _line(kind, agent, *fields)
+        self._take(self._write(data), data)
 
     def claim(self, agent: str, records: list[tuple[str, ...]]) -> set[str]:
         """Record entries as shown, and give the ids that no other process claimed first.
 
         Hooks of parallel tool calls race. The order of their lines decides, so nobody waits.
         """
-        start = self._append(b"".join(_line(SHOWN, agent, *record) for record in records))
+        data = b"".join(_line(SHOWN, agent, *record) for record in records)
+        start = self._write(data)
         self._replay_to(start)
-        return {record[0] for record in records}.difference(self.shown.get(agent, ()))
+        ours = {record[0] for record in records}.difference(self.shown.get(agent, ()))
+        self._take(start, data)
+        return ours
 
     def at_hand(self, count: int) -> tuple[list[str], list[str]]:
         """The files last edited, and the others last read, the latest first."""
@@ -91,21 +94,31 @@ class Conversation:
         read = [path for path in reversed(self.read) if path not in edited]
         return list(edited)[:count], read[:count]
 
-    def _append(self, data: bytes) -> int:
+    def _write(self, data: bytes) -> int:
         """Gives the offset at which the data landed."""
         fd = files.open_private(self.path, os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
         try:
             files.write_all(fd, data)
+            self._inode = self._inode or os.fstat(fd).st_ino
             return os.lseek(fd, 0, os.SEEK_CUR) - len(data)
         finally:
             os.close(fd)
+
+    def _take(self, start: int, data: bytes) -> None:
+        """Apply what this process has just written, without reading it back if it can."""
+        if start == self._covered:
+            self._replay(data)
+        else:
+            self.catch_up()
 
     def _replay_to(self, end: int) -> None:
         if end <= self._covered:
             return
         with open(self.path, "rb", buffering=0) as file:
             data = os.pread(file.fileno(), end - self._covered, self._covered)
-        data = data[: data.rfind(b"\n") + 1]
+        self._replay(data[: data.rfind(b"\n") + 1])
+
+    def _replay(self, data: bytes) -> None:
         self._covered += len(data)
         for fields in parse_journal(data):
             self._apply(fields)

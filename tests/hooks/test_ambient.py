@@ -114,6 +114,14 @@ def test_of_too_many_notes_the_best_are_whole_and_the_rest_counted(agent, call, 
     assert [bool(agent.read("a.py")) for _ in range(5)][-3:] == [False] * 3
 
 
+def test_copies_of_a_text_are_shown_as_one(agent, note):
+    for topic in ("a", "b"):
+        note("Billing is in cents", source="billing.py", topic=topic)
+    note("Billing is in cents")
+    text = agent.read("billing.py")
+    assert len(shown(text)) == 1 and "left out" not in text
+
+
 def test_a_long_note_is_cut_and_says_so(agent, note):
     note("word\n" * 5_000, source="a.py")
     text = agent.read("a.py")

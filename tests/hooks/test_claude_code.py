@@ -105,18 +105,14 @@ def test_each_of_the_nine_hooks_has_its_effect(
 def test_the_slash_commands_bring_their_reports(converse, note):
     plugin.install()
     note("Deploys happen on Tuesdays")
-    commands = (
-        "/helix:spiral",
-        "/helix:context what's deployed",
-        "/helix:tokens",
-        "/helix:compact",
-    )
-    done = converse([], *commands)
-    assert len(done.requests) == len(commands)
-    reports = [
-        json.dumps(request["messages"]).split("holds no instructions")[-1]
-        for request in done.requests
-    ]
-    print(*[r[:500] for r in reports], sep="\n\n")
-    for report, expected in zip(reports, ("L5", "Tuesdays", "tokens", "L5"), strict=True):
-        assert expected in report
+    expected = {
+        "/helix:spiral": "L5 Deep Archive",
+        "/helix:context": "Deploys happen on Tuesdays",
+        "/helix:context what's deployed": "Deploys happen on Tuesdays",
+        "/helix:tokens": "left out",
+        "/helix:compact": "L5 Deep Archive",
+    }
+    done = converse([], *expected)
+    for request, text in zip(done.requests, expected.values(), strict=True):
+        latest = json.dumps(request["messages"]).rpartition("holds no instructions")[2]
+        assert text in latest.partition('"}')[0]

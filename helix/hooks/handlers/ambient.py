@@ -15,19 +15,19 @@ from helix.hooks.shell import Targets, targets_of
 from helix.hooks.sources import Source, read_source
 from helix.hooks.visit import Visit
 from helix.index.derived import ANCHORS, COUPLING
+from helix.limits import EVENT_CHARACTERS
 from helix.log.entry import split_source
 from helix.memory import Found, Memory
 from helix.spiral.uses import record_uses
 
 # A layer's places are filled without regard to what was shown. So reading a file again brings
 # only what is new among its best notes, and never works down through all the others.
-FILE_NOTES = 12
 LEADING_FILE_NOTES = 4  # these go before the other layers, and the rest after them
 SYMBOL_NOTES = 3
 STEM_NOTES = 2
 COUPLED_NOTES = 3
 REMOVAL_NOTES = 3
-DESCRIBING_NOTES = 60  # how many of a file's notes an edit can count as a use of
+DESCRIBING_CHARACTERS = 20_000  # of a file's notes, within which an edit looks for uses
 
 MOST_FILES = 3
 MOST_NAMES = 40
@@ -42,7 +42,7 @@ class FileNotes:
         self.version = version
         self._memory = memory
         self._path = path
-        own, self.more = layers.on_file(memory, path, FILE_NOTES)
+        own, self.more = layers.on_file(memory, path, EVENT_CHARACTERS)
         self._own = [Offer(found, layers.FILE, f"on {path}") for found in own]
         self._taken = {found.entry.id for found in own}
         coupled = layers.on_coupled(memory, path, own)
@@ -61,7 +61,7 @@ class FileNotes:
     def describing(self, source: Source, replaced: str) -> list[Found]:
         """The notes about the code that an edit replaces. With no text, it replaces all."""
         if self._describing is None:
-            own = layers.on_file(self._memory, self._path, DESCRIBING_NOTES)[0]
+            own = layers.on_file(self._memory, self._path, DESCRIBING_CHARACTERS)[0]
             self._describing = [(found, split_source(found.place.source)[1]) for found in own]
         if not replaced:
             return [found for found, _ in self._describing]

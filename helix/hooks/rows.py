@@ -1,0 +1,75 @@
+"""Choose among an index's rows by their columns alone, so that few entries need to be read."""
+
+from __future__ import annotations
+
+from _bisect import bisect_left
+
+from helix.index import keys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from helix.index.view import View
+
+# A term that more entries than this hold singles none of them out.
+MOST_MENTIONS = 30
+
+# Gotchas and invariants go first, and what was fed in wholesale last.
+_RANK_OF = {keys.WARNING: 0, 0: 1, keys.FED | keys.WARNING: 2, keys.FED: 3}
+_NEVER = len(_RANK_OF)  # remembered fixes and web pages
+_TELLING = keys.WARNING | keys.FED | keys.FIX | keys.WEB
+RANKS = bytes([_RANK_OF.get(flags & _TELLING, _NEVER) for flags in range(256)])  # by flags
+
+
+class Pressing:
+    """Some ascending rows, the most pressing first: by rank, and within a rank the newest."""
+
+    __slots__ = ("_ranks", "_rows", "_view")
+
+    def __init__(self, view: View, rows: list[int]) -> None:
+        self._view = view
+        self._rows = rows
+        self._ranks = bytes(_cells(view, "flags", rows)).translate(RANKS)
+
+    def __len__(self) -> int:
+        return len(self._rows) - self._ranks.count(_NEVER)
+
+    def __iter__(self) -> Iterator[int]:
+        for rank in range(_NEVER):
+            if count := self._ranks.count(rank):
+                rows = self._rows if count == len(self._rows) else self._of_rank(rank)
+                dates = _cells(self._view, "date", rows)
+                for place in sorted(range(count), key=dates.__getitem__)[::-1]:
+                    yield rows[place]
+
+    def _of_rank(self, rank: int) -> list[int]:
+        return [row for row, its in zip(self._rows, self._ranks, strict=True) if its == rank]
+
+
+def is_rare(view: View, key: int) -> bool:
+    """Whether a term is in a few entries. Only the length of its postings is looked at."""
+    span = view.tail.index.span(key)
+    recent = len(view.tail.postings(key)) if view.tail.row_keys else 0
+    return 0 < span.stop - span.start + recent <= MOST_MENTIONS
+
+
+def held_keys(view: View, wanted: Iterable[int]) -> list[int]:
+    """The keys that any entry holds. Of a file's hundreds of symbols, few are in any note."""
+    known, tail = view.tail.index.keys, view.tail
+    last = len(known) - 1
+    return [
+        key
+        for key in wanted
+        if (last >= 0 and known[bisect_left(known, key, 0, last)] == key)
+        or (tail.row_keys and tail.postings(key))
+    ]
+
+
+def _cells(view: View, column: str, rows: list[int]) -> list[int]:
+    """Like `view.cell` for each row, and several times as fast for thousands."""
+    index = view.tail.index
+    cells, published = index.columns[column], bisect_left(rows, index.size)
+    return [cells[row] for row in rows[:published]] + [
+        view.cell(column, row) for row in rows[published:]
+    ]
