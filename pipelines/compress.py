@@ -180,8 +180,8 @@ def _regroup(
         for originals in set(before.get(topic, ())) - wanted:
             del shelf.summaries[originals]
         for originals in sorted(wanted - shelf.summaries.keys()):
-            if summary := _first_summary(view, originals):
-                shelf.put(summary)
+            if new := _first_summary(view, originals):
+                shelf.put(new)
                 if workspace.out_of_time():
                     return left
         left.remove(topic)
@@ -200,7 +200,7 @@ def _first_summary(view: View, originals: tuple[str, ...]) -> Summary | None:
 def _compressible(view: View, now: int) -> Mask:
     """A summary has no place for the marks of a doubtful, stale or superseded entry."""
     arrays = view.arrays
-    rows = arrays.ordinary & (levels_by_row(view, now) == DEEPEST)
+    rows: Mask = arrays.ordinary & (levels_by_row(view, now) == DEEPEST)
     rows &= arrays["confidence"] >= LEAST_CONFIDENCE
     for row in np.flatnonzero(rows).tolist():
         entry_id = view.id_at(row)

@@ -10,7 +10,7 @@ import queue
 import sys
 import threading
 from collections.abc import Callable
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import msgspec
 from msgspec import Struct
@@ -51,7 +51,8 @@ def load(name: str) -> Callable[[Prompt], Completion]:
     import mlx.core as mx
     import mlx_lm
 
-    model, tokenizer, *_ = mlx_lm.load(folder)
+    loaded: tuple[Any, ...] = mlx_lm.load(folder)
+    model, tokenizer = loaded
     on_gpu = mx.default_device().type == mx.gpu
     device = "cpu" if not on_gpu else "metal" if mx.metal.is_available() else "gpu"
 

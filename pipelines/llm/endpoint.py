@@ -58,6 +58,8 @@ class Endpoint:
         if status in _REFUSED and self._extras:
             self._extras = {}
             status, body = self._post(prompt)
+        if status in _REFUSED:  # its body may quote the notes, and errors are logged
+            raise ModelError(f"{self._name} refused the request with {status}; check llm.model")
         if status != 200:
             said = clip(printable(" ".join(body.decode(errors="replace").split())), 160)
             raise ModelError(f"{self._name} answered {status}: {said}")

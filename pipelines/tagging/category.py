@@ -9,18 +9,19 @@ OPENING_CHARACTERS = 240  # further on, a phrase is an aside and not the point
 
 # Far stricter than a briefing's cues: those only rank entries, while a tag is a claim about one.
 _PHRASES = {
-    "architecture": r"architecture (?:is|has)|is responsible for|is (?:split|divided) into"
+    "architecture": r"(?:the|our) architecture (?:is|has)|is responsible for"
+    r"|is (?:split|divided) into"
     r"|(?:system|service|module|app|application|package|layer) consists of",
     "data-flow": r"(?:data|requests?|events?|messages?) (?:flows?|go|goes) (?:from|through)",
-    "invariant": r"must (?:never|always|not|only)|(?:should|may) never|invariant is|^never|^always",
+    "invariant": r"must (?:never|always|not|only)|(?:should|may) never|invariant is|^never",
     "gotcha": r"beware|watch out|be careful|pitfall|silently (?:fails|ignores|drops|truncates)"
     r"|fails silently|surprisingly",
     "decision": r"we (?:have )?(?:decided|chose|chosen|opted|settled on|went with)|decided to",
     "how-to": r"^how (?:to|do)|^to \w+[^.\n]{0,80}[,:] (?:run|use|set|call|pass)",
     "performance": r"(?:\d ?[x×%]|times) (?:faster|slower)|speeds? up|speedup|bottleneck"
     r"|(?:improves?|better) (?:the )?performance|performance (?:improvements?|regression)",
-    "gap": r"^todo|^fixme|(?:is|are) not (?:yet (?:implemented|supported)|\w+ed yet)"
-    r"|known limitation|still needs? to be",
+    "gap": r"^todo|^fixme|(?:is|are) not (?:yet )?implemented"
+    r"|not yet supported|not supported yet|known limitation|still needs? to be",
 }
 _PATTERNS = {tag: re.compile(rf"\b(?:{phrases})\b") for tag, phrases in _PHRASES.items()}
 

@@ -103,7 +103,7 @@ def test_step_by_step_gives_what_one_run_from_nothing_gives(call, memory, store,
 
 def test_one_tag_in_a_large_store_does_not_spread_to_all_that_is_vaguely_like_it(store, run):
     store(*RETRIES, tags="webhook")
-    vague = "The chat bot posts to a webhook when a deploy has finished."
+    vague = "The deploy webhook times out after a minute."
     store(vague)
     assert vague in run()
     store(*(f"Shelf {number} holds spare cables." for number in range(240)))

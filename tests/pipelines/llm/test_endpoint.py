@@ -31,11 +31,12 @@ def test_strict_server_is_asked_again_with_standard_fields_alone():
     ("reply", "cause"),
     [
         ((404, b'{"error":\n"no such model"}'), "answered 404: .*no such model"),
+        ((422, b"bad input: hunter2"), "refused the request with 422"),
         ((200, b"<html>"), "gave no chat completion"),
         ((200, b'{"choices": []}'), "gave no chat completion"),
         ((200, b" " * 2_000_000), "does not stop answering"),
     ],
-    ids=["refusal", "page", "empty", "flood"],
+    ids=["unknown", "echo", "page", "empty", "flood"],
 )
 def test_bad_reply_is_an_error_that_names_the_cause_and_no_password(reply, cause):
     with chat_server(lambda _: reply) as server, pytest.raises(ModelError, match=cause) as raised:
