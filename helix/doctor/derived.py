@@ -12,11 +12,12 @@ from helix.disk.sections import map_sections
 from helix.doctor.finding import Finding, ok, problem
 from helix.doctor.logs import keep_copy
 from helix.doctor.workers import run_jobs
+from helix.embedding.vectors import VERSION as VECTORS_VERSION
 from helix.embedding.vectors import VectorFile
 from helix.errors import NewerFormatError
 from helix.home import INDEX, VECTORS, Home, Store
+from helix.index import published
 from helix.index.derived import TABLES
-from helix.index.published import open_index
 from helix.memory import Memory
 from helix.render import plural
 from helix.spiral.database import DATABASE, VERSION
@@ -51,11 +52,12 @@ def _rebuild(home: Home, store: Store, name: str) -> str:
 
 
 def _is_sound_index(path: str) -> bool:
-    return open_index(path, verify=True) is not None
+    return published.open_index(path, verify=True) is not None or _is_older(path, published.VERSION)
 
 
 def _is_sound_table(path: str) -> bool:
-    return map_sections(path, lookup.MAGIC, lookup.VERSION, verify=True) is not None
+    sections = map_sections(path, lookup.MAGIC, lookup.VERSION, verify=True)
+    return sections is not None or _is_older(path, lookup.VERSION)
 
 
 def _are_sound_vectors(path: str) -> bool:
@@ -63,7 +65,13 @@ def _are_sound_vectors(path: str) -> bool:
     vectors = VectorFile(path).refresh()
     if vectors.newer_version:
         raise NewerFormatError(path, vectors.newer_version)
-    return vectors.dimensions > 0
+    return vectors.dimensions > 0 or _is_older(path, VECTORS_VERSION)
+
+
+def _is_older(path: str, version: int) -> bool:
+    """After an upgrade, the jobs replace such a file when they next run."""
+    with open(path, "rb") as file:
+        return 0 < int.from_bytes(file.read(8)[4:], "little") < version
 
 
 def _is_sound_database(path: str) -> bool:

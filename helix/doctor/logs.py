@@ -65,10 +65,10 @@ def _check_log(view: View) -> Iterator[Finding]:
     view.refresh()
     if not damage:
         yield ok(f"{store.log}: {plural(view.arrays.count, 'entry')}, all sound")
+        yield from _check_snapshots(view)
     for path in aside:
         what = "a copy from before a repair" if COPY_SUFFIX in path else "a torn, damaged record"
         yield remark(f"{path} holds {what}", "save any text that you miss, then delete it")
-    yield from _check_snapshots(view)
 
 
 def _damage(store: Store) -> list[Record]:

@@ -1,0 +1,65 @@
+"""The `ops/faults` program."""
+
+import sys
+
+import click
+
+from ops.proofs import soak as long_runs
+from ops.proofs.kills import KillRun
+from ops.proofs.ledger import Ledger
+from ops.proofs.scratch import scratch_home
+
+seed_option = click.option("--seed", default=1, help="Fixes the calls and the faults, not timing.")
+
+
+@click.group()
+def faults() -> None:
+    """Each run uses a scratch home, and exits with 1 if a note is lost or anything fails."""
+
+
+@faults.command()
+@click.option("--kills", "count", default=1_000, show_default=True)
+@seed_option
+def kill(count: int, seed: int) -> None:
+    """Kill servers and workers during stores, edits, compaction and every job."""
+    with scratch_home() as home:
+        run = KillRun(home, seed)
+        run.run(count)
+    print(f"faults injected: {run.kills.total()}")
+    for target, kills in sorted(run.kills.items()):
+        print(f"  {target}: {kills}")
+    _report(run.ledger)
+
+
+@faults.command()
+@click.option("--servers", default=8, show_default=True)
+@click.option("--seconds", default=600, show_default=True)
+@seed_option
+def soak(servers: int, seconds: int, seed: int) -> None:
+    """Run several servers and the daemon together."""
+    with scratch_home() as home:
+        ledger = long_runs.soak(home, seed, servers, seconds)
+    _report(ledger)
+
+
+@faults.command()
+@click.option("--rounds", default=10_000, show_default=True)
+@seed_option
+def memory(rounds: int, seed: int) -> None:
+    """Store and search in one server, and watch its memory."""
+    with scratch_home() as home:
+        ledger, sizes = long_runs.rounds(home, seed, rounds)
+    print(f"resident MiB after each tenth: {' '.join(f'{size:.1f}' for size in sizes)}")
+    _report(ledger)
+
+
+def _report(ledger: Ledger) -> None:
+    for name, count in sorted(ledger.counts.items()):
+        print(f"{name}: {count}")
+    errors = list(dict.fromkeys(ledger.errors))
+    print(f"notes lost: {len(ledger.lost)}", f"errors: {len(errors)}", *errors[:20], sep="\n")
+    sys.exit(bool(ledger.lost or errors))
+
+
+if __name__ == "__main__":
+    faults(prog_name="ops/faults")

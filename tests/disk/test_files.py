@@ -1,0 +1,57 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from helix.disk import files
+from helix.disk.lock import Lock, is_held
+from helix.disk.lookup import Lookup, publish_lookup
+from helix.errors import BusyError, NewerFormatError
+
+
+def test_a_replacement_that_fails_leaves_the_old_file_and_no_draft(tmp_path):
+    def chunks():
+        yield b"half"
+        raise OSError("no space")
+
+    path = tmp_path / "new/folder/file"
+    files.replace(str(path), [b"old"])
+    with pytest.raises(OSError, match="no space"):
+        files.replace(str(path), chunks())
+    assert (os.listdir(path.parent), path.read_bytes()) == (["file"], b"old")
+    assert [p.stat().st_mode & 0o777 for p in (path, *path.parents[:2])] == [0o600, 0o700, 0o700]
+
+
+def test_a_lock_is_free_once_its_holder_is_killed(tmp_path):
+    path = str(tmp_path / "lock")
+    holding = f"from helix.disk.lock import Lock\nwith Lock({path!r}): input('!')"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", holding], **pipes) as holder:
+        holder.stdout.read(1)
+        with pytest.raises(BusyError), Lock(path):
+            pass
+        holder.kill()
+    assert not is_held(path)
+
+
+def test_a_table_with_any_byte_flipped_or_cut_reads_as_empty(tmp_path):
+    path = tmp_path / "table.bin"
+    publish_lookup(str(path), {"a": "1", "é": ""})
+    assert dict(Lookup(str(path)).items()) == {"a": "1", "é": ""}
+    data = path.read_bytes()
+    for place in range(len(data)):
+        for damaged in (data[:place], data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]):
+            path.write_bytes(damaged)
+            assert not Lookup(str(path)).sound
+
+
+def test_a_table_from_a_newer_helix_is_never_overwritten(tmp_path):
+    path = Path(tmp_path / "table.bin")
+    publish_lookup(str(path), {"a": "1"})
+    newer = path.read_bytes()[:4] + b"\2" + path.read_bytes()[5:]
+    path.write_bytes(newer)
+    with pytest.raises(NewerFormatError):
+        publish_lookup(str(path), {"a": "2"})
+    assert (Lookup(str(path)).get("a"), path.read_bytes()) == ("", newer)

@@ -1,0 +1,159 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from helix.doctor import moved
+from helix.doctor.checks import CHECKS, run_check
+from helix.errors import HelixError
+from helix.home import CONFIG, INDEX
+from helix.hooks.errorlog import log_error
+from helix.memory import open_memory
+from helix.snapshots import snapshots, take_snapshot
+from helix.tools.table import call_tool
+from pipelines.jobs import JOBS
+from pipelines.runner import Runner
+from tests.support.processes import helix, run
+
+
+def check(name, repair=False):
+    return list(run_check(CHECKS[name], open_memory(), repair))
+
+
+def states(name, repair=False):
+    return [finding.state for finding in check(name, repair)]
+
+
+def texts():
+    return [entry.text for entry in open_memory().refresh().view().entries()]
+
+
+def damage(log, word):
+    log.write_bytes(log.read_bytes().replace(word, b"?" + word[1:]))
+
+
+@pytest.fixture
+def log(call, memory):
+    call("batch", entries=[{"text": word, "source": "a.py"} for word in ("one", "two", "three")])
+    return Path(memory.view().store.log)
+
+
+def test_all_is_well_on_a_fresh_machine_beside_another_workers_package(project, tmp_path):
+    for package in ("workers", "helix", "pipelines"):
+        (project / package).mkdir()
+        (project / package / "__init__.py").write_text("raise SystemExit('not ours')")
+    (scratch := tmp_path / "scratch").mkdir()
+    output = helix("doctor", env=os.environ | {"TMPDIR": str(scratch), "PATH": "/usr/bin:/bin"})
+    for words in ("over MCP", "by other words", "never be sent twice", "plugin", "all is well"):
+        assert words in output.stdout
+    assert not list(scratch.glob("helix-doctor-*"))
+    assert str(scratch) not in run("ps", "-A", "-ww", "-o", "args=").stdout
+    assert not open_memory().home.all_stores()
+
+
+def test_each_problem_comes_with_a_fix_and_makes_the_exit_code_1(log, memory):
+    damage(log, b"two")
+    Path(memory.home.file(CONFIG)).write_text("[embeding]\nmodel = 'x'")
+    done = helix("doctor", "--json", check=False)
+    report = json.loads(done.stdout)
+    problems = [finding for finding in report["findings"] if finding["state"] == "problem"]
+    assert (done.returncode, report["ok"]) == (1, False)
+    assert {"config", "logs"} <= {finding["check"] for finding in problems}
+    assert all(finding["fix"] for finding in problems)
+
+
+def test_a_repair_restores_what_a_snapshot_has_and_keeps_a_copy_until_a_compaction(
+    log, call, memory
+):
+    take_snapshot(memory.view(), memory.now())
+    before = list(memory.view().entries())
+    call("batch", entries=[{"text": "four"}, {"text": "five"}])
+    call("edit", action="delete", id=before[2].id)
+    for word in (b"two", b"four"):
+        damage(log, word)
+    damaged = log.read_bytes()
+    assert states("logs") == ["problem"] and log.read_bytes() == damaged
+
+    assert states("logs", repair=True) == ["repaired"]
+    assert states("logs") == ["ok", "remark"]
+    [copy] = log.parent.glob("data.log.torn-*")
+    assert copy.read_bytes() == damaged
+    assert "damaged" not in call("edit", action="restore", id=before[2].id).full_text()
+    assert list(memory.view().entries())[:3] == before
+    assert texts() == ["one", "two", "three", "five"]
+    call("topics", action="compact", log=True)
+    assert not copy.exists()
+
+
+def test_a_repair_restores_any_damaged_byte_from_a_snapshot(log, call, memory):
+    call("edit", action="revise", topic="general", index=0, text="uno")
+    take_snapshot(memory.view(), memory.now())
+    data = log.read_bytes()
+    for place in range(len(data)):
+        log.write_bytes(data[:place] + bytes([data[place] ^ 0xFF]) + data[place + 1 :])
+        assert states("logs", repair=True)[0] == "repaired"
+        assert log.read_bytes() == data, place
+
+
+def test_a_lost_log_points_to_its_snapshot(log, memory):
+    take_snapshot(memory.view(), memory.now())
+    log.unlink()
+    [found] = [finding for finding in check("logs") if finding.state == "problem"]
+    assert "3 entries" in found.message
+    assert f"helix import {snapshots(memory.view().store)[0]}" in found.fix
+
+
+def test_a_newer_log_is_a_problem_that_no_repair_touches(log):
+    log.write_bytes(newer := b"AMRL\2" + log.read_bytes()[5:])
+    assert states("logs", repair=True) == ["problem"]
+    assert log.read_bytes() == newer
+
+
+def test_a_damaged_index_is_built_anew(log, memory):
+    memory.view().publish()
+    (log.parent / INDEX).write_bytes(b"junk")
+    assert "problem" in states("derived files")
+    assert "repaired" in states("derived files", repair=True)
+    assert open_memory().refresh().view().published == log.stat().st_size
+
+
+def test_a_model_that_cannot_be_loaded_and_the_job_that_needs_it_are_problems(log, memory):
+    Path(memory.home.file(CONFIG)).write_text("[embedding]\nmodel = './missing'")
+    Runner(memory.home).run(JOBS["embed"], memory.view().store)
+    assert states("embedding model") == ["problem"]
+    assert "./missing" in check("workers")[-1].message
+
+
+def test_a_language_model_that_was_asked_for_and_does_not_run_is_a_problem(memory):
+    Path(memory.home.file(CONFIG)).write_text("[llm]\nbackend = 'openai'")
+    [found] = check("language model")
+    assert found.state == "problem" and "llm.url" in found.message
+
+
+def test_the_hooks_errors_are_shown(memory):
+    log_error(memory.home, "ambient", HelixError("the event is empty"))
+    assert "the event is empty" in check("hooks")[0].message
+
+
+@pytest.mark.parametrize("stored_since", [[], ["four"]])
+def test_the_store_of_a_repository_that_moved_is_relinked(log, project, monkeypatch, stored_since):
+    (project / "a.py").touch()
+    monkeypatch.chdir(new_place := shutil.move(project, project.with_name("renamed")))
+    for text in stored_since:
+        call_tool(open_memory(), "store", {"text": text, "terse": True})
+    [offer] = check("projects")
+    assert "moved here" in offer.message and f"--relink {log.parent.name}" in offer.fix
+
+    helix("doctor", "--relink", log.parent.name)
+    assert texts() == [*stored_since, "one", "two", "three"]
+    assert [store.root() for store in open_memory().home.all_stores()] == [str(new_place)]
+    assert states("projects") == ["ok"]
+
+
+def test_the_store_of_a_project_that_still_exists_cannot_be_taken(log, tmp_path):
+    (tmp_path / "other").mkdir()
+    with pytest.raises(HelixError, match="whose project is gone"):
+        moved.relink(open_memory(start=str(tmp_path / "other")), log.parent.name)
+    assert texts() == ["one", "two", "three"]

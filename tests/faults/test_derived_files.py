@@ -1,0 +1,126 @@
+"""Everything but the log can be deleted or damaged, under a running server too."""
+
+import contextlib
+import os
+import random
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+from helix.daemon.status import job_status
+from helix.doctor.derived import check_derived_files
+from helix.embedding.embedded import Embedded
+from helix.home import CONFIG, INDEX, LOG, ROOTS, VECTORS
+from helix.index.derived import STANDINGS, TABLES
+from helix.memory import open_memory
+from helix.spiral.database import DATABASE
+from pipelines.jobs import JOBS
+from pipelines.runner import Runner
+from tests.support.processes import server, wait_for
+from workers.queues import QUEUE
+
+NOTES = [
+    {"text": f"The {thing} is rebuilt every night.", "source": "cart.py:1", "date": "2024-02-01"}
+    for thing in ("cart", "cart total", "mail queue", "stock list")
+]
+# No search here finds these, so they stay in L5, and get a summary.
+UNUSED = [
+    {"text": f"Tax rates for {land} come from the ledger.", "topic": "tax", "date": "2024-02-01"}
+    for land in ("Spain", "France", "Italy", "Poland")
+]
+
+
+def flip(path):
+    with path.open("r+b") as file:
+        file.seek(middle := path.stat().st_size // 2)
+        byte = file.read(1) or b"\0"
+        file.seek(middle)
+        file.write(bytes([byte[0] ^ 0xFF]))
+
+
+def scramble(path):
+    with path.open("r+b") as file:
+        file.write(random.Random(1).randbytes(path.stat().st_size))
+
+
+HARMS = {
+    "deleted": Path.unlink,
+    "flipped": flip,
+    "scrambled": scramble,
+    "halved": lambda path: os.truncate(path, path.stat().st_size // 2),
+    "emptied": lambda path: os.truncate(path, 0),
+}
+
+
+@pytest.fixture
+def store(call, memory, project):
+    (project / "cart.py").write_text("def total(): ...\n")
+    call("batch", entries=NOTES)
+    call("batch", entries=UNUSED)
+    call("read", topic="general", index=0)
+    return memory.view().store
+
+
+def derived_files(store):
+    paths = [Path(store.file(name)) for name in (INDEX, VECTORS, DATABASE, *TABLES)]
+    return [path for path in paths if path.exists()]
+
+
+def is_whole(memory):
+    view = open_memory().refresh().view()
+    sound = all(finding.state == "ok" for finding in check_derived_files(memory))
+    return sound and view.published == view.log.size and not len(Embedded(view).refresh().waiting)
+
+
+def test_each_derived_file_is_rebuilt_and_a_running_server_goes_on_finding(memory, store):
+    runner = Runner(memory.home)
+    assert runner.run_all([store]) == {}
+    assert {INDEX, VECTORS, DATABASE} < {path.name for path in derived_files(store)}
+    log = Path(store.log).read_bytes()
+    with server() as session:
+        for path in derived_files(store):
+            for name, harm in HARMS.items():
+                session("search", query="nightly basket", topic="general")
+                harm(path)
+                assert "mail queue" in session("search", query="mail queue", limit=1), (path, name)
+                assert runner.run_all([store]) == {}
+                assert path.exists() and is_whole(memory), (path, name)
+    assert Path(store.log).read_bytes() == log
+
+
+def test_the_daemon_outlives_its_queue_and_every_other_file_but_the_log(memory, store):
+    home = Path(memory.home.path)
+    with server(env={"HELIX_AUTOSTART": "1"}) as session:
+        for name in ("deleted", "scrambled", "emptied"):
+            wait_for(lambda: is_whole(memory))
+            for path in (home / QUEUE, home / f"{QUEUE}-wal"):
+                HARMS[name](path)
+            session("store", text=f"The queue was {name}.")
+        wait_for(lambda: is_whole(memory))
+        for path in home.rglob("*"):
+            if path.is_file() and path.name not in (LOG, CONFIG, ROOTS):
+                path.unlink(missing_ok=True)
+        assert "mail queue" in session("search", query="mail queue", limit=1)
+        wait_for(lambda: is_whole(memory) and all(job_status(store, j).last_run for j in JOBS))
+
+
+def test_files_from_a_newer_helix_are_refused_clearly_and_left_untouched(call, memory, store):
+    runner = Runner(memory.home)
+    runner.run_all([store])
+    newer = [Path(store.file(name)) for name in (INDEX, VECTORS, STANDINGS)]
+    for path in newer:
+        data = path.read_bytes()
+        path.write_bytes(data[:4] + b"\x63" + data[5:])
+    newer.append(Path(store.file(DATABASE)))
+    with contextlib.closing(sqlite3.connect(newer[-1])) as database:
+        database.execute("PRAGMA user_version = 99")
+    before = [path.read_bytes() for path in newer]
+
+    call("store", text="Still writable.", terse=True)
+    assert "mail queue" in call("search", query="mail").text
+    errors = runner.run_all([store], force=True)
+    assert {"reindex", "embed", "evolve"} <= {job.split()[0] for job in errors}
+    assert all("from a newer Helix" in error for error in errors.values())
+    assert [f.state for f in check_derived_files(memory)].count("problem") == len(newer)
+    assert [path.read_bytes() for path in newer] == before

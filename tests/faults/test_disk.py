@@ -1,0 +1,160 @@
+"""A failing disk or clock gives a clear error, no false acknowledgement, and no lasting harm."""
+
+import errno
+import os
+import resource
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from helix.daemon.status import job_status
+from helix.errors import HelixError
+from helix.memory import open_memory
+from helix.tools.table import call_tool
+from pipelines.jobs import JOBS
+from pipelines.runner import Runner
+from tests.support.processes import HELIX, helix, run, server
+
+
+class SmallDisk:
+    """A real file system of 1 MiB, which only a shell in a namespace of its own has mounted."""
+
+    def __init__(self, shell, folder):
+        self._shell, self._folder = shell, folder
+        self.path = Path(f"/proc/{shell.pid}/root{folder}")
+        self.home = str(self.path / "home")
+
+    def mount(self, options):
+        self._shell.stdin.write(f"mount {options} '{self._folder}'; echo $?\n")
+        self._shell.stdin.flush()
+        assert self._shell.stdout.readline() == "0\n"
+
+    def fill(self):
+        with pytest.raises(OSError, match="No space"):
+            (self.path / "filler").write_bytes(bytes(2 << 20))
+
+
+@pytest.fixture
+def disk(tmp_path):
+    if not shutil.which("unshare") or run("unshare", "-rm", "true", check=False).returncode:
+        pytest.skip("needs `unshare -rm`, to mount a small disk")
+    (tmp_path / "disk").mkdir()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(["unshare", "-rm", "sh"], **pipes) as shell:
+        disk = SmallDisk(shell, tmp_path / "disk")
+        disk.mount("-t tmpfs -o size=1m tmpfs")
+        yield disk
+
+
+def texts(folder=None):
+    view = open_memory(folder).refresh().view()
+    assert not view.damage() and view.tail.end == view.log.size
+    return [entry.text for entry in view.entries()]
+
+
+def test_a_full_disk_refuses_writes_serves_reads_and_recovers(disk, clock):
+    long = "a long note " * 1000 + "ends"
+    runner = Runner(open_memory(disk.home).home, clock)
+    with server(disk.home) as session:
+        session("store", text="Prices are whole cents.")
+        [store] = runner.home.all_stores()
+        disk.fill()
+        assert "No space left on device; nothing changed" in session.refusal("store", text=long)
+        assert "No space" in session.refusal("topics", action="compact", log=True)
+        assert "whole cents" in session("search", query="prices")
+        with pytest.raises(OSError, match="No space"):
+            runner.run(JOBS["reindex"], store)
+        assert texts(disk.home) == ["Prices are whole cents."]
+
+        (disk.path / "filler").unlink()
+        session("store", text=long)
+    runner.run(JOBS["reindex"], store)
+    assert texts(disk.home) == ["Prices are whole cents.", long]
+    assert open_memory(disk.home).refresh().view().published == os.path.getsize(store.log)
+    assert not list(disk.path.rglob("*.tmp"))
+
+
+def test_a_read_only_home_refuses_writes_serves_reads_and_recovers(disk):
+    call_tool(open_memory(disk.home), "store", {"text": "Prices are whole cents.", "terse": True})
+    disk.mount("-o remount,ro")
+    with server(disk.home, env={"HELIX_AUTOSTART": "1"}) as session:
+        assert "Read-only file system; nothing changed" in session.refusal("store", text="no")
+        assert "whole cents" in session("search", query="prices")
+        assert "whole cents" in session("brief")
+        disk.mount("-o remount,rw")
+        session("store", text="yes")
+    run(HELIX + "-bg", "stop", disk.home)
+    assert texts(disk.home) == ["Prices are whole cents.", "yes"]
+
+
+def test_a_write_that_stops_at_any_byte_leaves_nothing_behind(call, memory):
+    first = call("store", text="first", terse=True).entries[0].entry.id
+    log = Path(memory.view().store.log)
+    before, limits = log.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    for room in range(1000):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + room, limits[1]))
+        try:
+            call("edit", action="revise", id=first, text="second")
+            break
+        except HelixError as error:
+            assert "File too large; nothing changed" in str(error)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert log.read_bytes() == before
+    assert (texts(), log.stat().st_size) == (["second"], len(before) + room)
+
+
+def test_a_write_is_synced_before_it_is_acknowledged_and_undone_if_that_fails(call, tmp_path):
+    strace = ["strace", "-o", tmp_path / "trace", "-e", "trace=fsync"]
+    if not shutil.which("strace") or run(*strace, "true", check=False).returncode:
+        pytest.skip("needs strace, to make the system call fail")
+    call("store", text="first", terse=True)
+    failing = [*strace, "-e", "inject=fsync:error=EIO", HELIX]
+    done = run(*failing, "store", "second", "--terse", check=False)
+    assert done.returncode == 1 and not done.stdout
+    assert "Input/output error; nothing changed" in done.stderr
+    assert texts() == ["first"]
+    helix("store", "second", "--terse")
+    assert texts() == ["first", "second"]
+
+
+def test_a_write_that_was_read_and_then_undone_is_forgotten(call, memory, monkeypatch):
+    call("store", text="first", terse=True)
+    reader = open_memory()
+
+    def fail(fd):
+        reader.refresh().view().publish()
+        raise OSError(errno.EIO, "Input/output error")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("helix.disk.files.sync", fail)
+        with pytest.raises(HelixError, match="nothing changed"):
+            call("store", text="ghost", terse=True)
+    call("store", text="third", terse=True)
+    assert texts() == [e.text for e in reader.refresh().view().entries()] == ["first", "third"]
+
+
+def test_a_batch_that_reaches_one_store_of_two_says_so(call, memory):
+    os.symlink("/dev/full", memory.view("global").store.log)
+    with pytest.raises(HelixError, match="only the project store changed"):
+        call("batch", entries=[{"text": "here"}, {"text": "everywhere", "scope": "global"}])
+
+
+@pytest.mark.parametrize("days", [-20_000, -400, 400, 9_000])
+def test_writes_searches_and_jobs_go_on_when_the_clock_jumps(call, memory, clock, days):
+    runner = Runner(memory.home, clock)
+    for number, jump in enumerate((0, days, -days)):
+        clock.advance(days=jump)
+        call("store", text=f"Cart rule {number}.", terse=True)
+        assert len(call("search", query="cart", mode="or").entries) == number + 1
+        assert runner.run_all(memory.home.all_stores()) == {}
+        assert job_status(memory.view().store, "snapshot").last_run == clock()
+
+
+def test_a_clock_beyond_the_formats_range_is_named_as_the_cause(call, clock):
+    clock.advance(days=365 * 40)
+    with pytest.raises(HelixError, match="clock"):
+        call("store", text="from the future")
+    assert texts() == []

@@ -1,0 +1,42 @@
+"""The quick forms of `ops/faults`."""
+
+import random
+import sys
+from pathlib import Path
+
+from ops.proofs.kills import TARGETS
+from ops.proofs.ledger import Ledger
+from pipelines.jobs import JOBS
+from tests.support.processes import run
+
+
+def faults(*arguments):
+    checkout = Path(__file__).parents[2]
+    output = run(sys.executable, "-m", "ops.proofs.faults", *arguments, cwd=checkout).stdout
+    return dict(line.strip().rsplit(": ", 1) for line in output.splitlines())
+
+
+def test_no_acknowledged_write_is_lost_when_servers_and_workers_are_killed():
+    """W2 as well: three servers write while one of them compacts."""
+    report = faults("kill", "--kills", 2 * len(TARGETS))
+    assert int(report["faults injected"]) == 2 * len(TARGETS)
+    assert {f"the {job} job" for job in JOBS} <= report.keys()
+    assert int(report["notes acknowledged"]) > 20
+    assert (report["notes lost"], report["errors"]) == ("0", "0")
+
+
+def test_a_servers_memory_is_flat_after_warm_up():
+    """M2"""
+    sizes = faults("memory", "--rounds", 500)["resident MiB after each tenth"].split()
+    assert float(sizes[-1]) - float(sizes[3]) < 8
+
+
+def test_the_audit_notices_a_lost_note_and_a_doubled_one(call):
+    ledger = Ledger(random.Random(1))
+    lost, doubled = ledger.call("store"), ledger.call("store")
+    for each in (lost, doubled):
+        ledger.answered(each, None)
+    for _ in range(2):
+        call("store", **doubled.arguments, terse=True)
+    ledger.audit()
+    assert (ledger.lost, ledger.errors) == ({"n0"}, ["n1 is there 2 times"])
