@@ -1,18 +1,18 @@
 """Find what needs tidying. Only the pairs that `relate` found alike are read, and each once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 
 from helix.home import LOG
 from helix.index import keys
 from helix.index.arrays import Mask
 from helix.index.derived import ANCHORS, INSIGHTS, RELATIONS
 from helix.index.view import View
-from helix.log.entry import FROM_CHECKPOINT, Entry, id_number, is_id
+from helix.log.entry import FROM_CHECKPOINT, Entry, is_id
 from helix.memory import load
 from helix.spiral.comparison import compare
 from helix.spiral.database import open_database
@@ -30,23 +30,28 @@ LINK_OVERLAP = 0.6
 MERGE_SHARE = 0.6
 MERGE_ENTRIES = 3
 
+# Relate drops a pair when either entry changes, and its verdict goes with it.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS judged (
-    id TEXT, other TEXT, mark TEXT, verdict TEXT, PRIMARY KEY (id, other)
+    id TEXT, other TEXT, verdict TEXT, texts INTEGER, apart INTEGER, priority REAL,
+    PRIMARY KEY (id, other)
 ) WITHOUT ROWID;
+CREATE TRIGGER IF NOT EXISTS unjudge AFTER DELETE ON relations BEGIN
+    DELETE FROM judged WHERE id = min(old.id, old.other) AND other = max(old.id, old.other);
+END;
 """
-_PAIRS = f"""
-SELECT id, other, kind, strength, mark, verdict FROM (
-    SELECT min(id, other) AS id, max(id, other) AS other, min(kind) AS kind, strength
-    FROM relations WHERE kind IN ({relate.SIMILAR}, {relate.WORDED}) GROUP BY 1, 2
-) LEFT JOIN judged USING (id, other)
+_UNJUDGED = f"""
+FROM relations AS r WHERE kind IN ({relate.SIMILAR}, {relate.WORDED}) AND NOT EXISTS (
+    SELECT 1 FROM judged WHERE id = min(r.id, r.other) AND other = max(r.id, r.other)
+)
 """
 
 
-class Pair(Struct, frozen=True, gc=False):
-    rows: tuple[int, int]
-    strength: float
-    verdict: str  # a `Kind`, or "" for none
+class Judgement(NamedTuple):
+    verdict: str = ""  # a `Kind`, or "" for none
+    texts: int = 0  # see `texts_mark`
+    apart: bool = False  # in two topics
+    priority: float = 0.0
 
 
 def insights(workspace: Workspace) -> int:
@@ -55,47 +60,50 @@ def insights(workspace: Workspace) -> int:
     own &= ~view.arrays.with_any([keys.KIND + FROM_CHECKPOINT])
     with open_database(view.store) as database:
         database.executescript(relate.SCHEMA + _SCHEMA)
-        pairs, backlog = _judged_pairs(workspace, database, own)
-    # The newest first: those are still in someone's mind.
-    pairs.sort(key=lambda pair: (-max(pair.rows), -pair.strength, -min(pair.rows)))
-    found = [
-        _between(view, pairs, kind) for kind in (Kind.CONTRADICTION, Kind.DUPLICATE, Kind.LINK)
-    ]
-    found += (_merges(view, own, pairs), _stale(view, own))
-    publish_findings(view, [finding for each in found for finding in _first(view, each)])
+        backlog = _judge_new_pairs(workspace, database, own)
+        kinds = (Kind.CONTRADICTION, Kind.DUPLICATE, Kind.LINK)
+        found = [_between(database, view, kind) for kind in kinds]
+        found += (_merges(database, view, own), _stale(view, own))
+        findings = [finding for each in found for finding in _first(view, each)]
+    publish_findings(view, findings)
     return backlog
 
 
-def _judged_pairs(workspace: Workspace, database: Connection, own: Mask) -> tuple[list[Pair], int]:
-    view = workspace.view
-    numbers = view.arrays["id"][own].tolist()
-    row_of = dict(zip(numbers, np.flatnonzero(own).tolist(), strict=True))
-    pairs, verdicts, backlog = [], [], 0
-    for one, other, kind, strength, judged_mark, verdict in database.execute(_PAIRS):
-        rows = (row_of.get(id_number(one), -1), row_of.get(id_number(other), -1))
-        if min(rows) < 0:
-            continue
-        by_meaning = kind == relate.SIMILAR
-        mark = f"{texts_mark(view, rows):x} {strength} {kind}"
-        if mark != judged_mark:
-            if len(verdicts) >= PAIRS_PER_COMMIT and workspace.out_of_time():
-                backlog += 1
-                continue
-            verdict = _verdict(_oldest_first(view, rows), strength, by_meaning)
-            verdicts.append((one, other, mark, verdict))
-        if verdict or _crosses_topics(view, rows):
-            pairs.append(Pair(rows, strength, verdict))
-    database.executemany("REPLACE INTO judged VALUES (?, ?, ?, ?)", verdicts)
-    database.execute(
-        "DELETE FROM judged WHERE NOT EXISTS (SELECT 1 FROM relations AS r WHERE"
-        " (r.id = judged.id AND r.other = judged.other)"
-        " OR (r.id = judged.other AND r.other = judged.id))"
-    )
-    return pairs, backlog
+def _judge_new_pairs(workspace: Workspace, database: Connection, own: Mask) -> int:
+    """Gives the number that are left."""
+    query = f"SELECT id, other, kind, strength {_UNJUDGED} AND (id, other) > (?, ?)"
+    query += f" ORDER BY id, other LIMIT {PAIRS_PER_COMMIT}"
+    start = ("", "")
+    while pairs := database.execute(query, start).fetchall():
+        judged = [
+            (*sorted(ids), *_judge(workspace.view, own, ids, strength, kind == relate.SIMILAR))
+            for *ids, kind, strength in pairs
+            if all(map(workspace.view.history, ids))  # else it is newer than this view
+        ]
+        database.executemany("REPLACE INTO judged VALUES (?, ?, ?, ?, ?, ?)", judged)
+        database.commit()
+        start = pairs[-1][:2]
+        if workspace.out_of_time():
+            return int(database.execute(f"SELECT count(*) {_UNJUDGED}").fetchone()[0])
+    return 0
 
 
-def _crosses_topics(view: View, rows: tuple[int, int]) -> bool:
-    return view.cell("topic", rows[0]) != view.cell("topic", rows[1])
+def _judge(view: View, own: Mask, ids: list[str], strength: float, by_meaning: bool) -> Judgement:
+    rows = _rows(view, ids)
+    entries = _oldest_first(view, rows) if rows and own[rows].all() else []
+    if len(entries) < 2:
+        return Judgement()
+    older, newer = entries
+    verdict = _verdict(older, newer, strength, by_meaning)
+    # The newest are still in someone's mind. Of links, which are many, the surest come first.
+    priority = strength if verdict == Kind.LINK else newer.date + strength
+    return Judgement(verdict, texts_mark(view, rows), older.topic != newer.topic, priority)
+
+
+def _rows(view: View, ids: Sequence[str]) -> list[int]:
+    """The rows of these entries, or none if one of them is gone."""
+    rows = [row for entry_id in ids if (row := view.row_of(entry_id)) is not None]
+    return rows if len(rows) == len(ids) else []
 
 
 def _oldest_first(view: View, rows: Iterable[int]) -> list[Entry]:
@@ -103,30 +111,28 @@ def _oldest_first(view: View, rows: Iterable[int]) -> list[Entry]:
     return [each.entry for each in found]
 
 
-def _verdict(entries: list[Entry], strength: float, by_meaning: bool) -> str:
+def _verdict(older: Entry, newer: Entry, strength: float, by_meaning: bool) -> str:
     # The call that resolves a pair repeats one of its texts, so documents are left alone.
-    if len(entries) < 2 or max(len(entry.text) for entry in entries) > COMPARED_CHARACTERS:
+    if max(len(older.text), len(newer.text)) > COMPARED_CHARACTERS:
         return ""
-    older, newer = entries
     # The same words about two files are two facts.
     if not (older.file and newer.file and older.file != newer.file):
         verdict = compare(older.text, newer.text, strength if by_meaning else None)
         if verdict.conflict or verdict.same:
             return Kind.DUPLICATE if verdict.same else Kind.CONTRADICTION
-    return Kind.LINK if strength >= (LINK_COSINE if by_meaning else LINK_OVERLAP) else ""
+    close = strength >= (LINK_COSINE if by_meaning else LINK_OVERLAP)
+    # Within a topic, entries are found together with no link.
+    return Kind.LINK if close and older.topic != newer.topic else ""
 
 
-def _between(view: View, pairs: list[Pair], kind: Kind) -> Iterator[Finding]:
-    if kind is Kind.LINK:  # within a topic, entries are found together anyway
-        apart = (pair for pair in pairs if _crosses_topics(view, pair.rows))
-        pairs = sorted(apart, key=lambda pair: -pair.strength)
-    for pair in pairs:
-        if pair.verdict == kind:
-            ids = tuple(entry.id for entry in _oldest_first(view, pair.rows))
-            yield Finding(kind, ids, texts_mark(view, pair.rows))
+def _between(database: Connection, view: View, kind: Kind) -> Iterator[Finding]:
+    query = "SELECT id, other, texts FROM judged WHERE verdict = ? ORDER BY priority DESC, 1, 2"
+    for *ids, texts in database.execute(query, (kind,)):
+        if len(entries := _oldest_first(view, _rows(view, ids))) == len(ids):
+            yield Finding(kind, tuple(entry.id for entry in entries), texts)
 
 
-def _merges(view: View, own: Mask, pairs: list[Pair]) -> Iterator[Finding]:
+def _merges(database: Connection, view: View, own: Mask) -> Iterator[Finding]:
     """Topics whose names are spellings of each other, or whose entries are mostly alike."""
     rows = np.flatnonzero(own)
     topics, firsts, counts = np.unique(view.arrays["topic"][rows], True, return_counts=True)
@@ -145,10 +151,11 @@ def _merges(view: View, own: Mask, pairs: list[Pair]) -> Iterator[Finding]:
         yield from (_merge(view, (examples[topic], examples[largest])) for topic in smaller)
 
     matched: dict[tuple[int, int], set[int]] = defaultdict(set)
-    for pair in pairs:
-        if _crosses_topics(view, pair.rows):
-            row, other = sorted(pair.rows, key=lambda row: size(view.cell("topic", row)))
-            matched[view.cell("topic", row), view.cell("topic", other)].add(row)
+    for ids in database.execute("SELECT id, other FROM judged WHERE apart"):
+        ends = {view.cell("topic", row): row for row in _rows(view, ids) if own[row]}
+        if len(ends) == len(ids):
+            small, large = sorted(ends, key=size)
+            matched[small, large].add(ends[small])
     for (small, large), alike in sorted(matched.items(), key=lambda item: -len(item[1])):
         short, long = sorted((names[small], names[large]), key=len)
         abbreviated = long.startswith(short) and long[len(short) :].isalpha()
