@@ -1,6 +1,5 @@
 """Merge a tail into its index. Only the tail was tokenized; the rest is moved by numpy."""
 
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,8 +62,8 @@ def whole_column(tail: Tail, name: str) -> NDArray[Any]:
 
 
 def _inverted(tail: Tail) -> Postings:
-    lengths = np.fromiter(map(len, tail.row_keys), np.int64)
-    found = np.fromiter(chain.from_iterable(tail.row_keys), np.uint64, int(lengths.sum()))
+    lengths = np.fromiter(map(len, tail.row_keys), np.int64) // keys.KEY_BYTES
+    found = np.frombuffer(b"".join(tail.row_keys), np.uint64)
     distinct, numbers = np.unique(found, return_inverse=True)
     numbers <<= 32
     numbers |= np.repeat(np.arange(len(lengths)) + tail.index.size, lengths)

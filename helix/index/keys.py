@@ -5,12 +5,15 @@ A key is a 64-bit number: the hash of a term or of a label, an id, or the hash o
 
 from __future__ import annotations
 
+import struct
+
 from helix.disk.hashing import hash_text
 from helix.log.entry import FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, ID_COUNT, Entry, id_number
 from helix.text.tokenizer import split_words, word_terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Literal
 
 # Each column's name and `struct` type, in the order of the file.
@@ -49,7 +52,8 @@ SOURCED = 64
 _KIND_FLAGS = {FROM_FILE: FED, FROM_COMMIT: FED, FROM_WEB: WEB, FROM_FIX: FIX}
 _TAG_FLAGS = {"architecture": LASTING, "invariant": LASTING | WARNING, "gotcha": WARNING}
 
-CACHED_WORDS = 200_000
+CACHED_WORDS = 100_000
+KEY_BYTES = 8
 
 
 def key_of(term_or_label: str) -> int:
@@ -87,18 +91,24 @@ def labels_of(entry: Entry) -> list[str]:
     return labels
 
 
-class TermKeys(dict[bytes, list[int]]):
+def packed(keys: Sequence[int]) -> bytes:
+    return struct.pack(f"={len(keys)}Q", *keys)
+
+
+def term_keys(entry: Entry) -> bytes:
+    """The packed keys of an entry's text, topic, tags and file, with repeats."""
+    words = split_words(" ".join((entry.text, entry.topic, entry.file, *entry.tags)))
+    return b"".join(map(_word_keys.__getitem__, words))
+
+
+class _WordKeys(dict[bytes, bytes]):
     """The keys of each word, remembered: most words repeat, and stemming is the slow part."""
 
-    def __missing__(self, word: bytes) -> list[int]:
+    def __missing__(self, word: bytes) -> bytes:
         if len(self) >= CACHED_WORDS:
             self.clear()
-        keys = self[word] = [key_of(term) for term in word_terms(word)]
+        keys = self[word] = packed([key_of(term) for term in word_terms(word)])
         return keys
 
-    def of(self, entry: Entry) -> list[int]:
-        """An entry is found by its text, and by its topic, tags and file."""
-        keys: list[int] = []
-        for word in split_words(" ".join((entry.text, entry.topic, entry.file, *entry.tags))):
-            keys += self[word]
-        return keys
+
+_word_keys = _WordKeys()

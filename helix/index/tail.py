@@ -22,14 +22,13 @@ class Tail:
         self.index = index
         self.end = index.covered
         self.columns: dict[str, list[int]] = {name: [] for name in keys.COLUMNS}
-        self.row_keys: list[list[int]] = []  # with repeats, which become the counts
+        self.row_keys: list[bytes] = []  # packed, and with repeats, which become the counts
         self.labels: dict[str, int] = {}
         self.dead: set[int] = set()  # rows of the index and of the tail alike
         self.damage: list[int] = []
         self._versions: dict[int, list[int]] = {}
         self._postings: dict[int, dict[int, int]] = {}
         self._posted = 0
-        self._term_keys = keys.TermKeys()
 
     def apply(self, record: Record) -> None:
         if record.entry:
@@ -53,7 +52,7 @@ class Tail:
         # Inverted only on demand: the builder, which reads far more, does it with numpy.
         while self._posted < len(self.row_keys):
             row = self.index.size + self._posted
-            for found in self.row_keys[self._posted]:
+            for found in memoryview(self.row_keys[self._posted]).cast("Q"):
                 counts = self._postings.setdefault(found, {})
                 counts[row] = counts.get(row, 0) + 1
             self._posted += 1
@@ -69,7 +68,7 @@ class Tail:
             if self.cell("topic", earlier[-1]) == topic:
                 order = self.cell("order", earlier[-1])
         self._versions.setdefault(id_key, []).append(row)
-        term_keys, text_key = self._term_keys.of(entry), keys.text_key(entry.text)
+        term_keys, text_key = keys.term_keys(entry), keys.text_key(entry.text)
         cells = (
             record.offset,
             record.end - record.offset,
@@ -78,15 +77,14 @@ class Tail:
             entry.date,
             topic,
             text_key,
-            len(term_keys),
+            len(term_keys) // keys.KEY_BYTES,
             keys.flags_of(entry),
             round(entry.confidence * 100),
             True,
         )
         for column, cell in zip(self.columns.values(), cells, strict=True):
             column.append(cell)
-        term_keys += (*label_keys, id_key, text_key)
-        self.row_keys.append(term_keys)
+        self.row_keys.append(term_keys + keys.packed((*label_keys, id_key, text_key)))
 
     def _delete(self, target: int) -> None:
         parts: Sequence[tuple[int, Sequence[int]]] = (

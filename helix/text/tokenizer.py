@@ -35,6 +35,8 @@ def split_words(text: str) -> list[bytes]:
 
 def word_terms(word: bytes) -> list[str]:
     """The terms of one word from `split_words`, stop words included."""
+    if word.isalpha() and (word.islower() or word.istitle()) and len(word) <= LONGEST_WORD:
+        return [_term(word.decode().lower())]  # most words, and three times as fast
     if word.isascii():
         return _identifier_terms(word.decode())
     terms: list[str] = []
@@ -88,13 +90,18 @@ def identifier_parts(word: str) -> list[str]:
 
 def _identifier_terms(word: str) -> list[str]:
     parts = [_folded(part) for part in identifier_parts(word[:LONGEST_WORD])]
-    found = [f" {part}" if part in STOPWORDS else _stemmer.stemWord(part) for part in parts if part]
+    found = [_term(part) for part in parts if part]
     if len(found) > 1:
         # Joined, so that rate_limit, RateLimit and ratelimit are one term.
         found.insert(0, _stemmer.stemWord("".join(parts)))
     elif len(parts) == 1 and (letters := parts[0].rstrip("0123456789")) != parts[0]:
         found += [_stemmer.stemWord(letters)] if len(letters) > 2 else []  # sqlite3 is also sqlite
     return found
+
+
+def _term(word: str) -> str:
+    """A stop word is marked by a leading space."""
+    return f" {word}" if word in STOPWORDS else str(_stemmer.stemWord(word))
 
 
 def _folded(word: str) -> str:
