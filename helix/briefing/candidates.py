@@ -4,16 +4,19 @@ import math
 
 from msgspec import Struct
 
-from helix.briefing.categories import NOTES, Category
-from helix.briefing.sentences import Excerpt, excerpt
+from helix.briefing.categories import ARCHITECTURE, NOTES, Category
+from helix.briefing.sentences import excerpt
 from helix.briefing.subject import Subject
 from helix.briefing.survey import TAG_EVIDENCE, Survey
 from helix.index import keys
+from helix.log.entry import Entry
 from helix.memory import Found
 
 READ_PER_LINE = 10  # at most, when nearly all are copies
 OPENING_CHARACTERS = 100
-UNCUED_EVIDENCE = 0.15
+LEAST_EVIDENCE = 0.2
+INTRODUCTION = 5  # a project's README says what it is
+UNSORTED_EVIDENCE = 0.8
 BUSY_FILE = 0.8
 PER_USE = 0.15
 PER_LINK = 0.2
@@ -23,7 +26,6 @@ STALE = 0.5
 class Candidate(Struct, frozen=True):
     found: Found
     category: Category
-    excerpt: Excerpt
     score: float
 
 
@@ -34,19 +36,23 @@ class Reader:
         self.files: dict[str, int] = {}  # the subject's number of entries on each file met
 
     def candidates(self, category: Category, secondhand: bool, count: int) -> list[Candidate]:
-        """About `count` from each store, the best first."""
-        found = [
+        """About `count` from each store. Some may prove to be mere NOTES."""
+        return [
             self._candidate(survey, place, each, category)
             for survey in self._surveys
             for place, each in _distinct(survey, category, secondhand, count)
         ]
-        return sorted(found, key=lambda candidate: -candidate.score)
 
     def _candidate(self, survey: Survey, place: int, found: Found, category: Category) -> Candidate:
         said = excerpt(found.entry.text, category)
-        evidence = said.evidence + (TAG_EVIDENCE if survey.tagged[place] else UNCUED_EVIDENCE)
-        score = float(survey.weight[place]) * (1 if category is NOTES else evidence)
-        return Candidate(found, category, said, score * self._standing(found))
+        evidence = said.evidence + TAG_EVIDENCE * bool(survey.tagged[place])
+        if category is ARCHITECTURE:
+            evidence += float(survey.founding[place]) * said.substance
+            evidence *= INTRODUCTION if survey.tagged[place] and _is_readme(found.entry) else 1
+        if evidence < LEAST_EVIDENCE:  # the cue's words were there, but not the cue
+            category, evidence = NOTES, UNSORTED_EVIDENCE
+        score = float(survey.weight[place]) * said.substance * evidence * self._standing(found)
+        return Candidate(found, category, score)
 
     def _standing(self, found: Found) -> float:
         """What others make of the entry: its file's share of the subject, its uses and links."""
@@ -76,3 +82,7 @@ def _distinct(
             texts.add(text)
             openings.setdefault(entry.text[:OPENING_CHARACTERS], (place, Found(view, row, entry)))
     return list(openings.values())
+
+
+def _is_readme(entry: Entry) -> bool:
+    return entry.file.lower().partition(".")[0] == "readme"

@@ -10,12 +10,13 @@ from helix.text.tokenizer import word_terms
 from helix.writing.names import CUES, tag_name
 
 STRONG, FAIR, WEAK = 1.0, 0.6, 0.3
+SHORTEST_STEM = 4
 
 
 class Cue(Struct, frozen=True):
     """A phrase. The index knows which entries have its words; only a text shows their order."""
 
-    spelling: bytes  # after a space, and without its last word's ending
+    spelling: str  # after a space, and without its last word's ending
     term_keys: tuple[int, ...]
     weight: float
 
@@ -39,32 +40,33 @@ def _cues(strong: str, fair: str = "", weak: str = "") -> tuple[Cue, ...]:
 
 def _cue(words: list[str], weight: float) -> Cue:
     terms = [word_terms(word.encode())[0] for word in words]
-    ending = commonprefix((words[-1], terms[-1])) or f"{words[-1]} "
+    stem = commonprefix((words[-1], terms[-1]))
+    ending = stem if len(stem) >= max(SHORTEST_STEM, len(words[-1]) - 3) else words[-1]
+    ending += " " if len(ending) < SHORTEST_STEM else ""
     spelling = " ".join(("", *words[:-1], ending))
-    return Cue(spelling.encode(), tuple(map(keys.key_of, terms)), weight)
+    return Cue(spelling, tuple(map(keys.key_of, terms)), weight)
 
 
 ARCHITECTURE = Category(
     "ARCHITECTURE",
     "architecture",
-    1.1,
+    1.2,
     _cues(
         "architecture, responsible for, consists of, abstraction, subsystem, infrastructure",
         "layer, introduce, central, encapsulate, framework, concept, design, state machine, "
-        "owns, internal api, new api, lives in",
-        "interface, module, component, generic, manages, holds, keeps, provides, implements, "
-        "struct, class, instance, separate",
+        "rework, internal api, new api, lives in",
+        "interface, module, component, generic, manages, holds, keeps, provides, implements",
     ),
 )
 DATA_FLOW = Category(
     "DATA FLOW",
     "data-flow",
-    0.9,
+    0.8,
     _cues(
-        "data flow, flows through, passes through, goes through, lifecycle, life cycle",
-        "pipeline, passed to, passed on, passed down, forwarded to, handed, chain, dispatched, "
-        "propagated, in turn",
-        "and then, phase, stage, queue, receives, sends, writes, reads, callback",
+        "data flows, flows through, passes through, goes through, lifecycle, life cycle",
+        "pipeline, passed to, passed down, passes the, forwarded to, handed to, chain of, "
+        "dispatched, in turn",
+        "phase, stage, chain, queue, receives, writes, reads, callback",
     ),
 )
 INVARIANTS = Category(
@@ -72,10 +74,10 @@ INVARIANTS = Category(
     "invariant",
     1.1,
     _cues(
-        "invariant, must, should never, should always, not allowed",
-        "never, always, guarantee, convention, may only, can only, should only, rule, "
-        "from now on, banned",
-        "required, ensure, needs to, have to, has to, every",
+        "invariant, must not, must never, must always, should never, from now on",
+        "must, convention, guaranteed, may only, can only, should only, not allowed, banned, always use, "
+        "never use, for consistency",
+        "never, always, required, ensure, needs to, has to, rule",
     ),
 )
 GOTCHAS = Category(
@@ -83,11 +85,12 @@ GOTCHAS = Category(
     "gotcha",
     1.1,
     _cues(
-        "gotcha, beware, pitfall, caveat, careful, subtle, surprising, silently, not safe, "
-        "error prone",
+        "gotcha, beware, pitfall, caveat, be careful, subtle, surprising, not safe, "
+        "error prone, not thread safe, easy to",
         "turns out, deadlock, use after free, race condition, dangling, unsafe, even though, "
-        "even if, even when, unless, corrupt, side effect, note that",
-        "crash, leak, hang, otherwise, fails, overflow, unexpected, cannot, breaks, stall",
+        "silently, corrupt, side effect, not guaranteed, cannot rely, invalidates, recursive",
+        "crash, leak, hang, otherwise, unless, even if, overflow, unexpected, cannot, stall, "
+        "freed, might, may",
     ),
 )
 DECISIONS = Category(
@@ -95,45 +98,45 @@ DECISIONS = Category(
     "decision",
     1.0,
     _cues(
-        "decided, decision, we chose, deliberately, on purpose, trade off, tradeoff, "
+        "we decided, decided to, we chose, deliberately, on purpose, trade off, tradeoff, "
         "rationale, drop support, remove support",
-        "in favor of, in favour of, intentionally, rather than, not worth, policy, "
-        "no longer support, deprecate, we prefer",
-        "instead of, because, by default, reason, simpler",
+        "in favor of, in favour of, intentionally, not worth, no longer support, we prefer, "
+        "stop using, now requires",
+        "instead of, rather than, because, by default, reason, simpler, decision, policy",
     ),
 )
 HOW_TO = Category(
     "HOW-TO",
     "how-to",
-    0.85,
+    0.8,
     _cues(
-        "how to, to reproduce, to debug, can be enabled, you can, usage is",
-        "to enable, to run, to build, environment variable, can be used, you need, steps",
-        "run, command, example, debugging",
+        "to reproduce, can be enabled, you can, to use it, to enable it",
+        "how to, to enable, environment variable, can be used, can be set, you need",
+        "tracing, command, example, debugging, steps, usage, to run, to build",
     ),
 )
 PERFORMANCE = Category(
     "PERFORMANCE",
     "performance",
-    0.9,
+    0.85,
     _cues(
-        "performance, faster, speedup, speeds up, throughput, bottleneck, quadratic",
-        "latency, slower, benchmark, expensive, overhead, hot path, cpu",
+        "times faster, speedup, speeds up, throughput, bottleneck, quadratic",
+        "faster, performance, latency, slower, benchmark, expensive, overhead, hot path, cpu",
         "optimize, optimise, efficient, slow, measured",
     ),
 )
 GAPS = Category(
     "GAPS",
     "gap",
-    0.85,
+    0.8,
     _cues(
         "todo, fixme, not yet supported, not yet implemented, future work, known issue, "
         "known limitation, remains to be",
-        "for now, not implemented, limitation, untested, in the future, still needs, still missing",
-        "not yet, not supported, workaround, lacks",
+        "for now, not implemented, limitations, untested, still needs, still missing",
+        "not yet, not supported, workaround, lacks, in the future",
     ),
 )
-NOTES = Category("NOTES", "note", 0.5)
+NOTES = Category("NOTES", "note", 0.35)
 CATEGORIES = (
     ARCHITECTURE,
     DATA_FLOW,
@@ -149,12 +152,12 @@ CATEGORIES = (
 # Housekeeping, which teaches nothing about the code.
 CHORES = _cues(
     "typo, whitespace, spelling, compiler warning, unused, cosmetic, indent",
-    "tidy, cleanup, silence, rename, redundant, bump, revert, lint, comment",
-    "fix, warning, build, minor",
+    "tidy, cleanup, silence, rename, redundant, bump, revert, lint, fix, warning, tweaks",
+    "build, minor, comment, test",
 )
 # A sentence that tells of one past event, or leans on the one before it, says little alone.
 ANECDOTES = _cues(
-    "previously, prior to, used to be, before this, earlier commit, thanks, reported by",
+    "previously, prior to, used to be, before this, earlier commit, fixed, thanks, reported by",
     "was, were, had, did, i, my, above, below",
     "would, this patch, this commit, this change, test",
 )

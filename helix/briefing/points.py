@@ -12,11 +12,11 @@ from helix.briefing.versions import Versions, versions_of
 from helix.memory import Memory
 from helix.spiral.summaries import Summary, summary_of
 
-LEAST_READ = 24  # for each category
+LEAST_READ = 16  # for each category
 READ_PER_POINT = 8
 # What is left of a candidate's score for each point already taken from its category, and so on.
-SAME_CATEGORY = 0.65
-SAME_FILE = 0.7
+SAME_CATEGORY = 0.72
+SAME_FILE = 0.85
 SAME_TOPIC = 0.9
 MOST_CROWDING = 5
 
@@ -42,7 +42,11 @@ class Chooser:
         depth = max(LEAST_READ, count, READ_PER_POINT * count // len(categories))
         for secondhand in (False, True):
             if len(points) < count:
-                lists = [self._reader.candidates(each, secondhand, depth) for each in categories]
+                read = [
+                    c for of in categories for c in self._reader.candidates(of, secondhand, depth)
+                ]
+                read.sort(key=lambda candidate: -candidate.score)
+                lists = [[c for c in read if c.category is each] for each in categories]
                 self._take(lists, points, count)
         return points
 

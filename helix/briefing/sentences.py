@@ -1,11 +1,12 @@
 """Cut an entry down to one line: its heading, and the sentence that earns it its category."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from helix import render
-from helix.briefing.categories import ANECDOTES, Category, Cue
+from helix.briefing.categories import ANECDOTES, ARCHITECTURE, CHORES, Category, Cue
 
 READ_CHARACTERS = 1_500
 LONGEST_HEADING = 90
@@ -13,8 +14,14 @@ SHORTEST_SENTENCE = 30
 LONGEST_SENTENCE = 220
 MOST_EVIDENCE = 1.6
 ANECDOTE_PENALTY = 0.8
+TERSE = 90
+LEAD = 0.15
+LEAD_OF_OUTLINE = 0.7
+ON_SUBJECT = 0.08
+SHORT_WORD = 3
 
 _BOUNDARY = re.compile(r"\n|\. (?<!e\.g\. )(?<!i\.e\. )(?<!vs\. )(?<!\d\. )| [-*] (?=[A-Za-z`])")
+_MARKUP = re.compile(r"<!--.*?-->|:(?:class|meth|func|attr|ref|paramref):(?=`)")
 _LEANING = re.compile(
     r"(?:this|that|these|those|it|they|also|but|however|so|and|otherwise|instead|such)\b", re.I
 )
@@ -25,6 +32,7 @@ class Excerpt(Struct, frozen=True):
     heading: str
     sentence: str
     evidence: float  # how clearly it is a statement of its category
+    substance: float = 1.0  # less, if its heading announces a chore
 
     def text(self, size: int) -> str:
         joint = " — " if self.heading and self.sentence else ""
@@ -32,26 +40,46 @@ class Excerpt(Struct, frozen=True):
 
 
 def excerpt(text: str, category: Category) -> Excerpt:
-    text = text[:READ_CHARACTERS].strip()
+    text = _MARKUP.sub("", text[:READ_CHARACTERS]).strip() or text[:READ_CHARACTERS]
     words = _words(text)
     cues = [cue for cue in category.cues if cue.spelling in words]
     first, _, rest = text.partition("\n")
     if len(text) <= LONGEST_SENTENCE and (not rest or first.endswith((".", ":"))):
         return Excerpt("", text, min(MOST_EVIDENCE, _weight(cues, words)))
     heading, rest = (first.strip("#.: "), rest) if len(first) <= LONGEST_HEADING else ("", text)
-    announced = _weight(cues, _words(heading))
-    best, best_evidence = "", -1.0
-    for sentence in filter(None, (part.strip(" -*") for part in _BOUNDARY.split(rest))):
+    title = _words(heading)
+    substance = 1 / (1 + _weight(CHORES, title))
+    sentences = [sentence for part in _BOUNDARY.split(rest) if (sentence := part.strip(" -*."))]
+    if not sentences:
+        return Excerpt(heading, "", _weight(cues, title), substance)
+    # Whoever describes a design leads with its outline, and the rest is detail.
+    lead = LEAD_OF_OUTLINE if category is ARCHITECTURE else LEAD
+    number = _key_sentence(sentences, cues, title, lead)
+    sentence, words = sentences[number], _words(sentences[number])
+    evidence = min(MOST_EVIDENCE, _weight(cues, title) + _weight(cues, words))
+    evidence *= _clarity(sentence, words)
+    for following in sentences[number + 1 :]:
+        fits = len(sentence) <= TERSE and len(sentence) + len(following) <= LONGEST_SENTENCE
+        if not (fits and (following[0].isupper() or category is ARCHITECTURE)):
+            break
+        sentence += f"{'.' if following[0].isupper() else ';'} {following}"
+    return Excerpt(heading, sentence, evidence, substance)
+
+
+def _key_sentence(sentences: list[str], cues: list[Cue], title: str, lead: float) -> int:
+    """Of two sentences with like cues, the one on the heading's subject says more."""
+    subject = {word for word in title.split() if len(word) > SHORT_WORD}
+    best, best_rank = 0, 0.0
+    for number, sentence in enumerate(sentences):
         words = _words(sentence)
-        evidence = min(MOST_EVIDENCE, announced + _weight(cues, words)) + (0 if best else 0.1)
-        if evidence > best_evidence and (evidence := evidence * _clarity(sentence, words)) > (
-            best_evidence
-        ):
-            best, best_evidence = sentence, evidence
-    return Excerpt(heading, best, max(0, best_evidence))
+        if rank := _weight(cues, words) + (0 if number else lead):
+            rank += ON_SUBJECT * len(subject.intersection(words.split()))
+            if rank > best_rank and (rank := rank * _clarity(sentence, words)) > best_rank:
+                best, best_rank = number, rank
+    return best
 
 
-def _clarity(sentence: str, words: bytes) -> float:
+def _clarity(sentence: str, words: str) -> float:
     """How well a sentence stands alone, from 0 to 1."""
     clarity = min(1, len(sentence) / SHORTEST_SENTENCE / 2, LONGEST_SENTENCE / len(sentence))
     clarity /= 1 + ANECDOTE_PENALTY * _weight(ANECDOTES, words)
@@ -62,9 +90,9 @@ def _clarity(sentence: str, words: bytes) -> float:
     return clarity
 
 
-def _weight(cues: list[Cue] | tuple[Cue, ...], words: bytes) -> float:
-    return sum(cue.weight for cue in cues if cue.spelling in words)
+def _weight(cues: Sequence[Cue], words: str) -> float:
+    return sum([cue.weight for cue in cues if cue.spelling in words])
 
 
-def _words(text: str) -> bytes:
-    return b" %b " % text.encode("utf-8", "replace").translate(_WORDS_ONLY)
+def _words(text: str) -> str:
+    return f" {text.encode('utf-8', 'replace').translate(_WORDS_ONLY).decode('latin-1')} "

@@ -16,6 +16,7 @@ from helix.search.query import Query, allowed_rows, matching_topics, with_inline
 
 MOST_HITS = 150
 LEAST_SHARE_OF_BEST = 0.5
+SHARPNESS = 3  # scores lie close together, and the best hits must outweigh well-worded others
 
 
 class Selection:
@@ -96,7 +97,7 @@ def find_subject(memory: Memory, text: str, after: Minutes | None) -> Subject:
         best, notice = max((hit.score for hit in results.hits), default=0), results.notice
         for hit in results.hits:
             if hit.score >= LEAST_SHARE_OF_BEST * best:
-                relevance[hit.view][hit.row] = (hit.score / best) ** 2
+                relevance[hit.view][hit.row] = (hit.score / best) ** SHARPNESS
     else:
         for view in views:
             relevance[view] += allowed_rows(view, query)

@@ -77,6 +77,7 @@ def _twins(selection: Selection, found: Found) -> list[Found]:
         other
         for other in load(view, latest.tolist())
         if other.entry.id != found.entry.id
+        and len({other.place.file, found.place.file} - {""}) <= 1  # or they are about two things
         and overlap(words, wording(other.entry.text[:COMPARED_CHARACTERS]))
         >= NEAR_IDENTICAL_OVERLAP
     ]

@@ -1,0 +1,32 @@
+"""Find the entries that brought a word into use: they tend to introduce what it names."""
+
+import numpy as np
+
+from helix.briefing.subject import Selection
+from helix.index.arrays import Scores
+
+# A word is new if chance would have put it in this many earlier entries, and none has it.
+CHANCE_HOLDERS = 2.0
+LEAST_ENTRIES = 50
+
+
+def coinage(selection: Selection) -> Scores:
+    """For each entry, how widely later ones use the words that it was the first to use.
+
+    It takes one pass over the published postings. The log's short tail gets no credit.
+    """
+    index, size = selection.view.tail.index, len(selection.rows)
+    if size < LEAST_ENTRIES or selection.rows[0] >= index.size:
+        return np.zeros(size, np.float32)
+    by_date = np.argsort(selection.column("date"), kind="stable")
+    ranks = np.zeros(len(selection.mask), np.int32)
+    ranks[selection.rows[by_date]] = np.arange(size)
+    rows = np.asarray(index.rows)
+    inside = np.flatnonzero(selection.mask.take(rows))
+    bounds = np.searchsorted(inside, np.asarray(index.starts))
+    holders = np.diff(bounds)
+    first = np.minimum.reduceat(ranks.take(rows.take(inside)), bounds[:-1][holders > 0])
+    expected = holders[holders > 0] * first / size
+    credit = np.bincount(first, np.log(np.maximum(1, expected / CHANCE_HOLDERS)), size)
+    coined: Scores = credit[ranks[selection.rows]]
+    return coined
