@@ -5,6 +5,7 @@ allows, to pick among their sentences and to write a headline.
 """
 
 import logging
+import os
 import re
 from collections.abc import Iterator
 
@@ -148,7 +149,7 @@ def compress(workspace: Workspace) -> int:
     topics = _by_topic(view, _compressible(view, now) & kinship.embedded)
     wanted = {topic: _digest(view, rows) for topic, rows in topics.items()}
     done, backlog = _done(view), 0
-    if done != wanted:
+    if done != wanted or _is_damaged(view):
         shelf = Shelf(workspace)
         outdated = {key: rows for key, rows in topics.items() if wanted[key] != done.get(key)}
         emptied = {key: np.zeros(0, np.intp) for key in done.keys() - wanted.keys()}
@@ -224,6 +225,10 @@ def _digest(view: View, rows: Rows) -> int:
 
 def _done(view: View) -> Digests:
     return msgspec.json.decode(cursor_of(view) or "{}", type=Digests)
+
+
+def _is_damaged(view: View) -> bool:
+    return os.path.exists(view.store.file(SUMMARIES)) and not view.derived.table(SUMMARIES).sound
 
 
 def _entries(view: View, originals: tuple[str, ...]) -> list[Entry]:

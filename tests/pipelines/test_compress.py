@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from helix.daemon.status import job_status
+from helix.disk import files
 from helix.disk.lookup import publish_lookup
 from helix.index.derived import ANCHORS, SUMMARIES
 from helix.spiral.summaries import summaries, summary_of
@@ -33,8 +34,8 @@ def run(memory, clock):
 
 
 def files_with(memory, text):
-    files = filter(Path.is_file, Path(memory.home.path).rglob("*"))
-    return [path.name for path in files if text.encode() in path.read_bytes()]
+    paths = filter(Path.is_file, Path(memory.home.path).rglob("*"))
+    return [path.name for path in paths if text.encode() in path.read_bytes()]
 
 
 def test_related_old_entries_share_one_summary_in_their_own_sentences(call, memory, run):
@@ -100,6 +101,13 @@ def test_second_run_writes_nothing_and_a_lost_table_is_rebuilt(call, memory, run
     assert table.stat().st_mtime_ns == written
     table.write_bytes(table.read_bytes()[:-9])
     assert run() == first
+
+
+def test_damaged_table_is_replaced_even_with_nothing_to_summarise(call, memory, run):
+    call("store", text=LONER)
+    files.replace(memory.view().store.file(SUMMARIES), [b"junk"])
+    assert run() == []
+    assert memory.view().derived.table(SUMMARIES).sound
 
 
 def test_run_that_is_out_of_time_still_gets_on(call, memory, run, monkeypatch):
