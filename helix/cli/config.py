@@ -55,4 +55,4 @@ def as_toml(value: Any) -> str:
         table = tomlkit.inline_table()
         table.update(value)
         return table.as_string()
-    return tomlkit.item(value).as_string()
+    return str(tomlkit.item(value).as_string())

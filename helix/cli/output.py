@@ -1,5 +1,6 @@
 """Print results on stdout, and progress and notices on stderr."""
 
+import io
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,9 @@ from helix.render import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+if isinstance(sys.stdout, io.TextIOWrapper):
+    sys.stdout.reconfigure(errors="replace")  # not every terminal's encoding has every letter
 
 # Entries are data: brackets in them are not markup, nor colons emoji.
 console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)

@@ -90,15 +90,14 @@ def _parameter(field: msgspec.structs.FieldInfo) -> Parameter:
     info = inspect.type_info(field.type)
     assert isinstance(info, inspect.Metadata) and info.extra_json_schema
     inner = info.type.types[0] if isinstance(info.type, inspect.UnionType) else info.type
-    kind, choices, bounds, item = _KINDS.get(type(inner), "string"), (), "", None
+    kind, bounds, item = _KINDS.get(type(inner), "string"), "", None
+    choices = _choices(field.type) if isinstance(inner, inspect.LiteralType) else ()
     if isinstance(inner, inspect.VarTupleType):
         item = inner.item_type.cls if isinstance(inner.item_type, inspect.StructType) else None
         kind = "objects" if item else "words"
     elif isinstance(inner, inspect.IntType | inspect.FloatType):
         start = "above 0, up" if inner.ge is None else f"from {inner.ge:g}"
         bounds = f"{start} to {inner.le:,.0f}"
-    elif isinstance(inner, inspect.LiteralType):
-        choices = _choices(field.type)
     description = info.extra_json_schema["description"]
     default = None if field.required else field.default
     return Parameter(

@@ -1,7 +1,7 @@
 """Rewrite a log with its live entries alone, and leave no trace of the rest in the store."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
@@ -64,14 +64,15 @@ def _live_records(memory: Memory, view: View) -> Iterator[bytes]:
 def _forget(memory: Memory, view: View) -> None:
     """Clear every other file that may hold something of a deleted entry, even if one fails."""
     store, failures = view.store, []
-    for step in (
+    steps: tuple[Callable[[], None], ...] = (
         lambda: replace_snapshots(store),
         lambda: _remove_torn_tails(store),
         view.publish,
         lambda: keep_only(VectorFile(store.file(VECTORS)), view.arrays["text"]),
         lambda: database.forget(view),
         lambda: hook_state.forget(memory.home),
-    ):
+    )
+    for step in steps:
         try:
             step()
         except (HelixError, OSError) as error:

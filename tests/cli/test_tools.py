@@ -82,6 +82,12 @@ def test_a_huge_entry_is_printed_whole():
     assert (printed.count("word"), printed[-8:]) == (50_000, "the end\n")
 
 
+def test_a_terminal_that_lacks_a_letter_gets_a_question_mark():
+    out("store", "Größe 日本")
+    latin = os.environ | {"PYTHONIOENCODING": "latin-1"}
+    assert helix("read", "general", env=latin, encoding="latin-1").stdout.endswith("Größe ??\n")
+
+
 def test_notices_go_to_stderr():
     result = invoke("store", "postgres://app:swordfish@db")
     assert (result.stdout.count("\n"), result.stderr) == (1, "masked before storing: password ×1\n")

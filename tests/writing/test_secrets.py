@@ -192,7 +192,8 @@ def test_a_quoted_value_is_masked_before_it_is_cut():
     assert quoted(f"{'x' * 20} {KEYS['aws']}") == f'"{"x" * 20} {MASK}"'
 
 
-def test_hardly_any_note_of_the_corpus_is_touched(shared):
+def test_no_note_of_the_corpus_is_touched(shared):
     with gzip.open(shared / "eval/corpus.jsonl.gz", "rt") as lines:
         texts = [json.loads(line)["text"] for line in lines]
-    assert sum(bool(mask_secrets(text)[1]) for text in texts) <= len(texts) // 1000
+    assert len(texts) > 10_000
+    assert [text for text in texts if mask_secrets(text)[1]] == []

@@ -34,7 +34,7 @@ class TopicSize(Struct, frozen=True):
 
 def topic_sizes(memory: Memory, scope: str | None, pattern: str = "") -> list[TopicSize]:
     """From the index's columns alone, so that no entry is read."""
-    sizes = []
+    sizes: list[TopicSize] = []
     for view in memory.views_in(scope):
         arrays, names = view.arrays, targets.topic_names(view)
         wanted = set(matching_topics(view, pattern) if pattern else names.values())

@@ -1,0 +1,9 @@
+import sys
+from pathlib import Path
+
+from tests.support.processes import run
+
+
+def test_the_reference_is_current():
+    done = run(sys.executable, Path(__file__).parents[2] / "ops/reference", "--check", check=False)
+    assert (done.returncode, done.stderr) == (0, "")
