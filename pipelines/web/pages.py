@@ -79,7 +79,8 @@ class Directory:
         return []
 
     def _from_sitemaps(self, folder: str, front: Page | None) -> list[Link]:
-        root, links = plain_address("/", folder), []
+        root = plain_address("/", folder)
+        links: list[Link] = []
         waiting = [f"{folder}sitemap.xml", *(self._fetcher.sitemaps(front) if front else ())]
         seen: set[str] = set()
         while waiting and len(seen) < MOST_SITEMAPS and len(links) < markup.MOST_LINKS:
