@@ -9,6 +9,7 @@ import click
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.cli.transfer import progress_bar
+from helix.code.git import is_repository
 from helix.errors import HelixError
 from helix.feed.commits import FedCommits, feed_commits
 from helix.feed.files import FedFiles, feed_paths, feed_project
@@ -57,7 +58,7 @@ def init(folder: str | None, as_json: bool) -> None:
     reports: dict[str, FedFiles | FedCommits] = {}
     with progress_bar("documents") as advance:
         reports["files"] = feed_project(memory, advance)
-    if project.identity != project.root:
+    if is_repository(project.root):
         with progress_bar("commits") as advance:
             try:
                 reports["commits"] = feed_commits(memory, advance)

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from msgspec import Struct
 
 from helix.feed.pieces import PIECE_CHARACTERS, Piece, block_of, packed
-from helix.feed.prose import unwrapped, without_markup
+from helix.feed.prose import plain_markdown, plain_restructured
 from helix.render import clip
 
 TITLE_CHARACTERS = 85
@@ -82,10 +82,8 @@ def _markdown_blocks(text: str) -> Iterator[Heading | Piece]:
         elif token.type in ("fence", "code_block"):
             yield block
         elif any(map(str.isalnum, _ORNAMENT.sub("", block.text))):
-            # A list may hold indented code, but only after a blank line.
-            first, gap, rest = block.text.partition("\n\n")
             is_html = token.type == "html_block"
-            yield block if is_html else Piece(block.line, unwrapped(first) + gap + rest)
+            yield block if is_html else Piece(block.line, plain_markdown(block.text))
 
 
 def _restructured_blocks(lines: list[str]) -> Iterator[Heading | Piece]:
@@ -98,11 +96,11 @@ def _restructured_blocks(lines: list[str]) -> Iterator[Heading | Piece]:
         if rule < end and lines[title].strip() and _RULE.fullmatch(lines[rule]):
             if (style := lines[rule][0] * (1 + overlined)) not in styles:
                 styles.append(style)
-            yield Heading(title + 1, styles.index(style), without_markup(lines[title].strip()))
+            yield Heading(title + 1, styles.index(style), plain_restructured(lines[title].strip()))
             start = next((n for n in range(rule + 1, end) if lines[n].strip()), end)
         block = block_of(lines, start, end)
         if any(map(str.isalnum, block.text)) and not _SPHINX_PLUMBING.match(block.text):
-            yield Piece(block.line, without_markup(block.text))
+            yield Piece(block.line, plain_restructured(block.text))
 
 
 def _opens_block(lines: list[str], number: int) -> bool:

@@ -15,6 +15,7 @@ from helix.feed.documents import TRAIL, split_markdown, split_restructured
 from helix.feed.pieces import Piece
 from helix.feed.walk import walk
 from helix.index import keys
+from helix.index.view import View
 from helix.log.entry import FROM_FILE, Entry
 from helix.memory import Memory
 from helix.render import plural
@@ -22,9 +23,9 @@ from helix.transfer.bulk import Advance, chunks, id_for, unwatched
 from helix.transfer.decoding import read_text
 from helix.transfer.front_matter import split_front_matter
 from helix.writing.change import Change, changing
+from helix.writing.secrets import well_formed
 
-# A fingerprint reads its file again, which for each piece of a huge one would take too long.
-LARGEST_ANCHORED_FILE = 200_000
+HIDDEN_GUIDE = ".github/CONTRIBUTING.md"
 
 
 class FedFiles(Struct):
@@ -63,6 +64,9 @@ def feed_project(memory: Memory, advance: Advance = unwatched) -> FedFiles:
     project = memory.project
     files = filter(kinds.is_worth_feeding, walk(project.root))
     wanted = [path for path in files if kinds.is_about_project(project.relative(path))]
+    guide = os.path.join(project.root, HIDDEN_GUIDE)
+    if os.path.isfile(guide) and os.path.realpath(guide) == guide:
+        wanted.append(guide)
     return _feed(memory, wanted, _orphans(memory, project.root), advance)
 
 
@@ -75,40 +79,49 @@ def split_file(path: str, text: str) -> Iterator[Piece]:
 
 
 def _orphans(memory: Memory, under: str) -> list[Entry]:
-    view, gone = memory.view(), []
+    view = memory.view()
+    gone: list[Entry] = []
     for name in view.listed(keys.FILE):
         path = os.path.join(memory.project.root, name)
         if f"{path}/".startswith(f"{under.rstrip('/')}/") and not os.path.exists(path):
-            gone += view.entries(view.labelled(f"{keys.ORIGIN}{FROM_FILE}:{name}"))
+            gone += _pieces_of(view, name)
     return gone
 
 
-def _feed(memory: Memory, files: list[str], gone: list[Entry], advance: Advance) -> FedFiles:
+def _pieces_of(view: View, name: str) -> Iterator[Entry]:
+    return view.entries(view.labelled(f"{keys.ORIGIN}{FROM_FILE}:{name}"))
+
+
+def _feed(memory: Memory, files: list[str], earlier: list[Entry], advance: Advance) -> FedFiles:
+    """Of the `earlier` pieces and those of these files, only what the files give now stays."""
     view, report = memory.view(), FedFiles()
     draft = Change(memory, view)  # never committed: it screens, so that no lock is held for that
     fresh: list[Entry] = []
+    current: set[str] = set()
     for done, path in enumerate(files):
         advance(done, len(files))
         name = memory.project.relative(path)
         try:
             entries = [draft.screened(entry) for entry in _entries(memory, path, name)]
         except HelixError as error:
-            report.problems.append(str(error).replace(path, name))
+            report.problems.append(well_formed(str(error).replace(path, name)))
             continue
         report.files += 1
-        ids = {entry.id for entry in entries}
-        stored = view.entries(view.labelled(f"{keys.ORIGIN}{FROM_FILE}:{name}"))
-        gone += (entry for entry in stored if entry.id not in ids)
+        current.update(entry.id for entry in entries)
+        earlier += _pieces_of(view, name)
         changed = list(filter(None, (_revision(memory, entry) for entry in entries)))
         report.unchanged += len(entries) - len(changed)
         fresh += changed
     report.notices += draft.notices()
-    _write(memory, fresh, list({entry.id: entry for entry in gone}.values()), report)
+    gone = {entry.id: entry for entry in earlier if entry.id not in current}
+    _write(memory, fresh, list(gone.values()), report)
     advance(len(files), len(files))
     return report
 
 
 def _entries(memory: Memory, path: str, name: str) -> Iterator[Entry]:
+    if "\n" in name or well_formed(name) != name:
+        raise HelixError(f"{name!r} has a name that no source can hold; rename it")
     text = read_text(path)
     saved = min(clock.from_unix(os.stat(path).st_mtime), memory.now())
     origin, topic = f"{FROM_FILE}:{name}", kinds.topic_of(name)
@@ -116,7 +129,6 @@ def _entries(memory: Memory, path: str, name: str) -> Iterator[Entry]:
     for number, piece in enumerate(split_file(path.removesuffix(".gz"), text)):
         seen[piece.name] += 1
         source = f"{name}:{piece.line}"
-        anchored = len(text) <= LARGEST_ANCHORED_FILE
         yield Entry(
             topic=topic,
             text=piece.text,
@@ -126,7 +138,7 @@ def _entries(memory: Memory, path: str, name: str) -> Iterator[Entry]:
             tags=kinds.tags_of(name, piece.name.rpartition(TRAIL)[2], is_first=not number),
             source=source,
             origin=origin,
-            anchor=fingerprint(memory.project.root, source, piece.text) if anchored else "",
+            anchor=fingerprint(memory.project.root, source, piece.text),
         )
 
 

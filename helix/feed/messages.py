@@ -96,4 +96,8 @@ def gives_reason(text: str) -> bool:
 
 
 def _is_list_of_steps(paragraph: str) -> bool:
-    return all(map(_BULLET.match, paragraph.split("\n"))) and not gives_reason(paragraph)
+    lines = paragraph.split("\n")
+    is_terse = len(lines) > 1 and all(
+        line[:1].islower() and len(line) < WRAPPED_CHARACTERS and "." not in line for line in lines
+    )
+    return (is_terse or all(map(_BULLET.match, lines))) and not gives_reason(paragraph)

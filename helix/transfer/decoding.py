@@ -14,6 +14,9 @@ BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
 SNIFFED_BYTES = 8_192
 _TOO_LARGE = f"more than {FILE_BYTES // MIB} MiB, the limit for one file; split it"
 _FOREIGN_WORD = re.compile(rb"[\x80-\xff]{5}")
+# What editors really save. Among all that exist, a detector finds near misses.
+_ENCODINGS = """utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1251 cp1253 cp1255 cp1256 cp932 cp949
+gb18030 big5"""
 _CONTROLS = dict.fromkeys((*range(8), *range(14, 27), *range(28, 32)))
 
 
@@ -80,6 +83,6 @@ def _decoded(data: bytes) -> str:
 
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(data)
+    matches = from_bytes(data, cp_isolation=_ENCODINGS.split())
     western = (match for match in matches if "cp1252" in match.could_be_from_charset)
     return str(next(western, None) or matches.best() or "")

@@ -17,7 +17,7 @@ from helix.transfer.source import MARKDOWN_SUFFIXES, Note, Problem, Reading, Rem
 from helix.writing.change import Change
 from helix.writing.links import link_target
 from helix.writing.names import cue_tags
-from helix.writing.secrets import quoted
+from helix.writing.secrets import quoted, well_formed
 
 # A folder with one of these is that file's home, and the rest of it is not notes.
 WHOLE_STORES = ("data.log", "claude-mem.db")
@@ -82,6 +82,7 @@ def import_sources(
         report.notices += notices
         entries = written
     report.added = len(entries)
+    report.problems = list(map(well_formed, report.problems))  # a path may hold any bytes
     for entry in entries:
         report.topics[entry.topic] = report.topics.get(entry.topic, 0) + 1
     return report

@@ -21,6 +21,7 @@ def notes(memory):
     "message",
     [
         "Fix the bug",
+        "Rework\n\ncache the result of the lookup\nadd warnings for bad domains\nadd the changelog",
         "Draw a line\n\n" + "#" * 80 + " x",
         f"Fix typo in pay.py\n\n{BODY}",
         f"Bump requests from 2.1 to 2.2\n\n{BODY}",

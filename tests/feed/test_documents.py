@@ -28,6 +28,11 @@ def test_a_code_block_is_never_split_and_stays_with_its_introduction():
     assert split("a.rst", f"Do this::\n\n{indented}\n\nAfter.")[0] == (1, f"Do this:\n\n{indented}")
 
 
+def test_markup_is_dropped_from_prose_but_not_from_code():
+    text = "**Note** the [guide][g], `a[key][0]`, `f(**a, **b)` and 2**x**y.\n\n[g]: g.html"
+    assert split("a.md", text) == [(1, "Note the guide, `a[key][0]`, `f(**a, **b)` and 2**x**y.")]
+
+
 def test_a_long_list_is_split_between_items():
     pieces = split("a.md", "".join(f"- item {n} {'x' * 90}\n" for n in range(40)))
     assert len(pieces) == 3

@@ -95,8 +95,21 @@ def test_a_binary_file_is_reported_and_a_missing_one_refused(memory, write, proj
     assert "bad.md is a binary file" in done.stderr
 
 
+def test_a_name_that_is_no_source_is_reported(memory, write):
+    write("two\nlines.md")
+    write("good: 12.md")
+    assert "rename it" in feed_paths(memory, ["."]).problems[0]
+    assert feed_paths(memory, ["."]).summary() == "fed 1 file: 0 entries added, 1 unchanged"
+
+
 def test_the_project_is_described_by_its_documents_and_not_its_bookkeeping(memory, write):
-    wanted = ["README", "docs/adr/1-queue.md", "docs/notes.txt", "src/README.md"]
+    wanted = [
+        ".github/CONTRIBUTING.md",
+        "README",
+        "docs/adr/1-queue.md",
+        "docs/notes.txt",
+        "src/README.md",
+    ]
     noise = (
         "CHANGELOG.md LICENSE.txt CLAUDE.md CMakeLists.txt src/a.py tests/data/a.md vendor/x/a.md"
     )
