@@ -1,7 +1,5 @@
 """The categories of a briefing, and the wording that points to each."""
 
-from os.path import commonprefix
-
 from msgspec import Struct
 
 from helix.errors import HelixError
@@ -40,8 +38,9 @@ def _cues(strong: str, fair: str = "", weak: str = "") -> tuple[Cue, ...]:
 
 def _cue(words: list[str], weight: float) -> Cue:
     terms = [word_terms(word.encode())[0] for word in words]
-    stem = commonprefix((words[-1], terms[-1]))
-    ending = stem if len(stem) >= max(SHORTEST_STEM, len(words[-1]) - 3) else words[-1]
+    last, stem = words[-1], terms[-1]
+    is_close = last.startswith(stem) and len(stem) >= max(SHORTEST_STEM, len(last) - 3)
+    ending = stem if is_close else last
     ending += " " if len(ending) < SHORTEST_STEM else ""
     spelling = " ".join(("", *words[:-1], ending))
     return Cue(spelling, tuple(map(keys.key_of, terms)), weight)
@@ -75,8 +74,8 @@ INVARIANTS = Category(
     1.1,
     _cues(
         "invariant, must not, must never, must always, should never, from now on",
-        "must, convention, guaranteed, may only, can only, should only, not allowed, banned, always use, "
-        "never use, for consistency",
+        "must, convention, guaranteed, may only, can only, should only, not allowed, banned, "
+        "always use, never use, for consistency",
         "never, always, required, ensure, needs to, has to, rule",
     ),
 )

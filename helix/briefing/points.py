@@ -34,6 +34,7 @@ class Chooser:
         self._subject = subject
         self._reader = reader
         self._taken: Counter[tuple[str, str]] = Counter()
+        self._sentences: set[str] = set()
         self.covered: set[str] = set()  # the ids that the points speak for
 
     def choose(self, categories: tuple[Category, ...], count: int) -> list[Point]:
@@ -80,12 +81,14 @@ class Chooser:
         versions = versions_of(self._memory, self._subject, candidate.found)
         current, is_new = versions.current, versions.current.entry.id not in self.covered
         self.covered |= versions.ids
-        if not is_new:
-            return None
         entry = current.entry
+        said = excerpt(entry.text, category)
+        if not is_new or said.sentence in self._sentences:
+            return None
+        self._sentences.add(said.sentence or said.heading)
         if summary := summary_of(current.view, entry.id):
             self.covered.update(summary.originals)
         self._taken.update(
             (("category", category.title), ("file", entry.file), ("topic", entry.topic))
         )
-        return Point(category, versions, excerpt(entry.text, category), summary)
+        return Point(category, versions, said, summary)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from helix import render
-from helix.briefing.categories import ANECDOTES, ARCHITECTURE, CHORES, Category, Cue
+from helix.briefing.categories import ANECDOTES, ARCHITECTURE, CHORES, WEAK, Category, Cue
 
 READ_CHARACTERS = 1_500
 LONGEST_HEADING = 90
@@ -58,6 +58,8 @@ def excerpt(text: str, category: Category) -> Excerpt:
     sentence, words = sentences[number], _words(sentences[number])
     evidence = min(MOST_EVIDENCE, _weight(cues, title) + _weight(cues, words))
     evidence *= _clarity(sentence, words)
+    if not any(cue.weight > WEAK and cue.spelling in title + words for cue in cues):
+        evidence /= 2  # weak cues only bear out a stronger one
     for following in sentences[number + 1 :]:
         fits = len(sentence) <= TERSE and len(sentence) + len(following) <= LONGEST_SENTENCE
         if not (fits and (following[0].isupper() or category is ARCHITECTURE)):

@@ -19,6 +19,8 @@ WHOLE_FILE = VERSION  # it says only that the file was there
 MOST_RIVALS = 200
 NAMING_CHARACTERS = 400
 DISTINCTIVE_LINES = 3
+# Agreement of surroundings: the enclosing line counts 2, and each neighbour 1.
+MOST_AGREE, ALL_AGREE = 3, 4
 
 _FORMAT = re.compile(
     rf"{VERSION}\.(\d{{1,9}})\.(\d{{1,9}})\.(\d{{1,9}})\.([0-9a-f]{{8}})([0-9a-f]{{8}})"
@@ -105,13 +107,13 @@ def locate(anchor: Anchor, listing: Listing, near: int) -> Sighting | None:
         start, agreed = best(same)
         is_long = _end(listing, start, anchor.span) - start >= DISTINCTIVE_LINES
         # With a copy missing, the one that is left must stand where this one stood.
-        needed = 3 if len(same) < anchor.copies else 0 if is_long or anchor.copies == 1 else 1
-        if agreed >= needed:
-            distinctive = anchor.copies == 1 and (is_long or agreed == 4)
+        stands_out = is_long or anchor.copies == 1 or agreed > 0
+        if agreed >= MOST_AGREE or (len(same) >= anchor.copies and stands_out):
+            distinctive = agreed == ALL_AGREE or (is_long and anchor.copies == 1)
             return _sighting(Likeness.SAME, listing, start, anchor.span, distinctive)
     if altered := [place for place in rivals if place not in same]:
         start, agreed = best(altered)
-        if agreed >= 3 or (len(rivals) == 1 and agreed):
+        if agreed >= MOST_AGREE or (len(rivals) == 1 and agreed):
             return _sighting(Likeness.CHANGED, listing, start, anchor.span, False)
     return _between_neighbours(anchor, listing, near)
 

@@ -72,18 +72,23 @@ def _follow_code(moves: Moves, entry: Entry, anchor: Anchor, trail: Trail) -> Tr
             break
         if lost.stale == FILE_GONE:
             lost = structs.replace(trail, file=path, stale=CODE_GONE)
-    if lost.stale in (CODE_GONE, FILE_GONE):
-        for path in moves.neighbours(trail.file):
-            listing = moves.listing(path)
-            seen = look(listing) if listing and listing.with_stem(anchor.stem) else None
-            if seen and seen.is_distinctive:
-                return at(path, seen)
+    if lost.stale in (CODE_GONE, FILE_GONE) and (pasted := _pasted(moves, anchor, trail.file)):
+        return at(*pasted)
     if lost.stale and not trail.was_here:
         # Written in a linked worktree, about a branch that has not been merged yet.
         sightings = (look(read_listing(other, entry.file)) for other in moves.worktrees)
         if any(seen and seen.likeness is Likeness.SAME for seen in sightings):
             return Trail(trail.given, entry.file)
     return lost
+
+
+def _pasted(moves: Moves, anchor: Anchor, cut_from: str) -> tuple[str, Sighting] | None:
+    for path in moves.neighbours(cut_from):
+        if (listing := moves.listing(path)) and listing.with_stem(anchor.stem):
+            seen = locate(anchor, listing, anchor.line)
+            if seen and seen.is_distinctive:
+                return path, seen
+    return None
 
 
 def _names(moves: Moves, entry: Entry, trail: Trail) -> Iterator[str]:

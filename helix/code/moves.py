@@ -13,6 +13,7 @@ REMEMBERED_COMMITS = 3_000
 LATEST_COMMITS = 5
 LAST_TOUCHES = 5
 MOST_FILES = 50
+_GIT_FILES = ("index", "HEAD", "logs/HEAD", "worktrees")
 LEAST_SHARED_LINES = 0.5  # as for git's own renames
 
 
@@ -36,7 +37,7 @@ class Moves:
     def git_stamps(self) -> list[Stamp]:
         """They change with each commit, checkout and `git add`."""
         folder = find_project(self._root).identity
-        return [stamp_of(f"{folder}/{name}") for name in ("index", "HEAD", "logs/HEAD")]
+        return [stamp_of(f"{folder}/{name}") for name in _GIT_FILES]
 
     @cached_property
     def worktrees(self) -> list[str]:

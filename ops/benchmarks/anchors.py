@@ -76,14 +76,21 @@ def replay(bench: Bench, repository: Path, last: str = "HEAD", count: int = COMM
 
 def _report(memory: Memory, root: Path, commits: list[str], notes: dict[str, Code]) -> None:
     first, last = commits[0], commits[-1]
-    fates = {path: _fates(root, first, last, path) for path in {c.path for c in notes.values()}}
+    paths = {code.path for code in notes.values()}
+    # Code that was changed and changed back survives only when history is taken in one leap.
+    identity = ("-c", "user.name=bench", "-c", "user.email=bench@localhost")
+    leap = _git(root, *identity, "commit-tree", "-p", first, "-m", "leap", f"{last}^{{tree}}")
+    fates = {
+        path: [_fates(root, first, end, path) for end in (last, leap.strip())] for path in paths
+    }
     touched = _git(root, "diff", "--no-renames", "--name-only", first, last).splitlines()
     helix: Counter[str] = Counter()
     by_file: Counter[str] = Counter()
     for entry_id, code in notes.items():
         found = memory.find(entry_id)
         assert found
-        truth = _intact(root, code, fates[code.path])
+        stepwise, at_once = (_intact(root, code, each) for each in fates[code.path])
+        truth = stepwise or at_once
         place = found.place
         helix[_verdict(truth, bool(place.stale), Fate(*split_source(place.source)))] += 1
         by_file[_verdict(truth, code.path in touched, Fate(code.path, code.lines[0]))] += 1

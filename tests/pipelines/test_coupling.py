@@ -1,0 +1,34 @@
+from helix.daemon.status import job_status
+from helix.index.derived import COUPLING
+from pipelines.coupling import JOB, partners
+from pipelines.runner import Runner
+from tests.support.repository import commit, git, write
+
+
+def coupled(memory, path):
+    Runner(memory.home).run(JOB, memory.view().store, force=True)
+    assert not job_status(memory.view().store, JOB.name).last_error
+    return memory.refresh().view().derived.table(COUPLING).get(path).splitlines()
+
+
+def test_files_that_change_together_are_coupled_under_their_latest_names(project, memory, call):
+    call("store", text="a note")
+    assert coupled(memory, "api.py") == []
+    for number in range(3):
+        assert coupled(memory, "api.py") == []
+        write(project, "api.py", f"version = {number}\n")
+        write(project, "client.py", f"wants = {number}\n")
+        commit(project)
+    assert coupled(memory, "api.py") == ["client.py"]
+    git(project, "mv", "client.py", "sdk.py")
+    commit(project)
+    assert (coupled(memory, "api.py"), coupled(memory, "sdk.py")) == (["sdk.py"], ["api.py"])
+
+
+def test_a_sweep_couples_nothing():
+    assert partners([[f"{number}.py" for number in range(20)]] * 5) == {}
+
+
+def test_a_file_that_changes_with_everything_is_no_partner():
+    commits = [[f"{number}.py", "CHANGES"] for number in range(10)] * 3
+    assert partners(commits) == {}
