@@ -24,7 +24,7 @@ _PEM = (
     rf"(?:(?P<body>(?:[^-]|-(?!---))*+)-----? ?END [A-Z0-9 ]{{11,50}}-----?|{_BASE64_LINES})"
 )
 
-_PASSWORD = r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd))"
+_PASSWORD = r"(?:pass(?:word|wd|phrase)|_pass|(?<![a-z])(?:pwd|pass(?=[\"']?: ?[\"'])))"
 _SECRET = (
     r"(?:secret(?:[_-]?key[_-]?base)?|credentials?|_auth|key-data"
     r"|(?:api|access|account|app|auth|client|encryption|license|master|private|secret|signing"
@@ -34,7 +34,8 @@ _NAME = rf"(?i:(?P<password>{_PASSWORD})|(?P<certain>{_SECRET})|token|[?&]sig(?:
 _BARE = r"[^\s\"'`,;&()\[\]{}<>\\]*[^\s\"'`,;&()\[\]{}<>\\.:?]"
 _ASSIGNED = (
     rf"{_NAME}(?:\\?[\"'`]\]?|\*\*|: ?(?:str|string|String))?"
-    r"(?P<sign>[ \t]{0,8}(?::=|=>|=(?!=)|:(?!:)(?:\*\*)?|(?<= )is:? )[ \t]{0,8})"
+    r"(?P<sign>[ \t]{0,8}(?::=|=>|=(?!=)|:(?!:)(?:\*\*)?|(?<= )is:? )[ \t]{0,8}"
+    r"|>(?=[^<\s]{1,200}</)| (?=[\w+/-]{20}))"
     rf"(?P<quote>\\?[\"'`])?(?!\w{{2,9}}://)(?P<secret>(?(quote)(?![+,)])[^\s\"'`\\]++|{_BARE}))"
 )
 _VARIABLE = (
@@ -47,11 +48,12 @@ _STAND_IN = re.compile(
     r"[<\[{(]|\$[{(]|\$[A-Za-z_]+\b|\$[A-Z_0-9]+\b|[%#][{(]|%s|%\w+%|.*(?:\[masked|\.\.\.|…|\*\*\*)"
     r"|\d+(?:\.\d+)+$|(?:~|\.\.?)/|/(?:[a-z.]+/|[a-z]+$)|[a-z]{2,9}://"
     r"|(?i:(?:your|my|the)[_-](?:[a-z]+[_-])*(?:key|token|secret|password|here)$"
-    r"|(?:x+|\W+|pass(?:word|wd)?|pwd?|change_?me|redacted|none|null|true|false|yes|no|o(?:n|ff))$"
+    r"|(?:x+|\W+|redacted|none|null|true|false|yes|no|o(?:n|ff))$"
     r"|(?:base|utf|sha|md|aes|argon|pbkdf|oauth|latin|u?int|[hre]s)-?\d{1,3}(?:id|url)?(?:-[a-z]+)*$)"
 )
-_VARIABLE_NAME = re.compile(r"[A-Z]+(?:_[A-Z0-9]+)+")
+_VARIABLE_NAME = re.compile(r"[A-Z]+\d?(?:_[A-Z]+\d?)+")
 _NAMES_ONE = re.compile("(?i)pass|pw|key|secret|token|cred|auth")
+_CAMEL = re.compile("[a-z]+(?:[A-Z][a-z]+)+")
 _WORDS = re.compile(r"[A-Z]?[a-z]{2,}+\d{0,3}+|[A-Z]{2,}+\d{0,3}+|v?\d{1,4}(?![^\W_])|[\W_]")
 _CODE = re.compile(r"[*&!@]?[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_]\w*)+|[a-z]+\d*(?:_[a-z]+\d*)+")
 
@@ -132,7 +134,7 @@ def _is_set_variable(match: re.Match[str]) -> bool:
     if not _is_literal(match) or (not match["quote"] and re.match(r"[\w.]+[(\[]", value[:80])):
         return False
     if not match["quote"] and _CODE.fullmatch(value[:200]) and "." in value:
-        return _looks_random(value, 24)
+        return _looks_random(value, 24) or bool(re.search(r"\d{3}", value))
     if match["password"]:
         return len(value) >= 4
     return (bool(match["certain"]) and len(value) >= 6) or _looks_random(value, 16)
@@ -143,22 +145,34 @@ def _is_assigned(match: re.Match[str]) -> bool:
     following = match.string[match.end() : match.end() + 1]
     if not _is_literal(match):
         return False
+    if sign == " " or match.string.endswith(":", 0, match.start()):  # prose, or arn:…:secret:name
+        return _looks_random(value, 20)
     if match["quote"] and following != " " and "is" not in sign and match["quote"] != "`":
         named = match["certain"] and len(value) >= 8 and not _CODE.fullmatch(value[:200])
         return bool(named or (match["password"] and len(value) >= 4) or _looks_random(value))
     if following in ("(", "[") or _CODE.fullmatch(value[:200]):
         return _looks_random(value, 24) and following != "("
-    if (match["password"] or (match["certain"] and sign != ":")) and len(value) >= 6:
-        if re.search(r"\d", value) and re.search(r"[A-Za-z]", value) and not _is_measure(value):
+    if (match["password"] or match["certain"]) and len(value) >= 6:
+        if _is_mixed(value):
             return True
         # A connection string or an option, and not a call's keyword argument.
-        if sign == "=" and following not in (",", ")") and not _NAMES_ONE.search(value):
-            return True
+        if sign == "=" and following not in (",", ")"):
+            return not _NAMES_ONE.search(value) or (
+                len(value) >= 16 and not _CAMEL.fullmatch(value)
+            )
     return _looks_random(value)
 
 
-def _is_measure(value: str) -> bool:
-    return bool(re.fullmatch(r"(?:\d{1,4}-)+[a-z-]+", value[:80]))  # as in "the key is 256-bit"
+def _is_mixed(value: str) -> bool:
+    """Whether it has letters and digits, and is no measure such as `256-bit`."""
+    measure = re.fullmatch(r"(?:\d{1,4}-)+[a-z-]+", value[:80])
+    return bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value) and not measure)
+
+
+def _is_bearer(match: re.Match[str]) -> bool:
+    value = match["secret"]
+    mixed = len(value) >= 10 and _is_mixed(value) and not _CODE.fullmatch(value[:200])
+    return _is_literal(match) and (mixed or _looks_random(value, 8))
 
 
 def _is_random_literal(match: re.Match[str]) -> bool:
@@ -199,7 +213,13 @@ _RULES = (
         ("bearer", "authorization"),
         r"(?i:bearer|authorization[\"']?[:=,] ?[\"']?(?:basic|token|bot|apikey))"
         r" +(?P<secret>[\w.~+/=-]*[\w+/=-])",
-        _is_random_literal,
+        _is_bearer,
+    ),
+    Rule(
+        "password",
+        ("mysql", "sshpass"),
+        r"(?:mysql\w{0,8} [^\n|;]{0,100}?(?<= )-p|sshpass -p ?)[\"']?(?P<secret>[^\s\"'`]{4,}+)",
+        _is_literal,
     ),
     Rule(
         "password",
