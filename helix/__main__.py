@@ -1,11 +1,13 @@
 """The `helix` program. Hooks and the server are sent on their way before the CLI is imported."""
 
+import gc
 import sys
 
 
 def main() -> None:
     command, arguments = sys.argv[1:2], sys.argv[2:]
-    if command == ["hook"] and "--help" not in arguments:
+    if command == ["hook"] and {"-h", "--help"}.isdisjoint(arguments):
+        gc.disable()  # the process is gone in milliseconds
         from helix.hooks.command import run_hook
 
         run_hook(arguments)

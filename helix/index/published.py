@@ -33,6 +33,7 @@ class Index:
         self.columns = {
             name: column.cast(COLUMNS[name]) for name, column in zip(COLUMNS, columns, strict=True)
         }
+        self._listed: dict[str, list[str]] = {}
         self.size = len(self.columns["id"])
 
     def span(self, key: int) -> slice:
@@ -44,6 +45,13 @@ class Index:
 
     def labels(self) -> list[str]:
         return str(self._labels, "utf-8", "replace").split("\0")[:-1]
+
+    def listed(self, prefix: str) -> list[str]:
+        """The labels with this prefix, without it, sorted."""
+        if prefix not in self._listed:
+            found = (label for label in self.labels() if label.startswith(prefix))
+            self._listed[prefix] = [label[len(prefix) :] for label in found]
+        return self._listed[prefix]
 
 
 def open_index(path: str, verify: bool) -> Index | None:

@@ -129,8 +129,9 @@ class View:
 
     def listed(self, prefix: str) -> list[str]:
         """The topics, tags or files, sorted. Some may have no live entry left."""
-        labels = {*self.tail.index.labels(), *self.tail.labels}
-        return sorted(label[len(prefix) :] for label in labels if label.startswith(prefix))
+        published = self.tail.index.listed(prefix)
+        recent = {label[len(prefix) :] for label in self.tail.labels if label.startswith(prefix)}
+        return sorted(recent.union(published)) if recent else list(published)
 
     def counts(self, prefix: str) -> dict[str, int]:
         """The number of live entries of each topic, tag or file."""
