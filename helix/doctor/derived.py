@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from helix.code.tracking import TRAILS
 from helix.disk import files, lookup
 from helix.disk.sections import map_sections
 from helix.doctor.finding import Finding, ok, problem
@@ -91,5 +92,5 @@ _TESTS: dict[str, Callable[[str], bool]] = {
     INDEX: _is_sound_index,
     VECTORS: _are_sound_vectors,
     DATABASE: _is_sound_database,
-    **dict.fromkeys(TABLES, _is_sound_table),
+    **dict.fromkeys((*TABLES, TRAILS), _is_sound_table),
 }

@@ -7,6 +7,7 @@ import click
 from ops.proofs import soak as long_runs
 from ops.proofs.kills import KillRun
 from ops.proofs.ledger import Ledger
+from ops.proofs.scale import costs
 from ops.proofs.scratch import scratch_home
 
 seed_option = click.option("--seed", default=1, help="Fixes the calls and the faults, not timing.")
@@ -51,6 +52,19 @@ def memory(rounds: int, seed: int) -> None:
         ledger, sizes = long_runs.rounds(home, seed, rounds)
     print(f"resident MiB after each tenth: {' '.join(f'{size:.1f}' for size in sizes)}")
     _report(ledger)
+
+
+@faults.command()
+@click.argument("log", type=click.Path(exists=True, dir_okay=False))
+def scale(log: str) -> None:
+    """Run the commands on a log's entries, and on ten times as many."""
+    small, large = costs(log, 1), costs(log, 10)
+    for name, (seconds, size) in small.items():
+        print(
+            f"{name}: {seconds:.2f} to {large[name][0]:.2f} CPU-s, {size} to {large[name][1]} MiB"
+        )
+    pairs = [pair for name in small for pair in zip(small[name], large[name], strict=True)]
+    sys.exit(any(after > 10 * before for before, after in pairs))
 
 
 def _report(ledger: Ledger) -> None:

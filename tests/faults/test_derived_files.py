@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from helix.code.tracking import TRAILS
 from helix.daemon.status import job_status
 from helix.doctor.derived import check_derived_files
 from helix.embedding.embedded import Embedded
@@ -20,14 +21,15 @@ from pipelines.runner import Runner
 from tests.support.processes import server, wait_for
 from workers.queues import QUEUE
 
+TAX = "Tax rates come from the ledger. They are read at night, and cached until the next audit."
 NOTES = [
     {"text": f"The {thing} is rebuilt every night.", "source": "cart.py:1", "date": "2024-02-01"}
     for thing in ("cart", "cart total", "mail queue", "stock list")
 ]
 # No search here finds these, so they stay in L5, and get a summary.
 UNUSED = [
-    {"text": f"Tax rates for {land} come from the ledger.", "topic": "tax", "date": "2024-02-01"}
-    for land in ("Spain", "France", "Italy", "Poland")
+    {"text": f"{land}: {TAX}", "topic": "tax", "date": "2024-02-01"}
+    for land in ("Spain", "France", "Italy", "Poland", "Austria", "Ireland")
 ]
 
 
@@ -63,7 +65,7 @@ def store(call, memory, project):
 
 
 def derived_files(store):
-    paths = [Path(store.file(name)) for name in (INDEX, VECTORS, DATABASE, *TABLES)]
+    paths = [Path(store.file(name)) for name in (INDEX, VECTORS, DATABASE, TRAILS, *TABLES)]
     return [path for path in paths if path.exists()]
 
 

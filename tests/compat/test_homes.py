@@ -1,0 +1,36 @@
+import json
+import shutil
+
+import pytest
+
+from helix.doctor.checks import CHECKS, run_check
+from helix.doctor.moved import relink
+from helix.home import Home
+from helix.log.reader import LogReader
+from helix.snapshots import snapshots
+from helix.spiral.summaries import summaries
+from pipelines.runner import Runner
+from tests.compat.write_home import KEPT, NOW, PROJECT, contents
+
+
+@pytest.mark.parametrize("kept", sorted(KEPT.iterdir()), ids=lambda path: path.name)
+def test_a_home_from_any_release_opens_whole(kept, memory, call, clock):
+    shutil.copytree(kept / "home", Home().path, dirs_exist_ok=True)
+    relink(memory, PROJECT)
+    clock.minutes = NOW
+    expected = json.loads((kept / "expected.json").read_text())
+    for check in ("config", "logs", "derived files", "workers"):
+        assert {finding.state for finding in run_check(CHECKS[check], memory, False)} == {"ok"}
+    assert contents(memory) == expected
+
+    assert Runner(memory.home, clock).run_all(memory.home.all_stores(), force=True) == {}
+    assert contents(memory) == expected
+    view = memory.view()
+    assert [len(summary.originals) for summary in summaries(view)] == [6]
+    assert len(list(LogReader(snapshots(view.store)[-1]).scan())) == len(list(view.log.scan()))
+    assert (
+        "60 seconds" in call("search", query="how long until email gives up").entries[0].entry.text
+    )
+    assert "Ship refunds" in call("topics", action="resume").text
+    deleted = next(view.id_at(row) for row in range(view.size) if not view.get(view.id_at(row)))
+    assert call("edit", action="restore", id=deleted).entries[0].entry.text == "A mistake."

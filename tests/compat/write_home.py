@@ -1,0 +1,81 @@
+"""`python -m tests.compat.write_home` keeps a small home, as this version writes it.
+
+Run it once for each release. The homes of earlier releases stay as they are.
+"""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+from helix import __version__, clock
+from helix.home import ROOTS
+from helix.memory import open_memory
+from helix.tools.table import call_tool
+from ops.proofs.scratch import scratch_home
+from pipelines.runner import Runner
+
+KEPT = Path(__file__).parent / "homes"
+PROJECT = "shop"  # its store's name, in place of one that holds a hash of this machine's path
+NOW = 500 * clock.DAY
+TAX = "Tax rates come from the ledger. They are read at night, and cached until the next audit."
+NOTES = [
+    {"text": "invariant: cart_total returns whole cents.", "source": "shop/cart.py:1"},
+    {"text": "The mail timeout is 30 seconds.", "topic": "mail", "source": "shop/mail.py:1"},
+    {"text": "Größe 用户\n[tags: not metadata]\n\1\2", "topic": "i18n", "links": "shop:0"},
+    {"text": "Stock is counted on Sundays.", "topic": "stock", "confidence": 0.5},
+    {"text": "A mistake.", "topic": "stock", "date": "2023-06-01"},
+    {"text": "Prefer tabs.", "topic": "style", "tags": "preference", "scope": "global"},
+    *(
+        {
+            "text": f"{land}: {TAX}",
+            "topic": "tax",
+            "date": "2024-02-01",
+        }
+        for land in ("Spain", "France", "Italy", "Poland", "Austria", "Ireland")
+    ),
+]
+CALLS = [
+    *(("store", note) for note in NOTES),
+    ("store", {"text": "The mail timeout is 60 seconds.", "supersedes": "mail:0"}),
+    ("edit", {"action": "append", "topic": "stock", "index": 0, "text": "And on holidays."}),
+    ("edit", {"action": "delete", "topic": "stock", "index": 1}),
+    ("topics", {"action": "checkpoint", "task": "Ship refunds", "done": "schema", "next": "api"}),
+]
+
+
+def contents(memory):
+    """All that users stored or did, as JSON gives it back."""
+    found = {
+        view.store.scope: [
+            entry.fields() | {"standing": view.derived.standing(entry.id)}
+            for entry in view.entries()
+        ]
+        for view in memory.refresh().views
+    }
+    return json.loads(json.dumps(found))
+
+
+def main():
+    os.environ["HELIX_AUTOSTART"] = "0"
+    target = KEPT / __version__
+    with scratch_home() as home:
+        memory = open_memory()
+        memory.now = lambda: NOW
+        for tool, arguments in CALLS:
+            call_tool(memory, tool, arguments)
+        for _ in range(2):  # the second time, each job has the results of those after it
+            assert not Runner(home, memory.now).run_all(home.all_stores())
+        expected = json.dumps(contents(memory), indent=1, ensure_ascii=False)
+        store = Path(memory.view().store.path)
+        (store / ROOTS).write_text(f"/gone/{PROJECT}\n")
+        store.rename(store.with_name(PROJECT))
+        shutil.rmtree(target, ignore_errors=True)
+        shutil.copytree(home.path, target / "home", ignore=shutil.ignore_patterns("*.lock"))
+        (target / "expected.json").write_text(expected + "\n")
+        machine = Path(home.path).parent.name.encode()
+    assert not [p for p in target.rglob("*") if p.is_file() and machine in p.read_bytes()]
+
+
+if __name__ == "__main__":
+    main()
