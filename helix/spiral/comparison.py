@@ -15,11 +15,13 @@ from helix.text.tokenizer import identifier_parts, terms
 
 LEAST_OVERLAP = 0.45  # below it, lining the words up is not worth its time
 LEAST_SHARED_FRAME = 0.6  # of their words, in order: less is two statements, not two versions
+SHORTEST_CLAIM = 3  # in terms
 LONGEST_VALUE = 3  # in words
 PARAPHRASE_COSINE = 0.9
 MOST_TERMS_LOST = 4  # if the newer text is to stand for the older
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|\w+(?:[./'’-]\w+)*")
+_AFTER_THE_CLAIM = re.compile(r"[,;.]\s|\n| because | since ")
 _CONTRACTED = re.compile(r"\b(?:can|won)['’]t\b|\bcannot\b|n['’]t\b", re.IGNORECASE)
 _NEGATIONS = frozenset(("not", "never", "no", "without", "avoid", "neither"))
 _OPPOSITES = """enable/disable allow/forbid allow/deny allow/reject accept/reject true/false on/off
@@ -53,7 +55,15 @@ class _Swap(Struct, frozen=True):
 
 def compare(older: str, newer: str, cosine: float | None) -> Verdict:
     """`cosine` is None if the texts have no vectors."""
-    near = cosine or 0
+    verdict = _compare_whole(older, newer, cosine or 0)
+    # Opposite claims come with reasons of their own, which would pass for another subject.
+    claims = [_AFTER_THE_CLAIM.split(text, maxsplit=1)[0] for text in (older, newer)]
+    if verdict == Verdict() and all(len(terms(claim)) >= SHORTEST_CLAIM for claim in claims):
+        return Verdict(conflict=_compare_whole(claims[0], claims[1], 0).conflict)
+    return verdict
+
+
+def _compare_whole(older: str, newer: str, near: float) -> Verdict:
     if near < PARAPHRASE_COSINE and overlap(wording(older), wording(newer)) < LEAST_OVERLAP:
         return Verdict()
     old, new = _words(older), _words(newer)

@@ -1,7 +1,6 @@
 """`spiral.db`: what the jobs remember between runs. Readers get it through published tables."""
 
 import contextlib
-import glob
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from helix.disk import files
 from helix.disk.lock import Lock
 from helix.errors import BusyError, HelixError, NewerFormatError
 from helix.home import Store
-from helix.index import derived
+from helix.index.derived import STANDINGS
 from helix.index.view import View
 
 DATABASE = "spiral.db"
@@ -48,10 +47,9 @@ def open_database(store: Store) -> Iterator[sqlite3.Connection]:
 def forget(view: View) -> None:
     """After a compaction, erase all that may quote deleted or edited text. The jobs redo it."""
     store = view.store
-    for name in set(derived.TABLES) - {derived.STANDINGS}:
-        files.remove(store.file(name))
-        for draft in glob.glob(f"{glob.escape(store.file(name))}.*{files.DRAFT_SUFFIX}"):
-            files.remove(draft)
+    folder, kept = os.path.split(store.file(STANDINGS))
+    for name in set(files.names_in(folder)) - {kept}:
+        files.remove(f"{folder}/{name}")
     if not os.path.exists(store.file(DATABASE)):
         return
     with open_database(store) as database:

@@ -15,6 +15,11 @@ CONFLICTS = [
     ),
     ("CI runs on Python 3.11", "CI runs on Python 3.13", '"3.11" became "3.13"'),
     ("Use the ORM for bulk inserts", "Never use the ORM for bulk inserts", 'newer says "Never"'),
+    (
+        "Don't run tests in parallel, they share a database",
+        "Run tests in parallel, each worker has its own schema",
+        'older says "not"',
+    ),
     ("The cart isn't thread safe", "The cart is thread safe", 'older says "not"'),
     ("Gzip is enabled for the API", "Gzip is disabled for the API", '"enabled" became "disabled"'),
     ("Migrate before the deploy", "Migrate after the deploy", '"before" became "after"'),
