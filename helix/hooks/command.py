@@ -42,6 +42,8 @@ def run_hook(argv: list[str]) -> NoReturn:
             write_all(1, f"{said}\n".encode("utf-8", "replace"))
     except BaseException as error:  # noqa: BLE001 - a hook must never break the agent
         log_error(Home(folder), name or "hook", error)
+        if os.isatty(2):  # a person is trying it by hand
+            write_all(2, f"helix hook: {error}\n".encode("utf-8", "replace"))
     finally:
         os._exit(0)  # tearing the interpreter down would only add to the wait
 

@@ -13,6 +13,7 @@ from helix.writing.secrets import mask_secrets
 SCANNED_CHARACTERS = 40_000  # at each end of the output
 LONGEST_LINE = 300
 LONGEST_COMMAND = 200
+SUMMARY_LINES = 6
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # Lines that name an error, the most exact kind first.
@@ -28,16 +29,19 @@ _REPORTING = re.compile(
     r"^(?:--- )?(?:FAIL(?:ED|URE)?|ERROR|\[ERROR\]|not ok|npm (?:ERR!|error))(?::|\s)"
     r"|^make(?:\[\d+\])?: \*\*\*|\.\.\. FAILED$|^\d+:\d+ +error "
 )
-_COUNTING = re.compile(
-    r"\b[1-9]\d* (?:failed|failing|errors?)\b|BUILD FAIL|test result: FAILED|^Traceback \(most"
-)
+_DIAGNOSTIC = re.compile(r"^[A-Z]{1,4}\d{3,4} |^\S+\.\w+:\d+(?::\d+)?:? \S")  # as linters write
+_TEST_SUMMARY = re.compile(r"^(?:FAILED|ERROR) \S+ - (?=[\w.]*(?:Error|Exception): )")
+_COUNTING = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?)\b|BUILD FAIL|test result: FAILED")
 _SUCCESS = re.compile(r"\b(?:passed|passing|ok|success\w*|finished)\b", re.IGNORECASE)
 _PLACE = re.compile(r'^File "[^"]+", line \d+, in \S+|^at \S.*:\d+')
 _VARYING = (
     (re.compile(r"(?<![\w.~@+-])[\w.~@+-]*(?:[/\\][\w.~@+-]+)*[/\\](?=[\w.])"), ""),  # folders
     (re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.,]+Z?|\b\d\d:\d\d:\d\d[.,\d]*"), ""),
     (re.compile(r"\b0x[0-9a-fA-F]+|\b(?=[a-f-]*\d)[0-9a-f]{8}[0-9a-f-]*\b"), "…"),
-    (re.compile(r"(?::\d+)+\b|\(\d+(?:, ?\d+)?\)|,? \b(?:line|column|col|pid) \d+|^\d+:\d+"), ""),
+    (
+        re.compile(r"(?::\d+)+\b|\(\d+(?:, ?\d+)?\)|[,:]? \b(?:line|column|col|pid) \d+|^\d+:\d+"),
+        "",
+    ),
     (re.compile(r"\b\d+(?:\.\d+)? ?m?s\b|\btmp\w{6,}"), "…"),
 )
 # Their output is data, and their exit code an answer.
@@ -79,18 +83,24 @@ def shows_success(output: str) -> bool:
     return bool(_SUCCESS.search(output[-SCANNED_CHARACTERS:]))
 
 
+def counts_failures(output: str) -> bool:
+    """Whether the output ends in a tally such as "2 failed"."""
+    return any(_COUNTING.search(line) for line in _lines(output)[-SUMMARY_LINES:])
+
+
 def find_error(output: str, *, known_to_fail: bool) -> Error | None:
     """The error in some output. Without an exit code, only a line that says so is a failure."""
     lines = _lines(output)
-    if not known_to_fail and not any(_COUNTING.search(line) for line in lines):
-        summary = " ".join(lines[-2:])
-        if shows_success(summary) and not _REPORTING.search(lines[-1]):
-            return None  # a passing test may well print the errors that it provokes
-    for pattern in (_NAMING, _REPORTING, _COUNTING):
+    counted = counts_failures(output)
+    certain = known_to_fail or counted
+    if not certain and shows_success(" ".join(lines[-2:])) and not _REPORTING.search(lines[-1]):
+        return None  # a passing test may well print the errors that it provokes
+    for pattern in (_NAMING, _REPORTING, _DIAGNOSTIC) if certain else (_NAMING, _REPORTING):
         for number, line in enumerate(lines):
             if pattern.search(line):
                 return _error_at(lines, number)
-    return _error_at(lines, len(lines) - 1) if known_to_fail and lines else None
+    # A tally such as "1 failed" is the same for every error, and so names none.
+    return _error_at(lines, len(lines) - 1) if known_to_fail and lines and not counted else None
 
 
 def _lines(output: str) -> list[str]:
@@ -104,8 +114,11 @@ def _lines(output: str) -> list[str]:
 
 
 def _error_at(lines: list[str], number: int) -> Error:
-    chosen = [lines[number].removeprefix("E ").strip()]
-    if chosen[0].endswith(":"):  # the message follows
+    # pytest gives an error twice, and `| tail` keeps only the second: both must read the same.
+    chosen = [_TEST_SUMMARY.sub("", lines[number]).removeprefix("E ").strip()]
+    if chosen[0].startswith("assert "):  # `assert False` says nothing without its test's name
+        chosen = [line for line in lines if line.startswith("FAILED ")][:1] or chosen
+    elif chosen[0].endswith(":"):  # the message follows
         chosen += lines[number + 1 : number + 2]
     elif " " not in chosen[0]:  # a bare `AssertionError` is told from others only by its place
         chosen[:0] = [line for line in lines[:number] if _PLACE.match(line)][-1:]

@@ -51,7 +51,8 @@ def is_rare(view: View, key: int) -> bool:
     """Whether a term is in a few entries. Only the length of its postings is looked at."""
     span = view.tail.index.span(key)
     recent = len(view.tail.postings(key)) if view.tail.row_keys else 0
-    return 0 < span.stop - span.start + recent <= MOST_MENTIONS
+    count: int = span.stop - span.start + recent
+    return 0 < count <= MOST_MENTIONS
 
 
 def held_keys(view: View, wanted: Iterable[int]) -> list[int]:

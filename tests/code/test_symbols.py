@@ -14,7 +14,8 @@ SOURCES = {
         "export default async function loadCart(id) {\n  const local = 1;\n  if (local) {\n"
         "  describe('x', () => {\n}\nexport const useCart = () => 1;\nexport interface Props {\n"
         "export class Basket<T> extends Box {\n  private async refill(a: number): Promise<T> {\n"
-        "  @Input\n  onClick = () => {\n  empty() {\nexport type Money = number;\nexport const enum Size {\n",
+        "  @Input\n  onClick = () => {\n  empty() {\n"
+        "export type Money = number;\nexport const enum Size {\n",
         "loadCart useCart Props Basket refill onClick empty Money Size",
     ),
     "a.rs": (

@@ -82,7 +82,7 @@ def test_each_of_the_nine_hooks_has_its_effect(
         ],
         *("hello", QUESTION, "/compact", "go on"),
     )
-    # What the agent stored on a file in one conversation reaches the model in the next.
+    # What the agent stored on a file in one conversation has reached it on reading the file.
     assert "add is used by the tax code" in second.text_of(2)
     # ambient
     assert second.first_with("calc.py\n  Overflow is checked upstream") == 2

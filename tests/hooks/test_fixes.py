@@ -52,6 +52,8 @@ def test_no_fix_is_kept_without_an_edit_and_a_pass_of_the_same_command(agent, me
     agent.fail("pytest -q", ERROR)
     agent.edit("cart.py")
     agent.succeed("ruff check")
+    agent.succeed("pytest -q | tail -1", "1 failed, 3 passed")
+    agent.succeed("pytest -q", f"{ERROR}\n1 failed, 3 passed")
     agent.succeed("pytest -q | grep -c nothing", "0")
     Agent(memory, "two").succeed("pytest -q")
     assert fixes(memory) == []
@@ -59,7 +61,6 @@ def test_no_fix_is_kept_without_an_edit_and_a_pass_of_the_same_command(agent, me
 
 def test_a_failure_that_a_pipe_hid_is_a_failure(agent, memory):
     agent.succeed("pytest -q 2>&1 | tail -20", f"{ERROR}\n1 failed, 3 passed in 0.2s")
-    agent.use("Bash", command="sed -i 's/a/b/' cart.py")
     Path("cart.py").touch()
     agent.use("Bash", command="sed -i 's/a/b/' cart.py")
     agent.succeed("pytest -q | tail -3", "ERROR: provoked on purpose\n4 passed in 0.2s")
@@ -118,6 +119,10 @@ def test_a_held_lock_is_not_waited_for_and_the_fix_is_kept_for_later(agent, memo
         ("--- FAIL: TestCart (0.02s)\nFAIL", "--- FAIL: TestCart (…)"),
         ("thread 'a' panicked at src/a.rs:2:5:\nempty", "thread 'a' panicked at a.rs:\nempty"),
         ('File "/a/t.py", line 3, in pay\nAssertionError', 'File "t.py", in pay\nAssertionError'),
+        ("FAILED tests/a.py::pay - KeyError: 'vat'\n1 failed", "KeyError: 'vat'"),
+        ("E   assert 0\nFAILED tests/a.py::pay - assert 0", "FAILED a.py::pay - assert 0"),
+        ("F401 `os` is unused\n--> a.py:1:8\nFound 1 error.", "F401 `os` is unused"),
+        ("bash: line 1: tsc: command not found", "bash: tsc: command not found"),
         ("starting\n2026-01-02 10:11:12 port 80 is taken", "port 80 is taken"),
     ],
 )

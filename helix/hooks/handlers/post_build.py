@@ -3,7 +3,7 @@
 import re
 
 from helix.hooks import fixes, state
-from helix.hooks.failures import find_error, parse_run, shows_success
+from helix.hooks.failures import counts_failures, find_error, parse_run, shows_success
 from helix.hooks.table import own_tool
 from helix.hooks.visit import Visit
 
@@ -24,11 +24,12 @@ def handle(visit: Visit) -> str:
     unfinished = given.flag("run_in_background") or response.text("backgroundTaskId")
     if run is None or unfinished or response.flag("interrupted"):
         return ""
-    if run.hides_exit_code:
-        output = f"{response.text('stdout')}\n{response.text('stderr')}"
+    output = f"{response.text('stderr')}\n{response.text('stdout')}"
+    counted = counts_failures(output)
+    if run.hides_exit_code or counted:  # a script can swallow the code too
         if error := find_error(output, known_to_fail=False):
             return fixes.failed(visit, run, error)
-        if run.hides_output and not shows_success(output):
-            return ""  # it may have failed out of sight
+        if counted or (run.hides_output and not shows_success(output)):
+            return ""  # the error, if any, is out of sight
     fixes.passed(visit, run)
     return ""
