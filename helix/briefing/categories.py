@@ -85,7 +85,7 @@ GOTCHAS = Category(
     1.1,
     _cues(
         "gotcha, beware, pitfall, caveat, be careful, subtle, surprising, not safe, "
-        "error prone, not thread safe, easy to",
+        "error prone, not thread safe, easy to miss, easy to forget",
         "turns out, deadlock, use after free, race condition, dangling, unsafe, even though, "
         "silently, corrupt, side effect, not guaranteed, cannot rely, invalidates, recursive",
         "crash, leak, hang, otherwise, unless, even if, overflow, unexpected, cannot, stall, "

@@ -7,6 +7,7 @@ from helix.index.arrays import Scores
 
 # A word is new if chance would have put it in this many earlier entries, and none has it.
 CHANCE_HOLDERS = 2.0
+CHANCE_SHARE = 0.001  # in a large subject
 LEAST_ENTRIES = 50
 
 
@@ -27,6 +28,7 @@ def coinage(selection: Selection) -> Scores:
     holders = np.diff(bounds)
     first = np.minimum.reduceat(ranks.take(rows.take(inside)), bounds[:-1][holders > 0])
     expected = holders[holders > 0] * first / size
-    credit = np.bincount(first, np.log(np.maximum(1, expected / CHANCE_HOLDERS)), size)
+    surprise = expected / max(CHANCE_HOLDERS, CHANCE_SHARE * size)
+    credit = np.bincount(first, np.log(np.maximum(1, surprise)), size)
     coined: Scores = credit[ranks[selection.rows]]
     return coined

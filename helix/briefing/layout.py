@@ -4,9 +4,8 @@ from collections import Counter
 
 from helix import clock, render
 from helix.briefing.points import Point
-from helix.briefing.sentences import Excerpt
+from helix.briefing.sentences import Excerpt, excerpt
 from helix.briefing.subject import Subject
-from helix.briefing.versions import Versions
 from helix.log.entry import FROM_WEB
 from helix.memory import Found, Memory
 from helix.spiral.summaries import Summary
@@ -35,7 +34,7 @@ def point_line(memory: Memory, point: Point, size: int, subject: str) -> str:
     quote = "> " if found.entry.kind == FROM_WEB else ""
     where = found.place.source or (found.entry.topic if found.entry.topic != subject else "")
     line = _line(memory, found, quote + point.excerpt.text(size), where)
-    return line + _history(memory, point.versions)
+    return line + _history(memory, point)
 
 
 def linked_line(memory: Memory, found: Found, source: Found, size: int) -> str:
@@ -60,10 +59,16 @@ def _summary_line(summary: Summary, found: Found, said: Excerpt, size: int) -> s
     return f"{render.clip(' | '.join((own, *others)), size)} (summary of {ids})"
 
 
-def _history(memory: Memory, versions: Versions) -> str:
-    notes = [f" ×{versions.copies + 1}"] if versions.copies else []
+def _history(memory: Memory, point: Point) -> str:
+    """A version that would give the very same line counts as a copy."""
+    versions = point.versions
+    earlier = [
+        f for f in versions.earlier if excerpt(f.entry.text, point.category) != point.excerpt
+    ]
+    copies = versions.copies + len(versions.earlier) - len(earlier)
+    notes = [f" ×{copies + 1}"] if copies else []
     older = [("superseded", found) for found in versions.replaced]
-    older += (("earlier", found) for found in versions.earlier)
+    older += (("earlier", found) for found in earlier)
     said = versions.current.entry.text
     for relation, found in older[:MOST_EARLIER]:
         age = clock.age(found.entry.date, memory.now())

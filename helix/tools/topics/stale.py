@@ -31,7 +31,7 @@ def stale(memory: Memory, arguments: TopicsArguments) -> Reply:
         trails = {
             key: t for watch in watches.values() for key, t in watch.trails.items() if t.stale
         }
-    allowed = allowed_rows(view, Query(topic=arguments.topic)) if trails else []
+    allowed = allowed_rows(view, Query(topic=arguments.topic))
     rows = [row for key in trails if (row := view.row_of(key)) is not None and allowed[row]]
     entries = [found for found in load(view, rows) if not memory.successor(found.entry.id)]
     if not entries:
