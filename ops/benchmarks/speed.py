@@ -43,18 +43,22 @@ class Race:
         target = dict(zip(SIZES, targets, strict=False)).get(self.load.size)
         print_row(work, times[0], times[1], target, unit)
 
-    def ambient(self) -> list[Times]:
+    def ambient(self, changed: bool = True) -> list[Times]:
+        """The server remembers a file's symbols and notes, unless the file has `changed`."""
         command: list[str | Path] = [str(self.original), "hook", "ambient", self.load.original_home]
 
-        def new_conversation(_: int) -> bool:
-            ORIGINALS_CONVERSATION.unlink(missing_ok=True)
+        def prepare_next(number: int) -> bool:
+            if changed:
+                self.load.files[(number + 1) % len(self.load.files)].touch()
+            if self.original:
+                ORIGINALS_CONVERSATION.unlink(missing_ok=True)
             return True
 
         return alternate(
             ROUNDS,
             lambda n: to_server(self.ours, self._read(n)),
             self.theirs and (lambda n: to_program(command, self._read(n), shell=True)),
-            self.theirs and new_conversation,
+            prepare_next,
         )
 
     def ambient_process(self) -> list[Times]:
@@ -183,7 +187,8 @@ def _against_floors(race: Race) -> None:
 
 
 def _against_original(race: Race) -> None:
-    race.row("Ambient hook; the original", race.ambient(), 1, 0.5, 0.1)
+    race.row("Ambient hook, a changed file; the original", race.ambient(), 1, 0.5, 0.1)
+    race.row("Ambient hook, a known file; the original", race.ambient(changed=False), 1, 0.5, 0.1)
     ours, theirs, our_empty, their_empty = race.keyword_search()
     own_work = [less(ours, our_empty), less(theirs, their_empty)]
     race.row("Keyword search, less the empty call; the original", own_work, None, None, 1)
