@@ -15,7 +15,9 @@ from helix.hooks.errorlog import ERROR_LOG
 from helix.project import Project
 
 JOURNALS = "hooks/conversations"
-KEPT_SECONDS = 14 * 24 * 3600
+LAST_SWEEP = "hooks/swept"
+SWEEP_SECONDS = 24 * 3600
+KEPT_SECONDS = 14 * SWEEP_SECONDS
 CACHED_CONVERSATIONS = 16
 
 BEGAN = "began"  # the length of each store's log
@@ -185,6 +187,10 @@ def journals_in(folder: str) -> list[str]:
 
 
 def remove_old_journals(home: Home) -> None:
+    """Sweep, unless that was done in the last day."""
+    if files.stamp_of(home.file(LAST_SWEEP))[2] > (time.time() - SWEEP_SECONDS) * 1e9:
+        return
+    files.replace(home.file(LAST_SWEEP), [])
     oldest = (time.time() - KEPT_SECONDS) * 1e9
     for folder in _listing(home.file(JOURNALS)):
         for path in _listing(folder):

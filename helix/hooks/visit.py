@@ -33,8 +33,7 @@ class Visit:
             self._conversation = state.open_conversation(folder, session)
             if self._conversation.began is None:
                 self.record(state.BEGAN, *(str(view.log.size) for view in memory.views))
-                if self.hook != "ambient":  # the sweep can wait for a hook that is in no hurry
-                    state.remove_old_journals(memory.home)
+                state.remove_old_journals(memory.home)
         return self._conversation
 
     @property

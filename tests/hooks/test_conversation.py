@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from helix.checkpoint import Checkpoint, save_checkpoint
-from helix.hooks.state import JOURNALS, Conversation
+from helix.hooks.state import JOURNALS, LAST_SWEEP, Conversation
 from helix.limits import EVENT_CHARACTERS, SESSION_CHARACTERS
 from tests.support.agent import Agent, shown
 from tests.support.processes import run
@@ -99,7 +99,8 @@ def test_of_two_processes_that_race_to_show_a_note_one_wins(tmp_path):
 def test_old_conversations_are_cleaned_up_and_a_damaged_one_goes_on(agent, memory, note):
     Agent(memory, "old").read("a.py")
     [old] = Path(memory.home.file(JOURNALS)).glob("*/*")
-    os.utime(old, (0, 0))
+    for path in (old, memory.home.file(LAST_SWEEP)):
+        os.utime(path, (0, 0))
     agent("session", source="startup")
     [current] = old.parent.iterdir()
     assert current != old
