@@ -1,17 +1,13 @@
 """Move each entry's source along with its code, and mark the entry stale when that code changes."""
 
-from helix.code.tracking import TRAILS, has_code, publish, track
+from helix.code.tracking import TRAILS, has_code, track
 from helix.index.derived import ANCHORS
 from pipelines.job import Job, Workspace
 
 
 def anchor(workspace: Workspace) -> int:
     view, root = workspace.view, workspace.memory.project.root
-    if not has_code(view, root):
-        return 0
-    watches, left = track(view, root, workspace.out_of_time)
-    publish(view, watches)
-    return left
+    return track(view, root, workspace.out_of_time) if has_code(view, root) else 0
 
 
 JOB = Job("anchor", anchor, writes=(ANCHORS, TRAILS), reads_code=True, every=1, rest_seconds=2.0)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from helix import clock, render
 from helix.briefing.points import Point
-from helix.briefing.sentences import Excerpt, excerpt
+from helix.briefing.sentences import excerpt
 from helix.briefing.subject import Subject
 from helix.log.entry import FROM_WEB
 from helix.memory import Found, Memory
@@ -14,6 +14,7 @@ from helix.text.likeness import wording
 MOST_NAMED = 6
 EARLIER_CHARACTERS = 90
 MOST_EARLIER = 2
+MOST_ORIGINALS = 3
 
 
 def heading(memory: Memory, subject: Subject, files: Counter[str]) -> str:
@@ -29,12 +30,12 @@ def heading(memory: Memory, subject: Subject, files: Counter[str]) -> str:
 
 def point_line(memory: Memory, point: Point, size: int, subject: str) -> str:
     found = point.versions.current
-    if point.summary:
-        return _summary_line(point.summary, found, point.excerpt, size)
-    quote = "> " if found.entry.kind == FROM_WEB else ""
+    text = ("> " if found.entry.kind == FROM_WEB else "") + point.excerpt.text(size)
     where = found.place.source or (found.entry.topic if found.entry.topic != subject else "")
-    line = _line(memory, found, quote + point.excerpt.text(size), where)
-    return line + _history(memory, point)
+    if point.summary:
+        text = _summarised(point.summary, found, text, size)
+        where = "; ".join(filter(None, (where, _originals(point.summary, found))))
+    return _line(memory, found, text, where) + _history(memory, point)
 
 
 def linked_line(memory: Memory, found: Found, source: Found, size: int) -> str:
@@ -47,16 +48,20 @@ def _line(memory: Memory, found: Found, text: str, where: str) -> str:
     return f"#{found.entry.id} {text} ({'; '.join(filter(None, facts))})"
 
 
-def _summary_line(summary: Summary, found: Found, said: Excerpt, size: int) -> str:
-    """It opens with the original that earned it the line, and goes on with the others."""
-    ids = " ".join(f"#{each}" for each in dict.fromkeys((found.entry.id, *summary.originals)))
+def _summarised(summary: Summary, found: Found, own: str, size: int) -> str:
+    """The original that earned the line comes first, and then as much as fits of the others."""
     if summary.headline:
-        return f"{render.clip(summary.headline, size)} (model-written summary of {ids})"
-    own = said.text(size)
-    opening = wording(found.entry.text)
+        return f"{own} | model-written: {render.clip(summary.headline, size)}"
+    said = wording(found.entry.text)
     parts = (part.strip("-• ") for part in summary.text.splitlines())
-    others = [part for part in parts if not wording(part) <= opening]
-    return f"{render.clip(' | '.join((own, *others)), size)} (summary of {ids})"
+    others = (part for part in parts if not wording(part) <= said)
+    return " | ".join((own, *render.fitting(others, size // 2 - len(own))))
+
+
+def _originals(summary: Summary, found: Found) -> str:
+    others = [f"#{each}" for each in summary.originals if each != found.entry.id]
+    named = " ".join(others[:MOST_ORIGINALS]) + (" …" if others[MOST_ORIGINALS:] else "")
+    return f"summary of {len(summary.originals)}, with {named}"
 
 
 def _history(memory: Memory, point: Point) -> str:

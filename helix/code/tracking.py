@@ -34,17 +34,15 @@ def has_code(view: View, root: str) -> bool:
     return view.store.scope != GLOBAL and os.path.isdir(root)
 
 
-def track(
-    view: View, root: str, out_of_time: Callable[[], bool] = lambda: False
-) -> tuple[dict[str, Watch], int]:
-    """The watch of each source's path, and how many of them there was no time to renew."""
+def track(view: View, root: str, out_of_time: Callable[[], bool] = lambda: False) -> int:
+    """Publish where each entry's code is, and give the number of paths that time did not allow."""
     table, moves = Lookup(view.store.file(TRAILS)), Moves(root)
     watches, left, renewed = {}, 0, False
     for path in view.listed(keys.FILE):
         if not (rows := view.labelled(keys.FILE + path)):
             continue
         watch = _decoded(table.get(path))
-        entries = b"".join(view.arrays[name][rows].tobytes() for name in ("id", "offset", "text"))
+        entries = b"".join(view.arrays[name].take(rows).tobytes() for name in ("id", "offset"))
         sign = partial(_signature, root, moves, hash_bytes(entries), path)
         if sign(watch.trails) != watch.signature:
             if renewed and out_of_time():
@@ -53,10 +51,18 @@ def track(
                 trails, places = _followed(view, root, moves, rows, watch.trails)
                 watch, renewed = Watch(sign(trails), trails, places), True
         watches[path] = watch
-    return watches, left
+    if renewed or len(watches) != len(table) or not view.derived.table(ANCHORS).sound:
+        _publish(view, watches)
+    return left
 
 
-def publish(view: View, watches: dict[str, Watch]) -> None:
+def stale_trails(view: View) -> dict[str, Trail]:
+    """By id, as last published."""
+    watches = (_decoded(value) for _, value in Lookup(view.store.file(TRAILS)).items())
+    return {key: trail for each in watches for key, trail in each.trails.items() if trail.stale}
+
+
+def _publish(view: View, watches: dict[str, Watch]) -> None:
     anchors: dict[str, str] = {}
     arrivals: dict[str, list[str]] = {}
     for path, watch in watches.items():
@@ -68,6 +74,7 @@ def publish(view: View, watches: dict[str, Watch]) -> None:
     publish_lookup(view.store.file(ANCHORS), anchors)
     encoded = {path: msgspec.json.encode(watch).decode() for path, watch in watches.items()}
     publish_lookup(view.store.file(TRAILS), encoded)
+    view.derived.refresh()
 
 
 def current_source(entry: Entry, trail: Trail) -> str:

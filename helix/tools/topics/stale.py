@@ -5,7 +5,7 @@ import contextlib
 from helix import render
 from helix.code.following import CODE_CHANGED, CODE_GONE, Trail
 from helix.code.listing import read_listing
-from helix.code.tracking import has_code, publish, track
+from helix.code.tracking import has_code, stale_trails, track
 from helix.log.entry import split_source
 from helix.memory import Found, Memory, load
 from helix.search.query import Query, allowed_rows
@@ -21,19 +21,18 @@ ADVICE = "revise one that still holds, and supersede or delete one that does not
 def stale(memory: Memory, arguments: TopicsArguments) -> Reply:
     view = memory.view(arguments.scope)
     root = view.store.root()
-    trails: dict[str, Trail] = {}
     if has_code(view, root):
         # The agent asks just after its edits, and the worker may not have looked yet.
-        watches, _ = track(view, root)
-        with contextlib.suppress(OSError):  # a store that is read-only can still be listed
-            publish(view, watches)
-        view.derived.refresh()
-        trails = {
-            key: t for watch in watches.values() for key, t in watch.trails.items() if t.stale
-        }
+        with contextlib.suppress(OSError):  # on a read-only disk, its last look must do
+            track(view, root)
+    trails = stale_trails(view)
     allowed = allowed_rows(view, Query(topic=arguments.topic))
     rows = [row for key in trails if (row := view.row_of(key)) is not None and allowed[row]]
-    entries = [found for found in load(view, rows) if not memory.successor(found.entry.id)]
+    entries = [
+        found
+        for found in load(view, rows)
+        if found.place.stale and not memory.successor(found.entry.id)
+    ]
     if not entries:
         return Reply("no stale entries")
     entries.sort(key=lambda found: (bool(found.entry.origin), split_source(found.place.source)))
