@@ -131,8 +131,8 @@ GAPS = Category(
     _cues(
         "todo, fixme, not yet supported, not yet implemented, future work, known issue, "
         "known limitation, remains to be",
-        "for now, not implemented, limitations, untested, still needs, still missing",
-        "not yet, not supported, workaround, lacks, in the future",
+        "for now, not implemented, limitations, untested, still missing",
+        "still needs, not yet, not supported, workaround, lacks, in the future",
     ),
 )
 NOTES = Category("NOTES", "note", 0.35)
@@ -157,8 +157,8 @@ CHORES = _cues(
 # A sentence that tells of one past event, or leans on the one before it, says little alone.
 ANECDOTES = _cues(
     "previously, prior to, used to be, before this, earlier commit, fixed, thanks, reported by",
-    "was, were, had, did, i, my, above, below",
-    "would, this patch, this commit, this change, test",
+    "was, were, had, did, i, my, above, below, following, remove",
+    "would, this patch, this commit, this change, test, your, example",
 )
 
 

@@ -21,7 +21,9 @@ ON_SUBJECT = 0.08
 SHORT_WORD = 3
 
 _BOUNDARY = re.compile(r"\n|\. (?<!e\.g\. )(?<!i\.e\. )(?<!vs\. )(?<!\d\. )| [-*] (?=[A-Za-z`])")
-_MARKUP = re.compile(r"<!--.*?-->|:(?:class|meth|func|attr|ref|paramref):(?=`)")
+_MARKUP = re.compile(r"<!--.*?-->|:(?:class|meth|func|attr|ref|paramref):(?=`)|\(https?://\S+\)")
+# Fenced and indented blocks, prompts, directives and tables.
+_CODE = re.compile(r"```[^`]*(?:```|\Z)|^(?: {4}|\t|>>> |\$ |\.\. |\|).*", re.MULTILINE)
 _LEANING = re.compile(
     r"(?:this|that|these|those|it|they|also|but|however|so|and|otherwise|instead|such)\b", re.I
 )
@@ -47,6 +49,7 @@ def excerpt(text: str, category: Category) -> Excerpt:
     if len(text) <= LONGEST_SENTENCE and (not rest or first.endswith((".", ":"))):
         return Excerpt("", text, min(MOST_EVIDENCE, _weight(cues, words)))
     heading, rest = (first.strip("#.: "), rest) if len(first) <= LONGEST_HEADING else ("", text)
+    rest = _CODE.sub("", rest).strip() or rest
     title = _words(heading)
     substance = 1 / (1 + _weight(CHORES, title))
     sentences = [sentence for part in _BOUNDARY.split(rest) if (sentence := part.strip(" -*."))]
@@ -62,9 +65,12 @@ def excerpt(text: str, category: Category) -> Excerpt:
         evidence /= 2  # weak cues only bear out a stronger one
     for following in sentences[number + 1 :]:
         fits = len(sentence) <= TERSE and len(sentence) + len(following) <= LONGEST_SENTENCE
-        if not (fits and (following[0].isupper() or category is ARCHITECTURE)):
+        if sentence.endswith(":"):
+            sentence += f" {following}"
+        elif fits and (following[0].isupper() or category is ARCHITECTURE):
+            sentence += f"{'.' if following[0].isupper() else ';'} {following}"
+        else:
             break
-        sentence += f"{'.' if following[0].isupper() else ';'} {following}"
     return Excerpt(heading, sentence, evidence, substance)
 
 
@@ -87,8 +93,8 @@ def _clarity(sentence: str, words: str) -> float:
     clarity /= 1 + ANECDOTE_PENALTY * _weight(ANECDOTES, words)
     if _LEANING.match(sentence):
         clarity *= 0.7
-    if sentence.endswith(":") or len(words.split()) < len(sentence) / 10:
-        clarity *= 0.5  # it announces a list, or is code
+    if sentence.endswith((":", "?")) or len(words.split()) < len(sentence) / 10:
+        clarity *= 0.5  # it announces a list, asks, or is code
     return clarity
 
 

@@ -101,6 +101,12 @@ def test_wording_sorts_an_untagged_entry_and_picks_its_sentence(call):
     assert line.startswith("INVARIANTS")
 
 
+def test_code_blocks_stay_out_of_a_line(call):
+    code = "```\nassert handle must never be None, or else\n```\n" * 6
+    call("store", text=f"Pools\n{code}Each worker opens its own pool of connections.")
+    assert "Pools — Each worker opens its own pool" in call("brief").text
+
+
 def test_a_derived_tag_counts_like_a_tag(call, memory):
     [entry] = add(memory, Entry("t", "The printer eats labels", 0))
     assert "\nNOTES" in call("brief").text
