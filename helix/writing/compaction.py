@@ -1,6 +1,5 @@
 """Rewrite a log with its live entries alone, and leave no trace of the rest in the store."""
 
-import os
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
@@ -11,7 +10,6 @@ from helix.embedding.vectors import VectorFile, keep_only
 from helix.errors import HelixError
 from helix.home import LOG, VECTORS, Store
 from helix.hooks import state as hook_state
-from helix.index import derived
 from helix.index.view import View
 from helix.limits import MIB
 from helix.log import records
@@ -23,8 +21,6 @@ from helix.writing.change import locked
 from helix.writing.links import pinned
 from helix.writing.mending import mend_log
 from helix.writing.screening import masked
-
-DERIVED_FOLDER = os.path.dirname(derived.STANDINGS)
 
 
 class Compacted(Struct, frozen=True):
@@ -89,6 +85,5 @@ def _remove_torn_tails(store: Store) -> None:
 
 def _remove_drafts(store: Store) -> None:
     """What killed processes left. Before the rewrite, which wakes jobs that write new ones."""
-    for folder in (store.path, store.file(DERIVED_FOLDER)):
-        for name in filter(files.is_draft, files.names_in(folder)):
-            files.remove(f"{folder}/{name}")
+    for name in filter(files.is_draft, files.names_in(store.path)):
+        files.remove(store.file(name))
