@@ -96,13 +96,20 @@ def replace(path: str, chunks: Iterable[bytes | memoryview], *, durable: bool = 
     Derived files carry a checksum and can be rebuilt, so they need not be `durable`.
     """
     draft = f"{path}.{os.urandom(4).hex()}{DRAFT_SUFFIX}"
-    fd = open_private(draft, os.O_WRONLY | os.O_EXCL)
+    fd = open_private(draft, os.O_RDWR | os.O_EXCL)
     try:
         for chunk in chunks:
             write_all(fd, chunk)
         if durable:
             sync(fd)
-        os.replace(draft, path)
+        try:
+            os.replace(draft, path)
+        except FileNotFoundError:
+            if not os.path.isdir(os.path.dirname(path)):
+                raise
+            # A compaction clears drafts away, and cannot tell ours from a dead process's.
+            os.lseek(fd, 0, os.SEEK_SET)
+            replace(path, iter(lambda: os.read(fd, 1 << 20), b""), durable=durable)
     except BaseException:
         remove(draft)
         raise

@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import sys
 import time
 from collections import Counter
 
@@ -50,6 +51,8 @@ class KillRun:
                 if number % KILLS_PER_AUDIT == 0:
                     self.ledger.audit()
                 self._kill(target)
+                if number % 100 == 99:
+                    print(f"{number + 1} kills, {len(self.ledger.lost)} lost", file=sys.stderr)
                 if self.ledger.errors:
                     break
             self._load.drain()

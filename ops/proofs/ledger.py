@@ -14,14 +14,13 @@ NOUNS = ("cart", "price", "refund", "invoice", "retry", "queue", "cache", "token
 WORDS = (*NOUNS, "must", "never", "before", "because", "expires", "Größe", "用户", "\x01", "\x02")
 DATES = ("", "", "2024-03-01")  # old entries give the compress job its work
 ABSENT = ""
+BUSY = "/.lock; try again"
 
 
 class Note(Struct):
-    scope: str
     allowed: set[str]  # the texts that it may have now: two, while a write is unanswered
     id: str = ""
     busy: bool = True
-    acknowledged: bool = False
 
 
 class Call(Struct, frozen=True):
@@ -58,6 +57,13 @@ class Ledger:
         return self._store()
 
     def answered(self, call: Call, refusal: str | None) -> None:
+        if refusal is not None and BUSY in refusal:
+            # Right when a compaction outlasts a writer's patience, provided that nothing changed.
+            self.counts["calls refused as busy"] += 1
+            for name, text in call.writes.items():
+                self._notes[name].allowed.discard(text)
+            self.abandoned(call)
+            return
         if refusal is not None:
             self.errors.append(f"{call.kind} was refused: {refusal}")
             self.abandoned(call)
@@ -67,7 +73,7 @@ class Ledger:
         self.counts["notes acknowledged" if stores else "edits acknowledged"] += len(call.writes)
         for name, text in call.writes.items():
             note = self._notes[name]
-            note.allowed, note.busy, note.acknowledged = {text}, False, True
+            note.allowed, note.busy = {text}, False
 
     def abandoned(self, call: Call) -> None:
         """No answer will come. Either outcome is right, and the next audit sees which it was."""
@@ -103,7 +109,7 @@ class Ledger:
     def _store(self) -> Call:
         name, chance = f"n{len(self._notes)}", self._chance
         text, scope = self._text(name), "global" if chance.random() < 0.2 else "project"
-        self._notes[name] = Note(scope, {ABSENT, text})
+        self._notes[name] = Note({ABSENT, text})
         arguments = {
             "text": text,
             "topic": f"shop/{chance.choice(NOUNS)}",

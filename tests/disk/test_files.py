@@ -24,6 +24,16 @@ def test_a_replacement_that_fails_leaves_the_old_file_and_no_draft(tmp_path):
     assert [p.stat().st_mode & 0o777 for p in (path, *path.parents[:2])] == [0o600, 0o700, 0o700]
 
 
+def test_a_replacement_outlives_the_removal_of_its_draft(tmp_path):
+    def chunks():
+        yield b"first "
+        next(tmp_path.glob("file.*.tmp")).unlink()
+        yield b"second"
+
+    files.replace(str(tmp_path / "file"), chunks())
+    assert (tmp_path / "file").read_bytes() == b"first second"
+
+
 def test_a_lock_is_free_once_its_holder_is_killed(tmp_path):
     path = str(tmp_path / "lock")
     holding = f"from helix.disk.lock import Lock\nwith Lock({path!r}): input('!')"
