@@ -79,7 +79,7 @@ def embed(workspace: Workspace) -> int:
     if not view.arrays.count:
         return 0
     model = workspace.models.embedding.require()
-    embedded = Embedded(view).refresh(model.identity)
+    embedded = Embedded(view).refresh(model)
     batches = plan(workspace, embedded, model.identity, model.dimensions)
     for batch, result in workspace.compute.map(STEP, batches):
         if result.model == batch.model:  # the setting may have changed meanwhile
@@ -89,7 +89,7 @@ def embed(workspace: Workspace) -> int:
     wanted = wanted_slots(embedded.file.refresh(), live_texts)
     if wanted.sum() < LEAST_WANTED_SHARE * len(wanted):
         keep_only(embedded.file, live_texts)
-    waiting = embedded.refresh(model.identity).waiting
+    waiting = embedded.refresh(model).waiting
     return int(np.count_nonzero(~np.isin(view.arrays["offset"][waiting], list(view.unreadable))))
 
 

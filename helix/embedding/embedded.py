@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from helix.embedding.model import Vectors
+from helix.embedding.model import Embedder, Vectors
 from helix.embedding.vectors import NO_KEY, VectorFile, sign_bits
 from helix.home import VECTORS
 from helix.index.arrays import Mask, Rows
@@ -27,10 +27,11 @@ class Embedded:
         self._later_slots: Rows = self.slots  # passages after a text's first
         self._their_firsts: Rows = self.slots
 
-    def refresh(self, model: int | None = None) -> "Embedded":
+    def refresh(self, model: Embedder | None = None) -> "Embedded":
         """With `model`, the vectors of any other model count as missing."""
         self.file.refresh()
-        usable = model in (None, self.file.model)
+        header = (self.file.model, self.file.dimensions)  # it has no checksum
+        usable = model is None or header == (model.identity, model.dimensions)
         generations = (self.view.generation, self.file.generation if usable else -1)
         arrays = self.view.arrays
         unchanged = arrays is self._seen[0] and self.file.keys is self._seen[1]

@@ -41,7 +41,7 @@ class Meaning:
     def probe(self, model: Embedder, view: View, query: Vectors) -> "Probe":
         if view not in self._embedded:
             self._embedded[view] = Embedded(view)
-        embedded = self._embedded[view].refresh(model.identity)
+        embedded = self._embedded[view].refresh(model)
         waiting = embedded.waiting[-OWN_VECTORS:]
         own: dict[int, Vectors] = {}
         for row, key in zip(waiting.tolist(), view.arrays["text"][waiting].tolist(), strict=True):

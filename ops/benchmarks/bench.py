@@ -88,7 +88,7 @@ def fill_vectors(memory: Memory) -> None:
     known = VectorFile(str(CACHE / VECTORS))
     if known.refresh().model == model.identity:
         shutil.copy(known.path, view.store.file(VECTORS))
-    embedded = Embedded(view).refresh(model.identity)
+    embedded = Embedded(view).refresh(model)
     texts = {entry.text for entry in view.entries(embedded.waiting.tolist())}
     if new := [make_slots(text_key(text), model.embed_passages(text)) for text in texts]:
         for vectors in (known, embedded.file):
