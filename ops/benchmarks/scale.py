@@ -19,7 +19,7 @@ def _costs(race: Race) -> dict[str, float]:
     return {
         "Briefing": median(race.briefing()[0]),
         "Hybrid search": median(race.meaning()[0]),
-        "Keyword search": median(race.keyword_search()[0]),
+        "Keyword search": median(race.keyword_search(race.load.common_words)[0]),
         "Ambient hook": median(race.ambient()[0]),
         "Store until found": median(race.store_until_found()[0]),
     }

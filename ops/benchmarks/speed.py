@@ -69,9 +69,9 @@ class Race:
             lambda n: to_program([sys.executable, "-c", "pass"], self._read(n)) == b"",
         )
 
-    def keyword_search(self) -> list[Times]:
+    def keyword_search(self, words: list[str]) -> list[Times]:
         """Helix's, the original's, and then each one's empty call."""
-        ours, theirs, words = self.ours, self.theirs, self.load.keywords
+        ours, theirs = self.ours, self.theirs
         return alternate(
             ROUNDS,
             lambda n: ours.call("search", query=words[n % len(words)], mode="and"),
@@ -189,10 +189,11 @@ def _against_floors(race: Race) -> None:
 def _against_original(race: Race) -> None:
     race.row("Ambient hook, a changed file; the original", race.ambient(), 1, 0.5, 0.1)
     race.row("Ambient hook, a known file; the original", race.ambient(changed=False), 1, 0.5, 0.1)
-    ours, theirs, our_empty, their_empty = race.keyword_search()
-    own_work = [less(ours, our_empty), less(theirs, their_empty)]
-    race.row("Keyword search, less the empty call; the original", own_work, None, None, 1)
-    race.row("Keyword search, the whole call; the original", [ours, theirs])
+    for kind, words in (("rare", race.load.rare_words), ("common", race.load.common_words)):
+        ours, theirs, our_empty, their_empty = race.keyword_search(words)
+        own_work = [less(ours, our_empty), less(theirs, their_empty)]
+        race.row(f"Keywords, {kind}, less the empty call; the original", own_work, None, None, 1)
+        race.row(f"Keywords, {kind}, the whole call; the original", [ours, theirs])
     race.row("Briefing; the original", race.briefing(), None, 0.1, 0.01)
     race.row("Store until found; the original", race.store_until_found(), None, 0.1, 0.1)
     race.row("Peak memory; the original", race.peak_memory(), None, None, 0.35, unit="MB")

@@ -5,7 +5,7 @@ import re
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,7 @@ from helix.index.keys import text_key
 from helix.log import records
 from helix.log.entry import ID_COUNT, Entry, id_text
 from helix.memory import open_memory
+from helix.text.stopwords import STOPWORDS
 from ops.benchmarks.bench import Bench, Note
 
 READ_FILES = 20
@@ -36,7 +37,8 @@ class Workload(Struct, frozen=True):
     project: Path
     files: list[Path]  # those with the most notes
     topic: str  # the largest
-    keywords: list[str]
+    rare_words: list[str]  # the three longest of a subject
+    common_words: list[str]  # pairs of the subjects' hundred commonest
     questions: list[str]
 
 
@@ -63,8 +65,8 @@ class Workloads:
         subjects = [note.text.partition("\n")[0] for note in notes[:: len(notes) // QUERIES]]
         topic = Counter(note.topic for note in notes).most_common(1)[0][0]
         code = _write_code(project, notes)
-        keywords = list(filter(None, map(_longest_words, subjects)))
-        return Workload(size, home, original_home, project, code, topic, keywords, subjects)
+        keywords = list(filter(None, map(_longest_words, subjects))), _common_pairs(subjects)
+        return Workload(size, home, original_home, project, code, topic, *keywords, subjects)
 
     def _copy_vectors(self, home: Path, rows: list[int], notes: Iterator[Note]) -> None:
         known, target = self._embedded.file, VectorFile(f"{home}/{VECTORS}")
@@ -125,6 +127,12 @@ def _write_code(project: Path, notes: list[Note]) -> list[Path]:
         )
         (project / source).write_text("".join(code))
     return [project / source for source, _ in sources.most_common(READ_FILES)]
+
+
+def _common_pairs(subjects: list[str]) -> list[str]:
+    words = Counter(re.findall(r"\b[a-z]{4,}\b", " ".join(subjects)))
+    common = [word for word, _ in words.most_common() if word not in STOPWORDS][:100]
+    return [" ".join(pair) for pair in pairwise(common)]
 
 
 def _longest_words(subject: str) -> str:
