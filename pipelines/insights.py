@@ -1,7 +1,7 @@
 """Find what needs tidying. Only the pairs that `relate` found alike are read, and each once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -16,11 +16,11 @@ from helix.log.entry import FROM_CHECKPOINT, Entry, is_id
 from helix.memory import load
 from helix.spiral.comparison import compare
 from helix.spiral.database import open_database
-from helix.spiral.findings import Finding, Kind, holds, publish_findings, texts_mark
-from helix.spiral.neighbours import COMPARED_CHARACTERS
+from helix.spiral.findings import Finding, Kind, holds, publish_findings, rows_of, texts_mark
 from helix.text.tokenizer import terms
 from pipelines import relate
 from pipelines.job import Job, Workspace
+from pipelines.nearness.neighbours import COMPARED_CHARACTERS
 
 MOST_OF_A_KIND = 100  # the next ones appear as these are resolved
 PAIRS_PER_COMMIT = 500
@@ -89,7 +89,7 @@ def _judge_new_pairs(workspace: Workspace, database: Connection, own: Mask) -> i
 
 
 def _judge(view: View, own: Mask, ids: list[str], strength: float, by_meaning: bool) -> Judgement:
-    rows = _rows(view, ids)
+    rows = rows_of(view, ids)
     entries = _oldest_first(view, rows) if rows and own[rows].all() else []
     if len(entries) < 2:
         return Judgement()
@@ -98,12 +98,6 @@ def _judge(view: View, own: Mask, ids: list[str], strength: float, by_meaning: b
     # The newest are still in someone's mind. Of links, which are many, the surest come first.
     priority = strength if verdict == Kind.LINK else newer.date + strength
     return Judgement(verdict, texts_mark(view, rows), older.topic != newer.topic, priority)
-
-
-def _rows(view: View, ids: Sequence[str]) -> list[int]:
-    """The rows of these entries, or none if one of them is gone."""
-    rows = [row for entry_id in ids if (row := view.row_of(entry_id)) is not None]
-    return rows if len(rows) == len(ids) else []
 
 
 def _oldest_first(view: View, rows: Iterable[int]) -> list[Entry]:
@@ -128,7 +122,7 @@ def _verdict(older: Entry, newer: Entry, strength: float, by_meaning: bool) -> s
 def _between(database: Connection, view: View, kind: Kind) -> Iterator[Finding]:
     query = "SELECT id, other, texts FROM judged WHERE verdict = ? ORDER BY priority DESC, 1, 2"
     for *ids, texts in database.execute(query, (kind,)):
-        if len(entries := _oldest_first(view, _rows(view, ids))) == len(ids):
+        if len(entries := _oldest_first(view, rows_of(view, ids))) == len(ids):
             yield Finding(kind, tuple(entry.id for entry in entries), texts)
 
 
@@ -152,7 +146,7 @@ def _merges(database: Connection, view: View, own: Mask) -> Iterator[Finding]:
 
     matched: dict[tuple[int, int], set[int]] = defaultdict(set)
     for ids in database.execute("SELECT id, other FROM judged WHERE apart"):
-        ends = {view.cell("topic", row): row for row in _rows(view, ids) if own[row]}
+        ends = {view.cell("topic", row): row for row in rows_of(view, ids) if own[row]}
         if len(ends) == len(ids):
             small, large = sorted(ends, key=size)
             matched[small, large].add(ends[small])

@@ -18,9 +18,9 @@ from helix.index.view import View
 from helix.log.entry import id_text
 from helix.memory import Found, Memory, load
 from helix.spiral.database import open_database
-from helix.spiral.neighbours import ByMeaning, Neighbours, by_wording
 from helix.writing.links import pinned
 from pipelines.job import Job, Workspace
+from pipelines.nearness.neighbours import ByMeaning, Neighbours, by_wording
 
 MOST_RELATIONS = 6
 SAME_SOURCE = 2  # the entries on a file form a chain, and not a clique

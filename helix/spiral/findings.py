@@ -1,6 +1,6 @@
 """Insights as they are published: ids and numbers, and never a word of an entry."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 
 import msgspec
@@ -31,6 +31,12 @@ class Finding(Struct, frozen=True, array_like=True):
     texts: int  # see `texts_mark`
 
 
+def rows_of(view: View, ids: Sequence[str]) -> list[int]:
+    """The rows of these entries, or none if one of them is gone."""
+    rows = [row for entry_id in ids if (row := view.row_of(entry_id)) is not None]
+    return rows if len(rows) == len(ids) else []
+
+
 def texts_mark(view: View, rows: Iterable[int]) -> int:
     """A number that changes when the text of one of these rows does."""
     return sum(view.cell("text", row) for row in rows) % (1 << 63)
@@ -56,7 +62,7 @@ def contradicted_by(found: Found) -> str:
 
 
 def holds(view: View, finding: Finding) -> bool:
-    rows = [row for entry_id in finding.ids if (row := view.row_of(entry_id)) is not None]
+    rows = rows_of(view, finding.ids)
     if len(rows) < len(finding.ids) or texts_mark(view, rows) != finding.texts:
         return False
     if finding.kind is Kind.MERGE:

@@ -4,7 +4,7 @@ from helix.embedding.embedded import Embedded
 from helix.embedding.vectors import append_slots, make_slots
 from helix.index.keys import text_key
 from helix.log.entry import Entry
-from helix.spiral.neighbours import ByMeaning
+from pipelines.nearness.neighbours import ByMeaning
 from tests.support.spiral import put
 
 
