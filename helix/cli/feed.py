@@ -8,7 +8,7 @@ import click
 
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, notice, print_json
-from helix.cli.transfer import progress_bar
+from helix.cli.progress import progress_bar
 from helix.code.git import is_repository
 from helix.errors import HelixError
 from helix.feed.commits import FedCommits, feed_commits

@@ -1,16 +1,13 @@
-"""Print results on stdout, and progress and notices on stderr."""
+"""Print results on stdout, and notices on stderr."""
 
 import io
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from rich.console import Console
 
 from helix.render import printable
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 if isinstance(sys.stdout, io.TextIOWrapper):
     sys.stdout.reconfigure(errors="replace")  # not every terminal's encoding has every letter
@@ -26,11 +23,3 @@ def print_json(data: Any) -> None:
 
 def notice(text: str) -> None:
     errors.print(printable(text), style="yellow")
-
-
-def progress() -> "Progress":
-    # Most commands show none, and need not wait for its import.
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    return Progress(*columns, console=errors)

@@ -1,17 +1,15 @@
 """`helix import` and `helix export`."""
 
-import contextlib
 import sys
-from collections.abc import Iterator
 
 import click
 
 from helix.cli.options import dir_option, json_option
-from helix.cli.output import console, notice, print_json, progress
+from helix.cli.output import console, notice, print_json
+from helix.cli.progress import progress_bar
 from helix.home import GLOBAL, PROJECT
 from helix.memory import open_memory
 from helix.render import plural, printable
-from helix.transfer.bulk import Advance
 from helix.transfer.exporting import exported_topics
 from helix.transfer.formats import FORMATS, markdown_export
 from helix.transfer.formats import export as export_format
@@ -72,18 +70,3 @@ def export(markdown: str | None, scope: str | None, folder: str | None, as_json:
         print_json({"entries": entries, "files": len(topics)})
     else:
         console.print(f"wrote {plural(entries, 'entry')} to {plural(len(topics), 'file')}")
-
-
-@contextlib.contextmanager
-def progress_bar(description: str) -> Iterator[Advance]:
-    """A bar on stderr, from the moment that there is work to count."""
-    bars = progress()
-    task = bars.add_task(description)
-    with contextlib.ExitStack() as shown:
-
-        def advance(done: int, total: int) -> None:
-            bars.update(task, completed=done, total=total)
-            if total and not bars.live.is_started:
-                shown.enter_context(bars)
-
-        yield advance
