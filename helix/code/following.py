@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from msgspec import Struct, structs
 
-from helix.code.anchor import Anchor, Likeness, Sighting, fingerprint, locate, parse_anchor
+from helix.code.anchor import (
+    Anchor,
+    Likeness,
+    Sighting,
+    fingerprint,
+    last_line,
+    locate,
+    parse_anchor,
+)
 from helix.code.listing import Listing, read_listing
 from helix.code.moves import Moves
 from helix.log.entry import Entry, split_source
@@ -31,18 +39,32 @@ def follow(root: str, moves: Moves, entry: Entry, before: Trail | None) -> Trail
     trail = before if before and before.given == given else Trail(given, entry.file)
     if trail is before and (trail.stale in (CODE_GONE, FILE_GONE) or not trail.was_here):
         moves = moves.lately
-    if anchor := anchor_of(entry, trail):
+    if anchor := _anchor_of(entry, trail):
         return _follow_code(moves, entry, anchor, trail)
     trail = _follow_file(moves, entry, trail)
     # A line from a commit or an error says where something was then, and not what is meant now.
     line = split_source(entry.source)[1]
     if line and not (entry.anchor or entry.origin or trail.adopted) and moves.exists(trail.file):
-        source = trail.file + entry.source.removeprefix(entry.file)
+        source = _in_its_file(entry, trail)
         return structs.replace(trail, adopted=fingerprint(root, source, entry.text))
     return trail
 
 
-def anchor_of(entry: Entry, trail: Trail) -> Anchor | None:
+def current_source(entry: Entry, trail: Trail) -> str:
+    """The entry's source, moved as its code was."""
+    anchor, line = _anchor_of(entry, trail), split_source(entry.source)[1]
+    if not (anchor and line and trail.line) or trail.line == anchor.line:
+        return _in_its_file(entry, trail)
+    first = max(1, line + trail.line - anchor.line)
+    return f"{trail.file}:{first}" + (f"-{trail.last_line}" if last_line(entry.source) else "")
+
+
+def _in_its_file(entry: Entry, trail: Trail) -> str:
+    """The entry's source, with the file's present name and the lines as they were given."""
+    return trail.file + entry.source.removeprefix(entry.file)
+
+
+def _anchor_of(entry: Entry, trail: Trail) -> Anchor | None:
     return parse_anchor(entry.anchor or trail.adopted)
 
 

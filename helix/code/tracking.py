@@ -7,8 +7,7 @@ from functools import partial
 import msgspec
 from msgspec import Struct
 
-from helix.code.anchor import last_line
-from helix.code.following import Trail, anchor_of, follow
+from helix.code.following import Trail, current_source, follow
 from helix.code.moves import Moves
 from helix.disk.hashing import hash_bytes, hash_text
 from helix.disk.lookup import Lookup, publish_lookup
@@ -16,7 +15,6 @@ from helix.home import GLOBAL
 from helix.index import keys
 from helix.index.derived import ANCHORS
 from helix.index.view import View
-from helix.log.entry import Entry, split_source
 
 TRAILS = "derived/trails.bin"  # a source's path -> its Watch, as JSON
 
@@ -75,15 +73,6 @@ def _publish(view: View, watches: dict[str, Watch]) -> None:
     encoded = {path: msgspec.json.encode(watch).decode() for path, watch in watches.items()}
     publish_lookup(view.store.file(TRAILS), encoded)
     view.derived.refresh()
-
-
-def current_source(entry: Entry, trail: Trail) -> str:
-    """The entry's source, moved as its code was."""
-    anchor, line = anchor_of(entry, trail), split_source(entry.source)[1]
-    if not (anchor and line and trail.line) or trail.line == anchor.line:
-        return trail.file + entry.source.removeprefix(entry.file)
-    first = max(1, line + trail.line - anchor.line)
-    return f"{trail.file}:{first}" + (f"-{trail.last_line}" if last_line(entry.source) else "")
 
 
 def _followed(
