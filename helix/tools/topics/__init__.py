@@ -16,7 +16,7 @@ ACTIONS = {
     "xref": "references:xref",
     "graph": "references:graph",
     "stale": "stale:stale",
-    "prune": "upkeep:prune",
+    "prune": "browse:prune",
     "compact": "upkeep:compact",
     "reindex": "upkeep:reindex",
     "export": "transfer:export",

@@ -1,4 +1,4 @@
-"""The `topics` actions that list: the topics, recent entries, a topic's entries, this session's."""
+"""The `topics` actions that list: topics, all or quiet; entries, by age, topic or session."""
 
 from collections.abc import Iterable, Sequence
 
@@ -18,6 +18,7 @@ from helix.tools.reply import MOST_LISTED, Reply, listing
 from helix.tools.search import earliest
 
 RECENT_DAYS = 7
+QUIET_DAYS = 30
 
 
 class TopicSize(Struct, frozen=True):
@@ -53,7 +54,7 @@ def topic_sizes(memory: Memory, scope: str | None, pattern: str = "") -> list[To
     return sorted(sizes, key=lambda size: size.topic)
 
 
-def sizes_reply(memory: Memory, heading: str, sizes: list[TopicSize]) -> Reply:
+def _sizes_reply(memory: Memory, heading: str, sizes: list[TopicSize]) -> Reply:
     lines = listing((size.line(memory) for size in sizes), len(sizes), "name a topic or a glob")
     rows = [
         {"topic": s.topic, "scope": s.scope, "entries": s.entries, "latest": clock.day(s.latest)}
@@ -62,7 +63,7 @@ def sizes_reply(memory: Memory, heading: str, sizes: list[TopicSize]) -> Reply:
     return Reply(f"{heading}\n{lines}".rstrip(), data={"topics": rows})
 
 
-def span_of(memory: Memory, arguments: TopicsArguments, usual_days: int) -> tuple[Minutes, str]:
+def _span_of(memory: Memory, arguments: TopicsArguments, usual_days: int) -> tuple[Minutes, str]:
     """When the last so many hours or days began, and their name."""
     days, hours = arguments.days or usual_days, arguments.hours
     return earliest(memory.now(), days, hours), f"{hours:g} h" if hours else f"{days:g} d"
@@ -72,13 +73,23 @@ def list_topics(memory: Memory, arguments: TopicsArguments) -> Reply:
     sizes = topic_sizes(memory, arguments.scope, arguments.topic)
     if not sizes:
         nothing = "no topic matches" if arguments.topic else "no topics: nothing is stored yet"
-        return sizes_reply(memory, nothing, sizes)
+        return _sizes_reply(memory, nothing, sizes)
     total = render.plural(sum(size.entries for size in sizes), "entry")
-    return sizes_reply(memory, f"{render.plural(len(sizes), 'topic')}, {total}", sizes)
+    return _sizes_reply(memory, f"{render.plural(len(sizes), 'topic')}, {total}", sizes)
+
+
+def prune(memory: Memory, arguments: TopicsArguments) -> Reply:
+    """It only reports: what to delete is the user's choice."""
+    start, span = _span_of(memory, arguments, QUIET_DAYS)
+    sizes = topic_sizes(memory, arguments.scope, arguments.topic)
+    quiet = sorted((size for size in sizes if size.latest < start), key=lambda size: size.latest)
+    advice = "; edit can merge or delete them" if quiet else ""
+    heading = f"{render.plural(len(quiet), 'topic')} quiet for {span}{advice}"
+    return _sizes_reply(memory, heading, quiet)
 
 
 def recent(memory: Memory, arguments: TopicsArguments) -> Reply:
-    after, span = span_of(memory, arguments, RECENT_DAYS)
+    after, span = _span_of(memory, arguments, RECENT_DAYS)
     query = Query(limit=MOST_LISTED, scope=arguments.scope, topic=arguments.topic, after=after)
     results = ranking.search(memory, query)
     total = sum(int(np.count_nonzero(mask)) for _, mask in results.matches)

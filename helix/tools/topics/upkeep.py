@@ -1,4 +1,4 @@
-"""The `topics` actions that tidy: prune, compact and reindex."""
+"""The `topics` actions that tidy: compact and reindex."""
 
 from helix import render
 from helix.memory import Found, Memory
@@ -7,24 +7,13 @@ from helix.search.query import Query, allowed_rows
 from helix.tools.arguments import TopicsArguments
 from helix.tools.reply import Reply, listing
 from helix.tools.targets import named_topic
-from helix.tools.topics.browse import sizes_reply, span_of, topic_sizes
 from helix.tools.topics.stats import size_text
 from helix.writing.change import changing_all
 from helix.writing.compaction import compact_log
 from helix.writing.copies import find_copies, merge_copies
 from helix.writing.links import pin_positions
 
-QUIET_DAYS = 30
 NAMED_COPIES = 5
-
-
-def prune(memory: Memory, arguments: TopicsArguments) -> Reply:
-    """It only reports: what to delete is the user's choice."""
-    start, span = span_of(memory, arguments, QUIET_DAYS)
-    sizes = topic_sizes(memory, arguments.scope, arguments.topic)
-    quiet = sorted((size for size in sizes if size.latest < start), key=lambda size: size.latest)
-    advice = "; edit can merge or delete them" if quiet else ""
-    return sizes_reply(memory, f"{plural(len(quiet), 'topic')} quiet for {span}{advice}", quiet)
 
 
 def compact(memory: Memory, arguments: TopicsArguments) -> Reply:
