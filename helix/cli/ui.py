@@ -16,7 +16,7 @@ from helix.memory import open_memory
 @dir_option
 def ui(no_browser: bool, port: int, folder: str | None) -> None:
     """Open a local page that shows what Helix knows."""
-    from helix.ui.server import serve_page
+    from helix.ui.server import serve_page  # `helix --help` need not wait for the web server
 
     def announce(address: str) -> None:
         click.echo(address)

@@ -15,6 +15,7 @@ from helix.log.entry import id_number
 from helix.memory import Memory
 from helix.spiral.levels import ACTIVE, DEEPEST, FOCUS, STAYS, WEB, floor_of
 from helix.spiral.palette import LEVELS
+from helix.spiral.summaries import summaries
 
 # The idle time at which an entry that began in L1 reaches each level.
 _ARRIVALS = np.cumsum([0, *STAYS.values()])
@@ -65,8 +66,6 @@ def levels_by_row(view: View, now: Minutes) -> NDArray[np.uint8]:
 
 
 def take_census(memory: Memory, scope: str | None = None) -> Census:
-    from helix.spiral.summaries import summaries
-
     views = memory.views_in(scope)
     counts, used = np.zeros(len(LEVELS) + 1, np.int64), 0
     for view in views:
