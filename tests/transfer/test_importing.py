@@ -5,7 +5,7 @@ import pytest
 
 from helix import clock
 from helix.errors import HelixError
-from helix.transfer import bulk, importing
+from helix.transfer import bulk, plan
 
 NOTES = [
     {"text": "Prices are in cents.", "topic": "Shop / DB", "tags": ["Invariants"]},
@@ -110,7 +110,7 @@ def test_notes_whose_ids_collide_are_both_kept(bring, stored, json_lines, monkey
     def colliding(first, text):
         return "00000000" if first == "t" else bulk.id_for(first, text)
 
-    monkeypatch.setattr(importing, "id_for", colliding)
+    monkeypatch.setattr(plan, "id_for", colliding)
     notes = [{"topic": "t", "text": text} for text in ("one", "two", "three")]
     assert [bring(json_lines(*notes[:count])).added for count in (2, 3, 3)] == [2, 1, 0]
     assert [entry.text for entry in stored()] == ["one", "two", "three"]
