@@ -1,4 +1,5 @@
 import json
+import os
 import tempfile
 from pathlib import Path
 
@@ -81,6 +82,13 @@ def test_the_command_imports_into_a_scope_and_fails_for_a_bad_record(memory, jso
     assert done.returncode == 1
     assert "notes.jsonl:2: bad JSON" in done.stderr
     assert [view.arrays.count for view in memory.refresh().views] == [0, 1]
+
+
+def test_a_markdown_export_names_its_files_alike_in_every_locale(call, project):
+    call("store", text="Prices include tax.", topic="日本")
+    only_ascii = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    helix("export", "--markdown", project / "notes", env=os.environ | only_ascii)
+    assert "Prices include tax." in (project / "notes/日本.md").read_text("utf-8")
 
 
 def test_a_markdown_export_overwrites_no_file_of_the_users(memory, project):

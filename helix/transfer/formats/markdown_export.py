@@ -60,7 +60,7 @@ def _file_name(topic: str) -> str:
     name = topic_name(topic)
     if name != topic or len(name.encode()) > LONGEST_NAME_BYTES:
         name = f"{name[:40].rstrip('/')}-{id_for(topic)}"
-    return f"{name}.md"
+    return os.fsdecode(f"{name}.md".encode())  # as UTF-8, for the locale may lack its letters
 
 
 def _section(entry: Entry) -> str:
