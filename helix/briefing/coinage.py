@@ -1,5 +1,7 @@
 """Find the entries that brought a word into use: they tend to introduce what it names."""
 
+from typing import cast
+
 import numpy as np
 
 from helix.briefing.subject import Selection
@@ -30,5 +32,4 @@ def coinage(selection: Selection) -> Scores:
     expected = holders[holders > 0] * first / size
     surprise = expected / max(CHANCE_HOLDERS, CHANCE_SHARE * size)
     credit = np.bincount(first, np.log(np.maximum(1, surprise)), size)
-    coined: Scores = credit[ranks[selection.rows]]
-    return coined
+    return cast(Scores, credit[ranks[selection.rows]])  # numpy's stubs forget the weights

@@ -59,7 +59,7 @@ def survey(selection: Selection) -> Survey:
     evidence[CATEGORIES.index(NOTES)] = 0.01
     tags = np.stack([tagged_rows(selection.view, category.tag)[rows] for category in CATEGORIES])
     tags[CATEGORIES.index(NOTES)] = False
-    tagged = tags.any(axis=0)
+    tagged = np.logical_or.reduce(tags)
     evidence = np.where(tagged, (evidence + TAG_EVIDENCE) * tags, evidence)
     dates = selection.column("date").astype(np.int64)
     weight = selection.relevance * (100 + selection.column("confidence").astype(np.float32)) / 200
