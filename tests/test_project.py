@@ -71,3 +71,16 @@ def test_what_is_stored_is_private_and_outside_the_repository(tmp_path, project,
     }
     assert modes == {(True, 0o700), (False, 0o600)}
     assert [path.name for path in project.iterdir()] == [".git"]
+
+
+def test_a_source_may_be_given_from_the_current_folder(project, monkeypatch):
+    (project / "api").mkdir()
+    (project / "api/refund.py").write_text("def refund():\n    pass\n")
+    monkeypatch.chdir(project / "api")
+    mistyped = tool(project, "store", text="Rounds down", topic="api", source="refnd.py:1")
+    assert mistyped.notices == ['the project has no file "refnd.py" yet']
+    [stored] = tool(project, "store", text="Rounds down", source="refund.py:1").entries
+    assert (stored.entry.id, stored.entry.source) == (
+        mistyped.entries[0].entry.id,
+        "api/refund.py:1",
+    )

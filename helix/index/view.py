@@ -55,7 +55,8 @@ class View:
         # Forgotten first, so that a refresh that fails half way is followed by a full one.
         before, self._stamps = self._stamps, None
         self.log = LogReader(self.store.log)
-        if not (before and self._describes_log(self.tail.end, self._fingerprint)):
+        grown = before is not None and _only_grew(before[0], stamps[0])
+        if not (before and grown and self._describes_log(self.tail.end, self._fingerprint)):
             self.generation += 1
             self.unreadable.clear()
             self._start_from(self._published_index(stamps[1]))
@@ -209,3 +210,8 @@ class View:
         from helix.index.builder import merge
 
         self._start_from(merge(self.tail, self.log.fingerprint(self.tail.end)))
+
+
+def _only_grew(before: Stamp, now: Stamp) -> bool:
+    """A compacted log can have the length and the last bytes of the one that it replaced."""
+    return before in (MISSING, now) or (before[0] == now[0] and before[1] != now[1])

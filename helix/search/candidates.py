@@ -77,6 +77,8 @@ def blend(lists: list[Candidates], weight: float, floor: float) -> None:
     if weight == 1:
         return
     best_cosine = max(float(np.fmax.reduce(f.cosine, initial=LEAST_BEST_COSINE)) for f in lists)
+    if best_cosine > LEAST_BEST_COSINE:  # beside a clear match, a faint one is noise
+        floor = max(floor, best_cosine / 2)
     for found in lists:
         mixed = weight * found.keyword + (1 - weight) * np.maximum(found.cosine, 0) / best_cosine
         mixed *= (found.keyword * weight > 0) | (found.cosine >= floor)

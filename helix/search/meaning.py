@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from helix.clock import HOUR
 from helix.embedding.embedded import NO_SLOT, Embedded
 from helix.embedding.loader import ModelLoader
 from helix.embedding.model import Embedder, Vectors
@@ -12,7 +13,8 @@ from helix.index.view import View
 # A longer backlog is the workers' to embed: a reader would only slow them, and itself.
 MOST_WAITING = 48
 OWN_VECTORS = 256
-LONGEST_OWN_TEXT = 8_000
+LONGEST_OWN_TEXT = 2_000
+CHARACTERS_PER_SEARCH = 4_000  # a tenth of a second or so; the next search goes on from there
 
 
 class Meaning:
@@ -42,14 +44,26 @@ class Meaning:
         if view not in self._embedded:
             self._embedded[view] = Embedded(view)
         embedded = self._embedded[view].refresh(model)
-        waiting = embedded.waiting[-OWN_VECTORS:]
+        waiting, urgent = embedded.waiting[-OWN_VECTORS:], _urgent(view, embedded.waiting)
         own: dict[int, Vectors] = {}
         for row, key in zip(waiting.tolist(), view.arrays["text"][waiting].tolist(), strict=True):
             if key in self._own:
                 own[row] = self._own[key]
-            elif len(waiting) <= MOST_WAITING and (entry := view.entry(row)):
+        budget = CHARACTERS_PER_SEARCH
+        for row in reversed(urgent):
+            if budget > 0 and row not in own and (entry := view.entry(row)):
                 own[row] = self.embed_entry(model, entry.text)
+                budget -= len(entry.text)
         return Probe(embedded, own, query)
+
+
+def _urgent(view: View, waiting: Rows) -> list[int]:
+    """All of a short backlog. Of a long one, the few entries just stored on purpose."""
+    if len(waiting) > MOST_WAITING:
+        arrays = view.arrays
+        waiting = waiting[arrays["flags"][waiting] & (keys.FED | keys.WEB) == 0]
+        waiting = waiting[arrays["date"][waiting] >= arrays["date"].max() - HOUR]
+    return list(waiting.tolist()) if len(waiting) <= MOST_WAITING else []
 
 
 class Probe:

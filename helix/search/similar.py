@@ -22,6 +22,7 @@ def similar_entries(memory: Memory, entry: Entry) -> list[Hit]:
         hit
         for hit in search(memory, query, vector=vector).hits
         if hit.entry.id != entry.id
+        and not hit.entry.origin  # a fed or fetched text is not the agent's to correct
         and "superseded" not in hit.boosts
         and (
             (hit.cosine or 0) >= SIMILAR_COSINE

@@ -38,7 +38,8 @@ class Pipes:
         self._answered = asyncio.Event()
 
     async def __aiter__(self) -> AsyncIterator[str]:
-        loop, pieces = asyncio.get_running_loop(), []
+        loop = asyncio.get_running_loop()
+        pieces: list[bytes] = []
         while chunk := await self._read(loop):
             *lines, rest = chunk.split(b"\n")
             for line in lines:

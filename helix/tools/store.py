@@ -1,6 +1,7 @@
 """The `store` and `batch` tools."""
 
 import contextlib
+import os
 from collections.abc import Sequence
 
 from msgspec import Struct, structs
@@ -10,7 +11,7 @@ from helix.dates import parse_date
 from helix.errors import BusyError, HelixError
 from helix.home import GLOBAL
 from helix.index.view import View
-from helix.log.entry import Entry
+from helix.log.entry import Entry, split_source
 from helix.memory import Found, Memory
 from helix.search.similar import similar_entries
 from helix.tools.arguments import BatchArguments, StoreArguments
@@ -54,6 +55,9 @@ def store(memory: Memory, arguments: StoreArguments) -> Reply:
             lines.append("similar entries; if this corrects one, store it again with supersedes:")
             lines += (f"  {render.line(memory, hit)}" for hit in similar)
         reply.data["similar"] = [hit.entry.id for hit in similar]
+        in_project = saved.view.store.scope != GLOBAL and "://" not in entry.source
+        if entry.source and in_project and not _exists(memory, entry.file):
+            reply.notices.append(f"the project has no file {quoted(entry.file, 200)} yet")
     reply.text = "\n".join(lines)
     return reply
 
@@ -123,7 +127,8 @@ def _add(change: Change, wanted: StoreArguments, latest: dict[str, Entry]) -> Sa
         return Saved(view, change.add(entry), is_new=True)
     copy = min(copies, key=lambda copy: f"#{copy.id}" in entry.links)
     richer = combined(copy, entry)
-    if view.derived.place(copy).stale:  # the caller has just said that it holds for this code
+    place = view.derived.place(copy)
+    if place.stale or not _exists(memory, place.file):  # the caller says it holds for this code
         richer = anchored(change, richer, entry.source)
     updated = [name for name, value in copy.fields().items() if value != getattr(richer, name)]
     return Saved(view, change.replace(richer) if updated else copy, False, tuple(updated))
@@ -143,11 +148,23 @@ def _entry(memory: Memory, view: View, wanted: StoreArguments) -> Entry:
         text=wanted.text,
         date=parse_date("date", wanted.date, memory.now()) if wanted.date else memory.now(),
         tags=wanted.tags,
-        source=wanted.source,
+        source=_located(memory, wanted.source.strip()),
         confidence=wanted.confidence,
         links=pinned(memory, view, _split(wanted.links)),
         supersedes=tuple(dict.fromkeys(old.id for old in superseded)),
     )
+
+
+def _located(memory: Memory, source: str) -> str:
+    """A path is from the project's root, unless only the current folder has such a file."""
+    path = split_source(source)[0]
+    if path and not _exists(memory, path) and os.path.exists(path):
+        return os.path.abspath(path) + source[len(path) :]
+    return source
+
+
+def _exists(memory: Memory, path: str) -> bool:
+    return os.path.exists(os.path.join(memory.project.root, path))
 
 
 def _split(names: tuple[str, ...]) -> tuple[str, ...]:

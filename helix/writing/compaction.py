@@ -40,7 +40,7 @@ def compact_log(memory: Memory, view: View) -> Compacted:
             mend_log(view)  # the snapshots that may still have those records are about to go
         _remove_drafts(view.store)
         files.replace(view.store.log, _live_records(memory, view), durable=True)
-        view.refresh(force=True)
+        view.rescan()  # the old index may seem to fit: an edit can leave the last bytes the same
         _forget(memory, view)
     ensure_daemon(memory.home)
     return Compacted(view.store.scope, view.arrays.count, before, view.log.size, damaged)

@@ -40,8 +40,14 @@ _ASSIGNED = (
 )
 _VARIABLE = (
     r"(?:(?P<password>PASS(?:WORD|WD|PHRASE)|_PASS|_PWD)|(?P<certain>SECRET|TOKEN|API_?KEY"
-    r"|(?:ACCESS|SECRET|PRIVATE)_KEY)|_KEY|_PAT)(?:_(?:PROD|LIVE|DEV|TEST|STAGING|\d))?=(?!=)"
+    r"|(?:ACCESS|SECRET|PRIVATE)_KEY)|_KEY|_PAT)(?P<more>S|(?:_[A-Z0-9]{1,20}){1,3})?=(?!=)"
     r"(?P<quote>[\"'])?(?P<secret>(?(quote)(?![ +,)])[^\n\"']++|[^\s\"'`\\]*[^\s\"'`\\.,;)]))"
+)
+
+# The last resort: a random word soon after a secret's name, whatever the syntax between them.
+_NEARBY = (
+    rf"(?i:{_PASSWORD}|{_SECRET}|cookie:|redis-cli|docker login)[\s\S]{{1,40}}?"
+    r"(?<![\w+/.-])(?P<secret>[A-Za-z0-9]{20,200}+)(?![\w+/(-]|\.\w)"
 )
 
 _STAND_IN = re.compile(
@@ -52,6 +58,7 @@ _STAND_IN = re.compile(
     r"|(?:base|utf|sha|md|aes|argon|pbkdf|oauth|latin|u?int|[hre]s)-?\d{1,3}(?:id|url)?(?:-[a-z]+)*$)"
 )
 _VARIABLE_NAME = re.compile(r"[A-Z]+\d?(?:_[A-Z]+\d?)+")
+_STAGE = re.compile(r"_(?:PROD|LIVE|DEV|TEST|STAGING|\d)")
 _NAMES_ONE = re.compile("(?i)pass|pw|key|secret|token|cred|auth")
 _CAMEL = re.compile("[a-z]+(?:[A-Z][a-z]+)+")
 _WORDS = re.compile(r"[A-Z]?[a-z]{2,}+\d{0,3}+|[A-Z]{2,}+\d{0,3}+|v?\d{1,4}(?![^\W_])|[\W_]")
@@ -135,6 +142,8 @@ def _is_set_variable(match: re.Match[str]) -> bool:
         return False
     if not match["quote"] and _CODE.fullmatch(value[:200]) and "." in value:
         return _looks_random(value, 24) or bool(re.search(r"\d{3}", value))
+    if match["more"] and not _STAGE.fullmatch(match["more"]):  # API_KEY_OPENAI, or TOKEN_LIMIT
+        return bool(match["password"] or match["certain"]) and _looks_random(value, 16)
     if match["password"]:
         return len(value) >= 4
     return (bool(match["certain"]) and len(value) >= 6) or _looks_random(value, 16)
@@ -177,6 +186,12 @@ def _is_bearer(match: re.Match[str]) -> bool:
 
 def _is_random_literal(match: re.Match[str]) -> bool:
     return _is_literal(match) and _looks_random(match["secret"], 8)
+
+
+def _is_random_and_no_hash(match: re.Match[str]) -> bool:
+    value = match["secret"]
+    every_kind = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
+    return every_kind and len(_WORDS.sub("", value)) >= 4 and MASK not in match[0]
 
 
 def _shapes(shapes: tuple[str, ...]) -> str:
@@ -239,6 +254,12 @@ _RULES = (
         ("key", "token", "secret", "pass", "pwd", "credential", "_auth", "sig=", "signature="),
         _ASSIGNED,
         _is_assigned,
+    ),
+    Rule(
+        "credential",
+        ("key", "token", "secret", "pass", "cookie:", "redis-cli", "docker login"),
+        _NEARBY,
+        _is_random_and_no_hash,
     ),
 )
 _HINTS = [(hint, number) for number, rule in enumerate(_RULES) for hint in rule.hints]

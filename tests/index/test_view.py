@@ -82,3 +82,16 @@ def test_an_index_from_a_newer_helix_is_passed_over_and_left_untouched(memory, c
         fresh_scan(memory.view().store).publish()
     with open(memory.view().store.file(INDEX), "rb") as index:
         assert index.read() == written
+
+
+def test_a_compacted_log_that_ends_as_the_old_one_did_is_not_taken_for_it(memory, call):
+    [first] = call("store", text="The host is alpha").entries
+    call("batch", entries=[{"text": word * 50} for word in WORDS])
+    idle = View(memory.view().store)
+    for host in ("delta", "gamma"):
+        idle.refresh()
+        call("edit", action="revise", id=first.entry.id, text=f"The host is {host}")
+        compact_log(memory, memory.view())
+    for reader in (idle, View(memory.view().store)):
+        reader.refresh()
+        assert (reader.labelled("gamma"), reader.labelled("delta")) == ([0], [])

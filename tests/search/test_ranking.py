@@ -1,9 +1,11 @@
 import pytest
 
+from helix.log.entry import Entry
 from helix.memory import open_memory
 from helix.search.query import Query
 from helix.search.ranking import search
 from helix.tools.table import call_tool
+from helix.writing.change import changing
 from pipelines.jobs import JOBS
 from pipelines.runner import Runner
 
@@ -121,3 +123,17 @@ def test_a_match_lifts_its_neighbour_unless_they_were_imported(call, embed, fill
     first, second = call("search", query="why does the export time out").entries[:2]
     assert first.entry.text.startswith("Why")
     assert (second.neighbours > 0) == lifted
+
+
+def test_a_note_stored_behind_a_backlog_of_fed_entries_is_found_by_meaning(memory, call):
+    with changing(memory, memory.view()) as change:
+        for number in range(100):
+            change.add(Entry("docs", f"Section {number}", memory.now(), origin="feed:README.md"))
+    call("store", text=SHOP[2], terse=True)
+    assert texts(call("search", query="wrong password too often, user blocked")) == [SHOP[2]]
+
+
+def test_one_search_embeds_only_a_little_and_the_next_goes_on(call):
+    call("batch", entries=[{"text": f"{n} " + "word " * 450} for n in range(5)])
+    waiting = [call("search", query="word").notices for _ in range(3)]
+    assert [notices and notices[0][0] for notices in waiting] == ["3", "1", []]

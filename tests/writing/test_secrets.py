@@ -92,6 +92,13 @@ NAMED = [
     ("mongodb+srv://app:{}@cluster/db", f"a{noise(8)}/{noise(8)}"),
     ("https://{}@git.example.com/shop.git", noise(40, HEX)),
     ("https://hooks.slack.com/services/{}", f"T{noise(8)}/B{noise(8)}/{noise(24)}"),
+    ("API_KEY_OPENAI={}", noise(24)),
+    ('let api_key: &str = "{}";', "q7Xk2Lm9Zp4Rt8Vw1Yb6Nc3D"),
+    ("CREATE USER app WITH PASSWORD '{}'", "q7Xk2Lm9Zp4Rt8Vw1Yb6Nc3D"),
+    ("api_key:\n  {}", "q7Xk2Lm9Zp4Rt8Vw1Yb6Nc3D"),
+    ("The API key for staging is {}", "q7Xk2Lm9Zp4Rt8Vw1Yb6Nc3D"),
+    ("redis-cli -a {} ping", "q7Xk2Lm9Zp4Rt8Vw1Yb6Nc3D"),
+    ("Cookie: session={}", "q7Xk2Lm9Zp4Rt8Vw1Yb6Nc3D"),
     ("密钥是{}，不要外传", KEYS["github"]),
 ]
 ORDINARY = [
@@ -121,6 +128,8 @@ ORDINARY = [
     "MAX_TOKEN=4096 SORT_KEY=created_at PWD=/srv/shop PRIVATE_KEY=/etc/ssl/shop.key",
     "token: ${{ secrets.GITHUB_TOKEN }}",
     "the password is base64-encoded, and the API key is 256-bit",
+    "TOKEN_LIFETIME=36000000 PASSWORD_HASHER=argon2id SECRET_NAME=billing",
+    "the secret is read by createOAuth2AccessTokenProvider in 3f786850e387550fdab836ed7e6dc881",
     "password: required for every account",
     "first pass: tokenize; bypass=enabled",
     "Authorization: Bearer <token>, as in Bearer authentication and Bearer $TOKEN",
