@@ -1,6 +1,8 @@
 """Move each entry's source along with its code, and mark the entry stale when that code changes."""
 
 from helix.code.tracking import TRAILS, has_code, track
+from helix.home import LOG
+from helix.hooks.sources import CODE_TOUCHED
 from helix.index.derived import ANCHORS
 from pipelines.job import Job, Workspace
 
@@ -10,4 +12,12 @@ def anchor(workspace: Workspace) -> int:
     return track(view, root, workspace.out_of_time) if has_code(view, root) else 0
 
 
-JOB = Job("anchor", anchor, writes=(ANCHORS, TRAILS), reads_code=True, every=1, rest_seconds=2.0)
+JOB = Job(
+    "anchor",
+    anchor,
+    reads=(LOG, CODE_TOUCHED),
+    writes=(ANCHORS, TRAILS),
+    reads_code=True,
+    every=1,
+    rest_seconds=2.0,
+)

@@ -27,6 +27,8 @@ def install(command_only: bool, folder: str | None) -> None:
     """Write the plugin folder, with the server, the hooks and the slash commands."""
     target = plugin.install(command_only, folder)
     console.print(f"installed the plugin in {target}; it loads when Claude Code next starts")
+    if setup := plugin.installed_setup():
+        console.print(printable(_mode(setup)))
     for leftover in plugin.original_leftovers():
         notice(leftover)
 
@@ -54,14 +56,21 @@ def status(folder: str | None, as_json: bool) -> None:
         lists = {"problems": problems, "disabled": disabled, "errors": errors}
         print_json({**state, "mode": mode, **lists, "leftovers": leftovers})
         return
-    lines = []
+    lines: list[str] = []
     if setup:
-        how = "each run as a command" if setup.command_only else "answered by the server"
-        lines.append(f"installed in {plugin.plugin_folder()}")
-        lines.append(f"hooks, {how}: {', '.join(name for name in HOOKS if name not in disabled)}")
+        lines += (f"installed in {plugin.plugin_folder()}", _mode(setup))
+        lines.append(f"hooks: {', '.join(name for name in HOOKS if name not in disabled)}")
     lines += [f"disabled: {', '.join(disabled)}"] if disabled else []
     lines += (*problems, *leftovers, *(f"error at {error}" for error in errors[:SHOWN_ERRORS]))
     console.print(printable("\n".join(lines)))
+
+
+def _mode(setup: plugin.Setup) -> str:
+    how = "the server answers every hook but session, which runs as a command"
+    if setup.command_only:
+        how = "every hook runs as a command (--command)"
+    store = f"the one in {setup.folder} (--dir)" if setup.folder else "one for each project"
+    return f"mode: {how}\nstore: {store}"
 
 
 @click.command(epilog=f"TYPE is one of {', '.join(HOOKS)}.")

@@ -30,7 +30,8 @@ def why(words: tuple[str, ...], limit: int, folder: str | None, as_json: bool) -
 
 
 def _explain_injections(memory: Memory, limit: int, as_json: bool) -> None:
-    injections = recent_injections(memory.home, memory.project)[:limit]
+    recent = recent_injections(memory.home, memory.project)
+    injections, earlier = recent[:limit], recent[limit:]
     if as_json:
         print_json({"injections": [_injection_data(each) for each in injections]})
         return
@@ -41,9 +42,14 @@ def _explain_injections(memory: Memory, limit: int, as_json: bool) -> None:
             f"{clock.age(each.at, memory.now())} · {each.hook} hook · {each.layer} layer · "
             f"{each.reason} · {render.plural(each.tokens, 'token')}",
         )
+    console.print(_cost(injections) if recent else "nothing was injected lately in this project")
+    if earlier:
+        console.print(f"(and before them {_cost(earlier)}; --limit {len(recent)} shows all)")
+
+
+def _cost(injections: list[Injection]) -> str:
     total = render.plural(sum(each.tokens for each in injections), "token")
-    summary = f"{render.plural(len(injections), 'note')}, {total}"
-    console.print(summary if injections else "nothing was injected lately in this project")
+    return f"{render.plural(len(injections), 'note')}, {total}"
 
 
 def _injection_data(injection: Injection) -> dict[str, Any]:

@@ -38,6 +38,10 @@ class Event:
         value = self.fields.get(name)
         return value if isinstance(value, str) else ""
 
+    def number(self, name: str) -> int:
+        value = self.fields.get(name)
+        return value if isinstance(value, int) else 0
+
     def flag(self, name: str) -> bool:
         return self.fields.get(name) in (True, "true")
 

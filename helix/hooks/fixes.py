@@ -1,18 +1,26 @@
 """Remember which edits made a failing command pass, and bring that back with the error."""
 
+import re
+
+from helix.feed import kinds
 from helix.hooks import state
 from helix.hooks.failures import Error, Run
 from helix.hooks.injection import Offer, inject, is_current
-from helix.hooks.relevance import bearing_on
+from helix.hooks.relevance import ERROR, bearing_on
+from helix.hooks.sources import read_source
 from helix.hooks.state import Failure
 from helix.hooks.visit import Visit
 from helix.index import keys
 from helix.log.entry import FROM_FIX, Entry
+from helix.render import clip
 from helix.writing.change import Change, changing
+from helix.writing.secrets import mask_secrets
 
 TOPIC = "remembered-fixes"
 MOST_ERRORS = 3  # a command's last errors; its earlier ones were only steps on the way
 MOST_FILES = 8
+LONGEST_EXCERPT = 100
+SURROUNDING_LINES = 60  # a secret may begin or end this far from the quoted line
 LOCK_PATIENCE_SECONDS = 0.05
 
 
@@ -23,7 +31,10 @@ def failed(visit: Visit, run: Run | None, error: Error) -> str:
     memory = visit.memory
     fixes = memory.labelled(keys.ORIGIN + _origin(error.signature))
     offers = [Offer(fix, "fix", "the same error") for fix in fixes if is_current(memory, fix)]
-    return inject(visit, offers + bearing_on(visit, error.text, "error"))
+    notes = bearing_on(visit, error.text, ERROR)
+    if offers:  # beside the very fix, only what somebody chose to write down is worth reading
+        notes = [offer for offer in notes if not offer.found.entry.origin]
+    return inject(visit, offers + notes)
 
 
 def passed(visit: Visit, run: Run) -> None:
@@ -43,20 +54,44 @@ def passed(visit: Visit, run: Run) -> None:
 
 
 def _remember(change: Change, run: Run, failure: Failure) -> None:
-    """Keep one entry for each signature, with its latest fix."""
+    """Keep one entry for each signature, with its latest fix and whatever was added to it."""
     paths = list(dict.fromkeys(failure.edited))
     more = f" and {len(paths) - MOST_FILES} more" if len(paths) > MOST_FILES else ""
     text = (
         f"`{run.command}` failed with:\n{failure.error}\n"
         f"It passed after edits to {', '.join(paths[-MOST_FILES:])}{more}."
     )
+    if failure.wrote and (excerpt := _excerpt(*failure.wrote)):
+        text += f"\nThe last edit wrote: `{excerpt}`"
     origin, view = _origin(failure.signature), change.view
     entry = change.screened(Entry(TOPIC, text, change.memory.now(), origin=origin))
     known = next(view.entries(view.labelled(keys.ORIGIN + origin)), None)
     if known is None:
         change.add(entry)
-    elif known.text != entry.text:
-        change.revise(known, entry.text)
+    elif (ours := _generated(known.text, failure)) and ours != entry.text:
+        change.revise(known, entry.text + known.text.removeprefix(ours))
+
+
+def _generated(text: str, failure: Failure) -> str:
+    """The opening lines that `_remember` wrote, or "" if somebody has reworded them."""
+    form = (
+        rf"`.*` failed with:\n{re.escape(failure.error)}\n"
+        r"It passed after edits to (?:(?!\. ).)*\.$(?:\nThe last edit wrote: `.*`$)?"
+    )
+    match = re.match(form, text, re.MULTILINE)
+    return match[0] if match else ""
+
+
+def _excerpt(path: str, number: int, length: int) -> str:
+    """A line of code with its secrets masked, or "" if it is no longer as the edit left it."""
+    if not (kinds.is_code(path) and kinds.is_worth_feeding(path)):  # others may be all secret
+        return ""
+    lines = read_source(path).text.split("\n")
+    if not 0 < number <= len(lines) or len(lines[number - 1]) != length:
+        return ""
+    line = mask_secrets(lines[number - 1])[0].strip()
+    around = "\n".join(lines[max(0, number - SURROUNDING_LINES) : number + SURROUNDING_LINES])
+    return clip(line, LONGEST_EXCERPT) if line in mask_secrets(around)[0] else ""
 
 
 def _origin(signature: str) -> str:

@@ -6,10 +6,11 @@ import os
 
 from helix.hooks import names
 from helix.hooks.injection import LONGEST_NOTE, Offer, is_current
-from helix.hooks.rows import RANKS, Pressing, held_keys
+from helix.hooks.rows import ANY, DELIBERATE, FED, RANKS, Pressing, held_keys, is_fed
 from helix.hooks.sources import keyed
 from helix.index import keys
 from helix.index.derived import COUPLING
+from helix.log.entry import FROM_COMMIT
 from helix.memory import Found, Memory, load
 from helix.text.tokenizer import identifier_parts
 
@@ -19,10 +20,11 @@ if TYPE_CHECKING:
 
     from helix.index.view import View
 
-FILE, SYMBOL, STEM, COUPLED, REMOVAL = "file", "symbol", "stem", "coupled", "removal"
+FILE, SYMBOL, STEM, COUPLED = "file", "symbol", "stem", "coupled"
 
 HEADER_CHARACTERS = 40  # the least that a note costs beyond its text
 MOST_REJECTED = 100  # notes of one file that turn out to be copies, superseded, or moved away
+MOST_COMMITS_READ = 8
 MOST_COUPLED_FILES = 3
 MOST_COUPLING_NOTES = 8
 MOST_NAMED_PATHS = 8
@@ -37,7 +39,8 @@ _AROUND_PATHS = "`'\"()[]<>,;:.!?*"
 def on_file(memory: Memory, path: str, room: int) -> tuple[list[Found], int]:
     """The most pressing notes whose source is this file now, and how many more there are.
 
-    Each store is read only until its notes would take about `room` characters.
+    Fed entries are not among them. Each store is read only until its notes would take about
+    `room` characters.
     """
     found: list[Found] = []
     texts: set[int] = set()
@@ -63,14 +66,57 @@ def on_file(memory: Memory, path: str, room: int) -> tuple[list[Found], int]:
     return found, total - len(found)
 
 
-def on_symbols(memory: Memory, symbols: list[str], layer: str, reason: str) -> Iterator[Offer]:
-    """Notes that name one of the symbols. `reason` has a place for the symbol."""
+def commit_rows(view: View, path: str) -> set[int]:
+    """The fed commits whose main file this is."""
+    if not (view.size and (rows := _rows_on(view, path)) and Pressing(view, rows, FED)):
+        return set()
+    return {*rows}.intersection(view.labelled(keys.KIND + FROM_COMMIT))
+
+
+def latest_commits(view: View, rows: Iterable[int], path: str) -> Iterator[Offer]:
+    for row in [*Pressing(view, sorted(rows), FED)][:MOST_COMMITS_READ]:
+        for found in load(view, [row]):
+            if found.place.file == path:
+                yield Offer(found, FILE, f"on {path}")
+
+
+def naming_code(view: View, rows: set[int], path: str, symbols: list[str]) -> Iterator[Offer]:
+    """The commits that name one of the symbols, first those that do so in their subjects."""
+    named = keyed(symbols)
+    holding = {row for key in held_keys(view, named.values()) for row in view.rows(key)}
+    commits = [offer.found for offer in latest_commits(view, rows & holding, path)]
+    for part in (_first_line, _message):
+        for found in commits:
+            text = part(found)
+            for name in named:
+                if name in text and names.mentions_symbol(text, name):
+                    yield Offer(found, FILE, f"mentions {name}")
+                    break
+
+
+def on_symbols(
+    memory: Memory, symbols: list[str], layer: str, reason: str, *, fed: bool = False
+) -> Iterator[Offer]:
+    """Notes that name one of the symbols. `reason` has a place for the symbol.
+
+    With `fed`, they end with one fed entry that has it in its heading or subject.
+    """
     named = keyed(symbols)
     held = {key for view in memory.views if view.size for key in held_keys(view, named.values())}
+    last: list[Offer] = []
     for name, key in named.items():
-        for found in names.holders(memory, key) if key in held else ():
-            if names.mentions_symbol(found.entry.text, name):
-                yield Offer(found, layer, reason.format(name))
+        if key not in held:
+            continue
+        ranks = ANY if fed and names.is_compound(name) else DELIBERATE
+        for found in names.holders(memory, key, ranks):
+            text = _first_line(found) if is_fed(found) else found.entry.text
+            if names.mentions_symbol(text, name):
+                offer = Offer(found, layer, reason.format(name))
+                if is_fed(found):
+                    last.append(offer)
+                else:
+                    yield offer
+    yield from last[:1]
 
 
 def on_stem(memory: Memory, path: str) -> Iterator[Offer]:
@@ -124,6 +170,15 @@ def stem_of(name: str) -> str:
     return name.lstrip(".").partition(".")[0].removeprefix("test_").removesuffix("_test")
 
 
+def _first_line(found: Found) -> str:
+    return found.entry.text.partition("\n")[0]
+
+
+def _message(found: Found) -> str:
+    """A commit's text, without the list of its other files."""
+    return found.entry.text.partition("\nAlso changed: ")[0]
+
+
 def _rows_on(view: View, path: str) -> list[int]:
     rows = view.labelled(keys.FILE + path)
     moved = [row for i in view.derived.moved_to(path) if (row := view.row_of(i)) is not None]
@@ -150,7 +205,7 @@ def _names_file(found: Found, path: str) -> bool:
 def _says_coupled(found: Found) -> bool:
     if "coupling" in found.entry.tags:
         return True
-    if found.entry.origin:  # commit messages and documents use these phrases loosely
+    if found.entry.origin:  # a past checkpoint uses these phrases loosely
         return False
     text = found.entry.text[: names.SEARCHED_CHARACTERS].lower()
     return any(phrase in text for phrase in _COUPLING_PHRASES)

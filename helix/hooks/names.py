@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from helix.hooks.rows import Pressing, is_rare
+from helix.hooks.rows import DELIBERATE, Pressing, is_rare
 from helix.index import keys
 from helix.memory import Found, Memory, load
 from helix.text.tokenizer import identifier_parts, split_words, whole_term
@@ -58,11 +58,12 @@ def term_key(name: str) -> int:
     return keys.key_of(whole_term(name.replace("-", "_").replace(".", "_")))
 
 
-def holders(memory: Memory, key: int) -> Iterator[Found]:
+def holders(memory: Memory, key: int, ranks: range = DELIBERATE) -> Iterator[Found]:
     """The most pressing notes with a term, or none if it is common."""
     for view in memory.views:
         if view.size and is_rare(view, key):
-            for row, _ in zip(Pressing(view, view.rows(key)), range(MOST_READ), strict=False):
+            pressing = Pressing(view, view.rows(key), ranks)
+            for row, _ in zip(pressing, range(MOST_READ), strict=False):
                 yield from load(view, [row])
 
 

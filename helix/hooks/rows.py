@@ -5,12 +5,14 @@ from __future__ import annotations
 from _bisect import bisect_left
 
 from helix.index import keys
+from helix.log.entry import FROM_COMMIT, FROM_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from helix.index.view import View
+    from helix.memory import Found
 
 # A term that more entries than this hold singles none of them out.
 MOST_MENTIONS = 30
@@ -20,23 +22,25 @@ _RANK_OF = {keys.WARNING: 0, 0: 1, keys.FED | keys.WARNING: 2, keys.FED: 3}
 _NEVER = len(_RANK_OF)  # remembered fixes and web pages
 _TELLING = keys.WARNING | keys.FED | keys.FIX | keys.WEB
 RANKS = bytes([_RANK_OF.get(flags & _TELLING, _NEVER) for flags in range(256)])  # by flags
+DELIBERATE, FED, ANY = range(2), range(2, _NEVER), range(_NEVER)
 
 
 class Pressing:
-    """Some ascending rows, the most pressing first: by rank, and within a rank the newest."""
+    """Those of some ascending rows that have a wanted rank: by rank, and then the newest first."""
 
-    __slots__ = ("_ranks", "_rows", "_view")
+    __slots__ = ("_ranks", "_rows", "_view", "_wanted")
 
-    def __init__(self, view: View, rows: list[int]) -> None:
+    def __init__(self, view: View, rows: list[int], wanted: range = DELIBERATE) -> None:
+        self._wanted = wanted
         self._view = view
         self._rows = rows
         self._ranks = bytes(_cells(view, "flags", rows)).translate(RANKS)
 
     def __len__(self) -> int:
-        return len(self._rows) - self._ranks.count(_NEVER)
+        return sum(map(self._ranks.count, self._wanted))
 
     def __iter__(self) -> Iterator[int]:
-        for rank in range(_NEVER):
+        for rank in self._wanted:
             if count := self._ranks.count(rank):
                 rows = self._rows if count == len(self._rows) else self._of_rank(rank)
                 dates = _cells(self._view, "date", rows)
@@ -45,6 +49,10 @@ class Pressing:
 
     def _of_rank(self, rank: int) -> list[int]:
         return [row for row, its in zip(self._rows, self._ranks, strict=True) if its == rank]
+
+
+def is_fed(found: Found) -> bool:
+    return found.entry.kind in (FROM_FILE, FROM_COMMIT)
 
 
 def is_rare(view: View, key: int) -> bool:

@@ -6,9 +6,15 @@ import os
 import stat
 
 from helix.code.symbols import definitions, has_symbols
-from helix.disk.files import Stamp
+from helix.disk.files import Stamp, open_private
 from helix.hooks.names import is_distinctive, term_key
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from helix.home import Store
+
+# A store's empty file, whose time tells the anchor job that the code is worth a look.
+CODE_TOUCHED = "code.touched"
 READ_BYTES = 512 * 1024
 MOST_SYMBOLS = 1_000
 CACHED_FILES = 32
@@ -46,11 +52,27 @@ class Source:
         if (start := self.text.find(fragment)) < 0:
             return range(0), []
         first = self.text.count("\n", 0, start) + 1
-        last = first + fragment.rstrip("\n").count("\n")
+        return self.spanning(first, first + fragment.rstrip("\n").count("\n"))
+
+    def spanning(self, first: int, last: int) -> tuple[range, list[str]]:
+        """The same, for the lines from `first` to `last`."""
         begin = max((line for _, line in self.definitions if line <= first), default=first)
         after = (line for _, line in self.definitions if line > last)
         end = min(after, default=last + 1 if begin == first else self.text.count("\n") + 2)
         return range(begin, end), [name for name, line in self.definitions if begin <= line < end]
+
+    def first_written(self, old: str, new: str) -> tuple[int, int] | None:
+        """The number and the length of the first line that an edit would write anew."""
+        if not old or (start := self.text.find(old)) < 0:
+            return None
+        head = self.text[self.text.rfind("\n", 0, start) + 1 : start]
+        tail = self.text[start + len(old) :].partition("\n")[0]
+        before = {line.strip() for line in f"{head}{old}{tail}".split("\n")}
+        first = self.text.count("\n", 0, start) + 1
+        for number, line in enumerate(f"{head}{new}{tail}".split("\n"), first):
+            if line.strip() and line.strip() not in before:
+                return number, len(line)
+        return None
 
 
 _NOTHING = Source()
@@ -59,6 +81,14 @@ _NOTHING = Source()
 def keyed(names: list[str]) -> dict[str, int]:
     """The distinctive names among these, each with its term's key."""
     return {name: key for name in names[:MOST_SYMBOLS] if (key := _symbol_keys[name])}
+
+
+def touch_code(store: Store) -> None:
+    fd = open_private(store.file(CODE_TOUCHED), os.O_WRONLY | os.O_NONBLOCK)
+    try:
+        os.utime(fd)
+    finally:
+        os.close(fd)
 
 
 def read_source(path: str, always: bool = False) -> Source:

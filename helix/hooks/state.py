@@ -24,12 +24,15 @@ BEGAN = "began"  # the length of each store's log
 SHOWN = "shown"  # id, minute, hook, layer, reason, tokens
 READ = "read"  # path
 EDITED = "edited"  # path
+WROTE = "wrote"  # absolute path, number and length of a line: where that edit's new text begins
 REJECTED = "rejected"  # path: the last edit of it did not happen
 FAILED = "failed"  # command, signature, the error's lines
 PASSED = "passed"  # command
 STORED = "stored"  # ids
 COMPACTED = "compacted"
 REMINDED = "reminded"
+
+REMOVAL = "removal"  # the layer that warns, and so may repeat a note once
 
 _ONE_FIELD = str.maketrans({"\t": " ", "\r": " ", "\n": "\v"})
 _cached: dict[str, Conversation] = {}
@@ -38,12 +41,13 @@ _cached: dict[str, Conversation] = {}
 class Failure:
     """A command's error that still stands, and the files edited since it was last seen."""
 
-    __slots__ = ("edited", "error", "signature")
+    __slots__ = ("edited", "error", "signature", "wrote")
 
     def __init__(self, signature: str, error: str) -> None:
         self.signature = signature
         self.error = error
         self.edited: list[str] = []
+        self.wrote: tuple[str, int, int] | None = None  # of the last edit
 
 
 class Conversation:
@@ -59,6 +63,7 @@ class Conversation:
         self.began: list[int] | None = None
         self.shown: dict[str, dict[str, str]] = {}  # by agent: each id, and the hook that gave it
         self.shown_earlier: dict[str, dict[str, str]] = {}  # the same, before the last compaction
+        self.warned: dict[str, set[str]] = {}  # by agent: the ids that the removal layer gave
         self.read: dict[str, None] = {}
         self.edits: list[str] = []
         self.failing: dict[str, list[Failure]] = {}  # by command
@@ -86,9 +91,12 @@ class Conversation:
         data = b"".join(_line(SHOWN, agent, *record) for record in records)
         start = self._write(data)
         self._replay_to(start)
-        ours = {record[0] for record in records}.difference(self.shown.get(agent, ()))
+        ours = {record[0] for record in records if self.is_new(agent, record[0], record[3])}
         self._take(start, data)
         return ours
+
+    def is_new(self, agent: str, entry_id: str, layer: str) -> bool:
+        return entry_id not in (self.warned if layer == REMOVAL else self.shown).get(agent, ())
 
     def at_hand(self, count: int) -> tuple[list[str], list[str]]:
         """The files last edited, and the others last read, the latest first."""
@@ -127,13 +135,18 @@ class Conversation:
 
     def _apply(self, fields: list[str]) -> None:
         match fields:
-            case ["shown", agent, entry_id, _, hook, *_]:
+            case ["shown", agent, entry_id, _, hook, layer, *_]:
                 self.shown.setdefault(agent, {})[entry_id] = hook
+                if layer == REMOVAL:
+                    self.warned.setdefault(agent, set()).add(entry_id)
             case ["compacted", agent] if self.shown.get(agent):
                 self.shown_earlier[agent] = self.shown.pop(agent)
+                self.warned.pop(agent, None)
             case ["began", _, *lengths] if self.began is None:
                 self.began = [int(length) for length in lengths if length.isdecimal()]
-            case ["stored", _, *ids]:
+            case ["stored", agent, *ids]:
+                # It has just written them, and so has them in its context.
+                self.shown.setdefault(agent, {}).update(dict.fromkeys(ids, STORED))
                 self.stored.update(ids)
                 self.has_stored = True
             case ["reminded", _]:
@@ -148,16 +161,25 @@ class Conversation:
             case ["edited", _, path]:
                 for edits in self._edit_lists():
                     edits.append(path)
+                self._note_written(None)
+            case ["wrote", _, path, line, length] if line.isdecimal() and length.isdecimal():
+                self._note_written((path, int(line), int(length)))
             case ["rejected", _, path]:
                 for edits in self._edit_lists():
                     if edits[-1:] == [path]:
                         edits.pop()
+                self._note_written(None)
             case ["failed", _, command, signature, error]:
                 others = [f for f in self.failing.get(command, ()) if f.signature != signature]
                 self.failing[command] = [*others, Failure(signature, error.replace("\v", "\n"))]
                 self.has_failed = True
             case ["passed", _, command]:
                 self.failing.pop(command, None)
+
+    def _note_written(self, wrote: tuple[str, int, int] | None) -> None:
+        for failures in self.failing.values():
+            for failure in failures:
+                failure.wrote = wrote
 
     def _edit_lists(self) -> list[list[str]]:
         return [self.edits, *(f.edited for failures in self.failing.values() for f in failures)]
@@ -204,7 +226,7 @@ def forget(home: Home) -> None:
     for folder in _listing(home.file(JOURNALS)):
         for path in _listing(folder):
             lines = parse_journal(files.read_or_empty(path))
-            kept = [fields for fields in lines if fields[0] not in (FAILED, PASSED)]
+            kept = [fields for fields in lines if fields[0] not in (FAILED, WROTE, PASSED)]
             if len(kept) < len(lines):
                 files.replace(path, [_line(*fields) for fields in kept])
 

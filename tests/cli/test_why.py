@@ -36,3 +36,11 @@ def test_with_a_query_the_parts_make_up_the_score_that_search_ranks_by(call):
         assert hit["relevance"] * math.prod(hit["boosts"].values()) == pytest.approx(found.score)
     text = why("mail timeout")
     assert all(part in text for part in ("keyword 1.00", "cosine 0.", "× confidence 0.750"))
+
+
+def test_it_counts_the_injections_that_it_leaves_out(call, memory):
+    call("batch", entries=[{"text": f"Fact {n}", "source": "a.py"} for n in range(3)])
+    Agent(memory).read("a.py")
+    text = why("--limit", "1")
+    assert "before them 2 notes" in text and "--limit 3 shows all" in text
+    assert "before them" not in why()

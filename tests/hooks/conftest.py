@@ -1,6 +1,8 @@
 import pytest
 
 from helix.hooks.errorlog import recent_errors
+from helix.log.entry import Entry
+from helix.writing.change import changing
 from tests.support.agent import Agent
 
 
@@ -15,6 +17,19 @@ def agent(memory):
 def note(call):
     """`note(text, source=…)` stores an entry, and gives its id."""
     return lambda text, **more: call("store", text=text, terse=True, **more).entries[0].entry.id
+
+
+@pytest.fixture
+def fed(memory):
+    """`fed(text, source)` adds a piece of that file, or with `commit` a commit on it."""
+
+    def feed(text, source, commit=False):
+        origin = f"git:{len(text):040x}" if commit else f"feed:{source}"
+        entry = Entry("fed", text, memory.now(), source=source, origin=origin)
+        with changing(memory, memory.view()) as change:
+            return change.add(entry).id
+
+    return feed
 
 
 @pytest.fixture

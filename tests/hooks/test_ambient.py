@@ -7,6 +7,8 @@ from helix.hooks.history import recent_injections
 from helix.limits import EVENT_CHARACTERS
 from helix.memory import open_memory
 from helix.spiral.uses import JOURNAL
+from pipelines.anchor import JOB
+from pipelines.runner import Runner
 from tests.support.agent import Agent, shown
 from tests.support.processes import helix_bg, run
 
@@ -223,3 +225,42 @@ def test_notes_follow_renames_and_history_couples_files(agent, note, write):
     text = agent.read("new.py")
     assert shown(text) == [moved] and "new.py:5" in text
     assert shown(agent.read("api.py")) == [coupled]
+
+
+@pytest.mark.parametrize("tool", ["store", "batch", "shell"])
+def test_a_note_is_not_given_back_to_its_author_before_a_compaction(agent, call, memory, tool):
+    given = {"text": "Amounts are in cents", "source": "a.py"}
+    given = {"entries": [given]} if tool == "batch" else given
+    reply = call("batch" if tool == "batch" else "store", **given)
+    if tool == "shell":
+        agent.succeed("helix store 'Amounts are in cents' --source a.py", reply.text)
+    else:
+        event = {"tool_input": given, "tool_response": [{"type": "text", "text": reply.text}]}
+        agent("post-build", tool_name=f"mcp__helix__{tool}", **event)
+    wanted = [reply.entries[0].entry.id]
+    assert agent.read("a.py") == ""
+    assert shown(Agent(memory, subagent="helper").read("a.py")) == wanted
+    agent.answer("pre-compact")
+    assert shown(agent.read("a.py")) == wanted
+
+
+def test_a_removal_repeats_a_note_once(agent, note, write):
+    write("a.py", BILLING)
+    wanted = [note("The cron job calls refund_order by name")]
+    assert shown(agent("session", source="startup")) == wanted
+    assert agent.edit("a.py", "return 2", "return 3") == ""
+    removals = [agent.edit("a.py", "def refund_order(order):", "") for _ in range(2)]
+    assert list(map(shown, removals)) == [wanted, []]
+
+
+def test_an_edit_or_a_move_makes_the_anchor_job_due(agent, note, write, memory):
+    write("a.py", BILLING)
+    note("Refunds are negative", source="a.py:5")
+    runner, store = Runner(memory.home), memory.view().store
+    for change in (lambda: agent.edit("a.py"), lambda: agent.succeed("git mv a.py b.py", "")):
+        runner.run(JOB, store)
+        agent.read("a.py")
+        agent.succeed("git status", "")
+        assert not runner.has_work(JOB, store)
+        change()
+        assert runner.has_work(JOB, store)

@@ -8,6 +8,7 @@ from helix.hooks import plugin
 from helix.hooks.errorlog import recent_errors
 from helix.hooks.history import recent_injections
 from tests.support.claude import drive, find_client
+from tests.support.processes import HELIX
 
 TOOL = "mcp__plugin_helix_helix__"
 CHECK = "grep -q 'a + b' calc.py || { echo 'KeyError: voucher'; exit 1; }\n"
@@ -66,11 +67,12 @@ def test_each_of_the_nine_hooks_has_its_effect(
 
     write("calc.py", "def add(a, b):\n    return a * b\n")
     mail = "Outgoing mail is queued, and retried three times when the SMTP server is down"
-    # Stored after the start, so that only the hook in question can bring them.
-    late = [{"text": mail}, {"text": "Overflow is checked upstream", "source": "calc.py"}]
+    # Stored after the start and out of the agent's sight, so only the hook in question brings them.
+    late = (f"'{mail}'", "'Overflow is checked upstream' --source calc.py")
+    write("late.sh", "".join(f"'{HELIX}' store {words} >/dev/null\n" for words in late))
     second = converse(
         [
-            step(TOOL + "batch", entries=late),
+            step("Bash", command="sh late.sh"),
             step("Read", file_path=calc),
             step("Bash", command="sh check.sh"),
             step("Agent", description="Look", prompt="Run the check", run_in_background=False),
@@ -88,6 +90,7 @@ def test_each_of_the_nine_hooks_has_its_effect(
     assert second.first_with("calc.py\n  Overflow is checked upstream") == 2
     # error-context, with the fix that post-build recorded
     assert second.first_with("It passed after edits to calc.py") == 3
+    assert second.first_with("The last edit wrote: `return a + b`") == 3
     # subagent
     assert second.first_with("Topics that Helix's search") == 4
     # post-build, in the subagent, which has not been shown the fix

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 
 from helix.checkpoint import Checkpoint, save_checkpoint
+from helix.hooks.history import recent_injections
+from helix.hooks.injection import tokens
 from helix.hooks.state import JOURNALS, LAST_SWEEP, Conversation
 from helix.limits import EVENT_CHARACTERS, SESSION_CHARACTERS
 from tests.support.agent import Agent, shown
@@ -107,3 +109,15 @@ def test_old_conversations_are_cleaned_up_and_a_damaged_one_goes_on(agent, memor
     current.write_bytes(b"\xff\0shown\t\nbegan\t\tx\nfailed\n")
     wanted = note("Amounts are in cents", source="a.py")
     assert shown(agent.read("a.py")) == [wanted]
+
+
+def test_a_note_at_the_start_is_charged_for_its_own_lines_alone(agent, call, memory):
+    call("batch", entries=[{"text": f"Fact {n} about the ledger " * 4} for n in range(200)])
+    lines = agent("session", source="startup").splitlines()
+    blocks = {
+        line[1:9]: f"{line}\n{lines[n + 1]}" for n, line in enumerate(lines) if line[0] == "#"
+    }
+    charged = {
+        each.entry_id: each.tokens for each in recent_injections(memory.home, memory.project)
+    }
+    assert blocks and charged == {key: tokens(len(block)) for key, block in blocks.items()}

@@ -128,3 +128,44 @@ def test_a_held_lock_is_not_waited_for_and_the_fix_is_kept_for_later(agent, memo
 )
 def test_an_error_is_named_without_folders_lines_or_addresses(output, text):
     assert find_error(output, known_to_fail=True).text == text
+
+
+def test_a_built_in_exception_is_no_rare_identifier(agent, note):
+    note("The login form answers with status 400, since Werkzeug turns a KeyError into one")
+    assert agent.fail("make", "KeyError: 'voucher'") == ""
+
+
+def fix_by_writing(agent, line, path="cart.py", then=""):
+    Path(path).write_text("def total(cart):\n    return cart['voucher']\n")
+    agent.fail("pytest -q", ERROR)
+    agent.edit(path, "return cart['voucher']", line)
+    Path(path).write_text(f"{then}def total(cart):\n    {line}\n")
+    agent.succeed("pytest -q")
+    return fixes(agent.memory)[0].text
+
+
+def test_a_fix_quotes_the_line_that_the_last_edit_wrote(agent):
+    line = "return cart.get('voucher')"
+    assert fix_by_writing(agent, line).endswith(f"cart.py.\nThe last edit wrote: `{line}`")
+    assert fix_by_writing(agent, line, then="import os\n").endswith("edits to cart.py.")
+    assert fix_by_writing(agent, "pin = 1234", "secrets.py").endswith("edits to secrets.py.")
+
+
+def test_a_secret_that_an_edit_wrote_reaches_no_file(agent, memory):
+    secret = "ghp_" + "a1B2c3D4e5F6" * 3
+    assert "wrote: `return login(" in fix_by_writing(agent, f"return login('{secret}')")
+    files = [path for path in Path(memory.home.path).rglob("*") if path.is_file()]
+    assert not any(secret.encode() in path.read_bytes() for path in files)
+
+
+def test_a_new_fix_keeps_what_somebody_wrote_into_the_old_one(agent, memory, call):
+    fix_by_writing(agent, "return 0")
+    [fix] = fixes(memory)
+    call("edit", action="append", id=fix.id, text="Root cause: old carts.")
+    red_green(agent, "order.py")
+    assert fixes(memory)[0].text.endswith(
+        "'\nIt passed after edits to order.py.\nRoot cause: old carts."
+    )
+    call("edit", action="revise", id=fix.id, text="Migrate the old carts.")
+    red_green(agent)
+    assert [fix.text for fix in fixes(memory)] == ["Migrate the old carts."]

@@ -70,3 +70,11 @@ def test_what_the_original_left_is_named(user_home):
         (user_home / folder / "bin/helix").write_bytes(content)
     hook, server, program = plugin.original_leftovers()
     assert "settings.json" in hook and ".claude.json" in server and ".cargo/bin/helix" in program
+
+
+def test_install_and_status_say_which_mode_is_installed(tmp_path):
+    said = helix("hooks", "install", "--command", "--dir", str(tmp_path)).stdout
+    assert "every hook runs as a command" in said and "(--dir)" in said
+    for action in ("install", "status"):
+        said = helix("hooks", action).stdout
+        assert "every hook but session" in said and "one for each project" in said

@@ -4,22 +4,30 @@ import re
 
 from helix.hooks import fixes, state
 from helix.hooks.failures import counts_failures, find_error, parse_run, shows_success
+from helix.hooks.shell import split_steps
+from helix.hooks.sources import touch_code
 from helix.hooks.table import own_tool
 from helix.hooks.visit import Visit
+from helix.index import keys
 
 _STORED_ID = re.compile(r"stored in \S+ #([0-9a-z]{8})")
+_MOVING = ("mv", "rm", "patch")
+_MOVING_GIT = {*_MOVING, "apply", "checkout", "merge", "pull", "rebase", "reset", "restore"}
+_MOVING_GIT |= {"cherry-pick", "revert", "stash", "switch"}
 
 
 def handle(visit: Visit) -> str:
     event = visit.event
     tool = event.text("tool_name")
     if own_tool(tool) in ("store", "batch"):
-        # For the stop hook: the server cannot tell which conversation a tool call came from.
-        visit.record(state.STORED, *_STORED_ID.findall(str(event.fields.get("tool_response"))))
+        # The server cannot tell which conversation a tool call came from.
+        ids = _STORED_ID.findall(str(event.fields.get("tool_response")))
+        visit.record(state.STORED, *ids, *_batch_ids(visit))
         return ""
     if tool != "Bash":
         return ""
     given, response = event.part("tool_input"), event.part("tool_response")
+    _note_effects(visit, given.text("command"), response.text("stdout"))
     run = parse_run(given.text("command"))
     unfinished = given.flag("run_in_background") or response.text("backgroundTaskId")
     if run is None or unfinished or response.flag("interrupted"):
@@ -33,3 +41,28 @@ def handle(visit: Visit) -> str:
             return ""  # the error, if any, is out of sight
     fixes.passed(visit, run)
     return ""
+
+
+def _batch_ids(visit: Visit) -> list[str]:
+    """A batch's reply has no ids, so its entries are found by their texts."""
+    entries = visit.event.part("tool_input").fields.get("entries")
+    if not isinstance(entries, list):
+        return []
+    texts = (str(each.get("text") if isinstance(each, dict) else each) for each in entries)
+    wanted = [keys.text_key(text.strip()) for text in texts]
+    views = visit.memory.views
+    return [view.id_at(row) for view in views for key in wanted for row in view.rows(key)]
+
+
+def _note_effects(visit: Visit, command: str, output: str) -> None:
+    """A command may have stored a note, or moved the code under some."""
+    view = visit.memory.view()
+    for step in split_steps(command):
+        program, arguments = step.invocation()
+        if program == "helix" and arguments[:1] == ["store"]:
+            if ids := _STORED_ID.findall(output):
+                visit.record(state.STORED, *ids)
+        elif view.size and (
+            program in _MOVING or (program == "git" and _MOVING_GIT.intersection(arguments[:3]))
+        ):
+            touch_code(view.store)

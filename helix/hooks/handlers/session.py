@@ -1,6 +1,7 @@
 """SessionStart: the assembled context and any checkpoint, and after compaction the working set."""
 
 import os
+import re
 import subprocess
 
 from helix.hooks import layers, state
@@ -49,11 +50,9 @@ def _context(visit: Visit, checkpoint: str, characters: int) -> str:
 
 
 def _sizes(text: str, entries: list[Found]) -> list[int]:
-    """How much of the text each entry takes, from its header to the next."""
-    starts = [f"\n{text}".find(f"\n#{found.entry.id} ") for found in entries]
-    return [
-        max(0, end - start) for start, end in zip(starts, [*starts[1:], len(text)], strict=True)
-    ]
+    """How much of the text each entry takes, and not a heading or a summary after it."""
+    blocks = {block.partition(" ")[0]: len(block) for block in re.split(r"\n(?! )", text)}
+    return [blocks.get(f"#{found.entry.id}", 0) for found in entries]
 
 
 def _in_use(visit: Visit) -> list[Offer]:

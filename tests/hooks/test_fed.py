@@ -1,0 +1,76 @@
+"""Documents and commits that were fed in wholesale must do more to be shown than a note."""
+
+from tests.support.agent import Agent, shown
+
+BILLING = "def charge_card(card):\n    return 1\n\n\ndef refund_order(order):\n    return 2\n"
+MAIL = "Outgoing mail is queued in Redis, and retried three times when the SMTP server is down"
+
+
+def test_a_file_never_gets_its_own_pieces(agent, fed, write):
+    write("billing.md")
+    fed("charge_card in billing:\nIt retries twice.", "billing.md")
+    assert agent.read("billing.md") == ""
+    assert agent.use("Bash", command="grep -q charge_card billing.md") == ""
+
+
+def test_a_file_with_only_commits_gives_the_latest_and_then_no_more(agent, fed, note, write):
+    write("a.py", BILLING)
+    ids = [fed(f"Tidy up, part {n}\n{'and so on ' * 80}", "a.py", commit=True) for n in range(5)]
+    text = agent.read("a.py")
+    assert shown(text) == ids[-1:] and len(text) < 700 and "left out" not in text
+    assert agent.read("a.py") == ""
+    wanted = note("Amounts are in cents", source="a.py")
+    assert shown(agent.read("a.py")) == shown(Agent(agent.memory, "two").read("a.py")) == [wanted]
+
+
+def test_two_commits_that_name_the_code_at_hand_are_preferred(agent, fed, write, memory):
+    write("a.py", BILLING)
+    ids = [fed(f"Fix refund_order, take {n}", "a.py", commit=True) for n in range(3)]
+    charge = fed("Retry\nOnly charge_card does so.", "a.py", commit=True)
+    fed("Reword some messages", "a.py", commit=True)
+    assert shown(agent.use("Read", file_path="a.py", offset=6, limit=1)) == [ids[2], ids[1]]
+    assert agent.read("a.py") == ""
+    assert shown(Agent(memory, "two").edit("a.py", "return 1", "return 0")) == [charge]
+
+
+def test_one_event_gives_two_commits_at_most(agent, fed, write):
+    for path in ("a.py", "b.py", "c.py"):
+        write(path)
+        fed(f"Tidy up {path}", path, commit=True)
+    assert len(shown(agent.use("Bash", command="cat a.py b.py c.py"))) == 2
+
+
+def test_only_a_search_for_a_name_in_its_heading_brings_another_files_piece(agent, fed, write):
+    write("billing.py", BILLING)
+    wanted = fed("Using charge_card:\nIt retries twice.", "api.md")
+    fed("Tour:\nIn billing.py, try charge_card and refund_order.", "tour.md")
+    assert agent.read("billing.py") == agent.use("Grep", pattern="refund_order") == ""
+    assert shown(agent.use("Grep", pattern="charge_card")) == [wanted]
+
+
+def test_a_prompt_needs_more_of_a_fed_entry_and_gets_one(agent, fed, note):
+    ids = {fed(f"{MAIL}{end}", "mail.md") for end in (".", ", or slow.")}
+    vague = "what happens to outgoing email when the SMTP server is unreachable?"
+    assert agent("prompt", prompt=vague) == ""
+    [given] = shown(agent("prompt", prompt="is outgoing mail retried when SMTP is down?"))
+    assert given in ids
+    wanted = note(MAIL)
+    assert shown(agent("prompt", prompt=vague)) == [wanted]
+
+
+def test_an_error_gets_only_a_fed_entry_that_quotes_it(agent, fed):
+    fed("Fix the ModuleNotFoundError: no module named 'yaml'", "cli.py", commit=True)
+    wanted = fed("Ports:\nOn `Address already in use`, stop the other server.", "run.md")
+    assert agent.fail("make", "ModuleNotFoundError: No module named 'nope'") == ""
+    assert shown(agent.fail("make", "OSError: [Errno 98] Address already in use")) == [wanted]
+
+
+def test_beside_a_remembered_fix_come_only_deliberate_notes(agent, fed, note):
+    error = "OSError: Address already in use"
+    agent.fail("make", error)
+    agent.edit("a.py")
+    agent.succeed("make")
+    piece = fed("Ports:\nOn `Address already in use`, stop the other server.", "run.md")
+    wanted = note(f"{error} means that the dev server is still running")
+    _, *others = shown(agent.fail("make", error))
+    assert others == [wanted] and piece not in others
