@@ -3,37 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from helix.code.symbols import definitions, has_symbols
+from helix.code.symbols import has_symbols
 from helix.log.entry import FROM_COMMIT, FROM_FILE, Entry
+from helix.text.sentences import split_sentences
+from pipelines.summarising.signatures import file_for, signatures_in
 
 READ_CHARACTERS = 20_000
 WRAPPED_WIDTHS = range(50, 101)  # of a line that an editor may have broken
-SIGNATURE_LINES = 8
 
 _FENCED = re.compile(r"^[ \t]*(```+|~~~+)[ \t]*([\w+#]*).*\n((?s:.*?))(?:^[ \t]*\1|\Z)", re.M)
 _CODE_LINE = re.compile(r"^(?:\t| {2,})[^\s*+-]|[;{}]\s*$|^\w.*\):\s*$|^(?:import|#include) ")
 _REMARK = re.compile(r"(?:[A-Z]|[\w-]+: )[^=]* [^=]*")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|#{1,6})\s+")
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\.\.)(?<!\s\d\.)"
-    r"\s+(?:[-*]\s+|(?![a-z]+\b(?![_(])))|(?<=[。！？])"
-)
-_COMMENT = re.compile(r'\s*(?:/[/*][/*!]?|\*/?|#(?![a-z\[!])|--|r?"""|\'\'\')\s*(.*)')
-_COMMENT_END = re.compile(r"\*/|\"\"\"|'''")
-_EXTENSIONS = {
-    "python": "py",
-    "rust": "rs",
-    "javascript": "js",
-    "typescript": "ts",
-    "golang": "go",
-    "ruby": "rb",
-    "kotlin": "kt",
-    "bash": "sh",
-    "c++": "cpp",
-    "c#": "cs",
-    "csharp": "cs",
-}
-_LIKELY_FILES = ("_.py", "_.ts", "_.rs", "_.go", "_.c")
 
 
 def statements(entry: Entry) -> tuple[list[str], list[str]]:
@@ -43,22 +24,16 @@ def statements(entry: Entry) -> tuple[list[str], list[str]]:
         text = text[:READ_CHARACTERS].rpartition("\n")[0] or text[: text.rfind(". ", 0, 2_000) + 1]
     signatures = []
     for _, language, code in _FENCED.findall(text):
-        name = language.lower()
-        signatures += _signatures(f"_.{_EXTENSIONS.get(name, name)}" if name else entry.file, code)
+        signatures += signatures_in(file_for(language) if language else entry.file, code)
     prose = _FENCED.sub("\n", text)
     if entry.kind == FROM_FILE and "." in entry.file and has_symbols(entry.file):
-        return [], _signatures(entry.file, text)
-    if _is_code(prose) and (unfenced := _signatures(entry.file, prose)):
+        return [], signatures_in(entry.file, text)
+    if _is_code(prose) and (unfenced := signatures_in(entry.file, prose)):
         first = prose.lstrip().partition("\n")[0]
         is_remark = bool(_REMARK.fullmatch(first)) and not _CODE_LINE.search(first)
         prose, signatures = first if is_remark else "", signatures + unfenced
     paragraphs = _paragraphs(prose, has_subject=entry.kind == FROM_COMMIT)
-    return [found for paragraph in paragraphs for found in _sentences(paragraph)], signatures
-
-
-def _sentences(paragraph: str) -> list[str]:
-    parts = _SENTENCE_END.split(" ".join(paragraph.split()))
-    return [part.strip() for part in parts if any(map(str.isalpha, part))]
+    return [found for paragraph in paragraphs for found in split_sentences(paragraph)], signatures
 
 
 def _paragraphs(text: str, has_subject: bool) -> Iterator[str]:
@@ -83,49 +58,3 @@ def _paragraphs(text: str, has_subject: bool) -> Iterator[str]:
 def _is_code(text: str) -> bool:
     lines = [line for line in text.splitlines() if line.strip()]
     return len(lines) > 1 and 2 * sum(bool(_CODE_LINE.search(line)) for line in lines) >= len(lines)
-
-
-def _signatures(path: str, code: str) -> list[str]:
-    found = definitions(path, code) or max(
-        (definitions(likely, code) for likely in _LIKELY_FILES), key=len
-    )
-    lines, signatures = code.split("\n"), []
-    for start in sorted({line - 1 for _, line in found}):
-        end = start + 1
-        while end - start < SIGNATURE_LINES and _is_open("".join(lines[start:end])):
-            end += 1
-        signature = " ".join(" ".join(lines[start:end]).split()).rstrip(" {:;")
-        signature = signature.replace("( ", "(").replace(", )", ")").replace(" )", ")")
-        purpose = _docstring(lines[end:]) or _comment_above(lines[:start])
-        signatures.append(f"`{signature}`: {purpose}" if purpose else f"`{signature}`")
-    return signatures
-
-
-def _is_open(signature: str) -> bool:
-    return signature.count("(") > signature.count(")")
-
-
-def _docstring(after: list[str]) -> str:
-    if not (after and after[0].lstrip().startswith(('"""', "'''", 'r"""'))):
-        return ""
-    return _first_sentence([_uncommented(after[0]), *after[1:SIGNATURE_LINES]])
-
-
-def _comment_above(before: list[str]) -> str:
-    comment: list[str] = []
-    for line in reversed(before):
-        if _COMMENT.match(line) and '"""' not in line:
-            comment.insert(0, _uncommented(line))
-        elif comment or not line.lstrip().startswith(("@", "#[")):
-            break
-    return _first_sentence(comment)
-
-
-def _uncommented(line: str) -> str:
-    comment = _COMMENT.match(line)
-    return comment[1] if comment else line
-
-
-def _first_sentence(lines: list[str]) -> str:
-    text = _COMMENT_END.split("\n".join(map(str.strip, lines)))[0]
-    return next(iter(_sentences(text.strip().partition("\n\n")[0])), "")
