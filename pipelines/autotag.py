@@ -21,9 +21,9 @@ from helix.log.entry import Entry
 from helix.render import gist
 from pipelines.compute import Models, Step
 from pipelines.job import Job, Workspace
-from pipelines.kinship import Kinship
 from pipelines.llm.backend import about_notes
-from pipelines.llm.ration import Ration
+from pipelines.llm.ration import Ration, shuffled
+from pipelines.nearness.kinship import Kinship
 from pipelines.tagging.category import category_of
 from pipelines.tagging.ledger import Example, Ledger, Trial, Verdict
 from pipelines.tagging.vote import Examples, Vote
@@ -130,10 +130,9 @@ def plan_trials(tagger: Tagger, model: str) -> Iterator[Question]:
 
 
 def plan(tagger: Tagger, model: str, now: int) -> Iterator[Question]:
-    """The order differs from run to run, so that one that upsets the model blocks no other."""
     verdicts = tagger.ledger.verdicts
     undecided = [entry_id for entry_id, verdict in verdicts.items() if verdict.options]
-    for entry_id in sorted(undecided, key=lambda key: hash_text(f"{now} {key}")):
+    for entry_id in shuffled(undecided, now):
         if entry := tagger.view.get(entry_id):
             yield Question(model, entry_id, gist(entry), verdicts[entry_id].options)
 

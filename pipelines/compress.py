@@ -14,7 +14,6 @@ import numpy as np
 from msgspec import Struct
 
 from helix.clock import HOUR
-from helix.disk.hashing import hash_text
 from helix.home import LOG, VECTORS
 from helix.index import keys
 from helix.index.arrays import Mask, Rows
@@ -28,9 +27,9 @@ from helix.text.likeness import wording
 from helix.writing.change import locked
 from pipelines.compute import Models, Step
 from pipelines.job import Job, Workspace
-from pipelines.kinship import Kinship
 from pipelines.llm.backend import about_notes
-from pipelines.llm.ration import Ration
+from pipelines.llm.ration import Ration, shuffled
+from pipelines.nearness.kinship import Kinship
 from pipelines.summarising.extract import allowance, candidates, excerpt
 from pipelines.summarising.groups import related_groups
 from pipelines.summarising.headline import is_supported, tidied
@@ -106,9 +105,8 @@ def summarise(entries: list[Entry], advice: Advice | None = None) -> Summary | N
 
 
 def plan(shelf: Shelf, model: str, now: int) -> Iterator[Draft]:
-    """The order differs from run to run, so that one that upsets the model blocks no other."""
     unread = [found.originals for found in shelf.summaries.values() if found.read_by != model]
-    for originals in sorted(unread, key=lambda ids: hash_text(f"{now} {ids}")):
+    for originals in shuffled(unread, now):
         if entries := _entries(shelf.view, originals):
             ranked = candidates(entries)
             shown = [candidate.text for candidate in ranked[:SHOWN_CANDIDATES]]

@@ -7,6 +7,7 @@ import logging
 import math
 import time
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -23,6 +24,8 @@ SECONDS_PER_RUN = 20.0
 FULL_REST = HOUR  # after a whole run's seconds, or a failure
 
 log = logging.getLogger(__name__)
+
+Key = TypeVar("Key")
 
 
 class Rest(Struct, frozen=True):
@@ -78,3 +81,8 @@ class Ration:
             return False
         waited = self._workspace.memory.now() - rest.since
         return rest.settings == self._settings and 0 <= waited < rest.minutes
+
+
+def shuffled(waiting: Iterable[Key], now: Minutes) -> list[Key]:
+    """The order differs from run to run, so that one that upsets the model blocks no other."""
+    return sorted(waiting, key=lambda key: hash_text(f"{now} {key}"))

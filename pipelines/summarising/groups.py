@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from helix.index.arrays import Rows, Scores
-from pipelines.kinship import Kinship
+from pipelines.nearness.kinship import Kinship
 
 RELATED = 0.45  # the least mean likeness between two groups that become one
 SAME_FILE_BONUS = 0.05

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from helix.index import keys
 from helix.index.arrays import Rows, Scores
-from pipelines.kinship import Kinship
+from pipelines.nearness.kinship import Kinship
 from pipelines.tagging.category import CATEGORY_TAGS
 
 MOST_EXAMPLES = 5_000  # the newest, so that an entry costs the same in a store of any size
