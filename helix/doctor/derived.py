@@ -1,11 +1,8 @@
 """The files that the jobs derive from a log. One that is missing or behind is no problem."""
 
-import contextlib
 import os
-import sqlite3
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 from helix.code.tracking import TRAILS
 from helix.disk import files, lookup
@@ -21,7 +18,7 @@ from helix.index import published
 from helix.index.derived import TABLES
 from helix.memory import Memory
 from helix.render import plural
-from helix.spiral.database import DATABASE, VERSION
+from helix.spiral.database import DATABASE, is_sound_database
 
 
 def check_derived_files(memory: Memory) -> Iterator[Finding]:
@@ -75,22 +72,9 @@ def _is_older(path: str, version: int) -> bool:
         return 0 < int.from_bytes(file.read(8)[4:], "little") < version
 
 
-def _is_sound_database(path: str) -> bool:
-    try:
-        address = f"{Path(path).as_uri()}?mode=ro"
-        with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
-            if (version := database.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
-                raise NewerFormatError(path, version)
-            return bool(database.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
-    except sqlite3.OperationalError:  # busy, or on a read-only disk
-        return True
-    except sqlite3.DatabaseError:
-        return False
-
-
 _TESTS: dict[str, Callable[[str], bool]] = {
     INDEX: _is_sound_index,
     VECTORS: _are_sound_vectors,
-    DATABASE: _is_sound_database,
+    DATABASE: is_sound_database,
     **dict.fromkeys((*TABLES, TRAILS), _is_sound_table),
 }

@@ -4,6 +4,7 @@ import contextlib
 import os
 import sqlite3
 from collections.abc import Iterator
+from pathlib import Path
 
 from helix.disk import files
 from helix.disk.lock import Lock
@@ -65,6 +66,19 @@ def forget(view: View) -> None:
         database.execute("VACUUM")
 
 
+def is_sound_database(path: str) -> bool:
+    """Only looks, where `open_database` would replace a damaged file."""
+    try:
+        address = f"{Path(path).as_uri()}?mode=ro"
+        with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
+            _known_version(database, path)
+            return _passes_check(database)
+    except sqlite3.OperationalError:  # busy, or on a read-only disk
+        return True
+    except sqlite3.DatabaseError:
+        return False
+
+
 def _connect(path: str) -> sqlite3.Connection:
     # Locked, so that of two jobs that find it damaged, one cannot remove the other's new file.
     with Lock(f"{path}.lock", PATIENCE_SECONDS):
@@ -99,15 +113,24 @@ def _open_if_sound(path: str) -> sqlite3.Connection | None:
 
 
 def _is_sound(database: sqlite3.Connection, path: str) -> bool:
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version > VERSION:
-        raise NewerFormatError(path, version)
+    version = _known_version(database, path)
     unchanged = _left_sound.get(path) == files.stamp_of(path)
-    if not unchanged and database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+    if not unchanged and not _passes_check(database):
         return False
     if version < VERSION:
         database.execute(f"PRAGMA user_version = {VERSION}")
     return True
+
+
+def _known_version(database: sqlite3.Connection, path: str) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > VERSION:
+        raise NewerFormatError(path, version)
+    return version
+
+
+def _passes_check(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
 
 
 def _is_damage(error: sqlite3.DatabaseError) -> bool:
