@@ -51,7 +51,7 @@ class Ledger:
         self.verdicts = Page("tag_verdicts", Verdict)
         self.examples = Page("tag_examples", Example)
         self.trials = Page("tag_trials", Trial)
-        self._pages: tuple[Page[Any], ...] = (self.verdicts, self.examples, self.trials)
+        self._pages: list[Page[Any]] = [self.verdicts, self.examples, self.trials]
         with open_database(store) as database:
             for page in self._pages:
                 columns = "(id TEXT PRIMARY KEY, record BLOB) WITHOUT ROWID"
