@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 
 from helix import clock
 from helix.clock import Minutes
@@ -15,12 +16,14 @@ SNAPSHOTS = "snapshots"
 KEPT = 5
 SUFFIX = ".log"
 PATIENCE_SECONDS = 120.0
+# A home may be a folder of the user's, with a `snapshots` of its own.
+_OURS = re.compile(r"\d{4}-\d\d-\d\d\.log")
 
 
 def snapshots(store: Store) -> list[str]:
     """The paths of the store's snapshots, the newest first."""
     names = sorted(files.names_in(store.file(SNAPSHOTS)), reverse=True)
-    return [store.file(f"{SNAPSHOTS}/{name}") for name in names if name.endswith(SUFFIX)]
+    return [store.file(f"{SNAPSHOTS}/{name}") for name in names if _OURS.fullmatch(name)]
 
 
 def take_snapshot(view: View, now: Minutes) -> None:
@@ -43,8 +46,9 @@ def replace_snapshots(store: Store) -> None:
     """After a compaction, keep one copy of the new log, and none of the text that it erased."""
     folder = store.file(SNAPSHOTS)
     with _lock(store):
-        for name in files.names_in(folder):  # drafts too
-            files.remove(f"{folder}/{name}")
+        for name in files.names_in(folder):
+            if _OURS.fullmatch(name) or files.is_draft(name):
+                files.remove(f"{folder}/{name}")
         log = LogReader(store.log)
         with contextlib.suppress(OSError):  # the compaction stands, and the job copies it later
             files.replace(_path(store, clock.now()), log.chunks(0, log.size), durable=True)

@@ -110,3 +110,14 @@ def test_only_abandoned_drafts_are_cleared_away(call, store, run_job):
         os.utime(path, (0, 0))
     run_job()
     assert [path for path in paths if path.exists()] == [fresh, foreign]
+
+
+def test_a_compaction_takes_back_a_damaged_last_entry_that_was_set_aside(call, store, run_job):
+    call("batch", entries=[{"text": "The first note"}, {"text": "The last note"}])
+    run_job()
+    log = Path(store.log)
+    log.write_bytes(log.read_bytes()[:-1] + b"?")
+    assert "torn" in call("store", text="A later one", terse=True).full_text()
+    call("topics", action="compact", log=True)
+    assert b"The last note" in log.read_bytes()
+    assert len(call("read", topic="general").entries) == 3

@@ -1,6 +1,7 @@
 """Rewrite a log with its live entries alone, and leave no trace of the rest in the store."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from msgspec import Struct
 
@@ -8,18 +9,17 @@ from helix.daemon.launch import ensure_daemon
 from helix.disk import files
 from helix.embedding.vectors import VectorFile, keep_only
 from helix.errors import HelixError
-from helix.home import LOG, VECTORS, Store
+from helix.home import VECTORS, Store
 from helix.hooks import state as hook_state
 from helix.index.view import View
 from helix.limits import MIB
 from helix.log import records
-from helix.log.writer import TORN_SUFFIX
 from helix.memory import Memory
 from helix.snapshots import replace_snapshots
 from helix.spiral import database
 from helix.writing.change import locked
 from helix.writing.links import pinned
-from helix.writing.mending import mend_log
+from helix.writing.mending import mend_log, torn_but_in_a_snapshot, torn_tails
 from helix.writing.screening import masked
 
 
@@ -48,7 +48,7 @@ def compact_log(memory: Memory, view: View) -> Compacted:
 
 def _live_records(memory: Memory, view: View) -> Iterator[bytes]:
     chunk, written = bytearray(records.HEADER), 0
-    for entry in view.entries():
+    for entry in chain(view.entries(), torn_but_in_a_snapshot(view)):
         entry, _ = masked(entry.changed(links=pinned(memory, view, entry.links)))
         chunk += records.encode_entry(entry, written + len(chunk))
         if len(chunk) >= MIB:
@@ -78,9 +78,8 @@ def _forget(memory: Memory, view: View) -> None:
 
 
 def _remove_torn_tails(store: Store) -> None:
-    for name in files.names_in(store.path):
-        if name.startswith(LOG + TORN_SUFFIX):
-            files.remove(store.file(name))
+    for path in torn_tails(store):
+        files.remove(path)
 
 
 def _remove_drafts(store: Store) -> None:
