@@ -29,7 +29,10 @@ def app() -> None:
 @dir_argument
 @dir_option
 def daemon(place: str | None, folder: str | None) -> None:
-    """Run the jobs as they fall due, until there is no work and no server."""
+    """Run the jobs as they fall due.
+
+    It exits when there has been no work and no server for a while.
+    """
     if not run_daemon(Home(place or folder)):
         errors.print("a daemon is running already")
     sys.stderr.flush()
@@ -49,6 +52,7 @@ def one_shot(place: str | None, folder: str | None, force: bool, skip: tuple[str
         failed = make_runner(home).run_all(home.all_stores(), force=force, skip=skip)
     if failed:
         raise HelixError("; ".join(f"{job} failed: {error}" for job, error in failed.items()))
+    errors.print("every job is up to date")
 
 
 @app.command()
@@ -56,7 +60,7 @@ def one_shot(place: str | None, folder: str | None, force: bool, skip: tuple[str
 @dir_option
 @json_option
 def status(place: str | None, folder: str | None, as_json: bool) -> None:
-    """Show the daemon, and each job's backlog, last run and last error."""
+    """Show each job's backlog, last run and last error."""
     home = Home(place or folder)
     running, runner = daemon_status(home), make_runner(home)
     stores = {

@@ -32,6 +32,7 @@ class Schedule:
         self._woken: dict[tuple[str, str], float] = {}  # when each job and store was enqueued
         self._running: set[tuple[str, str]] = set()
         self._resting: dict[tuple[str, str], float] = {}  # until when
+        self._stuck: set[tuple[str, str]] = set()  # whose status cannot be read or written
 
     def keep_sweeping(self, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -49,10 +50,10 @@ class Schedule:
         self.connect()
         pause = SWEEP_SECONDS
         for store in self.home.all_stores():
-            due = [job for job in JOBS.values() if self.runner.is_due(job, store)]
-            if any(self.runner.has_work(job, store) for job in due):
+            due = [job for job in JOBS.values() if self._is_due(job, store)]
+            if any(self._has_work(job, store) for job in due):
                 self.last_work = time.monotonic()
-            for job in _unblocked(due):
+            for job in self._unblocked(due, store):
                 rest = self._resting.get((job.name, store.path), 0) - time.monotonic()
                 if rest > 0:
                     pause = min(pause, rest)
@@ -69,7 +70,25 @@ class Schedule:
 
     def has_work(self) -> bool:
         stores = self.home.all_stores()
-        return any(self.runner.has_work(job, store) for store in stores for job in JOBS.values())
+        return any(self._has_work(job, store) for store in stores for job in JOBS.values())
+
+    def _is_due(self, job: Job, store: Store) -> bool:
+        try:
+            return self.runner.is_due(job, store)
+        except OSError:  # its turn will report this, and the other stores still get theirs
+            return True
+
+    def _has_work(self, job: Job, store: Store) -> bool:
+        """A job that cannot run at all must not keep the daemon from going idle."""
+        try:
+            return (job.name, store.path) not in self._stuck and self.runner.has_work(job, store)
+        except OSError:
+            return False
+
+    def _unblocked(self, due: list[Job], store: Store) -> list[Job]:
+        """The slow jobs need the vectors, and would take time from the job that makes them."""
+        urgent = [job for job in due if job.lane in URGENT_LANES]
+        return due if all((job.name, store.path) in self._stuck for job in urgent) else urgent
 
     def _wake(self, job: Job, store: Store) -> None:
         key, queue = (job.name, store.path), self.queues[job.lane]
@@ -88,17 +107,14 @@ class Schedule:
             store = next((store for store in self.home.all_stores() if store.path == path), None)
             if store and name in JOBS and self.runner.run(JOBS[name], store):
                 rest = JOBS[name].rest_seconds
-        except OSError as error:  # not even its status could be written
-            log.warning("cannot run %s on %s: %s", name, path, error)
+            self._stuck.discard(key)
+        except OSError as error:
+            if key not in self._stuck:
+                log.warning("cannot run %s on %s: %s", name, path, error)
+            self._stuck.add(key)
             rest = SWEEP_SECONDS
         finally:
             self._resting[key] = time.monotonic() + rest
             self._woken.pop(key, None)
             self._running.discard(key)
             self.look.set()  # once more after unlocking: the log may have grown meanwhile
-
-
-def _unblocked(due: list[Job]) -> list[Job]:
-    """The slow jobs need the vectors, and would take time from the job that makes them."""
-    urgent = [job for job in due if job.lane in URGENT_LANES]
-    return urgent or due

@@ -153,3 +153,12 @@ def test_the_pid_that_a_dead_daemon_left_is_never_trusted(home):
     assert daemon_status(home) is None
     with Lock(home.file(DAEMON_LOCK)):  # as a new daemon holds it, just before it writes the file
         assert daemon_status(home).pid == 0
+
+
+def test_a_store_whose_status_is_unusable_holds_up_neither_the_others_nor_the_exit(home, call):
+    call("store", text="A global note", scope="global", terse=True)
+    call("store", text="A project note", terse=True)
+    os.makedirs(home.file("jobs/embed.json"))
+    leave_soon(home)
+    helix_bg("daemon", timeout=90)
+    assert is_worked_up()
