@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from helix.hooks.rows import DELIBERATE, Pressing, is_rare
+from helix.hooks.rows import DELIBERATE, singled_out
 from helix.index import keys
 from helix.memory import Found, Memory, load
 from helix.text.tokenizer import identifier_parts, split_words, whole_term
@@ -61,9 +61,8 @@ def term_key(name: str) -> int:
 def holders(memory: Memory, key: int, ranks: range = DELIBERATE) -> Iterator[Found]:
     """The most pressing notes with a term, or none if it is common."""
     for view in memory.views:
-        if view.size and is_rare(view, key):
-            pressing = Pressing(view, view.rows(key), ranks)
-            for row, _ in zip(pressing, range(MOST_READ), strict=False):
+        if view.size:
+            for row, _ in zip(singled_out(view, key, ranks), range(MOST_READ), strict=False):
                 yield from load(view, [row])
 
 

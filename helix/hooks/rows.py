@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # A term that more entries than this hold singles none of them out.
 MOST_MENTIONS = 30
+MOST_SIFTED = 1_000
+_FED_KEYS = [keys.key_of(keys.KIND + kind) for kind in (FROM_FILE, FROM_COMMIT)]
 
 # Gotchas and invariants go first, and what was fed in wholesale last.
 _RANK_OF = {keys.WARNING: 0, 0: 1, keys.FED | keys.WARNING: 2, keys.FED: 3}
@@ -56,11 +58,30 @@ def is_fed(found: Found) -> bool:
 
 
 def is_rare(view: View, key: int) -> bool:
-    """Whether a term is in a few entries. Only the length of its postings is looked at."""
+    return 0 < _holders(view, key) <= MOST_MENTIONS
+
+
+def singled_out(view: View, key: int, ranks: range) -> Iterable[int]:
+    """The rows with a term, the most pressing first, or none if it is too common among them."""
+    count = _holders(view, key)
+    # A name that a project's documents use all over may still be in only one note of its own.
+    hidden = MOST_MENTIONS < count <= MOST_SIFTED and ranks == DELIBERATE and _has_fed(view)
+    if not (hidden or 0 < count <= MOST_MENTIONS):
+        return ()
+    rows = Pressing(view, view.rows(key), ranks)
+    return rows if len(rows) <= MOST_MENTIONS else ()
+
+
+def _has_fed(view: View) -> bool:
+    return any(_holders(view, key) for key in _FED_KEYS)
+
+
+def _holders(view: View, key: int) -> int:
+    """Only the length of its postings is looked at."""
     span = view.tail.index.span(key)
     recent = len(view.tail.postings(key)) if view.tail.row_keys else 0
     count: int = span.stop - span.start + recent
-    return 0 < count <= MOST_MENTIONS
+    return count
 
 
 def held_keys(view: View, wanted: Iterable[int]) -> list[int]:

@@ -74,3 +74,11 @@ def test_beside_a_remembered_fix_come_only_deliberate_notes(agent, fed, note):
     wanted = note(f"{error} means that the dev server is still running")
     _, *others = shown(agent.fail("make", error))
     assert others == [wanted] and piece not in others
+
+
+def test_a_name_that_many_documents_use_still_brings_the_one_note_on_it(agent, fed, note, write):
+    write("a.py", BILLING)
+    for number in range(40):
+        fed(f"Chapter {number} calls charge_card", "guide.md")
+    wanted = note("charge_card is not idempotent")
+    assert shown(agent.read("a.py")) == [wanted]
