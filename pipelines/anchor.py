@@ -1,9 +1,9 @@
 """Move each entry's source along with its code, and mark the entry stale when that code changes."""
 
-from helix.code.tracking import TRAILS, has_code, track
+from helix.code.tracking import has_code, track
 from helix.home import LOG
 from helix.hooks.sources import CODE_TOUCHED
-from helix.index.derived import ANCHORS
+from helix.index.derived import ANCHORS, TRAILS
 from pipelines.job import Job, Workspace
 
 

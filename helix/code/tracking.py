@@ -13,10 +13,8 @@ from helix.disk.hashing import hash_bytes, hash_text
 from helix.disk.lookup import Lookup, publish_lookup
 from helix.home import GLOBAL
 from helix.index import keys
-from helix.index.derived import ANCHORS
+from helix.index.derived import ANCHORS, TRAILS
 from helix.index.view import View
-
-TRAILS = "derived/trails.bin"  # a source's path -> its Watch, as JSON
 
 
 class Watch(Struct, frozen=True, array_like=True):
@@ -55,9 +53,18 @@ def track(view: View, root: str, out_of_time: Callable[[], bool] = lambda: False
 
 
 def stale_trails(view: View) -> dict[str, Trail]:
+    return {entry_id: trail for entry_id, trail in _trails(view).items() if trail.stale}
+
+
+def adopted_anchors(view: View) -> dict[str, str]:
+    """By id, the fingerprints taken for entries that came with none. They cannot be taken again."""
+    return {entry_id: trail.adopted for entry_id, trail in _trails(view).items() if trail.adopted}
+
+
+def _trails(view: View) -> dict[str, Trail]:
     """By id, as last published."""
     watches = (_decoded(value) for _, value in Lookup(view.store.file(TRAILS)).items())
-    return {key: trail for each in watches for key, trail in each.trails.items() if trail.stale}
+    return {entry_id: trail for each in watches for entry_id, trail in each.trails.items()}
 
 
 def _publish(view: View, watches: dict[str, Watch]) -> None:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from helix.code.tracking import TRAILS
 from helix.disk import files, lookup
 from helix.disk.sections import map_sections
 from helix.doctor.finding import Finding, ok, problem
@@ -76,5 +75,5 @@ _TESTS: dict[str, Callable[[str], bool]] = {
     INDEX: _is_sound_index,
     VECTORS: _are_sound_vectors,
     DATABASE: is_sound_database,
-    **dict.fromkeys((*TABLES, TRAILS), _is_sound_table),
+    **dict.fromkeys(TABLES, _is_sound_table),
 }

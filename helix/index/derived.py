@@ -15,7 +15,8 @@ ANCHORS = "derived/anchors.bin"  # see `place`; "file:PATH" -> ids of the entrie
 COUPLING = "derived/coupling.bin"  # path -> the paths that change with it, one a line
 SUMMARIES = "derived/summaries.bin"
 INSIGHTS = "derived/insights.bin"
-TABLES = (STANDINGS, TAGS, RELATIONS, ANCHORS, COUPLING, SUMMARIES, INSIGHTS)
+TRAILS = "derived/trails.bin"  # a source's path -> its Watch, as JSON
+TABLES = (STANDINGS, TAGS, RELATIONS, ANCHORS, TRAILS, COUPLING, SUMMARIES, INSIGHTS)
 
 
 class Place:

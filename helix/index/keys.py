@@ -8,7 +8,7 @@ from __future__ import annotations
 import struct
 
 from helix.disk.hashing import hash_text
-from helix.log.entry import FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, ID_COUNT, Entry, id_number
+from helix.log.entry import FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, Entry, id_number
 from helix.text.tokenizer import split_words, word_terms
 
 TYPE_CHECKING = False
@@ -62,10 +62,6 @@ def key_of(term_or_label: str) -> int:
 
 def id_key(entry_id: str) -> int:
     return id_number(entry_id)
-
-
-def is_id_key(key: int) -> bool:
-    return key < ID_COUNT
 
 
 def text_key(text: str) -> int:

@@ -10,7 +10,7 @@ from helix.disk import files
 from helix.disk.lock import Lock
 from helix.errors import BusyError, HelixError, NewerFormatError
 from helix.home import Store
-from helix.index.derived import STANDINGS
+from helix.index.derived import STANDINGS, TABLES
 from helix.index.view import View
 
 DATABASE = "spiral.db"
@@ -48,9 +48,10 @@ def open_database(store: Store) -> Iterator[sqlite3.Connection]:
 def forget(view: View) -> None:
     """After a compaction, erase all that may quote deleted or edited text. The jobs redo it."""
     store = view.store
-    folder, kept = os.path.split(store.file(STANDINGS))
-    for name in set(files.names_in(folder)) - {kept}:
-        files.remove(f"{folder}/{name}")
+    folder = os.path.dirname(store.file(STANDINGS))
+    drafts = [f"{folder}/{name}" for name in files.names_in(folder) if files.is_draft(name)]
+    for path in (*drafts, *(store.file(name) for name in TABLES if name != STANDINGS)):
+        files.remove(path)
     if not os.path.exists(store.file(DATABASE)):
         return
     with open_database(store) as database:

@@ -5,6 +5,7 @@ from itertools import chain
 
 from msgspec import Struct
 
+from helix.code.tracking import adopted_anchors
 from helix.daemon.launch import ensure_daemon
 from helix.disk import files
 from helix.embedding.vectors import VectorFile, keep_only
@@ -48,8 +49,10 @@ def compact_log(memory: Memory, view: View) -> Compacted:
 
 def _live_records(memory: Memory, view: View) -> Iterator[bytes]:
     chunk, written = bytearray(records.HEADER), 0
+    adopted = adopted_anchors(view)
     for entry in chain(view.entries(), torn_but_in_a_snapshot(view)):
-        entry, _ = masked(entry.changed(links=pinned(memory, view, entry.links)))
+        anchor = entry.anchor or adopted.get(entry.id, "")
+        entry, _ = masked(entry.changed(links=pinned(memory, view, entry.links), anchor=anchor))
         chunk += records.encode_entry(entry, written + len(chunk))
         if len(chunk) >= MIB:
             yield bytes(chunk)

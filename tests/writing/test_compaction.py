@@ -8,7 +8,11 @@ from helix.errors import HelixError
 from helix.home import Home
 from helix.hooks.errorlog import recent_errors
 from helix.hooks.state import ERROR_LOG
+from helix.log.entry import Entry
+from helix.memory import open_memory
 from helix.snapshots import take_snapshot
+from helix.tools.table import call_tool
+from helix.writing.change import changing
 from pipelines.runner import Runner
 from tests.support.processes import ids_in, server
 from tests.support.traces import files_holding
@@ -109,3 +113,25 @@ def test_a_file_that_cannot_be_cleared_is_reported_and_the_others_are_cleared(ca
     with pytest.raises(HelixError, match="erased text may remain"):
         call("topics", action="compact", log=True)
     assert files_holding(store, "quokka") == []
+
+
+def test_files_of_the_users_in_a_named_home_are_left_alone(tmp_path):
+    theirs = [tmp_path / "kb/snapshots/ui.log", tmp_path / "kb/derived/results.csv"]
+    for path in theirs:
+        path.parent.mkdir(parents=True)
+        path.write_text("mine")
+    memory = open_memory(str(tmp_path / "kb"))
+    call_tool(memory, "store", {"text": "A note", "terse": True})
+    call_tool(memory, "topics", {"action": "compact", "log": True})
+    assert [path.read_text() for path in theirs] == ["mine", "mine"]
+
+
+def test_an_entry_that_came_with_no_fingerprint_stays_stale(call, memory, project):
+    (project / "tax.py").write_text("def tax(total):\n    return total * 0.2\n")
+    with changing(memory, memory.view()) as change:
+        change.add(Entry("tax", "Tax is a fifth", memory.now(), source="tax.py:2"))
+    assert not call("topics", action="stale").entries
+    (project / "tax.py").write_text("def tax(total):\n    raise NotImplementedError\n")
+    assert len(call("topics", action="stale").entries) == 1
+    call("topics", action="compact", log=True)
+    assert len(call("topics", action="stale").entries) == 1

@@ -73,9 +73,10 @@ def _merge(memory: Memory, arguments: TopicsArguments) -> Reply:
 
 def _compact_logs(memory: Memory, scope: str | None, reply: Reply) -> None:
     lines, reply.data["compacted"] = [reply.text], []
-    for view in memory.views_in(scope):
-        if not view.log.size:
-            continue
+    views = [view for view in memory.views_in(scope) if view.log.size]
+    with changing_all(memory, views):
+        pass  # a busy store is refused now, and not after the other has been rewritten
+    for view in views:
         done = compact_log(memory, view)
         reply.data["compacted"].append(done)
         lines.append(
