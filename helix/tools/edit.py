@@ -17,11 +17,12 @@ from helix.tools.restore import restore
 from helix.writing import names
 from helix.writing.anchoring import anchored
 from helix.writing.change import Change, changing
-from helix.writing.links import pin_positions
+from helix.writing.links import pin_positions, pinned
 from helix.writing.secrets import quoted
 
 
 def edit(memory: Memory, arguments: EditArguments) -> Reply:
+    _refuse_misplaced(arguments)
     if arguments.action == "restore":
         return restore(memory, arguments)
     if arguments.action in ("rename", "merge"):
@@ -34,6 +35,7 @@ def edit(memory: Memory, arguments: EditArguments) -> Reply:
     with changing(memory, view) as change:
         if arguments.action == "delete":
             pin_positions(change)
+            _keep_superseded(change, {each.entry.id: each.entry for each in chosen})
         for entry in reorganise.still_there(view, chosen):
             act(change, entry, arguments)
     edited = [found for each in chosen if (found := memory.find(each.entry.id, view.store.scope))]
@@ -46,6 +48,30 @@ def edit(memory: Memory, arguments: EditArguments) -> Reply:
     elif arguments.action == "tag" and len(edited) == 1:
         what += f": {', '.join(edited[0].entry.tags) or 'no tags'}"
     return Reply(f"{verb} {what}", edited, used=edited, notices=change.notices())
+
+
+def _refuse_misplaced(arguments: EditArguments) -> None:
+    """Ignoring an argument that was meant to narrow a call would widen it."""
+    if arguments.action in ("rename", "merge"):
+        narrowing = (arguments.id, arguments.match_str, arguments.tag, arguments.index is not None)
+        if any(narrowing):
+            raise HelixError(f'{arguments.action} takes a whole topic; name it by "topic" alone')
+    elif arguments.tags and arguments.action in ("delete", "move", "restore"):
+        raise HelixError(f'{arguments.action} takes no "tags"; "tag" chooses entries by a tag')
+
+
+def _keep_superseded(change: Change, deleted: dict[str, Entry]) -> None:
+    """A successor takes over what a deleted entry superseded, which would else be current again."""
+    view = change.view
+    rows = {row for old in deleted for row in view.labelled(keys.SUPERSEDES + old)}
+    for heir in (entry for entry in view.entries(sorted(rows)) if entry.id not in deleted):
+        older = list(heir.supersedes)
+        for entry_id in older:  # it grows, along a chain of deleted entries
+            if entry_id in deleted:
+                older += [old for old in deleted[entry_id].supersedes if old not in older]
+        if len(older) > len(heir.supersedes):
+            links = pinned(change.memory, view, heir.links)
+            change.replace(heir.changed(supersedes=tuple(older), links=links))
 
 
 def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
@@ -92,7 +118,7 @@ def _chosen_in_topic(
     if not (many or arguments.match_str) and (arguments.tag or arguments.action == "append"):
         rows = rows[-1:]
     found = targets.containing(view, rows, arguments.match_str)
-    way_out = "give an id, or all=true" if takes_all else "give an id"
+    way_out = 'give an id, or "all"' if takes_all else "give an id"
     return found if many and found else [targets.only_one(memory, found, target, way_out)]
 
 

@@ -83,3 +83,26 @@ def test_new_text_is_anchored_to_the_code_as_it_is_now(call, project, action):
     (project / "a.py").write_text("LIMIT = 2\n")
     after = call("edit", action=action, id=before.id, text="is two").entries[0].entry
     assert before.anchor not in ("", after.anchor)
+
+
+def test_deleting_the_middle_of_a_chain_does_not_revive_the_oldest_fact(call, memory):
+    ids = [""]
+    for text in ("Jobs run in cron", "We moved to Redis", "SQLite does it now"):
+        ids.append(call("store", text=text, supersedes=ids[-1], terse=True).entries[0].entry.id)
+    call("edit", action="delete", id=ids[2])
+    assert memory.successor(ids[1]).entry.id == ids[3]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"action": "delete", "tags": "old", "all": True},
+        {"action": "merge", "index": 0, "into": "b"},
+        {"action": "rename", "match_str": "one", "new_name": "c"},
+    ],
+)
+def test_an_argument_that_cannot_narrow_an_action_is_refused(call, arguments):
+    call("batch", entries=[{"text": t, "topic": topic} for t in ("one", "two") for topic in "ab"])
+    with pytest.raises(HelixError, match="takes"):
+        call("edit", topic="a", **arguments)
+    assert len(call("read", topic="a").entries) == 2
