@@ -101,6 +101,10 @@ class Memory:
     def labelled(self, label: str) -> list[Found]:
         return [found for view in self.views for found in load(view, view.labelled(label))]
 
+    def is_superseded(self, entry_id: str) -> bool:
+        """From the index alone, without reading the successor."""
+        return any(view.labelled(keys.SUPERSEDES + entry_id) for view in self.views)
+
     def successor(self, entry_id: str) -> Found | None:
         """The latest live entry that supersedes this one."""
         key = keys.key_of(keys.SUPERSEDES + entry_id)

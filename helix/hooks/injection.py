@@ -37,7 +37,7 @@ class Offer:
 
 
 def is_current(memory: Memory, found: Found) -> bool:
-    return memory.successor(found.entry.id) is None
+    return not memory.is_superseded(found.entry.id)
 
 
 def inject(visit: Visit, offers: Iterable[Offer], more: int = 0) -> str:

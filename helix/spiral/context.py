@@ -21,6 +21,7 @@ SHORTEST_BLOCK = 25
 LONG_BLOCK = 500
 MOST_MISFITS = 8  # entries tried in vain for some room, since each must be read
 SPARE_CANDIDATES = 200  # some turn out to be superseded, copies, or part of one summary
+READ_PER_FED = 8  # in search of one from another file
 ROOM_FOR_DETAIL = 1_500  # a smaller budget is not spent on counts by level
 
 
@@ -59,13 +60,18 @@ def assemble(
     at_hand: tuple[str, ...] = (),
     *,
     by_meaning: bool = False,
+    most_fed: int | None = None,
 ) -> Context:
-    """At most `characters` long. `by_meaning` loads the model, which a hook has no time for."""
+    """At most `characters` long. `by_meaning` loads the model, which a hook has no time for.
+
+    With `most_fed`, only so many fed entries are shown, each from another file.
+    """
     depth = max(0, characters) // SHORTEST_BLOCK + SPARE_CANDIDATES
     ranking = rank(memory, query, at_hand, depth, by_meaning)
     detailed = characters >= ROOM_FOR_DETAIL
     page = _Page(memory, characters - len(_left_out(ranking.totals, detailed)))
-    claims = {claim: [c for c in ranking.candidates if c.claim is claim] for claim in Claim}
+    wanted = ranking.candidates if most_fed is None else _few_fed(ranking.candidates, most_fed)
+    claims = {claim: [c for c in wanted if c.claim is claim] for claim in Claim}
     _share_out(page, claims[Claim.OWN], claims[Claim.BEARING])
     _share_out(page, claims[Claim.FILLER], [])
 
@@ -80,6 +86,16 @@ def assemble(
     last = _left_out({portion.level.number: portion.left_out for portion in portions}, detailed)
     lines += [last] if 0 < len(last) <= characters else []
     return Context("\n".join(lines), entries, portions)
+
+
+def _few_fed(candidates: list[Candidate], most: int) -> list[Candidate]:
+    fed = [each for each in candidates if each.view.cell("flags", each.row) & keys.FED]
+    by_file: dict[str, Candidate] = {}
+    for each in fed[: most * READ_PER_FED]:
+        for found in load(each.view, [each.row]):
+            by_file.setdefault(found.entry.file, each)
+    unwanted = set(fed).difference(list(by_file.values())[:most])
+    return [each for each in candidates if each not in unwanted]
 
 
 class _Page:
@@ -148,18 +164,14 @@ def _in_level(waiting: list[Candidate], level: int) -> Iterable[Candidate]:
 def _block(memory: Memory, candidate: Candidate) -> Block | None:
     """None for an entry that is superseded or unreadable."""
     view, entry_id = candidate.view, candidate.view.id_at(candidate.row)
-    if _is_superseded(memory, entry_id):
+    if memory.is_superseded(entry_id):
         return None
     summary = summary_of(view, entry_id) if candidate.level == DEEPEST else None
-    if summary and not any(_is_superseded(memory, original) for original in summary.originals):
+    if summary and not any(map(memory.is_superseded, summary.originals)):
         return Block(render.printable(summary.render()), candidate.score, summary.originals)
     for found in load(view, [candidate.row]):
         return Block(render.printable(_shown(memory, found)), candidate.score, (entry_id,), found)
     return None
-
-
-def _is_superseded(memory: Memory, entry_id: str) -> bool:
-    return any(view.labelled(keys.SUPERSEDES + entry_id) for view in memory.views)
 
 
 def _shown(memory: Memory, found: Found) -> str:

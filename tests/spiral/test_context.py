@@ -212,3 +212,14 @@ def test_it_reads_little_more_than_it_shows(memory, monkeypatch):
 
 def test_an_empty_store_has_no_context(memory):
     assert assemble(memory, "anything", 8_000).text == ""
+
+
+def test_fed_entries_can_be_held_to_a_few_from_different_files(memory):
+    own = put(memory, notes(memory, 1, 3))
+    for file in "abc":
+        put(memory, notes(memory, 1, 4, origin=f"feed:{file}.md", source=f"{file}.md"))
+    context = assemble(memory, "", 8_000, most_fed=2)
+    assert sorted(found.entry.file for found in context.entries) == [""] * len(own) + [
+        "b.md",
+        "c.md",
+    ]

@@ -14,6 +14,7 @@ from helix.spiral.context import assemble
 
 RESTORED_CHARACTERS = 3_000  # set aside for the notes that were in use before compaction
 MOST_RESTORED = 20
+MOST_FED = 4  # the agent can read the documents itself; the room need not be filled
 GIT_SECONDS = 0.5
 MOST_CHANGED_FILES = 30
 _PLAIN_BRANCHES = ("main", "master", "trunk", "develop", "HEAD", "No")
@@ -42,7 +43,7 @@ def _context(visit: Visit, checkpoint: str, characters: int) -> str:
     at_hand = tuple(dict.fromkeys((*edited, *read, *changed)))
     stems = (layers.stem_of(os.path.basename(path)) for path in at_hand)
     query = " ".join((branch, *checkpoint.splitlines()[1:], *stems)).strip()
-    context = assemble(visit.memory, query, characters, at_hand)
+    context = assemble(visit.memory, query, characters, at_hand, most_fed=MOST_FED)
     if context.entries:
         offers = [Offer(found, "context", "in the assembled context") for found in context.entries]
         mark_shown(visit, list(zip(offers, _sizes(context.text, context.entries), strict=True)))
