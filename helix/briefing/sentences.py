@@ -52,7 +52,7 @@ def excerpt(text: str, category: Category) -> Excerpt:
     rest = _CODE.sub("", rest).strip() or rest
     title = _words(heading)
     substance = 1 / (1 + _weight(CHORES, title))
-    sentences = [sentence for part in _BOUNDARY.split(rest) if (sentence := part.strip(" -*."))]
+    sentences = [sentence for part in _BOUNDARY.split(rest) if (sentence := part.strip(" -*.#"))]
     if not sentences:
         return Excerpt(heading, "", _weight(cues, title), substance)
     # Whoever describes a design leads with its outline, and the rest is detail.

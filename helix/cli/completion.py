@@ -15,7 +15,9 @@ SHELLS = ("bash", "zsh", "fish")
 @dir_option
 @click.pass_context
 def completion(context: click.Context, shell: str | None, folder: str | None) -> None:
-    """Print the script that completes commands, options, topics and tags.
+    """Print a shell's completion script.
+
+    It completes commands, options, topics and tags.
 
     \b
     eval "$(helix completion bash)"     in ~/.bashrc

@@ -20,7 +20,10 @@ MARGIN = " " * 10
 @dir_option
 @json_option
 def doctor(repair: bool, relink: str | None, folder: str | None, as_json: bool) -> None:
-    """Check the stores, workers, models and Claude Code, and give a fix for each problem."""
+    """Check Helix, and give the fix for each problem.
+
+    It covers the stores, the workers, the models and Claude Code.
+    """
     from helix.doctor import moved
     from helix.doctor.checks import CHECKS, run_check
 

@@ -50,7 +50,7 @@ def feed(paths: tuple[str, ...], with_git: bool, folder: str | None, as_json: bo
 @dir_option
 @json_option
 def init(folder: str | None, as_json: bool) -> None:
-    """Feed this project's documents and history, and show the first briefing."""
+    """Feed this project's docs and history, and show a briefing."""
     memory = open_memory(folder).refresh()
     project = memory.project
     if project.root in (os.path.realpath(os.path.expanduser("~")), "/"):

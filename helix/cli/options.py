@@ -39,8 +39,9 @@ class Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         names = self.list_commands(ctx)
         if not (args[0] in names or args[0].startswith("-") or ctx.resilient_parsing):
-            nearest = difflib.get_close_matches(args[0][:40], names, n=1, cutoff=0)[0]
-            ctx.fail(f'there is no command {quoted(args[0])}; the nearest is "{nearest}"')
+            near = difflib.get_close_matches(args[0][:40], names, n=1, cutoff=0.65)
+            hint = f'; the nearest is "{near[0]}"' if near else ""
+            ctx.fail(f"there is no command {quoted(args[0])}{hint}")
         return super().resolve_command(ctx, args)
 
 

@@ -31,7 +31,7 @@ BAR_CELLS = 24
 
 @click.group(cls=Commands)
 def spiral() -> None:
-    """See the levels, from L1 Focus to L6 Web, and the context that they make."""
+    """See the levels, and the context that they make."""
 
 
 @spiral.command()

@@ -66,7 +66,7 @@ def _option(parameter: Parameter) -> click.Option:
     names = [flag_of(parameter), parameter.name]
     if parameter.kind == "boolean":
         return click.Option(names, is_flag=True, help=f"{parameter.description}.")
-    choices = f": {', '.join(parameter.choices)}" if parameter.choices else ""
+    choices = f". One of {', '.join(parameter.choices)}" if parameter.choices else ""
     default = f" (default: {parameter.default})" if parameter.default else ""
     return click.Option(
         names,

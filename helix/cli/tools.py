@@ -6,7 +6,6 @@ import sys
 import click
 import msgspec
 
-from helix.cli.tool_command import FLAGS as FLAGS  # ops/reference reads it from here
 from helix.cli.tool_command import Given, tool_command
 from helix.errors import HelixError
 from helix.index import keys

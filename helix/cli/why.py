@@ -21,7 +21,10 @@ from helix.search.ranking import search
 @dir_option
 @json_option
 def why(words: tuple[str, ...], limit: int, folder: str | None, as_json: bool) -> None:
-    """Show the parts of each hit's score; with no query, why the last notes were injected."""
+    """Explain a search, or what the hooks injected.
+
+    With a QUERY, shows the parts of each hit's score.
+    """
     memory = open_memory(folder).refresh()
     if text := " ".join(words).strip():
         _explain_search(memory, Query(text, limit=limit), as_json)
