@@ -23,7 +23,8 @@ SHORT_WORD = 3
 _BOUNDARY = re.compile(r"\n|\. (?<!e\.g\. )(?<!i\.e\. )(?<!vs\. )(?<!\d\. )| [-*] (?=[A-Za-z`])")
 _MARKUP = re.compile(r"<!--.*?-->|:(?:class|meth|func|attr|ref|paramref):(?=`)|\(https?://\S+\)")
 # Fenced and indented blocks, prompts, directives and tables.
-_CODE = re.compile(r"```[^`]*(?:```|\Z)|^(?: {4}|\t|>>> |\$ |\.\. |\|).*", re.MULTILINE)
+_CODE_STARTS = ("    ", "\t", ">>> ", "$ ", ".. ", "|")
+_CODE = re.compile(rf"```[^`]*(?:```|\Z)|^(?:{'|'.join(map(re.escape, _CODE_STARTS))}).*", re.M)
 _LEANING = re.compile(
     r"(?:this|that|these|those|it|they|also|but|however|so|and|otherwise|instead|such)\b", re.I
 )
@@ -42,14 +43,17 @@ class Excerpt(Struct, frozen=True):
 
 
 def excerpt(text: str, category: Category) -> Excerpt:
-    text = _MARKUP.sub("", text[:READ_CHARACTERS]).strip() or text[:READ_CHARACTERS]
+    text = text[:READ_CHARACTERS]
+    has_markup = "<!--" in text or ":`" in text or "(http" in text
+    text = (_MARKUP.sub("", text) if has_markup else text).strip() or text
     words = _words(text)
     cues = [cue for cue in category.cues if cue.spelling in words]
     first, _, rest = text.partition("\n")
     if len(text) <= LONGEST_SENTENCE and (not rest or first.endswith((".", ":"))):
         return Excerpt("", text, min(MOST_EVIDENCE, _weight(cues, words)))
     heading, rest = (first.strip("#.: "), rest) if len(first) <= LONGEST_HEADING else ("", text)
-    rest = _CODE.sub("", rest).strip() or rest
+    if "```" in rest or any(line.startswith(_CODE_STARTS) for line in rest.split("\n")):
+        rest = _CODE.sub("", rest).strip() or rest
     title = _words(heading)
     substance = 1 / (1 + _weight(CHORES, title))
     sentences = [sentence for part in _BOUNDARY.split(rest) if (sentence := part.strip(" -*.#"))]

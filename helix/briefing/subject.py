@@ -36,8 +36,8 @@ class Selection:
     def having(self, key: int) -> Mask:
         if key not in self._holders:
             mask = np.zeros(len(self.mask), np.bool_)
-            mask[self.view.arrays.postings(key)[0]] = True
-            self._holders[key] = mask[self.rows]
+            mask.put(self.view.arrays.postings(key)[0], True)
+            self._holders[key] = mask.take(self.rows)
         return self._holders[key]
 
     def rows_with(self, key: int) -> Rows:

@@ -79,7 +79,7 @@ def _evidence(selection: Selection, cues: tuple[Cue, ...]) -> Scores:
         present = selection.having(cue.term_keys[0])
         for key in cue.term_keys[1:]:
             present = present & selection.having(key)
-        holders = np.count_nonzero(present)
-        chance = max(1, holders / max(TELLING_HOLDERS, TELLING_SHARE * len(total)))
-        total[present] += cue.weight / (chance if len(cue.term_keys) > 1 else 1)
+        holders = present.nonzero()[0]
+        chance = max(1, len(holders) / max(TELLING_HOLDERS, TELLING_SHARE * len(total)))
+        total[holders] += cue.weight / (chance if len(cue.term_keys) > 1 else 1)
     return total

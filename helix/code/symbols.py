@@ -49,6 +49,8 @@ def definitions(path: str, text: str) -> list[tuple[str, int]]:
         code = line.strip()
         if not code or code[0] in "/*}" or len(code) > LONGEST_LINE:
             continue
+        if code[-1] == ";" and language is _C and line[0] in " \t":
+            continue  # a statement, as most of its lines are
         if grouped:
             grouped = code != ")"
             name = "" if line.startswith("\t\t") else leading_name(code)

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from helix.disk.hashing import hash_text
-from helix.hooks.relevance import without_own_text
+from helix.hooks.own_text import without_own_text
 from helix.hooks.shell import LOOKERS, Step, split_steps
 from helix.render import clip
 from helix.writing.secrets import mask_secrets

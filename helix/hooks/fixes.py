@@ -6,7 +6,6 @@ from helix.feed import kinds
 from helix.hooks import state
 from helix.hooks.failures import Error, Run
 from helix.hooks.injection import Offer, inject, is_current
-from helix.hooks.relevance import ERROR, bearing_on
 from helix.hooks.sources import read_source
 from helix.hooks.state import Failure
 from helix.hooks.visit import Visit
@@ -31,6 +30,9 @@ def failed(visit: Visit, run: Run | None, error: Error) -> str:
     memory = visit.memory
     fixes = memory.labelled(keys.ORIGIN + _origin(error.signature))
     offers = [Offer(fix, "fix", "the same error") for fix in fixes if is_current(memory, fix)]
+    # It loads numpy, which a command that passed need not wait for.
+    from helix.hooks.relevance import ERROR, bearing_on
+
     notes = bearing_on(visit, error.text, ERROR)
     if offers:  # beside the very fix, only what somebody chose to write down is worth reading
         notes = [offer for offer in notes if not offer.found.entry.origin]

@@ -4,7 +4,7 @@ import builtins
 import re
 
 from helix.hooks import names
-from helix.hooks.injection import CLOSING, OPENING, Offer, is_current
+from helix.hooks.injection import Offer, is_current
 from helix.hooks.rows import is_fed, is_rare
 from helix.hooks.visit import Visit
 from helix.search.hits import Hit
@@ -55,15 +55,6 @@ thing think thx time today tomorrow try understand undo wait want way welcome wo
 wrong yeah yep yes
 """
 _CHATTER = frozenset(terms(_CHATTER_WORDS))
-_OWN_TEXT = re.compile(
-    rf"{OPENING}.*?(?:{CLOSING}|\Z)"  # what a hook injected
-    r"|^#[0-9a-z]{8} \S[^\n]*(?:\n  [^\n]*)*",  # an entry as the tools print it
-    re.DOTALL | re.MULTILINE,
-)
-
-
-def without_own_text(text: str) -> str:
-    return _OWN_TEXT.sub("", text)
 
 
 def bearing_on(visit: Visit, text: str, layer: str) -> list[Offer]:

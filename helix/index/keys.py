@@ -94,7 +94,7 @@ def packed(keys: Sequence[int]) -> bytes:
 def term_keys(entry: Entry) -> bytes:
     """The packed keys of an entry's text, topic, tags and file, with repeats."""
     words = split_words(" ".join((entry.text, entry.topic, entry.file, *entry.tags)))
-    return b"".join(map(_word_keys.__getitem__, words))
+    return b"".join([_word_keys[word] for word in words])
 
 
 class _WordKeys(dict[bytes, bytes]):

@@ -61,7 +61,8 @@ class Tail:
     def _add(self, entry: Entry, record: Record) -> None:
         row = self.index.size + len(self.row_keys)
         id_key = keys.id_key(entry.id) if entry.id else self._unused_id(entry)
-        label_keys = [self._label_key(label) for label in keys.labels_of(entry)]
+        known = self.labels.get
+        label_keys = [known(label) or self._new_label(label) for label in keys.labels_of(entry)]
         topic, order = label_keys[0], row
         if earlier := self.versions(id_key):
             self.dead.add(earlier[-1])  # the later record wins, even if its tombstone was lost
@@ -96,10 +97,9 @@ class Tail:
             if place < len(offsets) and offsets[place] == target:
                 self.dead.add(first_row + place)
 
-    def _label_key(self, label: str) -> int:
-        if label not in self.labels:
-            self.labels[label] = keys.key_of(label)
-        return self.labels[label]
+    def _new_label(self, label: str) -> int:
+        key = self.labels[label] = keys.key_of(label)
+        return key
 
     def _unused_id(self, entry: Entry) -> int:
         """An id for one of the original's records. It leaves out the date, which is local."""

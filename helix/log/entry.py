@@ -84,7 +84,7 @@ class Entry:
 
     @property
     def file(self) -> str:
-        return split_source(self.source)[0]
+        return split_source(self.source)[0] if ":" in self.source else self.source
 
     @property
     def written(self) -> str:
@@ -152,15 +152,15 @@ def format_body(entry: Entry) -> str:
 def parse_body(topic: str, body: str, date: Minutes) -> Entry:
     """Read a body of ours, or one of the original's, which has no id."""
     metadata: dict[str, str] = {}
-    start = 0
-    while body.startswith("[", start) and (end := body.find("\n", start)) > 0:
-        key, value = _metadata_line(body[start:end])
-        start = end + 1
-        if key == "id" and is_id(value):
-            return _entry(topic, _unescaped(body[start:]), date, value, metadata)
-        if key not in _KEYS:
+    head, closed, text = body.partition("]\n")
+    while closed and head[:1] == "[" and "\n" not in head:
+        key, colon, value = head[1:].partition(":")
+        if key == "id" and is_id(entry_id := value.strip()):
+            return _entry(topic, _unescaped(text), date, entry_id, metadata)
+        if not (colon and key in _KEYS):
             break
-        metadata[key] = value
+        metadata[key] = value.strip()
+        head, closed, text = text.partition("]\n")
     return _parse_without_id(topic, body, date)
 
 
@@ -179,8 +179,10 @@ def _parse_without_id(topic: str, body: str, date: Minutes) -> Entry:
 
 
 def _entry(topic: str, text: str, date: Minutes, entry_id: str, metadata: dict[str, str]) -> Entry:
+    entry = Entry(topic, text, date, entry_id, (), metadata.pop("source", ""))
+    if not metadata:
+        return entry
     get = metadata.get
-    entry = Entry(topic, text, date, entry_id, source=get("source", ""))
     entry.origin, entry.anchor = get("origin", ""), get("anchor", "")
     entry.modified = get("modified", "")
     if tags := get("tags"):

@@ -1,7 +1,8 @@
 """UserPromptSubmit: the few notes that clearly bear on the prompt."""
 
 from helix.hooks.injection import inject
-from helix.hooks.relevance import bearing_on, without_own_text
+from helix.hooks.own_text import without_own_text
+from helix.hooks.relevance import bearing_on
 from helix.hooks.visit import Visit
 
 SCANNED_CHARACTERS = 20_000  # at each end
