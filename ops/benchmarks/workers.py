@@ -28,7 +28,6 @@ from pipelines.runner import Runner
 RATED_TEXTS = 1_500
 SEARCH_PAUSE_SECONDS = 0.1
 IDLE_SEARCHES = 300
-IDLE_SECONDS = 20
 
 
 def run(bench: Bench) -> None:
@@ -48,11 +47,8 @@ def run(bench: Bench) -> None:
         ended, last = _reached(embedded, first + RATED_TEXTS)
         busy = asyncio.run(_searches(home, queries, lambda _: embedded() >= len(corpus)))
         finished, peak = time.perf_counter(), peak_megabytes(daemon.pid)
-        _wait_until_idle(Home(str(home)))
+        wait_until_idle(Home(str(home)))
         settled, peak_of_all = time.perf_counter(), peak_megabytes(daemon.pid)
-        before = sum(daemon.cpu_times()[:2])
-        time.sleep(IDLE_SECONDS)
-        idle_share = (sum(daemon.cpu_times()[:2]) - before) / IDLE_SECONDS
         idle = asyncio.run(_searches(home, queries, lambda done: done >= IDLE_SEARCHES))
     finally:
         daemon.terminate()
@@ -60,7 +56,6 @@ def run(bench: Bench) -> None:
     bare_seconds, bare_peak = _bare_loop([note.text for note in corpus[::-1][first:last]])
     print(f"{len(corpus):,} entries embedded in {finished - started:.0f} s; {len(busy):,} searches")
     print(f"the other jobs took {settled - finished:.0f} s more, and {peak_of_all:.0f} MB at most")
-    print(f"the idle daemon took {idle_share:.2%} of a core (target: 1%)")
     print_heading("Workers")
     rated = f"Embedding {last - first:,} entries; a bare loop"
     print_row(rated, [ended - started], [bare_seconds], round(1 / 0.9, 2), "s")
@@ -74,7 +69,7 @@ def _reached(progress: Callable[[], int], wanted: int) -> tuple[float, int]:
     return time.perf_counter(), done
 
 
-def _wait_until_idle(home: Home) -> None:
+def wait_until_idle(home: Home) -> None:
     runner = Runner(home)
     while any(runner.is_due(job, store) for store in home.all_stores() for job in JOBS.values()):
         time.sleep(1)
