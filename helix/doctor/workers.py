@@ -24,13 +24,17 @@ def check_workers(memory: Memory) -> Iterator[Finding]:
         message = f"the daemon is version {running.version}, and this is {__version__}"
         yield remark(message, "`helix-bg stop`; the next write starts it again")
     for store in home.all_stores():
+        by_cause: dict[str, list[str]] = {}  # one wrong setting fails every job
         for job, status in job_statuses(store).items():
             if status.failures:
-                yield problem(
-                    f"the {job} job fails on {store.path}: {status.last_error}",
-                    f"remove the cause, and run `helix-bg one-shot`; see {home.file(DAEMON_LOG)}",
-                    partial(_retry, home, store, job),
-                )
+                by_cause.setdefault(status.last_error, []).append(job)
+        for cause, jobs in by_cause.items():
+            failing = f"the {jobs[0]} job fails" if len(jobs) == 1 else f"{len(jobs)} jobs fail"
+            yield problem(
+                f"{failing} on {store.path}: {cause}",
+                f"remove the cause, and run `helix-bg one-shot`; see {home.file(DAEMON_LOG)}",
+                partial(_retry, home, store, jobs[0]),
+            )
 
 
 def run_jobs(home: Home) -> None:
