@@ -39,6 +39,6 @@ def stamp(moment: Minutes) -> str:
 
 def age(moment: Minutes, today: Minutes) -> str:
     for size, unit in _AGE_UNITS:
-        if today - moment >= size:
+        if today - moment >= max(2, size):  # one tick of the clock may be a single second
             return f"{(today - moment) // size}{unit} ago"
     return "just now"
