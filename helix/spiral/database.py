@@ -98,7 +98,7 @@ def _open_if_sound(path: str) -> sqlite3.Connection | None:
     if not os.path.exists(path):
         os.close(files.open_private(path, os.O_RDWR))
     with contextlib.ExitStack() as on_failure:
-        database = sqlite3.connect(path, PATIENCE_SECONDS, isolation_level="IMMEDIATE")
+        database = sqlite3.connect(path, timeout=PATIENCE_SECONDS, isolation_level="IMMEDIATE")
         on_failure.callback(database.close)
         try:
             if not _is_sound(database, path):
