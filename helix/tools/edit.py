@@ -118,7 +118,7 @@ def _chosen_in_topic(
     if not (many or arguments.match_str) and (arguments.tag or arguments.action == "append"):
         rows = rows[-1:]
     found = targets.containing(view, rows, arguments.match_str)
-    way_out = 'give an id, or "all"' if takes_all else "give an id"
+    way_out = "give an id, or all=true (--all)" if takes_all else "give an id"
     return found if many and found else [targets.only_one(memory, found, target, way_out)]
 
 
