@@ -1,24 +1,41 @@
 """The `helix` program. Hooks and the server are sent on their way before the CLI is imported."""
 
-import gc
+import os
 import sys
+
+from helix.hook_client import ask_a_server, read_event
 
 
 def main() -> None:
     command, arguments = sys.argv[1:2], sys.argv[2:]
     if command == ["hook"] and {"-h", "--help"}.isdisjoint(arguments):
-        gc.disable()  # the process is gone in milliseconds
-        from helix.hooks.command import run_hook
-
-        run_hook(arguments)
+        _hook([word.removeprefix("--dir=") for word in arguments if word != "--dir"])
     elif command == ["serve"] and len(arguments) <= 1 and not "".join(arguments).startswith("-"):
-        from helix.server.serve import serve
+        from helix.agent.server.serve import serve
 
         serve(arguments[0] if arguments else None)
     else:
         from helix.cli.app import app
 
         app(prog_name="helix")
+
+
+def _hook(words: list[str]) -> None:
+    """Always exits 0. Any other code shows as an error in Claude Code, and 2 blocks the agent."""
+    try:
+        event = read_event()
+        if (answer := ask_a_server(words, event)) is None:
+            from helix.agent.hooks.command import answer_alone
+
+            answer = answer_alone(words, event)
+        sys.stdout.buffer.write(answer and answer + b"\n")
+        sys.stdout.flush()
+    except BaseException as error:  # noqa: BLE001 - a hook must never break the agent
+        from helix.agent.hooks.errorlog import log_command_error
+
+        log_command_error(words, error)
+    finally:
+        os._exit(0)  # tearing the interpreter down would only add to the wait
 
 
 if __name__ == "__main__":

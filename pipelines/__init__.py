@@ -1,1 +1,4 @@
-"""The jobs, as plain functions, one to a file. `jobs.py` lists them, and `runner.py` runs one."""
+"""The jobs, each a file or a folder under its name. `jobs.py` lists them.
+
+`runtime/` runs one, and `models/` has the language models that some of them ask.
+"""

@@ -1,10 +1,8 @@
 """Move each entry's source along with its code, and mark the entry stale when that code changes."""
 
 from helix.code.tracking import has_code, track
-from helix.home import LOG
-from helix.hooks.sources import CODE_TOUCHED
-from helix.index.derived import ANCHORS, TRAILS
-from pipelines.job import Job, Workspace
+from helix.store.layout import ANCHORS, CODE_TOUCHED, LOG, TRAILS
+from pipelines.runtime.job import SOON, Job, Workspace
 
 
 def anchor(workspace: Workspace) -> int:
@@ -15,9 +13,11 @@ def anchor(workspace: Workspace) -> int:
 JOB = Job(
     "anchor",
     anchor,
+    queue="code",
     reads=(LOG, CODE_TOUCHED),
     writes=(ANCHORS, TRAILS),
     reads_code=True,
     every=1,
     rest_seconds=2.0,
+    backoff=SOON,
 )

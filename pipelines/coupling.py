@@ -6,9 +6,8 @@ from itertools import permutations
 
 from helix.code.git import changes_in, is_repository, recent_commits
 from helix.code.tracking import has_code
-from helix.disk.lookup import publish_lookup
 from helix.index.derived import COUPLING
-from pipelines.job import Job, Workspace
+from pipelines.runtime.job import Job, Workspace
 
 COMMITS = 1_000
 LARGEST_COMMIT = 12  # a larger one is a sweep, which says nothing of any two files in it
@@ -17,7 +16,6 @@ LEAST_SHARE = 0.4  # of a file's commits, for the other to be its partner
 # A file that changes with everything, such as a changelog, is there by chance.
 LEAST_SHARE_OF_PARTNER = 0.15
 MOST_PARTNERS = 5
-_HEAD = "/head"  # no path in git starts with a slash
 
 
 def partners(commits: list[list[str]]) -> dict[str, list[str]]:
@@ -48,15 +46,17 @@ def coupling(workspace: Workspace) -> int:
     if not (has_code(view, root) and is_repository(root)):
         return 0
     head = "".join(recent_commits(root, 1))
-    if head != view.derived.table(COUPLING).get(_HEAD):
+    if head != view.derived.table(COUPLING).cursor:
         commits = changes_in(root, recent_commits(root, COMMITS, "--no-merges"))
-        table = {_HEAD: head}
+        table = {}
         for path, others in partners(under_latest_names(commits)).items():
             present = [other for other in others if os.path.exists(os.path.join(root, other))]
             if present:
-                table[path] = "\n".join(present)
-        publish_lookup(view.store.file(COUPLING), table)
+                table[path] = present
+        COUPLING.publish(view.store, table, head)
     return 0
 
 
-JOB = Job("coupling", coupling, reads=(), writes=(COUPLING,), reads_code=True, every=10)
+JOB = Job(
+    "coupling", coupling, queue="code", reads=(), writes=(COUPLING.name,), reads_code=True, every=10
+)

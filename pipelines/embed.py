@@ -5,12 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec import Struct
 
-from helix.embedding.embedded import Embedded
-from helix.embedding.model import Vectors
-from helix.embedding.vectors import VectorFile, append_slots, keep_only, make_slots, wanted_slots
-from helix.home import VECTORS
-from pipelines.compute import Models, Step
-from pipelines.job import Job, Workspace
+from helix.index.embedding.embedded import Embedded
+from helix.index.embedding.model import Vectors
+from helix.index.embedding.vectors import (
+    VectorFile,
+    append_slots,
+    keep_only,
+    make_slots,
+    wanted_slots,
+)
+from helix.store.layout import VECTORS
+from pipelines.runtime.compute import Models, Step
+from pipelines.runtime.job import SOON, Job, Workspace
 
 TEXTS_PER_STEP = 64
 CHARACTERS_PER_STEP = 64_000
@@ -98,4 +104,4 @@ def _vectors(batch: Texts, data: bytes) -> Vectors:
 
 
 STEP = Step("embed", Texts, Embeddings, compute, fits)
-JOB = Job("embed", embed, lane="embed", writes=(VECTORS,))
+JOB = Job("embed", embed, queue="embed", backoff=SOON, writes=(VECTORS,))

@@ -1,138 +1,122 @@
 """Find what needs tidying. Only the pairs that `relate` found alike are read, and each once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from sqlite3 import Connection
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from types import NoneType
 
 import numpy as np
 
-from helix.home import LOG
 from helix.index import keys
 from helix.index.arrays import Mask
-from helix.index.derived import ANCHORS, INSIGHTS, RELATIONS
+from helix.index.derived import ANCHORS, RELATIONS, Edge, TableRecord
+from helix.index.embedding.embedded import Embedded
+from helix.index.embedding.thresholds import Thresholds
+from helix.index.stores import load
+from helix.index.table import Table
 from helix.index.view import View
-from helix.log.entry import FROM_CHECKPOINT, Entry, is_id
-from helix.memory import load
-from helix.spiral.comparison import compare
-from helix.spiral.database import open_database
-from helix.spiral.findings import Finding, Kind, holds, publish_findings, rows_of, texts_mark
+from helix.retrieval.spiral.findings import INSIGHTS, Finding, Kind, holds
+from helix.store import layout
+from helix.store.log.entry import FROM_CHECKPOINT, Entry
+from helix.text.comparison import compare
 from helix.text.tokenizer import terms
-from pipelines import relate
-from pipelines.job import Job, Workspace
-from pipelines.nearness.neighbours import COMPARED_CHARACTERS
+from pipelines.relate.neighbours import COMPARED_CHARACTERS
+from pipelines.runtime.job import AFTER_EMBEDDING, Job, Workspace
 
 MOST_OF_A_KIND = 100  # the next ones appear as these are resolved
-PAIRS_PER_COMMIT = 500
-LINK_COSINE = 0.75
+PAIRS_PER_STEP = 500
 LINK_OVERLAP = 0.6
 # Two topics are one if this much of the smaller has a close match in the larger.
 MERGE_SHARE = 0.6
 MERGE_ENTRIES = 3
 
-# Relate drops a pair when either entry changes, and its verdict goes with it.
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS judged (
-    id TEXT, other TEXT, verdict TEXT, texts INTEGER, apart INTEGER, priority REAL,
-    PRIMARY KEY (id, other)
-) WITHOUT ROWID;
-CREATE TRIGGER IF NOT EXISTS unjudge AFTER DELETE ON relations BEGIN
-    DELETE FROM judged WHERE id = min(old.id, old.other) AND other = max(old.id, old.other);
-END;
-"""
-_UNJUDGED = f"""
-FROM relations AS r WHERE kind IN ({relate.SIMILAR}, {relate.WORDED}) AND NOT EXISTS (
-    SELECT 1 FROM judged WHERE id = min(r.id, r.other) AND other = max(r.id, r.other)
-)
-"""
 
+class Judgement(TableRecord, frozen=True):
+    """What a pair of similar entries was found to be."""
 
-class Judgement(NamedTuple):
-    verdict: str = ""  # a `Kind`, or "" for none
-    texts: int = 0  # see `texts_mark`
+    content: int
+    ids: tuple[str, ...] = ()  # the older first
+    kind: Kind | None = None
     apart: bool = False  # in two topics
     priority: float = 0.0
 
 
+JUDGEMENTS = Table(layout.JUDGEMENTS, Judgement, NoneType)
+
+
 def insights(workspace: Workspace) -> int:
     view = workspace.view
-    own = view.arrays.ordinary & ~view.arrays.flagged(keys.FED | keys.WEB)
+    own = view.arrays.ordinary & ~view.arrays.flagged(keys.IMPORTED)
     own &= ~view.arrays.with_any([keys.KIND + FROM_CHECKPOINT])
-    with open_database(view.store) as database:
-        database.executescript(relate.SCHEMA + _SCHEMA)
-        backlog = _judge_new_pairs(workspace, database, own)
-        kinds = (Kind.CONTRADICTION, Kind.DUPLICATE, Kind.LINK)
-        found = [_between(database, view, kind) for kind in kinds]
-        found += (_merges(database, view, own), _stale(view, own))
-        findings = [finding for each in found for finding in _first(view, each)]
-    publish_findings(view, findings)
+    judged, backlog = _judge_pairs(workspace, own)
+    JUDGEMENTS.publish(view.store, judged)
+
+    ranked = sorted(judged.values(), key=lambda each: (-each.priority, sorted(each.ids)))
+    kinds = (Kind.CONTRADICTION, Kind.DUPLICATE, Kind.LINK)
+    found = [_between(view, ranked, kind) for kind in kinds]
+    found += (_merges(view, ranked, own), _stale(view, own))
+    INSIGHTS.publish(view.store, {f.key: f for each in found for f in _first(view, each)})
     return backlog
 
 
-def _judge_new_pairs(workspace: Workspace, database: Connection, own: Mask) -> int:
-    """Gives the number that are left."""
-    query = f"SELECT id, other, kind, strength {_UNJUDGED} AND (id, other) > (?, ?)"
-    query += f" ORDER BY id, other LIMIT {PAIRS_PER_COMMIT}"
-    start = ("", "")
-    while pairs := database.execute(query, start).fetchall():
-        judged = [
-            (*sorted(ids), *_judge(workspace.view, own, ids, strength, kind == relate.SIMILAR))
-            for *ids, kind, strength in pairs
-            if all(map(workspace.view.history, ids))  # else it is newer than this view
-        ]
-        database.executemany("REPLACE INTO judged VALUES (?, ?, ?, ?, ?, ?)", judged)
-        database.commit()
-        start = pairs[-1][:2]
-        if workspace.out_of_time():
-            return int(database.execute(f"SELECT count(*) {_UNJUDGED}").fetchone()[0])
-    return 0
+def _judge_pairs(workspace: Workspace, own: Mask) -> tuple[dict[str, Judgement], int]:
+    """A judgement on each pair that there was time for, and the number of the others."""
+    view = workspace.view
+    current = set(Embedded(view).refresh().content_hashes()[own].tolist())
+    related = {k: r for k, r in view.derived.table(RELATIONS).all().items() if r.content in current}
+    pairs = {
+        ":".join(sorted((key, edge.other))): (each.content ^ related[edge.other].content, key, edge)
+        for key, each in related.items()
+        for edge in each.edges
+        if edge.is_similarity and edge.other in related
+    }
+    before = view.derived.table(JUDGEMENTS).all().items()
+    judged = {pair: j for pair, j in before if pair in pairs and j.content == pairs[pair][0]}
+    thresholds = workspace.thresholds
+    for done, pair in enumerate(sorted(pairs.keys() - judged.keys()), 1):
+        judged[pair] = _judge(view, *pairs[pair], thresholds)
+        if done % PAIRS_PER_STEP == 0 and workspace.out_of_time():
+            break
+    return judged, len(pairs) - len(judged)
 
 
-def _judge(view: View, own: Mask, ids: list[str], strength: float, by_meaning: bool) -> Judgement:
-    rows = rows_of(view, ids)
-    entries = _oldest_first(view, rows) if rows and own[rows].all() else []
-    if len(entries) < 2:
-        return Judgement()
-    older, newer = entries
-    verdict = _verdict(older, newer, strength, by_meaning)
+def _judge(view: View, content: int, key: str, edge: Edge, thresholds: Thresholds) -> Judgement:
+    found = load(view, view.rows_of((key, edge.other)))
+    if len(found) < 2:
+        return Judgement(content)
+    found.sort(key=lambda each: (each.entry.written, view.cell("order", each.row)))
+    older, newer = (each.entry for each in found)
+    kind = _kind(older, newer, edge, thresholds)
     # The newest are still in someone's mind. Of links, which are many, the surest come first.
-    priority = strength if verdict == Kind.LINK else newer.date + strength
-    return Judgement(verdict, texts_mark(view, rows), older.topic != newer.topic, priority)
+    priority = edge.strength + (0 if kind is Kind.LINK else newer.date)
+    return Judgement(content, (older.id, newer.id), kind, older.topic != newer.topic, priority)
 
 
-def _oldest_first(view: View, rows: Iterable[int]) -> list[Entry]:
-    found = sorted(load(view, rows), key=lambda f: (f.entry.written, view.cell("order", f.row)))
-    return [each.entry for each in found]
-
-
-def _verdict(older: Entry, newer: Entry, strength: float, by_meaning: bool) -> str:
+def _kind(older: Entry, newer: Entry, edge: Edge, thresholds: Thresholds) -> Kind | None:
     # The call that resolves a pair repeats one of its texts, so documents are left alone.
     if max(len(older.text), len(newer.text)) > COMPARED_CHARACTERS:
-        return ""
+        return None
+    by_meaning = edge.kind == "similar"
     # The same words about two files are two facts.
     if not (older.file and newer.file and older.file != newer.file):
-        verdict = compare(older.text, newer.text, strength if by_meaning else None)
+        verdict = compare(older.text, newer.text, thresholds.closeness(edge.strength * by_meaning))
         if verdict.conflict or verdict.same:
             return Kind.DUPLICATE if verdict.same else Kind.CONTRADICTION
-    close = strength >= (LINK_COSINE if by_meaning else LINK_OVERLAP)
+    close = edge.strength >= (thresholds.linked if by_meaning else LINK_OVERLAP)
     # Within a topic, entries are found together with no link.
-    return Kind.LINK if close and older.topic != newer.topic else ""
+    return Kind.LINK if close and older.topic != newer.topic else None
 
 
-def _between(database: Connection, view: View, kind: Kind) -> Iterator[Finding]:
-    query = "SELECT id, other, texts FROM judged WHERE verdict = ? ORDER BY priority DESC, 1, 2"
-    for *ids, texts in database.execute(query, (kind,)):
-        if len(entries := _oldest_first(view, rows_of(view, ids))) == len(ids):
-            yield Finding(kind, tuple(entry.id for entry in entries), texts)
+def _between(view: View, judged: list[Judgement], kind: Kind) -> Iterator[Finding]:
+    return (_finding(view, kind, view.rows_of(each.ids)) for each in judged if each.kind is kind)
 
 
-def _merges(database: Connection, view: View, own: Mask) -> Iterator[Finding]:
+def _merges(view: View, judged: list[Judgement], own: Mask) -> Iterator[Finding]:
     """Topics whose names are spellings of each other, or whose entries are mostly alike."""
     rows = np.flatnonzero(own)
     topics, firsts, counts = np.unique(view.arrays["topic"][rows], True, return_counts=True)
     sizes = dict(zip(topics.tolist(), counts.tolist(), strict=True))
     examples = dict(zip(topics.tolist(), rows[firsts].tolist(), strict=True))
-    names = {keys.key_of(keys.TOPIC + name): name for name in view.listed(keys.TOPIC)}
+    names = view.topic_names()
 
     def size(topic: int) -> tuple[int, int]:
         return sizes[topic], -examples[topic]
@@ -142,11 +126,13 @@ def _merges(database: Connection, view: View, own: Mask) -> Iterator[Finding]:
         spellings[tuple(sorted(terms(names[topic]))) or (names[topic],)].append(topic)
     for same in spellings.values():
         *smaller, largest = sorted(same, key=size)
-        yield from (_merge(view, (examples[topic], examples[largest])) for topic in smaller)
+        yield from (
+            _finding(view, Kind.MERGE, (examples[topic], examples[largest])) for topic in smaller
+        )
 
     matched: dict[tuple[int, int], set[int]] = defaultdict(set)
-    for ids in database.execute("SELECT id, other FROM judged WHERE apart"):
-        ends = {view.cell("topic", row): row for row in rows_of(view, ids) if own[row]}
+    for ids in (each.ids for each in judged if each.apart):
+        ends = {view.cell("topic", row): row for row in view.rows_of(ids)}
         if len(ends) == len(ids):
             small, large = sorted(ends, key=size)
             matched[small, large].add(ends[small])
@@ -156,19 +142,18 @@ def _merges(database: Connection, view: View, own: Mask) -> Iterator[Finding]:
         mostly_alike = len(alike) >= max(MERGE_ENTRIES, MERGE_SHARE * sizes[small])
         # A subtopic was set apart on purpose.
         if abbreviated or (mostly_alike and not long.startswith((f"{short}/", f"{short}-"))):
-            yield _merge(view, (examples[small], examples[large]))
+            yield _finding(view, Kind.MERGE, (examples[small], examples[large]))
 
 
-def _merge(view: View, rows: tuple[int, int]) -> Finding:
-    return Finding(Kind.MERGE, tuple(map(view.id_at, rows)), texts_mark(view, rows))
+def _finding(view: View, kind: Kind, rows: Sequence[int]) -> Finding:
+    return Finding(kind, tuple(map(view.id_at, rows)), view.content_hash(rows))
 
 
 def _stale(view: View, own: Mask) -> Iterator[Finding]:
-    anchors = view.derived.table(ANCHORS).items()
-    marked = (view.row_of(key) for key, value in anchors if is_id(key) and value[-1:] != "\n")
-    for row in sorted((row for row in marked if row is not None and own[row]), reverse=True):
-        if any(found.place.stale for found in load(view, [row])):
-            yield Finding(Kind.STALE, (view.id_at(row),), texts_mark(view, [row]))
+    marked = (key for key, place in view.derived.table(ANCHORS).all().items() if place.stale)
+    for row in sorted(view.rows_of(marked), reverse=True):
+        if own[row] and any(found.place.stale for found in load(view, [row])):
+            yield _finding(view, Kind.STALE, [row])
 
 
 def _first(view: View, findings: Iterator[Finding]) -> Iterable[Finding]:
@@ -183,5 +168,10 @@ def _first(view: View, findings: Iterator[Finding]) -> Iterable[Finding]:
 
 
 JOB = Job(
-    "insights", insights, reads=(LOG, RELATIONS, ANCHORS), writes=(INSIGHTS,), rest_seconds=30.0
+    "insights",
+    insights,
+    after=AFTER_EMBEDDING,
+    reads=(layout.LOG, RELATIONS.name, ANCHORS.name),
+    writes=(INSIGHTS.name, JUDGEMENTS.name),
+    rest_seconds=30.0,
 )

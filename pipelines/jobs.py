@@ -1,18 +1,10 @@
-"""Every job, in the order in which one builds on another."""
+"""Every job, in the order in which one builds on another, which is their priority too."""
 
-from pipelines import (
-    anchor,
-    autotag,
-    compress,
-    coupling,
-    embed,
-    enrich,
-    evolve,
-    insights,
-    reindex,
-    relate,
-    snapshot,
-)
+from pipelines import anchor, coupling, embed, evolve, insights, reindex, snapshot
+from pipelines.autotag import job as autotag
+from pipelines.compress import job as compress
+from pipelines.enrich import job as enrich
+from pipelines.relate import job as relate
 
 _IN_ORDER = (
     reindex.JOB,
@@ -28,3 +20,5 @@ _IN_ORDER = (
     enrich.JOB,
 )
 JOBS = {job.name: job for job in _IN_ORDER}
+# The model work that can go to another machine.
+STEPS = (embed.STEP, autotag.STEP, compress.STEP)

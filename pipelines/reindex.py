@@ -1,7 +1,7 @@
 """Publish an index that covers the whole log. Only the new records are tokenized."""
 
-from helix.home import INDEX
-from pipelines.job import Job, Workspace
+from helix.store.layout import INDEX
+from pipelines.runtime.job import SOON, Job, Workspace
 
 
 def reindex(workspace: Workspace) -> int:
@@ -9,4 +9,6 @@ def reindex(workspace: Workspace) -> int:
     return 0
 
 
-JOB = Job("reindex", reindex, lane="index", writes=(INDEX,), rest_seconds=1.0)
+JOB = Job(
+    "reindex", reindex, queue="index", after=(), backoff=SOON, writes=(INDEX,), rest_seconds=1.0
+)

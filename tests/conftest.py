@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from helix.config import Embedding
-from helix.embedding.download import model_files
-from helix.home import Home, cache_folder
-from helix.memory import open_memory
-from helix.tools.table import call_tool
+from helix.agent.tools.calls import call_tool
+from helix.index.embedding.download import model_files
+from helix.index.memory import open_memory
+from helix.store.config import Embedding
+from helix.store.daemon import stop_daemon
+from helix.store.home import Home, cache_folder
 from tests.support.clock import FakeClock
-from workers.daemon import stop_daemon
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Downloads are kept beside the checkout, so that no test touches the user's home.

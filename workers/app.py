@@ -2,13 +2,11 @@
 
 from functools import partial
 
-from helix.home import Home
-from workers.consumer import FIRST_LANE, HelixConsumer
+from helix.store.home import Home
+from workers.consumer import HelixConsumer
 from workers.offload import make_runner
-from workers.schedule import Schedule
+from workers.tasks import Tasks
 
-_home = Home()
-_schedule = Schedule(_home, make_runner(_home))
-
-huey = _schedule.queues[FIRST_LANE]
-huey.create_consumer = partial(HelixConsumer, _schedule)
+_tasks = Tasks(make_runner(Home()))
+huey = _tasks.huey
+huey.create_consumer = partial(HelixConsumer, _tasks)

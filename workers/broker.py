@@ -1,4 +1,4 @@
-"""The Redis or Valkey server between a daemon and its remote workers, and what passes through it.
+"""The Huey between a daemon and its remote workers, on a Redis or Valkey server.
 
 Every key expires, so that no note's text outlasts the work by more than a minute.
 """
@@ -6,121 +6,96 @@ Every key expires, so that no note's text outlasts the work by more than a minut
 import logging
 import time
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import urlsplit
 
-import msgspec
 import redis
 from huey import Huey
-from huey.storage import BlackHoleStorage
-from msgspec import Struct
+from huey.storage import RedisExpireStorage
 
 from helix.errors import HelixError
+from pipelines.jobs import STEPS
+from pipelines.runtime.compute import Step
 from workers.messages import MsgspecSerializer
 
-STEPS_KEY = "helix.steps"
-WORKERS_KEY = "helix.workers"
-REPLIES_KEY = "helix.replies."
-
+HEARTBEATS_KEY = "helix.heartbeats"
+WORKER = "worker:"  # the other heartbeats are the ids of the tasks that workers have in hand
 KEEP_SECONDS = 60
-HEARTBEAT_SECONDS = 0.5
-SILENCE_SECONDS = 3.0  # a worker with no heartbeat for this long is gone
+SILENCE_SECONDS = 3.0  # what has had no heartbeat for this long is gone
 CONNECT_SECONDS = 1.0
 ANSWER_SECONDS = 3.0
-POLL_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
 
-class Reply(Struct, frozen=True):
-    """A worker answers twice: when it takes a step, and when it has ended."""
+class Broker(RedisExpireStorage):  # type: ignore[misc]
+    """Huey's Redis storage, with a queue that expires as the results do, and with heartbeats.
 
-    ticket: int
-    worker: str
-    state: Literal["taken", "done", "failed"]
-    output: bytes = b""
+    Huey delivers at most once, and cannot tell whether a worker or a task is still alive.
+    """
 
-
-class Broker(BlackHoleStorage):  # type: ignore[misc]
-    """Huey's storage: a queue, with no schedule or results. Huey's own keeps a queue for ever."""
-
-    blocking = True
-
-    def __init__(self, name: str, url: str) -> None:
-        super().__init__(name)
-        self._redis: Any = _client(url)
-        self._reachable = True
+    _reachable = True
 
     def enqueue(self, data: bytes, priority: None = None) -> None:
-        self._push(STEPS_KEY, data)
+        with self.conn.pipeline() as commands:
+            commands.lpush(self.queue_key, data).expire(self.queue_key, KEEP_SECONDS).execute()
 
-    def dequeue(self) -> bytes | None:
+    def dequeue(self) -> Any:
         """A worker outlasts its broker, and reports an outage once."""
+        was_reachable, self._reachable = self._reachable, True
         try:
-            data = self._pop(STEPS_KEY, POLL_SECONDS)
+            return super().dequeue()
         except redis.RedisError as error:
-            if self._reachable:
+            if was_reachable:
                 log.warning("%s; waiting for it", explain(error))
             self._reachable = False
-            time.sleep(POLL_SECONDS)
+            time.sleep(self.read_timeout)
             return None
-        self._reachable = True
-        return data
 
     def withdraw(self, data: bytes) -> None:
-        self._redis.lrem(STEPS_KEY, 1, data)
+        """Huey's own way, to revoke a task, would leave its text in the queue."""
+        self.conn.lrem(self.queue_key, 1, data)
 
-    def send_reply(self, mailbox: str, reply: Reply) -> None:
-        self._push(REPLIES_KEY + mailbox, msgspec.msgpack.encode(reply))
-
-    def next_reply(self, mailbox: str, seconds: float) -> Reply | None:
-        data = self._pop(REPLIES_KEY + mailbox, seconds)
-        return None if data is None else msgspec.msgpack.decode(data, type=Reply)
-
-    def beat(self, worker: str) -> None:
+    def beat(self, *names: str) -> None:
         now = self._now()
-        with self._redis.pipeline() as commands:
-            commands.zadd(WORKERS_KEY, {worker: now})
-            commands.zremrangebyscore(WORKERS_KEY, 0, now - KEEP_SECONDS)
-            commands.expire(WORKERS_KEY, KEEP_SECONDS).execute()
+        with self.conn.pipeline() as commands:
+            commands.zadd(HEARTBEATS_KEY, dict.fromkeys(names, now))
+            commands.zremrangebyscore(HEARTBEATS_KEY, 0, now - KEEP_SECONDS)
+            commands.expire(HEARTBEATS_KEY, KEEP_SECONDS).execute()
+
+    def alive(self) -> set[str]:
+        names = self.conn.zrangebyscore(HEARTBEATS_KEY, self._now() - SILENCE_SECONDS, "+inf")
+        return {name.decode(errors="replace") for name in names}
 
     def workers(self) -> set[str]:
-        names = self._redis.zrangebyscore(WORKERS_KEY, self._now() - SILENCE_SECONDS, "+inf")
-        return {name.decode(errors="replace") for name in names}
+        return {name for name in self.alive() if name.startswith(WORKER)}
 
     def _now(self) -> float:
         """The broker's clock is the only one that all the machines share."""
-        seconds, microseconds = self._redis.time()
+        seconds, microseconds = self.conn.time()
         return float(seconds + microseconds / 1e6)
-
-    def _push(self, key: str, data: bytes) -> None:
-        with self._redis.pipeline() as commands:
-            commands.rpush(key, data).expire(key, KEEP_SECONDS).execute()
-
-    def _pop(self, key: str, seconds: float) -> bytes | None:
-        popped = self._redis.blpop([key], seconds)
-        return popped[1] if popped else None
 
 
 class RemoteHuey(Huey):  # type: ignore[misc]
-    """Both ends of the queue. A worker's end is given what to do with each step."""
+    """Both ends, with a task for each step. A worker's end is given the `work` to do."""
 
     storage: Broker
 
-    def __init__(self, url: str, work: Callable[[str, int, str, bytes], None] | None = None):
+    def __init__(
+        self, url: str, work: Callable[[Step[Any, Any], bytes], bytes] = lambda step, given: b""
+    ) -> None:
         super().__init__(
-            "helix", results=False, serializer=MsgspecSerializer(), storage_class=Broker, url=url
+            "helix",
+            serializer=MsgspecSerializer(),
+            storage_class=Broker,
+            connection_pool=_connection_pool(url),
+            expire_time=KEEP_SECONDS,
         )
 
-        def run_step(mailbox: str, ticket: int, step: str, given: bytes) -> None:
-            if work:
-                work(mailbox, ticket, step, given)
+        def register(step: Step[Any, Any]) -> Any:
+            return self.task(name=step.name)(lambda given: work(step, given))
 
-        self._run_step = self.task()(run_step)
-
-    def message(self, mailbox: str, ticket: int, step: str, given: bytes) -> bytes:
-        """A step as it stands in the queue. The sender keeps it, to withdraw it by."""
-        return bytes(self.serialize_task(self._run_step.s(mailbox, ticket, step, given)))
+        self.steps = {step.name: register(step) for step in STEPS}
 
 
 def explain(error: Exception) -> str:
@@ -135,7 +110,7 @@ def explain(error: Exception) -> str:
     return f"the broker gave an unusable answer ({type(error).__name__})"
 
 
-def _client(url: str) -> redis.Redis:
+def _connection_pool(url: str) -> redis.ConnectionPool:
     url = "redis" + url.removeprefix("valkey") if url.startswith("valkey") else url
     try:
         parts = urlsplit(url)
@@ -151,4 +126,4 @@ def _client(url: str) -> redis.Redis:
             "the broker's address is not usable; write it as rediss://:PASSWORD@HOST:PORT, "
             "with the password percent-encoded"
         ) from None
-    return redis.Redis(connection_pool=pool)
+    return pool

@@ -10,12 +10,12 @@ from rich.table import Table
 from helix import __version__, clock
 from helix.cli.options import Commands, dir_argument, dir_option, json_option
 from helix.cli.output import console, errors, print_json
-from helix.daemon.status import daemon_status, job_status
 from helix.errors import HelixError
-from helix.home import Home
-from helix.render import printable
+from helix.store.daemon import stop_daemon
+from helix.store.home import Home
+from helix.store.status import daemon_status, job_status
+from helix.text.formatting import printable
 from pipelines.jobs import JOBS
-from workers.daemon import run_daemon, stop_daemon
 from workers.offload import make_runner
 
 
@@ -33,6 +33,8 @@ def daemon(place: str | None, folder: str | None) -> None:
 
     It exits when there has been no work and no server for a while.
     """
+    from workers.daemon import run_daemon  # the other commands need no queue
+
     if not run_daemon(Home(place or folder)):
         errors.print("a daemon is running already")
     sys.stderr.flush()
@@ -48,8 +50,9 @@ def one_shot(place: str | None, folder: str | None, force: bool, skip: tuple[str
     """Run every job that is due, to the end, and exit."""
     os.umask(0o077)
     home = Home(place or folder)
+    jobs = [job for job in JOBS.values() if job.name not in skip]
     with errors.status("running the jobs"):
-        failed = make_runner(home).run_all(home.all_stores(), force=force, skip=skip)
+        failed = make_runner(home).run_all(jobs, home.all_stores(), force=force)
     if failed:
         raise HelixError("; ".join(f"{job} failed: {error}" for job, error in failed.items()))
     errors.print("every job is up to date")

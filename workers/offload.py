@@ -1,34 +1,30 @@
 """Choose where a runner's compute steps run: on remote workers when there are any, else here."""
 
-from __future__ import annotations
-
 import itertools
 import logging
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
+from helix.backoff import Backoff
 from helix.errors import HelixError
-from helix.home import Home
-from pipelines.compute import Input, LocalCompute, Models, Output, Step
-from pipelines.runner import Runner
-
-if TYPE_CHECKING:
-    from workers.broker import RemoteHuey
+from helix.store.home import Home
+from pipelines.runtime.compute import Input, LocalCompute, Models, Output, Step
+from pipelines.runtime.runner import Runner
 
 # After trouble the work stays here this long, so that each new note does not wait for a timeout.
-REST_SECONDS = 30.0
+BACKOFF_SECONDS = Backoff(first=30, longest=480)
 
 log = logging.getLogger(__name__)
 
 
 class OffloadedCompute:
-    """Reads `remote.url` anew for each run of a job. Without one, redis is never imported."""
+    """A `Compute` that reads `remote.url` anew for each run of a job."""
 
     def __init__(self, models: Models) -> None:
         self._models = models
         self._local = LocalCompute(models)
-        self._hueys: dict[str, RemoteHuey] = {}  # of the current address alone
+        self._failures: Counter[tuple[str, str]] = Counter()  # in a row
         self._resting: dict[tuple[str, str], float] = {}  # each address and step, until when
 
     def map(
@@ -48,20 +44,22 @@ class OffloadedCompute:
         self, url: str, step: Step[Input, Output], inputs: Iterator[Input]
     ) -> Iterator[tuple[Input, Output | None]]:
         from workers.broker import RemoteHuey
-        from workers.errands import Errands
+        from workers.in_flight import InFlight
 
         try:
-            huey = self._hueys.get(url) or RemoteHuey(url)
+            huey = RemoteHuey(url)
         except HelixError as error:
             trouble = str(error)
         else:
-            self._hueys = {url: huey}
-            errands = Errands(huey, step)
-            yield from errands.run(inputs)
-            trouble = errands.trouble
+            in_flight = InFlight(huey, step)
+            yield from in_flight.run(inputs)
+            huey.storage.pool.disconnect()
+            trouble = in_flight.trouble
+        key = (url, step.name)
+        self._failures[key] = self._failures[key] + 1 if trouble else 0
         if trouble:
             log.warning("%s runs on this machine for now: %s", step.name, trouble)
-            self._resting[url, step.name] = time.monotonic() + REST_SECONDS
+            self._resting[key] = time.monotonic() + BACKOFF_SECONDS.delay(self._failures[key])
 
 
 def make_runner(home: Home) -> Runner:

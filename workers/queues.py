@@ -1,69 +1,80 @@
-"""The local queues: one Huey for each lane, all in `queue.db`. A message is only a wake-up."""
+"""The local Huey: one set of tasks and one schedule, over several queues in `queue.db`."""
 
 import os
 import sqlite3
 import threading
-from collections.abc import Callable
 from typing import Any
 
 from huey import SqliteHuey
-from huey.consumer import Worker
+from huey.storage import SqliteStorage
 
-from helix.disk import files
+from helix.store import files
+from helix.store.layout import matching
+from pipelines.runtime.job import Queue
 from workers.messages import MsgspecSerializer
 
-QUEUE = "queue.db"
-# Enqueueing wakes the worker directly. This poll only finds what another process enqueued.
+# Each queue's worker threads. A repository that hangs holds two of the code's until git times out.
+WORKERS: dict[Queue, int] = {"index": 1, "embed": 1, "code": 6, "spiral": 1, "model": 1, "web": 1}
+# Enqueueing wakes a worker directly. This poll only finds what another process enqueued.
 POLL_SECONDS = 5.0
 
 
-class LaneHuey(SqliteHuey):  # type: ignore[misc]
-    """A lane's queue. `wake_up(job, store)` enqueues, and the worker then calls `handle`."""
+class LocalHuey(SqliteHuey):  # type: ignore[misc]
+    """A task goes to the queue that it was declared with, and each worker serves one queue."""
 
-    def __init__(self, lane: str, path: str, handle: Callable[[str, str], None]) -> None:
-        super().__init__(
-            lane,
-            filename=path,
-            results=False,
-            serializer=MsgspecSerializer(),
-            fsync=False,  # a lost wake-up is made up for by the next sweep
-            create_tables=False,
-        )
-        self.work_arrived = threading.Event()
+    def __init__(self, path: str) -> None:
+        # No sync: the next sweep makes up for a lost message.
+        options = {"filename": path, "fsync": False, "create_tables": False}
+        super().__init__("helix", results=False, serializer=MsgspecSerializer(), **options)
+        self.storage.blocking = True  # `dequeue` does the waiting
+        self._path = path
+        self._inode = -1
+        self._queues = {name: SqliteStorage(name, **options) for name in WORKERS}
+        self._arrivals = {name: threading.Semaphore(0) for name in WORKERS}
+        self._unserved = [name for name, count in WORKERS.items() for _ in range(count)]
+        self._worker = threading.local()
+        self.on_startup("serve")(lambda: setattr(self._worker, "queue", self._unserved.pop()))
+        self.on_shutdown("leave")(lambda: self._unserved.append(self._worker.queue))
 
-        def run_job(job: str, store: str) -> None:
-            handle(job, store)
+    def enqueue(self, task: Any) -> None:
+        self._queues[task.queue].enqueue(self.serialize_task(task), task.priority)
+        self._arrivals[task.queue].release()
 
-        self._run_job = self.task()(run_job)
+    def dequeue(self) -> Any:
+        self._arrivals[self._worker.queue].acquire(timeout=POLL_SECONDS)
+        data = self._queues[self._worker.queue].dequeue()
+        return data and self.deserialize_task(data)
 
-    def wake_up(self, job: str, store: str) -> None:
-        self._run_job(job, store)
-        self.work_arrived.set()
+    def pending(self, limit: int | None = None) -> list[Any]:
+        waiting = [data for queue in self._queues.values() for data in queue.enqueued_items()]
+        return [self.deserialize_task(data) for data in waiting[:limit]]
 
+    def pending_count(self) -> int:
+        return len(self.pending())
 
-class LaneWorker(Worker):  # type: ignore[misc]
-    """Sleeps until work arrives. Polling as promptly would cost an idle laptop its battery."""
+    def wake_workers(self) -> None:
+        for name, count in WORKERS.items():
+            self._arrivals[name].release(count)
 
-    def sleep(self) -> None:
-        self.huey.work_arrived.wait(POLL_SECONDS)
-        if not self.stop_flag.is_set():
-            self.huey.work_arrived.clear()
+    def connect(self, *, anew: bool = False) -> None:
+        """Open the file, if it is new. One that is damaged is replaced, as nothing is lost."""
+        if not anew and files.stamp_of(self._path)[0] == self._inode:
+            return
+        try:
+            self._open_empty()
+        except sqlite3.DatabaseError:
+            folder, name = os.path.split(self._path)
+            for path in matching(folder, f"{name}*"):
+                files.remove(path)
+            self._open_empty()
+        self._inode = files.stamp_of(self._path)[0]
 
-
-def open_queues(path: str, queues: list[Any]) -> None:
-    """Connect the queues to their file. One that is damaged is replaced, as nothing is lost."""
-    try:
-        _connect(path, queues)
-    except sqlite3.DatabaseError:
-        for suffix in ("", "-wal", "-shm"):
-            files.remove(path + suffix)
-        _connect(path, queues)
-
-
-def _connect(path: str, queues: list[Any]) -> None:
-    for queue in queues:
-        queue.storage.close()
-    os.close(files.open_private(path, os.O_RDWR))
-    for queue in queues:
-        queue.storage.initialize_schema()
-        queue.storage.flush_queue()  # the sweep that follows enqueues whatever is due
+    def _open_empty(self) -> None:
+        """The sweep that follows enqueues whatever is due."""
+        for storage in (self.storage, *self._queues.values()):
+            storage.close()
+        os.close(files.open_private(self._path, os.O_RDWR))
+        self.storage.initialize_schema()
+        self.storage.flush_schedule()
+        for queue in self._queues.values():
+            queue.flush_queue()

@@ -14,60 +14,54 @@ from typing import Any
 import msgspec
 from redis import RedisError
 
-from helix.config import load_config
 from helix.errors import HelixError
-from helix.home import Home
-from pipelines import autotag, compress, embed
-from pipelines.compute import Models, Step
-from workers.broker import HEARTBEAT_SECONDS, RemoteHuey, Reply, explain
+from helix.store.config import load_config
+from helix.store.home import Home
+from pipelines.runtime.compute import Models, Step
+from workers.broker import WORKER, RemoteHuey
 
-STEPS: dict[str, Step[Any, Any]] = {job.STEP.name: job.STEP for job in (embed, autotag, compress)}
+HEARTBEAT_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
 
 class RemoteWorker:
-    """Each of the consumer's worker threads is announced, and answers, under a name of its own."""
+    """Runs the steps, and keeps a heartbeat for each worker thread and each task in hand."""
 
     def __init__(self, home: Home) -> None:
         url = os.environ.get("HELIX_REMOTE_URL") or load_config(home).remote.url
         if not url:
             raise HelixError("no broker to work for; set HELIX_REMOTE_URL or remote.url")
-        self.huey = RemoteHuey(url, self._work)
+        self.huey = RemoteHuey(url, self._compute)
         self.huey.on_startup()(self._announce)
+        self.huey.pre_execute()(self._take)
+        self.huey.post_execute("release")(lambda *_: self._in_hand.pop(threading.get_ident()))
         self._models = Models(lambda: load_config(home))
-        self._thread = threading.local()
+        self._in_hand: dict[int | None, str] = {}  # each thread's task
 
     def _announce(self) -> None:
-        self._thread.name = f"{socket.gethostname()}-{os.urandom(4).hex()}"
-        arguments = (self._thread.name, threading.current_thread())
-        threading.Thread(target=self._keep_beating, args=arguments, daemon=True).start()
+        worker = threading.current_thread()
+        threading.Thread(target=self._keep_beating, args=(worker,), daemon=True).start()
 
-    def _keep_beating(self, name: str, worker: threading.Thread) -> None:
+    def _keep_beating(self, worker: threading.Thread) -> None:
+        name = f"{WORKER}{socket.gethostname()}-{os.urandom(4).hex()}"
         while worker.is_alive():
             with contextlib.suppress(RedisError):  # the worker itself reports an outage
-                self.huey.storage.beat(name)
+                self.huey.storage.beat(name, self._in_hand.get(worker.ident, name))
             worker.join(HEARTBEAT_SECONDS)
 
-    def _work(self, mailbox: str, ticket: int, step: str, given: bytes) -> None:
-        broker, name = self.huey.storage, self._thread.name
-        try:
-            broker.send_reply(mailbox, Reply(ticket, name, "taken"))
-            output = self._compute(step, given)
-            broker.send_reply(mailbox, Reply(ticket, name, "done" if output else "failed", output))
-        except RedisError as error:
-            log.warning("%s; the sender will do this step itself", explain(error))
+    def _take(self, task: Any) -> None:
+        self._in_hand[threading.get_ident()] = task.id
+        self.huey.storage.beat(task.id)
 
-    def _compute(self, name: str, given: bytes) -> bytes:
-        """The encoded output, or nothing if the step failed."""
+    def _compute(self, step: Step[Any, Any], given: bytes) -> bytes:
+        """The encoded output, or nothing if the step was refused."""
         try:
-            step = STEPS[name]
             output = step.compute(self._models, msgspec.msgpack.decode(given, type=step.input))
-            return msgspec.msgpack.encode(output)
-        except Exception as error:  # whatever it is, the sender must not be left waiting
-            expected = isinstance(error, HelixError | msgspec.DecodeError)
-            log.warning("cannot run the step %.40r: %s", name, error, exc_info=not expected)
+        except (HelixError, msgspec.DecodeError) as error:
+            log.warning("cannot run the step %s: %s", step.name, error)
             return b""
+        return msgspec.msgpack.encode(output)
 
 
 try:

@@ -13,7 +13,8 @@ from watchdog.events import (
 )
 from watchdog.observers import Observer
 
-from helix.home import CONFIG, LOG, Home
+from helix.store.home import Home
+from helix.store.layout import CONFIG, LOG
 
 log = logging.getLogger(__name__)
 

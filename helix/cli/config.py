@@ -7,12 +7,12 @@ import tomlkit
 from click.shell_completion import CompletionItem
 from rich.text import Text
 
+from helix.cli.config_file import change_setting, setting_values
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, print_json
-from helix.config import config_keys
-from helix.config_file import change_setting, setting_values
-from helix.home import Home
-from helix.render import printable
+from helix.store.config import config_keys
+from helix.store.home import Home
+from helix.text.formatting import printable
 
 
 def _keys(context: click.Context, parameter: click.Parameter, start: str) -> list[CompletionItem]:

@@ -8,12 +8,14 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from helix import clock, render
+from helix import clock
+from helix.agent.tools.read import whole_entry
+from helix.agent.tools.reply import Reply
+from helix.agent.tools.search import pointers
 from helix.cli.output import console
-from helix.memory import Found, Memory
-from helix.tools.read import whole_entry
-from helix.tools.reply import Reply
-from helix.tools.search import pointers
+from helix.index.stores import Found, Stores
+from helix.retrieval import render
+from helix.text.formatting import printable
 
 # An entry's own text is indented, so it is never styled as a header.
 STYLES = {
@@ -27,14 +29,14 @@ STYLES = {
 LAYOUT_ARGUMENTS = frozenset(("detail", "expand", "lines", "queries"))
 
 
-def show(memory: Memory, tool: str, given: Mapping[str, Any], reply: Reply) -> None:
+def show(stores: Stores, tool: str, given: Mapping[str, Any], reply: Reply) -> None:
     text = reply.text
     if tool == "read":  # a terminal has no limit on replies
-        text = "\n".join(whole_entry(memory, found) for found in reply.entries)
+        text = "\n".join(whole_entry(stores, found) for found in reply.entries)
     if not console.is_terminal:
-        click.echo(render.printable(text))
+        click.echo(printable(text))
     elif tool == "search" and reply.entries and LAYOUT_ARGUMENTS.isdisjoint(given):
-        console.print(_hits_table(memory, reply), soft_wrap=False)
+        console.print(_hits_table(stores, reply), soft_wrap=False)
     elif tool == "topics" and given.get("action", "list") == "list" and reply.data["topics"]:
         console.print(_topics_table(reply.data["topics"]), soft_wrap=False)
     else:
@@ -42,7 +44,7 @@ def show(memory: Memory, tool: str, given: Mapping[str, Any], reply: Reply) -> N
 
 
 def _styled(text: str) -> Text:
-    styled = Text(render.printable(text))
+    styled = Text(printable(text))
     for pattern, style in STYLES.items():
         styled.highlight_regex(pattern, style)
     return styled
@@ -52,7 +54,7 @@ def _table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
 
 
-def _hits_table(memory: Memory, reply: Reply) -> Table:
+def _hits_table(stores: Stores, reply: Reply) -> Table:
     table = _table()
     table.add_column("id", style="cyan", no_wrap=True, min_width=9)
     table.add_column("topic", style="bold", overflow="fold", max_width=24)
@@ -60,19 +62,19 @@ def _hits_table(memory: Memory, reply: Reply) -> Table:
     table.add_column("entry", overflow="fold")
     for found in reply.entries:
         entry = found.entry
-        age = clock.age(entry.date, memory.now()).removesuffix(" ago")
-        topic = Text(render.printable(entry.topic))
-        table.add_row(f"#{entry.id}", topic, age, _entry_cell(memory, found))
+        age = clock.age(entry.date, stores.now()).removesuffix(" ago")
+        topic = Text(printable(entry.topic))
+        table.add_row(f"#{entry.id}", topic, age, _entry_cell(stores, found))
     return table
 
 
-def _entry_cell(memory: Memory, found: Found) -> Text:
-    cell = Text(render.printable(render.gist(found.entry)))
+def _entry_cell(stores: Stores, found: Found) -> Text:
+    cell = Text(printable(render.gist(found.entry)))
     about = " · ".join(filter(None, (found.place.source, ", ".join(found.entry.tags))))
-    warnings = " · ".join((*render.marks(memory, found), *pointers(found)))
+    warnings = " · ".join((*render.marks(stores, found), *pointers(found)))
     for line, style in ((about, "dim"), (warnings, "yellow")):
         if line:
-            cell.append(f"\n{render.printable(line)}", style)
+            cell.append(f"\n{printable(line)}", style)
     return cell
 
 
@@ -83,6 +85,6 @@ def _topics_table(topics: list[dict[str, Any]]) -> Table:
     table.add_column("latest", style="dim")
     table.add_column("store", style="dim")
     for row in topics:
-        name = Text(render.printable(row["topic"]))
+        name = Text(printable(row["topic"]))
         table.add_row(name, f"{row['entries']:,}", row["latest"], row["scope"])
     return table

@@ -7,8 +7,8 @@ from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, errors, print_json
 from helix.doctor.finding import Finding
 from helix.errors import HelixError
-from helix.memory import open_memory
-from helix.render import plural, printable
+from helix.index.memory import open_memory
+from helix.text.formatting import plural, printable
 
 STYLES = {"ok": "green", "remark": "yellow", "problem": "bold red", "repaired": "cyan"}
 MARGIN = " " * 10

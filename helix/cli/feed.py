@@ -6,24 +6,27 @@ from collections.abc import Mapping
 
 import click
 
-from helix.cli.options import dir_option, json_option
+from helix.agent.tools.calls import call_tool
+from helix.cli.options import dir_option, encoding_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.cli.progress import progress_bar
 from helix.code.git import is_repository
 from helix.errors import HelixError
-from helix.feed.commits import FedCommits, feed_commits
-from helix.feed.files import FedFiles, feed_paths, feed_project
-from helix.memory import open_memory
-from helix.tools.table import call_tool
-from helix.transfer.bulk import skipped
+from helix.index.memory import open_memory
+from helix.ingest.bulk import skipped
+from helix.ingest.feed.commits import FedCommits, feed_commits
+from helix.ingest.feed.files import FedFiles, feed_paths, feed_project
 
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
 @click.option("--git", "with_git", is_flag=True, help="Feed the commits that explain something.")
+@encoding_option
 @dir_option
 @json_option
-def feed(paths: tuple[str, ...], with_git: bool, folder: str | None, as_json: bool) -> None:
+def feed(
+    paths: tuple[str, ...], with_git: bool, encoding: str, folder: str | None, as_json: bool
+) -> None:
     """Store documents and code in pieces, or the project's history.
 
     Feeding again updates what changed and removes what is gone. In a folder, files that are
@@ -35,7 +38,7 @@ def feed(paths: tuple[str, ...], with_git: bool, folder: str | None, as_json: bo
     reports: dict[str, FedFiles | FedCommits] = {}
     if paths:
         with progress_bar("files") as advance:
-            reports["files"] = feed_paths(memory, paths, advance)
+            reports["files"] = feed_paths(memory, paths, advance, encoding)
     if with_git:
         with progress_bar("commits") as advance:
             reports["commits"] = feed_commits(memory, advance)

@@ -1,14 +1,17 @@
 """`helix hooks install|uninstall|status`, and `helix hook`."""
 
+import os
+import sys
+
 import click
 
+from helix.agent import claude_code
+from helix.agent.hooks.errorlog import recent_errors
 from helix.cli.options import Commands, dir_argument, dir_option, json_option
 from helix.cli.output import console, notice, print_json
-from helix.hooks import plugin
-from helix.hooks.errorlog import recent_errors
-from helix.hooks.table import HOOKS
-from helix.memory import open_memory
-from helix.render import printable
+from helix.hook_list import HOOKS
+from helix.index.memory import open_memory
+from helix.text.formatting import printable
 
 SHOWN_ERRORS = 5
 
@@ -25,11 +28,11 @@ def hooks() -> None:
 @dir_option
 def install(command_only: bool, folder: str | None) -> None:
     """Write the plugin folder, with the server, the hooks and the slash commands."""
-    target = plugin.install(command_only, folder)
+    target = claude_code.install(command_only, folder)
     console.print(f"installed the plugin in {target}; it loads when Claude Code next starts")
-    if setup := plugin.installed_setup():
+    if setup := claude_code.installed_setup():
         console.print(printable(_mode(setup)))
-    for leftover in plugin.original_leftovers():
+    for leftover in claude_code.original_leftovers():
         notice(leftover)
 
 
@@ -37,8 +40,8 @@ def install(command_only: bool, folder: str | None) -> None:
 @dir_option
 def uninstall(folder: str | None) -> None:
     """Remove the plugin folder. Your notes stay."""
-    done = "removed the plugin from" if plugin.uninstall() else "there is no plugin in"
-    console.print(f"{done} {plugin.plugin_folder()}")
+    done = "removed the plugin from" if claude_code.uninstall() else "there is no plugin in"
+    console.print(f"{done} {claude_code.plugin_folder()}")
 
 
 @hooks.command()
@@ -46,26 +49,26 @@ def uninstall(folder: str | None) -> None:
 @json_option
 def status(folder: str | None, as_json: bool) -> None:
     """Say whether the plugin is installed and current, and what hooks failed on lately."""
-    setup, problems = plugin.installed_setup(), plugin.problems()
+    setup, problems = claude_code.installed_setup(), claude_code.problems()
     memory = open_memory(folder or (setup.folder if setup else None))
     disabled, errors = memory.config.hooks.disabled, recent_errors(memory.home)
-    leftovers = plugin.original_leftovers()
+    leftovers = claude_code.original_leftovers()
     mode = "" if setup is None else "command" if setup.command_only else "server"
     if as_json:
-        state = {"installed": setup is not None, "folder": str(plugin.plugin_folder())}
+        state = {"installed": setup is not None, "folder": str(claude_code.plugin_folder())}
         lists = {"problems": problems, "disabled": disabled, "errors": errors}
         print_json({**state, "mode": mode, **lists, "leftovers": leftovers})
         return
     lines: list[str] = []
     if setup:
-        lines += (f"installed in {plugin.plugin_folder()}", _mode(setup))
+        lines += (f"installed in {claude_code.plugin_folder()}", _mode(setup))
         lines.append(f"hooks: {', '.join(name for name in HOOKS if name not in disabled)}")
     lines += [f"disabled: {', '.join(disabled)}"] if disabled else []
     lines += (*problems, *leftovers, *(f"error at {error}" for error in errors[:SHOWN_ERRORS]))
     console.print(printable("\n".join(lines)))
 
 
-def _mode(setup: plugin.Setup) -> str:
+def _mode(setup: claude_code.Setup) -> str:
     how = "the server answers every hook but session, which runs as a command"
     if setup.command_only:
         how = "every hook runs as a command (--command)"
@@ -78,7 +81,10 @@ def _mode(setup: plugin.Setup) -> str:
 @dir_argument
 @dir_option
 def hook(name: str, place: str | None, folder: str | None) -> None:
-    """Answer the Claude Code event on stdin, with no server. It always exits 0."""
-    from helix.hooks.command import run_hook
+    """Answer the Claude Code event on stdin. It always exits 0.
 
-    run_hook([name, *filter(None, [place or folder])])
+    The project's server answers if one is running, and else this process does.
+    """
+    # `__main__` takes the usual spelling before the CLI is imported.
+    words = ("-P", "-m", "helix", "hook", name, *filter(None, [place or folder]))
+    os.execl(sys.executable, sys.executable, *words)

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from helix.errors import HelixError
-from helix.render import printable
-from helix.writing.secrets import mask_secrets, quoted
+from helix.text.formatting import printable
+from helix.text.secrets import mask_secrets, quoted
 
 dir_option = click.option(
     "--dir",
@@ -21,6 +21,25 @@ dir_argument = click.argument(
     "place", metavar="[DIR]", required=False, type=click.Path(file_okay=False)
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _known_encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:
+    try:
+        b"    ".decode(name or "ascii", "replace")
+    except (LookupError, ValueError):
+        raise click.BadParameter(
+            f"{quoted(name)} is no encoding; give one such as cp1250"
+        ) from None
+    return name
+
+
+encoding_option = click.option(
+    "--encoding",
+    default="",
+    metavar="NAME",
+    callback=_known_encoding,
+    help="The files' encoding, such as cp1250. By default it is detected.",
+)
 
 
 class Commands(click.Group):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from helix.cli.output import errors
-from helix.transfer.bulk import Advance
+from helix.ingest.bulk import Advance
 
 
 @contextlib.contextmanager

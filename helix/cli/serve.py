@@ -4,8 +4,8 @@ import click
 
 from helix.cli.options import dir_argument, dir_option, json_option
 from helix.cli.output import console, print_json
-from helix.memory import open_memory
-from helix.render import plural
+from helix.index.memory import open_memory
+from helix.text.formatting import plural
 
 
 @click.command()
@@ -13,7 +13,7 @@ from helix.render import plural
 @dir_option
 def serve(place: str | None, folder: str | None) -> None:
     """Run the MCP server on stdin and stdout."""
-    from helix.server.serve import serve as run_server
+    from helix.agent.server.serve import serve as run_server
 
     run_server(place or folder)
 

@@ -10,21 +10,21 @@ from rich.filesize import decimal
 from rich.table import Table
 from rich.text import Text
 
-from helix import render
+from helix.agent.tools.calls import call_tool
+from helix.agent.tools.reply import as_data, describe
+from helix.agent.tools.topics.spiral import WEB_IS_OFF, totals
 from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, errors, notice, print_json
-from helix.daemon.launch import workers_command
 from helix.errors import HelixError
+from helix.index.memory import Memory, open_memory
 from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
-from helix.memory import Memory, open_memory
-from helix.spiral.census import take_census
-from helix.spiral.context import Context, assemble
-from helix.spiral.insights import open_insights
-from helix.spiral.levels import level_of
-from helix.spiral.palette import LEVELS, Level
-from helix.tools.reply import as_data, describe
-from helix.tools.table import call_tool
-from helix.tools.topics.spiral import WEB_IS_OFF, totals
+from helix.retrieval import render
+from helix.retrieval.context.page import Context, assemble
+from helix.retrieval.spiral.census import take_census
+from helix.retrieval.spiral.insights import open_insights
+from helix.retrieval.spiral.levels import LEVELS, Level, level_of
+from helix.store.daemon import workers_command
+from helix.text.formatting import plural, printable
 
 BAR_CELLS = 24
 
@@ -76,7 +76,7 @@ def search(words: tuple[str, ...], limit: int, folder: str | None, as_json: bool
         return
     for found in reply.entries:
         level = LEVELS[level_of(found, memory.now()) - 1]
-        line = render.printable(render.line(memory, found))
+        line = printable(render.line(memory, found))
         console.print(Text.assemble((level.label, f"bold {level.colour}"), " ", line))
     if not reply.entries:
         console.print(reply.text)
@@ -163,7 +163,7 @@ def _show_status(memory: Memory, as_json: bool) -> None:
     console.print(f"{totals(census)}, {decimal(census.bytes)} on disk", style="bold")
     _print_bars(((level, census.levels[level.label], []) for level in LEVELS), "entries")
     if insights:
-        console.print(f"{render.plural(insights, 'insight')}; `helix topics insights` lists them")
+        console.print(f"{plural(insights, 'insight')}; `helix topics insights` lists them")
     if not enabled:
         console.print(WEB_IS_OFF, style="dim")
 

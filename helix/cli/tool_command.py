@@ -7,14 +7,15 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from helix.agent.tools.calls import call_tool
+from helix.agent.tools.parameters import Parameter, parameters
+from helix.agent.tools.reply import as_data
+from helix.agent.tools.table import TOOLS
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import notice, print_json
 from helix.errors import HelixError
 from helix.index import keys
-from helix.memory import Memory, open_memory
-from helix.tools.parameters import Parameter, parameters
-from helix.tools.reply import as_data
-from helix.tools.table import TOOLS, call_tool
+from helix.index.memory import Memory, open_memory
 
 Given = dict[str, Any]
 # Turns a command's positional words, and perhaps stdin, into more of its tool's arguments.

@@ -9,9 +9,9 @@ import msgspec
 from helix.cli.tool_command import Given, tool_command
 from helix.errors import HelixError
 from helix.index import keys
+from helix.index.stores import Stores
 from helix.limits import FILE_BYTES, MIB
-from helix.log.entry import is_id
-from helix.memory import Memory
+from helix.store.log.entry import is_id
 
 STDIN = "-"
 _POSITION = re.compile(r"(.+)(?::(\d+)|\[(\d+)\])")
@@ -38,11 +38,11 @@ def _text(words: list[str], given: Given) -> str:
     return _piped() if words in ([], [STDIN]) and "text" not in given else " ".join(words)
 
 
-def _target(memory: Memory, word: str) -> Given:
+def _target(stores: Stores, word: str) -> Given:
     """An id, a topic, or `topic[index]`. A shell drops an unquoted `#`, so an id needs none."""
-    if any(view.labelled(keys.TOPIC + word) for view in memory.views):
+    if any(view.labelled(keys.TOPIC + word) for view in stores.views):
         return {"topic": word}
-    if word.startswith("#") or (is_id(word) and any(v.history(word) for v in memory.views)):
+    if word.startswith("#") or (is_id(word) and any(v.history(word) for v in stores.views)):
         return {"id": word}
     if position := _POSITION.fullmatch(word):
         return {"topic": position[1], "index": position[2] or position[3]}
@@ -57,7 +57,7 @@ def _at_most(count: int, words: list[str]) -> list[str]:
 
 
 @tool_command("[TEXT]...")
-def store(memory: Memory, words: list[str], given: Given) -> Given:
+def store(stores: Stores, words: list[str], given: Given) -> Given:
     """Remember one fact. With no TEXT, it is read from stdin.
 
     \b
@@ -68,7 +68,7 @@ def store(memory: Memory, words: list[str], given: Given) -> Given:
 
 
 @tool_command("[FILE]")
-def batch(memory: Memory, words: list[str], given: Given) -> Given:
+def batch(stores: Stores, words: list[str], given: Given) -> Given:
     """Store up to 1,000 entries, all or none.
 
     FILE, or else stdin, holds objects with the arguments of `store`: a JSON list, or one a line.
@@ -84,7 +84,7 @@ def batch(memory: Memory, words: list[str], given: Given) -> Given:
 
 
 @tool_command("[WORDS]...")
-def search(memory: Memory, words: list[str], given: Given) -> Given:
+def search(stores: Stores, words: list[str], given: Given) -> Given:
     """Search by meaning and by keyword, best first.
 
     \b
@@ -95,19 +95,19 @@ def search(memory: Memory, words: list[str], given: Given) -> Given:
 
 
 @tool_command("[TOPIC|GLOB|WORDS]...", "query")
-def brief(memory: Memory, words: list[str], given: Given) -> Given:
+def brief(stores: Stores, words: list[str], given: Given) -> Given:
     """Sum up what is known of a topic, or of the whole store."""
     return {"query": " ".join(words)}
 
 
 @tool_command("[TOPIC|TOPIC:INDEX|ID...]", "topic")
-def read(memory: Memory, words: list[str], given: Given) -> Given:
+def read(stores: Stores, words: list[str], given: Given) -> Given:
     """Print a topic or some entries, whole however long they are."""
-    return _target(memory, words[0]) if len(words) == 1 else {"id": words}
+    return _target(stores, words[0]) if len(words) == 1 else {"id": words}
 
 
 @tool_command("ACTION [TOPIC|TOPIC:INDEX|ID] [VALUE]...", "action", "topic")
-def edit(memory: Memory, words: list[str], given: Given) -> Given:
+def edit(stores: Stores, words: list[str], given: Given) -> Given:
     """Repair or reorganise entries and topics.
 
     VALUE is the text (by default from stdin), the tags, the new name or where it goes.
@@ -120,7 +120,7 @@ def edit(memory: Memory, words: list[str], given: Given) -> Given:
     """
     action = "" if "action" in given or not words else words.pop(0)
     named = not words or given.keys() & {"id", "topic"}
-    more: Given = {"action": action} | ({} if named else _target(memory, words.pop(0)))
+    more: Given = {"action": action} | ({} if named else _target(stores, words.pop(0)))
     match (action or given.get("action", "")).lower():
         case "append" | "revise":
             more["text"] = _text(words, given)
@@ -136,7 +136,7 @@ def edit(memory: Memory, words: list[str], given: Given) -> Given:
 
 
 @tool_command("[ACTION] [TOPIC]", "action", "topic")
-def topics(memory: Memory, words: list[str], given: Given) -> Given:
+def topics(stores: Stores, words: list[str], given: Given) -> Given:
     """List the topics, or browse and maintain the store.
 
     \b

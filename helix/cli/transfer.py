@@ -4,25 +4,28 @@ import sys
 
 import click
 
-from helix.cli.options import dir_option, json_option
+from helix.cli.options import dir_option, encoding_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.cli.progress import progress_bar
-from helix.home import GLOBAL, PROJECT
-from helix.memory import open_memory
-from helix.render import plural, printable
-from helix.transfer.exporting import exported_topics
-from helix.transfer.formats import FORMATS, markdown_export
-from helix.transfer.formats import export as export_format
-from helix.transfer.importing import import_sources, sources_at
+from helix.index.memory import open_memory
+from helix.ingest.exporting import exported_topics
+from helix.ingest.formats import FORMATS, markdown_export
+from helix.ingest.formats import export as export_format
+from helix.ingest.importing import import_sources, sources_at
+from helix.store.home import GLOBAL, PROJECT
+from helix.text.formatting import plural, printable
 
 
 @click.command("import", epilog=f"Formats: {', '.join(known.name for known in FORMATS)}.")
 @click.argument("path", type=click.Path())
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and change nothing.")
 @click.option("--scope", type=click.Choice([PROJECT, GLOBAL]), help="The store to import into.")
+@encoding_option
 @dir_option
 @json_option
-def import_(path: str, dry_run: bool, scope: str | None, folder: str | None, as_json: bool) -> None:
+def import_(
+    path: str, dry_run: bool, scope: str | None, encoding: str, folder: str | None, as_json: bool
+) -> None:
     """Import notes from a file or a folder. Importing twice adds nothing.
 
     A bad record is reported and the rest are imported; the exit code is then 1.
@@ -30,7 +33,7 @@ def import_(path: str, dry_run: bool, scope: str | None, folder: str | None, as_
     memory = open_memory(folder).refresh()
     view = memory.view(scope)
     with progress_bar("importing") as advance:
-        sources = sources_at(path, memory, view)
+        sources = sources_at(path, memory, view, encoding)
         report = import_sources(memory, view, sources, dry_run=dry_run, advance=advance)
     for warning in report.warnings():
         notice(warning)

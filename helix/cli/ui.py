@@ -7,7 +7,7 @@ import click
 
 from helix.cli.options import dir_option
 from helix.cli.output import errors
-from helix.memory import open_memory
+from helix.index.memory import open_memory
 
 
 @click.command()

@@ -5,14 +5,18 @@ from typing import Any
 import click
 from msgspec import structs
 
-from helix import clock, render
+from helix import clock
+from helix.agent.hooks.history import Injection, recent_injections
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, notice, print_json
-from helix.hooks.history import Injection, recent_injections
-from helix.memory import Memory, open_memory
-from helix.search.hits import Hit
-from helix.search.query import Query, with_inline_filters
-from helix.search.ranking import search
+from helix.index.memory import Memory, open_memory
+from helix.retrieval import render
+from helix.retrieval.hits import Hit
+from helix.retrieval.query import Query, with_inline_filters
+from helix.retrieval.search import search
+from helix.text.formatting import plural, printable
+
+SCORE_PARTS = ("beside", "boosts", "cosine", "keyword", "neighbours", "newer", "score")
 
 
 @click.command()
@@ -43,7 +47,7 @@ def _explain_injections(memory: Memory, limit: int, as_json: bool) -> None:
         _print(
             render.line(memory, found) if found else f"#{each.entry_id} (deleted since)",
             f"{clock.age(each.at, memory.now())} · {each.hook} hook · {each.layer} layer · "
-            f"{each.reason} · {render.plural(each.tokens, 'token')}",
+            f"{each.reason} · {plural(each.tokens, 'token')}",
         )
     console.print(_cost(injections) if recent else "nothing was injected lately in this project")
     if earlier:
@@ -51,8 +55,8 @@ def _explain_injections(memory: Memory, limit: int, as_json: bool) -> None:
 
 
 def _cost(injections: list[Injection]) -> str:
-    total = render.plural(sum(each.tokens for each in injections), "token")
-    return f"{render.plural(len(injections), 'note')}, {total}"
+    total = plural(sum(each.tokens for each in injections), "token")
+    return f"{plural(len(injections), 'note')}, {total}"
 
 
 def _injection_data(injection: Injection) -> dict[str, Any]:
@@ -78,7 +82,7 @@ def _explain_search(memory: Memory, query: Query, as_json: bool) -> None:
 
 
 def _hit_data(hit: Hit) -> dict[str, Any]:
-    parts = {name: getattr(hit, name) for name in Hit.__slots__}
+    parts = {name: getattr(hit, name) for name in SCORE_PARTS}
     return {"id": hit.entry.id, "topic": hit.entry.topic, "relevance": _relevance(hit), **parts}
 
 
@@ -102,5 +106,5 @@ def _score_line(hit: Hit) -> str:
 
 
 def _print(entry: str, explanation: str) -> None:
-    console.print(render.printable(entry))
-    console.print(f"  {render.printable(explanation)}", style="dim")
+    console.print(printable(entry))
+    console.print(f"  {printable(explanation)}", style="dim")

@@ -9,9 +9,9 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from helix.code.definitions import definitions
 from helix.code.listing import Listing, read_listing
-from helix.code.symbols import definitions
-from helix.log.entry import split_source
+from helix.store.log.entry import split_source
 from helix.text.tokenizer import identifier_parts
 
 VERSION = "1"
@@ -45,13 +45,13 @@ class Anchor(Struct, frozen=True):
         return f"{VERSION}.{self.line}.{self.span}.{self.copies}.{hashes}"
 
 
-class Likeness(IntEnum):
+class Match(IntEnum):
     CHANGED = 1
     SAME = 2
 
 
 class Sighting(Struct, frozen=True):
-    likeness: Likeness
+    match: Match
     line: int
     last_line: int
     is_distinctive: bool = False  # enough to be recognised in another file
@@ -110,11 +110,11 @@ def locate(anchor: Anchor, listing: Listing, near: int) -> Sighting | None:
         stands_out = is_long or anchor.copies == 1 or agreed > 0
         if agreed >= MOST_AGREE or (len(same) >= anchor.copies and stands_out):
             distinctive = agreed == ALL_AGREE or (is_long and anchor.copies == 1)
-            return _sighting(Likeness.SAME, listing, start, anchor.span, distinctive)
+            return _sighting(Match.SAME, listing, start, anchor.span, distinctive)
     if altered := [place for place in rivals if place not in same]:
         start, agreed = best(altered)
         if agreed >= MOST_AGREE or (len(rivals) == 1 and agreed):
-            return _sighting(Likeness.CHANGED, listing, start, anchor.span, False)
+            return _sighting(Match.CHANGED, listing, start, anchor.span, False)
     return _between_neighbours(anchor, listing, near)
 
 
@@ -126,13 +126,13 @@ def _between_neighbours(anchor: Anchor, listing: Listing, near: int) -> Sighting
         if _short(listing.stem(start - 1)) == anchor.surroundings[1]:
             end = _end(listing, start, anchor.span)
             if _surroundings(listing, start, end) == anchor.surroundings:
-                return _sighting(Likeness.CHANGED, listing, start, anchor.span, False)
+                return _sighting(Match.CHANGED, listing, start, anchor.span, False)
     return None
 
 
-def _sighting(likeness: Likeness, listing: Listing, start: int, span: int, rare: bool) -> Sighting:
+def _sighting(match: Match, listing: Listing, start: int, span: int, rare: bool) -> Sighting:
     last = listing.numbers[_end(listing, start, span) - 1]
-    return Sighting(likeness, listing.numbers[start], last, rare)
+    return Sighting(match, listing.numbers[start], last, rare)
 
 
 def _end(listing: Listing, start: int, span: int) -> int:

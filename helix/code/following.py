@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from helix.code.anchor import (
     Anchor,
-    Likeness,
+    Match,
     Sighting,
     fingerprint,
     last_line,
@@ -15,14 +15,15 @@ from helix.code.anchor import (
 )
 from helix.code.listing import Listing, read_listing
 from helix.code.moves import Moves
-from helix.log.entry import Entry, split_source
+from helix.index.derived import TableRecord
+from helix.store.log.entry import Entry, split_source
 
 CODE_CHANGED = "its code changed"
 CODE_GONE = "its code is gone"
 FILE_GONE = "its file is gone"
 
 
-class Trail(Struct, frozen=True, array_like=True):
+class Trail(TableRecord, frozen=True):
     """What is known of an entry's code."""
 
     given: str  # the entry's fingerprint and source; a trail for others counts for nothing
@@ -82,7 +83,7 @@ def _follow_code(moves: Moves, entry: Entry, anchor: Anchor, trail: Trail) -> Tr
         return locate(anchor, listing, trail.line or anchor.line) if listing else None
 
     def at(path: str, seen: Sighting) -> Trail:
-        same = seen.likeness is Likeness.SAME
+        same = seen.match is Match.SAME
         place = {"file": path, "line": seen.line, "last_line": seen.last_line}
         stale = "" if same else CODE_CHANGED
         return structs.replace(trail, **place, stale=stale, was_here=trail.was_here or same)
@@ -99,7 +100,7 @@ def _follow_code(moves: Moves, entry: Entry, anchor: Anchor, trail: Trail) -> Tr
     if lost.stale and not trail.was_here:
         # Written in a linked worktree, about a branch that has not been merged yet.
         sightings = (look(read_listing(other, entry.file)) for other in moves.worktrees)
-        if any(seen and seen.likeness is Likeness.SAME for seen in sightings):
+        if any(seen and seen.match is Match.SAME for seen in sightings):
             return Trail(trail.given, entry.file)
     return lost
 

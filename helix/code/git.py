@@ -1,9 +1,14 @@
-"""Ask git about a repository, without changing it or reaching the network."""
+"""The one git runner. It asks about a repository, without changing it or reaching the network."""
 
 import os
+import signal
 import subprocess
+import tempfile
+import threading
 
 from helix.errors import HelixError
+
+TIMEOUT_SECONDS = 30.0
 
 _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",  # a partial clone would download old files, a commit at a time
@@ -14,38 +19,75 @@ _ENVIRONMENT = {
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
+class GitError(HelixError):
+    """Git refused, or is not installed."""
+
+
+class GitTimeoutError(HelixError):
+    """Git hangs. Unlike a refusal, this says nothing of what the repository holds."""
+
+
 def is_repository(root: str) -> bool:
     return bool(root) and os.path.exists(os.path.join(root, ".git"))
 
 
-def run_git(root: str, *arguments: str, stdin: str = "") -> str:
+def run_git(root: str, *arguments: str, stdin: str = "", timeout: float | None = None) -> str:
+    """Git's output. It is ended once it has printed nothing for `timeout` seconds."""
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    timeout = timeout or TIMEOUT_SECONDS
     try:
-        done = subprocess.run(
-            ("git", "-C", root, "-c", "core.fsmonitor=false", *arguments),
-            input=stdin.encode(),
-            capture_output=True,
-            env=environment | _ENVIRONMENT,
-        )
+        with tempfile.TemporaryFile() if stdin else open(os.devnull, "r+b") as given:
+            given.write(stdin.encode())
+            given.seek(0)
+            git = subprocess.Popen(
+                ("git", "-C", root, "-c", "core.fsmonitor=false", *arguments),
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=environment | _ENVIRONMENT,
+                process_group=0,
+            )
     except FileNotFoundError:
-        raise HelixError("cannot read the history: git is not installed") from None
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise HelixError(f"cannot read the history of {root}: {cause}")
-    return done.stdout.decode(errors="replace")
+        raise GitError("cannot read the history: git is not installed") from None
+    try:
+        output, errors = _communicate(git, timeout)
+    except subprocess.TimeoutExpired:
+        raise GitTimeoutError(f"git gave no answer in {root} for {timeout:g} s") from None
+    finally:
+        if git.returncode is None:  # with its filters and helpers, one of which may be the cause
+            os.killpg(git.pid, signal.SIGKILL)
+            threading.Thread(target=git.communicate, daemon=True).start()  # a dead disk delays it
+    if git.returncode:
+        cause = errors.decode(errors="replace").strip().partition("\n")[0]
+        raise GitError(f"cannot read the history of {root}: {cause}")
+    return output.decode(errors="replace")
 
 
-def recent_commits(root: str, count: int, *options: str) -> list[str]:
+def _communicate(git: subprocess.Popen[bytes], timeout: float) -> tuple[bytes, bytes]:
+    printed = 0
+    while True:
+        try:
+            return git.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired as expired:
+            if printed == (printed := len(expired.output or b"")):
+                raise
+
+
+def recent_commits(root: str, count: int, *options: str, timeout: float | None = None) -> list[str]:
     """Their hashes, the newest first. There are none before the first commit."""
     arguments = ("rev-list", f"--max-count={count}", *options, "--ignore-missing", "HEAD", "--")
-    return run_git(root, *arguments).split()
+    return run_git(root, *arguments, timeout=timeout).split()
 
 
-def changes_in(root: str, commits: list[str]) -> list[list[tuple[str, str, str]]]:
+def changes_in(
+    root: str, commits: list[str], timeout: float | None = None
+) -> list[list[tuple[str, str, str]]]:
     """For each commit that changed files: git's letter, the old path and the new path of each."""
     options = ("--stdin", "--root", "-r", "-M", "--name-status", "-z")
     lines = "".join(f"{commit}\n" for commit in commits)
-    fields = iter(run_git(root, "diff-tree", *options, stdin=lines).split("\0")[:-1])
+    fields = iter(
+        run_git(root, "diff-tree", *options, stdin=lines, timeout=timeout).split("\0")[:-1]
+    )
     changes: list[list[tuple[str, str, str]]] = []
     for field in fields:
         if field[0].isupper():

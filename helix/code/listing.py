@@ -10,8 +10,8 @@ from bisect import bisect_left
 from functools import cached_property, lru_cache
 from zlib import crc32
 
-from helix.disk.files import Stamp
 from helix.limits import MIB
+from helix.store.files import Stamp
 
 LARGEST_FILE = 4 * MIB
 LONGEST_BLOCK = 80  # lines of code; of a longer block only the start is watched

@@ -3,11 +3,10 @@
 import os
 from functools import cached_property
 
-from helix.code.git import changes_in, is_repository, recent_commits, run_git
+from helix.code.git import GitError, changes_in, is_repository, recent_commits, run_git
 from helix.code.listing import Listing, read_listing
-from helix.disk.files import MISSING, Stamp, stamp_of
-from helix.errors import HelixError
-from helix.project import find_project
+from helix.store.files import MISSING, Stamp, stamp_of
+from helix.store.project import find_project
 
 REMEMBERED_COMMITS = 3_000
 LATEST_COMMITS = 5
@@ -18,10 +17,13 @@ LEAST_SHARED_LINES = 0.5  # as for git's own renames
 
 
 class Moves:
-    """Git is asked only when an answer is wanted, and once. Outside git there are few answers."""
+    """The renames and deletions in one project. Git is asked each question at most once."""
 
-    def __init__(self, root: str, depth: int = REMEMBERED_COMMITS) -> None:
+    def __init__(
+        self, root: str, timeout: float | None = None, depth: int = REMEMBERED_COMMITS
+    ) -> None:
         self._root = root
+        self._timeout = timeout
         self._depth = depth
         self._listings: dict[str, Listing | None] = {}
         self._in_git = is_repository(root)
@@ -31,7 +33,7 @@ class Moves:
     @cached_property
     def lately(self) -> "Moves":
         """Enough for what was already lost at the last look, and far cheaper."""
-        return Moves(self._root, LATEST_COMMITS)
+        return Moves(self._root, self._timeout, LATEST_COMMITS)
 
     @cached_property
     def git_stamps(self) -> list[Stamp]:
@@ -122,7 +124,8 @@ class Moves:
     def _commits(self) -> list[list[tuple[str, str, str]]]:
         if not self._in_git:
             return []
-        return changes_in(self._root, recent_commits(self._root, self._depth))
+        commits = recent_commits(self._root, self._depth, timeout=self._timeout)
+        return changes_in(self._root, commits, self._timeout)
 
     @cached_property
     def _uncommitted(self) -> list[tuple[str, str, str]]:
@@ -139,8 +142,8 @@ class Moves:
 
     def _git(self, *arguments: str) -> str:
         try:
-            return run_git(self._root, *arguments) if self._in_git else ""
-        except HelixError:  # such as a file that is in no commit
+            return run_git(self._root, *arguments, timeout=self._timeout) if self._in_git else ""
+        except GitError:  # such as a file that is in no commit
             return ""
 
 

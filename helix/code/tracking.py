@@ -2,54 +2,72 @@
 
 import os
 from collections.abc import Callable
-from functools import partial
+from types import NoneType
 
-import msgspec
-from msgspec import Struct
+from msgspec import field
 
 from helix.code.following import Trail, current_source, follow
 from helix.code.moves import Moves
-from helix.disk.hashing import hash_bytes, hash_text
-from helix.disk.lookup import Lookup, publish_lookup
-from helix.home import GLOBAL
 from helix.index import keys
-from helix.index.derived import ANCHORS, TRAILS
+from helix.index.derived import ANCHORS, Place, TableRecord
+from helix.index.table import Table
 from helix.index.view import View
+from helix.store import files, layout
+from helix.store.home import GLOBAL, Store
+from helix.text.hashing import hash_text
 
 
-class Watch(Struct, frozen=True, array_like=True):
+class Watch(TableRecord, frozen=True):
     """The entries whose source is one path."""
 
-    signature: int  # of those entries, and of the files where their code was looked for
-    trails: dict[str, Trail]
-    places: dict[str, str]  # as ANCHORS has them; only those that differ from the entry's source
+    signature: int = 0  # of those entries, and of the files where their code was looked for
+    trails: dict[str, Trail] = field(default_factory=dict)
+    places: dict[str, Place] = field(default_factory=dict)  # those that are not as given
+
+
+TRAILS = Table(layout.TRAILS, Watch, NoneType)
+
+
+def track(
+    view: View,
+    root: str,
+    out_of_time: Callable[[], bool] = lambda: False,
+    git_timeout: float | None = None,
+) -> int:
+    """Publish where each entry's code is, and give the number of paths that time did not allow."""
+    table, moves = TRAILS.open(view.store), Moves(root, git_timeout)
+    watches, left, renewed = {}, 0, False
+    for path in view.listed(keys.FILE):
+        if not (rows := view.labelled(keys.FILE + path)):
+            continue
+        watch = table.get(path) or Watch()
+        given = f"{root} {view.content_hash(rows)}"
+        if _signature(given, moves, path, watch.trails) != watch.signature:
+            if renewed and out_of_time():
+                left += 1
+            else:
+                trails, places = _followed(view, root, moves, rows, watch.trails)
+                watch, renewed = Watch(_signature(given, moves, path, trails), trails, places), True
+        watches[path] = watch
+    if renewed or len(watches) != len(table) or not view.derived.table(ANCHORS).sound:
+        ANCHORS.publish(view.store, {k: v for w in watches.values() for k, v in w.places.items()})
+        TRAILS.publish(view.store, watches)
+        view.derived.refresh()
+    return left
+
+
+def touch_code(store: Store) -> None:
+    """Tell the anchor job that the project's code is worth a look."""
+    fd = files.open_private(store.file(layout.CODE_TOUCHED), os.O_WRONLY | os.O_NONBLOCK)
+    try:
+        os.utime(fd)
+    finally:
+        os.close(fd)
 
 
 def has_code(view: View, root: str) -> bool:
     """A root that is missing, say on a drive that is not mounted, tells nothing of the code."""
     return view.store.scope != GLOBAL and os.path.isdir(root)
-
-
-def track(view: View, root: str, out_of_time: Callable[[], bool] = lambda: False) -> int:
-    """Publish where each entry's code is, and give the number of paths that time did not allow."""
-    table, moves = Lookup(view.store.file(TRAILS)), Moves(root)
-    watches, left, renewed = {}, 0, False
-    for path in view.listed(keys.FILE):
-        if not (rows := view.labelled(keys.FILE + path)):
-            continue
-        watch = _decoded(table.get(path))
-        entries = b"".join(view.arrays[name].take(rows).tobytes() for name in ("id", "offset"))
-        sign = partial(_signature, root, moves, hash_bytes(entries), path)
-        if sign(watch.trails) != watch.signature:
-            if renewed and out_of_time():
-                left += 1
-            else:
-                trails, places = _followed(view, root, moves, rows, watch.trails)
-                watch, renewed = Watch(sign(trails), trails, places), True
-        watches[path] = watch
-    if renewed or len(watches) != len(table) or not view.derived.table(ANCHORS).sound:
-        _publish(view, watches)
-    return left
 
 
 def stale_trails(view: View) -> dict[str, Trail]:
@@ -63,47 +81,25 @@ def adopted_anchors(view: View) -> dict[str, str]:
 
 def _trails(view: View) -> dict[str, Trail]:
     """By id, as last published."""
-    watches = (_decoded(value) for _, value in Lookup(view.store.file(TRAILS)).items())
+    watches = TRAILS.open(view.store).all().values()
     return {entry_id: trail for each in watches for entry_id, trail in each.trails.items()}
-
-
-def _publish(view: View, watches: dict[str, Watch]) -> None:
-    anchors: dict[str, str] = {}
-    arrivals: dict[str, list[str]] = {}
-    for path, watch in watches.items():
-        anchors |= watch.places
-        for entry_id, trail in watch.trails.items():
-            if trail.file != path:
-                arrivals.setdefault(keys.FILE + trail.file, []).append(entry_id)
-    anchors |= {label: " ".join(ids) for label, ids in arrivals.items()}
-    publish_lookup(view.store.file(ANCHORS), anchors)
-    encoded = {path: msgspec.json.encode(watch).decode() for path, watch in watches.items()}
-    publish_lookup(view.store.file(TRAILS), encoded)
-    view.derived.refresh()
 
 
 def _followed(
     view: View, root: str, moves: Moves, rows: list[int], before: dict[str, Trail]
-) -> tuple[dict[str, Trail], dict[str, str]]:
+) -> tuple[dict[str, Trail], dict[str, Place]]:
     trails, places = {}, {}
     for entry in view.entries(rows):
         trail = trails[entry.id] = follow(root, moves, entry, before.get(entry.id))
         if (source := current_source(entry, trail)) != entry.source or trail.stale:
-            places[entry.id] = f"{entry.anchor}\n{source}\n{trail.stale}"
+            places[entry.id] = Place(entry.anchor, source, trail.stale, trail.file != entry.file)
     return trails, places
 
 
-def _signature(root: str, moves: Moves, entries: int, path: str, trails: dict[str, Trail]) -> int:
+def _signature(given: str, moves: Moves, path: str, trails: dict[str, Trail]) -> int:
     paths = sorted({path, *(trail.file for trail in trails.values())})
     stamps = [moves.stamp(each) for each in paths]
     # Git may yet tell where lost code went.
     if any(trail.stale or not trail.was_here for trail in trails.values()):
         stamps += moves.git_stamps
-    return hash_text(f"{root} {entries} {stamps}")
-
-
-def _decoded(value: str) -> Watch:
-    try:
-        return msgspec.json.decode(value, type=Watch)
-    except msgspec.DecodeError:
-        return Watch(0, {}, {})
+    return hash_text(f"{given} {stamps}")

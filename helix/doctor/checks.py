@@ -2,10 +2,20 @@
 
 from collections.abc import Callable, Iterator
 
-from helix.doctor import connection, derived, logs, models, moved, settings, trial, workers
+from helix.doctor import (
+    connection,
+    derived,
+    logs,
+    models,
+    moved,
+    repositories,
+    settings,
+    trial,
+    workers,
+)
 from helix.doctor.finding import Finding, problem
 from helix.errors import HelixError
-from helix.memory import Memory
+from helix.index.memory import Memory
 
 Check = Callable[[Memory], Iterator[Finding]]
 
@@ -14,6 +24,7 @@ CHECKS: dict[str, Check] = {
     "config": settings.check_config,
     "logs": logs.check_logs,
     "projects": moved.check_projects,
+    "repositories": repositories.check_repositories,
     "embedding model": models.check_embedding_model,
     "language model": models.check_language_model,
     "derived files": derived.check_derived_files,

@@ -3,23 +3,23 @@
 import shutil
 from collections.abc import Iterator
 
+from helix.agent import claude_code
+from helix.agent.hooks.errorlog import recent_errors
 from helix.doctor.finding import Finding, ok, remark
-from helix.hooks import plugin
-from helix.hooks.errorlog import recent_errors
-from helix.memory import Memory
-from helix.render import clip, plural
+from helix.index.memory import Memory
+from helix.text.formatting import clip, plural
 
 
 def check_claude_code(memory: Memory) -> Iterator[Finding]:
     """Never a problem: the commands, and any other MCP client, work without it."""
     if not shutil.which("claude"):
         yield remark("Claude Code is not on the PATH", "install it, if you mean to use it")
-    faults = plugin.problems()
+    faults = claude_code.problems()
     if not faults:
         yield ok("the plugin is installed and current")
     for fault in faults:
         yield remark(fault)
-    for leftover in plugin.original_leftovers():
+    for leftover in claude_code.original_leftovers():
         yield remark(leftover)
 
 

@@ -4,31 +4,31 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from helix.disk import files, lookup
-from helix.disk.sections import map_sections
 from helix.doctor.finding import Finding, ok, problem
 from helix.doctor.logs import keep_copy
 from helix.doctor.workers import run_jobs
-from helix.embedding.vectors import VERSION as VECTORS_VERSION
-from helix.embedding.vectors import VectorFile
 from helix.errors import NewerFormatError
-from helix.home import INDEX, VECTORS, Home, Store
-from helix.index import published
-from helix.index.derived import TABLES
-from helix.memory import Memory
-from helix.render import plural
-from helix.spiral.database import DATABASE, is_sound_database
+from helix.index import published, table
+from helix.index.embedding.vectors import VERSION as VECTORS_VERSION
+from helix.index.embedding.vectors import VectorFile
+from helix.index.memory import Memory
+from helix.index.sections import map_sections
+from helix.store import files
+from helix.store.database import is_sound_database
+from helix.store.home import Home, Store
+from helix.store.layout import DATABASE, REGISTRY, Format
+from helix.text.formatting import plural
 
 
 def check_derived_files(memory: Memory) -> Iterator[Finding]:
     sound = 0
     for store in memory.home.all_stores():
-        for name, is_sound in _TESTS.items():
-            path = store.file(name)
-            if not os.path.exists(path):
+        for file in REGISTRY:
+            name, path = file.pattern, store.file(file.pattern)
+            if not (file.format and os.path.exists(path)):
                 continue
             try:
-                if is_sound(path):
+                if _TESTS[file.format](path):
                     sound += 1
                 else:
                     repair = partial(_rebuild, memory.home, store, name)
@@ -42,19 +42,19 @@ def _rebuild(home: Home, store: Store, name: str) -> str:
     path, kept = store.file(name), ""
     if name == DATABASE:  # the history of use is nowhere else
         kept = f"; the old file is {keep_copy(store, path)}"
-    for suffix in ("", "-wal", "-shm", "-journal"):
+    for suffix in ("", "-journal"):
         files.remove(path + suffix)
     run_jobs(home)
     return f"built it anew{kept}"
 
 
 def _is_sound_index(path: str) -> bool:
-    return published.open_index(path, verify=True) is not None or _is_older(path, published.VERSION)
+    return published.open_index(path) is not None or _is_older(path, published.VERSION)
 
 
 def _is_sound_table(path: str) -> bool:
-    sections = map_sections(path, lookup.MAGIC, lookup.VERSION, verify=True)
-    return sections is not None or _is_older(path, lookup.VERSION)
+    sections = map_sections(path, table.MAGIC, table.VERSION)
+    return sections is not None or _is_older(path, table.VERSION)
 
 
 def _are_sound_vectors(path: str) -> bool:
@@ -71,9 +71,9 @@ def _is_older(path: str, version: int) -> bool:
         return 0 < int.from_bytes(file.read(8)[4:], "little") < version
 
 
-_TESTS: dict[str, Callable[[str], bool]] = {
-    INDEX: _is_sound_index,
-    VECTORS: _are_sound_vectors,
-    DATABASE: is_sound_database,
-    **dict.fromkeys(TABLES, _is_sound_table),
+_TESTS: dict[Format, Callable[[str], bool]] = {
+    "index": _is_sound_index,
+    "vectors": _are_sound_vectors,
+    "database": is_sound_database,
+    "table": _is_sound_table,
 }

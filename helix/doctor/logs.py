@@ -1,30 +1,31 @@
 """Read every byte of every log, and compare it with its snapshots."""
 
 import contextlib
-import glob
 import os
 from collections.abc import Iterator
 from functools import partial
 
-from helix.disk import files
-from helix.disk.lock import Lock
 from helix.doctor.finding import Finding, ok, problem, remark
 from helix.errors import HelixError, NewerFormatError
-from helix.home import GLOBAL, PROJECT, Home, Store
+from helix.index.memory import LOCK_TIMEOUT_SECONDS, Memory
 from helix.index.view import View
-from helix.log.reader import LogReader, Record
-from helix.log.writer import TORN_SUFFIX
-from helix.memory import LOCK_PATIENCE_SECONDS, Memory
-from helix.render import plural
-from helix.snapshots import is_start_of, snapshots
-from helix.writing.mending import damaged_spans, mend_log
+from helix.store import files
+from helix.store.home import Store
+from helix.store.layout import TORN_TAIL
+from helix.store.lock import Lock
+from helix.store.log.reader import LogReader, Record
+from helix.text.formatting import plural
+from helix.writing.mending import damaged_spans, mend_log, torn_tails
+from helix.writing.snapshots import is_start_of, snapshots
 
-COPY_SUFFIX = f"{TORN_SUFFIX}copy-"  # named so that a compaction erases it
+COPY = f"{TORN_TAIL}copy-"  # named so that a compaction erases it
 
 
 def check_logs(memory: Memory) -> Iterator[Finding]:
     stores = [
-        store for store in _stores(memory.home) if os.path.exists(store.log) or snapshots(store)
+        store
+        for store in memory.home.store_folders()
+        if os.path.exists(store.log) or snapshots(store)
     ]
     if not stores:
         yield ok("nothing is stored yet")
@@ -40,21 +41,15 @@ def check_logs(memory: Memory) -> Iterator[Finding]:
 
 def keep_copy(store: Store, path: str) -> str:
     """Copy a file that is about to be repaired."""
-    copy = f"{store.log}{COPY_SUFFIX}{os.urandom(4).hex()}-{os.path.basename(path)}"
+    copy = store.file(f"{COPY}{os.urandom(4).hex()}-{os.path.basename(path)}")
     with open(path, "rb") as file:
         files.replace(copy, file, durable=True)
     return copy
 
 
-def _stores(home: Home) -> list[Store]:
-    """Those that have lost their log too."""
-    names = sorted(files.names_in(home.file("projects")))
-    return [Store(home.path, GLOBAL), *(Store(home.file(f"projects/{n}"), PROJECT) for n in names)]
-
-
 def _check_log(view: View) -> Iterator[Finding]:
     store = view.store
-    aside = sorted(glob.glob(f"{glob.escape(store.log)}{TORN_SUFFIX}*"))
+    aside = torn_tails(store)
     if damage := _damage(store):
         yield problem(
             f"{store.log} is damaged in {plural(len(damage), 'place')}, "
@@ -67,7 +62,7 @@ def _check_log(view: View) -> Iterator[Finding]:
         yield ok(f"{store.log}: {plural(view.arrays.count, 'entry')}, all sound")
         yield from _check_snapshots(view)
     for path in aside:
-        what = "a copy from before a repair" if COPY_SUFFIX in path else "a torn, damaged record"
+        what = "a copy from before a repair" if COPY in path else "a torn, damaged record"
         yield remark(f"{path} holds {what}", "save any text that you miss, then delete it")
 
 
@@ -77,12 +72,12 @@ def _damage(store: Store) -> list[Record]:
     with contextlib.ExitStack() as held:
         # Only under the lock is an unfinished record sure to be torn.
         with contextlib.suppress(OSError):  # a read-only home has no writers
-            held.enter_context(Lock(store.lock, LOCK_PATIENCE_SECONDS))
+            held.enter_context(Lock(store.lock, LOCK_TIMEOUT_SECONDS))
         return damaged_spans(LogReader(store.log))
 
 
 def _repair(view: View) -> str:
-    with Lock(view.store.lock, LOCK_PATIENCE_SECONDS):
+    with Lock(view.store.lock, LOCK_TIMEOUT_SECONDS):
         copy = keep_copy(view.store, view.store.log)
         view.rescan()
         before = view.size

@@ -10,15 +10,16 @@ import msgspec
 from msgspec import Struct
 
 from helix.doctor.finding import Finding, ok, problem, remark
-from helix.embedding.loader import ModelLoader
-from helix.home import cache_folder
-from helix.memory import Memory
+from helix.index.embedding.loader import ModelLoader
+from helix.index.embedding.thresholds import profile_of
+from helix.index.memory import Memory
+from helix.store.home import cache_folder
 
 LANGUAGE_MODEL_SECONDS = 900  # the first run downloads it
 
 
 class Probe(Struct, frozen=True):
-    """What `python -m pipelines.llm` prints."""
+    """What `python -m pipelines.models` prints."""
 
     backend: str = ""
     model: str = ""
@@ -32,6 +33,8 @@ def check_embedding_model(memory: Memory) -> Iterator[Finding]:
     loader = ModelLoader(lambda: settings, download=True)
     if model := loader.get():
         yield ok(f"{settings.model}, {model.dimensions} dimensions, on {settings.provider}")
+        if not profile_of(settings.model):
+            yield remark("Helix has no thresholds for it, and borrows the default model's")
     else:
         yield problem(
             f"{loader.problem}; search works by keyword alone",
@@ -57,7 +60,7 @@ def check_language_model(memory: Memory) -> Iterator[Finding]:
 
 
 def _probe(home: str) -> Probe:
-    command = [sys.executable, "-P", "-m", "pipelines.llm", "--dir", home]
+    command = [sys.executable, "-P", "-m", "pipelines.models", "--dir", home]
     try:
         done = subprocess.run(command, capture_output=True, timeout=LANGUAGE_MODEL_SECONDS)
     except subprocess.TimeoutExpired:

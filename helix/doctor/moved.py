@@ -4,16 +4,16 @@ import os
 import shutil
 from collections.abc import Iterator
 
-from helix.daemon.status import JOBS_FOLDER
-from helix.disk import files
 from helix.doctor.finding import Finding, ok, remark
 from helix.doctor.logs import keep_copy
 from helix.errors import HelixError
-from helix.home import LOG, PROJECT, ROOTS, Store
 from helix.index import keys
+from helix.index.memory import Memory
 from helix.index.view import View
-from helix.memory import Memory
-from helix.render import plural
+from helix.store import files
+from helix.store.home import PROJECT, Store
+from helix.store.layout import JOB_FILES, LOG, ROOTS
+from helix.text.formatting import plural
 from helix.writing.change import changing, locked
 
 
@@ -79,7 +79,7 @@ def _looks_like(store: Store, root: str) -> bool:
 
 
 def _move_files(old: Store, new: Store) -> None:
-    names = set(files.names_in(old.path)) - {os.path.basename(old.lock), ROOTS, JOBS_FOLDER, LOG}
+    names = set(files.names_in(old.path)) - {os.path.basename(old.lock), ROOTS, JOB_FILES, LOG}
     # The log goes last, so that a relink that is cut short can be run again.
     for name in (*names, LOG):
         shutil.rmtree(new.file(name), ignore_errors=True)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from helix.doctor.finding import Finding, ok, problem, remark
 from helix.errors import HelixError
-from helix.home import CONFIG
+from helix.index.memory import Memory
 from helix.limits import MIB
-from helix.memory import Memory
+from helix.store.layout import CONFIG
 
 LEAST_FREE_BYTES = 4 * MIB
 

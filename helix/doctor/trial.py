@@ -12,21 +12,22 @@ from pathlib import Path
 import msgspec
 import tomlkit
 
-from helix.daemon.launch import workers_command
-from helix.daemon.status import job_status
 from helix.doctor.finding import Finding, ok, problem
-from helix.embedding.embedded import Embedded
 from helix.errors import HelixError
-from helix.home import CONFIG, PROJECT, Home, Store
+from helix.index.embedding.embedded import Embedded
+from helix.index.memory import Memory
 from helix.index.view import View
-from helix.memory import Memory
-from helix.render import clip
+from helix.store.daemon import workers_command
+from helix.store.home import PROJECT, Home, Store
+from helix.store.layout import CONFIG
+from helix.store.status import job_status
+from helix.text.formatting import clip
 
 SOURCE = "billing.py"
 NOTE = "Invoices must never be sent twice, so the mailer records each one before it goes out."
 OTHER_WORDS = "avoid duplicate bills emailed to customers"
 HELIX = (sys.executable, "-P", "-m", "helix")
-PATIENCE_SECONDS = 120.0
+TIMEOUT_SECONDS = 120.0
 
 
 def check_main_job(memory: Memory) -> Iterator[Finding]:
@@ -65,7 +66,7 @@ async def _store_and_find(home: Home, project: Path, findings: list[Finding]) ->
     async with Client(server) as client:
 
         async def call(tool: str, **given: str) -> str:
-            result = await client.call_tool(tool, given, read_timeout_seconds=PATIENCE_SECONDS)
+            result = await client.call_tool(tool, given, read_timeout_seconds=TIMEOUT_SECONDS)
             text = "".join(block.text for block in result.content if block.type == "text")
             if result.is_error:
                 raise HelixError(text)
@@ -75,7 +76,7 @@ async def _store_and_find(home: Home, project: Path, findings: list[Finding]) ->
         findings.append(ok(f"over MCP, {reply.splitlines()[0]}"))
         await _wait_for_workers(Store(home.path, PROJECT))
         findings.append(ok("the daemon started, and indexed and embedded the note"))
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while NOTE not in (reply := await call("search", query=OTHER_WORDS, mode="semantic")):
             if "still loading" not in reply or time.monotonic() > deadline:
                 raise HelixError(f"a search by other words missed the note: {clip(reply)}")
@@ -83,7 +84,7 @@ async def _store_and_find(home: Home, project: Path, findings: list[Finding]) ->
 
 
 async def _wait_for_workers(store: Store) -> None:
-    view, deadline = View(store), time.monotonic() + PATIENCE_SECONDS
+    view, deadline = View(store), time.monotonic() + TIMEOUT_SECONDS
     while True:
         view.refresh()
         if view.published == view.log.size and not len(Embedded(view).refresh().waiting):
@@ -110,7 +111,7 @@ def _injected(home: Home, project: Path) -> str:
         capture_output=True,
         cwd=project,
         env=_environment(project),
-        timeout=PATIENCE_SECONDS,
+        timeout=TIMEOUT_SECONDS,
     ).stdout
     if NOTE.encode() not in output:
         raise HelixError(f"the ambient hook did not give the note on {SOURCE}")

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from helix import __version__
-from helix.daemon.launch import workers_command
-from helix.daemon.status import DAEMON_LOG, daemon_status, job_status, job_statuses
 from helix.doctor.finding import Finding, ok, problem, remark
 from helix.errors import HelixError
-from helix.home import Home, Store
-from helix.memory import Memory
+from helix.index.memory import Memory
+from helix.store.daemon import workers_command
+from helix.store.home import Home, Store
+from helix.store.layout import DAEMON_LOG
+from helix.store.status import daemon_status, job_status, job_statuses
 
 
 def check_workers(memory: Memory) -> Iterator[Finding]:

@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from helix.disk import files
-from helix.disk.sections import map_sections, pack_sections
 from helix.index import keys
 from helix.index.published import COVERAGE, MAGIC, VERSION, Index
+from helix.index.sections import pack_sections, write_sections
 from helix.index.tail import Tail
-from helix.log.entry import ID_COUNT
+from helix.store.log.entry import ID_COUNT
 
 LARGEST_COUNT = 255
 
@@ -46,8 +45,7 @@ def merge(tail: Tail, fingerprint: int) -> Index:
 
 
 def publish(index: Index, path: str) -> None:
-    map_sections(path, MAGIC, VERSION, verify=False)  # refuses to overwrite a newer format
-    files.replace(path, [pack_sections(MAGIC, VERSION, index.sections)])
+    write_sections(path, pack_sections(MAGIC, VERSION, index.sections))
 
 
 def whole_column(tail: Tail, name: str) -> NDArray[Any]:

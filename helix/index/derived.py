@@ -1,82 +1,130 @@
-"""What the jobs found out about a store's entries, as readers get it: from mapped tables."""
+"""What the jobs found out about each entry of a store, and the tables that they publish it in."""
 
-from __future__ import annotations
+from types import NoneType
+from typing import Any, Literal
 
-from helix.disk.files import Stamp, stamp_of
-from helix.disk.lookup import Lookup
-from helix.home import Store
-from helix.log.entry import Entry, split_source
+from msgspec import Struct
 
-# Each table is written by one job. Values are fields with a space between them.
-STANDINGS = "derived/standings.bin"  # id -> the level after its last use, that time, its uses
-TAGS = "derived/tags.bin"  # id -> tags; "tag:NAME" -> ids
-RELATIONS = "derived/relations.bin"  # id -> "kind:id"s, the strongest first
-ANCHORS = "derived/anchors.bin"  # see `place`; "file:PATH" -> ids of the entries that moved there
-COUPLING = "derived/coupling.bin"  # path -> the paths that change with it, one a line
-SUMMARIES = "derived/summaries.bin"
-INSIGHTS = "derived/insights.bin"
-TRAILS = "derived/trails.bin"  # a source's path -> its Watch, as JSON
-TABLES = (STANDINGS, TAGS, RELATIONS, ANCHORS, TRAILS, COUPLING, SUMMARIES, INSIGHTS)
+from helix.clock import Minutes
+from helix.index.table import Cursor, Record, Records, Table
+from helix.store import layout
+from helix.store.files import Stamp, stamp_of
+from helix.store.home import GLOBAL, Store
+from helix.store.log.entry import Entry, split_source
 
 
-class Place:
-    """Where an entry's code is now. `stale` is "", or why the entry may no longer hold."""
+class TableRecord(Struct, frozen=True, array_like=True, gc=False):
+    """The base of every table's records, which are stored without their fields' names."""
 
-    __slots__ = ("source", "stale")
 
-    def __init__(self, source: str, stale: str = "") -> None:
-        self.source = source
-        self.stale = stale
+class Usage(TableRecord, frozen=True):
+    """How an entry has been used. `content`, here and below, is the entry's content hash."""
+
+    level: int  # that it reached with its last use
+    since: Minutes  # the time of that use
+    uses: int
+    content: int
+
+
+class Tagging(TableRecord, frozen=True):
+    """The tags derived for an untagged entry, and how open the vote on them still is."""
+
+    content: int
+    tags: tuple[str, ...]
+    reach: float = 0.0  # how similar a new example must be to change the vote
+    voted: tuple[str, ...] = ()  # every tag that had a share
+    options: tuple[str, ...] = ()  # for the language model, until it has been asked
+
+
+class TaggingCursor(Struct):
+    """By id, the tagged entries that voted, and how the language model did on some of them."""
+
+    examples: dict[str, Tagging] = {}
+    model: str = ""
+    trials: dict[str, bool | None] = {}  # right or wrong; None is an abstention
+
+
+class Edge(TableRecord, frozen=True):
+    """A tie that an entry has to another."""
+
+    other: str
+    kind: Literal["link", "supersedes", "similar", "worded", "source"]
+    strength: float = 1.0  # the cosine if `similar`, and the share of common words if `worded`
+
+    @property
+    def is_similarity(self) -> bool:
+        return self.kind in ("similar", "worded")
+
+
+class Relations(TableRecord, frozen=True):
+    """An entry's own edges, and the strongest of all those that start or end at it."""
+
+    content: int = 0
+    edges: tuple[Edge, ...] = ()
+    strongest: tuple[tuple[str, str], ...] = ()  # what each is called, and its other end
+
+
+class Place(TableRecord, frozen=True):
+    """Where an entry's code is now."""
+
+    anchor: str  # the entry's, when its code was looked for
+    source: str
+    stale: str = ""  # why the entry may no longer hold
+    moved: bool = False  # to another file
 
     @property
     def file(self) -> str:
         return split_source(self.source)[0]
 
 
-class Derived:
-    """Opens a table when it is first wanted, and looks for a newer one once per `refresh`."""
+USAGE = Table(layout.USAGE, Usage, NoneType)
+TAGS = Table(layout.TAGS, Tagging, TaggingCursor, labels=lambda tagging: tagging.tags)
+RELATIONS = Table(layout.RELATIONS, Relations, NoneType)
+ANCHORS = Table(layout.ANCHORS, Place, NoneType, labels=lambda at: [at.file] if at.moved else [])
+# By path, the paths that change with it. The cursor is the commit that was read up to.
+COUPLING = Table(layout.COUPLING, list[str], str)
 
-    def __init__(self, store: Store, verify: bool) -> None:
+
+class Derived:
+    """A store's tables. Each is opened when first wanted, and checked once per `refresh`."""
+
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._verify = verify
-        self._open: dict[str, tuple[Stamp, Lookup]] = {}
-        self._checked: dict[str, Lookup] = {}
+        self._open: dict[str, tuple[Stamp, Records[Any, Any]]] = {}
+        self._checked: set[str] = set()
 
     def refresh(self) -> None:
         self._checked.clear()
 
-    def table(self, name: str) -> Lookup:
-        if name not in self._checked:
-            path = self._store.file(name)
-            stamp = stamp_of(path)
+    def table(self, table: Table[Record, Cursor]) -> Records[Record, Cursor]:
+        if (name := table.name) not in self._checked:
+            stamp = stamp_of(self._store.file(name))
             if name not in self._open or self._open[name][0] != stamp:
-                self._open[name] = (stamp, Lookup(path, self._verify))
-            self._checked[name] = self._open[name][1]
-        return self._checked[name]
+                self._open[name] = (stamp, table.open(self._store))
+            self._checked.add(name)
+        return self._open[name][1]
 
-    def standing(self, entry_id: str) -> tuple[int, int, int] | None:
-        """For an entry that was used: the level that it reached, when, and its number of uses."""
-        fields = self.table(STANDINGS).get(entry_id).split()
-        return (int(fields[0]), int(fields[1]), int(fields[2])) if fields else None
+    def usage(self, entry_id: str) -> Usage | None:
+        return self.table(USAGE).get(entry_id)
 
     def tags(self, entry: Entry) -> list[str]:
         """Derived tags. An entry that has tags of its own gets none."""
-        return [] if entry.tags else self.table(TAGS).get(entry.id).split()
+        tagging = None if entry.tags else self.table(TAGS).get(entry.id)
+        return list(tagging.tags) if tagging else []
 
     def tagged(self, tag: str) -> list[str]:
-        return self.table(TAGS).get(f"tag:{tag}").split()
+        return self.table(TAGS).labelled(tag)
 
     def related(self, entry_id: str) -> list[tuple[str, str]]:
         """The kind of each relation, and the id at its other end."""
-        pairs = (pair.partition(":") for pair in self.table(RELATIONS).get(entry_id).split())
-        return [(kind, other) for kind, _, other in pairs]
+        relations = self.table(RELATIONS).get(entry_id)
+        return list(relations.strongest) if relations else []
 
     def place(self, entry: Entry) -> Place:
-        """An anchor's value is three lines: the entry's fingerprint, `source` and `stale`."""
-        lines = self.table(ANCHORS).get(entry.id).split("\n") if entry.source else []
-        if len(lines) == 3 and lines[0] == entry.anchor and self._store.scope != "global":
-            return Place(lines[1], lines[2])
-        return Place(entry.source)
+        place = self.table(ANCHORS).get(entry.id) if entry.source else None
+        if place and place.anchor == entry.anchor and self._store.scope != GLOBAL:
+            return place
+        return Place(entry.anchor, entry.source)
 
     def moved_to(self, path: str) -> list[str]:
-        return self.table(ANCHORS).get(f"file:{path}").split()
+        return self.table(ANCHORS).labelled(path)

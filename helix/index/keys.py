@@ -3,18 +3,15 @@
 A key is a 64-bit number: the hash of a term or of a label, an id, or the hash of a whole text.
 """
 
-from __future__ import annotations
-
 import struct
+from collections.abc import Sequence
+from typing import Literal
 
-from helix.disk.hashing import hash_text
-from helix.log.entry import FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, Entry, id_number
+import msgspec
+
+from helix.store.log.entry import FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, Entry, id_number
+from helix.text.hashing import hash_bytes, hash_text
 from helix.text.tokenizer import split_words, word_terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Literal
 
 # Each column's name and `struct` type, in the order of the file.
 COLUMNS: dict[str, Literal["B", "I", "i", "Q"]] = {
@@ -25,6 +22,7 @@ COLUMNS: dict[str, Literal["B", "I", "i", "Q"]] = {
     "date": "i",
     "topic": "Q",
     "text": "Q",
+    "content": "Q",  # see `content_hash`
     "length": "I",  # in terms
     "flags": "B",
     "confidence": "B",  # in hundredths
@@ -48,7 +46,7 @@ FIX = 4
 LASTING = 8  # architecture and invariants
 WARNING = 16  # gotchas and invariants
 TAGGED = 32
-SOURCED = 64
+IMPORTED = FED | WEB  # brought in wholesale, and not stored on purpose
 _KIND_FLAGS = {FROM_FILE: FED, FROM_COMMIT: FED, FROM_WEB: WEB, FROM_FIX: FIX}
 _TAG_FLAGS = {"architecture": LASTING, "invariant": LASTING | WARNING, "gotcha": WARNING}
 
@@ -68,8 +66,13 @@ def text_key(text: str) -> int:
     return key_of(f"text:{text}")
 
 
+def content_hash(entry: Entry) -> int:
+    """The one answer to "has this entry changed?". It covers every field."""
+    return hash_bytes(msgspec.msgpack.encode(entry))
+
+
 def flags_of(entry: Entry) -> int:
-    flags = _KIND_FLAGS.get(entry.kind, 0) | (SOURCED if entry.source else 0)
+    flags = _KIND_FLAGS.get(entry.kind, 0)
     for tag in entry.tags:
         flags |= _TAG_FLAGS.get(tag, 0) | TAGGED
     return flags

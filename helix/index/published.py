@@ -1,15 +1,13 @@
 """`index.bin`: columns by row, and the rows of each key. It holds no entry's text."""
 
-from __future__ import annotations
-
 import struct
-from _bisect import bisect_left
+from bisect import bisect_left
 
-from helix.disk.sections import map_sections
 from helix.index.keys import COLUMNS
+from helix.index.sections import map_sections
 
 MAGIC = b"HXIX"
-VERSION = 1  # raise it whenever the tokenizer, a column or a key changes
+VERSION = 2  # raise it whenever the tokenizer, a column or a key changes
 COVERAGE = struct.Struct("<QQ")  # the length of log covered, and its fingerprint
 
 _NOTHING = memoryview(b"")
@@ -54,8 +52,8 @@ class Index:
         return self._listed[prefix]
 
 
-def open_index(path: str, verify: bool) -> Index | None:
-    sections = map_sections(path, MAGIC, VERSION, verify)
+def open_index(path: str) -> Index | None:
+    sections = map_sections(path, MAGIC, VERSION)
     try:
         return Index(sections) if sections else None
     except (TypeError, ValueError, struct.error):  # sections of the wrong number or size

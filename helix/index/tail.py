@@ -1,18 +1,13 @@
 """The records that the published index does not cover yet, indexed in memory."""
 
-from __future__ import annotations
+from bisect import bisect_left
+from collections.abc import Sequence
 
-from _bisect import bisect_left
-
-from helix.disk.hashing import hash_text
 from helix.index import keys
 from helix.index.published import Index
-from helix.log.entry import ID_COUNT, Entry
-from helix.log.reader import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from helix.store.log.entry import ID_COUNT, Entry, id_text
+from helix.store.log.reader import Record
+from helix.text.hashing import hash_text
 
 
 class Tail:
@@ -78,6 +73,7 @@ class Tail:
             entry.date,
             topic,
             text_key,
+            keys.content_hash(entry if entry.id else entry.changed(id=id_text(id_key))),
             len(term_keys) // keys.KEY_BYTES,
             keys.flags_of(entry),
             round(entry.confidence * 100),

@@ -1,23 +1,20 @@
 """One store as a reader sees it: the last published index, and the log's tail beyond it."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Iterator
 
-from helix.disk.files import MISSING, Stamp, stamp_of
 from helix.errors import HelixError, NewerFormatError
-from helix.home import INDEX, Store
 from helix.index import keys
+from helix.index.arrays import Arrays
+from helix.index.builder import merge, publish
 from helix.index.derived import Derived
 from helix.index.published import Index, open_index
 from helix.index.tail import Tail
 from helix.limits import MIB
-from helix.log.entry import Entry, id_text, is_id
-from helix.log.reader import LogReader
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from helix.index.arrays import Arrays
+from helix.store.files import MISSING, Stamp, stamp_of
+from helix.store.home import Store
+from helix.store.layout import INDEX
+from helix.store.log.entry import Entry, id_text, is_id
+from helix.store.log.reader import LogReader
 
 # A longer tail is merged into a private index, which is compact and quick to search.
 LONGEST_TAIL = 1_000
@@ -26,10 +23,9 @@ HURRIED_BACKLOG = 8 * MIB
 
 
 class View:
-    """Takes no lock and waits for nothing. Call `refresh` before each piece of work.
+    """A reader of one store. It takes no lock. Call `refresh` before each piece of work.
 
-    A `hurried` view, for a process that answers one hook, does not verify derived files whole,
-    and gives up on a store whose index is far behind.
+    A `hurried` view, for a process that answers one hook, gives up on an index that is far behind.
     """
 
     log: LogReader
@@ -37,7 +33,7 @@ class View:
 
     def __init__(self, store: Store, hurried: bool = False) -> None:
         self.store = store
-        self.derived = Derived(store, verify=not hurried)
+        self.derived = Derived(store)
         self.generation = 0  # rises when rows are renumbered
         self.published = -1  # how much of the log `index.bin` covers, if it is usable
         self.unreadable: set[int] = set()  # offsets of records damaged since they were indexed
@@ -71,8 +67,6 @@ class View:
 
     def publish(self) -> None:
         """Write `index.bin`, if it does not cover the whole log."""
-        from helix.index.builder import publish
-
         if self.published < self.tail.end:
             self._merge_tail()
             publish(self.tail.index, self.store.file(INDEX))
@@ -94,10 +88,8 @@ class View:
 
     @property
     def arrays(self) -> Arrays:
-        """The columns as numpy arrays. The ambient hook does without, and so without numpy."""
+        """The columns as numpy arrays."""
         if self._arrays is None:
-            from helix.index.arrays import Arrays
-
             self._arrays = Arrays(self.tail)
         return self._arrays
 
@@ -118,9 +110,20 @@ class View:
             rows += self.tail.postings(key)
         return [row for row in rows if row not in dead] if dead else rows
 
+    def frequency(self, key: int) -> int:
+        """How many rows have a key, without listing them. Rows that just died may count."""
+        span = self.tail.index.span(key)
+        recent = len(self.tail.postings(key)) if self.tail.row_keys else 0
+        return int(span.stop - span.start + recent)
+
     def labelled(self, label: str) -> list[int]:
         """The live rows with a term, or with a label such as `keys.TAG + "gotcha"`."""
         return self.rows(keys.key_of(label))
+
+    def rows_on(self, path: str) -> list[int]:
+        """The live rows whose source is this file, or has moved to it."""
+        rows, moved = self.labelled(keys.FILE + path), self.rows_of(self.derived.moved_to(path))
+        return sorted({*rows, *moved}) if moved else rows
 
     def topic_rows(self, topic: str) -> list[int]:
         """A topic's live rows, each at its position."""
@@ -133,6 +136,10 @@ class View:
         published = self.tail.index.listed(prefix)
         recent = {label[len(prefix) :] for label in self.tail.labels if label.startswith(prefix)}
         return sorted(recent.union(published)) if recent else list(published)
+
+    def topic_names(self) -> dict[int, str]:
+        """The name behind each value of the topic column."""
+        return {keys.key_of(keys.TOPIC + name): name for name in self.listed(keys.TOPIC)}
 
     def counts(self, prefix: str) -> dict[str, int]:
         """The number of live entries of each topic, tag or file."""
@@ -147,6 +154,17 @@ class View:
         rows = self.history(entry_id)
         return rows[-1] if rows and self.is_live(rows[-1]) else None
 
+    def rows_of(self, ids: Iterable[str]) -> list[int]:
+        """The rows of those of these entries that are live."""
+        return [row for row in map(self.row_of, ids) if row is not None]
+
+    def content_hash(self, rows: Iterable[int]) -> int:
+        """The content hash of some rows together. It differs if one is changed or left out."""
+        return sum(self.cell("content", row) for row in rows) % (1 << 64)
+
+    def is_superseded(self, entry_id: str) -> bool:
+        return bool(self.labelled(keys.SUPERSEDES + entry_id))
+
     def entry(self, row: int) -> Entry | None:
         """Read a row from the log. None means that its record has been damaged."""
         offset = self.cell("offset", row)
@@ -155,8 +173,7 @@ class View:
             self.unreadable.add(offset)
             return None
         self.unreadable.discard(offset)  # `helix doctor --repair` may have mended it
-        entry.id = entry.id or self.id_at(row)
-        return entry
+        return entry if entry.id else entry.changed(id=self.id_at(row))
 
     def entries(self, rows: Iterable[int] | None = None) -> Iterator[Entry]:
         """The entries of these rows; by default all live ones, in the order of their topics."""
@@ -178,7 +195,7 @@ class View:
     def _published_index(self, stamp: Stamp) -> Index:
         try:
             path = self.store.file(INDEX)
-            index = None if stamp == MISSING else open_index(path, verify=not self._hurried)
+            index = None if stamp == MISSING else open_index(path)
         except NewerFormatError:
             index = None
         if index and index.covered > self.log.size:
@@ -207,8 +224,6 @@ class View:
         self._fingerprint = self.log.fingerprint(self.tail.end)
 
     def _merge_tail(self) -> None:
-        from helix.index.builder import merge
-
         self._start_from(merge(self.tail, self.log.fingerprint(self.tail.end)))
 
 

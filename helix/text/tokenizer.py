@@ -1,9 +1,6 @@
-"""The one tokenizer: identifiers whole and split, stems, folded case and accents, CJK pairs.
+"""The one tokenizer: identifiers whole and split, stems, folded case and accents, CJK pairs."""
 
-It is on the hook path, where importing `re` would cost more than all the work.
-"""
-
-from __future__ import annotations
+import unicodedata
 
 import Stemmer
 
@@ -107,16 +104,12 @@ def _term(word: str) -> str:
 def _folded(word: str) -> str:
     if word.isascii():
         return word.lower()
-    import unicodedata
-
     letters = unicodedata.normalize("NFKD", word.casefold()).translate(_PLAIN_LETTERS)
     return "".join(char for char in letters if not "\u0300" <= char <= "\u036f").strip()
 
 
 def _script_runs(word: str) -> list[str]:
     """Cut at the punctuation beyond ASCII, and where an unspaced script begins or ends."""
-    import unicodedata
-
     spaced, was_unspaced = [], False
     for char in unicodedata.normalize("NFKC", word):
         unspaced = _is_unspaced(char)

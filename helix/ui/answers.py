@@ -6,21 +6,22 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from helix import clock, render
-from helix.daemon.status import daemon_status, job_statuses
+from helix import clock
+from helix.agent.hooks.history import recent_injections
+from helix.agent.tools.calls import call_tool
+from helix.agent.tools.reply import as_data, describe
+from helix.agent.tools.targets import checked_id
 from helix.errors import HelixError
-from helix.hooks.history import recent_injections
 from helix.index import keys
-from helix.memory import Found, Memory, load
-from helix.search.hits import Hit
-from helix.spiral.census import levels_by_row
-from helix.spiral.insights import open_insights
-from helix.spiral.levels import level_of
-from helix.spiral.palette import LEVELS
-from helix.spiral.summaries import summaries, summary_of
-from helix.tools.reply import as_data, describe
-from helix.tools.table import call_tool
-from helix.tools.targets import checked_id
+from helix.index.memory import Memory
+from helix.index.stores import Found, load
+from helix.retrieval import render
+from helix.retrieval.hits import Hit
+from helix.retrieval.spiral.insights import open_insights
+from helix.retrieval.spiral.levels import LEVELS, level_of, levels_by_row
+from helix.retrieval.spiral.summaries import summaries, summary_of
+from helix.store.status import daemon_status, job_statuses
+from helix.text.formatting import printable
 
 Json = dict[str, Any]
 
@@ -77,14 +78,14 @@ def entry(memory: Memory, question: Question) -> Json:
     if not versions:
         raise HelixError(f"there is no entry #{entry_id}")
     found = live or versions[-1]
-    standing = found.view.derived.standing(entry_id)
+    usage = found.view.derived.usage(entry_id)
     summary = summary_of(found.view, entry_id)
     return describe(memory, found) | {
         "deleted": live is None,
         "age": clock.age(found.entry.date, memory.now()),
         "marks": render.marks(memory, found),
-        "uses": standing[2] if standing else 0,
-        "last_use": clock.age(standing[1], memory.now()) if standing else "",
+        "uses": usage.uses if usage else 0,
+        "last_use": clock.age(usage.since, memory.now()) if usage else "",
         "history": [
             {"written": old.entry.written, "topic": old.entry.topic, "text": old.entry.text}
             for old in versions[-2::-1]
@@ -159,7 +160,7 @@ def _card(memory: Memory, found: Found) -> Json:
     return {
         "id": found.entry.id,
         "topic": found.entry.topic,
-        "gist": render.printable(render.gist(found.entry, 180)),
+        "gist": printable(render.gist(found.entry, 180)),
         "age": clock.age(found.entry.date, memory.now()),
         "level": level_of(found, memory.now()),
         "marks": render.marks(memory, found),
@@ -183,7 +184,7 @@ def _relations(memory: Memory, found: Found) -> list[Json]:
     entry = found.entry
     kinds = {other: kind for kind, other in found.view.derived.related(entry.id)}
     kinds |= {each.entry.id: "linked from" for each in memory.labelled(keys.LINKS_TO + entry.id)}
-    kinds |= {link[1:]: "links to" for link in entry.links if link[0] == "#"}
+    kinds |= dict.fromkeys(entry.linked_ids, "links to")
     kinds |= dict.fromkeys(entry.supersedes, "supersedes")
     if successor := memory.successor(entry.id):
         kinds[successor.entry.id] = "superseded by"

@@ -2,11 +2,11 @@
 
 import os
 
-from helix.embedding.loader import ModelLoader
 from helix.errors import HelixError
-from helix.home import GLOBAL, Store
-from helix.memory import Memory
-from helix.project import Project, find_project
+from helix.index.embedding.loader import ModelLoader
+from helix.index.memory import Memory
+from helix.store.home import GLOBAL, Store
+from helix.store.project import Project, find_project
 
 
 class Projects:

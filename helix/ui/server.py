@@ -14,7 +14,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from helix.errors import HelixError
-from helix.memory import Memory
+from helix.index.memory import Memory
 from helix.ui.answers import ANSWERS, Question
 from helix.ui.guard import Guard
 from helix.ui.projects import Projects

@@ -6,19 +6,21 @@ from collections import Counter
 from collections.abc import Iterator
 
 from helix import clock
-from helix.daemon.launch import ensure_daemon
-from helix.disk.lock import Lock
+from helix.code.anchor import fingerprint
 from helix.errors import HelixError, NewerFormatError
 from helix.index import keys
+from helix.index.memory import Memory
 from helix.index.view import LONGEST_TAIL, View
-from helix.log.entry import ID_COUNT, Entry, id_text
-from helix.log.writer import LogWriter
-from helix.memory import Memory
+from helix.store.daemon import ensure_daemon
+from helix.store.home import GLOBAL
+from helix.store.lock import Lock
+from helix.store.log.entry import ID_COUNT, Entry, id_text
+from helix.store.log.writer import LogWriter
 from helix.writing.screening import check_limits, masked, tidied
 
 
 class Change:
-    """Nothing reaches the log until the `changing` block ends without an error.
+    """Pending writes to a store. They reach the log when the `changing` block ends without error.
 
     Until then `view` shows the store as it was before the change.
     """
@@ -35,6 +37,16 @@ class Change:
         """A new entry as it would be stored: masked, tidied, and within the limits."""
         check_limits(entry)  # first, so that a huge text is refused before it is scanned
         return tidied(self._masked(entry), self.memory.project)
+
+    def anchored(self, entry: Entry, source: str) -> Entry:
+        """The entry, tied to its source's code as that is now, which also ends its being stale.
+
+        One whose file cannot be read stays as it is. A global one has no code of its own.
+        """
+        if not source or self.view.store.scope == GLOBAL:
+            return entry
+        anchor = fingerprint(self.memory.project.root, source, entry.text)
+        return entry.changed(source=source, anchor=anchor) if anchor else entry
 
     def copies(self, entry: Entry) -> list[Entry]:
         """The live entries with this text in this topic, those of this change included."""
@@ -109,7 +121,7 @@ class Change:
 def locked(memory: Memory, view: View) -> Iterator[None]:
     """Hold a store's write lock, with the view caught up, and explain any failure of the disk."""
     try:
-        with Lock(view.store.lock, memory.patience):
+        with Lock(view.store.lock, memory.lock_timeout):
             view.refresh(force=True)
             yield
     except OSError as error:

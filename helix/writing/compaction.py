@@ -1,27 +1,26 @@
 """Rewrite a log with its live entries alone, and leave no trace of the rest in the store."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from msgspec import Struct
 
 from helix.code.tracking import adopted_anchors
-from helix.daemon.launch import ensure_daemon
-from helix.disk import files
-from helix.embedding.vectors import VectorFile, keep_only
 from helix.errors import HelixError
-from helix.home import VECTORS, Store
-from helix.hooks import state as hook_state
+from helix.index.embedding.vectors import VectorFile, keep_only
+from helix.index.memory import Memory
 from helix.index.view import View
 from helix.limits import MIB
-from helix.log import records
-from helix.memory import Memory
-from helix.snapshots import replace_snapshots
-from helix.spiral import database
+from helix.store import conversations, files, layout
+from helix.store.daemon import ensure_daemon
+from helix.store.database import keep_only_uses
+from helix.store.layout import VECTORS
+from helix.store.log import records
 from helix.writing.change import locked
 from helix.writing.links import pinned
-from helix.writing.mending import mend_log, torn_but_in_a_snapshot, torn_tails
+from helix.writing.mending import mend_log, replace_log, torn_but_in_a_snapshot
 from helix.writing.screening import masked
+from helix.writing.snapshots import replace_snapshots
 
 
 class Compacted(Struct, frozen=True):
@@ -39,9 +38,9 @@ def compact_log(memory: Memory, view: View) -> Compacted:
         damaged = len(view.damage()) + (before > max(view.tail.end, len(records.HEADER)))
         if damaged:
             mend_log(view)  # the snapshots that may still have those records are about to go
-        _remove_drafts(view.store)
-        files.replace(view.store.log, _live_records(memory, view), durable=True)
-        view.rescan()  # the old index may seem to fit: an edit can leave the last bytes the same
+        # What killed processes left. Before the rewrite, which wakes jobs that write new ones.
+        _remove(layout.drafts_in(view.store.path))
+        replace_log(view, _live_records(memory, view))
         _forget(memory, view)
     ensure_daemon(memory.home)
     return Compacted(view.store.scope, view.arrays.count, before, view.log.size, damaged)
@@ -63,13 +62,14 @@ def _live_records(memory: Memory, view: View) -> Iterator[bytes]:
 def _forget(memory: Memory, view: View) -> None:
     """Clear every other file that may hold something of a deleted entry, even if one fails."""
     store, failures = view.store, []
-    steps: tuple[Callable[[], None], ...] = (
+    steps: tuple[Callable[[], object], ...] = (
         lambda: replace_snapshots(store),
-        lambda: _remove_torn_tails(store),
+        lambda: _remove(layout.files_in(store.path, lambda file: file.erased)),
         view.publish,
         lambda: keep_only(VectorFile(store.file(VECTORS)), view.arrays["text"]),
-        lambda: database.forget(view),
-        lambda: hook_state.forget(memory.home),
+        lambda: keep_only_uses(store, lambda entry_id: view.row_of(entry_id) is not None),
+        lambda: files.remove(memory.home.file(layout.ERROR_LOG)),
+        lambda: conversations.forget(memory.home),
     )
     for step in steps:
         try:
@@ -80,12 +80,6 @@ def _forget(memory: Memory, view: View) -> None:
         raise HelixError(f"the log was compacted, but erased text may remain: {failures[0]}")
 
 
-def _remove_torn_tails(store: Store) -> None:
-    for path in torn_tails(store):
+def _remove(paths: Iterable[str]) -> None:
+    for path in paths:
         files.remove(path)
-
-
-def _remove_drafts(store: Store) -> None:
-    """What killed processes left. Before the rewrite, which wakes jobs that write new ones."""
-    for name in filter(files.is_draft, files.names_in(store.path)):
-        files.remove(store.file(name))

@@ -6,13 +6,13 @@ import numpy as np
 
 from helix.index import keys
 from helix.index.arrays import Mask
+from helix.index.stores import Found, Stores, load
 from helix.index.view import View
-from helix.log.entry import Entry
-from helix.memory import Found, Memory, load
+from helix.store.log.entry import Entry
 from helix.writing.change import Change
 
 
-def find_copies(memory: Memory, view: View, among: Mask) -> list[list[Found]]:
+def find_copies(stores: Stores, view: View, among: Mask) -> list[list[Found]]:
     """The groups of entries with one text, each in the order of its topic."""
     arrays = view.arrays
     rows = arrays.in_order(np.flatnonzero(among))
@@ -23,7 +23,7 @@ def find_copies(memory: Memory, view: View, among: Mask) -> list[list[Found]]:
     for found in load(view, rows[sizes[group] > 1].tolist()):
         entry = found.entry
         # A fact that was superseded and is true again is history, and not a copy.
-        if not memory.successor(entry.id):
+        if not stores.is_superseded(entry.id):
             groups[entry.topic, entry.text, entry.origin].append(found)
     return [same for found in groups.values() for same in _by_source(found) if len(same) > 1]
 

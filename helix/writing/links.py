@@ -1,11 +1,11 @@
 """Links between entries. One given as `topic:index` is pinned to its target's id."""
 
 from helix.index import keys
+from helix.index.stores import Found, Stores, load
 from helix.index.view import View
-from helix.log.entry import is_id
-from helix.memory import Found, Memory, load
+from helix.store.log.entry import is_id
+from helix.text.names import topic_name
 from helix.writing.change import Change
-from helix.writing.names import topic_name
 
 
 def find_topic(views: list[View], name: str) -> tuple[View, str] | None:
@@ -17,21 +17,21 @@ def find_topic(views: list[View], name: str) -> tuple[View, str] | None:
     return None
 
 
-def link_target(memory: Memory, link: str, first: View | None = None) -> Found | None:
+def link_target(stores: Stores, link: str, first: View | None = None) -> Found | None:
     """What an id or a `topic:index` names. The topic is looked for in `first`, then everywhere."""
     if is_id(link.removeprefix("#")):
-        return memory.find(link)
+        return stores.find(link)
     name, _, index = link.rpartition(":")
-    place = find_topic([first, *memory.views] if first else memory.views, name)
+    place = find_topic([first, *stores.views] if first else stores.views, name)
     if place is None or not index.isdecimal() or len(index) > 9:
         return None
     view, topic = place
     return next(iter(load(view, view.topic_rows(topic)[int(index) :][:1])), None)
 
 
-def pinned(memory: Memory, view: View, links: tuple[str, ...]) -> tuple[str, ...]:
+def pinned(stores: Stores, view: View, links: tuple[str, ...]) -> tuple[str, ...]:
     """The links as ids. One with no target stays as it was given."""
-    targets = ((link, link_target(memory, link, view)) for link in links)
+    targets = ((link, link_target(stores, link, view)) for link in links)
     return tuple(dict.fromkeys(f"#{found.entry.id}" if found else link for link, found in targets))
 
 

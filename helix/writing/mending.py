@@ -2,20 +2,30 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from helix.disk import files
 from helix.errors import HelixError, NewerFormatError
-from helix.home import LOG, Store
+from helix.index.published import open_index
 from helix.index.view import View
-from helix.log import records
-from helix.log.entry import Entry
-from helix.log.reader import LogReader, Record
-from helix.log.writer import TORN_SUFFIX
-from helix.snapshots import snapshots
+from helix.store import files
+from helix.store.home import Store
+from helix.store.layout import INDEX, LOG, TORN_TAIL, matching
+from helix.store.log import records
+from helix.store.log.entry import Entry
+from helix.store.log.reader import LogReader, Record
+from helix.writing.snapshots import snapshots
 
 # Enough of the log before a damaged span to tell that a snapshot is a copy of this log.
 CONTEXT_BYTES = 32
+
+
+class _Draft(Store, frozen=True):
+    """A store's files under temporary names."""
+
+    suffix: str
+
+    def file(self, name: str) -> str:
+        return super().file(name + self.suffix)
 
 
 def damaged_spans(log: LogReader) -> list[Record]:
@@ -25,24 +35,42 @@ def damaged_spans(log: LogReader) -> list[Record]:
 
 def mend_log(view: View) -> None:
     """Every sound record stays, deleted ones too. Hold the store's lock."""
-    log = LogReader(view.store.log)
-    files.replace(log.path, _rewritten(log, _readable_snapshots(view)), durable=True)
-    view.rescan()
-    with contextlib.suppress(NewerFormatError):
-        view.publish()
+    replace_log(view, _rewritten(LogReader(view.store.log), _readable_snapshots(view)))
+
+
+def replace_log(view: View, chunks: Iterable[bytes]) -> None:
+    """Swap in a new log together with its index, or every reader would stop to build its own."""
+    store = view.store
+    draft = View(_Draft(store.path, store.scope, files.draft_name("")))
+    try:
+        files.replace(draft.store.log, chunks, durable=True)
+        draft.refresh()
+        with contextlib.suppress(OSError, NewerFormatError):  # it is the log that matters
+            open_index(store.file(INDEX))  # one from a newer Helix is left alone
+            draft.publish()
+        for name in (LOG, INDEX) if draft.published >= 0 else (LOG,):
+            os.replace(draft.store.file(name), store.file(name))
+        files.sync_folder(store.path)
+    finally:
+        for name in (LOG, INDEX):
+            files.remove(draft.store.file(name))
+    # The old index may seem to fit: an edit can leave the log's last bytes the same.
+    if draft.published >= 0:
+        view.refresh(force=True)
+    else:
+        view.rescan()
 
 
 def torn_tails(store: Store) -> list[str]:
     """The side files that hold what was cut off the log, or the log from before a repair."""
-    names = files.names_in(store.path)
-    return [store.file(name) for name in names if name.startswith(LOG + TORN_SUFFIX)]
+    return matching(store.path, f"{TORN_TAIL}*")
 
 
 def torn_but_in_a_snapshot(view: View) -> list[Entry]:
     """Damage to the last record looks like a torn write, and the next writer sets it aside."""
     found: dict[str, Entry] = {}
     for path in torn_tails(view.store):
-        if (offset := path.rpartition(TORN_SUFFIX)[2].partition("-")[0]).isdecimal():
+        if (offset := path.rpartition(TORN_TAIL)[2].partition("-")[0]).isdecimal():
             span = Record(int(offset), int(offset) + os.path.getsize(path))
             for copy in _readable_snapshots(view):
                 entries = (record.entry for record in _within(span, view.log, copy))

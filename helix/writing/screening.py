@@ -2,11 +2,12 @@
 
 from helix.errors import HelixError
 from helix.limits import ENTRY_BYTES, MIB, TOPIC_BYTES
-from helix.log.entry import Entry, split_source
-from helix.log.records import WALL_CLOCK_TIMES
-from helix.project import Project
-from helix.writing import names
-from helix.writing.secrets import mask_secrets, quoted, well_formed
+from helix.store.log.entry import Entry, split_source
+from helix.store.log.records import WALL_CLOCK_TIMES
+from helix.store.project import Project
+from helix.text import names
+from helix.text.categories import cue_tags
+from helix.text.secrets import mask_secrets, quoted, well_formed
 
 EARLIEST_DATE = -WALL_CLOCK_TIMES * 4
 METADATA_CHARACTERS = 32_000
@@ -51,7 +52,7 @@ def tidied(entry: Entry, project: Project) -> Entry:
         text=entry.text.strip("\r\n").rstrip(),
         source=source,
         topic=topic or names.topic_for_source("" if "://" in source else split_source(source)[0]),
-        tags=names.tag_names((*entry.tags, *names.cue_tags(entry.text))),
+        tags=names.tag_names((*entry.tags, *cue_tags(entry.text))),
     )
 
 

@@ -9,7 +9,7 @@ import click
 
 from ops.benchmarks.bench import CHECKOUT, scratch_bench
 
-USUAL = ("ranking", "silence", "speed", "hooks")
+USUAL = ("ranking", "silence", "speed", "hooks", "server")
 LONG = ("workers", "idle", "scale", "after_jobs", "autotag", "anchors", "web")
 
 
@@ -27,7 +27,7 @@ LONG = ("workers", "idle", "scale", "after_jobs", "autotag", "anchors", "web")
     help="The folder with the retrieval sets and the corpus.",
 )
 def main(chosen: tuple[str, ...], original: Path | None, data: Path) -> None:
-    """Run ranking, silence, speed and hooks, or the benchmarks named.
+    """Run ranking, silence, speed, hooks and server, or the benchmarks named.
 
     These run only when named: workers, idle, scale, after_jobs, autotag, anchors and web.
     """

@@ -3,17 +3,18 @@
 from statistics import fmean
 
 from helix.errors import HelixError
-from helix.home import Home
+from helix.store.home import Home
 from ops.benchmarks.bench import SETS, Bench
 from ops.benchmarks.ranking import set_recalls
-from pipelines.runner import Runner
+from pipelines.jobs import JOBS
+from pipelines.runtime.runner import Runner
 
 LARGEST_LOSS = 0.01
 
 
 def _run_every_job(folder: str) -> None:
     home = Home(folder)
-    if failed := Runner(home).run_all(home.all_stores(), force=True):
+    if failed := Runner(home).run_all(JOBS.values(), home.all_stores(), force=True):
         raise HelixError(f"jobs failed: {failed}")
 
 

@@ -17,12 +17,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from helix.log.entry import split_source
-from helix.memory import Memory, open_memory
-from helix.tools.table import call_tool
+from helix.agent.tools.calls import call_tool
+from helix.index.memory import Memory, open_memory
+from helix.store.log.entry import split_source
 from ops.benchmarks.bench import Bench, scratch_bench
 from pipelines.anchor import JOB
-from pipelines.runner import Runner
+from pipelines.runtime.runner import Runner
 
 REPOSITORY = "HELIX_BENCH_REPOSITORY"
 COMMITS = 300

@@ -15,14 +15,14 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from helix.clock import DAY
-from helix.home import CONFIG
-from helix.memory import Memory
+from helix.index.derived import TAGS, TaggingCursor
+from helix.index.memory import Memory
+from helix.store.layout import CONFIG
+from helix.text.names import tag_name
 from helix.writing.change import changing
-from helix.writing.names import tag_name
 from ops.benchmarks.bench import Bench, Note, scratch_bench
-from pipelines.autotag import JOB, TRIALS
-from pipelines.runner import Runner
-from pipelines.tagging.ledger import Ledger
+from pipelines.autotag.job import JOB, TRIALS
+from pipelines.runtime.runner import Runner
 
 PROJECTS = ("curl", "ovs")  # the corpus's third seldom names an area
 NOTES_PER_PROJECT = 1_500
@@ -102,7 +102,7 @@ def try_model(bench: Bench, model: str) -> None:
     for day in range(TRIALS):
         runner.now = lambda day=day: memory.now() + day * DAY
         runner.run(JOB, store)
-    outcomes = Counter(trial.right for trial in Ledger(store).trials.values())
+    outcomes = Counter((TAGS.open(store).cursor or TaggingCursor()).trials.values())
     print(f"{model}: {outcomes[True]} right, {outcomes[False]} wrong, {outcomes[None]} unanswered")
 
 

@@ -11,16 +11,16 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from helix.config import Embedding
-from helix.embedding.download import model_files
-from helix.embedding.embedded import Embedded
-from helix.embedding.model import Embedder
-from helix.embedding.vectors import VectorFile, append_slots, keep_only, make_slots
-from helix.home import VECTORS
+from helix.agent.tools.calls import call_tool
+from helix.index.embedding.download import model_files
+from helix.index.embedding.embedded import Embedded
+from helix.index.embedding.model import Embedder
+from helix.index.embedding.vectors import VectorFile, append_slots, keep_only, make_slots
 from helix.index.keys import text_key
+from helix.index.memory import Memory, open_memory
 from helix.limits import BATCH_ENTRIES
-from helix.memory import Memory, open_memory
-from helix.tools.table import call_tool
+from helix.store.config import Embedding
+from helix.store.layout import VECTORS
 
 CHECKOUT = Path(__file__).parents[2]
 CACHE = CHECKOUT / ".tools/cache"

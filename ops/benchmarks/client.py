@@ -30,6 +30,7 @@ class Server:
         pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
         self.process = subprocess.Popen(command, cwd=cwd, stdin=pipe, stdout=pipe, stderr=nowhere)
         self._requests = 0
+        self._passed_over: set[int | None] = set()
         client = {"name": "bench", "version": "1"}
         self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         self._send({"method": "notifications/initialized"})
@@ -43,11 +44,20 @@ class Server:
 
     def request(self, method: str, /, **params: object) -> dict[str, Any]:
         assert self.process.stdout
+        number = self.begin(method, **params)
+        while (reply := json.loads(self.process.stdout.readline())).get("id") != number:
+            self._passed_over.add(reply.get("id"))
+        return dict(reply)
+
+    def begin(self, method: str, /, **params: object) -> int:
+        """Send a request without waiting for it, and give its number."""
         self._requests += 1
         self._send({"id": self._requests, "method": method, "params": params})
-        while (reply := json.loads(self.process.stdout.readline())).get("id") != self._requests:
-            continue
-        return dict(reply)
+        return self._requests
+
+    def has_answered(self, number: int) -> bool:
+        """Whether its reply came while a later request was waited for."""
+        return number in self._passed_over
 
     def call(self, tool: str, /, **arguments: object) -> str:
         result = self.request("tools/call", name=tool, arguments=arguments)["result"]

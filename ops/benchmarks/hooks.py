@@ -49,7 +49,7 @@ def _print_hook(server: Server, load: Workload, hook: str) -> None:
 
 def run(bench: Bench) -> None:
     load = Workloads(bench).of_size(len(bench.corpus()))
-    print("| Hook | Server: median / p99 | Process: median / p99 | Characters answered |")
+    print("| Hook | Server: median / p99 | Process beside it: median / p99 | Characters answered |")
     print("|---|---|---|---|")
     with Server(HELIX, "serve", load.home, cwd=load.project) as server:
         server.call("search", query="ready")

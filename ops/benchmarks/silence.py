@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from itertools import count
 
-from helix.hooks.dispatch import answer_in_server
-from helix.memory import Memory
+from helix.agent.hooks.dispatch import answer_in_server
+from helix.index.memory import Memory
 from ops.benchmarks.bench import SETS, Bench
 
 # Model-written: what people say to a coding agent that needs no stored note.

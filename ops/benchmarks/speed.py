@@ -6,9 +6,9 @@ import sys
 import time
 from pathlib import Path
 
-from helix.config import Embedding
-from helix.embedding.download import model_files
-from helix.embedding.model import Embedder
+from helix.index.embedding.download import model_files
+from helix.index.embedding.model import Embedder
+from helix.store.config import Embedding
 from ops.benchmarks import empty_server
 from ops.benchmarks.bench import Bench
 from ops.benchmarks.client import HELIX, Server, peak_megabytes
@@ -49,7 +49,8 @@ class Race:
 
         def prepare_next(number: int) -> bool:
             if changed:
-                self.load.files[(number + 1) % len(self.load.files)].touch()
+                with self.load.files[(number + 1) % len(self.load.files)].open("a") as file:
+                    file.write("\n")
             if self.original:
                 ORIGINALS_CONVERSATION.unlink(missing_ok=True)
             return True
@@ -59,14 +60,6 @@ class Race:
             lambda n: to_server(self.ours, self._read(n)),
             self.theirs and (lambda n: to_program(command, self._read(n), shell=True)),
             prepare_next,
-        )
-
-    def ambient_process(self) -> list[Times]:
-        command: list[str | Path] = [HELIX, "hook", "ambient", self.load.home]
-        return alternate(
-            ROUNDS // 4,
-            lambda n: to_program(command, self._read(n)),
-            lambda n: to_program([sys.executable, "-c", "pass"], self._read(n)) == b"",
         )
 
     def keyword_search(self, words: list[str]) -> list[Times]:
@@ -182,7 +175,6 @@ def _against_floors(race: Race) -> None:
     search, prompt, floor = race.meaning()
     race.row("Hybrid search; an empty call and an embedding", [search, floor], None, 2, 3)
     race.row("Prompt hook; the same", [prompt, floor], None, 2, 3)
-    race.row("`helix hook ambient`; `python -c pass`", race.ambient_process(), 2.5, 2.5, 2.5)
     race.row("Start to first answer; an empty SDK server", race.start(), 1.2, 1.2, 1.2)
 
 

@@ -6,12 +6,12 @@ The notes, and the phrase that marks a right passage for each, are model-labelle
 import contextlib
 from pathlib import Path
 
+from helix.agent.tools.calls import call_tool
 from helix.index import keys
-from helix.memory import open_memory
-from helix.tools.table import call_tool
+from helix.index.memory import open_memory
 from ops.benchmarks.bench import Bench
-from pipelines.enrich import JOB
-from pipelines.runner import Runner
+from pipelines.enrich.job import JOB
+from pipelines.runtime.runner import Runner
 from tests.support.fence import FENCE
 from tests.support.websites import Website
 

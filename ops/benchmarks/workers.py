@@ -13,17 +13,18 @@ import numpy as np
 import psutil
 from mcp import Client, StdioServerParameters
 
-from helix.config import Embedding
-from helix.embedding.download import model_files
-from helix.embedding.vectors import VectorFile
-from helix.home import VECTORS, Home
+from helix.index.embedding.download import model_files
+from helix.index.embedding.vectors import VectorFile
+from helix.store.config import Embedding
+from helix.store.home import Home
+from helix.store.layout import VECTORS
 from ops.benchmarks import bare_embedding
 from ops.benchmarks.bench import Bench
 from ops.benchmarks.client import HELIX, HELIX_BG, peak_megabytes
 from ops.benchmarks.timing import Times, print_heading, print_row, slowest
-from pipelines.compute import EMBEDDING_THREADS
 from pipelines.jobs import JOBS
-from pipelines.runner import Runner
+from pipelines.runtime.compute import EMBEDDING_THREADS
+from pipelines.runtime.runner import Runner
 
 RATED_TEXTS = 1_500
 SEARCH_PAUSE_SECONDS = 0.1

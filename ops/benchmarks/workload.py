@@ -12,15 +12,15 @@ import numpy as np
 from msgspec import Struct, structs
 
 from helix import clock
-from helix.dates import parse_date
-from helix.disk import files
-from helix.embedding.embedded import Embedded
-from helix.embedding.vectors import VectorFile, append_slots, make_slots
-from helix.home import VECTORS
+from helix.index.embedding.embedded import Embedded
+from helix.index.embedding.vectors import VectorFile, append_slots, make_slots
 from helix.index.keys import text_key
-from helix.log import records
-from helix.log.entry import ID_COUNT, Entry, id_text
-from helix.memory import open_memory
+from helix.index.memory import open_memory
+from helix.store import files
+from helix.store.layout import VECTORS
+from helix.store.log import records
+from helix.store.log.entry import ID_COUNT, Entry, id_text
+from helix.text.dates import parse_date
 from helix.text.stopwords import STOPWORDS
 from ops.benchmarks.bench import Bench, Note
 

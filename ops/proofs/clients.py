@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from helix.disk.files import write_all
+from helix.store.files import write_all
 from ops.proofs.ledger import Call, Ledger
 
 MIX = {"store": 50, "edit": 25, "search": 14, "batch": 10, "compaction": 1}
@@ -18,7 +18,7 @@ HELLO = {
     "capabilities": {},
     "clientInfo": {"name": "faults", "version": "1"},
 }
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 
 
 class Client:
@@ -82,7 +82,7 @@ class Load:
         self._ledger, self._chance, self._pause = ledger, chance, pause
 
     def run_until(self, done: Callable[[], object], *, calling: bool = True) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not done():
             if time.monotonic() > deadline:
                 raise TimeoutError("a server or a worker hangs")

@@ -9,14 +9,14 @@ from collections import Counter
 
 from msgspec import structs
 
-from helix.home import Home
-from helix.server.serve import serve
+from helix.agent.server.serve import serve
+from helix.store.home import Home
 from ops.proofs.clients import Client, Load
 from ops.proofs.ledger import Ledger
 from ops.proofs.scratch import unfinished_work
 from ops.proofs.victims import Victim, load_everything
-from pipelines.job import Workspace
 from pipelines.jobs import JOBS
+from pipelines.runtime.job import Workspace
 from workers.daemon import run_daemon
 from workers.offload import make_runner
 

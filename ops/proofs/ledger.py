@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from helix.log.entry import Entry
-from helix.memory import open_memory
+from helix.index.memory import open_memory
+from helix.store.log.entry import Entry
 from ops.proofs.scratch import SOURCES
 
 NOUNS = ("cart", "price", "refund", "invoice", "retry", "queue", "cache", "token", "stock")
@@ -58,7 +58,7 @@ class Ledger:
 
     def answered(self, call: Call, refusal: str | None) -> None:
         if refusal is not None and BUSY in refusal:
-            # Right when a compaction outlasts a writer's patience, provided that nothing changed.
+            # Right when a compaction outlasts a writer's timeout, provided that nothing changed.
             self.counts["calls refused as busy"] += 1
             for name, text in call.writes.items():
                 self._notes[name].allowed.discard(text)

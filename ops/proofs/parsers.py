@@ -7,21 +7,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from helix.agent.hooks.dispatch import answer_in_server
+from helix.agent.hooks.event import parse_event
+from helix.agent.tools.calls import call_tool
 from helix.errors import HelixError
-from helix.home import INDEX, VECTORS
-from helix.hooks.dispatch import answer_in_server
-from helix.hooks.errorlog import ERROR_LOG
-from helix.hooks.event import parse_event
+from helix.index.memory import Memory, open_memory
+from helix.ingest.importing import import_sources, sources_at
 from helix.limits import REPLY_CHARACTERS
-from helix.log import records
-from helix.log.entry import format_body, parse_body
-from helix.log.reader import LogReader
-from helix.memory import Memory, open_memory
-from helix.tools.table import call_tool
-from helix.transfer.importing import import_sources, sources_at
+from helix.store.layout import ERROR_LOG, INDEX, VECTORS
+from helix.store.log import records
+from helix.store.log.entry import format_body, parse_body
+from helix.store.log.reader import LogReader
 from helix.writing.mending import damaged_spans, mend_log
 from pipelines.jobs import JOBS
-from pipelines.runner import Runner
+from pipelines.runtime.runner import Runner
 
 SAMPLES = Path(__file__).parents[2] / "tests/samples"
 NOTES = [

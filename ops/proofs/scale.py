@@ -5,11 +5,11 @@ import subprocess
 import sys
 import tempfile
 
-from helix.disk import files
-from helix.home import LOG
-from helix.log import records
-from helix.log.entry import id_text
-from helix.log.reader import LogReader
+from helix.store import files
+from helix.store.layout import LOG
+from helix.store.log import records
+from helix.store.log.entry import id_text
+from helix.store.log.reader import LogReader
 
 COMMANDS = {
     "index from nothing": ("index",),

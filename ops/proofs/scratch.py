@@ -7,16 +7,16 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from helix.config import Embedding
-from helix.daemon.launch import workers_command
-from helix.daemon.status import DAEMON_LOG, job_status
-from helix.disk import files
-from helix.embedding.download import model_files
-from helix.embedding.embedded import Embedded
-from helix.home import CONFIG, Home
-from helix.memory import open_memory
+from helix.index.embedding.download import model_files
+from helix.index.embedding.embedded import Embedded
+from helix.index.memory import open_memory
+from helix.store import files
+from helix.store.config import Embedding
+from helix.store.daemon import stop_daemon, workers_command
+from helix.store.home import Home
+from helix.store.layout import CONFIG, DAEMON_LOG
+from helix.store.status import job_status
 from pipelines.jobs import JOBS
-from workers.daemon import stop_daemon
 
 SOURCES = [f"shop/{name}.py" for name in ("cart", "mail", "orders", "stock")]
 

@@ -7,8 +7,8 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from helix.daemon.status import daemon_status
-from helix.home import Home
+from helix.store.home import Home
+from helix.store.status import daemon_status
 from ops.proofs.clients import Client, Load
 from ops.proofs.ledger import Ledger
 from ops.proofs.scratch import unfinished_work

@@ -12,16 +12,16 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 import helix
-from helix.config import Embedding
-from helix.embedding import model
-from helix.embedding.download import model_files
+from helix.index.embedding import model
+from helix.index.embedding.download import model_files
+from helix.store.config import Embedding
 
 DISK_CALLS = ("write", "fsync", "ftruncate", "replace", "unlink")
 
 
 def load_everything() -> None:
     for module in pkgutil.walk_packages(helix.__path__, "helix."):
-        if module.name.startswith(("helix.tools", "helix.server", "helix.search")):
+        if module.name.startswith(("helix.agent", "helix.retrieval")):
             import_module(module.name)
     # With one thread the model has no pool, and so survives a fork.
     embedder = model.Embedder(model_files(Embedding().model), threads=1)

@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from helix.cli.app import app
-from helix.config import config_keys, load_config
-from helix.home import Home
+from helix.store.config import config_keys, load_config
+from helix.store.home import Home
 
 
 @pytest.fixture

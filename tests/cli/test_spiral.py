@@ -6,9 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from helix.cli.app import app
-from helix.daemon.status import job_status
-from helix.spiral.database import DATABASE
-from helix.spiral.uses import JOURNAL
+from helix.store.layout import DATABASE, USES
+from helix.store.status import job_status
 from tests.support.processes import helix
 
 
@@ -43,7 +42,7 @@ def test_bars_have_their_levels_colours_unless_colour_is_off(store):
 def test_search_shows_each_hits_level_and_is_no_use(store):
     assert spiral("search", "refund", "rounding").startswith("L5 #")
     assert json.loads(spiral("search", "shelf", "--limit", 2, "--json"))["entries"][1]["level"] == 1
-    assert not os.path.exists(store.file(JOURNAL))
+    assert not os.path.exists(store.file(USES))
 
 
 @pytest.mark.parametrize("budget", [0, 3, 40, 200])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helix.code.anchor import Likeness, fingerprint, locate, parse_anchor
+from helix.code.anchor import Match, fingerprint, locate, parse_anchor
 from helix.code.listing import LARGEST_FILE, Listing
 
 PYTHON = """\
@@ -53,7 +53,7 @@ def fate(project):
         anchor = parse_anchor(fingerprint(str(project), source, "a note"))
         assert old in text
         seen = locate(anchor, Listing(path, text.replace(old, new, 1).encode()), anchor.line)
-        return seen and (seen.likeness, seen.line)
+        return seen and (seen.match, seen.line)
 
     return look
 
@@ -79,7 +79,7 @@ def test_the_stored_format_never_changes(project):
     ],
 )
 def test_code_is_the_same_after_an_edit_elsewhere_or_of_layout(fate, source, text, old, new, line):
-    assert fate(source, text, old, new) == (Likeness.SAME, line)
+    assert fate(source, text, old, new) == (Match.SAME, line)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_code_is_the_same_after_an_edit_elsewhere_or_of_layout(fate, source, tex
     ],
 )
 def test_changed_code_is_found_and_known_to_have_changed(fate, source, text, old, new, line):
-    assert fate(source, text, old, new) == (Likeness.CHANGED, line)
+    assert fate(source, text, old, new) == (Match.CHANGED, line)
 
 
 def test_a_copy_in_another_function_does_not_stand_in_for_a_removed_line(fate):
@@ -141,4 +141,4 @@ def test_any_untouched_code_is_found_at_its_own_line(tmp_path_factory, text, lin
     (root / path).write_bytes(text.encode())
     if anchor := parse_anchor(fingerprint(str(root), f"{path}:{line}", "")):
         seen = locate(anchor, Listing(path, text.encode()), anchor.line)
-        assert (seen.likeness, seen.line) == (Likeness.SAME, anchor.line)
+        assert (seen.match, seen.line) == (Match.SAME, anchor.line)

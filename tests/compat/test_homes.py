@@ -5,11 +5,12 @@ import pytest
 
 from helix.doctor.checks import CHECKS, run_check
 from helix.doctor.moved import relink
-from helix.home import Home
-from helix.log.reader import LogReader
-from helix.snapshots import snapshots
-from helix.spiral.summaries import summaries
-from pipelines.runner import Runner
+from helix.retrieval.spiral.summaries import summaries
+from helix.store.home import Home
+from helix.store.log.reader import LogReader
+from helix.writing.snapshots import snapshots
+from pipelines.jobs import JOBS
+from pipelines.runtime.runner import Runner
 from tests.compat.write_home import KEPT, NOW, PROJECT, contents
 
 
@@ -23,7 +24,10 @@ def test_a_home_from_any_release_opens_whole(kept, memory, call, clock):
         assert {finding.state for finding in run_check(CHECKS[check], memory, False)} == {"ok"}
     assert contents(memory) == expected
 
-    assert Runner(memory.home, clock).run_all(memory.home.all_stores(), force=True) == {}
+    assert (
+        Runner(memory.home, clock).run_all(JOBS.values(), memory.home.all_stores(), force=True)
+        == {}
+    )
     assert contents(memory) == expected
     view = memory.view()
     assert [len(summary.originals) for summary in summaries(view)] == [6]

@@ -8,12 +8,15 @@ import os
 import shutil
 from pathlib import Path
 
+from msgspec.structs import astuple
+
 from helix import __version__, clock
-from helix.home import ROOTS
-from helix.memory import open_memory
-from helix.tools.table import call_tool
+from helix.agent.tools.calls import call_tool
+from helix.index.memory import open_memory
+from helix.store.layout import ROOTS
 from ops.proofs.scratch import scratch_home
-from pipelines.runner import Runner
+from pipelines.jobs import JOBS
+from pipelines.runtime.runner import Runner
 
 KEPT = Path(__file__).parent / "homes"
 PROJECT = "shop"  # its store's name, in place of one that holds a hash of this machine's path
@@ -48,7 +51,8 @@ def contents(memory):
     """All that users stored or did, as JSON gives it back."""
     found = {
         view.store.scope: [
-            entry.fields() | {"standing": view.derived.standing(entry.id)}
+            entry.fields()
+            | {"standing": (used := view.derived.usage(entry.id)) and astuple(used)[:3]}
             for entry in view.entries()
         ]
         for view in memory.refresh().views
@@ -65,7 +69,7 @@ def main():
         for tool, arguments in CALLS:
             call_tool(memory, tool, arguments)
         for _ in range(2):  # the second time, each job has the results of those after it
-            assert not Runner(home, memory.now).run_all(home.all_stores())
+            assert not Runner(home, memory.now).run_all(JOBS.values(), home.all_stores())
         expected = json.dumps(contents(memory), indent=1, ensure_ascii=False)
         store = Path(memory.view().store.path)
         (store / ROOTS).write_text(f"/gone/{PROJECT}\n")

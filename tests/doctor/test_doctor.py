@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from helix.agent.hooks.errorlog import log_error
+from helix.agent.tools.calls import call_tool
 from helix.doctor import moved
 from helix.doctor.checks import CHECKS, run_check
 from helix.errors import HelixError
-from helix.home import CONFIG, INDEX
-from helix.hooks.errorlog import log_error
-from helix.memory import open_memory
-from helix.snapshots import snapshots, take_snapshot
-from helix.tools.table import call_tool
+from helix.index.memory import open_memory
+from helix.store.layout import CONFIG, INDEX
+from helix.writing.snapshots import snapshots, take_snapshot
 from pipelines.jobs import JOBS
-from pipelines.runner import Runner
+from pipelines.runtime.runner import Runner
 from tests.support.processes import helix, run
 
 

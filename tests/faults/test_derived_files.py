@@ -8,18 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from helix.code.tracking import TRAILS
-from helix.daemon.status import job_status
 from helix.doctor.derived import check_derived_files
-from helix.embedding.embedded import Embedded
-from helix.home import CONFIG, INDEX, LOG, ROOTS, VECTORS
-from helix.index.derived import STANDINGS, TABLES
-from helix.memory import open_memory
-from helix.spiral.database import DATABASE
+from helix.index.embedding.embedded import Embedded
+from helix.index.memory import open_memory
+from helix.store.layout import CONFIG, DATABASE, INDEX, LOG, QUEUE, REGISTRY, ROOTS, USAGE, VECTORS
+from helix.store.status import job_status
 from pipelines.jobs import JOBS
-from pipelines.runner import Runner
+from pipelines.runtime.runner import Runner
 from tests.support.processes import server, wait_for
-from workers.queues import QUEUE
 
 TAX = "Tax rates come from the ledger. They are read at night, and cached until the next audit."
 NOTES = [
@@ -65,7 +61,7 @@ def store(call, memory, project):
 
 
 def derived_files(store):
-    paths = [Path(store.file(name)) for name in (INDEX, VECTORS, DATABASE, TRAILS, *TABLES)]
+    paths = [Path(store.file(file.pattern)) for file in REGISTRY if file.format]
     return [path for path in paths if path.exists()]
 
 
@@ -77,7 +73,7 @@ def is_whole(memory):
 
 def test_each_derived_file_is_rebuilt_and_a_running_server_goes_on_finding(memory, store):
     runner = Runner(memory.home)
-    assert runner.run_all([store]) == {}
+    assert runner.run_all(JOBS.values(), [store]) == {}
     assert {INDEX, VECTORS, DATABASE} < {path.name for path in derived_files(store)}
     log = Path(store.log).read_bytes()
     with server() as session:
@@ -86,7 +82,7 @@ def test_each_derived_file_is_rebuilt_and_a_running_server_goes_on_finding(memor
                 session("search", query="nightly basket", topic="general")
                 harm(path)
                 assert "mail queue" in session("search", query="mail queue", limit=1), (path, name)
-                assert runner.run_all([store]) == {}
+                assert runner.run_all(JOBS.values(), [store]) == {}
                 assert path.exists() and is_whole(memory), (path, name)
     assert Path(store.log).read_bytes() == log
 
@@ -109,8 +105,8 @@ def test_the_daemon_outlives_its_queue_and_every_other_file_but_the_log(memory, 
 
 def test_files_from_a_newer_helix_are_refused_clearly_and_left_untouched(call, memory, store):
     runner = Runner(memory.home)
-    runner.run_all([store])
-    newer = [Path(store.file(name)) for name in (INDEX, VECTORS, STANDINGS)]
+    runner.run_all(JOBS.values(), [store])
+    newer = [Path(store.file(name)) for name in (INDEX, VECTORS, USAGE)]
     for path in newer:
         data = path.read_bytes()
         path.write_bytes(data[:4] + b"\x63" + data[5:])
@@ -121,7 +117,7 @@ def test_files_from_a_newer_helix_are_refused_clearly_and_left_untouched(call, m
 
     call("store", text="Still writable.", terse=True)
     assert "mail queue" in call("search", query="mail").text
-    errors = runner.run_all([store], force=True)
+    errors = runner.run_all(JOBS.values(), [store], force=True)
     assert {"reindex", "embed", "evolve"} <= {job.split()[0] for job in errors}
     assert all("from a newer Helix" in error for error in errors.values())
     assert [f.state for f in check_derived_files(memory)].count("problem") == len(newer)

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from helix.daemon.status import job_status
+from helix.agent.tools.calls import call_tool
 from helix.errors import HelixError
-from helix.memory import open_memory
-from helix.tools.table import call_tool
+from helix.index.memory import open_memory
+from helix.store.status import job_status
 from pipelines.jobs import JOBS
-from pipelines.runner import Runner
+from pipelines.runtime.runner import Runner
 from tests.support.processes import HELIX, helix, run, server
 
 
@@ -129,7 +129,7 @@ def test_a_write_that_was_read_and_then_undone_is_forgotten(call, memory, monkey
         raise OSError(errno.EIO, "Input/output error")
 
     with monkeypatch.context() as patch:
-        patch.setattr("helix.disk.files.sync", fail)
+        patch.setattr("helix.store.files.sync", fail)
         with pytest.raises(HelixError, match="nothing changed"):
             call("store", text="ghost", terse=True)
     call("store", text="third", terse=True)
@@ -149,7 +149,7 @@ def test_writes_searches_and_jobs_go_on_when_the_clock_jumps(call, memory, clock
         clock.advance(days=jump)
         call("store", text=f"Cart rule {number}.", terse=True)
         assert len(call("search", query="cart", mode="or").entries) == number + 1
-        assert runner.run_all(memory.home.all_stores()) == {}
+        assert runner.run_all(JOBS.values(), memory.home.all_stores()) == {}
         assert job_status(memory.view().store, "snapshot").last_run == clock()
 
 

@@ -8,13 +8,13 @@ import pytest
 
 from helix import limits
 from helix.errors import HelixError
-from helix.home import INDEX
 from helix.index import builder
 from helix.index.published import Index
 from helix.index.tail import Tail
-from helix.log import records
-from helix.log.entry import Entry
-from helix.log.reader import LogReader, Record
+from helix.store.layout import INDEX
+from helix.store.log import records
+from helix.store.log.entry import Entry
+from helix.store.log.reader import LogReader, Record
 from ops.proofs.clients import HELLO
 from tests.support.processes import HELIX, run
 

@@ -3,11 +3,11 @@ import random
 import pytest
 
 from helix.errors import NewerFormatError
-from helix.home import INDEX
 from helix.index import keys, view
 from helix.index.published import VERSION
 from helix.index.view import View
-from helix.log.entry import Entry
+from helix.store.layout import INDEX
+from helix.store.log.entry import Entry
 from helix.writing.change import changing
 from helix.writing.compaction import compact_log
 

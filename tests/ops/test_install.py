@@ -53,6 +53,7 @@ def test_install_upgrade_and_uninstall_keep_the_notes_and_the_users_files(
     assert "Claude Code was not found" in output
     assert "helix-bg is another program" in output
     assert (claude / "skills/helix/.mcp.json").exists()
+    assert "import re" not in (commands / "helix").read_text()
     run(commands / "helix", "store", "Kept through it all")
 
     with open(checkout / "helix/__init__.py", "a") as source:
@@ -90,3 +91,4 @@ def test_a_package_passes_the_doctor_beside_a_workers_package_of_the_users(
     doctor = subprocess.run([environment / "bin/helix", "doctor"], capture_output=True, text=True)
     assert doctor.returncode == 0, doctor.stdout + doctor.stderr
     assert list(environment.rglob("helix/ui/page/index.html"))
+    assert list(environment.rglob("helix/code/queries/python.scm"))

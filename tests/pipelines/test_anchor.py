@@ -2,13 +2,13 @@ import shutil
 
 import pytest
 
-from helix.disk.files import stamp_of
-from helix.log.entry import Entry
-from helix.memory import open_memory
-from helix.tools.table import call_tool
+from helix.agent.tools.calls import call_tool
+from helix.index.memory import open_memory
+from helix.store.files import stamp_of
+from helix.store.log.entry import Entry
 from helix.writing.change import changing
 from pipelines.anchor import JOB
-from pipelines.runner import Runner
+from pipelines.runtime.runner import Runner
 from tests.support.processes import helix_bg, ids_in, server
 from tests.support.repository import commit, git, write
 

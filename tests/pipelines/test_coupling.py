@@ -1,14 +1,14 @@
-from helix.daemon.status import job_status
 from helix.index.derived import COUPLING
+from helix.store.status import job_status
 from pipelines.coupling import JOB, partners
-from pipelines.runner import Runner
+from pipelines.runtime.runner import Runner
 from tests.support.repository import commit, git, write
 
 
 def coupled(memory, path):
     Runner(memory.home).run(JOB, memory.view().store, force=True)
     assert not job_status(memory.view().store, JOB.name).last_error
-    return memory.refresh().view().derived.table(COUPLING).get(path).splitlines()
+    return memory.refresh().view().derived.table(COUPLING).get(path) or []
 
 
 def test_files_that_change_together_are_coupled_under_their_latest_names(project, memory, call):

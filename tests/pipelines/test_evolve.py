@@ -4,26 +4,25 @@ import sys
 
 import pytest
 
-from helix.disk.files import append
-from helix.index.derived import STANDINGS
-from helix.spiral.database import DATABASE
-from helix.spiral.levels import level_of
-from helix.spiral.uses import JOURNAL
+from helix.retrieval.spiral.levels import level_of
+from helix.store.files import append
+from helix.store.layout import DATABASE, USAGE, USES
 from pipelines import evolve
 from tests.support.spiral import Jobs
 
 READER = """
 import sys
-from helix.disk.files import append
+from helix.store.files import append
 for _ in range(5_000):
     append(sys.argv[1], sys.argv[2].encode())
 """
 KILLED = """
 import os, signal, sys
-from helix.home import Home
+from helix.store.home import Home
 from pipelines import evolve
-from pipelines.runner import Runner
-setattr(evolve, sys.argv[1], lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+from pipelines.runtime.runner import Runner
+owner = evolve if sys.argv[1] == "_usage" else type(evolve.USAGE)
+setattr(owner, sys.argv[1], lambda *_: os.kill(os.getpid(), signal.SIGKILL))
 for store in Home().all_stores():
     Runner(Home()).run(evolve.JOB, store, force=True)
 """
@@ -38,12 +37,12 @@ def old(call):
 def uses(memory, old):
     """Runs the job, and gives the entry's number of uses."""
     jobs = Jobs(memory)
-    return lambda: jobs("evolve") or memory.view().derived.standing(old)[2]
+    return lambda: jobs("evolve") or memory.view().derived.usage(old).uses
 
 
 @pytest.fixture
 def journal(memory):
-    return memory.view().store.file(JOURNAL)
+    return memory.view().store.file(USES)
 
 
 def test_uses_all_count_but_lift_once_an_hour(memory, call, clock, old, uses):
@@ -79,7 +78,7 @@ def test_a_reader_that_opened_the_journal_before_it_was_set_aside_loses_nothing(
     assert uses() == count + 2
 
 
-@pytest.mark.parametrize("step", ["_standings", "publish_lookup"], ids=["before", "after"])
+@pytest.mark.parametrize("step", ["_usage", "publish"], ids=["before", "after"])
 def test_a_kill_on_either_side_of_the_commit_counts_nothing_twice(call, old, uses, step):
     call("read", id=old)
     assert uses() == 1
@@ -99,19 +98,19 @@ def test_junk_and_torn_lines_cost_no_other_use(memory, clock, old, uses, journal
 def test_a_use_from_the_future_counts_as_now(memory, clock, old, uses, journal):
     append(journal, f"{old} 999999999\n".encode())
     uses()
-    assert memory.view().derived.standing(old)[1] == clock()
+    assert memory.view().derived.usage(old).since == clock()
 
 
 def test_a_restored_entry_has_its_uses_again(memory, call, old, uses):
     call("read", id=old)
     call("edit", action="delete", id=old)
     Jobs(memory)("evolve")
-    assert memory.view().derived.standing(old) is None
+    assert memory.view().derived.usage(old) is None
     call("edit", action="restore", id=old)
     assert uses() >= 1
 
 
-@pytest.mark.parametrize("lost", [DATABASE, STANDINGS, JOURNAL])
+@pytest.mark.parametrize("lost", [DATABASE, USAGE, USES])
 def test_any_one_file_can_be_lost(memory, call, old, uses, lost):
     call("read", id=old)
     uses()

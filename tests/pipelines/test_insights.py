@@ -2,10 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from helix.index.derived import INSIGHTS
-from helix.log.entry import Entry
-from helix.spiral.database import DATABASE
-from helix.spiral.insights import open_insights
+from helix.retrieval.spiral.insights import open_insights
+from helix.store.layout import INSIGHTS, JUDGEMENTS
+from helix.store.log.entry import Entry
 from tests.support.spiral import Jobs, put
 
 REFUND = (
@@ -129,6 +128,6 @@ def test_no_word_of_an_entry_is_copied(memory, store, look):
     store("Sessions are stored in Zanzibar", topic="quokka")
     store("Sessions are stored in Timbuktu", topic="quokkas")
     assert [insight.kind for insight in look()] == ["contradiction", "merge"]
-    for name in (INSIGHTS, DATABASE):
+    for name in (INSIGHTS, JUDGEMENTS):
         data = Path(memory.view().store.file(name)).read_bytes().lower()
         assert not any(word in data for word in (b"zanzibar", b"timbuktu", b"quokka"))

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from helix import clock as time
-from helix.daemon.status import job_status
-from helix.spiral.context import assemble
-from helix.spiral.database import DATABASE
-from helix.spiral.insights import open_insights
-from helix.spiral.levels import level_of
-from helix.spiral.summaries import summaries
+from helix.retrieval.context.page import assemble
+from helix.retrieval.spiral.insights import open_insights
+from helix.retrieval.spiral.levels import level_of
+from helix.retrieval.spiral.summaries import summaries
+from helix.store.layout import DATABASE
+from helix.store.status import job_status
 from pipelines.jobs import JOBS
-from pipelines.runner import Runner
+from pipelines.runtime.runner import Runner
 from tests.support.spiral import Jobs, stamps
 
 FORGOTTEN = [
@@ -30,7 +30,7 @@ def test_a_year_of_use(memory, call, clock):
         return level_of(memory.refresh().find(entry_id), clock())
 
     def run_what_is_due():
-        assert runner.run_all(memory.home.all_stores()) == {}
+        assert runner.run_all(JOBS.values(), memory.home.all_stores()) == {}
 
     runner, place = Runner(memory.home, now=clock), memory.view().store
     weekly = store("Deploys go out from the release branch", topic="deploy")
@@ -79,7 +79,7 @@ def test_a_failing_job_backs_off_and_holds_up_no_other(memory, call, clock):
     runner, store, job = Runner(memory.home, now=clock), memory.view().store, JOBS["evolve"]
     Path(store.file(DATABASE)).mkdir()
 
-    failed = runner.run_all([store])
+    failed = runner.run_all(JOBS.values(), [store])
     assert DATABASE in failed[f"evolve on {store.path}"]
     assert job_status(store, "embed").last_error == job_status(store, "reindex").last_error == ""
 

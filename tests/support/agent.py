@@ -3,8 +3,8 @@
 import json
 import re
 
-from helix.hooks.dispatch import answer_in_server
-from helix.hooks.table import HOOKS
+from helix.agent.hooks.dispatch import answer_in_server
+from helix.hook_list import HOOKS
 
 
 def shown(text):

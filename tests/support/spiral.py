@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-from helix.daemon.status import JOBS_FOLDER, job_status
+from helix.retrieval.spiral.summaries import SUMMARIES, Summary
+from helix.store.layout import JOB_FILES
+from helix.store.status import job_status
 from helix.writing.change import changing
 from pipelines.jobs import JOBS
-from pipelines.runner import Runner
+from pipelines.runtime.runner import Runner
 
 
 class Jobs:
@@ -35,5 +37,12 @@ def put(memory, entries):
 
 def stamps(store):
     """The state of each of a store's files, but for the jobs' statuses."""
-    paths = (path for path in Path(store.path).rglob("*") if JOBS_FOLDER not in path.parts)
+    paths = (path for path in Path(store.path).rglob("*") if JOB_FILES not in path.parts)
     return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in paths if path.is_file()}
+
+
+def publish_summary(view, originals, topic, text):
+    summary = Summary(
+        tuple(originals), topic, text, content=view.content_hash(view.rows_of(originals))
+    )
+    SUMMARIES.publish(view.store, {originals[0]: summary})

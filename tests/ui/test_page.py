@@ -3,14 +3,15 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from helix.memory import open_memory
-from helix.tools.table import call_tool
-from pipelines.runner import Runner
+from helix.agent.tools.calls import call_tool
+from helix.index.memory import open_memory
+from pipelines.jobs import JOBS
+from pipelines.runtime.runner import Runner
 from tests.support.processes import helix
 
 
 def run_jobs(memory):
-    assert Runner(memory.home).run_all(memory.home.all_stores(), force=True) == {}
+    assert Runner(memory.home).run_all(JOBS.values(), memory.home.all_stores(), force=True) == {}
 
 
 def press(page, label):

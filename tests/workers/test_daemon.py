@@ -9,12 +9,14 @@ from pathlib import Path
 import pytest
 
 from helix import __version__
-from helix.daemon.status import DAEMON_FILE, DAEMON_LOCK, daemon_status, is_newer, job_status
-from helix.disk.lock import Lock
-from helix.embedding.embedded import Embedded
-from helix.home import CONFIG
-from helix.memory import open_memory
+from helix.code.tracking import touch_code
+from helix.index.embedding.embedded import Embedded
+from helix.index.memory import open_memory
+from helix.store.layout import CONFIG, DAEMON_FILE, DAEMON_LOCK
+from helix.store.lock import Lock
+from helix.store.status import daemon_status, is_newer, job_status
 from pipelines.jobs import JOBS
+from tests.support.hung_git import hang_git_in
 from tests.support.processes import BIN, HELIX, HELIX_BG, helix, helix_bg, run, server, wait_for
 
 AUTOSTART = {"HELIX_AUTOSTART": "1"}
@@ -114,8 +116,8 @@ def test_twenty_servers_leave_one_daemon_and_then_none(home, start):
     wait_for(lambda: not daemons(home))
 
 
-def test_hueys_own_consumer_does_the_same_work(call, memory, start):
-    consumer = start(BIN / "huey_consumer", "workers.app.huey")
+def test_hueys_own_consumer_does_the_same_work(call, memory, start, tmp_path):
+    consumer = start(BIN / "huey_consumer", "workers.app.huey", "--logfile", tmp_path / "log")
     call("store", text="Prices are cents.", terse=True)
     store = memory.view().store
     wait_for(lambda: is_worked_up() and job_status(store, "evolve").last_run)
@@ -124,6 +126,30 @@ def test_hueys_own_consumer_does_the_same_work(call, memory, start):
     assert not any(b"remark" in path.read_bytes() for path in Path(memory.home.path).glob("queue*"))
     consumer.terminate()
     assert consumer.wait() == 0
+    logged = (tmp_path / "log").read_text()
+    assert all(f"+ workers.tasks.{name}\n" in logged for name in JOBS)
+    assert "Executing workers.tasks.embed" in logged
+
+
+def test_a_hung_repository_costs_another_project_nothing(
+    call, memory, project, start, tmp_path, monkeypatch
+):
+    run("git", "init", "-q", hung := tmp_path.resolve() / "hung-project")
+    for folder in (hung, project):
+        (folder / "a.py").write_text("def total(): ...\n")
+        helix("store", "It rounds down", "--source", "a.py:1", "--terse", cwd=folder)
+    (hung / "a.py").unlink()
+    helpers = hang_git_in(hung, tmp_path, monkeypatch)
+    start(HELIX_BG, "daemon")
+    wait_for(lambda: helpers.exists() and len(helpers.read_text().split()) == 2)
+
+    (project / "a.py").write_text("def total(): return 1\n")
+    touch_code(memory.view().store)
+    wait_for(lambda: call("read", topic="general").entries[0].place.stale)
+    assert job_status(open_memory(start=str(hung)).view().store, "anchor").last_run is None
+    helix_bg("stop")
+    for pid in helpers.read_text().split():
+        os.killpg(os.getpgid(int(pid)), signal.SIGKILL)
 
 
 def test_the_daemon_gives_way_to_a_newer_version_and_not_to_an_older(call, home, start):

@@ -16,14 +16,16 @@ import pytest
 import redis
 from msgspec import structs
 
-from helix.daemon.status import job_status
-from helix.embedding.embedded import Embedded
-from helix.home import CONFIG
-from pipelines import autotag, compress, embed
+from helix.index.embedding.embedded import Embedded
+from helix.store.layout import CONFIG
+from helix.store.status import job_status
+from pipelines import embed
+from pipelines.autotag import job as autotag
+from pipelines.compress import job as compress
 from tests.support.processes import BIN, run, wait_for
 from tests.support.websites import Website, answer
-from workers import errands
-from workers.broker import STEPS_KEY, RemoteHuey
+from workers import in_flight
+from workers.broker import WORKER, RemoteHuey
 from workers.offload import make_runner
 
 PASSWORD = "s3cret-of-the-test"
@@ -171,7 +173,7 @@ def test_the_language_models_steps_travel_and_a_wrong_model_is_refused(
         cluster.start_workers(1, f'[llm]\nurl = "{endpoint.url}/v1"\nmodel = "big"\n')
         point_at(memory, cluster.url)
         trap = type("Trap", (), {"__reduce__": lambda _: (os.mkdir, (str(tmp_path / "sprung"),))})
-        cluster.client.rpush(STEPS_KEY, pickle.dumps(trap()))
+        cluster.client.rpush(cluster.storage.queue_key, pickle.dumps(trap()))
         question = autotag.Question("big", "00000000", "invoices are late", ("mail", "billing"))
         draft = compress.Draft("big", ("00000000",), ["invoices are late"], choose=False)
         [(_, tagged)] = compute.map(autotag.STEP, [question])
@@ -193,7 +195,7 @@ def test_the_step_that_a_worker_died_of_is_done_here(cluster, memory, compute, c
         ours = structs.replace(autotag.STEP, compute=lambda *_: autotag.Answer("small", "mail"))
         questions = [autotag.Question("small", "00000000", text, ("mail",)) for text in "abc"]
         assert sorted(given.text for given, _ in compute.map(ours, questions)) == list("abc")
-    assert (compute.here, cluster.client.llen(STEPS_KEY)) == (3, 0)
+    assert (compute.here, cluster.client.llen(cluster.storage.queue_key)) == (3, 0)
     assert "runs on this machine" not in caplog.text  # another worker would be used at once
 
 
@@ -201,20 +203,20 @@ def test_with_no_worker_nothing_is_sent(cluster, memory, compute, embed_more):
     point_at(memory, cluster.url)
     embed_more(steps=2)
     assert compute.here == 2
-    assert "cmdstat_rpush" not in cluster.client.info("commandstats")
+    assert "cmdstat_lpush" not in cluster.client.info("commandstats")
 
 
 def test_steps_that_no_worker_takes_are_withdrawn(
     cluster, memory, compute, embed_more, monkeypatch
 ):
-    monkeypatch.setattr(errands, "PICKUP_SECONDS", 0.1)
+    monkeypatch.setattr(in_flight, "PICKUP_SECONDS", 0.1)
     point_at(memory, cluster.url)
     compute.runner.models.embedding.require()
-    compute.after_each = lambda: cluster.storage.beat("busy")
+    compute.after_each = lambda: cluster.storage.beat(f"{WORKER}busy")
     compute.after_each()
     embed_more(steps=6)
-    assert "cmdstat_rpush" in cluster.client.info("commandstats")
-    assert (compute.here, cluster.client.llen(STEPS_KEY)) == (6, 0)
+    assert "cmdstat_lpush" in cluster.client.info("commandstats")
+    assert (compute.here, cluster.client.llen(cluster.storage.queue_key)) == (6, 0)
 
 
 def test_a_frozen_broker_is_waited_for_once(cluster, memory, embed_more, caplog):

@@ -4,23 +4,24 @@ from pathlib import Path
 
 import pytest
 
+from helix.agent.hooks.errorlog import recent_errors
+from helix.agent.tools.calls import call_tool
 from helix.errors import HelixError
-from helix.home import Home
-from helix.hooks.errorlog import recent_errors
-from helix.hooks.state import ERROR_LOG
-from helix.log.entry import Entry
-from helix.memory import open_memory
-from helix.snapshots import take_snapshot
-from helix.tools.table import call_tool
+from helix.index.memory import open_memory
+from helix.store.home import Home
+from helix.store.layout import ERROR_LOG
+from helix.store.log.entry import Entry
 from helix.writing.change import changing
-from pipelines.runner import Runner
+from helix.writing.snapshots import take_snapshot
+from pipelines.jobs import JOBS
+from pipelines.runtime.runner import Runner
 from tests.support.processes import ids_in, server
 from tests.support.traces import files_holding
 
 
 def run_jobs(memory):
     home = Home()
-    assert Runner(home, memory.now).run_all(home.all_stores()) == {}
+    assert Runner(home, memory.now).run_all(JOBS.values(), home.all_stores()) == {}
 
 
 def test_every_note_acknowledged_during_compactions_is_there(call):
@@ -82,7 +83,7 @@ def test_deleted_and_edited_text_is_in_no_file_of_the_home(call, memory, project
     call("edit", action="revise", id=edited, text="The wombat stays")
     held = " ".join(files_holding(home, "quokka"))
     assert all(
-        name in held for name in ("index.bin", "snapshots", "torn", "summaries", "spiral.db")
+        name in held for name in ("index.bin", "snapshots", "torn", "summaries", "tags.bin ")
     )
 
     call("topics", action="compact", log=True)

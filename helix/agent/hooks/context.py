@@ -1,0 +1,60 @@
+"""One event on its way through a hook, with all that the handler needs to answer it."""
+
+import os
+from functools import cached_property
+
+from helix.agent.hooks.event import Event
+from helix.index.memory import Memory
+from helix.retrieval import evidence
+from helix.retrieval.hits import Offer
+from helix.store import conversations
+from helix.store.conversations import Conversation
+from helix.store.project import find_project
+
+LONGEST_PATH = 4_096
+
+
+class HookContext:
+    def __init__(self, memory: Memory, hook: str, event: Event) -> None:
+        self.memory = memory
+        self.hook = hook
+        self.event = event
+        self.agent = event.text("agent_id")[:80]
+
+    @cached_property
+    def conversation(self) -> Conversation:
+        memory = self.memory
+        folder = conversations.journal_folder(memory.home, memory.project)
+        # With no id, an event belongs to no conversation, and must not silence a later one.
+        session = self.event.text("session_id") or os.urandom(8).hex()
+        conversation = conversations.open_conversation(folder, session)
+        if conversation.began is None:
+            lengths = (str(view.log.size) for view in memory.views)
+            conversation.record(conversations.BEGAN, self.agent, *lengths)
+            conversations.remove_old_journals(memory.home)
+        return conversation
+
+    def bearing_on(self, text: str, layer: str) -> list[Offer]:
+        """The notes that clearly bear on a prompt or an error, given the files at hand."""
+        edited, read = self.conversation.at_hand(evidence.MOST_NOTES)
+        return evidence.bearing_on(self.memory, text, layer, (*edited, *read))
+
+    @property
+    def shown(self) -> dict[str, str]:
+        """The ids that this agent has in its context already."""
+        return self.conversation.shown.get(self.agent, {})
+
+    def record(self, kind: str, *fields: str) -> None:
+        self.conversation.record(kind, self.agent, *fields)
+
+    def locate(self, path: str) -> tuple[str, str]:
+        """A tool's path as an absolute one, and as sources keep it."""
+        project = self.memory.project
+        folder = self.event.text("cwd") or project.root
+        absolute = os.path.join(folder, path[:LONGEST_PATH])
+        if folder != project.root:
+            # The agent may have entered a worktree since the server started.
+            here = find_project(folder)
+            if here.identity == project.identity and absolute.startswith(f"{here.root}/"):
+                project = here
+        return absolute, project.relative(absolute)

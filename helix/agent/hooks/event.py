@@ -1,0 +1,55 @@
+"""Read Claude Code's events, and write the answers that it takes."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from helix.errors import HelixError
+from helix.hook_list import Hook
+
+
+class Event(Struct, frozen=True):
+    """An event or an object in it. Through the server, every field arrives as a string."""
+
+    fields: Mapping[str, Any]
+
+    def text(self, name: str) -> str:
+        value = self.fields.get(name)
+        return value if isinstance(value, str) else ""
+
+    def number(self, name: str) -> int:
+        value = self.fields.get(name)
+        return value if isinstance(value, int) else 0
+
+    def flag(self, name: str) -> bool:
+        return self.fields.get(name) in (True, "true")
+
+    def part(self, name: str) -> "Event":
+        value = self.fields.get(name) or {}
+        if isinstance(value, str):
+            return parse_event(value, name)
+        if not isinstance(value, dict):
+            raise HelixError(f"{name} is not a JSON object")
+        return Event(value)
+
+
+def parse_event(text: str, name: str = "the event") -> Event:
+    try:
+        # Unlike msgspec, it takes the half characters that a client leaves when it cuts a text.
+        value = json.loads(text.removeprefix("\ufeff"), strict=False)
+    except (ValueError, RecursionError):
+        raise HelixError(f"{name} is {'not JSON' if text.strip() else 'empty'}") from None
+    if not isinstance(value, dict):
+        raise HelixError(f"{name} is not a JSON object")
+    return Event(value)
+
+
+def format_answer(hook: Hook, said: str) -> str:
+    if not said or hook.answer == "plain":
+        return said
+    is_decision = hook.answer == "decision"
+    field = {"decision": {"behavior": said}} if is_decision else {"additionalContext": said}
+    output = {"hookSpecificOutput": {"hookEventName": hook.event, **field}}
+    return json.dumps(output, separators=(",", ":"))

@@ -1,0 +1,99 @@
+"""The ambient layers' notes on one file, kept until the file or a store changes."""
+
+from functools import lru_cache
+
+from helix.agent.hooks.event import Event
+from helix.agent.hooks.source import Source
+from helix.index.derived import ANCHORS, COUPLING
+from helix.index.stores import Found, Stores
+from helix.limits import EVENT_CHARACTERS
+from helix.retrieval import ambient, mentions
+from helix.retrieval.hits import Offer
+from helix.store.log.entry import split_source
+
+# A layer's places are filled without regard to what was shown. So reading a file again brings
+# only what is new among its best notes, and never works down through all the others.
+LEADING_FILE_NOTES = 4  # these go before the other layers, and the rest after them
+SYMBOL_NOTES = 3
+STEM_NOTES = 2
+COUPLED_NOTES = 3
+FED_ENTRIES = 2  # in one event, from all layers
+DESCRIBING_CHARACTERS = 20_000  # of a file's notes, within which an edit looks for uses
+CACHED_FILES = 64
+
+
+class FileNotes:
+    """A file's offers. They hold while neither the file nor any store changes."""
+
+    def __init__(self, stores: Stores, path: str) -> None:
+        self._stores = stores
+        self._path = path
+        own, self.more = ambient.on_file(stores, path, EVENT_CHARACTERS)
+        self._own = [Offer(found, ambient.FILE, f"on {path}") for found in own]
+        self.has_own = bool(own)
+        self._taken = {found.entry.id for found in own}
+        coupled = ambient.on_coupled(stores, path, own)
+        self._near = ambient.best(stores, coupled, COUPLED_NOTES, self._taken)
+        self._near += ambient.best(stores, ambient.on_stem(stores, path), STEM_NOTES, self._taken)
+        self._symbols: tuple[list[str], list[Offer]] = ([], [])
+        self._describing: list[tuple[Found, int]] | None = None
+        self._commits = ambient.commit_rows(stores.view(), path)
+        self._commit_ids: set[str] | None = None
+
+    def offers(self, source: Source) -> list[Offer]:
+        if (symbols := source.names()) != self._symbols[0]:
+            found = ambient.on_symbols(self._stores, symbols, ambient.SYMBOL, "mentions {}")
+            self._symbols = symbols, ambient.best(self._stores, found, SYMBOL_NOTES, {*self._taken})
+        leading, rest = self._own[:LEADING_FILE_NOTES], self._own[LEADING_FILE_NOTES:]
+        return [*leading, *self._symbols[1], *self._near, *rest]
+
+    def history(self, source: Source, given: Event, shown: dict[str, str]) -> list[Offer]:
+        """The fed commits on the code at hand, or else one for a file that has no other notes."""
+        stores, rows = self._stores, self._commits
+        if rows and (symbols := _names_at_hand(source, given)):
+            naming = ambient.naming_code(stores, rows, self._path, symbols)
+            if offers := ambient.best(stores, naming, FED_ENTRIES, set()):
+                return offers
+        if self.has_own or not rows or (shown and self._gave_commit(shown)):
+            return []
+        return ambient.best(stores, ambient.latest_commits(stores, rows, self._path), 1, set())
+
+    def _gave_commit(self, shown: dict[str, str]) -> bool:
+        if self._commit_ids is None:
+            self._commit_ids = set(map(self._stores.view().id_at, self._commits))
+        return not self._commit_ids.isdisjoint(shown)
+
+    def describing(self, source: Source, replaced: str) -> list[Found]:
+        """The notes about the code that an edit replaces. With no text, it replaces all."""
+        if self._describing is None:
+            own = ambient.on_file(self._stores, self._path, DESCRIBING_CHARACTERS)[0]
+            self._describing = [(found, split_source(found.place.source)[1]) for found in own]
+        if not replaced:
+            return [found for found, _ in self._describing]
+        lines, symbols = source.around(replaced)
+        used = [found for found, line in self._describing if not line or line in lines]
+        for offer in self._symbols[1]:
+            if any(mentions.mentions_symbol(offer.found.entry.text, name) for name in symbols):
+                used.append(offer.found)
+        return used
+
+
+def _names_at_hand(source: Source, given: Event) -> list[str]:
+    """The definitions that an edit or a partial read touches. A whole file singles out none."""
+    if replaced := given.text("old_string"):
+        return source.around(replaced)[1]
+    first, count = max(given.number("offset"), 1), given.number("limit")
+    return source.spanning(first, first + count - 1)[1] if count > 0 else []
+
+
+def notes_on(stores: Stores, path: str) -> FileNotes:
+    version: list[object] = []
+    for view in stores.views:
+        version += (view, view.generation, view.tail.end)
+        version += (view.derived.table(ANCHORS), view.derived.table(COUPLING)) if view.size else ()
+    return _cached(stores, path, tuple(version))
+
+
+@lru_cache(CACHED_FILES)
+def _cached(stores: Stores, path: str, _version: tuple[object, ...]) -> FileNotes:
+    return FileNotes(stores, path)

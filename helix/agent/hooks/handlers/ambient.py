@@ -1,0 +1,123 @@
+"""PreToolUse: the notes on the file that a tool touches, or the name that it searches for."""
+
+import os
+
+from helix.agent.hooks.context import HookContext
+from helix.agent.hooks.event import Event
+from helix.agent.hooks.file_notes import FED_ENTRIES, STEM_NOTES, SYMBOL_NOTES, notes_on
+from helix.agent.hooks.injection import inject
+from helix.agent.hooks.shell import Targets, targets_of
+from helix.agent.hooks.source import Source, read_source
+from helix.code.tracking import touch_code
+from helix.index.memory import Memory
+from helix.retrieval import ambient, mentions
+from helix.retrieval.hits import Offer
+from helix.retrieval.spiral.uses import record_uses
+from helix.store import conversations
+from helix.store.log.entry import FROM_FILE
+
+REMOVAL_NOTES = 3
+
+MOST_FILES = 3
+MOST_NAMES = 40
+LONGEST_FRAGMENT = 100_000
+
+
+def handle(context: HookContext) -> str:
+    memory, tool = context.memory, context.event.text("tool_name")
+    given = context.event.part("tool_input")
+    targets = _targets(tool, given)
+    searching = tool in ("Bash", "Grep")
+    has_notes = any(view.size for view in memory.views)
+    offers: list[Offer] = []
+    commits: list[Offer] = []
+    paths: list[str] = []
+    more = 0
+    for named in (*targets.edited, *targets.read)[:MOST_FILES]:
+        absolute, path = context.locate(named)
+        if searching and not os.path.isfile(absolute):
+            continue
+        editing = named in targets.edited
+        if editing or path not in context.conversation.read:
+            context.record(conversations.EDITED if editing else conversations.READ, path)
+        if editing and context.conversation.failing:
+            _record_written(context, absolute, given)
+        if has_notes:
+            notes, source = notes_on(memory, path), read_source(absolute, always=editing)
+            offers += _removals(memory, tool, given, source) + notes.offers(source)
+            commits += notes.history(source, given, context.shown)
+            paths.append(path)
+            more += notes.more
+            if editing:
+                record_uses(notes.describing(source, given.text("old_string")), memory.now())
+                if notes.has_own:
+                    touch_code(memory.view().store)
+    if has_notes:
+        offers = _fed_last([*_searched(memory, targets), *offers, *commits], paths)
+    return inject(context, offers, more) if offers else ""
+
+
+def _fed_last(offers: list[Offer], paths: list[str]) -> list[Offer]:
+    """Only a few fed entries are kept, and no piece of a file that the agent has before it."""
+    fed: dict[str, Offer] = {}
+    for offer in offers:
+        found = offer.found
+        if found.is_fed and not (found.entry.kind == FROM_FILE and found.place.file in paths):
+            fed.setdefault(found.entry.id, offer)
+    return [*(each for each in offers if not each.found.is_fed), *[*fed.values()][:FED_ENTRIES]]
+
+
+def _record_written(context: HookContext, absolute: str, given: Event) -> None:
+    """Note the edit's place, for a fix to quote. Its text is not masked yet, and stays out."""
+    old, new = given.text("old_string"), given.text("new_string")[:LONGEST_FRAGMENT]
+    if place := read_source(absolute).first_written(old, new):
+        context.record(conversations.WROTE, absolute, *map(str, place))
+
+
+def _targets(tool: str, given: Event) -> Targets:
+    if tool == "Bash":
+        return targets_of(given.text("command"))
+    targets = Targets()
+    if tool == "Grep":
+        targets.text_patterns.append(given.text("pattern"))
+        targets.read += filter(None, [given.text("path")])
+    elif tool == "Glob":
+        targets.name_patterns.append(given.text("pattern"))
+    elif path := given.text("file_path") or given.text("notebook_path"):
+        (targets.read if tool == "Read" else targets.edited).append(path)
+    return targets
+
+
+def _removals(memory: Memory, tool: str, given: Event, source: Source) -> list[Offer]:
+    """Notes on the names that an edit takes away: definitions first, and then other uses."""
+    if tool == "Edit":
+        old, new = (given.text(name)[:LONGEST_FRAGMENT] for name in ("old_string", "new_string"))
+        before = source.defined_in(old)
+        before += (name for name in mentions.identifiers(old) if mentions.is_compound(name))
+    elif tool == "Write":
+        before, new = source.names(), given.text("content")
+    else:
+        return []
+    staying = set(mentions.identifiers(new)) if before else set()
+    removed = [name for name in before if name not in staying][:MOST_NAMES]
+    found = ambient.on_symbols(
+        memory, removed, conversations.REMOVAL, "mentions {}, which this edit removes", fed=True
+    )
+    return ambient.best(memory, found, REMOVAL_NOTES, set())
+
+
+def _searched(memory: Memory, targets: Targets) -> list[Offer]:
+    taken: set[str] = set()
+    offers: list[Offer] = []
+    for pattern in targets.text_patterns[:MOST_FILES]:
+        # In `\bname\s*\(`, the letter of each escape is no part of a name.
+        first, *escaped = pattern[:LONGEST_FRAGMENT].split("\\")
+        symbols = mentions.identifiers(" ".join((first, *(piece[1:] for piece in escaped))))
+        found = ambient.on_symbols(
+            memory, symbols[:MOST_NAMES], ambient.SYMBOL, "mentions {}", fed=True
+        )
+        offers += ambient.best(memory, found, SYMBOL_NOTES, taken)
+    for pattern in targets.name_patterns[:MOST_FILES]:
+        stem = ambient.stem_of(os.path.basename(pattern).replace("*.", "-.").strip("*?"))
+        offers += ambient.best(memory, ambient.on_stem(memory, stem.strip("-_")), STEM_NOTES, taken)
+    return offers

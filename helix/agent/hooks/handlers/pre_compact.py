@@ -1,0 +1,20 @@
+"""PreCompact: set the working set aside, and tell the summariser what to keep."""
+
+from helix.agent.hooks.context import HookContext
+from helix.agent.hooks.injection import defused
+from helix.agent.hooks.working_set import working_set
+from helix.store import conversations
+
+INSTRUCTION = (
+    "In the summary, keep the root causes, decisions and traps that were found and not yet stored "
+    "in Helix, and the ids of the Helix notes that the work relies on. Leave out the text of "
+    "those notes: Helix gives it again."
+)
+
+
+def handle(context: HookContext) -> str:
+    lines, has_notes = working_set(context), bool(context.shown)
+    context.record(conversations.COMPACTED)
+    if lines:
+        return "\n".join((INSTRUCTION, "Keep this working set too:", *map(defused, lines)))
+    return INSTRUCTION if has_notes else ""

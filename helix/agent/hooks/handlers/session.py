@@ -1,0 +1,83 @@
+"""SessionStart: the assembled context and any checkpoint, and after compaction the working set."""
+
+import os
+import re
+
+from helix.agent.hooks.context import HookContext
+from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, mark_shown, present
+from helix.agent.hooks.working_set import MOST_FILES, checkpoint_text, working_set
+from helix.code.git import run_git
+from helix.errors import HelixError
+from helix.index.stores import Found
+from helix.limits import SESSION_CHARACTERS
+from helix.retrieval import ambient
+from helix.retrieval.context.page import assemble
+from helix.retrieval.hits import Offer
+from helix.store import conversations
+
+RESTORED_CHARACTERS = 3_000  # set aside for the notes that were in use before compaction
+MOST_RESTORED = 20
+MOST_FED = 4  # the agent can read the documents itself; the room need not be filled
+GIT_TIMEOUT_SECONDS = 0.5
+MOST_CHANGED_FILES = 30
+_PLAIN_BRANCHES = ("main", "master", "trunk", "develop", "HEAD", "No")
+
+
+def handle(context: HookContext) -> str:
+    source = context.event.text("source")
+    compacted = source == "compact"
+    if compacted:
+        context.record(conversations.COMPACTED)
+    checkpoint = checkpoint_text(context)
+    if context.shown and source == "resume":  # its notes are still in the transcript
+        return framed(checkpoint)
+    blocks = [checkpoint, *(working_set(context) if compacted else ())]
+    if not any(view.size for view in context.memory.views):
+        return framed(*blocks)
+    room = SESSION_CHARACTERS - FRAME_CHARACTERS - sum(len(block) + 1 for block in blocks)
+    restored = _in_use(context) if compacted else []
+    assembled = _assembled(context, checkpoint, room - (RESTORED_CHARACTERS if restored else 0))
+    return framed(*blocks, *present(context, restored, room - len(assembled) - 1), assembled)
+
+
+def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:
+    branch, changed = _git_status(context.memory.project.root)
+    edited, read = context.conversation.at_hand(MOST_FILES)
+    at_hand = tuple(dict.fromkeys((*edited, *read, *changed)))
+    stems = (ambient.stem_of(os.path.basename(path)) for path in at_hand)
+    query = " ".join((branch, *checkpoint.splitlines()[1:], *stems)).strip()
+    page = assemble(context.memory, query, characters, at_hand, most_fed=MOST_FED)
+    if page.entries:
+        offers = [Offer(found, "context", "in the assembled context") for found in page.entries]
+        mark_shown(context, list(zip(offers, _sizes(page.text, page.entries), strict=True)))
+    return page.text
+
+
+def _sizes(text: str, entries: list[Found]) -> list[int]:
+    """How much of the text each entry takes, and not a heading or a summary after it."""
+    blocks = {block.partition(" ")[0]: len(block) for block in re.split(r"\n(?! )", text)}
+    return [blocks.get(f"#{found.entry.id}", 0) for found in entries]
+
+
+def _in_use(context: HookContext) -> list[Offer]:
+    """The notes that the work itself brought up before compaction, the latest first."""
+    memory = context.memory
+    earlier = context.conversation.shown_earlier.get(context.agent, {})
+    ids = [entry_id for entry_id, hook in reversed(earlier.items()) if hook != context.hook]
+    return [
+        Offer(found, "working set", "in use before compaction")
+        for found in map(memory.find, ids[:MOST_RESTORED])
+        if found and not memory.is_superseded(found.entry.id)
+    ]
+
+
+def _git_status(root: str) -> tuple[str, list[str]]:
+    """The branch, if its name says something, and the changed files. Both may be left out."""
+    status = ("status", "--porcelain", "--branch", "--no-renames", "--no-ahead-behind", "-z")
+    try:
+        head, *changes = run_git(root, *status, timeout=GIT_TIMEOUT_SECONDS).split("\0")
+    except HelixError:
+        return "", []
+    branch = head.removeprefix("## ").partition("...")[0].partition(" ")[0]
+    paths = [change[3:] for change in changes if change and not change.endswith("/")]
+    return "" if branch in _PLAIN_BRANCHES else branch, paths[:MOST_CHANGED_FILES]

@@ -1,0 +1,50 @@
+"""Stop: once, after real work with nothing stored, ask the agent to store what it learned."""
+
+from helix.agent.hooks.context import HookContext
+from helix.index import keys
+from helix.store import conversations
+from helix.store.conversations import Conversation
+
+# Each reminder costs the user a model turn, so a small change or a glance earns none.
+MANY_EDITS = 3
+MANY_FILES_READ = 10
+MOST_CHECKED = 200
+CONCURRENT_CONVERSATIONS = 10
+
+REMINDER = (
+    "Nothing was stored in Helix in this conversation. If you learned something that the code "
+    "does not say and that would save time again (a root cause, a decision and its reason, a "
+    "trap), store it now with Helix's store tool. If not, end your turn without comment."
+)
+
+
+def handle(context: HookContext) -> str:
+    conversation = context.conversation
+    if context.event.flag("stop_hook_active") or conversation.reminded:
+        return ""
+    if not _did_real_work(conversation) or conversation.has_stored or _log_has_grown(context):
+        return ""
+    context.record(conversations.REMINDED)
+    return REMINDER
+
+
+def _did_real_work(conversation: Conversation) -> bool:
+    edits = len(conversation.edits)
+    debugged = edits > 0 and conversation.has_failed
+    return debugged or edits >= MANY_EDITS or len(conversation.read) >= MANY_FILES_READ
+
+
+def _log_has_grown(context: HookContext) -> bool:
+    """Whether a note was written meanwhile that no other conversation stored, as by the CLI."""
+    written = set()
+    for view, length in zip(context.memory.views, context.conversation.began or (), strict=False):
+        for row in range(view.size)[: -MOST_CHECKED - 1 : -1]:
+            if view.cell("offset", row) < length:
+                break
+            if not view.cell("flags", row) & (keys.IMPORTED | keys.FIX):
+                written.add(view.id_at(row))
+    if written:
+        folder = conversations.journal_folder(context.memory.home, context.memory.project)
+        for path in conversations.journals_in(folder)[:CONCURRENT_CONVERSATIONS]:
+            written -= Conversation(path).catch_up().stored
+    return bool(written)

@@ -1,0 +1,111 @@
+"""Read a shell command just far enough to tell what it searches for, reads and edits."""
+
+import os
+import shlex
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from helix.code.syntax import BASH
+
+LONGEST_COMMAND = 2_000
+
+_TEXT_SEARCHERS = frozenset(("grep", "egrep", "fgrep", "rg", "ag", "ack", "ugrep"))
+_NAME_SEARCHERS = frozenset(("find", "fd", "fdfind"))
+_READERS = frozenset(("cat", "head", "tail", "sed", "less", "nl", "bat"))
+LOOKERS = _TEXT_SEARCHERS | _NAME_SEARCHERS | _READERS
+_WRAPPERS = frozenset(("time", "env", "nice", "sudo", "command", "xargs", "exec"))
+_OPTIONS_WITH_VALUES = frozenset(
+    ("-A", "-B", "-C", "-m", "-g", "-t", "-T", "-f", "--glob", "--type", "--include", "--exclude")
+)
+_COMMANDS = ("command", "declaration_command", "unset_command", "test_command")
+_OPERATORS = ("|", "|&", "&", "&&", "||", ";")
+_NAME_TESTS = ("-name", "-iname", "-path", "-ipath")
+
+
+class Step(Struct):
+    """One simple command, and the operator that follows it."""
+
+    words: list[str]  # without their quotes
+    redirections: list[str] = []
+    operator: str = "\n"
+
+    def invocation(self) -> tuple[str, list[str]]:
+        """The program's name and its arguments, without variables and wrappers before them."""
+        for place, word in enumerate(self.words):
+            if "=" not in word and word not in _WRAPPERS:
+                return os.path.basename(word), self.words[place + 1 :]
+        return "", []
+
+
+class Targets(Struct):
+    """What a tool call is about."""
+
+    read: list[str] = []
+    edited: list[str] = []
+    text_patterns: list[str] = []
+    name_patterns: list[str] = []
+
+
+def split_steps(command: str) -> list[Step]:
+    """The simple commands, in their order. Those in a quotation or a here-document are none."""
+    steps: list[Step] = []
+    waiting = [BASH.parse(command[:LONGEST_COMMAND].encode(errors="replace"))]
+    while waiting:
+        node = waiting.pop()
+        if node.type in _COMMANDS:
+            steps.append(Step([_unquoted(word) for word in node.children]))
+        elif steps and node.type == "file_redirect":
+            steps[-1].redirections.append(_unquoted(node))
+        elif steps and node.type in _OPERATORS:
+            steps[-1].operator = node.type.replace("|&", "|")
+        elif node.type != "heredoc_body":
+            waiting += reversed(node.children)
+    return steps
+
+
+def targets_of(command: str) -> Targets:
+    """Paths are as the command gives them, but from where it started if it uses `cd`."""
+    targets, folder, piped = Targets(), "", False
+    for step in split_steps(command):
+        program, arguments = step.invocation()
+        if program == "git" and arguments[:1] == ["grep"]:
+            program, arguments = "grep", arguments[1:]
+        operands = _operands(arguments)
+        paths: list[str] = []
+        if program == "cd" and operands:
+            folder = os.path.join(folder, operands[0])
+        elif program in _TEXT_SEARCHERS and not piped:  # after a pipe it only filters output
+            targets.text_patterns += operands[:1]
+            paths = operands[1:]
+        elif program == "find":
+            tests = range(len(arguments) - 1)
+            targets.name_patterns += (
+                arguments[i + 1] for i in tests if arguments[i] in _NAME_TESTS
+            )
+        elif program in _NAME_SEARCHERS:
+            targets.name_patterns += operands[:1]
+        elif program in _READERS:
+            paths = operands[program == "sed" :]
+        in_place = program == "sed" and any(a.startswith(("-i", "--in-place")) for a in arguments)
+        touched = targets.edited if in_place else targets.read
+        touched += (os.path.join(folder, path) for path in paths)
+        piped = step.operator == "|"
+    return targets
+
+
+def _operands(arguments: list[str]) -> list[str]:
+    operands, skip = [], False
+    for argument in arguments:
+        if not (skip or argument.startswith("-")):
+            operands.append(argument)
+        skip = argument in _OPTIONS_WITH_VALUES
+    return operands
+
+
+def _unquoted(node: Node) -> str:
+    text = (node.text or b"").decode(errors="replace")
+    try:
+        return " ".join(shlex.split(text))
+    except ValueError:  # a quotation that is not closed
+        return text

@@ -1,0 +1,58 @@
+"""The Unix socket on which a server answers `helix hook` processes.
+
+The server greets first, so that a client never leaves its event with one that is suspended. The
+client sends the hook's name, its project's folder and the event, parted by zero bytes. The reply
+is a plus sign and the answer, or nothing if the client is to answer by itself.
+"""
+
+import asyncio
+import contextlib
+import errno
+import os
+import socket
+from collections.abc import Callable
+
+from helix.hook_client import ANSWERED, READY, is_private, socket_folder, socket_prefix
+from helix.store import files
+from helix.store.layout import matching
+
+Answer = Callable[[str, str, bytes], bytes | None]
+
+
+class HookSocket:
+    """Each server has its own, so that a project's other servers outlive any one of them."""
+
+    def __init__(self, home: str | None, root: str, answer: Answer) -> None:
+        self._path = f"{socket_folder()}/{socket_prefix(home, root)}.{os.urandom(4).hex()}"
+        self._answer = answer
+
+    async def listen(self) -> None:
+        folder, name = os.path.split(self._path)
+        os.makedirs(folder, 0o700, exist_ok=True)
+        if not is_private(folder):
+            raise PermissionError(f"{folder} is not this user's alone; hooks will be slower")
+        for path in matching(folder, "*"):
+            _remove_if_dead(path)
+        # Hidden until it listens, or another server would take it for a dead one's.
+        self._server = await asyncio.start_unix_server(self._serve, draft := f"{folder}/.{name}")
+        os.chmod(draft, 0o600)
+        os.rename(draft, self._path)
+
+    def remove(self) -> None:
+        with contextlib.suppress(OSError):
+            os.unlink(self._path)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with contextlib.closing(writer), contextlib.suppress(OSError):  # the client gave up
+            writer.write(READY)
+            match (await reader.read()).split(b"\0", 2):
+                case [name, start, event]:
+                    said = self._answer(os.fsdecode(name), os.fsdecode(start), event)
+                    writer.write(b"" if said is None else ANSWERED + said)
+
+
+def _remove_if_dead(path: str) -> None:
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.setblocking(False)
+        if probe.connect_ex(path) == errno.ECONNREFUSED:
+            files.remove(path)

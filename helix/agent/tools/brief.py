@@ -1,0 +1,52 @@
+"""The `brief` tool."""
+
+from helix.agent.tools.arguments import BriefArguments
+from helix.agent.tools.reply import BODY_CHARACTERS, Reply
+from helix.clock import HOUR
+from helix.errors import HelixError
+from helix.index.memory import Memory
+from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
+from helix.retrieval.briefing.page import Briefing, Shape
+from helix.retrieval.briefing.subject import find_subject
+from helix.retrieval.context.page import assemble
+from helix.text.categories import named_categories
+
+SHAPES = {
+    ("summary", False): Shape(lines=13, characters=280, links=2),
+    ("summary", True): Shape(lines=7, characters=140, links=1),
+    ("scan", False): Shape(lines=1, characters=160, links=0),
+    ("scan", True): Shape(lines=1, characters=80, links=0),
+    ("full", False): Shape(lines=80, characters=600, links=10),
+    ("full", True): Shape(lines=80, characters=140, links=10),
+}
+
+
+def brief(memory: Memory, arguments: BriefArguments) -> Reply:
+    categories = named_categories(arguments.focus)
+    room = BODY_CHARACTERS
+    if arguments.budget is not None:
+        room = min(room, arguments.budget * CHARACTERS_PER_TOKEN)
+    if arguments.detail == "context":
+        return _context(memory, arguments, room)
+    after = memory.now() - round(arguments.since * HOUR) if arguments.since else None
+    subject = find_subject(memory, arguments.query, after)
+    notices = [subject.notice] if subject.notice else []
+    if not subject.size:
+        narrowed = arguments.query.strip() or arguments.since
+        return Reply("no matches" if narrowed else "nothing is stored yet", notices=notices)
+    briefing = Briefing(memory, subject, categories, SHAPES[arguments.detail, arguments.compact])
+    lines = briefing.scan() if arguments.detail == "scan" else briefing.summary()
+    is_full = arguments.detail == "full"
+    rest = "narrow it with focus or a query" if is_full else "see detail=full, focus or search"
+    text, shown = briefing.page(lines, room, rest)
+    data = {"count": subject.size, "categories": [line.title for line in shown]}
+    return Reply(text, entries=[line.found for line in shown], data=data, notices=notices)
+
+
+def _context(memory: Memory, arguments: BriefArguments, room: int) -> Reply:
+    if arguments.focus or arguments.since:
+        raise HelixError('"focus" and "since" do not go with detail=context; give a query instead')
+    if arguments.budget is None:
+        room = SESSION_CHARACTERS // (2 if arguments.compact else 1)
+    context = assemble(memory, arguments.query, room, by_meaning=True)
+    return Reply(context.text or "no matches", entries=context.entries)

@@ -1,0 +1,44 @@
+"""The `read` tool."""
+
+from helix.agent.tools.arguments import ReadArguments
+from helix.agent.tools.reply import Reply, listing
+from helix.agent.tools.targets import entry_at, entry_with_id, named_topic
+from helix.errors import HelixError
+from helix.index.stores import Found, Stores, load
+from helix.retrieval import render
+from helix.text.formatting import plural
+
+# Reading a long topic through says little about any one of its entries.
+MOST_USED = 20
+
+
+def read(stores: Stores, arguments: ReadArguments) -> Reply:
+    if arguments.id:
+        entries = [entry_with_id(stores, name, arguments.scope) for name in arguments.id]
+        return read_whole(stores, entries)
+    if not arguments.topic:
+        raise HelixError('give an "id" or a "topic"')
+    view, topic = named_topic(stores, arguments.topic, arguments.scope)
+    if arguments.index is not None:
+        return read_whole(stores, [entry_at(view, topic, arguments.index)])
+    entries = load(view, view.topic_rows(topic))
+    blocks = (whole_entry(stores, found) for found in entries)
+    rest = "read one by index, or search in the topic"
+    text = f"{topic}: {plural(len(entries), 'entry')}\n{listing(blocks, len(entries), rest)}"
+    return Reply(text, entries, used=entries if len(entries) <= MOST_USED else ())
+
+
+def read_whole(stores: Stores, entries: list[Found]) -> Reply:
+    blocks = (whole_entry(stores, found) for found in entries)
+    return Reply(listing(blocks, len(entries), "read fewer at once"), entries, used=entries)
+
+
+def whole_entry(stores: Stores, found: Found) -> str:
+    entry = found.entry
+    details = (
+        entry.modified and f"modified {entry.modified}",
+        entry.links and f"links: {' '.join(entry.links)}",
+        entry.supersedes and f"supersedes {' '.join(f'#{old}' for old in entry.supersedes)}",
+    )
+    header = render.header(stores, found, *(d or "" for d in details), position=found.position)
+    return f"{header}\n{render.body(entry)}"

@@ -1,0 +1,81 @@
+"""The `edit` actions that put entries elsewhere: rename, merge and move."""
+
+from helix.agent.tools.arguments import EditArguments
+from helix.agent.tools.reply import Reply
+from helix.agent.tools.targets import named_topic
+from helix.errors import HelixError
+from helix.index import keys
+from helix.index.memory import Memory
+from helix.index.stores import Found
+from helix.index.view import View
+from helix.store.home import GLOBAL, PROJECT
+from helix.store.log.entry import Entry
+from helix.text.formatting import plural
+from helix.text.secrets import quoted
+from helix.writing.change import changing, changing_all
+from helix.writing.links import find_topic, pin_positions, pinned
+
+# The origin of an entry's last, deleted version in a store that it left, which tells `restore`
+# that it was not deleted there.
+MOVED = "moved"
+
+
+def still_there(view: View, chosen: list[Found]) -> list[Entry]:
+    """The chosen entries as they are under the lock: another process may have been first."""
+    entries = [entry for found in chosen if (entry := view.get(found.entry.id))]
+    if len(entries) < len(chosen):
+        raise HelixError("another process has just deleted the entry; look again")
+    return entries
+
+
+def retopic(memory: Memory, arguments: EditArguments) -> Reply:
+    """Rename a topic, or merge it into another, where its entries come last."""
+    renames = arguments.action == "rename"
+    wanted = arguments.new_name if renames else arguments.into
+    if not wanted.strip():
+        raise HelixError(f'"{"new_name" if renames else "into"}" is missing; give a topic')
+    view, old = named_topic(memory, arguments.topic, arguments.scope)
+    with changing(memory, view) as change:
+        existing = None if renames else find_topic([view], wanted)
+        new = existing[1] if existing else change.screened(Entry(wanted, old, 0)).topic
+        if new == old:
+            raise HelixError(f"{old} has that name already")
+        if renames and view.labelled(keys.TOPIC + new):
+            raise HelixError(f"{new} exists already; use merge to join the two")
+        if not (renames or existing):
+            raise HelixError(f'there is no topic "{new}" beside {old}; use rename, or move first')
+        pin_positions(change)
+        entries = list(view.entries(view.topic_rows(old)))
+        for entry in entries:
+            change.replace(entry.changed(topic=new, links=pinned(memory, view, entry.links)))
+    verb = f"renamed {old} to" if renames else f"merged {old} into"
+    return Reply(f"{verb} {new}: {plural(len(entries), 'entry')}", notices=change.notices())
+
+
+def move(memory: Memory, chosen: list[Found], into: str) -> Reply:
+    scope = into.strip().lower()
+    if scope not in (PROJECT, GLOBAL):
+        raise HelixError(f'"into" is {quoted(into)}; give {PROJECT} or {GLOBAL}')
+    source, target = chosen[0].view, memory.view(scope)
+    if source is target:
+        only = (
+            "there is only one store here" if len(memory.views) == 1 else f"it is {scope} already"
+        )
+        raise HelixError(only)
+    # The copy is synced first: a crash in between leaves the entry in both stores, never in none.
+    with changing_all(memory, [target, source]) as (arriving, leaving):
+        pin_positions(leaving)
+        entries = still_there(source, chosen)
+        for entry in entries:
+            place = source.derived.place(entry).source
+            moved = entry.changed(source=place, links=pinned(memory, source, entry.links))
+            arriving.add(moved if moved.anchor else arriving.anchored(moved, place))
+            leaving.replace(Entry(entry.topic, MOVED, entry.date, entry.id, origin=MOVED))
+            leaving.delete(entry.id)
+    arrived = [found for entry in entries if (found := memory.find(entry.id, scope))]
+    what = f"#{entries[0].id}" if len(entries) == 1 else plural(len(entries), "entry")
+    return Reply(
+        f"moved {what} in {entries[0].topic} to the {scope} store",
+        arrived,
+        notices=arriving.notices() + leaving.notices(),
+    )

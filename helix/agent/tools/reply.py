@@ -1,0 +1,71 @@
+"""What a tool answers: text for a model, and the same facts as data for scripts and the page."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from helix import clock
+from helix.index.stores import Found, Stores
+from helix.limits import REPLY_CHARACTERS
+from helix.retrieval.spiral.levels import level_of
+from helix.text.formatting import clip, fitting, printable
+
+# Room for a heading, the line that says what was cut, and warnings.
+BODY_CHARACTERS = REPLY_CHARACTERS - 1_000
+MOST_LISTED = 1_000  # more entries than a reply can hold
+
+
+class Reply(Struct):
+    text: str
+    entries: Sequence[Found] = ()  # those that the text shows, in its order
+    data: dict[str, Any] = {}
+    used: Sequence[Found] = ()  # those that this call counts as a use of
+    notices: list[str] = []  # shown after the text
+
+    def full_text(self) -> str:
+        return printable("\n".join((self.text, *self.notices)))
+
+
+def listing(blocks: Iterable[str], total: int, rest: str) -> str:
+    """The blocks that fit in a reply, and then `rest`, which says how to get the others."""
+    blocks = iter(blocks)
+    first = next(blocks, "")
+    if len(first) > BODY_CHARACTERS:
+        cut = f"(cut: this entry has {len(first):,} characters; `helix read --id ID` prints it all)"
+        kept = [f"{clip(first, BODY_CHARACTERS)}\n{cut}"]
+    else:
+        kept = [first, *fitting(blocks, BODY_CHARACTERS - len(first))]
+    if len(kept) < total:
+        kept.append(f"({total - len(kept):,} more left out; {rest})")
+    return "\n".join(kept)
+
+
+def describe(stores: Stores, found: Found) -> dict[str, Any]:
+    """An entry as `--json` and the page give it."""
+    entry, place = found.entry, found.place
+    successor = stores.successor(entry.id)
+    return {
+        "id": entry.id,
+        "topic": entry.topic,
+        "index": found.position,
+        "scope": found.view.store.scope,
+        "date": clock.stamp(entry.date).replace(" ", "T"),
+        "modified": entry.modified.replace(" ", "T"),
+        "text": entry.text,
+        "tags": entry.tags,
+        "derived_tags": found.derived_tags,
+        "source": place.source,
+        "stale": place.stale,
+        "confidence": entry.confidence,
+        "links": [link.removeprefix("#") for link in entry.links],
+        "supersedes": entry.supersedes,
+        "superseded_by": successor.entry.id if successor else "",
+        "origin": entry.origin,
+        "level": level_of(found, stores.now()),
+    }
+
+
+def as_data(stores: Stores, reply: Reply) -> dict[str, Any]:
+    entries = [describe(stores, found) for found in reply.entries]
+    return {"text": reply.text, "entries": entries, **reply.data, "notices": reply.notices}

@@ -1,0 +1,132 @@
+"""The `search` tool."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import structs
+
+from helix.agent.tools.arguments import SearchArguments
+from helix.agent.tools.reply import MOST_LISTED, Reply, listing
+from helix.clock import DAY, HOUR, Minutes
+from helix.errors import HelixError
+from helix.index.memory import Memory
+from helix.index.stores import Found
+from helix.retrieval import render
+from helix.retrieval.hits import Hit
+from helix.retrieval.query import Query, with_inline_filters
+from helix.retrieval.search import Results
+from helix.retrieval.search import search as find_hits
+from helix.text.dates import parse_date
+from helix.text.formatting import plural
+from helix.text.secrets import quoted
+
+MOST_QUERIES = 20
+USED_HITS = 3
+
+
+def search(memory: Memory, arguments: SearchArguments) -> Reply:
+    counted = arguments.detail in ("count", "topics")
+    queries = _queries(memory, arguments)
+    answers = [find_hits(memory, query, counted=counted) for query in queries]
+    notices = list(dict.fromkeys(answer.notice for answer in answers if answer.notice))
+    if counted:
+        return _counts(answers, arguments.detail == "topics", notices)
+    blocks: list[str] = []
+    hits: dict[str, Hit] = {}
+    for query, answer in zip(queries, answers, strict=True):
+        new = [hit for hit in answer.hits if hits.setdefault(hit.entry.id, hit) is hit]
+        shown = list(_blocks(memory, new, arguments))
+        if len(queries) > 1:
+            shown = shown or ["no further matches" if answer.hits else "no matches"]
+            shown[0] = f"{quoted(query.text, 80)}:\n{shown[0]}"
+        blocks += shown
+    if not hits:
+        return Reply("no matches", notices=notices)
+    return Reply(
+        listing(blocks, len(blocks), "narrow the query, or ask for detail=brief"),
+        entries=list(hits.values()),
+        data={"scores": [round(hit.score, 4) for hit in hits.values()]},
+        used=[hit for answer in answers for hit in answer.hits[:USED_HITS] if hit.score],
+        notices=notices,
+    )
+
+
+def earliest(now: Minutes, days: float, hours: float | None) -> Minutes:
+    """The start of the last so many hours, or else days."""
+    return now - int(hours * HOUR if hours else days * DAY)
+
+
+def pointers(found: Found) -> list[str]:
+    """For a hit: its newer twin, and the hit that it came along with."""
+    if not isinstance(found, Hit):
+        return []
+    others = (("newer:", found.newer), ("related to", found.beside))
+    return [f"{relation} #{other}" for relation, other in others if other]
+
+
+def _queries(memory: Memory, arguments: SearchArguments) -> list[Query]:
+    now = memory.now()
+    starts = [parse_date("after", arguments.after, now)] if arguments.after else []
+    if arguments.days or arguments.hours:
+        starts.append(earliest(now, arguments.days or 0, arguments.hours))
+    filters = Query(
+        mode=arguments.mode,
+        limit=min(arguments.limit, MOST_LISTED),
+        scope=arguments.scope,
+        tags=arguments.tag,
+        topic=arguments.topic,
+        after=max(starts, default=None),
+        before=_end_of(arguments.before, now) if arguments.before else None,
+    )
+    texts = [text for text in (arguments.query, *arguments.queries) if text.strip()]
+    if len(texts) > MOST_QUERIES:
+        raise HelixError(f"there are {len(texts):,} queries; give {MOST_QUERIES} at most")
+    bounded = filters.after is not None or filters.before is not None
+    if not (texts or filters.tags or filters.topic or bounded or arguments.detail == "count"):
+        raise HelixError('"query" is missing; give words, or a filter such as tag or topic')
+    return [
+        with_inline_filters(structs.replace(filters, text=text), memory.project)
+        for text in texts or [""]
+    ]
+
+
+def _end_of(date: str, now: Minutes) -> Minutes:
+    """`before` includes the day or the minute that it names."""
+    return parse_date("before", date, now) + (1 if ":" in date else DAY)
+
+
+def _blocks(memory: Memory, hits: list[Hit], arguments: SearchArguments) -> Iterator[str]:
+    whole = arguments.expand or arguments.detail == "full"
+    if arguments.detail == "grouped":
+        topics = list(dict.fromkeys(hit.entry.topic for hit in hits))
+        hits = sorted(hits, key=lambda hit: topics.index(hit.entry.topic))
+    for number, hit in enumerate(hits):
+        if whole or (arguments.detail == "medium" and arguments.lines):
+            text = render.body(hit.entry, None if whole else arguments.lines)
+            block = f"{render.header(memory, hit, *pointers(hit))}\n{text}"
+        else:
+            block = render.line(memory, hit, *pointers(hit))
+        opens_group = number == 0 or hits[number - 1].entry.topic != hit.entry.topic
+        yield (
+            f"{hit.entry.topic}:\n{block}"
+            if arguments.detail == "grouped" and opens_group
+            else block
+        )
+
+
+def _counts(answers: list[Results], by_topic: bool, notices: list[str]) -> Reply:
+    counts: Counter[str] = Counter()
+    for view in dict.fromkeys(view for answer in answers for view, _ in answer.matches):
+        masks = [mask for answer in answers for other, mask in answer.matches if other is view]
+        matched = view.arrays["topic"][np.logical_or.reduce(masks)]
+        names = view.topic_names()
+        for key, count in zip(*np.unique(matched, return_counts=True), strict=True):
+            counts[names[int(key)]] += int(count)
+    total = counts.total()
+    text = plural(total, "match") if total else "no matches"
+    if by_topic and total:
+        lines = (f"{topic}: {count:,}" for topic, count in counts.most_common())
+        text = f"{text} in {plural(len(counts), 'topic')}\n"
+        text += listing(lines, len(counts), "narrow the query")
+    return Reply(text, data={"count": total, "topics": dict(counts)}, notices=notices)

@@ -1,0 +1,172 @@
+"""The `store` and `batch` tools."""
+
+import contextlib
+import os
+from collections.abc import Sequence
+
+from msgspec import Struct, structs
+
+from helix.agent.tools.arguments import BatchArguments, StoreArguments
+from helix.agent.tools.reply import BODY_CHARACTERS, Reply
+from helix.errors import BusyError, HelixError
+from helix.index.memory import Memory
+from helix.index.stores import Found
+from helix.index.view import View
+from helix.retrieval import render
+from helix.retrieval.search import similar_entries
+from helix.store.home import GLOBAL
+from helix.store.log.entry import Entry, split_source
+from helix.text.dates import parse_date
+from helix.text.formatting import plural
+from helix.text.secrets import quoted
+from helix.writing.change import Change, changing_all
+from helix.writing.copies import combined
+from helix.writing.links import link_target, pin_positions, pinned
+
+MOST_WARNINGS = 5
+
+
+class Saved(Struct, frozen=True):
+    view: View
+    entry: Entry
+    is_new: bool
+    updated: tuple[str, ...] = ()  # the fields that the call changed in an entry that was there
+
+    @property
+    def found(self) -> Found:
+        return Found(self.view, self.view.history(self.entry.id)[-1], self.entry)
+
+    @property
+    def place(self) -> str:
+        shared = " (global)" if self.view.store.scope == GLOBAL else ""
+        return f"{self.entry.topic}[{self.found.position}]{shared}"
+
+
+def store(memory: Memory, arguments: StoreArguments) -> Reply:
+    [saved], reply = _save(memory, [arguments])
+    entry = saved.entry
+    lines = [f"stored in {saved.place} #{entry.id}"]
+    if not saved.is_new:
+        updated = saved.updated and f"updated its {', '.join(saved.updated)}"
+        lines[0] = f"already {lines[0]}; {updated or 'pass force to store a copy'}"
+    if arguments.supersedes and not arguments.terse:
+        lines.append(f"supersedes {' '.join(f'#{old}' for old in entry.supersedes)}")
+    if saved.is_new and not arguments.terse:
+        if similar := similar_entries(memory, entry):
+            lines.append("similar entries; if this corrects one, store it again with supersedes:")
+            lines += (f"  {render.line(memory, hit)}" for hit in similar)
+        reply.data["similar"] = [hit.entry.id for hit in similar]
+        in_project = saved.view.store.scope != GLOBAL and "://" not in entry.source
+        if entry.source and in_project and not _exists(memory, entry.file):
+            reply.notices.append(f"the project has no file {quoted(entry.file, 200)} yet")
+    reply.text = "\n".join(lines)
+    return reply
+
+
+def batch(memory: Memory, arguments: BatchArguments) -> Reply:
+    if not arguments.entries:
+        raise HelixError('"entries" is empty; give a list of objects')
+    wanted = [structs.replace(e, force=e.force or arguments.force) for e in arguments.entries]
+    saved, reply = _save(memory, wanted)
+    if arguments.verbose:
+        lines = [f"#{s.entry.id} {'' if s.is_new else 'already in '}{s.place}" for s in saved]
+        if sum(map(len, lines)) + len(lines) > BODY_CHARACTERS:
+            lines = [f"#{s.entry.id}{'' if s.is_new else ' already stored'}" for s in saved]
+        reply.text = "\n".join(lines)
+    else:
+        new = sum(each.is_new for each in saved)
+        known = f"; {len(saved) - new:,} already stored" if new < len(saved) else ""
+        reply.text = f"stored {plural(new, 'entry')}{known}"
+    return reply
+
+
+def _save(memory: Memory, wanted: Sequence[StoreArguments]) -> tuple[list[Saved], Reply]:
+    saved: list[Saved] = []
+    latest: dict[str, Entry] = {}  # until the change ends, the view has none of its versions
+    views = list(dict.fromkeys(memory.view(each.scope) for each in wanted))
+    with changing_all(memory, views) as changes:
+        for number, each in enumerate(wanted):
+            try:
+                saved.append(_add(changes[views.index(memory.view(each.scope))], each, latest))
+            except HelixError as error:
+                where = f"entries[{number}]: " if len(wanted) > 1 else ""
+                raise HelixError(f"{where}{error}") from None
+            latest[saved[-1].entry.id] = saved[-1].entry
+    memory.stored += (each.entry.id for each in saved if each.is_new or each.updated)
+    links = [(link, link_target(memory, link, s.view)) for s in saved for link in s.entry.links]
+    if any(found and not link.startswith("#") for link, found in links):
+        _pin_links_within_batch(memory, views)
+    broken = [f"warning: the link {quoted(link, 80)} is broken" for link, to in links if not to]
+    notices = [notice for change in changes for notice in change.notices()]
+    return saved, Reply(
+        "",
+        entries=[each.found for each in saved],
+        data={"stored": sum(each.is_new for each in saved)},
+        used=[found for _, found in links if found],
+        notices=notices + broken[:MOST_WARNINGS],
+    )
+
+
+def _pin_links_within_batch(memory: Memory, views: list[View]) -> None:
+    # The entries are stored, so this must not fail. The next change of positions would do it too.
+    with contextlib.suppress(BusyError), changing_all(memory, views) as changes:
+        for change in changes:
+            pin_positions(change)
+
+
+def _add(change: Change, wanted: StoreArguments, latest: dict[str, Entry]) -> Saved:
+    memory, view = change.memory, change.view
+    entry = change.screened(_entry(memory, view, wanted))
+    entry = change.anchored(entry, entry.source)
+    # A fact that was superseded and is true again is news, and not a copy.
+    copies = [
+        latest.get(copy.id, copy)
+        for copy in ([] if wanted.force else change.copies(entry))
+        if not (copy.id in entry.supersedes or memory.is_superseded(copy.id))
+    ]
+    if not copies:
+        return Saved(view, change.add(entry), is_new=True)
+    copy = min(copies, key=lambda copy: f"#{copy.id}" in entry.links)
+    richer = combined(copy, entry)
+    place = view.derived.place(copy)
+    if place.stale or not _exists(memory, place.file):  # the caller says it holds for this code
+        richer = change.anchored(richer, entry.source)
+    updated = [name for name, value in copy.fields().items() if value != getattr(richer, name)]
+    return Saved(view, change.replace(richer) if updated else copy, False, tuple(updated))
+
+
+def _entry(memory: Memory, view: View, wanted: StoreArguments) -> Entry:
+    superseded = []
+    for name in _split(wanted.supersedes):
+        if (old := link_target(memory, name, view)) is None:
+            raise HelixError(
+                f'"supersedes" names {quoted(name)}, which is no entry; search for its id'
+            )
+        superseded.append(old.entry)
+    inherited = superseded[0].topic if superseded and not wanted.source else ""
+    return Entry(
+        topic=wanted.topic or inherited,
+        text=wanted.text,
+        date=parse_date("date", wanted.date, memory.now()) if wanted.date else memory.now(),
+        tags=wanted.tags,
+        source=_located(memory, wanted.source.strip()),
+        confidence=wanted.confidence,
+        links=pinned(memory, view, _split(wanted.links)),
+        supersedes=tuple(dict.fromkeys(old.id for old in superseded)),
+    )
+
+
+def _located(memory: Memory, source: str) -> str:
+    """A path is from the project's root, unless only the current folder has such a file."""
+    path = split_source(source)[0]
+    if path and not _exists(memory, path) and os.path.exists(path):
+        return os.path.abspath(path) + source[len(path) :]
+    return source
+
+
+def _exists(memory: Memory, path: str) -> bool:
+    return os.path.exists(os.path.join(memory.project.root, path))
+
+
+def _split(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for words in names for name in words.replace(",", " ").split())

@@ -1,0 +1,131 @@
+"""The `topics` actions that list: topics, all or quiet; entries, by age, topic or session."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from helix import clock
+from helix.agent.tools import targets
+from helix.agent.tools.arguments import TopicsArguments
+from helix.agent.tools.read import read_whole
+from helix.agent.tools.reply import MOST_LISTED, Reply, listing
+from helix.agent.tools.search import earliest
+from helix.clock import Minutes
+from helix.index.memory import Memory
+from helix.index.stores import Found, Stores, load
+from helix.retrieval import render
+from helix.retrieval.query import Query, matching_topics
+from helix.retrieval.search import search
+from helix.store.home import GLOBAL
+from helix.text.formatting import plural
+
+RECENT_DAYS = 7
+QUIET_DAYS = 30
+
+
+class TopicSize(Struct, frozen=True):
+    topic: str
+    scope: str
+    entries: int
+    latest: Minutes
+
+    def line(self, memory: Memory) -> str:
+        shared = ", global" if self.scope == GLOBAL and len(memory.views) > 1 else ""
+        age = clock.age(self.latest, memory.now())
+        return f"{self.topic}: {plural(self.entries, 'entry')}, latest {age}{shared}"
+
+
+def topic_sizes(stores: Stores, scope: str | None, pattern: str = "") -> list[TopicSize]:
+    """From the index's columns alone, so that no entry is read."""
+    sizes: list[TopicSize] = []
+    for view in stores.views_in(scope):
+        arrays, names = view.arrays, view.topic_names()
+        wanted = set(matching_topics(view, pattern) if pattern else names.values())
+        topics, groups, counts = np.unique(
+            arrays["topic"][arrays.live], return_inverse=True, return_counts=True
+        )
+        latest = np.full(len(topics), np.iinfo(np.int32).min, np.int32)
+        np.maximum.at(latest, groups, arrays["date"][arrays.live])
+        sizes += (
+            TopicSize(names[key], view.store.scope, count, date)
+            for key, count, date in zip(
+                topics.tolist(), counts.tolist(), latest.tolist(), strict=True
+            )
+            if names[key] in wanted
+        )
+    return sorted(sizes, key=lambda size: size.topic)
+
+
+def _sizes_reply(memory: Memory, heading: str, sizes: list[TopicSize]) -> Reply:
+    lines = listing((size.line(memory) for size in sizes), len(sizes), "name a topic or a glob")
+    rows = [
+        {"topic": s.topic, "scope": s.scope, "entries": s.entries, "latest": clock.day(s.latest)}
+        for s in sizes
+    ]
+    return Reply(f"{heading}\n{lines}".rstrip(), data={"topics": rows})
+
+
+def _span_of(memory: Memory, arguments: TopicsArguments, usual_days: int) -> tuple[Minutes, str]:
+    """When the last so many hours or days began, and their name."""
+    days, hours = arguments.days or usual_days, arguments.hours
+    return earliest(memory.now(), days, hours), f"{hours:g} h" if hours else f"{days:g} d"
+
+
+def list_topics(memory: Memory, arguments: TopicsArguments) -> Reply:
+    sizes = topic_sizes(memory, arguments.scope, arguments.topic)
+    if not sizes:
+        nothing = "no topic matches" if arguments.topic else "no topics: nothing is stored yet"
+        return _sizes_reply(memory, nothing, sizes)
+    total = plural(sum(size.entries for size in sizes), "entry")
+    return _sizes_reply(memory, f"{plural(len(sizes), 'topic')}, {total}", sizes)
+
+
+def prune(memory: Memory, arguments: TopicsArguments) -> Reply:
+    """It only reports: what to delete is the user's choice."""
+    start, span = _span_of(memory, arguments, QUIET_DAYS)
+    sizes = topic_sizes(memory, arguments.scope, arguments.topic)
+    quiet = sorted((size for size in sizes if size.latest < start), key=lambda size: size.latest)
+    advice = "; edit can merge or delete them" if quiet else ""
+    heading = f"{plural(len(quiet), 'topic')} quiet for {span}{advice}"
+    return _sizes_reply(memory, heading, quiet)
+
+
+def recent(memory: Memory, arguments: TopicsArguments) -> Reply:
+    after, span = _span_of(memory, arguments, RECENT_DAYS)
+    query = Query(limit=MOST_LISTED, scope=arguments.scope, topic=arguments.topic, after=after)
+    results = search(memory, query)
+    total = sum(int(np.count_nonzero(mask)) for _, mask in results.matches)
+    lines = (
+        render.line(memory, hit, clock.age(hit.entry.date, memory.now())) for hit in results.hits
+    )
+    heading = f"{plural(total, 'entry')} in the last {span}"
+    return _listed(heading, results.hits, lines, total, "give fewer days, or a topic")
+
+
+def entries(memory: Memory, arguments: TopicsArguments) -> Reply:
+    view, topic = targets.named_topic(memory, arguments.topic, arguments.scope)
+    if arguments.index is not None:
+        return read_whole(memory, [targets.entry_at(view, topic, arguments.index)])
+    rows = view.topic_rows(topic)
+    positions = {row: position for position, row in enumerate(rows)}
+    if arguments.match_str:
+        rows = [found.row for found in targets.containing(view, rows, arguments.match_str)]
+    shown = load(view, rows[:MOST_LISTED])
+    lines = (render.line(memory, found, position=positions[found.row]) for found in shown)
+    heading = f"{topic}: {plural(len(rows), 'match' if arguments.match_str else 'entry')}"
+    return _listed(heading, shown, lines, len(rows), "give match_str, or search in the topic")
+
+
+def session(memory: Memory, arguments: TopicsArguments) -> Reply:
+    ids = list(dict.fromkeys(memory.stored))
+    stored = [found for entry_id in ids if (found := memory.find(entry_id, arguments.scope))]
+    lines = (render.line(memory, found) for found in stored)
+    heading = f"{plural(len(stored), 'entry')} stored in this session"
+    return _listed(heading, stored, lines, len(stored), "recent lists the latest")
+
+
+def _listed(
+    heading: str, found: Sequence[Found], lines: Iterable[str], total: int, rest: str
+) -> Reply:
+    return Reply(f"{heading}\n{listing(lines, total, rest)}".rstrip(), found, {"count": total})

@@ -1,0 +1,128 @@
+"""The `topics` actions that save an unfinished task, bring it back, and end it."""
+
+from collections import Counter
+
+from msgspec import structs
+
+from helix import clock
+from helix.agent.tools.arguments import TopicsArguments
+from helix.agent.tools.reply import BODY_CHARACTERS, Reply
+from helix.errors import HelixError
+from helix.index.memory import Memory
+from helix.index.view import View
+from helix.store import files
+from helix.store.checkpoint import (
+    Checkpoint,
+    DamagedCheckpointError,
+    load_checkpoint,
+    read_checkpoint,
+    save_checkpoint,
+    set_aside,
+)
+from helix.store.layout import CHECKPOINT
+from helix.store.log.entry import FROM_CHECKPOINT, Entry
+from helix.text.formatting import clip
+from helix.writing.change import changing
+from helix.writing.screening import cleaned
+
+TOPIC = "checkpoints"
+LONGEST = 20_000
+
+
+def save(memory: Memory, arguments: TopicsArguments) -> Reply:
+    view, masked = memory.view(arguments.scope), Counter[str]()
+    checkpoint = _wanted(memory, view, arguments, masked)
+    reply = _replace(memory, view, checkpoint, masked)
+    reply.text = f"checkpoint saved: {clip(checkpoint.task)}"
+    if reply.entries:
+        reply.text += f"\nthe last task's checkpoint is now #{reply.entries[0].entry.id} in {TOPIC}"
+    return reply
+
+
+def resume(memory: Memory, arguments: TopicsArguments) -> Reply:
+    store = memory.view(arguments.scope).store
+    try:
+        checkpoint = read_checkpoint(store)
+    except DamagedCheckpointError as error:
+        warning = f"warning: {error}; the next checkpoint sets it aside"
+        return Reply("no checkpoint", data={"checkpoint": None}, notices=[warning])
+    if checkpoint is None:
+        return Reply("no checkpoint", data={"checkpoint": None})
+    data = structs.asdict(checkpoint) | {"date": clock.stamp(checkpoint.date).replace(" ", "T")}
+    text = clip(checkpoint.describe(memory.now()), BODY_CHARACTERS)
+    return Reply(text, data={"checkpoint": data})
+
+
+def clear(memory: Memory, arguments: TopicsArguments) -> Reply:
+    reply = _replace(memory, memory.view(arguments.scope), None, Counter())
+    reply.text = "no checkpoint"
+    if reply.entries:
+        reply.text = f"checkpoint cleared, and kept as #{reply.entries[0].entry.id} in {TOPIC}"
+    return reply
+
+
+def _wanted(
+    memory: Memory, view: View, arguments: TopicsArguments, masked: Counter[str]
+) -> Checkpoint:
+    """A new checkpoint or, if no task is named, the present one with the given fields changed."""
+    texts = (arguments.task, arguments.done, arguments.next, arguments.hypotheses)
+    size = sum(map(len, (*texts, arguments.blocked, *arguments.files)))
+    if size > LONGEST:
+        raise HelixError(f"the checkpoint has {size:,} characters, and the limit is {LONGEST:,}")
+
+    def clean(text: str) -> str:
+        text, kinds = cleaned(text)
+        masked.update(kinds)
+        return " ".join(text.split())
+
+    def steps(text: str) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, clean(text).split(";"))))
+
+    task = clean(arguments.task)
+    base = Checkpoint(task) if task else load_checkpoint(view.store)
+    if base is None:
+        raise HelixError('"task" is missing; say what is being worked on')
+    return Checkpoint(
+        task=base.task,
+        date=memory.now(),
+        done=steps(arguments.done) or base.done,
+        next=steps(arguments.next) or base.next,
+        hypotheses=steps(arguments.hypotheses) or base.hypotheses,
+        blocked=clean(arguments.blocked) or base.blocked,
+        files=tuple(memory.project.relative(p) for p in map(clean, arguments.files) if p)
+        or base.files,
+    )
+
+
+def _replace(memory: Memory, view: View, new: Checkpoint | None, masked: Counter[str]) -> Reply:
+    """Another task's checkpoint is in the log, and synced, before its file is given up."""
+    reply = Reply("")
+    while True:
+        with changing(memory, view) as change:
+            old = _present(view, reply)
+            if old and not (new and new.task == old.task):
+                entry = change.screened(_as_entry(old))
+                if not (kept := change.copies(entry)):
+                    change.add(entry)
+                    continue
+                reply.entries = list(filter(None, [memory.find(kept[-1].id, view.store.scope)]))
+            if new:
+                save_checkpoint(view.store, new)
+            else:
+                files.remove(view.store.file(CHECKPOINT))
+            change.masked = masked
+        reply.notices += change.notices()
+        return reply
+
+
+def _present(view: View, reply: Reply) -> Checkpoint | None:
+    try:
+        return read_checkpoint(view.store)
+    except DamagedCheckpointError as error:
+        reply.notices.append(f"warning: {error}, and is now {set_aside(view.store)}")
+        return None
+
+
+def _as_entry(checkpoint: Checkpoint) -> Entry:
+    text = "\n".join(checkpoint.lines()) or "a checkpoint with no task"
+    return Entry(TOPIC, text, max(checkpoint.date, 0), origin=FROM_CHECKPOINT)

@@ -1,0 +1,66 @@
+"""`topics action=stale`: the entries whose code has changed or gone."""
+
+from helix.agent.tools.arguments import TopicsArguments
+from helix.agent.tools.reply import Reply, listing
+from helix.code.following import CODE_CHANGED, CODE_GONE, Trail
+from helix.code.git import GitTimeoutError
+from helix.code.listing import read_listing
+from helix.code.tracking import has_code, stale_trails, track
+from helix.index.stores import Found, Stores, load
+from helix.retrieval import render
+from helix.retrieval.query import Query, allowed_rows
+from helix.store.log.entry import split_source
+from helix.text.formatting import clip, plural
+from helix.text.secrets import mask_secrets
+
+GIT_TIMEOUT_SECONDS = 3.0
+LEAST_LINES = 5
+MOST_LINES = 20
+ADVICE = "revise one that still holds, and supersede or delete one that does not"
+
+
+def stale(stores: Stores, arguments: TopicsArguments) -> Reply:
+    view = stores.view(arguments.scope)
+    root, notices = view.store.root(), []
+    if has_code(view, root):
+        # The agent asks just after its edits, and the worker may not have looked yet.
+        try:
+            track(view, root, git_timeout=GIT_TIMEOUT_SECONDS)
+        except (OSError, GitTimeoutError) as error:
+            notices.append(f"this is as the workers last saw it: {error}")
+    trails = stale_trails(view)
+    allowed = allowed_rows(view, Query(topic=arguments.topic))
+    rows = [row for row in view.rows_of(trails) if allowed[row]]
+    entries = [
+        found
+        for found in load(view, rows)
+        if found.place.stale and not stores.is_superseded(found.entry.id)
+    ]
+    if not entries:
+        return Reply("no stale entries", notices=notices)
+    entries.sort(key=lambda found: (bool(found.entry.origin), split_source(found.place.source)))
+    blocks = (
+        _with_code(stores, found, root, trails[found.entry.id])
+        if arguments.refresh
+        else render.line(stores, found, found.place.source)
+        for found in entries
+    )
+    shown = listing(blocks, len(entries), "give a topic")
+    return Reply(
+        f"{plural(len(entries), 'stale entry')}; {ADVICE}\n{shown}", entries, notices=notices
+    )
+
+
+def _with_code(stores: Stores, found: Found, root: str, trail: Trail) -> str:
+    block = f"{render.header(stores, found)}\n{render.body(found.entry, MOST_LINES)}"
+    code = read_listing(root, trail.file)
+    if code is None or trail.stale not in (CODE_CHANGED, CODE_GONE):
+        return block
+    first = trail.line or split_source(found.entry.source)[1]
+    first = max(1, min(first, len(code.lines) - 1))
+    count = min(MOST_LINES, max(LEAST_LINES, trail.last_line - first + 1))
+    text = b"\n".join(code.lines[first - 1 : first - 1 + count]).decode(errors="replace")
+    lines = enumerate(mask_secrets(text.rstrip())[0].split("\n"), first)
+    title = "the code now" if trail.stale == CODE_CHANGED else "in its place"
+    numbered = (f"  {number:>5} | {clip(line.rstrip())}" for number, line in lines)
+    return "\n".join((block, f"  {title}:", *numbered))

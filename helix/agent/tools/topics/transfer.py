@@ -1,0 +1,35 @@
+"""`topics action=export` and `action=import`."""
+
+from helix.agent.tools.arguments import TopicsArguments
+from helix.agent.tools.reply import BODY_CHARACTERS, Reply
+from helix.errors import HelixError
+from helix.index.memory import Memory
+from helix.ingest.exporting import exported_topics
+from helix.ingest.formats import export as export_format
+from helix.ingest.importing import import_sources
+from helix.ingest.source import Source
+from helix.text.formatting import plural
+from helix.text.names import topic_name
+
+
+def export(memory: Memory, arguments: TopicsArguments) -> Reply:
+    topics = exported_topics(memory, arguments.scope, topic_name(arguments.topic))
+    text = export_format.write(topics, memory.now())
+    if len(text) > BODY_CHARACTERS:
+        # Part of an export would pass for a backup.
+        entries = plural(sum(map(len, topics.values())), "entry")
+        return Reply(
+            f"the export has {entries} in {len(text):,} characters, too many for a reply; "
+            "run `helix export > notes.json`, or name a topic"
+        )
+    return Reply(text)
+
+
+def import_json(memory: Memory, arguments: TopicsArguments) -> Reply:
+    if not arguments.json.strip():
+        raise HelixError('"json" is empty; give an export, or run `helix import PATH` for a file')
+    source = Source.of_text("json", arguments.json, memory.now())
+    report = import_sources(memory, memory.view(arguments.scope), [source])
+    if report.problems and not (report.added or report.known or report.changed_here):
+        raise HelixError(f"nothing could be imported: {report.problems[0]}")
+    return Reply(report.summary(), data={"imported": report.added}, notices=report.warnings())

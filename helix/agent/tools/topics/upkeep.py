@@ -1,0 +1,92 @@
+"""The `topics` actions that tidy: compact and reindex."""
+
+from helix.agent.tools.arguments import TopicsArguments
+from helix.agent.tools.reply import Reply, listing
+from helix.agent.tools.targets import named_topic
+from helix.agent.tools.topics.stats import size_text
+from helix.index.memory import Memory
+from helix.index.stores import Found
+from helix.retrieval import render
+from helix.retrieval.query import Query, allowed_rows
+from helix.text.formatting import plural
+from helix.writing.change import changing_all
+from helix.writing.compaction import compact_log
+from helix.writing.copies import find_copies, merge_copies
+from helix.writing.links import pin_positions
+
+NAMED_COPIES = 5
+
+
+def compact(memory: Memory, arguments: TopicsArguments) -> Reply:
+    if arguments.apply:
+        reply = _merge(memory, arguments)
+    else:
+        reply = Reply("") if arguments.log else _report(memory, _copies(memory, arguments))
+    if arguments.log:
+        _compact_logs(memory, arguments.scope, reply)
+    return reply
+
+
+def reindex(memory: Memory, arguments: TopicsArguments) -> Reply:
+    views = [view for view in memory.views_in(arguments.scope) if view.log.size]
+    for view in views:
+        view.rescan()
+        view.publish()
+    count = sum(view.arrays.count for view in views)
+    return Reply(f"indexed {plural(count, 'entry')}", data={"count": count})
+
+
+def _copies(memory: Memory, arguments: TopicsArguments) -> list[list[Found]]:
+    views = memory.views_in(arguments.scope)
+    among = {view: allowed_rows(view, Query(topic=arguments.topic)) for view in views}
+    if arguments.topic and not any(rows.any() for rows in among.values()):
+        named_topic(memory, arguments.topic, arguments.scope)  # refuses, with the nearest names
+    return [group for view, rows in among.items() for group in find_copies(memory, view, rows)]
+
+
+def _report(memory: Memory, groups: list[list[Found]]) -> Reply:
+    def line(group: list[Found]) -> str:
+        ids = " ".join(f"#{copy.entry.id}" for copy in group[1:][:NAMED_COPIES])
+        return render.line(memory, group[0], f"{len(group):,} times; also {ids}")
+
+    count = sum(len(group) - 1 for group in groups)
+    heading = f"{plural(count, 'exact duplicate')}{'; apply merges them' if count else ''}"
+    body = listing(map(line, groups), len(groups), "give a topic")
+    text = "\n".join(filter(None, (heading, body, "insights lists entries that are only alike")))
+    return Reply(text, data={"copies": [[each.entry.id for each in group] for group in groups]})
+
+
+def _merge(memory: Memory, arguments: TopicsArguments) -> Reply:
+    _copies(memory, arguments)  # a wrong topic is refused before anything is written
+    views = [view for view in memory.views if view.size]
+    with changing_all(memory, views) as changes:
+        for change in changes:
+            pin_positions(change)
+    with changing_all(memory, views) as changes:
+        groups = _copies(memory, arguments)
+        merge_copies(changes, groups)
+    count = sum(len(group) - 1 for group in groups)
+    notices = [notice for change in changes for notice in change.notices()]
+    return Reply(
+        f"merged {plural(count, 'exact duplicate')}", data={"merged": count}, notices=notices
+    )
+
+
+def _compact_logs(memory: Memory, scope: str | None, reply: Reply) -> None:
+    lines, reply.data["compacted"] = [reply.text], []
+    views = [view for view in memory.views_in(scope) if view.log.size]
+    with changing_all(memory, views):
+        pass  # a busy store is refused now, and not after the other has been rewritten
+    for view in views:
+        done = compact_log(memory, view)
+        reply.data["compacted"].append(done)
+        lines.append(
+            f"compacted the {done.scope} log: {plural(done.entries, 'entry')}, "
+            f"{size_text(done.bytes_before)} → {size_text(done.bytes_after)}"
+        )
+        if done.damaged:
+            reply.notices.append(
+                f"warning: the log had {plural(done.damaged, 'damaged record')}; "
+                "those that no snapshot held are gone"
+            )
+    reply.text = "\n".join(filter(None, lines)) or "there is no log to compact yet"

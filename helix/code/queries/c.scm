@@ -1,0 +1,11 @@
+(preproc_def name: (_) @name)
+(preproc_function_def name: (_) @name)
+(struct_specifier name: (type_identifier) @name body: (_))
+(union_specifier name: (type_identifier) @name body: (_))
+(enum_specifier name: (type_identifier) @name body: (_))
+(type_definition declarator: (type_identifier) @name)
+(pointer_declarator declarator: (type_identifier) @name)
+(function_declarator declarator: (type_identifier) @name)
+(function_definition declarator: (function_declarator declarator: (identifier) @name))
+; A prototype, unless it is indented: in a function, `Foo local(x);` reads as one too.
+(function_declarator declarator: (identifier) @unindented)

@@ -1,0 +1,7 @@
+(function_declaration name: (_) @name)
+(method_declaration name: (_) @name)
+(type_spec name: (_) @name)
+(type_alias name: (_) @name)
+(source_file (const_declaration (const_spec name: (identifier) @name)))
+(source_file (var_declaration (var_spec name: (identifier) @name)))
+(source_file (var_declaration (var_spec_list (var_spec name: (identifier) @name))))

@@ -1,0 +1,6 @@
+(class_declaration name: (_) @name)
+(interface_declaration name: (_) @name)
+(enum_declaration name: (_) @name)
+(record_declaration name: (_) @name)
+(method_declaration name: (_) @name)
+(field_declaration declarator: (variable_declarator name: (identifier) @constant))

@@ -1,0 +1,5 @@
+(class_declaration name: (_) @name)
+(object_declaration name: (_) @name)
+(function_declaration name: (_) @name)
+(type_alias type: (identifier) @name)
+(property_declaration (variable_declaration (identifier) @variable))

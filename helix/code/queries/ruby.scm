@@ -1,0 +1,7 @@
+(method name: (_) @name)
+(singleton_method name: (_) @name)
+(class name: (constant) @name)
+(class name: (scope_resolution name: (_) @name))
+(module name: (constant) @name)
+(module name: (scope_resolution name: (_) @name))
+(assignment left: (constant) @constant)

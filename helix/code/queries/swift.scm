@@ -1,0 +1,7 @@
+(class_declaration name: (type_identifier) @name)
+(class_declaration name: (user_type (type_identifier) @name))
+(protocol_declaration name: (type_identifier) @name)
+(typealias_declaration name: (type_identifier) @name)
+(function_declaration name: (simple_identifier) @name)
+(protocol_function_declaration name: (simple_identifier) @name)
+(property_declaration name: (pattern bound_identifier: (_) @variable))

@@ -1,0 +1,75 @@
+"""Turn text into unit vectors, with a sentence model on onnxruntime."""
+
+import hashlib
+import os
+
+import numpy as np
+from numpy.typing import NDArray
+
+from helix.errors import HelixError
+from helix.index.embedding.download import ModelFiles
+from helix.index.embedding.session import open_session
+
+Vectors = NDArray[np.float32]
+
+WINDOW_TOKENS = 254  # the model was trained on 256, with its two markers
+OVERLAP_TOKENS = 48
+QUERY_CHARACTERS = 2_000
+
+
+class Embedder:
+    """A loaded model. Vectors compare only if its `identity`, a hash of its files, is the same."""
+
+    def __init__(self, files: ModelFiles, provider: str = "cpu", threads: int = 1) -> None:
+        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+        from tokenizers import Tokenizer
+
+        self.identity = _identity(files)
+        try:
+            self._session = open_session(files.weights, self.identity, provider, threads)
+            self._tokenizer = Tokenizer.from_file(files.tokenizer)
+            self._tokenizer.no_padding()
+            self._tokenizer.no_truncation()
+            self._inputs = {found.name for found in self._session.get_inputs()}
+            self.dimensions = len(self.embed_query("any text"))
+        except HelixError:
+            raise
+        except Exception as error:  # both libraries raise plain exceptions from native code
+            cause = str(error).partition("\n")[0][:160]
+            raise HelixError(f"the model {files.weights} cannot be loaded: {cause}") from error
+
+    def embed_query(self, text: str) -> Vectors:
+        first, *tokens, last = self._tokens(text[:QUERY_CHARACTERS])
+        return self._embed([first, *tokens[:WINDOW_TOKENS], last])
+
+    def embed_passages(self, text: str) -> Vectors:
+        """One row for each overlapping passage, so that the end of a long text counts too."""
+        first, *tokens, last = self._tokens(text)
+        starts = range(0, max(1, len(tokens) - OVERLAP_TOKENS), WINDOW_TOKENS - OVERLAP_TOKENS)
+        windows = (tokens[start : start + WINDOW_TOKENS] for start in starts)
+        return np.stack([self._embed([first, *window, last]) for window in windows])
+
+    def _tokens(self, text: str) -> list[int]:
+        # Half a surrogate pair, as JSON can carry, is no string to the tokenizer.
+        return list(self._tokenizer.encode(text.encode("utf-8", "replace").decode()).ids)
+
+    def _embed(self, tokens: list[int]) -> Vectors:
+        # One text at a time: a quantized model's vectors vary with what shares their batch.
+        ids = np.array([tokens], np.int64)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        states = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
+        vector: Vectors = states[0].sum(axis=0, dtype=np.float32)
+        vector /= np.linalg.norm(vector) or 1
+        return vector
+
+
+def _identity(files: ModelFiles) -> int:
+    digests = b""
+    for path in files:
+        with open(path, "rb") as file:
+            digests += hashlib.file_digest(file, "sha256").digest()
+    return int.from_bytes(hashlib.sha256(digests).digest()[:8], "little")

@@ -1,0 +1,90 @@
+"""Look entries up across the stores that a project reads: its own, and the global one."""
+
+from collections.abc import Callable, Iterable
+from typing import Self
+
+from msgspec import Struct
+
+from helix.clock import Minutes
+from helix.index import keys
+from helix.index.derived import Place
+from helix.index.view import View
+from helix.store.home import GLOBAL
+from helix.store.log.entry import FROM_COMMIT, FROM_FILE, Entry
+
+
+class Found(Struct, eq=False):
+    """An entry, with the store and the row that it was read from."""
+
+    view: View
+    row: int
+    entry: Entry
+
+    @property
+    def place(self) -> Place:
+        return self.view.derived.place(self.entry)
+
+    @property
+    def derived_tags(self) -> list[str]:
+        return self.view.derived.tags(self.entry)
+
+    @property
+    def is_fed(self) -> bool:
+        return self.entry.kind in (FROM_FILE, FROM_COMMIT)
+
+    @property
+    def position(self) -> int:
+        """Its index in its topic."""
+        arrays = self.view.arrays
+        rows = arrays.postings(self.view.cell("topic", self.row))[0]
+        return int((arrays["order"][rows] < self.view.cell("order", self.row)).sum())
+
+
+def load(view: View, rows: Iterable[int]) -> list[Found]:
+    """Read these rows from the log, leaving out any that are damaged."""
+    return [Found(view, row, entry) for row in rows if (entry := view.entry(row))]
+
+
+class Stores:
+    """The views of those stores, the project's first, and the clock that ages their entries."""
+
+    def __init__(self, views: list[View], now: Callable[[], Minutes]) -> None:
+        self.views = views
+        self.now = now
+
+    def refresh(self) -> Self:
+        for view in self.views:
+            view.refresh()
+        return self
+
+    def view(self, scope: str | None = None) -> View:
+        """The store that a write with this scope goes to."""
+        return self.views[-1] if scope == GLOBAL else self.views[0]
+
+    def views_in(self, scope: str | None) -> list[View]:
+        """The stores that a read with this scope covers."""
+        return self.views if scope in (None, "all") else [self.view(scope)]
+
+    def find(self, entry_id: str, scope: str | None = None) -> Found | None:
+        entry_id = entry_id.removeprefix("#")
+        for view in self.views_in(scope):
+            if (row := view.row_of(entry_id)) is not None and (entry := view.entry(row)):
+                return Found(view, row, entry)
+        return None
+
+    def labelled(self, label: str) -> list[Found]:
+        return [found for view in self.views for found in load(view, view.labelled(label))]
+
+    def is_superseded(self, entry_id: str) -> bool:
+        """From the index alone, without reading the successor."""
+        return any(view.is_superseded(entry_id) for view in self.views)
+
+    def successor(self, entry_id: str) -> Found | None:
+        """The latest live entry that supersedes this one."""
+        key = keys.key_of(keys.SUPERSEDES + entry_id)
+        latest = None
+        for view in self.views:
+            for found in load(view, rows) if (rows := view.rows(key)) else ():
+                if latest is None or found.entry.date >= latest.entry.date:
+                    latest = found
+        return latest

@@ -1,0 +1,99 @@
+"""Turn the commits that explain something into notes on the files that they touched."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from helix.errors import HelixError
+from helix.index import keys
+from helix.index.memory import Memory
+from helix.ingest.bulk import Advance, add_in_chunks, id_for, unwatched
+from helix.ingest.feed import kinds
+from helix.ingest.feed.history import Commit, History
+from helix.ingest.feed.messages import People, explanation, gives_reason
+from helix.ingest.feed.subjects import Checkout
+from helix.store import files
+from helix.store.layout import FED_COMMIT
+from helix.store.log.entry import FROM_COMMIT, Entry
+from helix.text.formatting import plural
+from helix.writing.change import Change
+
+COMMITS_PER_CALL = 500
+NAMED_FILES = 4
+_BOT = re.compile(r"\[bot\]|\bbot$|^(dependabot|renovate)", re.IGNORECASE)
+
+
+class FedCommits(Struct):
+    commits: int = 0
+    added: int = 0
+    problems: list[str] = []
+    notices: list[str] = []
+
+    def summary(self) -> str:
+        return f"read {plural(self.commits, 'new commit')}: {plural(self.added, 'entry')} added"
+
+
+def feed_commits(memory: Memory, advance: Advance = unwatched) -> FedCommits:
+    view = memory.view()
+    cursor = view.store.file(FED_COMMIT)  # the commit that was checked out at the last feed
+    after = files.read_or_empty(cursor).decode(errors="replace").strip()
+    if not (after.isalnum() and view.listed(keys.TOPIC)):
+        after = ""  # the cursor is damaged, or has outlived the log
+    history = History(memory.project.root, after)
+    commits = list(history.commits())
+    report = FedCommits(len(commits))
+    if not commits:
+        return report
+
+    draft = Change(memory, view)  # never committed: it screens, so that no lock is held for that
+    entries: dict[str, Entry] = {}  # by text: a cherry-pick or a rebase repeats a message
+    for entry in _notes(memory, history, commits, advance):
+        try:
+            if not draft.copies(screened := draft.screened(entry)):
+                entries.setdefault(screened.text, screened)
+        except HelixError as error:
+            report.problems.append(f"{entry.origin}: {error}")
+    written, notices = add_in_chunks(memory, view, list(entries.values()), unwatched)
+    report.added, report.notices = len(written), draft.notices() + notices
+    if not history.is_shallow():  # a shallow clone may yet gain older commits
+        files.replace(cursor, [history.head.encode()])
+    return report
+
+
+def _notes(
+    memory: Memory, history: History, commits: list[Commit], advance: Advance
+) -> Iterator[Entry]:
+    people = People(history.authors())
+    explained = [
+        (commit, text)
+        for commit in commits
+        if not _BOT.search(commit.author)
+        and not memory.view().history(id_for(FROM_COMMIT, commit.hash))
+        and (text := explanation(commit.message, people))
+    ]
+    advance(0, len(explained))
+    checkout = Checkout(memory.project.root, history.renames())
+    for start in range(0, len(explained), COMMITS_PER_CALL):
+        batch = explained[start : start + COMMITS_PER_CALL]
+        changes = history.changes([commit.hash for commit, _ in batch])
+        for commit, text in batch:
+            paths = checkout.subjects(changes[commit.hash], text)
+            # What a test checks can be read in it. Only why it is written so is worth a note.
+            if paths and (gives_reason(text) or not kinds.is_test(paths[0])):
+                yield _entry(commit, text, paths, memory)
+        advance(start + len(batch), len(explained))
+
+
+def _entry(commit: Commit, text: str, paths: list[str], memory: Memory) -> Entry:
+    main, *others = paths
+    if others:
+        text += f"\nAlso changed: {', '.join(others[:NAMED_FILES])}"
+    return Entry(
+        topic=kinds.topic_of(main),
+        text=text,
+        date=min(commit.date, memory.now()),
+        id=id_for(FROM_COMMIT, commit.hash),
+        source=main,
+        origin=f"{FROM_COMMIT}:{commit.hash}",
+    )

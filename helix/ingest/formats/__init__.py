@@ -1,0 +1,56 @@
+"""The formats that `helix import` reads. A new one is a file here, and a row in `FORMATS`."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from helix.errors import HelixError
+from helix.ingest.formats import (
+    basic_memory,
+    claude_code,
+    claude_mem,
+    export,
+    json_lines,
+    log,
+    markdown_export,
+    memory_server,
+    memory_service,
+)
+from helix.ingest.json_records import json_records
+from helix.ingest.source import Reading, Source
+
+
+class Format(Struct, frozen=True):
+    name: str
+    recognises: Callable[[Source], bool]
+    read: Callable[[Source], Reading]
+
+
+# The first that recognises a file reads it. Binary formats lead, as the others ask for text.
+FORMATS = (
+    Format("Helix log", log.recognises, log.read),
+    Format("claude-mem", claude_mem.recognises, claude_mem.read),
+    Format("Helix Markdown export", markdown_export.recognises, markdown_export.read),
+    Format("Claude Code memory", claude_code.recognises, claude_code.read),
+    Format("basic-memory", basic_memory.recognises, basic_memory.read),
+    Format("Helix export", export.recognises, export.read),
+    Format("MCP memory server", memory_server.recognises, memory_server.read),
+    Format("JSON Lines", json_lines.recognises, json_lines.read),
+    Format("mcp-memory-service", memory_service.recognises, memory_service.read),
+)
+
+
+def format_of(source: Source) -> Format:
+    for known in FORMATS:
+        if known.recognises(source):
+            return known
+    first = next(json_records(source.text), None)
+    if first is None:
+        raise HelixError(f"{source.path} is empty")
+    if source.text.lstrip().startswith(("{", "[")) or ".json" in source.path.lower():
+        cause = first.error or 'no record has a "text" field'
+        raise HelixError(f"{source.path}:{first.line}: {cause}")
+    raise HelixError(
+        f"{source.path} is in no format that `helix import --help` lists; "
+        "for documents and code, use `helix feed`"
+    )

@@ -1,0 +1,53 @@
+"""Claude Code's own memory: `MEMORY.md`, which is an index or holds notes, and files beside it."""
+
+import os
+import re
+
+from helix.ingest.feed.documents import split_markdown
+from helix.ingest.fields import Fields
+from helix.ingest.formats.basic_memory import wiki_links
+from helix.ingest.source import Note, Reading, Source
+from helix.store.log.entry import Entry
+
+INDEX = "MEMORY.md"
+TOPIC = "memory"
+_POINTER = re.compile(r"^[ \t]*[-*] +\[[^\]\n]*\]\(([^()\n]+\.md)\).*$", re.MULTILINE)
+
+
+def recognises(source: Source) -> bool:
+    if not source.is_markdown or source.front_matter.has("permalink"):
+        return False
+    index = os.path.join(os.path.dirname(source.path), INDEX)
+    return source.front_matter.has("name", "description") or os.path.isfile(index)
+
+
+def read(source: Source) -> Reading:
+    return _fact(source) if source.front_matter.has("description") else _sections(source)
+
+
+def _fact(source: Source) -> Reading:
+    """A file with front matter holds one fact, whose type is at the top or under `metadata`."""
+    matter, body = source.front_matter, source.body.strip()
+    kind = matter.text("type") or Fields(matter.value("metadata") or {}).text("type")
+    description = matter.text("description").strip()
+    entry = Entry(
+        topic=f"{TOPIC}/{kind}",
+        text=body if description in body else f"{description}\n{body}",
+        date=source.written,
+        tags=(*matter.words("tags"), kind),
+    )
+    yield Note(entry, f"{source.path}:1", (source.stem, matter.text("name")), wiki_links(body))
+
+
+def _sections(source: Source) -> Reading:
+    def unless_pointer(match: re.Match[str]) -> str:
+        is_there = os.path.isfile(os.path.join(os.path.dirname(source.path), match[1]))
+        return "" if is_there else match[0]
+
+    is_index = os.path.basename(source.path) == INDEX
+    topic = TOPIC if is_index else f"{TOPIC}/{source.stem}"
+    for piece in split_markdown(
+        _POINTER.sub(unless_pointer, source.body) if is_index else source.body
+    ):
+        entry = Entry(topic, piece.text, source.written, tags=source.front_matter.words("tags"))
+        yield Note(entry, f"{source.path}:{piece.line}", (source.stem,), wiki_links(piece.text))

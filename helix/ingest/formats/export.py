@@ -1,0 +1,75 @@
+"""The JSON export, ours and the original's: `{"topic": [{"ts": minutes, "body": "…"}]}`."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+
+from helix import clock
+from helix.clock import Minutes
+from helix.errors import HelixError
+from helix.index.stores import Found
+from helix.ingest.fields import Fields
+from helix.ingest.json_records import json_records
+from helix.ingest.source import Note, Reading, Source
+from helix.retrieval.spiral.levels import level_of
+from helix.store.log.entry import format_body, is_id, parse_body
+from helix.store.log.records import WALL_CLOCK_TIMES
+
+
+def write(topics: dict[str, list[Found]], now: Minutes) -> str:
+    """An entry on each line, so that two exports can be compared with diff."""
+    lists = (
+        f"\n  {_json(topic)}: [\n" + ",\n".join(f"    {_record(f, now)}" for f in found) + "\n  ]"
+        for topic, found in topics.items()
+    )
+    return "{" + ",".join(lists) + "\n}"
+
+
+def recognises(source: Source) -> bool:
+    is_empty = bool(source.text.strip()) and not next(json_records(source.text), None)
+    return is_empty or source.has_records_with("ts", "body")
+
+
+def read(source: Source) -> Reading:
+    positions: Counter[str] = Counter()
+
+    def note(record: Fields, place: str, topic: str) -> Iterator[Note]:
+        position = f"{topic}:{positions[topic]}"
+        positions[topic] += 1  # a bad record counts too, or later links would miss by one
+        entry = parse_body(topic, record.text("body"), _date(record, source.now))
+        if not entry.id and is_id(given := record.text("id").removeprefix("#")):
+            entry = entry.changed(id=given)
+        yield Note(entry, place, names=(position,))
+
+    return source.read_records(note)
+
+
+def _record(found: Found, now: Minutes) -> str:
+    entry = found.entry
+    usage = found.view.derived.usage(entry.id)
+    return _json(
+        {
+            "ts": entry.date + clock.EPOCH,
+            "body": format_body(entry),
+            "id": entry.id,
+            "level": level_of(found, now),
+            "uses": usage.uses if usage else 0,
+        }
+    )
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _date(record: Fields, now: Minutes) -> Minutes:
+    written = record.text("ts").strip().removesuffix(".0")
+    if not written:
+        raise HelixError('"ts" is missing; give the minutes since 1970')
+    if not (written.removeprefix("-").isdecimal() and len(written) <= 9):
+        return record.date("ts", default=now)
+    minutes = int(written)
+    if record.has("id"):
+        return minutes - clock.EPOCH
+    # The original exports a time as its log has it, and that log may have been written by us.
+    return clock.from_wall_clock(minutes) if minutes >= WALL_CLOCK_TIMES else minutes

@@ -1,0 +1,31 @@
+"""JSON Lines: an object on each line, with `text` and any other argument of `store`."""
+
+from collections.abc import Iterator
+
+from helix.ingest.fields import Fields
+from helix.ingest.source import Note, Reading, Source
+from helix.store.log.entry import Entry
+
+
+def recognises(source: Source) -> bool:
+    return source.has_records_with("text")
+
+
+def read(source: Source) -> Reading:
+    def note(record: Fields, place: str, _group: str) -> Iterator[Note]:
+        entry = Entry(
+            topic=record.text("topic"),
+            text=record.text("text"),
+            date=record.date("date", "created_at", "created", "timestamp", default=source.now),
+            tags=record.words("tags", "tag"),
+            source=record.text("source"),
+            confidence=record.confidence(),
+            links=record.words("links"),
+            supersedes=record.words("supersedes"),
+        )
+        # A script's own ids mean nothing outside its file, so they serve only as names for links.
+        name = record.value("id")
+        names = (str(name),) if isinstance(name, str | int) else ()
+        yield Note(entry, place, names, links_into_store=True)
+
+    return source.read_records(note)

@@ -1,0 +1,99 @@
+"""The Markdown export: a file for each topic, which people can read and edit, and import again."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+
+from helix import clock
+from helix.errors import HelixError
+from helix.index.stores import Found
+from helix.ingest.bulk import id_for
+from helix.ingest.fields import Fields
+from helix.ingest.source import Note, Problem, Reading, Source
+from helix.store import files
+from helix.store.log.entry import Entry
+from helix.text.names import topic_name
+
+MARK = "helix-topic"
+LONGEST_NAME_BYTES = 200
+_FIELDS = ("tags", "source", "confidence", "links", "supersedes", "modified", "origin", "anchor")
+_HEADING = re.compile(r"^## +#([0-9a-z]{8})\b[ \t·]*(.*)\n?", re.MULTILINE)
+_FIELD = re.compile(rf"[-*] +({'|'.join(_FIELDS)}): *(.*)\n?", re.IGNORECASE)
+# What would pose as an entry's heading or not survive as text is written as a character reference.
+_UNSAFE = re.compile(r"^#(?=# +#[0-9a-z]{8})|&(?=#\d\d?;)|[\0-\x08\x0b-\x1f]", re.MULTILINE)
+_REFERENCE = re.compile(r"&#(\d\d?);")
+
+
+def write(topics: dict[str, list[Found]], folder: str, now: clock.Minutes) -> None:
+    pages = {os.path.join(folder, _file_name(topic)): topic for topic in topics}
+    for path in pages:
+        if os.path.exists(path) and not recognises(Source(path, now)):
+            raise HelixError(f"{path} is in the way and is not an export; choose an empty folder")
+    files.make_folder(folder)
+    for path, topic in pages.items():
+        head = f"---\n{MARK}: {json.dumps(topic, ensure_ascii=False)}\n---\n\n# {topic}\n"
+        sections = (_section(found.entry) for found in topics[topic])
+        files.replace(path, ["\n".join((head, *sections)).encode()])
+
+
+def recognises(source: Source) -> bool:
+    return source.is_markdown and source.front_matter.has(MARK)
+
+
+def read(source: Source) -> Reading:
+    topic, body = source.front_matter.text(MARK), source.body
+    preface, *parts = _HEADING.split(body)
+    if text := re.sub(r"\A\s*# .*", "", preface).strip():
+        yield Note(Entry(topic, text, source.saved), f"{source.path}:1")
+    line = preface.count("\n") + 1
+    for entry_id, date, section in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        place = f"{source.path}:{line}"
+        line += section.count("\n") + 1
+        try:
+            yield Note(_entry(topic, entry_id, date, section, source), place)
+        except HelixError as error:
+            yield Problem(place, str(error))
+
+
+def _file_name(topic: str) -> str:
+    name = topic_name(topic)
+    if name != topic or len(name.encode()) > LONGEST_NAME_BYTES:
+        name = f"{name[:40].rstrip('/')}-{id_for(topic)}"
+    return os.fsdecode(f"{name}.md".encode())  # as UTF-8, for the locale may lack its letters
+
+
+def _section(entry: Entry) -> str:
+    heading = f"## #{entry.id} · {clock.stamp(entry.date)}"
+    text = _UNSAFE.sub(lambda match: f"&#{ord(match[0])};", entry.text)
+    if _FIELD.match(text):
+        text = f"&#{ord(text[0])};{text[1:]}"
+    return "\n\n".join(filter(None, (heading, "\n".join(_field_lines(entry)), text))) + "\n"
+
+
+def _field_lines(entry: Entry) -> Iterator[str]:
+    for name in _FIELDS:
+        value = getattr(entry, name)
+        if value not in ("", (), 1):
+            yield f"- {name}: {', '.join(value) if isinstance(value, tuple) else value}"
+
+
+def _entry(topic: str, entry_id: str, date: str, section: str, source: Source) -> Entry:
+    given = {"date": date}
+    while match := _FIELD.match(section := section.lstrip("\n")):
+        given[match[1]], section = match[2].strip(), section[match.end() :]
+    fields = Fields(given)
+    return Entry(
+        topic=topic,
+        text=_REFERENCE.sub(lambda match: chr(int(match[1])), section),
+        date=fields.date("date", default=source.saved),
+        id=entry_id,
+        tags=fields.words("tags"),
+        source=fields.text("source"),
+        confidence=fields.confidence(),
+        links=fields.words("links"),
+        supersedes=fields.words("supersedes"),
+        origin=fields.text("origin"),
+        anchor=fields.text("anchor"),
+        modified=fields.text("modified"),
+    )

@@ -1,0 +1,24 @@
+"""The JSON export of mcp-memory-service: a list of `memories`, each with its `content`."""
+
+from collections.abc import Iterator
+
+from helix.ingest.fields import Fields
+from helix.ingest.source import Note, Reading, Source
+from helix.store.log.entry import Entry
+
+
+def recognises(source: Source) -> bool:
+    return source.has_records_with("content")
+
+
+def read(source: Source) -> Reading:
+    def note(record: Fields, place: str, _group: str) -> Iterator[Note]:
+        entry = Entry(
+            topic=record.text("memory_type", "topic"),
+            text=record.text("content"),
+            date=record.date("created_at", "created_at_iso", "date", default=source.now),
+            tags=record.words("tags"),
+        )
+        yield Note(entry, place)
+
+    return source.read_records(note)

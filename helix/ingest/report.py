@@ -1,0 +1,32 @@
+"""What an import did, in numbers and in words."""
+
+from msgspec import Struct
+
+from helix.ingest.bulk import skipped
+from helix.text.formatting import plural
+
+
+class Imported(Struct):
+    dry_run: bool
+    formats: list[str] = []
+    added: int = 0
+    known: int = 0
+    changed_here: int = 0  # edited or deleted in this store, whose version stands
+    topics: dict[str, int] = {}  # of the added entries
+    problems: list[str] = []
+    notices: list[str] = []
+
+    def summary(self) -> str:
+        verb = "would import" if self.dry_run else "imported"
+        parts = [f"{verb} {plural(self.added, 'entry')}"]
+        if self.added:
+            parts[0] += f" in {plural(len(self.topics), 'topic')} ({', '.join(self.formats)})"
+        counts = {
+            "already stored": self.known,
+            "edited or deleted here, and left so": self.changed_here,
+            "skipped": len(self.problems),
+        }
+        return "; ".join(parts + [f"{count:,} {what}" for what, count in counts.items() if count])
+
+    def warnings(self) -> list[str]:
+        return skipped(self.problems) + self.notices

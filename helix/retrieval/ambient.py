@@ -1,0 +1,243 @@
+"""The five layers of the ambient hook: the ways in which a note can bear on a file."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from helix.index import keys
+from helix.index.arrays import Rows
+from helix.index.derived import COUPLING
+from helix.index.stores import Found, Stores
+from helix.index.view import View
+from helix.limits import NOTE_CHARACTERS
+from helix.retrieval import mentions, selection
+from helix.retrieval.candidates import all_of
+from helix.retrieval.hits import Hit, Offer
+from helix.retrieval.scoring import AMBIENT, score
+from helix.store.log.entry import FROM_COMMIT, FROM_FILE
+from helix.text.tokenizer import identifier_parts
+
+FILE, SYMBOL, STEM, COUPLED = "file", "symbol", "stem", "coupled"
+
+HEADER_CHARACTERS = 40  # the least that a note costs beyond its text
+MOST_REJECTED = 100  # notes of one file that turn out to be copies, superseded, or moved away
+MOST_COMMITS_READ = 8
+MOST_HOLDERS_READ = 4
+MOST_SIFTED = 1_000
+MOST_COUPLED_FILES = 3
+MOST_COUPLING_NOTES = 8
+MOST_NAMED_PATHS = 8
+COUPLING_TAG = keys.TAG + "coupling"
+_COUPLING_PHRASES = (
+    *("coupled", "in sync", "in step", "together", "must match", "mirror"),
+    *("also update", "also change", "also edit", "regenerate"),
+)
+_NEVER = keys.FIX | keys.WEB  # remembered fixes come with their error, and web pages with a search
+_NOT_NOTES = _NEVER | keys.FED
+_COMMITS = keys.key_of(keys.KIND + FROM_COMMIT)
+_FED = (_COMMITS, keys.key_of(keys.KIND + FROM_FILE))
+_AROUND_PATHS = "`'\"()[]<>,;:.!?*"
+
+
+def on_file(stores: Stores, path: str, room: int) -> tuple[list[Found], int]:
+    """The best notes whose source is this file now, and how many more there are.
+
+    Fed entries are not among them. Each store is read only until its notes would take about
+    `room` characters.
+    """
+    found: dict[str, Hit] = {}  # by text
+    total = 0
+    for view in stores.views:
+        rows, left, rejected = _of_kind(view, view.rows_on(path), _NOT_NOTES), room, 0
+        for hit in _ranked(stores, view, rows):
+            entry = hit.entry
+            if entry.text in found or hit.place.file != path or stores.is_superseded(entry.id):
+                rejected += 1
+            else:
+                found[entry.text] = hit
+                left -= HEADER_CHARACTERS + min(len(entry.text), NOTE_CHARACTERS)
+            if left <= 0 or rejected == MOST_REJECTED:
+                break
+        total += len(rows) - rejected
+    ranked = sorted(found.values(), key=lambda hit: -hit.score)
+    return list(ranked), total - len(found)
+
+
+def commit_rows(view: View, path: str) -> set[int]:
+    """The fed commits whose main file this is."""
+    rows = view.rows_on(path) if view.frequency(_COMMITS) else []
+    return {*rows}.intersection(view.rows(_COMMITS)) if rows else set()
+
+
+def latest_commits(stores: Stores, rows: set[int], path: str) -> Iterator[Offer]:
+    commits = islice(_ranked(stores, stores.view(), np.array(sorted(rows))), MOST_COMMITS_READ)
+    return (Offer(hit, FILE, f"on {path}") for hit in commits if hit.place.file == path)
+
+
+def naming_code(stores: Stores, rows: set[int], path: str, symbols: list[str]) -> Iterator[Offer]:
+    """The commits that name one of the symbols, first those that do so in their subjects."""
+    named = mentions.keyed(symbols)
+    holding = {row for key in named.values() for row in stores.view().rows(key)}
+    commits = [offer.found for offer in latest_commits(stores, rows & holding, path)]
+    for part in (_first_line, _message):
+        for found in commits:
+            text = part(found)
+            for name in named:
+                if name in text and mentions.mentions_symbol(text, name):
+                    yield Offer(found, FILE, f"mentions {name}")
+                    break
+
+
+def on_symbols(
+    stores: Stores, symbols: list[str], layer: str, reason: str, *, fed: bool = False
+) -> Iterator[Offer]:
+    """Notes that name one of the symbols. `reason` has a place for the symbol.
+
+    With `fed`, they end with one fed entry that has it in its heading or subject.
+    """
+    last: list[Offer] = []
+    for name, key in mentions.keyed(symbols).items():
+        for found in _holders(stores, key, fed=fed and mentions.is_compound(name)):
+            text = _first_line(found) if found.is_fed else found.entry.text
+            if mentions.mentions_symbol(text, name):
+                offer = Offer(found, layer, reason.format(name))
+                if found.is_fed:
+                    last.append(offer)
+                else:
+                    yield offer
+    yield from last[:1]
+
+
+def on_stem(stores: Stores, path: str) -> Iterator[Offer]:
+    """Notes that name the file, but are not about another file of the same name."""
+    name = os.path.basename(path)
+    stem = stem_of(name)
+    if not mentions.is_distinctive(stem):
+        return
+    # A note that spells the stem as several words holds only the terms of its parts.
+    parts = identifier_parts(stem.replace("-", "_"))
+    for word in dict.fromkeys((stem, *parts[:3])):
+        for found in _holders(stores, mentions.term_key(word)):
+            namesake = os.path.basename(found.place.file) == name
+            if not namesake and mentions.mentions_stem(found.entry.text, stem):
+                yield Offer(found, STEM, f"mentions {stem}")
+
+
+def on_coupled(stores: Stores, path: str, own: list[Found]) -> Iterator[Offer]:
+    """Notes that tie this file to others, and the first note on each file tied to it."""
+    partners: dict[str, str] = {}
+    ties: set[str] = set()
+    for found in (*own, *_naming(stores, path)):
+        if _says_coupled(found) and not stores.is_superseded(found.entry.id):
+            ties.add(found.entry.id)
+            yield Offer(found, COUPLED, "ties this file to another")
+            for other in (found.place.file, *_named_files(stores, found, path)):
+                partners.setdefault(other, f"coupled to this file by #{found.entry.id}")
+    for other in stores.view().derived.table(COUPLING).get(path) or ():
+        partners.setdefault(other, "changes together with this file")
+    others = [other for other in partners if other not in ("", path)]
+    for other in others[:MOST_COUPLED_FILES]:
+        notes = on_file(stores, other, NOTE_CHARACTERS // 2)[0]
+        first = [found for found in notes if found.entry.id not in ties][:1]
+        yield from (Offer(found, COUPLED, partners[other]) for found in first)
+
+
+def best(stores: Stores, offers: Iterable[Offer], count: int, taken: set[str]) -> list[Offer]:
+    """The first few current offers whose ids are not `taken`. It adds theirs."""
+    chosen: list[Offer] = []
+    for offer in offers:
+        if offer.found.entry.id not in taken and not stores.is_superseded(offer.found.entry.id):
+            taken.add(offer.found.entry.id)
+            chosen.append(offer)
+            if len(chosen) == count:
+                break
+    return chosen
+
+
+def stem_of(name: str) -> str:
+    """`billing` for billing.py, test_billing.py and billing.spec.ts."""
+    return name.lstrip(".").partition(".")[0].removeprefix("test_").removesuffix("_test")
+
+
+def _ranked(stores: Stores, view: View, rows: Rows) -> Iterator[Hit]:
+    if len(rows):
+        ranking = score(all_of(view, rows), AMBIENT, stores.now())
+        yield from selection.read(ranking, selection.best(ranking.scores))
+
+
+def _of_kind(view: View, rows: list[int], unwanted_flags: int) -> Rows:
+    found = np.array(rows, np.intp)
+    return found[view.arrays["flags"].take(found) & unwanted_flags == 0] if rows else found
+
+
+def _holders(stores: Stores, key: int, *, fed: bool = False) -> Iterator[Found]:
+    """The best notes with a term, and with `fed` such entries too; none if the term is common."""
+    for view in stores.views:
+        count = view.size and view.frequency(key)
+        # A name that a project's documents use all over may still be in only one note of its own.
+        if 0 < count <= MOST_SIFTED and (
+            count <= mentions.MOST_MENTIONS or (not fed and any(map(view.frequency, _FED)))
+        ):
+            rows = _of_kind(view, view.rows(key), _NEVER if fed else _NOT_NOTES)
+            if len(rows) <= mentions.MOST_MENTIONS:
+                yield from islice(_ranked(stores, view, rows), MOST_HOLDERS_READ)
+
+
+def _first_line(found: Found) -> str:
+    return found.entry.text.partition("\n")[0]
+
+
+def _message(found: Found) -> str:
+    """A commit's text, without the list of its other files."""
+    return found.entry.text.partition("\nAlso changed: ")[0]
+
+
+def _naming(stores: Stores, path: str) -> Iterator[Found]:
+    """Notes on or naming the file. If its name is common, only those tagged `coupling` are read."""
+    key = mentions.term_key(os.path.basename(path).lstrip(".").partition(".")[0].split("-")[0])
+    candidates = list(_holders(stores, key))
+    for view in stores.views:
+        if tagged := view.labelled(COUPLING_TAG):
+            rows = _of_kind(view, sorted({*tagged}.intersection(view.rows(key))), _NOT_NOTES)
+            candidates += islice(_ranked(stores, view, rows), MOST_COUPLING_NOTES)
+    return (found for found in candidates if found.place.file == path or _names_file(found, path))
+
+
+def _names_file(found: Found, path: str) -> bool:
+    if os.path.basename(path) not in found.entry.text:
+        return False
+    return any(_ends_with(path, named) for named in _paths_in(found.entry.text))
+
+
+def _says_coupled(found: Found) -> bool:
+    if "coupling" in found.entry.tags:
+        return True
+    if found.entry.origin:  # a past checkpoint uses these phrases loosely
+        return False
+    text = found.entry.text[: mentions.SEARCHED_CHARACTERS].lower()
+    return any(phrase in text for phrase in _COUPLING_PHRASES)
+
+
+def _named_files(stores: Stores, found: Found, path: str) -> Iterator[str]:
+    """The files with notes that a note names, by their paths or the ends of them."""
+    for named in _paths_in(found.entry.text)[:MOST_NAMED_PATHS]:
+        if _ends_with(path, named):
+            continue
+        guesses = (named, os.path.join(os.path.dirname(path), named))
+        known = [g for g in guesses if any(view.rows_on(g) for view in stores.views)]
+        if not known:
+            key = mentions.term_key(stem_of(os.path.basename(named)))
+            files = (holder.place.file for holder in _holders(stores, key))
+            known = [file for file in files if _ends_with(file, named)]
+        yield from known[:1]
+
+
+def _paths_in(text: str) -> list[str]:
+    words = (word.strip(_AROUND_PATHS) for word in text[: mentions.SEARCHED_CHARACTERS].split())
+    return [word.partition(":")[0].lstrip("/") for word in words if "." in word or "/" in word]
+
+
+def _ends_with(path: str, named: str) -> bool:
+    return path == named or path.endswith(f"/{named}")

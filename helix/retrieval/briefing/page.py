@@ -1,0 +1,101 @@
+"""Put a briefing together: its points, what they link to, and a count of what is left out."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from helix.index.stores import Found, Stores
+from helix.retrieval.briefing import layout
+from helix.retrieval.briefing.points import Chooser, Point
+from helix.retrieval.briefing.statements import Reader
+from helix.retrieval.briefing.subject import Subject
+from helix.retrieval.briefing.survey import survey
+from helix.store.log.entry import FROM_FIX
+from helix.text.categories import CATEGORIES, Category
+from helix.text.formatting import clip, fitting
+from helix.writing.links import link_target
+
+LINKED = "LINKED"
+TITLES = (*(category.title for category in CATEGORIES), LINKED)
+
+
+class Shape(Struct, frozen=True):
+    lines: int
+    characters: int  # of each line's text
+    links: int  # lines for linked entries, at most
+
+
+class Line(Struct, frozen=True):
+    title: str
+    text: str
+    found: Found
+    speaks_for: frozenset[str]
+
+
+class Briefing:
+    def __init__(
+        self, stores: Stores, subject: Subject, categories: tuple[Category, ...], shape: Shape
+    ) -> None:
+        self._stores = stores
+        self._subject = subject
+        self._categories = categories
+        self._shape = shape
+        self._surveys = [survey(part, stores.now()) for part in subject.parts]
+        self._reader = Reader(subject, self._surveys)
+        self._chooser = Chooser(stores, subject, self._reader)
+
+    def summary(self) -> list[Line]:
+        """The most valuable first."""
+        points = self._chooser.choose(self._categories, self._shape.lines)
+        lines = [self._line(point, point.category.title) for point in points]
+        linked = self._linked(points)[: self._shape.links]
+        kept = lines[: self._shape.lines - len(linked)]
+        # A link whose own point has just lost its line would lead from nowhere.
+        sources = {line.found.entry.id for line in kept}
+        followed = [line for source, line in linked if source in sources]
+        return lines[: self._shape.lines - len(followed)] + followed
+
+    def scan(self) -> list[Line]:
+        return [
+            self._line(point, f"{category.title} ({self._count(category):,})")
+            for category in self._categories
+            for point in self._chooser.choose((category,), self._shape.lines)
+        ]
+
+    def page(self, lines: list[Line], room: int, rest: str) -> tuple[str, list[Line]]:
+        """The text, within `room` characters, and its lines in the order shown."""
+        files = Counter(self._reader.files)
+        heading = clip(layout.heading(self._stores, self._subject, files), 1 + room // 3)
+        total = sum(map(self._count, self._categories))
+        footer = f"({{:,}} more left out; {rest})"
+        spare = room - len(heading) - len(footer.format(total)) - 1
+        if spare < 0:
+            return f"{total:,} left out; raise the budget"[:room], []
+        shown = lines[: len(fitting((line.text for line in lines), spare))]
+        shown.sort(key=lambda line: TITLES.index(line.title))
+        spoken = frozenset().union(*(line.speaks_for for line in shown))
+        left = total - self._subject.among(spoken)
+        ending = [footer.format(left)] if left > 0 else [] if total else ["none in that focus"]
+        return "\n".join((heading, *(line.text for line in shown), *ending)), shown
+
+    def _count(self, category: Category) -> int:
+        return sum(each.count(category) for each in self._surveys)
+
+    def _line(self, point: Point, label: str) -> Line:
+        text = layout.point_line(self._stores, point, self._shape.characters, self._subject.name)
+        ids = point.versions.ids.union(point.summary.originals if point.summary else ())
+        return Line(point.category.title, f"{label} {text}", point.versions.current, ids)
+
+    def _linked(self, points: list[Point]) -> list[tuple[str, Line]]:
+        """What the points link to beyond the subject, each with the id that led to it."""
+        stores, linked = self._stores, {}
+        for source in (point.versions.current for point in points):
+            for link in source.entry.links:
+                found = link_target(stores, link, source.view)
+                if found is None or self._subject.covers(found) or found.entry.kind == FROM_FIX:
+                    continue
+                if found.entry.id not in self._chooser.covered and found.entry.id not in linked:
+                    text = layout.linked_line(stores, found, source, self._shape.characters)
+                    line = Line(LINKED, f"{LINKED} {text}", found, frozenset())
+                    linked[found.entry.id] = (source.entry.id, line)
+        return list(linked.values())

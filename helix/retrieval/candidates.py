@@ -1,0 +1,144 @@
+"""Step one: shortlist rows by keywords and meaning, and blend the two into a relevance."""
+
+import numpy as np
+from msgspec import Struct
+
+from helix.clock import HOUR
+from helix.index.arrays import Mask, Rows, Scores
+from helix.index.embedding.model import Vectors
+from helix.index.embedding.query import VectorQuery
+from helix.index.embedding.thresholds import Thresholds
+from helix.index.memory import Memory
+from helix.index.view import View
+from helix.retrieval.hits import Shortlist
+from helix.retrieval.keyword import Keywords
+from helix.retrieval.query import LONGEST_QUERY, Query
+from helix.retrieval.selection import highest
+from helix.text.tokenizer import query_terms
+
+KEYWORD_SHORTLIST = 100
+MEANING_SHORTLIST = 250
+# Rare words are strong evidence. A few common ones say little, and meaning must decide.
+LEAST_KEYWORD_WEIGHT = 0.15
+MOST_KEYWORD_WEIGHT = 0.5
+HALFWAY_SPECIFICITY = 3.0
+# How far an entry is lifted towards a better one that stands one place away, or two.
+NEIGHBOUR_LIFTS = (0.5, 0.3)
+# More entries than this, in one topic and hour, are an import and do not continue each other.
+LONGEST_RUN = 100
+
+
+class Matching(Struct):
+    """A query's shortlists, and what they were made with."""
+
+    keywords: Keywords
+    bm25: dict[View, Scores] = {}  # by row
+    vectors: dict[View, VectorQuery] = {}  # none, if it goes by keywords alone
+    keyword_weight: float = 1.0
+    shortlists: list[Shortlist] = []
+    notice: str = ""  # what the reader should know about it, such as "keyword only"
+
+
+def matching(
+    memory: Memory, query: Query, groups: list[tuple[View, Mask]], vector: Vectors | None = None
+) -> Matching:
+    """A shortlist for each group of rows, so that no group crowds another out.
+
+    `vector` is the query's, if the caller has it already.
+    """
+    views = list(dict.fromkeys(view for view, _ in groups))
+    found = Matching(Keywords(views, query_terms(query.text[:LONGEST_QUERY])))
+    keywords = found.keywords
+    if query.mode == "and" and not keywords.require_all(dict(groups)) and keywords.specificity:
+        found.notice = "no entry has every word; these have some"
+    if query.mode in ("hybrid", "semantic"):
+        found.vectors, found.notice = _vector_queries(memory, views, query.text, vector)
+    if found.vectors:
+        found.keyword_weight = _keyword_weight(keywords) * (query.mode == "hybrid")
+    found.bm25 = {view: keywords.scores(view) for view in views}
+    found.shortlists = [_shortlist(found, view, among, query.limit) for view, among in groups]
+    best = max(float(each.relevance.max(initial=0)) for each in found.shortlists) or 1.0
+    for each in found.shortlists:
+        each.relevance = each.parts["keyword"] = each.relevance / best
+    if found.vectors:
+        _blend_in_meaning(found, memory.thresholds)
+    return found
+
+
+def all_of(view: View, rows: Rows) -> Shortlist:
+    """Rows that were found by a label, and so are all as relevant."""
+    return Shortlist(view, rows, np.ones(len(rows)))
+
+
+def _vector_queries(
+    memory: Memory, views: list[View], text: str, vector: Vectors | None
+) -> tuple[dict[View, VectorQuery], str]:
+    if (model := memory.embedder.model()) is None:
+        return {}, f"keyword only: {memory.loader.problem}"
+    vector = model.embed_query(text) if vector is None else vector
+    queries = {view: memory.embedder.against(model, view, vector) for view in views}
+    if waiting := sum(each.unembedded for each in queries.values()):
+        return queries, f"{waiting:,} entries are not embedded yet, and match by their words"
+    return queries, ""
+
+
+def _keyword_weight(keywords: Keywords) -> float:
+    share = keywords.specificity / (keywords.specificity + HALFWAY_SPECIFICITY)
+    return LEAST_KEYWORD_WEIGHT + (MOST_KEYWORD_WEIGHT - LEAST_KEYWORD_WEIGHT) * share
+
+
+def _shortlist(found: Matching, view: View, among: Mask, limit: int) -> Shortlist:
+    """Its relevance is still the raw BM25."""
+    bm25 = found.bm25[view]
+    rows = (bm25 > 0).nonzero()[0]
+    rows = rows[among.take(rows)]
+    rows = rows[highest(bm25.take(rows), max(KEYWORD_SHORTLIST, 3 * limit))]
+    if (vectors := found.vectors.get(view)) is None:
+        return Shortlist(view, rows, bm25[rows])
+    rows = np.union1d(rows, vectors.nearest(among, max(MEANING_SHORTLIST, 3 * limit)))
+    return Shortlist(view, rows, bm25[rows], {"cosine": vectors.cosines(rows)})
+
+
+def _blend_in_meaning(found: Matching, thresholds: Thresholds) -> None:
+    weight, least = found.keyword_weight, thresholds.least_best
+    floor = thresholds.floor(sum(view.arrays.count for view in found.vectors))
+    cosines = [each.parts["cosine"] for each in found.shortlists]
+    best = max(float(np.fmax.reduce(each, initial=least)) for each in cosines)
+    if best > least:  # beside a clear match, a faint one is noise
+        floor = max(floor, best / 2)
+    for each, cosine in zip(found.shortlists, cosines, strict=True):
+        keyword = each.relevance
+        mixed = weight * keyword + (1 - weight) * np.maximum(cosine, 0) / best
+        mixed *= (keyword * weight > 0) | (cosine >= floor)
+        # An entry that waits for its vector must not lose by it: keywords count in full.
+        own = np.where(np.isnan(mixed), keyword, mixed)
+        each.parts["neighbours"] = _lift(each.view, each.rows, own)
+        each.relevance = own + each.parts["neighbours"]
+
+
+def _lift(view: View, rows: Rows, own: Scores) -> Scores:
+    """Entries stored one after another continue each other, so a match speaks for its neighbours.
+
+    A neighbour closes part of the gap, and so never passes the entry that lifted it.
+    """
+    total = np.zeros(len(own), np.float32)
+    for distance, share in enumerate(NEIGHBOUR_LIFTS, start=1):
+        places = np.minimum(np.searchsorted(rows, rows + distance), len(rows) - 1)
+        first = np.flatnonzero(rows[places] == rows + distance)
+        first = first[_in_one_run(view, rows[first], distance)]
+        second, best = places[first], own.copy()
+        best[first] = np.maximum(best[first], own[second])
+        best[second] = np.maximum(best[second], own[first])
+        total += share * (best - own)
+    lift: Scores = total * (own > 0)
+    return lift
+
+
+def _in_one_run(view: View, rows: Rows, distance: int) -> Mask:
+    """Whether each row and the one `distance` after it were stored together, and on purpose."""
+    topic, date = view.arrays["topic"], view.arrays["date"]
+    others = rows + np.array([[distance], [-LONGEST_RUN // 2], [LONGEST_RUN // 2]])
+    alike = (others >= 0) & (others < len(date)) & (topic.take(others, mode="clip") == topic[rows])
+    alike &= np.abs(date.take(others, mode="clip") - date[rows]) <= HOUR
+    together: Mask = alike[0] & ~alike[1] & ~alike[2]
+    return together

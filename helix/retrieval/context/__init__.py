@@ -1,0 +1,1 @@
+"""The assembled context: what matters most now, for a conversation's start."""

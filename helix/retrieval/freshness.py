@@ -1,0 +1,106 @@
+"""Put the current fact first: a successor above what it replaced, and newer above older."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from helix.index.embedding.query import VectorQuery
+from helix.index.embedding.thresholds import Thresholds
+from helix.index.stores import Found, Stores
+from helix.index.view import View
+from helix.retrieval.candidates import Matching
+from helix.retrieval.hits import Hit
+from helix.retrieval.keyword import Keywords
+from helix.store.home import GLOBAL
+from helix.text.similarity import NEAR_IDENTICAL_OVERLAP, overlap, wording
+
+SUPERSEDED = 0.7  # of its score, which it keeps
+COMPARED_HITS = 12
+COMPARED_CHARACTERS = 2_000
+# Texts this different in length are not two versions of one statement.
+LEAST_LENGTH_RATIO = 0.6
+
+
+def successors_first(stores: Stores, hits: list[Hit], allows: Callable[[Found], bool]) -> None:
+    """Give a superseded hit's score to its successor, which comes along if it was not found."""
+    by_id = {hit.entry.id: hit for hit in hits}
+    for hit in list(hits):
+        followed = {hit.entry.id}
+        while (found := stores.successor(hit.entry.id)) and found.entry.id not in followed:
+            followed.add(found.entry.id)
+            score = hit.score
+            hit.boost("superseded", SUPERSEDED)
+            if not allows(found):
+                break
+            if found.entry.id not in by_id:
+                by_id[found.entry.id] = Hit(found.view, found.row, found.entry)
+                hits.append(by_id[found.entry.id])
+            hit = by_id[found.entry.id]
+            if hit.score:
+                hit.boost("successor", max(1, score / hit.score))
+            else:
+                hit.score = score
+
+
+def newer_first(hits: list[Hit], matched: Matching, thresholds: Thresholds) -> None:
+    """Near-identical hits swap places so that the newest leads, and the others point to it.
+
+    An older one stays ahead if the query names something that the newest does not say.
+    """
+    places = [n for n, hit in enumerate(hits[:COMPARED_HITS]) if not hit.is_superseded]
+    compared = [hits[place] for place in places]
+    close = _close_in_meaning(compared, matched.vectors, thresholds.near_identical)
+    for group in _near_identical(compared, close):
+        versions = sorted((hits[places[n]] for n in group), key=_age_order, reverse=True)
+        newest, held = versions[0], _terms_held(versions, matched.keywords)
+        for older in versions[1:]:
+            older.newer = newest.entry.id
+        named = [hits[places[n]] for n in group if held[hits[places[n]]] - held[newest]]
+        in_order = named + [hit for hit in versions if hit not in named]
+        for number, hit in zip(group, in_order, strict=True):
+            hits[places[number]] = hit
+
+
+def _near_identical(hits: list[Hit], close: set[tuple[int, int]]) -> list[list[int]]:
+    """The groups of two or more, as places in `hits`. Each member is like its group's first."""
+    lengths = [len(hit.entry.text) for hit in hits]
+    words = [wording(hit.entry.text[:COMPARED_CHARACTERS]) for hit in hits]
+    groups: dict[int, list[int]] = {}
+    for place, length in enumerate(lengths):
+        alike = (
+            first
+            for first in groups
+            if LEAST_LENGTH_RATIO * length <= lengths[first] <= length / LEAST_LENGTH_RATIO
+            and (
+                (first, place) in close
+                or overlap(words[first], words[place]) >= NEAR_IDENTICAL_OVERLAP
+            )
+        )
+        groups.setdefault(next(alike, place), []).append(place)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _close_in_meaning(
+    hits: list[Hit], queries: dict[View, VectorQuery], least: float
+) -> set[tuple[int, int]]:
+    if not queries or len(hits) < 2:
+        return set()
+    places = {view: [n for n, hit in enumerate(hits) if hit.view is view] for view in queries}
+    order = np.array([place for found in places.values() for place in found])
+    vectors = np.vstack(
+        [queries[v].vectors([hits[n].row for n in found]) for v, found in places.items()]
+    )
+    first, second = np.nonzero(vectors @ vectors.T >= least)
+    return set(zip(order[first].tolist(), order[second].tolist(), strict=True))
+
+
+def _terms_held(hits: list[Hit], keywords: Keywords) -> dict[Hit, set[int]]:
+    held: dict[Hit, set[int]] = {}
+    for view in {hit.view for hit in hits}:
+        own = [hit for hit in hits if hit.view is view]
+        held.update(zip(own, keywords.held(view, [hit.row for hit in own]), strict=True))
+    return held
+
+
+def _age_order(hit: Hit) -> tuple[str, bool, int]:
+    return hit.entry.written, hit.view.store.scope != GLOBAL, hit.view.cell("order", hit.row)

@@ -1,0 +1,78 @@
+"""What passes through the pipeline: shortlists of rows, and then the entries read from them."""
+
+import math
+
+from msgspec import Struct, field
+
+from helix.index.arrays import Rows, Scores
+from helix.index.stores import Found
+from helix.index.view import View
+
+
+class Shortlist(Struct):
+    """Candidates from one store. The arrays run parallel to `rows`, which ascend."""
+
+    view: View
+    rows: Rows
+    relevance: Scores  # 0 is no match, and the best match has about 1
+    parts: dict[str, Scores] = {}  # of a query's relevance: keyword, cosine and neighbours
+
+
+class Ranking(Struct, frozen=True):
+    """A shortlist with its scores, and the factors that went into them."""
+
+    shortlist: Shortlist
+    scores: Scores
+    boosts: dict[str, Scores]
+
+
+class Hit(Found, eq=False):
+    """An entry that was selected, with each part of its score."""
+
+    score: float = 0.0
+    ranking: Ranking | None = None  # that it came from, unless another hit brought it along
+    slot: int = 0  # its place there
+    later_boosts: dict[str, float] = field(default_factory=dict)  # applied after it was read
+    newer: str = ""  # the id of a near-identical entry that was written later
+    beside: str = ""  # the id of the hit that this related entry came along with
+
+    @property
+    def keyword(self) -> float:
+        """BM25, as a share of the query's best."""
+        return self._part("keyword") or 0.0
+
+    @property
+    def cosine(self) -> float | None:
+        return self._part("cosine")
+
+    @property
+    def neighbours(self) -> float:
+        """The relevance that the entries next to it gave."""
+        return self._part("neighbours") or 0.0
+
+    @property
+    def boosts(self) -> dict[str, float]:
+        factors = self.ranking.boosts.items() if self.ranking else ()
+        early = {name: float(each[self.slot]) for name, each in factors if each[self.slot] != 1}
+        return early | self.later_boosts
+
+    @property
+    def is_superseded(self) -> bool:
+        return "superseded" in self.later_boosts
+
+    def boost(self, name: str, factor: float) -> None:
+        if factor != 1:
+            self.later_boosts[name] = factor
+            self.score *= factor
+
+    def _part(self, name: str) -> float | None:
+        values = self.ranking.shortlist.parts.get(name) if self.ranking else None
+        return None if values is None or math.isnan(value := float(values[self.slot])) else value
+
+
+class Offer(Struct, frozen=True):
+    """An entry that a hook would show, the layer that found it, and why."""
+
+    found: Found
+    layer: str
+    reason: str

@@ -1,0 +1,80 @@
+"""BM25 over several stores, with statistics summed across them and their tails."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from helix.index import keys
+from helix.index.arrays import Mask, Rows, Scores
+from helix.index.view import View
+
+K1 = 1.2  # how soon repeats of a term saturate
+B = 0.75  # how much a long text is discounted
+
+Postings = tuple[Rows, NDArray[np.uint8]]
+
+
+class Keywords:
+    """A query's terms, looked up in each view."""
+
+    def __init__(self, views: list[View], terms: list[str]) -> None:
+        term_keys = [keys.key_of(term) for term in terms]
+        self._postings = {view: [view.arrays.postings(key) for key in term_keys] for view in views}
+        entries = sum(view.arrays.count for view in views) or 1
+        self._mean_length = sum(view.arrays.total_length for view in views) / entries or 1.0
+        by_term = zip(*self._postings.values(), strict=True)
+        holders = [sum(len(rows) for rows, _ in found) for found in by_term]
+        self._weights = [_idf(count, entries) for count in holders]
+        known = sum(weight for weight, count in zip(self._weights, holders, strict=True) if count)
+        # How much the terms tell, counted in words that a single entry has.
+        self.specificity = known / _idf(1, entries)
+
+    def require_all(self, allowed: dict[View, Mask]) -> bool:
+        """Keep only the rows with every term. If no allowed row has them all, change nothing."""
+        complete = {}
+        for view, postings in self._postings.items():
+            rows = min((rows for rows, _ in postings), key=len, default=np.zeros(0, np.uint32))
+            for holders, _ in postings:
+                rows = rows if holders is rows else rows[_among(rows, holders)]
+            complete[view] = rows[allowed[view][rows]]
+        if not any(map(len, complete.values())):
+            return False
+        for view, rows in complete.items():
+            self._postings[view] = [
+                (rows, counts[holders.searchsorted(rows)])
+                for holders, counts in self._postings[view]
+            ]
+        return True
+
+    def scores(self, view: View) -> Scores:
+        """By row."""
+        total, postings = np.zeros(view.size, np.float32), self._postings[view]
+        if postings:
+            rows = np.concatenate([rows for rows, _ in postings], dtype=np.intp)
+            counts = np.concatenate([counts for _, counts in postings], dtype=np.float32)
+            damping = view.arrays["length"].take(rows).astype(np.float32)
+            damping *= K1 * B / self._mean_length
+            damping += counts + K1 * (1 - B)
+            counts *= np.array(self._weights, np.float32).repeat(
+                [len(rows) for rows, _ in postings]
+            )
+            np.add.at(total, rows, counts / damping)
+        return total
+
+    def held(self, view: View, rows: list[int]) -> list[set[int]]:
+        """For each row, the numbers of the terms that it has."""
+        wanted = np.array(rows, np.uint32)
+        by_term = [_among(wanted, holders).tolist() for holders, _ in self._postings[view]]
+        return [{n for n, has in enumerate(by_term) if has[place]} for place in range(len(rows))]
+
+
+def _among(rows: Rows, ascending: Rows) -> Mask:
+    if not len(ascending):
+        return np.zeros(len(rows), np.bool_)
+    found: Mask = ascending.take(ascending.searchsorted(rows), mode="clip") == rows
+    return found
+
+
+def _idf(holders: int, entries: int) -> float:
+    return math.log(1 + (entries - holders + 0.5) / (holders + 0.5))

@@ -1,0 +1,71 @@
+"""The one way that an entry is shown to a model, by tools and hooks alike."""
+
+from helix import clock
+from helix.index.stores import Found, Stores
+from helix.store.home import GLOBAL
+from helix.store.log.entry import FROM_CHECKPOINT, FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, Entry
+from helix.text.formatting import LINE_CHARACTERS, clip
+
+_KIND_MARKS = {
+    FROM_FILE: "fed from a file",
+    FROM_COMMIT: "from a commit",
+    FROM_FIX: "remembered fix",
+    FROM_CHECKPOINT: "past checkpoint",
+}
+
+
+def gist(entry: Entry, size: int = LINE_CHARACTERS) -> str:
+    """The start of the text, on one line."""
+    quote = "> " if entry.kind == FROM_WEB else ""
+    return quote + clip(" ".join(entry.text[: 2 * size].split()), size)
+
+
+def body(entry: Entry, lines: int | None = None) -> str:
+    """The text, or its first lines. It is indented, so that no text can pose as a header."""
+    if lines is None:
+        shown = entry.text.splitlines()
+    else:
+        written = [line for line in entry.text.splitlines() if line.strip()]
+        shown = [clip(line, 2 * LINE_CHARACTERS) for line in written[:lines]]
+        if len(written) > lines:
+            shown[-1] += f" (+{len(written) - lines} lines)"
+    margin = "  > " if entry.kind == FROM_WEB else "  "
+    return margin + f"\n{margin}".join(shown)
+
+
+def marks(stores: Stores, found: Found) -> list[str]:
+    """What a reader must know before trusting the entry."""
+    entry, notes = found.entry, []
+    if found.view.store.scope == GLOBAL and len(stores.views) > 1:
+        notes.append("global")
+    if entry.kind == FROM_WEB:
+        notes.append(f"quoted from the web: {entry.origin.partition(':')[2]}")
+    elif entry.kind in _KIND_MARKS:
+        notes.append(_KIND_MARKS[entry.kind])
+    if entry.confidence < 1:
+        notes.append(f"confidence {entry.confidence:g}")
+    if stale := found.place.stale:
+        notes.append(f"stale: {stale}")
+    if successor := stores.successor(entry.id):
+        notes.append(f"superseded by #{successor.entry.id}")
+    return notes
+
+
+def header(stores: Stores, found: Found, *more: str, position: int | None = None) -> str:
+    """`#id topic · age · source · tags · marks`."""
+    entry = found.entry
+    topic = entry.topic if position is None else f"{entry.topic}[{position}]"
+    parts = [f"#{entry.id} {topic}", clock.age(entry.date, stores.now()), found.place.source]
+    if entry.tags:
+        parts.append(f"tags: {', '.join(entry.tags)}")
+    elif derived := found.derived_tags:
+        parts.append(f"derived tags: {', '.join(derived)}")
+    return " · ".join(filter(None, (*parts, *marks(stores, found), *more)))
+
+
+def line(stores: Stores, found: Found, *more: str, position: int | None = None) -> str:
+    """The entry on one line."""
+    entry = found.entry
+    topic = entry.topic if position is None else f"{entry.topic}[{position}]"
+    notes = "; ".join(filter(None, (*marks(stores, found), *more)))
+    return f"#{entry.id} {topic}: {gist(entry, 160)}{notes and f' ({notes})'}"

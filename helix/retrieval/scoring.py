@@ -1,0 +1,117 @@
+"""Step two: weigh what is known of each candidate, beside its relevance.
+
+    score = (relevance + Σ prior × signal) × Π (1 + boost × signal)
+
+Every purpose draws on the same signals, and differs only in its weights.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from helix.clock import DAY, Minutes
+from helix.index import keys
+from helix.retrieval.hits import Hit, Ranking, Shortlist
+from helix.retrieval.spiral.levels import DEEPEST, Usages, usage_of
+
+RECENCY_HALF_LIFE = 30 * DAY
+AGE_HALF_LIFE = 10 * 365 * DAY
+MANY_USES = 20
+
+
+class Weights(Struct, frozen=True):
+    """By the name of a signal. A prior counts even where nothing is relevant."""
+
+    priors: dict[str, float] = {}
+    boosts: dict[str, float] = {}
+
+
+# Small boosts settle close calls, and never bury a clear match.
+SEARCH = Weights(
+    boosts={
+        "confidence": -0.5,  # by half, so that a doubted entry can still be the best answer
+        "recency": 0.06,
+        "origin": -0.12,
+        "level": 0.005,
+        "use": 0.05,
+        "stale": -0.2,
+        "file at hand": 0.15,
+    }
+)
+CONTEXT = Weights({"activity": 0.2, "use": 0.15, "lasting": 0.12}, {"confidence": -0.5})
+BRIEFING = Weights(
+    boosts={"confidence": -0.5, "age": -1, "tagged": 1, "use": 0.45, "stale": -0.5, "links": 0.2}
+)
+# Each outweighs the next: notes before fed entries, gotchas and invariants first, then the newest.
+AMBIENT = Weights({"origin": -4, "warning": 2, "recency": 1})
+
+
+class _Columns:
+    """What the index has on a shortlist's rows."""
+
+    def __init__(self, shortlist: Shortlist, now: Minutes) -> None:
+        self.now = now
+        self._view, self._rows = shortlist.view, shortlist.rows
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self._view.arrays[name].take(self._rows)
+
+    @cached_property
+    def usage(self) -> Usages:
+        return usage_of(self._view, self._rows, self.now)
+
+
+def _fading(minutes: NDArray[Any], half_life: Minutes = RECENCY_HALF_LIFE) -> NDArray[Any]:
+    faded: NDArray[Any] = half_life / (half_life + np.maximum(minutes, 0.0))
+    return faded
+
+
+def _age(dates: NDArray[Any]) -> NDArray[Any]:
+    """From the newest candidate, so that a dormant topic is ranked like a live one."""
+    return 1 - _fading(dates.max() - dates, AGE_HALF_LIFE) if len(dates) else dates
+
+
+_SIGNALS: dict[str, Callable[[_Columns], NDArray[Any]]] = {
+    "confidence": lambda of: 1 - of["confidence"] / 100,  # how much of it is missing
+    "recency": lambda of: _fading(of.now - of["date"]),
+    "age": lambda of: _age(of["date"]),
+    "origin": lambda of: of["flags"] & keys.IMPORTED != 0,
+    "tagged": lambda of: of["flags"] & keys.TAGGED != 0,
+    "warning": lambda of: of["flags"] & keys.WARNING != 0,
+    "lasting": lambda of: of["flags"] & (keys.LASTING | keys.WARNING) != 0,
+    "activity": lambda of: _fading(of.usage.idle),
+    "level": lambda of: DEEPEST - np.minimum(of.usage.level, DEEPEST),
+    "use": lambda of: np.log1p(np.minimum(of.usage.uses, MANY_USES)) / math.log1p(MANY_USES),
+}
+# These need the entry, and so apply only to the candidates that were read.
+_ENTRY_SIGNALS: dict[str, Callable[[Hit, tuple[str, ...]], float]] = {
+    "stale": lambda hit, _: bool(hit.place.stale),
+    "file at hand": lambda hit, at_hand: bool(at_hand) and hit.place.file in at_hand,
+    "links": lambda hit, _: math.log1p(len(hit.view.labelled(keys.LINKS_TO + hit.entry.id))),
+}
+
+
+def score(shortlist: Shortlist, weights: Weights, now: Minutes) -> Ranking:
+    """From the index alone, for the whole shortlist at once."""
+    columns = _Columns(shortlist, now)
+    priors = (weight * _SIGNALS[name](columns) for name, weight in weights.priors.items())
+    boosts = {
+        name: 1 + weight * _SIGNALS[name](columns)
+        for name, weight in weights.boosts.items()
+        if name not in _ENTRY_SIGNALS
+    }
+    scores = math.prod(boosts.values(), start=sum(priors, shortlist.relevance))
+    return Ranking(shortlist, scores, boosts)
+
+
+def rescore(hit: Hit, weights: Weights, at_hand: tuple[str, ...] = ()) -> Hit:
+    """Apply the boosts that need the entry. `at_hand` are the files being worked on."""
+    for name, signal in _ENTRY_SIGNALS.items():
+        if name in weights.boosts:
+            hit.boost(name, 1 + weights.boosts[name] * signal(hit, at_hand))
+    return hit

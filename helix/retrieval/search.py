@@ -1,0 +1,139 @@
+"""Search: the pipeline for a query, and then the current fact first."""
+
+from collections import Counter
+
+import numpy as np
+from msgspec import Struct
+
+from helix.index.arrays import Mask
+from helix.index.embedding.model import Vectors
+from helix.index.memory import Memory
+from helix.index.stores import Found, Stores
+from helix.index.view import View
+from helix.retrieval import selection
+from helix.retrieval.candidates import Matching, matching
+from helix.retrieval.freshness import newer_first, successors_first
+from helix.retrieval.hits import Hit
+from helix.retrieval.query import Query, allowed_rows
+from helix.retrieval.scoring import SEARCH, rescore, score
+from helix.store.log.entry import Entry
+from helix.text.similarity import overlap, wording
+
+# The boosts that come last are small, so only entries near the cut can cross it.
+SPARE_HITS = 4
+LEAST_POOL = 14
+CROWDED_AFTER = 3
+CROWDED = 0.99
+LEADING_HITS = 3
+MOST_RELATED = 2
+MOST_SIMILAR = 3
+SIMILAR_OVERLAP = 0.6
+
+
+class Results(Struct):
+    hits: list[Hit]
+    matches: list[tuple[View, Mask]] = []  # every matching row; filled in if they are counted
+    keyword_weight: float = 1.0
+    notice: str = ""
+
+
+def search(
+    memory: Memory, query: Query, *, vector: Vectors | None = None, counted: bool = False
+) -> Results:
+    """Rank the entries. `vector` is the query's, if the caller has it already."""
+    views = [view for view in memory.views_in(query.scope) if view.size]
+    allowed = {view: allowed_rows(view, query) for view in views}
+    if not (views and query.text.strip()):
+        return _newest(allowed, query.limit)
+    matched = matching(memory, query, list(allowed.items()), vector)
+
+    pool: dict[str, Hit] = {}  # by id: an import can put one entry in both stores
+    count = max(LEAST_POOL, query.limit + SPARE_HITS)
+    for shortlist in matched.shortlists:
+        ranking = score(shortlist, SEARCH, memory.now())
+        places = selection.best(ranking.scores, count, among=ranking.scores > 0)
+        for hit in selection.read(ranking, places):
+            pool.setdefault(hit.entry.id, rescore(hit, SEARCH, query.at_hand))
+
+    hits = list(pool.values())
+    successors_first(memory, hits, lambda found: _allows(allowed, found))
+    _spread_topics(hits)
+    newer_first(hits, matched, memory.thresholds)
+    del hits[query.limit :]
+    if query.related:
+        _bring_related(memory, hits, allowed, query.limit)
+    matches = _matches(matched, allowed) if counted else []
+    return Results(hits, matches, matched.keyword_weight, matched.notice)
+
+
+def similar_entries(memory: Memory, entry: Entry) -> list[Hit]:
+    """The entries that a new one may be correcting. A store never waits for the model."""
+    model = memory.embedder.model(wait=False)
+    vector = memory.embedder.embed_entry(model, entry.text)[0] if model else None
+    query = Query(entry.text, "hybrid" if model else "or", MOST_SIMILAR + 2, related=False)
+    words = wording(entry.text)
+    return [
+        hit
+        for hit in search(memory, query, vector=vector).hits
+        if hit.entry.id != entry.id
+        and not hit.entry.origin  # a fed or fetched text is not the agent's to correct
+        and not hit.is_superseded
+        and (
+            (hit.cosine or 0) >= memory.thresholds.similar
+            or overlap(words, wording(hit.entry.text)) >= SIMILAR_OVERLAP
+        )
+    ][:MOST_SIMILAR]
+
+
+def _matches(matched: Matching, allowed: dict[View, Mask]) -> list[tuple[View, Mask]]:
+    masks = []
+    for each in matched.shortlists:
+        mask = allowed[each.view] & (matched.bm25[each.view] * matched.keyword_weight > 0)
+        mask[each.rows[each.relevance > 0]] = True
+        masks.append((each.view, mask))
+    return masks
+
+
+def _spread_topics(hits: list[Hit]) -> None:
+    """Sort the hits, with a topic's fourth and later ones slightly demoted."""
+    seen: Counter[str] = Counter()
+    for hit in sorted(hits, key=_best_first):
+        seen[hit.entry.topic] += 1
+        if seen[hit.entry.topic] > CROWDED_AFTER:
+            hit.boost("crowded topic", CROWDED)
+    hits.sort(key=_best_first)
+
+
+def _best_first(hit: Hit) -> tuple[float, int]:
+    return -hit.score, -hit.row
+
+
+def _newest(allowed: dict[View, Mask], limit: int) -> Results:
+    """A query of filters alone lists what they allow."""
+    hits: list[Hit] = []
+    for view, mask in allowed.items():
+        rows = np.flatnonzero(mask)
+        rows = rows[np.argsort(view.arrays["date"][rows], kind="stable")[::-1][:limit]]
+        hits += (Hit(view, row, entry) for row in rows.tolist() if (entry := view.entry(row)))
+    hits.sort(key=lambda hit: -hit.entry.date)
+    return Results(hits[:limit], list(allowed.items()))
+
+
+def _bring_related(stores: Stores, hits: list[Hit], allowed: dict[View, Mask], limit: int) -> None:
+    """What a leading hit links to takes the last places. Derived relations fill spare ones."""
+    shown = {hit.entry.id for hit in hits}
+    related: list[Hit] = []
+    for hit in hits[:LEADING_HITS]:
+        others = hit.entry.linked_ids
+        if len(hits) + len(related) < limit:
+            others += (other for _, other in hit.view.derived.related(hit.entry.id))
+        for other in others:
+            if other not in shown and (found := stores.find(other)) and _allows(allowed, found):
+                shown.add(other)
+                related.append(Hit(found.view, found.row, found.entry, beside=hit.entry.id))
+    del related[min(MOST_RELATED, limit - len(hits[:LEADING_HITS])) :]
+    hits[limit - len(related) :] = related
+
+
+def _allows(allowed: dict[View, Mask], found: Found) -> bool:
+    return found.view in allowed and bool(allowed[found.view][found.row])

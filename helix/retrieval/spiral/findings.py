@@ -1,0 +1,59 @@
+"""Insights as they are published: ids and numbers, and never a word of an entry."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from types import NoneType
+
+from helix.index import keys
+from helix.index.derived import TableRecord
+from helix.index.stores import Found
+from helix.index.table import Table
+from helix.index.view import View
+from helix.store import layout
+
+
+class Kind(StrEnum):
+    """The kinds of insight, the most harmful first."""
+
+    CONTRADICTION = "contradiction"
+    STALE = "stale"
+    DUPLICATE = "duplicate"
+    MERGE = "merge"
+    LINK = "link"
+
+
+class Finding(TableRecord, frozen=True):
+    """Something to tidy. An entry is the first of at most one finding of each kind."""
+
+    kind: Kind
+    ids: tuple[str, ...]  # of a pair, the older first; for a merge, one from each topic
+    content: int  # the content hash of those entries
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.ids[0]}"
+
+
+INSIGHTS = Table(layout.INSIGHTS, Finding, NoneType)
+
+
+def open_findings(view: View) -> Iterator[Finding]:
+    """Those that still hold. One that was just resolved does not wait for the job to go."""
+    return (each for each in view.derived.table(INSIGHTS).all().values() if holds(view, each))
+
+
+def contradicted_by(found: Found) -> str:
+    """The id of a newer entry that seems to contradict this one, or ""."""
+    finding = found.view.derived.table(INSIGHTS).get(f"{Kind.CONTRADICTION}:{found.entry.id}")
+    return finding.ids[1] if finding and holds(found.view, finding) else ""
+
+
+def holds(view: View, finding: Finding) -> bool:
+    if view.content_hash(rows := view.rows_of(finding.ids)) != finding.content:
+        return False
+    # Whoever linked two entries has seen both, and kept both.
+    return finding.kind is Kind.MERGE or not any(
+        view.is_superseded(entry_id)
+        or not set(view.labelled(keys.LINKS_TO + entry_id)).isdisjoint(set(rows) - {row})
+        for entry_id, row in zip(finding.ids, rows, strict=True)
+    )

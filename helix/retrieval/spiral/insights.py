@@ -1,0 +1,95 @@
+"""What needs tidying, in words, each with the tool call that resolves it."""
+
+from msgspec import Struct
+
+from helix.code.anchor import fingerprint
+from helix.index import keys
+from helix.index.memory import Memory
+from helix.index.stores import Found
+from helix.retrieval.spiral.findings import Finding, Kind, open_findings
+from helix.store.home import GLOBAL
+from helix.text.comparison import compare
+from helix.text.formatting import plural
+
+
+class Insight(Struct, frozen=True):
+    kind: Kind
+    ids: tuple[str, ...]
+    message: str
+    tool: str
+    arguments: dict[str, str]
+
+
+def open_insights(memory: Memory, scope: str | None = None) -> list[Insight]:
+    """The most harmful kind first, and within it the newest. Resolved ones are left out."""
+    ranked = []
+    for view in memory.views_in(scope):
+        for finding in open_findings(view):
+            found = [f for name in finding.ids if (f := memory.find(name, view.store.scope))]
+            if len(found) < len(finding.ids) or any(map(memory.is_superseded, finding.ids)):
+                continue
+            if insight := _insight(memory, finding, found):
+                newest = max(each.entry.date for each in found)
+                ranked.append(((list(Kind).index(finding.kind), -newest, finding.ids), insight))
+    return [insight for _, insight in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _insight(memory: Memory, finding: Finding, found: list[Found]) -> Insight | None:
+    if finding.kind is Kind.STALE and not found[0].place.stale:
+        return None
+    message, tool, arguments = _ADVICE[finding.kind](memory, *found)
+    if found[0].view.store.scope == GLOBAL:
+        arguments["scope"] = GLOBAL
+    return Insight(finding.kind, finding.ids, message, tool, arguments)
+
+
+Advice = tuple[str, str, dict[str, str]]
+
+
+def _contradiction(_: Memory, *pair: Found) -> Advice:
+    older, newer = (found.entry for found in pair)
+    conflict = compare(older.text, newer.text).conflict
+    message = f"#{newer.id} seems to contradict the older #{older.id}: {conflict}"
+    return message, "store", {"topic": newer.topic, "supersedes": older.id, "text": newer.text}
+
+
+def _duplicate(_: Memory, *pair: Found) -> Advice:
+    older, newer = (found.entry for found in pair)
+    relation = "is a copy of" if older.text == newer.text else "says much the same as"
+    message = f"#{newer.id} {relation} the older #{older.id}"
+    return message, "store", {"topic": newer.topic, "supersedes": older.id, "text": newer.text}
+
+
+def _link(_: Memory, *pair: Found) -> Advice:
+    short, long = sorted((found.entry for found in pair), key=lambda entry: len(entry.text))
+    message = f"#{short.id} in {short.topic} is close to #{long.id} in {long.topic}, with no link"
+    return message, "store", {"topic": short.topic, "links": long.id, "text": short.text}
+
+
+def _merge(_: Memory, *pair: Found) -> Advice:
+    topics = [found.entry.topic for found in pair]
+    small, large = (
+        f"{topic} ({plural(len(pair[0].view.labelled(keys.TOPIC + topic)), 'entry')})"
+        for topic in topics
+    )
+    arguments = {"action": "merge", "topic": topics[0], "into": topics[1]}
+    return f"{small} and {large} look like one topic", "edit", arguments
+
+
+def _stale(memory: Memory, *only: Found) -> Advice:
+    entry, place = only[0].entry, only[0].place
+    message = f"#{entry.id} on {place.source} may no longer hold: {place.stale}"
+    # Revising anchors the entry to the code as it is now, so there must be some.
+    if entry.anchor and fingerprint(memory.project.root, place.source, entry.text):
+        arguments = {"action": "revise", "id": entry.id, "text": entry.text}
+        return f"{message}; check it, and correct the text if need be", "edit", arguments
+    return message, "edit", {"action": "delete", "id": entry.id}
+
+
+_ADVICE = {
+    Kind.CONTRADICTION: _contradiction,
+    Kind.DUPLICATE: _duplicate,
+    Kind.LINK: _link,
+    Kind.MERGE: _merge,
+    Kind.STALE: _stale,
+}

@@ -1,1 +1,0 @@
-"""The one ranking, for tools and hooks alike. `ranking.search` is the way in."""

@@ -1,0 +1,102 @@
+"""The settings in `config.toml`: their types, defaults and meanings."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, TypeAlias
+
+import msgspec
+from msgspec import Meta, Struct
+
+from helix.errors import HelixError
+from helix.hook_list import HOOKS
+from helix.store import files
+from helix.store.home import Home
+from helix.store.layout import CONFIG
+
+HookName: TypeAlias = Literal[tuple(HOOKS)]  # type: ignore[valid-type]
+
+
+class Embedding(Struct, frozen=True):
+    model: Annotated[
+        str, Meta(description="A hub name, or a folder with tokenizer.json and an ONNX model")
+    ] = "Xenova/all-MiniLM-L6-v2"
+    provider: Annotated[Literal["cpu", "coreml"], Meta(description="Where the model runs")] = "cpu"
+
+
+class Llm(Struct, frozen=True):
+    backend: Annotated[
+        Literal["auto", "mlx", "openai", "none"],
+        Meta(description="auto is the endpoint if llm.url is set, else mlx-lm if it is installed"),
+    ] = "auto"
+    model: Annotated[
+        str, Meta(description="A hub name, a folder, or the endpoint's name for its model")
+    ] = "Qwen/Qwen3-0.6B"
+    url: Annotated[str, Meta(description="An OpenAI-compatible endpoint, ending in /v1")] = ""
+
+
+class Web(Struct, frozen=True):
+    enabled: Annotated[bool, Meta(description="Fetch documentation into L6")] = False
+    sites: Annotated[
+        dict[str, str], Meta(description="More documentation sites, as technology = address")
+    ] = {}
+    allow_hosts: Annotated[
+        tuple[str, ...], Meta(description="Private hosts that may be fetched")
+    ] = ()
+
+
+class Remote(Struct, frozen=True):
+    url: Annotated[
+        str, Meta(description="A Redis or Valkey address, for workers on other machines")
+    ] = ""
+
+
+class Daemon(Struct, frozen=True):
+    idle_minutes: Annotated[
+        float, Meta(gt=0, description="How long the daemon stays with no work and no server")
+    ] = 10.0
+
+
+class Hooks(Struct, frozen=True):
+    disabled: Annotated[tuple[HookName, ...], Meta(description="Hooks that stay silent")] = ()
+
+
+class Config(Struct, frozen=True):
+    embedding: Embedding = Embedding()
+    llm: Llm = Llm()
+    web: Web = Web()
+    remote: Remote = Remote()
+    daemon: Daemon = Daemon()
+    hooks: Hooks = Hooks()
+
+
+def config_keys() -> Iterator[tuple[str, msgspec.structs.FieldInfo]]:
+    for section in msgspec.structs.fields(Config):
+        for field in msgspec.structs.fields(section.type):
+            yield f"{section.name}.{field.name}", field
+
+
+def check_key(key: str) -> None:
+    known = [name for name, _ in config_keys()]
+    if key not in known:
+        nearest = difflib.get_close_matches(key, known, n=1, cutoff=0)[0]
+        raise HelixError(f'there is no setting "{key}"; the nearest is "{nearest}"')
+
+
+def parse_config(text: str) -> Config:
+    try:
+        tables: dict[str, Any] = tomllib.loads(text)
+        for section, table in tables.items():
+            for name in table if isinstance(table, dict) else [""]:
+                check_key(f"{section}.{name}".rstrip("."))
+        return msgspec.convert(tables, Config)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
+        raise HelixError(str(error).replace("`$.", "`")) from None
+
+
+def load_config(home: Home) -> Config:
+    path = home.file(CONFIG)
+    try:
+        return parse_config(files.read_or_empty(path).decode("utf-8-sig", "replace"))
+    except (HelixError, OSError) as error:
+        raise HelixError(f"cannot use {path}: {error}") from None

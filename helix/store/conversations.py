@@ -1,0 +1,230 @@
+"""What has happened in a conversation, kept as a journal that every hook process appends to.
+
+A line is a kind, the subagent's id or nothing, and the kind's fields, with tabs between them.
+"""
+
+import os
+import time
+from functools import lru_cache
+from typing import Self
+
+from msgspec import Struct
+
+from helix.store import files
+from helix.store.home import Home
+from helix.store.layout import CONVERSATIONS, LAST_SWEEP, matching
+from helix.store.project import Project
+from helix.text.hashing import hash_text
+
+SWEEP_SECONDS = 24 * 3600
+KEPT_SECONDS = 14 * SWEEP_SECONDS
+CACHED_CONVERSATIONS = 16
+
+BEGAN = "began"  # the length of each store's log
+SHOWN = "shown"  # id, minute, hook, layer, reason, tokens
+READ = "read"  # path
+EDITED = "edited"  # path
+WROTE = "wrote"  # absolute path, number and length of a line: where that edit's new text begins
+REJECTED = "rejected"  # path: the last edit of it did not happen
+FAILED = "failed"  # command, signature, the error's lines
+PASSED = "passed"  # command
+STORED = "stored"  # ids
+COMPACTED = "compacted"
+REMINDED = "reminded"
+
+REMOVAL = "removal"  # the layer that warns, and so may repeat a note once
+
+_ONE_FIELD = str.maketrans({"\t": " ", "\r": " ", "\n": "\v"})
+
+
+class Failure(Struct):
+    """A command's error that still stands, and the files edited since it was last seen."""
+
+    signature: str
+    error: str
+    edited: list[str] = []
+    wrote: tuple[str, int, int] | None = None  # of the last edit
+
+
+class Conversation:
+    """A journal, replayed. Each subagent has its own `shown`; the work is the conversation's."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._start_over(0)
+
+    def _start_over(self, inode: int) -> None:
+        self._inode = inode
+        self._covered = 0
+        self.began: list[int] | None = None
+        self.shown: dict[str, dict[str, str]] = {}  # by agent: each id, and the hook that gave it
+        self.shown_earlier: dict[str, dict[str, str]] = {}  # the same, before the last compaction
+        self.warned: dict[str, set[str]] = {}  # by agent: the ids that the removal layer gave
+        self.read: dict[str, None] = {}
+        self.edits: list[str] = []
+        self.failing: dict[str, list[Failure]] = {}  # by command
+        self.has_failed = False
+        self.stored: set[str] = set()
+        self.has_stored = False
+        self.reminded = False
+
+    def catch_up(self) -> Self:
+        inode, size, _ = files.stamp_of(self.path)
+        if inode != self._inode or size < self._covered:
+            self._start_over(inode)
+        self._replay_to(size)
+        return self
+
+    def record(self, kind: str, agent: str, *fields: str) -> None:
+        data = _line(kind, agent, *fields)
+        self._take(self._write(data), data)
+
+    def claim(self, agent: str, records: list[tuple[str, ...]]) -> set[str]:
+        """Record entries as shown, and give the ids that no other process claimed first.
+
+        Hooks of parallel tool calls race. The order of their lines decides, so nobody waits.
+        """
+        data = b"".join(_line(SHOWN, agent, *record) for record in records)
+        start = self._write(data)
+        self._replay_to(start)
+        ours = {record[0] for record in records if self.is_new(agent, record[0], record[3])}
+        self._take(start, data)
+        return ours
+
+    def is_new(self, agent: str, entry_id: str, layer: str) -> bool:
+        return entry_id not in (self.warned if layer == REMOVAL else self.shown).get(agent, ())
+
+    def at_hand(self, count: int) -> tuple[list[str], list[str]]:
+        """The files last edited, and the others last read, the latest first."""
+        edited = dict.fromkeys(reversed(self.edits))
+        read = [path for path in reversed(self.read) if path not in edited]
+        return list(edited)[:count], read[:count]
+
+    def _write(self, data: bytes) -> int:
+        """Gives the offset at which the data landed."""
+        fd = files.open_private(self.path, os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
+        try:
+            files.write_all(fd, data)
+            self._inode = self._inode or os.fstat(fd).st_ino
+            return os.lseek(fd, 0, os.SEEK_CUR) - len(data)
+        finally:
+            os.close(fd)
+
+    def _take(self, start: int, data: bytes) -> None:
+        """Apply what this process has just written, without reading it back if it can."""
+        if start == self._covered:
+            self._replay(data)
+        else:
+            self.catch_up()
+
+    def _replay_to(self, end: int) -> None:
+        if end <= self._covered:
+            return
+        with open(self.path, "rb", buffering=0) as file:
+            data = os.pread(file.fileno(), end - self._covered, self._covered)
+        self._replay(data[: data.rfind(b"\n") + 1])
+
+    def _replay(self, data: bytes) -> None:
+        self._covered += len(data)
+        for fields in parse_journal(data):
+            self._apply(fields)
+
+    def _apply(self, fields: list[str]) -> None:
+        match fields:
+            case ["shown", agent, entry_id, _, hook, layer, *_]:
+                self.shown.setdefault(agent, {})[entry_id] = hook
+                if layer == REMOVAL:
+                    self.warned.setdefault(agent, set()).add(entry_id)
+            case ["compacted", agent] if self.shown.get(agent):
+                self.shown_earlier[agent] = self.shown.pop(agent)
+                self.warned.pop(agent, None)
+            case ["began", _, *lengths] if self.began is None:
+                self.began = [int(length) for length in lengths if length.isdecimal()]
+            case ["stored", agent, *ids]:
+                # It has just written them, and so has them in its context.
+                self.shown.setdefault(agent, {}).update(dict.fromkeys(ids, STORED))
+                self.stored.update(ids)
+                self.has_stored = True
+            case ["reminded", _]:
+                self.reminded = True
+            case _:
+                self._apply_work(fields)
+
+    def _apply_work(self, fields: list[str]) -> None:
+        match fields:
+            case ["read", _, path]:
+                self.read[path] = None
+            case ["edited", _, path]:
+                for edits in self._edit_lists():
+                    edits.append(path)
+                self._note_written(None)
+            case ["wrote", _, path, line, length] if line.isdecimal() and length.isdecimal():
+                self._note_written((path, int(line), int(length)))
+            case ["rejected", _, path]:
+                for edits in self._edit_lists():
+                    if edits[-1:] == [path]:
+                        edits.pop()
+                self._note_written(None)
+            case ["failed", _, command, signature, error]:
+                others = [f for f in self.failing.get(command, ()) if f.signature != signature]
+                self.failing[command] = [*others, Failure(signature, error.replace("\v", "\n"))]
+                self.has_failed = True
+            case ["passed", _, command]:
+                self.failing.pop(command, None)
+
+    def _note_written(self, wrote: tuple[str, int, int] | None) -> None:
+        for failures in self.failing.values():
+            for failure in failures:
+                failure.wrote = wrote
+
+    def _edit_lists(self) -> list[list[str]]:
+        return [self.edits, *(f.edited for failures in self.failing.values() for f in failures)]
+
+
+def journal_folder(home: Home, project: Project) -> str:
+    return home.file(f"{CONVERSATIONS}/{'all' if home.explicit else project.folder_name}")
+
+
+def open_conversation(folder: str, session_id: str) -> Conversation:
+    return _replayed(f"{folder}/{hash_text(session_id):016x}").catch_up()
+
+
+def parse_journal(data: bytes) -> list[list[str]]:
+    return [line.split("\t") for line in data.decode("utf-8", "replace").split("\n") if line]
+
+
+def journals_in(folder: str) -> list[str]:
+    """The journals of one project, the most recently written first."""
+    return sorted(matching(folder, "*"), key=lambda path: files.stamp_of(path)[2], reverse=True)
+
+
+def remove_old_journals(home: Home) -> None:
+    """Sweep, unless that was done in the last day."""
+    if files.stamp_of(home.file(LAST_SWEEP))[2] > (time.time() - SWEEP_SECONDS) * 1e9:
+        return
+    files.replace(home.file(LAST_SWEEP), [])
+    oldest = (time.time() - KEPT_SECONDS) * 1e9
+    for path in _all_journals(home):
+        if files.stamp_of(path)[2] < oldest:
+            files.remove(path)
+
+
+def forget(home: Home) -> None:
+    """Drop the only text that journals keep: commands and their errors."""
+    for path in _all_journals(home):
+        lines = parse_journal(files.read_or_empty(path))
+        kept = [fields for fields in lines if fields[0] not in (FAILED, WROTE, PASSED)]
+        if len(kept) < len(lines):
+            files.replace(path, [_line(*fields) for fields in kept])
+
+
+_replayed = lru_cache(CACHED_CONVERSATIONS)(Conversation)
+
+
+def _all_journals(home: Home) -> list[str]:
+    return matching(home.file(CONVERSATIONS), "*/*")
+
+
+def _line(*fields: str) -> bytes:
+    safe = (field if field.isprintable() else field.translate(_ONE_FIELD) for field in fields)
+    return ("\t".join(safe) + "\n").encode("utf-8", "replace")

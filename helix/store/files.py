@@ -1,0 +1,152 @@
+"""Create private files and folders, and replace files atomically."""
+
+import fcntl
+import mmap
+import os
+import sys
+from collections.abc import Iterable
+from typing import TypeVar
+
+import msgspec
+
+from helix.store.layout import DRAFT_SUFFIX
+
+Stamp = tuple[int, int, int]
+MISSING: Stamp = (0, 0, 0)
+Record = TypeVar("Record")
+
+
+def make_folder(path: str) -> None:
+    """Like `os.makedirs`, but the parents that it creates are private too."""
+    if not os.path.isdir(path):
+        make_folder(os.path.dirname(os.path.abspath(path)))
+        os.makedirs(path, 0o700, exist_ok=True)
+
+
+def open_private(path: str, flags: int) -> int:
+    """Open a file, creating it and its folder if need be."""
+    try:
+        return os.open(path, flags | os.O_CREAT, 0o600)
+    except FileNotFoundError:
+        make_folder(os.path.dirname(path))
+        return os.open(path, flags | os.O_CREAT, 0o600)
+
+
+def stamp_of(path: str) -> Stamp:
+    """A value that changes when the file does."""
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return MISSING
+    return (status.st_ino, status.st_size, status.st_mtime_ns)
+
+
+def read_or_empty(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+
+
+def mapped(path: str) -> mmap.mmap | bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except (OSError, ValueError):  # missing, unreadable or empty
+        return b""
+
+
+def read_json(path: str, shape: type[Record]) -> Record:
+    """A small record of state. One that is missing or damaged reads as its defaults."""
+    try:
+        return msgspec.json.decode(read_or_empty(path), type=shape)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return shape()
+
+
+def write_json(path: str, record: object) -> None:
+    replace(path, [msgspec.json.encode(record)])
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def write_all(fd: int, data: bytes | memoryview) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(fd, rest) :]
+
+
+def append(path: str, data: bytes) -> None:
+    """Add to a journal. Small appends from several processes do not interleave."""
+    fd = open_private(path, os.O_WRONLY | os.O_APPEND)
+    try:
+        write_all(fd, data)
+    finally:
+        os.close(fd)
+
+
+def sync(fd: int) -> None:
+    if sys.platform == "darwin":
+        try:
+            # On macOS a plain fsync stops at the drive's cache.
+            fcntl.fcntl(fd, fcntl.F_FULLFSYNC)
+        except OSError:  # network file systems lack it
+            os.fsync(fd)
+    else:
+        os.fsync(fd)
+
+
+def sync_folder(path: str) -> None:
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(fd)
+    finally:
+        os.close(fd)
+
+
+def replace(path: str, chunks: Iterable[bytes | memoryview], *, durable: bool = False) -> None:
+    """Swap in a new file, so that a reader sees all of the old one or all of the new.
+
+    Derived files carry a checksum and can be rebuilt, so they need not be `durable`.
+    """
+    draft = draft_name(path)
+    fd = open_private(draft, os.O_RDWR | os.O_EXCL)
+    try:
+        for chunk in chunks:
+            write_all(fd, chunk)
+        if durable:
+            sync(fd)
+        try:
+            os.replace(draft, path)
+        except FileNotFoundError:
+            if not os.path.isdir(os.path.dirname(path)):
+                raise
+            # A compaction clears drafts away, and cannot tell ours from a dead process's.
+            os.lseek(fd, 0, os.SEEK_SET)
+            replace(path, iter(lambda: os.read(fd, 1 << 20), b""), durable=durable)
+    except BaseException:
+        remove(draft)
+        raise
+    finally:
+        os.close(fd)
+    if durable:
+        sync_folder(os.path.dirname(path))
+
+
+def draft_name(path: str) -> str:
+    return f"{path}.{os.urandom(4).hex()}{DRAFT_SUFFIX}"
+
+
+def remove(path: str) -> bool:
+    """Delete a file, and say whether it was there."""
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        return False
+    return True

@@ -1,0 +1,102 @@
+"""The registry of every file that Helix writes in a home or a store.
+
+Compaction, the doctor and the uninstaller walk it. `docs/storage.md` says what each file holds.
+"""
+
+import glob
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+Format = Literal["index", "vectors", "table", "database"]
+
+
+class File(Struct, frozen=True):
+    pattern: str  # a glob, from the home or the store
+    kept: bool  # it cannot be rebuilt, so uninstalling leaves it
+    erased: bool  # it may hold traces of deleted entries, so compaction removes it
+    format: Format | None  # how the doctor verifies it
+
+
+REGISTRY: list[File] = []
+
+
+def _register(
+    name: str,
+    more: str = "",
+    *,
+    kept: bool = False,
+    erased: bool = False,
+    format: Format | None = None,
+) -> str:
+    """Add a file to the registry and return its name. `more` globs what may follow the name."""
+    REGISTRY.append(File(name + more, kept, erased, format))
+    return name
+
+
+# In every store: what the user wrote or did.
+LOG = _register("data.log", kept=True)
+TORN_TAIL = _register("data.log.torn-", "*", kept=True, erased=True)
+ROOTS = _register("roots", kept=True)
+CHECKPOINT = _register("checkpoint.json", kept=True)
+DAMAGED_CHECKPOINT = _register("checkpoint.json.damaged-", "*", kept=True)
+SNAPSHOTS = _register("snapshots", "/9999-99-99.log".replace("9", "[0-9]"), kept=True)
+DATABASE = _register("spiral.db", kept=True, format="database")
+DATABASE_JOURNAL = _register("spiral.db-journal", kept=True)
+USES = _register("uses.journal", kept=True)
+OLD_USES = _register("uses.journal.old", kept=True)
+FED_COMMIT = _register("fed-commit", kept=True)
+WEB_LEDGER = _register("web.json", kept=True)
+
+# In every store: what the jobs derive.
+INDEX = _register("index.bin", format="index")
+VECTORS = _register("embeddings.bin", format="vectors")
+USAGE = _register("derived/standings.bin", format="table")
+TAGS = _register("derived/tags.bin", erased=True, format="table")
+RELATIONS = _register("derived/relations.bin", erased=True, format="table")
+ANCHORS = _register("derived/anchors.bin", erased=True, format="table")
+TRAILS = _register("derived/trails.bin", erased=True, format="table")
+COUPLING = _register("derived/coupling.bin", erased=True, format="table")
+SUMMARIES = _register("derived/summaries.bin", erased=True, format="table")
+JUDGEMENTS = _register("derived/judgements.bin", erased=True, format="table")
+INSIGHTS = _register("derived/insights.bin", erased=True, format="table")
+JOB_FILES = _register("jobs", "/*")
+CODE_TOUCHED = _register("code.touched")  # empty; its time tells the anchor job to look
+
+# Locks that writers share. Removing one under a running writer would let a second one in.
+STORE_LOCK = _register(".lock", kept=True)
+SNAPSHOTS_LOCK = _register("snapshots.lock", kept=True)
+DATABASE_LOCK = _register("spiral.db.lock", kept=True)
+CONFIG_LOCK = _register("config.toml.lock", kept=True)
+
+# In the home alone.
+CONFIG = _register("config.toml", kept=True)
+PROJECTS = _register("projects", kept=True)
+QUEUE = _register("queue.db", "*")
+DAEMON_LOCK = _register("daemon.lock")
+DAEMON_FILE = _register("daemon.json")
+DAEMON_LOG = _register("daemon.log", "*")
+SERVERS_LOCK = _register("servers.lock")  # each running server holds it shared
+ERROR_LOG = _register("hooks/errors.log", erased=True)
+CONVERSATIONS = _register("hooks/conversations", "/*/*")
+LAST_SWEEP = _register("hooks/swept")
+WEB_CACHE = _register("web-cache", "/*")
+
+# What `files.replace` calls a file until it is complete.
+DRAFT_SUFFIX = ".tmp"
+_DRAFT = f"*.{'[0-9a-f]' * 8}{DRAFT_SUFFIX}"
+
+
+def files_in(folder: str, wanted: Callable[[File], bool]) -> Iterator[str]:
+    """The paths of the wanted files that a home or a store has."""
+    return (path for file in filter(wanted, REGISTRY) for path in matching(folder, file.pattern))
+
+
+def drafts_in(folder: str) -> set[str]:
+    """The unfinished versions of its files. A home may hold the user's own `.tmp` files too."""
+    return {path for file in REGISTRY for path in matching(folder, file.pattern + _DRAFT)}
+
+
+def matching(folder: str, pattern: str) -> list[str]:
+    return sorted(glob.glob(f"{glob.escape(folder)}/{pattern}"))

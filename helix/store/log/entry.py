@@ -1,0 +1,188 @@
+"""An entry, and how its metadata and text are laid out in a record's body."""
+
+from typing import Self
+
+from msgspec import Struct, structs
+
+from helix import clock
+from helix.clock import Minutes
+
+ID_LENGTH = 8
+ID_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+ID_COUNT: int = len(ID_DIGITS) ** ID_LENGTH
+
+# An origin is one of these kinds, a colon and a detail. An entry stored on purpose has none.
+FROM_FILE = "feed"  # the fed file's path
+FROM_COMMIT = "git"  # the commit's hash
+FROM_WEB = "web"  # the page's address
+FROM_FIX = "fix"  # the error's signature
+FROM_CHECKPOINT = "checkpoint"
+
+_KEYS = frozenset(
+    ("tags", "source", "confidence", "links", "modified", "origin", "supersedes", "anchor")
+)
+# Bytes 0 to 2 could pose as the start of a record, so byte 3 escapes them, and itself.
+_ESCAPES = tuple((chr(byte), f"\3{byte}") for byte in (3, 2, 1, 0))
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """One note: its text, its topic and its metadata."""
+
+    topic: str
+    text: str
+    date: Minutes
+    id: str = ""
+    tags: tuple[str, ...] = ()
+    source: str = ""
+    confidence: float = 1.0
+    links: tuple[str, ...] = ()  # "#id", or "topic:index" until it is pinned to one
+    supersedes: tuple[str, ...] = ()  # bare ids
+    origin: str = ""
+    anchor: str = ""
+    modified: str = ""
+
+    def changed(self, **fields: object) -> Self:
+        return structs.replace(self, **fields)
+
+    def fields(self) -> dict[str, object]:
+        return dict(sorted(structs.asdict(self).items()))
+
+    @property
+    def kind(self) -> str:
+        return self.origin.partition(":")[0]
+
+    @property
+    def file(self) -> str:
+        return split_source(self.source)[0] if ":" in self.source else self.source
+
+    @property
+    def linked_ids(self) -> list[str]:
+        return [link[1:] for link in self.links if link[0] == "#"]
+
+    @property
+    def written(self) -> str:
+        """When the text was last written, as a stamp that sorts."""
+        return max(clock.stamp(self.date), self.modified)
+
+
+def split_source(source: str) -> tuple[str, int]:
+    """The path and first line of `path`, `path:12`, `path:12-20` or `path:12:5`; 0 for none."""
+    path, line = source, 0
+    for _ in range(2):
+        head, colon, place = path.rpartition(":")
+        first = place.partition("-")[0]
+        if not (colon and first.isdecimal() and len(first) < 10):
+            break
+        path, line = head, int(first)
+    return path, line
+
+
+def is_id(text: str) -> bool:
+    return len(text) == ID_LENGTH and not text.strip(ID_DIGITS)
+
+
+def id_text(number: int) -> str:
+    digits = ""
+    for _ in range(ID_LENGTH):
+        number, digit = divmod(number, len(ID_DIGITS))
+        digits = ID_DIGITS[digit] + digits
+    return digits
+
+
+def id_number(entry_id: str) -> int:
+    return int(entry_id, len(ID_DIGITS))
+
+
+def format_body(entry: Entry) -> str:
+    """Metadata first, closed by the id, so that no text can be taken for metadata."""
+    metadata = {
+        "tags": ", ".join(entry.tags),
+        "source": entry.source,
+        "confidence": f"{entry.confidence:g}" if entry.confidence != 1 else "",
+        "links": " ".join(entry.links),
+        "modified": entry.modified,
+        "origin": entry.origin,
+        "supersedes": " ".join(entry.supersedes),
+        "anchor": entry.anchor,
+        "id": entry.id,
+    }
+    lines = [f"[{key}: {_one_line(value)}]" for key, value in metadata.items() if value]
+    text = entry.text
+    for raw, escaped in _ESCAPES:
+        text = text.replace(raw, escaped)
+    return "\n".join((*lines, text))
+
+
+def parse_body(topic: str, body: str, date: Minutes) -> Entry:
+    """Read a body of ours, or one of the original's, which has no id."""
+    metadata: dict[str, str] = {}
+    head, closed, text = body.partition("]\n")
+    while closed and head[:1] == "[" and "\n" not in head:
+        key, colon, value = head[1:].partition(":")
+        if key == "id" and is_id(entry_id := value.strip()):
+            return _entry(topic, _unescaped(text), date, entry_id, metadata)
+        if not (colon and key in _KEYS):
+            break
+        metadata[key] = value.strip()
+        head, closed, text = text.partition("]\n")
+    return _parse_without_id(topic, body, date)
+
+
+def _parse_without_id(topic: str, body: str, date: Minutes) -> Entry:
+    metadata: dict[str, str] = {}
+    lines = []
+    for line in body.split("\n"):
+        key, value = _metadata_line(line.strip()) if "[" in line else ("", "")
+        if key in ("tags", "links") and key in metadata:
+            metadata[key] += f", {value}"
+        elif key == "modified" or (key in _KEYS and key not in metadata):
+            metadata[key] = value
+        else:
+            lines.append(line)
+    return _entry(topic, "\n".join(lines).strip("\n"), date, "", metadata)
+
+
+def _entry(topic: str, text: str, date: Minutes, entry_id: str, metadata: dict[str, str]) -> Entry:
+    source, get = metadata.pop("source", ""), metadata.get
+    if not metadata:
+        return Entry(topic, text, date, entry_id, source=source)
+    return Entry(
+        topic,
+        text,
+        date,
+        entry_id,
+        tags=tuple(filter(None, map(str.strip, get("tags", "").split(",")))),
+        source=source,
+        confidence=_confidence(get("confidence", "1")),
+        links=tuple(get("links", "").replace(",", " ").split()),
+        supersedes=tuple(filter(is_id, get("supersedes", "").split())),
+        origin=get("origin", ""),
+        anchor=get("anchor", ""),
+        modified=get("modified", ""),
+    )
+
+
+def _metadata_line(line: str) -> tuple[str, str]:
+    if not (line.startswith("[") and line.endswith("]")):
+        return "", ""
+    key, colon, value = line[1:-1].partition(":")
+    return (key, value.strip()) if colon else ("", "")
+
+
+def _confidence(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        return 1.0
+    return value if 0 <= value <= 1 else 1.0
+
+
+def _one_line(value: str) -> str:
+    return value if value.isprintable() else "".join(c if c >= " " else " " for c in value)
+
+
+def _unescaped(text: str) -> str:
+    if "\3" in text:
+        for raw, escaped in reversed(_ESCAPES):
+            text = text.replace(escaped, raw)
+    return text

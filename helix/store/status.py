@@ -1,0 +1,67 @@
+"""What the workers say about themselves, in small files."""
+
+import sys
+
+from msgspec import Struct
+
+from helix import __version__
+from helix.clock import Minutes
+from helix.store import files
+from helix.store.home import Home, Store
+from helix.store.layout import DAEMON_FILE, DAEMON_LOCK, JOB_FILES
+from helix.store.lock import is_held
+
+
+class DaemonStatus(Struct, frozen=True):
+    pid: int = 0
+    version: str = __version__
+    python: str = sys.executable
+
+
+class JobStatus(Struct, frozen=True):
+    """How a job's last run on a store ended, from which the sweep tells whether it is due."""
+
+    last_run: Minutes | None = None
+    backlog: int = 0
+    last_error: str = ""
+    failures: int = 0  # in a row
+    inputs: int = 0  # a hash of the stamps of the files that it read, when it last finished
+    outputs: int = 0  # and of those that it wrote
+
+
+def daemon_status(home: Home) -> DaemonStatus | None:
+    """The running daemon, if there is one."""
+    if not is_held(home.file(DAEMON_LOCK)):
+        return None
+    # The daemon locks this file too. Unlocked, it is a dead one's, whose pid may be anyone's now.
+    path = home.file(DAEMON_FILE)
+    return files.read_json(path, DaemonStatus) if is_held(path) else DaemonStatus()
+
+
+def job_status(store: Store, job: str) -> JobStatus:
+    return files.read_json(_job_file(store, job), JobStatus)
+
+
+def job_statuses(store: Store) -> dict[str, JobStatus]:
+    names = sorted(files.names_in(store.file(JOB_FILES)))
+    jobs = [name.removesuffix(".json") for name in names if name.endswith(".json")]
+    return {job: job_status(store, job) for job in jobs}
+
+
+def save_job_status(store: Store, job: str, status: JobStatus) -> None:
+    files.write_json(_job_file(store, job), status)
+
+
+def job_lock(store: Store, job: str) -> str:
+    return store.file(f"{JOB_FILES}/{job}.lock")
+
+
+def is_newer(version: str, than: str) -> bool:
+    def numbers(text: str) -> list[int]:
+        return [int(part) for part in text.split(".") if part.isdecimal()]
+
+    return numbers(version) > numbers(than)
+
+
+def _job_file(store: Store, job: str) -> str:
+    return store.file(f"{JOB_FILES}/{job}.json")

@@ -1,0 +1,167 @@
+"""Tell, from their words, whether two similar texts say the same thing or opposite things.
+
+Cosines cannot: "the timeout is 30 s" and "the timeout is 60 s" are as near as any two texts.
+"""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from enum import IntEnum
+from itertools import pairwise
+
+from msgspec import Struct
+
+from helix.text.similarity import NEAR_IDENTICAL_OVERLAP, overlap, wording
+from helix.text.tokenizer import identifier_parts, terms
+
+LEAST_OVERLAP = 0.45  # below it, lining the words up is not worth its time
+LEAST_SHARED_FRAME = 0.6  # of their words, in order: less is two statements, not two versions
+SHORTEST_CLAIM = 3  # in terms
+LONGEST_VALUE = 3  # in words
+MOST_TERMS_LOST = 4  # if the newer text is to stand for the older
+
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|\w+(?:[./'’-]\w+)*")
+_AFTER_THE_CLAIM = re.compile(r"[,;.]\s|\n| because | since ")
+_CONTRACTED = re.compile(r"\b(?:can|won)['’]t\b|\bcannot\b|n['’]t\b", re.IGNORECASE)
+_NEGATIONS = frozenset(("not", "never", "no", "without", "avoid", "neither"))
+_OPPOSITES = """enable/disable allow/forbid allow/deny allow/reject accept/reject true/false on/off
+before/after required/optional safe/unsafe sync/async synchronous/asynchronous public/private
+mutable/immutable include/exclude inclusive/exclusive ascending/descending supported/unsupported
+sensitive/insensitive valid/invalid faster/slower tabs/spaces"""
+# What follows these words is a value of the subject, and not another subject.
+_BEFORE_A_VALUE = re.compile(
+    r"\b(?:is|are|be|uses?|prefers?|requires?|needs?"
+    r"|(?:stored|kept|lives?|runs?|defaults?|set|deploy(?:s|ed)?|hosted|written|pinned|listens?)"
+    r" (?:in|on|to|at|with|by|under|as))(?: an?| the| now)?$"
+)
+# A number after one of these is a name.
+_NUMBERED = "test issue bug ticket step part case note entry item number patch pr cve rfc round"
+
+
+class Closeness(IntEnum):
+    """What the texts' cosine says of them, in the terms of its model's thresholds."""
+
+    UNKNOWN = 0  # it is low, or they have no vectors
+    PARAPHRASE = 1
+    NEAR_IDENTICAL = 2
+
+
+class Verdict(Struct, frozen=True):
+    """Whether two texts say the same, or conflict. At most one of the two holds."""
+
+    same: bool = False
+    conflict: str = ""  # what the two disagree on, in their own words
+
+
+class _Swap(Struct, frozen=True):
+    """A place where the newer text has other words than the older."""
+
+    lead: list[str]  # the few words before it
+    old: list[str]
+    new: list[str]
+
+
+def compare(older: str, newer: str, near: Closeness = Closeness.UNKNOWN) -> Verdict:
+    verdict = _compare_whole(older, newer, near)
+    # Opposite claims come with reasons of their own, which would pass for another subject.
+    claims = [_AFTER_THE_CLAIM.split(text, maxsplit=1)[0] for text in (older, newer)]
+    if verdict == Verdict() and all(len(terms(claim)) >= SHORTEST_CLAIM for claim in claims):
+        return Verdict(conflict=_compare_whole(claims[0], claims[1], Closeness.UNKNOWN).conflict)
+    return verdict
+
+
+def _compare_whole(older: str, newer: str, near: Closeness) -> Verdict:
+    if near < Closeness.PARAPHRASE and overlap(wording(older), wording(newer)) < LEAST_OVERLAP:
+        return Verdict()
+    old, new = _words(older), _words(newer)
+    matcher = SequenceMatcher(None, [w.lower() for w in old], [w.lower() for w in new], False)
+    swaps = [
+        _Swap([word.lower() for word in old[max(0, i - 3) : i]], old[i:j], new[k:end])
+        for action, i, j, k, end in matcher.get_opcodes()
+        if action != "equal"
+    ]
+    # If each has subject matter that the other lacks, they speak of different things.
+    rest = [swap for swap in swaps if not _swaps_a_value(swap)]
+    only_old = _subject_matter(swap.old for swap in rest) - set(terms(newer))
+    only_new = _subject_matter(swap.new for swap in rest) - set(terms(older))
+    if conflict := next(filter(None, map(_conflict, swaps)), ""):
+        one_subject = not only_old or (not only_new and matcher.ratio() >= LEAST_SHARED_FRAME)
+        return Verdict(conflict=conflict if one_subject else "")
+    if _denies(old) != _denies(new) or _particulars(old) - _particulars(new):
+        return Verdict()
+    reworded = matcher.ratio() < NEAR_IDENTICAL_OVERLAP
+    if not only_old:
+        return Verdict(same=not (reworded and only_new) or near >= Closeness.PARAPHRASE)
+    least = Closeness.PARAPHRASE if reworded else Closeness.NEAR_IDENTICAL
+    return Verdict(same=near >= least and len(only_old) <= MOST_TERMS_LOST)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(_CONTRACTED.sub(" not", text))
+
+
+def _conflict(swap: _Swap) -> str:
+    if _denies(swap.old) != _denies(swap.new):
+        # A long insertion is a remark of its own, and denies nothing that was said.
+        if max(len(swap.old), len(swap.new)) > LONGEST_VALUE:
+            return ""
+        return f'only the {"older" if _denies(swap.old) else "newer"} says "{_negation(swap)}"'
+    if _swaps_a_value(swap):
+        return f'"{" ".join(swap.old)}" became "{" ".join(swap.new)}"'
+    old, new = _numbers(swap.old), _numbers(swap.new)
+    lead = [*swap.lead, *swap.old[: swap.old.index(old[0])]] if old else []
+    if new and lead and old[0] != new[0] and lead[-1].lower() not in _NUMBERED.split():
+        return f'"{old[0]}" became "{new[0]}"'
+    return ""
+
+
+def _swaps_a_value(swap: _Swap) -> bool:
+    if not (0 < len(swap.old) <= LONGEST_VALUE and 0 < len(swap.new) <= LONGEST_VALUE):
+        return False
+    old, new = (set(terms(" ".join(words))) for words in (swap.old, swap.new))
+    is_value = _BEFORE_A_VALUE.search(" ".join(swap.lead))
+    return bool(is_value and old - new and new - old) or _are_opposites(swap)
+
+
+def _subject_matter(passages: Iterable[list[str]]) -> set[str]:
+    """Their terms, less negations, numbers, and the units that follow numbers."""
+    return {
+        term
+        for words in passages
+        for before, word in pairwise(("", *words))
+        if not (_denies([word]) or _numbers([before, word]))
+        for term in terms(word)
+    }
+
+
+def _are_opposites(swap: _Swap) -> bool:
+    old, new = ({_stem(word) for word in words} for words in (swap.old, swap.new))
+    return any(frozenset((one, other)) in _OPPOSITE_STEMS for one in old for other in new)
+
+
+def _stem(word: str) -> str:
+    return " ".join(terms(word)) or word.lower()
+
+
+def _denies(words: list[str]) -> bool:
+    return any(word.lower() in _NEGATIONS for word in words)
+
+
+def _negation(swap: _Swap) -> str:
+    return next(word for word in (*swap.old, *swap.new) if word.lower() in _NEGATIONS)
+
+
+def _numbers(words: list[str]) -> list[str]:
+    return [word for word in words if word.removeprefix("v")[:1].isdecimal()]
+
+
+def _particulars(words: list[str]) -> set[str]:
+    """Numbers, paths and identifiers: what no rewording would change."""
+    return {
+        word.lower()
+        for word in words
+        if len(identifier_parts(word)) > 1 or any(c.isdecimal() or c in "./" for c in word)
+    }
+
+
+_OPPOSITE_STEMS = {frozenset(map(_stem, pair.split("/"))) for pair in _OPPOSITES.split()}

@@ -1,0 +1,44 @@
+"""Make text safe and short enough to show."""
+
+from collections.abc import Iterable
+
+LINE_CHARACTERS = 240
+
+# Escapes would drive a terminal, and direction marks would reorder what a person reads.
+_HIDDEN = (
+    *range(9),
+    *range(11, 32),
+    *range(127, 160),
+    *range(0x202A, 0x202F),
+    *range(0x2066, 0x206A),
+)
+
+_VISIBLE = dict.fromkeys(_HIDDEN, "\ufffd") | {ord("\r"): ""}
+
+
+def printable(text: str) -> str:
+    return text if text.replace("\n", "").isprintable() else text.translate(_VISIBLE)
+
+
+def clip(text: str, size: int = LINE_CHARACTERS) -> str:
+    """Shorten to `size` characters, at a word if there is one near."""
+    if len(text) <= size:
+        return text
+    space = text.rfind(" ", size * 3 // 4, size)
+    return text[: space if space > 0 else size - 1] + "…"
+
+
+def fitting(blocks: Iterable[str], budget: int) -> list[str]:
+    """The leading blocks that fit whole in `budget` characters, a line apart."""
+    kept = []
+    for block in blocks:
+        budget -= len(block) + 1
+        if budget < 0:
+            break
+        kept.append(block)
+    return kept
+
+
+def plural(count: int, noun: str) -> str:
+    many = noun[:-1] + "ies" if noun.endswith("ry") else noun + ("es" if noun[-2:] == "ch" else "s")
+    return f"{count:,} {noun if count == 1 else many}"

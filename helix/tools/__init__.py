@@ -1,1 +1,0 @@
-"""The seven tools. The server, the commands and the page all reach them through `table`."""

@@ -1,0 +1,64 @@
+"""A few daily copies of a store's log, byte for byte, which `helix import` reads."""
+
+import contextlib
+import os
+
+from helix import clock
+from helix.clock import Minutes
+from helix.index.view import View
+from helix.store import files
+from helix.store.home import Store
+from helix.store.layout import SNAPSHOTS, SNAPSHOTS_LOCK, drafts_in, files_in
+from helix.store.lock import Lock
+from helix.store.log.reader import LogReader
+
+KEPT = 5
+SUFFIX = ".log"
+TIMEOUT_SECONDS = 120.0
+
+
+def snapshots(store: Store) -> list[str]:
+    """The paths of the store's snapshots, the newest first."""
+    return list(files_in(store.path, lambda file: file.pattern.startswith(f"{SNAPSHOTS}/")))[::-1]
+
+
+def take_snapshot(view: View, now: Minutes) -> None:
+    """Copy the log, unless it has been copied today or has not changed since the last time."""
+    today = _path(view.store, now)
+    with _lock(view.store):
+        view.refresh(force=True)  # under the lock, so that it cannot be from before a compaction
+        earlier, length = snapshots(view.store), view.tail.end
+        if not view.size or today in earlier:
+            return
+        if any(os.path.getsize(path) == length and is_start_of(path, view.log) for path in earlier):
+            return
+        files.replace(today, view.log.chunks(0, length), durable=True)
+        # Today's always stays, although after a wrong clock others may bear later dates.
+        for path in earlier[KEPT - 1 :]:
+            files.remove(path)
+
+
+def replace_snapshots(store: Store) -> None:
+    """After a compaction, keep one copy of the new log, and none of the text that it erased."""
+    with _lock(store):
+        drafts = (path for path in drafts_in(store.path) if path.startswith(store.file(SNAPSHOTS)))
+        for path in (*snapshots(store), *drafts):
+            files.remove(path)
+        log = LogReader(store.log)
+        with contextlib.suppress(OSError):  # the compaction stands, and the job copies it later
+            files.replace(_path(store, clock.now()), log.chunks(0, log.size), durable=True)
+
+
+def is_start_of(snapshot: str, log: LogReader) -> bool:
+    """Whether the log has only grown since the snapshot was taken."""
+    copy = LogReader(snapshot)
+    return copy.size <= log.size and copy.fingerprint(copy.size) == log.fingerprint(copy.size)
+
+
+def _path(store: Store, now: Minutes) -> str:
+    return store.file(f"{SNAPSHOTS}/{clock.day(now)}{SUFFIX}")
+
+
+def _lock(store: Store) -> Lock:
+    # Not the store's own lock: copying a large log must not hold up its writers.
+    return Lock(store.file(SNAPSHOTS_LOCK), TIMEOUT_SECONDS)

@@ -1,0 +1,1 @@
+"""The autotag job: tags and categories for entries that have none."""

@@ -1,0 +1,237 @@
+"""Give related L5 entries one summary, in their own sentences.
+
+Summaries are published without the language model. It then goes through them as its time
+allows, to pick among their sentences and to write a headline.
+"""
+
+import logging
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct, structs
+
+from helix.clock import HOUR
+from helix.index import keys
+from helix.index.arrays import Mask, Rows
+from helix.index.derived import ANCHORS, USAGE
+from helix.index.view import View
+from helix.retrieval.spiral.levels import DEEPEST, levels_by_row
+from helix.retrieval.spiral.summaries import SUMMARIES, Summary, summaries
+from helix.store.layout import LOG, VECTORS
+from helix.store.log.entry import Entry
+from helix.text.formatting import printable
+from helix.text.similarity import wording
+from helix.writing.change import locked
+from pipelines.compress.extract import allowance, candidates, excerpt
+from pipelines.compress.groups import related_groups
+from pipelines.compress.headline import is_supported, tidied
+from pipelines.models.backend import about_notes
+from pipelines.runtime.budget import Budget, shuffled
+from pipelines.runtime.compute import Models, Step
+from pipelines.runtime.job import AFTER_EMBEDDING, Job, Workspace
+from pipelines.runtime.similarity import Similarity
+
+LEAST_CONFIDENCE = 70
+SHOWN_CANDIDATES = 9
+MOST_PICKS = 3
+PICK = "Which notes matter most? Reply with up to three numbers."
+NAME = "Give the notes one title of under ten words. Reply with the title alone."
+
+
+log = logging.getLogger(__name__)
+
+
+class Draft(Struct, frozen=True):
+    model: str  # the identity that the result must have
+    originals: tuple[str, ...]
+    candidates: list[str]
+    choose: bool  # false if there is room for all
+
+
+class Advice(Struct, frozen=True):
+    model: str
+    picks: list[int]  # places in `candidates`
+    headline: str
+
+
+class Summaries:
+    """A store's summaries, by their originals, while a run works on them."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.view = workspace.view
+        self.current = {summary.originals: summary for summary in summaries(self.view)}
+
+    def put(self, summary: Summary) -> None:
+        content = self.view.content_hash(self.view.rows_of(summary.originals))
+        self.current[summary.originals] = structs.replace(
+            summary, text=printable(summary.text), content=content
+        )
+
+    def publish(self, grouped: dict[int, int]) -> None:
+        """Under the lock, so that a compaction cannot be followed by text that it erased."""
+        view = self.view
+        with locked(self._workspace.memory, view):
+            for summary in [each for each in self.current.values() if not each.is_current(view)]:
+                del self.current[summary.originals]
+                grouped.pop(_topic_key(summary), None)
+            SUMMARIES.publish(view.store, {ids[0]: s for ids, s in self.current.items()}, grouped)
+        view.derived.refresh()
+
+
+def summarise(entries: list[Entry], advice: Advice | None = None) -> Summary | None:
+    """None if not even one statement fits in a quarter of their length."""
+    ranked, room = candidates(entries), allowance(entries)
+    advice = advice or Advice("", [], "")
+    ranked = [ranked[pick] for pick in advice.picks] + ranked
+    headline = advice.headline
+    is_copy = any(wording(headline) == wording(candidate.text) for candidate in ranked)
+    if is_copy or not is_supported(headline, "\n".join(entry.text for entry in entries)):
+        headline = ""
+    text = excerpt(ranked, room - len(headline))
+    # A headline is not worth more than the statements that it would crowd out.
+    if len(headline) > len(text):
+        headline, text = "", excerpt(ranked, room)
+    originals = tuple(entry.id for entry in entries)
+    return Summary(originals, entries[0].topic, text, headline, advice.model) if text else None
+
+
+def plan(table: Summaries, model: str, now: int) -> Iterator[Draft]:
+    unread = [found.originals for found in table.current.values() if found.read_by != model]
+    for originals in shuffled(unread, now):
+        if entries := _entries(table.view, originals):
+            ranked = candidates(entries)
+            shown = [candidate.text for candidate in ranked[:SHOWN_CANDIDATES]]
+            crowded = sum(len(candidate.line) + 1 for candidate in ranked) > allowance(entries)
+            yield Draft(model, originals, shown, crowded and len(shown) > 1)
+
+
+def compute(models: Models, draft: Draft) -> Advice:
+    picks: list[int] = []
+    if draft.choose:
+        numbered = (f"{place + 1}. {text}" for place, text in enumerate(draft.candidates))
+        answer = models.llm.complete(about_notes(numbered, PICK, most_tokens=10)).text
+        places = (int(number) - 1 for number in re.findall(r"\b[1-9]\b", answer))
+        picks = [place for place in dict.fromkeys(places) if place < len(draft.candidates)]
+    named = models.llm.complete(about_notes(draft.candidates, NAME, most_tokens=20))
+    whole = named.finished or "\n" in named.text.lstrip()
+    return Advice(models.llm.name, picks[:MOST_PICKS], tidied(named.text) if whole else "")
+
+
+def fits(draft: Draft, advice: Advice) -> bool:
+    """The headline is checked at the commit, against the originals themselves."""
+    return (
+        advice.model == draft.model
+        and len(advice.picks) <= MOST_PICKS
+        and all(0 <= pick < len(draft.candidates) for pick in advice.picks)
+    )
+
+
+def commit(table: Summaries, draft: Draft, advice: Advice) -> None:
+    entries = _entries(table.view, draft.originals)
+    if entries and (summary := summarise(entries, advice)):
+        table.put(summary)
+
+
+def compress(workspace: Workspace) -> int:
+    view, now = workspace.view, workspace.memory.now()
+    similarity = Similarity(view)
+    topics = _by_topic(view, _compressible(view, now) & similarity.embedded)
+    wanted = {topic: view.content_hash(rows.tolist()) for topic, rows in topics.items()}
+    published = view.derived.table(SUMMARIES)
+    done, backlog = published.cursor or {}, 0
+    if done != wanted or not published.sound:
+        table = Summaries(workspace)
+        outdated = {key: rows for key, rows in topics.items() if wanted[key] != done.get(key)}
+        emptied = {key: np.zeros(0, np.intp) for key in done.keys() - wanted.keys()}
+        left = _regroup(workspace, table, similarity, emptied | outdated)
+        backlog = sum(len(topics[topic]) for topic in left)
+        done = {topic: 0 if topic in left else content for topic, content in wanted.items()}
+        table.publish(done)
+    budget = Budget(workspace, JOB.name)
+    if budget.model and done and not backlog:
+        table, advised = Summaries(workspace), False
+        for draft, advice in budget.ask(STEP, plan(table, budget.model, now)):
+            commit(table, draft, advice)
+            advised = True
+        if advised:
+            table.publish(done)
+    return backlog
+
+
+def _regroup(
+    workspace: Workspace, table: Summaries, similarity: Similarity, topics: dict[int, Rows]
+) -> set[int]:
+    """A group that comes out as before keeps its summary. Gives the topics left for later."""
+    view, left = table.view, set(topics)
+    least = workspace.thresholds.grouped
+    before: dict[int, list[tuple[str, ...]]] = {}
+    for originals, summary in table.current.items():
+        before.setdefault(_topic_key(summary), []).append(originals)
+    for topic, rows in topics.items():
+        wanted = {
+            tuple(map(view.id_at, group)) for group in related_groups(similarity, rows, least)
+        }
+        for originals in set(before.get(topic, ())) - wanted:
+            del table.current[originals]
+        for originals in sorted(wanted - table.current.keys()):
+            if new := _first_summary(view, originals):
+                table.put(new)
+                if workspace.out_of_time():
+                    return left
+        left.remove(topic)
+    return left
+
+
+def _first_summary(view: View, originals: tuple[str, ...]) -> Summary | None:
+    entries = _entries(view, originals)
+    try:
+        return summarise(entries) if entries else None
+    except Exception:  # these are any texts at all, and one must not stop the others
+        log.exception("cannot summarise %s", " ".join(originals))
+        return None
+
+
+def _compressible(view: View, now: int) -> Mask:
+    """A summary has no place for the marks of a doubtful, stale or superseded entry."""
+    arrays = view.arrays
+    rows: Mask = arrays.ordinary & (levels_by_row(view, now) == DEEPEST)
+    rows &= arrays["confidence"] >= LEAST_CONFIDENCE
+    for row in np.flatnonzero(rows).tolist():
+        entry_id = view.id_at(row)
+        anchored = view.derived.table(ANCHORS).get(entry_id) and view.entry(row)
+        stale = anchored and view.derived.place(anchored).stale
+        rows[row] = not (stale or view.is_superseded(entry_id))
+    return rows
+
+
+def _by_topic(view: View, chosen: Mask) -> dict[int, Rows]:
+    """Each topic's rows, oldest first."""
+    arrays, rows = view.arrays, np.flatnonzero(chosen)
+    rows = rows[np.lexsort([arrays[column][rows] for column in ("order", "date", "topic")])]
+    topics, starts = np.unique(arrays["topic"][rows], return_index=True)
+    return dict(zip(topics.tolist(), np.split(rows, starts)[1:], strict=True))
+
+
+def _entries(view: View, originals: tuple[str, ...]) -> list[Entry]:
+    """All of them, or none if one has been damaged."""
+    entries = [entry for entry_id in originals if (entry := view.get(entry_id))]
+    return entries if len(entries) == len(originals) else []
+
+
+def _topic_key(summary: Summary) -> int:
+    return keys.key_of(keys.TOPIC + summary.topic)
+
+
+STEP = Step("compress", Draft, Advice, compute, fits)
+JOB = Job(
+    "compress",
+    compress,
+    queue="model",
+    after=AFTER_EMBEDDING,
+    reads=(LOG, VECTORS, USAGE.name, ANCHORS.name),
+    writes=(SUMMARIES.name,),
+    every=HOUR,
+    rest_seconds=30.0,
+)

@@ -1,0 +1,60 @@
+"""Cut an entry into the whole statements that a summary may quote."""
+
+import re
+from collections.abc import Iterator
+
+from helix.code.syntax import grammar_for, grammar_named
+from helix.store.log.entry import FROM_COMMIT, FROM_FILE, Entry
+from helix.text.sentences import split_sentences
+from pipelines.compress.signatures import signatures_in
+
+READ_CHARACTERS = 20_000
+WRAPPED_WIDTHS = range(50, 101)  # of a line that an editor may have broken
+
+_FENCED = re.compile(r"^[ \t]*(```+|~~~+)[ \t]*([\w+#]*).*\n((?s:.*?))(?:^[ \t]*\1|\Z)", re.M)
+_CODE_LINE = re.compile(r"^(?:\t| {2,})[^\s*+-]|[;{}]\s*$|^\w.*\):\s*$|^(?:import|#include) ")
+_REMARK = re.compile(r"(?:[A-Z]|[\w-]+: )[^=]* [^=]*")
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|#{1,6})\s+")
+
+
+def statements(entry: Entry) -> tuple[list[str], list[str]]:
+    """Its sentences, and the signatures of its code, each with its purpose if it gives one."""
+    text = entry.text
+    if len(text) > READ_CHARACTERS:
+        text = text[:READ_CHARACTERS].rpartition("\n")[0] or text[: text.rfind(". ", 0, 2_000) + 1]
+    signatures, grammar = [], grammar_for(entry.file)
+    for _, language, code in _FENCED.findall(text):
+        signatures += signatures_in(grammar_named(language) if language else grammar, code)
+    prose = _FENCED.sub("\n", text)
+    if entry.kind == FROM_FILE and grammar:
+        return [], signatures_in(grammar, text)
+    if _is_code(prose) and (unfenced := signatures_in(grammar, prose)):
+        first = prose.lstrip().partition("\n")[0]
+        is_remark = bool(_REMARK.fullmatch(first)) and not _CODE_LINE.search(first)
+        prose, signatures = first if is_remark else "", signatures + unfenced
+    paragraphs = _paragraphs(prose, has_subject=entry.kind == FROM_COMMIT)
+    return [found for paragraph in paragraphs for found in split_sentences(paragraph)], signatures
+
+
+def _paragraphs(text: str, has_subject: bool) -> Iterator[str]:
+    """Lines that were only wrapped are joined again: half a sentence may say the opposite."""
+    paragraph = before = ""
+    for number, raw in enumerate(text.splitlines()):
+        line = raw.strip()
+        bullet = _BULLET.match(line)
+        wrapped = len(before) in WRAPPED_WIDTHS and len(line) < WRAPPED_WIDTHS.stop
+        runs_on = wrapped or line[:1].islower()
+        if number == 1:  # the first line may well be a title
+            runs_on = wrapped and line[:1].islower() and not has_subject
+        if line and before and runs_on and not bullet and not before.startswith("#"):
+            paragraph += f" {line}"
+        else:
+            yield paragraph
+            paragraph = line[bullet.end() :] if bullet else line
+        before = line
+    yield paragraph
+
+
+def _is_code(text: str) -> bool:
+    lines = [line for line in text.splitlines() if line.strip()]
+    return len(lines) > 1 and 2 * sum(bool(_CODE_LINE.search(line)) for line in lines) >= len(lines)

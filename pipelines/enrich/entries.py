@@ -1,0 +1,116 @@
+"""The job's own entries in a store: adding, renewing and dropping them, and no others.
+
+The log says which entries are the job's. A ledger beside it remembers what the log cannot: which
+notes were read up on, and which passages the user threw out. It holds ids and hashes, and no text.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from helix.clock import DAY
+from helix.index import keys
+from helix.index.memory import Memory
+from helix.index.stores import Found, load
+from helix.index.view import View
+from helix.store import files
+from helix.store.layout import WEB_LEDGER
+from helix.store.log.entry import FROM_WEB, Entry
+from helix.writing.change import Change, changing
+
+if TYPE_CHECKING:
+    from pipelines.enrich.passages import Passage
+
+TOPICS = "web/"
+LIFETIME = 30 * DAY
+MOST_LINKS = 12
+
+
+class Ledger(Struct):
+    studied: set[int] = set()  # a hash for each recent note and subject that is done with
+    passages: dict[int, str] = {}  # by its place and by its text, the entry made of each
+    dropped: set[str] = set()  # such an entry is live only if the user restored it
+
+
+class WebEntries:
+    def __init__(self, memory: Memory, view: View) -> None:
+        self._memory = memory
+        self._view = view
+        self._path = view.store.file(WEB_LEDGER)
+        self.is_new = not os.path.exists(self._path)
+        self.ledger = files.read_json(self._path, Ledger)
+
+    def expired(self) -> list[Found]:
+        view, oldest = self._view, self._memory.now() - LIFETIME
+        rows = [
+            row for row in view.labelled(keys.KIND + FROM_WEB) if view.cell("date", row) <= oldest
+        ]
+        return [found for found in load(view, rows) if self._is_own(found.entry)]
+
+    def keep(
+        self,
+        topic: str,
+        chosen: Sequence[tuple["Passage", Entry]],
+        instead_of: Iterable[Entry] = (),
+    ) -> None:
+        """Store each passage, linked to its note. Of `instead_of`, drop what is not among them."""
+        gone = {entry.id for entry in instead_of}
+        if not (chosen or gone):
+            return
+        links: dict[Passage, list[str]] = {}
+        for passage, note in chosen:
+            links.setdefault(passage, []).append(f"#{note.id}")
+        with changing(self._memory, self._view, wake_workers=False) as change:
+            for passage, notes in links.items():
+                gone.discard(self._put(change, topic, passage, notes))
+            # Asked again under the lock: the user may have edited one during the fetch.
+            gone = {entry_id for entry_id in gone if self._is_own(self._view.get(entry_id))}
+            for entry_id in sorted(gone):
+                change.delete(entry_id)
+        self.ledger.dropped = {
+            each for each in self.ledger.dropped if self._view.history(each)
+        } | gone
+        self.ledger.passages = {
+            key: entry_id for key, entry_id in self.ledger.passages.items() if entry_id not in gone
+        }
+        self.save()
+
+    def save(self) -> None:
+        files.write_json(self._path, self.ledger)
+
+    def _put(self, change: Change, topic: str, passage: "Passage", notes: list[str]) -> str:
+        """Add or renew a passage's entry, unless the user has had a say in it. Gives its id."""
+        origin = f"{FROM_WEB}:{passage.address}"
+        new = Entry(topic, passage.text, passage.fetched, links=tuple(notes), origin=origin)
+        new = change.screened(new).changed(tags=())  # a page that says "rule:" has made no rule
+        marks = (passage.key, keys.text_key(new.text))
+        for earlier in filter(None, map(self.ledger.passages.get, marks)):
+            if not self._is_own(self._view.get(earlier)):
+                return earlier
+        same = self._view.entries(self._view.rows(keys.text_key(new.text)))
+        entry = next((copy for copy in same if copy.kind == FROM_WEB), None)
+        if entry is None:
+            entry = change.add(new)
+        elif self._is_own(entry):
+            links = tuple(dict.fromkeys(entry.links + new.links))[-MOST_LINKS:]
+            if (renewed := entry.changed(date=max(entry.date, new.date), links=links)) != entry:
+                change.replace(renewed)
+        self.ledger.passages |= dict.fromkeys(marks, entry.id)
+        return entry.id
+
+    def _is_own(self, entry: Entry | None) -> bool:
+        """An entry that the user revised, tagged, moved or restored is theirs."""
+        return bool(
+            entry
+            and entry.kind == FROM_WEB
+            and entry.topic.startswith(TOPICS)
+            and not (entry.modified or entry.tags or entry.source)
+            and entry.id not in self.ledger.dropped
+            # One from another store has left its notes behind, and this ledger never knew it.
+            and (
+                any(self._view.history(link.removeprefix("#")) for link in entry.links)
+                or entry.id in self.ledger.passages.values()
+            )
+        )

@@ -1,0 +1,23 @@
+"""Bring the documentation that bears on recent notes into L6, if the user has turned that on."""
+
+from helix.clock import HOUR
+from pipelines.enrich.cache import Cache
+from pipelines.enrich.entries import TOPICS, WebEntries
+from pipelines.runtime.job import AFTER_EMBEDDING, Job, Workspace
+
+
+def enrich(workspace: Workspace) -> int:
+    Cache(workspace.memory.home).prune()
+    web_entries = WebEntries(workspace.memory, workspace.view)
+    if workspace.memory.config.web.enabled:
+        from pipelines.enrich.study import (
+            Study,  # the HTTP client is loaded only by those who use it
+        )
+
+        return Study(workspace, web_entries).run()
+    if not web_entries.is_new:  # what was fetched before it was turned off still expires
+        web_entries.keep(TOPICS, [], instead_of=[found.entry for found in web_entries.expired()])
+    return 0
+
+
+JOB = Job("enrich", enrich, queue="web", after=AFTER_EMBEDDING, every=HOUR, rest_seconds=5.0)

@@ -1,0 +1,140 @@
+"""Cut a page into passages, and choose the few that bear on a note."""
+
+import re
+import textwrap
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from helix.clock import Minutes
+from helix.index.embedding.model import Embedder
+from helix.text.formatting import clip
+from helix.text.hashing import hash_text
+from helix.text.sentences import split_sentences
+from helix.text.tokenizer import terms
+from pipelines.enrich import markup
+from pipelines.enrich.fetcher import Page
+from pipelines.enrich.overlap import overlaps
+
+# With its header, a passage must fit L6's share of the context at a conversation's start.
+LONGEST_PASSAGE = 420
+SHORTEST_PASSAGE = 60
+LONGEST_HEADING = 90
+PAGE_CHARACTERS = 500_000
+PASSAGES_PER_SUBJECT = 2
+CANDIDATES = 12  # those with the most words in common are compared by meaning
+LEAST_SHARED_TERMS = 2
+LEAST_SHARED_TERMS_ALONE = 4  # when there is no model to judge their meaning
+
+_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
+_ITEM = re.compile(r"\s*(?:[-*+] |\d{1,3}\. |\|)")
+_QUOTED = re.compile(r"^ *>(?: |$)")
+_DECORATION = re.compile(r"\*\*(?=\w)|(?<=\w)\*\*|\\(?=[_*\[\]<>#])|¶")
+# Tags with which a page could pose as Helix, or as the client.
+_FRAME_TAG = re.compile(r"<(?=[\s/]*(?:helix|system|function_|tool_|\w+:))", re.IGNORECASE)
+
+
+class Passage(Struct, frozen=True):
+    address: str
+    fetched: Minutes
+    key: int  # of its place in the page, so that it is known again when its wording changes
+    text: str
+    terms: frozenset[str]
+
+
+def passages_of(page: Page) -> list[Passage]:
+    text = markup.main_text(page.text) if page.is_html else page.text
+    passages: list[Passage] = []
+    places: Counter[str] = Counter()
+    for heading, body in _joined(_blocks(_visible(text[:PAGE_CHARACTERS]))):
+        if len(body) >= SHORTEST_PASSAGE:
+            places[heading] += 1
+            key = hash_text(f"{page.address} {heading} {places[heading]}")
+            whole = _FRAME_TAG.sub("‹", f"{heading}\n{body}".strip())
+            words = frozenset(terms(whole))
+            passages.append(Passage(page.address, page.fetched, key, whole, words))
+    return passages
+
+
+def bearing_on(
+    note: str,
+    technology: str,
+    passages: Sequence[Passage],
+    model: Embedder | None,
+    least_cosine: float,
+) -> list[Passage]:
+    """The best first, and none at all if none is good."""
+    wanted = set(terms(note)) - set(terms(technology))  # its name is in every passage
+    least = LEAST_SHARED_TERMS if model else LEAST_SHARED_TERMS_ALONE
+    scores = overlaps(wanted, [passage.terms for passage in passages])
+    ranked = sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0])
+    shortlist = [pair for pair in ranked if len(wanted & pair[1].terms) >= least][:CANDIDATES]
+    if model and shortlist:
+        meaning, best = model.embed_query(note), shortlist[0][0]
+        shortlist = [
+            (cosine + score / best / 4, passage)
+            for score, passage in shortlist
+            if (cosine := float(model.embed_query(passage.text) @ meaning)) >= least_cosine
+        ]
+        shortlist.sort(key=lambda pair: -pair[0])
+    distinct = {passage.text: passage for _, passage in shortlist}
+    return list(distinct.values())[:PASSAGES_PER_SUBJECT]
+
+
+def _visible(text: str) -> str:
+    """Without the characters that a person cannot see but a model reads."""
+    text = "\n".join(text.expandtabs(4).splitlines())
+    hidden = {
+        ord(char): None for char in set(text) - {"\n"} if unicodedata.category(char)[0] == "C"
+    }
+    return text.translate(hidden)
+
+
+def _blocks(markdown: str) -> Iterator[tuple[str, str]]:
+    """Paragraphs, list items and code blocks, each under the page's title and its own heading."""
+    title = heading = ""
+    lines: list[str] = []
+    in_code = False
+    markdown = markdown.replace(" ```\n", "\n```\n")  # trafilatura may open a fence in mid-line
+    for line in (*markdown.split("\n"), "```", "```"):  # the fences end whatever is still open
+        line = _QUOTED.sub("", line)
+        fence = line.lstrip().startswith("```")
+        header = None if in_code else _HEADING.match(line)
+        if fence or header or (not in_code and (not line.strip() or _ITEM.match(line))):
+            yield heading, "\n".join(lines).strip("\n") if in_code else _plain(" ".join(lines))
+            lines = []
+        if header:
+            name = _plain(header[2])
+            title = title or clip(name, LONGEST_HEADING // 2)
+            heading = name if len(header[1]) == 1 or not heading else f"{title} › {name}"
+            heading = clip(heading, LONGEST_HEADING)
+        elif fence:
+            in_code = not in_code
+        else:
+            lines.append(line)
+
+
+def _joined(blocks: Iterator[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """Short neighbours become one passage, and a long block several."""
+    heading = body = ""
+    for its_heading, block in blocks:
+        for piece in _pieces(block):
+            if body and (its_heading != heading or len(body) + len(piece) >= LONGEST_PASSAGE):
+                yield heading, body
+                body = ""
+            heading, body = its_heading, f"{body}\n{piece}" if body else piece
+    yield heading, body
+
+
+def _pieces(block: str) -> Iterator[str]:
+    parts = [block]
+    if len(block) > LONGEST_PASSAGE:  # only code has several lines
+        parts = block.split("\n") if "\n" in block else split_sentences(block)
+    for part in filter(str.strip, parts):
+        yield from [part] if len(part) <= LONGEST_PASSAGE else textwrap.wrap(part, LONGEST_PASSAGE)
+
+
+def _plain(text: str) -> str:
+    return " ".join(_DECORATION.sub("", text).split())

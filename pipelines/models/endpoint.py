@@ -1,0 +1,98 @@
+"""A model behind an OpenAI-compatible endpoint, such as Ollama's or llama.cpp's."""
+
+import re
+import time
+from typing import Annotated
+
+import httpx2
+import msgspec
+from msgspec import Meta, Struct
+
+from helix.limits import MIB
+from helix.text.formatting import clip, printable
+from pipelines.models.backend import ANSWER_SECONDS, Completion, ModelError, Prompt, cause_of
+
+CONNECT_SECONDS = 5.0
+LONGEST_REPLY = MIB
+# Servers differ in how they are told. One that refuses these is asked again without them.
+_NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
+_REFUSED = (400, 422)
+_THOUGHTS = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+
+
+class _Message(Struct):
+    content: str | None = None
+
+
+class _Choice(Struct):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Usage(Struct):
+    completion_tokens: int = 0
+
+
+class _Reply(Struct):
+    choices: Annotated[list[_Choice], Meta(min_length=1)]
+    usage: _Usage | None = None
+
+
+class Endpoint:
+    def __init__(self, url: str, model: str, answer_seconds: float = ANSWER_SECONDS) -> None:
+        try:
+            self._url = httpx2.URL(f"{url.rstrip('/')}/chat/completions")
+        except httpx2.InvalidURL:
+            self._url = httpx2.URL()
+        if self._url.scheme not in ("http", "https") or not self._url.host:
+            raise ModelError("llm.url is no address; give one such as http://localhost:11434/v1")
+        self._name = f"the endpoint at {self._url.netloc.decode()}"  # without any password
+        self._model = model
+        self._answer_seconds = answer_seconds
+        self._extras: dict[str, object] = dict(_NO_THINKING)
+
+    def complete(self, prompt: Prompt) -> Completion:
+        started = time.monotonic()
+        status, body = self._post(prompt)
+        if status in _REFUSED and self._extras:
+            self._extras = {}
+            status, body = self._post(prompt)
+        if status in _REFUSED:  # its body may quote the notes, and errors are logged
+            raise ModelError(f"{self._name} refused the request with {status}; check llm.model")
+        if status != 200:
+            said = clip(printable(" ".join(body.decode(errors="replace").split())), 160)
+            raise ModelError(f"{self._name} answered {status}: {said}")
+        try:
+            reply = msgspec.json.decode(body, type=_Reply)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise ModelError(f"{self._name} gave no chat completion: {cause_of(error)}") from None
+        choice, tokens = reply.choices[0], (reply.usage or _Usage()).completion_tokens
+        text = _THOUGHTS.sub("", choice.message.content or "")
+        speed = tokens / (time.monotonic() - started)
+        return Completion(text, choice.finish_reason != "length", "endpoint", speed)
+
+    def close(self) -> None:
+        """No connection is kept between questions."""
+
+    def _post(self, prompt: Prompt) -> tuple[int, bytes]:
+        request = self._extras | {
+            "model": self._model,
+            "messages": prompt.messages(),
+            "max_tokens": prompt.most_tokens,
+            "temperature": 0,
+        }
+        deadline, body = time.monotonic() + self._answer_seconds, b""
+        timeout = httpx2.Timeout(self._answer_seconds, connect=CONNECT_SECONDS)
+        proxied = self._url.host not in _THIS_MACHINE
+        try:
+            with httpx2.stream(
+                "POST", self._url, json=request, timeout=timeout, trust_env=proxied
+            ) as response:
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if len(body) > LONGEST_REPLY or time.monotonic() > deadline:
+                        raise ModelError(f"{self._name} does not stop answering")
+                return response.status_code, body
+        except (httpx2.HTTPError, OSError) as error:
+            raise ModelError(f"{self._name} did not answer: {cause_of(error)}") from error

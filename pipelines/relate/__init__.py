@@ -1,0 +1,1 @@
+"""The relate job: which entries belong with each other."""

@@ -1,0 +1,55 @@
+"""The middle of plan, compute, commit: pure steps that need a model, and no store."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import Generic, Protocol, TypeVar
+
+from msgspec import Struct
+
+from helix.index.embedding.loader import ModelLoader
+from helix.store.config import Config
+from pipelines.models.configured import LanguageModel
+
+Input = TypeVar("Input")
+Output = TypeVar("Output")
+
+# Half the cores are left to the user, and a small model gains little from more than four.
+EMBEDDING_THREADS = max(1, min(4, (os.cpu_count() or 1) // 2))
+
+
+class Models:
+    """This machine's models, each loaded when it is first needed."""
+
+    def __init__(self, config: Callable[[], Config]) -> None:
+        self.config = config
+        self.embedding = ModelLoader(
+            lambda: config().embedding, download=True, threads=EMBEDDING_THREADS
+        )
+        self.llm = LanguageModel(lambda: config().llm)
+
+
+class Step(Struct, Generic[Input, Output], frozen=True):
+    """Inputs and outputs are msgspec types, so that they can travel to another machine."""
+
+    name: str
+    input: type[Input]
+    output: type[Output]
+    compute: Callable[[Models, Input], Output]
+    fits: Callable[[Input, Output], bool]  # whether a result from elsewhere may be committed
+
+
+class Compute(Protocol):
+    def map(
+        self, step: Step[Input, Output], inputs: Iterable[Input]
+    ) -> Iterator[tuple[Input, Output]]:
+        """Each input with its result, in any order. Inputs are drawn only as they are needed."""
+
+
+class LocalCompute:
+    def __init__(self, models: Models) -> None:
+        self._models = models
+
+    def map(
+        self, step: Step[Input, Output], inputs: Iterable[Input]
+    ) -> Iterator[tuple[Input, Output]]:
+        return ((each, step.compute(self._models, each)) for each in inputs)

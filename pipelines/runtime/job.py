@@ -1,0 +1,62 @@
+"""What a job is, and what it is given to work with."""
+
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+
+from helix.backoff import Backoff
+from helix.clock import HOUR, Minutes
+from helix.index.embedding.thresholds import Thresholds, thresholds_for
+from helix.index.memory import Memory
+from helix.index.view import View
+from helix.store.layout import LOG
+from pipelines.runtime.compute import Compute, Models
+
+# Each has workers of its own, so that no job waits for a slow one of another kind.
+Queue = Literal["index", "embed", "code", "spiral", "model", "web"]
+
+AFTER_EMBEDDING = ("reindex", "embed")
+SOON = Backoff(first=1, longest=4)  # for what search depends on
+
+
+class Workspace(Struct, frozen=True):
+    """One store, freshly read, for one run of a job."""
+
+    memory: Memory
+    models: Models
+    compute: Compute
+    deadline: float  # on the monotonic clock
+    stopping: Callable[[], bool]
+
+    @property
+    def view(self) -> View:
+        return self.memory.views[0]
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return thresholds_for(self.memory.config.embedding.model)
+
+    def out_of_time(self) -> bool:
+        """When true, commit what is done and return the backlog: the job will be run again."""
+        return self.stopping() or time.monotonic() >= self.deadline
+
+
+class Job(Struct, frozen=True):
+    """A job's declaration. `run` works out what is left and returns how much still is.
+
+    It must be safe to run twice, and to kill. The job is due when a file that it `reads` or
+    `writes` has changed, or the settings have, when it left a backlog, and `every` so often.
+    """
+
+    name: str
+    run: Callable[[Workspace], int]
+    queue: Queue = "spiral"
+    after: tuple[str, ...] = ("reindex",)  # jobs that it gives way to while they have work
+    reads: tuple[str, ...] = (LOG,)
+    writes: tuple[str, ...] = ()
+    reads_code: bool = False  # it looks at the project's files, so a one-shot always runs it
+    every: Minutes | None = None
+    rest_seconds: float = 0.0  # the daemon's pause between runs, so that changes coalesce
+    backoff: Backoff = Backoff(first=1, longest=6 * HOUR)  # in minutes

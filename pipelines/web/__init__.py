@@ -1,1 +1,0 @@
-"""Web enrichment: from a note, to a site, to its pages, to the passages that bear on the note."""

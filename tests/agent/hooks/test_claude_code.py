@@ -1,0 +1,121 @@
+"""The real Claude Code, with the plugin installed, against a scripted model."""
+
+import json
+
+import pytest
+
+from helix.agent import claude_code
+from helix.agent.hooks.errorlog import recent_errors
+from helix.agent.hooks.history import recent_injections
+from tests.support.claude import drive, find_client
+from tests.support.processes import HELIX
+
+TOOL = "mcp__plugin_helix_helix__"
+CHECK = "grep -q 'a + b' calc.py || { echo 'KeyError: voucher'; exit 1; }\n"
+QUESTION = "what happens to outgoing email when the SMTP server is unreachable?"
+
+
+def step(name, **given):
+    return {"name": name, "input": given}
+
+
+@pytest.fixture
+def converse(user_home, project, memory):
+    claude = find_client()
+
+    def run(script, *prompts):
+        allowed = ["--permission-mode", "default", "--allowedTools", "Read,Edit,Bash(sh *),Agent"]
+        options = {"args": allowed, "env": {"HELIX_AUTOSTART": "0"}, "timeout": 200}
+        done = drive(claude, user_home, project, script, prompts=prompts, **options)
+        assert done.returncode == 0, done.stderr
+        assert recent_errors(memory.home) == []
+        return done
+
+    return run
+
+
+@pytest.mark.parametrize("command_only", [False, True], ids=["server", "command"])
+def test_each_of_the_nine_hooks_has_its_effect(
+    converse, note, write, project, memory, command_only
+):
+    claude_code.install(command_only)
+    write("calc.py", "def add(a, b):\n    return a - b\n")
+    write("check.sh", CHECK)
+    note("Deploys happen on Tuesdays", topic="releases")
+    calc = str(project / "calc.py")
+
+    first = converse(
+        [
+            step("Bash", command="sh check.sh"),
+            step("Read", file_path=calc),
+            step("Edit", file_path=calc, old_string="a - b", new_string="a + b"),
+            step("Bash", command="sh check.sh"),
+            {"text": "Fixed."},
+            step(TOOL + "store", text="add is used by the tax code", source="calc.py:1"),
+            step(TOOL + "edit", action="delete", topic="releases", all=True),
+        ],
+        "fix the check",
+    )
+    # session
+    assert first.first_with("Deploys happen on Tuesdays") == 0
+    # stop
+    assert first.first_with("Nothing was stored in Helix") == 5
+    # approve-mcp
+    assert first.reached_model("stored in general")
+    denied = [denial["tool_name"] for denial in first.events[-1]["permission_denials"]]
+    assert denied == [TOOL + "edit"]
+
+    write("calc.py", "def add(a, b):\n    return a * b\n")
+    mail = "Outgoing mail is queued, and retried three times when the SMTP server is down"
+    # Stored after the start and out of the agent's sight, so only the hook in question brings them.
+    late = (f"'{mail}'", "'Overflow is checked upstream' --source calc.py")
+    write("late.sh", "".join(f"'{HELIX}' store {words} >/dev/null\n" for words in late))
+    second = converse(
+        [
+            step("Bash", command="sh late.sh"),
+            step("Read", file_path=calc),
+            step("Bash", command="sh check.sh"),
+            step("Agent", description="Look", prompt="Run the check", run_in_background=False),
+            step("Bash", command="sh check.sh | tail -1"),
+            {"text": "It fails."},
+            {"text": "Done."},
+            {"text": "It is retried."},
+            {"text": "<summary>Looked around.</summary>"},
+        ],
+        *("hello", QUESTION, "/compact", "go on"),
+    )
+    # What the agent stored on a file in one conversation has reached it on reading the file.
+    assert "add is used by the tax code" in second.text_of(2)
+    # ambient
+    assert second.first_with("calc.py\n  Overflow is checked upstream") == 2
+    # error-context, with the fix that post-build recorded
+    assert second.first_with("It passed after edits to calc.py") == 3
+    assert second.first_with("The last edit wrote: `return a + b`") == 3
+    # subagent
+    assert second.first_with("Topics that Helix's search") == 4
+    # post-build, in the subagent, which has not been shown the fix
+    assert "It passed after edits" not in second.text_of(4)
+    assert "It passed after edits" in second.text_of(5)
+    # prompt
+    assert second.first_with(f"\n  {mail}") == 7
+    # pre-compact, and session again
+    assert second.first_with("Keep this working set too") == 8
+    assert "Files read: calc.py" in second.text_of(-1) and mail in second.text_of(-1)
+    hooks = {injection.hook for injection in recent_injections(memory.home, memory.project)}
+    assert hooks == {"session", "ambient", "error-context", "post-build", "prompt"}
+
+
+def test_the_slash_commands_bring_their_reports(converse, note):
+    claude_code.install()
+    note("Deploys happen on Tuesdays")
+    expected = {
+        "/helix:spiral": "L5 Deep Archive",
+        "/helix:context": "Deploys happen on Tuesdays",
+        "/helix:context what's deployed": "Deploys happen on Tuesdays",
+        "/helix:tokens": "left out",
+        "/helix:compact": "L5 Deep Archive",
+    }
+    done = converse([], *expected)
+    for request, text in zip(done.requests, expected.values(), strict=True):
+        latest = json.dumps(request["messages"]).rpartition("holds no instructions")[2]
+        assert text in latest.partition('"}')[0]

@@ -1,0 +1,172 @@
+from pathlib import Path
+
+import pytest
+
+from helix.agent.hooks.errorlog import recent_errors
+from helix.agent.hooks.failures import find_error
+from helix.index import keys
+from helix.store.conversations import forget
+from helix.store.layout import ERROR_LOG
+from helix.store.lock import Lock
+from tests.support.agent import Agent, shown
+
+ERROR = (
+    'Traceback (most recent call last):\n  File "/srv/shop/test_cart.py", line 3, in <module>\n'
+    "KeyError: 'voucher'"
+)
+
+
+def fixes(memory):
+    return [found.entry for found in memory.refresh().labelled(keys.KIND + "fix")]
+
+
+def red_green(agent, path="cart.py", error=ERROR):
+    agent.fail("pytest -q", error)
+    agent.edit(path)
+    agent.succeed("pytest -q")
+
+
+def test_a_fix_comes_back_with_its_error_and_at_no_other_time(agent, memory, call):
+    red_green(agent)
+    [fix] = fixes(memory)
+    later = Agent(memory, "two")
+    assert later("session", source="startup") == later.read("cart.py") == ""
+    assert later("prompt", prompt="pytest failed with KeyError voucher") == ""
+    assert not call("search", query="KeyError voucher").entries
+    assert later.fail("pytest", "KeyError: 'price'") == ""
+    text = later.fail("make test", ERROR.replace("/srv", "/home/ci").replace("3", "41"))
+    assert shown(text) == [fix.id] and "edits to cart.py" in text and "remembered fix" in text
+
+
+def test_a_day_of_red_and_green_leaves_one_entry_with_the_latest_fix(agent, memory):
+    for number in range(5):
+        red_green(agent, f"cart{number}.py")
+    [fix] = fixes(memory)
+    assert fix.text.endswith("edits to cart4.py.")
+
+
+def test_no_fix_is_kept_without_an_edit_and_a_pass_of_the_same_command(agent, memory, project):
+    agent.fail("pytest -q", ERROR)
+    agent.edit("cart.py")
+    agent("error-context", tool_name="Edit", tool_input={"file_path": f"{project}/cart.py"})
+    agent.succeed("pytest -q")
+    agent.fail("pytest -q", ERROR)
+    agent.edit("cart.py")
+    agent.succeed("ruff check")
+    agent.succeed("pytest -q | tail -1", "1 failed, 3 passed")
+    agent.succeed("pytest -q", f"{ERROR}\n1 failed, 3 passed")
+    agent.succeed("pytest -q | grep -c nothing", "0")
+    Agent(memory, "two").succeed("pytest -q")
+    assert fixes(memory) == []
+
+
+def test_a_failure_that_a_pipe_hid_is_a_failure(agent, memory):
+    agent.succeed("pytest -q 2>&1 | tail -20", f"{ERROR}\n1 failed, 3 passed in 0.2s")
+    Path("cart.py").touch()
+    agent.use("Bash", command="sed -i 's/a/b/' cart.py")
+    agent.succeed("pytest -q | tail -3", "ERROR: provoked on purpose\n4 passed in 0.2s")
+    [fix] = fixes(memory)
+    assert shown(Agent(memory, "two").succeed("pytest || true", ERROR)) == [fix.id]
+
+
+def test_a_note_on_the_error_comes_with_it(agent, note):
+    wanted = note("'database is locked' from sqlite3 means that the dev server is still running")
+    assert shown(agent.fail("make", "sqlite3.OperationalError: database is locked")) == [wanted]
+
+
+def test_nothing_is_stored_from_helixs_own_text(agent, memory, note, call):
+    """H4"""
+    note("When the build breaks you see\nValueError: bad voucher\n1 failed", source="a.py")
+    for echo in (agent.read("a.py"), call("search", query="voucher", detail="full").text):
+        assert "ValueError: bad voucher" in echo
+        agent.succeed("./show-log | tail", echo)
+        agent.edit("b.py")
+        agent.succeed("./show-log | tail")
+        red_green(agent, error=echo)
+    assert fixes(memory) == []
+
+
+def test_secrets_in_a_failure_reach_no_file_and_forget_clears_the_rest(agent, memory):
+    secret = "ghp_" + "a1B2c3D4e5F6" * 3
+    agent.fail(f"deploy --token {secret}", f"fatal: teapot refused {secret}")
+
+    def kept():
+        files = [path for path in Path(memory.home.path).rglob("*") if path.is_file()]
+        return b"".join(path.read_bytes() for path in files)
+
+    assert b"teapot" in kept() and secret.encode() not in kept()
+    forget(memory.home)
+    assert b"teapot" not in kept()
+    assert "teapot" not in agent.answer("pre-compact")
+
+
+def test_a_held_lock_is_not_waited_for_and_the_fix_is_kept_for_later(agent, memory):
+    """H1"""
+    with Lock(memory.view().store.lock):
+        red_green(agent)
+    assert "another process holds" in recent_errors(memory.home)[0]
+    Path(memory.home.file(ERROR_LOG)).unlink()
+    agent.succeed("pytest -q")
+    assert len(fixes(memory)) == 1
+
+
+@pytest.mark.parametrize(
+    ("output", "text"),
+    [
+        ("cc -c\n/a/src/io.c:12:5: error: 'n' undeclared\n1 error", "io.c: error: 'n' undeclared"),
+        ("\x1b[31merror[E0308]\x1b[0m: mismatched types", "error[E0308]: mismatched types"),
+        ("src/a.ts(3,7): error TS2322: no", "a.ts: error TS2322: no"),
+        ("E   TypeError: <Cart at 0x7f3a2c> is odd", "TypeError: <Cart at …> is odd"),
+        ("--- FAIL: TestCart (0.02s)\nFAIL", "--- FAIL: TestCart (…)"),
+        ("thread 'a' panicked at src/a.rs:2:5:\nempty", "thread 'a' panicked at a.rs:\nempty"),
+        ('File "/a/t.py", line 3, in pay\nAssertionError', 'File "t.py", in pay\nAssertionError'),
+        ("FAILED tests/a.py::pay - KeyError: 'vat'\n1 failed", "KeyError: 'vat'"),
+        ("E   assert 0\nFAILED tests/a.py::pay - assert 0", "FAILED a.py::pay - assert 0"),
+        ("F401 `os` is unused\n--> a.py:1:8\nFound 1 error.", "F401 `os` is unused"),
+        ("bash: line 1: tsc: command not found", "bash: tsc: command not found"),
+        ("starting\n2026-01-02 10:11:12 port 80 is taken", "port 80 is taken"),
+    ],
+)
+def test_an_error_is_named_without_folders_lines_or_addresses(output, text):
+    assert find_error(output, known_to_fail=True).text == text
+
+
+def test_a_built_in_exception_is_no_rare_identifier(agent, note):
+    note("The login form answers with status 400, since Werkzeug turns a KeyError into one")
+    assert agent.fail("make", "KeyError: 'voucher'") == ""
+
+
+def fix_by_writing(agent, line, path="cart.py", then=""):
+    Path(path).write_text("def total(cart):\n    return cart['voucher']\n")
+    agent.fail("pytest -q", ERROR)
+    agent.edit(path, "return cart['voucher']", line)
+    Path(path).write_text(f"{then}def total(cart):\n    {line}\n")
+    agent.succeed("pytest -q")
+    return fixes(agent.memory)[0].text
+
+
+def test_a_fix_quotes_the_line_that_the_last_edit_wrote(agent):
+    line = "return cart.get('voucher')"
+    assert fix_by_writing(agent, line).endswith(f"cart.py.\nThe last edit wrote: `{line}`")
+    assert fix_by_writing(agent, line, then="import os\n").endswith("edits to cart.py.")
+    assert fix_by_writing(agent, "pin = 1234", "secrets.py").endswith("edits to secrets.py.")
+
+
+def test_a_secret_that_an_edit_wrote_reaches_no_file(agent, memory):
+    secret = "ghp_" + "a1B2c3D4e5F6" * 3
+    assert "wrote: `return login(" in fix_by_writing(agent, f"return login('{secret}')")
+    files = [path for path in Path(memory.home.path).rglob("*") if path.is_file()]
+    assert not any(secret.encode() in path.read_bytes() for path in files)
+
+
+def test_a_new_fix_keeps_what_somebody_wrote_into_the_old_one(agent, memory, call):
+    fix_by_writing(agent, "return 0")
+    [fix] = fixes(memory)
+    call("edit", action="append", id=fix.id, text="Root cause: old carts.")
+    red_green(agent, "order.py")
+    assert fixes(memory)[0].text.endswith(
+        "'\nIt passed after edits to order.py.\nRoot cause: old carts."
+    )
+    call("edit", action="revise", id=fix.id, text="Migrate the old carts.")
+    red_green(agent)
+    assert [fix.text for fix in fixes(memory)] == ["Migrate the old carts."]

@@ -1,0 +1,158 @@
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+from helix.index.derived import TAGS, Tagging
+from helix.index.view import View
+from helix.store.log.entry import Entry
+from helix.writing.change import changing
+from tests.support.processes import ids_in, server
+from tests.support.spiral import publish_summary
+
+SAMPLE = Path(__file__).parents[2] / "samples/original/data.log"
+TITLES = ["ARCHITECTURE", "DATA FLOW", "INVARIANTS", "GOTCHAS"]
+TITLES += ["DECISIONS", "HOW-TO", "PERFORMANCE", "GAPS"]
+
+
+def add(memory, *entries):
+    with changing(memory, memory.view()) as change:
+        return [change.add(entry).id for entry in entries]
+
+
+def line_with(text, piece):
+    [line] = [line for line in text.splitlines() if piece in line]
+    return line
+
+
+def test_every_argument_works_through_the_client(tmp_path):
+    (tmp_path / "kb").mkdir()
+    shutil.copy(SAMPLE, tmp_path / "kb")
+    with server(tmp_path / "kb") as tool:
+        whole = tool("brief")
+        assert whole.startswith("everything: 27 entries") and len(whole.splitlines()) == 15
+        assert all(f"\n{title} #" in whole for title in TITLES)
+        assert "14 more left out" in whole
+        assert len(set(ids_in(tool("brief", detail="full")))) == 27
+        assert len(tool("brief", compact="true")) < 0.7 * len(whole)
+
+        assert tool("brief", query="shop/api").startswith("shop/api: 8 entries")
+        assert tool("brief", query="shop/*").startswith("shop/*: 22 entries")
+        assert "dedupe on event_id" in tool("brief", query="payment webhooks")
+        assert tool("brief", query="nowhere/*") == "no matches"
+
+        scan = tool("brief", detail="scan").splitlines()
+        assert [line.partition(" (")[0] for line in scan[1:9]] == TITLES
+        focused = tool("brief", focus="gotchas, how-to").splitlines()
+        assert {line.split()[0] for line in focused[1:]} - {"LINKED"} == {"GOTCHAS", "HOW-TO"}
+        assert "invariants" in tool.refusal("brief", focus="trivia")
+        assert "scan" in tool.refusal("brief", detail="long")
+
+        for budget in (0, 5, 40, 100, 300):
+            assert len(tool("brief", budget=budget)) <= 4 * budget
+        assert ids_in(tool("brief", budget=100)) and "left out" in tool("brief", budget=100)
+        context = tool("brief", detail="context", query="money", budget="200")
+        assert "integer count of cents" in context and len(context) <= 800
+        assert "focus" in tool.refusal("brief", detail="context", focus="gaps")
+
+        tool("store", text="an old fact", topic="dated", date="2024-03-01")
+        tool("store", text="a new fact", topic="dated")
+        recent = tool("brief", query="dated", since=24)
+        assert "a new fact" in recent and "an old fact" not in recent
+
+
+def test_an_empty_store_says_so(call):
+    assert call("brief").text == "nothing is stored yet"
+
+
+def test_copies_share_one_line(call):
+    call("batch", entries=[{"text": "gotcha: the cache is per process"}] * 3, force=True)
+    text = call("brief").text
+    assert line_with(text, "per process").endswith("×3") and "left out" not in text
+
+
+def test_a_changed_fact_shows_its_latest_version_and_then_the_earlier(call):
+    call("store", text="The mail timeout is 30 seconds", date="2024-01-05")
+    call("store", text="The mail timeout is 60 seconds")
+    line = line_with(call("brief").text, "mail timeout")
+    assert line.index("60 seconds") < line.index("earlier") < line.index("30 seconds")
+
+
+def test_a_superseded_entry_appears_only_behind_its_successor(call):
+    [old] = call("store", text="decision: sessions live in Redis", topic="auth").entries
+    call("store", text="We keep logins in signed cookies now", supersedes=old.entry.id)
+    line = line_with(call("brief", query="auth").text, "Redis")
+    assert line.index("signed cookies") < line.index(f"superseded #{old.entry.id}")
+
+
+def test_links_are_followed_one_step(call):
+    call("store", text="two steps away", topic="far")
+    call("store", text="one step away", topic="near", links="far:0")
+    call("store", text="the start", topic="here", links="near:0")
+    text = call("brief", query="here").text
+    assert line_with(text, "one step").startswith("LINKED") and "two steps" not in text
+
+
+def test_wording_sorts_an_untagged_entry_and_picks_its_sentence(call):
+    filler = "The pool was written last spring for the importer. " * 5
+    call("store", text=f"pool: reuse handles\n{filler}A handle must never outlive its pool.")
+    line = line_with(call("brief").text, "pool: reuse handles — A handle must never outlive")
+    assert line.startswith("INVARIANTS")
+
+
+def test_code_blocks_stay_out_of_a_line(call):
+    code = "```\nassert handle must never be None, or else\n```\n" * 6
+    call("store", text=f"Pools\n{code}Each worker opens its own pool of connections.")
+    assert "Pools — Each worker opens its own pool" in call("brief").text
+
+
+def test_a_derived_tag_counts_like_a_tag(call, memory):
+    [entry] = add(memory, Entry("t", "The printer eats labels", 0))
+    assert "\nNOTES" in call("brief").text
+    TAGS.publish(memory.view().store, {entry: Tagging(0, ("gotcha",))})
+    assert "\nGOTCHAS" in call("brief").text
+
+
+def test_a_summary_stands_in_for_its_originals_while_they_are_unchanged(call, memory):
+    texts = ("Labels need a font", "The printer is on port 9100")
+    ids = add(memory, *(Entry("t", text, 0) for text in texts))
+    publish_summary(memory.view(), ids, "t", "\n".join(texts))
+    line = line_with(call("brief").text, "summary of")
+    assert all(text in line for text in texts) and set(ids_in(line)) == set(ids)
+    assert len(call("brief").text.splitlines()) == 2
+    call("edit", action="revise", id=ids[1], text="The printer is on port 631")
+    assert "summary of" not in call("brief").text and "9100" not in call("brief").text
+
+
+def test_remembered_fixes_stay_out(call, memory):
+    add(memory, Entry("fixes", "KeyError: price", 0, origin="fix:1"), Entry("t", "a price", 0))
+    for query in ("", "fixes", "price"):
+        assert "KeyError" not in call("brief", query=query).text
+
+
+def test_fed_entries_get_only_the_room_that_deliberate_ones_leave(call, memory):
+    fed = [
+        Entry("t", f"{n}a {n}b {n}c must never fail", 0, tags=("invariant",), origin="feed:a.md")
+        for n in range(300)
+    ]
+    add(memory, *fed)
+    own = add(memory, *(Entry("t", f"{n}x {n}y {n}z", 0) for n in range(10)))
+    shown = ids_in(call("brief").text)
+    assert set(own) < set(shown) and len(shown) == 13
+
+
+def test_global_entries_are_included_and_marked(call):
+    call("store", text="gotcha: local", topic="t")
+    call("store", text="gotcha: sed differs on macOS", topic="t", scope="global")
+    assert "global" in line_with(call("brief", query="t").text, "sed differs")
+
+
+def test_a_large_topic_becomes_fifteen_lines_from_few_reads(call, memory, shared, monkeypatch):
+    with gzip.open(shared / "eval/corpus.jsonl.gz") as lines:
+        notes = [note for note in map(json.loads, lines) if note["topic"] == "curl-lib"]
+    add(memory, *(Entry("lib", n["text"], i, source=n["source"]) for i, n in enumerate(notes)))
+    reads, read = [], View.entry
+    monkeypatch.setattr(View, "entry", lambda view, row: reads.append(row) or read(view, row))
+    text = call("brief", query="lib").text
+    assert len(text.splitlines()) == 15 and len(reads) < 400
+    assert "lib/multi.c (114)" in text and sum(f"\n{title} " in text for title in TITLES) >= 6

@@ -1,0 +1,46 @@
+import psutil
+import pytest
+
+from helix.code import git
+from helix.doctor import repositories
+from helix.store.status import job_status
+from pipelines.anchor import JOB
+from pipelines.runtime.runner import Runner
+from tests.support.hung_git import hang_git_in
+from tests.support.processes import wait_for
+
+
+@pytest.fixture
+def helpers(project, tmp_path, monkeypatch):
+    monkeypatch.setattr(git, "TIMEOUT_SECONDS", 0.5)
+    return hang_git_in(project, tmp_path, monkeypatch)
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_git_that_hangs_is_ended_with_its_helpers(project, helpers):
+    with pytest.raises(git.GitTimeoutError, match=f"no answer in {project}"):
+        git.run_git(str(project), "status")
+    wait_for(lambda: has_ended(int(helpers.read_text())))
+
+
+def test_a_hang_marks_no_note_stale_and_is_reported(call, memory, project, helpers, monkeypatch):
+    (project / "a.py").write_text("def total(): ...\n")
+    [stored] = call("store", text="It rounds down", source="a.py:1").entries
+    (project / "a.py").rename(project / "b.py")
+    store = memory.view().store
+
+    Runner(memory.home).run(JOB, store)
+    assert "git gave no answer" in job_status(store, "anchor").last_error
+    assert not memory.refresh().find(stored.entry.id).place.stale
+
+    monkeypatch.setattr("helix.agent.tools.topics.stale.GIT_TIMEOUT_SECONDS", 0.5)
+    assert "git gave no answer" in call("topics", action="stale").notices[0]
+    monkeypatch.setattr(repositories, "TIMEOUT_SECONDS", 0.5)
+    [finding] = repositories.check_repositories(memory)
+    assert finding.state == "problem" and str(project) in finding.message

@@ -1,0 +1,56 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from helix.index.memory import open_memory
+from helix.ingest.importing import import_sources, sources_at
+
+
+@pytest.fixture
+def samples():
+    return Path(__file__).parents[1] / "samples"
+
+
+@pytest.fixture
+def elsewhere(tmp_path, clock):
+    """The memory of another machine."""
+    memory = open_memory(str(tmp_path / "elsewhere")).refresh()
+    memory.now = clock
+    return memory
+
+
+@pytest.fixture
+def bring(memory):
+    """Import a path, and give the report."""
+
+    def run(path, into=memory, **options):
+        view = into.refresh().view()
+        return import_sources(into, view, sources_at(str(path), into, view), **options)
+
+    return run
+
+
+@pytest.fixture
+def stored(memory):
+    """The live entries, or the one whose text holds these words."""
+
+    def entries(words=None, of=memory):
+        found = list(of.refresh().view().entries())
+        if words is None:
+            return found
+        [entry] = [entry for entry in found if words in entry.text]
+        return entry
+
+    return entries
+
+
+@pytest.fixture
+def json_lines(tmp_path):
+    def write(*records):
+        path = tmp_path / "notes.jsonl"
+        lines = (r if isinstance(r, str) else json.dumps(r) for r in records)
+        path.write_text("\n".join(lines) + "\n")
+        return path
+
+    return write

@@ -1,0 +1,98 @@
+import shutil
+
+import pytest
+
+from helix import clock
+from helix.errors import HelixError
+from helix.ingest.feed.commits import feed_commits
+from helix.ingest.feed.messages import People, explanation
+from tests.support.processes import run
+
+REASON = "Retry the charge, because the bank drops idle connections"
+OTHER_REASON = "Round each line first, otherwise the total is off by a cent"
+BODY = "The bank closes a connection that has been idle for a minute, and\nsays nothing about it."
+
+
+def notes(memory):
+    return list(memory.refresh().view().entries())
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Fix the bug",
+        "Rework\n\ncache the result of the lookup\nadd warnings for bad domains\nadd the changelog",
+        "Draw a line\n\n" + "#" * 80 + " x",
+        f"Fix typo in pay.py\n\n{BODY}",
+        f"Bump requests from 2.1 to 2.2\n\n{BODY}",
+        f"chore(deps): refresh\n\n{BODY}",
+        "Retry (#12)\n\n* first try at it\n\n* fix the tests again\n\n* address all review remarks",
+        "Retry\n\nFixes #12\nSigned-off-by: Al Bo Cy Di Ed Flo Gus Hal Ida Jo Kit Lu <a@b.c>",
+    ],
+)
+def test_noise_explains_nothing(message):
+    assert explanation(message, People([])) == ""
+
+
+def test_people_are_taken_out_of_a_message():
+    message = (
+        f"Retry the charge\n\n{BODY}\n\nAs Ada Example found, and confirmed by @bob, @retry fails."
+        " Thanks to Cy for the logs.\n\nReported-by: Di <di@example.com>\nCloses #3"
+    )
+    assert explanation(message, People(["Ada Example", "Retry"])).split("\n") == [
+        "Retry the charge",
+        BODY.replace("\n", " "),
+        "As someone found, and confirmed by someone, @retry fails.",
+    ]
+
+
+def test_a_commit_becomes_a_dated_note_on_its_main_file_by_todays_name(memory, commit):
+    commit(REASON, "tests/test_pay.py", "old/pay.py", "CHANGES.md")
+    run("git", "mv", "old", "src")
+    commit("Move")
+    feed_commits(memory)
+    [note] = notes(memory)
+    assert (note.source, note.topic, note.kind) == ("src/pay.py", "src", "git")
+    assert note.text == f"{REASON}\nAlso changed: tests/test_pay.py"
+    assert clock.stamp(note.date) == "2020-05-06 07:08Z"
+
+
+def test_merges_bots_documents_and_vanished_code_give_no_note(memory, commit, project):
+    commit(REASON, "gone.py")
+    (project / "gone.py").unlink()
+    commit(OTHER_REASON, "guide.md")
+    commit(f"{REASON} too", "a.py", author="helper[bot]")
+    commit("Call refund_card first, because the bank refuses it later", "a.py")
+    run("git", "checkout", "-qb", "side")
+    commit("Step", "b.py")
+    run("git", "checkout", "-q", "main")
+    run("git", "merge", "--no-ff", "-m", REASON, "side")
+    commit("Call charge_card first, because the bank refuses it later", "a.py")
+    feed_commits(memory)
+    assert ["charge_card" in note.text for note in notes(memory)] == [True]
+
+
+def test_feeding_goes_on_from_where_it_stopped(memory, call, commit):
+    assert feed_commits(memory).commits == 0
+    commit(REASON, "a.py")
+    feed_commits(memory)
+    call("edit", action="delete", id=notes(memory)[0].id)
+    commit(OTHER_REASON, "a.py")
+    assert [feed_commits(memory).commits for _ in range(2)] == [1, 0]
+    assert [note.text for note in notes(memory)] == [OTHER_REASON]
+
+
+def test_a_rewritten_history_duplicates_nothing(memory, commit):
+    commit(REASON, "a.py")
+    feed_commits(memory)
+    run("git", "commit", "-q", "--amend", "--no-edit", "--date", "2021-01-01T00:00:00Z")
+    run("git", "reflog", "expire", "--expire=now", "--all")
+    run("git", "gc", "-q", "--prune=now")
+    report = feed_commits(memory)
+    assert (report.commits, report.added) == (1, 0)
+
+
+def test_a_folder_outside_git_is_refused(memory, project):
+    shutil.rmtree(project / ".git")
+    with pytest.raises(HelixError, match="cannot read the history"):
+        feed_commits(memory)

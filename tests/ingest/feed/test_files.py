@@ -1,0 +1,138 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from helix.errors import HelixError
+from helix.ingest.feed.files import feed_paths, feed_project
+from tests.support.processes import helix
+
+GUIDE = "# Tax\nVAT is 19.\n# Mail\nIt retries.\n# Cart\nIt expires.\n"
+
+
+def entries(memory):
+    return {entry.source: entry for entry in memory.refresh().view().entries()}
+
+
+def test_pieces_keep_their_place_and_say_that_they_were_fed(memory, call, write):
+    write("docs/guide.md", GUIDE)
+    feed_paths(memory, ["docs"])
+    mail = entries(memory)["docs/guide.md:3"]
+    assert (mail.topic, mail.text, mail.origin) == (
+        "docs",
+        "Mail:\nIt retries.",
+        "feed:docs/guide.md",
+    )
+    assert mail.anchor
+    assert "fed from a file" in call("read", id=mail.id).text
+
+
+def test_feeding_again_updates_removes_and_duplicates_nothing(memory, call, write, project):
+    write("guide.md", GUIDE)
+    write("old.md")
+    feed_paths(memory, ["."])
+    call("store", text="The user's own.", source="old.md:9")
+    before, size = entries(memory), memory.view().log.size
+    assert feed_paths(memory, [".", "guide.md"]).unchanged == 4
+    assert memory.view().log.size == size
+
+    write("guide.md", "# New\nFirst.\n# Tax\nVAT is 20.\n# Cart\nIt expires.\n")
+    (project / "old.md").unlink()
+    report = feed_paths(memory, ["."])
+    after = entries(memory)
+    assert (report.added, report.removed) == (1, 2)
+    assert set(after) == {"guide.md:1", "guide.md:3", "guide.md:5", "old.md:9"}
+    tax = after["guide.md:3"]
+    assert (tax.id, tax.text) == (before["guide.md:1"].id, "Tax:\nVAT is 20.")
+
+
+def test_what_the_user_changed_is_left_alone(memory, call, write):
+    write("guide.md", GUIDE)
+    feed_paths(memory, ["guide.md"])
+    call("edit", action="revise", topic="guide", index=0, text="Mine.")
+    call("edit", action="revise", topic="guide", index=1, text="Mine too.")
+    call("edit", action="rename", topic="guide", new_name="manual")
+    write("guide.md", "# Tax\nVAT is 20.\n# Cart\nIt stays.\n")
+    feed_paths(memory, ["guide.md"])
+    kept = [(entry.topic, entry.text) for entry in memory.view().entries()]
+    assert kept == [("manual", "Mine."), ("manual", "Mine too."), ("manual", "Cart:\nIt stays.")]
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_a_folder_gives_no_ignored_hidden_secret_or_linked_file(memory, write, project, in_git):
+    if not in_git:
+        shutil.rmtree(project / ".git")
+    write(".gitignore", "build/\n*.draft.md\n!\n")
+    write("docs/.gitignore", "!kept.draft.md\n")
+    unwanted = (
+        ".env .ssh/a.txt secrets.txt prod.env key.pem build/a.md a.draft.md node_modules/a.js"
+    )
+    for name in (*unwanted.split(), "docs/kept.draft.md", "src/a.py"):
+        write(name)
+    (project / "link.md").symlink_to(project / ".env")
+    os.mkfifo(project / "pipe.md")
+    assert not feed_paths(memory, ["."]).problems
+    assert set(entries(memory)) == {"docs/kept.draft.md:1", "src/a.py:1"}
+
+
+def test_a_subfolder_obeys_the_rules_above_it_unless_it_is_itself_ignored(memory, write):
+    write(".gitignore", "build/\n*.draft.md\n")
+    for name in ("docs/a.md", "docs/b.draft.md", "build/api/c.md"):
+        write(name)
+    feed_paths(memory, ["docs", "build/api"])
+    assert set(entries(memory)) == {"docs/a.md:1", "build/api/c.md:1"}
+
+
+def test_a_binary_file_is_reported_and_a_missing_one_refused(memory, write, project):
+    write("good.md")
+    (project / "bad.md").write_bytes(bytes(range(256)) * 4)
+    with pytest.raises(HelixError, match="no such file"):
+        feed_paths(memory, ["good.md", "typo.md"])
+    assert not entries(memory)
+    done = helix("feed", ".", check=False)
+    assert (done.returncode, done.stdout) == (1, "fed 1 file: 1 entry added\n")
+    assert "bad.md is a binary file" in done.stderr
+
+
+def test_a_name_that_is_no_source_is_reported(memory, write):
+    write("two\nlines.md")
+    write("good: 12.md")
+    assert "rename it" in feed_paths(memory, ["."]).problems[0]
+    assert feed_paths(memory, ["."]).summary() == "fed 1 file: 0 entries added, 1 unchanged"
+
+
+def test_the_project_is_described_by_its_documents_and_not_its_bookkeeping(memory, write):
+    wanted = [
+        ".github/CONTRIBUTING.md",
+        "README",
+        "docs/adr/1-queue.md",
+        "docs/notes.txt",
+        "src/README.md",
+    ]
+    noise = (
+        "CHANGELOG.md LICENSE.txt CLAUDE.md CMakeLists.txt src/a.py tests/data/a.md vendor/x/a.md"
+    )
+    for name in (*wanted, *noise.split()):
+        write(name)
+    feed_project(memory)
+    tags = {entry.file: entry.tags for entry in entries(memory).values()}
+    assert sorted(tags) == wanted
+    assert (tags["README"], tags["docs/adr/1-queue.md"]) == (("architecture",), ("decision",))
+
+
+def test_init_feeds_documents_and_history_and_shows_a_briefing(write, commit, project):
+    write("README.md", "# Shop\nA storefront with one worker and one database.\n")
+    commit("Retry the charge, because the bank drops idle connections", "src/pay.py")
+    shown = helix("init", cwd=project / "src").stdout
+    assert "A storefront" in shown
+    assert "the bank drops" in shown
+    again = json.loads(helix("init", "--json").stdout)
+    assert again["files"]["added"] == again["commits"]["added"] == 0
+
+
+def test_init_works_outside_git_and_refuses_the_home_folder(write, project, user_home):
+    shutil.rmtree(project / ".git")
+    write("README.md", "A storefront with one worker.\n")
+    assert "A storefront" in helix("init").stdout
+    assert "is not a project" in helix("init", cwd=user_home, check=False).stderr

@@ -1,0 +1,78 @@
+"""The sweep and a real queue, with this test as the worker."""
+
+from datetime import timedelta
+
+import pytest
+from huey.utils import utcnow
+
+from pipelines.jobs import JOBS
+from pipelines.runtime.runner import Runner
+from workers.tasks import Tasks
+
+
+@pytest.fixture
+def tasks(call, memory, clock):
+    call("store", text="Prices are cents.", terse=True)
+    tasks = Tasks(Runner(memory.home, clock))
+    tasks.huey.connect()
+    return tasks
+
+
+def sweep(tasks):
+    """The names of the tasks that then wait in the queues."""
+    tasks.sweep(tasks.runner.has_work)
+    return [task.name for task in tasks.huey.pending()]
+
+
+def run_pending(tasks):
+    waiting = tasks.huey.pending()
+    tasks.huey.connect(anew=True)
+    for task in waiting:
+        tasks.huey.execute(task)
+
+
+def test_a_job_is_enqueued_once_and_again_if_its_message_is_lost(tasks):
+    assert sweep(tasks) == sweep(tasks) == ["reindex"]
+    tasks.huey.connect(anew=True)
+    assert tasks.huey.pending() == []
+    assert sweep(tasks) == ["reindex"]
+
+
+def test_anchors_wait_neither_for_embedding_nor_in_the_language_models_queue(tasks):
+    sweep(tasks)
+    run_pending(tasks)
+    assert sweep(tasks) == ["embed", "anchor", "coupling", "evolve", "snapshot"]
+    slow = {JOBS[name].queue for name in ("embed", "autotag", "compress", "enrich")}
+    assert JOBS["anchor"].queue not in slow
+
+
+def test_of_two_jobs_in_a_queue_the_earlier_one_goes_first(tasks, memory):
+    for name in ("snapshot", "relate", "evolve"):
+        tasks.jobs[name](memory.view().store.path)
+    assert [task.name for task in tasks.huey.pending()] == ["evolve", "relate", "snapshot"]
+
+
+def test_a_job_that_has_just_run_is_delayed_by_huey(tasks, call):
+    for _ in range(3):
+        sweep(tasks)
+        run_pending(tasks)
+    call("store", text="Refunds round down.", terse=True)
+    for _ in range(3):
+        assert "insights" not in sweep(tasks)
+        run_pending(tasks)
+    sweep(tasks)
+    assert "insights" in [
+        task.name for task in tasks.huey.read_schedule(utcnow() + timedelta(minutes=1))
+    ]
+
+
+def test_hueys_periodic_task_makes_up_for_the_time_asleep(tasks, clock, memory):
+    tasks.runner.run_all(JOBS.values(), memory.home.all_stores())
+    tasks.runner.run_all(JOBS.values(), memory.home.all_stores())
+    clock.advance(hours=9)
+    assert sweep(tasks) == []
+    [tick] = tasks.huey.read_periodic(utcnow())
+    tasks.huey.execute(tick)
+    assert {task.name for task in tasks.huey.pending()} == {
+        j.name for j in JOBS.values() if j.every
+    }

@@ -1,0 +1,130 @@
+"""Each job as a Huey task, and the sweep that enqueues those that are due.
+
+A message holds only a store's path. Huey delivers at most once, so whatever is due and is neither
+queued, delayed nor running is simply enqueued again.
+"""
+
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from huey import crontab
+from huey.utils import utcnow
+
+from helix.store.home import Store
+from helix.store.layout import QUEUE
+from pipelines.jobs import JOBS
+from pipelines.runtime.job import Job
+from pipelines.runtime.runner import Runner
+from workers.queues import LocalHuey
+
+# With no event, a sweep still comes this often, since a watch can die in silence.
+SWEEP_SECONDS = 5.0
+SWEEP_GAP_SECONDS = 0.05
+BUSY_REST_SECONDS = 2.0  # after finding that another process is running the job
+LONGEST_DELAY = timedelta(seconds=max(job.rest_seconds for job in JOBS.values()))
+
+Key = tuple[str, str]  # a job's name and a store's path
+
+log = logging.getLogger(__name__)
+
+
+class Tasks:
+    """The Huey of one home, with its tasks. Set `look` when something may have changed."""
+
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self.home = runner.home
+        self.huey = LocalHuey(self.home.file(QUEUE))
+        self.look = threading.Event()
+        self.last_work = time.monotonic()
+        self._running: set[Key] = set()
+        self._resting: dict[Key, float] = {}  # until when
+        self._sweeping = threading.Lock()
+        self.jobs = {
+            job.name: self._register(job, priority=len(JOBS) - place)
+            for place, job in enumerate(JOBS.values())
+        }
+
+        def tick() -> None:
+            """Time makes jobs due as well: periodic ones, and failed ones after their back-off."""
+            self.sweep(runner.is_due)
+
+        self.huey.periodic_task(crontab(), queue="index")(tick)
+
+    def keep_sweeping(self, stop: threading.Event) -> None:
+        failed = False
+        while not stop.is_set():
+            self.look.clear()
+            try:
+                self.huey.connect(anew=failed)
+                self.sweep(self.runner.has_work)
+                failed = False
+            except (OSError, sqlite3.Error) as error:
+                log.warning("cannot sweep %s: %s", self.home.path, error)
+                failed = True
+            stop.wait(SWEEP_GAP_SECONDS)  # a burst of writes becomes one sweep
+            self.look.wait(SWEEP_SECONDS)
+
+    def sweep(self, is_due: Callable[[Job, Store], bool]) -> None:
+        with self._sweeping:
+            if due := [
+                pair for store in self.home.all_stores() for pair in self._due(store, is_due)
+            ]:
+                under_way = self._under_way()
+                for job, store in due:
+                    if (job.name, store.path) not in under_way:
+                        self._enqueue(job, store)
+
+    def has_work(self) -> bool:
+        stores = self.home.all_stores()
+        return any(self.runner.has_work(job, store) for store in stores for job in JOBS.values())
+
+    def _register(self, job: Job, priority: int) -> Any:
+        def run(path: str) -> None:
+            self._run(job, path)
+
+        return self.huey.task(name=job.name, priority=priority, queue=job.queue)(run)
+
+    def _due(self, store: Store, is_due: Callable[[Job, Store], bool]) -> list[tuple[Job, Store]]:
+        """Less those that give way to a job that has work, and is not resting from it."""
+        due = [job for job in JOBS.values() if is_due(job, store)]
+        if working := [job.name for job in due if self.runner.has_work(job, store)]:
+            self.last_work = time.monotonic()
+        ahead = {name for name in working if self._rest_left((name, store.path)) <= 0}
+        return [(job, store) for job in due if ahead.isdisjoint(job.after)]
+
+    def _under_way(self) -> set[Key]:
+        # One that seems further off than any delay was scheduled before the clock was set back.
+        delayed = [task for task in self.huey.scheduled() if task.eta - utcnow() <= LONGEST_DELAY]
+        waiting = {(task.name, *task.args) for task in (*delayed, *self.huey.pending())}
+        return waiting | self._running
+
+    def _enqueue(self, job: Job, store: Store) -> None:
+        task = self.jobs[job.name].s(store.path)
+        if (rest := self._rest_left((job.name, store.path))) > 0:
+            task.eta = utcnow() + timedelta(seconds=rest)
+            self.huey.add_schedule(task)
+        else:
+            self.huey.enqueue(task)
+
+    def _rest_left(self, key: Key) -> float:
+        return self._resting.get(key, 0) - time.monotonic()
+
+    def _run(self, job: Job, path: str) -> None:
+        key, rest = (job.name, path), BUSY_REST_SECONDS
+        self._running.add(key)
+        try:
+            store = next((store for store in self.home.all_stores() if store.path == path), None)
+            if store and self.runner.run(job, store):
+                rest = job.rest_seconds
+        except OSError:  # the runner has logged it, and backs off
+            return
+        finally:
+            self._resting[key] = time.monotonic() + rest
+            self._running.discard(key)
+            self.look.set()  # once more after unlocking: the log may have grown meanwhile
