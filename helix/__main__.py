@@ -25,7 +25,7 @@ def _hook(words: list[str]) -> None:
     try:
         event = read_event()
         if (answer := ask_a_server(words, event)) is None:
-            from helix.agent.hooks.command import answer_alone
+            from helix.agent.hooks.dispatch import answer_alone
 
             answer = answer_alone(words, event)
         sys.stdout.buffer.write(answer and answer + b"\n")

@@ -1,5 +1,6 @@
 """Move each entry's source along with its code, and mark the entry stale when that code changes."""
 
+from helix.code.git import Git
 from helix.code.tracking import has_code, track
 from helix.store.layout import ANCHORS, CODE_TOUCHED, LOG, TRAILS
 from pipelines.runtime.job import SOON, Job, Workspace
@@ -7,7 +8,7 @@ from pipelines.runtime.job import SOON, Job, Workspace
 
 def anchor(workspace: Workspace) -> int:
     view, root = workspace.view, workspace.memory.project.root
-    return track(view, root, workspace.out_of_time) if has_code(view, root) else 0
+    return track(view, Git(root), workspace.out_of_time) if has_code(view, root) else 0
 
 
 JOB = Job(

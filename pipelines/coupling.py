@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from itertools import permutations
 
-from helix.code.git import changes_in, is_repository, recent_commits
+from helix.code.git import Git, is_repository
 from helix.code.tracking import has_code
 from helix.index.derived import COUPLING
 from pipelines.runtime.job import Job, Workspace
@@ -45,9 +45,10 @@ def coupling(workspace: Workspace) -> int:
     view, root = workspace.view, workspace.memory.project.root
     if not (has_code(view, root) and is_repository(root)):
         return 0
-    head = "".join(recent_commits(root, 1))
+    git = Git(root)
+    head = "".join(git.recent_commits(1))
     if head != view.derived.table(COUPLING).cursor:
-        commits = changes_in(root, recent_commits(root, COMMITS, "--no-merges"))
+        commits = git.changes_in(git.recent_commits(COMMITS, "--no-merges"))
         table = {}
         for path, others in partners(under_latest_names(commits)).items():
             present = [other for other in others if os.path.exists(os.path.join(root, other))]

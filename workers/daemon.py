@@ -1,7 +1,6 @@
 """The one daemon of a home: it serves every store, and leaves when it is not needed."""
 
 import contextlib
-import fcntl
 import logging
 import os
 import time
@@ -17,7 +16,7 @@ from helix.store import files, layout
 from helix.store.config import Daemon, load_config
 from helix.store.daemon import stop_daemon
 from helix.store.home import Home
-from helix.store.lock import Lock
+from helix.store.lock import Lock, is_held
 from helix.store.status import DaemonStatus, daemon_status, is_newer
 from workers.consumer import HelixConsumer
 from workers.offload import make_runner
@@ -88,14 +87,7 @@ def _claim(home: Home) -> list[files.Stamp]:
 
 
 def _has_servers(home: Home) -> bool:
-    try:
-        with open(home.file(layout.SERVERS_LOCK), "rb") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    except FileNotFoundError:
-        return False
-    return False
+    return is_held(home.file(layout.SERVERS_LOCK), shared=True)
 
 
 def _idle_minutes(home: Home) -> float:

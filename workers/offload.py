@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from helix.backoff import Backoff
 from helix.errors import HelixError
 from helix.store.home import Home
-from pipelines.runtime.compute import Input, LocalCompute, Models, Output, Step
+from pipelines.runtime.compute import Compute, Input, Models, Output, Step
 from pipelines.runtime.runner import Runner
 
 # After trouble the work stays here this long, so that each new note does not wait for a timeout.
@@ -18,27 +18,26 @@ BACKOFF_SECONDS = Backoff(first=30, longest=480)
 log = logging.getLogger(__name__)
 
 
-class OffloadedCompute:
-    """A `Compute` that reads `remote.url` anew for each run of a job."""
+class OffloadedCompute(Compute):
+    """Reads `remote.url` anew for each run of a job."""
 
     def __init__(self, models: Models) -> None:
-        self._models = models
-        self._local = LocalCompute(models)
+        super().__init__(models)
         self._failures: Counter[tuple[str, str]] = Counter()  # in a row
         self._resting: dict[tuple[str, str], float] = {}  # each address and step, until when
 
     def map(
         self, step: Step[Input, Output], inputs: Iterable[Input]
     ) -> Iterator[tuple[Input, Output]]:
-        url, inputs = self._models.config().remote.url, iter(inputs)
+        url, inputs = self.models.config().remote.url, iter(inputs)
         if url and time.monotonic() >= self._resting.get((url, step.name), 0):
             # A job with nothing to do must not cost a connection.
             if not (first := list(itertools.islice(inputs, 1))):
                 return
             inputs = itertools.chain(first, inputs)
             for given, output in self._remotely(url, step, inputs):
-                yield given, step.compute(self._models, given) if output is None else output
-        yield from self._local.map(step, inputs)
+                yield given, step.compute(self.models, given) if output is None else output
+        yield from super().map(step, inputs)
 
     def _remotely(
         self, url: str, step: Step[Input, Output], inputs: Iterator[Input]

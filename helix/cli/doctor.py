@@ -5,7 +5,7 @@ from rich.text import Text
 
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, errors, print_json
-from helix.doctor.finding import Finding
+from helix.doctor.diagnosis import Diagnosis
 from helix.errors import HelixError
 from helix.index.memory import open_memory
 from helix.text.formatting import plural, printable
@@ -32,27 +32,32 @@ def doctor(repair: bool, relink: str | None, folder: str | None, as_json: bool) 
         done = moved.relink(memory, relink)
         print_json({"relinked": done}) if as_json else console.print(printable(done))
         return
-    findings: list[tuple[str, Finding]] = []
+    diagnoses: list[tuple[str, Diagnosis]] = []
     for name, check in CHECKS.items():
         with errors.status(f"checking: {name}"):
-            new = [(name, finding) for finding in run_check(check, memory, repair)]
-        findings += new
+            new = [(name, diagnosis) for diagnosis in run_check(check, memory, repair)]
+        diagnoses += new
         if not as_json:
             console.print(Text("\n").join(_shown(*each) for each in new))
-    problems = sum(finding.state == "problem" for _, finding in findings)
+    problems = sum(diagnosis.state == "problem" for _, diagnosis in diagnoses)
     if as_json:
-        print_json({"ok": not problems, "findings": [_data(*each) for each in findings]})
+        print_json({"ok": not problems, "findings": [_data(*each) for each in diagnoses]})
     if problems:
         raise HelixError(f"found {plural(problems, 'problem')}")
     if not as_json:
         console.print("all is well")
 
 
-def _shown(check: str, finding: Finding) -> Text:
-    text = f"{check}: {finding.message}" + (f"\nfix: {finding.fix}" if finding.fix else "")
-    state = (finding.state.ljust(len(MARGIN)), STYLES[finding.state])
+def _shown(check: str, diagnosis: Diagnosis) -> Text:
+    text = f"{check}: {diagnosis.message}" + (f"\nfix: {diagnosis.fix}" if diagnosis.fix else "")
+    state = (diagnosis.state.ljust(len(MARGIN)), STYLES[diagnosis.state])
     return Text.assemble(state, printable(text).replace("\n", f"\n{MARGIN}"))
 
 
-def _data(check: str, finding: Finding) -> dict[str, str]:
-    return {"check": check, "state": finding.state, "message": finding.message, "fix": finding.fix}
+def _data(check: str, diagnosis: Diagnosis) -> dict[str, str]:
+    return {
+        "check": check,
+        "state": diagnosis.state,
+        "message": diagnosis.message,
+        "fix": diagnosis.fix,
+    }

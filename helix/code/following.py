@@ -72,7 +72,9 @@ def _anchor_of(entry: Entry, trail: Trail) -> Anchor | None:
 def _follow_file(moves: Moves, entry: Entry, trail: Trail) -> Trail:
     for path in _names(moves, entry, trail):
         return structs.replace(trail, file=path, stale="", was_here=True)
-    if trail.was_here or moves.was_deleted(trail.file):
+    # A second look reads only the latest commits, and must not forget what the first found.
+    known_gone = trail.stale == FILE_GONE and not entry.anchor
+    if trail.was_here or known_gone or moves.was_deleted(trail.file):
         return structs.replace(trail, stale=FILE_GONE)
     in_worktree = any(read_listing(other, entry.file) for other in moves.worktrees)
     return structs.replace(trail, stale=FILE_GONE if entry.anchor and not in_worktree else "")

@@ -6,6 +6,8 @@ import subprocess
 import tempfile
 import threading
 
+from msgspec import Struct
+
 from helix.errors import HelixError
 
 TIMEOUT_SECONDS = 30.0
@@ -27,40 +29,63 @@ class GitTimeoutError(HelixError):
     """Git hangs. Unlike a refusal, this says nothing of what the repository holds."""
 
 
+class Git(Struct, frozen=True):
+    """Git in one folder. A command is ended once it has printed nothing for `timeout` seconds."""
+
+    root: str
+    timeout: float | None = None
+
+    def run(self, *arguments: str, stdin: str = "") -> str:
+        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        root, timeout = self.root, self.timeout or TIMEOUT_SECONDS
+        try:
+            with tempfile.TemporaryFile() if stdin else open(os.devnull, "r+b") as given:
+                given.write(stdin.encode())
+                given.seek(0)
+                git = subprocess.Popen(
+                    ("git", "-C", root, "-c", "core.fsmonitor=false", *arguments),
+                    stdin=given,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    env=environment | _ENVIRONMENT,
+                    process_group=0,
+                )
+        except FileNotFoundError:
+            raise GitError("cannot read the history: git is not installed") from None
+        try:
+            output, errors = _communicate(git, timeout)
+        except subprocess.TimeoutExpired:
+            raise GitTimeoutError(f"git gave no answer in {root} for {timeout:g} s") from None
+        finally:
+            if git.returncode is None:
+                _end(git)
+        if git.returncode:
+            cause = errors.decode(errors="replace").strip().partition("\n")[0]
+            raise GitError(f"cannot read the history of {root}: {cause}")
+        return output.decode(errors="replace")
+
+    def recent_commits(self, count: int, *options: str) -> list[str]:
+        """Their hashes, the newest first. There are none before the first commit."""
+        arguments = ("rev-list", f"--max-count={count}", *options, "--ignore-missing", "HEAD", "--")
+        return self.run(*arguments).split()
+
+    def changes_in(self, commits: list[str]) -> list[list[tuple[str, str, str]]]:
+        """For each commit that changed files: git's letter, old path and new path of each."""
+        options = ("--stdin", "--root", "-r", "-M", "--name-status", "-z")
+        lines = "".join(f"{commit}\n" for commit in commits)
+        fields = iter(self.run("diff-tree", *options, stdin=lines).split("\0")[:-1])
+        changes: list[list[tuple[str, str, str]]] = []
+        for field in fields:
+            if field[0].isupper():
+                old = next(fields)
+                changes[-1].append((field[0], old, next(fields) if field[0] == "R" else old))
+            else:
+                changes.append([])
+        return changes
+
+
 def is_repository(root: str) -> bool:
     return bool(root) and os.path.exists(os.path.join(root, ".git"))
-
-
-def run_git(root: str, *arguments: str, stdin: str = "", timeout: float | None = None) -> str:
-    """Git's output. It is ended once it has printed nothing for `timeout` seconds."""
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    timeout = timeout or TIMEOUT_SECONDS
-    try:
-        with tempfile.TemporaryFile() if stdin else open(os.devnull, "r+b") as given:
-            given.write(stdin.encode())
-            given.seek(0)
-            git = subprocess.Popen(
-                ("git", "-C", root, "-c", "core.fsmonitor=false", *arguments),
-                stdin=given,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=environment | _ENVIRONMENT,
-                process_group=0,
-            )
-    except FileNotFoundError:
-        raise GitError("cannot read the history: git is not installed") from None
-    try:
-        output, errors = _communicate(git, timeout)
-    except subprocess.TimeoutExpired:
-        raise GitTimeoutError(f"git gave no answer in {root} for {timeout:g} s") from None
-    finally:
-        if git.returncode is None:  # with its filters and helpers, one of which may be the cause
-            os.killpg(git.pid, signal.SIGKILL)
-            threading.Thread(target=git.communicate, daemon=True).start()  # a dead disk delays it
-    if git.returncode:
-        cause = errors.decode(errors="replace").strip().partition("\n")[0]
-        raise GitError(f"cannot read the history of {root}: {cause}")
-    return output.decode(errors="replace")
 
 
 def _communicate(git: subprocess.Popen[bytes], timeout: float) -> tuple[bytes, bytes]:
@@ -73,26 +98,7 @@ def _communicate(git: subprocess.Popen[bytes], timeout: float) -> tuple[bytes, b
                 raise
 
 
-def recent_commits(root: str, count: int, *options: str, timeout: float | None = None) -> list[str]:
-    """Their hashes, the newest first. There are none before the first commit."""
-    arguments = ("rev-list", f"--max-count={count}", *options, "--ignore-missing", "HEAD", "--")
-    return run_git(root, *arguments, timeout=timeout).split()
-
-
-def changes_in(
-    root: str, commits: list[str], timeout: float | None = None
-) -> list[list[tuple[str, str, str]]]:
-    """For each commit that changed files: git's letter, the old path and the new path of each."""
-    options = ("--stdin", "--root", "-r", "-M", "--name-status", "-z")
-    lines = "".join(f"{commit}\n" for commit in commits)
-    fields = iter(
-        run_git(root, "diff-tree", *options, stdin=lines, timeout=timeout).split("\0")[:-1]
-    )
-    changes: list[list[tuple[str, str, str]]] = []
-    for field in fields:
-        if field[0].isupper():
-            old = next(fields)
-            changes[-1].append((field[0], old, next(fields) if field[0] == "R" else old))
-        else:
-            changes.append([])
-    return changes
+def _end(git: subprocess.Popen[bytes]) -> None:
+    """End it with its filters, which may be what hangs. On a dead disk, reaping it takes long."""
+    os.killpg(git.pid, signal.SIGKILL)
+    threading.Thread(target=git.communicate, daemon=True).start()

@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 
-from helix.code.git import GitError, changes_in, is_repository, recent_commits, run_git
+from helix.code.git import Git, GitError, is_repository
 from helix.code.listing import Listing, read_listing
 from helix.store.files import MISSING, Stamp, stamp_of
 from helix.store.project import find_project
@@ -19,21 +19,18 @@ LEAST_SHARED_LINES = 0.5  # as for git's own renames
 class Moves:
     """The renames and deletions in one project. Git is asked each question at most once."""
 
-    def __init__(
-        self, root: str, timeout: float | None = None, depth: int = REMEMBERED_COMMITS
-    ) -> None:
-        self._root = root
-        self._timeout = timeout
+    def __init__(self, git: Git, depth: int = REMEMBERED_COMMITS) -> None:
+        self._repository, self._root = git, git.root
         self._depth = depth
         self._listings: dict[str, Listing | None] = {}
-        self._in_git = is_repository(root)
+        self._in_git = is_repository(git.root)
         self._stamps: dict[str, Stamp] = {}
         self._renamed: dict[str, list[str]] = {}
 
     @cached_property
     def lately(self) -> "Moves":
         """Enough for what was already lost at the last look, and far cheaper."""
-        return Moves(self._root, self._timeout, LATEST_COMMITS)
+        return Moves(self._repository, LATEST_COMMITS)
 
     @cached_property
     def git_stamps(self) -> list[Stamp]:
@@ -124,8 +121,7 @@ class Moves:
     def _commits(self) -> list[list[tuple[str, str, str]]]:
         if not self._in_git:
             return []
-        commits = recent_commits(self._root, self._depth, timeout=self._timeout)
-        return changes_in(self._root, commits, self._timeout)
+        return self._repository.changes_in(self._repository.recent_commits(self._depth))
 
     @cached_property
     def _uncommitted(self) -> list[tuple[str, str, str]]:
@@ -142,7 +138,7 @@ class Moves:
 
     def _git(self, *arguments: str) -> str:
         try:
-            return run_git(self._root, *arguments, timeout=self._timeout) if self._in_git else ""
+            return self._repository.run(*arguments) if self._in_git else ""
         except GitError:  # such as a file that is in no commit
             return ""
 

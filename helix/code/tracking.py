@@ -7,6 +7,7 @@ from types import NoneType
 from msgspec import field
 
 from helix.code.following import Trail, current_source, follow
+from helix.code.git import Git
 from helix.code.moves import Moves
 from helix.index import keys
 from helix.index.derived import ANCHORS, Place, TableRecord
@@ -28,14 +29,9 @@ class Watch(TableRecord, frozen=True):
 TRAILS = Table(layout.TRAILS, Watch, NoneType)
 
 
-def track(
-    view: View,
-    root: str,
-    out_of_time: Callable[[], bool] = lambda: False,
-    git_timeout: float | None = None,
-) -> int:
+def track(view: View, git: Git, out_of_time: Callable[[], bool] = lambda: False) -> int:
     """Publish where each entry's code is, and give the number of paths that time did not allow."""
-    table, moves = TRAILS.open(view.store), Moves(root, git_timeout)
+    table, moves, root = TRAILS.open(view.store), Moves(git), git.root
     watches, left, renewed = {}, 0, False
     for path in view.listed(keys.FILE):
         if not (rows := view.labelled(keys.FILE + path)):

@@ -13,11 +13,11 @@ from helix.doctor import (
     trial,
     workers,
 )
-from helix.doctor.finding import Finding, problem
+from helix.doctor.diagnosis import Diagnosis, problem
 from helix.errors import HelixError
 from helix.index.memory import Memory
 
-Check = Callable[[Memory], Iterator[Finding]]
+Check = Callable[[Memory], Iterator[Diagnosis]]
 
 CHECKS: dict[str, Check] = {
     "home": settings.check_home,
@@ -35,19 +35,19 @@ CHECKS: dict[str, Check] = {
 }
 
 
-def run_check(check: Check, memory: Memory, repair: bool) -> Iterator[Finding]:
+def run_check(check: Check, memory: Memory, repair: bool) -> Iterator[Diagnosis]:
     """A check that cannot finish is a problem of its own, and the others still run."""
     try:
-        for finding in check(memory):
-            yield _repaired(finding) if repair else finding
+        for diagnosis in check(memory):
+            yield _repaired(diagnosis) if repair else diagnosis
     except (HelixError, OSError) as error:
         yield problem(f"cannot check: {error}", "put that right, and run `helix doctor` again")
 
 
-def _repaired(finding: Finding) -> Finding:
-    if finding.repair is None:
-        return finding
+def _repaired(diagnosis: Diagnosis) -> Diagnosis:
+    if diagnosis.repair is None:
+        return diagnosis
     try:
-        return Finding("repaired", f"{finding.message}; {finding.repair()}")
+        return Diagnosis("repaired", f"{diagnosis.message}; {diagnosis.repair()}")
     except (HelixError, OSError) as error:
-        return problem(finding.message, f"the repair failed, and can be run again: {error}")
+        return problem(diagnosis.message, f"the repair failed, and can be run again: {error}")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from helix.agent import claude_code
 from helix.agent.hooks.errorlog import recent_errors
-from helix.doctor.finding import Finding, ok, remark
+from helix.doctor.diagnosis import Diagnosis, ok, remark
 from helix.index.memory import Memory
 from helix.text.formatting import clip, plural
 
 
-def check_claude_code(memory: Memory) -> Iterator[Finding]:
+def check_claude_code(memory: Memory) -> Iterator[Diagnosis]:
     """Never a problem: the commands, and any other MCP client, work without it."""
     if not shutil.which("claude"):
         yield remark("Claude Code is not on the PATH", "install it, if you mean to use it")
@@ -23,7 +23,7 @@ def check_claude_code(memory: Memory) -> Iterator[Finding]:
         yield remark(leftover)
 
 
-def check_hook_errors(memory: Memory) -> Iterator[Finding]:
+def check_hook_errors(memory: Memory) -> Iterator[Diagnosis]:
     if errors := recent_errors(memory.home):
         yield remark(
             f"{plural(len(errors), 'recent error')}, the last: {clip(errors[0])}",

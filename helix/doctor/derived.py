@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from helix.doctor.finding import Finding, ok, problem
+from helix.doctor.diagnosis import Diagnosis, ok, problem
 from helix.doctor.logs import keep_copy
 from helix.doctor.workers import run_jobs
 from helix.errors import NewerFormatError
@@ -20,7 +20,7 @@ from helix.store.layout import DATABASE, REGISTRY, Format
 from helix.text.formatting import plural
 
 
-def check_derived_files(memory: Memory) -> Iterator[Finding]:
+def check_derived_files(memory: Memory) -> Iterator[Diagnosis]:
     sound = 0
     for store in memory.home.all_stores():
         for file in REGISTRY:
@@ -48,13 +48,8 @@ def _rebuild(home: Home, store: Store, name: str) -> str:
     return f"built it anew{kept}"
 
 
-def _is_sound_index(path: str) -> bool:
-    return published.open_index(path) is not None or _is_older(path, published.VERSION)
-
-
-def _is_sound_table(path: str) -> bool:
-    sections = map_sections(path, table.MAGIC, table.VERSION)
-    return sections is not None or _is_older(path, table.VERSION)
+def _has_sound_sections(magic: bytes, version: int, path: str) -> bool:
+    return map_sections(path, magic, version) is not None or _is_older(path, version)
 
 
 def _are_sound_vectors(path: str) -> bool:
@@ -72,8 +67,8 @@ def _is_older(path: str, version: int) -> bool:
 
 
 _TESTS: dict[Format, Callable[[str], bool]] = {
-    "index": _is_sound_index,
+    "index": partial(_has_sound_sections, published.MAGIC, published.VERSION),
     "vectors": _are_sound_vectors,
     "database": is_sound_database,
-    "table": _is_sound_table,
+    "table": partial(_has_sound_sections, table.MAGIC, table.VERSION),
 }

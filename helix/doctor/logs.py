@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from helix.doctor.finding import Finding, ok, problem, remark
+from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.errors import HelixError, NewerFormatError
 from helix.index.memory import LOCK_TIMEOUT_SECONDS, Memory
 from helix.index.view import View
@@ -21,7 +21,7 @@ from helix.writing.snapshots import is_start_of, snapshots
 COPY = f"{TORN_TAIL}copy-"  # named so that a compaction erases it
 
 
-def check_logs(memory: Memory) -> Iterator[Finding]:
+def check_logs(memory: Memory) -> Iterator[Diagnosis]:
     stores = [
         store
         for store in memory.home.store_folders()
@@ -47,7 +47,7 @@ def keep_copy(store: Store, path: str) -> str:
     return copy
 
 
-def _check_log(view: View) -> Iterator[Finding]:
+def _check_log(view: View) -> Iterator[Diagnosis]:
     store = view.store
     aside = torn_tails(store)
     if damage := _damage(store):
@@ -86,7 +86,7 @@ def _repair(view: View) -> str:
     return f"rewrote it, with {restored} restored from snapshots; the old file is {copy}"
 
 
-def _check_snapshots(view: View) -> Iterator[Finding]:
+def _check_snapshots(view: View) -> Iterator[Diagnosis]:
     """A log only grows, so an id that a snapshot has and the log lacks was lost."""
     for path in snapshots(view.store):
         try:

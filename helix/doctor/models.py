@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import msgspec
 from msgspec import Struct
 
-from helix.doctor.finding import Finding, ok, problem, remark
+from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.index.embedding.loader import ModelLoader
 from helix.index.embedding.thresholds import profile_of
 from helix.index.memory import Memory
@@ -28,7 +28,7 @@ class Probe(Struct, frozen=True):
     error: str = ""
 
 
-def check_embedding_model(memory: Memory) -> Iterator[Finding]:
+def check_embedding_model(memory: Memory) -> Iterator[Diagnosis]:
     settings = memory.config.embedding
     loader = ModelLoader(lambda: settings, download=True)
     if model := loader.get():
@@ -43,7 +43,7 @@ def check_embedding_model(memory: Memory) -> Iterator[Finding]:
         )
 
 
-def check_language_model(memory: Memory) -> Iterator[Finding]:
+def check_language_model(memory: Memory) -> Iterator[Diagnosis]:
     settings = memory.config.llm
     chosen = settings.backend != "auto" or bool(settings.url)
     if settings.backend == "none" or not (chosen or find_spec("mlx_lm")):

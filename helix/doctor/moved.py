@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 
-from helix.doctor.finding import Finding, ok, remark
+from helix.doctor.diagnosis import Diagnosis, ok, remark
 from helix.doctor.logs import keep_copy
 from helix.errors import HelixError
 from helix.index import keys
@@ -17,7 +17,7 @@ from helix.text.formatting import plural
 from helix.writing.change import changing, locked
 
 
-def check_projects(memory: Memory) -> Iterator[Finding]:
+def check_projects(memory: Memory) -> Iterator[Diagnosis]:
     orphans = _orphans(memory)
     if not orphans:
         yield ok("every store's project is in its place")

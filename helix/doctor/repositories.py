@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from helix.code.git import GitError, GitTimeoutError, is_repository, run_git
-from helix.doctor.finding import Finding, ok, problem, remark
+from helix.code.git import Git, GitError, GitTimeoutError, is_repository
+from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.index.memory import Memory
 
 TIMEOUT_SECONDS = 10.0
 
 
-def check_repositories(memory: Memory) -> Iterator[Finding]:
+def check_repositories(memory: Memory) -> Iterator[Diagnosis]:
     roots = filter(is_repository, (store.root() for store in memory.home.all_stores()))
     with ThreadPoolExecutor(8) as pool:
         yield from list(filter(None, pool.map(_fault, roots))) or [ok("no repository hangs")]
 
 
-def _fault(root: str) -> Finding | None:
+def _fault(root: str) -> Diagnosis | None:
     try:
-        run_git(root, "status", "--porcelain", "--untracked-files=no", timeout=TIMEOUT_SECONDS)
+        Git(root, TIMEOUT_SECONDS).run("status", "--porcelain", "--untracked-files=no")
     except GitTimeoutError as error:
         return problem(f"{error}, so its notes cannot follow their code", "try `git status` there")
     except GitError as error:

@@ -5,7 +5,7 @@ import shutil
 import stat
 from collections.abc import Iterator
 
-from helix.doctor.finding import Finding, ok, problem, remark
+from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.errors import HelixError
 from helix.index.memory import Memory
 from helix.limits import MIB
@@ -14,7 +14,7 @@ from helix.store.layout import CONFIG
 LEAST_FREE_BYTES = 4 * MIB
 
 
-def check_home(memory: Memory) -> Iterator[Finding]:
+def check_home(memory: Memory) -> Iterator[Diagnosis]:
     path = memory.home.path
     if not os.path.lexists(path):
         yield ok(f"{path} will be made by the first write")
@@ -28,7 +28,7 @@ def check_home(memory: Memory) -> Iterator[Finding]:
         yield ok(path)
 
 
-def check_config(memory: Memory) -> Iterator[Finding]:
+def check_config(memory: Memory) -> Iterator[Diagnosis]:
     path = memory.home.file(CONFIG)
     try:
         _ = memory.config

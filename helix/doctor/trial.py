@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 import tomlkit
 
-from helix.doctor.finding import Finding, ok, problem
+from helix.doctor.diagnosis import Diagnosis, ok, problem
 from helix.errors import HelixError
 from helix.index.embedding.embedded import Embedded
 from helix.index.memory import Memory
@@ -30,13 +30,13 @@ HELIX = (sys.executable, "-P", "-m", "helix")
 TIMEOUT_SECONDS = 120.0
 
 
-def check_main_job(memory: Memory) -> Iterator[Finding]:
+def check_main_job(memory: Memory) -> Iterator[Diagnosis]:
     settings = {
         "embedding": msgspec.to_builtins(memory.config.embedding),
         "llm": {"backend": "none"},
         "daemon": {"idle_minutes": 0.1},  # in case this process is killed before it can stop it
     }
-    findings: list[Finding] = []
+    diagnoses: list[Diagnosis] = []
     with tempfile.TemporaryDirectory(prefix="helix-doctor-", ignore_cleanup_errors=True) as folder:
         home, project = Home(f"{folder}/home"), Path(folder, "project").resolve()
         os.mkdir(home.path, 0o700)
@@ -44,19 +44,19 @@ def check_main_job(memory: Memory) -> Iterator[Finding]:
         project.mkdir()
         (project / SOURCE).write_text("def send_invoice(invoice): ...\n")
         try:
-            asyncio.run(_store_and_find(home, project, findings))
-            findings.append(
+            asyncio.run(_store_and_find(home, project, diagnoses))
+            diagnoses.append(
                 ok(f"on reading {SOURCE}, the hook injects:\n{_injected(home, project)}")
             )
         except* Exception as errors:  # noqa: BLE001 - whatever goes wrong is what the doctor is for
             fix = "put right any problem above; if there is none, install Helix again"
-            findings.append(problem(_cause(errors), fix))
+            diagnoses.append(problem(_cause(errors), fix))
         finally:
             subprocess.run(workers_command(home, "stop"), capture_output=True, check=False)
-    yield from findings
+    yield from diagnoses
 
 
-async def _store_and_find(home: Home, project: Path, findings: list[Finding]) -> None:
+async def _store_and_find(home: Home, project: Path, diagnoses: list[Diagnosis]) -> None:
     from mcp import Client, StdioServerParameters  # a second to import
 
     program, *arguments = (*HELIX, "serve", home.path)
@@ -73,14 +73,14 @@ async def _store_and_find(home: Home, project: Path, findings: list[Finding]) ->
             return text
 
         reply = await call("store", text=NOTE, topic="trial", source=f"{SOURCE}:1")
-        findings.append(ok(f"over MCP, {reply.splitlines()[0]}"))
+        diagnoses.append(ok(f"over MCP, {reply.splitlines()[0]}"))
         await _wait_for_workers(Store(home.path, PROJECT))
-        findings.append(ok("the daemon started, and indexed and embedded the note"))
+        diagnoses.append(ok("the daemon started, and indexed and embedded the note"))
         deadline = time.monotonic() + TIMEOUT_SECONDS
         while NOTE not in (reply := await call("search", query=OTHER_WORDS, mode="semantic")):
             if "still loading" not in reply or time.monotonic() > deadline:
                 raise HelixError(f"a search by other words missed the note: {clip(reply)}")
-        findings.append(ok(f'found it by other words: "{OTHER_WORDS}"'))
+        diagnoses.append(ok(f'found it by other words: "{OTHER_WORDS}"'))
 
 
 async def _wait_for_workers(store: Store) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from helix import __version__
-from helix.doctor.finding import Finding, ok, problem, remark
+from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.errors import HelixError
 from helix.index.memory import Memory
 from helix.store.daemon import workers_command
@@ -14,7 +14,7 @@ from helix.store.layout import DAEMON_LOG
 from helix.store.status import daemon_status, job_status, job_statuses
 
 
-def check_workers(memory: Memory) -> Iterator[Finding]:
+def check_workers(memory: Memory) -> Iterator[Diagnosis]:
     home = memory.home
     running = daemon_status(home)
     if running is None:

@@ -1,7 +1,7 @@
 """What the jobs found out about each entry of a store, and the tables that they publish it in."""
 
 from types import NoneType
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
@@ -11,6 +11,15 @@ from helix.store import layout
 from helix.store.files import Stamp, stamp_of
 from helix.store.home import GLOBAL, Store
 from helix.store.log.entry import Entry, split_source
+
+# The strongest first: what each kind of edge is called where it starts, and where it ends.
+_EDGE_NAMES = {
+    "link": ("link", "linked"),
+    "supersedes": ("supersedes", "superseded"),
+    "similar": ("similar", "similar"),
+    "worded": ("similar", "similar"),
+    "source": ("source", "source"),
+}
 
 
 class TableRecord(Struct, frozen=True, array_like=True, gc=False):
@@ -48,7 +57,7 @@ class Edge(TableRecord, frozen=True):
     """A tie that an entry has to another."""
 
     other: str
-    kind: Literal["link", "supersedes", "similar", "worded", "source"]
+    kind: str  # one of _EDGE_NAMES
     strength: float = 1.0  # the cosine if `similar`, and the share of common words if `worded`
 
     @property
@@ -57,11 +66,10 @@ class Edge(TableRecord, frozen=True):
 
 
 class Relations(TableRecord, frozen=True):
-    """An entry's own edges, and the strongest of all those that start or end at it."""
+    """An entry's own edges. The table's labels lead back along them."""
 
-    content: int = 0
-    edges: tuple[Edge, ...] = ()
-    strongest: tuple[tuple[str, str], ...] = ()  # what each is called, and its other end
+    content: int
+    edges: tuple[Edge, ...]
 
 
 class Place(TableRecord, frozen=True):
@@ -79,7 +87,9 @@ class Place(TableRecord, frozen=True):
 
 USAGE = Table(layout.USAGE, Usage, NoneType)
 TAGS = Table(layout.TAGS, Tagging, TaggingCursor, labels=lambda tagging: tagging.tags)
-RELATIONS = Table(layout.RELATIONS, Relations, NoneType)
+RELATIONS = Table(
+    layout.RELATIONS, Relations, NoneType, labels=lambda of: {edge.other for edge in of.edges}
+)
 ANCHORS = Table(layout.ANCHORS, Place, NoneType, labels=lambda at: [at.file] if at.moved else [])
 # By path, the paths that change with it. The cursor is the commit that was read up to.
 COUPLING = Table(layout.COUPLING, list[str], str)
@@ -115,10 +125,19 @@ class Derived:
     def tagged(self, tag: str) -> list[str]:
         return self.table(TAGS).labelled(tag)
 
-    def related(self, entry_id: str) -> list[tuple[str, str]]:
-        """The kind of each relation, and the id at its other end."""
-        relations = self.table(RELATIONS).get(entry_id)
-        return list(relations.strongest) if relations else []
+    def ties(self, entry_id: str) -> list[tuple[str, str]]:
+        """The name and the other end of each edge at an entry, the strongest first."""
+        table, ties = self.table(RELATIONS), []
+        for start in (entry_id, *table.labelled(entry_id)):
+            for edge in relations.edges if (relations := table.get(start)) else ():
+                if entry_id in (start, edge.other):
+                    incoming, rank = start != entry_id, list(_EDGE_NAMES).index(edge.kind)
+                    other, name = (
+                        start if incoming else edge.other,
+                        _EDGE_NAMES[edge.kind][incoming],
+                    )
+                    ties.append((rank, -edge.strength, incoming, other, name))
+        return [(name, other) for *_, other, name in sorted(ties)]
 
     def place(self, entry: Entry) -> Place:
         place = self.table(ANCHORS).get(entry.id) if entry.source else None

@@ -21,6 +21,7 @@ COLUMNS: dict[str, Literal["B", "I", "i", "Q"]] = {
     "order": "I",  # sorts a topic's entries; an edit inherits it
     "date": "i",
     "topic": "Q",
+    "file": "Q",  # the key of its source's path, or 0
     "text": "Q",
     "content": "Q",  # see `content_hash`
     "length": "I",  # in terms
@@ -46,6 +47,7 @@ FIX = 4
 LASTING = 8  # architecture and invariants
 WARNING = 16  # gotchas and invariants
 TAGGED = 32
+LINKING = 64
 IMPORTED = FED | WEB  # brought in wholesale, and not stored on purpose
 _KIND_FLAGS = {FROM_FILE: FED, FROM_COMMIT: FED, FROM_WEB: WEB, FROM_FIX: FIX}
 _TAG_FLAGS = {"architecture": LASTING, "invariant": LASTING | WARNING, "gotcha": WARNING}
@@ -72,7 +74,7 @@ def content_hash(entry: Entry) -> int:
 
 
 def flags_of(entry: Entry) -> int:
-    flags = _KIND_FLAGS.get(entry.kind, 0)
+    flags = _KIND_FLAGS.get(entry.kind, 0) | (LINKING if entry.links else 0)
     for tag in entry.tags:
         flags |= _TAG_FLAGS.get(tag, 0) | TAGGED
     return flags

@@ -1,6 +1,6 @@
 """Look entries up across the stores that a project reads: its own, and the global one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 
 from msgspec import Struct
@@ -78,6 +78,13 @@ class Stores:
     def is_superseded(self, entry_id: str) -> bool:
         """From the index alone, without reading the successor."""
         return any(view.is_superseded(entry_id) for view in self.views)
+
+    def successors(self, entry_id: str) -> Iterator[Found]:
+        """Its successor, that one's, and so on to the current entry."""
+        met = {entry_id}
+        while (found := self.successor(entry_id)) and found.entry.id not in met:
+            met.add(entry_id := found.entry.id)
+            yield found
 
     def successor(self, entry_id: str) -> Found | None:
         """The latest live entry that supersedes this one."""

@@ -72,6 +72,7 @@ class Tail:
             order,
             entry.date,
             topic,
+            known(keys.FILE + entry.file, 0) if entry.source else 0,
             text_key,
             keys.content_hash(entry if entry.id else entry.changed(id=id_text(id_key))),
             len(term_keys) // keys.KEY_BYTES,

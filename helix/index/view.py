@@ -20,6 +20,7 @@ from helix.store.log.reader import LogReader
 LONGEST_TAIL = 1_000
 ROWS_PER_MERGE = 20_000
 HURRIED_BACKLOG = 8 * MIB
+MOST_RELATIONS = 6
 
 
 class View:
@@ -165,6 +166,14 @@ class View:
     def is_superseded(self, entry_id: str) -> bool:
         return bool(self.labelled(keys.SUPERSEDES + entry_id))
 
+    def related(self, entry_id: str) -> list[tuple[str, str]]:
+        """An entry's strongest relations: the kind of each, and the id at its other end."""
+        kinds: dict[str, str] = {}
+        for kind, other in [] if self.is_deleted(entry_id) else self.derived.ties(entry_id):
+            if len(kinds) < MOST_RELATIONS and not self.is_deleted(other):
+                kinds.setdefault(other, kind)
+        return [(kind, other) for other, kind in kinds.items()]
+
     def entry(self, row: int) -> Entry | None:
         """Read a row from the log. None means that its record has been damaged."""
         offset = self.cell("offset", row)
@@ -188,6 +197,10 @@ class View:
     def damage(self) -> list[int]:
         """The offsets of all damage met so far."""
         return sorted({*self.tail.index.damage, *self.tail.damage, *self.unreadable})
+
+    def is_deleted(self, entry_id: str) -> bool:
+        """An id that this store never had is not: it may be the global store's."""
+        return bool(self.history(entry_id)) and self.row_of(entry_id) is None
 
     def _describes_log(self, length: int, fingerprint: int) -> bool:
         return length <= self.log.size and self.log.fingerprint(length) == fingerprint

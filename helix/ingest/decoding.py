@@ -16,11 +16,6 @@ _TOO_LARGE = f"more than {FILE_BYTES // MIB} MiB, the limit for one file; split 
 _CONTROLS = dict.fromkeys((*range(8), *range(14, 27), *range(28, 32)))
 
 
-class BinaryFileError(HelixError):
-    def __init__(self, path: str) -> None:
-        super().__init__(f"{path} is a binary file, and not text")
-
-
 def read_text(path: str, encoding: str = "", notices: list[str] | None = None) -> str:
     """The text of a file, gzipped or not, with `\\n` for every line end.
 
@@ -31,7 +26,7 @@ def read_text(path: str, encoding: str = "", notices: list[str] | None = None) -
     text = data.decode(used, "replace")
     start = text[:SNIFFED_BYTES]
     if len(start.translate(_CONTROLS)) < 0.98 * len(start) - 1:
-        raise BinaryFileError(path)
+        raise HelixError(f"{path} is a binary file, and not text")
     if notices is not None and not (encoding or used.lower().startswith(("utf", "ascii"))):
         notices.append(f"read {path} as {used}; if its letters are wrong, give --encoding")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

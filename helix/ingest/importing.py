@@ -10,7 +10,7 @@ from helix.ingest.bulk import Advance, add_in_chunks, unwatched
 from helix.ingest.formats import format_of
 from helix.ingest.plan import Plan
 from helix.ingest.report import Imported
-from helix.ingest.source import MARKDOWN_SUFFIXES, Note, Problem, Reading, Remark, Source
+from helix.ingest.source import MARKDOWN_SUFFIXES, Note, Problem, Reading, Source
 from helix.store.log.entry import Entry
 from helix.text.categories import cue_tags
 from helix.text.secrets import well_formed
@@ -86,9 +86,7 @@ def _screened(
     reading: Reading, screened: Callable[[Entry], Entry], report: Imported
 ) -> Iterator[tuple[Note, Entry]]:
     for item in reading:
-        if isinstance(item, Remark):
-            report.notices.append(item.text)
-        elif isinstance(item, Problem):
+        if isinstance(item, Problem):
             report.problems.append(f"{item.place}: {item.cause}")
         else:
             try:

@@ -38,7 +38,7 @@ class Plan:
         stored = self._stores.find(entry_id)
         if entry_id in self._new or (stored and stored.entry.text == entry.text):
             self._report.known += 1
-        elif stored or (view.history(entry_id) and view.row_of(entry_id) is None):
+        elif stored or view.is_deleted(entry_id):
             self._report.changed_here += 1
         elif copies := [c for c in self._draft.copies(entry) if c.id not in self._given_ids]:
             self._report.known += 1

@@ -37,13 +37,7 @@ class Problem(Struct, frozen=True):
     cause: str
 
 
-class Remark(Struct, frozen=True):
-    """Something that the user should know, though nothing is wrong."""
-
-    text: str
-
-
-Reading = Iterator[Note | Problem | Remark]
+Reading = Iterator[Note | Problem]
 
 
 class Source:

@@ -163,8 +163,8 @@ def stem_of(name: str) -> str:
 
 def _ranked(stores: Stores, view: View, rows: Rows) -> Iterator[Hit]:
     if len(rows):
-        ranking = score(all_of(view, rows), AMBIENT, stores.now())
-        yield from selection.read(ranking, selection.best(ranking.scores))
+        scored = score(all_of(view, rows), AMBIENT, stores.now())
+        yield from selection.read(scored, selection.best(scored.scores))
 
 
 def _of_kind(view: View, rows: list[int], unwanted_flags: int) -> Rows:

@@ -10,7 +10,6 @@ from helix.index.stores import Found, Stores
 from helix.index.view import View
 from helix.retrieval.candidates import Matching
 from helix.retrieval.hits import Hit
-from helix.retrieval.keyword import Keywords
 from helix.store.home import GLOBAL
 from helix.text.similarity import NEAR_IDENTICAL_OVERLAP, overlap, wording
 
@@ -25,9 +24,7 @@ def successors_first(stores: Stores, hits: list[Hit], allows: Callable[[Found], 
     """Give a superseded hit's score to its successor, which comes along if it was not found."""
     by_id = {hit.entry.id: hit for hit in hits}
     for hit in list(hits):
-        followed = {hit.entry.id}
-        while (found := stores.successor(hit.entry.id)) and found.entry.id not in followed:
-            followed.add(found.entry.id)
+        for found in stores.successors(hit.entry.id):
             score = hit.score
             hit.boost("superseded", SUPERSEDED)
             if not allows(found):
@@ -52,7 +49,7 @@ def newer_first(hits: list[Hit], matched: Matching, thresholds: Thresholds) -> N
     close = _close_in_meaning(compared, matched.vectors, thresholds.near_identical)
     for group in _near_identical(compared, close):
         versions = sorted((hits[places[n]] for n in group), key=_age_order, reverse=True)
-        newest, held = versions[0], _terms_held(versions, matched.keywords)
+        newest, held = versions[0], {hit: matched.keywords.held_by(hit.entry) for hit in versions}
         for older in versions[1:]:
             older.newer = newest.entry.id
         named = [hits[places[n]] for n in group if held[hits[places[n]]] - held[newest]]
@@ -92,14 +89,6 @@ def _close_in_meaning(
     )
     first, second = np.nonzero(vectors @ vectors.T >= least)
     return set(zip(order[first].tolist(), order[second].tolist(), strict=True))
-
-
-def _terms_held(hits: list[Hit], keywords: Keywords) -> dict[Hit, set[int]]:
-    held: dict[Hit, set[int]] = {}
-    for view in {hit.view for hit in hits}:
-        own = [hit for hit in hits if hit.view is view]
-        held.update(zip(own, keywords.held(view, [hit.row for hit in own]), strict=True))
-    return held
 
 
 def _age_order(hit: Hit) -> tuple[str, bool, int]:

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from msgspec import Struct, field
 
 from helix.index.arrays import Rows, Scores
@@ -16,21 +17,15 @@ class Shortlist(Struct):
     rows: Rows
     relevance: Scores  # 0 is no match, and the best match has about 1
     parts: dict[str, Scores] = {}  # of a query's relevance: keyword, cosine and neighbours
-
-
-class Ranking(Struct, frozen=True):
-    """A shortlist with its scores, and the factors that went into them."""
-
-    shortlist: Shortlist
-    scores: Scores
-    boosts: dict[str, Scores]
+    scores: Scores = field(default_factory=lambda: np.zeros(0))  # once it has been scored
+    boosts: dict[str, Scores] = {}  # the factors in them
 
 
 class Hit(Found, eq=False):
     """An entry that was selected, with each part of its score."""
 
     score: float = 0.0
-    ranking: Ranking | None = None  # that it came from, unless another hit brought it along
+    shortlist: Shortlist | None = None  # that it came from, unless another hit brought it along
     slot: int = 0  # its place there
     later_boosts: dict[str, float] = field(default_factory=dict)  # applied after it was read
     newer: str = ""  # the id of a near-identical entry that was written later
@@ -52,7 +47,7 @@ class Hit(Found, eq=False):
 
     @property
     def boosts(self) -> dict[str, float]:
-        factors = self.ranking.boosts.items() if self.ranking else ()
+        factors = self.shortlist.boosts.items() if self.shortlist else ()
         early = {name: float(each[self.slot]) for name, each in factors if each[self.slot] != 1}
         return early | self.later_boosts
 
@@ -66,7 +61,7 @@ class Hit(Found, eq=False):
             self.score *= factor
 
     def _part(self, name: str) -> float | None:
-        values = self.ranking.shortlist.parts.get(name) if self.ranking else None
+        values = self.shortlist.parts.get(name) if self.shortlist else None
         return None if values is None or math.isnan(value := float(values[self.slot])) else value
 
 

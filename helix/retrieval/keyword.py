@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
 from helix.index.view import View
+from helix.store.log.entry import Entry
 
 K1 = 1.2  # how soon repeats of a term saturate
 B = 0.75  # how much a long text is discounted
@@ -19,8 +20,8 @@ class Keywords:
     """A query's terms, looked up in each view."""
 
     def __init__(self, views: list[View], terms: list[str]) -> None:
-        term_keys = [keys.key_of(term) for term in terms]
-        self._postings = {view: [view.arrays.postings(key) for key in term_keys] for view in views}
+        self._keys = [keys.key_of(term) for term in terms]
+        self._postings = {view: [view.arrays.postings(key) for key in self._keys] for view in views}
         entries = sum(view.arrays.count for view in views) or 1
         self._mean_length = sum(view.arrays.total_length for view in views) / entries or 1.0
         by_term = zip(*self._postings.values(), strict=True)
@@ -62,11 +63,9 @@ class Keywords:
             np.add.at(total, rows, counts / damping)
         return total
 
-    def held(self, view: View, rows: list[int]) -> list[set[int]]:
-        """For each row, the numbers of the terms that it has."""
-        wanted = np.array(rows, np.uint32)
-        by_term = [_among(wanted, holders).tolist() for holders, _ in self._postings[view]]
-        return [{n for n, has in enumerate(by_term) if has[place]} for place in range(len(rows))]
+    def held_by(self, entry: Entry) -> set[int]:
+        """The keys of the terms that an entry has."""
+        return set(self._keys).intersection(memoryview(keys.term_keys(entry)).cast("Q"))
 
 
 def _among(rows: Rows, ascending: Rows) -> Mask:

@@ -11,12 +11,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from helix.clock import DAY, Minutes
 from helix.index import keys
-from helix.retrieval.hits import Hit, Ranking, Shortlist
+from helix.retrieval.hits import Hit, Shortlist
 from helix.retrieval.spiral.levels import DEEPEST, Usages, usage_of
 
 RECENCY_HALF_LIFE = 30 * DAY
@@ -96,7 +96,7 @@ _ENTRY_SIGNALS: dict[str, Callable[[Hit, tuple[str, ...]], float]] = {
 }
 
 
-def score(shortlist: Shortlist, weights: Weights, now: Minutes) -> Ranking:
+def score(shortlist: Shortlist, weights: Weights, now: Minutes) -> Shortlist:
     """From the index alone, for the whole shortlist at once."""
     columns = _Columns(shortlist, now)
     priors = (weight * _SIGNALS[name](columns) for name, weight in weights.priors.items())
@@ -106,7 +106,7 @@ def score(shortlist: Shortlist, weights: Weights, now: Minutes) -> Ranking:
         if name not in _ENTRY_SIGNALS
     }
     scores = math.prod(boosts.values(), start=sum(priors, shortlist.relevance))
-    return Ranking(shortlist, scores, boosts)
+    return structs.replace(shortlist, scores=scores, boosts=boosts)
 
 
 def rescore(hit: Hit, weights: Weights, at_hand: tuple[str, ...] = ()) -> Hit:

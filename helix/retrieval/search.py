@@ -50,9 +50,9 @@ def search(
     pool: dict[str, Hit] = {}  # by id: an import can put one entry in both stores
     count = max(LEAST_POOL, query.limit + SPARE_HITS)
     for shortlist in matched.shortlists:
-        ranking = score(shortlist, SEARCH, memory.now())
-        places = selection.best(ranking.scores, count, among=ranking.scores > 0)
-        for hit in selection.read(ranking, places):
+        scored = score(shortlist, SEARCH, memory.now())
+        places = selection.best(scored.scores, count, among=scored.scores > 0)
+        for hit in selection.read(scored, places):
             pool.setdefault(hit.entry.id, rescore(hit, SEARCH, query.at_hand))
 
     hits = list(pool.values())
@@ -126,7 +126,7 @@ def _bring_related(stores: Stores, hits: list[Hit], allowed: dict[View, Mask], l
     for hit in hits[:LEADING_HITS]:
         others = hit.entry.linked_ids
         if len(hits) + len(related) < limit:
-            others += (other for _, other in hit.view.derived.related(hit.entry.id))
+            others += (other for _, other in hit.view.related(hit.entry.id))
         for other in others:
             if other not in shown and (found := stores.find(other)) and _allows(allowed, found):
                 shown.add(other)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from helix.index.arrays import Mask, Rows, Scores
-from helix.retrieval.hits import Hit, Ranking
+from helix.retrieval.hits import Hit, Shortlist
 
 
 def best(scores: Scores, count: int | None = None, among: Mask | None = None) -> Rows:
@@ -26,11 +26,11 @@ def highest(scores: Scores, count: int) -> Rows:
     return np.flatnonzero(chosen)
 
 
-def read(ranking: Ranking, places: Rows, *, distinct: bool = False) -> Iterator[Hit]:
+def read(scored: Shortlist, places: Rows, *, distinct: bool = False) -> Iterator[Hit]:
     """The entries at these places, less damaged ones. If `distinct`, each text comes once."""
-    view, texts = ranking.shortlist.view, set()
-    for place, row in zip(places.tolist(), ranking.shortlist.rows[places].tolist(), strict=True):
+    view, texts = scored.view, set()
+    for place, row in zip(places.tolist(), scored.rows[places].tolist(), strict=True):
         text = view.cell("text", row) if distinct else row
         if text not in texts and (entry := view.entry(row)):
             texts.add(text)
-            yield Hit(view, row, entry, float(ranking.scores[place]), ranking, place)
+            yield Hit(view, row, entry, float(scored.scores[place]), scored, place)

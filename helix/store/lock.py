@@ -41,16 +41,14 @@ def hold_shared(path: str) -> int:
     return fd
 
 
-def is_held(path: str) -> bool:
+def is_held(path: str, *, shared: bool = False) -> bool:
+    """Whether a process has it exclusively or, with `shared`, in any way."""
     try:
-        fd = os.open(path, os.O_RDONLY)
+        with open(path, "rb") as file:
+            # Two that ask for an exclusive holder thus never mistake each other for one.
+            return not _take(file.fileno(), fcntl.LOCK_EX if shared else fcntl.LOCK_SH)
     except FileNotFoundError:
         return False
-    try:
-        # Probes take the lock shared, so that two of them never mistake each other for a holder.
-        return not _take(fd, fcntl.LOCK_SH)
-    finally:
-        os.close(fd)
 
 
 def _take(fd: int, mode: int) -> bool:

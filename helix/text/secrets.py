@@ -15,6 +15,7 @@ from helix.text import key_shapes
 MASK = "[masked]"
 
 SHORTEST_SHAPE = 16
+LONGEST_UNPAUSED = 50_000
 
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-D]))"
 
@@ -100,10 +101,13 @@ def well_formed(text: str) -> str:
 
 
 def _masked(rule: Rule, text: str, kinds: list[str]) -> str:
-    pattern = _compiled(rule.pattern)
+    # A search holds the interpreter until it matches, and a hook may be waiting for that.
+    pause = r"|(?P<pause>[\n,])" if len(text) > LONGEST_UNPAUSED else ""
+    pattern = _compiled(rule.pattern + pause)
+    matches = (match for match in pattern.finditer(text) if match.lastgroup != "pause")
     group = pattern.groupindex.get("secret", 0)
     kept, end = [], 0
-    for match in filter(rule.confirms, pattern.finditer(text)):
+    for match in filter(rule.confirms, matches):
         kept.append(text[end : match.start(group)])
         end = match.end(group)
         kinds.append(rule.kind)

@@ -182,7 +182,7 @@ def _score(hit: Hit) -> Json:
 
 def _relations(memory: Memory, found: Found) -> list[Json]:
     entry = found.entry
-    kinds = {other: kind for kind, other in found.view.derived.related(entry.id)}
+    kinds = {other: kind for kind, other in found.view.related(entry.id)}
     kinds |= {each.entry.id: "linked from" for each in memory.labelled(keys.LINKS_TO + entry.id)}
     kinds |= dict.fromkeys(entry.linked_ids, "links to")
     kinds |= dict.fromkeys(entry.supersedes, "supersedes")

@@ -1,5 +1,6 @@
 """Real servers and workers that are cheap to kill: forks of a process that has loaded it all."""
 
+import gc
 import mmap
 import os
 import pkgutil
@@ -64,6 +65,7 @@ class Victim:
         try:
             for number, fd in enumerate(stdio):
                 os.dup2(fd, number)
+            gc.freeze()  # the parent's garbage would close numbers that are in use again by then
             os.closerange(3, 256)
             for name in DISK_CALLS:
                 setattr(os, name, self._fused(name, getattr(os, name)))

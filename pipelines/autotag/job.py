@@ -14,6 +14,7 @@ from msgspec import Struct, structs
 from helix.clock import HOUR
 from helix.index import keys
 from helix.index.derived import TAGS, Tagging, TaggingCursor
+from helix.index.embedding.embedded import Embedded
 from helix.retrieval.render import gist
 from helix.store.layout import LOG, VECTORS
 from helix.store.log.entry import Entry
@@ -24,7 +25,6 @@ from pipelines.models.backend import about_notes
 from pipelines.runtime.budget import Budget, shuffled
 from pipelines.runtime.compute import Models, Step
 from pipelines.runtime.job import AFTER_EMBEDDING, Job, Workspace
-from pipelines.runtime.similarity import Similarity
 
 TRIALS = 30
 LEAST_ANSWERS = 15  # among them
@@ -52,12 +52,12 @@ class Tagger:
         table = view.derived.table(TAGS)
         self.taggings, self.cursor = table.all(), table.cursor or TaggingCursor()
         self._workspace = workspace
-        self._similarity = Similarity(view)
-        self.examples = Examples(self._similarity, workspace.thresholds)
+        self._embedded = Embedded(view).refresh()
+        self.examples = Examples(self._embedded, workspace.thresholds)
         rows = np.flatnonzero(view.arrays.ordinary & ~view.arrays.flagged(keys.TAGGED | keys.WEB))
         self.untagged = {view.id_at(row): row for row in rows[::-1].tolist()}
         backing = np.uint64(hash_text(str(self.examples.backing)))  # every vote rests on it too
-        self._contents = self._similarity.vectors.content_hashes() ^ backing
+        self._contents = self._embedded.content_hashes() ^ backing
 
     def vote(self) -> int:
         """Bring the taggings up to date, newest first. Gives the number left for later."""
@@ -69,7 +69,7 @@ class Tagger:
         self._reopen_votes()
         waiting = [row for entry_id, row in self.untagged.items() if entry_id not in taggings]
         rows = np.array(waiting, np.intp)
-        embedded = self._similarity.embedded[rows]
+        embedded = self._embedded.has_vector[rows]
         unvoted = ((row, self.examples.no_vote) for row in rows[~embedded].tolist())
         votes = itertools.chain(self.examples.votes(rows[embedded]), unvoted)
         for done, (row, vote) in enumerate(votes, start=1):
@@ -94,7 +94,7 @@ class Tagger:
         for entry_id in [key for key, each in taggings.items() if withdrawn & set(each.voted)]:
             del taggings[entry_id]
         if added := [rows[key] for key, example in now.items() if before.get(key) != example]:
-            ids = [key for key in taggings if self._similarity.embedded[self.untagged[key]]]
+            ids = [key for key in taggings if self._embedded.has_vector[self.untagged[key]]]
             judged = np.array([self.untagged[key] for key in ids], np.intp)
             closest = self.examples.closest(judged, np.array(added))
             for entry_id, similarity in zip(ids, closest.tolist(), strict=True):

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from helix.index import keys
 from helix.index.arrays import Rows, Scores
+from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.thresholds import Thresholds
 from helix.text.categories import CATEGORY_TAGS
-from pipelines.runtime.similarity import Similarity
 
 MOST_EXAMPLES = 5_000  # the newest, so that an entry costs the same in a store of any size
 ROWS_AT_ONCE = 512
@@ -53,12 +53,12 @@ class Vote(Struct, frozen=True):
 class Examples:
     """The entries whose tags the user gave. `tags` has those of each row."""
 
-    def __init__(self, similarity: Similarity, thresholds: Thresholds) -> None:
+    def __init__(self, embedded: Embedded, thresholds: Thresholds) -> None:
         self.least = thresholds.voter
-        self._similarity = similarity
+        self._embedded = embedded
         self.no_vote = Vote({}, self.least)
-        view, arrays = similarity.view, similarity.view.arrays
-        usable = arrays.ordinary & similarity.embedded & ~arrays.flagged(keys.WEB)
+        view, arrays = embedded.view, embedded.view.arrays
+        usable = arrays.ordinary & embedded.has_vector & ~arrays.flagged(keys.WEB)
         rows = np.flatnonzero(usable & arrays.flagged(keys.TAGGED))
         newest = rows[np.lexsort((arrays["id"][rows], arrays["date"][rows]))][-MOST_EXAMPLES:]
         # An imported tag may be spelt in a way that Helix never would.
@@ -94,12 +94,7 @@ class Examples:
         return np.concatenate([np.zeros(0), *parts])
 
     def _compare(self, rows: Rows, examples: Rows) -> tuple[Scores, Scores]:
-        cosines = self._similarity.cosines(rows, examples)
-        closeness = cosines + np.float32(SAME_FILE_BONUS) * self._similarity.same_file(
-            rows, examples
-        )
-        closeness += np.float32(SAME_TOPIC_BONUS) * self._similarity.same_topic(rows, examples)
-        return cosines, closeness
+        return self._embedded.pairwise(rows, examples, file=SAME_FILE_BONUS, topic=SAME_TOPIC_BONUS)
 
     def _vote(self, voters: list[int], closeness: list[float], cosines: list[float]) -> Vote:
         shares: defaultdict[str, float] = defaultdict(float)

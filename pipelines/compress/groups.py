@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from helix.index.arrays import Rows, Scores
-from pipelines.runtime.similarity import Similarity
+from helix.index.embedding.embedded import Embedded
 
 SAME_FILE_BONUS = 0.05
 LARGEST_GROUP = 10
@@ -14,12 +14,11 @@ NEIGHBOURS = 6
 BLOCK = 2_048
 
 
-def related_groups(similarity: Similarity, rows: Rows, least: float) -> Iterator[list[int]]:
+def related_groups(embedded: Embedded, rows: Rows, least: float) -> Iterator[list[int]]:
     """Groups of two rows or more, each in the order given, joined at a mean cosine of `least`."""
     for start in range(0, len(rows), BLOCK):
         block = rows[start : start + BLOCK]
-        closeness = similarity.cosines(block, block)
-        closeness[similarity.same_file(block, block)] += SAME_FILE_BONUS
+        _, closeness = embedded.pairwise(block, block, file=SAME_FILE_BONUS)
         for group in clusters(closeness, least):
             yield block[group].tolist()
 

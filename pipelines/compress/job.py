@@ -15,6 +15,7 @@ from helix.clock import HOUR
 from helix.index import keys
 from helix.index.arrays import Mask, Rows
 from helix.index.derived import ANCHORS, USAGE
+from helix.index.embedding.embedded import Embedded
 from helix.index.view import View
 from helix.retrieval.spiral.levels import DEEPEST, levels_by_row
 from helix.retrieval.spiral.summaries import SUMMARIES, Summary, summaries
@@ -30,7 +31,6 @@ from pipelines.models.backend import about_notes
 from pipelines.runtime.budget import Budget, shuffled
 from pipelines.runtime.compute import Models, Step
 from pipelines.runtime.job import AFTER_EMBEDDING, Job, Workspace
-from pipelines.runtime.similarity import Similarity
 
 LEAST_CONFIDENCE = 70
 SHOWN_CANDIDATES = 9
@@ -136,8 +136,8 @@ def commit(table: Summaries, draft: Draft, advice: Advice) -> None:
 
 def compress(workspace: Workspace) -> int:
     view, now = workspace.view, workspace.memory.now()
-    similarity = Similarity(view)
-    topics = _by_topic(view, _compressible(view, now) & similarity.embedded)
+    embedded = Embedded(view).refresh()
+    topics = _by_topic(view, _compressible(view, now) & embedded.has_vector)
     wanted = {topic: view.content_hash(rows.tolist()) for topic, rows in topics.items()}
     published = view.derived.table(SUMMARIES)
     done, backlog = published.cursor or {}, 0
@@ -145,7 +145,7 @@ def compress(workspace: Workspace) -> int:
         table = Summaries(workspace)
         outdated = {key: rows for key, rows in topics.items() if wanted[key] != done.get(key)}
         emptied = {key: np.zeros(0, np.intp) for key in done.keys() - wanted.keys()}
-        left = _regroup(workspace, table, similarity, emptied | outdated)
+        left = _regroup(workspace, table, embedded, emptied | outdated)
         backlog = sum(len(topics[topic]) for topic in left)
         done = {topic: 0 if topic in left else content for topic, content in wanted.items()}
         table.publish(done)
@@ -161,7 +161,7 @@ def compress(workspace: Workspace) -> int:
 
 
 def _regroup(
-    workspace: Workspace, table: Summaries, similarity: Similarity, topics: dict[int, Rows]
+    workspace: Workspace, table: Summaries, embedded: Embedded, topics: dict[int, Rows]
 ) -> set[int]:
     """A group that comes out as before keeps its summary. Gives the topics left for later."""
     view, left = table.view, set(topics)
@@ -170,9 +170,7 @@ def _regroup(
     for originals, summary in table.current.items():
         before.setdefault(_topic_key(summary), []).append(originals)
     for topic, rows in topics.items():
-        wanted = {
-            tuple(map(view.id_at, group)) for group in related_groups(similarity, rows, least)
-        }
+        wanted = {tuple(map(view.id_at, group)) for group in related_groups(embedded, rows, least)}
         for originals in set(before.get(topic, ())) - wanted:
             del table.current[originals]
         for originals in sorted(wanted - table.current.keys()):

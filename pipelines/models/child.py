@@ -1,16 +1,16 @@
 """The process that runs mlx-lm: `python -m pipelines.models.child MODEL IDLE_SECONDS`.
 
 MLX aborts at exit if it ran off the main thread, and hangs after a fork, so it gets the main
-thread of a fresh process. Prompts come in and reports go out as lines of JSON.
+thread of a fresh process. Its stdout is a two-way connection, for prompts and reports.
 """
 
 import contextlib
 import os
-import queue
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any, BinaryIO
+from multiprocessing.connection import Connection
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -67,36 +67,31 @@ def load(name: str) -> Callable[[Prompt], Completion]:
     return complete
 
 
-def serve(name: str, idle_seconds: float, reports: BinaryIO) -> None:
+def serve(name: str, idle_seconds: float, parent: "Connection[bytes, bytes]") -> None:
     def send(report: Report) -> None:
-        reports.write(msgspec.json.encode(report) + b"\n")
+        parent.send_bytes(msgspec.json.encode(report))
 
-    prompts: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(prompts,), daemon=True).start()
     try:
         complete = load(name)
         send(Report())
-        while True:
-            prompt = msgspec.json.decode(prompts.get(timeout=idle_seconds), type=Prompt)
-            send(Report(complete(prompt)))
-    except queue.Empty:
-        return
+        while parent.poll(idle_seconds):
+            send(Report(complete(msgspec.json.decode(parent.recv_bytes(), type=Prompt))))
     except Exception as error:  # noqa: BLE001 - the hub, MLX and the tokenizer share no base class
         send(Report(error=cause_of(error)))
 
 
-def _listen(prompts: queue.SimpleQueue[bytes]) -> None:
-    for line in sys.stdin.buffer:
-        prompts.put(line)
-    os._exit(0)  # the parent is gone, so even a download or an answer under way is of no use
+def _leave_with_parent() -> None:
+    sys.stdin.buffer.read()
+    os._exit(0)  # even a download or an answer under way is now of no use
 
 
 def main() -> None:
     os.nice(NICENESS)
-    with open(os.dup(1), "wb", buffering=0) as reports:
-        os.dup2(2, 1)  # what a library prints must not pass for a report
-        serve(sys.argv[1], float(sys.argv[2]), reports)
-    os._exit(0)  # a normal exit would wait for the listener's hold on stdin
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    parent: Connection[bytes, bytes] = Connection(os.dup(1))
+    os.dup2(2, 1)  # what a library prints must not pass for a report
+    serve(sys.argv[1], float(sys.argv[2]), parent)
+    os._exit(0)  # a normal exit would wait for that thread's hold on stdin
 
 
 if __name__ == "__main__":

@@ -1,16 +1,14 @@
 """mlx-lm on this machine, in a child process that is started when there is something to ask."""
 
 import contextlib
-import os
-import queue
 import subprocess
 import sys
 import threading
+from multiprocessing import Pipe
 
 import msgspec
 
 from helix.store.daemon import minimal_environment
-from helix.store.files import write_all
 from pipelines.models.backend import ANSWER_SECONDS, Completion, ModelError, Prompt
 from pipelines.models.child import Report
 
@@ -19,43 +17,30 @@ LOAD_SECONDS = 90.0
 
 
 class Child:
-    """One life of the process. `reports` ends with None, once it has exited."""
+    """One life of the process. It ends itself when its stdin closes, as when the daemon dies."""
 
     def __init__(self, model: str, idle_seconds: float) -> None:
         self.loaded = False
-        self.reports: queue.SimpleQueue[Report | None] = queue.SimpleQueue()
-        its_input, self._prompts = os.pipe()
-        try:
+        self.connection, its_end = Pipe()
+        with its_end:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "pipelines.models.child", model, str(idle_seconds)],
                 env={"HF_HUB_DISABLE_TELEMETRY": "1"} | minimal_environment(),
-                stdin=its_input,
-                stdout=subprocess.PIPE,
+                stdin=subprocess.PIPE,
+                stdout=its_end.fileno(),
                 stderr=subprocess.DEVNULL,
             )
-        finally:
-            os.close(its_input)
-        threading.Thread(target=self._listen, daemon=True).start()
+        threading.Thread(target=self.process.wait, daemon=True).start()  # reaps it, if it leaves
 
-    def send(self, prompt: Prompt) -> None:
-        with contextlib.suppress(BrokenPipeError):  # its exit shows in `reports`
-            write_all(self._prompts, msgspec.json.encode(prompt) + b"\n")
-
-    def end(self) -> None:
-        os.close(self._prompts)
-        self.process.kill()
-        self.process.wait()
-
-    def _listen(self) -> None:
-        assert self.process.stdout
-        with self.process.stdout as lines, contextlib.suppress(msgspec.DecodeError):
-            for line in lines:
-                self.reports.put(msgspec.json.decode(line, type=Report))
-        self.process.wait()
-        self.reports.put(None)
+    def report(self, timeout: float | None) -> Report | None:
+        """The next one, or None if none comes in time. Raises EOFError once it has exited."""
+        ready = self.connection.poll(timeout)
+        return msgspec.json.decode(self.connection.recv_bytes(), type=Report) if ready else None
 
 
 class LocalModel:
+    """A `Backend` that starts its `Child` anew whenever that has left or failed."""
+
     def __init__(
         self,
         model: str,
@@ -86,7 +71,8 @@ class LocalModel:
 
     def close(self) -> None:
         if self.child:
-            self.child.end()
+            with self.child.connection, self.child.process as process:
+                process.kill()
             self.child = None
 
     def _start(self) -> Child:
@@ -96,16 +82,15 @@ class LocalModel:
             raise ModelError(f"the model {self._model} cannot be started: {error}") from error
 
     def _ask(self, child: Child, prompt: Prompt) -> Report | None:
-        if not child.loaded:
-            try:
-                report = child.reports.get(timeout=self._load_seconds)
-            except queue.Empty:  # it is left to finish, for a later run
-                raise ModelError(f"the model {self._model} is still loading") from None
-            if not report or report.error:
-                return report
-            child.loaded = True
-        child.send(prompt)
-        try:
-            return child.reports.get(timeout=self._answer_seconds)
-        except queue.Empty:
-            return Report(error=f"no answer in {self._answer_seconds:g} seconds")
+        """None if the process has ended."""
+        with contextlib.suppress(EOFError, OSError):
+            if not child.loaded:
+                if not (report := child.report(self._load_seconds)):  # it is left to finish
+                    raise ModelError(f"the model {self._model} is still loading")
+                if report.error:
+                    return report
+                child.loaded = True
+            child.connection.send_bytes(msgspec.json.encode(prompt))
+            late = Report(error=f"no answer in {self._answer_seconds:g} seconds")
+            return child.report(self._answer_seconds) or late
+        return None

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 from msgspec import Struct
 
@@ -38,18 +38,14 @@ class Step(Struct, Generic[Input, Output], frozen=True):
     fits: Callable[[Input, Output], bool]  # whether a result from elsewhere may be committed
 
 
-class Compute(Protocol):
+class Compute:
+    """Runs steps on this machine. The workers extend it, to send them to others."""
+
+    def __init__(self, models: Models) -> None:
+        self.models = models
+
     def map(
         self, step: Step[Input, Output], inputs: Iterable[Input]
     ) -> Iterator[tuple[Input, Output]]:
         """Each input with its result, in any order. Inputs are drawn only as they are needed."""
-
-
-class LocalCompute:
-    def __init__(self, models: Models) -> None:
-        self._models = models
-
-    def map(
-        self, step: Step[Input, Output], inputs: Iterable[Input]
-    ) -> Iterator[tuple[Input, Output]]:
-        return ((each, step.compute(self._models, each)) for each in inputs)
+        return ((each, step.compute(self.models, each)) for each in inputs)

@@ -18,7 +18,7 @@ from helix.store.layout import CONFIG
 from helix.store.lock import Lock
 from helix.store.status import JobStatus, job_lock, job_status, save_job_status
 from helix.text.hashing import hash_text
-from pipelines.runtime.compute import Compute, LocalCompute, Models
+from pipelines.runtime.compute import Compute, Models
 from pipelines.runtime.job import Job, Workspace
 
 # A job hands its worker back this often, so that one large store does not starve the others.
@@ -34,7 +34,7 @@ class Runner:
         self.home = home
         self.now = now
         self.models = Models(lambda: load_config(home))
-        self.compute: Compute = LocalCompute(self.models)
+        self.compute = Compute(self.models)
         self.stopping: Callable[[], bool] = lambda: False
         self._unsaved: dict[tuple[str, Store], JobStatus] = {}  # failures to use a status file
 

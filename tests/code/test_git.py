@@ -25,7 +25,7 @@ def has_ended(pid):
 
 def test_a_git_that_hangs_is_ended_with_its_helpers(project, helpers):
     with pytest.raises(git.GitTimeoutError, match=f"no answer in {project}"):
-        git.run_git(str(project), "status")
+        git.Git(str(project)).run("status")
     wait_for(lambda: has_ended(int(helpers.read_text())))
 
 

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from helix.agent.tools.calls import call_tool
+from helix.code.moves import LATEST_COMMITS
 from helix.index.memory import open_memory
 from helix.store.files import stamp_of
 from helix.store.log.entry import Entry
@@ -111,6 +112,18 @@ def test_an_imported_entry_is_tied_to_the_code_first_seen(project, imported, pla
     write(project, "src/cart.py", "import os\n" + CART.replace("20", "21"))
     assert place(entry) == ("src/cart.py:7", "its code changed")
     assert place(foreign) == ("never/here.py:3", "")
+
+
+def test_an_imported_entry_stays_stale_though_its_file_was_deleted_long_ago(
+    project, imported, place
+):
+    entry = imported("src/cart.py:6")
+    (project / "src/cart.py").unlink()
+    commit(project)
+    for number in range(LATEST_COMMITS + 2):
+        write(project, "notes.txt", str(number))
+        commit(project)
+        assert place(entry) == ("src/cart.py:6", "its file is gone")
 
 
 def test_a_global_entry_is_never_stale(project, memory, note):

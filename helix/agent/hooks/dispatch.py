@@ -1,17 +1,21 @@
 """Send an event to its handler. Whatever goes wrong is logged, and the answer is then silence."""
 
+import os
 from collections.abc import Callable, Mapping
 from pkgutil import resolve_name
 from typing import Any
 
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.errorlog import log_error
-from helix.agent.hooks.event import Event, format_answer
+from helix.agent.hooks.errorlog import log_error, split_command
+from helix.agent.hooks.event import Event, format_answer, parse_event
 from helix.errors import HelixError
+from helix.hook_client import LARGEST_EVENT
 from helix.hook_list import HOOKS, HOOKS_BY_EVENT, Hook
-from helix.index.memory import Memory
+from helix.index.memory import Memory, open_memory
+from helix.limits import MIB
 from helix.store import files
 from helix.store.layout import CONFIG
+from helix.store.project import find_project
 
 HANDLERS: dict[str, Callable[[HookContext], str]] = {
     name: resolve_name(f"{__package__}.handlers.{name.replace('-', '_')}:handle") for name in HOOKS
@@ -26,6 +30,28 @@ def answer_in_server(memory: Memory, event: Mapping[str, Any]) -> str:
         log_error(memory.home, "hook", HelixError(f'no hook answers the event "{name[:40]}"'))
         return ""
     return answer(memory, HOOKS_BY_EVENT[name], received)
+
+
+def answer_alone(words: list[str], data: bytes) -> bytes:
+    """What a `helix hook` process says when no server has answered for it."""
+    name, folder = split_command(words)
+    if not name:
+        raise HelixError(f"the type must be one of {', '.join(HOOKS)}")
+    event = _event(data)
+    start = os.environ.get("CLAUDE_PROJECT_DIR") or event.text("cwd")
+    memory = open_memory(folder, start, hurried=True)
+    return answer(memory, HOOKS[name], event).encode(errors="replace")
+
+
+def answer_for_client(memory: Memory, name: str, start: str, data: bytes) -> bytes | None:
+    """What the server tells such a process. None if the event is unsound, or another project's."""
+    try:
+        event = _event(data)
+        start = start or event.text("cwd")
+        is_ours = name in HOOKS and (not start or find_project(start) == memory.project)
+    except (HelixError, OSError, ValueError):
+        return None
+    return answer(memory, HOOKS[name], event).encode(errors="replace") if is_ours else None
 
 
 def answer(memory: Memory, hook: Hook, event: Event) -> str:
@@ -46,3 +72,9 @@ def _disabled(memory: Memory) -> tuple[str, ...]:
         if b"disabled" in files.read_or_empty(memory.home.file(CONFIG)):
             raise
         return ()  # a wrong setting of another kind is no reason for silence
+
+
+def _event(data: bytes) -> Event:
+    if len(data) > LARGEST_EVENT:
+        raise HelixError(f"the event is larger than {LARGEST_EVENT // MIB} MiB")
+    return parse_event(data.decode(errors="replace"))

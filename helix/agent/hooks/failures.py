@@ -4,8 +4,8 @@ import re
 
 from msgspec import Struct
 
-from helix.agent.hooks.own_text import without_own_text
-from helix.agent.hooks.shell import LOOKERS, Step, split_steps
+from helix.agent.hooks.injection import without_own_text
+from helix.agent.hooks.shell import LOOKERS, Command, split_commands
 from helix.text.formatting import clip
 from helix.text.hashing import hash_text
 from helix.text.secrets import mask_secrets
@@ -66,7 +66,7 @@ class Error(Struct, frozen=True):
 
 def parse_run(command: str) -> Run | None:
     """None for a command that only looks at things."""
-    steps = split_steps(mask_secrets(command[:SCANNED_CHARACTERS])[0])
+    steps = split_commands(mask_secrets(command[:SCANNED_CHARACTERS])[0])
     working = [step for step in steps if _does_work(step)]
     if not working:
         return None
@@ -133,7 +133,7 @@ def _steady(line: str) -> str:
     return line
 
 
-def _does_work(step: Step) -> bool:
+def _does_work(step: Command) -> bool:
     program, arguments = step.invocation()
     showing = program == "git" and any(word in _SHOWING_GIT for word in arguments[:3])
     return bool(program) and program not in _NOT_WORK and not showing

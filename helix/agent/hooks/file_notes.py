@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from helix.agent.hooks.event import Event
-from helix.agent.hooks.source import Source
+from helix.agent.hooks.source import SourceFile
 from helix.index.derived import ANCHORS, COUPLING
 from helix.index.stores import Found, Stores
 from helix.limits import EVENT_CHARACTERS
@@ -40,14 +40,14 @@ class FileNotes:
         self._commits = ambient.commit_rows(stores.view(), path)
         self._commit_ids: set[str] | None = None
 
-    def offers(self, source: Source) -> list[Offer]:
+    def offers(self, source: SourceFile) -> list[Offer]:
         if (symbols := source.names()) != self._symbols[0]:
             found = ambient.on_symbols(self._stores, symbols, ambient.SYMBOL, "mentions {}")
             self._symbols = symbols, ambient.best(self._stores, found, SYMBOL_NOTES, {*self._taken})
         leading, rest = self._own[:LEADING_FILE_NOTES], self._own[LEADING_FILE_NOTES:]
         return [*leading, *self._symbols[1], *self._near, *rest]
 
-    def history(self, source: Source, given: Event, shown: dict[str, str]) -> list[Offer]:
+    def history(self, source: SourceFile, given: Event, shown: dict[str, str]) -> list[Offer]:
         """The fed commits on the code at hand, or else one for a file that has no other notes."""
         stores, rows = self._stores, self._commits
         if rows and (symbols := _names_at_hand(source, given)):
@@ -63,7 +63,7 @@ class FileNotes:
             self._commit_ids = set(map(self._stores.view().id_at, self._commits))
         return not self._commit_ids.isdisjoint(shown)
 
-    def describing(self, source: Source, replaced: str) -> list[Found]:
+    def describing(self, source: SourceFile, replaced: str) -> list[Found]:
         """The notes about the code that an edit replaces. With no text, it replaces all."""
         if self._describing is None:
             own = ambient.on_file(self._stores, self._path, DESCRIBING_CHARACTERS)[0]
@@ -78,7 +78,7 @@ class FileNotes:
         return used
 
 
-def _names_at_hand(source: Source, given: Event) -> list[str]:
+def _names_at_hand(source: SourceFile, given: Event) -> list[str]:
     """The definitions that an edit or a partial read touches. A whole file singles out none."""
     if replaced := given.text("old_string"):
         return source.around(replaced)[1]

@@ -23,7 +23,7 @@ _OPERATORS = ("|", "|&", "&", "&&", "||", ";")
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath")
 
 
-class Step(Struct):
+class Command(Struct):
     """One simple command, and the operator that follows it."""
 
     words: list[str]  # without their quotes
@@ -47,14 +47,14 @@ class Targets(Struct):
     name_patterns: list[str] = []
 
 
-def split_steps(command: str) -> list[Step]:
+def split_commands(command: str) -> list[Command]:
     """The simple commands, in their order. Those in a quotation or a here-document are none."""
-    steps: list[Step] = []
+    steps: list[Command] = []
     waiting = [BASH.parse(command[:LONGEST_COMMAND].encode(errors="replace"))]
     while waiting:
         node = waiting.pop()
         if node.type in _COMMANDS:
-            steps.append(Step([_unquoted(word) for word in node.children]))
+            steps.append(Command([_unquoted(word) for word in node.children]))
         elif steps and node.type == "file_redirect":
             steps[-1].redirections.append(_unquoted(node))
         elif steps and node.type in _OPERATORS:
@@ -67,7 +67,7 @@ def split_steps(command: str) -> list[Step]:
 def targets_of(command: str) -> Targets:
     """Paths are as the command gives them, but from where it started if it uses `cd`."""
     targets, folder, piped = Targets(), "", False
-    for step in split_steps(command):
+    for step in split_commands(command):
         program, arguments = step.invocation()
         if program == "git" and arguments[:1] == ["grep"]:
             program, arguments = "grep", arguments[1:]

@@ -14,7 +14,7 @@ READ_CHARACTERS = 512 * 1024
 CACHED_FILES = 32
 
 
-class Source(Struct, frozen=True):
+class SourceFile(Struct, frozen=True):
     """A file's text, and the names that it defines with their lines."""
 
     text: str = ""
@@ -56,24 +56,24 @@ class Source(Struct, frozen=True):
         return None
 
 
-def read_source(path: str, always: bool = False) -> Source:
+def read_source(path: str, always: bool = False) -> SourceFile:
     """A file that is missing, special or binary has no text, and a huge one only its start.
 
     Unless `always` is set, neither has a file in no known language.
     """
     may_be_script = "." not in os.path.basename(path)
     if not (always or may_be_script or grammar_for(path)):
-        return Source()
+        return SourceFile()
     try:
         if not os.path.isfile(path):  # opening a named pipe would disturb its writer
-            return Source()
+            return SourceFile()
         return _read(path, stamp_of(path))
     except OSError:  # the tool itself will report it
-        return Source()
+        return SourceFile()
 
 
 @lru_cache(CACHED_FILES)
-def _read(path: str, _: Stamp) -> Source:
+def _read(path: str, _: Stamp) -> SourceFile:
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         text = file.read(READ_CHARACTERS)
-    return Source() if "\0" in text else Source(text, definitions(path, text))
+    return SourceFile() if "\0" in text else SourceFile(text, definitions(path, text))

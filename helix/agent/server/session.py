@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ctypes
 import sys
 import threading
 import time
@@ -10,8 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
-from helix.agent.hooks.command import answer_for_client
-from helix.agent.hooks.dispatch import answer_in_server
+from helix.agent.hooks.dispatch import answer_for_client, answer_in_server
 from helix.agent.hooks.errorlog import log_error
 from helix.agent.server.hook_socket import HookSocket
 from helix.agent.tools.calls import call_tool
@@ -26,6 +26,9 @@ from helix.store.lock import hold_shared
 LOCK_TURN_SECONDS = 0.02
 # A hook gives the interpreter up at each system call, and waits this long to get it back.
 SWITCH_SECONDS = 0.0002
+# glibc keeps the memory of a large call for the next, and people run ten servers at once.
+LARGE_CALL_SECONDS = 0.02
+_trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", None)
 
 
 class Session:
@@ -65,8 +68,12 @@ class Session:
             await asyncio.sleep(LOCK_TURN_SECONDS / 4)
 
     def _call(self, name: str, arguments: Mapping[str, Any]) -> str:
+        started = time.monotonic()
         with self._in_use:
-            return call_tool(self._memory, name, arguments).full_text()
+            text = call_tool(self._memory, name, arguments).full_text()
+        if _trim_heap and time.monotonic() - started > LARGE_CALL_SECONDS:
+            _trim_heap(0)
+        return text
 
     def _answer_client(self, name: str, start: str, event: bytes) -> bytes | None:
         with self._free_memory() as memory:

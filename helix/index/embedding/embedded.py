@@ -64,6 +64,15 @@ class Embedded:
         """The vector of each row's first passage. Every row must have one."""
         return self.file.decoded(self.slots[rows])
 
+    def pairwise(self, rows: Rows, others: Rows, **bonuses: float) -> tuple[Vectors, Vectors]:
+        """Two matrices: the cosines, and those with a bonus for each column that two rows share."""
+        cosines = self.first_vectors(rows) @ self.first_vectors(others).T
+        closeness = cosines.copy()
+        for name, bonus in bonuses.items():
+            ours, theirs = self.view.arrays[name][rows][:, None], self.view.arrays[name][others]
+            closeness += np.float32(bonus) * ((ours == theirs) & (ours != 0))
+        return cosines, closeness
+
     def nearest(self, query: Vectors, allowed: Mask, count: int) -> Rows:
         """About `count` of the allowed rows that are likely to be the nearest, in no order."""
         if not len(self.file.keys) or self._generations[1] < 0:

@@ -26,10 +26,11 @@ class Embedder:
 
         self.identity = _identity(files)
         try:
-            self._session = open_session(files.weights, self.identity, provider, threads)
             self._tokenizer = Tokenizer.from_file(files.tokenizer)
             self._tokenizer.no_padding()
             self._tokenizer.no_truncation()
+            # Second, so that it fills the gaps in the heap that reading the vocabulary left.
+            self._session = open_session(files.weights, self.identity, provider, threads)
             self._inputs = {found.name for found in self._session.get_inputs()}
             self.dimensions = len(self.embed_query("any text"))
         except HelixError:

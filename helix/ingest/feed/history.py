@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from helix import clock
 from helix.clock import Minutes
-from helix.code.git import run_git
+from helix.code.git import Git
 
 # The user's settings must not change what is parsed here.
 _LOG = ("log", "-z", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
@@ -25,7 +25,7 @@ class History:
     """The commits up to the one checked out, from after `after` if git still has that one."""
 
     def __init__(self, root: str, after: str) -> None:
-        self._root = root
+        self._git = Git(root, TIMEOUT_SECONDS).run
         self.head = self._git("rev-list", "-1", "--ignore-missing", "HEAD", "--").strip()
         self._span = ("--ignore-missing", self.head, *([f"^{after}"] if after else []), "--")
 
@@ -67,6 +67,3 @@ class History:
         for old, new in zip(fields[1::3], fields[2::3], strict=False):  # newest first
             later[old] = list(dict.fromkeys((new, *later.get(new, ()), *later.get(old, ()))))
         return later
-
-    def _git(self, *arguments: str, stdin: str = "") -> str:
-        return run_git(self._root, *arguments, stdin=stdin, timeout=TIMEOUT_SECONDS)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from helix.errors import HelixError
 from helix.ingest.fields import Fields
-from helix.ingest.source import Note, Problem, Reading, Remark, Source
+from helix.ingest.source import Note, Problem, Reading, Source
 from helix.store.log.entry import Entry
 from helix.text.formatting import plural
 
@@ -27,7 +27,9 @@ def read(source: Source) -> Reading:
     own = [(table, row) for table, row in rows if _project(row) == source.project]
     if source.project and 0 < len(own) < len(rows):
         others = plural(len(rows) - len(own), "note")
-        yield Remark(f"left out {others} of other projects; import again in each one's folder")
+        source.notices.append(
+            f"left out {others} of other projects; import again in each one's folder"
+        )
         rows = own
     for table, row in rows:
         place = f"{source.path}: {table} row {row.value('id')}"

@@ -19,14 +19,14 @@ MOST_EARLIER = 2
 MOST_ORIGINALS = 3
 
 
-def heading(stores: Stores, subject: Subject, files: Counter[str]) -> str:
+def heading(stores: Stores, subject: Subject) -> str:
     """The subject's size and age, and where its entries gather."""
     first, last = subject.dates()
     line = f"{clip(subject.name, 80)}: {plural(subject.size, 'entry')}"
     line += f" since {clock.day(first)}, the latest {clock.age(last, stores.now())}"
     if len(topics := subject.topics()) > 1:
         return f"{line}; {plural(len(topics), 'topic')}: {_largest(topics)}"
-    busy = Counter({file: count for file, count in files.items() if count > 1})
+    busy = Counter({file: count for file, count in subject.files.items() if count > 1})
     return f"{line}; busy files: {_largest(busy)}" if busy else line
 
 

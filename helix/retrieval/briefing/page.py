@@ -1,13 +1,10 @@
 """Put a briefing together: its points, what they link to, and a count of what is left out."""
 
-from collections import Counter
-
 from msgspec import Struct
 
 from helix.index.stores import Found, Stores
 from helix.retrieval.briefing import layout
 from helix.retrieval.briefing.points import Chooser, Point
-from helix.retrieval.briefing.statements import Reader
 from helix.retrieval.briefing.subject import Subject
 from helix.retrieval.briefing.survey import survey
 from helix.store.log.entry import FROM_FIX
@@ -41,8 +38,7 @@ class Briefing:
         self._categories = categories
         self._shape = shape
         self._surveys = [survey(part, stores.now()) for part in subject.parts]
-        self._reader = Reader(subject, self._surveys)
-        self._chooser = Chooser(stores, subject, self._reader)
+        self._chooser = Chooser(stores, subject, self._surveys)
 
     def summary(self) -> list[Line]:
         """The most valuable first."""
@@ -64,8 +60,7 @@ class Briefing:
 
     def page(self, lines: list[Line], room: int, rest: str) -> tuple[str, list[Line]]:
         """The text, within `room` characters, and its lines in the order shown."""
-        files = Counter(self._reader.files)
-        heading = clip(layout.heading(self._stores, self._subject, files), 1 + room // 3)
+        heading = clip(layout.heading(self._stores, self._subject), 1 + room // 3)
         total = sum(map(self._count, self._categories))
         footer = f"({{:,}} more left out; {rest})"
         spare = room - len(heading) - len(footer.format(total)) - 1

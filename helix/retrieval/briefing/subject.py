@@ -1,5 +1,6 @@
 """What a briefing is about: the rows that a topic, a glob or some words select."""
 
+import math
 from collections import Counter
 from functools import cached_property
 
@@ -50,6 +51,7 @@ class Subject(Struct, frozen=True, dict=True):
     name: str
     parts: list[Part]
     notice: str = ""
+    files: dict[str, int] = {}  # its number of entries on each file asked about
 
     @cached_property
     def size(self) -> int:
@@ -63,9 +65,12 @@ class Subject(Struct, frozen=True, dict=True):
         rows = ((each, each.view.row_of(one)) for each in self.parts for one in ids)
         return sum(row is not None and bool(each.mask[row]) for each, row in rows)
 
-    def count(self, term_or_label: str) -> int:
-        key = keys.key_of(term_or_label)
-        return sum(len(part.rows_with(key)) for part in self.parts)
+    def share_of(self, file: str) -> float:
+        """How much of the subject is about this file, on a logarithmic scale from 0 to 1."""
+        if file and file not in self.files:
+            key = keys.key_of(keys.FILE + file)
+            self.files[file] = sum(len(part.rows_with(key)) for part in self.parts)
+        return math.log(self.files.get(file, 1)) / math.log(1 + self.size)
 
     def dates(self) -> tuple[Minutes, Minutes]:
         dates = np.concatenate([part.column("date") for part in self.parts])

@@ -1,6 +1,8 @@
-"""Categorise and score a subject's rows from the index alone, so that few need be read."""
+"""Categorise and score a subject's rows from the index, and then the best few by their text."""
 
+from collections.abc import Iterable
 from functools import reduce
+from itertools import islice
 from operator import and_
 
 import numpy as np
@@ -10,11 +12,12 @@ from helix.clock import Minutes
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
 from helix.retrieval import selection
+from helix.retrieval.briefing.excerpts import excerpt
 from helix.retrieval.briefing.novelty import novelty
-from helix.retrieval.briefing.subject import Part
-from helix.retrieval.hits import Ranking, Shortlist
+from helix.retrieval.briefing.subject import Part, Subject
+from helix.retrieval.hits import Hit, Shortlist
 from helix.retrieval.query import tagged_rows
-from helix.retrieval.scoring import BRIEFING, score
+from helix.retrieval.scoring import BRIEFING, rescore, score
 from helix.store.log.entry import FROM_CHECKPOINT
 from helix.text.categories import ARCHITECTURE, CATEGORIES, CHORES, FAIR, NOTES, Category, Cue
 
@@ -26,23 +29,50 @@ TELLING_SHARE = 0.02
 NOVELTY_EVIDENCE = 0.5
 INTRODUCTION_TERMS = 160
 TAG_EVIDENCE = 1.0
+READ_PER_LINE = 10  # at most, when nearly all are copies
+OPENING_CHARACTERS = 100
+LEAST_EVIDENCE = 0.2
+INTRODUCTION = 5  # a project's README says what it is
+UNSORTED_EVIDENCE = 0.8
+BUSY_FILE = 0.8
 
 
 class Survey(Struct, frozen=True):
     """What the index says of a part of a subject. The arrays run parallel to its rows."""
 
-    part: Part
     category: Rows  # its place in CATEGORIES
     tagged: Mask  # a tag gave the category, and not the wording
     secondhand: Mask  # fed, fetched or left over, and not stored on purpose
-    ranking: Ranking  # how much each entry matters, whatever it says
+    scored: Shortlist  # how much each entry matters, whatever it says
     founding: Scores  # evidence that it introduced something
     promise: Scores  # its score, times the evidence that its words give
 
-    def ranked(self, category: Category, secondhand: bool) -> Rows:
-        """The places of a category's entries, the most promising first, then the latest."""
+    def read(self, category: Category, secondhand: bool, count: int) -> Iterable[Hit]:
+        """A category's most promising entries. Those that open alike count once."""
         inside = (self.category == CATEGORIES.index(category)) & (self.secondhand == secondhand)
-        return selection.best(self.promise, among=inside)
+        hits = selection.read(
+            self.scored, selection.best(self.promise, among=inside), distinct=True
+        )
+        openings: dict[str, Hit] = {}
+        for hit in islice(hits, count * READ_PER_LINE):
+            openings.setdefault(hit.entry.text[:OPENING_CHARACTERS], hit)
+            if len(openings) == count:
+                break
+        return openings.values()
+
+    def weigh(self, hit: Hit, category: Category, subject: Subject) -> Category:
+        """Rescore a hit by what it really says. Gives NOTES if that is not of its category."""
+        said, tagged = excerpt(hit.entry.text, category), bool(self.tagged[hit.slot])
+        evidence = said.evidence + TAG_EVIDENCE * tagged
+        if category is ARCHITECTURE:
+            evidence += float(self.founding[hit.slot]) * said.substance
+            is_readme = hit.entry.file.lower().partition(".")[0] == "readme"
+            evidence *= INTRODUCTION if tagged and is_readme else 1
+        if evidence < LEAST_EVIDENCE:  # the cue's words were there, but not the cue
+            category, evidence = NOTES, UNSORTED_EVIDENCE
+        rescore(hit, BRIEFING).boost("evidence", said.substance * evidence)
+        hit.boost("busy file", 1 + BUSY_FILE * subject.share_of(hit.entry.file))
+        return category
 
     def count(self, category: Category) -> int:
         return int(np.count_nonzero(self.category == CATEGORIES.index(category)))
@@ -66,11 +96,11 @@ def survey(part: Part, now: Minutes) -> Survey:
     evidence = np.where(tagged, (evidence + TAG_EVIDENCE) * tags, evidence)
     chores = _evidence(part, CHORES) / dilution**2 * (flags & keys.TAGGED == 0)
     relevance = part.relevance / (1 + CHORE_PENALTY * chores)
-    ranking = score(Shortlist(part.view, rows, relevance), BRIEFING, now)
+    scored = score(Shortlist(part.view, rows, relevance), BRIEFING, now)
     secondhand = flags & keys.IMPORTED != 0
     secondhand |= part.having(keys.KIND + FROM_CHECKPOINT)
-    promise = ranking.scores * evidence.max(axis=0)
-    return Survey(part, evidence.argmax(axis=0), tagged, secondhand, ranking, founding, promise)
+    promise = scored.scores * evidence.max(axis=0)
+    return Survey(evidence.argmax(axis=0), tagged, secondhand, scored, founding, promise)
 
 
 def _evidence(part: Part, cues: tuple[Cue, ...]) -> Scores:

@@ -26,7 +26,7 @@ class Versions(Struct, frozen=True):
 
 
 def versions_of(stores: Stores, subject: Subject, found: Found) -> Versions:
-    found = _last_successor(stores, found)
+    *_, found = found, *stores.successors(found.entry.id)
     alike = [found, *(twin for each in subject.parts for twin in _twins(each, found))]
     live = [each for each in alike if not stores.is_superseded(each.entry.id)] or [found]
     live.sort(key=lambda each: (each.entry.written, each.view.cell("order", each.row)))
@@ -42,14 +42,6 @@ def versions_of(stores: Stores, subject: Subject, found: Found) -> Versions:
     ids = frozenset((*copies, *(each.entry.id for each in (*live, *replaced))))
     others = len(set(copies) - {current.entry.id})
     return Versions(current, others, replaced, list(earlier.values())[::-1], ids)
-
-
-def _last_successor(stores: Stores, found: Found) -> Found:
-    met = {found.entry.id}
-    while (successor := stores.successor(found.entry.id)) and successor.entry.id not in met:
-        found = successor
-        met.add(found.entry.id)
-    return found
 
 
 def _replaced(stores: Stores, current: Found) -> list[Found]:

@@ -91,9 +91,7 @@ def _follow_relations(relevance: dict[View, Scores]) -> None:
     for found, strength in leaders:
         entry = found.entry
         others = entry.linked_ids
-        others += (
-            other for kind, other in found.view.derived.related(entry.id) if kind != "source"
-        )
+        others += (other for kind, other in found.view.related(entry.id) if kind != "source")
         for view, scores in relevance.items():
             rows = view.rows_of(others) + view.labelled(keys.LINKS_TO + entry.id)
             scores[rows] = np.maximum(scores[rows], RELATED * strength)

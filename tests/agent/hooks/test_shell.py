@@ -1,6 +1,6 @@
 import pytest
 
-from helix.agent.hooks.shell import split_steps
+from helix.agent.hooks.shell import split_commands
 
 
 @pytest.mark.parametrize(
@@ -16,4 +16,4 @@ from helix.agent.hooks.shell import split_steps
     ],
 )
 def test_a_command_is_cut_as_the_shell_would_cut_it(command, steps):
-    assert [",".join(step.words) for step in split_steps(command)] == steps
+    assert [",".join(step.words) for step in split_commands(command)] == steps

@@ -25,7 +25,7 @@ def jobs(memory):
 
 @pytest.fixture
 def related(memory):
-    return memory.view().derived.related
+    return memory.view().related
 
 
 def test_links_supersession_and_a_shared_source_relate_both_ways(store, jobs, related):

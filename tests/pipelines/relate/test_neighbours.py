@@ -5,7 +5,7 @@ from helix.index.embedding.thresholds import MINILM
 from helix.index.embedding.vectors import append_slots, make_slots
 from helix.index.keys import text_key
 from helix.store.log.entry import Entry
-from pipelines.relate.neighbours import ByMeaning
+from pipelines.relate.neighbours import by_meaning
 from tests.support.spiral import put
 
 
@@ -21,7 +21,8 @@ def test_near_vectors_are_found_among_thousands(memory):
     slots = (make_slots(text_key(t), v[None]) for t, v in zip(texts, vectors, strict=True))
     append_slots(embedded.file, 1, 384, slots)
 
-    found = list(ByMeaning(embedded.refresh(), MINILM.neighbour).of(np.arange(len(texts))))
+    embedded.refresh()
+    found = [by_meaning(embedded, row, MINILM.neighbour) for row in range(len(texts))]
 
     assert all(other == row ^ 1 for row, near in enumerate(found) for other, _ in near)
     assert sum(map(len, found)) >= 0.98 * len(texts)

@@ -7,7 +7,7 @@ from helix.agent.hooks.event import Event
 from helix.agent.hooks.file_notes import FED_ENTRIES, STEM_NOTES, SYMBOL_NOTES, notes_on
 from helix.agent.hooks.injection import inject
 from helix.agent.hooks.shell import Targets, targets_of
-from helix.agent.hooks.source import Source, read_source
+from helix.agent.hooks.source import SourceFile, read_source
 from helix.code.tracking import touch_code
 from helix.index.memory import Memory
 from helix.retrieval import ambient, mentions
@@ -88,7 +88,7 @@ def _targets(tool: str, given: Event) -> Targets:
     return targets
 
 
-def _removals(memory: Memory, tool: str, given: Event, source: Source) -> list[Offer]:
+def _removals(memory: Memory, tool: str, given: Event, source: SourceFile) -> list[Offer]:
     """Notes on the names that an edit takes away: definitions first, and then other uses."""
     if tool == "Edit":
         old, new = (given.text(name)[:LONGEST_FRAGMENT] for name in ("old_string", "new_string"))

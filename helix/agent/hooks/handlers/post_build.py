@@ -5,7 +5,7 @@ import re
 from helix.agent.hooks import fixes
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.failures import counts_failures, find_error, parse_run, shows_success
-from helix.agent.hooks.shell import split_steps
+from helix.agent.hooks.shell import split_commands
 from helix.code.tracking import touch_code
 from helix.hook_list import own_tool
 from helix.index import keys
@@ -58,7 +58,7 @@ def _batch_ids(context: HookContext) -> list[str]:
 def _note_effects(context: HookContext, command: str, output: str) -> None:
     """A command may have stored a note, or moved the code under some."""
     view = context.memory.view()
-    for step in split_steps(command):
+    for step in split_commands(command):
         program, arguments = step.invocation()
         if program == "helix" and arguments[:1] == ["store"]:
             if ids := _STORED_ID.findall(output):

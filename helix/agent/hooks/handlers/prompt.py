@@ -1,8 +1,7 @@
 """UserPromptSubmit: the few notes that clearly bear on the prompt."""
 
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.injection import inject
-from helix.agent.hooks.own_text import without_own_text
+from helix.agent.hooks.injection import inject, without_own_text
 
 SCANNED_CHARACTERS = 20_000  # at each end
 

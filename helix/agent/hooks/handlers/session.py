@@ -6,7 +6,7 @@ import re
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, mark_shown, present
 from helix.agent.hooks.working_set import MOST_FILES, checkpoint_text, working_set
-from helix.code.git import run_git
+from helix.code.git import Git
 from helix.errors import HelixError
 from helix.index.stores import Found
 from helix.limits import SESSION_CHARACTERS
@@ -75,7 +75,7 @@ def _git_status(root: str) -> tuple[str, list[str]]:
     """The branch, if its name says something, and the changed files. Both may be left out."""
     status = ("status", "--porcelain", "--branch", "--no-renames", "--no-ahead-behind", "-z")
     try:
-        head, *changes = run_git(root, *status, timeout=GIT_TIMEOUT_SECONDS).split("\0")
+        head, *changes = Git(root, GIT_TIMEOUT_SECONDS).run(*status).split("\0")
     except HelixError:
         return "", []
     branch = head.removeprefix("## ").partition("...")[0].partition(" ")[0]

@@ -14,7 +14,6 @@ from helix.index import keys
 from helix.index.arrays import Rows
 from helix.index.stores import Found, Stores, load
 from helix.index.view import View
-from helix.limits import MIB
 from helix.retrieval import render
 from helix.retrieval.query import matching_topics
 from helix.text.formatting import plural
@@ -23,7 +22,6 @@ from helix.writing.links import link_target
 
 MOST_MENTIONS = 20
 MOST_EDGES = 60
-_LINKS_LINE = b"[links:"
 
 
 class Mentions:
@@ -101,22 +99,12 @@ def _mention_counts(views: list[View], topics: set[str]) -> Counter[tuple[str, s
 def _links(stores: Stores, views: list[View]) -> Iterator[tuple[Found, Found]]:
     """Both ends of each link that leaves its topic."""
     for view in views:
-        for source in load(view, _linking_rows(view)):
+        linking = view.arrays.live & view.arrays.flagged(keys.LINKING)
+        for source in load(view, np.flatnonzero(linking).tolist()):
             for link in source.entry.links:
                 target = link_target(stores, link, view)
                 if target and target.entry.topic != source.entry.topic:
                     yield source, target
-
-
-def _linking_rows(view: View) -> list[int]:
-    """The index knows who links to an entry, but not who links at all: the log's bytes do."""
-    places = []
-    for start in range(0, view.tail.end, MIB):
-        chunk, place = view.log.read(start, MIB + len(_LINKS_LINE) - 1), -1
-        while (place := chunk.find(_LINKS_LINE, place + 1)) >= 0:
-            places.append(start + place)
-    rows = np.unique(view.arrays["offset"].searchsorted(places, side="right") - 1)
-    return [row for row in rows.tolist() if row >= 0 and view.is_live(row)]
 
 
 def _spaced(topic: str) -> str:

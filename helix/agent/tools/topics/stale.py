@@ -3,7 +3,7 @@
 from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.reply import Reply, listing
 from helix.code.following import CODE_CHANGED, CODE_GONE, Trail
-from helix.code.git import GitTimeoutError
+from helix.code.git import Git, GitTimeoutError
 from helix.code.listing import read_listing
 from helix.code.tracking import has_code, stale_trails, track
 from helix.index.stores import Found, Stores, load
@@ -25,7 +25,7 @@ def stale(stores: Stores, arguments: TopicsArguments) -> Reply:
     if has_code(view, root):
         # The agent asks just after its edits, and the worker may not have looked yet.
         try:
-            track(view, root, git_timeout=GIT_TIMEOUT_SECONDS)
+            track(view, Git(root, GIT_TIMEOUT_SECONDS))
         except (OSError, GitTimeoutError) as error:
             notices.append(f"this is as the workers last saw it: {error}")
     trails = stale_trails(view)

@@ -9,20 +9,20 @@ from msgspec import Struct
 State = Literal["ok", "remark", "problem", "repaired"]
 
 
-class Finding(Struct, frozen=True):
+class Diagnosis(Struct, frozen=True):
     state: State
     message: str
     fix: str = ""
     repair: Callable[[], str] | None = None  # only if it is safe; it says what it did
 
 
-def ok(message: str) -> Finding:
-    return Finding("ok", message)
+def ok(message: str) -> Diagnosis:
+    return Diagnosis("ok", message)
 
 
-def remark(message: str, fix: str = "") -> Finding:
-    return Finding("remark", message, fix)
+def remark(message: str, fix: str = "") -> Diagnosis:
+    return Diagnosis("remark", message, fix)
 
 
-def problem(message: str, fix: str, repair: Callable[[], str] | None = None) -> Finding:
-    return Finding("problem", message, fix, repair)
+def problem(message: str, fix: str, repair: Callable[[], str] | None = None) -> Diagnosis:
+    return Diagnosis("problem", message, fix, repair)
