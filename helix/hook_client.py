@@ -28,18 +28,18 @@ def is_private(folder: str) -> bool:
 
 
 def socket_prefix(home: str | None, root: str) -> str:
-    """How the names begin of the sockets that serve a project. `home` is the one given, if any."""
+    """The prefix of a project's socket names. `home` is the one given as an argument, if any."""
     places = (home, os.environ.get("HELIX_HOME"), "~", root)
     key = [place and os.path.abspath(os.path.expanduser(place)) for place in places]
     return blake2b(ascii([each or "" for each in key]).encode(), digest_size=8).hexdigest()
 
 
-class GaveUp(BaseException):
+class HookTimeout(BaseException):
     """Time is up. No handler catches it, as it is no `Exception`."""
 
 
 def read_event() -> bytes:
-    """Stdin. From here on, `GaveUp` is raised when the hook's time is over."""
+    """Stdin. From here on, `HookTimeout` is raised when the hook's time is over."""
     _give_up_after(STDIN_SECONDS, "stdin was not closed")
     event = sys.stdin.buffer.read(LARGEST_EVENT + 1)
     _give_up_after(ANSWER_SECONDS, "there was no answer")
@@ -56,7 +56,7 @@ def ask_a_server(words: list[str], event: bytes) -> bytes | None:
             server.connect(path)
             if server.recv(1) == READY:
                 server.settimeout(None)
-                server.sendall(os.fsencode(f"{words[0]}\0{start}\0") + event)
+                server.sendall(os.fsencode(f"{words[0]}\0{start}\0{os.getcwd()}\0") + event)
                 server.shutdown(_socket.SHUT_WR)
                 reply = b""
                 while more := server.recv(1 << 16):
@@ -70,7 +70,7 @@ def ask_a_server(words: list[str], event: bytes) -> bytes | None:
 
 
 def _sockets(words: list[str], start: str) -> list[str]:
-    """Those of the nearest folder, from `start` upwards, that any server has as its root."""
+    """The socket paths of the nearest served project, from `start` upwards."""
     try:
         names = os.listdir(folder) if is_private(folder := socket_folder()) else []
         here = os.path.realpath(start or ".")
@@ -89,7 +89,7 @@ def _give_up_after(seconds: int, cause: str) -> None:
     def give_up(*_: object) -> None:
         _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))  # logging it may hang as well
         _signal.alarm(2)
-        raise GaveUp(f"{cause} within {seconds} s")
+        raise HookTimeout(f"{cause} within {seconds} s")
 
     _signal.signal(_signal.SIGALRM, give_up)
     _signal.alarm(seconds)

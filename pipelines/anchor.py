@@ -19,6 +19,6 @@ JOB = Job(
     writes=(ANCHORS, TRAILS),
     reads_code=True,
     every=1,
-    rest_seconds=2.0,
+    min_interval=2.0,
     backoff=SOON,
 )

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from itertools import permutations
 
-from helix.code.git import Git, is_repository
+from helix.code.git import FileChange, Git, is_repository
 from helix.code.tracking import has_code
 from helix.index.derived import COUPLING
 from pipelines.runtime.job import Job, Workspace
@@ -31,7 +31,7 @@ def partners(commits: list[list[str]]) -> dict[str, list[str]]:
     return {path: others[:MOST_PARTNERS] for path, others in found.items()}
 
 
-def under_latest_names(commits: list[list[tuple[str, str, str]]]) -> list[list[str]]:
+def under_latest_names(commits: list[list[FileChange]]) -> list[list[str]]:
     """The files of each commit. The commits come newest first."""
     latest: dict[str, str] = {}
     named = []
@@ -46,9 +46,9 @@ def coupling(workspace: Workspace) -> int:
     if not (has_code(view, root) and is_repository(root)):
         return 0
     git = Git(root)
-    head = "".join(git.recent_commits(1))
+    head = git.head()
     if head != view.derived.table(COUPLING).cursor:
-        commits = git.changes_in(git.recent_commits(COMMITS, "--no-merges"))
+        commits = git.changes(f"-{COMMITS}", "--no-merges")
         table = {}
         for path, others in partners(under_latest_names(commits)).items():
             present = [other for other in others if os.path.exists(os.path.join(root, other))]

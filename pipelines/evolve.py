@@ -83,4 +83,4 @@ def _usage(database: Connection, view: View) -> dict[str, Usage]:
     return usage
 
 
-JOB = Job("evolve", evolve, reads=(LOG, USES), writes=(USAGE.name,), rest_seconds=5.0)
+JOB = Job("evolve", evolve, reads=(LOG, USES), writes=(USAGE.name,), min_interval=5.0)

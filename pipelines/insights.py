@@ -45,7 +45,7 @@ JUDGEMENTS = Table(layout.JUDGEMENTS, Judgement, NoneType)
 
 def insights(workspace: Workspace) -> int:
     view = workspace.view
-    own = view.arrays.ordinary & ~view.arrays.flagged(keys.IMPORTED)
+    own = view.arrays.searchable & ~view.arrays.flagged(keys.IMPORTED)
     own &= ~view.arrays.with_any([keys.KIND + FROM_CHECKPOINT])
     judged, backlog = _judge_pairs(workspace, own)
     JUDGEMENTS.publish(view.store, judged)
@@ -71,7 +71,7 @@ def _judge_pairs(workspace: Workspace, own: Mask) -> tuple[dict[str, Judgement],
     }
     before = view.derived.table(JUDGEMENTS).all().items()
     judged = {pair: j for pair, j in before if pair in pairs and j.content == pairs[pair][0]}
-    thresholds = workspace.thresholds
+    thresholds = workspace.memory.thresholds
     for done, pair in enumerate(sorted(pairs.keys() - judged.keys()), 1):
         judged[pair] = _judge(view, *pairs[pair], thresholds)
         if done % PAIRS_PER_STEP == 0 and workspace.out_of_time():
@@ -170,8 +170,8 @@ def _first(view: View, findings: Iterator[Finding]) -> Iterable[Finding]:
 JOB = Job(
     "insights",
     insights,
-    after=AFTER_EMBEDDING,
+    yields_to=AFTER_EMBEDDING,
     reads=(layout.LOG, RELATIONS.name, ANCHORS.name),
     writes=(INSIGHTS.name, JUDGEMENTS.name),
-    rest_seconds=30.0,
+    min_interval=30.0,
 )

@@ -10,5 +10,5 @@ def reindex(workspace: Workspace) -> int:
 
 
 JOB = Job(
-    "reindex", reindex, queue="index", after=(), backoff=SOON, writes=(INDEX,), rest_seconds=1.0
+    "reindex", reindex, queue="index", yields_to=(), backoff=SOON, writes=(INDEX,), min_interval=1.0
 )

@@ -1,7 +1,5 @@
 """Keep a daily copy of the log, and clear away the drafts that killed processes left."""
 
-import time
-
 from helix.clock import HOUR
 from helix.store import files
 from helix.store.layout import SNAPSHOTS, drafts_in
@@ -13,9 +11,7 @@ ABANDONED_SECONDS = 3600
 
 def snapshot(workspace: Workspace) -> int:
     take_snapshot(workspace.view, workspace.memory.now())
-    for path in drafts_in(workspace.view.store.path):
-        if time.time() - files.stamp_of(path)[2] / 1e9 > ABANDONED_SECONDS:
-            files.remove(path)
+    files.remove_older_than(ABANDONED_SECONDS, drafts_in(workspace.view.store.path))
     return 0
 
 

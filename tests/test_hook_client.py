@@ -113,6 +113,9 @@ def test_a_server_answers_for_no_other_project_or_home(serve, project, wanted, t
     assert is_served(project, wanted)
     run("git", "init", "-q", inner := project / "inner")
     assert read_calc(inner) == ([], True)
+    no_folder = json.dumps({"tool_name": "Read", "tool_input": {"file_path": "calc.py"}})
+    assert helix("hook", "ambient", input=no_folder, cwd=inner).stdout == ""
+    assert helix("hook", "ambient", input=no_folder).stdout
     assert read_calc(project, tmp_path / "other-home") == ([], True)
 
 

@@ -10,6 +10,7 @@ from rich.table import Table
 from helix import __version__, clock
 from helix.cli.options import Commands, dir_argument, dir_option, json_option
 from helix.cli.output import console, errors, print_json
+from helix.code.git import end_running_commands
 from helix.errors import HelixError
 from helix.store.daemon import stop_daemon
 from helix.store.home import Home
@@ -38,6 +39,7 @@ def daemon(place: str | None, folder: str | None) -> None:
     if not run_daemon(Home(place or folder)):
         errors.print("a daemon is running already")
     sys.stderr.flush()
+    end_running_commands()
     os._exit(0)  # a job in native code would hold up a normal exit, and is safe to kill
 
 

@@ -23,7 +23,7 @@ class HelixConsumer(Consumer):  # type: ignore[misc]
     def start(self) -> None:
         self.huey.connect()
         super().start()
-        self._watcher = Watcher(self._tasks.home, self._tasks.look.set)
+        self._watcher = Watcher(self._tasks.home, self._tasks.wakeup.set)
         sweep = self._tasks.keep_sweeping
         threading.Thread(target=sweep, args=(self.stop_flag,), daemon=True).start()
 

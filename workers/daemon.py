@@ -16,7 +16,7 @@ from helix.store import files, layout
 from helix.store.config import Daemon, load_config
 from helix.store.daemon import stop_daemon
 from helix.store.home import Home
-from helix.store.lock import Lock, is_held
+from helix.store.lock import hold, is_held
 from helix.store.status import DaemonStatus, daemon_status, is_newer
 from workers.consumer import HelixConsumer
 from workers.offload import make_runner
@@ -38,7 +38,7 @@ def run_daemon(home: Home) -> bool:
     os.nice(NICENESS)
     while True:
         try:
-            with Lock(home.file(layout.DAEMON_LOCK), LOCK_TIMEOUT_SECONDS), _announced(home):
+            with hold(home.file(layout.DAEMON_LOCK), LOCK_TIMEOUT_SECONDS), _announced(home):
                 tasks = Tasks(make_runner(home))
                 stopped = _serve(home, tasks)
         except BusyError:
@@ -52,7 +52,7 @@ def run_daemon(home: Home) -> bool:
 def _announced(home: Home) -> Iterator[None]:
     path = home.file(layout.DAEMON_FILE)
     files.write_json(path, DaemonStatus(os.getpid()))
-    with Lock(path, LOCK_TIMEOUT_SECONDS):
+    with hold(path, LOCK_TIMEOUT_SECONDS):
         yield
 
 

@@ -31,10 +31,10 @@ class _Sent(Struct, Generic[Input]):
 
 
 class InFlight(Generic[Input, Output]):
-    """The tasks that were sent. `trouble` says why the workers were given up on, if they were."""
+    """The tasks that were sent. `failure` says why the workers were given up on, if they were."""
 
     def __init__(self, huey: RemoteHuey, step: Step[Input, Output]) -> None:
-        self.trouble = ""
+        self.failure = ""
         self._huey = huey
         self._step = step
         self._sent: dict[str, _Sent[Input]] = {}  # by task id
@@ -45,7 +45,7 @@ class InFlight(Generic[Input, Output]):
         """Each input drawn, with its checked result or None. It draws only while workers serve."""
         broker = self._huey.storage
         try:
-            while not self.trouble and (workers := broker.workers()):
+            while not self.failure and (workers := broker.workers()):
                 room = max(0, STEPS_PER_WORKER * len(workers) - len(self._sent))
                 for given in itertools.islice(inputs, room):
                     self._send(given)
@@ -54,7 +54,7 @@ class InFlight(Generic[Input, Output]):
                 time.sleep(POLL_SECONDS)
                 yield from self._settled(broker.alive())
         except (RedisError, msgspec.DecodeError, UnicodeDecodeError) as error:
-            self.trouble = explain(error)
+            self.failure = explain(error)
         else:
             # A broker at fault is not asked for this: it would cost a second timeout.
             with contextlib.suppress(RedisError):
@@ -78,14 +78,14 @@ class InFlight(Generic[Input, Output]):
             elif self._is_lost(sent, task_id in alive, now):
                 yield self._sent.pop(task_id).given, None
 
-    def _is_lost(self, sent: _Sent[Input], in_hand: bool, now: float) -> bool:
-        if in_hand and not sent.taken:
+    def _is_lost(self, sent: _Sent[Input], running: bool, now: float) -> bool:
+        if running and not sent.taken:
             sent.taken, sent.since = True, now
-        elif sent.taken and not in_hand:
+        elif sent.taken and not running:
             log.warning("a worker is gone; its step is done here")
             return True
         elif sent.taken and now - sent.since > LONGEST_STEP_SECONDS:
-            self.trouble = "a worker is stuck"
+            self.failure = "a worker is stuck"
         elif not sent.taken and now - max(sent.since, self._last_served) > PICKUP_SECONDS:
             self._huey.storage.withdraw(sent.message)
             self._count_failure("no worker is free")
@@ -107,6 +107,6 @@ class InFlight(Generic[Input, Output]):
     def _count_failure(self, cause: str) -> None:
         self._failures += 1
         if self._failures >= MOST_FAILURES:
-            self.trouble = cause
+            self.failure = cause
         elif self._failures == 1:
             log.warning("a step of %s is done here: %s", self._step.name, cause)

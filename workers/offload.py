@@ -12,7 +12,7 @@ from helix.store.home import Home
 from pipelines.runtime.compute import Compute, Input, Models, Output, Step
 from pipelines.runtime.runner import Runner
 
-# After trouble the work stays here this long, so that each new note does not wait for a timeout.
+# After a failure the work stays here this long, so that each new note does not wait for a timeout.
 BACKOFF_SECONDS = Backoff(first=30, longest=480)
 
 log = logging.getLogger(__name__)
@@ -24,13 +24,13 @@ class OffloadedCompute(Compute):
     def __init__(self, models: Models) -> None:
         super().__init__(models)
         self._failures: Counter[tuple[str, str]] = Counter()  # in a row
-        self._resting: dict[tuple[str, str], float] = {}  # each address and step, until when
+        self._not_before: dict[tuple[str, str], float] = {}  # each address and step, until when
 
     def map(
         self, step: Step[Input, Output], inputs: Iterable[Input]
     ) -> Iterator[tuple[Input, Output]]:
         url, inputs = self.models.config().remote.url, iter(inputs)
-        if url and time.monotonic() >= self._resting.get((url, step.name), 0):
+        if url and time.monotonic() >= self._not_before.get((url, step.name), 0):
             # A job with nothing to do must not cost a connection.
             if not (first := list(itertools.islice(inputs, 1))):
                 return
@@ -48,17 +48,17 @@ class OffloadedCompute(Compute):
         try:
             huey = RemoteHuey(url)
         except HelixError as error:
-            trouble = str(error)
+            failure = str(error)
         else:
             in_flight = InFlight(huey, step)
             yield from in_flight.run(inputs)
             huey.storage.pool.disconnect()
-            trouble = in_flight.trouble
+            failure = in_flight.failure
         key = (url, step.name)
-        self._failures[key] = self._failures[key] + 1 if trouble else 0
-        if trouble:
-            log.warning("%s runs on this machine for now: %s", step.name, trouble)
-            self._resting[key] = time.monotonic() + BACKOFF_SECONDS.delay(self._failures[key])
+        self._failures[key] = self._failures[key] + 1 if failure else 0
+        if failure:
+            log.warning("%s runs on this machine for now: %s", step.name, failure)
+            self._not_before[key] = time.monotonic() + BACKOFF_SECONDS.delay(self._failures[key])
 
 
 def make_runner(home: Home) -> Runner:

@@ -64,8 +64,7 @@ class LocalHuey(SqliteHuey):  # type: ignore[misc]
             self._open_empty()
         except sqlite3.DatabaseError:
             folder, name = os.path.split(self._path)
-            for path in matching(folder, f"{name}*"):
-                files.remove(path)
+            files.remove(*matching(folder, f"{name}*"))
             self._open_empty()
         self._inode = files.stamp_of(self._path)[0]
 

@@ -35,9 +35,9 @@ class RemoteWorker:
         self.huey = RemoteHuey(url, self._compute)
         self.huey.on_startup()(self._announce)
         self.huey.pre_execute()(self._take)
-        self.huey.post_execute("release")(lambda *_: self._in_hand.pop(threading.get_ident()))
+        self.huey.post_execute("release")(lambda *_: self._running.pop(threading.get_ident()))
         self._models = Models(lambda: load_config(home))
-        self._in_hand: dict[int | None, str] = {}  # each thread's task
+        self._running: dict[int | None, str] = {}  # each thread's task
 
     def _announce(self) -> None:
         worker = threading.current_thread()
@@ -47,11 +47,11 @@ class RemoteWorker:
         name = f"{WORKER}{socket.gethostname()}-{os.urandom(4).hex()}"
         while worker.is_alive():
             with contextlib.suppress(RedisError):  # the worker itself reports an outage
-                self.huey.storage.beat(name, self._in_hand.get(worker.ident, name))
+                self.huey.storage.beat(name, self._running.get(worker.ident, name))
             worker.join(HEARTBEAT_SECONDS)
 
     def _take(self, task: Any) -> None:
-        self._in_hand[threading.get_ident()] = task.id
+        self._running[threading.get_ident()] = task.id
         self.huey.storage.beat(task.id)
 
     def _compute(self, step: Step[Any, Any], given: bytes) -> bytes:

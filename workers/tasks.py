@@ -12,7 +12,9 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+import msgspec
 from huey import crontab
+from huey.exceptions import HueyException
 from huey.utils import utcnow
 
 from helix.store.home import Store
@@ -25,8 +27,8 @@ from workers.queues import LocalHuey
 # With no event, a sweep still comes this often, since a watch can die in silence.
 SWEEP_SECONDS = 5.0
 SWEEP_GAP_SECONDS = 0.05
-BUSY_REST_SECONDS = 2.0  # after finding that another process is running the job
-LONGEST_DELAY = timedelta(seconds=max(job.rest_seconds for job in JOBS.values()))
+BUSY_DELAY_SECONDS = 2.0  # after finding that another process is running the job
+LONGEST_DELAY = timedelta(seconds=max(job.min_interval for job in JOBS.values()))
 
 Key = tuple[str, str]  # a job's name and a store's path
 
@@ -34,16 +36,16 @@ log = logging.getLogger(__name__)
 
 
 class Tasks:
-    """The Huey of one home, with its tasks. Set `look` when something may have changed."""
+    """The Huey of one home, with its tasks. Set `wakeup` when something may have changed."""
 
     def __init__(self, runner: Runner) -> None:
         self.runner = runner
         self.home = runner.home
         self.huey = LocalHuey(self.home.file(QUEUE))
-        self.look = threading.Event()
+        self.wakeup = threading.Event()
         self.last_work = time.monotonic()
         self._running: set[Key] = set()
-        self._resting: dict[Key, float] = {}  # until when
+        self._not_before: dict[Key, float] = {}  # until when
         self._sweeping = threading.Lock()
         self.jobs = {
             job.name: self._register(job, priority=len(JOBS) - place)
@@ -59,16 +61,16 @@ class Tasks:
     def keep_sweeping(self, stop: threading.Event) -> None:
         failed = False
         while not stop.is_set():
-            self.look.clear()
+            self.wakeup.clear()
             try:
                 self.huey.connect(anew=failed)
                 self.sweep(self.runner.has_work)
                 failed = False
-            except (OSError, sqlite3.Error) as error:
+            except (OSError, sqlite3.Error, HueyException, msgspec.DecodeError) as error:
                 log.warning("cannot sweep %s: %s", self.home.path, error)
                 failed = True
             stop.wait(SWEEP_GAP_SECONDS)  # a burst of writes becomes one sweep
-            self.look.wait(SWEEP_SECONDS)
+            self.wakeup.wait(SWEEP_SECONDS)
 
     def sweep(self, is_due: Callable[[Job, Store], bool]) -> None:
         with self._sweeping:
@@ -91,12 +93,12 @@ class Tasks:
         return self.huey.task(name=job.name, priority=priority, queue=job.queue)(run)
 
     def _due(self, store: Store, is_due: Callable[[Job, Store], bool]) -> list[tuple[Job, Store]]:
-        """Less those that give way to a job that has work, and is not resting from it."""
+        """Less those that give way to a job that has work, and is not delayed."""
         due = [job for job in JOBS.values() if is_due(job, store)]
         if working := [job.name for job in due if self.runner.has_work(job, store)]:
             self.last_work = time.monotonic()
-        ahead = {name for name in working if self._rest_left((name, store.path)) <= 0}
-        return [(job, store) for job in due if ahead.isdisjoint(job.after)]
+        ahead = {name for name in working if self._delay_left((name, store.path)) <= 0}
+        return [(job, store) for job in due if ahead.isdisjoint(job.yields_to)]
 
     def _under_way(self) -> set[Key]:
         # One that seems further off than any delay was scheduled before the clock was set back.
@@ -106,25 +108,25 @@ class Tasks:
 
     def _enqueue(self, job: Job, store: Store) -> None:
         task = self.jobs[job.name].s(store.path)
-        if (rest := self._rest_left((job.name, store.path))) > 0:
+        if (rest := self._delay_left((job.name, store.path))) > 0:
             task.eta = utcnow() + timedelta(seconds=rest)
             self.huey.add_schedule(task)
         else:
             self.huey.enqueue(task)
 
-    def _rest_left(self, key: Key) -> float:
-        return self._resting.get(key, 0) - time.monotonic()
+    def _delay_left(self, key: Key) -> float:
+        return self._not_before.get(key, 0) - time.monotonic()
 
     def _run(self, job: Job, path: str) -> None:
-        key, rest = (job.name, path), BUSY_REST_SECONDS
+        key, rest = (job.name, path), BUSY_DELAY_SECONDS
         self._running.add(key)
         try:
             store = next((store for store in self.home.all_stores() if store.path == path), None)
             if store and self.runner.run(job, store):
-                rest = job.rest_seconds
+                rest = job.min_interval
         except OSError:  # the runner has logged it, and backs off
             return
         finally:
-            self._resting[key] = time.monotonic() + rest
+            self._not_before[key] = time.monotonic() + rest
             self._running.discard(key)
-            self.look.set()  # once more after unlocking: the log may have grown meanwhile
+            self.wakeup.set()  # once more after unlocking: the log may have grown meanwhile

@@ -20,8 +20,8 @@ log = logging.getLogger(__name__)
 
 
 class Watcher(FileSystemEventHandler):
-    def __init__(self, home: Home, look: Callable[[], None]) -> None:
-        self._look = look
+    def __init__(self, home: Home, wakeup: Callable[[], None]) -> None:
+        self._wake = wakeup
         self._observer = Observer()
         # A mere read fires events too, and the jobs would keep waking each other.
         changes: list[type[FileSystemEvent]] = [FileCreatedEvent, FileModifiedEvent, FileMovedEvent]
@@ -33,7 +33,7 @@ class Watcher(FileSystemEventHandler):
 
     def on_any_event(self, event: FileSystemEvent) -> None:
         if os.path.basename(event.dest_path or event.src_path) in (LOG, CONFIG):
-            self._look()
+            self._wake()
 
     def stop(self) -> None:
         self._observer.stop()

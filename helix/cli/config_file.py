@@ -17,7 +17,7 @@ from helix.store import files
 from helix.store.config import check_key, config_keys, load_config, parse_config
 from helix.store.home import Home
 from helix.store.layout import CONFIG, CONFIG_LOCK
-from helix.store.lock import Lock
+from helix.store.lock import hold
 from helix.text.secrets import mask_secrets, quoted
 
 TIMEOUT_SECONDS = 5.0
@@ -38,7 +38,7 @@ def setting_values(home: Home, key: str | None = None) -> dict[str, Any]:
 def change_setting(home: Home, key: str, text: str | None) -> dict[str, Any]:
     """Set a key, or with no text remove it. The file's other keys may be wrong, and stay so."""
     path = os.path.realpath(home.file(CONFIG))  # it may be a link into the user's dotfiles
-    with Lock(home.file(CONFIG_LOCK), TIMEOUT_SECONDS):
+    with hold(home.file(CONFIG_LOCK), TIMEOUT_SECONDS):
         document = _document(path)
         # A misspelt key can be removed although it is no setting.
         if not (text is None and _remove(document, key.split(".", 2))):

@@ -142,13 +142,13 @@ def _assembled(folder: str | None, words: tuple[str, ...], budget: int) -> tuple
 
 def _spending(assembled: Context, budget: int) -> dict[str, Any]:
     levels = {
-        portion.level.label: {
-            "tokens": portion.characters // CHARACTERS_PER_TOKEN,
-            "share": portion.level.share,
-            "entries": portion.entries,
-            "left_out": portion.left_out,
+        allocation.level.label: {
+            "tokens": allocation.characters // CHARACTERS_PER_TOKEN,
+            "share": allocation.level.share,
+            "entries": allocation.entries,
+            "left_out": allocation.left_out,
         }
-        for portion in assembled.portions
+        for allocation in assembled.allocations
     }
     spent = -(-len(assembled.text) // CHARACTERS_PER_TOKEN)
     return {"budget": budget, "tokens": spent, "left_out": assembled.left_out, "levels": levels}

@@ -99,7 +99,7 @@ def _completions(parameter: Parameter, context: click.Context, start: str) -> li
     names = set(parameter.choices)
     if prefix := LISTED_IN_STORE.get(parameter.name, keys.TOPIC * (parameter.name == "query")):
         try:
-            views = open_memory(context.params.get("folder"), hurried=True).refresh().views
+            views = open_memory(context.params.get("folder"), fail_fast=True).refresh().views
         except (HelixError, OSError):  # a key press is no time for an error
             return []
         names = {name for view in views for name in view.counts(prefix)}

@@ -6,7 +6,6 @@ import click
 from msgspec import structs
 
 from helix import clock
-from helix.agent.hooks.history import Injection, recent_injections
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.index.memory import Memory, open_memory
@@ -14,6 +13,7 @@ from helix.retrieval import render
 from helix.retrieval.hits import Hit
 from helix.retrieval.query import Query, with_inline_filters
 from helix.retrieval.search import search
+from helix.store.conversations import Injection, recent_injections
 from helix.text.formatting import plural, printable
 
 SCORE_PARTS = ("beside", "boosts", "cosine", "keyword", "neighbours", "newer", "score")

@@ -34,12 +34,12 @@ class Anchor(Struct, frozen=True):
     line: int  # where the code started
     span: int  # its lines of code if the source gave a range, and 0 for a block
     copies: int  # how often the file had this very code
-    stem: int
+    prefix: int
     digest: int
-    surroundings: tuple[int, ...]  # short stems: the enclosing line, the one before, the one after
+    surroundings: tuple[int, ...]  # prefix hashes: of the enclosing line, the one before and after
 
     def __str__(self) -> str:
-        hashes = f"{self.stem:08x}{self.digest:08x}" + "".join(
+        hashes = f"{self.prefix:08x}{self.digest:08x}" + "".join(
             f"{s:03x}" for s in self.surroundings
         )
         return f"{VERSION}.{self.line}.{self.span}.{self.copies}.{hashes}"
@@ -50,7 +50,7 @@ class Match(IntEnum):
     SAME = 2
 
 
-class Sighting(Struct, frozen=True):
+class Location(Struct, frozen=True):
     match: Match
     line: int
     last_line: int
@@ -69,10 +69,10 @@ def fingerprint(root: str, source: str, text: str) -> str:
     last = last_line(source)
     span = max(0, listing.place_of(last + 1) - start) if last > line else 0
     end = _end(listing, start, span)
-    stem, digest = listing.stem(start), listing.digest(start, end)
-    copies = _copies(listing, _rivals(listing, stem, listing.numbers[start]), span, digest)
+    prefix, digest = listing.prefix(start), listing.digest(start, end)
+    copies = _copies(listing, _candidates(listing, prefix, listing.numbers[start]), span, digest)
     around = _surroundings(listing, start, end)
-    return str(Anchor(listing.numbers[start], span, len(copies), stem, digest, around))
+    return str(Anchor(listing.numbers[start], span, len(copies), prefix, digest, around))
 
 
 def parse_anchor(text: str) -> Anchor | None:
@@ -80,8 +80,8 @@ def parse_anchor(text: str) -> Anchor | None:
     if not (match := _FORMAT.fullmatch(text)):
         return None
     line, span, copies = map(int, match.groups()[:3])
-    stem, digest, *surroundings = (int(field, 16) for field in match.groups()[3:])
-    return Anchor(line, span, copies, stem, digest, tuple(surroundings))
+    prefix, digest, *surroundings = (int(field, 16) for field in match.groups()[3:])
+    return Anchor(line, span, copies, prefix, digest, tuple(surroundings))
 
 
 def last_line(source: str) -> int:
@@ -90,7 +90,7 @@ def last_line(source: str) -> int:
     return int(match[1]) if match else 0
 
 
-def locate(anchor: Anchor, listing: Listing, near: int) -> Sighting | None:
+def locate(anchor: Anchor, listing: Listing, near: int) -> Location | None:
     """Find the code, as it was or changed. `near` is the line where it was last seen."""
 
     def agreement(start: int) -> int:
@@ -102,45 +102,47 @@ def locate(anchor: Anchor, listing: Listing, near: int) -> Sighting | None:
         start = max(places, key=agreement)  # of equals the nearest, which comes first
         return start, agreement(start)
 
-    rivals = _rivals(listing, anchor.stem, near)
-    if same := _copies(listing, rivals, anchor.span, anchor.digest):
+    candidates = _candidates(listing, anchor.prefix, near)
+    if same := _copies(listing, candidates, anchor.span, anchor.digest):
         start, agreed = best(same)
         is_long = _end(listing, start, anchor.span) - start >= DISTINCTIVE_LINES
         # With a copy missing, the one that is left must stand where this one stood.
         stands_out = is_long or anchor.copies == 1 or agreed > 0
         if agreed >= MOST_AGREE or (len(same) >= anchor.copies and stands_out):
             distinctive = agreed == ALL_AGREE or (is_long and anchor.copies == 1)
-            return _sighting(Match.SAME, listing, start, anchor.span, distinctive)
-    if altered := [place for place in rivals if place not in same]:
+            return _location(Match.SAME, listing, start, anchor.span, distinctive)
+    if altered := [place for place in candidates if place not in same]:
         start, agreed = best(altered)
-        if agreed >= MOST_AGREE or (len(rivals) == 1 and agreed):
-            return _sighting(Match.CHANGED, listing, start, anchor.span, False)
+        if agreed >= MOST_AGREE or (len(candidates) == 1 and agreed):
+            return _location(Match.CHANGED, listing, start, anchor.span, False)
     return _between_neighbours(anchor, listing, near)
 
 
-def _between_neighbours(anchor: Anchor, listing: Listing, near: int) -> Sighting | None:
+def _between_neighbours(anchor: Anchor, listing: Listing, near: int) -> Location | None:
     """Code whose first line was rewritten is still where it was, between the same two lines."""
     centre = listing.place_of(near)
     nearby = range(max(0, centre - MOST_RIVALS), min(len(listing.code), centre + MOST_RIVALS))
     for start in sorted(nearby, key=lambda place: abs(place - centre)):
-        if _short(listing.stem(start - 1)) == anchor.surroundings[1]:
+        if _short(listing.prefix(start - 1)) == anchor.surroundings[1]:
             end = _end(listing, start, anchor.span)
             if _surroundings(listing, start, end) == anchor.surroundings:
-                return _sighting(Match.CHANGED, listing, start, anchor.span, False)
+                return _location(Match.CHANGED, listing, start, anchor.span, False)
     return None
 
 
-def _sighting(match: Match, listing: Listing, start: int, span: int, rare: bool) -> Sighting:
+def _location(match: Match, listing: Listing, start: int, span: int, rare: bool) -> Location:
     last = listing.numbers[_end(listing, start, span) - 1]
-    return Sighting(match, listing.numbers[start], last, rare)
+    return Location(match, listing.numbers[start], last, rare)
 
 
 def _end(listing: Listing, start: int, span: int) -> int:
     return min(len(listing.code), start + span) if span else listing.block_end(start)
 
 
-def _rivals(listing: Listing, stem: int, near: int) -> list[int]:
-    places = sorted(listing.with_stem(stem), key=lambda place: abs(listing.numbers[place] - near))
+def _candidates(listing: Listing, prefix: int, near: int) -> list[int]:
+    places = sorted(
+        listing.with_prefix(prefix), key=lambda place: abs(listing.numbers[place] - near)
+    )
     return places[:MOST_RIVALS]
 
 
@@ -149,11 +151,11 @@ def _copies(listing: Listing, starts: list[int], span: int, digest: int) -> list
 
 
 def _surroundings(listing: Listing, start: int, end: int) -> tuple[int, ...]:
-    return tuple(_short(listing.stem(place)) for place in (listing.parent(start), start - 1, end))
+    return tuple(_short(listing.prefix(place)) for place in (listing.parent(start), start - 1, end))
 
 
-def _short(stem: int) -> int:
-    return stem & 0xFFF
+def _short(prefix: int) -> int:
+    return prefix & 0xFFF
 
 
 def _named_line(listing: Listing, text: str) -> int:

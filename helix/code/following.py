@@ -4,18 +4,10 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from helix.code.anchor import (
-    Anchor,
-    Match,
-    Sighting,
-    fingerprint,
-    last_line,
-    locate,
-    parse_anchor,
-)
+from helix.code.anchor import Anchor, Location, Match, fingerprint, last_line, locate, parse_anchor
 from helix.code.listing import Listing, read_listing
 from helix.code.moves import Moves
-from helix.index.derived import TableRecord
+from helix.index.derived import Place, TableRecord
 from helix.store.log.entry import Entry, split_source
 
 CODE_CHANGED = "its code changed"
@@ -26,7 +18,8 @@ FILE_GONE = "its file is gone"
 class Trail(TableRecord, frozen=True):
     """What is known of an entry's code."""
 
-    given: str  # the entry's fingerprint and source; a trail for others counts for nothing
+    anchor: str  # the entry's, and its source. When either changes, it is followed anew.
+    source: str
     file: str
     line: int = 0  # where the code starts, if it has been seen
     last_line: int = 0
@@ -34,39 +27,32 @@ class Trail(TableRecord, frozen=True):
     adopted: str = ""  # for an entry that came with no fingerprint, the one taken at first sight
     was_here: bool = False  # the main worktree has had the code
 
+    @property
+    def place(self) -> Place:
+        """The entry's source, moved as its code was."""
+        (file, line), anchor = split_source(self.source), parse_anchor(self.anchor or self.adopted)
+        source = self.file + self.source.removeprefix(file)
+        if anchor and line and self.line and self.line != anchor.line:
+            end = f"-{self.last_line}" if last_line(self.source) else ""
+            source = f"{self.file}:{max(1, line + self.line - anchor.line)}{end}"
+        return Place(self.anchor, source, self.stale, self.file != file)
+
 
 def follow(root: str, moves: Moves, entry: Entry, before: Trail | None) -> Trail:
-    given = f"{entry.anchor} {entry.source}"
-    trail = before if before and before.given == given else Trail(given, entry.file)
+    given = (entry.anchor, entry.source)
+    trail = (
+        before if before and (before.anchor, before.source) == given else Trail(*given, entry.file)
+    )
     if trail is before and (trail.stale in (CODE_GONE, FILE_GONE) or not trail.was_here):
-        moves = moves.lately
-    if anchor := _anchor_of(entry, trail):
+        moves = moves.recent
+    if anchor := parse_anchor(entry.anchor or trail.adopted):
         return _follow_code(moves, entry, anchor, trail)
     trail = _follow_file(moves, entry, trail)
     # A line from a commit or an error says where something was then, and not what is meant now.
     line = split_source(entry.source)[1]
     if line and not (entry.anchor or entry.origin or trail.adopted) and moves.exists(trail.file):
-        source = _in_its_file(entry, trail)
-        return structs.replace(trail, adopted=fingerprint(root, source, entry.text))
+        return structs.replace(trail, adopted=fingerprint(root, trail.place.source, entry.text))
     return trail
-
-
-def current_source(entry: Entry, trail: Trail) -> str:
-    """The entry's source, moved as its code was."""
-    anchor, line = _anchor_of(entry, trail), split_source(entry.source)[1]
-    if not (anchor and line and trail.line) or trail.line == anchor.line:
-        return _in_its_file(entry, trail)
-    first = max(1, line + trail.line - anchor.line)
-    return f"{trail.file}:{first}" + (f"-{trail.last_line}" if last_line(entry.source) else "")
-
-
-def _in_its_file(entry: Entry, trail: Trail) -> str:
-    """The entry's source, with the file's present name and the lines as they were given."""
-    return trail.file + entry.source.removeprefix(entry.file)
-
-
-def _anchor_of(entry: Entry, trail: Trail) -> Anchor | None:
-    return parse_anchor(entry.anchor or trail.adopted)
 
 
 def _follow_file(moves: Moves, entry: Entry, trail: Trail) -> Trail:
@@ -81,10 +67,10 @@ def _follow_file(moves: Moves, entry: Entry, trail: Trail) -> Trail:
 
 
 def _follow_code(moves: Moves, entry: Entry, anchor: Anchor, trail: Trail) -> Trail:
-    def look(listing: Listing | None) -> Sighting | None:
+    def look(listing: Listing | None) -> Location | None:
         return locate(anchor, listing, trail.line or anchor.line) if listing else None
 
-    def at(path: str, seen: Sighting) -> Trail:
+    def at(path: str, seen: Location) -> Trail:
         same = seen.match is Match.SAME
         place = {"file": path, "line": seen.line, "last_line": seen.last_line}
         stale = "" if same else CODE_CHANGED
@@ -101,15 +87,15 @@ def _follow_code(moves: Moves, entry: Entry, anchor: Anchor, trail: Trail) -> Tr
         return at(*pasted)
     if lost.stale and not trail.was_here:
         # Written in a linked worktree, about a branch that has not been merged yet.
-        sightings = (look(read_listing(other, entry.file)) for other in moves.worktrees)
-        if any(seen and seen.match is Match.SAME for seen in sightings):
-            return Trail(trail.given, entry.file)
+        locations = (look(read_listing(other, entry.file)) for other in moves.worktrees)
+        if any(seen and seen.match is Match.SAME for seen in locations):
+            return Trail(entry.anchor, entry.source, entry.file)
     return lost
 
 
-def _pasted(moves: Moves, anchor: Anchor, cut_from: str) -> tuple[str, Sighting] | None:
+def _pasted(moves: Moves, anchor: Anchor, cut_from: str) -> tuple[str, Location] | None:
     for path in moves.neighbours(cut_from):
-        if (listing := moves.listing(path)) and listing.with_stem(anchor.stem):
+        if (listing := moves.listing(path)) and listing.with_prefix(anchor.prefix):
             seen = locate(anchor, listing, anchor.line)
             if seen and seen.is_distinctive:
                 return path, seen

@@ -1,9 +1,9 @@
 """The one git runner. It asks about a repository, without changing it or reaching the network."""
 
+import contextlib
 import os
 import signal
 import subprocess
-import tempfile
 import threading
 
 from msgspec import Struct
@@ -19,6 +19,11 @@ _ENVIRONMENT = {
 }
 # Set when Helix is started from a git hook, and perhaps for another repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+# The user's settings must not change what is parsed.
+_LOG = ("log", "-z", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
+_running: set[subprocess.Popen[bytes]] = set()
+
+FileChange = tuple[str, str, str]  # git's status letter, the old path and the new path
 
 
 class GitError(HelixError):
@@ -35,46 +40,46 @@ class Git(Struct, frozen=True):
     root: str
     timeout: float | None = None
 
-    def run(self, *arguments: str, stdin: str = "") -> str:
+    def run(self, *arguments: str) -> str:
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         root, timeout = self.root, self.timeout or TIMEOUT_SECONDS
         try:
-            with tempfile.TemporaryFile() if stdin else open(os.devnull, "r+b") as given:
-                given.write(stdin.encode())
-                given.seek(0)
-                git = subprocess.Popen(
-                    ("git", "-C", root, "-c", "core.fsmonitor=false", *arguments),
-                    stdin=given,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.PIPE,
-                    env=environment | _ENVIRONMENT,
-                    process_group=0,
-                )
+            git = subprocess.Popen(
+                ("git", "-C", root, "-c", "core.fsmonitor=false", *arguments),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=environment | _ENVIRONMENT,
+                process_group=0,
+            )
         except FileNotFoundError:
             raise GitError("cannot read the history: git is not installed") from None
+        _running.add(git)
         try:
             output, errors = _communicate(git, timeout)
         except subprocess.TimeoutExpired:
             raise GitTimeoutError(f"git gave no answer in {root} for {timeout:g} s") from None
         finally:
-            if git.returncode is None:
-                _end(git)
+            _running.discard(git)
+            _end(git)
         if git.returncode:
             cause = errors.decode(errors="replace").strip().partition("\n")[0]
             raise GitError(f"cannot read the history of {root}: {cause}")
         return output.decode(errors="replace")
 
-    def recent_commits(self, count: int, *options: str) -> list[str]:
-        """Their hashes, the newest first. There are none before the first commit."""
-        arguments = ("rev-list", f"--max-count={count}", *options, "--ignore-missing", "HEAD", "--")
-        return self.run(*arguments).split()
+    def head(self) -> str:
+        """The hash of the commit that is checked out, or "" before the first."""
+        return self.run("rev-list", "-1", "--ignore-missing", "HEAD", "--").strip()
 
-    def changes_in(self, commits: list[str]) -> list[list[tuple[str, str, str]]]:
-        """For each commit that changed files: git's letter, old path and new path of each."""
-        options = ("--stdin", "--root", "-r", "-M", "--name-status", "-z")
-        lines = "".join(f"{commit}\n" for commit in commits)
-        fields = iter(self.run("diff-tree", *options, stdin=lines).split("\0")[:-1])
-        changes: list[list[tuple[str, str, str]]] = []
+    def log(self, *options: str) -> list[str]:
+        """The fields of `git log -z`."""
+        return self.run(*_LOG, *options).split("\0")
+
+    def changes(self, *options: str) -> list[list[FileChange]]:
+        """What each commit up to HEAD changed, the newest first. `options` choose the commits."""
+        listing = ("--root", "-M", "--name-status", "--format=%H", "--ignore-missing", "HEAD")
+        fields = (field.lstrip("\n") for field in self.log(*listing, *options, "--")[:-1])
+        changes: list[list[FileChange]] = []
         for field in fields:
             if field[0].isupper():
                 old = next(fields)
@@ -82,6 +87,12 @@ class Git(Struct, frozen=True):
             else:
                 changes.append([])
         return changes
+
+
+def end_running_commands() -> None:
+    """For a process that exits without waiting for its threads. A hung git would outlive it."""
+    for git in list(_running):
+        _end(git)
 
 
 def is_repository(root: str) -> bool:
@@ -100,5 +111,7 @@ def _communicate(git: subprocess.Popen[bytes], timeout: float) -> tuple[bytes, b
 
 def _end(git: subprocess.Popen[bytes]) -> None:
     """End it with its filters, which may be what hangs. On a dead disk, reaping it takes long."""
-    os.killpg(git.pid, signal.SIGKILL)
-    threading.Thread(target=git.communicate, daemon=True).start()
+    if git.returncode is None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(git.pid, signal.SIGKILL)
+        threading.Thread(target=git.wait, daemon=True).start()

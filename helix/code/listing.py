@@ -49,12 +49,12 @@ class Listing:
         """The first code at or after a line: a comment describes what follows it."""
         return bisect_left(self.numbers, line)
 
-    def stem(self, place: int) -> int:
+    def prefix(self, place: int) -> int:
         """A hash of a line's start, such as `def total`, which outlasts a change to the rest."""
         return self._stems[place] if 0 <= place < len(self.code) else 0
 
-    def with_stem(self, stem: int) -> list[int]:
-        return self._places.get(stem, [])
+    def with_prefix(self, prefix: int) -> list[int]:
+        return self._places.get(prefix, [])
 
     def digest(self, start: int, end: int) -> int:
         """A hash that wrapping, indentation, quote style and trailing commas do not affect."""
@@ -81,8 +81,8 @@ class Listing:
     @cached_property
     def _places(self) -> dict[int, list[int]]:
         places: dict[int, list[int]] = {}
-        for place, stem in enumerate(self._stems):
-            places.setdefault(stem, []).append(place)
+        for place, prefix in enumerate(self._stems):
+            places.setdefault(prefix, []).append(place)
         return places
 
     def _code_goes_on(self, start: int, place: int) -> bool:

@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 
-from helix.code.git import Git, GitError, is_repository
+from helix.code.git import FileChange, Git, GitError, is_repository
 from helix.code.listing import Listing, read_listing
 from helix.store.files import MISSING, Stamp, stamp_of
 from helix.store.project import find_project
@@ -28,7 +28,7 @@ class Moves:
         self._renamed: dict[str, list[str]] = {}
 
     @cached_property
-    def lately(self) -> "Moves":
+    def recent(self) -> "Moves":
         """Enough for what was already lost at the last look, and far cheaper."""
         return Moves(self._repository, LATEST_COMMITS)
 
@@ -118,13 +118,14 @@ class Moves:
         return successors
 
     @cached_property
-    def _commits(self) -> list[list[tuple[str, str, str]]]:
-        if not self._in_git:
+    def _commits(self) -> list[list[FileChange]]:
+        try:
+            return self._repository.changes(f"-{self._depth}") if self._in_git else []
+        except GitError:  # the doctor reports it, and the files can still be compared
             return []
-        return self._repository.changes_in(self._repository.recent_commits(self._depth))
 
     @cached_property
-    def _uncommitted(self) -> list[tuple[str, str, str]]:
+    def _uncommitted(self) -> list[FileChange]:
         options = ("--porcelain", "-z", "--untracked-files=all", "--find-renames")
         fields = iter(self._git("status", *options, "--ignore-submodules").split("\0")[:-1])
         changes = []

@@ -1,12 +1,12 @@
 """Keep the trails of a store's entries current, looking only at the files that changed."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from types import NoneType
 
 from msgspec import field
 
-from helix.code.following import Trail, current_source, follow
+from helix.code.following import Trail, follow
 from helix.code.git import Git
 from helix.code.moves import Moves
 from helix.index import keys
@@ -18,47 +18,46 @@ from helix.store.home import GLOBAL, Store
 from helix.text.hashing import hash_text
 
 
-class Watch(TableRecord, frozen=True):
+class TrackedFile(TableRecord, frozen=True):
     """The entries whose source is one path."""
 
     signature: int = 0  # of those entries, and of the files where their code was looked for
     trails: dict[str, Trail] = field(default_factory=dict)
-    places: dict[str, Place] = field(default_factory=dict)  # those that are not as given
 
 
-TRAILS = Table(layout.TRAILS, Watch, NoneType)
+TRAILS = Table(layout.TRAILS, TrackedFile, NoneType)
 
 
 def track(view: View, git: Git, out_of_time: Callable[[], bool] = lambda: False) -> int:
     """Publish where each entry's code is, and give the number of paths that time did not allow."""
     table, moves, root = TRAILS.open(view.store), Moves(git), git.root
-    watches, left, renewed = {}, 0, False
+    by_path, left, renewed = {}, 0, False
     for path in view.listed(keys.FILE):
         if not (rows := view.labelled(keys.FILE + path)):
             continue
-        watch = table.get(path) or Watch()
+        tracked = table.get(path) or TrackedFile()
         given = f"{root} {view.content_hash(rows)}"
-        if _signature(given, moves, path, watch.trails) != watch.signature:
+        if _signature(given, moves, path, tracked.trails) != tracked.signature:
             if renewed and out_of_time():
                 left += 1
             else:
-                trails, places = _followed(view, root, moves, rows, watch.trails)
-                watch, renewed = Watch(_signature(given, moves, path, trails), trails, places), True
-        watches[path] = watch
-    if renewed or len(watches) != len(table) or not view.derived.table(ANCHORS).sound:
-        ANCHORS.publish(view.store, {k: v for w in watches.values() for k, v in w.places.items()})
-        TRAILS.publish(view.store, watches)
+                trails = {
+                    entry.id: follow(root, moves, entry, tracked.trails.get(entry.id))
+                    for entry in view.entries(rows)
+                }
+                tracked, renewed = TrackedFile(_signature(given, moves, path, trails), trails), True
+        by_path[path] = tracked
+    if renewed or len(by_path) != len(table) or not view.derived.table(ANCHORS).sound:
+        ANCHORS.publish(view.store, dict(_changed_places(by_path.values())))
+        TRAILS.publish(view.store, by_path)
         view.derived.refresh()
     return left
 
 
 def touch_code(store: Store) -> None:
     """Tell the anchor job that the project's code is worth a look."""
-    fd = files.open_private(store.file(layout.CODE_TOUCHED), os.O_WRONLY | os.O_NONBLOCK)
-    try:
-        os.utime(fd)
-    finally:
-        os.close(fd)
+    files.append(path := store.file(layout.CODE_TOUCHED), b"")
+    os.utime(path)
 
 
 def has_code(view: View, root: str) -> bool:
@@ -77,19 +76,15 @@ def adopted_anchors(view: View) -> dict[str, str]:
 
 def _trails(view: View) -> dict[str, Trail]:
     """By id, as last published."""
-    watches = TRAILS.open(view.store).all().values()
-    return {entry_id: trail for each in watches for entry_id, trail in each.trails.items()}
+    by_path = TRAILS.open(view.store).all().values()
+    return {entry_id: trail for each in by_path for entry_id, trail in each.trails.items()}
 
 
-def _followed(
-    view: View, root: str, moves: Moves, rows: list[int], before: dict[str, Trail]
-) -> tuple[dict[str, Trail], dict[str, Place]]:
-    trails, places = {}, {}
-    for entry in view.entries(rows):
-        trail = trails[entry.id] = follow(root, moves, entry, before.get(entry.id))
-        if (source := current_source(entry, trail)) != entry.source or trail.stale:
-            places[entry.id] = Place(entry.anchor, source, trail.stale, trail.file != entry.file)
-    return trails, places
+def _changed_places(by_path: Iterable[TrackedFile]) -> Iterator[tuple[str, Place]]:
+    for tracked in by_path:
+        for entry_id, trail in tracked.trails.items():
+            if (place := trail.place).stale or place.source != trail.source:
+                yield entry_id, place
 
 
 def _signature(given: str, moves: Moves, path: str, trails: dict[str, Trail]) -> int:

@@ -42,8 +42,7 @@ def _rebuild(home: Home, store: Store, name: str) -> str:
     path, kept = store.file(name), ""
     if name == DATABASE:  # the history of use is nowhere else
         kept = f"; the old file is {keep_copy(store, path)}"
-    for suffix in ("", "-journal"):
-        files.remove(path + suffix)
+    files.remove(path, f"{path}-journal")
     run_jobs(home)
     return f"built it anew{kept}"
 

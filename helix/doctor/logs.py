@@ -12,10 +12,10 @@ from helix.index.view import View
 from helix.store import files
 from helix.store.home import Store
 from helix.store.layout import TORN_TAIL
-from helix.store.lock import Lock
+from helix.store.lock import hold
 from helix.store.log.reader import LogReader, Record
 from helix.text.formatting import plural
-from helix.writing.mending import damaged_spans, mend_log, torn_tails
+from helix.writing.repair import damaged_spans, repair_log, torn_tails
 from helix.writing.snapshots import is_start_of, snapshots
 
 COPY = f"{TORN_TAIL}copy-"  # named so that a compaction erases it
@@ -72,16 +72,16 @@ def _damage(store: Store) -> list[Record]:
     with contextlib.ExitStack() as held:
         # Only under the lock is an unfinished record sure to be torn.
         with contextlib.suppress(OSError):  # a read-only home has no writers
-            held.enter_context(Lock(store.lock, LOCK_TIMEOUT_SECONDS))
+            held.enter_context(hold(store.lock, LOCK_TIMEOUT_SECONDS))
         return damaged_spans(LogReader(store.log))
 
 
 def _repair(view: View) -> str:
-    with Lock(view.store.lock, LOCK_TIMEOUT_SECONDS):
+    with hold(view.store.lock, LOCK_TIMEOUT_SECONDS):
         copy = keep_copy(view.store, view.store.log)
         view.rescan()
         before = view.size
-        mend_log(view)
+        repair_log(view)
     restored = plural(view.size - before, "record")
     return f"rewrote it, with {restored} restored from snapshots; the old file is {copy}"
 

@@ -79,7 +79,7 @@ def _looks_like(store: Store, root: str) -> bool:
 
 
 def _move_files(old: Store, new: Store) -> None:
-    names = set(files.names_in(old.path)) - {os.path.basename(old.lock), ROOTS, JOB_FILES, LOG}
+    names = set(os.listdir(old.path)) - {os.path.basename(old.lock), ROOTS, JOB_FILES, LOG}
     # The log goes last, so that a relink that is cut short can be run again.
     for name in (*names, LOG):
         shutil.rmtree(new.file(name), ignore_errors=True)

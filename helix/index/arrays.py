@@ -34,7 +34,7 @@ class Arrays:
         return self["live"].view(np.bool_)
 
     @cached_property
-    def ordinary(self) -> Mask:
+    def searchable(self) -> Mask:
         """The live rows, less remembered fixes, which appear only when their error does."""
         return self.live & ~self.flagged(keys.FIX)
 

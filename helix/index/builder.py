@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from helix.index import keys
-from helix.index.published import COVERAGE, MAGIC, VERSION, Index
-from helix.index.sections import pack_sections, write_sections
+from helix.index.published import COVERAGE, Index
 from helix.index.tail import Tail
 from helix.store.log.entry import ID_COUNT
 
@@ -42,10 +41,6 @@ def merge(tail: Tail, fingerprint: int) -> Index:
         *columns.values(),
     ]
     return Index([array.view(np.uint8).data for array in arrays])
-
-
-def publish(index: Index, path: str) -> None:
-    write_sections(path, pack_sections(MAGIC, VERSION, index.sections))
 
 
 def whole_column(tail: Tail, name: str) -> NDArray[Any]:

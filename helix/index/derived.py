@@ -54,7 +54,7 @@ class TaggingCursor(Struct):
 
 
 class Edge(TableRecord, frozen=True):
-    """A tie that an entry has to another."""
+    """A relation from one entry to another."""
 
     other: str
     kind: str  # one of _EDGE_NAMES
@@ -122,22 +122,16 @@ class Derived:
         tagging = None if entry.tags else self.table(TAGS).get(entry.id)
         return list(tagging.tags) if tagging else []
 
-    def tagged(self, tag: str) -> list[str]:
-        return self.table(TAGS).labelled(tag)
-
-    def ties(self, entry_id: str) -> list[tuple[str, str]]:
+    def edges(self, entry_id: str) -> list[tuple[str, str]]:
         """The name and the other end of each edge at an entry, the strongest first."""
-        table, ties = self.table(RELATIONS), []
+        table, edges = self.table(RELATIONS), []
         for start in (entry_id, *table.labelled(entry_id)):
             for edge in relations.edges if (relations := table.get(start)) else ():
                 if entry_id in (start, edge.other):
                     incoming, rank = start != entry_id, list(_EDGE_NAMES).index(edge.kind)
-                    other, name = (
-                        start if incoming else edge.other,
-                        _EDGE_NAMES[edge.kind][incoming],
-                    )
-                    ties.append((rank, -edge.strength, incoming, other, name))
-        return [(name, other) for *_, other, name in sorted(ties)]
+                    other = start if incoming else edge.other
+                    edges.append((rank, -edge.strength, incoming, other, edge.kind))
+        return [(_EDGE_NAMES[kind][end], other) for *_, end, other, kind in sorted(edges)]
 
     def place(self, entry: Entry) -> Place:
         place = self.table(ANCHORS).get(entry.id) if entry.source else None

@@ -9,7 +9,8 @@ from typing import Literal
 
 import msgspec
 
-from helix.store.log.entry import FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, Entry, id_number
+from helix.store.log.entry import FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, Entry
+from helix.text.categories import ARCHITECTURE, GOTCHAS, INVARIANTS
 from helix.text.hashing import hash_bytes, hash_text
 from helix.text.tokenizer import split_words, word_terms
 
@@ -50,7 +51,7 @@ TAGGED = 32
 LINKING = 64
 IMPORTED = FED | WEB  # brought in wholesale, and not stored on purpose
 _KIND_FLAGS = {FROM_FILE: FED, FROM_COMMIT: FED, FROM_WEB: WEB, FROM_FIX: FIX}
-_TAG_FLAGS = {"architecture": LASTING, "invariant": LASTING | WARNING, "gotcha": WARNING}
+_TAG_FLAGS = {ARCHITECTURE.tag: LASTING, INVARIANTS.tag: LASTING | WARNING, GOTCHAS.tag: WARNING}
 
 CACHED_WORDS = 100_000
 KEY_BYTES = 8
@@ -58,10 +59,6 @@ KEY_BYTES = 8
 
 def key_of(term_or_label: str) -> int:
     return hash_text(term_or_label) | 1 << 63  # the top bit keeps it clear of ids
-
-
-def id_key(entry_id: str) -> int:
-    return id_number(entry_id)
 
 
 def text_key(text: str) -> int:

@@ -33,9 +33,9 @@ class Memory(Stores):
         project: Project,
         stores: list[Store],
         now: Callable[[], Minutes] = clock.now,
-        hurried: bool = False,
+        fail_fast: bool = False,
     ) -> None:
-        super().__init__([View(store, hurried) for store in stores], now)
+        super().__init__([View(store, fail_fast) for store in stores], now)
         self.home = home
         self.project = project
         self.lock_timeout = LOCK_TIMEOUT_SECONDS
@@ -56,19 +56,17 @@ class Memory(Stores):
 
     @property
     def thresholds(self) -> Thresholds:
-        return thresholds_for(self.loader.model_name)
+        try:
+            return thresholds_for(self.config.embedding.model)
+        except HelixError:  # with wrong settings no model loads, and no cosine is compared
+            return thresholds_for("")
 
 
-def open_memory(folder: str | None = None, start: str = "", hurried: bool = False) -> Memory:
+def open_memory(folder: str | None = None, start: str = "", fail_fast: bool = False) -> Memory:
     """The memory of the project at `start`, by default where Claude Code or the user is."""
     try:
         project = find_project(start or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
     except FileNotFoundError:
         raise HelixError("the current folder no longer exists; change to one that does") from None
     home = Home(folder)
-    return Memory(home, project, home.stores_for(project), hurried=hurried)
-
-
-def open_store(home: Home, store: Store, now: Callable[[], Minutes] = clock.now) -> Memory:
-    """One store alone, as a job sees it. Its project's root is "" if it has none."""
-    return Memory(home, Project(store.root(), store.root()), [store], now)
+    return Memory(home, project, home.stores_for(project), fail_fast=fail_fast)

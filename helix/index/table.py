@@ -15,12 +15,12 @@ from msgspec import Struct
 
 from helix.errors import NewerFormatError
 from helix.index import table_v1
-from helix.index.sections import map_sections, pack_sections, write_sections
+from helix.index.sections import map_sections, write_sections
 from helix.store.home import Store
 from helix.text.hashing import hash_text
 
 MAGIC = b"HXLK"
-VERSION = 2  # raise it whenever a record's or a cursor's fields change
+VERSION = 2  # raise it when a record's fields change, and migrate the trails as `table_v1` does
 
 Record = TypeVar("Record")
 Cursor = TypeVar("Cursor")
@@ -51,8 +51,7 @@ class Table(Struct, Generic[Record, Cursor], frozen=True, eq=False):
         self, store: Store, records: Mapping[str, Record], cursor: Cursor | None = None
     ) -> None:
         """Replace the table, unless it says the same already."""
-        data = pack_sections(MAGIC, VERSION, self._sections(records, cursor))
-        write_sections(store.file(self.name), data)
+        write_sections(store.file(self.name), MAGIC, VERSION, self._sections(records, cursor))
 
     def _sections(self, records: Mapping[str, Record], cursor: Cursor | None) -> list[memoryview]:
         labelled: dict[str, list[str]] = {}

@@ -40,7 +40,10 @@ def _anchors(old: Strings) -> Fields:
 
 
 def _trails(old: Strings) -> Fields:
-    return {path: [0, json.loads(value)[1], {}] for path, value in old.items()}
+    def split(trails: dict[str, list[str]]) -> Fields:
+        return {key: [*given.split(" ", 1), *rest] for key, (given, *rest) in trails.items()}
+
+    return {path: [0, split(json.loads(value)[1])] for path, value in old.items()}
 
 
 _UPGRADES: dict[str, Callable[[Strings], Fields]] = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from helix.index import keys
 from helix.index.published import Index
-from helix.store.log.entry import ID_COUNT, Entry, id_text
+from helix.store.log.entry import ID_COUNT, Entry, id_number, id_text
 from helix.store.log.reader import Record
 from helix.text.hashing import hash_text
 
@@ -55,7 +55,7 @@ class Tail:
 
     def _add(self, entry: Entry, record: Record) -> None:
         row = self.index.size + len(self.row_keys)
-        id_key = keys.id_key(entry.id) if entry.id else self._unused_id(entry)
+        id_key = id_number(entry.id) if entry.id else self._unused_id(entry)
         known = self.labels.get
         label_keys = [known(label) or self._new_label(label) for label in keys.labels_of(entry)]
         topic, order = label_keys[0], row

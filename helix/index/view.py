@@ -5,40 +5,41 @@ from collections.abc import Iterable, Iterator
 from helix.errors import HelixError, NewerFormatError
 from helix.index import keys
 from helix.index.arrays import Arrays
-from helix.index.builder import merge, publish
+from helix.index.builder import merge
 from helix.index.derived import Derived
-from helix.index.published import Index, open_index
+from helix.index.published import MAGIC, VERSION, Index, open_index
+from helix.index.sections import write_sections
 from helix.index.tail import Tail
 from helix.limits import MIB
 from helix.store.files import MISSING, Stamp, stamp_of
 from helix.store.home import Store
 from helix.store.layout import INDEX
-from helix.store.log.entry import Entry, id_text, is_id
+from helix.store.log.entry import Entry, id_number, id_text, is_id
 from helix.store.log.reader import LogReader
 
 # A longer tail is merged into a private index, which is compact and quick to search.
 LONGEST_TAIL = 1_000
 ROWS_PER_MERGE = 20_000
-HURRIED_BACKLOG = 8 * MIB
+FAIL_FAST_BACKLOG = 8 * MIB
 MOST_RELATIONS = 6
 
 
 class View:
     """A reader of one store. It takes no lock. Call `refresh` before each piece of work.
 
-    A `hurried` view, for a process that answers one hook, gives up on an index that is far behind.
+    With `fail_fast`, as in a process that answers one hook, an index far behind is an error.
     """
 
     log: LogReader
     tail: Tail
 
-    def __init__(self, store: Store, hurried: bool = False) -> None:
+    def __init__(self, store: Store, fail_fast: bool = False) -> None:
         self.store = store
         self.derived = Derived(store)
         self.generation = 0  # rises when rows are renumbered
         self.published = -1  # how much of the log `index.bin` covers, if it is usable
         self.unreadable: set[int] = set()  # offsets of records damaged since they were indexed
-        self._hurried = hurried
+        self._hurried = fail_fast
         self._stamps: tuple[Stamp, Stamp] | None = None
         self._fingerprint = 0
         self._arrays: Arrays | None = None
@@ -70,7 +71,7 @@ class View:
         """Write `index.bin`, if it does not cover the whole log."""
         if self.published < self.tail.end:
             self._merge_tail()
-            publish(self.tail.index, self.store.file(INDEX))
+            write_sections(self.store.file(INDEX), MAGIC, VERSION, self.tail.index.sections)
             self.published = self.tail.end
 
     def rescan(self) -> None:
@@ -99,9 +100,6 @@ class View:
 
     def id_at(self, row: int) -> str:
         return id_text(self.cell("id", row))
-
-    def is_live(self, row: int) -> bool:
-        return row not in self.tail.dead and bool(self.cell("live", row))
 
     def rows(self, key: int) -> list[int]:
         """The live rows of a key other than an id, in the log's order."""
@@ -149,11 +147,12 @@ class View:
 
     def history(self, entry_id: str) -> list[int]:
         """The rows of an entry's versions, oldest first, whether or not it was deleted."""
-        return self.tail.versions(keys.id_key(entry_id)) if is_id(entry_id) else []
+        return self.tail.versions(id_number(entry_id)) if is_id(entry_id) else []
 
     def row_of(self, entry_id: str) -> int | None:
         rows = self.history(entry_id)
-        return rows[-1] if rows and self.is_live(rows[-1]) else None
+        is_live = rows and rows[-1] not in self.tail.dead and self.cell("live", rows[-1])
+        return rows[-1] if is_live else None
 
     def rows_of(self, ids: Iterable[str]) -> list[int]:
         """The rows of those of these entries that are live."""
@@ -169,7 +168,7 @@ class View:
     def related(self, entry_id: str) -> list[tuple[str, str]]:
         """An entry's strongest relations: the kind of each, and the id at its other end."""
         kinds: dict[str, str] = {}
-        for kind, other in [] if self.is_deleted(entry_id) else self.derived.ties(entry_id):
+        for kind, other in [] if self.is_deleted(entry_id) else self.derived.edges(entry_id):
             if len(kinds) < MOST_RELATIONS and not self.is_deleted(other):
                 kinds.setdefault(other, kind)
         return [(kind, other) for other, kind in kinds.items()]
@@ -224,7 +223,7 @@ class View:
         self._arrays = None
 
     def _read_tail(self) -> None:
-        if self._hurried and self.log.size - self.tail.end > HURRIED_BACKLOG:
+        if self._hurried and self.log.size - self.tail.end > FAIL_FAST_BACKLOG:
             raise HelixError(f"the index of {self.store.path} is far behind; run `helix index`")
         if self.log.size > self.tail.end:
             for record in self.log.scan(self.tail.end):

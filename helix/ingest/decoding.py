@@ -34,6 +34,10 @@ def read_text(path: str, encoding: str = "", notices: list[str] | None = None) -
 
 def encoding_of(data: bytes, among: list[str] | None = None) -> str:
     """By its byte order mark, its declaration or its letters."""
+    # For one stray byte in UTF-8, chardet names a code page that garbles every other letter.
+    sound = data.decode(errors="ignore")
+    if 0 < len(data) - len(sound.encode()) <= len(sound) - len(sound.encode("ascii", "ignore")):
+        return "utf-8"
     era = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO  # among all, there are near misses
     found = detect(data, encoding_era=era, include_encodings=among, max_bytes=FILE_BYTES)
     return found["encoding"] or "utf-8"

@@ -13,8 +13,7 @@ from helix.index.stores import Found, Stores
 from helix.index.view import View
 from helix.limits import NOTE_CHARACTERS
 from helix.retrieval import mentions, selection
-from helix.retrieval.candidates import all_of
-from helix.retrieval.hits import Hit, Offer
+from helix.retrieval.hits import Hit, Offer, Shortlist
 from helix.retrieval.scoring import AMBIENT, score
 from helix.store.log.entry import FROM_COMMIT, FROM_FILE
 from helix.text.tokenizer import identifier_parts
@@ -24,7 +23,7 @@ FILE, SYMBOL, STEM, COUPLED = "file", "symbol", "stem", "coupled"
 HEADER_CHARACTERS = 40  # the least that a note costs beyond its text
 MOST_REJECTED = 100  # notes of one file that turn out to be copies, superseded, or moved away
 MOST_COMMITS_READ = 8
-MOST_HOLDERS_READ = 4
+MOST_READ_PER_TERM = 4
 MOST_SIFTED = 1_000
 MOST_COUPLED_FILES = 3
 MOST_COUPLING_NOTES = 8
@@ -99,7 +98,7 @@ def on_symbols(
     """
     last: list[Offer] = []
     for name, key in mentions.keyed(symbols).items():
-        for found in _holders(stores, key, fed=fed and mentions.is_compound(name)):
+        for found in _with_term(stores, key, fed=fed and mentions.is_compound(name)):
             text = _first_line(found) if found.is_fed else found.entry.text
             if mentions.mentions_symbol(text, name):
                 offer = Offer(found, layer, reason.format(name))
@@ -119,7 +118,7 @@ def on_stem(stores: Stores, path: str) -> Iterator[Offer]:
     # A note that spells the stem as several words holds only the terms of its parts.
     parts = identifier_parts(stem.replace("-", "_"))
     for word in dict.fromkeys((stem, *parts[:3])):
-        for found in _holders(stores, mentions.term_key(word)):
+        for found in _with_term(stores, mentions.term_key(word)):
             namesake = os.path.basename(found.place.file) == name
             if not namesake and mentions.mentions_stem(found.entry.text, stem):
                 yield Offer(found, STEM, f"mentions {stem}")
@@ -163,7 +162,7 @@ def stem_of(name: str) -> str:
 
 def _ranked(stores: Stores, view: View, rows: Rows) -> Iterator[Hit]:
     if len(rows):
-        scored = score(all_of(view, rows), AMBIENT, stores.now())
+        scored = score(Shortlist(view, rows, np.ones(len(rows))), AMBIENT, stores.now())
         yield from selection.read(scored, selection.best(scored.scores))
 
 
@@ -172,7 +171,7 @@ def _of_kind(view: View, rows: list[int], unwanted_flags: int) -> Rows:
     return found[view.arrays["flags"].take(found) & unwanted_flags == 0] if rows else found
 
 
-def _holders(stores: Stores, key: int, *, fed: bool = False) -> Iterator[Found]:
+def _with_term(stores: Stores, key: int, *, fed: bool = False) -> Iterator[Found]:
     """The best notes with a term, and with `fed` such entries too; none if the term is common."""
     for view in stores.views:
         count = view.size and view.frequency(key)
@@ -182,7 +181,7 @@ def _holders(stores: Stores, key: int, *, fed: bool = False) -> Iterator[Found]:
         ):
             rows = _of_kind(view, view.rows(key), _NEVER if fed else _NOT_NOTES)
             if len(rows) <= mentions.MOST_MENTIONS:
-                yield from islice(_ranked(stores, view, rows), MOST_HOLDERS_READ)
+                yield from islice(_ranked(stores, view, rows), MOST_READ_PER_TERM)
 
 
 def _first_line(found: Found) -> str:
@@ -197,7 +196,7 @@ def _message(found: Found) -> str:
 def _naming(stores: Stores, path: str) -> Iterator[Found]:
     """Notes on or naming the file. If its name is common, only those tagged `coupling` are read."""
     key = mentions.term_key(os.path.basename(path).lstrip(".").partition(".")[0].split("-")[0])
-    candidates = list(_holders(stores, key))
+    candidates = list(_with_term(stores, key))
     for view in stores.views:
         if tagged := view.labelled(COUPLING_TAG):
             rows = _of_kind(view, sorted({*tagged}.intersection(view.rows(key))), _NOT_NOTES)
@@ -229,7 +228,7 @@ def _named_files(stores: Stores, found: Found, path: str) -> Iterator[str]:
         known = [g for g in guesses if any(view.rows_on(g) for view in stores.views)]
         if not known:
             key = mentions.term_key(stem_of(os.path.basename(named)))
-            files = (holder.place.file for holder in _holders(stores, key))
+            files = (holder.place.file for holder in _with_term(stores, key))
             known = [file for file in files if _ends_with(file, named)]
         yield from known[:1]
 

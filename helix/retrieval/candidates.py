@@ -65,11 +65,6 @@ def matching(
     return found
 
 
-def all_of(view: View, rows: Rows) -> Shortlist:
-    """Rows that were found by a label, and so are all as relevant."""
-    return Shortlist(view, rows, np.ones(len(rows)))
-
-
 def _vector_queries(
     memory: Memory, views: list[View], text: str, vector: Vectors | None
 ) -> tuple[dict[View, VectorQuery], str]:

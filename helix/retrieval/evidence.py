@@ -51,7 +51,9 @@ wrong yeah yep yes
 _CHATTER = frozenset(terms(_CHATTER_WORDS))
 
 
-def bearing_on(memory: Memory, text: str, layer: str, at_hand: tuple[str, ...]) -> list[Offer]:
+def relevant_to(
+    memory: Memory, text: str, layer: str, active_files: tuple[str, ...]
+) -> list[Offer]:
     """One search, and then a gate on raw evidence: a rank says nothing of whether a hit is good."""
     if len(text) > LONGEST_QUERY:  # a question stands before or after what was pasted
         text = f"{text[: LONGEST_QUERY // 2]} {text[-LONGEST_QUERY // 2 :]}"
@@ -63,7 +65,7 @@ def bearing_on(memory: Memory, text: str, layer: str, at_hand: tuple[str, ...]) 
     ]
     if not any(view.size for view in memory.views) or not asked:
         return []
-    query = Query(text, limit=CONSIDERED_HITS, at_hand=at_hand, related=False)
+    query = Query(text, limit=CONSIDERED_HITS, active_files=active_files, related=False)
     hits, cosines = search(memory, query).hits, memory.thresholds
     nearest = max((hit.cosine or 0.0 for hit in hits if not hit.is_fed), default=0.0)
     offers: list[Offer] = []

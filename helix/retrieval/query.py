@@ -10,8 +10,9 @@ from msgspec import Struct, structs
 from helix.clock import Minutes
 from helix.index import keys
 from helix.index.arrays import Mask
+from helix.index.derived import TAGS
 from helix.index.view import View
-from helix.store.log.entry import split_source
+from helix.store.log.entry import id_number, split_source
 from helix.store.project import Project
 from helix.text.names import tag_name, topic_name
 
@@ -31,7 +32,7 @@ class Query(Struct, frozen=True):
     source: str = ""  # a file, a folder or a glob
     after: Minutes | None = None
     before: Minutes | None = None
-    at_hand: tuple[str, ...] = ()  # files being worked on; their entries rank higher
+    active_files: tuple[str, ...] = ()  # files being worked on; their entries rank higher
     related: bool = True  # whether related entries come along
 
 
@@ -61,7 +62,7 @@ def matching_topics(view: View, pattern: str) -> list[str]:
 def allowed_rows(view: View, query: Query) -> Mask:
     arrays = view.arrays
     # Remembered fixes stay out, unless the query names their topic.
-    allowed = arrays.live if query.topic else arrays.ordinary
+    allowed = arrays.live if query.topic else arrays.searchable
     if query.topic:
         topics = matching_topics(view, query.topic)
         allowed = allowed & arrays.with_any([keys.TOPIC + topic for topic in topics])
@@ -80,7 +81,8 @@ def tagged_rows(view: View, tag: str) -> Mask:
     """The rows with a tag, whether the user gave it or a job derived it."""
     name = tag_name(tag)
     given = [found for found in view.listed(keys.TAG) if tag_name(found) == name]
-    derived = _rows_of(view, view.derived.tagged(name)) & ~view.arrays.flagged(keys.TAGGED)
+    derived = _rows_of(view, view.derived.table(TAGS).labelled(name))
+    derived &= ~view.arrays.flagged(keys.TAGGED)
     return derived | view.arrays.with_any([keys.TAG + found for found in given])
 
 
@@ -95,7 +97,7 @@ def _sourced_rows(view: View, pattern: str) -> Mask:
 
 
 def _rows_of(view: View, ids: list[str]) -> Mask:
-    return np.isin(view.arrays["id"], np.array([keys.id_key(found) for found in ids], np.uint64))
+    return np.isin(view.arrays["id"], np.array([id_number(found) for found in ids], np.uint64))
 
 
 def _covers(pattern: str, path: str) -> bool:

@@ -91,7 +91,7 @@ _SIGNALS: dict[str, Callable[[_Columns], NDArray[Any]]] = {
 # These need the entry, and so apply only to the candidates that were read.
 _ENTRY_SIGNALS: dict[str, Callable[[Hit, tuple[str, ...]], float]] = {
     "stale": lambda hit, _: bool(hit.place.stale),
-    "file at hand": lambda hit, at_hand: bool(at_hand) and hit.place.file in at_hand,
+    "file at hand": lambda hit, active_files: bool(active_files) and hit.place.file in active_files,
     "links": lambda hit, _: math.log1p(len(hit.view.labelled(keys.LINKS_TO + hit.entry.id))),
 }
 
@@ -109,9 +109,9 @@ def score(shortlist: Shortlist, weights: Weights, now: Minutes) -> Shortlist:
     return structs.replace(shortlist, scores=scores, boosts=boosts)
 
 
-def rescore(hit: Hit, weights: Weights, at_hand: tuple[str, ...] = ()) -> Hit:
-    """Apply the boosts that need the entry. `at_hand` are the files being worked on."""
+def rescore(hit: Hit, weights: Weights, active_files: tuple[str, ...] = ()) -> Hit:
+    """Apply the boosts that need the entry. `active_files` are the files being worked on."""
     for name, signal in _ENTRY_SIGNALS.items():
         if name in weights.boosts:
-            hit.boost(name, 1 + weights.boosts[name] * signal(hit, at_hand))
+            hit.boost(name, 1 + weights.boosts[name] * signal(hit, active_files))
     return hit

@@ -53,7 +53,7 @@ def search(
         scored = score(shortlist, SEARCH, memory.now())
         places = selection.best(scored.scores, count, among=scored.scores > 0)
         for hit in selection.read(scored, places):
-            pool.setdefault(hit.entry.id, rescore(hit, SEARCH, query.at_hand))
+            pool.setdefault(hit.entry.id, rescore(hit, SEARCH, query.active_files))
 
     hits = list(pool.values())
     successors_first(memory, hits, lambda found: _allows(allowed, found))

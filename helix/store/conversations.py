@@ -10,6 +10,7 @@ from typing import Self
 
 from msgspec import Struct
 
+from helix.clock import Minutes
 from helix.store import files
 from helix.store.home import Home
 from helix.store.layout import CONVERSATIONS, LAST_SWEEP, matching
@@ -19,6 +20,8 @@ from helix.text.hashing import hash_text
 SWEEP_SECONDS = 24 * 3600
 KEPT_SECONDS = 14 * SWEEP_SECONDS
 CACHED_CONVERSATIONS = 16
+RECENT_CONVERSATIONS = 20
+RECENT_INJECTIONS = 200
 
 BEGAN = "began"  # the length of each store's log
 SHOWN = "shown"  # id, minute, hook, layer, reason, tokens
@@ -35,6 +38,17 @@ REMINDED = "reminded"
 REMOVAL = "removal"  # the layer that warns, and so may repeat a note once
 
 _ONE_FIELD = str.maketrans({"\t": " ", "\r": " ", "\n": "\v"})
+
+
+class Injection(Struct, frozen=True):
+    """An entry that a hook gave, and why."""
+
+    at: Minutes
+    hook: str
+    layer: str
+    reason: str
+    entry_id: str
+    tokens: int
 
 
 class Failure(Struct):
@@ -76,55 +90,35 @@ class Conversation:
         return self
 
     def record(self, kind: str, agent: str, *fields: str) -> None:
-        data = _line(kind, agent, *fields)
-        self._take(self._write(data), data)
+        files.append(self.path, _line(kind, agent, *fields))
+        self.catch_up()
 
     def claim(self, agent: str, records: list[tuple[str, ...]]) -> set[str]:
         """Record entries as shown, and give the ids that no other process claimed first.
 
         Hooks of parallel tool calls race. The order of their lines decides, so nobody waits.
         """
-        data = b"".join(_line(SHOWN, agent, *record) for record in records)
-        start = self._write(data)
-        self._replay_to(start)
+        lines = b"".join(_line(SHOWN, agent, *record) for record in records)
+        self._replay_to(files.append(self.path, lines))
         ours = {record[0] for record in records if self.is_new(agent, record[0], record[3])}
-        self._take(start, data)
+        self.catch_up()
         return ours
 
     def is_new(self, agent: str, entry_id: str, layer: str) -> bool:
         return entry_id not in (self.warned if layer == REMOVAL else self.shown).get(agent, ())
 
-    def at_hand(self, count: int) -> tuple[list[str], list[str]]:
+    def active_files(self, count: int) -> tuple[list[str], list[str]]:
         """The files last edited, and the others last read, the latest first."""
         edited = dict.fromkeys(reversed(self.edits))
         read = [path for path in reversed(self.read) if path not in edited]
         return list(edited)[:count], read[:count]
-
-    def _write(self, data: bytes) -> int:
-        """Gives the offset at which the data landed."""
-        fd = files.open_private(self.path, os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
-        try:
-            files.write_all(fd, data)
-            self._inode = self._inode or os.fstat(fd).st_ino
-            return os.lseek(fd, 0, os.SEEK_CUR) - len(data)
-        finally:
-            os.close(fd)
-
-    def _take(self, start: int, data: bytes) -> None:
-        """Apply what this process has just written, without reading it back if it can."""
-        if start == self._covered:
-            self._replay(data)
-        else:
-            self.catch_up()
 
     def _replay_to(self, end: int) -> None:
         if end <= self._covered:
             return
         with open(self.path, "rb", buffering=0) as file:
             data = os.pread(file.fileno(), end - self._covered, self._covered)
-        self._replay(data[: data.rfind(b"\n") + 1])
-
-    def _replay(self, data: bytes) -> None:
+        data = data[: data.rfind(b"\n") + 1]
         self._covered += len(data)
         for fields in parse_journal(data):
             self._apply(fields)
@@ -198,15 +192,24 @@ def journals_in(folder: str) -> list[str]:
     return sorted(matching(folder, "*"), key=lambda path: files.stamp_of(path)[2], reverse=True)
 
 
+def recent_injections(home: Home, project: Project) -> list[Injection]:
+    """The newest first."""
+    found = []
+    for path in journals_in(journal_folder(home, project))[:RECENT_CONVERSATIONS]:
+        for fields in reversed(parse_journal(files.read_or_empty(path))):
+            match fields:
+                case ["shown", _, entry_id, at, hook, layer, reason, tokens]:
+                    if at.isdecimal() and tokens.isdecimal():
+                        found.append(Injection(int(at), hook, layer, reason, entry_id, int(tokens)))
+    return sorted(found, key=lambda injection: -injection.at)[:RECENT_INJECTIONS]
+
+
 def remove_old_journals(home: Home) -> None:
     """Sweep, unless that was done in the last day."""
     if files.stamp_of(home.file(LAST_SWEEP))[2] > (time.time() - SWEEP_SECONDS) * 1e9:
         return
     files.replace(home.file(LAST_SWEEP), [])
-    oldest = (time.time() - KEPT_SECONDS) * 1e9
-    for path in _all_journals(home):
-        if files.stamp_of(path)[2] < oldest:
-            files.remove(path)
+    files.remove_older_than(KEPT_SECONDS, _all_journals(home))
 
 
 def forget(home: Home) -> None:

@@ -10,7 +10,7 @@ from helix.errors import BusyError, HelixError, NewerFormatError
 from helix.store import files
 from helix.store.home import Store
 from helix.store.layout import DATABASE, DATABASE_JOURNAL, DATABASE_LOCK
-from helix.store.lock import Lock
+from helix.store.lock import hold
 
 VERSION = 1
 TIMEOUT_SECONDS = 30.0
@@ -29,10 +29,9 @@ def open_database(store: Store) -> Iterator[sqlite3.Connection]:
     """
     path = store.file(DATABASE)
     try:
-        with Lock(store.file(DATABASE_LOCK), TIMEOUT_SECONDS):
+        with hold(store.file(DATABASE_LOCK), TIMEOUT_SECONDS):
             if os.path.exists(path) and not is_sound_database(path):
-                files.remove(store.file(DATABASE_JOURNAL))
-                files.remove(path)
+                files.remove(store.file(DATABASE_JOURNAL), path)
             os.close(files.open_private(path, os.O_RDWR))  # SQLite would let others read it
             with contextlib.closing(sqlite3.connect(path, timeout=TIMEOUT_SECONDS)) as database:
                 _create_tables(database, path)

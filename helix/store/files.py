@@ -1,9 +1,11 @@
 """Create private files and folders, and replace files atomically."""
 
+import contextlib
 import fcntl
 import mmap
 import os
 import sys
+import time
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -69,24 +71,18 @@ def write_json(path: str, record: object) -> None:
     replace(path, [msgspec.json.encode(record)])
 
 
-def names_in(folder: str) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-
-
 def write_all(fd: int, data: bytes | memoryview) -> None:
     rest = memoryview(data)
     while rest:
         rest = rest[os.write(fd, rest) :]
 
 
-def append(path: str, data: bytes) -> None:
-    """Add to a journal. Small appends from several processes do not interleave."""
-    fd = open_private(path, os.O_WRONLY | os.O_APPEND)
+def append(path: str, data: bytes) -> int:
+    """Add to a journal, and give the data's offset. Small appends do not interleave."""
+    fd = open_private(path, os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
     try:
         write_all(fd, data)
+        return os.lseek(fd, 0, os.SEEK_CUR) - len(data)
     finally:
         os.close(fd)
 
@@ -143,10 +139,12 @@ def draft_name(path: str) -> str:
     return f"{path}.{os.urandom(4).hex()}{DRAFT_SUFFIX}"
 
 
-def remove(path: str) -> bool:
-    """Delete a file, and say whether it was there."""
-    try:
-        os.unlink(path)
-    except FileNotFoundError:
-        return False
-    return True
+def remove(*paths: str) -> None:
+    """Delete those of these files that exist."""
+    for path in paths:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(path)
+
+
+def remove_older_than(seconds: float, paths: Iterable[str]) -> None:
+    remove(*(path for path in paths if stamp_of(path)[2] / 1e9 < time.time() - seconds))

@@ -5,7 +5,7 @@ import os
 from msgspec import Struct
 
 from helix.store import files
-from helix.store.layout import LOG, PROJECTS, ROOTS, STORE_LOCK
+from helix.store.layout import LOG, PROJECTS, ROOTS, STORE_LOCK, matching
 from helix.store.project import Project
 
 PROJECT = "project"
@@ -65,9 +65,8 @@ class Home:
 
     def store_folders(self) -> list[Store]:
         """Every store, whether or not it has a log."""
-        names = sorted(files.names_in(self.file(PROJECTS)))
         top = Store(self.path, PROJECT if os.path.exists(self.file(ROOTS)) else GLOBAL)
-        return [top, *(Store(self.file(f"{PROJECTS}/{name}"), PROJECT) for name in names)]
+        return [top, *(Store(path, PROJECT) for path in matching(self.file(PROJECTS), "*"))]
 
     def all_stores(self) -> list[Store]:
         """Every store that has a log."""

@@ -1,6 +1,7 @@
 """The registry of every file that Helix writes in a home or a store.
 
 Compaction, the doctor and the uninstaller walk it. `docs/storage.md` says what each file holds.
+Outside a home there are only the models, the plugin and the sockets: see `docs/installing.md`.
 """
 
 import glob
@@ -56,7 +57,8 @@ USAGE = _register("derived/standings.bin", format="table")
 TAGS = _register("derived/tags.bin", erased=True, format="table")
 RELATIONS = _register("derived/relations.bin", erased=True, format="table")
 ANCHORS = _register("derived/anchors.bin", erased=True, format="table")
-TRAILS = _register("derived/trails.bin", erased=True, format="table")
+# Kept for the fingerprints that it took of imported entries' code, as that was then.
+TRAILS = _register("derived/trails.bin", kept=True, erased=True, format="table")
 COUPLING = _register("derived/coupling.bin", erased=True, format="table")
 SUMMARIES = _register("derived/summaries.bin", erased=True, format="table")
 JUDGEMENTS = _register("derived/judgements.bin", erased=True, format="table")
@@ -99,4 +101,4 @@ def drafts_in(folder: str) -> set[str]:
 
 
 def matching(folder: str, pattern: str) -> list[str]:
-    return sorted(glob.glob(f"{glob.escape(folder)}/{pattern}"))
+    return sorted(glob.glob(f"{glob.escape(folder)}/{pattern}", include_hidden=True))

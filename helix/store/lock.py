@@ -1,9 +1,10 @@
 """An exclusive lock that the kernel releases when its holder dies."""
 
+import contextlib
 import fcntl
 import os
 import time
-from typing import Self
+from collections.abc import Iterator
 
 from helix.errors import BusyError
 from helix.store.files import open_private
@@ -11,27 +12,16 @@ from helix.store.files import open_private
 RETRY_SECONDS = 0.002
 
 
-class Lock:
-    """`with Lock(path, timeout):` waits that many seconds, and then raises `BusyError`."""
-
-    def __init__(self, path: str, timeout: float = 0.0) -> None:
-        self.path = path
-        self._timeout = timeout
-        self._fd = -1
-
-    def __enter__(self) -> Self:
-        fd = open_private(self.path, os.O_RDWR)
-        deadline = time.monotonic() + self._timeout
-        while not _take(fd, fcntl.LOCK_EX):
+@contextlib.contextmanager
+def hold(path: str, timeout: float = 0.0) -> Iterator[None]:
+    """Hold the lock. After waiting `timeout` seconds for it, raises `BusyError`."""
+    deadline = time.monotonic() + timeout
+    with open(open_private(path, os.O_RDWR), "rb", buffering=0) as file:
+        while not _take(file.fileno(), fcntl.LOCK_EX):
             if time.monotonic() >= deadline:
-                os.close(fd)
-                raise BusyError(f"another process holds {self.path}; try again")
+                raise BusyError(f"another process holds {path}; try again")
             time.sleep(RETRY_SECONDS)
-        self._fd = fd
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        os.close(self._fd)
+        yield
 
 
 def hold_shared(path: str) -> int:

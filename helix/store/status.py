@@ -1,6 +1,6 @@
 """What the workers say about themselves, in small files."""
 
-import sys
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -8,14 +8,13 @@ from helix import __version__
 from helix.clock import Minutes
 from helix.store import files
 from helix.store.home import Home, Store
-from helix.store.layout import DAEMON_FILE, DAEMON_LOCK, JOB_FILES
+from helix.store.layout import DAEMON_FILE, DAEMON_LOCK, JOB_FILES, matching
 from helix.store.lock import is_held
 
 
 class DaemonStatus(Struct, frozen=True):
     pid: int = 0
     version: str = __version__
-    python: str = sys.executable
 
 
 class JobStatus(Struct, frozen=True):
@@ -43,8 +42,7 @@ def job_status(store: Store, job: str) -> JobStatus:
 
 
 def job_statuses(store: Store) -> dict[str, JobStatus]:
-    names = sorted(files.names_in(store.file(JOB_FILES)))
-    jobs = [name.removesuffix(".json") for name in names if name.endswith(".json")]
+    jobs = [Path(path).stem for path in matching(store.file(JOB_FILES), "*.json")]
     return {job: job_status(store, job) for job in jobs}
 
 

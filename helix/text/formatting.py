@@ -42,3 +42,8 @@ def fitting(blocks: Iterable[str], budget: int) -> list[str]:
 def plural(count: int, noun: str) -> str:
     many = noun[:-1] + "ies" if noun.endswith("ry") else noun + ("es" if noun[-2:] == "ch" else "s")
     return f"{count:,} {noun if count == 1 else many}"
+
+
+def cause_of(error: BaseException) -> str:
+    """A library's error, as one short line."""
+    return clip(printable(str(error).strip().partition("\n")[0]), 160) or type(error).__name__

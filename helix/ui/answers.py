@@ -7,7 +7,6 @@ import numpy as np
 from msgspec import Struct
 
 from helix import clock
-from helix.agent.hooks.history import recent_injections
 from helix.agent.tools.calls import call_tool
 from helix.agent.tools.reply import as_data, describe
 from helix.agent.tools.targets import checked_id
@@ -20,6 +19,7 @@ from helix.retrieval.hits import Hit
 from helix.retrieval.spiral.insights import open_insights
 from helix.retrieval.spiral.levels import LEVELS, level_of, levels_by_row
 from helix.retrieval.spiral.summaries import summaries, summary_of
+from helix.store.conversations import recent_injections
 from helix.store.status import daemon_status, job_statuses
 from helix.text.formatting import printable
 
@@ -43,7 +43,8 @@ def overview(memory: Memory, _: Question) -> Json:
     levels = []
     for level in LEVELS:
         rows = [
-            (v, np.flatnonzero(v.arrays.ordinary & (found == level.number))) for v, found in by_row
+            (v, np.flatnonzero(v.arrays.searchable & (found == level.number)))
+            for v, found in by_row
         ]
         count = sum(len(found) for _, found in rows)
         step = -(-count // DRAWN_PER_LEVEL) or 1

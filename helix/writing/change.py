@@ -13,7 +13,7 @@ from helix.index.memory import Memory
 from helix.index.view import LONGEST_TAIL, View
 from helix.store.daemon import ensure_daemon
 from helix.store.home import GLOBAL
-from helix.store.lock import Lock
+from helix.store.lock import hold
 from helix.store.log.entry import ID_COUNT, Entry, id_text
 from helix.store.log.writer import LogWriter
 from helix.writing.screening import check_limits, masked, tidied
@@ -121,7 +121,7 @@ class Change:
 def locked(memory: Memory, view: View) -> Iterator[None]:
     """Hold a store's write lock, with the view caught up, and explain any failure of the disk."""
     try:
-        with Lock(view.store.lock, memory.lock_timeout):
+        with hold(view.store.lock, memory.lock_timeout):
             view.refresh(force=True)
             yield
     except OSError as error:

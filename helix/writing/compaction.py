@@ -1,6 +1,6 @@
 """Rewrite a log with its live entries alone, and leave no trace of the rest in the store."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 from msgspec import Struct
@@ -18,7 +18,7 @@ from helix.store.layout import VECTORS
 from helix.store.log import records
 from helix.writing.change import locked
 from helix.writing.links import pinned
-from helix.writing.mending import mend_log, replace_log, torn_but_in_a_snapshot
+from helix.writing.repair import repair_log, replace_log, torn_but_in_a_snapshot
 from helix.writing.screening import masked
 from helix.writing.snapshots import replace_snapshots
 
@@ -37,9 +37,9 @@ def compact_log(memory: Memory, view: View) -> Compacted:
         before = view.log.size
         damaged = len(view.damage()) + (before > max(view.tail.end, len(records.HEADER)))
         if damaged:
-            mend_log(view)  # the snapshots that may still have those records are about to go
+            repair_log(view)  # the snapshots that may still have those records are about to go
         # What killed processes left. Before the rewrite, which wakes jobs that write new ones.
-        _remove(layout.drafts_in(view.store.path))
+        files.remove(*layout.drafts_in(view.store.path))
         replace_log(view, _live_records(memory, view))
         _forget(memory, view)
     ensure_daemon(memory.home)
@@ -64,7 +64,7 @@ def _forget(memory: Memory, view: View) -> None:
     store, failures = view.store, []
     steps: tuple[Callable[[], object], ...] = (
         lambda: replace_snapshots(store),
-        lambda: _remove(layout.files_in(store.path, lambda file: file.erased)),
+        lambda: files.remove(*layout.files_in(store.path, lambda file: file.erased)),
         view.publish,
         lambda: keep_only(VectorFile(store.file(VECTORS)), view.arrays["text"]),
         lambda: keep_only_uses(store, lambda entry_id: view.row_of(entry_id) is not None),
@@ -78,8 +78,3 @@ def _forget(memory: Memory, view: View) -> None:
             failures.append(error)
     if failures:
         raise HelixError(f"the log was compacted, but erased text may remain: {failures[0]}")
-
-
-def _remove(paths: Iterable[str]) -> None:
-    for path in paths:
-        files.remove(path)

@@ -9,7 +9,7 @@ from helix.index.view import View
 from helix.store import files
 from helix.store.home import Store
 from helix.store.layout import SNAPSHOTS, SNAPSHOTS_LOCK, drafts_in, files_in
-from helix.store.lock import Lock
+from helix.store.lock import hold
 from helix.store.log.reader import LogReader
 
 KEPT = 5
@@ -34,16 +34,14 @@ def take_snapshot(view: View, now: Minutes) -> None:
             return
         files.replace(today, view.log.chunks(0, length), durable=True)
         # Today's always stays, although after a wrong clock others may bear later dates.
-        for path in earlier[KEPT - 1 :]:
-            files.remove(path)
+        files.remove(*earlier[KEPT - 1 :])
 
 
 def replace_snapshots(store: Store) -> None:
     """After a compaction, keep one copy of the new log, and none of the text that it erased."""
     with _lock(store):
         drafts = (path for path in drafts_in(store.path) if path.startswith(store.file(SNAPSHOTS)))
-        for path in (*snapshots(store), *drafts):
-            files.remove(path)
+        files.remove(*snapshots(store), *drafts)
         log = LogReader(store.log)
         with contextlib.suppress(OSError):  # the compaction stands, and the job copies it later
             files.replace(_path(store, clock.now()), log.chunks(0, log.size), durable=True)
@@ -59,6 +57,6 @@ def _path(store: Store, now: Minutes) -> str:
     return store.file(f"{SNAPSHOTS}/{clock.day(now)}{SUFFIX}")
 
 
-def _lock(store: Store) -> Lock:
+def _lock(store: Store) -> contextlib.AbstractContextManager[None]:
     # Not the store's own lock: copying a large log must not hold up its writers.
-    return Lock(store.file(SNAPSHOTS_LOCK), TIMEOUT_SECONDS)
+    return hold(store.file(SNAPSHOTS_LOCK), TIMEOUT_SECONDS)

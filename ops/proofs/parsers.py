@@ -18,7 +18,7 @@ from helix.store.layout import ERROR_LOG, INDEX, VECTORS
 from helix.store.log import records
 from helix.store.log.entry import format_body, parse_body
 from helix.store.log.reader import LogReader
-from helix.writing.mending import damaged_spans, mend_log
+from helix.writing.repair import damaged_spans, repair_log
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 
@@ -57,7 +57,7 @@ class Parsers:
         for action in ("list", "recent", "export"):
             _call(memory, "topics", action=action)
         before = [(entry.topic, entry.text, entry.date) for entry in view.entries()]
-        mend_log(view)
+        repair_log(view)
         assert [(entry.topic, entry.text, entry.date) for entry in view.entries()] == before
         assert not damaged_spans(LogReader(view.store.log))
 

@@ -53,8 +53,8 @@ class Tagger:
         self.taggings, self.cursor = table.all(), table.cursor or TaggingCursor()
         self._workspace = workspace
         self._embedded = Embedded(view).refresh()
-        self.examples = Examples(self._embedded, workspace.thresholds)
-        rows = np.flatnonzero(view.arrays.ordinary & ~view.arrays.flagged(keys.TAGGED | keys.WEB))
+        self.examples = Examples(self._embedded, workspace.memory.thresholds)
+        rows = np.flatnonzero(view.arrays.searchable & ~view.arrays.flagged(keys.TAGGED | keys.WEB))
         self.untagged = {view.id_at(row): row for row in rows[::-1].tolist()}
         backing = np.uint64(hash_text(str(self.examples.backing)))  # every vote rests on it too
         self._contents = self._embedded.content_hashes() ^ backing
@@ -196,9 +196,9 @@ JOB = Job(
     "autotag",
     autotag,
     queue="model",
-    after=AFTER_EMBEDDING,
+    yields_to=AFTER_EMBEDDING,
     reads=(LOG, VECTORS),
     writes=(TAGS.name,),
     every=HOUR,
-    rest_seconds=10.0,
+    min_interval=10.0,
 )

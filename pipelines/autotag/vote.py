@@ -18,7 +18,7 @@ ROWS_AT_ONCE = 512
 VOTERS = 10
 SAME_FILE_BONUS = 0.3
 SAME_TOPIC_BONUS = 0.1
-E_FOLD = 0.2  # of closeness
+TEMPERATURE = 0.2  # of the softmax over closeness
 WINNING_SHARE = 0.58
 # A category is the kind of a statement, which a shared subject says less about.
 CATEGORY_SHARE = 0.75
@@ -58,7 +58,7 @@ class Examples:
         self._embedded = embedded
         self.no_vote = Vote({}, self.least)
         view, arrays = embedded.view, embedded.view.arrays
-        usable = arrays.ordinary & embedded.has_vector & ~arrays.flagged(keys.WEB)
+        usable = arrays.searchable & embedded.has_vector & ~arrays.flagged(keys.WEB)
         rows = np.flatnonzero(usable & arrays.flagged(keys.TAGGED))
         newest = rows[np.lexsort((arrays["id"][rows], arrays["date"][rows]))][-MOST_EXAMPLES:]
         # An imported tag may be spelt in a way that Helix never would.
@@ -72,7 +72,7 @@ class Examples:
         doublings = max(0, per_example.bit_length() - 1) if len(rows) else 0
         # A tag also needs one close voter. The fewer entries have tags, the likelier it is that the
         # nearest examples are so by chance, so it must be closer with each doubling.
-        self.backing = thresholds.backings[min(doublings, len(thresholds.backings) - 1)]
+        self.backing = thresholds.min_support[min(doublings, len(thresholds.min_support) - 1)]
 
     def votes(self, rows: Rows) -> Iterator[tuple[int, Vote]]:
         """An example does not vote on itself, so that its own tags can test the others'."""
@@ -114,7 +114,7 @@ class Examples:
 def _shares(closeness: list[float], least: float) -> list[float]:
     """A voter at `least` weighs as much as the abstention in every vote. Below, it has no say."""
     margins = [each - least for each in closeness]
-    weights = [math.exp(margin / E_FOLD) if margin >= 0 else 0 for margin in margins]
+    weights = [math.exp(margin / TEMPERATURE) if margin >= 0 else 0 for margin in margins]
     total = 1 + sum(weights)
     return [weight / total for weight in weights]
 

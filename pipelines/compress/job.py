@@ -165,7 +165,7 @@ def _regroup(
 ) -> set[int]:
     """A group that comes out as before keeps its summary. Gives the topics left for later."""
     view, left = table.view, set(topics)
-    least = workspace.thresholds.grouped
+    least = workspace.memory.thresholds.grouped
     before: dict[int, list[tuple[str, ...]]] = {}
     for originals, summary in table.current.items():
         before.setdefault(_topic_key(summary), []).append(originals)
@@ -194,7 +194,7 @@ def _first_summary(view: View, originals: tuple[str, ...]) -> Summary | None:
 def _compressible(view: View, now: int) -> Mask:
     """A summary has no place for the marks of a doubtful, stale or superseded entry."""
     arrays = view.arrays
-    rows: Mask = arrays.ordinary & (levels_by_row(view, now) == DEEPEST)
+    rows: Mask = arrays.searchable & (levels_by_row(view, now) == DEEPEST)
     rows &= arrays["confidence"] >= LEAST_CONFIDENCE
     for row in np.flatnonzero(rows).tolist():
         entry_id = view.id_at(row)
@@ -227,9 +227,9 @@ JOB = Job(
     "compress",
     compress,
     queue="model",
-    after=AFTER_EMBEDDING,
+    yields_to=AFTER_EMBEDDING,
     reads=(LOG, VECTORS, USAGE.name, ANCHORS.name),
     writes=(SUMMARIES.name,),
     every=HOUR,
-    rest_seconds=30.0,
+    min_interval=30.0,
 )

@@ -1,18 +1,15 @@
 """What the servers answered, and how long each wants to be left alone. All stores share it."""
 
-import contextlib
-import os
 import zlib
 from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from helix import clock
 from helix.clock import DAY, Minutes
 from helix.store import files
 from helix.store.home import Home
-from helix.store.layout import WEB_CACHE
+from helix.store.layout import WEB_CACHE, matching
 from helix.text.hashing import hash_text
 
 # Longer than an entry lasts, so that its page can then be asked for conditionally.
@@ -58,10 +55,7 @@ class Cache:
         files.replace(self._path(type(record), key), [data])
 
     def prune(self) -> None:
-        with contextlib.suppress(FileNotFoundError):
-            for file in list(os.scandir(self._folder)):
-                if clock.now() - clock.from_unix(file.stat().st_mtime) > KEPT:
-                    files.remove(file.path)
+        files.remove_older_than(KEPT * 60, matching(self._folder, "*"))
 
     def _path(self, kind: type[Record], key: str) -> str:
         return f"{self._folder}/{hash_text(key):016x}.{kind.__name__.lower()}"

@@ -10,9 +10,7 @@ def enrich(workspace: Workspace) -> int:
     Cache(workspace.memory.home).prune()
     web_entries = WebEntries(workspace.memory, workspace.view)
     if workspace.memory.config.web.enabled:
-        from pipelines.enrich.study import (
-            Study,  # the HTTP client is loaded only by those who use it
-        )
+        from pipelines.enrich.study import Study  # it loads the HTTP client
 
         return Study(workspace, web_entries).run()
     if not web_entries.is_new:  # what was fetched before it was turned off still expires
@@ -20,4 +18,4 @@ def enrich(workspace: Workspace) -> int:
     return 0
 
 
-JOB = Job("enrich", enrich, queue="web", after=AFTER_EMBEDDING, every=HOUR, rest_seconds=5.0)
+JOB = Job("enrich", enrich, queue="web", yields_to=AFTER_EMBEDDING, every=HOUR, min_interval=5.0)

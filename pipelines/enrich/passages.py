@@ -58,7 +58,7 @@ def passages_of(page: Page) -> list[Passage]:
     return passages
 
 
-def bearing_on(
+def relevant_to(
     note: str,
     technology: str,
     passages: Sequence[Passage],

@@ -16,7 +16,7 @@ from pipelines.enrich.entries import LIFETIME, TOPICS, WebEntries
 from pipelines.enrich.fetcher import Fetcher, LaterError, Page
 from pipelines.enrich.packages import package_sites
 from pipelines.enrich.pages import Directory
-from pipelines.enrich.passages import Passage, bearing_on, passages_of
+from pipelines.enrich.passages import Passage, passages_of, relevant_to
 from pipelines.enrich.sites import known_sites
 from pipelines.enrich.subjects import Subject, subjects_of, wording
 from pipelines.runtime.job import Workspace
@@ -114,9 +114,9 @@ class Study:
                 self._passages[page.address] = passages_of(page)
         passages = [passage for page in pages for passage in self._passages[page.address]]
         model = self._workspace.models.embedding.get() if passages else None
-        technology, least = topic.removeprefix(TOPICS), self._workspace.thresholds.passage
+        technology, least = topic.removeprefix(TOPICS), self._workspace.memory.thresholds.passage
         return [
             (passage, note)
             for note in notes
-            for passage in bearing_on(wording(note), technology, passages, model, least)
+            for passage in relevant_to(wording(note), technology, passages, model, least)
         ]

@@ -47,7 +47,3 @@ def about_notes(notes: Iterable[str], question: str, most_tokens: int) -> Prompt
     lines = (clip(printable(" ".join(note.split())), QUOTED_CHARACTERS) for note in notes)
     quoted = _OPENING_BRACKET.sub("< ", "\n".join(lines))
     return Prompt(f"<notes>\n{quoted}\n</notes>\n{question}", most_tokens)
-
-
-def cause_of(error: BaseException) -> str:
-    return clip(printable(str(error).strip().partition("\n")[0]), 160) or type(error).__name__

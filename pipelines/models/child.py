@@ -16,7 +16,8 @@ import msgspec
 from msgspec import Struct
 
 from helix.index.embedding.download import is_folder
-from pipelines.models.backend import Completion, Prompt, cause_of
+from helix.text.formatting import cause_of
+from pipelines.models.backend import Completion, Prompt
 
 NICENESS = 10
 # No *.py: a model from the hub is never allowed to bring code.

@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from helix.limits import MIB
-from helix.text.formatting import clip, printable
-from pipelines.models.backend import ANSWER_SECONDS, Completion, ModelError, Prompt, cause_of
+from helix.text.formatting import cause_of, clip, printable
+from pipelines.models.backend import ANSWER_SECONDS, Completion, ModelError, Prompt
 
 CONNECT_SECONDS = 5.0
 LONGEST_REPLY = MIB

@@ -25,7 +25,7 @@ def relate(workspace: Workspace) -> int:
     view, table = workspace.view, workspace.view.derived.table(RELATIONS)
     embedded, records = Embedded(view).refresh(), table.all()
     hashes = embedded.content_hashes()
-    current = set(hashes[view.arrays.ordinary].tolist())
+    current = set(hashes[view.arrays.searchable].tolist())
     outdated = {key for key, each in records.items() if each.content not in current}
     for key in {holder for gone in outdated for holder in table.labelled(gone)}:
         edges = (e for e in records[key].edges if not (e.is_similarity and e.other in outdated))
@@ -34,7 +34,7 @@ def relate(workspace: Workspace) -> int:
 
     compared = np.fromiter((each.content for each in records.values()), np.uint64)
     waiting, done = _waiting(embedded, ~np.isin(hashes, compared)), 0
-    least = workspace.thresholds.neighbour
+    least = workspace.memory.thresholds.neighbour
     for done, row in enumerate(waiting.tolist(), 1):
         for found in load(view, [row]):
             own = _edges(workspace.memory, found, by_meaning(embedded, row, least))
@@ -48,7 +48,7 @@ def relate(workspace: Workspace) -> int:
 
 def _waiting(embedded: Embedded, uncompared: Mask) -> Rows:
     """The rows to compare, the newest first."""
-    waiting = embedded.view.arrays.ordinary & uncompared
+    waiting = embedded.view.arrays.searchable & uncompared
     embedding = job_status(embedded.view.store, "embed")
     if embedding.backlog and not embedding.failures:  # the vectors that come will wake this job
         waiting &= embedded.has_vector
@@ -75,14 +75,14 @@ def _before_on_its_file(found: Found) -> list[int]:
     arrays = found.view.arrays
     rows = arrays.postings(keys.key_of(keys.FILE + found.entry.file))[0]
     before = rows[: np.searchsorted(rows, found.row)][-SAME_SOURCE:]
-    return list(before[arrays.ordinary[before]].tolist())
+    return list(before[arrays.searchable[before]].tolist())
 
 
 JOB = Job(
     "relate",
     relate,
-    after=AFTER_EMBEDDING,
+    yields_to=AFTER_EMBEDDING,
     reads=(LOG, VECTORS),
     writes=(RELATIONS.name,),
-    rest_seconds=20.0,
+    min_interval=20.0,
 )

@@ -18,7 +18,7 @@ SHORTLIST = 6
 
 COMPARED_CHARACTERS = 4_000
 RAREST_TERMS = 8
-LATEST_HOLDERS = 100
+LATEST_POSTINGS = 100
 
 Neighbours = list[tuple[int, float]]  # a row and its similarity, the nearest first
 
@@ -28,7 +28,7 @@ def by_meaning(embedded: Embedded, row: int, least_cosine: float) -> Neighbours 
     if embedded.slots[row] == NO_SLOT:
         return None
     [vector] = embedded.first_vectors(np.array([row]))
-    near = embedded.nearest(vector, embedded.view.arrays.ordinary, SHORTLIST)
+    near = embedded.nearest(vector, embedded.view.arrays.searchable, SHORTLIST)
     near = near[near != row]
     cosines = embedded.first_vectors(near) @ vector
     return _nearest(dict(zip(near.tolist(), cosines.tolist(), strict=True)), least_cosine)
@@ -39,12 +39,12 @@ def by_wording(view: View, row: int, entry: Entry) -> Neighbours:
     own = _vocabulary(entry)
     holders = [view.arrays.postings(keys.key_of(term.decode()))[0] for term in sorted(own)]
     rarest = sorted((rows for rows in holders if len(rows) > 1), key=len)[:RAREST_TERMS]
-    shared = Counter(other for rows in rarest for other in rows[::-1][:LATEST_HOLDERS].tolist())
+    shared = Counter(other for rows in rarest for other in rows[::-1][:LATEST_POSTINGS].tolist())
     del shared[row]
     similarity = {
         other: overlap(own, _vocabulary(found))
         for other, _ in shared.most_common(SHORTLIST)
-        if view.arrays.ordinary[other] and (found := view.entry(other))
+        if view.arrays.searchable[other] and (found := view.entry(other))
     }
     return _nearest(similarity, LEAST_OVERLAP)
 

@@ -1,4 +1,4 @@
-"""A job's share of the language model: a few seconds, and then a long rest.
+"""A job's share of the language model: a few seconds, and then a long cooldown.
 
 Work left for the model is no backlog. Everything is usable without it, and gets its turn later.
 """
@@ -20,21 +20,21 @@ from pipelines.runtime.compute import Input, Output, Step
 from pipelines.runtime.job import Workspace
 
 SECONDS_PER_RUN = 20.0
-FULL_REST = HOUR  # after a whole run's seconds, or a failure
+FULL_COOLDOWN = HOUR  # after a whole run's seconds, or a failure
 
 log = logging.getLogger(__name__)
 
 Key = TypeVar("Key")
 
 
-class Rest(Struct, frozen=True):
+class Cooldown(Struct, frozen=True):
     settings: int = 0  # their hash: new ones are tried at once
     since: Minutes = 0
     minutes: Minutes = 0
 
 
 class Budget:
-    """One run's time with the model. `model` is its name: "" if there is none, or in a rest."""
+    """One run's time with the model. `model` is its name: "" if there is none, or in a cooldown."""
 
     def __init__(self, workspace: Workspace, job: str) -> None:
         config = workspace.models.config()
@@ -44,7 +44,7 @@ class Budget:
         self._spent = 0.0
         elsewhere = config.remote.url and config.llm.backend != "none"
         model = config.llm.model if elsewhere else workspace.models.llm.name
-        self.model = "" if self._is_resting() else model
+        self.model = "" if self._is_cooling_down() else model
 
     def ask(
         self, step: Step[Input, Output], inputs: Iterable[Input]
@@ -69,12 +69,12 @@ class Budget:
 
     def _spend(self, seconds: float) -> None:
         self._spent = seconds
-        minutes = math.ceil(FULL_REST * min(1, seconds / SECONDS_PER_RUN))
-        rest = Rest(self._settings, self._workspace.memory.now(), minutes)
+        minutes = math.ceil(FULL_COOLDOWN * min(1, seconds / SECONDS_PER_RUN))
+        rest = Cooldown(self._settings, self._workspace.memory.now(), minutes)
         files.write_json(self._path, rest)
 
-    def _is_resting(self) -> bool:
-        rest = files.read_json(self._path, Rest)
+    def _is_cooling_down(self) -> bool:
+        rest = files.read_json(self._path, Cooldown)
         waited = self._workspace.memory.now() - rest.since
         return rest.settings == self._settings and 0 <= waited < rest.minutes
 

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from helix.backoff import Backoff
 from helix.clock import HOUR, Minutes
-from helix.index.embedding.thresholds import Thresholds, thresholds_for
 from helix.index.memory import Memory
 from helix.index.view import View
 from helix.store.layout import LOG
@@ -34,10 +33,6 @@ class Workspace(Struct, frozen=True):
     def view(self) -> View:
         return self.memory.views[0]
 
-    @property
-    def thresholds(self) -> Thresholds:
-        return thresholds_for(self.memory.config.embedding.model)
-
     def out_of_time(self) -> bool:
         """When true, commit what is done and return the backlog: the job will be run again."""
         return self.stopping() or time.monotonic() >= self.deadline
@@ -53,10 +48,10 @@ class Job(Struct, frozen=True):
     name: str
     run: Callable[[Workspace], int]
     queue: Queue = "spiral"
-    after: tuple[str, ...] = ("reindex",)  # jobs that it gives way to while they have work
+    yields_to: tuple[str, ...] = ("reindex",)  # jobs that it gives way to while they have work
     reads: tuple[str, ...] = (LOG,)
     writes: tuple[str, ...] = ()
     reads_code: bool = False  # it looks at the project's files, so a one-shot always runs it
     every: Minutes | None = None
-    rest_seconds: float = 0.0  # the daemon's pause between runs, so that changes coalesce
+    min_interval: float = 0.0  # seconds between the daemon's runs, so that changes coalesce
     backoff: Backoff = Backoff(first=1, longest=6 * HOUR)  # in minutes

@@ -10,12 +10,13 @@ from msgspec import structs
 from helix import __version__, clock
 from helix.clock import Minutes
 from helix.errors import BusyError, HelixError
-from helix.index.memory import open_store
+from helix.index.memory import Memory
 from helix.store.config import load_config
 from helix.store.files import stamp_of
 from helix.store.home import Home, Store
 from helix.store.layout import CONFIG
-from helix.store.lock import Lock
+from helix.store.lock import hold
+from helix.store.project import Project
 from helix.store.status import JobStatus, job_lock, job_status, save_job_status
 from helix.text.hashing import hash_text
 from pipelines.runtime.compute import Compute, Models
@@ -67,7 +68,7 @@ class Runner:
         """
         key = (job.name, store)
         try:
-            with Lock(job_lock(store, job.name), timeout):
+            with hold(job_lock(store, job.name), timeout):
                 if force or key in self._unsaved or self.is_due(job, store, backoff=not timeout):
                     save_job_status(store, job.name, self._turn(job, store))
                     self._unsaved.pop(key, None)
@@ -102,7 +103,8 @@ class Runner:
         # Taken first: whatever changes while the job runs makes it due again.
         inputs = self._inputs_stamp(job, store)
         try:
-            memory = open_store(self.home, store, self.now).refresh()
+            project = Project(store.root(), store.root())
+            memory = Memory(self.home, project, [store], self.now).refresh()
             memory.loader = self.models.embedding
             deadline = time.monotonic() + TURN_SECONDS
             backlog = job.run(Workspace(memory, self.models, self.compute, deadline, self.stopping))

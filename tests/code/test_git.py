@@ -1,4 +1,3 @@
-import psutil
 import pytest
 
 from helix.code import git
@@ -7,20 +6,13 @@ from helix.store.status import job_status
 from pipelines.anchor import JOB
 from pipelines.runtime.runner import Runner
 from tests.support.hung_git import hang_git_in
-from tests.support.processes import wait_for
+from tests.support.processes import has_ended, wait_for
 
 
 @pytest.fixture
 def helpers(project, tmp_path, monkeypatch):
     monkeypatch.setattr(git, "TIMEOUT_SECONDS", 0.5)
     return hang_git_in(project, tmp_path, monkeypatch)
-
-
-def has_ended(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_git_that_hangs_is_ended_with_its_helpers(project, helpers):

@@ -9,7 +9,8 @@ import pytest
 from helix import limits
 from helix.errors import HelixError
 from helix.index import builder
-from helix.index.published import Index
+from helix.index.published import MAGIC, VERSION, Index
+from helix.index.sections import write_sections
 from helix.index.tail import Tail
 from helix.store.layout import INDEX
 from helix.store.log import records
@@ -115,7 +116,7 @@ def test_a_log_at_4_gib_refuses_writes_and_serves_reads(call, memory):
     tail = Tail(Index())
     tail.apply(Record(offset, limits.LOG_BYTES, entry))
     index = builder.merge(tail, LogReader(store.log).fingerprint(limits.LOG_BYTES))
-    builder.publish(index, store.file(INDEX))
+    write_sections(store.file(INDEX), MAGIC, VERSION, index.sections)
 
     with pytest.raises(HelixError, match="4 GiB"):
         call("store", text="One too many.")

@@ -35,10 +35,10 @@ def test_another_scripts_code_page_is_recognised(tmp_path):
     assert read_text(str(tmp_path / "file")) == text
 
 
-@pytest.mark.parametrize(("stray", "encoding"), [(b"\0", ""), (b"\xff", "utf-8")])
-def test_a_stray_byte_spoils_no_other_letter(tmp_path, stray, encoding):
+@pytest.mark.parametrize("stray", [b"\0", b"\xff", b"\x92"])
+def test_a_stray_byte_spoils_no_other_letter(tmp_path, stray):
     (tmp_path / "file").write_bytes(TEXT.encode() + stray)
-    assert read_text(str(tmp_path / "file"), encoding).startswith(TEXT)
+    assert read_text(str(tmp_path / "file")).startswith(TEXT)
 
 
 @pytest.mark.parametrize(

@@ -126,6 +126,15 @@ def test_an_imported_entry_stays_stale_though_its_file_was_deleted_long_ago(
         assert place(entry) == ("src/cart.py:6", "its file is gone")
 
 
+def test_code_is_still_compared_when_git_refuses(project, note, place):
+    write(project, "gone.py", TOTAL)
+    changed, gone = note("src/cart.py:6"), note("gone.py:1")
+    (project / "gone.py").unlink()
+    write(project, "src/cart.py", CART.replace("20", "21"))
+    (project / ".git/config").write_text("[broken")
+    assert [place(changed)[1], place(gone)[1]] == ["its code changed", "its file is gone"]
+
+
 def test_a_global_entry_is_never_stale(project, memory, note):
     entry = note("src/cart.py:6", scope="global")
     (project / "src/cart.py").unlink()

@@ -106,7 +106,9 @@ def test_the_file_at_hand_settles_a_close_call(call, memory):
     call("store", text="Parsing needs a buffer", source="a.py")
     call("store", text="Parsing has a limit", source="b.py")
     for file in ("a.py", "b.py"):
-        assert search(memory, Query("parsing", "or", at_hand=(file,))).hits[0].entry.file == file
+        assert (
+            search(memory, Query("parsing", "or", active_files=(file,))).hits[0].entry.file == file
+        )
 
 
 @pytest.mark.parametrize(("filler", "lifted"), [(0, True), (150, False)])

@@ -6,7 +6,7 @@ import pytest
 
 from helix.errors import BusyError
 from helix.store import files
-from helix.store.lock import Lock, is_held
+from helix.store.lock import hold, is_held
 
 
 def test_a_replacement_that_fails_leaves_the_old_file_and_no_draft(tmp_path):
@@ -34,11 +34,11 @@ def test_a_replacement_outlives_the_removal_of_its_draft(tmp_path):
 
 def test_a_lock_is_free_once_its_holder_is_killed(tmp_path):
     path = str(tmp_path / "lock")
-    holding = f"from helix.store.lock import Lock\nwith Lock({path!r}): input('!')"
+    holding = f"from helix.store.lock import hold\nwith hold({path!r}): input('!')"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", holding], **pipes) as holder:
         holder.stdout.read(1)
-        with pytest.raises(BusyError), Lock(path):
+        with pytest.raises(BusyError), hold(path):
             pass
         holder.kill()
     assert not is_held(path)

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
@@ -76,3 +77,10 @@ def server(*arguments, cwd=None, env=None):
         portal.wrap_async_context_manager(Client(parameters)) as client,
     ):
         yield Session(portal, client)
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

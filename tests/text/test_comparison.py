@@ -2,7 +2,7 @@ import pytest
 
 from helix.index.embedding.download import model_files
 from helix.index.embedding.model import Embedder
-from helix.index.embedding.thresholds import MINILM
+from helix.index.embedding.thresholds import Thresholds
 from helix.store.config import Embedding
 from helix.text.comparison import Verdict, compare
 
@@ -58,7 +58,7 @@ def judge(models):
         models.append(Embedder(model_files(Embedding().model)))
     embed = models[0].embed_query
     return lambda older, newer: compare(
-        older, newer, MINILM.closeness(float(embed(older) @ embed(newer)))
+        older, newer, Thresholds().closeness(float(embed(older) @ embed(newer)))
     )
 
 

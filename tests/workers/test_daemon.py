@@ -13,11 +13,21 @@ from helix.code.tracking import touch_code
 from helix.index.embedding.embedded import Embedded
 from helix.index.memory import open_memory
 from helix.store.layout import CONFIG, DAEMON_FILE, DAEMON_LOCK
-from helix.store.lock import Lock
+from helix.store.lock import hold
 from helix.store.status import daemon_status, is_newer, job_status
 from pipelines.jobs import JOBS
 from tests.support.hung_git import hang_git_in
-from tests.support.processes import BIN, HELIX, HELIX_BG, helix, helix_bg, run, server, wait_for
+from tests.support.processes import (
+    BIN,
+    HELIX,
+    HELIX_BG,
+    has_ended,
+    helix,
+    helix_bg,
+    run,
+    server,
+    wait_for,
+)
 
 AUTOSTART = {"HELIX_AUTOSTART": "1"}
 
@@ -148,8 +158,7 @@ def test_a_hung_repository_costs_another_project_nothing(
     wait_for(lambda: call("read", topic="general").entries[0].place.stale)
     assert job_status(open_memory(start=str(hung)).view().store, "anchor").last_run is None
     helix_bg("stop")
-    for pid in helpers.read_text().split():
-        os.killpg(os.getpgid(int(pid)), signal.SIGKILL)
+    wait_for(lambda: all(map(has_ended, map(int, helpers.read_text().split()))))
 
 
 def test_the_daemon_gives_way_to_a_newer_version_and_not_to_an_older(call, home, start):
@@ -177,7 +186,7 @@ def test_one_shot_works_beside_a_daemon_which_ends_when_its_home_is_removed(call
 def test_the_pid_that_a_dead_daemon_left_is_never_trusted(home):
     Path(home.file(DAEMON_FILE)).write_text(json.dumps({"pid": os.getpid()}))
     assert daemon_status(home) is None
-    with Lock(home.file(DAEMON_LOCK)):  # as a new daemon holds it, just before it writes the file
+    with hold(home.file(DAEMON_LOCK)):  # as a new daemon holds it, just before it writes the file
         assert daemon_status(home).pid == 0
 
 

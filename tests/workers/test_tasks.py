@@ -1,12 +1,18 @@
 """The sweep and a real queue, with this test as the worker."""
 
+import contextlib
+import threading
 from datetime import timedelta
 
+import msgspec
 import pytest
+from huey.storage import SqliteStorage
 from huey.utils import utcnow
 
+from helix.store.layout import QUEUE
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
+from tests.support.processes import wait_for
 from workers.tasks import Tasks
 
 
@@ -76,3 +82,22 @@ def test_hueys_periodic_task_makes_up_for_the_time_asleep(tasks, clock, memory):
     assert {task.name for task in tasks.huey.pending()} == {
         j.name for j in JOBS.values() if j.every
     }
+
+
+def test_the_sweep_outlives_a_message_that_cannot_be_read(tasks):
+    SqliteStorage("index", filename=tasks.home.file(QUEUE)).enqueue(b"junk")
+    stop = threading.Event()
+    sweeper = threading.Thread(target=tasks.keep_sweeping, args=(stop,))
+    sweeper.start()
+
+    def is_enqueued():
+        tasks.wakeup.set()
+        with contextlib.suppress(msgspec.DecodeError):
+            return tasks.huey.pending()
+
+    try:
+        assert wait_for(is_enqueued)[0].name == "reindex"
+    finally:
+        stop.set()
+        tasks.wakeup.set()
+        sweeper.join()

@@ -8,7 +8,7 @@ from helix.index.memory import open_memory
 from helix.store import files
 from helix.store.layout import SNAPSHOTS
 from helix.writing import compaction
-from helix.writing.mending import replace_log
+from helix.writing.repair import replace_log
 from helix.writing.snapshots import KEPT, snapshots
 from pipelines.runtime.runner import Runner
 from pipelines.snapshot import JOB

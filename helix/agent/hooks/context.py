@@ -34,10 +34,10 @@ class HookContext:
             conversations.remove_old_journals(memory.home)
         return conversation
 
-    def bearing_on(self, text: str, layer: str) -> list[Offer]:
+    def relevant_to(self, text: str, layer: str) -> list[Offer]:
         """The notes that clearly bear on a prompt or an error, given the files at hand."""
-        edited, read = self.conversation.at_hand(evidence.MOST_NOTES)
-        return evidence.bearing_on(self.memory, text, layer, (*edited, *read))
+        edited, read = self.conversation.active_files(evidence.MOST_NOTES)
+        return evidence.relevant_to(self.memory, text, layer, (*edited, *read))
 
     @property
     def shown(self) -> dict[str, str]:

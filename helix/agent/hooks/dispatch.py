@@ -39,16 +39,16 @@ def answer_alone(words: list[str], data: bytes) -> bytes:
         raise HelixError(f"the type must be one of {', '.join(HOOKS)}")
     event = _event(data)
     start = os.environ.get("CLAUDE_PROJECT_DIR") or event.text("cwd")
-    memory = open_memory(folder, start, hurried=True)
+    memory = open_memory(folder, start, fail_fast=True)
     return answer(memory, HOOKS[name], event).encode(errors="replace")
 
 
-def answer_for_client(memory: Memory, name: str, start: str, data: bytes) -> bytes | None:
+def answer_for_client(memory: Memory, header: list[str], data: bytes) -> bytes | None:
     """What the server tells such a process. None if the event is unsound, or another project's."""
     try:
-        event = _event(data)
-        start = start or event.text("cwd")
-        is_ours = name in HOOKS and (not start or find_project(start) == memory.project)
+        (name, project_dir, folder), event = header, _event(data)
+        project = find_project(project_dir or event.text("cwd") or folder)
+        is_ours = name in HOOKS and project == memory.project
     except (HelixError, OSError, ValueError):
         return None
     return answer(memory, HOOKS[name], event).encode(errors="replace") if is_ours else None

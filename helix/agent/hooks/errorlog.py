@@ -2,10 +2,11 @@
 
 import os
 import sys
+import traceback
 
 from helix import clock
 from helix.errors import HelixError
-from helix.hook_client import GaveUp
+from helix.hook_client import HookTimeout
 from helix.hook_list import HOOKS
 from helix.store import files
 from helix.store.home import Home
@@ -55,10 +56,8 @@ def recent_errors(home: Home) -> list[str]:
 
 
 def _cause(error: BaseException) -> str:
-    if isinstance(error, HelixError | OSError | GaveUp):
+    if isinstance(error, HelixError | OSError | HookTimeout):
         return str(error)
-    place, frame = "", error.__traceback__
-    while frame:
-        place = f" ({os.path.basename(frame.tb_frame.f_code.co_filename)}:{frame.tb_lineno})"
-        frame = frame.tb_next
+    frames = traceback.extract_tb(error.__traceback__)[-1:]
+    place = "".join(f" ({os.path.basename(frame.filename)}:{frame.lineno})" for frame in frames)
     return f"{type(error).__name__}{place}: {error}"

@@ -38,7 +38,6 @@ class FileNotes:
         self._symbols: tuple[list[str], list[Offer]] = ([], [])
         self._describing: list[tuple[Found, int]] | None = None
         self._commits = ambient.commit_rows(stores.view(), path)
-        self._commit_ids: set[str] | None = None
 
     def offers(self, source: SourceFile) -> list[Offer]:
         if (symbols := source.names()) != self._symbols[0]:
@@ -50,18 +49,13 @@ class FileNotes:
     def history(self, source: SourceFile, given: Event, shown: dict[str, str]) -> list[Offer]:
         """The fed commits on the code at hand, or else one for a file that has no other notes."""
         stores, rows = self._stores, self._commits
-        if rows and (symbols := _names_at_hand(source, given)):
+        if rows and (symbols := _names_touched(source, given)):
             naming = ambient.naming_code(stores, rows, self._path, symbols)
             if offers := ambient.best(stores, naming, FED_ENTRIES, set()):
                 return offers
-        if self.has_own or not rows or (shown and self._gave_commit(shown)):
+        if self.has_own or not rows or set(stores.view().rows_of(shown)).intersection(rows):
             return []
         return ambient.best(stores, ambient.latest_commits(stores, rows, self._path), 1, set())
-
-    def _gave_commit(self, shown: dict[str, str]) -> bool:
-        if self._commit_ids is None:
-            self._commit_ids = set(map(self._stores.view().id_at, self._commits))
-        return not self._commit_ids.isdisjoint(shown)
 
     def describing(self, source: SourceFile, replaced: str) -> list[Found]:
         """The notes about the code that an edit replaces. With no text, it replaces all."""
@@ -78,7 +72,7 @@ class FileNotes:
         return used
 
 
-def _names_at_hand(source: SourceFile, given: Event) -> list[str]:
+def _names_touched(source: SourceFile, given: Event) -> list[str]:
     """The definitions that an edit or a partial read touches. A whole file singles out none."""
     if replaced := given.text("old_string"):
         return source.around(replaced)[1]

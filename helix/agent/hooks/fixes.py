@@ -36,7 +36,7 @@ def failed(context: HookContext, run: Run | None, error: Error) -> str:
         for fix in fixes
         if not memory.is_superseded(fix.entry.id)
     ]
-    notes = context.bearing_on(error.text, ERROR)
+    notes = context.relevant_to(error.text, ERROR)
     if offers:  # beside the very fix, only what somebody chose to write down is worth reading
         notes = [offer for offer in notes if not offer.found.entry.origin]
     return inject(context, offers + notes)

@@ -70,10 +70,10 @@ def tokens(characters: int) -> int:
 
 def framed(*blocks: str) -> str:
     text = "\n".join(filter(None, blocks))
-    return text and f"{OPENING}\n{PREAMBLE}\n{defused(text)}\n{CLOSING}"
+    return text and f"{OPENING}\n{PREAMBLE}\n{escaped(text)}\n{CLOSING}"
 
 
-def defused(text: str) -> str:
+def escaped(text: str) -> str:
     """The text, no longer, with nothing in it that could open or close a frame."""
     first, *pieces = printable(text).split("<")
     for piece in pieces:

@@ -14,7 +14,7 @@ LONGEST_CHECKPOINT = 3_000
 
 def working_set(context: HookContext) -> list[str]:
     conversation = context.conversation
-    edited, read = conversation.at_hand(MOST_FILES)
+    edited, read = conversation.active_files(MOST_FILES)
     lists = {"Files edited": edited, "Files read": read}
     lines = [f"{name}: {', '.join(paths)}" for name, paths in lists.items() if paths]
     for command, failures in list(conversation.failing.items())[-MOST_FAILURES:]:

@@ -1,8 +1,8 @@
 """The Unix socket on which a server answers `helix hook` processes.
 
 The server greets first, so that a client never leaves its event with one that is suspended. The
-client sends the hook's name, its project's folder and the event, parted by zero bytes. The reply
-is a plus sign and the answer, or nothing if the client is to answer by itself.
+client sends the hook's name, its CLAUDE_PROJECT_DIR, its folder and the event, parted by zero
+bytes. The reply is a plus sign and the answer, or nothing if the client is to answer by itself.
 """
 
 import asyncio
@@ -16,7 +16,7 @@ from helix.hook_client import ANSWERED, READY, is_private, socket_folder, socket
 from helix.store import files
 from helix.store.layout import matching
 
-Answer = Callable[[str, str, bytes], bytes | None]
+Answer = Callable[[list[str], bytes], bytes | None]
 
 
 class HookSocket:
@@ -31,7 +31,7 @@ class HookSocket:
         os.makedirs(folder, 0o700, exist_ok=True)
         if not is_private(folder):
             raise PermissionError(f"{folder} is not this user's alone; hooks will be slower")
-        for path in matching(folder, "*"):
+        for path in matching(folder, "[!.]*"):
             _remove_if_dead(path)
         # Hidden until it listens, or another server would take it for a dead one's.
         self._server = await asyncio.start_unix_server(self._serve, draft := f"{folder}/.{name}")
@@ -45,10 +45,9 @@ class HookSocket:
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError):  # the client gave up
             writer.write(READY)
-            match (await reader.read()).split(b"\0", 2):
-                case [name, start, event]:
-                    said = self._answer(os.fsdecode(name), os.fsdecode(start), event)
-                    writer.write(b"" if said is None else ANSWERED + said)
+            *header, event = (await reader.read()).split(b"\0", 3)
+            said = self._answer([os.fsdecode(field) for field in header], event)
+            writer.write(b"" if said is None else ANSWERED + said)
 
 
 def _remove_if_dead(path: str) -> None:

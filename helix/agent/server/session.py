@@ -75,9 +75,9 @@ class Session:
             _trim_heap(0)
         return text
 
-    def _answer_client(self, name: str, start: str, event: bytes) -> bytes | None:
+    def _answer_client(self, header: list[str], event: bytes) -> bytes | None:
         with self._free_memory() as memory:
-            return answer_for_client(memory, name, start, event)
+            return answer_for_client(memory, header, event)
 
     @contextlib.contextmanager
     def _free_memory(self) -> Iterator[Memory]:

@@ -1,7 +1,6 @@
 """The one way to call a tool, for the server, the commands and the page."""
 
 from collections.abc import Mapping
-from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
@@ -21,7 +20,8 @@ def call_tool(stores: Stores, name: str, given: Mapping[str, Any], *, is_use: bo
         raise HelixError(f"there is no tool {quoted(name)}; the tools are {', '.join(TOOLS)}")
     try:
         checked = read_arguments(TOOLS[name].arguments, given)
-        reply: Reply = _handler(name)(stores.refresh(), checked)
+        handler = resolve_name(f"{__package__}.{TOOLS[name].handler}")
+        reply: Reply = handler(stores.refresh(), checked)
     except BusyError:
         raise
     except (HelixError, OSError) as error:
@@ -37,8 +37,3 @@ def call_tool(stores: Stores, name: str, given: Mapping[str, Any], *, is_use: bo
 
 def _failure(name: str) -> str:
     return f"{name} failed" if name in ("batch", "topics") else f"cannot {name}"
-
-
-@cache
-def _handler(name: str) -> Any:
-    return resolve_name(f"{__package__}.{TOOLS[name].handler}")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from helix.errors import HelixError
 from helix.store.files import make_folder
 from helix.store.home import cache_folder
+from helix.text.formatting import cause_of
 
 TOKENIZER = "tokenizer.json"
 # The quantized model is over twice as fast as the full one, and finds as much.
@@ -34,8 +35,7 @@ def model_files(model: str, download: bool = True) -> ModelFiles:
     try:
         return _download(model)
     except Exception as error:  # the hub's client raises the errors of its HTTP library too
-        cause = str(error).strip().partition("\n")[0][:160] or type(error).__name__
-        raise HelixError(f"the model {model} cannot be downloaded: {cause}") from error
+        raise HelixError(f"the model {model} cannot be downloaded: {cause_of(error)}") from error
 
 
 def _download(model: str) -> ModelFiles:

@@ -23,7 +23,7 @@ class Embedded:
         self._generations = (-1, -1)
         self._seen: tuple[object, ...] = (None, None)
         self._joined_slots = 0
-        self._waiting: Rows = self.slots
+        self.waiting: Rows = self.slots  # the live rows with no vector yet
         self._later_slots: Rows = self.slots  # passages after a text's first
         self._their_firsts: Rows = self.slots
 
@@ -41,13 +41,8 @@ class Embedded:
             return self
         self._seen = (arrays, self.file.keys)
         self._join(usable)
-        self._waiting = np.flatnonzero(arrays.live & (self.slots == NO_SLOT))
+        self.waiting = np.flatnonzero(arrays.live & (self.slots == NO_SLOT))
         return self
-
-    @property
-    def waiting(self) -> Rows:
-        """The live rows with no vector yet."""
-        return self._waiting
 
     @property
     def has_vector(self) -> Mask:

@@ -38,11 +38,6 @@ class ModelLoader:
         self._retry_at = 0.0
         self._failures = 0
 
-    @property
-    def model_name(self) -> str:
-        """That of the model last asked for."""
-        return self._wanted.model if self._wanted else ""
-
     def get(self, wait: bool = True) -> Embedder | None:
         """In the background, `wait` waits briefly for a model on disk, and never for a download."""
         try:

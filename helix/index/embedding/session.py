@@ -9,7 +9,9 @@ import os
 import platform
 import shutil
 import tempfile
-from collections.abc import Iterator
+import time
+import zlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,9 +23,10 @@ from helix.store.layout import matching
 from helix.text.hashing import hash_text
 
 PROVIDERS = {"cpu": "CPUExecutionProvider", "coreml": "CoreMLExecutionProvider"}
-GRAPH = "graph.onnx"
+GRAPH, WEIGHTS, CHECKSUM = "graph.onnx", "weights.bin", "checksum"
+KEPT_SECONDS = 24 * 3600
 _SAVING = {
-    "session.optimized_model_external_initializers_file_name": "weights.bin",
+    "session.optimized_model_external_initializers_file_name": WEIGHTS,
     "session.optimized_model_external_initializers_min_size_in_bytes": "1024",
     "session.save_external_prepacked_constant_initializers": "1",
 }
@@ -48,14 +51,12 @@ def open_session(weights: str, identity: int, provider: str, threads: int) -> An
         return onnxruntime.InferenceSession(path, options, providers=[PROVIDERS[provider]])
 
     if provider == "cpu":
-        folder = _shared_folder(identity, onnxruntime.__version__)
-        try:
-            if not os.path.isdir(folder):
-                with _drafted(folder) as draft:
-                    load(weights, save_as=f"{draft}/{GRAPH}")
+        # With a read-only cache, the weights stay private. Native code raises plain exceptions.
+        with contextlib.suppress(Exception):
+            folder = _shared_folder(identity, onnxruntime.__version__)
+            if not _is_intact(folder):
+                _save(folder, lambda path: load(weights, save_as=path))
             return load(f"{folder}/{GRAPH}")
-        except Exception:  # noqa: BLE001 - a read-only cache or a damaged copy, in native code
-            shutil.rmtree(folder, ignore_errors=True)
     return load(weights)
 
 
@@ -65,17 +66,25 @@ def _shared_folder(identity: int, runtime: str) -> str:
     return f"{cache_folder()}/models/shared/{identity:016x}-{machine:016x}"
 
 
-@contextlib.contextmanager
-def _drafted(folder: str) -> Iterator[str]:
-    """A folder that appears whole, in place of those that older runtimes made of this model."""
+def _save(folder: str, write_graph: Callable[[str], object]) -> None:
+    """The folder appears whole. Older copies of the model, and unfinished ones, are removed."""
     parent, name = os.path.split(folder)
+    model = name.partition("-")[0]
     files.make_folder(parent)
-    with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as draft:
-        yield draft
-        for path in matching(draft, "*"):
-            with open(path, "rb") as file:
-                files.sync(file.fileno())
+    for old in matching(parent, f"{model}-*"):
+        if old == folder or os.path.getmtime(old) < time.time() - KEPT_SECONDS:
+            shutil.rmtree(old, ignore_errors=True)
+    with tempfile.TemporaryDirectory(prefix=f"{model}-", dir=parent) as draft:
+        write_graph(f"{draft}/{GRAPH}")
+        files.replace(f"{draft}/{CHECKSUM}", [_checksum(draft)])
         with contextlib.suppress(OSError):  # another process was first
             os.rename(draft, folder)
-    for older in set(matching(parent, f"{name.partition('-')[0]}-*")) - {folder}:
-        shutil.rmtree(older, ignore_errors=True)
+
+
+def _is_intact(folder: str) -> bool:
+    """onnxruntime loads damaged weights without complaint, and then gives wrong vectors."""
+    return files.read_or_empty(f"{folder}/{CHECKSUM}") == _checksum(folder)
+
+
+def _checksum(folder: str) -> bytes:
+    return str([zlib.crc32(files.mapped(f"{folder}/{name}")) for name in (GRAPH, WEIGHTS)]).encode()

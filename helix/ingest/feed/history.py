@@ -8,8 +8,6 @@ from helix import clock
 from helix.clock import Minutes
 from helix.code.git import Git
 
-# The user's settings must not change what is parsed here.
-_LOG = ("log", "-z", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
 TIMEOUT_SECONDS = 120.0  # git is silent while it reverses a long history
 _MARK = "\x01"
 
@@ -25,28 +23,27 @@ class History:
     """The commits up to the one checked out, from after `after` if git still has that one."""
 
     def __init__(self, root: str, after: str) -> None:
-        self._git = Git(root, TIMEOUT_SECONDS).run
-        self.head = self._git("rev-list", "-1", "--ignore-missing", "HEAD", "--").strip()
+        self._git = Git(root, TIMEOUT_SECONDS)
+        self.head = self._git.head()
         self._span = ("--ignore-missing", self.head, *([f"^{after}"] if after else []), "--")
 
     def is_shallow(self) -> bool:
-        return self._git("rev-parse", "--is-shallow-repository").strip() == "true"
+        return self._git.run("rev-parse", "--is-shallow-repository").strip() == "true"
 
     def authors(self) -> set[str]:
-        return set(self._git(*_LOG, "--format=%an%x00%cn").split("\0"))
+        return set(self._git.log("--format=%an%x00%cn"))
 
     def commits(self) -> Iterator[Commit]:
         """Oldest first, and no merges."""
         options = ("--no-merges", "--reverse", "--format=%H%n%at%n%an%n%B")
-        log = self._git(*_LOG, *options, *self._span) if self.head else ""
-        for record in filter(None, log.split("\0")):
+        for record in filter(None, self._git.log(*options, *self._span) if self.head else ()):
             commit, seconds, author, message = record.split("\n", 3)
             yield Commit(commit, clock.from_unix(int(seconds or 0)), author, message)
 
     def changes(self, commits: list[str]) -> dict[str, dict[str, int]]:
         """For each commit, the number of lines that it changed in each file."""
-        options = ("--no-walk=unsorted", "--stdin", "--numstat", "-M", f"--format={_MARK}%H")
-        fields = iter(self._git(*_LOG, *options, stdin="\n".join(commits)).split("\0"))
+        options = ("--no-walk=unsorted", "--numstat", "-M", f"--format={_MARK}%H")
+        fields = iter(self._git.log(*options, *commits, "--"))
         changes: dict[str, dict[str, int]] = {}
         files: dict[str, int] = {}
         for field in fields:
@@ -62,7 +59,7 @@ class History:
     def renames(self) -> dict[str, list[str]]:
         """The later names of each file that was renamed, in their order."""
         options = ("--diff-filter=R", "-M", "--name-status", "--format=")
-        fields = self._git(*_LOG, *options, *self._span).split("\0")
+        fields = self._git.log(*options, *self._span)
         later: dict[str, list[str]] = {}
         for old, new in zip(fields[1::3], fields[2::3], strict=False):  # newest first
             later[old] = list(dict.fromkeys((new, *later.get(new, ()), *later.get(old, ()))))

@@ -44,11 +44,11 @@ class Chooser:
         self.covered: set[str] = set()  # the ids that the points speak for
 
     def choose(self, categories: tuple[Category, ...], count: int) -> list[Point]:
-        """The most valuable first. Secondhand entries get only the room that is left."""
+        """The most valuable first. Imported entries get only the room that is left."""
         points: list[Point] = []
         depth = max(LEAST_READ, count, READ_PER_POINT * count // len(categories))
-        for secondhand in (False, True):
-            lists = self._read(categories, secondhand, depth) if len(points) < count else {}
+        for imported in (False, True):
+            lists = self._read(categories, imported, depth) if len(points) < count else {}
             while len(points) < count and any(lists.values()):
                 leaders = [(*self._leader(of, hits), of) for of, hits in lists.items() if hits]
                 _, place, category = max(leaders, key=lambda leader: leader[0])
@@ -57,11 +57,11 @@ class Chooser:
         return points
 
     def _read(
-        self, categories: tuple[Category, ...], secondhand: bool, depth: int
+        self, categories: tuple[Category, ...], imported: bool, depth: int
     ) -> dict[Category, list[Hit]]:
         lists: dict[Category, list[Hit]] = defaultdict(list)
         for category, survey in product(categories, self._surveys):
-            for hit in survey.read(category, secondhand, depth):
+            for hit in survey.read(category, imported, depth):
                 lists[survey.weigh(hit, category, self._subject)].append(hit)
         return {of: sorted(lists[of], key=lambda hit: -hit.score) for of in categories}
 

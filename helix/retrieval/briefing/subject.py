@@ -29,18 +29,18 @@ class Part:
         self.mask: Mask = relevance > 0
         self.rows: Rows = np.flatnonzero(self.mask)
         self.relevance = relevance[self.rows]
-        self._holders: dict[str, Mask] = {}
+        self._with_term: dict[str, Mask] = {}
 
     def column(self, name: str) -> Rows:
         column: Rows = self.view.arrays[name][self.rows]
         return column
 
     def having(self, term_or_label: str) -> Mask:
-        if term_or_label not in self._holders:
+        if term_or_label not in self._with_term:
             mask = np.zeros(len(self.mask), np.bool_)
             mask.put(self.view.arrays.postings(keys.key_of(term_or_label))[0], True)
-            self._holders[term_or_label] = mask.take(self.rows)
-        return self._holders[term_or_label]
+            self._with_term[term_or_label] = mask.take(self.rows)
+        return self._with_term[term_or_label]
 
     def rows_with(self, key: int) -> Rows:
         rows = self.view.arrays.postings(key)[0]
@@ -107,5 +107,5 @@ def find_subject(memory: Memory, text: str, after: Minutes | None) -> Subject:
     else:
         for view in views:
             relevance[view] += allowed_rows(view, query)
-    parts = [Part(view, relevance[view] * view.arrays.ordinary) for view in views]
+    parts = [Part(view, relevance[view] * view.arrays.searchable) for view in views]
     return Subject(text or "everything", [each for each in parts if len(each.rows)], notice)

@@ -24,7 +24,7 @@ from helix.text.categories import ARCHITECTURE, CATEGORIES, CHORES, FAIR, NOTES,
 ORDINARY_TERMS = 60
 CHORE_PENALTY = 0.3
 # The words of a phrase that more entries than this hold are mostly there by chance.
-TELLING_HOLDERS = 25
+TELLING_FREQUENCY = 25
 TELLING_SHARE = 0.02
 NOVELTY_EVIDENCE = 0.5
 INTRODUCTION_TERMS = 160
@@ -42,16 +42,16 @@ class Survey(Struct, frozen=True):
 
     category: Rows  # its place in CATEGORIES
     tagged: Mask  # a tag gave the category, and not the wording
-    secondhand: Mask  # fed, fetched or left over, and not stored on purpose
+    imported: Mask  # fed, fetched or left over, and not stored on purpose
     scored: Shortlist  # how much each entry matters, whatever it says
-    founding: Scores  # evidence that it introduced something
-    promise: Scores  # its score, times the evidence that its words give
+    introduces: Scores  # evidence that it introduced something
+    estimate: Scores  # its score, times the evidence that its words give
 
-    def read(self, category: Category, secondhand: bool, count: int) -> Iterable[Hit]:
+    def read(self, category: Category, imported: bool, count: int) -> Iterable[Hit]:
         """A category's most promising entries. Those that open alike count once."""
-        inside = (self.category == CATEGORIES.index(category)) & (self.secondhand == secondhand)
+        inside = (self.category == CATEGORIES.index(category)) & (self.imported == imported)
         hits = selection.read(
-            self.scored, selection.best(self.promise, among=inside), distinct=True
+            self.scored, selection.best(self.estimate, among=inside), distinct=True
         )
         openings: dict[str, Hit] = {}
         for hit in islice(hits, count * READ_PER_LINE):
@@ -65,7 +65,7 @@ class Survey(Struct, frozen=True):
         said, tagged = excerpt(hit.entry.text, category), bool(self.tagged[hit.slot])
         evidence = said.evidence + TAG_EVIDENCE * tagged
         if category is ARCHITECTURE:
-            evidence += float(self.founding[hit.slot]) * said.substance
+            evidence += float(self.introduces[hit.slot]) * said.substance
             is_readme = hit.entry.file.lower().partition(".")[0] == "readme"
             evidence *= INTRODUCTION if tagged and is_readme else 1
         if evidence < LEAST_EVIDENCE:  # the cue's words were there, but not the cue
@@ -87,8 +87,8 @@ def survey(part: Part, now: Minutes) -> Survey:
     evidence /= dilution
     # It takes some words to introduce a thing. A short text coins one by accident.
     room = np.minimum(1, part.column("length") / INTRODUCTION_TERMS)
-    founding = NOVELTY_EVIDENCE * novelty(part) * room
-    evidence[CATEGORIES.index(ARCHITECTURE)] += founding * (founding >= FAIR)
+    introduces = NOVELTY_EVIDENCE * novelty(part) * room
+    evidence[CATEGORIES.index(ARCHITECTURE)] += introduces * (introduces >= FAIR)
     evidence[CATEGORIES.index(NOTES)] = 0.01
     tags = np.stack([tagged_rows(part.view, category.tag)[rows] for category in CATEGORIES])
     tags[CATEGORIES.index(NOTES)] = False
@@ -97,10 +97,10 @@ def survey(part: Part, now: Minutes) -> Survey:
     chores = _evidence(part, CHORES) / dilution**2 * (flags & keys.TAGGED == 0)
     relevance = part.relevance / (1 + CHORE_PENALTY * chores)
     scored = score(Shortlist(part.view, rows, relevance), BRIEFING, now)
-    secondhand = flags & keys.IMPORTED != 0
-    secondhand |= part.having(keys.KIND + FROM_CHECKPOINT)
-    promise = scored.scores * evidence.max(axis=0)
-    return Survey(evidence.argmax(axis=0), tagged, secondhand, scored, founding, promise)
+    imported = flags & keys.IMPORTED != 0
+    imported |= part.having(keys.KIND + FROM_CHECKPOINT)
+    estimate = scored.scores * evidence.max(axis=0)
+    return Survey(evidence.argmax(axis=0), tagged, imported, scored, introduces, estimate)
 
 
 def _evidence(part: Part, cues: tuple[Cue, ...]) -> Scores:
@@ -108,6 +108,6 @@ def _evidence(part: Part, cues: tuple[Cue, ...]) -> Scores:
     for cue in cues:
         present = reduce(and_, map(part.having, cue.terms))
         holders = present.nonzero()[0]
-        chance = max(1, len(holders) / max(TELLING_HOLDERS, TELLING_SHARE * len(total)))
+        chance = max(1, len(holders) / max(TELLING_FREQUENCY, TELLING_SHARE * len(total)))
         total[holders] += cue.weight / (chance if len(cue.terms) > 1 else 1)
     return total

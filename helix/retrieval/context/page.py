@@ -8,7 +8,7 @@ from helix.index import keys
 from helix.index.memory import Memory
 from helix.index.stores import Found, load
 from helix.retrieval import render
-from helix.retrieval.context.claims import Claim, Claimant, claimants
+from helix.retrieval.context.ranking import Candidate, Tier, candidates
 from helix.retrieval.query import Query
 from helix.retrieval.spiral.findings import contradicted_by
 from helix.retrieval.spiral.levels import DEEPEST, LEVELS, WEB, Level
@@ -21,13 +21,13 @@ LONGEST_WHOLE = 1_500
 OPENING = 280
 SHORTEST_BLOCK = 25
 LONG_BLOCK = 500
-MOST_MISFITS = 8  # entries tried in vain for some room, since each must be read
-SPARE_CLAIMANTS = 200  # some turn out to be superseded, copies, or part of one summary
+MOST_OVERSIZED = 8  # entries tried in vain for some room, since each must be read
+SPARE_CANDIDATES = 200  # some turn out to be superseded, copies, or part of one summary
 READ_PER_FED = 8  # in search of one from another file
 ROOM_FOR_DETAIL = 1_500  # a smaller budget is not spent on counts by level
 
 
-class Portion(Struct, frozen=True):
+class Allocation(Struct, frozen=True):
     """What one level got."""
 
     level: Level
@@ -39,11 +39,11 @@ class Portion(Struct, frozen=True):
 class Context(Struct, frozen=True):
     text: str
     entries: list[Found]  # in the text's order, without those that a summary stands in for
-    portions: list[Portion]
+    allocations: list[Allocation]
 
     @property
     def left_out(self) -> int:
-        return sum(portion.left_out for portion in self.portions)
+        return sum(allocation.left_out for allocation in self.allocations)
 
 
 class Block(Struct, frozen=True):
@@ -59,7 +59,7 @@ def assemble(
     memory: Memory,
     query: str,
     characters: int,
-    at_hand: tuple[str, ...] = (),
+    active_files: tuple[str, ...] = (),
     *,
     by_meaning: bool = False,
     most_fed: int | None = None,
@@ -68,37 +68,39 @@ def assemble(
 
     With `most_fed`, only so many fed entries are shown, each from another file.
     """
-    depth = max(0, characters) // SHORTEST_BLOCK + SPARE_CLAIMANTS
-    asked = Query(query.strip(), "hybrid" if by_meaning else "or", at_hand=at_hand)
-    ranked, totals = claimants(memory, asked, depth)
+    depth = max(0, characters) // SHORTEST_BLOCK + SPARE_CANDIDATES
+    asked = Query(query.strip(), "hybrid" if by_meaning else "or", active_files=active_files)
+    ranked, totals = candidates(memory, asked, depth)
     detailed = characters >= ROOM_FOR_DETAIL
     page = _Page(memory, characters - len(_left_out(totals, detailed)))
     wanted = ranked if most_fed is None else _few_fed(ranked, most_fed)
-    claims = {claim: [c for c in wanted if c.claim is claim] for claim in Claim}
-    _share_out(page, claims[Claim.OWN], claims[Claim.BEARING])
-    _share_out(page, claims[Claim.FILLER], [])
+    tiers = {tier: [c for c in wanted if c.tier is tier] for tier in Tier}
+    _allocate(page, tiers[Tier.OWN], tiers[Tier.RELEVANT])
+    _allocate(page, tiers[Tier.FILLER], [])
 
-    lines, entries, portions = [], [], []
+    lines, entries, allocations = [], [], []
     for level in LEVELS:
         blocks = sorted(page.blocks[level.number], key=lambda block: -block.score)
         lines += [_heading(level.number), *(block.text for block in blocks)] if blocks else []
         entries += [block.found for block in blocks if block.found]
         total = totals[level.number]
         shown = min(total, sum(len(block.ids) for block in blocks))
-        portions.append(Portion(level, page.used[level.number], shown, total - shown))
-    last = _left_out({portion.level.number: portion.left_out for portion in portions}, detailed)
+        allocations.append(Allocation(level, page.used[level.number], shown, total - shown))
+    last = _left_out(
+        {allocation.level.number: allocation.left_out for allocation in allocations}, detailed
+    )
     lines += [last] if 0 < len(last) <= characters else []
-    return Context("\n".join(lines), entries, portions)
+    return Context("\n".join(lines), entries, allocations)
 
 
-def _few_fed(claimants: list[Claimant], most: int) -> list[Claimant]:
-    fed = [each for each in claimants if each.view.cell("flags", each.row) & keys.FED]
-    by_file: dict[str, Claimant] = {}
+def _few_fed(candidates: list[Candidate], most: int) -> list[Candidate]:
+    fed = [each for each in candidates if each.view.cell("flags", each.row) & keys.FED]
+    by_file: dict[str, Candidate] = {}
     for each in fed[: most * READ_PER_FED]:
         for found in load(each.view, [each.row]):
             by_file.setdefault(found.entry.file, each)
     unwanted = set(fed).difference(list(by_file.values())[:most])
-    return [each for each in claimants if each not in unwanted]
+    return [each for each in candidates if each not in unwanted]
 
 
 class _Page:
@@ -112,23 +114,23 @@ class _Page:
         self._shown: set[str | int] = set()  # ids, and the keys of texts
         self._read: dict[str, Block | None] = {}
 
-    def fill(self, waiting: Iterable[Claimant], room: int, pass_over: int = 0) -> None:
-        """Add claimants in order, up to the first misfit that is shorter than `pass_over`."""
-        room, misfits = min(room, self.room), 0
-        for claimant in waiting:
-            if misfits >= MOST_MISFITS or room < SHORTEST_BLOCK:
+    def fill(self, waiting: Iterable[Candidate], room: int, skip_from: int = 0) -> None:
+        """Add candidates until one does not fit. One longer than `skip_from` is only skipped."""
+        room, oversized = min(room, self.room), 0
+        for candidate in waiting:
+            if oversized >= MOST_OVERSIZED or room < SHORTEST_BLOCK:
                 return
-            view, row, level = claimant.view, claimant.row, claimant.level
+            view, row, level = candidate.view, candidate.row, candidate.level
             entry_id, text_key = view.id_at(row), view.cell("text", row)
             if entry_id in self._shown or text_key in self._shown:
                 continue
             if entry_id not in self._read:
-                self._read[entry_id] = _block(self._memory, claimant)
+                self._read[entry_id] = _block(self._memory, candidate)
             if (block := self._read[entry_id]) is None:
                 continue
             size = len(block.text) + 1 + (0 if self.blocks[level] else len(_heading(level)) + 1)
             if size > room:
-                misfits += 1 if size >= pass_over else MOST_MISFITS
+                oversized += 1 if size >= skip_from else MOST_OVERSIZED
                 continue
             self._shown.update(block.ids, [text_key])
             self.blocks[level].append(block)
@@ -137,7 +139,7 @@ class _Page:
             room -= size
 
 
-def _share_out(page: _Page, first: list[Claimant], second: list[Claimant]) -> None:
+def _allocate(page: _Page, first: list[Candidate], second: list[Candidate]) -> None:
     """Give each level its share of the room, and what is left to the best of any level.
 
     `second` is sure of half of a share, and gets more only if `first` has no use for it.
@@ -160,20 +162,20 @@ def _share_out(page: _Page, first: list[Claimant], second: list[Claimant]) -> No
         page.fill((each for each in waiting if each.level != WEB), page.room)
 
 
-def _in_level(waiting: list[Claimant], level: int) -> Iterable[Claimant]:
-    return (claimant for claimant in waiting if claimant.level == level)
+def _in_level(waiting: list[Candidate], level: int) -> Iterable[Candidate]:
+    return (candidate for candidate in waiting if candidate.level == level)
 
 
-def _block(memory: Memory, claimant: Claimant) -> Block | None:
+def _block(memory: Memory, candidate: Candidate) -> Block | None:
     """None for an entry that is superseded or unreadable."""
-    view, entry_id = claimant.view, claimant.view.id_at(claimant.row)
+    view, entry_id = candidate.view, candidate.view.id_at(candidate.row)
     if memory.is_superseded(entry_id):
         return None
-    summary = summary_of(view, entry_id) if claimant.level == DEEPEST else None
+    summary = summary_of(view, entry_id) if candidate.level == DEEPEST else None
     if summary and not any(map(memory.is_superseded, summary.originals)):
-        return Block(printable(summary.render()), claimant.score, summary.originals)
-    for found in load(view, [claimant.row]):
-        return Block(printable(_shown(memory, found)), claimant.score, (entry_id,), found)
+        return Block(printable(summary.render()), candidate.score, summary.originals)
+    for found in load(view, [candidate.row]):
+        return Block(printable(_shown(memory, found)), candidate.score, (entry_id,), found)
     return None
 
 
@@ -192,7 +194,7 @@ def _heading(level: int) -> str:
 
 
 def _left_out(counts: dict[int, int], detailed: bool) -> str:
-    """The last line. Smaller counts never make it longer, so its room can be set aside first."""
+    """The footer that counts omitted entries. Smaller counts never make it longer."""
     if not (total := sum(counts.values())):
         return ""
     if not detailed:

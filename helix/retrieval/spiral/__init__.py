@@ -1,1 +1,1 @@
-"""The spiral: levels, the uses that move entries between them, and the assembled context."""
+"""The spiral: levels, the uses that move entries between them, summaries and insights."""

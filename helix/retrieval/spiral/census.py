@@ -7,10 +7,7 @@ from msgspec import Struct
 
 from helix.index.stores import Stores
 from helix.index.view import View
-from helix.retrieval.spiral.levels import (
-    LEVELS,
-    usage_of,
-)
+from helix.retrieval.spiral.levels import LEVELS, usage_of
 from helix.retrieval.spiral.summaries import summaries
 from helix.store.files import stamp_of
 from helix.store.layout import PROJECTS

@@ -3,9 +3,9 @@ import os
 
 import pytest
 
-from helix.agent.hooks.history import recent_injections
 from helix.index.memory import open_memory
 from helix.limits import EVENT_CHARACTERS
+from helix.store.conversations import recent_injections
 from helix.store.layout import USES
 from pipelines.anchor import JOB
 from pipelines.runtime.runner import Runner

@@ -6,7 +6,7 @@ import pytest
 
 from helix.agent import claude_code
 from helix.agent.hooks.errorlog import recent_errors
-from helix.agent.hooks.history import recent_injections
+from helix.store.conversations import recent_injections
 from tests.support.claude import drive, find_client
 from tests.support.processes import HELIX
 

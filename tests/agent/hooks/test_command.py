@@ -9,7 +9,7 @@ import pytest
 
 from helix.agent.hooks.errorlog import recent_errors
 from helix.hook_list import HOOKS
-from helix.store.lock import Lock
+from helix.store.lock import hold
 from tests.support.agent import shown
 from tests.support.processes import HELIX, helix
 
@@ -87,7 +87,7 @@ def test_a_held_lock_and_a_damaged_index_do_not_keep_a_note_away(note, memory, s
     wanted = note("Amounts are in cents", source="calc.py")
     store = memory.view().store
     Path(store.file("index.bin")).write_bytes(b"HXIX" + b"\1\0\0\0" * 9)
-    with Lock(store.lock):
+    with hold(store.lock):
         done = helix("hook", "ambient", input=sample("PreToolUse-Read"))
     assert shown(context(done)) == [wanted]
 

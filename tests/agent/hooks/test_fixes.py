@@ -7,7 +7,7 @@ from helix.agent.hooks.failures import find_error
 from helix.index import keys
 from helix.store.conversations import forget
 from helix.store.layout import ERROR_LOG
-from helix.store.lock import Lock
+from helix.store.lock import hold
 from tests.support.agent import Agent, shown
 
 ERROR = (
@@ -102,7 +102,7 @@ def test_secrets_in_a_failure_reach_no_file_and_forget_clears_the_rest(agent, me
 
 def test_a_held_lock_is_not_waited_for_and_the_fix_is_kept_for_later(agent, memory):
     """H1"""
-    with Lock(memory.view().store.lock):
+    with hold(memory.view().store.lock):
         red_green(agent)
     assert "another process holds" in recent_errors(memory.home)[0]
     Path(memory.home.file(ERROR_LOG)).unlink()

@@ -5,7 +5,7 @@ import pytest
 
 from helix.store.files import stamp_of
 from helix.store.layout import SNAPSHOTS_LOCK
-from helix.store.lock import Lock
+from helix.store.lock import hold
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.support.processes import HELIX, ids_in, server, wait_for
@@ -119,7 +119,7 @@ def test_a_note_is_found_at_once_by_every_server_with_no_workers(call, memory):
 def test_a_search_is_answered_while_a_store_waits_for_the_lock(memory, call):
     call("store", text="Releases go to a canary first")
     with server() as tools:
-        with Lock(memory.view().store.lock):
+        with hold(memory.view().store.lock):
             arguments = {"text": "Stored once the lock is free"}
             waiting = tools.portal.start_task_soon(tools.client.call_tool, "store", arguments)
             assert "canary" in tools("search", query="canary")
@@ -132,7 +132,7 @@ def test_a_hook_overtakes_a_compaction(memory, call, project):
     store, given = memory.view().store, json.dumps({"file_path": f"{project}/a.py"})
     before = stamp_of(store.log)
     with server() as tools:
-        with Lock(store.file(SNAPSHOTS_LOCK)):  # which the compaction needs for its last step
+        with hold(store.file(SNAPSHOTS_LOCK)):  # which the compaction needs for its last step
             arguments = {"action": "compact", "log": True}
             compacting = tools.portal.start_task_soon(tools.client.call_tool, "topics", arguments)
             wait_for(lambda: stamp_of(store.log) != before)

@@ -29,13 +29,13 @@ def test_shared_weights_are_mapped_and_give_the_very_same_vectors(files, tmp_pat
     assert np.array_equal(Embedder(files).embed_query(TEXT), shared.embed_query(TEXT))
 
 
+@pytest.mark.parametrize("zeroed", [False, True], ids=["cut short", "zeroed"])
 @pytest.mark.parametrize("name", ["weights.bin", "graph.onnx"])
-def test_a_copy_that_was_cut_short_is_passed_over_and_made_again(files, tmp_path, name):
+def test_a_damaged_copy_is_made_again(files, tmp_path, name, zeroed):
     expected = Embedder(files).embed_query(TEXT)
     [path] = tmp_path.rglob(name)
     data = path.read_bytes()
     path.unlink()
-    path.write_bytes(data[: len(data) // 2])
-    for _ in range(2):
-        assert np.array_equal(Embedder(files).embed_query(TEXT), expected)
+    path.write_bytes(data[: len(data) // 2].ljust(len(data) * zeroed, b"\0"))
+    assert np.array_equal(Embedder(files).embed_query(TEXT), expected)
     assert path.stat().st_size == len(data)

@@ -61,7 +61,7 @@ def test_users_own_tags_win_at_once_and_the_log_is_untouched(call, memory, store
     call("edit", action="tag", id=webhook, tags="crypto")
     assert memory.refresh().find(webhook).derived_tags == []
     assert run() == {}
-    assert memory.view().derived.tagged("payment") == []
+    assert memory.view().derived.table(TAGS).labelled("payment") == []
 
 
 def test_derived_tags_follow_their_examples_and_their_text(call, store, run):

@@ -78,7 +78,7 @@ def test_bad_servers_cost_the_other_jobs_nothing(website, configure, call, memor
 
         wait_for(caught_up)
         log = Path(memory.home.file(DAEMON_LOG))
-        assert "no whole answer" not in log.read_text(), "they waited for the web lane"
+        assert "no whole answer" not in log.read_text(), "they waited for the web queue"
         sites["slowdb"].closing.set()
         wait_for(lambda: sites["slowdb"].host in log.read_text())
     assert [site.paths.count("/page.html") for site in sites.values()] == [1] * len(sites)

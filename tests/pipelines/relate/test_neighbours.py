@@ -1,7 +1,7 @@
 import numpy as np
 
 from helix.index.embedding.embedded import Embedded
-from helix.index.embedding.thresholds import MINILM
+from helix.index.embedding.thresholds import Thresholds
 from helix.index.embedding.vectors import append_slots, make_slots
 from helix.index.keys import text_key
 from helix.store.log.entry import Entry
@@ -22,7 +22,7 @@ def test_near_vectors_are_found_among_thousands(memory):
     append_slots(embedded.file, 1, 384, slots)
 
     embedded.refresh()
-    found = [by_meaning(embedded, row, MINILM.neighbour) for row in range(len(texts))]
+    found = [by_meaning(embedded, row, Thresholds().neighbour) for row in range(len(texts))]
 
     assert all(other == row ^ 1 for row, near in enumerate(found) for other, _ in near)
     assert sum(map(len, found)) >= 0.98 * len(texts)

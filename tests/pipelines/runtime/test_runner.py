@@ -4,7 +4,7 @@ import pytest
 
 from helix.errors import HelixError
 from helix.store.layout import CONFIG
-from helix.store.lock import Lock
+from helix.store.lock import hold
 from helix.store.status import job_lock, job_status
 from pipelines.runtime.job import SOON, Job
 from pipelines.runtime.runner import Runner
@@ -67,6 +67,6 @@ def test_a_job_that_fails_records_why_and_is_tried_again_later(runner, store, cl
 
 
 def test_a_job_never_runs_twice_at_once(runner, store):
-    with Lock(job_lock(store, "job")):
+    with hold(job_lock(store, "job")):
         assert not runner.run(Job("job", lambda _: 0), store)
     assert job_status(store, "job").last_run is None

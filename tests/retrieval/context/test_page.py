@@ -78,7 +78,7 @@ def test_it_keeps_to_the_budget_and_each_level_gets_its_share(
             # Entries are whole, so a share can be short by less than one entry.
             owed = min(available[level.number], room * level.share // 100 - longest)
             assert sizes[level.number] >= owed
-        if any(portion.left_out for portion in context.portions[:5]):
+        if any(allocation.left_out for allocation in context.allocations[:5]):
             assert len(context.text) >= budget - longest - LONGEST_LAST_LINE
         assert context.left_out == sum(counts.values()) - len(context.entries)
         if context.left_out and context.text:
@@ -123,8 +123,8 @@ def test_a_document_is_shown_by_its_opening(memory):
 def test_the_file_at_hand_and_what_its_entry_links_to_come_first(memory):
     [linked] = put(memory, [note(memory, 3, "Amounts are kept in cents")])
     refunds = note(memory, 3, "Round down", source="api/refund.py:4", links=(f"#{linked}",))
-    [at_hand, *_] = put(memory, [refunds, *notes(memory, 3, 50)])
-    assert shown(assemble(memory, "", 600, ("api/refund.py",)))[:2] == [at_hand, linked]
+    [active_files, *_] = put(memory, [refunds, *notes(memory, 3, 50)])
+    assert shown(assemble(memory, "", 600, ("api/refund.py",)))[:2] == [active_files, linked]
 
 
 def test_with_no_query_gotchas_and_used_entries_lead_their_level(memory, call):

@@ -1,7 +1,7 @@
 """PreCompact: set the working set aside, and tell the summariser what to keep."""
 
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.injection import defused
+from helix.agent.hooks.injection import escaped
 from helix.agent.hooks.working_set import working_set
 from helix.store import conversations
 
@@ -16,5 +16,5 @@ def handle(context: HookContext) -> str:
     lines, has_notes = working_set(context), bool(context.shown)
     context.record(conversations.COMPACTED)
     if lines:
-        return "\n".join((INSTRUCTION, "Keep this working set too:", *map(defused, lines)))
+        return "\n".join((INSTRUCTION, "Keep this working set too:", *map(escaped, lines)))
     return INSTRUCTION if has_notes else ""

@@ -12,4 +12,4 @@ def handle(context: HookContext) -> str:
         return ""
     if len(prompt) > 2 * SCANNED_CHARACTERS:
         prompt = f"{prompt[:SCANNED_CHARACTERS]} {prompt[-SCANNED_CHARACTERS:]}"
-    return inject(context, context.bearing_on(without_own_text(prompt), "prompt"))
+    return inject(context, context.relevant_to(without_own_text(prompt), "prompt"))

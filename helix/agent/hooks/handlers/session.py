@@ -42,11 +42,11 @@ def handle(context: HookContext) -> str:
 
 def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:
     branch, changed = _git_status(context.memory.project.root)
-    edited, read = context.conversation.at_hand(MOST_FILES)
-    at_hand = tuple(dict.fromkeys((*edited, *read, *changed)))
-    stems = (ambient.stem_of(os.path.basename(path)) for path in at_hand)
+    edited, read = context.conversation.active_files(MOST_FILES)
+    active_files = tuple(dict.fromkeys((*edited, *read, *changed)))
+    stems = (ambient.stem_of(os.path.basename(path)) for path in active_files)
     query = " ".join((branch, *checkpoint.splitlines()[1:], *stems)).strip()
-    page = assemble(context.memory, query, characters, at_hand, most_fed=MOST_FED)
+    page = assemble(context.memory, query, characters, active_files, most_fed=MOST_FED)
     if page.entries:
         offers = [Offer(found, "context", "in the assembled context") for found in page.entries]
         mark_shown(context, list(zip(offers, _sizes(page.text, page.entries), strict=True)))

@@ -33,7 +33,7 @@ def damaged_spans(log: LogReader) -> list[Record]:
     return [record for record in _spans(log) if not (record.entry or record.target)]
 
 
-def mend_log(view: View) -> None:
+def repair_log(view: View) -> None:
     """Every sound record stays, deleted ones too. Hold the store's lock."""
     replace_log(view, _rewritten(LogReader(view.store.log), _readable_snapshots(view)))
 
@@ -52,8 +52,7 @@ def replace_log(view: View, chunks: Iterable[bytes]) -> None:
             os.replace(draft.store.file(name), store.file(name))
         files.sync_folder(store.path)
     finally:
-        for name in (LOG, INDEX):
-            files.remove(draft.store.file(name))
+        files.remove(draft.store.file(LOG), draft.store.file(INDEX))
     # The old index may seem to fit: an edit can leave the log's last bytes the same.
     if draft.published >= 0:
         view.refresh(force=True)

@@ -1,4 +1,4 @@
-"""The pipeline for the context: each level's entries, in the order of their claim to a place."""
+"""The pipeline for the context: each level's entries, by tier and by score."""
 
 from enum import Enum
 
@@ -18,37 +18,37 @@ from helix.retrieval.scoring import CONTEXT, score
 from helix.retrieval.spiral.levels import LEVELS, usage_of
 
 # Parts of an entry's relevance to the work. The best match for the query has about 1.
-AT_HAND = 0.8
+ACTIVE_FILE = 0.8
 RELATED = 0.5  # of the relevance of the entry that it is related to
 LEADERS = 5  # the entries whose relations are followed
 LEAST_RELEVANCE = 0.5
 
 
-class Claim(Enum):
+class Tier(Enum):
     OWN = "stored on purpose"
-    BEARING = "fed or fetched, and bears on the work"
+    RELEVANT = "fed or fetched, and relevant to the work"
     FILLER = "fed or fetched, and shown only where nothing else wants the room"
 
 
-class Claimant(Struct, frozen=True):
+class Candidate(Struct, frozen=True):
     """A row that may get a place. It is read only when its turn comes."""
 
     view: View
     row: int
     level: int
-    claim: Claim
+    tier: Tier
     score: float
 
 
-def claimants(memory: Memory, query: Query, depth: int) -> tuple[list[Claimant], dict[int, int]]:
-    """The best `depth` of each store, level and claim, best first; and the size of each level."""
+def candidates(memory: Memory, query: Query, depth: int) -> tuple[list[Candidate], dict[int, int]]:
+    """The best `depth` of each store, level and tier, best first; and the size of each level."""
     now, views = memory.now(), [view for view in memory.views if view.size]
     usage = {view: usage_of(view, np.arange(view.size), now) for view in views}
     members = {
         (view, level.number): mask
         for view in views
         for level in LEVELS
-        if (mask := view.arrays.ordinary & (usage[view].level == level.number)).any()
+        if (mask := view.arrays.searchable & (usage[view].level == level.number)).any()
     }
     relevance = _relevance(memory, query, [(view, mask) for (view, _), mask in members.items()])
     scores = {
@@ -60,12 +60,12 @@ def claimants(memory: Memory, query: Query, depth: int) -> tuple[list[Claimant],
     for (view, level), mask in members.items():
         totals[level] += int(np.count_nonzero(mask))
         imported = mask & view.arrays.flagged(keys.IMPORTED)
-        bears = (relevance[view] >= LEAST_RELEVANCE) | (usage[view].uses > 0)
-        claiming = (mask & ~imported, imported & bears, imported & ~bears)
-        for claim, among in zip(Claim, claiming, strict=True):
+        relevant = (relevance[view] >= LEAST_RELEVANCE) | (usage[view].uses > 0)
+        masks = (mask & ~imported, imported & relevant, imported & ~relevant)
+        for tier, among in zip(Tier, masks, strict=True):
             rows = selection.best(scores[view], depth, among)
             pairs = zip(rows.tolist(), scores[view][rows].tolist(), strict=True)
-            found += [Claimant(view, row, level, claim, value) for row, value in pairs]
+            found += [Candidate(view, row, level, tier, value) for row, value in pairs]
     return sorted(found, key=lambda each: (-each.score, -each.row)), totals
 
 
@@ -76,7 +76,7 @@ def _relevance(memory: Memory, query: Query, groups: list[tuple[View, Mask]]) ->
         for each in matching(memory, query, groups).shortlists:
             relevance[each.view][each.rows] = each.relevance
     for view, values in relevance.items():
-        values[[row for path in query.at_hand for row in view.rows_on(path)]] += AT_HAND
+        values[[row for path in query.active_files for row in view.rows_on(path)]] += ACTIVE_FILE
     _follow_relations(relevance)
     return relevance
 
