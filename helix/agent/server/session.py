@@ -26,9 +26,10 @@ from helix.store.lock import hold_shared
 LOCK_TURN_SECONDS = 0.02
 # A hook gives the interpreter up at each system call, and waits this long to get it back.
 SWITCH_SECONDS = 0.0002
-# glibc keeps the memory of a large call for the next, and people run ten servers at once.
+# People run ten servers at once. glibc gives each thread a heap, and keeps what a large call freed.
 LARGE_CALL_SECONDS = 0.02
-_trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", None)
+M_ARENA_MAX = -8
+_glibc = ctypes.CDLL(None) if hasattr(ctypes.CDLL(None), "malloc_trim") else None
 
 
 class Session:
@@ -40,6 +41,8 @@ class Session:
         self._tools = ThreadPoolExecutor(1)
         self.socket = HookSocket(folder, memory.project.root, self._answer_client)
         sys.setswitchinterval(SWITCH_SECONDS)
+        if _glibc:
+            _glibc.mallopt(M_ARENA_MAX, 1)
 
     async def start(self) -> None:
         """Start what takes time: the model, the daemon, and the socket."""
@@ -71,8 +74,8 @@ class Session:
         started = time.monotonic()
         with self._in_use:
             text = call_tool(self._memory, name, arguments).full_text()
-        if _trim_heap and time.monotonic() - started > LARGE_CALL_SECONDS:
-            _trim_heap(0)
+        if _glibc and time.monotonic() - started > LARGE_CALL_SECONDS:
+            _glibc.malloc_trim(0)
         return text
 
     def _answer_client(self, header: list[str], event: bytes) -> bytes | None:
