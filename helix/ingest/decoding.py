@@ -23,7 +23,10 @@ def read_text(path: str, encoding: str = "", notices: list[str] | None = None) -
     """
     data = _unzipped(path) if read_head(path).startswith(GZIP_MAGIC) else _bytes(path, FILE_BYTES)
     used = encoding or encoding_of(data)
-    text = data.decode(used, "replace")
+    try:
+        text = data.decode(used, "strict" if encoding else "replace")
+    except UnicodeDecodeError as error:
+        raise HelixError(f"{path} is not {used}, at byte {error.start:,}") from None
     start = text[:SNIFFED_BYTES]
     if len(start.translate(_CONTROLS)) < 0.98 * len(start) - 1:
         raise HelixError(f"{path} is a binary file, and not text")

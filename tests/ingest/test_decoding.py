@@ -91,5 +91,7 @@ def test_a_guessed_code_page_is_named_and_the_option_settles_it(project, command
     assert "give --encoding" in helix(command, "note.md", "--dir", "guessed").stderr
     assert "--encoding" not in helix(command, "note.md", "--encoding", "mac-roman").stderr
     assert "Æble på ø" in helix("export").stdout
+    wrong = helix(command, "note.md", "--encoding", "utf-8", check=False)
+    assert wrong.returncode and "is not utf-8, at byte 0" in wrong.stderr
     for name in ("klingon", "base64"):
         assert "is no encoding" in helix(command, "note.md", "--encoding", name, check=False).stderr
