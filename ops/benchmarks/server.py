@@ -17,6 +17,7 @@ from ops.benchmarks.workload import Workload, Workloads
 ROUNDS = 60
 ROUNDS_ALONE = 10
 HEAD_START_SECONDS = 0.02
+SETTLING_SECONDS = 2.0  # a server gives freed memory back after a second without a call
 
 
 def run(bench: Bench) -> None:
@@ -27,6 +28,7 @@ def run(bench: Bench) -> None:
     with _warm_server(load) as first:
         _processes(load, ROUNDS, "beside a server", 2, 2.5)
         with _warm_server(load) as second:
+            time.sleep(SETTLING_SECONDS)
             private = psutil.Process(second.process.pid).memory_full_info().uss / 2**20
         print(f"\nA further conversation has {private:.0f} MB of private memory (target: 85)\n")
         print(

@@ -26,8 +26,10 @@ from helix.store.lock import hold_shared
 LOCK_TURN_SECONDS = 0.02
 # A hook gives the interpreter up at each system call, and waits this long to get it back.
 SWITCH_SECONDS = 0.0002
+# A search with no other arguments is about as quick as a hook, and a tenth slower on a thread.
+PLAIN_SEARCH = {"query", "mode"}
 # People run ten servers at once. glibc gives each thread a heap, and keeps what a large call freed.
-LARGE_CALL_SECONDS = 0.02
+TRIM_AFTER_SECONDS = 1.0
 M_ARENA_MAX = -8
 _glibc = ctypes.CDLL(None) if hasattr(ctypes.CDLL(None), "malloc_trim") else None
 
@@ -39,6 +41,8 @@ class Session:
         memory.loader = ModelLoader(lambda: memory.config.embedding, background=True, download=True)
         self._in_use = threading.Lock()
         self._tools = ThreadPoolExecutor(1)
+        self._pending = 0
+        self._trimming: asyncio.TimerHandle | None = None
         self.socket = HookSocket(folder, memory.project.root, self._answer_client)
         sys.setswitchinterval(SWITCH_SECONDS)
         if _glibc:
@@ -61,6 +65,17 @@ class Session:
             return answer_in_server(memory, event)
 
     async def tool(self, name: str, arguments: Mapping[str, Any]) -> str:
+        self._trim_when_idle()
+        is_quick = name == "search" and arguments.keys() <= PLAIN_SEARCH
+        if is_quick and not (self._pending or self._in_use.locked()) and self._memory.loader.ready:
+            return self._call(name, arguments)
+        self._pending += 1
+        try:
+            return await self._call_on_thread(name, arguments)
+        finally:
+            self._pending -= 1
+
+    async def _call_on_thread(self, name: str, arguments: Mapping[str, Any]) -> str:
         loop, deadline = asyncio.get_running_loop(), time.monotonic() + LOCK_TIMEOUT_SECONDS
         while True:
             try:
@@ -71,12 +86,15 @@ class Session:
             await asyncio.sleep(LOCK_TURN_SECONDS / 4)
 
     def _call(self, name: str, arguments: Mapping[str, Any]) -> str:
-        started = time.monotonic()
         with self._in_use:
-            text = call_tool(self._memory, name, arguments).full_text()
-        if _glibc and time.monotonic() - started > LARGE_CALL_SECONDS:
-            _glibc.malloc_trim(0)
-        return text
+            return call_tool(self._memory, name, arguments).full_text()
+
+    def _trim_when_idle(self) -> None:
+        if self._trimming:
+            self._trimming.cancel()
+        if _glibc:
+            loop = asyncio.get_running_loop()
+            self._trimming = loop.call_later(TRIM_AFTER_SECONDS, _glibc.malloc_trim, 0)
 
     def _answer_client(self, header: list[str], event: bytes) -> bytes | None:
         with self._free_memory() as memory:

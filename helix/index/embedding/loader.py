@@ -52,6 +52,10 @@ class ModelLoader:
             self._loading.join(LOCAL_WAIT_SECONDS)
         return self._model
 
+    @property
+    def ready(self) -> bool:
+        return self._model is not None
+
     def require(self) -> Embedder:
         if model := self.get():
             return model

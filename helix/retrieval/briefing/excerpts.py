@@ -54,9 +54,8 @@ def excerpt(text: str, category: Category) -> Excerpt:
         rest = _CODE.sub("", rest).strip() or rest
     title = _words(heading)
     substance = 1 / (1 + _weight(CHORES, title))
-    sentences = [
-        sentence.strip(" -*.#") for item in _ITEM.split(rest) for sentence in split_sentences(item)
-    ]
+    items = filter(None, _ITEM.split(rest))
+    sentences = [sentence.strip(" -*.#") for item in items for sentence in split_sentences(item)]
     if not sentences:
         return Excerpt(heading, "", _weight(cues, title), substance)
     # Whoever describes a design leads with its outline, and the rest is detail.

@@ -25,7 +25,7 @@ def novelty(part: Part) -> Scores:
     ranks = np.zeros(len(part.mask), np.int32)
     ranks[part.rows[by_date]] = np.arange(size)
     rows = np.asarray(index.rows)
-    inside = np.flatnonzero(part.mask[rows])
+    inside = np.flatnonzero(part.mask.take(rows))
     bounds = np.searchsorted(inside, np.asarray(index.starts))
     holders = np.diff(bounds)
     first = np.minimum.reduceat(ranks.take(rows.take(inside)), bounds[:-1][holders > 0])
