@@ -4,8 +4,8 @@ import os
 from collections import Counter
 from itertools import permutations
 
-from helix.code.git import FileChange, Git, is_repository
 from helix.code.tracking import has_code
+from helix.git import FileChange, Git, is_repository
 from helix.index.derived import COUPLING
 from pipelines.runtime.job import Job, Workspace
 

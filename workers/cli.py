@@ -10,8 +10,8 @@ from rich.table import Table
 from helix import __version__, clock
 from helix.cli.options import Commands, dir_argument, dir_option, json_option
 from helix.cli.output import console, errors, print_json
-from helix.code.git import end_running_commands
 from helix.errors import HelixError
+from helix.git import end_running_commands
 from helix.store.daemon import stop_daemon
 from helix.store.home import Home
 from helix.store.status import daemon_status, job_status

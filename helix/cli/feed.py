@@ -10,8 +10,8 @@ from helix.agent.tools.calls import call_tool
 from helix.cli.options import dir_option, encoding_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.cli.progress import progress_bar
-from helix.code.git import is_repository
 from helix.errors import HelixError
+from helix.git import is_repository
 from helix.index.memory import open_memory
 from helix.ingest.bulk import skipped
 from helix.ingest.feed.commits import FedCommits, feed_commits

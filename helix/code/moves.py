@@ -3,8 +3,8 @@
 import os
 from functools import cached_property
 
-from helix.code.git import FileChange, Git, GitError, is_repository
 from helix.code.listing import Listing, read_listing
+from helix.git import FileChange, Git, GitError, is_repository
 from helix.store.files import MISSING, Stamp, stamp_of
 from helix.store.project import find_project
 

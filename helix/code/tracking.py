@@ -7,8 +7,8 @@ from types import NoneType
 from msgspec import field
 
 from helix.code.following import Trail, follow
-from helix.code.git import Git
 from helix.code.moves import Moves
+from helix.git import Git
 from helix.index import keys
 from helix.index.derived import ANCHORS, Place, TableRecord
 from helix.index.table import Table

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from helix.code.git import Git, GitError, GitTimeoutError, is_repository
 from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
+from helix.git import Git, GitError, GitTimeoutError, is_repository
 from helix.index.memory import Memory
 
 TIMEOUT_SECONDS = 10.0

@@ -40,6 +40,7 @@ class Memory(Stores):
         self.project = project
         self.lock_timeout = LOCK_TIMEOUT_SECONDS
         self.loader = ModelLoader(lambda: self.config.embedding)
+        self.masks = True  # only a person at the terminal can turn masking off
         self.stored: list[str] = []  # the ids that this process has stored
         self._config: tuple[Stamp, Config] | None = None
 

@@ -5,7 +5,7 @@ from helix.index import keys
 from helix.index.stores import Found, Stores, load
 from helix.text.secrets import quoted
 from helix.writing.links import pinned
-from helix.writing.screening import masked
+from helix.writing.masking import Masking
 
 
 def exported_topics(stores: Stores, scope: str | None, only: str = "") -> dict[str, list[Found]]:
@@ -17,7 +17,7 @@ def exported_topics(stores: Stores, scope: str | None, only: str = "") -> dict[s
                 continue
             for found in load(view, view.topic_rows(topic)):
                 # The original's records were never screened, and an export gets passed around.
-                entry, _ = masked(
+                entry = Masking().entry(
                     found.entry.changed(links=pinned(stores, view, found.entry.links))
                 )
                 topics.setdefault(entry.topic, []).append(Found(view, found.row, entry))

@@ -75,8 +75,11 @@ class Rule(Struct, frozen=True):
     confirms: Callable[[re.Match[str]], bool] = lambda match: True
 
 
-def mask_secrets(text: str) -> tuple[str, list[str]]:
-    """The text with its secrets masked, and the kind of each."""
+def mask_secrets(text: str, *, keep_lines: bool = False) -> tuple[str, list[str]]:
+    """The text with its secrets masked, and the kind of each.
+
+    With `keep_lines`, a secret of several lines leaves its line ends behind the mask.
+    """
     kinds: list[str] = []
     lowered = text.lower()
     hinted = {number for hint, number in _HINTS if hint in lowered}
@@ -84,7 +87,7 @@ def mask_secrets(text: str) -> tuple[str, list[str]]:
     if long_words and _compiled(_ANY_SHAPE).search(long_words):
         hinted.update(number for number, rule in enumerate(_RULES) if not rule.hints)
     for number in sorted(hinted):
-        text = _masked(_RULES[number], text, kinds)
+        text = _masked(_RULES[number], text, kinds, keep_lines)
     return text, kinds
 
 
@@ -100,7 +103,7 @@ def well_formed(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _masked(rule: Rule, text: str, kinds: list[str]) -> str:
+def _masked(rule: Rule, text: str, kinds: list[str], keep_lines: bool) -> str:
     # A search holds the interpreter until it matches, and a hook may be waiting for that.
     pause = r"|(?P<pause>[\n,])" if len(text) > LONGEST_UNPAUSED else ""
     pattern = _compiled(rule.pattern + pause)
@@ -108,10 +111,11 @@ def _masked(rule: Rule, text: str, kinds: list[str]) -> str:
     group = pattern.groupindex.get("secret", 0)
     kept, end = [], 0
     for match in filter(rule.confirms, matches):
-        kept.append(text[end : match.start(group)])
+        line_ends = "\n" * match[group].count("\n") if keep_lines else ""
+        kept.append(text[end : match.start(group)] + MASK + line_ends)
         end = match.end(group)
         kinds.append(rule.kind)
-    return MASK.join((*kept, text[end:]))
+    return "".join((*kept, text[end:]))
 
 
 @cache

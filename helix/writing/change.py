@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-from collections import Counter
 from collections.abc import Iterator
 
 from helix import clock
@@ -16,7 +15,8 @@ from helix.store.home import GLOBAL
 from helix.store.lock import hold
 from helix.store.log.entry import ID_COUNT, Entry, id_text
 from helix.store.log.writer import LogWriter
-from helix.writing.screening import check_limits, masked, tidied
+from helix.writing.masking import Masking
+from helix.writing.screening import check_limits, tidied
 
 
 class Change:
@@ -29,14 +29,14 @@ class Change:
         self.memory = memory
         self.view = view
         self.writer = LogWriter(view.log, view.tail.end)
-        self.masked: Counter[str] = Counter()
+        self.masking = Masking(memory.masks)
         self._offsets: dict[str, list[int]] = {}  # each touched id's records that still stand
         self._added: dict[tuple[str, str], list[Entry]] = {}
 
-    def screened(self, entry: Entry) -> Entry:
+    def screened(self, entry: Entry, place: str = "") -> Entry:
         """A new entry as it would be stored: masked, tidied, and within the limits."""
         check_limits(entry)  # first, so that a huge text is refused before it is scanned
-        return tidied(self._masked(entry), self.memory.project)
+        return tidied(self.masking.entry(entry, place), self.memory.project)
 
     def anchored(self, entry: Entry, source: str) -> Entry:
         """The entry, tied to its source's code as that is now, which also ends its being stale.
@@ -63,7 +63,7 @@ class Change:
     def replace(self, entry: Entry) -> Entry:
         """Write a new version of the entry with this id."""
         check_limits(entry)
-        return self._write(self._masked(entry))
+        return self._write(self.masking.entry(entry))
 
     def revise(self, entry: Entry, text: str) -> Entry:
         return self.replace(entry.changed(text=text, modified=clock.stamp(self.memory.now())))
@@ -76,6 +76,10 @@ class Change:
             self.writer.add_tombstone(offset)
         self._offsets[entry_id] = []
 
+    def withdraw(self, entry_id: str) -> None:
+        """Delete what Helix itself brought in, such as a piece of a file that is gone."""
+        self.delete(entry_id)
+
     def new_id(self) -> str:
         while True:
             entry_id = id_text(int.from_bytes(os.urandom(8)) % ID_COUNT)
@@ -86,20 +90,12 @@ class Change:
 
     def notices(self) -> list[str]:
         """What the reply must tell about this change."""
-        notices = []
-        if self.masked:
-            kinds = ", ".join(f"{kind} ×{count}" for kind, count in self.masked.items())
-            notices.append(f"masked before storing: {kinds}")
+        notices = self.masking.notices()
         if self.writer.torn_file:
             notices.append(
                 f"warning: the log ended in a damaged, torn record, now in {self.writer.torn_file}"
             )
         return notices
-
-    def _masked(self, entry: Entry) -> Entry:
-        entry, kinds = masked(entry)
-        self.masked.update(kinds)
-        return entry
 
     def _write(self, entry: Entry) -> Entry:
         check_limits(entry)

@@ -18,8 +18,8 @@ from helix.store.layout import VECTORS
 from helix.store.log import records
 from helix.writing.change import locked
 from helix.writing.links import pinned
+from helix.writing.masking import Masking
 from helix.writing.repair import repair_log, replace_log, torn_but_in_a_snapshot
-from helix.writing.screening import masked
 from helix.writing.snapshots import replace_snapshots
 
 
@@ -51,7 +51,9 @@ def _live_records(memory: Memory, view: View) -> Iterator[bytes]:
     adopted = adopted_anchors(view)
     for entry in chain(view.entries(), torn_but_in_a_snapshot(view)):
         anchor = entry.anchor or adopted.get(entry.id, "")
-        entry, _ = masked(entry.changed(links=pinned(memory, view, entry.links), anchor=anchor))
+        entry = Masking().entry(
+            entry.changed(links=pinned(memory, view, entry.links), anchor=anchor)
+        )
         chunk += records.encode_entry(entry, written + len(chunk))
         if len(chunk) >= MIB:
             yield bytes(chunk)

@@ -1,4 +1,4 @@
-"""What happens to every entry on its way into the log: secrets are masked, limits are held."""
+"""What happens to every entry on its way into the log: it is tidied, and held to the limits."""
 
 from helix.errors import HelixError
 from helix.limits import ENTRY_BYTES, MIB, TOPIC_BYTES
@@ -7,37 +7,10 @@ from helix.store.log.records import WALL_CLOCK_TIMES
 from helix.store.project import Project
 from helix.text import names
 from helix.text.categories import cue_tags
-from helix.text.secrets import mask_secrets, quoted, well_formed
+from helix.text.secrets import quoted
 
 EARLIEST_DATE = -WALL_CLOCK_TIMES * 4
 METADATA_CHARACTERS = 32_000
-
-
-def cleaned(text: str) -> tuple[str, list[str]]:
-    """The text without secrets or unpaired surrogates, and the kinds of secret that it held."""
-    return mask_secrets(well_formed(text))
-
-
-def masked(entry: Entry) -> tuple[Entry, list[str]]:
-    """The entry with every field `cleaned`."""
-    kinds: list[str] = []
-
-    def clean(text: str) -> str:
-        if not text:
-            return text
-        text, found = cleaned(text)
-        kinds.extend(found)
-        return text
-
-    entry = entry.changed(
-        text=clean(entry.text),
-        topic=clean(entry.topic),
-        source=clean(entry.source),
-        origin=clean(entry.origin),
-        tags=tuple(map(clean, entry.tags)),
-        links=tuple(map(clean, entry.links)),
-    )
-    return entry, kinds
 
 
 def tidied(entry: Entry, project: Project) -> Entry:

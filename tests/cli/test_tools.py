@@ -90,7 +90,8 @@ def test_a_terminal_that_lacks_a_letter_gets_a_question_mark():
 
 def test_notices_go_to_stderr():
     result = invoke("store", "postgres://app:swordfish@db")
-    assert (result.stdout.count("\n"), result.stderr) == (1, "masked before storing: password ×1\n")
+    assert (result.stdout.count("\n"), result.stderr.count("\n")) == (1, 1)
+    assert result.stderr.startswith("masked before storing: password ×1 (line 1, after ")
 
 
 def test_a_terminal_gets_tables_and_colour_but_no_escape_from_an_entry():

@@ -168,7 +168,7 @@ def _write(memory: Memory, fresh: list[Entry], gone: list[Entry], report: FedFil
                 if stored and stored.modified:
                     continue  # once edited, it is the user's own
                 if entry.id in gone_ids:
-                    change.delete(entry.id)
+                    change.withdraw(entry.id)
                     report.removed += 1
                 else:
                     change.add(entry)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from helix import clock
 from helix.clock import Minutes
-from helix.code.git import Git
+from helix.git import Git
 
 TIMEOUT_SECONDS = 120.0  # git is silent while it reverses a long history
 _MARK = "\x01"

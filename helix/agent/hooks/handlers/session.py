@@ -6,8 +6,8 @@ import re
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, mark_shown, present
 from helix.agent.hooks.working_set import MOST_FILES, checkpoint_text, working_set
-from helix.code.git import Git
 from helix.errors import HelixError
+from helix.git import Git
 from helix.index.stores import Found
 from helix.limits import SESSION_CHARACTERS
 from helix.retrieval import ambient

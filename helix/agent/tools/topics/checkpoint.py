@@ -1,7 +1,5 @@
 """The `topics` actions that save an unfinished task, bring it back, and end it."""
 
-from collections import Counter
-
 from msgspec import structs
 
 from helix import clock
@@ -23,16 +21,16 @@ from helix.store.layout import CHECKPOINT
 from helix.store.log.entry import FROM_CHECKPOINT, Entry
 from helix.text.formatting import clip
 from helix.writing.change import changing
-from helix.writing.screening import cleaned
+from helix.writing.masking import Masking
 
 TOPIC = "checkpoints"
 LONGEST = 20_000
 
 
 def save(memory: Memory, arguments: TopicsArguments) -> Reply:
-    view, masked = memory.view(arguments.scope), Counter[str]()
-    checkpoint = _wanted(memory, view, arguments, masked)
-    reply = _replace(memory, view, checkpoint, masked)
+    view, masking = memory.view(arguments.scope), Masking(memory.masks)
+    checkpoint = _wanted(memory, view, arguments, masking)
+    reply = _replace(memory, view, checkpoint, masking)
     reply.text = f"checkpoint saved: {clip(checkpoint.task)}"
     if reply.entries:
         reply.text += f"\nthe last task's checkpoint is now #{reply.entries[0].entry.id} in {TOPIC}"
@@ -54,16 +52,14 @@ def resume(memory: Memory, arguments: TopicsArguments) -> Reply:
 
 
 def clear(memory: Memory, arguments: TopicsArguments) -> Reply:
-    reply = _replace(memory, memory.view(arguments.scope), None, Counter())
+    reply = _replace(memory, memory.view(arguments.scope), None, Masking())
     reply.text = "no checkpoint"
     if reply.entries:
         reply.text = f"checkpoint cleared, and kept as #{reply.entries[0].entry.id} in {TOPIC}"
     return reply
 
 
-def _wanted(
-    memory: Memory, view: View, arguments: TopicsArguments, masked: Counter[str]
-) -> Checkpoint:
+def _wanted(memory: Memory, view: View, arguments: TopicsArguments, masking: Masking) -> Checkpoint:
     """A new checkpoint or, if no task is named, the present one with the given fields changed."""
     texts = (arguments.task, arguments.done, arguments.next, arguments.hypotheses)
     size = sum(map(len, (*texts, arguments.blocked, *arguments.files)))
@@ -71,9 +67,7 @@ def _wanted(
         raise HelixError(f"the checkpoint has {size:,} characters, and the limit is {LONGEST:,}")
 
     def clean(text: str) -> str:
-        text, kinds = cleaned(text)
-        masked.update(kinds)
-        return " ".join(text.split())
+        return " ".join(masking.text(text).split())
 
     def steps(text: str) -> tuple[str, ...]:
         return tuple(filter(None, map(str.strip, clean(text).split(";"))))
@@ -94,7 +88,7 @@ def _wanted(
     )
 
 
-def _replace(memory: Memory, view: View, new: Checkpoint | None, masked: Counter[str]) -> Reply:
+def _replace(memory: Memory, view: View, new: Checkpoint | None, masking: Masking) -> Reply:
     """Another task's checkpoint is in the log, and synced, before its file is given up."""
     reply = Reply("")
     while True:
@@ -110,7 +104,7 @@ def _replace(memory: Memory, view: View, new: Checkpoint | None, masked: Counter
                 save_checkpoint(view.store, new)
             else:
                 files.remove(view.store.file(CHECKPOINT))
-            change.masked = masked
+            change.masking = masking
         reply.notices += change.notices()
         return reply
 

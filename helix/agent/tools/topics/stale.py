@@ -3,9 +3,9 @@
 from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.reply import Reply, listing
 from helix.code.following import CODE_CHANGED, CODE_GONE, Trail
-from helix.code.git import Git, GitTimeoutError
 from helix.code.listing import read_listing
 from helix.code.tracking import has_code, stale_trails, track
+from helix.git import Git, GitTimeoutError
 from helix.index.stores import Found, Stores, load
 from helix.retrieval import render
 from helix.retrieval.query import Query, allowed_rows

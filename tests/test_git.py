@@ -1,6 +1,6 @@
 import pytest
 
-from helix.code import git
+from helix import git
 from helix.doctor import repositories
 from helix.store.status import job_status
 from pipelines.anchor import JOB
