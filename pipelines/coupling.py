@@ -7,6 +7,7 @@ from itertools import permutations
 from helix.code.tracking import has_code
 from helix.git import FileChange, Git, is_repository
 from helix.index.derived import COUPLING
+from helix.store.project import find_project
 from pipelines.runtime.job import Job, Workspace
 
 COMMITS = 1_000
@@ -45,6 +46,7 @@ def coupling(workspace: Workspace) -> int:
     view, root = workspace.view, workspace.memory.project.root
     if not (has_code(view, root) and is_repository(root)):
         return 0
+    workspace.memory.home.keep_record(view.store, find_project(root))
     git = Git(root)
     head = git.head()
     if head != view.derived.table(COUPLING).cursor:

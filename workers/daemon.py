@@ -9,7 +9,6 @@ from logging.handlers import RotatingFileHandler
 
 from huey.consumer import ConsumerStopped
 
-from helix import __version__
 from helix.errors import BusyError, HelixError
 from helix.limits import MIB
 from helix.store import files, layout
@@ -17,7 +16,8 @@ from helix.store.config import Daemon, load_config
 from helix.store.daemon import stop_daemon
 from helix.store.home import Home
 from helix.store.lock import hold, is_held
-from helix.store.status import DaemonStatus, daemon_status, is_newer
+from helix.store.status import DaemonStatus, daemon_status
+from helix.store.upgrades import build_time
 from workers.consumer import HelixConsumer
 from workers.offload import make_runner
 from workers.tasks import Tasks
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 def run_daemon(home: Home) -> bool:
     """Serve until stopped or idle. False means that another daemon has the home."""
     running = daemon_status(home)
-    if running and is_newer(__version__, running.version):
+    if running and running.is_outdated:
         stop_daemon(home)
     os.umask(0o077)
     os.nice(NICENESS)
@@ -51,7 +51,7 @@ def run_daemon(home: Home) -> bool:
 @contextlib.contextmanager
 def _announced(home: Home) -> Iterator[None]:
     path = home.file(layout.DAEMON_FILE)
-    files.write_json(path, DaemonStatus(os.getpid()))
+    files.write_json(path, DaemonStatus(os.getpid(), build=build_time()))
     with hold(path, LOCK_TIMEOUT_SECONDS):
         yield
 
@@ -87,7 +87,8 @@ def _claim(home: Home) -> list[files.Stamp]:
 
 
 def _has_servers(home: Home) -> bool:
-    return is_held(home.file(layout.SERVERS_LOCK), shared=True)
+    locks = (layout.SERVERS_LOCK, layout.SERVERS_V1_LOCK)
+    return any(is_held(home.file(name), shared=True) for name in locks)
 
 
 def _idle_minutes(home: Home) -> float:

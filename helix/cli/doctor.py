@@ -16,7 +16,7 @@ MARGIN = " " * 10
 
 @click.command()
 @click.option("--repair", is_flag=True, help="Apply the safe fixes, keeping a copy.")
-@click.option("--relink", metavar="STORE", help="Give this project the store from its old place.")
+@click.option("--relink", metavar="STORE", help="Give this project the entries of another store.")
 @dir_option
 @json_option
 def doctor(repair: bool, relink: str | None, folder: str | None, as_json: bool) -> None:
@@ -24,12 +24,12 @@ def doctor(repair: bool, relink: str | None, folder: str | None, as_json: bool) 
 
     It covers the stores, the workers, the models and Claude Code.
     """
-    from helix.doctor import moved
     from helix.doctor.checks import CHECKS, run_check
+    from helix.writing import relinking
 
     memory = open_memory(folder)
     if relink:
-        done = moved.relink(memory, relink)
+        done = relinking.relink(memory, relink)
         print_json({"relinked": done}) if as_json else console.print(printable(done))
         return
     diagnoses: list[tuple[str, Diagnosis]] = []

@@ -20,6 +20,9 @@ dir_option = click.option(
 dir_argument = click.argument(
     "place", metavar="[DIR]", required=False, type=click.Path(file_okay=False)
 )
+mask_option = click.option(
+    "--no-mask", "unmasked", is_flag=True, help="Leave what looks like a secret as it is."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -11,7 +11,7 @@ from helix.agent.tools.calls import call_tool
 from helix.agent.tools.parameters import Parameter, parameters
 from helix.agent.tools.reply import as_data
 from helix.agent.tools.table import TOOLS
-from helix.cli.options import dir_option, json_option
+from helix.cli.options import dir_option, json_option, mask_option
 from helix.cli.output import notice, print_json
 from helix.errors import HelixError
 from helix.index import keys
@@ -43,6 +43,8 @@ def tool_command(usage: str, *offered: str) -> Callable[[Shorthand], click.Comma
         @json_option
         def command(words: list[str], folder: str | None, as_json: bool, **options: Any) -> None:
             memory = open_memory(folder).refresh()
+            memory.masks = not options.pop("unmasked", False)
+            memory.open_submodules()
             given = {key: _value(key, value) for key, value in options.items() if value}
             more = {k: value for k, value in shorthand(memory, list(words), given).items() if value}
             if twice := sorted(more.keys() & given.keys()):
@@ -58,7 +60,7 @@ def tool_command(usage: str, *offered: str) -> Callable[[Shorthand], click.Comma
                 notice(line)
 
         command.params[1:1] = map(_option, known.values())
-        return command
+        return command if TOOLS[name].read_only else mask_option(command)
 
     return command_for
 

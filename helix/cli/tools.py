@@ -42,7 +42,7 @@ def _target(stores: Stores, word: str) -> Given:
     """An id, a topic, or `topic[index]`. A shell drops an unquoted `#`, so an id needs none."""
     if any(view.labelled(keys.TOPIC + word) for view in stores.views):
         return {"topic": word}
-    if word.startswith("#") or (is_id(word) and any(v.history(word) for v in stores.views)):
+    if word.startswith("#") or (is_id(word) and any(v.history(word) for v in stores.searched())):
         return {"id": word}
     if position := _POSITION.fullmatch(word):
         return {"topic": position[1], "index": position[2] or position[3]}

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from helix.cli.options import dir_option, encoding_option, json_option
+from helix.cli.options import dir_option, encoding_option, json_option, mask_option
 from helix.cli.output import console, notice, print_json
 from helix.cli.progress import progress_bar
 from helix.index.memory import open_memory
@@ -14,27 +14,39 @@ from helix.ingest.formats import export as export_format
 from helix.ingest.importing import import_sources, sources_at
 from helix.store.home import GLOBAL, PROJECT
 from helix.text.formatting import plural, printable
+from helix.writing.masking import Masking
 
 
 @click.command("import", epilog=f"Formats: {', '.join(known.name for known in FORMATS)}.")
 @click.argument("path", type=click.Path())
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and change nothing.")
 @click.option("--scope", type=click.Choice([PROJECT, GLOBAL]), help="The store to import into.")
+@click.option("--revive", is_flag=True, help="Bring back the notes that were deleted here, too.")
 @encoding_option
+@mask_option
 @dir_option
 @json_option
 def import_(
-    path: str, dry_run: bool, scope: str | None, encoding: str, folder: str | None, as_json: bool
+    path: str,
+    dry_run: bool,
+    scope: str | None,
+    revive: bool,
+    encoding: str,
+    unmasked: bool,
+    folder: str | None,
+    as_json: bool,
 ) -> None:
     """Import notes from a file or a folder. Importing twice adds nothing.
 
     A bad record is reported and the rest are imported; the exit code is then 1.
     """
     memory = open_memory(folder).refresh()
-    view = memory.view(scope)
+    view, memory.masks = memory.view(scope), not unmasked
     with progress_bar("importing") as advance:
         sources = sources_at(path, memory, view, encoding)
-        report = import_sources(memory, view, sources, dry_run=dry_run, advance=advance)
+        report = import_sources(
+            memory, view, sources, dry_run=dry_run, revive=revive, advance=advance
+        )
     for warning in report.warnings():
         notice(warning)
     if as_json:
@@ -58,12 +70,17 @@ def import_(
 @click.option(
     "--scope", type=click.Choice([PROJECT, GLOBAL, "all"]), help="By default, the project's store."
 )
+@mask_option
 @dir_option
 @json_option
-def export(markdown: str | None, scope: str | None, folder: str | None, as_json: bool) -> None:
+def export(
+    markdown: str | None, scope: str | None, unmasked: bool, folder: str | None, as_json: bool
+) -> None:
     """Print every entry as JSON, or write Markdown files. `helix import` reads both."""
     memory = open_memory(folder).refresh()
-    topics = exported_topics(memory, scope)
+    topics = exported_topics(memory, scope, masking := Masking(not unmasked))
+    for line in masking.notices("masked in the export"):
+        notice(line)
     if markdown is None:
         sys.stdout.buffer.write(f"{export_format.write(topics, memory.now())}\n".encode())
         return

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from helix.code.anchor import Anchor, Location, Match, fingerprint, last_line, locate, parse_anchor
-from helix.code.listing import Listing, read_listing
+from helix.code.branches import Branches
+from helix.code.listing import Listing
 from helix.code.moves import Moves
 from helix.index.derived import Place, TableRecord
 from helix.store.log.entry import Entry, split_source
@@ -26,6 +27,8 @@ class Trail(TableRecord, frozen=True):
     stale: str = ""
     adopted: str = ""  # for an entry that came with no fingerprint, the one taken at first sight
     was_here: bool = False  # the main worktree has had the code
+    seen_on: str = ""  # the branch that it had checked out then
+    unmerged: str = ""  # the branch that alone has the code
 
     @property
     def place(self) -> Place:
@@ -35,14 +38,37 @@ class Trail(TableRecord, frozen=True):
         if anchor and line and self.line and self.line != anchor.line:
             end = f"-{self.last_line}" if last_line(self.source) else ""
             source = f"{self.file}:{max(1, line + self.line - anchor.line)}{end}"
-        return Place(self.anchor, source, self.stale, self.file != file)
+        return Place(self.anchor, source, self.stale, self.file != file, self.unmerged)
 
 
-def follow(root: str, moves: Moves, entry: Entry, before: Trail | None) -> Trail:
+def follow(moves: Moves, branches: Branches, entry: Entry, before: Trail | None) -> Trail:
+    """Follow it in the main worktree, and then hold that against the branch that it came from."""
+    trail = structs.replace(_follow_in(moves, entry, before), unmerged="")
+    if not trail.stale:
+        trail = structs.replace(trail, seen_on=branches.current)
+        # What is being done on its own branch can outdate it too.
+        own = branches.elsewhere.get(entry.branch) if entry.branch != branches.current else None
+        there = own and _follow_in(own, entry, None)
+        return structs.replace(trail, stale=there.stale) if there else trail
+    if trail.was_here and trail.seen_on in ("", branches.current):
+        return trail
+    anchor = parse_anchor(entry.anchor or trail.adopted)
+
+    def has_code(listing: Listing | None) -> bool:
+        seen = anchor and listing and locate(anchor, listing, anchor.line)
+        return bool(seen and seen.match is Match.SAME) if anchor else listing is not None
+
+    path = moves.relative(entry.file)
+    for branch in (entry.branch, *branches.elsewhere):
+        if branch and branches.only_on(branch, path, has_code):
+            return Trail(entry.anchor, entry.source, path, adopted=trail.adopted, unmerged=branch)
+    return trail
+
+
+def _follow_in(moves: Moves, entry: Entry, before: Trail | None) -> Trail:
     given = (entry.anchor, entry.source)
-    trail = (
-        before if before and (before.anchor, before.source) == given else Trail(*given, entry.file)
-    )
+    is_known = before and (before.anchor, before.source) == given
+    trail = before if before and is_known else Trail(*given, moves.relative(entry.file))
     if trail is before and (trail.stale in (CODE_GONE, FILE_GONE) or not trail.was_here):
         moves = moves.recent
     if anchor := parse_anchor(entry.anchor or trail.adopted):
@@ -51,7 +77,9 @@ def follow(root: str, moves: Moves, entry: Entry, before: Trail | None) -> Trail
     # A line from a commit or an error says where something was then, and not what is meant now.
     line = split_source(entry.source)[1]
     if line and not (entry.anchor or entry.origin or trail.adopted) and moves.exists(trail.file):
-        return structs.replace(trail, adopted=fingerprint(root, trail.place.source, entry.text))
+        return structs.replace(
+            trail, adopted=fingerprint(moves.root, trail.place.source, entry.text)
+        )
     return trail
 
 
@@ -62,8 +90,7 @@ def _follow_file(moves: Moves, entry: Entry, trail: Trail) -> Trail:
     known_gone = trail.stale == FILE_GONE and not entry.anchor
     if trail.was_here or known_gone or moves.was_deleted(trail.file):
         return structs.replace(trail, stale=FILE_GONE)
-    in_worktree = any(read_listing(other, entry.file) for other in moves.worktrees)
-    return structs.replace(trail, stale=FILE_GONE if entry.anchor and not in_worktree else "")
+    return structs.replace(trail, stale=FILE_GONE if entry.anchor else "")
 
 
 def _follow_code(moves: Moves, entry: Entry, anchor: Anchor, trail: Trail) -> Trail:
@@ -85,11 +112,6 @@ def _follow_code(moves: Moves, entry: Entry, anchor: Anchor, trail: Trail) -> Tr
             lost = structs.replace(trail, file=path, stale=CODE_GONE)
     if lost.stale in (CODE_GONE, FILE_GONE) and (pasted := _pasted(moves, anchor, trail.file)):
         return at(*pasted)
-    if lost.stale and not trail.was_here:
-        # Written in a linked worktree, about a branch that has not been merged yet.
-        locations = (look(read_listing(other, entry.file)) for other in moves.worktrees)
-        if any(seen and seen.match is Match.SAME for seen in locations):
-            return Trail(entry.anchor, entry.source, entry.file)
     return lost
 
 
@@ -104,7 +126,7 @@ def _pasted(moves: Moves, anchor: Anchor, cut_from: str) -> tuple[str, Location]
 
 def _names(moves: Moves, entry: Entry, trail: Trail) -> Iterator[str]:
     """The present files that may be the entry's. Git is asked only if the first will not do."""
-    known = dict.fromkeys((trail.file, entry.file))
+    known = dict.fromkeys((trail.file, moves.relative(entry.file)))
     yield from filter(moves.exists, known)
     for path in known:
         yield from moves.renamed(path)

@@ -6,13 +6,14 @@ from functools import cached_property
 from helix.code.listing import Listing, read_listing
 from helix.git import FileChange, Git, GitError, is_repository
 from helix.store.files import MISSING, Stamp, stamp_of
-from helix.store.project import find_project
+from helix.store.project import Project, find_project
 
 REMEMBERED_COMMITS = 3_000
 LATEST_COMMITS = 5
 LAST_TOUCHES = 5
 MOST_FILES = 50
-_GIT_FILES = ("index", "HEAD", "logs/HEAD", "worktrees")
+_WORKTREE_FILES = ("index", "HEAD", "logs/HEAD")
+_REPOSITORY_FILES = ("worktrees", "refs/heads", "packed-refs")
 LEAST_SHARED_LINES = 0.5  # as for git's own renames
 
 
@@ -20,7 +21,9 @@ class Moves:
     """The renames and deletions in one project. Git is asked each question at most once."""
 
     def __init__(self, git: Git, depth: int = REMEMBERED_COMMITS) -> None:
-        self._repository, self._root = git, git.root
+        self._repository = git
+        self.root = git.root
+        self._project = Project(git.root, find_project(git.root).identity)
         self._depth = depth
         self._listings: dict[str, Listing | None] = {}
         self._in_git = is_repository(git.root)
@@ -35,19 +38,25 @@ class Moves:
     @cached_property
     def git_stamps(self) -> list[Stamp]:
         """They change with each commit, checkout and `git add`."""
-        folder = find_project(self._root).identity
-        return [stamp_of(f"{folder}/{name}") for name in _GIT_FILES]
+        project = self._project
+        own = [stamp_of(f"{project.git_folder}/{name}") for name in _WORKTREE_FILES]
+        return own + [stamp_of(f"{project.identity}/{name}") for name in _REPOSITORY_FILES]
 
-    @cached_property
-    def worktrees(self) -> list[str]:
-        lines = self._git("worktree", "list", "--porcelain").splitlines()
-        return [line.partition(" ")[2] for line in lines if line.startswith("worktree ")][1:]
+    def relative(self, path: str) -> str:
+        """A source that was given through one of the repository's worktrees, from its root."""
+        holder = self._project.holder(path)
+        is_ours = holder != self._project and holder.identity == self._project.identity
+        return (
+            holder.relative(os.path.join(self.root, path))
+            if is_ours
+            else self._project.relative(path)
+        )
 
     def stamp(self, path: str) -> Stamp:
         """Taken once, before the file is read, so that an edit made meanwhile is seen next time."""
         if path not in self._stamps:
             try:
-                self._stamps[path] = stamp_of(os.path.join(self._root, path))
+                self._stamps[path] = stamp_of(os.path.join(self.root, path))
             except (OSError, ValueError):  # a source is any text, and need not be a possible path
                 self._stamps[path] = MISSING
         return self._stamps[path]
@@ -59,7 +68,7 @@ class Moves:
         if path not in self._listings:
             if len(self._listings) > 2 * MOST_FILES:
                 self._listings.clear()
-            self._listings[path] = read_listing(self._root, path)
+            self._listings[path] = read_listing(self.root, path)
         return self._listings[path]
 
     def renamed(self, path: str) -> list[str]:
@@ -80,7 +89,7 @@ class Moves:
             paths = [new for each in changes for letter, _, new in each if letter != "D"]
         else:
             folder = os.path.dirname(path)
-            is_there = os.path.isdir(full := os.path.join(self._root, folder))
+            is_there = os.path.isdir(full := os.path.join(self.root, folder))
             paths = [os.path.join(folder, name) for name in os.listdir(full)] if is_there else []
         return _of_like_kind(path, paths)
 

@@ -6,6 +6,7 @@ from types import NoneType
 
 from msgspec import field
 
+from helix.code.branches import Branches
 from helix.code.following import Trail, follow
 from helix.code.moves import Moves
 from helix.git import Git
@@ -31,25 +32,30 @@ TRAILS = Table(layout.TRAILS, TrackedFile, NoneType)
 def track(view: View, git: Git, out_of_time: Callable[[], bool] = lambda: False) -> int:
     """Publish where each entry's code is, and give the number of paths that time did not allow."""
     table, moves, root = TRAILS.open(view.store), Moves(git), git.root
+    branches = Branches(git, view.store.worktrees())
     by_path, left, renewed = {}, 0, False
     for path in view.listed(keys.FILE):
         if not (rows := view.labelled(keys.FILE + path)):
             continue
         tracked = table.get(path) or TrackedFile()
         given = f"{root} {view.content_hash(rows)}"
-        if _signature(given, moves, path, tracked.trails) != tracked.signature:
+        if _signature(given, moves, branches, path, tracked.trails) != tracked.signature:
             if renewed and out_of_time():
                 left += 1
             else:
                 trails = {
-                    entry.id: follow(root, moves, entry, tracked.trails.get(entry.id))
+                    entry.id: follow(moves, branches, entry, tracked.trails.get(entry.id))
                     for entry in view.entries(rows)
                 }
-                tracked, renewed = TrackedFile(_signature(given, moves, path, trails), trails), True
+                tracked, renewed = (
+                    TrackedFile(_signature(given, moves, branches, path, trails), trails),
+                    True,
+                )
         by_path[path] = tracked
     if renewed or len(by_path) != len(table) or not view.derived.table(ANCHORS).sound:
         ANCHORS.publish(view.store, dict(_changed_places(by_path.values())))
         TRAILS.publish(view.store, by_path)
+        files.remove(view.store.file(layout.TRAILS_V1))
         view.derived.refresh()
     return left
 
@@ -83,14 +89,17 @@ def _trails(view: View) -> dict[str, Trail]:
 def _changed_places(by_path: Iterable[TrackedFile]) -> Iterator[tuple[str, Place]]:
     for tracked in by_path:
         for entry_id, trail in tracked.trails.items():
-            if (place := trail.place).stale or place.source != trail.source:
+            if (place := trail.place).stale or place.unmerged or place.source != trail.source:
                 yield entry_id, place
 
 
-def _signature(given: str, moves: Moves, path: str, trails: dict[str, Trail]) -> int:
+def _signature(
+    given: str, moves: Moves, branches: Branches, path: str, trails: dict[str, Trail]
+) -> int:
     paths = sorted({path, *(trail.file for trail in trails.values())})
-    stamps = [moves.stamp(each) for each in paths]
+    worktrees = (moves, *branches.elsewhere.values())
+    stamps = [worktree.stamp(each) for worktree in worktrees for each in paths]
     # Git may yet tell where lost code went.
     if any(trail.stale or not trail.was_here for trail in trails.values()):
         stamps += moves.git_stamps
-    return hash_text(f"{given} {stamps}")
+    return hash_text(f"{given} {stamps} {branches.current} {list(branches.elsewhere)}")

@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+import shlex
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.errors import HelixError, NewerFormatError
@@ -11,12 +13,13 @@ from helix.index.memory import LOCK_TIMEOUT_SECONDS, Memory
 from helix.index.view import View
 from helix.store import files
 from helix.store.home import Store
-from helix.store.layout import TORN_TAIL
+from helix.store.layout import DAMAGED_RECORDS, TORN_TAIL, matching
 from helix.store.lock import hold
 from helix.store.log.reader import LogReader, Record
 from helix.text.formatting import plural
+from helix.writing.backups import losses, snapshots, stray_logs
+from helix.writing.compaction import compaction_hint
 from helix.writing.repair import damaged_spans, repair_log, torn_tails
-from helix.writing.snapshots import is_start_of, snapshots
 
 COPY = f"{TORN_TAIL}copy-"  # named so that a compaction erases it
 
@@ -49,18 +52,20 @@ def keep_copy(store: Store, path: str) -> str:
 
 def _check_log(view: View) -> Iterator[Diagnosis]:
     store = view.store
-    aside = torn_tails(store)
+    aside = torn_tails(store) + matching(store.path, f"{DAMAGED_RECORDS}*")
     if damage := _damage(store):
         yield problem(
             f"{store.log} is damaged in {plural(len(damage), 'place')}, "
             f"first at byte {damage[0].offset:,}",
-            "`helix doctor --repair` restores what the snapshots hold, and drops the rest",
+            "`helix doctor --repair` restores what the snapshots hold, and sets the rest aside",
             partial(_repair, view),
         )
     view.refresh()
     if not damage:
         yield ok(f"{store.log}: {plural(view.arrays.count, 'entry')}, all sound")
-        yield from _check_snapshots(view)
+        yield from _check_copies(view)
+    if hint := compaction_hint(view):
+        yield remark(*hint.rsplit("; ", 1))
     for path in aside:
         what = "a copy from before a repair" if COPY in path else "a torn, damaged record"
         yield remark(f"{path} holds {what}", "save any text that you miss, then delete it")
@@ -86,24 +91,17 @@ def _repair(view: View) -> str:
     return f"rewrote it, with {restored} restored from snapshots; the old file is {copy}"
 
 
-def _check_snapshots(view: View) -> Iterator[Diagnosis]:
-    """A log only grows, so an id that a snapshot has and the log lacks was lost."""
-    for path in snapshots(view.store):
+def _check_copies(view: View) -> Iterator[Diagnosis]:
+    """A log only grows, so what a copy has and the log lacks was lost."""
+    store = view.store
+    for path in snapshots(store):
         try:
-            if is_start_of(path, view.log):
-                continue
+            LogReader(path)
         except HelixError:
             yield remark(f"the snapshot {path} is unreadable", "delete it")
-            continue
-        ids: dict[int, str] = {}
-        for record in LogReader(path).scan():
-            ids.pop(record.target, None)
-            if record.entry and record.entry.id:
-                ids[record.offset] = record.entry.id
-        if lost := {found for found in ids.values() if not view.history(found)}:
-            where = view.store.root() or "your home folder"
-            yield problem(
-                f"{view.store.log} lacks {plural(len(lost), 'entry')} that a snapshot has",
-                f"in {where}, run `helix import {path}`",
-            )
-            return
+    for message, fix in islice(losses(view, snapshots(store)), 1):  # the others have much the same
+        yield problem(message, fix)
+    for path in stray_logs(store):
+        lost = [problem(message, fix) for message, fix in losses(view, [path])]
+        advice = f"delete it; `helix import {shlex.quote(path)}` would add no note"
+        yield from lost or [remark(f"{path} is a stray copy of the log", advice)]

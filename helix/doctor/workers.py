@@ -10,7 +10,8 @@ from helix.errors import HelixError
 from helix.index.memory import Memory
 from helix.store.daemon import workers_command
 from helix.store.home import Home, Store
-from helix.store.layout import DAEMON_LOG
+from helix.store.layout import DAEMON_LOG, SERVERS_V1_LOCK
+from helix.store.lock import is_held
 from helix.store.status import daemon_status, job_status, job_statuses
 
 
@@ -19,11 +20,15 @@ def check_workers(memory: Memory) -> Iterator[Diagnosis]:
     running = daemon_status(home)
     if running is None:
         yield ok("the daemon is at rest; the next write or server starts it")
-    elif running.version == __version__:
+    elif running.version == __version__ and not running.is_outdated:
         yield ok(f"the daemon is running, as process {running.pid}")
     else:
-        message = f"the daemon is version {running.version}, and this is {__version__}"
+        message = (
+            f"the daemon is another build, of version {running.version}; this is {__version__}"
+        )
         yield remark(message, "`helix-bg stop`; the next write starts it again")
+    if is_held(home.file(SERVERS_V1_LOCK), shared=True):
+        yield remark("a conversation still runs Helix 0.1", "restart Claude Code there")
     for store in home.all_stores():
         by_cause: dict[str, list[str]] = {}  # one wrong setting fails every job
         for job, status in job_statuses(store).items():

@@ -46,6 +46,11 @@ class Arrays:
     def total_length(self) -> int:
         return int(self["length"].sum(where=self.live, dtype=np.int64))
 
+    @cached_property
+    def dead_bytes(self) -> int:
+        """What a compaction would erase: the deleted entries, and the earlier versions."""
+        return int(self["size"].sum(where=~(self.live | self.flagged(keys.MARKER)), dtype=np.int64))
+
     def flagged(self, flags: int) -> Mask:
         found: Mask = self["flags"] & flags != 0
         return found

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from helix.index import keys
 from helix.index.published import COVERAGE, Index
 from helix.index.tail import Tail
-from helix.store.log.entry import ID_COUNT
 
 LARGEST_COUNT = 255
 
@@ -98,7 +97,7 @@ def _joined(old: Postings, new: Postings) -> Postings:
 
 def _without_dead(postings: Postings, live: NDArray[np.bool_]) -> Postings:
     # An id keeps its dead rows: they are the entry's history, and what `restore` brings back.
-    keep = live[postings.rows] | np.repeat(postings.keys < ID_COUNT, postings.sizes)
+    keep = live[postings.rows] | np.repeat(postings.keys < keys.LIVE_KEYS, postings.sizes)
     sizes = np.add.reduceat(keep, np.cumsum(postings.sizes) - postings.sizes, dtype=np.int64)
     used = sizes > 0
     return Postings(postings.keys[used], sizes[used], postings.rows[keep], postings.counts[keep])

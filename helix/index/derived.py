@@ -79,6 +79,7 @@ class Place(TableRecord, frozen=True):
     source: str
     stale: str = ""  # why the entry may no longer hold
     moved: bool = False  # to another file
+    unmerged: str = ""  # the branch that alone has the code
 
     @property
     def file(self) -> str:

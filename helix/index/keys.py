@@ -1,6 +1,7 @@
 """What the index knows of an entry: its columns, and the keys that lead to its row.
 
 A key is a 64-bit number: the hash of a term or of a label, an id, or the hash of a whole text.
+Those below `LIVE_KEYS` lead to dead rows too.
 """
 
 import struct
@@ -9,13 +10,13 @@ from typing import Literal
 
 import msgspec
 
-from helix.store.log.entry import FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, Entry
+from helix.store.log.entry import FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, Entry, id_number
 from helix.text.categories import ARCHITECTURE, GOTCHAS, INVARIANTS
 from helix.text.hashing import hash_bytes, hash_text
 from helix.text.tokenizer import split_words, word_terms
 
 # Each column's name and `struct` type, in the order of the file.
-COLUMNS: dict[str, Literal["B", "I", "i", "Q"]] = {
+COLUMNS: dict[str, Literal["B", "H", "I", "i", "Q"]] = {
     "offset": "I",
     "size": "I",
     "id": "Q",
@@ -26,7 +27,7 @@ COLUMNS: dict[str, Literal["B", "I", "i", "Q"]] = {
     "text": "Q",
     "content": "Q",  # see `content_hash`
     "length": "I",  # in terms
-    "flags": "B",
+    "flags": "H",
     "confidence": "B",  # in hundredths
     "live": "B",
 }
@@ -49,16 +50,23 @@ LASTING = 8  # architecture and invariants
 WARNING = 16  # gotchas and invariants
 TAGGED = 32
 LINKING = 64
+MARKER = 128  # of a deletion or a move; it is never live
 IMPORTED = FED | WEB  # brought in wholesale, and not stored on purpose
 _KIND_FLAGS = {FROM_FILE: FED, FROM_COMMIT: FED, FROM_WEB: WEB, FROM_FIX: FIX}
 _TAG_FLAGS = {ARCHITECTURE.tag: LASTING, INVARIANTS.tag: LASTING | WARNING, GOTCHAS.tag: WARNING}
 
+LIVE_KEYS = 1 << 63
 CACHED_WORDS = 100_000
 KEY_BYTES = 8
 
 
 def key_of(term_or_label: str) -> int:
-    return hash_text(term_or_label) | 1 << 63  # the top bit keeps it clear of ids
+    return hash_text(term_or_label) | LIVE_KEYS
+
+
+def deleted_successors_key(entry_id: str) -> int:
+    """It leads to the markers of the deleted entries that superseded this one."""
+    return id_number(entry_id) | 1 << 62
 
 
 def text_key(text: str) -> int:
@@ -71,6 +79,8 @@ def content_hash(entry: Entry) -> int:
 
 
 def flags_of(entry: Entry) -> int:
+    if entry.is_marker:
+        return MARKER
     flags = _KIND_FLAGS.get(entry.kind, 0) | (LINKING if entry.links else 0)
     for tag in entry.tags:
         flags |= _TAG_FLAGS.get(tag, 0) | TAGGED
@@ -86,6 +96,8 @@ def labels_of(entry: Entry) -> list[str]:
         labels += (KIND + entry.kind, ORIGIN + entry.origin)
     labels += [LINKS_TO + link[1:] if link[0] == "#" else UNPINNED for link in entry.links]
     labels += [SUPERSEDES + entry_id for entry_id in entry.supersedes]
+    if entry.successor:  # which may be in a store that this reader does not have
+        labels.append(SUPERSEDES + entry.id)
     return labels
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
+from typing import Self
 
 from helix import clock
 from helix.clock import Minutes
@@ -15,10 +16,11 @@ from helix.index.view import View
 from helix.store.config import Config, load_config
 from helix.store.files import Stamp, stamp_of
 from helix.store.home import Home, Store
-from helix.store.layout import CONFIG
+from helix.store.layout import CONFIG, PROJECTS
 from helix.store.project import Project, find_project
 
 LOCK_TIMEOUT_SECONDS = 30.0
+MOST_SUBMODULES = 30
 
 
 class Memory(Stores):
@@ -38,6 +40,7 @@ class Memory(Stores):
         super().__init__([View(store, fail_fast) for store in stores], now)
         self.home = home
         self.project = project
+        self.worktree = project  # where the agent works, which may have changed since it began
         self.lock_timeout = LOCK_TIMEOUT_SECONDS
         self.loader = ModelLoader(lambda: self.config.embedding)
         self.masks = True  # only a person at the terminal can turn masking off
@@ -62,6 +65,75 @@ class Memory(Stores):
         except HelixError:  # with wrong settings no model loads, and no cosine is compared
             return thresholds_for("")
 
+    def of(self, repository: Project) -> "Memory":
+        """The memory that has the notes on a repository's files."""
+        return self
+
+    def owner(self, view: View) -> "Memory":
+        """The memory whose project writes to this store."""
+        return self
+
+    def bind(self, view: View) -> None:
+        """Called before a write to the store."""
+
+    def open_submodules(self) -> None:
+        """Let searches and ids reach their stores."""
+
+
+class ProjectMemory(Memory):
+    """The memory of a folder that someone works in. It follows the repository while it is open."""
+
+    def __init__(self, home: Home, project: Project, fail_fast: bool = False) -> None:
+        self._stamps = _stamps(home, project)
+        super().__init__(home, project, home.stores_for(project), fail_fast=fail_fast)
+        self._fail_fast = fail_fast
+        self._reached: dict[str, ProjectMemory] = {}  # by their repositories' identities
+        self._has_submodules = False
+
+    def refresh(self) -> Self:
+        self.follow()
+        for memory in self._reached.values():
+            memory.follow()
+        self.others = [
+            m.view() for m in self._reached.values() if m.view().store != self.view().store
+        ]
+        return super().refresh()
+
+    def follow(self) -> None:
+        """Choose the store anew after `git init`, a relink, or another clone's first note."""
+        stamps = _stamps(self.home, self.project)
+        if stamps != self._stamps and os.path.isdir(self.project.root):
+            if (project := find_project(self.project.root)) != self.project:
+                self.project = self.worktree = project
+            self._stamps = stamps
+            if (store := self.home.stores_for(project)[0]) != self.views[0].store:
+                self.views[0] = View(store, self._fail_fast)
+
+    def of(self, repository: Project) -> Memory:
+        if repository.identity == self.project.identity or len(self.views) == 1:
+            return self
+        if repository.identity not in self._reached:
+            other = self._reached[repository.identity] = ProjectMemory(
+                self.home, repository, self._fail_fast
+            )
+            other.views[-1], other.loader, other.now = self.views[-1], self.loader, self.now
+            other.lock_timeout, other.masks = self.lock_timeout, self.masks
+            self.refresh()
+        other = self._reached[repository.identity]
+        return other if other.view() in self.others else self
+
+    def owner(self, view: View) -> Memory:
+        return next((m for m in self._reached.values() if m.view() is view), self)
+
+    def bind(self, view: View) -> None:
+        self.home.bind(view.store, self.project)
+
+    def open_submodules(self) -> None:
+        if not self._has_submodules:
+            self._has_submodules = True
+            for submodule in self.project.submodules()[:MOST_SUBMODULES]:
+                self.of(submodule)
+
 
 def open_memory(folder: str | None = None, start: str = "", fail_fast: bool = False) -> Memory:
     """The memory of the project at `start`, by default where Claude Code or the user is."""
@@ -69,5 +141,10 @@ def open_memory(folder: str | None = None, start: str = "", fail_fast: bool = Fa
         project = find_project(start or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
     except FileNotFoundError:
         raise HelixError("the current folder no longer exists; change to one that does") from None
-    home = Home(folder)
-    return Memory(home, project, home.stores_for(project), fail_fast=fail_fast)
+    return ProjectMemory(Home(folder), project, fail_fast)
+
+
+def _stamps(home: Home, project: Project) -> tuple[Stamp, Stamp]:
+    """They change when the project, or the set of stores, may have."""
+    git_folder = project.identity if project.is_repository else f"{project.root}/.git"
+    return stamp_of(f"{git_folder}/config"), stamp_of(home.file(PROJECTS))

@@ -6,9 +6,8 @@ from typing import Self
 from msgspec import Struct
 
 from helix.clock import Minutes
-from helix.index import keys
 from helix.index.derived import Place
-from helix.index.view import View
+from helix.index.view import View, superseding
 from helix.store.home import GLOBAL
 from helix.store.log.entry import FROM_COMMIT, FROM_FILE, Entry
 
@@ -51,9 +50,10 @@ class Stores:
     def __init__(self, views: list[View], now: Callable[[], Minutes]) -> None:
         self.views = views
         self.now = now
+        self.others: list[View] = []  # of the repositories whose files this project has reached
 
     def refresh(self) -> Self:
-        for view in self.views:
+        for view in (*self.views, *self.others):
             view.refresh()
         return self
 
@@ -65,9 +65,14 @@ class Stores:
         """The stores that a read with this scope covers."""
         return self.views if scope in (None, "all") else [self.view(scope)]
 
+    def searched(self, scope: str | None = None) -> list[View]:
+        """Those, and the other repositories' stores, which only ids and searches reach."""
+        views = self.views_in(scope)
+        return views + self.others if self.others and scope != GLOBAL else views
+
     def find(self, entry_id: str, scope: str | None = None) -> Found | None:
         entry_id = entry_id.removeprefix("#")
-        for view in self.views_in(scope):
+        for view in self.searched(scope):
             if (row := view.row_of(entry_id)) is not None and (entry := view.entry(row)):
                 return Found(view, row, entry)
         return None
@@ -77,7 +82,7 @@ class Stores:
 
     def is_superseded(self, entry_id: str) -> bool:
         """From the index alone, without reading the successor."""
-        return any(view.is_superseded(entry_id) for view in self.views)
+        return any(superseding(self.searched(), entry_id))
 
     def successors(self, entry_id: str) -> Iterator[Found]:
         """Its successor, that one's, and so on to the current entry."""
@@ -88,10 +93,9 @@ class Stores:
 
     def successor(self, entry_id: str) -> Found | None:
         """The latest live entry that supersedes this one."""
-        key = keys.key_of(keys.SUPERSEDES + entry_id)
         latest = None
-        for view in self.views:
-            for found in load(view, rows) if (rows := view.rows(key)) else ():
-                if latest is None or found.entry.date >= latest.entry.date:
-                    latest = found
+        for view, row in superseding(self.searched(), entry_id):
+            entry = view.entry(row)
+            if entry and entry.id != entry_id and not (latest and entry.date < latest.entry.date):
+                latest = Found(view, row, entry)
         return latest

@@ -40,7 +40,7 @@ class Table(Struct, Generic[Record, Cursor], frozen=True, eq=False):
         path = store.file(self.name)
         try:
             sections = map_sections(path, MAGIC, VERSION)
-            if not sections and (old := table_v1.read(self.name, path, MAGIC)):
+            if not sections and (old := table_v1.read(self.name, store, MAGIC)):
                 typed = {key: msgspec.convert(value, self.record) for key, value in old.items()}
                 return Records(self, self._sections(typed, None), sound=False)
         except NewerFormatError:

@@ -10,15 +10,17 @@ from itertools import pairwise
 
 from helix.index.sections import map_sections
 from helix.store import layout
+from helix.store.home import Store
 from helix.store.log.entry import is_id
 
 Strings = dict[str, str]
 Fields = dict[str, list[object]]  # each record's fields, in their order
 
 
-def read(name: str, path: str, magic: bytes) -> Fields:
+def read(name: str, store: Store, magic: bytes) -> Fields:
     if name not in _UPGRADES:
         return {}
+    path = store.file(layout.TRAILS_V1 if name == layout.TRAILS else name)
     match map_sections(path, magic, 1):
         case [_, starts, pairs]:
             texts = (str(pairs[start:end], "utf-8") for start, end in pairwise(starts.cast("Q")))

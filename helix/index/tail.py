@@ -65,6 +65,9 @@ class Tail:
                 order = self.cell("order", earlier[-1])
         self._versions.setdefault(id_key, []).append(row)
         term_keys, text_key = keys.term_keys(entry), keys.text_key(entry.text)
+        if entry.is_marker:
+            self.dead.add(row)  # even if its tombstone was lost
+            label_keys = [keys.deleted_successors_key(older) for older in entry.supersedes]
         cells = (
             record.offset,
             record.end - record.offset,

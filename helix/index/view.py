@@ -12,8 +12,8 @@ from helix.index.sections import write_sections
 from helix.index.tail import Tail
 from helix.limits import MIB
 from helix.store.files import MISSING, Stamp, stamp_of
-from helix.store.home import Store
-from helix.store.layout import INDEX
+from helix.store.home import PROJECT, Store
+from helix.store.layout import INDEX, LOG
 from helix.store.log.entry import Entry, id_number, id_text, is_id
 from helix.store.log.reader import LogReader
 
@@ -146,8 +146,16 @@ class View:
         return {name: count for name, count in counts.items() if count}
 
     def history(self, entry_id: str) -> list[int]:
-        """The rows of an entry's versions, oldest first, whether or not it was deleted."""
+        """Every row that an id has had, oldest first: its versions and its markers."""
         return self.tail.versions(id_number(entry_id)) if is_id(entry_id) else []
+
+    def versions(self, entry_id: str) -> list[int]:
+        """The rows that hold an entry's text, oldest first, whether or not it was deleted."""
+        return [row for row in self.history(entry_id) if not self.cell("flags", row) & keys.MARKER]
+
+    def latest(self, entry_id: str) -> Entry | None:
+        """The id's last version, live or not. It may be a marker."""
+        return next(self.entries(self.history(entry_id)[-1:]), None)
 
     def row_of(self, entry_id: str) -> int | None:
         rows = self.history(entry_id)
@@ -163,7 +171,13 @@ class View:
         return sum(self.cell("content", row) for row in rows) % (1 << 64)
 
     def is_superseded(self, entry_id: str) -> bool:
-        return bool(self.labelled(keys.SUPERSEDES + entry_id))
+        return any(superseding([self], entry_id))
+
+    def deleted_successors(self, entry_id: str) -> list[str]:
+        """The ids that superseded this entry when they were deleted."""
+        key, index = keys.deleted_successors_key(entry_id), self.tail.index
+        rows = [*index.rows[index.span(key)], *self.tail.postings(key)]
+        return [self.id_at(row) for row in rows if self.history(self.id_at(row))[-1] == row]
 
     def related(self, entry_id: str) -> list[tuple[str, str]]:
         """An entry's strongest relations: the kind of each, and the id at its other end."""
@@ -237,6 +251,31 @@ class View:
 
     def _merge_tail(self) -> None:
         self._start_from(merge(self.tail, self.log.fingerprint(self.tail.end)))
+
+
+class _LoneLog(Store, frozen=True):
+    """A store that is one file, under any name. Nothing beside it is read or written."""
+
+    def file(self, name: str) -> str:
+        return self.path if name == LOG else super().file(name)
+
+
+def read_log(path: str) -> View:
+    """A view of a log that is not in its store, such as a snapshot."""
+    view = View(_LoneLog(path, PROJECT))
+    view.refresh()
+    return view
+
+
+def superseding(views: list[View], entry_id: str) -> Iterator[tuple[View, int]]:
+    """The live rows that supersede an entry, directly or through entries that were deleted."""
+    chain = [entry_id] if is_id(entry_id) else []
+    for older in chain:
+        key = keys.key_of(keys.SUPERSEDES + older)
+        for view in views:
+            if view.size:
+                yield from ((view, row) for row in view.rows(key))
+                chain += [each for each in view.deleted_successors(older) if each not in chain]
 
 
 def _only_grew(before: Stamp, now: Stamp) -> bool:

@@ -6,9 +6,9 @@ from helix.errors import HelixError
 from helix.index.memory import Memory
 from helix.index.view import View
 from helix.limits import MIB
-from helix.store.log.entry import ID_COUNT, Entry, id_text
-from helix.text.hashing import hash_text
+from helix.store.log.entry import Entry
 from helix.writing.change import changing
+from helix.writing.revisions import Verdict, judge
 
 CHUNK_ENTRIES = 3_000
 CHUNK_CHARACTERS = 4 * MIB
@@ -21,15 +21,10 @@ def unwatched(done: int, total: int) -> None:
     """The `Advance` of work that shows no progress."""
 
 
-def id_for(*parts: str) -> str:
-    """An id that is the same on every machine and in every run."""
-    return id_text(hash_text("\0".join(parts)) % ID_COUNT)
-
-
 def add_in_chunks(
     memory: Memory, view: View, entries: Sequence[Entry], advance: Advance
 ) -> tuple[list[Entry], list[str]]:
-    """Add screened entries, unless their id is stored. Gives those written, and any notices."""
+    """Add the screened entries that are new or later. Gives those written, and any notices."""
     written: list[Entry] = []
     notices: list[str] = []
     done = 0
@@ -37,7 +32,11 @@ def add_in_chunks(
         advance(done, len(entries))
         try:
             with changing(memory, view) as change:
-                added = [change.add(entry) for entry in chunk if not view.get(entry.id)]
+                added = [
+                    change.receive(entry)
+                    for entry in chunk
+                    if judge(view, entry) in (Verdict.NEW, Verdict.LATER)
+                ]
         except HelixError as error:
             if not written:
                 raise

@@ -8,7 +8,9 @@ from helix.writing.links import pinned
 from helix.writing.masking import Masking
 
 
-def exported_topics(stores: Stores, scope: str | None, only: str = "") -> dict[str, list[Found]]:
+def exported_topics(
+    stores: Stores, scope: str | None, masking: Masking, only: str = ""
+) -> dict[str, list[Found]]:
     """Each topic's entries in their order, with links as ids. `only` is a topic and those below."""
     topics: dict[str, list[Found]] = {}
     for view in stores.views_in(scope) if scope else [stores.view()]:
@@ -17,8 +19,9 @@ def exported_topics(stores: Stores, scope: str | None, only: str = "") -> dict[s
                 continue
             for found in load(view, view.topic_rows(topic)):
                 # The original's records were never screened, and an export gets passed around.
-                entry = Masking().entry(
-                    found.entry.changed(links=pinned(stores, view, found.entry.links))
+                entry = masking.entry(
+                    found.entry.changed(links=pinned(stores, view, found.entry.links)),
+                    f"#{found.entry.id}",
                 )
                 topics.setdefault(entry.topic, []).append(Found(view, found.row, entry))
     if only and not topics:

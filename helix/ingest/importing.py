@@ -1,4 +1,4 @@
-"""Add notes to a store, once. What the store already has, or had, is left as it is."""
+"""Add notes to a store, once. Of what it has or had, only a later revision is taken."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -40,21 +40,25 @@ def import_sources(
     sources: list[Source],
     *,
     dry_run: bool = False,
+    revive: bool = False,
     advance: Advance = unwatched,
 ) -> Imported:
     report = Imported(dry_run)
     draft = Change(memory, view)  # never committed: it screens, so that no lock is held for that
     notes = list(_screened(_read(sources, report), draft.screened, report))
     report.notices += draft.notices()
-    entries = Plan(memory, draft, report).new_entries(notes)
-    if not dry_run:
-        written, notices = add_in_chunks(memory, view, entries, advance)
-        report.known += len(entries) - len(written)  # another import was quicker
-        report.notices += notices
-        entries = written
-    report.added = len(entries)
+    added: list[Entry] = []
+    for target, planned in Plan(memory, draft, report, revive).new_entries(notes).items():
+        stored, written = {entry.id for entry in planned if target.get(entry.id)}, planned
+        if not dry_run:
+            written, notices = add_in_chunks(memory, target, planned, advance)
+            report.known += len(planned) - len(written)  # another import was quicker
+            report.notices += notices
+        added += (entry for entry in written if entry.id not in stored)
+        report.revised += sum(entry.id in stored for entry in written)
+    report.added = len(added)
     report.problems = list(map(well_formed, report.problems))  # a path may hold any bytes
-    for entry in entries:
+    for entry in added:
         report.topics[entry.topic] = report.topics.get(entry.topic, 0) + 1
     return report
 

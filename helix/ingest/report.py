@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from helix.ingest.bulk import skipped
+from helix.ingest.bulk import LISTED_PROBLEMS, skipped
 from helix.text.formatting import plural
 
 
@@ -11,7 +11,10 @@ class Imported(Struct):
     formats: list[str] = []
     added: int = 0
     known: int = 0
+    revised: int = 0  # stored already, in an earlier revision
     changed_here: int = 0  # edited or deleted in this store, whose version stands
+    deleted_here: int = 0  # of those
+    beside: list[str] = []  # edited on both sides: the other text was added as an entry of its own
     topics: dict[str, int] = {}  # of the added entries
     problems: list[str] = []
     notices: list[str] = []
@@ -22,6 +25,7 @@ class Imported(Struct):
         if self.added:
             parts[0] += f" in {plural(len(self.topics), 'topic')} ({', '.join(self.formats)})"
         counts = {
+            "revised": self.revised,
             "already stored": self.known,
             "edited or deleted here, and left so": self.changed_here,
             "skipped": len(self.problems),
@@ -29,4 +33,10 @@ class Imported(Struct):
         return "; ".join(parts + [f"{count:,} {what}" for what, count in counts.items() if count])
 
     def warnings(self) -> list[str]:
-        return skipped(self.problems) + self.notices
+        lines = skipped(self.problems) + self.notices
+        if self.beside:
+            ids = " ".join(self.beside[:LISTED_PROBLEMS])
+            lines.append(f"edited on both sides, and now there twice, linked: {ids}")
+        if self.deleted_here:
+            lines.append(f"--revive brings back the {self.deleted_here:,} that were deleted here")
+        return lines

@@ -24,6 +24,8 @@ def successors_first(stores: Stores, hits: list[Hit], allows: Callable[[Found], 
     """Give a superseded hit's score to its successor, which comes along if it was not found."""
     by_id = {hit.entry.id: hit for hit in hits}
     for hit in list(hits):
+        if hit.entry.successor and not stores.successor(hit.entry.id):  # in another project
+            hit.boost("superseded", SUPERSEDED)
         for found in stores.successors(hit.entry.id):
             score = hit.score
             hit.boost("superseded", SUPERSEDED)

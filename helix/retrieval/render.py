@@ -1,5 +1,7 @@
 """The one way that an entry is shown to a model, by tools and hooks alike."""
 
+import os
+
 from helix import clock
 from helix.index.stores import Found, Stores
 from helix.store.home import GLOBAL
@@ -38,16 +40,22 @@ def marks(stores: Stores, found: Found) -> list[str]:
     entry, notes = found.entry, []
     if found.view.store.scope == GLOBAL and len(stores.views) > 1:
         notes.append("global")
+    elif found.view in stores.others:
+        notes.append(f"of the repository {os.path.basename(found.view.store.root())}")
     if entry.kind == FROM_WEB:
         notes.append(f"quoted from the web: {entry.origin.partition(':')[2]}")
     elif entry.kind in _KIND_MARKS:
         notes.append(_KIND_MARKS[entry.kind])
     if entry.confidence < 1:
         notes.append(f"confidence {entry.confidence:g}")
-    if stale := found.place.stale:
-        notes.append(f"stale: {stale}")
+    if (place := found.place).stale:
+        notes.append(f"stale: {place.stale}")
+    elif place.unmerged:
+        notes.append(f"from the unmerged branch {place.unmerged}")
     if successor := stores.successor(entry.id):
         notes.append(f"superseded by #{successor.entry.id}")
+    elif entry.successor:
+        notes.append("superseded in another project")
     return notes
 
 

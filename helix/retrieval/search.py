@@ -41,7 +41,7 @@ def search(
     memory: Memory, query: Query, *, vector: Vectors | None = None, counted: bool = False
 ) -> Results:
     """Rank the entries. `vector` is the query's, if the caller has it already."""
-    views = [view for view in memory.views_in(query.scope) if view.size]
+    views = [view for view in memory.searched(query.scope) if view.size]
     allowed = {view: allowed_rows(view, query) for view in views}
     if not (views and query.text.strip()):
         return _newest(allowed, query.limit)

@@ -1,6 +1,7 @@
-"""`checkpoint.json`: where an unfinished task stands, for the next conversation.
+"""Checkpoints: where an unfinished task stands, in each worktree and on each branch.
 
-The file has the original's fields, so that either program can resume the other's.
+A store's first is `checkpoint.json`, with the original's fields, so that either program can resume
+the other's.
 """
 
 import os
@@ -12,8 +13,10 @@ from helix import clock
 from helix.clock import Minutes
 from helix.errors import HelixError
 from helix.store import files
-from helix.store.home import Store
-from helix.store.layout import CHECKPOINT, DAMAGED_CHECKPOINT
+from helix.store.home import GLOBAL, Store
+from helix.store.layout import CHECKPOINT, DAMAGED_CHECKPOINT, FURTHER_CHECKPOINT, matching
+from helix.store.project import Project
+from helix.text.hashing import hash_text
 
 
 class DamagedCheckpointError(HelixError):
@@ -28,6 +31,15 @@ class Checkpoint(Struct, frozen=True):
     hypotheses: tuple[str, ...] = ()
     blocked: str = ""
     files: tuple[str, ...] = ()
+    worktree: str = ""  # none in a global one, and in those of the original and Helix 0.1
+    branch: str = ""
+
+    def is_for(self, project: Project) -> bool:
+        """One whose worktree is gone, or renamed, goes to whichever has its branch."""
+        if not self.worktree:
+            return project.root == project.main_root
+        is_here = self.worktree == project.root or not os.path.isdir(self.worktree)
+        return is_here and self.branch in ("", project.branch)
 
     def lines(self) -> list[str]:
         parts = {
@@ -44,8 +56,28 @@ class Checkpoint(Struct, frozen=True):
         return "\n  ".join((f"checkpoint, saved {clock.age(self.date, now)}", *self.lines()))
 
 
-def read_checkpoint(store: Store) -> Checkpoint | None:
-    path = store.file(CHECKPOINT)
+def checkpoint_files(store: Store) -> list[str]:
+    return matching(store.path, CHECKPOINT) + matching(store.path, f"{FURTHER_CHECKPOINT}*.json")
+
+
+def checkpoint_file(store: Store, project: Project) -> str:
+    """The file that has this worktree's checkpoint, or else is to get it."""
+    first = store.file(CHECKPOINT)
+    if store.scope == GLOBAL:
+        return first
+    saved = {path: load_checkpoint(path) for path in checkpoint_files(store)}
+    ours = {path: each for path, each in saved.items() if each and each.is_for(project)}
+    if ours:
+        return max(ours, key=lambda path: (ours[path].worktree == project.root, ours[path].date))
+    return further_file(store, f"{project.root} {project.branch}") if saved.get(first) else first
+
+
+def further_file(store: Store, key: str) -> str:
+    path = store.file(f"{FURTHER_CHECKPOINT}{hash_text(key):016x}.json")
+    return further_file(store, path) if load_checkpoint(path) else path
+
+
+def read_checkpoint(path: str) -> Checkpoint | None:
     if not (data := files.read_or_empty(path).strip()):
         return None
     try:
@@ -59,22 +91,22 @@ def read_checkpoint(store: Store) -> Checkpoint | None:
         raise DamagedCheckpointError(f"{path} is damaged ({error})") from None
 
 
-def load_checkpoint(store: Store) -> Checkpoint | None:
+def load_checkpoint(path: str) -> Checkpoint | None:
     """For readers that must carry on: a damaged checkpoint counts as none."""
     try:
-        return read_checkpoint(store)
+        return read_checkpoint(path)
     except DamagedCheckpointError:
         return None
 
 
-def save_checkpoint(store: Store, checkpoint: Checkpoint) -> None:
+def save_checkpoint(path: str, checkpoint: Checkpoint) -> None:
     fields = msgspec.structs.asdict(checkpoint)
     fields["timestamp"] = clock.to_unix(fields.pop("date"))
-    files.replace(store.file(CHECKPOINT), [msgspec.json.encode(fields)], durable=True)
+    files.replace(path, [msgspec.json.encode(fields)], durable=True)
 
 
-def set_aside(store: Store) -> str:
+def set_aside(store: Store, path: str) -> str:
     """Keep a damaged checkpoint under another name, which is returned."""
     kept = store.file(DAMAGED_CHECKPOINT + os.urandom(4).hex())
-    os.replace(store.file(CHECKPOINT), kept)
+    os.replace(path, kept)
     return kept

@@ -8,10 +8,9 @@ import sys
 import threading
 import time
 
-from helix import __version__
 from helix.errors import HelixError
 from helix.store.home import Home
-from helix.store.status import daemon_status, is_newer
+from helix.store.status import daemon_status
 
 # The client's environment holds its API key, and the daemon outlives the client.
 _PASSED = ("HOME", "PATH", "LANG", "TZ", "TMPDIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
@@ -45,7 +44,7 @@ def ensure_daemon(home: Home) -> None:
         return
     try:
         running = daemon_status(home)
-        if running and not is_newer(__version__, running.version):
+        if running and not running.is_outdated:
             return
         _launched[home.path] = time.monotonic()
         daemon = subprocess.Popen(

@@ -7,6 +7,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -99,7 +100,15 @@ def sync(fd: int) -> None:
 
 
 def sync_folder(path: str) -> None:
-    fd = os.open(path, os.O_RDONLY)
+    """Make the names in a folder durable, and those on the way to it, which may be as new."""
+    _sync_names(path)
+    for parent in Path(path).parents:
+        with contextlib.suppress(OSError):  # one that cannot be synced was not made by Helix
+            _sync_names(str(parent))
+
+
+def _sync_names(folder: str) -> None:
+    fd = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(fd)
     finally:

@@ -1,12 +1,16 @@
 """The home and its stores."""
 
+import contextlib
 import os
 
 from msgspec import Struct
 
+from helix.git import TIMEOUT_SECONDS
 from helix.store import files
 from helix.store.layout import LOG, PROJECTS, ROOTS, STORE_LOCK, matching
-from helix.store.project import Project
+from helix.store.ownership import Ownership
+from helix.store.project import Project, find_project
+from helix.store.repository import listed_roots, read_repository, record_checkout
 
 PROJECT = "project"
 GLOBAL = "global"
@@ -29,18 +33,29 @@ class Store(Struct, frozen=True):
     def lock(self) -> str:
         return self.file(STORE_LOCK)
 
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.path)
+
     def roots(self) -> list[str]:
-        """The folders whose code this store's entries were written about."""
-        return os.fsdecode(files.read_or_empty(self.file(ROOTS))).splitlines()
+        """The folders whose code its entries are about. If none is left, where they last were."""
+        repository = read_repository(self.path)
+        lost = [checkout.root for checkout in reversed(repository.checkouts)]
+        return repository.worktrees() or lost or listed_roots(self.path)
+
+    def worktrees(self) -> list[str]:
+        """The folders that workers read sources from, the main one first."""
+        if (repository := read_repository(self.path)).checkouts:
+            return repository.worktrees()
+        roots = list(filter(os.path.isdir, listed_roots(self.path)))
+        projects = list(map(find_project, roots))
+        if len({project.identity for project in projects}) != 1:
+            return []
+        return list(dict.fromkeys([*roots, *projects[0].worktrees()]))
 
     def root(self) -> str:
-        """The folder that workers read sources from, or "" if there is no single one."""
-        roots = self.roots()
-        return roots[0] if len(roots) == 1 else ""
-
-    def remember_root(self, project: Project) -> None:
-        if self.scope == PROJECT and project.main_root not in self.roots():
-            files.append(self.file(ROOTS), os.fsencode(project.main_root + "\n"))
+        """The main one, or "" if the code is gone, or several projects share the store."""
+        return next(iter(self.worktrees()), "")
 
 
 class Home:
@@ -61,7 +76,26 @@ class Home:
         shared = Store(self.path, GLOBAL)
         if project.identity == os.path.realpath(os.path.expanduser("~")):
             return [shared]
-        return [Store(self.file(f"{PROJECTS}/{project.folder_name}"), PROJECT), shared]
+        store = Store(self.ownership(project).store(), PROJECT)
+        if os.path.isdir(store.path):
+            with contextlib.suppress(OSError):  # it is found again in the same way
+                self.bind(store, project)
+        return [store, shared]
+
+    def ownership(self, project: Project) -> Ownership:
+        return Ownership(self.file(PROJECTS), project)
+
+    def bind(self, store: Store, project: Project) -> None:
+        """Record that this project uses the store."""
+        if store.path != self.path:
+            record_checkout(store.path, project)
+        elif store.scope == PROJECT and project.main_root not in listed_roots(store.path):
+            files.append(store.file(ROOTS), os.fsencode(project.main_root + "\n"))
+
+    def keep_record(self, store: Store, project: Project) -> None:
+        """Complete the store's record, with time to spare, if this is its project."""
+        if store.path != self.path and self.ownership(project).store() == store.path:
+            record_checkout(store.path, project, TIMEOUT_SECONDS)
 
     def store_folders(self) -> list[Store]:
         """Every store, whether or not it has a log."""

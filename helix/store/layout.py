@@ -39,8 +39,11 @@ def _register(
 # In every store: what the user wrote or did.
 LOG = _register("data.log", kept=True)
 TORN_TAIL = _register("data.log.torn-", "*", kept=True, erased=True)
+DAMAGED_RECORDS = _register("data.log.damaged-", "*", kept=True)
 ROOTS = _register("roots", kept=True)
+REPOSITORY = _register("repository.json", kept=True)
 CHECKPOINT = _register("checkpoint.json", kept=True)
+FURTHER_CHECKPOINT = _register("checkpoint-", "*.json", kept=True)
 DAMAGED_CHECKPOINT = _register("checkpoint.json.damaged-", "*", kept=True)
 SNAPSHOTS = _register("snapshots", "/9999-99-99.log".replace("9", "[0-9]"), kept=True)
 DATABASE = _register("spiral.db", kept=True, format="database")
@@ -49,6 +52,9 @@ USES = _register("uses.journal", kept=True)
 OLD_USES = _register("uses.journal.old", kept=True)
 FED_COMMIT = _register("fed-commit", kept=True)
 WEB_LEDGER = _register("web.json", kept=True)
+# What the code of imported entries was like when it was first seen cannot be derived again.
+TRAILS = _register("trails.bin", kept=True, erased=True, format="table")
+TRAILS_V1 = _register("derived/trails.bin", kept=True, erased=True)
 
 # In every store: what the jobs derive.
 INDEX = _register("index.bin", format="index")
@@ -57,14 +63,14 @@ USAGE = _register("derived/standings.bin", format="table")
 TAGS = _register("derived/tags.bin", erased=True, format="table")
 RELATIONS = _register("derived/relations.bin", erased=True, format="table")
 ANCHORS = _register("derived/anchors.bin", erased=True, format="table")
-# Kept for the fingerprints that it took of imported entries' code, as that was then.
-TRAILS = _register("derived/trails.bin", kept=True, erased=True, format="table")
 COUPLING = _register("derived/coupling.bin", erased=True, format="table")
 SUMMARIES = _register("derived/summaries.bin", erased=True, format="table")
 JUDGEMENTS = _register("derived/judgements.bin", erased=True, format="table")
 INSIGHTS = _register("derived/insights.bin", erased=True, format="table")
 JOB_FILES = _register("jobs", "/*")
 CODE_TOUCHED = _register("code.touched")  # empty; its time tells the anchor job to look
+
+V1_FENCE = _register("upgraded.00000000.tmp", kept=True)  # an empty folder: see `upgrades.py`
 
 # Locks that writers share. Removing one under a running writer would let a second one in.
 STORE_LOCK = _register(".lock", kept=True)
@@ -79,7 +85,8 @@ QUEUE = _register("queue.db", "*")
 DAEMON_LOCK = _register("daemon.lock")
 DAEMON_FILE = _register("daemon.json")
 DAEMON_LOG = _register("daemon.log", "*")
-SERVERS_LOCK = _register("servers.lock")  # each running server holds it shared
+SERVERS_LOCK = _register("servers-2.lock")  # each running server holds it shared
+SERVERS_V1_LOCK = _register("servers.lock")  # and each one of Helix 0.1 this
 ERROR_LOG = _register("hooks/errors.log", erased=True)
 CONVERSATIONS = _register("hooks/conversations", "/*/*")
 LAST_SWEEP = _register("hooks/swept")

@@ -1,13 +1,23 @@
-"""Tell which project a folder belongs to, from git's files and without starting git."""
+"""Tell which repository and branch a folder belongs to, from git's files."""
 
+import contextlib
 import os
+import re
 
 from msgspec import Struct
 
+from helix.errors import HelixError
+from helix.git import Git
 from helix.store.files import read_or_empty
+from helix.store.layout import matching
 from helix.text.hashing import hash_text
 
 NAME_CHARACTERS = 40
+GIT_TIMEOUT_SECONDS = 0.5  # a hook may be waiting
+DETACHED = "HEAD"
+# Claude Code's own worktrees, which are often gone again by the time that a path is read.
+_AGENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
+_SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.*\S)", re.MULTILINE)
 
 
 class Project(Struct, frozen=True):
@@ -15,6 +25,24 @@ class Project(Struct, frozen=True):
 
     root: str
     identity: str
+
+    @property
+    def is_repository(self) -> bool:
+        return self.identity != self.root
+
+    @property
+    def git_folder(self) -> str:
+        """Where git keeps this worktree's own HEAD and index."""
+        return _git_folder(self.root)
+
+    @property
+    def branch(self) -> str:
+        """The branch that is checked out, `DETACHED`, or "" outside a repository."""
+        head = _first_line(f"{self.git_folder}/HEAD") if self.is_repository else ""
+        if head.endswith("/.invalid"):  # git keeps its refs in a table here, and not in files
+            with contextlib.suppress(HelixError):
+                head = "ref: " + Git(self.root, GIT_TIMEOUT_SECONDS).run("symbolic-ref", "HEAD")
+        return head and (head.partition("ref: refs/heads/")[2].strip() or DETACHED)
 
     @property
     def main_root(self) -> str:
@@ -28,15 +56,39 @@ class Project(Struct, frozen=True):
         safe = "".join(c if c.isalnum() or c in "-_" else "-" for c in name[:NAME_CHARACTERS])
         return f"{safe or 'root'}-{hash_text(self.identity) >> 16:012x}"
 
+    def worktrees(self) -> list[str]:
+        """The top folders of the repository's worktrees that exist, the main one first."""
+        pointers = matching(self.identity, "worktrees/*/gitdir") if self.is_repository else []
+        linked = (os.path.join(os.path.dirname(path), _first_line(path)) for path in pointers)
+        roots = (self.main_root, *(os.path.realpath(os.path.dirname(path)) for path in linked))
+        return [root for root in dict.fromkeys(roots) if os.path.isdir(root)]
+
+    def submodules(self) -> list["Project"]:
+        listed = os.fsdecode(read_or_empty(f"{self.root}/.gitmodules"))
+        found = (self.holder(f"{path}/") for path in _SUBMODULE_PATH.findall(listed))
+        return [each for each in found if each.root.startswith(f"{self.root}/")]
+
+    def holder(self, path: str) -> "Project":
+        """The worktree or the other repository that holds a file. If none does, this project."""
+        folder = here = os.path.normpath(os.path.dirname(os.path.join(self.root, path)))
+        # Most files are this worktree's own, which a few `stat` calls can tell.
+        while here.startswith(f"{self.root}/") and not os.path.exists(f"{here}/.git"):
+            here = os.path.dirname(here)
+        if here == self.root or "\0" in folder:
+            return self
+        found = find_project(folder)
+        return found if found.is_repository else self
+
     def relative(self, path: str) -> str:
-        """A path as sources keep it: from the root, or absolute if it lies outside."""
-        if not os.path.isabs(path):
-            return os.path.normpath(path)
-        inside = self.root.rstrip("/") + "/"
-        path = os.path.normpath(path)
+        """A path as sources keep it: from its worktree's root, or absolute if it lies outside."""
+        if not (os.path.isabs(path) or path.startswith("../")):
+            return _AGENT_WORKTREE.sub("", os.path.normpath(path))
+        holder = self.holder(path)
+        inside = (holder if holder.identity == self.identity else self).root.rstrip("/") + "/"
+        path = os.path.normpath(os.path.join(self.root, path))
         if not path.startswith(inside) and (real := os.path.realpath(path)).startswith(inside):
             path = real
-        return path.removeprefix(inside)
+        return _AGENT_WORKTREE.sub("", path.removeprefix(inside))
 
 
 def find_project(folder: str) -> Project:
@@ -45,20 +97,24 @@ def find_project(folder: str) -> Project:
     user_home = os.path.realpath(os.path.expanduser("~"))
     # A home folder kept in git would otherwise swallow every plain folder below it.
     while here != user_home:
-        if common := _common_folder(os.path.join(here, ".git")):
+        if common := _common_folder(_git_folder(here)):
             return Project(here, common)
         if here == (here := os.path.dirname(here)):
             break
     return Project(start, start)
 
 
-def _common_folder(dot_git: str) -> str:
+def _git_folder(root: str) -> str:
+    dot_git = os.path.join(root, ".git")
     if os.path.isfile(dot_git):  # a worktree or a submodule
-        target = _first_line(dot_git).removeprefix("gitdir:").strip()
-        dot_git = os.path.join(os.path.dirname(dot_git), target)
-    if not os.path.isfile(os.path.join(dot_git, "HEAD")):
+        return os.path.join(root, _first_line(dot_git).removeprefix("gitdir:").strip())
+    return dot_git
+
+
+def _common_folder(folder: str) -> str:
+    if not os.path.isfile(os.path.join(folder, "HEAD")):
         return ""
-    return os.path.realpath(os.path.join(dot_git, _first_line(os.path.join(dot_git, "commondir"))))
+    return os.path.realpath(os.path.join(folder, _first_line(os.path.join(folder, "commondir"))))
 
 
 def _first_line(path: str) -> str:

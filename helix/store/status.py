@@ -10,11 +10,20 @@ from helix.store import files
 from helix.store.home import Home, Store
 from helix.store.layout import DAEMON_FILE, DAEMON_LOCK, JOB_FILES, matching
 from helix.store.lock import is_held
+from helix.store.upgrades import build_time
 
 
 class DaemonStatus(Struct, frozen=True):
     pid: int = 0
     version: str = __version__
+    build: int | None = None  # see `build_time`; unknown while it starts
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether this process has later code."""
+        if self.version != __version__:
+            return is_newer(__version__, self.version)
+        return self.build is not None and self.build < build_time()
 
 
 class JobStatus(Struct, frozen=True):

@@ -75,7 +75,7 @@ def entry(memory: Memory, question: Question) -> Json:
     entry_id = checked_id(question.id)
     live = memory.find(entry_id)
     views = [live.view] if live else memory.views
-    versions = next(filter(None, (load(view, view.history(entry_id)) for view in views)), None)
+    versions = next(filter(None, (load(view, view.versions(entry_id)) for view in views)), None)
     if not versions:
         raise HelixError(f"there is no entry #{entry_id}")
     found = live or versions[-1]

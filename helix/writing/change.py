@@ -13,10 +13,14 @@ from helix.index.view import LONGEST_TAIL, View
 from helix.store.daemon import ensure_daemon
 from helix.store.home import GLOBAL
 from helix.store.lock import hold
-from helix.store.log.entry import ID_COUNT, Entry, id_text
+from helix.store.log.entry import DELETED, ID_COUNT, Entry, id_text
 from helix.store.log.writer import LogWriter
+from helix.store.project import DETACHED, Project
+from helix.store.upgrades import fence_off_v1
+from helix.text.secrets import mask_secrets, well_formed
 from helix.writing.masking import Masking
 from helix.writing.screening import check_limits, tidied
+from helix.writing.supersession import successors_to_note
 
 
 class Change:
@@ -26,10 +30,12 @@ class Change:
     """
 
     def __init__(self, memory: Memory, view: View) -> None:
-        self.memory = memory
+        self.memory = memory.owner(view)
         self.view = view
         self.writer = LogWriter(view.log, view.tail.end)
         self.masking = Masking(memory.masks)
+        self.written: dict[str, Entry] = {}  # by id, the last version or marker
+        self._branches: dict[Project, str] = {}
         self._offsets: dict[str, list[int]] = {}  # each touched id's records that still stand
         self._added: dict[tuple[str, str], list[Entry]] = {}
 
@@ -38,15 +44,28 @@ class Change:
         check_limits(entry)  # first, so that a huge text is refused before it is scanned
         return tidied(self.masking.entry(entry, place), self.memory.project)
 
-    def anchored(self, entry: Entry, source: str) -> Entry:
+    def anchored(self, entry: Entry, source: str, worktree: Project | None = None) -> Entry:
         """The entry, tied to its source's code as that is now, which also ends its being stale.
 
         One whose file cannot be read stays as it is. A global one has no code of its own.
         """
         if not source or self.view.store.scope == GLOBAL:
             return entry
-        anchor = fingerprint(self.memory.project.root, source, entry.text)
-        return entry.changed(source=source, anchor=anchor) if anchor else entry
+        worktree = worktree or self.memory.worktree
+        if not (anchor := fingerprint(worktree.root, source, entry.text)):
+            return entry
+        return entry.changed(source=source, anchor=anchor, branch=self.branch_of(worktree))
+
+    def branch_of(self, worktree: Project) -> str:
+        """What an entry written there records as its branch."""
+        if worktree not in self._branches:
+            has_one = self.view.store.scope != GLOBAL and worktree.branch != DETACHED
+            self._branches[worktree] = well_formed(worktree.branch) if has_one else ""
+        return self._branches[worktree]
+
+    def latest(self, entry_id: str) -> Entry | None:
+        """The id's last version or marker, that of this change included."""
+        return self.written.get(entry_id) or self.view.latest(entry_id)
 
     def copies(self, entry: Entry) -> list[Entry]:
         """The live entries with this text in this topic, those of this change included."""
@@ -56,29 +75,46 @@ class Change:
 
     def add(self, entry: Entry) -> Entry:
         """Append an entry that was `screened`. One with no id gets a new one."""
-        entry = self._write(entry if entry.id else entry.changed(id=self.new_id()))
+        entry = self.replace(entry if entry.id else entry.changed(id=self.new_id()))
         self._added.setdefault((entry.topic, entry.text), []).append(entry)
         return entry
 
     def replace(self, entry: Entry) -> Entry:
-        """Write a new version of the entry with this id."""
+        """Write the next revision of the entry with this id."""
+        parent = self.latest(entry.id)
+        return self.receive(entry.after(parent) if parent else entry)
+
+    def receive(self, entry: Entry) -> Entry:
+        """Write a version under the revision that it has: one from elsewhere, or mere upkeep."""
         check_limits(entry)
-        return self._write(self.masking.entry(entry))
+        replaced = self._standing(entry.id)
+        # The new record goes first: a crash in between leaves both, and the later one wins.
+        self._offsets[entry.id] = [self.writer.add_entry(entry)]
+        for offset in replaced:
+            self.writer.add_tombstone(offset)
+        self.written[entry.id] = entry
+        return entry
 
     def revise(self, entry: Entry, text: str) -> Entry:
+        """Give an entry another text. What it already held unmasked stays so."""
+        check_limits(entry.changed(text=text))
+        before = old.text if (old := self.latest(entry.id)) else ""
+        kept = before if text.startswith(before) and mask_secrets(before)[1] else ""
+        text = kept + self.masking.text(text.removeprefix(kept))
         return self.replace(entry.changed(text=text, modified=clock.stamp(self.memory.now())))
 
-    def delete(self, entry_id: str) -> None:
-        """Tombstone every record of the id, so that no earlier version can come back."""
-        view = self.view
-        offsets = {view.cell("offset", row) for row in view.history(entry_id)}
-        for offset in sorted(offsets.union(self._standing(entry_id))):
-            self.writer.add_tombstone(offset)
-        self._offsets[entry_id] = []
+    def delete(self, entry_id: str, why: str = DELETED) -> None:
+        """Leave a marker, by which the store knows for good that the entry is not to come back."""
+        if (entry := self.latest(entry_id)) and not entry.is_marker:
+            self.mark(entry.marker(why))
+
+    def mark(self, marker: Entry) -> None:
+        self.written[marker.id] = marker
+        self._bury(marker.id, self.writer.add_entry(marker))
 
     def withdraw(self, entry_id: str) -> None:
         """Delete what Helix itself brought in, such as a piece of a file that is gone."""
-        self.delete(entry_id)
+        self._bury(entry_id)
 
     def new_id(self) -> str:
         while True:
@@ -97,14 +133,12 @@ class Change:
             )
         return notices
 
-    def _write(self, entry: Entry) -> Entry:
-        check_limits(entry)
-        replaced = self._standing(entry.id)
-        # The new record goes first: a crash in between leaves both, and the later one wins.
-        self._offsets[entry.id] = [self.writer.add_entry(entry)]
-        for offset in replaced:
+    def _bury(self, entry_id: str, *more: int) -> None:
+        """Tombstone every record of the id, which is all that the original and Helix 0.1 go by."""
+        offsets = {self.view.cell("offset", row) for row in self.view.history(entry_id)}
+        for offset in sorted(offsets.union(self._standing(entry_id), more)):
             self.writer.add_tombstone(offset)
-        return entry
+        self._offsets[entry_id] = []
 
     def _standing(self, entry_id: str) -> list[int]:
         if entry_id in self._offsets:
@@ -137,11 +171,17 @@ def changing_all(
     """Change several stores. They are written in the order given."""
     with contextlib.ExitStack() as locks:
         # Every writer locks in the same order, so that two cannot wait for each other.
-        for view in sorted(views, key=memory.views.index):
+        for view in sorted(views, key=lambda view: (view.store.scope == GLOBAL, view.store.path)):
             locks.enter_context(locked(memory, view))
-        changes = [Change(memory, view) for view in views]
-        yield changes
-        written = [change for change in changes if change.writer.records]
+        changes = {view: Change(memory, view) for view in views}
+        yield list(changes.values())
+        for view, older in successors_to_note(memory, {v: c.written for v, c in changes.items()}):
+            if view not in changes:
+                locks.enter_context(locked(memory, view))
+                changes[view] = Change(memory, view)
+            if view.get(older.id) and (entry := changes[view].latest(older.id)):
+                changes[view].receive(entry.changed(successor=older.successor))
+        written = [change for change in changes.values() if change.writer.records]
         for done, change in enumerate(written):
             _commit(change, written[:done])
     for change in written:
@@ -156,8 +196,8 @@ def changing_all(
 
 def _commit(change: Change, committed: list[Change]) -> None:
     try:
-        if change.memory.project.root:
-            change.view.store.remember_root(change.memory.project)
+        change.memory.bind(change.view)
+        fence_off_v1(change.memory.home, change.view.store)
         change.writer.commit()
     except OSError as error:
         changed = " and ".join(f"only the {done.view.store.scope} store" for done in committed)

@@ -40,4 +40,4 @@ def pin_positions(change: Change) -> None:
     view = change.view
     for entry in view.entries(view.labelled(keys.UNPINNED)):
         if (links := pinned(change.memory, view, entry.links)) != entry.links:
-            change.replace(entry.changed(links=links))
+            change.receive(entry.changed(links=links))

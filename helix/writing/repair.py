@@ -1,7 +1,8 @@
-"""Rewrite a damaged log: what a snapshot still has is put back, and the rest is left out."""
+"""Rewrite a damaged log: what a snapshot still has is put back, and the rest is set aside."""
 
 import contextlib
 import os
+import re
 from collections.abc import Iterable, Iterator
 
 from helix.errors import HelixError, NewerFormatError
@@ -9,14 +10,16 @@ from helix.index.published import open_index
 from helix.index.view import View
 from helix.store import files
 from helix.store.home import Store
-from helix.store.layout import INDEX, LOG, TORN_TAIL, matching
+from helix.store.layout import DAMAGED_RECORDS, INDEX, LOG, TORN_TAIL, matching
 from helix.store.log import records
 from helix.store.log.entry import Entry
 from helix.store.log.reader import LogReader, Record
-from helix.writing.snapshots import snapshots
+from helix.text.hashing import hash_bytes
+from helix.writing.backups import snapshots
 
 # Enough of the log before a damaged span to tell that a snapshot is a copy of this log.
 CONTEXT_BYTES = 32
+_ID = re.compile(rb"\[id: ([0-9a-z]{8})\]")
 
 
 class _Draft(Store, frozen=True):
@@ -35,7 +38,32 @@ def damaged_spans(log: LogReader) -> list[Record]:
 
 def repair_log(view: View) -> None:
     """Every sound record stays, deleted ones too. Hold the store's lock."""
-    replace_log(view, _rewritten(LogReader(view.store.log), _readable_snapshots(view)))
+    log, copies = LogReader(view.store.log), _readable_snapshots(view)
+    for span in damaged_spans(log):
+        data = log.read(span.offset, span.end - span.offset)
+        mended = max(
+            (sum(r.end - r.offset for r in _within(span, log, c)) for c in copies), default=0
+        )
+        if mended < len(data) and not (span.end == log.size and records.is_cut_short(data)):
+            _keep_if_last_copy(view, data)
+    replace_log(view, _rewritten(log, copies))
+
+
+def keep_damaged_tails(view: View) -> None:
+    """Of what was cut off the log, keep any whole record: it may have been acknowledged."""
+    for path in torn_tails(view.store):
+        is_tail = path.rpartition(TORN_TAIL)[2].partition("-")[0].isdecimal()
+        if is_tail and not records.is_cut_short(data := files.read_or_empty(path)):
+            _keep_if_last_copy(view, data)
+
+
+def _keep_if_last_copy(view: View, damaged: bytes) -> None:
+    """Damaged bytes are kept for a person to read, if they may be all that is left of a note."""
+    ids = [found.decode() for found in _ID.findall(damaged)]
+    is_known = ids and all(view.history(entry_id) for entry_id in ids)
+    if not is_known and len(damaged) > records.ENTRY_HEAD.size:
+        name = f"{DAMAGED_RECORDS}{hash_bytes(damaged):016x}"
+        files.replace(view.store.file(name), [damaged], durable=True)
 
 
 def replace_log(view: View, chunks: Iterable[bytes]) -> None:

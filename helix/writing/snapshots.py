@@ -2,24 +2,21 @@
 
 import contextlib
 import os
+from collections.abc import Collection
 
 from helix import clock
 from helix.clock import Minutes
 from helix.index.view import View
 from helix.store import files
 from helix.store.home import Store
-from helix.store.layout import SNAPSHOTS, SNAPSHOTS_LOCK, drafts_in, files_in
+from helix.store.layout import SNAPSHOTS, SNAPSHOTS_LOCK, drafts_in
 from helix.store.lock import hold
 from helix.store.log.reader import LogReader
+from helix.writing.backups import is_start_of, only_in, snapshots
 
 KEPT = 5
 SUFFIX = ".log"
 TIMEOUT_SECONDS = 120.0
-
-
-def snapshots(store: Store) -> list[str]:
-    """The paths of the store's snapshots, the newest first."""
-    return list(files_in(store.path, lambda file: file.pattern.startswith(f"{SNAPSHOTS}/")))[::-1]
 
 
 def take_snapshot(view: View, now: Minutes) -> None:
@@ -34,23 +31,18 @@ def take_snapshot(view: View, now: Minutes) -> None:
             return
         files.replace(today, view.log.chunks(0, length), durable=True)
         # Today's always stays, although after a wrong clock others may bear later dates.
-        files.remove(*earlier[KEPT - 1 :])
+        files.remove(*(path for path in earlier[KEPT - 1 :] if not only_in(path, view)))
 
 
-def replace_snapshots(store: Store) -> None:
+def replace_snapshots(store: Store, kept: Collection[str]) -> None:
     """After a compaction, keep one copy of the new log, and none of the text that it erased."""
     with _lock(store):
         drafts = (path for path in drafts_in(store.path) if path.startswith(store.file(SNAPSHOTS)))
-        files.remove(*snapshots(store), *drafts)
-        log = LogReader(store.log)
+        files.remove(*(path for path in snapshots(store) if path not in kept), *drafts)
+        log, today = LogReader(store.log), _path(store, clock.now())
         with contextlib.suppress(OSError):  # the compaction stands, and the job copies it later
-            files.replace(_path(store, clock.now()), log.chunks(0, log.size), durable=True)
-
-
-def is_start_of(snapshot: str, log: LogReader) -> bool:
-    """Whether the log has only grown since the snapshot was taken."""
-    copy = LogReader(snapshot)
-    return copy.size <= log.size and copy.fingerprint(copy.size) == log.fingerprint(copy.size)
+            if today not in kept:
+                files.replace(today, log.chunks(0, log.size), durable=True)
 
 
 def _path(store: Store, now: Minutes) -> str:

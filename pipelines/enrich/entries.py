@@ -68,7 +68,7 @@ class WebEntries:
             # Asked again under the lock: the user may have edited one during the fetch.
             gone = {entry_id for entry_id in gone if self._is_own(self._view.get(entry_id))}
             for entry_id in sorted(gone):
-                change.delete(entry_id)
+                change.withdraw(entry_id)
         self.ledger.dropped = {
             each for each in self.ledger.dropped if self._view.history(each)
         } | gone

@@ -4,14 +4,23 @@ import shutil
 import pytest
 
 from helix.doctor.checks import CHECKS, run_check
-from helix.doctor.moved import relink
 from helix.retrieval.spiral.summaries import summaries
 from helix.store.home import Home
 from helix.store.log.reader import LogReader
-from helix.writing.snapshots import snapshots
+from helix.writing.backups import snapshots
+from helix.writing.relinking import relink
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.compat.write_home import KEPT, NOW, PROJECT, contents
+
+
+def holds(memory, expected):
+    """A release is held to the fields that it knew."""
+    known = expected["project"][0].keys()
+    found = contents(memory)
+    return {
+        scope: [{key: e[key] for key in known} for e in found[scope]] for scope in found
+    } == expected
 
 
 @pytest.mark.parametrize("kept", sorted(KEPT.iterdir()), ids=lambda path: path.name)
@@ -22,13 +31,13 @@ def test_a_home_from_any_release_opens_whole(kept, memory, call, clock):
     expected = json.loads((kept / "expected.json").read_text())
     for check in ("config", "logs", "derived files", "workers"):
         assert {finding.state for finding in run_check(CHECKS[check], memory, False)} == {"ok"}
-    assert contents(memory) == expected
+    assert holds(memory, expected)
 
     assert (
         Runner(memory.home, clock).run_all(JOBS.values(), memory.home.all_stores(), force=True)
         == {}
     )
-    assert contents(memory) == expected
+    assert holds(memory, expected)
     view = memory.view()
     assert [len(summary.originals) for summary in summaries(view)] == [6]
     assert len(list(LogReader(snapshots(view.store)[-1]).scan())) == len(list(view.log.scan()))

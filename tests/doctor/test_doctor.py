@@ -7,12 +7,13 @@ import pytest
 
 from helix.agent.hooks.errorlog import log_error
 from helix.agent.tools.calls import call_tool
-from helix.doctor import moved
 from helix.doctor.checks import CHECKS, run_check
 from helix.errors import HelixError
 from helix.index.memory import open_memory
 from helix.store.layout import CONFIG, INDEX
-from helix.writing.snapshots import snapshots, take_snapshot
+from helix.writing import relinking
+from helix.writing.backups import snapshots
+from helix.writing.snapshots import take_snapshot
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.support.processes import helix, run
@@ -155,5 +156,5 @@ def test_the_store_of_a_repository_that_moved_is_relinked(log, project, monkeypa
 def test_the_store_of_a_project_that_still_exists_cannot_be_taken(log, tmp_path):
     (tmp_path / "other").mkdir()
     with pytest.raises(HelixError, match="whose project is gone"):
-        moved.relink(open_memory(start=str(tmp_path / "other")), log.parent.name)
+        relinking.relink(open_memory(start=str(tmp_path / "other")), log.parent.name)
     assert texts() == ["one", "two", "three"]

@@ -6,6 +6,7 @@ import pytest
 from helix import clock
 from helix.errors import HelixError
 from helix.ingest import bulk, plan
+from helix.store.log.entry import id_for
 
 NOTES = [
     {"text": "Prices are in cents.", "topic": "Shop / DB", "tags": ["Invariants"]},
@@ -108,7 +109,7 @@ def test_a_note_that_was_stored_by_hand_is_not_copied_and_can_be_linked(
 
 def test_notes_whose_ids_collide_are_both_kept(bring, stored, json_lines, monkeypatch):
     def colliding(first, text):
-        return "00000000" if first == "t" else bulk.id_for(first, text)
+        return "00000000" if first == "t" else id_for(first, text)
 
     monkeypatch.setattr(plan, "id_for", colliding)
     notes = [{"topic": "t", "text": text} for text in ("one", "two", "three")]

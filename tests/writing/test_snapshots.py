@@ -8,8 +8,9 @@ from helix.index.memory import open_memory
 from helix.store import files
 from helix.store.layout import SNAPSHOTS
 from helix.writing import compaction
+from helix.writing.backups import snapshots
 from helix.writing.repair import replace_log
-from helix.writing.snapshots import KEPT, snapshots
+from helix.writing.snapshots import KEPT
 from pipelines.runtime.runner import Runner
 from pipelines.snapshot import JOB
 from tests.support.processes import helix

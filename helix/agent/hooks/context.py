@@ -9,7 +9,7 @@ from helix.retrieval import evidence
 from helix.retrieval.hits import Offer
 from helix.store import conversations
 from helix.store.conversations import Conversation
-from helix.store.project import find_project
+from helix.store.project import Project
 
 LONGEST_PATH = 4_096
 
@@ -20,6 +20,9 @@ class HookContext:
         self.hook = hook
         self.event = event
         self.agent = event.text("agent_id")[:80]
+        self.worktree = _worktree(memory.project, event.text("cwd"))
+        if not self.agent and event.text("cwd"):
+            memory.worktree = self.worktree  # the tools are not told where the agent is
 
     @cached_property
     def conversation(self) -> Conversation:
@@ -48,13 +51,21 @@ class HookContext:
         self.conversation.record(kind, self.agent, *fields)
 
     def locate(self, path: str) -> tuple[str, str]:
-        """A tool's path as an absolute one, and as sources keep it."""
-        project = self.memory.project
-        folder = self.event.text("cwd") or project.root
-        absolute = os.path.join(folder, path[:LONGEST_PATH])
-        if folder != project.root:
-            # The agent may have entered a worktree since the server started.
-            here = find_project(folder)
-            if here.identity == project.identity and absolute.startswith(f"{here.root}/"):
-                project = here
-        return absolute, project.relative(absolute)
+        """A tool's path as an absolute one, and as this project's sources keep it."""
+        absolute = os.path.join(self.event.text("cwd") or self.worktree.root, path[:LONGEST_PATH])
+        holder = self.worktree.holder(absolute)
+        is_ours = holder.identity == self.worktree.identity
+        return absolute, (holder if is_ours else self.worktree).relative(absolute)
+
+    def in_other_repository(self, absolute: str) -> tuple[Memory, str] | None:
+        """For a file of a submodule or an added folder: its memory, and its path there."""
+        holder = self.worktree.holder(absolute)
+        if holder.identity == self.worktree.identity:
+            return None
+        return self.memory.of(holder), holder.relative(absolute)
+
+
+def _worktree(project: Project, folder: str) -> Project:
+    """The agent may have entered another worktree since the server started."""
+    here = project.holder(f"{folder[:LONGEST_PATH]}/") if folder else project
+    return here if here.identity == project.identity else project

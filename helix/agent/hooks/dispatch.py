@@ -48,7 +48,7 @@ def answer_for_client(memory: Memory, header: list[str], data: bytes) -> bytes |
     try:
         (name, project_dir, folder), event = header, _event(data)
         project = find_project(project_dir or event.text("cwd") or folder)
-        is_ours = name in HOOKS and project == memory.project
+        is_ours = name in HOOKS and project == memory.refresh().project
     except (HelixError, OSError, ValueError):
         return None
     return answer(memory, HOOKS[name], event).encode(errors="replace") if is_ours else None

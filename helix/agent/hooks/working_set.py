@@ -3,7 +3,7 @@
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.errorlog import log_error
 from helix.errors import HelixError
-from helix.store.checkpoint import load_checkpoint
+from helix.store.checkpoint import checkpoint_file, load_checkpoint
 from helix.text.formatting import clip
 
 MOST_FILES = 8
@@ -25,7 +25,7 @@ def working_set(context: HookContext) -> list[str]:
 def checkpoint_text(context: HookContext, size: int = LONGEST_CHECKPOINT) -> str:
     memory = context.memory
     try:
-        checkpoint = load_checkpoint(memory.view().store)
+        checkpoint = load_checkpoint(checkpoint_file(memory.view().store, context.worktree))
     except HelixError as error:  # the notes are still worth giving
         log_error(memory.home, context.hook, error)
         return ""

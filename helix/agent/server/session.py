@@ -17,10 +17,11 @@ from helix.agent.server.hook_socket import HookSocket
 from helix.agent.tools.calls import call_tool
 from helix.errors import BusyError
 from helix.index.embedding.loader import ModelLoader
-from helix.index.memory import LOCK_TIMEOUT_SECONDS, Memory, open_memory
+from helix.index.memory import LOCK_TIMEOUT_SECONDS, Memory, ProjectMemory, open_memory
 from helix.store.daemon import ensure_daemon
 from helix.store.layout import SERVERS_LOCK
 from helix.store.lock import hold_shared
+from helix.store.upgrades import ImportGuard
 
 # A write waits for the lock in turns this short, so that other calls go on meanwhile.
 LOCK_TURN_SECONDS = 0.02
@@ -36,6 +37,7 @@ _glibc = ctypes.CDLL(None) if hasattr(ctypes.CDLL(None), "malloc_trim") else Non
 
 class Session:
     def __init__(self, folder: str | None) -> None:
+        ImportGuard(time.time_ns()).install()
         self._memory = memory = open_memory(folder)
         memory.lock_timeout = LOCK_TURN_SECONDS
         memory.loader = ModelLoader(lambda: memory.config.embedding, background=True, download=True)
@@ -114,6 +116,6 @@ class Session:
     def _spare(self) -> Memory:
         """Readers of their own, for the hooks that come while a tool is running."""
         main = self._memory
-        spare = Memory(main.home, main.project, [view.store for view in main.views])
+        spare = ProjectMemory(main.home, main.project)
         spare.lock_timeout, spare.loader = main.lock_timeout, main.loader
         return spare

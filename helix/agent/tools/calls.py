@@ -4,34 +4,34 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any
 
+from helix.agent.tools import health
 from helix.agent.tools.parameters import read_arguments
 from helix.agent.tools.reply import Reply
 from helix.agent.tools.table import TOOLS
 from helix.errors import BusyError, HelixError
-from helix.index.stores import Stores
+from helix.index.memory import Memory
 from helix.retrieval.spiral.uses import record_uses
-from helix.text.formatting import plural
 from helix.text.secrets import mask_secrets, quoted
 
 
-def call_tool(stores: Stores, name: str, given: Mapping[str, Any], *, is_use: bool = True) -> Reply:
+def call_tool(memory: Memory, name: str, given: Mapping[str, Any], *, is_use: bool = True) -> Reply:
     """Run a tool. `is_use` is false for a person browsing, which lifts no entry in the spiral."""
     if name not in TOOLS:
         raise HelixError(f"there is no tool {quoted(name)}; the tools are {', '.join(TOOLS)}")
     try:
         checked = read_arguments(TOOLS[name].arguments, given)
         handler = resolve_name(f"{__package__}.{TOOLS[name].handler}")
-        reply: Reply = handler(stores.refresh(), checked)
+        memory.refresh().open_submodules()
+        health.finish_cut_moves(memory)
+        reply: Reply = handler(memory, checked)
     except BusyError:
         raise
     except (HelixError, OSError) as error:
         raise HelixError(f"{_failure(name)}: {mask_secrets(str(error))[0]}") from error
     if is_use:
-        record_uses(reply.used, stores.now())
-    for view in stores.views:
-        if damage := view.damage():
-            records = plural(len(damage), "damaged record")
-            reply.notices.append(f"warning: {view.store.log} has {records}; run `helix doctor`")
+        record_uses(reply.used, memory.now())
+    for view in memory.views:
+        reply.notices += health.warnings(view)
     return reply
 
 

@@ -11,15 +11,16 @@ from helix.agent.tools.restore import restore
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.memory import Memory
-from helix.index.stores import Found
+from helix.index.stores import Found, load
 from helix.index.view import View
 from helix.store.log.entry import Entry
 from helix.text import names
 from helix.text.categories import cue_tags
 from helix.text.formatting import plural
 from helix.text.secrets import quoted
-from helix.writing.change import Change, changing
-from helix.writing.links import pin_positions, pinned
+from helix.writing.change import Change, changing_all
+from helix.writing.compaction import compaction_hint
+from helix.writing.links import pin_positions
 
 
 def edit(memory: Memory, arguments: EditArguments) -> Reply:
@@ -30,16 +31,25 @@ def edit(memory: Memory, arguments: EditArguments) -> Reply:
         return reorganise.retopic(memory, arguments)
     chosen = _chosen(memory, arguments)
     if arguments.action == "move":
-        return reorganise.move(memory, chosen, arguments.into)
+        return reorganise.move(memory, chosen, arguments)
+    return _act_on(memory, chosen, arguments)
+
+
+def _act_on(memory: Memory, chosen: list[Found], arguments: EditArguments) -> Reply:
     verb, act = _ACTIONS[arguments.action]
     view, topic = chosen[0].view, chosen[0].entry.topic
-    with changing(memory, view) as change:
-        if arguments.action == "delete":
-            pin_positions(change)
-            _keep_superseded(change, {each.entry.id: each.entry for each in chosen})
-        for entry in reorganise.still_there(view, chosen):
+    deletes = arguments.action == "delete"
+    # An import can put one entry in both stores, and its twin must not take its place.
+    twins = _twins(memory, chosen) if deletes and arguments.scope == "all" else {}
+    with changing_all(memory, [view, *twins]) as [change, *others]:
+        for each in (change, *others) if deletes else ():
+            pin_positions(each)
+        for entry in reorganise.still_there(view, chosen, arguments.revision):
             act(change, entry, arguments)
-    edited = [found for each in chosen if (found := memory.find(each.entry.id, view.store.scope))]
+        for other in others:
+            for entry_id in twins[other.view]:
+                other.delete(entry_id)
+    edited = load(view, view.rows_of(each.entry.id for each in chosen))
     if len(chosen) > 1:
         what = f"{plural(len(chosen), 'entry')} in {topic}"
     else:
@@ -48,31 +58,24 @@ def edit(memory: Memory, arguments: EditArguments) -> Reply:
         what += "; restore undoes it, until the log is compacted"
     elif arguments.action == "tag" and len(edited) == 1:
         what += f": {', '.join(edited[0].entry.tags) or 'no tags'}"
-    return Reply(f"{verb} {what}", edited, used=edited, notices=change.notices())
+    notices = [*change.notices(), *filter(None, [compaction_hint(view)])]
+    return Reply(f"{verb} {what}", edited, used=edited, notices=notices)
 
 
 def _refuse_misplaced(arguments: EditArguments) -> None:
     """Ignoring an argument that was meant to narrow a call would widen it."""
     if arguments.action in ("rename", "merge"):
-        narrowing = (arguments.id, arguments.match_str, arguments.tag, arguments.index is not None)
-        if any(narrowing):
+        narrowing = (arguments.id, arguments.match_str, arguments.tag, arguments.revision)
+        if any(narrowing) or arguments.index is not None:
             raise HelixError(f'{arguments.action} takes a whole topic; name it by "topic" alone')
     elif arguments.tags and arguments.action in ("delete", "move", "restore"):
         raise HelixError(f'{arguments.action} takes no "tags"; "tag" chooses entries by a tag')
 
 
-def _keep_superseded(change: Change, deleted: dict[str, Entry]) -> None:
-    """A successor takes over what a deleted entry superseded, which would else be current again."""
-    view = change.view
-    rows = {row for old in deleted for row in view.labelled(keys.SUPERSEDES + old)}
-    for heir in (entry for entry in view.entries(sorted(rows)) if entry.id not in deleted):
-        older = list(heir.supersedes)
-        for entry_id in older:  # it grows, along a chain of deleted entries
-            if entry_id in deleted:
-                older += [old for old in deleted[entry_id].supersedes if old not in older]
-        if len(older) > len(heir.supersedes):
-            links = pinned(change.memory, view, heir.links)
-            change.replace(heir.changed(supersedes=tuple(older), links=links))
+def _twins(memory: Memory, chosen: list[Found]) -> dict[View, list[str]]:
+    others = (view for view in memory.views if view is not chosen[0].view)
+    ids = {view: [f.entry.id for f in chosen if view.get(f.entry.id)] for view in others}
+    return {view: found for view, found in ids.items() if found}
 
 
 def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
@@ -140,8 +143,11 @@ def _revise(change: Change, entry: Entry, arguments: EditArguments) -> None:
 
 def _rewrite(change: Change, entry: Entry, text: str) -> None:
     """The new text describes the code as it is now, so the entry is stale no longer."""
-    source = change.view.derived.place(entry).source
-    change.revise(change.anchored(entry.changed(text=text), source), text)
+    place = change.view.derived.place(entry)
+    revised = entry.changed(text=text)
+    # Code that is only on another branch cannot be looked at from here.
+    is_away = place.unmerged not in ("", change.memory.worktree.branch)
+    change.revise(revised if is_away else change.anchored(revised, place.source), text)
 
 
 def _with_tags(change: Change, entry: Entry, tags: tuple[str, ...]) -> Entry:

@@ -10,6 +10,7 @@ from helix.text.formatting import plural
 
 # Reading a long topic through says little about any one of its entries.
 MOST_USED = 20
+EARLIER_REVISIONS = 5
 
 
 def read(stores: Stores, arguments: ReadArguments) -> Reply:
@@ -34,11 +35,14 @@ def read_whole(stores: Stores, entries: list[Found]) -> Reply:
 
 
 def whole_entry(stores: Stores, found: Found) -> str:
-    entry = found.entry
+    entry, view = found.entry, found.view
+    versions = view.entries(view.versions(entry.id)[: -EARLIER_REVISIONS - 2 : -1])
+    earlier = list(dict.fromkeys(version.revision for version in versions))[1:]
     details = (
         entry.modified and f"modified {entry.modified}",
         entry.links and f"links: {' '.join(entry.links)}",
         entry.supersedes and f"supersedes {' '.join(f'#{old}' for old in entry.supersedes)}",
+        f"revision {entry.revision}" + (f" (before it: {', '.join(earlier)})" if earlier else ""),
     )
     header = render.header(stores, found, *(d or "" for d in details), position=found.position)
     return f"{header}\n{render.body(entry)}"

@@ -14,17 +14,21 @@ from helix.text.formatting import plural
 from helix.text.secrets import quoted
 from helix.writing.change import changing, changing_all
 from helix.writing.links import find_topic, pin_positions, pinned
-
-# The origin of an entry's last, deleted version in a store that it left, which tells `restore`
-# that it was not deleted there.
-MOVED = "moved"
+from helix.writing.moving import move_entry
 
 
-def still_there(view: View, chosen: list[Found]) -> list[Entry]:
+def still_there(view: View, chosen: list[Found], revision: str = "") -> list[Entry]:
     """The chosen entries as they are under the lock: another process may have been first."""
     entries = [entry for found in chosen if (entry := view.get(found.entry.id))]
     if len(entries) < len(chosen):
         raise HelixError("another process has just deleted the entry; look again")
+    if revision and len(entries) > 1:
+        raise HelixError('"revision" is that of one entry, and the call names several')
+    if revision and entries[0].revision != revision.strip().lower():
+        raise HelixError(
+            f"#{entries[0].id} has changed: it is at revision {entries[0].revision}, "
+            f"not {quoted(revision)}; read it again"
+        )
     return entries
 
 
@@ -52,26 +56,21 @@ def retopic(memory: Memory, arguments: EditArguments) -> Reply:
     return Reply(f"{verb} {new}: {plural(len(entries), 'entry')}", notices=change.notices())
 
 
-def move(memory: Memory, chosen: list[Found], into: str) -> Reply:
-    scope = into.strip().lower()
+def move(memory: Memory, chosen: list[Found], arguments: EditArguments) -> Reply:
+    memory, scope = memory.owner(chosen[0].view), arguments.into.strip().lower()
     if scope not in (PROJECT, GLOBAL):
-        raise HelixError(f'"into" is {quoted(into)}; give {PROJECT} or {GLOBAL}')
+        raise HelixError(f'"into" is {quoted(arguments.into)}; give {PROJECT} or {GLOBAL}')
     source, target = chosen[0].view, memory.view(scope)
     if source is target:
         only = (
             "there is only one store here" if len(memory.views) == 1 else f"it is {scope} already"
         )
         raise HelixError(only)
-    # The copy is synced first: a crash in between leaves the entry in both stores, never in none.
     with changing_all(memory, [target, source]) as (arriving, leaving):
         pin_positions(leaving)
-        entries = still_there(source, chosen)
+        entries = still_there(source, chosen, arguments.revision)
         for entry in entries:
-            place = source.derived.place(entry).source
-            moved = entry.changed(source=place, links=pinned(memory, source, entry.links))
-            arriving.add(moved if moved.anchor else arriving.anchored(moved, place))
-            leaving.replace(Entry(entry.topic, MOVED, entry.date, entry.id, origin=MOVED))
-            leaving.delete(entry.id)
+            move_entry(entry, arriving, leaving)
     arrived = [found for entry in entries if (found := memory.find(entry.id, scope))]
     what = f"#{entries[0].id}" if len(entries) == 1 else plural(len(entries), "entry")
     return Reply(

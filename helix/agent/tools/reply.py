@@ -60,8 +60,11 @@ def describe(stores: Stores, found: Found) -> dict[str, Any]:
         "confidence": entry.confidence,
         "links": [link.removeprefix("#") for link in entry.links],
         "supersedes": entry.supersedes,
-        "superseded_by": successor.entry.id if successor else "",
+        "superseded_by": successor.entry.id if successor else entry.successor,
         "origin": entry.origin,
+        "revision": entry.revision,
+        "branch": entry.branch,
+        "unmerged": bool(place.unmerged),
         "level": level_of(found, stores.now()),
     }
 

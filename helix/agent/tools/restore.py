@@ -4,7 +4,6 @@ import numpy as np
 
 from helix.agent.tools import targets
 from helix.agent.tools.arguments import EditArguments
-from helix.agent.tools.reorganise import MOVED
 from helix.agent.tools.reply import Reply
 from helix.errors import HelixError
 from helix.index import keys
@@ -12,22 +11,31 @@ from helix.index.memory import Memory
 from helix.index.stores import Found, load
 from helix.index.view import View
 from helix.retrieval import render
-from helix.store.log.entry import Entry
+from helix.store.log.entry import MOVED, Entry
 from helix.text.formatting import plural
 from helix.text.names import topic_name
 from helix.text.secrets import quoted
 from helix.writing.change import changing
 from helix.writing.links import pin_positions
 
+MOST_LISTED = 10
+
 
 def restore(memory: Memory, arguments: EditArguments) -> Reply:
     chosen = _chosen(memory, arguments)
+    if arguments.revision and len(chosen) > 1:
+        raise HelixError('"revision" is that of one entry, and the call names several')
     view = chosen[0].view
     with changing(memory, view) as change:
         pin_positions(change)
         for each in chosen:
-            change.replace(_earlier(view, each.entry.id))
-    restored = [found for each in chosen if (found := memory.find(each.entry.id, view.store.scope))]
+            versions = list(view.entries(reversed(view.versions(each.entry.id))))
+            if not versions:
+                raise HelixError("another process has just compacted the log; look again")
+            wanted = arguments.revision.strip().lower()
+            entry = _named(versions, wanted) if wanted else _earlier(view, versions)
+            change.replace(entry.changed(successor=versions[0].successor))
+    restored = load(view, view.rows_of(each.entry.id for each in chosen))
     if len(restored) == 1:
         text = f"restored {render.line(memory, restored[0], position=restored[0].position)}"
     else:
@@ -35,19 +43,33 @@ def restore(memory: Memory, arguments: EditArguments) -> Reply:
     return Reply(text, restored, used=restored, notices=change.notices())
 
 
-def _earlier(view: View, entry_id: str) -> Entry:
+def _named(versions: list[Entry], revision: str) -> Entry:
+    """The version with this revision, in the topic that the entry has now."""
+    for version in versions:
+        if version.revision == revision:
+            return version.changed(topic=versions[0].topic)
+    known = ", ".join(list(dict.fromkeys(version.revision for version in versions))[:MOST_LISTED])
+    raise HelixError(f"#{versions[0].id} has no revision {quoted(revision)}; the log has {known}")
+
+
+def _earlier(view: View, versions: list[Entry]) -> Entry:
     """A deleted entry as it last was, or a live one as it was before its last edit."""
-    versions = [v for v in view.entries(reversed(view.history(entry_id))) if v.origin != MOVED]
-    if versions and view.row_of(entry_id) is None:
-        return versions[0]
+    last = versions[0]
+    if view.row_of(last.id) is None:
+        return last
     for version in versions[1:]:
         # Renaming its topic and pinning its links rewrite an entry, but do not edit it.
         # Links are only ever added at the end, so those that both versions have are the same.
-        links = (*versions[0].links, *version.links[len(versions[0].links) :])
-        same_place = version.changed(topic=versions[0].topic, links=links[: len(version.links)])
-        if same_place != versions[0]:
+        links = (*last.links, *version.links[len(last.links) :])[: len(version.links)]
+        upkeep = {"topic": last.topic, "revisions": last.revisions, "successor": last.successor}
+        if (same_place := version.changed(links=links, **upkeep)) != last:
             return same_place
-    raise HelixError(f"#{entry_id} has no earlier version since the log was last compacted")
+    raise HelixError(f"#{last.id} has no earlier version since the log was last compacted")
+
+
+def _was_moved(view: View, entry_id: str) -> bool:
+    latest = view.latest(entry_id)
+    return bool(latest and latest.is_marker and latest.origin == MOVED)
 
 
 def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
@@ -56,10 +78,14 @@ def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
         entry_id = targets.checked_id(arguments.id)
         if found := memory.find(entry_id, arguments.scope):
             return [found]
-        last = [found for view in views for found in load(view, view.history(entry_id)[-1:])]
-        if deleted := [found for found in last if found.entry.origin != MOVED]:
-            return deleted[:1]
-        gone = "it was moved to the other store, or " if last else ""
+        views = memory.searched(arguments.scope)
+        for view in views:
+            if not _was_moved(view, entry_id) and (
+                last := load(view, view.versions(entry_id)[-1:])
+            ):
+                return last
+        moved = any(_was_moved(view, entry_id) for view in views)
+        gone = "it was moved to the other store, or " if moved else ""
         raise HelixError(
             f"there is no entry #{entry_id}; {gone}a log compaction may have erased it"
         )
@@ -76,7 +102,7 @@ def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
         matches += (
             found
             for found in targets.containing(view, rows, arguments.match_str)
-            if found.entry.origin != MOVED
+            if not _was_moved(view, found.entry.id)
         )
         if matches and arguments.topic:
             break
@@ -88,7 +114,8 @@ def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
 
 def _last_versions(view: View, topic: str, deleted_only: bool) -> list[int]:
     arrays = view.arrays
-    rows = view.size - 1 - np.unique(arrays["id"][::-1], return_index=True)[1]
+    rows = np.flatnonzero(~arrays.flagged(keys.MARKER))[::-1]
+    rows = rows[np.unique(arrays["id"][rows], return_index=True)[1]]
     if deleted_only:
         rows = rows[~arrays.live[rows]]
     if topic:

@@ -1,7 +1,6 @@
 """The `store` and `batch` tools."""
 
 import contextlib
-import os
 from collections.abc import Sequence
 
 from msgspec import Struct, structs
@@ -15,19 +14,22 @@ from helix.index.view import View
 from helix.retrieval import render
 from helix.retrieval.search import similar_entries
 from helix.store.home import GLOBAL
-from helix.store.log.entry import Entry, split_source
+from helix.store.log.entry import Entry
+from helix.store.project import Project
 from helix.text.dates import parse_date
 from helix.text.formatting import plural
 from helix.text.secrets import quoted
 from helix.writing.change import Change, changing_all
 from helix.writing.copies import combined
 from helix.writing.links import link_target, pin_positions, pinned
+from helix.writing.placing import Destination, destination_of, exists
 
 MOST_WARNINGS = 5
 
 
 class Saved(Struct, frozen=True):
     view: View
+    worktree: Project
     entry: Entry
     is_new: bool
     updated: tuple[str, ...] = ()  # the fields that the call changed in an entry that was there
@@ -56,8 +58,10 @@ def store(memory: Memory, arguments: StoreArguments) -> Reply:
             lines.append("similar entries; if this corrects one, store it again with supersedes:")
             lines += (f"  {render.line(memory, hit)}" for hit in similar)
         reply.data["similar"] = [hit.entry.id for hit in similar]
+        if saved.view in memory.others:
+            reply.notices.append(f"it is in the store of {saved.worktree.main_root}, with its file")
         in_project = saved.view.store.scope != GLOBAL and "://" not in entry.source
-        if entry.source and in_project and not _exists(memory, entry.file):
+        if entry.source and in_project and not exists(saved.worktree, entry.file):
             reply.notices.append(f"the project has no file {quoted(entry.file, 200)} yet")
     reply.text = "\n".join(lines)
     return reply
@@ -82,16 +86,17 @@ def batch(memory: Memory, arguments: BatchArguments) -> Reply:
 
 def _save(memory: Memory, wanted: Sequence[StoreArguments]) -> tuple[list[Saved], Reply]:
     saved: list[Saved] = []
-    latest: dict[str, Entry] = {}  # until the change ends, the view has none of its versions
-    views = list(dict.fromkeys(memory.view(each.scope) for each in wanted))
+    places = [destination_of(memory, each.source.strip(), each.scope) for each in wanted]
+    views = list(dict.fromkeys(place.view for place in places))
     with changing_all(memory, views) as changes:
-        for number, each in enumerate(wanted):
+        for number, (each, place) in enumerate(zip(wanted, places, strict=True)):
+            where = f"entries[{number}]" if len(wanted) > 1 else ""
             try:
-                saved.append(_add(changes[views.index(memory.view(each.scope))], each, latest))
+                change = changes[views.index(place.view)]
+                entry = change.screened(_entry(memory, changes, each, place), where)
+                saved.append(_add(change, entry, place.worktree, each.force))
             except HelixError as error:
-                where = f"entries[{number}]: " if len(wanted) > 1 else ""
-                raise HelixError(f"{where}{error}") from None
-            latest[saved[-1].entry.id] = saved[-1].entry
+                raise HelixError(f"{where and f'{where}: '}{error}") from None
     memory.stored += (each.entry.id for each in saved if each.is_new or each.updated)
     links = [(link, link_target(memory, link, s.view)) for s in saved for link in s.entry.links]
     if any(found and not link.startswith("#") for link, found in links):
@@ -114,58 +119,58 @@ def _pin_links_within_batch(memory: Memory, views: list[View]) -> None:
             pin_positions(change)
 
 
-def _add(change: Change, wanted: StoreArguments, latest: dict[str, Entry]) -> Saved:
+def _add(change: Change, entry: Entry, worktree: Project, force: bool) -> Saved:
     memory, view = change.memory, change.view
-    entry = change.screened(_entry(memory, view, wanted))
-    entry = change.anchored(entry, entry.source)
+    entry = change.anchored(
+        entry.changed(branch=change.branch_of(worktree)), entry.source, worktree
+    )
     # A fact that was superseded and is true again is news, and not a copy.
     copies = [
-        latest.get(copy.id, copy)
-        for copy in ([] if wanted.force else change.copies(entry))
+        change.written.get(copy.id, copy)
+        for copy in ([] if force else change.copies(entry))
         if not (copy.id in entry.supersedes or memory.is_superseded(copy.id))
     ]
     if not copies:
-        return Saved(view, change.add(entry), is_new=True)
+        return Saved(view, worktree, change.add(entry), is_new=True)
     copy = min(copies, key=lambda copy: f"#{copy.id}" in entry.links)
     richer = combined(copy, entry)
     place = view.derived.place(copy)
-    if place.stale or not _exists(memory, place.file):  # the caller says it holds for this code
-        richer = change.anchored(richer, entry.source)
+    if place.stale or not exists(worktree, place.file):  # the caller says it holds for this code
+        richer = change.anchored(richer, entry.source, worktree)
     updated = [name for name, value in copy.fields().items() if value != getattr(richer, name)]
-    return Saved(view, change.replace(richer) if updated else copy, False, tuple(updated))
+    return Saved(view, worktree, change.replace(richer) if updated else copy, False, tuple(updated))
 
 
-def _entry(memory: Memory, view: View, wanted: StoreArguments) -> Entry:
-    superseded = []
+def _entry(
+    memory: Memory, changes: list[Change], wanted: StoreArguments, place: Destination
+) -> Entry:
+    superseded: list[Entry] = []
     for name in _split(wanted.supersedes):
-        if (old := link_target(memory, name, view)) is None:
+        if (old := link_target(memory, name, place.view)) is None:
             raise HelixError(
                 f'"supersedes" names {quoted(name)}, which is no entry; search for its id'
             )
-        superseded.append(old.entry)
+        superseded += (old.entry, *_current(memory, changes, old.entry, wanted.text))
     inherited = superseded[0].topic if superseded and not wanted.source else ""
     return Entry(
         topic=wanted.topic or inherited,
         text=wanted.text,
         date=parse_date("date", wanted.date, memory.now()) if wanted.date else memory.now(),
         tags=wanted.tags,
-        source=_located(memory, wanted.source.strip()),
+        source=place.source,
         confidence=wanted.confidence,
-        links=pinned(memory, view, _split(wanted.links)),
+        links=pinned(memory, place.view, _split(wanted.links)),
         supersedes=tuple(dict.fromkeys(old.id for old in superseded)),
     )
 
 
-def _located(memory: Memory, source: str) -> str:
-    """A path is from the project's root, unless only the current folder has such a file."""
-    path = split_source(source)[0]
-    if path and not _exists(memory, path) and os.path.exists(path):
-        return os.path.abspath(path) + source[len(path) :]
-    return source
-
-
-def _exists(memory: Memory, path: str) -> bool:
-    return os.path.exists(os.path.join(memory.project.root, path))
+def _current(memory: Memory, changes: list[Change], old: Entry, text: str) -> list[Entry]:
+    """What has replaced an entry already. The chain goes on from there, or two would be current."""
+    chain = [old, *(found.entry for found in memory.successors(old.id))]
+    for entry in (entry for change in changes for entry in change.written.values()):
+        if chain[-1].id in entry.supersedes:
+            chain.append(entry)
+    return [entry for entry in chain[1:][-1:] if entry.text != text.strip()]
 
 
 def _split(names: tuple[str, ...]) -> tuple[str, ...]:

@@ -41,7 +41,7 @@ def entry_with_id(stores: Stores, name: str, scope: str | None) -> Found:
         return found
     if elsewhere := stores.find(entry_id):
         raise HelixError(f"#{entry_id} is in the {elsewhere.view.store.scope} store")
-    if any(view.history(entry_id) for view in stores.views_in(scope)):
+    if any(view.versions(entry_id) for view in stores.searched(scope)):
         raise HelixError(f"#{entry_id} was deleted; `edit` with restore brings it back")
     raise HelixError(f"there is no entry #{entry_id}; search for it")
 

@@ -8,14 +8,14 @@ from msgspec import Struct
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.memory import Memory
-from helix.ingest.bulk import Advance, add_in_chunks, id_for, unwatched
+from helix.ingest.bulk import Advance, add_in_chunks, unwatched
 from helix.ingest.feed import kinds
 from helix.ingest.feed.history import Commit, History
 from helix.ingest.feed.messages import People, explanation, gives_reason
 from helix.ingest.feed.subjects import Checkout
 from helix.store import files
 from helix.store.layout import FED_COMMIT
-from helix.store.log.entry import FROM_COMMIT, Entry
+from helix.store.log.entry import FROM_COMMIT, Entry, id_for
 from helix.text.formatting import plural
 from helix.writing.change import Change
 

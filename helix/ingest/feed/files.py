@@ -12,7 +12,7 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.memory import Memory
 from helix.index.view import View
-from helix.ingest.bulk import Advance, chunks, id_for, unwatched
+from helix.ingest.bulk import Advance, chunks, unwatched
 from helix.ingest.decoding import read_text
 from helix.ingest.feed import kinds
 from helix.ingest.feed.code import split_code
@@ -20,7 +20,7 @@ from helix.ingest.feed.documents import TRAIL, split_markdown, split_restructure
 from helix.ingest.feed.pieces import Piece
 from helix.ingest.feed.walk import walk
 from helix.ingest.front_matter import split_front_matter
-from helix.store.log.entry import FROM_FILE, Entry
+from helix.store.log.entry import FROM_FILE, Entry, id_for
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
 from helix.writing.change import Change, changing

@@ -1,18 +1,9 @@
 """A `data.log`: the original's, another Helix's, or a snapshot."""
 
 from helix.index import keys
-from helix.index.view import View
+from helix.index.view import read_log
 from helix.ingest.source import Note, Problem, Reading, Source
-from helix.store.home import PROJECT, Store
-from helix.store.layout import LOG
 from helix.store.log.records import HEADER, MAGIC
-
-
-class _LoneLog(Store, frozen=True):
-    """A store that is one file, under any name. Nothing beside it is read or written."""
-
-    def file(self, name: str) -> str:
-        return self.path if name == LOG else super().file(name)
 
 
 def recognises(source: Source) -> bool:
@@ -20,8 +11,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    view = View(_LoneLog(source.path, PROJECT))
-    view.refresh()
+    view = read_log(source.path)
     positions = {
         view.id_at(row): f"{topic}:{position}"
         for topic in view.listed(keys.TOPIC)

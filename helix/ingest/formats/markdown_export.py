@@ -8,16 +8,18 @@ from collections.abc import Iterator
 from helix import clock
 from helix.errors import HelixError
 from helix.index.stores import Found
-from helix.ingest.bulk import id_for
 from helix.ingest.fields import Fields
 from helix.ingest.source import Note, Problem, Reading, Source
 from helix.store import files
-from helix.store.log.entry import Entry
+from helix.store.log.entry import Entry, id_for
 from helix.text.names import topic_name
 
 MARK = "helix-topic"
 LONGEST_NAME_BYTES = 200
-_FIELDS = ("tags", "source", "confidence", "links", "supersedes", "modified", "origin", "anchor")
+_FIELDS = (
+    *("tags", "source", "confidence", "links", "supersedes", "modified", "origin", "anchor"),
+    *("branch", "successor", "revisions"),
+)
 _HEADING = re.compile(r"^## +#([0-9a-z]{8})\b[ \t·]*(.*)\n?", re.MULTILINE)
 _FIELD = re.compile(rf"[-*] +({'|'.join(_FIELDS)}): *(.*)\n?", re.IGNORECASE)
 # What would pose as an entry's heading or not survive as text is written as a character reference.
@@ -72,6 +74,7 @@ def _section(entry: Entry) -> str:
 
 
 def _field_lines(entry: Entry) -> Iterator[str]:
+    entry = entry.changed(revisions=entry.revisions or (entry.revision,))  # it shows a later edit
     for name in _FIELDS:
         value = getattr(entry, name)
         if value not in ("", (), 1):
@@ -83,9 +86,9 @@ def _entry(topic: str, entry_id: str, date: str, section: str, source: Source) -
     while match := _FIELD.match(section := section.lstrip("\n")):
         given[match[1]], section = match[2].strip(), section[match.end() :]
     fields = Fields(given)
-    return Entry(
+    entry = Entry(
         topic=topic,
-        text=_REFERENCE.sub(lambda match: chr(int(match[1])), section),
+        text=_REFERENCE.sub(lambda match: chr(int(match[1])), section).strip("\r\n").rstrip(),
         date=fields.date("date", default=source.saved),
         id=entry_id,
         tags=fields.words("tags"),
@@ -96,4 +99,8 @@ def _entry(topic: str, entry_id: str, date: str, section: str, source: Source) -
         origin=fields.text("origin"),
         anchor=fields.text("anchor"),
         modified=fields.text("modified"),
+        branch=fields.text("branch"),
+        successor=fields.text("successor"),
     )
+    revisions = fields.words("revisions")
+    return entry if revisions == (entry.revision,) else entry.changed(revisions=revisions)

@@ -2,10 +2,11 @@
 
 from typing import Self
 
-from msgspec import Struct, structs
+from msgspec import Struct, msgpack, structs
 
 from helix import clock
 from helix.clock import Minutes
+from helix.text.hashing import hash_bytes, hash_text
 
 ID_LENGTH = 8
 ID_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -17,15 +18,25 @@ FROM_COMMIT = "git"  # the commit's hash
 FROM_WEB = "web"  # the page's address
 FROM_FIX = "fix"  # the error's signature
 FROM_CHECKPOINT = "checkpoint"
+# The origins of markers: versions with no text, which say why the id is no longer in the store.
+DELETED = "deleted"
+MOVED = "moved"
+
+REVISION_LENGTH = 6
+KNOWN_ANCESTORS = 31  # a copy that is further behind counts as changed on its own
 
 _KEYS = frozenset(
     ("tags", "source", "confidence", "links", "modified", "origin", "supersedes", "anchor")
 )
+# Helix 0.1 misreads a line with any other key, and may still be running. So later keys go on the
+# anchor's line, where it takes them for part of that value, and keeps them.
+_SAME_LINE = "] ["
+_LATER_KEYS = ("branch", "revision", "successor")
 # Bytes 0 to 2 could pose as the start of a record, so byte 3 escapes them, and itself.
 _ESCAPES = tuple((chr(byte), f"\3{byte}") for byte in (3, 2, 1, 0))
 
 
-class Entry(Struct, frozen=True, gc=False):
+class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     """One note: its text, its topic and its metadata."""
 
     topic: str
@@ -40,12 +51,37 @@ class Entry(Struct, frozen=True, gc=False):
     origin: str = ""
     anchor: str = ""
     modified: str = ""
+    branch: str = ""  # that it was written on
+    revisions: tuple[str, ...] = ()  # its own, then its ancestors'. A first version needs none.
+    successor: str = ""  # of a global entry: the id of what supersedes it in some project's store
+    unknown: tuple[str, ...] = ()  # "key: value" from a later Helix, kept as it is
 
     def changed(self, **fields: object) -> Self:
         return structs.replace(self, **fields)
 
     def fields(self) -> dict[str, object]:
         return dict(sorted(structs.asdict(self).items()))
+
+    def after(self, parent: "Entry") -> Self:
+        """This content as the revision that follows `parent`. One edit has one name anywhere."""
+        content = msgpack.encode((parent.revision, self.changed(revisions=())))
+        ancestors = (parent.revisions or (parent.revision,))[:KNOWN_ANCESTORS]
+        return self.changed(revisions=(_revision_name(hash_bytes(content)), *ancestors))
+
+    def marker(self, why: str) -> "Entry":
+        """The version that ends it. A deleted one still says what it superseded."""
+        older = self.supersedes if why == DELETED else ()
+        return Entry(self.topic, "", self.date, self.id, supersedes=older, origin=why).after(self)
+
+    @property
+    def revision(self) -> str:
+        if self.revisions:
+            return self.revisions[0]
+        return _revision_name(hash_text(f"{self.id} {self.text}"))
+
+    @property
+    def is_marker(self) -> bool:
+        return self.origin in (DELETED, MOVED) and self.text in ("", MOVED)  # 0.1 wrote that word
 
     @property
     def kind(self) -> str:
@@ -89,12 +125,23 @@ def id_text(number: int) -> str:
     return digits
 
 
+def id_for(*parts: str) -> str:
+    """An id that is the same on every machine and in every run."""
+    return id_text(hash_text("\0".join(parts)) % ID_COUNT)
+
+
 def id_number(entry_id: str) -> int:
     return int(entry_id, len(ID_DIGITS))
 
 
 def format_body(entry: Entry) -> str:
     """Metadata first, closed by the id, so that no text can be taken for metadata."""
+    later = {
+        "branch": entry.branch,
+        "revision": " ".join(entry.revisions),
+        "successor": entry.successor,
+    }
+    later_keys = [f"{key}: {value}" for key, value in later.items() if value]
     metadata = {
         "tags": ", ".join(entry.tags),
         "source": entry.source,
@@ -103,7 +150,7 @@ def format_body(entry: Entry) -> str:
         "modified": entry.modified,
         "origin": entry.origin,
         "supersedes": " ".join(entry.supersedes),
-        "anchor": entry.anchor,
+        "anchor": _SAME_LINE.join((entry.anchor, *later_keys, *entry.unknown)),
         "id": entry.id,
     }
     lines = [f"[{key}: {_one_line(value)}]" for key, value in metadata.items() if value]
@@ -146,6 +193,14 @@ def _entry(topic: str, text: str, date: Minutes, entry_id: str, metadata: dict[s
     source, get = metadata.pop("source", ""), metadata.get
     if not metadata:
         return Entry(topic, text, date, entry_id, source=source)
+    anchor, *later = get("anchor", "").split(_SAME_LINE)
+    unknown = []
+    for pair in later:
+        key, _, value = pair.partition(": ")
+        if key in _LATER_KEYS:
+            metadata[key] = value
+        else:
+            unknown.append(pair)
     return Entry(
         topic,
         text,
@@ -157,9 +212,17 @@ def _entry(topic: str, text: str, date: Minutes, entry_id: str, metadata: dict[s
         links=tuple(get("links", "").replace(",", " ").split()),
         supersedes=tuple(filter(is_id, get("supersedes", "").split())),
         origin=get("origin", ""),
-        anchor=get("anchor", ""),
+        anchor=anchor,
         modified=get("modified", ""),
+        branch=get("branch", ""),
+        revisions=tuple(get("revision", "").split()),
+        successor=get("successor", ""),
+        unknown=tuple(unknown),
     )
+
+
+def _revision_name(number: int) -> str:
+    return id_text(number % ID_COUNT)[-REVISION_LENGTH:]
 
 
 def _metadata_line(line: str) -> tuple[str, str]:

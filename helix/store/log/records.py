@@ -5,6 +5,7 @@ from binascii import crc32, crc_hqx
 
 from helix import clock
 from helix.errors import HelixError, NewerFormatError
+from helix.limits import ENTRY_BYTES
 from helix.store.log.entry import Entry, format_body, parse_body
 
 MAGIC = b"AMRL"
@@ -79,6 +80,15 @@ def decode_tombstone(record: bytes, offset: int) -> int | None:
         return None
     sound = record[1:4] == b"\0\0\0" or record == encode_tombstone(target, offset)
     return target if sound else None
+
+
+def is_cut_short(data: bytes) -> bool:
+    """Whether these bytes begin an entry that is longer: a write that was never acknowledged."""
+    if len(data) < ENTRY_HEAD.size:
+        return True
+    kind, topic_size, body_size, *_ = ENTRY_HEAD.unpack_from(data)
+    size: int = ENTRY_HEAD.size + topic_size + body_size
+    return bool(kind == ENTRY and len(data) < size <= 2 * ENTRY_BYTES)
 
 
 def has_checksum(record: bytes) -> bool:

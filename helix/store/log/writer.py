@@ -56,15 +56,12 @@ class LogWriter:
 
     def _write(self, fd: int) -> None:
         try:
+            if not self._start:
+                # First, so that a log with a record always has a name that outlasts a power cut.
+                files.sync_folder(os.path.dirname(self._log.path))
             os.lseek(fd, self._start, os.SEEK_SET)
             files.write_all(fd, memoryview(self._pending))
             files.sync(fd)
-            if not self._start:
-                # A new log is only as durable as its name, and that of its new folder.
-                folder = os.path.dirname(self._log.path)
-                files.sync_folder(folder)
-                with contextlib.suppress(PermissionError):
-                    files.sync_folder(os.path.dirname(folder))
         except OSError:
             with contextlib.suppress(OSError):
                 os.ftruncate(fd, self._start)

@@ -28,7 +28,6 @@ def handle(context: HookContext) -> str:
     given = context.event.part("tool_input")
     targets = _targets(tool, given)
     searching = tool in ("Bash", "Grep")
-    has_notes = any(view.size for view in memory.views)
     offers: list[Offer] = []
     commits: list[Offer] = []
     paths: list[str] = []
@@ -42,18 +41,21 @@ def handle(context: HookContext) -> str:
             context.record(conversations.EDITED if editing else conversations.READ, path)
         if editing and context.conversation.failing:
             _record_written(context, absolute, given)
-        if has_notes:
-            notes, source = notes_on(memory, path), read_source(absolute, always=editing)
-            offers += _removals(memory, tool, given, source) + notes.offers(source)
+        # Notes on another repository's file may have been stored here before that was known.
+        for owner, name in filter(None, (context.in_other_repository(absolute), (memory, path))):
+            if not any(view.size for view in owner.views):
+                continue
+            notes, source = notes_on(owner, name), read_source(absolute, always=editing)
+            offers += _removals(owner, tool, given, source) + notes.offers(source)
             commits += notes.history(source, given, context.shown)
-            paths.append(path)
+            paths.append(name)
             more += notes.more
             if editing:
                 record_uses(notes.describing(source, given.text("old_string")), memory.now())
                 if notes.has_own:
-                    touch_code(memory.view().store)
-    if has_notes:
-        offers = _fed_last([*_searched(memory, targets), *offers, *commits], paths)
+                    touch_code(owner.view().store)
+    searched = _searched(memory, targets) if any(view.size for view in memory.views) else []
+    offers = _fed_last([*searched, *offers, *commits], paths)
     return inject(context, offers, more) if offers else ""
 
 

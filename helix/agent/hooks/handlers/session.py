@@ -14,6 +14,7 @@ from helix.retrieval import ambient
 from helix.retrieval.context.page import assemble
 from helix.retrieval.hits import Offer
 from helix.store import conversations
+from helix.writing.relinking import relink_advice
 
 RESTORED_CHARACTERS = 3_000  # set aside for the notes that were in use before compaction
 MOST_RESTORED = 20
@@ -31,7 +32,7 @@ def handle(context: HookContext) -> str:
     checkpoint = checkpoint_text(context)
     if context.shown and source == "resume":  # its notes are still in the transcript
         return framed(checkpoint)
-    blocks = [checkpoint, *(working_set(context) if compacted else ())]
+    blocks = [checkpoint, *(working_set(context) if compacted else [relink_advice(context.memory)])]
     if not any(view.size for view in context.memory.views):
         return framed(*blocks)
     room = SESSION_CHARACTERS - FRAME_CHARACTERS - sum(len(block) + 1 for block in blocks)
@@ -41,7 +42,7 @@ def handle(context: HookContext) -> str:
 
 
 def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:
-    branch, changed = _git_status(context.memory.project.root)
+    branch, changed = _git_status(context.worktree.root)
     edited, read = context.conversation.active_files(MOST_FILES)
     active_files = tuple(dict.fromkeys((*edited, *read, *changed)))
     stems = (ambient.stem_of(os.path.basename(path)) for path in active_files)

@@ -12,14 +12,17 @@ from helix.store import files
 from helix.store.checkpoint import (
     Checkpoint,
     DamagedCheckpointError,
+    checkpoint_file,
+    checkpoint_files,
     load_checkpoint,
     read_checkpoint,
     save_checkpoint,
     set_aside,
 )
-from helix.store.layout import CHECKPOINT
+from helix.store.home import GLOBAL
 from helix.store.log.entry import FROM_CHECKPOINT, Entry
 from helix.text.formatting import clip
+from helix.text.secrets import well_formed
 from helix.writing.change import changing
 from helix.writing.masking import Masking
 
@@ -40,12 +43,15 @@ def save(memory: Memory, arguments: TopicsArguments) -> Reply:
 def resume(memory: Memory, arguments: TopicsArguments) -> Reply:
     store = memory.view(arguments.scope).store
     try:
-        checkpoint = read_checkpoint(store)
+        checkpoint = read_checkpoint(checkpoint_file(store, memory.worktree))
     except DamagedCheckpointError as error:
         warning = f"warning: {error}; the next checkpoint sets it aside"
         return Reply("no checkpoint", data={"checkpoint": None}, notices=[warning])
     if checkpoint is None:
-        return Reply("no checkpoint", data={"checkpoint": None})
+        others = filter(None, map(load_checkpoint, checkpoint_files(store)))
+        places = ", ".join(f"{each.branch} in {each.worktree}" for each in others if each.branch)
+        notices = [clip(f"there is one for {places}", BODY_CHARACTERS)] if places else []
+        return Reply("no checkpoint", data={"checkpoint": None}, notices=notices)
     data = structs.asdict(checkpoint) | {"date": clock.stamp(checkpoint.date).replace(" ", "T")}
     text = clip(checkpoint.describe(memory.now()), BODY_CHARACTERS)
     return Reply(text, data={"checkpoint": data})
@@ -72,8 +78,9 @@ def _wanted(memory: Memory, view: View, arguments: TopicsArguments, masking: Mas
     def steps(text: str) -> tuple[str, ...]:
         return tuple(filter(None, map(str.strip, clean(text).split(";"))))
 
-    task = clean(arguments.task)
-    base = Checkpoint(task) if task else load_checkpoint(view.store)
+    task, worktree = clean(arguments.task), memory.worktree
+    is_global = view.store.scope == GLOBAL
+    base = Checkpoint(task) if task else load_checkpoint(checkpoint_file(view.store, worktree))
     if base is None:
         raise HelixError('"task" is missing; say what is being worked on')
     return Checkpoint(
@@ -83,8 +90,9 @@ def _wanted(memory: Memory, view: View, arguments: TopicsArguments, masking: Mas
         next=steps(arguments.next) or base.next,
         hypotheses=steps(arguments.hypotheses) or base.hypotheses,
         blocked=clean(arguments.blocked) or base.blocked,
-        files=tuple(memory.project.relative(p) for p in map(clean, arguments.files) if p)
-        or base.files,
+        files=tuple(worktree.relative(p) for p in map(clean, arguments.files) if p) or base.files,
+        worktree="" if is_global else well_formed(worktree.root),
+        branch="" if is_global else well_formed(worktree.branch),
     )
 
 
@@ -93,7 +101,8 @@ def _replace(memory: Memory, view: View, new: Checkpoint | None, masking: Maskin
     reply = Reply("")
     while True:
         with changing(memory, view) as change:
-            old = _present(view, reply)
+            path = checkpoint_file(view.store, memory.worktree)
+            old = _present(view, path, reply)
             if old and not (new and new.task == old.task):
                 entry = change.screened(_as_entry(old))
                 if not (kept := change.copies(entry)):
@@ -101,19 +110,20 @@ def _replace(memory: Memory, view: View, new: Checkpoint | None, masking: Maskin
                     continue
                 reply.entries = list(filter(None, [memory.find(kept[-1].id, view.store.scope)]))
             if new:
-                save_checkpoint(view.store, new)
+                memory.bind(view)
+                save_checkpoint(path, new)
             else:
-                files.remove(view.store.file(CHECKPOINT))
+                files.remove(path)
             change.masking = masking
         reply.notices += change.notices()
         return reply
 
 
-def _present(view: View, reply: Reply) -> Checkpoint | None:
+def _present(view: View, path: str, reply: Reply) -> Checkpoint | None:
     try:
-        return read_checkpoint(view.store)
+        return read_checkpoint(path)
     except DamagedCheckpointError as error:
-        reply.notices.append(f"warning: {error}, and is now {set_aside(view.store)}")
+        reply.notices.append(f"warning: {error}, and is now {set_aside(view.store, path)}")
         return None
 
 

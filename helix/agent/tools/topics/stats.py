@@ -40,7 +40,7 @@ def _totals(views: list[View]) -> Reply:
     stores = []
     for view in views:
         scope, count, size = view.store.scope, view.arrays.count, view.log.size
-        dead = int(view.arrays["size"][~view.arrays.live].sum())
+        dead = view.arrays.dead_bytes
         erasable = f", of which {size_text(dead)} is deleted or edited text" if dead else ""
         lines.append(f"{scope}: {plural(count, 'entry')} in {size_text(size)}{erasable}")
         stores.append({"scope": scope, "path": view.store.path, "entries": count, "bytes": size})

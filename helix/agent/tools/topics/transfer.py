@@ -10,10 +10,13 @@ from helix.ingest.importing import import_sources
 from helix.ingest.source import Source
 from helix.text.formatting import plural
 from helix.text.names import topic_name
+from helix.writing.masking import Masking
 
 
 def export(memory: Memory, arguments: TopicsArguments) -> Reply:
-    topics = exported_topics(memory, arguments.scope, topic_name(arguments.topic))
+    topics = exported_topics(
+        memory, arguments.scope, Masking(memory.masks), topic_name(arguments.topic)
+    )
     text = export_format.write(topics, memory.now())
     if len(text) > BODY_CHARACTERS:
         # Part of an export would pass for a backup.
@@ -30,6 +33,8 @@ def import_json(memory: Memory, arguments: TopicsArguments) -> Reply:
         raise HelixError('"json" is empty; give an export, or run `helix import PATH` for a file')
     source = Source.of_text("json", arguments.json, memory.now())
     report = import_sources(memory, memory.view(arguments.scope), [source])
-    if report.problems and not (report.added or report.known or report.changed_here):
+    if report.problems and not (
+        report.added or report.revised or report.known or report.changed_here
+    ):
         raise HelixError(f"nothing could be imported: {report.problems[0]}")
     return Reply(report.summary(), data={"imported": report.added}, notices=report.warnings())

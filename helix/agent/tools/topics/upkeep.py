@@ -1,29 +1,36 @@
 """The `topics` actions that tidy: compact and reindex."""
 
+import shlex
+from collections.abc import Iterator
+
 from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.reply import Reply, listing
 from helix.agent.tools.targets import named_topic
 from helix.agent.tools.topics.stats import size_text
+from helix.errors import HelixError
 from helix.index.memory import Memory
 from helix.index.stores import Found
 from helix.retrieval import render
 from helix.retrieval.query import Query, allowed_rows
 from helix.text.formatting import plural
 from helix.writing.change import changing_all
-from helix.writing.compaction import compact_log
+from helix.writing.compaction import Compacted, compact_log
 from helix.writing.copies import find_copies, merge_copies
 from helix.writing.links import pin_positions
 
 NAMED_COPIES = 5
+NAMED_SECRETS = 20
 
 
 def compact(memory: Memory, arguments: TopicsArguments) -> Reply:
+    if arguments.mask and not arguments.log:
+        raise HelixError('"mask" rewrites the log; give "log" too')
     if arguments.apply:
         reply = _merge(memory, arguments)
     else:
         reply = Reply("") if arguments.log else _report(memory, _copies(memory, arguments))
     if arguments.log:
-        _compact_logs(memory, arguments.scope, reply)
+        _compact_logs(memory, arguments, reply)
     return reply
 
 
@@ -72,21 +79,39 @@ def _merge(memory: Memory, arguments: TopicsArguments) -> Reply:
     )
 
 
-def _compact_logs(memory: Memory, scope: str | None, reply: Reply) -> None:
+def _compact_logs(memory: Memory, arguments: TopicsArguments, reply: Reply) -> None:
     lines, reply.data["compacted"] = [reply.text], []
-    views = [view for view in memory.views_in(scope) if view.log.size]
+    views = [view for view in memory.views_in(arguments.scope) if view.log.size]
     with changing_all(memory, views):
         pass  # a busy store is refused now, and not after the other has been rewritten
     for view in views:
-        done = compact_log(memory, view)
+        done = compact_log(memory, view, arguments.mask)
         reply.data["compacted"].append(done)
         lines.append(
             f"compacted the {done.scope} log: {plural(done.entries, 'entry')}, "
             f"{size_text(done.bytes_before)} → {size_text(done.bytes_after)}"
         )
-        if done.damaged:
-            reply.notices.append(
-                f"warning: the log had {plural(done.damaged, 'damaged record')}; "
-                "those that no snapshot held are gone"
-            )
+        reply.notices += _remarks(done, arguments.mask)
     reply.text = "\n".join(filter(None, lines)) or "there is no log to compact yet"
+
+
+def _remarks(done: Compacted, mask: bool) -> Iterator[str]:
+    if done.damaged:
+        yield (
+            f"warning: the log had {plural(done.damaged, 'damaged record')}; "
+            "`helix doctor` names the files with what no snapshot held"
+        )
+    for copy in done.kept:
+        yield (
+            f"warning: {copy} was not erased, since it has notes that the log lacks; "
+            f"run `helix import {shlex.quote(copy)}`, and compact again"
+        )
+    if done.secrets:
+        ids = " ".join(f"#{entry_id}" for entry_id in done.secrets[:NAMED_SECRETS])
+        where = f"{plural(len(done.secrets), 'entry')} ({ids})"
+        advice = "compact again with mask=true (--mask) to mask them for good"
+        yield (
+            f"masked secrets in {where}"
+            if mask
+            else f"left what look like secrets in {where}; {advice}"
+        )

@@ -1,0 +1,140 @@
+"""Decide which store is a project's. `docs/projects.md` has the same rules in a table."""
+
+import os
+from enum import Enum, auto
+from functools import cached_property
+
+from helix.errors import HelixError
+from helix.git import Git
+from helix.store import files
+from helix.store.layout import matching
+from helix.store.project import GIT_TIMEOUT_SECONDS, Project, find_project
+from helix.store.repository import Checkout, Repository, is_shallow, listed_roots, read_repository
+from helix.text.hashing import hash_text
+
+
+class Claim(Enum):
+    """A project's claim to a store, from the strongest."""
+
+    BOUND = auto()  # the store knows this very checkout
+    CERTAIN = auto()  # it is the same repository: renamed, cloned again, or just put under git
+    DOUBTFUL = auto()  # only the user can tell
+    NONE = auto()
+
+
+class Ownership:
+    """One project against the stores in a folder. Git is asked at most once, and seldom."""
+
+    def __init__(self, folder: str, project: Project) -> None:
+        self._folder = folder
+        self._project = project
+        self._here = Checkout.of(project)
+        self._by_path = f"{folder}/{project.folder_name}"
+
+    def store(self) -> str:
+        """The path of its store, which need not exist yet."""
+        is_taken = bool(read_repository(self._by_path).checkouts)
+        if os.path.isdir(self._by_path) and self.claim(self._by_path) is Claim.BOUND:
+            return self._by_path
+        claims = self.claims()
+        bound = [path for path, claim in claims.items() if claim is Claim.BOUND]
+        certain = [path for path, claim in claims.items() if claim is Claim.CERTAIN]
+        if bound or len(certain) == 1:
+            return (bound or certain)[0]
+        if is_taken:
+            mark = f"{self._here.birth} {self._here.remote} {self._head()}"
+            return f"{self._by_path}-{hash_text(mark) >> 48:04x}"
+        return self._by_path
+
+    def claims(self) -> dict[str, Claim]:
+        return {path: self.claim(path) for path in self._records}
+
+    def claim(self, store: str) -> Claim:
+        record = read_repository(store)
+        if not record.checkouts and store == self._by_path:
+            return Claim.BOUND
+        record, here = record if record.checkouts else _guessed(store), self._here
+        if known := next((c for c in record.checkouts if c.is_same(here)), None):
+            return Claim.BOUND if self._is_still(known, record) else Claim.DOUBTFUL
+        lost = [c for c in record.checkouts if not c.is_alive]
+        if any(map(self._became_this, lost)):
+            return Claim.CERTAIN
+        if self._shares_a_remote(record.checkouts):
+            return Claim.CERTAIN if self._has_its_history(record) else Claim.DOUBTFUL
+        if len(lost) < len(record.checkouts):
+            return (
+                Claim.NONE
+            )  # it lives on elsewhere. A first commit in common may be a template's.
+        has_another_remote = here.remote and any(c.remote for c in lost)
+        if record.last_commit in self._commits and not has_another_remote:
+            return Claim.CERTAIN
+        was_here = any(c.root == here.root or self._swallowed(c) for c in lost)
+        return Claim.DOUBTFUL if was_here or record.first_commit in self._commits else Claim.NONE
+
+    def _is_still(self, known: Checkout, record: Repository) -> bool:
+        """A further clone that is given a remote of its own has become a project of its own."""
+        if not known.birth and not self._has_its_history(record):
+            return False
+        first, here = record.checkouts[0], self._here
+        is_further = known is not first and first.is_alive
+        return not is_further or here.remote == known.remote or self._shares_a_remote((first,))
+
+    def _became_this(self, lost: Checkout) -> bool:
+        if lost.project.is_repository:
+            return bool(lost.birth) and lost.birth == self._here.birth
+        reflog = files.read_or_empty(f"{self._project.identity}/logs/HEAD")
+        return lost.root == self._here.root and b"\tclone: " not in reflog.partition(b"\n")[0]
+
+    def _swallowed(self, lost: Checkout) -> bool:
+        """Whether it is a plain folder, above which a repository has been made since."""
+        return not lost.project.is_repository and lost.root.startswith(f"{self._here.root}/")
+
+    def _shares_a_remote(self, checkouts: tuple[Checkout, ...]) -> bool:
+        """Both were cloned from one place, or one from the other."""
+        here = self._here
+        return any(
+            here.remote in (c.current_remote, c.address) or c.current_remote == here.address
+            for c in checkouts
+            if here.remote or c.current_remote
+        )
+
+    def _has_its_history(self, record: Repository) -> bool:
+        if not record.first_commit or is_shallow(self._project):
+            return True
+        return not self._commits.isdisjoint((record.first_commit, record.last_commit))
+
+    def _head(self) -> str:
+        """With no birth to go by, the first line of the reflog tells two repositories apart."""
+        reflog = (
+            b"" if self._here.birth else files.read_or_empty(f"{self._here.identity}/logs/HEAD")
+        )
+        return reflog.partition(b"\n")[0].hex()
+
+    @cached_property
+    def _records(self) -> dict[str, Repository]:
+        return {path: read_repository(path) for path in matching(self._folder, "*")}
+
+    @cached_property
+    def _commits(self) -> set[str]:
+        """Those of the stores' recorded commits that this repository has."""
+        recorded = {
+            c for each in self._records.values() for c in (each.first_commit, each.last_commit)
+        }
+        if not (self._project.is_repository and (wanted := list(filter(str.isalnum, recorded)))):
+            return set()
+        try:
+            git = Git(self._project.root, GIT_TIMEOUT_SECONDS)
+            return set(git.run("rev-list", "--no-walk", "--ignore-missing", *wanted, "--").split())
+        except HelixError:
+            return set()
+
+
+def _guessed(store: str) -> Repository:
+    """The record of a store that has none yet, from its folder and the hash in its name."""
+    for root in listed_roots(store):
+        for project in (Project(root, root), find_project(root)):
+            if project.folder_name == os.path.basename(store):
+                return Repository((Checkout.of(project),))
+    return Repository(
+        tuple(Checkout(root, f"{root}/.git", "unknown") for root in listed_roots(store))
+    )

@@ -1,0 +1,145 @@
+"""`repository.json`: which repository a store belongs to, and where that has been checked out."""
+
+import contextlib
+import os
+import re
+
+import msgspec
+from msgspec import Struct
+
+from helix.errors import HelixError
+from helix.git import Git
+from helix.store import files
+from helix.store.layout import REPOSITORY, ROOTS
+from helix.store.project import GIT_TIMEOUT_SECONDS, Project, find_project
+
+MOST_LOST_CHECKOUTS = 8  # that are remembered, for their remotes
+_ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\n]*[^"\s])', re.MULTILINE)
+_ADDRESS = re.compile(r"(?:\w+://)?(?:[^/]*@)?([^/:.][^/:]*)(?::\d+/|:/?|/)(.*)")
+
+
+class Checkout(Struct, frozen=True):
+    """One clone with all its worktrees, or a plain folder."""
+
+    root: str
+    identity: str
+    birth: str = ""  # differs for a new clone at the same path, and not after a rename
+    remote: str = ""
+    reflog: int = 0  # its size, which tells that the commits are worth recording again
+
+    @classmethod
+    def of(cls, project: Project) -> "Checkout":
+        if not project.is_repository:
+            return cls(project.root, project.identity)
+        reflog = files.stamp_of(f"{project.git_folder}/logs/HEAD")[1]
+        identity = project.identity
+        return cls(project.main_root, identity, _birth(identity), _remote(project), reflog)
+
+    @property
+    def project(self) -> Project:
+        return Project(self.root, self.identity)
+
+    @property
+    def is_alive(self) -> bool:
+        """Whether it is still there, and nothing else has taken its place."""
+        if not self.project.is_repository:
+            return os.path.isdir(self.root) and find_project(self.root) == self.project
+        return os.path.exists(f"{self.identity}/HEAD") and _birth(self.identity) == self.birth
+
+    def is_same(self, other: "Checkout") -> bool:
+        return (self.identity, self.birth) == (other.identity, other.birth)
+
+    @property
+    def address(self) -> str:
+        """What a clone of it has as its remote."""
+        return self.identity.removesuffix(".git").rstrip("/")
+
+    @property
+    def current_remote(self) -> str:
+        return _remote(self.project) if self.is_alive else self.remote
+
+
+class Repository(Struct, frozen=True):
+    checkouts: tuple[Checkout, ...] = ()  # the oldest first
+    first_commit: str = ""
+    last_commit: str = ""
+
+    def worktrees(self) -> list[str]:
+        """The folders that have its code now. Entries are followed in the first."""
+        return [root for c in self.checkouts if c.is_alive for root in c.project.worktrees()]
+
+
+def read_repository(store: str) -> Repository:
+    return files.read_json(f"{store}/{REPOSITORY}", Repository)
+
+
+def listed_roots(store: str) -> list[str]:
+    """The folders that wrote to a store with no record: a `--dir` one, or one of Helix 0.1."""
+    return os.fsdecode(files.read_or_empty(f"{store}/{ROOTS}")).splitlines()
+
+
+def record_checkout(store: str, project: Project, timeout: float = GIT_TIMEOUT_SECONDS) -> None:
+    """Bind the project's checkout to the store, and bring the record up to date."""
+    known, here = read_repository(store), Checkout.of(project)
+    checkouts = list(known.checkouts)
+    if earlier := next((c for c in checkouts if c.is_same(here)), None):
+        # A bare repository has no main worktree, so the one that came first stays in that role.
+        here = (
+            msgspec.structs.replace(here, root=earlier.root)
+            if os.path.isdir(earlier.root)
+            else here
+        )
+        checkouts[checkouts.index(earlier)] = here
+    else:
+        checkouts = [c for c in checkouts if not _gives_way(c, here)] + [here]
+    is_complete = known.first_commit or timeout == GIT_TIMEOUT_SECONDS
+    if (here == earlier and is_complete) or not here.is_alive:
+        return
+    lost = [c for c in checkouts if not c.is_alive][:-MOST_LOST_CHECKOUTS]
+    record = Repository(
+        tuple(c for c in checkouts if c not in lost), *_commits(project, known, timeout)
+    )
+    if record != known:
+        write_repository(store, record)
+
+
+def write_repository(store: str, record: Repository) -> None:
+    with contextlib.suppress(UnicodeEncodeError):  # a path that is not UTF-8 stays its only key
+        files.replace(f"{store}/{REPOSITORY}", [msgspec.json.encode(record)], durable=True)
+
+
+def is_shallow(project: Project) -> bool:
+    return os.path.exists(f"{project.identity}/shallow")
+
+
+def _gives_way(old: Checkout, new: Checkout) -> bool:
+    """Whether the new checkout is what became of the old one."""
+    return not old.is_alive and (old.root == new.root or old.birth == new.birth)
+
+
+def _commits(project: Project, known: Repository, timeout: float) -> tuple[str, str]:
+    git, first, last = Git(project.root, timeout), known.first_commit, known.last_commit
+    with contextlib.suppress(HelixError):  # the coupling job asks again, and can wait longer
+        last = (project.is_repository and git.head()) or last
+        if last and not (first or is_shallow(project)):
+            first = git.run("rev-list", "--first-parent", "--max-parents=0", last, "--").strip()
+    return first, last
+
+
+def _birth(identity: str) -> str:
+    """Git writes this file once, when it makes a repository. An inode alone would be reused."""
+    inode, _, changed = files.stamp_of(f"{identity}/description")
+    return f"{inode}-{changed}" if inode else ""
+
+
+def _remote(project: Project) -> str:
+    """The address of `origin`, the same by any protocol, and without a user or a password."""
+    config = files.read_or_empty(f"{project.identity}/config").decode(errors="replace")
+    if not (project.is_repository and (found := _ORIGIN.search(config))):
+        return ""
+    url = found[1].removeprefix("file://")
+    if ":" in url.partition("/")[0] and (address := _ADDRESS.fullmatch(url)):
+        url = f"{address[1]}/{address[2]}".lower()
+    else:
+        url = os.path.realpath(os.path.join(project.main_root, url))
+    return url.rstrip("/").removesuffix(".git").rstrip("/")

@@ -1,0 +1,66 @@
+"""A store's copies of its log. None is deleted while it has a note that the log lacks."""
+
+import os
+import shlex
+from collections.abc import Iterator
+
+from helix.errors import HelixError
+from helix.index import keys
+from helix.index.view import View, read_log
+from helix.store.home import Store
+from helix.store.layout import DRAFT_SUFFIX, SNAPSHOTS, files_in, matching
+from helix.store.log.entry import Entry
+from helix.store.log.reader import LogReader
+from helix.store.log.records import MAGIC
+from helix.text.formatting import plural
+from helix.writing.revisions import lacks
+
+
+def snapshots(store: Store) -> list[str]:
+    """The paths of the store's snapshots, the newest first."""
+    return list(files_in(store.path, lambda file: file.pattern.startswith(f"{SNAPSHOTS}/")))[::-1]
+
+
+def stray_logs(store: Store) -> list[str]:
+    """The logs that Helix did not put in the store, such as a sync tool's conflict copies."""
+    ours = set(files_in(store.path, lambda _: True))
+    found = (*matching(store.path, "*data*log*"), *matching(store.path, "*conflict*"))
+    strays = (path for path in dict.fromkeys(found) if path not in ours)
+    return [path for path in strays if _is_log(path) and not path.endswith(DRAFT_SUFFIX)]
+
+
+def is_start_of(copy: str, log: LogReader) -> bool:
+    """Whether the log has only grown since the copy was taken."""
+    old = LogReader(copy)
+    return old.size <= log.size and old.fingerprint(old.size) == log.fingerprint(old.size)
+
+
+def only_in(copy: str, view: View) -> list[Entry]:
+    """The notes and edits in a copy that the log lacks. What was fed can be fed again."""
+    try:
+        if not _is_log(copy) or is_start_of(copy, view.log):
+            return []
+        old = read_log(copy)
+    except HelixError:  # it is no log that we can read
+        return []
+    rows = (old.arrays.live & ~old.arrays.flagged(keys.IMPORTED)).nonzero()[0].tolist()
+    return [entry for entry in old.entries(rows) if lacks(view, entry)]
+
+
+def losses(view: View, copies: list[str]) -> Iterator[tuple[str, str]]:
+    """For each copy that has more than the log: what is wrong, and the command that mends it."""
+    for copy in copies:
+        if lost := only_in(copy, view):
+            kind = "a snapshot" if f"/{SNAPSHOTS}/" in copy else os.path.basename(copy)
+            where = next(iter(view.store.roots()), "your home folder")
+            yield (
+                f"{view.store.log} lacks {plural(len(lost), 'entry')} that {kind} has",
+                f"in {where}, run `helix import {shlex.quote(copy)}`",
+            )
+
+
+def _is_log(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
