@@ -30,7 +30,7 @@ def feed(
     """Store documents and code in pieces, or the project's history.
 
     Feeding again updates what changed and removes what is gone. In a folder, files that are
-    ignored by git, hidden, or named like secrets are left out.
+    ignored by git, hidden, or named like secrets are left out, and counted.
     """
     if not (paths or with_git):
         raise HelixError("there is nothing to feed; give a file, a folder or --git")
@@ -42,7 +42,7 @@ def feed(
     if with_git:
         with progress_bar("commits") as advance:
             reports["commits"] = feed_commits(memory, advance)
-    _show(reports, as_json)
+    _show(reports, as_json, with_reasons=True)
     if as_json:
         print_json(reports)
     if any(report.problems for report in reports.values()):
@@ -67,17 +67,21 @@ def init(folder: str | None, as_json: bool) -> None:
                 reports["commits"] = feed_commits(memory, advance)
             except HelixError as error:  # the documents alone are worth a briefing
                 reports["commits"] = FedCommits(notices=[str(error)])
-    _show(reports, as_json)
+    _show(reports, as_json, with_reasons=False)
     briefing = call_tool(memory, "brief", {}, is_use=False).full_text()
     if as_json:
         print_json({**reports, "briefing": briefing})
     else:
+        if any(report.omissions() for report in reports.values()):
+            console.print("`helix init --json` counts what was left out, by reason")
         console.print(f"\n{briefing}")
 
 
-def _show(reports: Mapping[str, FedFiles | FedCommits], as_json: bool) -> None:
+def _show(reports: Mapping[str, FedFiles | FedCommits], as_json: bool, with_reasons: bool) -> None:
     for report in reports.values():
         for warning in (*skipped(report.problems), *report.notices):
             notice(warning)
         if not as_json:
             console.print(report.summary())
+            for line in report.omissions() if with_reasons else ():
+                console.print(line)

@@ -22,6 +22,9 @@ from helix.writing.masking import Masking
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and change nothing.")
 @click.option("--scope", type=click.Choice([PROJECT, GLOBAL]), help="The store to import into.")
 @click.option("--revive", is_flag=True, help="Bring back the notes that were deleted here, too.")
+@click.option(
+    "--project", metavar="NAME", default="", help="Of claude-mem's projects, the one to import."
+)
 @encoding_option
 @mask_option
 @dir_option
@@ -33,6 +36,7 @@ def import_(
     revive: bool,
     encoding: str,
     unmasked: bool,
+    project: str,
     folder: str | None,
     as_json: bool,
 ) -> None:
@@ -43,7 +47,7 @@ def import_(
     memory = open_memory(folder).refresh()
     view, memory.masks = memory.view(scope), not unmasked
     with progress_bar("importing") as advance:
-        sources = sources_at(path, memory, view, encoding)
+        sources = sources_at(path, memory, view, encoding, project)
         report = import_sources(
             memory, view, sources, dry_run=dry_run, revive=revive, advance=advance
         )

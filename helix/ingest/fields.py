@@ -1,28 +1,76 @@
 """A record from another tool, read by field, whatever the case of its keys."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from helix.clock import Minutes
 from helix.errors import HelixError
-from helix.ingest.timestamps import read_timestamp
+from helix.text.dates import read_timestamp
 from helix.text.secrets import quoted
+
+NESTED = "metadata"  # where tools put the fields that they gain later
+LONGEST_NAME = 40
+_NOTHING: tuple[object, ...] = (None, "", [], {})
 
 
 class Fields:
-    """Each getter takes a field's name and then its other names. A missing field is empty."""
+    """Each getter takes a field's name and then its other names. A missing field is empty.
+
+    It remembers what was asked for, so that the fields that no format knows can be reported.
+    """
 
     def __init__(self, record: object) -> None:
         if not isinstance(record, Mapping):
             raise HelixError(f"expected an object with named fields, and found {_shown(record)}")
+        self._record = record
         self._values = {_folded(str(key)): value for key, value in record.items()}
+        self._read: set[str] = set()
+
+    @cached_property
+    def nested(self) -> "Fields":
+        """The fields under `metadata`."""
+        inner = self._values.get(NESTED)
+        return Fields(inner if isinstance(inner, Mapping) else {})
+
+    def unread(self) -> list[str]:
+        """The names of the fields that hold something and were not read, fit to be shown."""
+        names: list[str] = []
+        for key, value in self._record.items():
+            folded = _folded(str(key))
+            if folded == NESTED and isinstance(value, Mapping):
+                names += (f"{NESTED}.{name}" for name in self.nested.unread())
+            # Of two keys that differ only in their spelling, the later one was read.
+            elif value not in _NOTHING and not (
+                folded in self._read and self._values[folded] == value
+            ):
+                names.append(_shown_name(str(key)))
+        return names
+
+    def put_back(self, *names: str) -> None:
+        """Count fields as unread again, when their values turn out not to be kept."""
+        self._read.difference_update(map(_folded, names))
+
+    def put_all_back(self) -> None:
+        self._read.clear()
+
+    def offered(self, names: tuple[str, ...]) -> list[tuple["Fields", str]]:
+        """Those of these names that have a value, here or under `metadata`, and who holds each."""
+        holders = (self, self.nested) if NESTED in self._values else (self,)
+        return [
+            (holder, name)
+            for holder in holders
+            for name in _all_folded(names)
+            if name in holder._values and holder._values[name] not in _NOTHING
+        ]
 
     def has(self, *names: str) -> bool:
-        return all(_folded(name) in self._values for name in names)
+        self._read.update(_all_folded(names))
+        return all(name in self._values for name in _all_folded(names))
 
     def value(self, *names: str) -> object:
-        for name in names:
-            if (value := self._values.get(_folded(name))) not in (None, ""):
+        for name in _all_folded(names):
+            if (value := self._values.get(name)) not in (None, ""):
+                self._read.add(name)
                 return value
         return None
 
@@ -57,6 +105,16 @@ class Fields:
 @lru_cache(maxsize=1_024)
 def _folded(key: str) -> str:
     return "".join(filter(str.isalnum, key)).lower()
+
+
+@lru_cache(maxsize=1_024)
+def _all_folded(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(_folded, names))
+
+
+@lru_cache(maxsize=1_024)
+def _shown_name(key: str) -> str:
+    return quoted(key, LONGEST_NAME)[1:-1]
 
 
 def _text(name: str, value: object) -> str:

@@ -1,6 +1,8 @@
-"""Part a Markdown file's YAML front matter from its body."""
+"""Part a Markdown file's front matter from its body, and read it."""
 
+import contextlib
 import re
+import tomllib
 
 import yaml
 
@@ -11,6 +13,7 @@ LONGEST_FRONT_MATTER = 16_000
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE
 )
+_TOML = re.compile(r"\s*\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _KEY = re.compile(r"^\s*[\w\"'][^:\n]*:(\s|$)")
 # Tools and people write `description: Fix: use pnpm`, which YAML forbids and everyone understands.
 _PLAIN_VALUE = re.compile(r"^([\w-]+: +)([^\s\"'\[{|>].*)$", re.MULTILINE)
@@ -22,7 +25,19 @@ def split_front_matter(text: str) -> tuple[str, str]:
     match = _FRONT_MATTER.match(text)
     if not match or not _KEY.match(match[1]):
         return "", text
-    return match[1], "\n" * match[0].count("\n") + text[match.end() :]
+    return match[1], _body(match)
+
+
+def read_document(text: str) -> tuple[Fields, str]:
+    """A fed document's YAML or TOML fields, and its body. What cannot be read stays in the body."""
+    with contextlib.suppress(HelixError, ValueError, RecursionError):
+        if match := _FRONT_MATTER.match(text):
+            # Two rules with only a heading between them are YAML too: a comment.
+            if any(_KEY.match(line) for line in match[1].split("\n")):
+                return read_front_matter(match[1]), _body(match)
+        elif match := _TOML.match(text):
+            return Fields(tomllib.loads(match[1])), _body(match)
+    return Fields({}), text
 
 
 def read_front_matter(source: str) -> Fields:
@@ -37,6 +52,10 @@ def read_front_matter(source: str) -> Fields:
     except yaml.YAMLError as error:
         cause = getattr(error, "problem", None) or "it holds a control character"
         raise HelixError(f"the front matter is not YAML: {cause}") from None
+
+
+def _body(front_matter: re.Match[str]) -> str:
+    return "\n" * front_matter[0].count("\n") + front_matter.string[front_matter.end() :]
 
 
 def _load(source: str) -> Fields:

@@ -1,16 +1,20 @@
 """Add notes to a store, once. Of what it has or had, only a later revision is taken."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 
 from helix.errors import HelixError
 from helix.index.memory import Memory
 from helix.index.view import View
 from helix.ingest.bulk import Advance, add_in_chunks, unwatched
+from helix.ingest.details import with_details
 from helix.ingest.formats import format_of
+from helix.ingest.omissions import EMPTY, UNKNOWN_KIND, counted
 from helix.ingest.plan import Plan
 from helix.ingest.report import Imported
 from helix.ingest.source import MARKDOWN_SUFFIXES, Note, Problem, Reading, Source
+from helix.ingest.walk import Listed, walk_notes
 from helix.store.log.entry import Entry
 from helix.text.categories import cue_tags
 from helix.text.secrets import well_formed
@@ -22,16 +26,19 @@ NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".json", ".jsonl", ".jsonl.gz", ".ndjson")
 MOST_PROBLEMS = 10_000
 
 
-def sources_at(path: str, memory: Memory, view: View, encoding: str = "") -> list[Source]:
-    """The file, or the files of notes in the folder."""
+def sources_at(
+    path: str, memory: Memory, view: View, encoding: str = "", chosen_project: str = ""
+) -> list[Source]:
+    """The file, or what is in the folder, each with the reason if it is to be left out."""
     for_project = view is not memory.views[-1]
-    project = os.path.basename(memory.project.main_root) if for_project else ""
-    if not os.path.isdir(path):
-        return [Source(path, memory.now(), project=project, encoding=encoding)]
-    paths = [whole for name in WHOLE_STORES if os.path.isfile(whole := os.path.join(path, name))]
-    if not (paths := paths or sorted(_note_files(path))):
-        raise HelixError(f"{path} holds no Markdown, JSON or {' or '.join(WHOLE_STORES)}")
-    return [Source(found, memory.now(), path, project, encoding) for found in paths]
+    project = chosen_project or (os.path.basename(memory.project.main_root) if for_project else "")
+    root = path if os.path.isdir(path) else ""
+    sources = []
+    for found in _note_files(path) if root else [Listed(path)]:
+        source = Source(found.path, memory.now(), root, project, encoding)
+        source.reason_to_leave, source.is_project_chosen = found.left_out, bool(chosen_project)
+        sources.append(source)
+    return sources
 
 
 def import_sources(
@@ -45,7 +52,9 @@ def import_sources(
 ) -> Imported:
     report = Imported(dry_run)
     draft = Change(memory, view)  # never committed: it screens, so that no lock is held for that
-    notes = list(_screened(_read(sources, report), draft.screened, report))
+    notes = list(_screened(_read(sources, draft, report), draft, report))
+    if report.left_out and not (notes or report.problems):
+        raise HelixError(f"nothing could be imported; left out: {counted(report.left_out)}")
     report.notices += draft.notices()
     added: list[Entry] = []
     for target, planned in Plan(memory, draft, report, revive).new_entries(notes).items():
@@ -63,38 +72,56 @@ def import_sources(
     return report
 
 
-def _note_files(folder: str) -> Iterator[str]:
-    for here, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith((".", "node_modules"))]
-        wanted = (n for n in names if n.lower().endswith(NOTE_SUFFIXES) and not n.startswith("."))
-        yield from (os.path.join(here, name) for name in wanted)
+def _note_files(folder: str) -> list[Listed]:
+    wholes = [whole for name in WHOLE_STORES if os.path.isfile(whole := os.path.join(folder, name))]
+    if wholes:
+        paths = (os.path.join(folder, name) for name in sorted(os.listdir(folder)))
+        return [Listed(path, "" if path in wholes else "beside a whole store") for path in paths]
+    listed = [
+        Listed(found.path, found.left_out or _reason_to_leave(found.path))
+        for found in sorted(walk_notes(folder), key=lambda found: found.path)
+    ]
+    if all(found.left_out for found in listed):
+        reasons = counted(Counter(found.left_out for found in listed))
+        lack = f"{folder} holds no Markdown, JSON or {' or '.join(WHOLE_STORES)}"
+        raise HelixError(f"{lack}; left out: {reasons}" if reasons else lack)
+    return listed
 
 
-def _read(sources: list[Source], report: Imported) -> Reading:
-    for source in sources:
+def _reason_to_leave(path: str) -> str:
+    if not path.lower().endswith(NOTE_SUFFIXES):
+        return UNKNOWN_KIND
+    return EMPTY if os.path.isfile(path) and not os.path.getsize(path) else ""
+
+
+def _read(sources: list[Source], draft: Change, report: Imported) -> Reading:
+    report.left_out.update(filter(None, (source.reason_to_leave for source in sources)))
+    for source in (wanted := [source for source in sources if not source.reason_to_leave]):
+        source.masking = draft.masking
         try:
             found = format_of(source)
             if found.name not in report.formats:
                 report.formats.append(found.name)
-            yield from found.read(source)
+            yield from found.notes_in(source)
             report.notices += map(well_formed, source.notices)
+            report.left_out += source.left_out
+            report.fields_not_kept += source.fields_not_kept
         except HelixError as error:
             is_placed = str(error).removeprefix("cannot read ").startswith(source.path)
             problem = str(error) if is_placed else f"{source.path}:1: {error}"
-            if len(sources) == 1:
+            if len(wanted) == 1:
                 raise HelixError(problem) from None
             report.problems.append(problem)
 
 
-def _screened(
-    reading: Reading, screened: Callable[[Entry], Entry], report: Imported
-) -> Iterator[tuple[Note, Entry]]:
+def _screened(reading: Reading, draft: Change, report: Imported) -> Iterator[tuple[Note, Entry]]:
     for item in reading:
         if isinstance(item, Problem):
             report.problems.append(f"{item.place}: {item.cause}")
         else:
             try:
-                yield item, _with_own_tags(screened(item.entry), item.entry)
+                entry = _with_own_tags(draft.screened(item.entry, item.place), item.entry)
+                yield item, with_details(entry, item, draft, report.fields_not_kept)
             except HelixError as error:
                 report.problems.append(f"{item.place}: {error}")
         if len(report.problems) > MOST_PROBLEMS:

@@ -1,8 +1,11 @@
 """What an import did, in numbers and in words."""
 
-from msgspec import Struct
+from collections import Counter
+
+from msgspec import Struct, field
 
 from helix.ingest.bulk import LISTED_PROBLEMS, skipped
+from helix.ingest.omissions import omission_lines
 from helix.text.formatting import plural
 
 
@@ -16,6 +19,8 @@ class Imported(Struct):
     deleted_here: int = 0  # of those
     beside: list[str] = []  # edited on both sides: the other text was added as an entry of its own
     topics: dict[str, int] = {}  # of the added entries
+    left_out: Counter[str] = field(default_factory=Counter)  # files and records, by reason
+    fields_not_kept: Counter[str] = field(default_factory=Counter)  # by name
     problems: list[str] = []
     notices: list[str] = []
 
@@ -30,7 +35,8 @@ class Imported(Struct):
             "edited or deleted here, and left so": self.changed_here,
             "skipped": len(self.problems),
         }
-        return "; ".join(parts + [f"{count:,} {what}" for what, count in counts.items() if count])
+        parts += [f"{count:,} {what}" for what, count in counts.items() if count]
+        return "\n".join(("; ".join(parts), *omission_lines(self.left_out, self.fields_not_kept)))
 
     def warnings(self) -> list[str]:
         lines = skipped(self.problems) + self.notices

@@ -24,9 +24,10 @@ def elsewhere(tmp_path, clock):
 def bring(memory):
     """Import a path, and give the report."""
 
-    def run(path, into=memory, **options):
+    def run(path, into=memory, project="", **options):
         view = into.refresh().view()
-        return import_sources(into, view, sources_at(str(path), into, view), **options)
+        sources = sources_at(str(path), into, view, chosen_project=project)
+        return import_sources(into, view, sources, **options)
 
     return run
 

@@ -8,6 +8,7 @@ import pytest
 
 from helix import clock
 from helix.errors import HelixError
+from tests.support.keys import ARMOURED_KEYS, KEY_LINES
 
 
 @pytest.fixture
@@ -177,7 +178,7 @@ def test_claude_mem_gives_this_projects_observations_and_summaries(bring, stored
 def test_claude_mems_first_schema_is_read_and_another_database_refused(bring, stored, tmp_path):
     script = """CREATE TABLE observations (id, project, text, type, created_at);
         INSERT INTO observations VALUES (1, 'blog', 'Old', 'decision', '2025-03-14T09:26:53Z');"""
-    bring(database(tmp_path / "old.db", script))
+    bring(database(tmp_path / "old.db", script), project="blog")
     assert stored("Old").topic == "blog/decision"
     with pytest.raises(HelixError, match="no table observations"):
         bring(database(tmp_path / "other.db", "CREATE TABLE orders (id)"))
@@ -191,3 +192,48 @@ def test_one_json_note_is_one_entry_whatever_lists_it_holds(bring, stored, tmp_p
     (tmp_path / "note.json").write_text(json.dumps({"text": "In cents", **more}, indent=indent))
     assert bring(tmp_path / "note.json").added == 1
     assert stored("In cents").text == "In cents"
+
+
+PROJECTS = """CREATE TABLE observations (id, project, merged_into_project, text, type, concepts);
+    INSERT INTO observations VALUES
+        (1, 'blog', NULL, 'Drafts expire', 'change', NULL),
+        (2, 'blog/tree', NULL, 'Al is leaving', 'sensitive', NULL),
+        (3, 'blog', NULL, 'Pay is <private>low</private>', 'change', NULL),
+        (4, 'blog', NULL, 'Bo is ill', 'change', '["private"]'),
+        (5, 'tree', 'blog', 'Feeds are cached', 'change', NULL),
+        (6, 'wiki', NULL, 'Pages are kept', 'change', NULL);"""
+
+
+def test_claude_mem_without_this_project_is_refused_with_its_projects(bring, stored, tmp_path):
+    with pytest.raises(HelixError, match=r"--project NAME: blog \(4\), tree \(1\), wiki \(1\)"):
+        bring(database(tmp_path / "claude-mem.db", PROJECTS))
+    assert not stored()
+
+
+def test_claude_mem_gives_the_chosen_project_without_its_private_rows(bring, stored, tmp_path):
+    report = bring(database(tmp_path / "claude-mem.db", PROJECTS), project="Blog")
+    assert {entry.text for entry in stored()} == {"Drafts expire", "Feeds are cached"}
+    assert report.left_out == {"marked sensitive or private": 3, "of another project": 1}
+
+
+def test_a_project_cannot_be_chosen_from_a_file_that_has_none(bring, json_lines):
+    with pytest.raises(HelixError, match="leave out --project"):
+        bring(json_lines({"text": "x"}), project="blog")
+
+
+@pytest.mark.parametrize(
+    "bracket", ["00:00:11", "x", " x", "  ", "2026-03-14", "Mar 14", "14 Mar", "^1", "^why", "12"]
+)
+def test_only_words_in_brackets_are_a_category(bring, stored, project, bracket):
+    text = f"- [{bracket}] Al joined\n- [tech debt] Old\n- [i18n] New\n```\n- [code] x\n```"
+    (project / "call.md").write_text(text)
+    bring(project)
+    assert [(entry.text, entry.tags) for entry in stored()] == [(text, ("tech-debt", "i18n"))]
+
+
+@pytest.mark.parametrize("key", ARMOURED_KEYS, ids=["PGP", "PEM"])
+def test_a_file_is_masked_before_it_is_split(bring, stored, project, key):
+    (project / "MEMORY.md").write_text(f"# Deploy\n\n{key}\n\n# Build\nRun make.\n")
+    report = bring(project)
+    assert not any(line in str(stored()) for line in KEY_LINES)
+    assert "MEMORY.md, line 3" in report.notices[0]

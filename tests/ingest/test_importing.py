@@ -130,3 +130,23 @@ def test_other_writers_get_the_lock_between_chunks(bring, call, stored, json_lin
     bring(path, advance=lambda done, total: call("store", text=f"after {done}"))
     texts = [entry.text for entry in stored()]
     assert texts == ["after 0", "note 0", "note 1", "after 2", "note 2", "note 3", "after 4"]
+
+
+def test_whatever_a_folder_does_not_give_is_counted_with_its_reason(bring, project):
+    for name in ("a.md", ".b.md", "c.pdf", ".obsidian/d.md"):
+        (project / name).parent.mkdir(exist_ok=True)
+        (project / name).write_text("Some words.")
+    (project / "e.json").touch()
+    (project / "f.md").write_text("\n")
+    (project / "loop").symlink_to(project)
+    report = bring(project)
+    assert (report.added, report.problems) == (1, [])
+    once = ("hidden", "hidden folder", "unknown kind", "link")
+    assert report.left_out == dict.fromkeys(once, 1) | {"empty": 2}
+
+
+@pytest.mark.parametrize(("name", "reason"), [("a.pdf", "unknown kind"), ("a.md", "empty")])
+def test_a_folder_that_gives_nothing_is_refused(bring, project, name, reason):
+    (project / name).write_text("\n")
+    with pytest.raises(HelixError, match=f"left out: {reason} ×1"):
+        bring(project)

@@ -17,7 +17,7 @@ from helix.retrieval.hits import Hit
 from helix.retrieval.query import Query, with_inline_filters
 from helix.retrieval.search import Results
 from helix.retrieval.search import search as find_hits
-from helix.text.dates import parse_date
+from helix.text.dates import parse_date, parse_end
 from helix.text.formatting import plural
 from helix.text.secrets import quoted
 
@@ -77,7 +77,7 @@ def _queries(memory: Memory, arguments: SearchArguments) -> list[Query]:
         tags=arguments.tag,
         topic=arguments.topic,
         after=max(starts, default=None),
-        before=_end_of(arguments.before, now) if arguments.before else None,
+        before=parse_end("before", arguments.before, now) if arguments.before else None,
     )
     texts = [text for text in (arguments.query, *arguments.queries) if text.strip()]
     if len(texts) > MOST_QUERIES:
@@ -89,11 +89,6 @@ def _queries(memory: Memory, arguments: SearchArguments) -> list[Query]:
         with_inline_filters(structs.replace(filters, text=text), memory.project)
         for text in texts or [""]
     ]
-
-
-def _end_of(date: str, now: Minutes) -> Minutes:
-    """`before` includes the day or the minute that it names."""
-    return parse_date("before", date, now) + (1 if ":" in date else DAY)
 
 
 def _blocks(memory: Memory, hits: list[Hit], arguments: SearchArguments) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from markdown_it import MarkdownIt
 from msgspec import Struct
@@ -32,8 +32,10 @@ class Heading(Struct, frozen=True):
     title: str
 
 
-def split_markdown(text: str) -> Iterator[Piece]:
-    return _sections(_markdown_blocks(text))
+def split_markdown(text: str, title: str = "") -> Iterator[Piece]:
+    """The `title` stands above the text, until a heading of the first level replaces it."""
+    above = [Heading(1, 1, title)] if title else []
+    return _sections(chain(above, _markdown_blocks(text)))
 
 
 def split_restructured(text: str) -> Iterator[Piece]:

@@ -3,29 +3,30 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from helix import clock
-from helix.code.anchor import fingerprint
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.memory import Memory
-from helix.index.view import View
+from helix.index.stores import Found
 from helix.ingest.bulk import Advance, chunks, unwatched
 from helix.ingest.decoding import read_text
 from helix.ingest.feed import kinds
-from helix.ingest.feed.code import split_code
-from helix.ingest.feed.documents import TRAIL, split_markdown, split_restructured
-from helix.ingest.feed.pieces import Piece
-from helix.ingest.feed.walk import walk
-from helix.ingest.front_matter import split_front_matter
-from helix.store.log.entry import FROM_FILE, Entry, id_for
+from helix.ingest.feed.continuity import continued, revision
+from helix.ingest.feed.splitting import Passage, passages_of
+from helix.ingest.omissions import EMPTY, counted, omission_lines
+from helix.ingest.walk import walk_project
+from helix.store.log.entry import FROM_FILE, Entry
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
 from helix.writing.change import Change, changing
 
 HIDDEN_GUIDE = ".github/CONTRIBUTING.md"
+_NO_PROSE = "only headings or markup"
+
+Listing = dict[str, str]  # each path that was met, and why it is left out, or ""
 
 
 class FedFiles(Struct):
@@ -34,6 +35,8 @@ class FedFiles(Struct):
     updated: int = 0
     removed: int = 0
     unchanged: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)  # files and folders, by reason
+    fields_not_kept: Counter[str] = field(default_factory=Counter)  # of front matter, by name
     problems: list[str] = []
     notices: list[str] = []
 
@@ -42,121 +45,111 @@ class FedFiles(Struct):
         rest = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
         return f"fed {plural(self.files, 'file')}: {plural(self.added, 'entry')} added{rest}"
 
+    def omissions(self) -> list[str]:
+        return omission_lines(self.left_out, self.fields_not_kept)
+
 
 def feed_paths(
     memory: Memory, paths: Iterable[str], advance: Advance = unwatched, encoding: str = ""
 ) -> FedFiles:
     """Feed files and folders, and drop the pieces of files that are gone from there."""
-    files: list[str] = []
-    gone: list[Entry] = []
-    for path in map(os.path.realpath, paths):
-        orphans = _orphans(memory, path)
-        gone += orphans
+    named = list(dict.fromkeys(map(os.path.realpath, paths)))
+    listing: Listing = {}
+    for path in named:
         if os.path.isdir(path):
-            files += filter(kinds.is_worth_feeding, walk(path))
+            listing |= {found: why for found, why in _listing(path) if listing.get(found) != ""}
         elif os.path.exists(path):
-            files.append(path)
-        elif not orphans:
+            listing[path] = ""
+        elif not any(_pieces_of(memory, lost) for lost in _vanished(memory, path)):
             raise HelixError(f"cannot feed {memory.project.relative(path)}: there is no such file")
-    return _feed(memory, list(dict.fromkeys(files)), gone, advance, encoding)
+    report = _feed(memory, listing, named, advance, encoding)
+    for path in named:
+        # One empty file among others is ordinary, as in `helix feed *.py`.
+        if os.path.isdir(path) or (listing.get(path) in (EMPTY, _NO_PROSE) and not report.files):
+            reasons = Counter(why for found, why in listing.items() if _is_within(found, path))
+            if not reasons[""]:
+                name, cause = memory.project.relative(path), counted(reasons) or "it has no files"
+                report.problems.append(well_formed(f"{name}: nothing in it could be fed ({cause})"))
+    return report
 
 
 def feed_project(memory: Memory, advance: Advance = unwatched) -> FedFiles:
     """Feed the documents that describe the project."""
     project = memory.project
-    files = filter(kinds.is_worth_feeding, walk(project.root))
-    wanted = [path for path in files if kinds.is_about_project(project.relative(path))]
+    listing = dict(_listing(project.root))
+    for path, reason in listing.items():
+        if not (reason or kinds.is_about_project(project.relative(path))):
+            listing[path] = "code" if kinds.is_code(path) else "not about the project"
     guide = os.path.join(project.root, HIDDEN_GUIDE)
     if os.path.isfile(guide) and os.path.realpath(guide) == guide:
-        wanted.append(guide)
-    return _feed(memory, wanted, _orphans(memory, project.root), advance)
+        listing[guide] = ""
+    return _feed(memory, listing, [project.root], advance)
 
 
-def split_file(path: str, text: str) -> Iterator[Piece]:
-    if path.lower().endswith(kinds.RESTRUCTURED):
-        return split_restructured(text)
-    if kinds.is_document(path):
-        return split_markdown(split_front_matter(text)[1])
-    return split_code(path, text)
+def _listing(folder: str) -> Iterator[tuple[str, str]]:
+    for found in walk_project(folder):
+        yield found.path, found.left_out or kinds.reason_not_to_feed(found.path)
 
 
-def _orphans(memory: Memory, under: str) -> list[Entry]:
-    view = memory.view()
-    gone: list[Entry] = []
-    for name in view.listed(keys.FILE):
-        path = os.path.join(memory.project.root, name)
-        if f"{path}/".startswith(f"{under.rstrip('/')}/") and not os.path.exists(path):
-            gone += _pieces_of(view, name)
-    return gone
+def _is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
-def _pieces_of(view: View, name: str) -> Iterator[Entry]:
-    return view.entries(view.labelled(f"{keys.ORIGIN}{FROM_FILE}:{name}"))
+def _vanished(memory: Memory, under: str = "/") -> list[str]:
+    """The files that entries name, and that no longer exist."""
+    names = memory.view().listed(keys.FILE)
+    paths = (os.path.join(memory.project.root, name) for name in names)
+    return [path for path in paths if _is_within(path, under) and not os.path.exists(path)]
+
+
+def _pieces_of(memory: Memory, path: str) -> list[Found]:
+    return memory.labelled(f"{keys.ORIGIN}{FROM_FILE}:{memory.project.relative(path)}")
 
 
 def _feed(
-    memory: Memory, files: list[str], earlier: list[Entry], advance: Advance, encoding: str = ""
+    memory: Memory, listing: Listing, named: list[str], advance: Advance, encoding: str = ""
 ) -> FedFiles:
-    """Of the `earlier` pieces and those of these files, only what the files give now stays."""
-    view, report = memory.view(), FedFiles()
-    draft = Change(memory, view)  # never committed: it screens, so that no lock is held for that
-    fresh: list[Entry] = []
-    current: set[str] = set()
-    for done, path in enumerate(files):
-        advance(done, len(files))
-        name = memory.project.relative(path)
-        try:
-            text = read_text(path, encoding, report.notices)
-            entries = [draft.screened(entry) for entry in _entries(memory, path, name, text)]
-        except HelixError as error:
-            report.problems.append(well_formed(str(error).replace(path, name)))
-            continue
-        report.files += 1
-        current.update(entry.id for entry in entries)
-        earlier += _pieces_of(view, name)
-        changed = list(filter(None, (_revision(memory, entry) for entry in entries)))
-        report.unchanged += len(entries) - len(changed)
-        fresh += changed
-    report.notices = [*map(well_formed, report.notices), *draft.notices()]
-    gone = {entry.id: entry for entry in earlier if entry.id not in current}
-    _write(memory, fresh, list(gone.values()), report)
-    advance(len(files), len(files))
+    """Of the pieces from the `named` paths, only what their files give now stays."""
+    report = FedFiles()
+    passages = _read(memory, listing, report, advance, encoding)
+    earlier = [found for path in passages for found in _pieces_of(memory, path)]
+    elsewhere: list[Found] = []  # of files that may have been renamed, though they were not named
+    for lost in _vanished(memory):
+        is_named = any(_is_within(lost, path) for path in named)
+        (earlier if is_named else elsewhere).extend(_pieces_of(memory, lost))
+    current = continued(memory, [*chain(*passages.values())], earlier + elsewhere)
+    fresh = list(filter(None, (revision(memory, passage) for passage in current)))
+    report.unchanged = len(current) - len(fresh)
+    ids = {passage.entry.id for passage in current}
+    gone = [old.entry for old in earlier if old.view is memory.view() and old.entry.id not in ids]
+    _write(memory, fresh, gone, report)
+    advance(len(passages), len(passages))
     return report
 
 
-def _entries(memory: Memory, path: str, name: str, text: str) -> Iterator[Entry]:
-    if "\n" in name or well_formed(name) != name:
-        raise HelixError(f"{name!r} has a name that no source can hold; rename it")
-    saved = min(clock.from_unix(os.stat(path).st_mtime), memory.now())
-    origin, topic = f"{FROM_FILE}:{name}", kinds.topic_of(name)
-    seen: Counter[str] = Counter()
-    for number, piece in enumerate(split_file(path.removesuffix(".gz"), text)):
-        seen[piece.name] += 1
-        source = f"{name}:{piece.line}"
-        yield Entry(
-            topic=topic,
-            text=piece.text,
-            date=saved,
-            # The id outlives a change of text or of line, and so do the links to it and its uses.
-            id=id_for(origin, piece.name, str(seen[piece.name])),
-            tags=kinds.tags_of(name, piece.name.rpartition(TRAIL)[2], is_first=not number),
-            source=source,
-            origin=origin,
-            anchor=fingerprint(memory.project.root, source, piece.text),
-        )
-
-
-def _revision(memory: Memory, entry: Entry) -> Entry | None:
-    """What to write for this piece, if anything. Its topic, tags and links stay the user's."""
-    stored = memory.find(entry.id)
-    if stored is None:
-        return entry
-    old = stored.entry
-    if old.modified or stored.view is not memory.view():
-        return None
-    date = old.date if old.text == entry.text else entry.date
-    new = old.changed(text=entry.text, source=entry.source, anchor=entry.anchor, date=date)
-    return new if new != old else None
+def _read(
+    memory: Memory, listing: Listing, report: FedFiles, advance: Advance, encoding: str
+) -> dict[str, list[Passage]]:
+    """The passages of each file that could be read. One that gives none gets its reason."""
+    draft = Change(memory, memory.view())  # never committed: it screens, and holds no lock for that
+    files = [path for path, reason in listing.items() if not reason]
+    passages: dict[str, list[Passage]] = {}
+    for done, path in enumerate(files):
+        advance(done, len(files))
+        try:
+            text = read_text(path, encoding, report.notices)
+            passages[path] = passages_of(draft, path, text, report.fields_not_kept)
+        except HelixError as error:
+            name = memory.project.relative(path)
+            report.problems.append(well_formed(str(error).replace(path, name)))
+            continue
+        if passages[path]:
+            report.files += 1
+        else:
+            listing[path] = _NO_PROSE if text.strip() else EMPTY
+    report.left_out.update(filter(None, listing.values()))
+    report.notices = [*map(well_formed, report.notices), *draft.notices()]
+    return passages
 
 
 def _write(memory: Memory, fresh: list[Entry], gone: list[Entry], report: FedFiles) -> None:

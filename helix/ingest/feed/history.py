@@ -40,6 +40,11 @@ class History:
             commit, seconds, author, message = record.split("\n", 3)
             yield Commit(commit, clock.from_unix(int(seconds or 0)), author, message)
 
+    def merges(self) -> int:
+        return (
+            int(self._git.run("rev-list", "--count", "--merges", *self._span)) if self.head else 0
+        )
+
     def changes(self, commits: list[str]) -> dict[str, dict[str, int]]:
         """For each commit, the number of lines that it changed in each file."""
         options = ("--no-walk=unsorted", "--numstat", "-M", f"--format={_MARK}%H")

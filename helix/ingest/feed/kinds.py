@@ -3,13 +3,14 @@
 import os
 import re
 
+from helix.ingest.omissions import UNKNOWN_KIND
 from helix.limits import TOPIC_BYTES
 from helix.text.categories import heading_tags
 from helix.text.names import DEFAULT_TOPIC, topic_name
 
-MARKDOWN = (".md", ".markdown", ".mdx")
+MARKDOWN = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd", ".qmd", ".rmd")
 RESTRUCTURED = (".rst", ".rest", ".rst.txt")
-TEXT = (".txt", ".text", ".adoc")
+TEXT = (".txt", ".text", ".adoc", ".asciidoc")
 _CODE_SUFFIXES = """bash c cc cjs clj cpp cs cxx dart erl ex exs fish go graphql groovy h hh hpp hs
 java jl js jsx kt kts lua m mjs ml mm nim php pl pm proto ps1 py pyi pyx r rb rs scala sh sql svelte
 swift tf ts tsx vue zig zsh"""
@@ -58,11 +59,18 @@ def is_bookkeeping(path: str) -> bool:
     return not is_code(path) and bool(_BOOKKEEPING.search(path.lower()))
 
 
-def is_worth_feeding(path: str) -> bool:
-    """For a file met in a folder. One that the user names is fed whatever it is called."""
+def reason_not_to_feed(path: str) -> str:
+    """For a file met in a folder, or "". One that the user names is fed whatever it is called."""
     name = _name(path)
-    wanted = is_document(path) or is_code(path)
-    return wanted and not _SECRET.search(name) and not _GENERATED.search(name)
+    if _SECRET.search(name):
+        return "named like a secret"
+    if _GENERATED.search(name):
+        return "generated"
+    return "" if is_document(path) or is_code(path) else UNKNOWN_KIND
+
+
+def is_worth_feeding(path: str) -> bool:
+    return not reason_not_to_feed(path)
 
 
 def is_about_project(path: str) -> bool:

@@ -71,9 +71,9 @@ class People:
 
 def explanation(message: str, people: People) -> str:
     """The message as a note, or "" if it only says what the diff says."""
-    subject, _, body = message[: 4 * LONGEST_MESSAGE].strip().replace("\r", "").partition("\n")
-    if _CHORE.search(subject) and not gives_reason(subject):
+    if is_chore(message):
         return ""
+    subject, body = _subject_and_body(message)
     if len(subject) >= WRAPPED_CHARACTERS and body[:1].islower():  # the subject runs on
         more, _, body = body.partition("\n\n")
         subject = " ".join((subject, *_PAPERWORK.sub("", more).split()))
@@ -91,8 +91,18 @@ def explanation(message: str, people: People) -> str:
     return clip("\n".join((subject, *map(unwrapped, paragraphs))).strip(), LONGEST_MESSAGE)
 
 
+def is_chore(message: str) -> bool:
+    subject, _ = _subject_and_body(message)
+    return bool(_CHORE.search(subject)) and not gives_reason(subject)
+
+
 def gives_reason(text: str) -> bool:
     return bool(_REASON.search(text))
+
+
+def _subject_and_body(message: str) -> tuple[str, str]:
+    subject, _, body = message[: 4 * LONGEST_MESSAGE].strip().replace("\r", "").partition("\n")
+    return subject, body
 
 
 def _is_list_of_steps(paragraph: str) -> bool:

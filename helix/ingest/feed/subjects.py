@@ -4,6 +4,8 @@ import contextlib
 import os
 import re
 
+from msgspec import Struct
+
 from helix.errors import HelixError
 from helix.ingest.decoding import read_text
 from helix.ingest.feed import kinds
@@ -18,18 +20,24 @@ _ADDRESS_OR_FILE = re.compile(r"\S*://\S*|[\w/-]{1,200}\.[a-z]{1,3}\b(?![(.])")
 _BRANDS = frozenset(("GitHub", "GitLab", "JavaScript", "TypeScript", "FreeBSD"))
 
 
+class Subjects(Struct, frozen=True):
+    paths: tuple[str, ...] = ()  # by their names today, the main one first
+    left_out: str = ""  # why there is none
+
+
 class Checkout:
     def __init__(self, root: str, renames: dict[str, list[str]]) -> None:
         self._root = root
         self._renames = renames
         self._texts: dict[str, str] = {}
 
-    def subjects(self, changed: dict[str, int], message: str) -> list[str]:
-        """The files by their names today, the main one first. None, if the message is obsolete."""
+    def subjects(self, changed: dict[str, int], message: str) -> Subjects:
         # What a commit says about a document, the document says better.
         paths = [p for p in changed if not (kinds.is_document(p) or kinds.is_bookkeeping(p))]
-        if not paths or len(changed) > SWEEPING_FILES:
-            return []
+        if not paths:
+            return Subjects(left_out="documents only" if changed else "no change")
+        if len(changed) > SWEEPING_FILES:
+            return Subjects(left_out="too many files")
         words = set(_WORD.findall(message.lower()))
         largest = max(changed[path] for path in paths)
 
@@ -41,11 +49,11 @@ class Checkout:
         named = _identifiers(message)
         today = [self._today(path, named) for path in sorted(paths, key=importance, reverse=True)]
         if not today[0]:
-            return []
+            return Subjects(left_out="file gone")
         today = list(dict.fromkeys(filter(None, today)))
         # One missing name may be a caller's or an error's. If all are missing, the code has left.
         is_obsolete = named and not any(self._count(named, path) for path in today)
-        return [] if is_obsolete else today
+        return Subjects(left_out="code gone") if is_obsolete else Subjects(tuple(today))
 
     def _today(self, path: str, named: set[str]) -> str:
         """A file that was split has several heirs. The one that has the named code is meant."""

@@ -17,6 +17,7 @@ from helix.ingest.formats import (
     memory_service,
 )
 from helix.ingest.json_records import json_records
+from helix.ingest.omissions import EMPTY
 from helix.ingest.source import Reading, Source
 
 
@@ -24,12 +25,26 @@ class Format(Struct, frozen=True):
     name: str
     recognises: Callable[[Source], bool]
     read: Callable[[Source], Reading]
+    has_projects: bool = False  # one file holds the notes of several
+
+    def notes_in(self, source: Source) -> Reading:
+        """Read a file, and count on it what no note holds."""
+        if source.is_project_chosen and not self.has_projects:
+            raise HelixError(f"{source.path} is not kept by project; leave out --project")
+        if not source.is_markdown:
+            yield from self.read(source)
+            return
+        source.front_matter.put_all_back()  # what other formats looked at is not thereby kept
+        if not (notes := list(self.read(source))):
+            source.left_out["only headings or index lines" if source.text.strip() else EMPTY] += 1
+        source.fields_not_kept.update(source.front_matter.unread())
+        yield from notes
 
 
 # The first that recognises a file reads it. Binary formats lead, as the others ask for text.
 FORMATS = (
     Format("Helix log", log.recognises, log.read),
-    Format("claude-mem", claude_mem.recognises, claude_mem.read),
+    Format("claude-mem", claude_mem.recognises, claude_mem.read, has_projects=True),
     Format("Helix Markdown export", markdown_export.recognises, markdown_export.read),
     Format("Claude Code memory", claude_code.recognises, claude_code.read),
     Format("basic-memory", basic_memory.recognises, basic_memory.read),

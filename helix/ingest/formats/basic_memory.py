@@ -2,12 +2,18 @@
 
 import os
 import re
+from collections.abc import Iterator
 
+from helix.ingest.metadata import details_of, tags_of
 from helix.ingest.source import Note, Reading, Source
 from helix.store.log.entry import Entry
 
+DEFAULT_TYPE = "note"
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
 _OBSERVATION = re.compile(r"^[-*] \[([^\[\]\n]{2,40})\](?!\() (.*)", re.MULTILINE)
+# Words, unlike a time, a date, a footnote, a citation or a checkbox.
+_CATEGORY = re.compile(r"[^\W\d_][^\s/:.,_-]*(?:[ /_-]+[^\W\d_][^\s/:.,_-]*)*")
+_FENCED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
 _HASH_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 
 
@@ -21,9 +27,9 @@ def read(source: Source) -> Reading:
         return
     title = matter.text("title") or source.stem
     path = os.path.splitext(os.path.relpath(source.path, source.root or "."))[0]
-    tags = [*matter.words("tags")]
-    for category, observation in _OBSERVATION.findall(text):
-        tags += (category, *_HASH_TAG.findall(observation))
+    text = source.masking.text(text, source.path)  # or part of a secret might become a tag
+    kinds = (kind for kind in tags_of(matter, ("type",)) if kind != DEFAULT_TYPE)
+    tags = (*tags_of(matter), *kinds, *_observed_tags(text))
     # A title of one word is a label such as n01. A longer one says what the note is about.
     if " " in title and title.casefold() not in text.partition("\n")[0].casefold():
         text = f"{title}\n{text}"
@@ -31,11 +37,21 @@ def read(source: Source) -> Reading:
         topic=os.path.dirname(path),
         text=text or title,
         date=source.written,
-        tags=tuple(tags),
+        tags=tags,
     )
     permalink = matter.text("permalink")
     names = (title, path, source.stem, permalink, permalink.partition("/")[2])
-    yield Note(entry, f"{source.path}:1", tuple(filter(None, names)), wiki_links(text))
+    details = details_of(matter, f"{entry.text} {source.stem}")
+    place = f"{source.path}:1"
+    yield Note(entry, place, tuple(filter(None, names)), wiki_links(text), details=details)
+
+
+def _observed_tags(text: str) -> Iterator[str]:
+    """From lines such as `- [category] A fact #tag`."""
+    for category, observation in _OBSERVATION.findall(_FENCED.sub("", text)):
+        if _CATEGORY.fullmatch(category):
+            yield category
+        yield from _HASH_TAG.findall(observation)
 
 
 def wiki_links(text: str) -> tuple[str, ...]:

@@ -4,8 +4,8 @@ import os
 import re
 
 from helix.ingest.feed.documents import split_markdown
-from helix.ingest.fields import Fields
 from helix.ingest.formats.basic_memory import wiki_links
+from helix.ingest.metadata import conditions_of, details_of, tags_of
 from helix.ingest.source import Note, Reading, Source
 from helix.store.log.entry import Entry
 
@@ -28,26 +28,34 @@ def read(source: Source) -> Reading:
 def _fact(source: Source) -> Reading:
     """A file with front matter holds one fact, whose type is at the top or under `metadata`."""
     matter, body = source.front_matter, source.body.strip()
-    kind = matter.text("type") or Fields(matter.value("metadata") or {}).text("type")
+    kind = matter.text("type") or matter.nested.text("type")
     description = matter.text("description").strip()
     entry = Entry(
         topic=f"{TOPIC}/{kind}",
         text=body if description in body else f"{description}\n{body}",
         date=source.written,
-        tags=(*matter.words("tags"), kind),
+        tags=(*tags_of(matter), kind),
     )
-    yield Note(entry, f"{source.path}:1", (source.stem, matter.text("name")), wiki_links(body))
+    names, details = (source.stem, matter.text("name")), details_of(matter, entry.text)
+    yield Note(entry, f"{source.path}:1", names, wiki_links(body), details=details)
 
 
 def _sections(source: Source) -> Reading:
     def unless_pointer(match: re.Match[str]) -> str:
         is_there = os.path.isfile(os.path.join(os.path.dirname(source.path), match[1]))
-        return "" if is_there else match[0]
+        if not is_there:
+            return match[0]
+        source.left_out["index line"] += 1
+        return ""
 
     is_index = os.path.basename(source.path) == INDEX
     topic = TOPIC if is_index else f"{TOPIC}/{source.stem}"
-    for piece in split_markdown(
-        _POINTER.sub(unless_pointer, source.body) if is_index else source.body
-    ):
-        entry = Entry(topic, piece.text, source.written, tags=source.front_matter.words("tags"))
-        yield Note(entry, f"{source.path}:{piece.line}", (source.stem,), wiki_links(piece.text))
+    # A secret may span a blank line, and half of one is not recognised.
+    body = source.masking.text(source.body, source.path)
+    matter = source.front_matter
+    pieces = split_markdown(_POINTER.sub(unless_pointer, body) if is_index else body)
+    for number, piece in enumerate(pieces):
+        entry = Entry(topic, piece.text, source.written, tags=tags_of(matter))
+        details = tuple(conditions_of(matter)) if number else details_of(matter, piece.text)
+        place = f"{source.path}:{piece.line}"
+        yield Note(entry, place, (source.stem,), wiki_links(piece.text), details=details)

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,10 +11,13 @@ from helix.errors import HelixError
 from helix.ingest.fields import Fields
 from helix.ingest.source import Note, Problem, Reading, Source
 from helix.store.log.entry import Entry
-from helix.text.formatting import plural
+from helix.text.formatting import plural, printable
+from helix.text.secrets import quoted
 
 MAGIC = b"SQLite format 3\0"
 OBSERVATIONS, SUMMARIES = "observations", "session_summaries"
+PROMPTS = "user_prompts"
+PRIVATE = ("sensitive", "private")
 _SUMMARY_PARTS = ("investigated", "learned", "completed", "next_steps", "notes")
 
 
@@ -22,32 +26,66 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    rows = list(_rows(source.path))
-    # One database serves every project, and a project's store is for that project alone.
-    own = [(table, row) for table, row in rows if _project(row) == source.project]
-    if source.project and 0 < len(own) < len(rows):
-        others = plural(len(rows) - len(own), "note")
-        source.notices.append(
-            f"left out {others} of other projects; import again in each one's folder"
-        )
-        rows = own
-    for table, row in rows:
+    for table, row in _of_project(list(_rows(source)), source):
         place = f"{source.path}: {table} row {row.value('id')}"
         try:
-            yield Note(_entry(table, row, source), place)
+            entry = _entry(table, row, source)
+            if _is_private(row, entry):
+                source.left_out["marked sensitive or private"] += 1
+            else:
+                yield Note(entry, place)
+                source.fields_not_kept.update(row.unread())
         except HelixError as error:
             yield Problem(place, str(error))
 
 
-def _rows(path: str) -> Iterator[tuple[str, Fields]]:
+def _of_project(rows: list[tuple[str, Fields]], source: Source) -> list[tuple[str, Fields]]:
+    """One database serves every project, and a project's store is for that project alone."""
+    if not (source.project and rows):
+        return rows
+    own = [(table, row) for table, row in rows if source.project.casefold() in _names(row)]
+    if not own:
+        projects = Counter(_project(row) or "(no name)" for _, row in rows)
+        listed = ", ".join(f"{name} ({count:,})" for name, count in projects.most_common())
+        raise HelixError(
+            f"{source.path} has no note of the project {quoted(source.project)}; "
+            f"choose one with --project NAME: {printable(listed)}"
+        )
+    if others := len(rows) - len(own):
+        source.notices.append(
+            f"left out {plural(others, 'note')} of other projects; "
+            "import again in each one's folder"
+        )
+        source.left_out["of another project"] += others
+    return own
+
+
+def _is_private(row: Fields, entry: Entry) -> bool:
+    """By its type or a concept, by a flag, or by the tag that users put around private text."""
+    flags = (
+        str(row.value(name)).lower() for name in (*PRIVATE, *(f"is_{name}" for name in PRIVATE))
+    )
+    return (
+        any(tag.strip().lower() in PRIVATE for tag in entry.tags)
+        or any(flag in ("1", "true") for flag in flags)
+        or "<private>" in entry.text.lower()
+    )
+
+
+def _rows(source: Source) -> Iterator[tuple[str, Fields]]:
+    path = source.path
     address = f"{Path(path).absolute().as_uri()}?mode=ro"
     try:
         with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
             database.row_factory = sqlite3.Row
             database.text_factory = lambda data: data.decode(errors="replace")
             listed = database.execute("SELECT lower(name) FROM sqlite_master WHERE type = 'table'")
-            if not (tables := {OBSERVATIONS, SUMMARIES}.intersection(name for (name,) in listed)):
+            names = {name for (name,) in listed}
+            if not (tables := names & {OBSERVATIONS, SUMMARIES}):
                 raise HelixError(f"{path} is not claude-mem's: it has no table {OBSERVATIONS}")
+            if PROMPTS in names:
+                [(prompts,)] = database.execute(f"SELECT count(*) FROM {PROMPTS}")
+                source.left_out += Counter({"user prompt": prompts})
             for table in sorted(tables):
                 for row in database.execute(f"SELECT * FROM {table}"):
                     yield table, Fields(dict(row))
@@ -60,6 +98,12 @@ def _project(row: Fields) -> str:
     return str(row.value("project") or "").partition("/")[0]
 
 
+def _names(row: Fields) -> set[str]:
+    """A row belongs to its worktree, to its project, and to the project that it was merged into."""
+    written = (str(row.value(name) or "").casefold() for name in ("project", "merged_into_project"))
+    return {name for whole in written for name in (whole, whole.partition("/")[0])}
+
+
 def _entry(table: str, row: Fields, source: Source) -> Entry:
     if table == OBSERVATIONS:
         kind, tags = row.text("type"), (row.text("type"), *_list(row, "concepts"))
@@ -70,12 +114,14 @@ def _entry(table: str, row: Fields, source: Source) -> Entry:
         parts = ((name.replace("_", " ").capitalize(), row.text(name)) for name in _SUMMARY_PARTS)
         lines += (f"{label}: {text}" for label, text in parts if text)
     paths = (*_list(row, "files_modified", "files_edited"), *_list(row, "files_read"))
+    kept = paths[:1] if table == OBSERVATIONS else ()
+    source.fields_not_kept.update(["further files"] if set(paths) != set(kept) else [])
     return Entry(
         topic=f"{_project(row)}/{kind}" if _project(row) else kind,
         text="\n".join(dict.fromkeys(filter(None, lines))),
-        date=row.date("created_at_epoch", "created_at", default=source.now),
+        date=source.date_of(row, "created_at_epoch", "created_at"),
         tags=tags,
-        source=paths[0] if paths and table == OBSERVATIONS else "",
+        source="".join(kept),
     )
 
 

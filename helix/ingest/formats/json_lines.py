@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from helix.ingest.fields import Fields
+from helix.ingest.metadata import details_of, tags_of
 from helix.ingest.source import Note, Reading, Source
 from helix.store.log.entry import Entry
 
@@ -16,8 +17,8 @@ def read(source: Source) -> Reading:
         entry = Entry(
             topic=record.text("topic"),
             text=record.text("text"),
-            date=record.date("date", "created_at", "created", "timestamp", default=source.now),
-            tags=record.words("tags", "tag"),
+            date=source.date_of(record, "date", "created_at", "created", "timestamp"),
+            tags=tags_of(record),
             source=record.text("source"),
             confidence=record.confidence(),
             links=record.words("links"),
@@ -26,6 +27,8 @@ def read(source: Source) -> Reading:
         # A script's own ids mean nothing outside its file, so they serve only as names for links.
         name = record.value("id")
         names = (str(name),) if isinstance(name, str | int) else ()
-        yield Note(entry, place, names, links_into_store=True)
+        yield Note(
+            entry, place, names, links_into_store=True, details=details_of(record, entry.text)
+        )
 
     return source.read_records(note)

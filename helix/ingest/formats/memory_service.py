@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from helix.ingest.fields import Fields
+from helix.ingest.metadata import details_of, tags_of
 from helix.ingest.source import Note, Reading, Source
 from helix.store.log.entry import Entry
 
@@ -16,9 +17,9 @@ def read(source: Source) -> Reading:
         entry = Entry(
             topic=record.text("memory_type", "topic"),
             text=record.text("content"),
-            date=record.date("created_at", "created_at_iso", "date", default=source.now),
-            tags=record.words("tags"),
+            date=source.date_of(record, "created_at", "created_at_iso", "date"),
+            tags=tags_of(record),
         )
-        yield Note(entry, place)
+        yield Note(entry, place, details=details_of(record, entry.text))
 
     return source.read_records(note)

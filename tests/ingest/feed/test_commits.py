@@ -68,8 +68,12 @@ def test_merges_bots_documents_and_vanished_code_give_no_note(memory, commit, pr
     run("git", "checkout", "-q", "main")
     run("git", "merge", "--no-ff", "-m", REASON, "side")
     commit("Call charge_card first, because the bank refuses it later", "a.py")
-    feed_commits(memory)
+    commit(f"Fix a typo\n\n{BODY}", "a.py")
+    commit(OTHER_REASON, "guide.md")
+    left_out = feed_commits(memory).left_out
     assert ["charge_card" in note.text for note in notes(memory)] == [True]
+    reasons = "merge,documents only,by a bot,code gone,no explanation,chore"
+    assert left_out == dict.fromkeys(reasons.split(","), 1) | {"file gone": 2}
 
 
 def test_feeding_goes_on_from_where_it_stopped(memory, call, commit):

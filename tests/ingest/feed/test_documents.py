@@ -1,5 +1,5 @@
-from helix.ingest.feed.files import split_file
 from helix.ingest.feed.pieces import LONGEST_BLOCK
+from helix.ingest.feed.splitting import split_file
 
 CODE = "\n\n".join(f"# step {number}\nrun {'x' * 60}" for number in range(40))
 

@@ -136,3 +136,57 @@ def test_init_works_outside_git_and_refuses_the_home_folder(write, project, user
     write("README.md", "A storefront with one worker.\n")
     assert "A storefront" in helix("init").stdout
     assert "is not a project" in helix("init", cwd=user_home, check=False).stderr
+
+
+def test_cursors_rules_are_fed_with_the_files_that_they_apply_to(memory, write):
+    matter = "---\ndescription: Style\nglobs: **/*.ts,*.tsx\nalwaysApply: false\n---\n"
+    write(".cursor/rules/style.mdc", f"{matter}Use named exports.\n")
+    shown = helix("feed", ".cursor/rules").stdout
+    assert shown == "fed 1 file: 1 entry added\n  fields not kept: alwaysApply ×1\n"
+    [rule] = entries(memory).values()
+    assert rule.text == "Use named exports.\nDescription: Style\nApplies to: **/*.ts,*.tsx"
+
+
+def test_whatever_a_folder_does_not_give_is_counted_with_its_reason(write, project):
+    write(".gitignore", "build/\n*.log\n")
+    names = "a.md .hid/a.md build/a.md a.log secrets.txt a.min.js node_modules/a.js a.png b.png"
+    for name in names.split():
+        write(name)
+    write("empty.md", " \n")
+    write("title.md", "# Soon\n")
+    (project / "link.md").symlink_to("a.md")
+    os.mkfifo(project / "pipe.md")
+    once = (
+        "hidden,hidden folder,folder ignored by git,ignored by git,named like a secret,generated,"
+        "folder of installed code,empty,only headings or markup,link,pipe or device"
+    )
+    left_out = json.loads(helix("feed", ".", ".", "--json").stdout)["files"]["left_out"]
+    assert left_out == dict.fromkeys(once.split(","), 1) | {"unknown kind": 2}
+    assert "\n  left out: unknown kind ×2, " in helix("feed", ".").stdout
+
+
+def test_a_folder_that_cannot_be_read_is_counted(memory, write, monkeypatch):
+    def scandir(path, real=os.scandir):
+        if str(path).endswith("locked"):
+            raise PermissionError
+        return real(path)
+
+    write("a.md")
+    write("locked/b.md")
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert feed_paths(memory, ["."]).left_out == {"unreadable folder": 1}
+
+
+def test_a_folder_that_gives_nothing_is_a_failure_even_beside_one_that_does(write):
+    write("docs/a.md")
+    write("pictures/a.png")
+    done = helix("feed", "docs", "pictures", check=False)
+    assert done.returncode == 1
+    assert "pictures: nothing in it could be fed (unknown kind ×1)" in done.stderr
+
+
+def test_an_empty_file_is_a_failure_only_if_nothing_else_is_fed(memory, write):
+    write("a.py", "")
+    write("b.py")
+    assert feed_paths(memory, ["a.py"]).problems
+    assert not feed_paths(memory, ["a.py", "b.py"]).problems

@@ -1,0 +1,101 @@
+"""Turn a file's text into entries: one for each piece, with what the front matter says of it."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct, structs
+
+from helix import clock
+from helix.code.anchor import fingerprint
+from helix.errors import HelixError
+from helix.ingest import metadata
+from helix.ingest.bulk import id_for
+from helix.ingest.feed import kinds
+from helix.ingest.feed.code import split_code
+from helix.ingest.feed.documents import TITLE_CHARACTERS, TRAIL, split_markdown, split_restructured
+from helix.ingest.feed.pieces import Piece
+from helix.ingest.fields import Fields
+from helix.ingest.front_matter import read_document
+from helix.store.log.entry import FROM_FILE, Entry
+from helix.text.formatting import clip
+from helix.text.names import tag_names
+from helix.text.secrets import well_formed
+from helix.writing.change import Change
+
+
+class Passage(Struct, frozen=True):
+    """A piece as it would be stored if it were new."""
+
+    entry: Entry
+    name: str  # its headings or its definition
+    is_dated: bool  # by its front matter, and not by when its file was saved
+    stated_tags: tuple[str, ...]  # those of its front matter
+
+
+def passages_of(draft: Change, path: str, text: str, not_kept: Counter[str]) -> list[Passage]:
+    """The screened passages of a file. `not_kept` counts the fields that none of them holds."""
+    project, now = draft.memory.project, draft.memory.now()
+    name = project.relative(path)
+    if "\n" in name or well_formed(name) != name:
+        raise HelixError(f"{name!r} has a name that no source can hold; rename it")
+    # A secret may span a blank line, and half of one is not recognised.
+    text = draft.masking.text(text, name, keep_lines=True)
+    matter, pieces = _split(path.removesuffix(".gz"), text)
+    saved = min(clock.from_unix(os.stat(path).st_mtime), now)
+    dates = metadata.UPDATED + metadata.CREATED
+    date = min(metadata.date_of(matter, default=saved, now=now, others=dates), now)
+    tags = metadata.tags_of(matter)
+    origin, topic = f"{FROM_FILE}:{name}", kinds.topic_of(name)
+    passages: list[Passage] = []
+    seen: Counter[str] = Counter()
+    for piece in pieces:
+        seen[piece.name] += 1
+        source, heading = f"{name}:{piece.line}", piece.name.rpartition(TRAIL)[2]
+        entry = Entry(
+            topic=topic,
+            text=piece.text,
+            date=date,
+            id=id_for(origin, piece.name, str(seen[piece.name])),
+            tags=(*kinds.tags_of(name, heading, is_first=not passages), *tags),
+            source=source,
+            origin=origin,
+            anchor=fingerprint(project.root, source, piece.text),
+        )
+        entry = draft.screened(entry, source)
+        passages.append(Passage(entry, piece.name, date != saved, tag_names(tags)))
+    not_kept.update(matter.unread())
+    return passages
+
+
+def split_file(path: str, text: str) -> Iterator[Piece]:
+    return iter(_split(path, text)[1])
+
+
+def _split(path: str, text: str) -> tuple[Fields, list[Piece]]:
+    if path.lower().endswith(kinds.RESTRUCTURED):
+        return Fields({}), list(split_restructured(text))
+    if not kinds.is_document(path):
+        return Fields({}), list(split_code(path, text))
+    matter, body = read_document(text)
+    title = matter.value("title")
+    title = " ".join(title.split()) if isinstance(title, str) else ""
+    pieces = list(split_markdown(body, title))
+    if not (
+        pieces and title and clip(title, TITLE_CHARACTERS).casefold() in pieces[0].text.casefold()
+    ):
+        matter.put_back("title")  # the document has another of its own
+    return matter, _with_details(pieces, matter)
+
+
+def _with_details(pieces: list[Piece], matter: Fields) -> list[Piece]:
+    """A description goes with the first piece. A status goes with each, as each is read alone."""
+    first, *rest = pieces or [Piece(1, "")]
+    text = "\n".join(filter(None, (first.text, *metadata.description_of(matter, first.text))))
+    if not text:
+        return []
+    conditions = metadata.conditions_of(matter)
+    return [
+        structs.replace(piece, text="\n".join((piece.text, *conditions)))
+        for piece in (structs.replace(first, text=text), *rest)
+    ]
