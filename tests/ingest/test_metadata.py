@@ -55,3 +55,9 @@ def test_a_note_that_came_without_its_details_does_not_come_again(
     report = bring(project)
     assert report.added == 0
     assert report.fields_not_kept == {"description": 1, "status": 1, "owner": 1}
+
+
+def test_a_facts_name_is_kept_if_it_says_something(bring, stored, project):
+    (project / "db.md").write_text("---\nname: No mocks\ndescription: Use Postgres\n---\nAlways.\n")
+    bring(project)
+    assert stored("Always").text == "Use Postgres\nAlways.\nTitle: No mocks"

@@ -36,8 +36,11 @@ def _fact(source: Source) -> Reading:
         date=source.written,
         tags=(*tags_of(matter), kind),
     )
-    names, details = (source.stem, matter.text("name")), details_of(matter, entry.text)
-    yield Note(entry, f"{source.path}:1", names, wiki_links(body), details=details)
+    name, details = matter.text("name"), details_of(matter, entry.text)
+    # A name of one word is a label. A longer one says what the note is about.
+    if " " in name and name.casefold() not in entry.text.casefold():
+        details = (f"Title: {name}", *details)
+    yield Note(entry, f"{source.path}:1", (source.stem, name), wiki_links(body), details=details)
 
 
 def _sections(source: Source) -> Reading:

@@ -69,7 +69,7 @@ def test_merges_bots_documents_and_vanished_code_give_no_note(memory, commit, pr
     run("git", "merge", "--no-ff", "-m", REASON, "side")
     commit("Call charge_card first, because the bank refuses it later", "a.py")
     commit(f"Fix a typo\n\n{BODY}", "a.py")
-    commit(OTHER_REASON, "guide.md")
+    commit(REASON, "guide.md")
     left_out = feed_commits(memory).left_out
     assert ["charge_card" in note.text for note in notes(memory)] == [True]
     reasons = "merge,documents only,by a bot,code gone,no explanation,chore"
