@@ -46,9 +46,9 @@ def coupling(workspace: Workspace) -> int:
     view, root = workspace.view, workspace.memory.project.root
     if not (has_code(view, root) and is_repository(root)):
         return 0
-    workspace.memory.home.keep_record(view.store, find_project(root))
     git = Git(root)
     head = git.head()
+    workspace.memory.home.keep_record(view.store, find_project(root))
     if head != view.derived.table(COUPLING).cursor:
         commits = git.changes(f"-{COMMITS}", "--no-merges")
         table = {}

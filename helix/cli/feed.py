@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import click
 
 from helix.agent.tools.calls import call_tool
-from helix.cli.options import dir_option, encoding_option, json_option
+from helix.cli.options import dir_option, encoding_option, json_option, mask_option
 from helix.cli.output import console, notice, print_json
 from helix.cli.progress import progress_bar
 from helix.errors import HelixError
@@ -22,10 +22,16 @@ from helix.ingest.feed.files import FedFiles, feed_paths, feed_project
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
 @click.option("--git", "with_git", is_flag=True, help="Feed the commits that explain something.")
 @encoding_option
+@mask_option
 @dir_option
 @json_option
 def feed(
-    paths: tuple[str, ...], with_git: bool, encoding: str, folder: str | None, as_json: bool
+    paths: tuple[str, ...],
+    with_git: bool,
+    encoding: str,
+    unmasked: bool,
+    folder: str | None,
+    as_json: bool,
 ) -> None:
     """Store documents and code in pieces, or the project's history.
 
@@ -35,6 +41,7 @@ def feed(
     if not (paths or with_git):
         raise HelixError("there is nothing to feed; give a file, a folder or --git")
     memory = open_memory(folder).refresh()
+    memory.masks = not unmasked
     reports: dict[str, FedFiles | FedCommits] = {}
     if paths:
         with progress_bar("files") as advance:

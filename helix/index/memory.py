@@ -102,12 +102,15 @@ class ProjectMemory(Memory):
     def follow(self) -> None:
         """Choose the store anew after `git init`, a relink, or another clone's first note."""
         stamps = _stamps(self.home, self.project)
-        if stamps != self._stamps and os.path.isdir(self.project.root):
-            if (project := find_project(self.project.root)) != self.project:
-                self.project = self.worktree = project
-            self._stamps = stamps
-            if (store := self.home.stores_for(project)[0]) != self.views[0].store:
-                self.views[0] = View(store, self._fail_fast)
+        if stamps == self._stamps:
+            return
+        self._stamps, project = stamps, find_project(self.project.root)
+        if not os.path.isdir(project.root) or project.is_repository < self.project.is_repository:
+            return  # it was moved or taken apart under us, and its notes are still the right ones
+        if project != self.project:
+            self.project = self.worktree = project
+        if (store := self.home.stores_for(project)[0]) != self.views[0].store:
+            self.views[0] = View(store, self._fail_fast)
 
     def of(self, repository: Project) -> Memory:
         if repository.identity == self.project.identity or len(self.views) == 1:

@@ -2,9 +2,8 @@
 
 from collections import Counter
 
-from helix.ingest.bulk import id_for
 from helix.ingest.source import Note
-from helix.store.log.entry import Entry
+from helix.store.log.entry import Entry, id_for
 from helix.writing.change import Change
 
 

@@ -39,6 +39,10 @@ class Ownership:
         claims = self.claims()
         bound = [path for path, claim in claims.items() if claim is Claim.BOUND]
         certain = [path for path, claim in claims.items() if claim is Claim.CERTAIN]
+        if len(certain) > 1:  # then its history says more than its path
+            certain = [
+                path for path in certain if self._records[path].first_commit in self._commits
+            ]
         if bound or len(certain) == 1:
             return (bound or certain)[0]
         if is_taken:

@@ -40,28 +40,26 @@ def repair_log(view: View) -> None:
     """Every sound record stays, deleted ones too. Hold the store's lock."""
     log, copies = LogReader(view.store.log), _readable_snapshots(view)
     for span in damaged_spans(log):
-        data = log.read(span.offset, span.end - span.offset)
-        mended = max(
-            (sum(r.end - r.offset for r in _within(span, log, c)) for c in copies), default=0
-        )
-        if mended < len(data) and not (span.end == log.size and records.is_cut_short(data)):
-            _keep_if_last_copy(view, data)
+        found = ([r.end - r.offset for r in _within(span, log, copy)] for copy in copies)
+        if max(map(sum, found), default=0) < span.end - span.offset:
+            data = log.read(span.offset, span.end - span.offset)
+            _keep_if_last_copy(view, data, is_tail=span.end == log.size)
     replace_log(view, _rewritten(log, copies))
 
 
 def keep_damaged_tails(view: View) -> None:
     """Of what was cut off the log, keep any whole record: it may have been acknowledged."""
     for path in torn_tails(view.store):
-        is_tail = path.rpartition(TORN_TAIL)[2].partition("-")[0].isdecimal()
-        if is_tail and not records.is_cut_short(data := files.read_or_empty(path)):
-            _keep_if_last_copy(view, data)
+        if path.rpartition(TORN_TAIL)[2].partition("-")[0].isdecimal():
+            _keep_if_last_copy(view, files.read_or_empty(path), is_tail=True)
 
 
-def _keep_if_last_copy(view: View, damaged: bytes) -> None:
+def _keep_if_last_copy(view: View, damaged: bytes, is_tail: bool) -> None:
     """Damaged bytes are kept for a person to read, if they may be all that is left of a note."""
+    if len(damaged) <= records.ENTRY_HEAD.size or (is_tail and records.is_cut_short(damaged)):
+        return
     ids = [found.decode() for found in _ID.findall(damaged)]
-    is_known = ids and all(view.history(entry_id) for entry_id in ids)
-    if not is_known and len(damaged) > records.ENTRY_HEAD.size:
+    if not all(map(view.history, ids)) or not (ids or is_tail):
         name = f"{DAMAGED_RECORDS}{hash_bytes(damaged):016x}"
         files.replace(view.store.file(name), [damaged], durable=True)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from helix.index.stores import Stores
+from helix.index.stores import Found, Stores
 from helix.index.view import View, superseding
 from helix.store.home import GLOBAL
 from helix.store.log.entry import Entry
@@ -11,36 +11,42 @@ Written = Mapping[View, Mapping[str, Entry]]  # what a change is about to write,
 
 
 def successors_to_note(stores: Stores, written: Written) -> Iterator[tuple[View, Entry]]:
-    """The entries of other stores whose `successor` the change alters, as they should be."""
+    """The entries whose `successor` the change alters, as they should be."""
     for view, entries in written.items():
-        if view.store.scope == GLOBAL:  # every reader has that store
-            continue
-        chain = [older for entry in entries.values() for older in _older(view, entry)]
-        for entry_id in chain:  # it grows, towards the oldest
-            if not (found := stores.find(entry_id)) or found.view is view:
+        for found in _superseded(stores, view, entries):
+            entry = written.get(found.view, {}).get(found.entry.id, found.entry)
+            # Every reader of an entry has its own store, and the global one.
+            is_hidden = view.store.scope != GLOBAL and found.view is not view
+            if entry.is_marker or not (
+                entry.successor in entries or (is_hidden and not entry.successor)
+            ):
                 continue
-            entry = written.get(found.view, {}).get(entry_id, found.entry)
-            chain += [older for older in entry.supersedes if older not in chain]
-            is_ours = not entry.successor or entry.successor in entries
-            successor = _successor(stores, view, entries, entry_id)
-            if is_ours and not entry.is_marker and successor != entry.successor:
+            if (successor := _successor(stores, written, entry.id)) != entry.successor:
                 yield found.view, entry.changed(successor=successor)
 
 
-def _older(view: View, entry: Entry) -> tuple[str, ...]:
-    """A marker of a move says nothing of what the entry superseded, but its last version does."""
-    last = view.get(entry.id) if entry.is_marker else entry
-    return last.supersedes if last else ()
+def _superseded(stores: Stores, view: View, entries: Mapping[str, Entry]) -> Iterator[Found]:
+    """The live entries that these supersede or superseded, directly or not."""
+    # The marker of a move does not say, but the version before it does.
+    versions = (view.get(e.id) if e.is_marker else e for e in entries.values())
+    chain = [older for entry in versions if entry for older in entry.supersedes]
+    for entry_id in chain:
+        for each in filter(None, (other.latest(entry_id) for other in stores.searched())):
+            chain += [older for older in each.supersedes if older not in chain]
+        if found := stores.find(entry_id):
+            yield found
 
 
-def _successor(stores: Stores, view: View, entries: Mapping[str, Entry], entry_id: str) -> str:
-    """An entry of this store that follows the given one once the change is written, or ""."""
+def _successor(stores: Stores, written: Written, entry_id: str) -> str:
+    """A live entry that follows the given one once the change is written, or ""."""
+    pending = [entry for entries in written.values() for entry in entries.values()]
+    arriving = [entry for entry in pending if not entry.is_marker]
+    gone = {entry.id for entry in pending} - {entry.id for entry in arriving}
     chain = [entry_id]
     for older in chain:
-        stored = [other.id_at(row) for other, row in superseding(stores.searched(), older)]
-        for each in (*stored, *(e.id for e in entries.values() if older in e.supersedes)):
-            entry = entries.get(each) or view.get(each)
-            if entry and not entry.is_marker:
+        stored = [view.id_at(row) for view, row in superseding(stores.searched(), older)]
+        for each in (*stored, *(entry.id for entry in arriving if older in entry.supersedes)):
+            if each not in gone and each not in chain:
                 return each
             if each not in chain:
                 chain.append(each)

@@ -96,7 +96,7 @@ class WebEntries:
         elif self._is_own(entry):
             links = tuple(dict.fromkeys(entry.links + new.links))[-MOST_LINKS:]
             if (renewed := entry.changed(date=max(entry.date, new.date), links=links)) != entry:
-                change.replace(renewed)
+                change.receive(renewed)
         self.ledger.passages |= dict.fromkeys(marks, entry.id)
         return entry.id
 

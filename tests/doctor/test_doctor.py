@@ -78,14 +78,15 @@ def test_a_repair_restores_what_a_snapshot_has_and_keeps_a_copy_until_a_compacti
     assert states("logs") == ["problem"] and log.read_bytes() == damaged
 
     assert states("logs", repair=True) == ["repaired"]
-    assert states("logs") == ["ok", "remark"]
+    assert states("logs") == ["ok", "remark", "remark"]
+    [unmended] = log.parent.glob("data.log.damaged-*")
     [copy] = log.parent.glob("data.log.torn-*")
     assert copy.read_bytes() == damaged
     assert "damaged" not in call("edit", action="restore", id=before[2].id).full_text()
-    assert list(memory.view().entries())[:3] == before
+    assert [entry.changed(revisions=()) for entry in memory.view().entries()][:3] == before
     assert texts() == ["one", "two", "three", "five"]
     call("topics", action="compact", log=True)
-    assert not copy.exists()
+    assert not copy.exists() and unmended.read_bytes() in damaged
 
 
 def test_a_repair_restores_any_damaged_byte_from_a_snapshot(log, call, memory):
@@ -141,6 +142,7 @@ def test_the_hooks_errors_are_shown(memory):
 @pytest.mark.parametrize("stored_since", [[], ["four"]])
 def test_the_store_of_a_repository_that_moved_is_relinked(log, project, monkeypatch, stored_since):
     (project / "a.py").touch()
+    shutil.rmtree(project / ".git")  # by which it would be known
     monkeypatch.chdir(new_place := shutil.move(project, project.with_name("renamed")))
     for text in stored_since:
         call_tool(open_memory(), "store", {"text": text, "terse": True})

@@ -39,4 +39,4 @@ def test_a_home_in_use_has_only_registered_files_and_uninstalling_leaves_the_kep
     (theirs := Path(home.file("notes.0123abcd.tmp"))).touch()
     remove_derived_files(home)
     assert files_of(home) == {*kept, str(theirs)}
-    assert {path.name for path in Path(home.path).rglob("derived/*")} == {"trails.bin"}
+    assert not list(Path(home.path).rglob("derived"))

@@ -1,23 +1,8 @@
 import stat
-import subprocess
 
 from helix.agent.tools.calls import call_tool
 from helix.index.memory import open_memory
-
-
-def git(folder, *arguments):
-    subprocess.run(["git", "-C", folder, *map(str, arguments)], check=True, capture_output=True)
-
-
-def repository(folder):
-    folder.mkdir(parents=True)
-    git(folder, "init")
-    git(folder, "commit", "--allow-empty", "-m", "Start")
-    return folder
-
-
-def tool(folder, name, **arguments):
-    return call_tool(open_memory(start=str(folder)), name, arguments)
+from tests.support.repository import git, repository, tool
 
 
 def found(folder, query):
@@ -25,7 +10,6 @@ def found(folder, query):
 
 
 def test_a_note_is_found_from_subfolders_and_worktrees_and_never_from_a_namesake(tmp_path):
-    """P1."""
     ours, namesake = repository(tmp_path / "a/app"), repository(tmp_path / "b/app")
     (ours / "web").mkdir()
     git(ours, "worktree", "add", tmp_path / "feature")

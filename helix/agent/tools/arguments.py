@@ -59,10 +59,10 @@ class SearchArguments(Struct, frozen=True):
 
 
 class BriefArguments(Struct, frozen=True):
-    query: Annotated[str, about("Topic, glob (shop/*) or words. Default: all")] = ""
+    query: Annotated[str, about("Topic, glob or words. Default: all")] = ""
     detail: Annotated[
         Literal["summary", "scan", "full", "context"],
-        about("context: what matters most now"),
+        about("context: what matters now"),
     ] = "summary"
     since: Annotated[Span | None, about("The last N hours")] = None
     focus: Annotated[Words, about("Categories, such as gotchas")] = ()
@@ -72,7 +72,7 @@ class BriefArguments(Struct, frozen=True):
 
 class ReadArguments(Struct, frozen=True):
     topic: Annotated[str, about("Read this topic")] = ""
-    index: Annotated[Count | None, about("Only this position, from 0")] = None
+    index: Annotated[Count | None, about("Only this one, from 0")] = None
     id: Annotated[Words, about("Or these entries")] = ()
     scope: Annotated[ReadScope, about("Which stores")] = "all"
 
@@ -83,15 +83,15 @@ class EditArguments(Struct, frozen=True):
         about("The action"),
     ]
     id: Annotated[str, about("The entry")] = ""
-    topic: Annotated[str, about("The topic, or the entry's")] = ""
-    index: Annotated[Count | None, about("Position in the topic")] = None
+    topic: Annotated[str, about("The topic")] = ""
+    index: Annotated[Count | None, about("Position in it")] = None
     match_str: Annotated[str, about("Or part of its text")] = ""
     tag: Annotated[str, about("Or its latest with this tag")] = ""
     text: Annotated[str, about("For append and revise")] = ""
     tags: Annotated[Words, about("Tags to add")] = ()
     remove: Annotated[Words, about("Tags to remove")] = ()
-    all: Annotated[bool, about("Act on the whole topic")] = False
-    revision: Annotated[str, about("As read. Refuse if it changed; restore: go back to it")] = ""
+    all: Annotated[bool, about("The whole topic")] = False
+    revision: Annotated[str, about("Refuse if past it. restore: to it")] = ""
     new_name: Annotated[str, about("For rename")] = ""
     into: Annotated[str, about("merge: a topic. move: project or global")] = ""
     scope: Annotated[ReadScope, about("Which stores")] = "all"
@@ -132,11 +132,11 @@ class TopicsArguments(Struct, frozen=True):
     refresh: Annotated[bool, about("stale: show the code")] = False
     apply: Annotated[bool, about("compact: merge exact copies")] = False
     log: Annotated[bool, about("compact: erase deleted text")] = False
-    mask: Annotated[bool, about("compact: mask old secrets too")] = False
+    mask: Annotated[bool, about("compact: mask secrets")] = False
     task: Annotated[str, about("checkpoint: the task")] = ""
     done: Annotated[str, about("Steps, separated by ;")] = ""
-    next: Annotated[str, about("Next steps; likewise")] = ""
-    hypotheses: Annotated[str, about("Theories; likewise")] = ""
+    next: Annotated[str, about("Likewise")] = ""
+    hypotheses: Annotated[str, about("Likewise")] = ""
     blocked: Annotated[str, about("What is in the way")] = ""
-    files: Annotated[Words, about("The key files")] = ()
+    files: Annotated[Words, about("Key files")] = ()
     scope: Annotated[ReadScope | None, about("Which stores")] = None

@@ -79,8 +79,8 @@ _TOOLS = (
     ),
     Tool(
         "edit",
-        "Repair or reorganise entries and topics. restore undoes an edit or a delete. For a fact "
-        "that changed, use store with supersedes.",
+        "Repair or reorganise entries and topics. restore undoes. For a fact that changed, use "
+        "store with supersedes.",
         arguments.EditArguments,
         "edit:edit",
         destructive=True,

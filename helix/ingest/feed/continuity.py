@@ -14,13 +14,12 @@ from helix.index import keys
 from helix.index.memory import Memory
 from helix.index.stores import Found
 from helix.index.view import View
-from helix.ingest.bulk import id_for
 from helix.ingest.feed import kinds
 from helix.ingest.feed.code import split_code
 from helix.ingest.feed.documents import TRAIL
 from helix.ingest.feed.splitting import Passage
 from helix.ingest.metadata import without_details
-from helix.store.log.entry import FROM_FILE, Entry, id_text, split_source
+from helix.store.log.entry import FROM_FILE, Entry, id_for, id_text, split_source
 from helix.text.names import tag_names
 
 SHARED_WORDS = 0.5  # of all the words of two bodies, for one to be an edit of the other

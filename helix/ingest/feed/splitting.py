@@ -10,14 +10,13 @@ from helix import clock
 from helix.code.anchor import fingerprint
 from helix.errors import HelixError
 from helix.ingest import metadata
-from helix.ingest.bulk import id_for
 from helix.ingest.feed import kinds
 from helix.ingest.feed.code import split_code
 from helix.ingest.feed.documents import TITLE_CHARACTERS, TRAIL, split_markdown, split_restructured
 from helix.ingest.feed.pieces import Piece
 from helix.ingest.fields import Fields
 from helix.ingest.front_matter import read_document
-from helix.store.log.entry import FROM_FILE, Entry
+from helix.store.log.entry import FROM_FILE, Entry, id_for
 from helix.text.formatting import clip
 from helix.text.names import tag_names
 from helix.text.secrets import well_formed

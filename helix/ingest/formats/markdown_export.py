@@ -88,7 +88,7 @@ def _entry(topic: str, entry_id: str, date: str, section: str, source: Source) -
     fields = Fields(given)
     entry = Entry(
         topic=topic,
-        text=_REFERENCE.sub(lambda match: chr(int(match[1])), section).strip("\r\n").rstrip(),
+        text=_REFERENCE.sub(lambda match: chr(int(match[1])), section),
         date=fields.date("date", default=source.saved),
         id=entry_id,
         tags=fields.words("tags"),
@@ -103,4 +103,5 @@ def _entry(topic: str, entry_id: str, date: str, section: str, source: Source) -
         successor=fields.text("successor"),
     )
     revisions = fields.words("revisions")
-    return entry if revisions == (entry.revision,) else entry.changed(revisions=revisions)
+    is_first = revisions == (entry.changed(text=entry.text.rstrip()).revision,)
+    return entry if is_first else entry.changed(revisions=revisions)

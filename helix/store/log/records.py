@@ -84,8 +84,6 @@ def decode_tombstone(record: bytes, offset: int) -> int | None:
 
 def is_cut_short(data: bytes) -> bool:
     """Whether these bytes begin an entry that is longer: a write that was never acknowledged."""
-    if len(data) < ENTRY_HEAD.size:
-        return True
     kind, topic_size, body_size, *_ = ENTRY_HEAD.unpack_from(data)
     size: int = ENTRY_HEAD.size + topic_size + body_size
     return bool(kind == ENTRY and len(data) < size <= 2 * ENTRY_BYTES)

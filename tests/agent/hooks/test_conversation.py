@@ -24,7 +24,9 @@ def test_with_nothing_stored_or_done_every_hook_is_silent(agent):
 
 def test_the_start_gives_the_checkpoint_and_context_once(agent, note, memory):
     wanted = note("Amounts are in cents", source="a.py")
-    save_checkpoint(memory.view().store, Checkpoint("Move to Stripe", memory.now()))
+    save_checkpoint(
+        memory.view().store.file("checkpoint.json"), Checkpoint("Move to Stripe", memory.now())
+    )
     text = agent("session", source="startup")
     assert shown(text) == [wanted] and "task: Move to Stripe" in text
     assert agent.read("a.py") == ""

@@ -1,4 +1,4 @@
-"""Random calls, run on the real stores and on a few lists. The two must agree after each one."""
+"""Random calls from two worktrees, run on the real stores and on a few lists, which must agree."""
 
 import tempfile
 from dataclasses import dataclass, field, replace
@@ -17,6 +17,7 @@ from hypothesis.stateful import (
 from helix.agent.tools.calls import call_tool
 from helix.errors import HelixError
 from helix.index.memory import open_memory
+from tests.support.repository import git, repository
 
 SCOPES = ("project", "global")
 topics = st.sampled_from(["a", "b", "c/d"])
@@ -63,12 +64,20 @@ class Stores(RuleBasedStateMachine):
         monkeypatch.setenv("HELIX_HOME", tempfile.mkdtemp(dir=folder))
         self.clock = clock
         self.notes = []  # within a topic, in its order; deleted ones keep their place
-        self.restart()
+        self.worktrees = (folder / "shop", folder / "other")
+        self.checkpoints = {}  # each worktree's task
+        self.seen = []  # a note, with a revision that it had and what it said then
+        self.exports = []  # their texts
+        self.restart(0)
         self.onlooker = open_memory()  # never restarts, and never writes
 
     def call(self, tool, **arguments):
         self.clock.advance(minutes=1)
         return call_tool(self.memory, tool, arguments)
+
+    def remember(self, note):
+        revision = self.call("read", id=note.id).entries[0].entry.revision
+        self.seen.append((note, revision, note.now, note.topic))
 
     def refused(self, tool, **arguments):
         with pytest.raises(HelixError):
@@ -186,10 +195,64 @@ class Stores(RuleBasedStateMachine):
     def reindex(self):
         self.call("topics", action="reindex")
 
-    @rule()
-    def restart(self):
-        self.memory = open_memory()
+    @rule(worktree=st.integers(0, 1))
+    def restart(self, worktree):
+        self.memory = open_memory(start=str(self.worktrees[worktree]))
         self.memory.now = self.clock
+
+    @rule(step=texts)
+    def checkpoint(self, step):
+        root = self.memory.project.root
+        self.call("topics", action="checkpoint", task=root, next=step)
+        self.checkpoints[root] = (" ".join(step.split()),)
+
+    @has_entries
+    @rule(number=numbers)
+    def look(self, number):
+        self.remember(self.pick(number))
+
+    @precondition(lambda self: any(note.state == "live" for note, *_ in self.seen))
+    @rule(number=numbers, text=texts)
+    def revise_what_was_seen(self, number, text):
+        seen = [each for each in self.seen if each[0].state == "live"]
+        note, revision, content, topic = seen[number % len(seen)]
+        now = self.call("read", id=note.id).entries[0].entry.revision
+        assert now != revision or (note.now, note.topic) == (content, topic)
+        if now == revision:
+            self.call("edit", action="revise", id=note.id, text=text, revision=revision)
+            note.change(text=text, modified=self.clock())
+        else:
+            self.refused("edit", action="revise", id=note.id, text=text, revision=revision)
+
+    @rule(scope=scopes)
+    def export(self, scope):
+        self.exports.append((scope, self.call("topics", action="export", scope=scope).text))
+
+    @precondition(lambda self: self.exports)
+    @rule(number=numbers)
+    def import_an_old_export(self, number):
+        """Whatever has happened since, it undoes nothing, doubles nothing and revives nothing."""
+        scope, export = self.exports[number % len(self.exports)]
+        self.call("topics", action="import", scope=scope, json=export)
+
+    @has_entries
+    @rule(number=numbers, text=texts)
+    def revise_on_another_machine(self, number, text):
+        note, there = self.pick(number), open_memory(tempfile.mkdtemp(dir=self.worktrees[0].parent))
+        there.now = self.clock
+        export = self.call("topics", action="export", scope=note.scope).text
+        call_tool(there, "topics", {"action": "import", "json": export})
+        self.clock.advance(minutes=1)
+        call_tool(there, "edit", {"action": "revise", "id": note.id, "text": text})
+        note.change(text=text, modified=self.clock())
+        self.call(
+            "topics", action="import", json=call_tool(there, "topics", {"action": "export"}).text
+        )
+
+    @invariant()
+    def each_worktree_has_its_checkpoint(self):
+        checkpoint = self.call("topics", action="resume").data["checkpoint"]
+        assert (checkpoint and checkpoint["next"]) == self.checkpoints.get(self.memory.project.root)
 
     @invariant()
     def the_entries_agree(self):
@@ -224,8 +287,9 @@ def everything_in(memory):
             yield (*where.values(), index), (entry.id, entry.date, entry.text, entry.tags, links)
 
 
-def test_random_calls_agree_with_a_plain_model(tmp_path, monkeypatch, clock):
+def test_random_calls_agree_with_a_plain_model(project, monkeypatch, clock):
+    git(repository(project), "worktree", "add", "-b", "other", "../other")
     run_state_machine_as_test(
-        lambda: Stores(tmp_path, monkeypatch, clock),
+        lambda: Stores(project.parent, monkeypatch, clock),
         settings=settings(max_examples=40, stateful_step_count=50),
     )

@@ -54,7 +54,8 @@ def test_the_same_text_again_adds_its_tags_links_and_source(call):
     reply = call("store", text="fact", topic="a", tags="y", links="b:0", source="a.py:1")
     assert reply.text == f"already stored in a[0] #{first.id}; updated its links, source, tags"
     [found] = call("read", topic="a").entries
-    assert found.entry == first.changed(tags=("x", "y"), links=(f"#{other}",), source="a.py:1")
+    richer = first.changed(tags=("x", "y"), links=(f"#{other}",), source="a.py:1")
+    assert found.entry == richer.after(first)
     assert "pass force" in call("store", text="fact", topic="a", tags="y").text
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import shutil
 
 import pytest
@@ -161,7 +162,7 @@ def test_edit():
         revised = session("read", id=first)
         assert "a.py:3 · tags: keep · modified" in revised
         assert revised.endswith("\n  omega")
-        edit(action="restore", id=first)
+        edit(action="restore", id=first, revision=re.search(r"before it: (\w+)", revised)[1])
         assert session("read", id=first).endswith("  alpha\n  more")
         assert edit(action="tag", id=first, tags=["new"], remove="keep").endswith(": new")
         edit(action="rename", topic="a", new_name="C D")
@@ -200,7 +201,7 @@ def test_topics(project):
         assert topics(action="insights")
         assert ids_in(topics(action="compact")) == [pay, copy]
         assert topics(action="compact", apply=True) == "merged 1 exact duplicate"
-        assert "project log: 2 entries" in topics(action="compact", log="true")
+        assert "project log: 2 entries" in topics(action="compact", log="true", mask=True)
         exported = topics(action="export")
         assert set(json.loads(exported)) == {"pay", "db"}
         session("edit", action="delete", id=old)

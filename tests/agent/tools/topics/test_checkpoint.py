@@ -1,10 +1,15 @@
 import json
+import os
+import re
 import time
 from pathlib import Path
 
 import pytest
 
+from helix.index.memory import open_memory
 from helix.store.checkpoint import load_checkpoint
+from tests.support.agent import Agent
+from tests.support.repository import git, repository, tool
 
 # As the original wrote it, but for the time.
 ORIGINAL = (
@@ -28,7 +33,7 @@ def test_the_originals_checkpoint_is_resumed_and_ours_has_its_fields(call, path)
     lines = call("topics", action="resume").text.splitlines()
     assert lines[:3] == ["checkpoint, saved 3h ago", '  task: fix "it"', "  done: a; b"]
     call("topics", action="checkpoint", task="other")
-    assert json.loads(path.read_text()).keys() == json.loads(written).keys()
+    assert json.loads(path.read_text()).keys() >= json.loads(written).keys()
 
 
 def test_only_another_task_or_a_clear_turns_a_checkpoint_into_an_entry(call):
@@ -49,10 +54,42 @@ def test_with_no_task_the_present_checkpoint_is_updated(call):
 
 
 @pytest.mark.parametrize("damage", [b'{"task": "half', b"\xff\xfe", b"[]", b'{"task": 1}'])
-def test_a_damaged_checkpoint_blocks_nothing_and_is_kept(call, memory, path, damage):
+def test_a_damaged_checkpoint_blocks_nothing_and_is_kept(call, path, damage):
     path.write_bytes(damage)
-    assert load_checkpoint(memory.view().store) is None
+    assert load_checkpoint(str(path)) is None
     assert "damaged" in call("topics", action="resume").notices[0]
     [notice] = call("topics", action="checkpoint", task="new").notices
     assert Path(notice.rpartition(" ")[2]).read_bytes() == damage
     assert "task: new" in call("topics", action="resume").text
+
+
+def task_in(folder):
+    checkpoint = tool(folder, "topics", action="resume").data["checkpoint"]
+    started = Agent(open_memory(start=str(folder)), os.urandom(4).hex())("session")
+    assert re.findall(r"task: (.*)", started) == ([checkpoint["task"]] if checkpoint else [])
+    return checkpoint and checkpoint["task"]
+
+
+def test_each_worktree_and_branch_keeps_its_own(project, tmp_path):
+    git(repository(project), "worktree", "add", "-b", "other", other := tmp_path / "other")
+    tool(project, "topics", action="checkpoint", task="on main")
+    assert task_in(other) is None
+    tool(other, "topics", action="checkpoint", task="in the worktree")
+    git(project, "switch", "-c", "feature")
+    assert task_in(project) is None
+    assert "main in" in tool(project, "topics", action="resume").notices[0]
+    tool(project, "topics", action="checkpoint", task="on feature")
+    git(project, "switch", "main")
+    assert (task_in(project), task_in(other)) == ("on main", "in the worktree")
+
+    git(project, "worktree", "remove", other)
+    git(project, "switch", "other")
+    assert task_in(project) == "in the worktree"
+
+
+def test_an_agent_that_enters_a_worktree_saves_and_stores_there(project, memory, call):
+    git(repository(project), "worktree", "add", "-b", "a1", ".claude/worktrees/a1")
+    Agent(memory)("prompt", prompt="go on", cwd=str(entered := project / ".claude/worktrees/a1"))
+    call("topics", action="checkpoint", task="in the worktree")
+    assert call("store", text="A fact").entries[0].entry.branch == "a1"
+    assert (task_in(project), task_in(entered)) == (None, "in the worktree")

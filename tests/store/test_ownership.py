@@ -1,0 +1,179 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from helix.index.memory import open_memory
+from helix.store.layout import REPOSITORY, ROOTS
+from helix.writing.relinking import relink
+from tests.support.agent import Agent
+from tests.support.repository import commit, git, notes_in, repository, tool, write
+
+NOTE = "Carts expire"
+REMOTE = "https://me:hunter2@git.example.com/Acme/app.git"
+
+
+@pytest.fixture
+def app(tmp_path):
+    tool(folder := repository(tmp_path / "app"), "store", text=NOTE, terse=True)
+    return folder
+
+
+def start_in(folder):
+    return Agent(open_memory(start=str(folder)))("session", source="startup")
+
+
+def settle(folder):
+    """Run the command that a conversation's start names."""
+    [line] = [line for line in start_in(folder).splitlines() if "--relink" in line]
+    relink(open_memory(start=str(folder)), line.partition("--relink ")[2].partition("`")[0])
+    assert "--relink" not in start_in(folder)
+
+
+def as_of_the_first_release(folder):
+    """Leave the store as Helix 0.1 did, with its folder's path and no record."""
+    store = Path(open_memory(start=str(folder)).view().store.path)
+    (store / REPOSITORY).unlink()
+    (store / ROOTS).write_text(f"{folder}\n")
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_notes_stay_when_their_folder_is_put_under_git(tmp_path, is_old):
+    (folder := tmp_path / "plain").mkdir()
+    tool(folder, "store", text=NOTE)
+    if is_old:
+        as_of_the_first_release(folder)
+    assert notes_in(repository(folder)) == [NOTE]
+    assert notes_in(shutil.move(folder, tmp_path / "renamed")) == [NOTE]
+    folder.mkdir()
+    assert notes_in(folder) == []
+
+
+def test_a_running_server_and_a_command_agree_after_git_init(tmp_path):
+    (folder := tmp_path / "plain").mkdir()
+    running = open_memory(start=str(folder)).refresh()
+    tool(repository(folder), "store", text=NOTE)
+    assert [entry.text for entry in running.refresh().view().entries()] == [NOTE]
+
+
+@pytest.mark.parametrize("move", [shutil.move, shutil.copytree])
+@pytest.mark.parametrize("has_commits", [False, True])
+def test_notes_follow_a_rename_and_a_move_to_another_disk(tmp_path, project, move, has_commits):
+    if has_commits:
+        repository(project)
+    tool(project, "store", text=NOTE)
+    moved = Path(move(project, tmp_path / "elsewhere"))
+    shutil.rmtree(project, ignore_errors=True)
+    os.chdir(moved)
+    if move is shutil.move or has_commits:
+        assert notes_in(moved) == [NOTE]
+        assert open_memory().view().store.root() == str(moved)
+    else:
+        assert notes_in(moved) == []
+
+
+@pytest.mark.parametrize("options", [(), ("--depth", "1")])
+def test_a_second_clone_shares_the_notes_both_ways(app, tmp_path, options):
+    write(app, "a.py", "")
+    commit(app)
+    git(tmp_path, "clone", *options, f"file://{app}", clone := tmp_path / "clone")
+    tool(clone, "store", text="From the clone")
+    assert notes_in(app) == notes_in(clone) == [NOTE, "From the clone"]
+    assert open_memory(start=str(clone)).view().store.worktrees() == [str(app), str(clone)]
+
+
+@pytest.mark.parametrize(
+    "address", ["git@git.example.com:acme/app", "ssh://git@git.example.com:2222/acme/app.git/"]
+)
+def test_one_remote_is_known_by_any_protocol_and_its_password_is_not_kept(app, tmp_path, address):
+    git(app, "remote", "add", "origin", REMOTE)
+    git(tmp_path, "clone", app, clone := tmp_path / "clone")
+    git(clone, "remote", "set-url", "origin", address)
+    assert notes_in(clone) == notes_in(app) == [NOTE]
+    assert (
+        "hunter2" not in Path(open_memory(start=str(app)).view().store.file(REPOSITORY)).read_text()
+    )
+
+
+@pytest.mark.parametrize("has_template", [True, False])
+@pytest.mark.parametrize("is_plain", [False, True])
+def test_another_repository_at_the_same_path_gets_none(tmp_path, user_home, has_template, is_plain):
+    if not has_template:
+        git(user_home, "config", "--global", "init.templateDir", user_home / ".cache")
+    tool(path := repository(tmp_path / "workspace"), "store", text=NOTE)
+    shutil.copytree(path, first := tmp_path / "first")
+    shutil.rmtree(path)
+    path.mkdir() if is_plain else repository(path)
+    assert notes_in(path) == [] and NOTE not in start_in(path)
+    tool(path, "store", text="The second one's")
+    assert notes_in(path) == ["The second one's"] and "--relink" not in start_in(path)
+
+    shutil.rmtree(path)
+    shutil.copytree(first, path)
+    assert notes_in(path) == [NOTE]
+
+
+def test_a_repository_that_is_cloned_into_a_plain_folders_place_gets_none(tmp_path):
+    (folder := tmp_path / "work").mkdir()
+    tool(folder, "store", text=NOTE)
+    git(tmp_path, "clone", repository(tmp_path / "other"), folder)
+    assert notes_in(folder) == []
+
+
+@pytest.mark.parametrize("remote", ["", "https://git.example.com/acme/other.git"])
+@pytest.mark.parametrize("was_opened", [False, True])
+def test_two_projects_from_one_template_stay_apart(app, tmp_path, remote, was_opened):
+    git(tmp_path, "clone", app, other := tmp_path / "other")
+    if was_opened:
+        assert notes_in(other) == [NOTE]
+    git(other, "remote", *(("set-url", "origin", remote) if remote else ("remove", "origin")))
+    assert notes_in(other) == []
+    tool(other, "store", text="The other's")
+    assert (notes_in(app), notes_in(other)) == ([NOTE], ["The other's"])
+
+
+def test_with_only_a_first_commit_in_common_the_user_decides(app, tmp_path):
+    shutil.copytree(app, other := tmp_path / "other")
+    write(app, "a.py", "")
+    commit(app)
+    tool(app, "topics", action="checkpoint", task="Refunds")
+    shutil.rmtree(app)
+    assert notes_in(other) == []
+    settle(other)
+    assert notes_in(other) == [NOTE]
+    assert "Refunds" in tool(other, "topics", action="resume").text
+
+
+def test_a_store_of_the_first_release_is_adopted_where_it_is(app, tmp_path):
+    as_of_the_first_release(app)
+    git(tmp_path, "clone", app, clone := tmp_path / "clone")
+    assert notes_in(app) == notes_in(clone) == [NOTE]
+    assert notes_in(shutil.move(app, tmp_path / "renamed")) == [NOTE]
+
+
+def test_relinking_into_a_store_with_notes_brings_checkpoint_deletions_and_edits(tmp_path):
+    (old := tmp_path / "a/app").mkdir(parents=True)
+    ids = [tool(old, "store", text=text).entries[0].entry.id for text in (NOTE, "A mistake")]
+    export = tool(old, "topics", action="export").text
+    tool(old, "edit", action="delete", id=ids[1])
+    tool(old, "topics", action="checkpoint", task="Refunds")
+    name = open_memory(start=str(old)).view().store.name
+    old.rmdir()
+    tool(new := repository(tmp_path / "b/app"), "store", text="Stored since")
+    running = open_memory(start=str(new))
+
+    relink(open_memory(start=str(new)), name)
+    assert "Refunds" in tool(new, "topics", action="resume").text
+    tool(new, "topics", action="import", json=export)
+    tool(new, "topics", action="compact", log=True)
+    assert notes_in(new) == [NOTE, "Stored since"]
+    assert running.refresh().home.all_stores() == [running.view().store]
+
+
+def test_a_folder_that_became_part_of_a_repository_brings_its_sources_along(tmp_path):
+    write(api := tmp_path / "app/api", "pay.py", "def refund(): ...\n")
+    tool(api, "store", text=NOTE, source="pay.py:1")
+    settle(app := repository(tmp_path / "app"))
+    [found] = tool(app, "search", query="carts").entries
+    assert found.entry.source == "api/pay.py:1"
