@@ -31,7 +31,7 @@ class GitError(HelixError):
 
 
 class GitTimeoutError(HelixError):
-    """Git hangs. Unlike a refusal, this says nothing of what the repository holds."""
+    """Git hangs, or was ended. Unlike a refusal, this says nothing of what the repository holds."""
 
 
 class Git(Struct, frozen=True):
@@ -62,6 +62,8 @@ class Git(Struct, frozen=True):
         finally:
             _running.discard(git)
             _end(git)
+        if git.returncode < 0:
+            raise GitTimeoutError(f"git was ended in {root} before it answered")
         if git.returncode:
             cause = errors.decode(errors="replace").strip().partition("\n")[0]
             raise GitError(f"cannot read the history of {root}: {cause}")

@@ -12,7 +12,7 @@ from typing import Any
 from helix.store.files import write_all
 from ops.proofs.ledger import Call, Ledger
 
-MIX = {"store": 50, "edit": 25, "search": 14, "batch": 10, "compaction": 1}
+MIX = {"store": 50, "edit": 25, "search": 14, "batch": 10, "move": 5, "import": 2, "compaction": 1}
 HELLO = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},

@@ -7,6 +7,7 @@ import click
 from ops.proofs import soak as long_runs
 from ops.proofs.kills import KillRun
 from ops.proofs.ledger import Ledger
+from ops.proofs.power import lose_power
 from ops.proofs.scale import costs
 from ops.proofs.scratch import scratch_home
 
@@ -19,10 +20,10 @@ def faults() -> None:
 
 
 @faults.command()
-@click.option("--kills", "count", default=1_000, show_default=True)
+@click.option("--kills", "count", default=3_000, show_default=True)
 @seed_option
 def kill(count: int, seed: int) -> None:
-    """Kill servers and workers during stores, edits, compaction and every job."""
+    """Kill servers and workers during every kind of write, adoption and every job."""
     with scratch_home() as home:
         run = KillRun(home, seed)
         run.run(count)
@@ -30,6 +31,16 @@ def kill(count: int, seed: int) -> None:
     for target, kills in sorted(run.kills.items()):
         print(f"  {target}: {kills}")
     _report(run.ledger)
+
+
+@faults.command()
+@click.option("--calls", default=300, show_default=True)
+@seed_option
+def power(calls: int, seed: int) -> None:
+    """Replay a run up to each sync, without what had not been synced."""
+    with scratch_home() as home:
+        ledger = lose_power(home, seed, calls)
+    _report(ledger)
 
 
 @faults.command()

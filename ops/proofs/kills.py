@@ -11,6 +11,7 @@ from msgspec import structs
 
 from helix.agent.server.serve import serve
 from helix.store.home import Home
+from ops.proofs.adoptions import kill_an_adoption
 from ops.proofs.clients import Client, Load
 from ops.proofs.ledger import Ledger
 from ops.proofs.scratch import unfinished_work
@@ -24,9 +25,9 @@ WRITERS = 3
 PAUSE_SECONDS = 0.05
 KILLS_PER_AUDIT = 5
 # What is killed, in turn. The number is how far into its disk calls a fuse may reach.
-SERVER_TARGETS = {"store": 4, "batch": 4, "edit": 4, "compaction": 16}
+SERVER_TARGETS = {"store": 4, "batch": 4, "edit": 4, "move": 6, "import": 4, "compaction": 16}
 WORKER_DISK_CALLS = 6
-TARGETS = (*SERVER_TARGETS, *SERVER_TARGETS, *SERVER_TARGETS, "daemon", "daemon", *JOBS)
+TARGETS = (*[*SERVER_TARGETS, "adoption"] * 3, "daemon", "daemon", *JOBS)
 MEAN_DELAY_SECONDS = 0.03
 
 
@@ -67,6 +68,10 @@ class KillRun:
     def _kill(self, target: str) -> None:
         if target in SERVER_TARGETS:
             self._kill_server(target)
+        elif target == "adoption":
+            what, faults = kill_an_adoption(self._chance)
+            self.ledger.errors += faults
+            self.kills[what] += 1
         elif target == "daemon":
             self._load.run_for(self._chance.uniform(0, 10 * MEAN_DELAY_SECONDS))
             self._end(self._daemon)
@@ -84,6 +89,8 @@ class KillRun:
     def _kill_server(self, kind: str) -> None:
         client = self._chance.choice(self._load.clients)
         client.only = kind
+        if kind in ("edit", "move"):
+            self.ledger.audit()  # which finds the notes that are free to be changed
         self._load.run_until(lambda: client.ended or (client.call and client.call.kind == kind))
         self._strike(self._servers[client], SERVER_TARGETS[kind])
         self._end(self._servers.pop(client))

@@ -1,13 +1,16 @@
 """Make up calls, remember what was acknowledged, and compare that with the stores."""
 
+import json
 import random
+import time
 from collections import Counter, defaultdict
 from typing import Any
 
 from msgspec import Struct
 
 from helix.index.memory import open_memory
-from helix.store.log.entry import Entry
+from helix.store.log.entry import Entry, format_body
+from helix.writing.moving import finish_moves
 from ops.proofs.scratch import SOURCES
 
 NOUNS = ("cart", "price", "refund", "invoice", "retry", "queue", "cache", "token", "stock")
@@ -21,6 +24,8 @@ class Note(Struct):
     allowed: set[str]  # the texts that it may have now: two, while a write is unanswered
     id: str = ""
     busy: bool = True
+    scope: str = ""
+    is_moving: bool = False  # so that a reader of the two stores may find it in both, or in neither
 
 
 class Call(Struct, frozen=True):
@@ -40,6 +45,7 @@ class Ledger:
         self._chance = chance
         self._notes: dict[str, Note] = {}
         self._editable: list[str] = []
+        self._exported: dict[str, list[Entry]] = {"project": [], "global": []}
 
     def call(self, kind: str) -> Call:
         chance = self._chance
@@ -52,8 +58,11 @@ class Ledger:
             calls = [self._store() for _ in range(chance.randint(2, 6))]
             writes = {name: text for call in calls for name, text in call.writes.items()}
             return Call(kind, "batch", {"entries": [call.arguments for call in calls]}, writes)
-        if kind == "edit" and self._editable:
-            return self._edit(self._editable.pop(chance.randrange(len(self._editable))))
+        if kind == "import":
+            return self._import()
+        if kind in ("edit", "move") and self._editable:
+            name = self._editable.pop(chance.randrange(len(self._editable)))
+            return self._edit(name) if kind == "edit" else self._move(name)
         return self._store()
 
     def answered(self, call: Call, refusal: str | None) -> None:
@@ -61,7 +70,7 @@ class Ledger:
             # Right when a compaction outlasts a writer's timeout, provided that nothing changed.
             self.counts["calls refused as busy"] += 1
             for name, text in call.writes.items():
-                self._notes[name].allowed.discard(text)
+                self._notes[name].allowed -= {text} if call.kind != "move" else set()
             self.abandoned(call)
             return
         if refusal is not None:
@@ -69,8 +78,8 @@ class Ledger:
             self.abandoned(call)
             return
         self.counts["calls answered"] += 1
-        stores = call.kind in ("store", "batch")
-        self.counts["notes acknowledged" if stores else "edits acknowledged"] += len(call.writes)
+        what = {"edit": "edits", "move": "moves"}.get(call.kind, "notes")
+        self.counts[f"{what} acknowledged"] += len(call.writes)
         for name, text in call.writes.items():
             note = self._notes[name]
             note.allowed, note.busy = {text}, False
@@ -82,12 +91,17 @@ class Ledger:
 
     def audit(self, rescan: bool = False) -> None:
         """Read the stores as a new process would, or with `rescan` from their logs alone."""
-        found: dict[str, list[Entry]] = defaultdict(list)
-        for view in open_memory().refresh().views:
+        found: dict[str, list[tuple[str, Entry]]] = defaultdict(list)
+        memory = open_memory()
+        while not finish_moves(memory.refresh()):  # as every tool call does first
+            time.sleep(0.01)
+        for view in memory.views:
             if rescan:
                 view.rescan()
-            for entry in view.entries():
-                found[entry.text.partition(" ")[0]].append(entry)
+            entries = list(view.entries())
+            for entry in entries:
+                found[entry.text.partition(" ")[0]].append((view.store.scope, entry))
+            self._exported[view.store.scope] += self._chance.sample(entries, min(2, len(entries)))
             if view.damage():
                 self.errors.append(f"{view.store.log} is damaged at {view.damage()}")
         self.errors += [f"nobody stored {name}" for name in found.keys() - self._notes.keys()]
@@ -95,15 +109,20 @@ class Ledger:
         for name, note in self._notes.items():
             self._compare(name, note, found[name])
 
-    def _compare(self, name: str, note: Note, entries: list[Entry]) -> None:
-        text, entry_id = (entries[0].text, entries[0].id) if entries else (ABSENT, note.id)
+    def _compare(self, name: str, note: Note, entries: list[tuple[str, Entry]]) -> None:
+        if note.busy and note.is_moving:
+            return
+        text, entry_id = (entries[0][1].text, entries[0][1].id) if entries else (ABSENT, note.id)
         if len(entries) > 1:
             self.errors.append(f"{name} is there {len(entries)} times")
-        if text not in note.allowed or note.id not in ("", entry_id):
+        if note.allowed == {ABSENT} != {text}:
+            self.errors.append(f"{name} was deleted, and is back")
+        elif text not in note.allowed or note.id not in ("", entry_id):
             self.lost.add(name)
         elif not note.busy:
-            note.allowed, note.id = {text}, entry_id
+            note.allowed, note.id, note.is_moving = {text}, entry_id, False
             if entries:
+                note.scope = entries[0][0]
                 self._editable.append(name)
 
     def _store(self) -> Call:
@@ -126,6 +145,23 @@ class Ledger:
         text = {"revise": new, "append": f"{old}\n{new}", "delete": ABSENT}[action]
         note.allowed, note.busy = {old, text}, True
         return Call("edit", "edit", {"action": action, "id": note.id, "text": new}, {name: text})
+
+    def _move(self, name: str) -> Call:
+        note = self._notes[name]
+        [text], [into] = note.allowed, {"project", "global"} - {note.scope}
+        note.busy = note.is_moving = True
+        return Call("move", "edit", {"action": "move", "id": note.id, "into": into}, {name: text})
+
+    def _import(self) -> Call:
+        """New notes, and old exports of others, which must undo no edit, move or deletion."""
+        scope = self._chance.choice(("project", "global"))
+        writes = {name: text for _ in range(3) for name, text in self._store().writes.items()}
+        old = self._chance.sample(self._exported[scope], min(5, len(self._exported[scope])))
+        bodies = (*writes.values(), *map(format_body, old))
+        export = json.dumps({"imported": [{"ts": 29_000_000, "body": body} for body in bodies]})
+        return Call(
+            "import", "topics", {"action": "import", "json": export, "scope": scope}, writes
+        )
 
     def _text(self, name: str) -> str:
         return f"{name} {' '.join(self._chance.choices(WORDS, k=self._chance.randint(4, 16)))}."

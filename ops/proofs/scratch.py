@@ -29,7 +29,7 @@ def scratch_home() -> Iterator[Home]:
         os.environ |= {"HELIX_HOME": f"{folder}/home", "CLAUDE_PROJECT_DIR": f"{folder}/shop"}
         home = Home()
         files.replace(home.file(CONFIG), [b'[llm]\nbackend = "none"\n'])
-        _make_repository(Path(folder, "shop"))
+        make_repository(Path(folder, "shop"))
         try:
             yield home
         finally:
@@ -53,7 +53,16 @@ def unfinished_work(home: Home) -> list[str]:
     return faults + ([f"the daemon logged: {complaints[:4000]}"] if complaints else [])
 
 
-def _make_repository(root: Path) -> None:
+@contextlib.contextmanager
+def using_home(path: str | Path) -> Iterator[None]:
+    before, os.environ["HELIX_HOME"] = os.environ["HELIX_HOME"], str(path)
+    try:
+        yield
+    finally:
+        os.environ["HELIX_HOME"] = before
+
+
+def make_repository(root: Path) -> None:
     git = ["git", "-C", str(root), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
     (root / "shop").mkdir(parents=True)
     subprocess.run([*git, "init", "-q"], check=True)

@@ -4,8 +4,13 @@ import random
 import sys
 from pathlib import Path
 
+import pytest
+
+from helix.store import files
+from helix.store.home import Home
 from ops.proofs.kills import TARGETS
 from ops.proofs.ledger import Ledger
+from ops.proofs.power import lose_power
 from pipelines.jobs import JOBS
 from tests.support.processes import run
 
@@ -17,7 +22,6 @@ def faults(*arguments):
 
 
 def test_no_acknowledged_write_is_lost_when_servers_and_workers_are_killed():
-    """W2 as well: three servers write while one of them compacts."""
     report = faults("kill", "--kills", 2 * len(TARGETS))
     assert int(report["faults injected"]) == 2 * len(TARGETS)
     assert {f"the {job} job" for job in JOBS} <= report.keys()
@@ -25,8 +29,20 @@ def test_no_acknowledged_write_is_lost_when_servers_and_workers_are_killed():
     assert (report["notes lost"], report["errors"]) == ("0", "0")
 
 
+def test_no_acknowledged_write_is_lost_with_the_power():
+    report = faults("power", "--calls", 40)
+    assert int(report["power cuts"]) > 100 and int(report["moves acknowledged"]) > 0
+    assert (report["notes lost"], report["errors"]) == ("0", "0")
+
+
+@pytest.mark.parametrize("left_out", ["sync", "sync_folder"])
+def test_the_replay_notices_a_sync_that_is_left_out(monkeypatch, tmp_path, left_out):
+    monkeypatch.setenv("HELIX_HOME", str(tmp_path / "new"))
+    monkeypatch.setattr(files, left_out, lambda _: None)
+    assert lose_power(Home(), seed=1, calls=3).lost
+
+
 def test_a_servers_memory_is_flat_after_warm_up():
-    """M2"""
     sizes = faults("memory", "--rounds", 500)["resident MiB after each tenth"].split()
     assert float(sizes[-1]) - float(sizes[3]) < 8
 
