@@ -12,6 +12,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from helix.text.secrets import MASK
+
 FOLDER = Path(__file__).parents[1] / "samples/masking"
 ALPHABETS = {
     "a": string.ascii_letters + string.digits,
@@ -31,10 +33,14 @@ class Sample(Struct, frozen=True):
     def text(self) -> str:
         return re.sub("[«»]", "", self.marked)
 
+    @property
+    def masked(self) -> str:
+        return re.sub("«[^»]*»", MASK, self.marked)
+
     def is_hidden_in(self, masked: str) -> bool:
         """Whether every character that is left can be found, in order, outside the secrets."""
         outside = iter(re.sub("«[^»]*»", "", self.marked))
-        return all(character in outside for character in masked.replace("[masked]", ""))
+        return all(character in outside for character in masked.replace(MASK, ""))
 
 
 def read_samples(name: str) -> list[Sample]:

@@ -4,6 +4,8 @@ import gzip
 import json
 import random
 import string
+import threading
+import time
 
 import pytest
 from hypothesis import given
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 
 from helix.limits import MIB
 from helix.text.secrets import MASK, mask_secrets, quoted
+from tests.support.secret_samples import read_samples
 
 chance = random.Random(3)
 HEX = "0123456789abcdef"
@@ -44,6 +47,11 @@ KEYS = {
     "telegram": f"{noise(10, '123456789')}:AA{noise(33)}",
     "jwt": f"eyJ{noise(30)}.eyJ{noise(60)}.{noise(43)}",
     "age": "AGE-SECRET-KEY-1" + noise(58, string.ascii_uppercase),
+    "airtable": f"pat{noise(14)}.{noise(64, HEX)}",
+    "discord": f"M{noise(25)}.{noise(6)}.{noise(38)}",
+    "entra": f"{noise(3)}8Q~{noise(34)}",
+    "openshift": f"sha256~{noise(43)}",
+    "planetscale": f"pscale_pw_{noise(43)}",
     "pem in base64": f"LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVktLS0tLQo{noise(90)}==",
 }
 NAMED = [
@@ -147,7 +155,7 @@ ORDINARY = [
 
 @pytest.mark.parametrize("issuer", KEYS)
 def test_a_key_is_known_by_its_shape(issuer):
-    for frame in ("{}", "use {} for now", '"{}",', "line\\n{}", "(`{}`)"):
+    for frame in ("{}", "use {} for now", '"{}",', "line\\n{}", "(`{}`)", "It is {}."):
         masked, kinds = mask_secrets(frame.format(KEYS[issuer]))
         assert masked == frame.format(MASK)
         assert len(kinds) == 1
@@ -174,6 +182,26 @@ def test_a_private_key_with_no_end_does_not_take_the_rest_of_the_note():
     assert mask_secrets(f"{key}\nwas cut off here")[0] == f"{MASK}\nwas cut off here"
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\\n", "\n    ", "\n+", "\n-", "\n  12\t"])
+@pytest.mark.parametrize("end", [[], ["-----END PGP PRIVATE KEY BLOCK-----"]], ids=["cut", "whole"])
+def test_a_pgp_key_goes_with_its_headers_and_checksum(line_end, end):
+    head = ["-----BEGIN PGP PRIVATE KEY BLOCK-----", "Comment: Ann <ann@example.com>", ""]
+    key = line_end.join([*head, noise(64), noise(64), noise(8), f"={noise(4)}", *end])
+    assert mask_secrets(f"{key}\nKeep it safe.") == (f"{MASK}\nKeep it safe.", ["private key"])
+
+
+def test_a_secret_of_several_lines_can_leave_its_line_ends():
+    text = f"api_key: |\n  {noise(40)}\n  {noise(40)}\nport: 80"
+    assert mask_secrets(text, keep_lines=True)[0] == f"api_key: |\n  {MASK}\n\nport: 80"
+
+
+def test_a_kubernetes_secret_loses_its_data_and_a_config_map_does_not():
+    manifest = "data:\n  anything: {}\nkind: {}\n---\n"
+    settings = manifest.format("production12", "ConfigMap")
+    masked, _ = mask_secrets(settings + manifest.format("c3dvcmRmaXNo", "Secret") + settings)
+    assert masked == settings + manifest.format(MASK, "Secret") + settings
+
+
 def test_a_putty_key_loses_its_private_lines():
     secret = noise(44)
     masked, _ = mask_secrets(f"Private-Lines: 1\n{secret}\nPrivate-MAC: 00")
@@ -186,7 +214,21 @@ def test_hashes_placeholders_and_code_stay_as_they_are(text):
     assert mask_secrets(text) == (text, [])
 
 
+SECRETS, NEAR_MISSES = read_samples("secrets"), read_samples("near_misses")
+
+
+@pytest.mark.parametrize("sample", SECRETS, ids=range(len(SECRETS)))
+def test_a_secret_in_a_real_layout_is_masked_and_nothing_else(sample):
+    assert mask_secrets(sample.text)[0] == sample.masked
+
+
+@pytest.mark.parametrize("sample", NEAR_MISSES, ids=range(len(NEAR_MISSES)))
+def test_a_near_miss_stays_as_it_is(sample):
+    assert mask_secrets(sample.text) == (sample.text, [])
+
+
 PIECES = [*KEYS.values(), *(frame.format(secret) for frame, secret in NAMED), *ORDINARY]
+PIECES += [sample.text for sample in SECRETS + NEAR_MISSES]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=6), st.sampled_from([" ", "\n", ", "]))
@@ -198,6 +240,7 @@ def test_masking_twice_changes_nothing_more(pieces, between):
 
 HOSTILE = ["eyJ-", "sk-", "a", "://a:", "token=", "PASSWORD=.", "bearer .", "curl ", 'pwd="a']
 HOSTILE += ["-----BEGIN PRIVATE KEY-----", "Private-Lines: 1 ", "--token aaaaaaaaaaa.a", "pwd:."]
+HOSTILE += ["pass", "pwd='a'", "\x1b[0m", "kind: Secret\ndata:\n a: ", "secret: |\n ", "pwd={a"]
 
 
 @pytest.mark.parametrize("unit", HOSTILE)
@@ -205,6 +248,17 @@ def test_a_hostile_text_of_the_largest_size_is_scanned_to_its_end(unit):
     """A quadratic pattern would take hours on these, and so run into the suite's time limit."""
     masked, _ = mask_secrets(f"{unit * (MIB // len(unit))}\n. {KEYS['github']}")
     assert KEYS["github"] not in masked
+
+
+def test_another_thread_runs_while_a_long_text_is_masked():
+    text = "The curl call at https://example.com sends a bearer token.\n" * (MIB // 60)
+    masking = threading.Thread(target=mask_secrets, args=(text,))
+    turns = 0
+    masking.start()
+    while masking.is_alive():
+        time.sleep(0.001)
+        turns += 1
+    assert turns > 10
 
 
 def test_a_quoted_value_is_masked_before_it_is_cut():

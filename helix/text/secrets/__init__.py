@@ -1,0 +1,23 @@
+"""Mask credentials, and leave alone what only looks like one.
+
+A secret is known by its shape (`shapes`, `key_files`), by its place in a URL, command or file
+(`places`), or by the name that it is given (`assignments`, which asks `names` and `values`).
+`scanning` runs them all. The time is linear in the text, and masked text is left alone.
+"""
+
+from helix.text.secrets.rules import MASK
+from helix.text.secrets.scanning import mask_secrets
+
+__all__ = ["MASK", "mask_secrets", "quoted", "well_formed"]
+
+
+def quoted(value: str, size: int = 40) -> str:
+    """A caller's value as a message may repeat it. It is masked before it is cut."""
+    return f'"{" ".join(mask_secrets(well_formed(value[:4096]))[0].split())[:size]}"'
+
+
+def well_formed(text: str) -> str:
+    """JSON and the command line can both deliver half a character, which UTF-8 cannot hold."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

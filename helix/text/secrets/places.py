@@ -1,0 +1,113 @@
+"""Secrets with no name, known by their place in a URL, a header, a command, SQL or a file."""
+
+import re
+import string
+
+from helix.text.secrets import values
+from helix.text.secrets.rules import Rule, compiled, lead
+
+# A shell's or SQL's word: all that is inside its quotes, or all up to a space.
+_WORD = r"""
+    (?: (?P<single> ' ) | (?P<double> " ) )?
+    (?P<secret> (?(single) (?: [^'\n] | '' ){1,200}+
+              | (?(double) [^"\n]{1,200}+
+              | (?! - ) [^\s"'`]{1,200} (?<! [;,.] ) ) ) )
+"""
+_ARGUMENTS = r"[ ] (?: [^\n|;&] | (?<= \\ ) \n ){0,200}? (?<= [ ] )"
+
+_URL_PASSWORD = r"""
+    :// [^\s/:\["'`]{0,100}+ :
+    (?! (?: \d* | port ) [/?\#] )       # in `host:8080/a@b` it is a port
+    (?P<secret> [^\s/"`]{1,400} | [^\s@:"'`]{1,100} ) @ (?= [\w\[$<{/] )
+"""
+_URL_TOKEN = r":// (?P<secret> [\w-]{20,}+ ) :? @"
+_GO_MYSQL = r": (?<= \w: ) (?P<secret> [^\s:\"`]{1,100} ) @ (?: tcp | unix ) \("
+_ORACLE = r"""
+    (?: jdbc:oracle:\w{3,4}: | sqlplus [ ] (?: -\w [ ] )? ) \w{1,30} /
+    (?P<secret> [^\s@]{1,100}+ ) @
+"""
+_AUTHORIZATION = r"""
+    (?i: bearer | authorization ["']? \]? [ ]? [:=,] [ ]? ["']? (?: basic | token | bot | apikey ) )
+    [ ]+ (?P<secret> [\w.~+/=-]* [\w+/=-] )
+"""
+_LOGIN_PAIR = r"""
+    (?: auth [ ]? = [ ]? | (?: Basic | Digest ) Auth | Credential ) \( [^\s,()]{1,60}+ , [ ]? (?= ["'] )
+"""
+
+_USER_AND_PASSWORD = rf"""
+    curl {_ARGUMENTS} (?: -u [ ]? | --user [ =] ) (?P<quote> ["'] )? [\w.@-]{{0,80}} :
+    (?P<secret> (?(quote) [^\n"']{{1,200}}+ | [^\s"'`]++ ) )
+"""
+_PASSWORD_OPTION = rf"""
+    (?: (?: mysql | mariadb ) [\w-]{{0,8}} {_ARGUMENTS} -p
+      | sshpass [ ] -p [ ]?
+      | (?: (?: docker | podman | registry | az | oc ) [ ] login | mongo (?: sh | dump | restore )? )
+        {_ARGUMENTS} -p [ ]
+      | redis-cli {_ARGUMENTS} -a [ ]
+      | sqlcmd {_ARGUMENTS} -P [ ]
+      | ldap (?: search | add | modify | delete | whoami ) {_ARGUMENTS} -w [ ]
+      | -pass (?: in | out )? [ ] pass:
+    ) {_WORD}
+"""
+_CHPASSWD = r"""
+    echo [ ] ["']? [\w-]{1,32} : (?P<secret> [^\n"'|]{1,200} (?<! [ ] ) ) ["']? [ ]? \|
+    [ ]? (?: sudo [ ] )? chpasswd
+"""
+
+_SQL = rf"""
+    (?i: identified [ ] (?: with [ ] \w{{1,40}} [ ] )? by \s{{1,40}} (?: password [ ] )?
+       | password [ ] for [ ] \S{{1,100}} [ ]? = [ ]? (?: password \( )? (?= ' )
+    ) {_WORD}
+"""
+_NETRC = rf"""
+    \b (?: machine \s{{1,40}} \S{{1,100}} | default ) \s{{1,40}} login \s{{1,40}} \S{{1,100}}
+    \s{{1,40}} password [ \t]{{1,40}} {_WORD}
+"""
+_PGPASS = r"""
+    : (?: \d{4,5} | \* ) : (?: [A-Za-z][\w-]{0,62} | \* ) : (?: [A-Za-z][\w.@-]{0,62} | \* ) :
+    (?P<secret> [^\s"'`]{1,200}+ ) (?= \r?\n | \Z | ["'`] )
+"""
+
+
+def _is_literal(match: re.Match[str]) -> bool:
+    return values.is_literal(match["secret"])
+
+
+def _is_random(match: re.Match[str]) -> bool:
+    return _is_literal(match) and values.looks_random(match["secret"], 8)
+
+
+def _is_bearer_token(match: re.Match[str]) -> bool:
+    return _is_literal(match) and values.looks_like_token(match["secret"])
+
+
+def _is_sql_password(match: re.Match[str]) -> bool:
+    """Prose says "identified by" as well, but not of a user that it creates."""
+    statement = r"(?i: (?: create | alter ) [ ] (?: user | role ) | grant [ ] | set [ ] $ )"
+    return _is_literal(match) and bool(
+        compiled(statement).search(lead(match.string, match.start()))
+    )
+
+
+def _is_pgpass_line(match: re.Match[str]) -> bool:
+    """Its first field is a host, which that of an ARN is not."""
+    before_host = lead(match.string, match.start()).rstrip(string.ascii_letters + "0123456789.*_-")
+    return _is_literal(match) and before_host[-1:] in "\n \"'`"
+
+
+_COMMANDS = ("mysql", "mariadb", "sshpass", " login ", "mongo", "redis-cli", "sqlcmd", "ldap")
+
+RULES = (
+    Rule("password", ("://",), _URL_PASSWORD, _is_literal),
+    Rule("token", ("://",), _URL_TOKEN, _is_random),
+    Rule("password", ("@tcp(", "@unix("), _GO_MYSQL, _is_literal),
+    Rule("password", ("jdbc:oracle", "sqlplus"), _ORACLE, _is_literal),
+    Rule("token", ("bearer", "authorization"), _AUTHORIZATION, _is_bearer_token),
+    Rule("password", ("auth", "credential"), _LOGIN_PAIR + _WORD, _is_literal),
+    Rule("password", ("curl ",), _USER_AND_PASSWORD, _is_literal),
+    Rule("password", (*_COMMANDS, " pass:"), _PASSWORD_OPTION, _is_literal),
+    Rule("password", ("chpasswd",), _CHPASSWD, _is_literal),
+    Rule("password", ("identified ", "password for "), _SQL, _is_sql_password),
+    Rule("password", ("login",), _NETRC, _is_literal),
+    Rule("password", (":",), _PGPASS, _is_pgpass_line),
+)
