@@ -1,8 +1,9 @@
 """Mask credentials, and leave alone what only looks like one.
 
-A secret is known by its shape (`shapes`, `key_files`), by its place in a URL, command or file
-(`places`), or by the name that it is given (`assignments`, which asks `names` and `values`).
-`scanning` runs them all. The time is linear in the text, and masked text is left alone.
+A secret is known by its shape (`shapes`, `key_files`), by its place (`places`, `manifests`), or by
+the name that it is given (`assignments`: `names` reads the name, `layouts` the value, and `values`
+judges the two). `scanning` runs them all. The time is linear in the text, and masked text is left
+alone.
 """
 
 from helix.text.secrets.rules import MASK

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from helix.text.secrets import layouts, names, values
 from helix.text.secrets.names import Name, Role
-from helix.text.secrets.rules import MASK, Secret, compiled, end_of
+from helix.text.secrets.randomness import looks_generated
+from helix.text.secrets.rules import JUDGED_CHARACTERS, MASK, Secret, compiled, end_of
 
 KIND = "credential"
 
@@ -17,7 +18,8 @@ _NEARBY_WORD = r"""
 def find(text: str, lowered: str) -> Iterator[Secret]:
     """`lowered` is the text in lower case, at the same offsets."""
     done = 0
-    for cue in sorted([at for cue in names.CUES if cue in lowered for at in _every(cue, lowered)]):
+    cues = [at for word in names.CUES if word in lowered for at in _every(word, lowered)]
+    for cue in sorted(cues):
         if cue < done:
             continue
         done = end_of(_REST_OF_NAME, text, cue)
@@ -30,7 +32,7 @@ def find(text: str, lowered: str) -> Iterator[Secret]:
         elif secret := _nearby(name, text):
             yield secret
             done = secret.end
-        elif value and value.end - value.start > values.JUDGED_CHARACTERS:
+        elif value and value.end - value.start > JUDGED_CHARACTERS:
             done = value.end  # or one endless word would be read again for each name in it
 
 
@@ -45,6 +47,6 @@ def _nearby(name: Name, text: str) -> Secret | None:
     if name.role not in (Role.PASSWORD, Role.KEY) and not name.text.lower().endswith("cookie"):
         return None
     near = compiled(_NEARBY_WORD).match(text, name.end)
-    if near and MASK not in near[0] and values.looks_generated(near["secret"]):
+    if near and MASK not in near[0] and looks_generated(near["secret"]):
         return Secret(*near.span("secret"), KIND)
     return None

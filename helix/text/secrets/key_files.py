@@ -2,19 +2,19 @@
 
 import re
 
+from helix.text.secrets.randomness import is_made_of_words
 from helix.text.secrets.rules import Rule, compiled
-from helix.text.secrets.values import is_made_of_words
 
 _BEGIN = r"-{4,5} [ ]? BEGIN [ ] [A-Z0-9 ]{0,30} PRIVATE [ ] KEY (?: [ ] BLOCK )? [ ]? -{4,5}+"
 _END = r"-{4,5} [ ]? END [ ] [A-Z0-9 ]{11,50} -{4,5}"
 _UP_TO_A_MARKER = r"(?: [^-]++ | - (?! -{3,4} [ ]? (?: BEGIN | END ) [ ] ) )*+"
 
 # A line end, with what a string literal, a quotation, a diff or a listing puts around it.
-_BREAK = r"(?: [\s\"',>\#] | \\[nr] | (?<= \n ) - | (?<= \s ) \d{1,6} [\t→:] )++"
+_BREAK = r"(?: [\s\"',>\#] | \\[nr] | (?<= \n ) [+-] | (?<= \s ) \d{1,6} [\t→:] )++"
 _HEADER = r"(?: Proc-Type | DEK-Info | Version | Comment | Hash | Charset ) : [^\n\\]{1,200}+"
 _FULL_LINE = r"[A-Za-z0-9+/=]{16,}+"
-_LAST_LINE = r"[A-Za-z0-9+/]{2,15}+ (?: ={1,2} | (?= \r?\n = ) )"
 _CHECKSUM = r"= [A-Za-z0-9+/]{4}"
+_LAST_LINE = rf"[A-Za-z0-9+/]{{2,15}}+ (?: ={{1,2}} | (?= {_BREAK} {_CHECKSUM} ) )"
 
 # Without its end, a key goes only as far as its lines look like a key's.
 _ARMOURED = rf"""

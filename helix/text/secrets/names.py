@@ -11,8 +11,10 @@ from helix.text.secrets.rules import compiled, lead
 LONGEST_NAME = 60
 
 # Every name of a secret has one of these in it.
-CUES = ("pass", "pw", "psk", "secret", "token", "key", "credential", "auth", "sig=", "signature=")
-CUES += ("_pat", "cookie")
+CUES = (
+    *("pass", "pw", "psk", "secret", "token", "key", "credential", "auth"),
+    *("_pat", "cookie", "sig=", "signature="),
+)
 
 
 class Role(Enum):

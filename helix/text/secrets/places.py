@@ -3,8 +3,9 @@
 import re
 import string
 
-from helix.text.secrets import values
+from helix.text.secrets.randomness import looks_like_token, looks_random
 from helix.text.secrets.rules import Rule, compiled, lead
+from helix.text.secrets.stand_ins import is_literal
 
 # A shell's or SQL's word: all that is inside its quotes, or all up to a space.
 _WORD = r"""
@@ -27,11 +28,13 @@ _ORACLE = r"""
     (?P<secret> [^\s@]{1,100}+ ) @
 """
 _AUTHORIZATION = r"""
-    (?i: bearer | authorization ["']? \]? [ ]? [:=,] [ ]? ["']? (?: basic | token | bot | apikey ) )
+    (?i: bearer
+       | authorization ["']? \]? [ ]? [:=,] [ ]? ["']? (?: basic | token | bot | apikey ) )
     [ ]+ (?P<secret> [\w.~+/=-]* [\w+/=-] )
 """
 _LOGIN_PAIR = r"""
-    (?: auth [ ]? = [ ]? | (?: Basic | Digest ) Auth | Credential ) \( [^\s,()]{1,60}+ , [ ]? (?= ["'] )
+    (?: auth [ ]? = [ ]? | (?: Basic | Digest ) Auth | Credential )
+    \( [^\s,()]{1,60}+ , [ ]? (?= ["'] )
 """
 
 _USER_AND_PASSWORD = rf"""
@@ -39,10 +42,10 @@ _USER_AND_PASSWORD = rf"""
     (?P<secret> (?(quote) [^\n"']{{1,200}}+ | [^\s"'`]++ ) )
 """
 _PASSWORD_OPTION = rf"""
-    (?: (?: mysql | mariadb ) [\w-]{{0,8}} {_ARGUMENTS} -p
+    (?: (?: mysql | mariadb ) [\w-]{{0,8}} {_ARGUMENTS} -p (?! \d+ : )
       | sshpass [ ] -p [ ]?
-      | (?: (?: docker | podman | registry | az | oc ) [ ] login | mongo (?: sh | dump | restore )? )
-        {_ARGUMENTS} -p [ ]
+      | (?: docker | podman | registry | az | oc ) [ ] login {_ARGUMENTS} -p [ ]
+      | mongo (?: sh | dump | restore ) {_ARGUMENTS} -p [ ]
       | redis-cli {_ARGUMENTS} -a [ ]
       | sqlcmd {_ARGUMENTS} -P [ ]
       | ldap (?: search | add | modify | delete | whoami ) {_ARGUMENTS} -w [ ]
@@ -70,15 +73,20 @@ _PGPASS = r"""
 
 
 def _is_literal(match: re.Match[str]) -> bool:
-    return values.is_literal(match["secret"])
+    return is_literal(match["secret"])
 
 
 def _is_random(match: re.Match[str]) -> bool:
-    return _is_literal(match) and values.looks_random(match["secret"], 8)
+    return _is_literal(match) and looks_random(match["secret"], 8)
+
+
+def _is_option_value(match: re.Match[str]) -> bool:
+    """A short word after an option is more likely prose: "the -a flag"."""
+    return _is_literal(match) and not compiled("[a-z]{1,6}").fullmatch(match["secret"])
 
 
 def _is_bearer_token(match: re.Match[str]) -> bool:
-    return _is_literal(match) and values.looks_like_token(match["secret"])
+    return _is_literal(match) and looks_like_token(match["secret"])
 
 
 def _is_sql_password(match: re.Match[str]) -> bool:
@@ -105,7 +113,7 @@ RULES = (
     Rule("token", ("bearer", "authorization"), _AUTHORIZATION, _is_bearer_token),
     Rule("password", ("auth", "credential"), _LOGIN_PAIR + _WORD, _is_literal),
     Rule("password", ("curl ",), _USER_AND_PASSWORD, _is_literal),
-    Rule("password", (*_COMMANDS, " pass:"), _PASSWORD_OPTION, _is_literal),
+    Rule("password", (*_COMMANDS, " pass:"), _PASSWORD_OPTION, _is_option_value),
     Rule("password", ("chpasswd",), _CHPASSWD, _is_literal),
     Rule("password", ("identified ", "password for "), _SQL, _is_sql_password),
     Rule("password", ("login",), _NETRC, _is_literal),

@@ -13,6 +13,7 @@ from msgspec import Struct
 MASK = "[masked]"
 LONGEST_UNPAUSED = 50_000
 LONGEST_LEAD = 120
+JUDGED_CHARACTERS = 200  # a longer value is judged by its start
 
 
 class Secret(Struct, frozen=True):

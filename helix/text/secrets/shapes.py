@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cache
 
+from helix.text.secrets.randomness import is_made_of_words
 from helix.text.secrets.rules import Secret, compiled
-from helix.text.secrets.values import is_made_of_words
 
 SHORTEST_KEY = 16
 
@@ -35,7 +35,7 @@ _API_KEYS: tuple[_Prefixed, ...] = (
     ("eyJrIjoi", BASE64, 60),  # Grafana
     ("FLWSECK- FLWSECK_TEST-", LETTERS, 12),  # Flutterwave
     ("API- NRAK-", CAPITALS, 26),  # Octopus Deploy, New Relic
-    ("s-s4t2ud- s-s4t2af-", HEX, 64),  # 42
+    ("s-s4t2ud- s-s4t2af-", HEX, 64),  # the 42 schools
 )
 _TOKENS: tuple[_Prefixed, ...] = (
     ("ghp_ gho_ ghu_ ghs_ ghr_", LETTERS, 20),  # GitHub
