@@ -122,7 +122,10 @@ def _error_at(lines: list[str], number: int) -> Error:
         chosen += lines[number + 1 : number + 2]
     elif " " not in chosen[0]:  # a bare `AssertionError` is told from others only by its place
         chosen[:0] = [line for line in lines[:number] if _PLACE.match(line)][-1:]
-    masked = [clip(mask_secrets(line)[0], LONGEST_LINE) for line in chosen]
+    together = mask_secrets("\n".join(chosen), keep_lines=True)[
+        0
+    ]  # a value may be on the next line
+    masked = [clip(line, LONGEST_LINE) for line in together.split("\n")]
     text = "\n".join(" ".join(_steady(line).split()) for line in masked)
     return Error(f"{hash_text(text):016x}", text)
 
