@@ -44,7 +44,7 @@ def tool_command(usage: str, *offered: str) -> Callable[[Shorthand], click.Comma
         def command(words: list[str], folder: str | None, as_json: bool, **options: Any) -> None:
             memory = open_memory(folder).refresh()
             memory.masks = not options.pop("unmasked", False)
-            memory.open_submodules()
+            memory.open_others()
             given = {key: _value(key, value) for key, value in options.items() if value}
             more = {k: value for k, value in shorthand(memory, list(words), given).items() if value}
             if twice := sorted(more.keys() & given.keys()):

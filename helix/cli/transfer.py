@@ -85,6 +85,9 @@ def export(
     topics = exported_topics(memory, scope, masking := Masking(not unmasked))
     for line in masking.notices("masked in the export"):
         notice(line)
+    memory.open_others()
+    for other in (view for view in memory.others if view.size):
+        notice(f"the notes on {other.store.root()} are in its own store; export them from there")
     if markdown is None:
         sys.stdout.buffer.write(f"{export_format.write(topics, memory.now())}\n".encode())
         return

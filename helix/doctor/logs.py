@@ -17,7 +17,7 @@ from helix.store.layout import DAMAGED_RECORDS, TORN_TAIL, matching
 from helix.store.lock import hold
 from helix.store.log.reader import LogReader, Record
 from helix.text.formatting import plural
-from helix.writing.backups import losses, snapshots, stray_logs
+from helix.writing.backups import loss, losses, snapshots, stray_logs
 from helix.writing.compaction import compaction_hint
 from helix.writing.repair import damaged_spans, repair_log, torn_tails
 
@@ -99,9 +99,9 @@ def _check_copies(view: View) -> Iterator[Diagnosis]:
             LogReader(path)
         except HelixError:
             yield remark(f"the snapshot {path} is unreadable", "delete it")
-    for message, fix in islice(losses(view, snapshots(store)), 1):  # the others have much the same
-        yield problem(message, fix)
+    for found in islice(losses(view, snapshots(store)), 1):  # the others have much the same
+        yield problem(*loss(store, *found))
     for path in stray_logs(store):
-        lost = [problem(message, fix) for message, fix in losses(view, [path])]
+        lost = [problem(*loss(store, *found)) for found in losses(view, [path])]
         advice = f"delete it; `helix import {shlex.quote(path)}` would add no note"
         yield from lost or [remark(f"{path} is a stray copy of the log", advice)]

@@ -51,7 +51,9 @@ WARNING = 16  # gotchas and invariants
 TAGGED = 32
 LINKING = 64
 MARKER = 128  # of a deletion or a move; it is never live
-IMPORTED = FED | WEB  # brought in wholesale, and not stored on purpose
+EPISODE = 256
+REPLACEABLE = FED | WEB  # it can be brought in again
+IMPORTED = REPLACEABLE | EPISODE  # brought in wholesale, and not stored on purpose
 _KIND_FLAGS = {FROM_FILE: FED, FROM_COMMIT: FED, FROM_WEB: WEB, FROM_FIX: FIX}
 _TAG_FLAGS = {ARCHITECTURE.tag: LASTING, INVARIANTS.tag: LASTING | WARNING, GOTCHAS.tag: WARNING}
 

@@ -18,6 +18,7 @@ from helix.store.files import Stamp, stamp_of
 from helix.store.home import Home, Store
 from helix.store.layout import CONFIG, PROJECTS
 from helix.store.project import Project, find_project
+from helix.store.repository import read_repository, record_reached
 
 LOCK_TIMEOUT_SECONDS = 30.0
 MOST_SUBMODULES = 30
@@ -76,8 +77,8 @@ class Memory(Stores):
     def bind(self, view: View) -> None:
         """Called before a write to the store."""
 
-    def open_submodules(self) -> None:
-        """Let searches and ids reach their stores."""
+    def open_others(self) -> None:
+        """Let searches and ids reach its submodules, and the repositories that it wrote to."""
 
 
 class ProjectMemory(Memory):
@@ -88,7 +89,8 @@ class ProjectMemory(Memory):
         super().__init__(home, project, home.stores_for(project), fail_fast=fail_fast)
         self._fail_fast = fail_fast
         self._reached: dict[str, ProjectMemory] = {}  # by their repositories' identities
-        self._has_submodules = False
+        self._reached_from: ProjectMemory | None = None
+        self._has_opened_others = False
 
     def refresh(self) -> Self:
         self.follow()
@@ -121,6 +123,7 @@ class ProjectMemory(Memory):
             )
             other.views[-1], other.loader, other.now = self.views[-1], self.loader, self.now
             other.lock_timeout, other.masks = self.lock_timeout, self.masks
+            other._reached_from = self
             self.refresh()
         other = self._reached[repository.identity]
         return other if other.view() in self.others else self
@@ -130,12 +133,19 @@ class ProjectMemory(Memory):
 
     def bind(self, view: View) -> None:
         self.home.bind(view.store, self.project)
+        if (parent := self._reached_from) and view is self.view():
+            parent.bind(parent.view())
+            record_reached(parent.view().store.path, self.project.main_root)
 
-    def open_submodules(self) -> None:
-        if not self._has_submodules:
-            self._has_submodules = True
-            for submodule in self.project.submodules()[:MOST_SUBMODULES]:
-                self.of(submodule)
+    def open_others(self) -> None:
+        if not self._has_opened_others:
+            self._has_opened_others = True
+            reached = filter(os.path.isdir, read_repository(self.view().store.path).reached)
+            for other in (
+                *self.project.submodules()[:MOST_SUBMODULES],
+                *map(find_project, reached),
+            ):
+                self.of(other)
 
 
 def open_memory(folder: str | None = None, start: str = "", fail_fast: bool = False) -> Memory:

@@ -18,7 +18,8 @@ from helix.ingest.walk import Listed, walk_notes
 from helix.store.log.entry import Entry
 from helix.text.categories import cue_tags
 from helix.text.secrets import well_formed
-from helix.writing.change import Change
+from helix.writing.change import Change, changing
+from helix.writing.revisions import ends
 
 # A folder with one of these is that file's home, and the rest of it is not notes.
 WHOLE_STORES = ("data.log", "claude-mem.db")
@@ -66,10 +67,20 @@ def import_sources(
         added += (entry for entry in written if entry.id not in stored)
         report.revised += sum(entry.id in stored for entry in written)
     report.added = len(added)
+    report.deleted = _delete(memory, view, [m for s in sources for m in s.deletions], dry_run)
     report.problems = list(map(well_formed, report.problems))  # a path may hold any bytes
     for entry in added:
         report.topics[entry.topic] = report.topics.get(entry.topic, 0) + 1
     return report
+
+
+def _delete(memory: Memory, view: View, markers: list[Entry], dry_run: bool) -> int:
+    """Follow another log's deletions of the versions that this store has."""
+    if (markers := [marker for marker in markers if ends(marker, view)]) and not dry_run:
+        with changing(memory, view) as change:
+            for marker in (markers := [marker for marker in markers if ends(marker, view)]):
+                change.delete(marker.id)
+    return len(markers)
 
 
 def _note_files(folder: str) -> list[Listed]:

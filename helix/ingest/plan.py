@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from helix import clock
 from helix.index import keys
 from helix.index.stores import Stores
 from helix.index.view import View
@@ -13,7 +12,7 @@ from helix.store.log.entry import DELETED, Entry, id_for, is_id, split_source
 from helix.text.secrets import quoted
 from helix.writing.change import Change
 from helix.writing.links import link_target
-from helix.writing.revisions import Verdict, beside, judge
+from helix.writing.revisions import Verdict, as_received, beside, judge
 
 
 class Plan:
@@ -55,7 +54,7 @@ class Plan:
         elif verdict is Verdict.SAME:
             report.known += 1
         elif verdict is Verdict.LATER:
-            self._new[entry.id] = (note, self._as_edit(view, entry))
+            self._new[entry.id] = (note, as_received(view, entry, self._stores.now()))
         elif verdict is not Verdict.NEW:
             report.changed_here += 1
             report.deleted_here += verdict is Verdict.DELETED
@@ -69,12 +68,6 @@ class Plan:
     def _view_of(self, entry_id: str) -> View:
         views = (self._draft.view, *self._stores.views)
         return next((view for view in views if view.row_of(entry_id) is not None), views[0])
-
-    def _as_edit(self, view: View, entry: Entry) -> Entry:
-        """An export that was edited by hand still bears the revision that it was made from."""
-        if (ours := view.get(entry.id)) is None or ours.revision != entry.revision:
-            return entry
-        return entry.changed(modified=clock.stamp(self._stores.now())).after(ours)
 
     def _anchored(self, entry: Entry) -> Entry:
         """A line from a commit or an error says where something was then, and not what is meant."""

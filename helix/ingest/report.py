@@ -15,6 +15,7 @@ class Imported(Struct):
     added: int = 0
     known: int = 0
     revised: int = 0  # stored already, in an earlier revision
+    deleted: int = 0  # as the imported log had
     changed_here: int = 0  # edited or deleted in this store, whose version stands
     deleted_here: int = 0  # of those
     beside: list[str] = []  # edited on both sides: the other text was added as an entry of its own
@@ -31,6 +32,7 @@ class Imported(Struct):
             parts[0] += f" in {plural(len(self.topics), 'topic')} ({', '.join(self.formats)})"
         counts = {
             "revised": self.revised,
+            "deleted, as they were there": self.deleted,
             "already stored": self.known,
             "edited or deleted here, and left so": self.changed_here,
             "skipped": len(self.problems),

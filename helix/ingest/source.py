@@ -58,6 +58,7 @@ class Source:
         self.is_project_chosen = False  # the user named it, as the file calls it
         self.masking = Masking()  # a format that takes a text apart masks it first
         self.notices: list[str] = []
+        self.deletions: list[Entry] = []  # the markers in it, if it is a log
         self.reason_to_leave = ""  # of a file that was met in a folder, and is not to be read
         self.left_out: Counter[str] = Counter()  # records, by reason
         self.fields_not_kept: Counter[str] = Counter()

@@ -63,9 +63,10 @@ class Ownership:
         lost = [c for c in record.checkouts if not c.is_alive]
         if any(map(self._became_this, lost)):
             return Claim.CERTAIN
-        if self._shares_a_remote(record.checkouts):
+        alive = tuple(c for c in record.checkouts if c not in lost)
+        if self._shares_a_remote(alive[:1] or record.checkouts):
             return Claim.CERTAIN if self._has_its_history(record) else Claim.DOUBTFUL
-        if len(lost) < len(record.checkouts):
+        if alive:
             return (
                 Claim.NONE
             )  # it lives on elsewhere. A first commit in common may be a template's.
@@ -76,12 +77,11 @@ class Ownership:
         return Claim.DOUBTFUL if was_here or record.first_commit in self._commits else Claim.NONE
 
     def _is_still(self, known: Checkout, record: Repository) -> bool:
-        """A further clone that is given a remote of its own has become a project of its own."""
+        """Two clones that are given different remotes have become two projects."""
         if not known.birth and not self._has_its_history(record):
             return False
-        first, here = record.checkouts[0], self._here
-        is_further = known is not first and first.is_alive
-        return not is_further or here.remote == known.remote or self._shares_a_remote((first,))
+        first = next(c for c in record.checkouts if c.is_alive or c is known)
+        return known is first or known.joined or self._shares_a_remote((first,))
 
     def _became_this(self, lost: Checkout) -> bool:
         if lost.project.is_repository:

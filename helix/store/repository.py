@@ -26,12 +26,13 @@ class Checkout(Struct, frozen=True):
     birth: str = ""  # differs for a new clone at the same path, and not after a rename
     remote: str = ""
     reflog: int = 0  # its size, which tells that the commits are worth recording again
+    joined: bool = False  # by the user, so that its remote does not matter
 
     @classmethod
     def of(cls, project: Project) -> "Checkout":
         if not project.is_repository:
             return cls(project.root, project.identity)
-        reflog = files.stamp_of(f"{project.git_folder}/logs/HEAD")[1]
+        reflog = files.stamp_of(f"{project.identity}/logs/HEAD")[1]
         identity = project.identity
         return cls(project.main_root, identity, _birth(identity), _remote(project), reflog)
 
@@ -63,6 +64,7 @@ class Repository(Struct, frozen=True):
     checkouts: tuple[Checkout, ...] = ()  # the oldest first
     first_commit: str = ""
     last_commit: str = ""
+    reached: tuple[str, ...] = ()  # the roots of other repositories that it has stored notes in
 
     def worktrees(self) -> list[str]:
         """The folders that have its code now. Entries are followed in the first."""
@@ -84,11 +86,8 @@ def record_checkout(store: str, project: Project, timeout: float = GIT_TIMEOUT_S
     checkouts = list(known.checkouts)
     if earlier := next((c for c in checkouts if c.is_same(here)), None):
         # A bare repository has no main worktree, so the one that came first stays in that role.
-        here = (
-            msgspec.structs.replace(here, root=earlier.root)
-            if os.path.isdir(earlier.root)
-            else here
-        )
+        root = earlier.root if os.path.isdir(earlier.root) else here.root
+        here = msgspec.structs.replace(here, root=root, joined=earlier.joined)
         checkouts[checkouts.index(earlier)] = here
     else:
         checkouts = [c for c in checkouts if not _gives_way(c, here)] + [here]
@@ -96,11 +95,15 @@ def record_checkout(store: str, project: Project, timeout: float = GIT_TIMEOUT_S
     if (here == earlier and is_complete) or not here.is_alive:
         return
     lost = [c for c in checkouts if not c.is_alive][:-MOST_LOST_CHECKOUTS]
-    record = Repository(
-        tuple(c for c in checkouts if c not in lost), *_commits(project, known, timeout)
-    )
+    kept = tuple(c for c in checkouts if c not in lost)
+    record = Repository(kept, *_commits(project, known, timeout), known.reached)
     if record != known:
         write_repository(store, record)
+
+
+def record_reached(store: str, root: str) -> None:
+    if root not in (known := read_repository(store)).reached:
+        write_repository(store, msgspec.structs.replace(known, reached=(*known.reached, root)))
 
 
 def write_repository(store: str, record: Repository) -> None:
@@ -118,7 +121,7 @@ def _gives_way(old: Checkout, new: Checkout) -> bool:
 
 
 def _commits(project: Project, known: Repository, timeout: float) -> tuple[str, str]:
-    git, first, last = Git(project.root, timeout), known.first_commit, known.last_commit
+    git, first, last = Git(project.main_root, timeout), known.first_commit, known.last_commit
     with contextlib.suppress(HelixError):  # the coupling job asks again, and can wait longer
         last = (project.is_repository and git.head()) or last
         if last and not (first or is_shallow(project)):

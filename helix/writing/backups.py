@@ -13,7 +13,7 @@ from helix.store.log.entry import Entry
 from helix.store.log.reader import LogReader
 from helix.store.log.records import MAGIC
 from helix.text.formatting import plural
-from helix.writing.revisions import lacks
+from helix.writing.revisions import deletions_in, lacks
 
 
 def snapshots(store: Store) -> list[str]:
@@ -36,27 +36,33 @@ def is_start_of(copy: str, log: LogReader) -> bool:
 
 
 def only_in(copy: str, view: View) -> list[Entry]:
-    """The notes and edits in a copy that the log lacks. What was fed can be fed again."""
+    """The notes, edits and deletions in a copy that the log lacks. Fed entries do not count."""
     try:
         if not _is_log(copy) or is_start_of(copy, view.log):
             return []
         old = read_log(copy)
     except HelixError:  # it is no log that we can read
         return []
-    rows = (old.arrays.live & ~old.arrays.flagged(keys.IMPORTED)).nonzero()[0].tolist()
-    return [entry for entry in old.entries(rows) if lacks(view, entry)]
+    rows = (old.arrays.live & ~old.arrays.flagged(keys.REPLACEABLE)).nonzero()[0].tolist()
+    return [entry for entry in (*old.entries(rows), *deletions_in(old)) if lacks(view, entry)]
 
 
-def losses(view: View, copies: list[str]) -> Iterator[tuple[str, str]]:
-    """For each copy that has more than the log: what is wrong, and the command that mends it."""
-    for copy in copies:
-        if lost := only_in(copy, view):
-            kind = "a snapshot" if f"/{SNAPSHOTS}/" in copy else os.path.basename(copy)
-            where = next(iter(view.store.roots()), "your home folder")
-            yield (
-                f"{view.store.log} lacks {plural(len(lost), 'entry')} that {kind} has",
-                f"in {where}, run `helix import {shlex.quote(copy)}`",
-            )
+def loss(store: Store, copy: str, lost: list[Entry]) -> tuple[str, str]:
+    """What is wrong, and the command that mends it."""
+    deletions = sum(entry.is_marker for entry in lost)
+    counts = ((len(lost) - deletions, "entry"), (deletions, "deletion"))
+    what = " and ".join(plural(*count) for count in counts if count[0])
+    holder = "a snapshot" if f"/{SNAPSHOTS}/" in copy else os.path.basename(copy)
+    where = next(iter(store.roots()), "your home folder")
+    return (
+        f"{store.log} lacks {what} that {holder} has",
+        f"in {where}, run `helix import {shlex.quote(copy)}`",
+    )
+
+
+def losses(view: View, copies: list[str]) -> Iterator[tuple[str, list[Entry]]]:
+    """Each copy that has more than the log, with that."""
+    return ((copy, lost) for copy in copies if (lost := only_in(copy, view)))
 
 
 def _is_log(path: str) -> bool:

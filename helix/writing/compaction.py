@@ -95,7 +95,7 @@ def markers(view: View) -> Iterator[Entry]:
     """One for each id that is gone, with nothing in it that a person wrote."""
     arrays = view.arrays
     last_rows = view.size - 1 - np.unique(arrays["id"][::-1], return_index=True)[1]
-    gone = last_rows[~(arrays.live | arrays.flagged(keys.IMPORTED))[last_rows]]
+    gone = last_rows[~(arrays.live | arrays.flagged(keys.REPLACEABLE))[last_rows]]
     for entry in view.entries(sorted(gone.tolist())):
         marker = entry if entry.is_marker else entry.marker(DELETED)
         yield marker.changed(topic="", text="", revisions=(marker.revision,))

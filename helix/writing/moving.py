@@ -5,7 +5,7 @@ import numpy as np
 from helix.errors import HelixError
 from helix.index.memory import Memory
 from helix.index.view import View
-from helix.store.log.entry import DELETED, MOVED, Entry, id_text
+from helix.store.log.entry import MOVED, Entry, id_for, id_text
 from helix.writing.change import Change, changing_all
 from helix.writing.links import pinned
 
@@ -14,13 +14,13 @@ def move_entry(entry: Entry, arriving: Change, leaving: Change) -> None:
     """The arrival must be synced first: a crash in between leaves it in both, never in none."""
     source = leaving.view.derived.place(entry).source
     links = pinned(leaving.memory, leaving.view, entry.links)
-    moved = entry.changed(source=source, links=links)
+    moved = entry.changed(source=source, links=links, moved_from=_trace(leaving.view, entry))
     arriving.receive((moved if moved.anchor else arriving.anchored(moved, source)).after(entry))
     leaving.delete(entry.id, MOVED)
 
 
 def finish_moves(memory: Memory) -> bool:
-    """End each entry whose later revision is in the other store. False if that has to wait."""
+    """End each entry that has arrived in the other store. False if that has to wait."""
     if len(memory.views) < 2 or not _left_behind(*memory.views):
         return True
     timeout, memory.lock_timeout = memory.lock_timeout, 0
@@ -41,10 +41,13 @@ def _left_behind(project: View, shared: View) -> list[tuple[View, str, str]]:
     found = []
     for view, other in ((project, shared), (shared, project)):
         ids = view.arrays["id"][view.arrays.live]
-        # What the project deleted or gave away is no reason to end the entry for all projects.
-        others = other.arrays["id"] if other is shared else other.arrays["id"][other.arrays.live]
-        for entry_id in map(id_text, ids[np.isin(ids, others)].tolist()):
+        for entry_id in map(id_text, ids[np.isin(ids, other.arrays["id"])].tolist()):
             ours, theirs = view.get(entry_id), other.latest(entry_id)
-            if ours and theirs and ours.revision in theirs.revisions[1:] and theirs.origin != MOVED:
-                found.append((view, entry_id, DELETED if theirs.is_marker else MOVED))
+            # An import makes twins too, and those are nobody's to end.
+            if ours and theirs and theirs.moved_from == _trace(view, ours):
+                found.append((view, entry_id, theirs.origin if theirs.is_marker else MOVED))
     return found
+
+
+def _trace(view: View, entry: Entry) -> str:
+    return f"{id_for(view.store.name)} {entry.revision}"

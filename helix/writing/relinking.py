@@ -36,7 +36,7 @@ from helix.writing.backups import only_in, snapshots, stray_logs
 from helix.writing.change import Change, changing, locked
 from helix.writing.compaction import markers
 from helix.writing.links import pinned
-from helix.writing.revisions import Verdict, beside, judge
+from helix.writing.revisions import Verdict, as_received, beside, judge
 
 OLD_LOG = f"{TORN_TAIL}copy-relinked-"  # named so that a compaction erases it, once that is safe
 _STAYING = {STORE_LOCK, REPOSITORY, ROOTS, JOB_FILES, LOG}
@@ -81,7 +81,7 @@ def relink(memory: Memory, name: str) -> str:
         count, folder = old.arrays.count, _subfolder(store, memory.project.root)
         with changing(memory, target) as change:
             memory.bind(target)
-            is_whole = not (target.log.size or folder)
+            is_whole = not (target.log.size or folder or snapshots(target.store))
             if not is_whole:
                 _merge(old, change, folder)
             _take_over(store, target.store, is_whole)
@@ -135,7 +135,7 @@ def _merge(old: View, change: Change, folder: str) -> None:
     for entry in map(arriving, old.entries()):
         verdict = judge(change.view, entry)
         if verdict in (Verdict.NEW, Verdict.LATER):
-            change.receive(entry)
+            change.receive(as_received(change.view, entry, change.memory.now()))
         elif verdict is Verdict.DIVERGED and not change.view.history(beside(entry).id):
             change.receive(beside(entry))
     for marker in markers(old):
@@ -146,8 +146,9 @@ def _merge(old: View, change: Change, folder: str) -> None:
 def _take_over(old: Store, new: Store, is_whole: bool) -> None:
     """Move the checkouts and the checkpoints, and to a store with no log everything else too."""
     ours, theirs = read_repository(new.path), read_repository(old.path)
-    living = [c for c in theirs.checkouts if c.is_alive and not any(map(c.is_same, ours.checkouts))]
-    write_repository(new.path, structs.replace(ours, checkouts=(*ours.checkouts, *living)))
+    living = (c for c in theirs.checkouts if c.is_alive and not any(map(c.is_same, ours.checkouts)))
+    joined = (structs.replace(checkout, joined=True) for checkout in living)
+    write_repository(new.path, structs.replace(ours, checkouts=(*ours.checkouts, *joined)))
     for path in checkpoint_files(old):
         os.replace(path, further_file(new, path) if checkpoint_files(new) else new.file(CHECKPOINT))
     if is_whole:

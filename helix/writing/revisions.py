@@ -2,6 +2,8 @@
 
 from enum import Enum, auto
 
+from helix import clock
+from helix.clock import Minutes
 from helix.index import keys
 from helix.index.view import View
 from helix.store.log.entry import DELETED, KNOWN_ANCESTORS, Entry, id_for
@@ -35,10 +37,42 @@ def judge(view: View, incoming: Entry) -> Verdict:
     texts = (view.cell("text", row) for row in view.versions(ours.id))
     if descends(ours, incoming) or keys.text_key(incoming.text) in texts:
         return Verdict.EARLIER
+    common = (
+        old for old in view.entries(view.versions(ours.id)) if old.revision in incoming.revisions
+    )
+    if incoming.modified and (not ours.modified or any(old.text == ours.text for old in common)):
+        return Verdict.LATER  # the store has only tagged it since, or renamed its topic
     # Helix 0.1 recorded no ancestors, and a long line of them is cut. Then the time has to tell.
     is_known = len(incoming.revisions) > 1 and len(ours.revisions) <= KNOWN_ANCESTORS
     is_news = is_known or incoming.modified > ours.modified
     return Verdict.DIVERGED if is_news and incoming.modified else Verdict.EARLIER
+
+
+def as_received(view: View, later: Entry, now: Minutes) -> Entry:
+    """A version that was judged later, as one that descends from the store's."""
+    if (ours := view.get(later.id)) is None or descends(later, ours):
+        return later
+    if later.revision == ours.revision:
+        return later.changed(modified=clock.stamp(now)).after(ours)
+    tags = tuple(dict.fromkeys((*ours.tags, *later.tags)))
+    own, *ancestors = (merged := later.changed(topic=ours.topic, tags=tags).after(later)).revisions
+    return merged.changed(revisions=(own, ours.revision, *ancestors))
+
+
+def deletions_in(other: View) -> list[Entry]:
+    """The markers of the entries that another log has deleted."""
+    rows = other.arrays.flagged(keys.MARKER).nonzero()[0].tolist()
+    last = (row for row in rows if other.history(other.id_at(row))[-1] == row)
+    return [marker for marker in other.entries(last) if marker.origin == DELETED]
+
+
+def ends(marker: Entry, view: View) -> bool:
+    """Whether it deleted the very version that the store has, or one made from that."""
+    ours = view.get(marker.id)
+    return bool(
+        ours
+        and (ours.revision in marker.revisions or ours.marker(DELETED).revision == marker.revision)
+    )
 
 
 def descends(entry: Entry, ancestor: Entry) -> bool:
@@ -56,6 +90,8 @@ def beside(diverged: Entry) -> Entry:
 
 def lacks(view: View, entry: Entry) -> bool:
     """Whether this version holds something that the store never had."""
+    if entry.is_marker:
+        return ends(entry, view)
     verdict = judge(view, entry)
     if verdict is Verdict.DIVERGED:
         return not view.history(beside(entry).id)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from helix import clock
 from helix.clock import Minutes
+from helix.errors import HelixError
 from helix.index.view import View
 from helix.store import files
 from helix.store.home import Store
@@ -24,6 +25,8 @@ def take_snapshot(view: View, now: Minutes) -> None:
     today = _path(view.store, now)
     with _lock(view.store):
         view.refresh(force=True)  # under the lock, so that it cannot be from before a compaction
+        # Every new reader compares the log with those of a log that has since been replaced.
+        files.remove(*(path for path in snapshots(view.store) if _is_left_behind(path, view)))
         earlier, length = snapshots(view.store), view.tail.end
         if not view.size or today in earlier:
             return
@@ -43,6 +46,14 @@ def replace_snapshots(store: Store, kept: Collection[str]) -> None:
         with contextlib.suppress(OSError):  # the compaction stands, and the job copies it later
             if today not in kept:
                 files.replace(today, log.chunks(0, log.size), durable=True)
+
+
+def _is_left_behind(snapshot: str, view: View) -> bool:
+    """Whether it is of another log, and has nothing that this one lacks or could be mended with."""
+    with contextlib.suppress(HelixError):  # the doctor reports one that is unreadable
+        if view.size and not is_start_of(snapshot, view.log) and not view.damage():
+            return not only_in(snapshot, view)
+    return False
 
 
 def _path(store: Store, now: Minutes) -> str:

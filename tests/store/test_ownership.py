@@ -177,3 +177,16 @@ def test_a_folder_that_became_part_of_a_repository_brings_its_sources_along(tmp_
     settle(app := repository(tmp_path / "app"))
     [found] = tool(app, "search", query="carts").entries
     assert found.entry.source == "api/pay.py:1"
+
+
+def test_the_first_clone_of_a_template_takes_its_notes_away_with_it(tmp_path):
+    template = repository(tmp_path / "template")
+    for name in "ab":
+        git(tmp_path, "clone", template, name)
+    tool(tmp_path / "a", "store", text=NOTE)
+    assert notes_in(tmp_path / "b") == [NOTE]
+    git(tmp_path / "a", "remote", "set-url", "origin", REMOTE)
+    git(tmp_path, "clone", template, "c")
+    assert [notes_in(tmp_path / name) for name in "abc"] == [[NOTE], [], []]
+    settle(tmp_path / "b")
+    assert [notes_in(tmp_path / name) for name in "ab"] == [[NOTE], [NOTE]]

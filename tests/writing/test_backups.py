@@ -109,3 +109,15 @@ def test_old_secrets_are_named_and_masked_only_on_request(call, memory, project)
     [notice] = call("topics", action="compact", log=True, mask=True).notices
     assert notice == "masked secrets in 1 entry (#abcd1234)"
     assert not any(b"hunter2x" in p.read_bytes() for p in Path(log).parent.rglob("*.log"))
+
+
+def test_a_deletion_that_an_older_log_undid_is_warned_of_too(call, memory, project):
+    note = call("store", text="A mistake", terse=True).entries[0].entry.id
+    backup = (log := Path(memory.view().store.log)).read_bytes()
+    call("edit", action="delete", id=note)
+    take_snapshot(memory.view(), memory.now())
+    log.write_bytes(backup)
+    [warning] = call("topics").notices
+    assert "lacks 1 deletion" in warning
+    follow(warning)
+    assert notes_in(project) == call("topics").notices == []

@@ -62,3 +62,12 @@ def test_a_package_that_another_repository_ignores_is_not_that_repositorys(proje
     [stored] = tool(project, "store", text="It rounds", source=f"{tools / path}:1").entries
     assert (notes_in(project), notes_in(tools)) == (["It rounds"], [])
     assert given_for(project, tools / path) == [stored.entry.id]
+
+
+def test_a_folder_of_repositories_finds_what_was_stored_from_it(tmp_path):
+    write(api := repository(tmp_path / "work/api"), "tax.py", TAX)
+    [stored] = tool(api.parent, "store", text="VAT is fixed", source="api/tax.py:1").entries
+    assert notes_in(api) == ["VAT is fixed"]
+    assert tool(api.parent, "search", query="VAT").entries[0].entry.id == stored.entry.id
+    tool(api.parent, "edit", action="delete", match_str="VAT")
+    assert notes_in(api) == []

@@ -11,6 +11,7 @@ from helix.errors import HelixError
 from helix.index.memory import open_memory
 from helix.store.log.entry import KNOWN_ANCESTORS, Entry, format_body, parse_body
 from tests.support.processes import helix
+from tests.support.repository import notes_in, repository, tool
 
 
 class Machine:
@@ -161,3 +162,32 @@ def test_nor_when_it_is_deleted_from_another_project(cut_move, call, tmp_path):
     note, target = cut_move
     call_tool(open_memory(start=str(tmp_path)), "edit", {"action": "delete", "id": note})
     assert len(call("search", query="tabs").entries) == (target == "project")
+
+
+def test_a_twin_that_an_import_made_is_not_taken_for_a_move(call, tmp_path, project):
+    note = call("store", text="Prefer tabs", topic="style").entries[0].entry.id
+    export = call("topics", action="export").text
+    tool(other := repository(tmp_path / "other"), "topics", action="import", json=export)
+    for scope in ("global", "project"):
+        call("edit", action="move", id=note, into=scope)
+        tool(other, "topics")
+    assert notes_in(other) == notes_in(project) == ["Prefer tabs"]
+
+
+def test_a_text_arrives_in_an_entry_that_was_only_tagged_and_renamed(machines):
+    a, b, note = machines
+    a("edit", action="revise", id=note, text="45 seconds")
+    b("edit", action="tag", id=note, tags="local")
+    b("edit", action="rename", topic="mail", new_name="smtp")
+    assert (b.takes(a)["revised"], b.takes(a)["known"]) == (1, 1)
+    [found] = b("read", topic="smtp").entries
+    assert (found.entry.text, found.entry.tags) == ("45 seconds", ("local",))
+
+
+def test_a_logs_deletion_arrives_unless_the_entry_was_edited_since(machines):
+    a, b, note = machines
+    a("edit", action="delete", id=note)
+    a("topics", action="compact", log=True)
+    assert (b.takes(a, form="log")["deleted"], b.texts()) == (1, [])
+    b("edit", action="restore", id=note)
+    assert (b.takes(a, form="log")["deleted"], b.texts()) == (0, ["30 seconds"])

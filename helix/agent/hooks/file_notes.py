@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from helix.agent.hooks.event import Event
-from helix.agent.hooks.source import SourceFile
+from helix.code.source_file import SourceFile
 from helix.index.derived import ANCHORS, COUPLING
 from helix.index.stores import Found, Stores
 from helix.limits import EVENT_CHARACTERS

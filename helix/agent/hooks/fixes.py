@@ -5,7 +5,7 @@ import re
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.failures import Error, Run
 from helix.agent.hooks.injection import inject
-from helix.agent.hooks.source import read_source
+from helix.code.source_file import read_source
 from helix.index import keys
 from helix.ingest.feed import kinds
 from helix.retrieval.evidence import ERROR

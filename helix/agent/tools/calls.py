@@ -21,7 +21,7 @@ def call_tool(memory: Memory, name: str, given: Mapping[str, Any], *, is_use: bo
     try:
         checked = read_arguments(TOOLS[name].arguments, given)
         handler = resolve_name(f"{__package__}.{TOOLS[name].handler}")
-        memory.refresh().open_submodules()
+        memory.refresh().open_others()
         health.finish_cut_moves(memory)
         reply: Reply = handler(memory, checked)
     except BusyError:

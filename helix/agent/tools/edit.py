@@ -85,7 +85,7 @@ def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
     if not arguments.topic and arguments.match_str:
         everywhere = [
             found
-            for view in memory.views_in(arguments.scope)
+            for view in memory.searched(arguments.scope)
             for found in targets.containing(
                 view, np.flatnonzero(view.arrays.live).tolist(), arguments.match_str
             )

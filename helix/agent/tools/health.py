@@ -1,17 +1,20 @@
 """What every tool call first puts right, or warns of. It looks only when a log has changed."""
 
+import os
 from weakref import WeakKeyDictionary
 
 from helix.index.memory import Memory
 from helix.index.view import View
+from helix.store.log.entry import Entry
 from helix.text.formatting import plural
-from helix.writing.backups import losses, snapshots
+from helix.writing.backups import loss, losses, snapshots
 from helix.writing.moving import finish_moves
+from helix.writing.revisions import lacks
 
 State = tuple[int, int]  # a view's generation, and the length of its log
 
 _moves_checked: WeakKeyDictionary[Memory, list[State]] = WeakKeyDictionary()
-_losses: WeakKeyDictionary[View, tuple[State, list[str]]] = WeakKeyDictionary()
+_losses: WeakKeyDictionary[View, tuple[int, list[tuple[str, list[Entry]]]]] = WeakKeyDictionary()
 
 
 def finish_cut_moves(memory: Memory) -> None:
@@ -30,12 +33,15 @@ def warnings(view: View) -> list[str]:
 
 
 def _loss_warnings(view: View) -> list[str]:
-    """A log that was whole stays so while it only grows."""
-    (generation, length), found = _losses.get(view, ((-1, 0), []))
-    if generation != view.generation or (found and length != view.tail.end):
-        lost = None if view.damage() else next(losses(view, snapshots(view.store)), None)
-        _losses[view] = _state(view), (found := ["; ".join(lost)] if lost else [])
-    return found
+    """The snapshots are read once. While the log only grows, it can only lack less."""
+    if view not in _losses or _losses[view][0] != view.generation:
+        found = [] if view.damage() else list(losses(view, snapshots(view.store)))
+        _losses[view] = view.generation, found
+    for copy, lost in _losses[view][1]:
+        lost[:] = (entry for entry in lost if lacks(view, entry))
+        if lost and os.path.exists(copy):
+            return ["; ".join(loss(view.store, copy, lost))]
+    return []
 
 
 def _state(view: View) -> State:

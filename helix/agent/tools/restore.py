@@ -19,6 +19,7 @@ from helix.writing.change import changing
 from helix.writing.links import pin_positions
 
 MOST_LISTED = 10
+_UPKEEP = ("topic", "revisions", "successor", "moved_from")
 
 
 def restore(memory: Memory, arguments: EditArguments) -> Reply:
@@ -61,7 +62,7 @@ def _earlier(view: View, versions: list[Entry]) -> Entry:
         # Renaming its topic and pinning its links rewrite an entry, but do not edit it.
         # Links are only ever added at the end, so those that both versions have are the same.
         links = (*last.links, *version.links[len(last.links) :])[: len(version.links)]
-        upkeep = {"topic": last.topic, "revisions": last.revisions, "successor": last.successor}
+        upkeep = {name: getattr(last, name) for name in _UPKEEP}
         if (same_place := version.changed(links=links, **upkeep)) != last:
             return same_place
     raise HelixError(f"#{last.id} has no earlier version since the log was last compacted")

@@ -4,6 +4,7 @@ from helix.index import keys
 from helix.index.view import read_log
 from helix.ingest.source import Note, Problem, Reading, Source
 from helix.store.log.records import HEADER, MAGIC
+from helix.writing.revisions import deletions_in
 
 
 def recognises(source: Source) -> bool:
@@ -12,6 +13,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Reading:
     view = read_log(source.path)
+    source.deletions = deletions_in(view)
     positions = {
         view.id_at(row): f"{topic}:{position}"
         for topic in view.listed(keys.TOPIC)

@@ -31,7 +31,7 @@ _KEYS = frozenset(
 # Helix 0.1 misreads a line with any other key, and may still be running. So later keys go on the
 # anchor's line, where it takes them for part of that value, and keeps them.
 _SAME_LINE = "] ["
-_LATER_KEYS = ("branch", "revision", "successor")
+_LATER_KEYS = ("branch", "revision", "successor", "from")
 # Bytes 0 to 2 could pose as the start of a record, so byte 3 escapes them, and itself.
 _ESCAPES = tuple((chr(byte), f"\3{byte}") for byte in (3, 2, 1, 0))
 
@@ -54,6 +54,7 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     branch: str = ""  # that it was written on
     revisions: tuple[str, ...] = ()  # its own, then its ancestors'. A first version needs none.
     successor: str = ""  # of a global entry: the id of what supersedes it in some project's store
+    moved_from: str = ""  # the store that it last left, and its revision there
     unknown: tuple[str, ...] = ()  # "key: value" from a later Helix, kept as it is
 
     def changed(self, **fields: object) -> Self:
@@ -64,14 +65,15 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
 
     def after(self, parent: "Entry") -> Self:
         """This content as the revision that follows `parent`. One edit has one name anywhere."""
-        content = msgpack.encode((parent.revision, self.changed(revisions=())))
+        content = msgpack.encode((parent.revision, self.changed(revisions=(), moved_from="")))
         ancestors = (parent.revisions or (parent.revision,))[:KNOWN_ANCESTORS]
         return self.changed(revisions=(_revision_name(hash_bytes(content)), *ancestors))
 
     def marker(self, why: str) -> "Entry":
         """The version that ends it. A deleted one still says what it superseded."""
         older = self.supersedes if why == DELETED else ()
-        return Entry(self.topic, "", self.date, self.id, supersedes=older, origin=why).after(self)
+        marker = Entry(self.topic, "", self.date, self.id, supersedes=older, origin=why)
+        return marker.after(self).changed(moved_from=self.moved_from)
 
     @property
     def revision(self) -> str:
@@ -140,6 +142,7 @@ def format_body(entry: Entry) -> str:
         "branch": entry.branch,
         "revision": " ".join(entry.revisions),
         "successor": entry.successor,
+        "from": entry.moved_from,
     }
     later_keys = [f"{key}: {value}" for key, value in later.items() if value]
     metadata = {
@@ -217,6 +220,7 @@ def _entry(topic: str, text: str, date: Minutes, entry_id: str, metadata: dict[s
         branch=get("branch", ""),
         revisions=tuple(get("revision", "").split()),
         successor=get("successor", ""),
+        moved_from=get("from", ""),
         unknown=tuple(unknown),
     )
 

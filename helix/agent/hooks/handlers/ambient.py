@@ -7,7 +7,7 @@ from helix.agent.hooks.event import Event
 from helix.agent.hooks.file_notes import FED_ENTRIES, STEM_NOTES, SYMBOL_NOTES, notes_on
 from helix.agent.hooks.injection import inject
 from helix.agent.hooks.shell import Targets, targets_of
-from helix.agent.hooks.source import SourceFile, read_source
+from helix.code.source_file import SourceFile, read_source
 from helix.code.tracking import touch_code
 from helix.index.memory import Memory
 from helix.retrieval import ambient, mentions
