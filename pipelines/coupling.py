@@ -61,5 +61,11 @@ def coupling(workspace: Workspace) -> int:
 
 
 JOB = Job(
-    "coupling", coupling, queue="code", reads=(), writes=(COUPLING.name,), reads_code=True, every=10
+    "coupling",
+    coupling,
+    queue="code",
+    reads=(),
+    writes=(COUPLING.name,),
+    reads_outside=True,
+    every=10,
 )

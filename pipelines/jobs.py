@@ -1,12 +1,13 @@
 """Every job, in the order in which one builds on another, which is their priority too."""
 
-from pipelines import anchor, coupling, embed, evolve, insights, reindex, snapshot
+from pipelines import anchor, capture, coupling, embed, evolve, insights, reindex, snapshot
 from pipelines.autotag import job as autotag
 from pipelines.compress import job as compress
 from pipelines.enrich import job as enrich
 from pipelines.relate import job as relate
 
 _IN_ORDER = (
+    capture.JOB,
     reindex.JOB,
     embed.JOB,
     anchor.JOB,

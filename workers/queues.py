@@ -14,7 +14,15 @@ from pipelines.runtime.job import Queue
 from workers.messages import MsgspecSerializer
 
 # Each queue's worker threads. A repository that hangs holds two of the code's until git times out.
-WORKERS: dict[Queue, int] = {"index": 1, "embed": 1, "code": 6, "spiral": 1, "model": 1, "web": 1}
+WORKERS: dict[Queue, int] = {
+    "capture": 1,
+    "index": 1,
+    "embed": 1,
+    "code": 6,
+    "spiral": 1,
+    "model": 1,
+    "web": 1,
+}
 # Enqueueing wakes a worker directly. This poll only finds what another process enqueued.
 POLL_SECONDS = 5.0
 

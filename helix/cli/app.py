@@ -17,6 +17,7 @@ COMMANDS = {
     "topics": "tools:topics",
     "init": "feed:init",
     "feed": "feed:feed",
+    "forget": "feed:forget",
     "import": "transfer:import_",
     "export": "transfer:export",
     "spiral": "spiral:spiral",

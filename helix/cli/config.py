@@ -10,8 +10,10 @@ from rich.text import Text
 from helix.cli.config_file import change_setting, setting_values
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, print_json
+from helix.errors import HelixError
 from helix.store.config import config_keys
-from helix.store.home import Home
+from helix.store.home import GLOBAL, Home, Store
+from helix.store.project import current_project
 from helix.text.formatting import printable
 
 
@@ -23,23 +25,34 @@ def _keys(context: click.Context, parameter: click.Parameter, start: str) -> lis
 @click.argument("key", required=False, shell_complete=_keys)
 @click.argument("value", required=False)
 @click.option("--unset", is_flag=True, help="Remove KEY from the file, so that its default holds.")
+@click.option("--project", is_flag=True, help="For this project alone: capture and hooks.")
 @dir_option
 @json_option
 def config(
-    key: str | None, value: str | None, unset: bool, folder: str | None, as_json: bool
+    key: str | None,
+    value: str | None,
+    unset: bool,
+    project: bool,
+    folder: str | None,
+    as_json: bool,
 ) -> None:
     """Show the settings or one of them, or set one in config.toml.
 
     \b
     helix config llm.backend none
     helix config hooks.disabled stop,prompt
+    helix config --project capture.enabled false
     helix config web.sites.numpy https://numpy.org/doc/stable/
     """
     home = Home(folder)
     if unset and (key is None or value is not None):
         raise click.UsageError("--unset takes a KEY and no VALUE")
     changes = unset or value is not None
-    values = change_setting(home, key, value) if key and changes else setting_values(home, key)
+    store = _own_store(folder, changes) if project else None
+    if key and changes:
+        values = change_setting(home, key, value, store)
+    else:
+        values = setting_values(home, key, store)
     if as_json:
         print_json(values)
     elif key and key in values and not changes:
@@ -48,6 +61,15 @@ def config(
     else:
         for name, shown in values.items():
             console.print(Text.assemble((name, "bold"), " = ", printable(as_toml(shown))))
+
+
+def _own_store(folder: str | None, will_change: bool) -> Store:
+    home, project = Home(folder), current_project()
+    if (store := home.stores_for(project)[0]).scope == GLOBAL:
+        raise HelixError("your home folder is no project; run this in one, or without --project")
+    if will_change:
+        home.bind(store, project)
+    return store
 
 
 def as_toml(value: Any) -> str:

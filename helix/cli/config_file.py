@@ -14,8 +14,8 @@ from tomlkit.exceptions import TOMLKitError
 from helix.agent.tools.parameters import BOOLEANS
 from helix.errors import HelixError
 from helix.store import files
-from helix.store.config import check_key, config_keys, load_config, parse_config
-from helix.store.home import Home
+from helix.store.config import PROJECT_SECTIONS, check_key, config_keys, load_config, parse_config
+from helix.store.home import Home, Store
 from helix.store.layout import CONFIG, CONFIG_LOCK
 from helix.store.lock import hold
 from helix.text.secrets import mask_secrets, quoted
@@ -23,9 +23,11 @@ from helix.text.secrets import mask_secrets, quoted
 TIMEOUT_SECONDS = 5.0
 
 
-def setting_values(home: Home, key: str | None = None) -> dict[str, Any]:
+def setting_values(
+    home: Home, key: str | None = None, store: Store | None = None
+) -> dict[str, Any]:
     """Every setting, or those of a section, or one. A password in an address is masked."""
-    config = load_config(home)
+    config = load_config(home, store)
     values = {name: _shown(attrgetter(name)(config)) for name, _ in config_keys()}
     if not key:
         return values
@@ -35,9 +37,17 @@ def setting_values(home: Home, key: str | None = None) -> dict[str, Any]:
     return {key: values[name].get(member, "") if member else values[name]}
 
 
-def change_setting(home: Home, key: str, text: str | None) -> dict[str, Any]:
+def change_setting(
+    home: Home, key: str, text: str | None, store: Store | None = None
+) -> dict[str, Any]:
     """Set a key, or with no text remove it. The file's other keys may be wrong, and stay so."""
-    path = os.path.realpath(home.file(CONFIG))  # it may be a link into the user's dotfiles
+    if store and text is not None and _split(key)[0].partition(".")[0] not in PROJECT_SECTIONS:
+        raise HelixError(
+            f"{key} holds for all projects; one can set only {' and '.join(PROJECT_SECTIONS)}"
+        )
+    path = os.path.realpath(
+        (store or home).file(CONFIG)
+    )  # it may be a link into the user's dotfiles
     with hold(home.file(CONFIG_LOCK), TIMEOUT_SECONDS):
         document = _document(path)
         # A misspelt key can be removed although it is no setting.
@@ -48,7 +58,7 @@ def change_setting(home: Home, key: str, text: str | None) -> dict[str, Any]:
         files.replace(path, [document.as_string().encode()], durable=True)
     try:
         is_setting = text is not None or key in dict(config_keys())
-        return setting_values(home, key if is_setting else None)
+        return setting_values(home, key if is_setting else None, store)
     except HelixError as error:
         raise HelixError(f"{key} is changed, but {error}") from None
 

@@ -14,13 +14,24 @@ from helix.errors import HelixError
 from helix.git import is_repository
 from helix.index.memory import open_memory
 from helix.ingest.bulk import skipped
+from helix.ingest.conversations.capturing import Captured
+from helix.ingest.conversations.forgetting import forget_conversation
+from helix.ingest.conversations.past import feed_conversations
 from helix.ingest.feed.commits import FedCommits, feed_commits
 from helix.ingest.feed.files import FedFiles, feed_paths, feed_project
+from helix.text.formatting import plural
+
+Report = FedFiles | FedCommits | Captured
 
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
 @click.option("--git", "with_git", is_flag=True, help="Feed the commits that explain something.")
+@click.option(
+    "--conversations",
+    is_flag=True,
+    help="Capture this project's past conversations, or the transcripts that PATH names.",
+)
 @encoding_option
 @mask_option
 @dir_option
@@ -28,22 +39,28 @@ from helix.ingest.feed.files import FedFiles, feed_paths, feed_project
 def feed(
     paths: tuple[str, ...],
     with_git: bool,
+    conversations: bool,
     encoding: str,
     unmasked: bool,
     folder: str | None,
     as_json: bool,
 ) -> None:
-    """Store documents and code in pieces, or the project's history.
+    """Store documents and code in pieces, the project's history, or its conversations.
 
     Feeding again updates what changed and removes what is gone. In a folder, files that are
     ignored by git, hidden, or named like secrets are left out, and counted.
     """
-    if not (paths or with_git):
-        raise HelixError("there is nothing to feed; give a file, a folder or --git")
+    if not (paths or with_git or conversations):
+        raise HelixError(
+            "there is nothing to feed; give a file, a folder, --git or --conversations"
+        )
     memory = open_memory(folder).refresh()
     memory.masks = not unmasked
-    reports: dict[str, FedFiles | FedCommits] = {}
-    if paths:
+    reports: dict[str, Report] = {}
+    if conversations:
+        with progress_bar("conversations") as advance:
+            reports["conversations"] = feed_conversations(memory, paths, advance)
+    elif paths:
         with progress_bar("files") as advance:
             reports["files"] = feed_paths(memory, paths, advance, encoding)
     if with_git:
@@ -60,12 +77,15 @@ def feed(
 @dir_option
 @json_option
 def init(folder: str | None, as_json: bool) -> None:
-    """Feed this project's docs and history, and show a briefing."""
+    """Feed this project's docs, history and past conversations, and show a briefing."""
     memory = open_memory(folder).refresh()
     project = memory.project
     if project.root in (os.path.realpath(os.path.expanduser("~")), "/"):
         raise HelixError(f"{project.root} is not a project; run `helix init` in a project's folder")
-    reports: dict[str, FedFiles | FedCommits] = {}
+    reports: dict[str, Report] = {}
+    if memory.config.capture.enabled:  # first, so that the workers embed them first
+        with progress_bar("conversations") as advance:
+            reports["conversations"] = feed_conversations(memory, (), advance)
     with progress_bar("documents") as advance:
         reports["files"] = feed_project(memory, advance)
     if is_repository(project.root):
@@ -84,7 +104,23 @@ def init(folder: str | None, as_json: bool) -> None:
         console.print(f"\n{briefing}")
 
 
-def _show(reports: Mapping[str, FedFiles | FedCommits], as_json: bool, with_reasons: bool) -> None:
+@click.command()
+@click.argument("conversation")
+@dir_option
+@json_option
+def forget(conversation: str, folder: str | None, as_json: bool) -> None:
+    """Erase a conversation's episodes for good, and never capture it again.
+
+    Give the conversation's id, or the id of one of its episodes.
+    """
+    count = forget_conversation(open_memory(folder).refresh(), conversation)
+    if as_json:
+        print_json({"forgotten": count})
+    else:
+        console.print(f"erased {plural(count, 'episode')}; it will not be captured again")
+
+
+def _show(reports: Mapping[str, Report], as_json: bool, with_reasons: bool) -> None:
     for report in reports.values():
         for warning in (*skipped(report.problems), *report.notices):
             notice(warning)

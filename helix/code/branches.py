@@ -15,11 +15,17 @@ class Branches:
     def __init__(self, git: Git, worktrees: list[str]) -> None:
         self._git = git
         self._worktrees = [root for root in worktrees if root != git.root]
+        self._names: dict[str, str] = {}
         self._answers: dict[tuple[str, ...], str] = {}
 
     @cached_property
     def current(self) -> str:
         return find_project(self._git.root).branch
+
+    def name_now(self, branch: str) -> str:
+        if branch not in self._names:
+            self._names[branch] = branch and find_project(self._git.root).name_now(branch)
+        return self._names[branch]
 
     @cached_property
     def elsewhere(self) -> dict[str, Moves]:

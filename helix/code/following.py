@@ -43,11 +43,12 @@ class Trail(TableRecord, frozen=True):
 
 def follow(moves: Moves, branches: Branches, entry: Entry, before: Trail | None) -> Trail:
     """Follow it in the main worktree, and then hold that against the branch that it came from."""
+    own_branch = branches.name_now(entry.branch)
     trail = structs.replace(_follow_in(moves, entry, before), unmerged="")
     if not trail.stale:
         trail = structs.replace(trail, seen_on=branches.current)
         # What is being done on its own branch can outdate it too.
-        own = branches.elsewhere.get(entry.branch) if entry.branch != branches.current else None
+        own = branches.elsewhere.get(own_branch) if own_branch != branches.current else None
         there = own and _follow_in(own, entry, None)
         return structs.replace(trail, stale=there.stale) if there else trail
     if trail.was_here and trail.seen_on in ("", branches.current):
@@ -59,7 +60,7 @@ def follow(moves: Moves, branches: Branches, entry: Entry, before: Trail | None)
         return bool(seen and seen.match is Match.SAME) if anchor else listing is not None
 
     path = moves.relative(entry.file)
-    for branch in (entry.branch, *branches.elsewhere):
+    for branch in (own_branch, *branches.elsewhere):
         if branch and branches.only_on(branch, path, has_code):
             return Trail(entry.anchor, entry.source, path, adopted=trail.adopted, unmerged=branch)
     return trail

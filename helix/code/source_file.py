@@ -1,4 +1,4 @@
-"""The file that a tool is about to touch: its text and its symbols, read once per version."""
+"""A file that a tool touches: its text and its symbols, read once per version."""
 
 import os
 from functools import lru_cache
@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from helix.code.definitions import definitions
 from helix.code.syntax import grammar_for
-from helix.retrieval.mentions import identifiers
 from helix.store.files import Stamp, stamp_of
 
 READ_CHARACTERS = 512 * 1024
@@ -29,11 +28,6 @@ class SourceFile(Struct, frozen=True):
             return range(0), []
         first = self.text.count("\n", 0, start) + 1
         return self.spanning(first, first + fragment.rstrip("\n").count("\n"))
-
-    def defined_in(self, fragment: str) -> list[str]:
-        """The names whose definitions begin in a piece of the text."""
-        words = set(identifiers(fragment))
-        return [name for name in self.around(fragment)[1] if name in words]
 
     def spanning(self, first: int, last: int) -> tuple[range, list[str]]:
         """The same, for the lines from `first` to `last`."""

@@ -67,7 +67,9 @@ def _check_log(view: View) -> Iterator[Diagnosis]:
     if hint := compaction_hint(view):
         yield remark(*hint.rsplit("; ", 1))
     for path in aside:
-        what = "a copy from before a repair" if COPY in path else "a torn, damaged record"
+        what = (
+            "a copy from before a repair or a relink" if COPY in path else "a torn, damaged record"
+        )
         yield remark(f"{path} holds {what}", "save any text that you miss, then delete it")
 
 

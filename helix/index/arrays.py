@@ -39,6 +39,11 @@ class Arrays:
         return self.live & ~self.flagged(keys.FIX)
 
     @cached_property
+    def knowledge(self) -> Mask:
+        """Those less episodes, which are never shown as a sentence or to fill room."""
+        return self.live & ~self.flagged(keys.FIX | keys.EPISODE)
+
+    @cached_property
     def count(self) -> int:
         return int(np.count_nonzero(self.live))
 

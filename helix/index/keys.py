@@ -10,7 +10,15 @@ from typing import Literal
 
 import msgspec
 
-from helix.store.log.entry import FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, Entry, id_number
+from helix.store.log.entry import (
+    FROM_COMMIT,
+    FROM_CONVERSATION,
+    FROM_FILE,
+    FROM_FIX,
+    FROM_WEB,
+    Entry,
+    id_number,
+)
 from helix.text.categories import ARCHITECTURE, GOTCHAS, INVARIANTS
 from helix.text.hashing import hash_bytes, hash_text
 from helix.text.tokenizer import split_words, word_terms
@@ -40,6 +48,7 @@ KIND = "kind:"
 ORIGIN = "origin:"
 LINKS_TO = "link:"
 SUPERSEDES = "supersedes:"
+EPISODE_ON = "branch:"
 UNPINNED = "link:unpinned"  # has a link that is still a position
 LISTED = (TOPIC, TAG, FILE)  # kept as text too, so that they can be listed
 
@@ -54,7 +63,13 @@ MARKER = 128  # of a deletion or a move; it is never live
 EPISODE = 256
 REPLACEABLE = FED | WEB  # it can be brought in again
 IMPORTED = REPLACEABLE | EPISODE  # brought in wholesale, and not stored on purpose
-_KIND_FLAGS = {FROM_FILE: FED, FROM_COMMIT: FED, FROM_WEB: WEB, FROM_FIX: FIX}
+_KIND_FLAGS = {
+    FROM_FILE: FED,
+    FROM_COMMIT: FED,
+    FROM_WEB: WEB,
+    FROM_FIX: FIX,
+    FROM_CONVERSATION: EPISODE,
+}
 _TAG_FLAGS = {ARCHITECTURE.tag: LASTING, INVARIANTS.tag: LASTING | WARNING, GOTCHAS.tag: WARNING}
 
 LIVE_KEYS = 1 << 63
@@ -98,6 +113,8 @@ def labels_of(entry: Entry) -> list[str]:
         labels += (KIND + entry.kind, ORIGIN + entry.origin)
     labels += [LINKS_TO + link[1:] if link[0] == "#" else UNPINNED for link in entry.links]
     labels += [SUPERSEDES + entry_id for entry_id in entry.supersedes]
+    if entry.kind == FROM_CONVERSATION:
+        labels.append(EPISODE_ON + entry.branch)
     if entry.successor:  # which may be in a store that this reader does not have
         labels.append(SUPERSEDES + entry.id)
     return labels

@@ -17,7 +17,7 @@ from helix.store.config import Config, load_config
 from helix.store.files import Stamp, stamp_of
 from helix.store.home import Home, Store
 from helix.store.layout import CONFIG, PROJECTS
-from helix.store.project import Project, find_project
+from helix.store.project import Project, current_project, find_project
 from helix.store.repository import read_repository, record_reached
 
 LOCK_TIMEOUT_SECONDS = 30.0
@@ -45,14 +45,16 @@ class Memory(Stores):
         self.lock_timeout = LOCK_TIMEOUT_SECONDS
         self.loader = ModelLoader(lambda: self.config.embedding)
         self.masks = True  # only a person at the terminal can turn masking off
+        self.wakes_workers = True  # with each write, unless it is a worker itself
         self.stored: list[str] = []  # the ids that this process has stored
-        self._config: tuple[Stamp, Config] | None = None
+        self._config: tuple[tuple[Stamp, Stamp], Config] | None = None
 
     @property
     def config(self) -> Config:
-        stamp = stamp_of(self.home.file(CONFIG))
+        store = self.views[0].store
+        stamp = stamp_of(self.home.file(CONFIG)), stamp_of(store.file(CONFIG))
         if self._config is None or self._config[0] != stamp:
-            self._config = (stamp, load_config(self.home))
+            self._config = (stamp, load_config(self.home, store))
         return self._config[1]
 
     @cached_property
@@ -150,11 +152,7 @@ class ProjectMemory(Memory):
 
 def open_memory(folder: str | None = None, start: str = "", fail_fast: bool = False) -> Memory:
     """The memory of the project at `start`, by default where Claude Code or the user is."""
-    try:
-        project = find_project(start or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
-    except FileNotFoundError:
-        raise HelixError("the current folder no longer exists; change to one that does") from None
-    return ProjectMemory(Home(folder), project, fail_fast)
+    return ProjectMemory(Home(folder), current_project(start), fail_fast)
 
 
 def _stamps(home: Home, project: Project) -> tuple[Stamp, Stamp]:

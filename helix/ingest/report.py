@@ -46,5 +46,7 @@ class Imported(Struct):
             ids = " ".join(self.beside[:LISTED_PROBLEMS])
             lines.append(f"edited on both sides, and now there twice, linked: {ids}")
         if self.deleted_here:
-            lines.append(f"--revive brings back the {self.deleted_here:,} that were deleted here")
+            lines.append(
+                f"--revive would bring back {plural(self.deleted_here, 'entry')} deleted here"
+            )
         return lines

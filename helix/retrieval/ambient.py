@@ -15,7 +15,7 @@ from helix.limits import NOTE_CHARACTERS
 from helix.retrieval import mentions, selection
 from helix.retrieval.hits import Hit, Offer, Shortlist
 from helix.retrieval.scoring import AMBIENT, score
-from helix.store.log.entry import FROM_COMMIT, FROM_FILE
+from helix.store.log.entry import FROM_COMMIT, FROM_CONVERSATION, FROM_FILE
 from helix.text.tokenizer import identifier_parts
 
 FILE, SYMBOL, STEM, COUPLED = "file", "symbol", "stem", "coupled"
@@ -33,10 +33,12 @@ _COUPLING_PHRASES = (
     *("coupled", "in sync", "in step", "together", "must match", "mirror"),
     *("also update", "also change", "also edit", "regenerate"),
 )
-_NEVER = keys.FIX | keys.WEB  # remembered fixes come with their error, and web pages with a search
+# Remembered fixes come with their error, web pages with a search, and episodes with a prompt.
+_NEVER = keys.FIX | keys.WEB | keys.EPISODE
 _NOT_NOTES = _NEVER | keys.FED
 _COMMITS = keys.key_of(keys.KIND + FROM_COMMIT)
 _FED = (_COMMITS, keys.key_of(keys.KIND + FROM_FILE))
+_EPISODES = keys.key_of(keys.KIND + FROM_CONVERSATION)
 _AROUND_PATHS = "`'\"()[]<>,;:.!?*"
 
 
@@ -176,8 +178,9 @@ def _with_term(stores: Stores, key: int, *, fed: bool = False) -> Iterator[Found
     for view in stores.views:
         count = view.size and view.frequency(key)
         # A name that a project's documents use all over may still be in only one note of its own.
+        others = (_EPISODES,) if fed else (_EPISODES, *_FED)
         if 0 < count <= MOST_SIFTED and (
-            count <= mentions.MOST_MENTIONS or (not fed and any(map(view.frequency, _FED)))
+            count <= mentions.MOST_MENTIONS or any(map(view.frequency, others))
         ):
             rows = _of_kind(view, view.rows(key), _NEVER if fed else _NOT_NOTES)
             if len(rows) <= mentions.MOST_MENTIONS:

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from helix.clock import HOUR
+from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
 from helix.index.embedding.model import Vectors
 from helix.index.embedding.query import VectorQuery
@@ -70,7 +71,7 @@ def _vector_queries(
 ) -> tuple[dict[View, VectorQuery], str]:
     if (model := memory.embedder.model()) is None:
         return {}, f"keyword only: {memory.loader.problem}"
-    vector = model.embed_query(text) if vector is None else vector
+    vector = memory.embedder.embed_query(model, text) if vector is None else vector
     queries = {view: memory.embedder.against(model, view, vector) for view in views}
     if waiting := sum(each.unembedded for each in queries.values()):
         return queries, f"{waiting:,} entries are not embedded yet, and match by their words"
@@ -135,5 +136,6 @@ def _in_one_run(view: View, rows: Rows, distance: int) -> Mask:
     others = rows + np.array([[distance], [-LONGEST_RUN // 2], [LONGEST_RUN // 2]])
     alike = (others >= 0) & (others < len(date)) & (topic.take(others, mode="clip") == topic[rows])
     alike &= np.abs(date.take(others, mode="clip") - date[rows]) <= HOUR
-    together: Mask = alike[0] & ~alike[1] & ~alike[2]
+    is_note = view.arrays["flags"][rows] & keys.EPISODE == 0
+    together: Mask = alike[0] & ~alike[1] & ~alike[2] & is_note
     return together

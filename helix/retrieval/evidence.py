@@ -9,6 +9,7 @@ from helix.retrieval import mentions
 from helix.retrieval.hits import Hit, Offer
 from helix.retrieval.query import Query
 from helix.retrieval.search import search
+from helix.text.chatter import subject_terms
 from helix.text.tokenizer import terms
 
 ERROR = "error"  # the layer
@@ -37,27 +38,13 @@ _BUILT_IN = frozenset((*_BUILT_IN_WORDS.split(), *dir(builtins)))
 _ERROR_NAME = re.compile(r"^.*?(?:Error|Exception|error|panic|fatal)\S*: (?:\[[^]]*\] )?")
 _WORD = re.compile(r"[^\W\d]\w*")
 
-# What people say to an agent, whatever the subject. A prompt of these alone asks for no note.
-_CHATTER_WORDS = """
-actually afternoon agree ahead alright amazing anyway appreciate approve awesome back bad bye
-carry cheers commit continue cool correct day evening exactly excellent explain fantastic feel fine
-finish first fix get glad go going good goodbye got great guess happy hear hello help hey hi hmm
-hold idea job keep know later let lgtm like look lot love make mean mind minute moment morning need
-never next nice night nope oh ok okay one oops option perfect plan problem proceed push ready retry
-right run say second see seem sense ship sorry sound start step stop sure talk tell thank thanks
-thing think thx time today tomorrow try understand undo wait want way welcome wonderful work wow
-wrong yeah yep yes
-"""
-_CHATTER = frozenset(terms(_CHATTER_WORDS))
-
 
 def relevant_to(
     memory: Memory, text: str, layer: str, active_files: tuple[str, ...]
 ) -> list[Offer]:
     """One search, and then a gate on raw evidence: a rank says nothing of whether a hit is good."""
-    if len(text) > LONGEST_QUERY:  # a question stands before or after what was pasted
-        text = f"{text[: LONGEST_QUERY // 2]} {text[-LONGEST_QUERY // 2 :]}"
-    asked = set(terms(text)) - _CHATTER
+    text = as_query(text)
+    asked = subject_terms(text)
     symbols = [
         n
         for n in mentions.identifiers(text)
@@ -65,7 +52,9 @@ def relevant_to(
     ]
     if not any(view.size for view in memory.views) or not asked:
         return []
-    query = Query(text, limit=CONSIDERED_HITS, active_files=active_files, related=False)
+    query = Query(
+        text, limit=CONSIDERED_HITS, active_files=active_files, episodes=False, related=False
+    )
     hits, cosines = search(memory, query).hits, memory.thresholds
     nearest = max((hit.cosine or 0.0 for hit in hits if not hit.is_fed), default=0.0)
     offers: list[Offer] = []
@@ -85,6 +74,12 @@ def relevant_to(
                 offers.append(Offer(found, layer, reason))
     fed = [offer for offer in offers if offer.found.is_fed]
     return [*(offer for offer in offers if offer not in fed), *fed[:1]][:MOST_NOTES]
+
+
+def as_query(text: str) -> str:
+    """A question stands before or after what was pasted."""
+    half = LONGEST_QUERY // 2
+    return text if len(text) <= LONGEST_QUERY else f"{text[:half]} {text[-half:]}"
 
 
 def _evidence(
@@ -132,9 +127,8 @@ def _quoting(hit: Hit, error: str) -> str:
 def _rare_symbol(hit: Hit, symbols: list[str]) -> str:
     text = hit.entry.text[: 4 * LONGEST_QUERY]
     for name in symbols:
-        if (
-            mentions.mentions_symbol(text, name)
-            and 0 < hit.view.frequency(mentions.term_key(name)) <= mentions.MOST_MENTIONS
-        ):
-            return name
+        if mentions.mentions_symbol(text, name):
+            holders = hit.view.arrays.postings(mentions.term_key(name))[0]
+            if 0 < hit.view.arrays.knowledge[holders].sum() <= mentions.MOST_MENTIONS:
+                return name
     return ""

@@ -71,3 +71,4 @@ class Offer(Struct, frozen=True):
     found: Found
     layer: str
     reason: str
+    body: str = ""  # what to show, if not the entry's text

@@ -33,6 +33,7 @@ class Query(Struct, frozen=True):
     after: Minutes | None = None
     before: Minutes | None = None
     active_files: tuple[str, ...] = ()  # files being worked on; their entries rank higher
+    episodes: bool | None = None  # only those, or none of them
     related: bool = True  # whether related entries come along
 
 
@@ -66,6 +67,8 @@ def allowed_rows(view: View, query: Query) -> Mask:
     if query.topic:
         topics = matching_topics(view, query.topic)
         allowed = allowed & arrays.with_any([keys.TOPIC + topic for topic in topics])
+    if query.episodes is not None:
+        allowed = allowed & (arrays.flagged(keys.EPISODE) == query.episodes)
     for tag in query.tags:
         allowed = allowed & tagged_rows(view, tag)
     if query.source:

@@ -5,7 +5,16 @@ import os
 from helix import clock
 from helix.index.stores import Found, Stores
 from helix.store.home import GLOBAL
-from helix.store.log.entry import FROM_CHECKPOINT, FROM_COMMIT, FROM_FILE, FROM_FIX, FROM_WEB, Entry
+from helix.store.log.entry import (
+    FROM_CHECKPOINT,
+    FROM_COMMIT,
+    FROM_CONVERSATION,
+    FROM_FILE,
+    FROM_FIX,
+    FROM_WEB,
+    Entry,
+)
+from helix.text.episode import Episode
 from helix.text.formatting import LINE_CHARACTERS, clip
 
 _KIND_MARKS = {
@@ -18,6 +27,9 @@ _KIND_MARKS = {
 
 def gist(entry: Entry, size: int = LINE_CHARACTERS) -> str:
     """The start of the text, on one line."""
+    if entry.kind == FROM_CONVERSATION and (episode := Episode.parse(entry.text)).request:
+        request = clip(episode.request, size * 2 // 5)
+        return clip(f"{request} → {' '.join(episode.conclusion[: 2 * size].split())}", size)
     quote = "> " if entry.kind == FROM_WEB else ""
     return quote + clip(" ".join(entry.text[: 2 * size].split()), size)
 
@@ -27,12 +39,19 @@ def body(entry: Entry, lines: int | None = None) -> str:
     if lines is None:
         shown = entry.text.splitlines()
     else:
-        written = [line for line in entry.text.splitlines() if line.strip()]
+        written = [line for line in _telling(entry).splitlines() if line.strip()]
         shown = [clip(line, 2 * LINE_CHARACTERS) for line in written[:lines]]
         if len(written) > lines:
             shown[-1] += f" (+{len(written) - lines} lines)"
     margin = "  > " if entry.kind == FROM_WEB else "  "
     return margin + f"\n{margin}".join(shown)
+
+
+def _telling(entry: Entry) -> str:
+    """Of an episode, how it began and how it ended: what lies between may have been rejected."""
+    if entry.kind != FROM_CONVERSATION or not (episode := Episode.parse(entry.text)).request:
+        return entry.text
+    return f"Request: {episode.request}\nConclusion: {episode.conclusion}"
 
 
 def marks(stores: Stores, found: Found) -> list[str]:

@@ -70,7 +70,9 @@ def similar_entries(memory: Memory, entry: Entry) -> list[Hit]:
     """The entries that a new one may be correcting. A store never waits for the model."""
     model = memory.embedder.model(wait=False)
     vector = memory.embedder.embed_entry(model, entry.text)[0] if model else None
-    query = Query(entry.text, "hybrid" if model else "or", MOST_SIMILAR + 2, related=False)
+    query = Query(
+        entry.text, "hybrid" if model else "or", MOST_SIMILAR + 2, episodes=False, related=False
+    )
     words = wording(entry.text)
     return [
         hit

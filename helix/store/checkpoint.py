@@ -15,8 +15,11 @@ from helix.errors import HelixError
 from helix.store import files
 from helix.store.home import GLOBAL, Store
 from helix.store.layout import CHECKPOINT, DAMAGED_CHECKPOINT, FURTHER_CHECKPOINT, matching
+from helix.store.log.entry import FROM_CHECKPOINT, Entry
 from helix.store.project import Project
 from helix.text.hashing import hash_text
+
+TOPIC = "checkpoints"
 
 
 class DamagedCheckpointError(HelixError):
@@ -39,7 +42,7 @@ class Checkpoint(Struct, frozen=True):
         if not self.worktree:
             return project.root == project.main_root
         is_here = self.worktree == project.root or not os.path.isdir(self.worktree)
-        return is_here and self.branch in ("", project.branch)
+        return is_here and (not self.branch or project.name_now(self.branch) == project.branch)
 
     def lines(self) -> list[str]:
         parts = {
@@ -52,12 +55,23 @@ class Checkpoint(Struct, frozen=True):
         }
         return [f"{name}: {' '.join(value.split())}" for name, value in parts.items() if value]
 
+    def as_entry(self) -> Entry:
+        """What it becomes when another takes its place."""
+        text = "\n".join(self.lines()) or "a checkpoint with no task"
+        return Entry(TOPIC, text, max(self.date, 0), origin=FROM_CHECKPOINT)
+
     def describe(self, now: Minutes) -> str:
         return "\n  ".join((f"checkpoint, saved {clock.age(self.date, now)}", *self.lines()))
 
 
 def checkpoint_files(store: Store) -> list[str]:
     return matching(store.path, CHECKPOINT) + matching(store.path, f"{FURTHER_CHECKPOINT}*.json")
+
+
+def all_checkpoints(store: Store) -> list[Checkpoint]:
+    """The latest first."""
+    found = filter(None, map(load_checkpoint, checkpoint_files(store)))
+    return sorted(found, key=lambda checkpoint: -checkpoint.date)
 
 
 def checkpoint_file(store: Store, project: Project) -> str:

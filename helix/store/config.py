@@ -11,10 +11,11 @@ from msgspec import Meta, Struct
 from helix.errors import HelixError
 from helix.hook_list import HOOKS
 from helix.store import files
-from helix.store.home import Home
+from helix.store.home import Home, Store
 from helix.store.layout import CONFIG
 
 HookName: TypeAlias = Literal[tuple(HOOKS)]  # type: ignore[valid-type]
+PROJECT_SECTIONS = ("capture", "hooks")  # the others are about what all projects share
 
 
 class Embedding(Struct, frozen=True):
@@ -61,6 +62,11 @@ class Hooks(Struct, frozen=True):
     disabled: Annotated[tuple[HookName, ...], Meta(description="Hooks that stay silent")] = ()
 
 
+class Capture(Struct, frozen=True):
+    enabled: Annotated[bool, Meta(description="Capture conversations as they end")] = True
+    headless: Annotated[bool, Meta(description="Those of `claude -p` and the SDK too")] = False
+
+
 class Config(Struct, frozen=True):
     embedding: Embedding = Embedding()
     llm: Llm = Llm()
@@ -68,6 +74,7 @@ class Config(Struct, frozen=True):
     remote: Remote = Remote()
     daemon: Daemon = Daemon()
     hooks: Hooks = Hooks()
+    capture: Capture = Capture()
 
 
 def config_keys() -> Iterator[tuple[str, msgspec.structs.FieldInfo]]:
@@ -83,20 +90,27 @@ def check_key(key: str) -> None:
         raise HelixError(f'there is no setting "{key}"; the nearest is "{nearest}"')
 
 
-def parse_config(text: str) -> Config:
+def parse_config(*texts: str) -> Config:
+    """A later text's keys take the place of an earlier one's."""
+    merged: dict[str, dict[str, Any]] = {}
     try:
-        tables: dict[str, Any] = tomllib.loads(text)
-        for section, table in tables.items():
+        for section, table in (item for text in texts for item in tomllib.loads(text).items()):
             for name in table if isinstance(table, dict) else [""]:
                 check_key(f"{section}.{name}".rstrip("."))
-        return msgspec.convert(tables, Config)
+            merged[section] = merged.get(section, {}) | table
+        return msgspec.convert(merged, Config)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
         raise HelixError(str(error).replace("`$.", "`")) from None
 
 
-def load_config(home: Home) -> Config:
-    path = home.file(CONFIG)
-    try:
-        return parse_config(files.read_or_empty(path).decode("utf-8-sig", "replace"))
-    except (HelixError, OSError) as error:
-        raise HelixError(f"cannot use {path}: {error}") from None
+def load_config(home: Home, store: Store | None = None) -> Config:
+    """The home's settings, with a project's own on top."""
+    paths = dict.fromkeys((home.file(CONFIG), (store or home).file(CONFIG)))
+    texts: list[str] = []
+    for path in paths:
+        try:
+            texts.append(files.read_or_empty(path).decode("utf-8-sig", "replace"))
+            config = parse_config(*texts)
+        except (HelixError, OSError) as error:
+            raise HelixError(f"cannot use {path}: {error}") from None
+    return config

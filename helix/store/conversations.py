@@ -32,10 +32,12 @@ REJECTED = "rejected"  # path: the last edit of it did not happen
 FAILED = "failed"  # command, signature, the error's lines
 PASSED = "passed"  # command
 STORED = "stored"  # ids
+EPISODES = "episodes"  # ids: what its transcript holds
 COMPACTED = "compacted"
 REMINDED = "reminded"
 
 REMOVAL = "removal"  # the layer that warns, and so may repeat a note once
+POINTER = "pointer"  # the layer that only names an episode, which may yet be given
 
 _ONE_FIELD = str.maketrans({"\t": " ", "\r": " ", "\n": "\v"})
 
@@ -74,6 +76,8 @@ class Conversation:
         self.shown: dict[str, dict[str, str]] = {}  # by agent: each id, and the hook that gave it
         self.shown_earlier: dict[str, dict[str, str]] = {}  # the same, before the last compaction
         self.warned: dict[str, set[str]] = {}  # by agent: the ids that the removal layer gave
+        self.pointed: set[str] = set()
+        self.episodes: set[str] = set()
         self.read: dict[str, None] = {}
         self.edits: list[str] = []
         self.failing: dict[str, list[Failure]] = {}  # by command
@@ -105,6 +109,8 @@ class Conversation:
         return ours
 
     def is_new(self, agent: str, entry_id: str, layer: str) -> bool:
+        if layer == POINTER and entry_id in self.pointed:
+            return False
         return entry_id not in (self.warned if layer == REMOVAL else self.shown).get(agent, ())
 
     def active_files(self, count: int) -> tuple[list[str], list[str]]:
@@ -125,6 +131,10 @@ class Conversation:
 
     def _apply(self, fields: list[str]) -> None:
         match fields:
+            case ["shown", _, entry_id, _, _, "pointer", *_]:
+                self.pointed.add(entry_id)
+            case ["episodes", _, *ids]:
+                self.episodes.update(ids)
             case ["shown", agent, entry_id, _, hook, layer, *_]:
                 self.shown.setdefault(agent, {})[entry_id] = hook
                 if layer == REMOVAL:
@@ -177,6 +187,12 @@ class Conversation:
 
 def journal_folder(home: Home, project: Project) -> str:
     return home.file(f"{CONVERSATIONS}/{'all' if home.explicit else project.folder_name}")
+
+
+def note_episodes(folder: str, session_id: str, ids: list[str]) -> None:
+    conversation = Conversation(f"{folder}/{hash_text(session_id):016x}").catch_up()
+    if new := set(ids) - conversation.episodes:
+        conversation.record(EPISODES, "", *sorted(new))
 
 
 def open_conversation(folder: str, session_id: str) -> Conversation:

@@ -68,6 +68,8 @@ SUMMARIES = _register("derived/summaries.bin", erased=True, format="table")
 JUDGEMENTS = _register("derived/judgements.bin", erased=True, format="table")
 INSIGHTS = _register("derived/insights.bin", erased=True, format="table")
 JOB_FILES = _register("jobs", "/*")
+INBOX = _register("transcripts", "/*.json")  # of the conversations that are being captured
+CAPTURE_HEALTH = _register("capture.json")
 CODE_TOUCHED = _register("code.touched")  # empty; its time tells the anchor job to look
 
 V1_FENCE = _register("upgraded.00000000.tmp", kept=True)  # an empty folder: see `upgrades.py`
@@ -78,8 +80,10 @@ SNAPSHOTS_LOCK = _register("snapshots.lock", kept=True)
 DATABASE_LOCK = _register("spiral.db.lock", kept=True)
 CONFIG_LOCK = _register("config.toml.lock", kept=True)
 
-# In the home alone.
+# In the home, and in a project with settings of its own.
 CONFIG = _register("config.toml", kept=True)
+
+# In the home alone.
 PROJECTS = _register("projects", kept=True)
 QUEUE = _register("queue.db", "*")
 DAEMON_LOCK = _register("daemon.lock")

@@ -73,7 +73,9 @@ class Ownership:
         has_another_remote = here.remote and any(c.remote for c in lost)
         if record.last_commit in self._commits and not has_another_remote:
             return Claim.CERTAIN
-        was_here = any(c.root == here.root or self._swallowed(c) for c in lost)
+        was_here = any(
+            c.root == here.root or c.inode == here.inode > 0 or self._swallowed(c) for c in lost
+        )
         return Claim.DOUBTFUL if was_here or record.first_commit in self._commits else Claim.NONE
 
     def _is_still(self, known: Checkout, record: Repository) -> bool:

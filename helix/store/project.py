@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -56,6 +57,16 @@ class Project(Struct, frozen=True):
         safe = "".join(c if c.isalnum() or c in "-_" else "-" for c in name[:NAME_CHARACTERS])
         return f"{safe or 'root'}-{hash_text(self.identity) >> 16:012x}"
 
+    def name_now(self, branch: str) -> str:
+        """What a branch is called today. Its reflog goes with it, and tells of each renaming."""
+        logs = Path(self.identity, "logs/refs/heads")
+        if not (logs / branch).is_file():
+            said = os.fsencode(f"renamed refs/heads/{branch} to ")
+            for log in filter(Path.is_file, logs.rglob("*")):
+                if said in log.read_bytes():
+                    return str(log.relative_to(logs))
+        return branch
+
     def worktrees(self) -> list[str]:
         """The top folders of the repository's worktrees that exist, the main one first."""
         pointers = matching(self.identity, "worktrees/*/gitdir") if self.is_repository else []
@@ -89,6 +100,14 @@ class Project(Struct, frozen=True):
         if not path.startswith(inside) and (real := os.path.realpath(path)).startswith(inside):
             path = real
         return _AGENT_WORKTREE.sub("", path.removeprefix(inside))
+
+
+def current_project(start: str = "") -> Project:
+    """The project at `start`, by default where Claude Code or the user is."""
+    try:
+        return find_project(start or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+    except FileNotFoundError:
+        raise HelixError("the current folder no longer exists; change to one that does") from None
 
 
 def find_project(folder: str) -> Project:

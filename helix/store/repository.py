@@ -26,12 +26,13 @@ class Checkout(Struct, frozen=True):
     birth: str = ""  # differs for a new clone at the same path, and not after a rename
     remote: str = ""
     reflog: int = 0  # its size, which tells that the commits are worth recording again
+    inode: int = 0  # of a plain folder; a hint at a rename, and no proof, since it may be reused
     joined: bool = False  # by the user, so that its remote does not matter
 
     @classmethod
     def of(cls, project: Project) -> "Checkout":
         if not project.is_repository:
-            return cls(project.root, project.identity)
+            return cls(project.root, project.identity, inode=files.stamp_of(project.root)[0])
         reflog = files.stamp_of(f"{project.identity}/logs/HEAD")[1]
         identity = project.identity
         return cls(project.main_root, identity, _birth(identity), _remote(project), reflog)

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta, timezone, tzinfo
 from helix import clock
 from helix.clock import DAY, Minutes
 from helix.errors import HelixError
+from helix.text.periods import read_period
 from helix.text.secrets import quoted
 
 LONGEST_DATE = 80
@@ -23,19 +24,15 @@ _ZONE_HOURS = {"EST": -5, "EDT": -4, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, 
 
 def parse_date(name: str, text: str, now: Minutes) -> Minutes:
     """A date in a call: a timestamp, or a word such as `yesterday`."""
-    midnight = datetime.fromtimestamp(clock.to_unix(now)).replace(hour=0, minute=0)
-    named = {
-        "today": midnight,
-        "yesterday": midnight - timedelta(days=1),
-        "this-week": midnight - timedelta(days=midnight.weekday()),
-    }
-    if moment := named.get(text.strip().lower()):
-        return clock.from_unix(moment.timestamp())
-    return read_timestamp(name, text, f"give a date such as 2026-03-14, {', '.join(named)}")
+    if period := read_period(text, now):
+        return period.start
+    return read_timestamp(name, text, "give a date such as 2026-03-14, yesterday or last tuesday")
 
 
 def parse_end(name: str, text: str, now: Minutes) -> Minutes:
-    """The end of the day or the minute that a date in a call names."""
+    """The end of the period, the day or the minute that a date in a call names."""
+    if period := read_period(text, now):
+        return period.end
     return parse_date(name, text, now) + (1 if _TIME_OF_DAY.search(text) else DAY)
 
 

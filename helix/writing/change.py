@@ -159,15 +159,13 @@ def locked(memory: Memory, view: View) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def changing(memory: Memory, view: View, *, wake_workers: bool = True) -> Iterator[Change]:
-    with changing_all(memory, [view], wake_workers=wake_workers) as [change]:
+def changing(memory: Memory, view: View) -> Iterator[Change]:
+    with changing_all(memory, [view]) as [change]:
         yield change
 
 
 @contextlib.contextmanager
-def changing_all(
-    memory: Memory, views: list[View], *, wake_workers: bool = True
-) -> Iterator[list[Change]]:
+def changing_all(memory: Memory, views: list[View]) -> Iterator[list[Change]]:
     """Change several stores. They are written in the order given."""
     with contextlib.ExitStack() as locks:
         # Every writer locks in the same order, so that two cannot wait for each other.
@@ -190,7 +188,7 @@ def changing_all(
             # The view has just indexed all this, and every hook would otherwise do so again.
             with contextlib.suppress(OSError, NewerFormatError):
                 change.view.publish()
-    if written and wake_workers:
+    if written and memory.wakes_workers:
         ensure_daemon(memory.home)
 
 

@@ -1,6 +1,6 @@
 """Rewrite a log with its live entries alone, and leave no trace of the rest in the store."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain
 
 import numpy as np
@@ -77,6 +77,19 @@ def compact_log(memory: Memory, view: View, mask: bool = False) -> Compacted:
         _forget(memory, view, kept)
     ensure_daemon(memory.home)
     return Compacted(store.scope, view.arrays.count, before, view.log.size, damaged, kept, secrets)
+
+
+def erase(memory: Memory, view: View, ids: Collection[str]) -> None:
+    """Erase the text of some deleted entries. Every other keeps its earlier versions."""
+    with locked(memory, view):
+        view.rescan()
+        if offsets := {view.cell("offset", row) for each in ids for row in view.versions(each)}:
+            copies = (*snapshots(view.store), *torn_tails(view.store))
+            kept = [copy for copy in copies if only_in(copy, view)]
+            files.remove(*layout.drafts_in(view.store.path))
+            repair_log(view, without=offsets)
+            _forget(memory, view, [*kept, view.store.file(layout.TRAILS)])
+    ensure_daemon(memory.home)
 
 
 def _live_entries(

@@ -8,6 +8,7 @@ from helix.text.secrets import MASK, mask_secrets, well_formed
 
 NAMED_PLACES = 5
 LEAD_CHARACTERS = 24
+PRIVATE = re.compile(r"<private>((?:(?!<private>).)*?)</private>", re.DOTALL | re.IGNORECASE)
 
 
 class Masking:
@@ -24,6 +25,11 @@ class Masking:
         if not (text and self._enabled):
             return text
         masked, kinds = mask_secrets(text, keep_lines=keep_lines)
+        if "</" in masked:
+            masked, count = PRIVATE.subn(
+                lambda span: MASK + "\n" * span[0].count("\n") * keep_lines, masked
+            )
+            kinds += ["private text"] * count
         self.kinds.update(kinds)
         if kinds and len(self._places) < NAMED_PLACES:
             self._places += _places(text, masked, place)

@@ -14,7 +14,8 @@ from helix.index.memory import Memory
 from helix.index.stores import Stores
 from helix.index.view import View
 from helix.store import files
-from helix.store.checkpoint import checkpoint_files, further_file
+from helix.store.checkpoint import checkpoint_file, checkpoint_files, further_file, load_checkpoint
+from helix.store.daemon import ensure_daemon
 from helix.store.home import PROJECT, Store
 from helix.store.layout import (
     CHECKPOINT,
@@ -61,7 +62,8 @@ def relink_advice(memory: Memory) -> str:
     for store, claim in claims_on_others(memory).items():
         if claim is not Claim.NONE and not (claim is Claim.DOUBTFUL and memory.view().size):
             return (
-                f"Helix has notes from {store.roots()[0]} that may be this project's. Tell the "
+                f"Helix has notes of an earlier or other checkout ({store.roots()[0]}) that may be "
+                "this project's. Tell the "
                 f"user: if they are, `helix doctor --relink {store.name}` brings them here."
             )
     return ""
@@ -74,22 +76,31 @@ def relink(memory: Memory, name: str) -> str:
         raise HelixError("cannot relink here; run it inside the project, without --dir")
     known = {store.name: store for store in claims_on_others(memory)}
     if (store := known.get(os.path.basename(name.rstrip("/")))) is None:
-        names = ", ".join(known) or "there is none"
-        raise HelixError(f'cannot relink "{name}"; name a store whose project is gone: {names}')
+        names = ", ".join(known) or "`helix doctor` finds none"
+        raise HelixError(
+            f'cannot relink "{name}"; name a store whose project is gone, or may be this one: {names}'
+        )
     old = View(store)
     with locked(memory, old):
         count, folder = old.arrays.count, _subfolder(store, memory.project.root)
         with changing(memory, target) as change:
             memory.bind(target)
-            is_whole = not (target.log.size or folder or snapshots(target.store))
+            displaced = _displaced_checkpoint(store, change)
+            is_whole = not (target.log.size or folder or displaced or snapshots(target.store))
             if not is_whole:
                 _merge(old, change, folder)
+        with locked(memory, target):
+            if is_whole and target.log.size:
+                raise HelixError("a note was stored meanwhile; run it again")
+            files.remove(*filter(None, [displaced]))
             _take_over(store, target.store, is_whole)
         if not is_whole:
             _keep_logs(old, target)
         shutil.rmtree(store.path, ignore_errors=True)
+    ensure_daemon(memory.home)
     os.utime(memory.home.file(PROJECTS))  # running servers look for their stores again
-    return f"relinked {plural(count, 'entry')} to {memory.project.root}"
+    done = f"relinked {plural(count, 'entry')} to {memory.project.root}"
+    return f"{done}; its checkpoint is now an entry, since there is one here" if displaced else done
 
 
 def _others(memory: Memory) -> Iterator[Store]:
@@ -132,15 +143,31 @@ def _merge(old: View, change: Change, folder: str) -> None:
             anchor=entry.anchor or adopted.get(entry.id, ""),
         )
 
+    # An entry that is new here comes with its earlier versions, and a note even if it was deleted.
+    worth_having = old.arrays.live | ~old.arrays.flagged(keys.REPLACEABLE | keys.MARKER)
+    for version in old.entries(worth_having.nonzero()[0].tolist()):
+        if not change.view.history(version.id):
+            change.receive(arriving(version))
     for entry in map(arriving, old.entries()):
         verdict = judge(change.view, entry)
-        if verdict in (Verdict.NEW, Verdict.LATER):
+        if verdict is Verdict.LATER:
             change.receive(as_received(change.view, entry, change.memory.now()))
         elif verdict is Verdict.DIVERGED and not change.view.history(beside(entry).id):
             change.receive(beside(entry))
     for marker in markers(old):
         if not change.view.history(marker.id):
             change.mark(marker)
+
+
+def _displaced_checkpoint(old: Store, change: Change) -> str:
+    """The file of a checkpoint that would lie hidden behind this worktree's own, once it is kept."""
+    worktree = change.memory.worktree
+    theirs = load_checkpoint(path := checkpoint_file(old, worktree))
+    if not (theirs and load_checkpoint(checkpoint_file(change.view.store, worktree))):
+        return ""
+    if not change.copies(entry := change.screened(theirs.as_entry())):
+        change.add(entry)
+    return path
 
 
 def _take_over(old: Store, new: Store, is_whole: bool) -> None:

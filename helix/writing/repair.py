@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from helix.errors import HelixError, NewerFormatError
 from helix.index.published import open_index
@@ -36,15 +36,15 @@ def damaged_spans(log: LogReader) -> list[Record]:
     return [record for record in _spans(log) if not (record.entry or record.target)]
 
 
-def repair_log(view: View) -> None:
-    """Every sound record stays, deleted ones too. Hold the store's lock."""
+def repair_log(view: View, without: Collection[int] = ()) -> None:
+    """Every sound record stays, deleted ones too, but for those offsets. Hold the store's lock."""
     log, copies = LogReader(view.store.log), _readable_snapshots(view)
     for span in damaged_spans(log):
         found = ([r.end - r.offset for r in _within(span, log, copy)] for copy in copies)
         if max(map(sum, found), default=0) < span.end - span.offset:
             data = log.read(span.offset, span.end - span.offset)
             _keep_if_last_copy(view, data, is_tail=span.end == log.size)
-    replace_log(view, _rewritten(log, copies))
+    replace_log(view, _rewritten(log, copies, without))
 
 
 def keep_damaged_tails(view: View) -> None:
@@ -120,12 +120,14 @@ def _spans(log: LogReader) -> Iterator[Record]:
         yield Record(end, log.size)
 
 
-def _rewritten(log: LogReader, copies: list[LogReader]) -> Iterator[bytes]:
+def _rewritten(
+    log: LogReader, copies: list[LogReader], without: Collection[int]
+) -> Iterator[bytes]:
     moved: dict[int, int] = {}
     end = len(records.HEADER)
     yield records.HEADER
     for source, record in _sound_records(log, copies):
-        if record.entry:
+        if record.entry and record.offset not in without:
             moved[record.offset] = end
             data = records.moved_entry(source.read(record.offset, record.end - record.offset), end)
         elif record.target in moved:

@@ -61,7 +61,7 @@ def tagged_store(bench: Bench, project: str, habit: Habit) -> tuple[Memory, dict
     by_id = {entry_id: by_key[key] for entry_id, key in keys.items()}
     areas = Counter(area_of(note) for note in latest if part_of(note) == "tagged")
     used = dict(areas.most_common(habit.areas))
-    with changing(memory, memory.view(), wake_workers=False) as change:
+    with changing(memory, memory.view()) as change:
         for entry in list(change.view.entries()):
             note = by_id[entry.id]
             given = part_of(note) == "tagged" and area_of(note) in used

@@ -62,7 +62,7 @@ class WebEntries:
         links: dict[Passage, list[str]] = {}
         for passage, note in chosen:
             links.setdefault(passage, []).append(f"#{note.id}")
-        with changing(self._memory, self._view, wake_workers=False) as change:
+        with changing(self._memory, self._view) as change:
             for passage, notes in links.items():
                 gone.discard(self._put(change, topic, passage, notes))
             # Asked again under the lock: the user may have edited one during the fetch.

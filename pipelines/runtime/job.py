@@ -10,11 +10,12 @@ from helix.backoff import Backoff
 from helix.clock import HOUR, Minutes
 from helix.index.memory import Memory
 from helix.index.view import View
+from helix.store.home import Store
 from helix.store.layout import LOG
 from pipelines.runtime.compute import Compute, Models
 
 # Each has workers of its own, so that no job waits for a slow one of another kind.
-Queue = Literal["index", "embed", "code", "spiral", "model", "web"]
+Queue = Literal["capture", "index", "embed", "code", "spiral", "model", "web"]
 
 AFTER_EMBEDDING = ("reindex", "embed")
 SOON = Backoff(first=1, longest=4)  # for what search depends on
@@ -51,7 +52,8 @@ class Job(Struct, frozen=True):
     yields_to: tuple[str, ...] = ("reindex",)  # jobs that it gives way to while they have work
     reads: tuple[str, ...] = (LOG,)
     writes: tuple[str, ...] = ()
-    reads_code: bool = False  # it looks at the project's files, so a one-shot always runs it
+    reads_outside: bool = False  # of the store, such as code, so a one-shot always runs it
+    has_input: Callable[[Store], bool] = lambda store: False  # that no stamp in the store shows
     every: Minutes | None = None
     min_interval: float = 0.0  # seconds between the daemon's runs, so that changes coalesce
     backoff: Backoff = Backoff(first=1, longest=6 * HOUR)  # in minutes

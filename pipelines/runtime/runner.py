@@ -47,6 +47,7 @@ class Runner:
         return (
             status.last_run is None
             or status.backlog > 0
+            or job.has_input(store)
             or status.inputs != self._inputs_stamp(job, store)
             or status.outputs != _stamp(store, job.writes)
         )
@@ -87,7 +88,7 @@ class Runner:
             f"{job.name} on {store.path}": error
             for job in jobs
             for store in stores
-            if (error := self._finish(job, store, force or job.reads_code))
+            if (error := self._finish(job, store, force or job.reads_outside))
         }
 
     def _finish(self, job: Job, store: Store, force: bool) -> str:
@@ -105,7 +106,7 @@ class Runner:
         try:
             project = Project(store.root(), store.root())
             memory = Memory(self.home, project, [store], self.now).refresh()
-            memory.loader = self.models.embedding
+            memory.loader, memory.wakes_workers = self.models.embedding, False
             deadline = time.monotonic() + TURN_SECONDS
             backlog = job.run(Workspace(memory, self.models, self.compute, deadline, self.stopping))
         except Exception as error:  # noqa: BLE001 - whatever it is, the job's status must say so

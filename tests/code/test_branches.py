@@ -95,3 +95,16 @@ def test_an_imported_note_stays_stale_without_the_derived_files(project, is_ther
     [before] = marks(project)
     shutil.rmtree(Path(open_memory().view().store.path, "derived"))
     assert marks(project) == [before] and before.startswith("stale")
+
+
+def test_notes_and_checkpoints_follow_a_branch_that_is_renamed(project):
+    git(project, "switch", "-c", "draft")
+    write(project, "cart.py", NEW)
+    tool(project, "store", text="Prices are rounded", source="cart.py:1")
+    tool(project, "topics", action="checkpoint", task="Rounding")
+    commit(project)
+    git(project, "branch", "-m", "feature")
+    assert "Rounding" in tool(project, "topics", action="resume").text
+    git(project, "switch", "main")
+    assert marks(project) == UNMERGED
+    assert "Rounding" in tool(project, "topics", action="resume", topic="draft").text

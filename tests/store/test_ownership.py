@@ -165,6 +165,8 @@ def test_relinking_into_a_store_with_notes_brings_checkpoint_deletions_and_edits
 
     relink(open_memory(start=str(new)), name)
     assert "Refunds" in tool(new, "topics", action="resume").text
+    tool(new, "edit", action="restore", id=ids[1])
+    tool(new, "edit", action="delete", id=ids[1])
     tool(new, "topics", action="import", json=export)
     tool(new, "topics", action="compact", log=True)
     assert notes_in(new) == [NOTE, "Stored since"]
@@ -190,3 +192,13 @@ def test_the_first_clone_of_a_template_takes_its_notes_away_with_it(tmp_path):
     assert [notes_in(tmp_path / name) for name in "abc"] == [[NOTE], [], []]
     settle(tmp_path / "b")
     assert [notes_in(tmp_path / name) for name in "ab"] == [[NOTE], [NOTE]]
+
+
+def test_a_plain_folder_that_was_renamed_is_offered_its_notes_and_keeps_both_checkpoints(tmp_path):
+    (old := tmp_path / "old").mkdir()
+    tool(old, "store", text=NOTE)
+    tool(old, "topics", action="checkpoint", task="Refunds")
+    tool(new := old.rename(tmp_path / "new"), "topics", action="checkpoint", task="Taxes")
+    settle(new)
+    assert notes_in(new) == [NOTE, "task: Refunds"]
+    assert "Taxes" in tool(new, "topics", action="resume").text

@@ -69,7 +69,8 @@ def _disabled(memory: Memory) -> tuple[str, ...]:
     try:
         return memory.config.hooks.disabled
     except HelixError:
-        if b"disabled" in files.read_or_empty(memory.home.file(CONFIG)):
+        places = (memory.home, memory.view().store)
+        if any(b"disabled" in files.read_or_empty(place.file(CONFIG)) for place in places):
             raise
         return ()  # a wrong setting of another kind is no reason for silence
 

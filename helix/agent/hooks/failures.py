@@ -4,10 +4,10 @@ import re
 
 from msgspec import Struct
 
-from helix.agent.hooks.injection import without_own_text
 from helix.agent.hooks.shell import LOOKERS, Command, split_commands
 from helix.text.formatting import clip
 from helix.text.hashing import hash_text
+from helix.text.own_text import without_own_text
 from helix.text.secrets import mask_secrets
 
 SCANNED_CHARACTERS = 40_000  # at each end of the output

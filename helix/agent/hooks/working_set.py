@@ -2,8 +2,9 @@
 
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.errorlog import log_error
+from helix.clock import DAY
 from helix.errors import HelixError
-from helix.store.checkpoint import checkpoint_file, load_checkpoint
+from helix.store.checkpoint import all_checkpoints, checkpoint_file, load_checkpoint
 from helix.text.formatting import clip
 
 MOST_FILES = 8
@@ -23,10 +24,18 @@ def working_set(context: HookContext) -> list[str]:
 
 
 def checkpoint_text(context: HookContext, size: int = LONGEST_CHECKPOINT) -> str:
-    memory = context.memory
+    memory, store = context.memory, context.memory.view().store
     try:
-        checkpoint = load_checkpoint(checkpoint_file(memory.view().store, context.worktree))
-    except HelixError as error:  # the notes are still worth giving
+        checkpoint = load_checkpoint(checkpoint_file(store, context.worktree))
+        others = [] if checkpoint else all_checkpoints(store)
+    except (HelixError, OSError) as error:  # the notes are still worth giving
         log_error(memory.home, context.hook, error)
         return ""
-    return clip(checkpoint.describe(memory.now()), size) if checkpoint else ""
+    if checkpoint:
+        return clip(checkpoint.describe(memory.now()), size)
+    for other in others:  # the task may have gone on in a new branch
+        if other.worktree == context.worktree.root and memory.now() - other.date < DAY:
+            return clip(
+                f"`topics action=resume topic={other.branch}` gives that branch's checkpoint", size
+            )
+    return ""

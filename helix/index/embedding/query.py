@@ -25,6 +25,7 @@ class QueryEmbedder:
         self._embedded: dict[View, Embedded] = {}
         self._own: dict[int, Vectors] = {}  # by text key, the oldest first
         self._model: Embedder | None = None
+        self._last: tuple[Embedder, str, Vectors] | None = None
 
     def model(self, wait: bool = True) -> Embedder | None:
         model = self.loader.get(wait)
@@ -32,6 +33,12 @@ class QueryEmbedder:
             self._model = model
             self._own.clear()
         return model
+
+    def embed_query(self, model: Embedder, text: str) -> Vectors:
+        """The last one is remembered: a prompt is matched with notes, and then with episodes."""
+        if self._last is None or self._last[:2] != (model, text):
+            self._last = model, text, model.embed_query(text)
+        return self._last[2]
 
     def embed_entry(self, model: Embedder, text: str) -> Vectors:
         """Embed an entry's text, and use the result until the workers publish theirs."""

@@ -18,6 +18,7 @@ from helix.ingest.feed.continuity import continued, revision
 from helix.ingest.feed.splitting import Passage, passages_of
 from helix.ingest.omissions import EMPTY, counted, omission_lines
 from helix.ingest.walk import walk_project
+from helix.store.layout import matching
 from helix.store.log.entry import FROM_FILE, Entry
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
@@ -84,6 +85,12 @@ def feed_project(memory: Memory, advance: Advance = unwatched) -> FedFiles:
     if os.path.isfile(guide) and os.path.realpath(guide) == guide:
         listing[guide] = ""
     return _feed(memory, listing, [project.root], advance)
+
+
+def feed_memory_folder(memory: Memory, folder: str) -> None:
+    """Keep in step with what the model saves in Claude Code's own memory, which is only read."""
+    folder = os.path.realpath(folder)
+    _feed(memory, dict.fromkeys(matching(folder, "*.md"), ""), [folder], unwatched)
 
 
 def _listing(folder: str) -> Iterator[tuple[str, str]]:

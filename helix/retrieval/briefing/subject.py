@@ -94,7 +94,7 @@ def find_subject(memory: Memory, text: str, after: Minutes | None) -> Subject:
     if (one_word and "*" in text) or any(matching_topics(view, text) for view in views if text):
         query = Query(topic=text, after=after)
     else:
-        query = Query(text, limit=MOST_HITS, after=after, related=False)
+        query = Query(text, limit=MOST_HITS, after=after, related=False, episodes=False)
         query = with_inline_filters(query, memory.project)
     relevance = {view: np.zeros(view.size, np.float32) for view in views}
     notice = ""
@@ -107,5 +107,5 @@ def find_subject(memory: Memory, text: str, after: Minutes | None) -> Subject:
     else:
         for view in views:
             relevance[view] += allowed_rows(view, query)
-    parts = [Part(view, relevance[view] * view.arrays.searchable) for view in views]
+    parts = [Part(view, relevance[view] * view.arrays.knowledge) for view in views]
     return Subject(text or "everything", [each for each in parts if len(each.rows)], notice)

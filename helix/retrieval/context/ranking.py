@@ -48,7 +48,7 @@ def candidates(memory: Memory, query: Query, depth: int) -> tuple[list[Candidate
         (view, level.number): mask
         for view in views
         for level in LEVELS
-        if (mask := view.arrays.searchable & (usage[view].level == level.number)).any()
+        if (mask := view.arrays.knowledge & (usage[view].level == level.number)).any()
     }
     relevance = _relevance(memory, query, [(view, mask) for (view, _), mask in members.items()])
     scores = {

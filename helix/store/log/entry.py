@@ -18,6 +18,7 @@ FROM_COMMIT = "git"  # the commit's hash
 FROM_WEB = "web"  # the page's address
 FROM_FIX = "fix"  # the error's signature
 FROM_CHECKPOINT = "checkpoint"
+FROM_CONVERSATION = "conversation"  # its id, "#", and how many exchanges the episode covers
 # The origins of markers: versions with no text, which say why the id is no longer in the store.
 DELETED = "deleted"
 MOVED = "moved"
@@ -88,6 +89,12 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def kind(self) -> str:
         return self.origin.partition(":")[0]
+
+    @property
+    def conversation(self) -> str:
+        """The id of the conversation that it is an episode of, or ""."""
+        kind, _, detail = self.origin.partition(":")
+        return detail.partition("#")[0] if kind == FROM_CONVERSATION else ""
 
     @property
     def file(self) -> str:

@@ -94,8 +94,9 @@ def _removals(memory: Memory, tool: str, given: Event, source: SourceFile) -> li
     """Notes on the names that an edit takes away: definitions first, and then other uses."""
     if tool == "Edit":
         old, new = (given.text(name)[:LONGEST_FRAGMENT] for name in ("old_string", "new_string"))
-        before = source.defined_in(old)
-        before += (name for name in mentions.identifiers(old) if mentions.is_compound(name))
+        used = mentions.identifiers(old)
+        before = [name for name in source.around(old)[1] if name in used]
+        before += filter(mentions.is_compound, used)
     elif tool == "Write":
         before, new = source.names(), given.text("content")
     else:

@@ -1,7 +1,8 @@
 """UserPromptSubmit: the few notes that clearly bear on the prompt."""
 
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.injection import inject, without_own_text
+from helix.agent.hooks.injection import inject
+from helix.text.own_text import without_own_text
 
 SCANNED_CHARACTERS = 20_000  # at each end
 

@@ -10,23 +10,22 @@ from helix.index.memory import Memory
 from helix.index.view import View
 from helix.store import files
 from helix.store.checkpoint import (
+    TOPIC,
     Checkpoint,
     DamagedCheckpointError,
+    all_checkpoints,
     checkpoint_file,
-    checkpoint_files,
     load_checkpoint,
     read_checkpoint,
     save_checkpoint,
     set_aside,
 )
 from helix.store.home import GLOBAL
-from helix.store.log.entry import FROM_CHECKPOINT, Entry
 from helix.text.formatting import clip
 from helix.text.secrets import well_formed
 from helix.writing.change import changing
 from helix.writing.masking import Masking
 
-TOPIC = "checkpoints"
 LONGEST = 20_000
 
 
@@ -43,14 +42,19 @@ def save(memory: Memory, arguments: TopicsArguments) -> Reply:
 def resume(memory: Memory, arguments: TopicsArguments) -> Reply:
     store = memory.view(arguments.scope).store
     try:
-        checkpoint = read_checkpoint(checkpoint_file(store, memory.worktree))
+        named = [each for each in all_checkpoints(store) if each.branch == arguments.topic != ""]
+        checkpoint = named[0] if named else read_checkpoint(checkpoint_file(store, memory.worktree))
     except DamagedCheckpointError as error:
         warning = f"warning: {error}; the next checkpoint sets it aside"
         return Reply("no checkpoint", data={"checkpoint": None}, notices=[warning])
     if checkpoint is None:
-        others = filter(None, map(load_checkpoint, checkpoint_files(store)))
+        others = all_checkpoints(store)
         places = ", ".join(f"{each.branch} in {each.worktree}" for each in others if each.branch)
-        notices = [clip(f"there is one for {places}", BODY_CHARACTERS)] if places else []
+        notices = (
+            [clip(f"there is one for {places}; give its branch as topic", BODY_CHARACTERS)]
+            if places
+            else []
+        )
         return Reply("no checkpoint", data={"checkpoint": None}, notices=notices)
     data = structs.asdict(checkpoint) | {"date": clock.stamp(checkpoint.date).replace(" ", "T")}
     text = clip(checkpoint.describe(memory.now()), BODY_CHARACTERS)
@@ -104,7 +108,7 @@ def _replace(memory: Memory, view: View, new: Checkpoint | None, masking: Maskin
             path = checkpoint_file(view.store, memory.worktree)
             old = _present(view, path, reply)
             if old and not (new and new.task == old.task):
-                entry = change.screened(_as_entry(old))
+                entry = change.screened(old.as_entry())
                 if not (kept := change.copies(entry)):
                     change.add(entry)
                     continue
@@ -125,8 +129,3 @@ def _present(view: View, path: str, reply: Reply) -> Checkpoint | None:
     except DamagedCheckpointError as error:
         reply.notices.append(f"warning: {error}, and is now {set_aside(view.store, path)}")
         return None
-
-
-def _as_entry(checkpoint: Checkpoint) -> Entry:
-    text = "\n".join(checkpoint.lines()) or "a checkpoint with no task"
-    return Entry(TOPIC, text, max(checkpoint.date, 0), origin=FROM_CHECKPOINT)

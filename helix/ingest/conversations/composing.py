@@ -1,0 +1,118 @@
+"""Word a piece of work as an episode: only what was said, masked, and within the limit."""
+
+import os
+import re
+
+from msgspec import structs
+
+from helix.code.source_file import read_source
+from helix.ingest.conversations.cutting import Work
+from helix.ingest.conversations.exchange import Edit, Exchange
+from helix.limits import EPISODE_CHARACTERS
+from helix.store.project import DETACHED, Project
+from helix.text.chatter import is_routine
+from helix.text.episode import Episode
+from helix.text.formatting import clip, fitting
+from helix.text.own_text import without_own_text
+from helix.text.secrets import MASK
+from helix.writing.masking import PRIVATE, Masking
+
+REQUEST_CHARACTERS = 900
+SAID_CHARACTERS = 400
+STEERING_CHARACTERS = 1_500
+FILES_CHARACTERS = 500
+MOST_DEFINITIONS = 4  # of one file
+MOST_COMMITS = 5
+LEAST_ECHO = 4  # a shorter private text would be found in any word
+_OBJECTS = re.compile(r"(?:no|nope|wrong|undo|revert|stop|never|don't)\b", re.IGNORECASE)
+_UNCLOSED = re.compile(r"<private>.*", re.DOTALL | re.IGNORECASE)
+
+
+class Composer:
+    """Words the episodes of one conversation, where the agent may repeat what was private."""
+
+    def __init__(self, project: Project, masking: Masking, exchanges: list[Exchange]) -> None:
+        self._project = project
+        self._masking = masking
+        said = (text for each in exchanges for text in (each.prompt, *each.steering) if "<" in text)
+        spans = (span.strip() for text in said for span in PRIVATE.findall(text))
+        self._private = sorted({span for span in spans if len(span) >= LEAST_ECHO}, key=len)[::-1]
+
+    def episode(self, work: Work, ending: Exchange) -> Episode:
+        place = work.exchanges.index(ending) + 1
+        request, *steering = _said(work.exchanges[:place])
+        afterwards = self._lines(_said(work.exchanges[place:]), STEERING_CHARACTERS // 3)
+        head = Episode(
+            request=self._line(request, REQUEST_CHARACTERS),
+            conclusion="",
+            steering=self._lines(steering, STEERING_CHARACTERS),
+            afterwards=afterwards,
+            edited=self._edited(work),
+            branch=self._line(ending.branch, 100) if ending.branch != DETACHED else "",
+            commits=tuple(dict.fromkeys(c[:12] for e in work.exchanges for c in e.commits))[
+                -MOST_COMMITS:
+            ],
+        )
+        room = EPISODE_CHARACTERS - len(head.text())
+        return structs.replace(head, conclusion=_shortened(self._clean(ending.conclusion), room))
+
+    def _clean(self, text: str) -> str:
+        """It is masked whole, before it is cut."""
+        text = _UNCLOSED.sub(MASK, PRIVATE.sub(MASK, without_own_text(text)))
+        for private in self._private:
+            text = text.replace(private, MASK)
+        return self._masking.text(text, "a conversation").strip()
+
+    def _line(self, text: str, size: int) -> str:
+        return _shortened(" ".join(self._clean(text).split()), size)
+
+    def _lines(self, said: list[str], room: int) -> tuple[str, ...]:
+        """The latest that fit, since a later word corrects an earlier."""
+        telling = (
+            text
+            for text in reversed(said)
+            if not is_routine(text[:SAID_CHARACTERS]) or _OBJECTS.match(text)
+        )
+        lines = filter(None, (self._line(text, SAID_CHARACTERS) for text in telling))
+        return tuple(reversed(fitting(lines, room)))
+
+    def _edited(self, work: Work) -> dict[str, tuple[str, ...]]:
+        by_path: dict[str, list[Edit]] = {}
+        for exchange in work.exchanges:
+            for edit in exchange.edits:
+                by_path.setdefault(self._relative(edit.path, exchange.folder), []).append(edit)
+        edited, room = {}, FILES_CHARACTERS
+        for path in sorted(filter(None, by_path), key=lambda path: -len(by_path[path])):
+            names = self._definitions(path, by_path[path])
+            if (room := room - len(path) - sum(len(name) + 2 for name in names) - 2) < 0:
+                break
+            edited[path] = names
+        return edited
+
+    def _relative(self, path: str, folder: str) -> str:
+        """From the root, or "" for a file of no project, such as the agent's plan."""
+        if not (path.isprintable() and len(path) < FILES_CHARACTERS):
+            return ""
+        if not os.path.isabs(name := self._project.relative(os.path.join(folder, path))):
+            return name
+        # The worktree that it was in may be gone.
+        return path.removeprefix(f"{folder}/") if folder and path.startswith(f"{folder}/") else ""
+
+    def _definitions(self, path: str, edits: list[Edit]) -> tuple[str, ...]:
+        """Those that still hold what was written."""
+        written = [edit.written for edit in edits if edit.written.strip()]
+        source = read_source(os.path.join(self._project.root, path)) if written else None
+        names = (name for text in written if source for name in source.around(text)[1])
+        return tuple(dict.fromkeys(names))[:MOST_DEFINITIONS]
+
+
+def _said(exchanges: list[Exchange]) -> list[str]:
+    return [text for exchange in exchanges for text in (exchange.prompt, *exchange.steering)]
+
+
+def _shortened(text: str, size: int) -> str:
+    """Both ends stay: the point stands before or after what was pasted or listed."""
+    if len(text) <= size:
+        return text
+    tail = text[-(size // 3) :].partition(" ")[2]
+    return f"{clip(text, size - len(tail) - 1)} {tail}"

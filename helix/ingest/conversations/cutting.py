@@ -1,0 +1,120 @@
+"""Cut a conversation into pieces of work: from a request until the user turns to something else."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from helix.clock import HOUR
+from helix.ingest.conversations.exchange import Exchange
+from helix.text.chatter import is_routine, subject_terms
+
+READ_CHARACTERS = 3_000  # of each prompt and conclusion
+MOST_EXCHANGES = 12
+LEAST_REQUEST_TERMS = 3
+# Of an exchange's terms, the share that the work has used already, for it to go on with that work.
+FAMILIAR = 0.25
+FAMILIAR_AFTER_A_BREAK = 0.5  # a commit, a long pause, or edits to other files only
+LONG_PAUSE = 2 * HOUR
+# With no edit and no word from the user, an answer must be this long to have settled something.
+LEAST_ANSWER = 300
+LEAST_FINDING = 80  # if the agent looked for it, or gives a reason
+
+_REPLIES = re.compile(
+    r"(?:yes|yeah|yep|no|nope|not|never|right|exactly|correct|agreed|almost|close|but|and|actually"
+    r"|wait|hold on|careful|wrong|instead|still|that|that's|it|it's|don't|do not)\b",
+    re.IGNORECASE,
+)
+_TURNS_AWAY = re.compile(
+    r"\b(?:unrelated|separately|something else|moving on|switching (?:gears|topics?)"
+    r"|(?:different|another|new|next|separate) (?:thing|topic|task|issue|question|problem|bug))\b",
+    re.IGNORECASE,
+)
+_REASON = re.compile(r"\b(?:because|cause[sd]?|so|since|instead|decided|agreed|must|never)\b", re.I)
+_DEAD_END = re.compile(
+    r"\b(?:(?:could ?n[o']t|can ?[n']o?t|unable to|did ?n[o']t) (?:find|tell|determine|reproduce)"
+    r"|not sure|do ?n[o']t know|no idea)\b|\?\s*\Z",
+    re.IGNORECASE,
+)
+
+
+class Work(Struct):
+    exchanges: list[Exchange]
+    terms: set[str]
+
+    @property
+    def ending(self) -> Exchange | None:
+        """The last exchange that concluded anything. "Committed." does not."""
+        return next(filter(_concludes, reversed(self.exchanges)), None)
+
+    @property
+    def has_settled_something(self) -> bool:
+        if (ending := self.ending) is None:
+            return False
+        if any(exchange.edits for exchange in self.exchanges):
+            return True
+        answer, asked = ending.conclusion, self.exchanges[: self.exchanges.index(ending) + 1]
+        if len(answer) < 2 * LEAST_ANSWER and _DEAD_END.search(answer):
+            return False
+        was_discussed = len(asked) > 1 or any(each.steering or each.tool_calls for each in asked)
+        return len(answer) >= (
+            LEAST_FINDING if was_discussed or _REASON.search(answer) else LEAST_ANSWER
+        )
+
+
+def cut(exchanges: list[Exchange]) -> Iterator[Work]:
+    work: Work | None = None
+    for exchange in exchanges:
+        if exchange.is_command and not (exchange.conclusion or exchange.tool_calls):
+            continue  # the client answered it, as it does /clear
+        said = subject_terms(exchange.prompt[:READ_CHARACTERS])
+        terms = said | subject_terms(exchange.conclusion[:READ_CHARACTERS])
+        if work and _goes_on(work, exchange, said, terms):
+            work.exchanges.append(exchange)
+            work.terms |= terms
+            continue
+        if work:
+            yield work
+        work = Work([exchange], terms) if exchange.edits or not _is_chore(exchange) else None
+    if work:
+        yield work
+
+
+def _goes_on(work: Work, exchange: Exchange, said: set[str], terms: set[str]) -> bool:
+    if _is_chore(exchange):
+        return True
+    if len(work.exchanges) >= MOST_EXCHANGES or _TURNS_AWAY.search(exchange.prompt[:80]):
+        return False
+    is_reply = _REPLIES.match(exchange.prompt) or len(said) < LEAST_REQUEST_TERMS
+    if is_reply and not exchange.is_command:
+        return True
+    least = FAMILIAR_AFTER_A_BREAK if _follows_a_break(work, exchange) else FAMILIAR
+    return max(_share(said, work.terms), _share(terms, work.terms)) >= least
+
+
+def _follows_a_break(work: Work, exchange: Exchange) -> bool:
+    last = work.exchanges[-1]
+    before = {edit.path for each in work.exchanges for edit in each.edits}
+    now = {edit.path for edit in exchange.edits}
+    pause = exchange.began - last.ended if exchange.began and last.ended else 0
+    is_elsewhere = bool(before and now and before.isdisjoint(now))
+    return bool(last.commits) or pause >= LONG_PAUSE or is_elsewhere or exchange.is_command
+
+
+def _share(terms: set[str], known: set[str]) -> float:
+    return len(terms & known) / max(1, len(terms))
+
+
+def _is_chore(exchange: Exchange) -> bool:
+    return (
+        not exchange.edits
+        and not exchange.steering
+        and is_routine(exchange.prompt[:READ_CHARACTERS])
+    )
+
+
+def _concludes(exchange: Exchange) -> bool:
+    """A bare "yes" may be answered with the decision, but not with a commit or a pleasantry."""
+    if not _is_chore(exchange):
+        return bool(exchange.conclusion)
+    return not exchange.tool_calls and len(exchange.conclusion) >= LEAST_FINDING

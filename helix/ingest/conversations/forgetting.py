@@ -1,0 +1,46 @@
+"""Erase a conversation's episodes from the store, and keep it from being captured again."""
+
+from helix.errors import HelixError
+from helix.index import keys
+from helix.index.memory import Memory
+from helix.ingest.conversations.capturing import conversation_id
+from helix.store.log.entry import DELETED, FROM_CONVERSATION, Entry
+from helix.text.secrets import quoted
+from helix.writing.change import changing
+from helix.writing.compaction import erase
+
+SHORTEST_PREFIX = 8
+SESSION_ID_LENGTH = 36
+
+
+def forget_conversation(memory: Memory, name: str) -> int:
+    """`name` is its id, the start of that, or the id of one of its episodes. Gives their count."""
+    view = memory.view()
+    with changing(memory, view) as change:
+        rows = view.arrays.flagged(keys.EPISODE).nonzero()[0].tolist()
+        episodes = list(view.entries(rows))  # deleted ones and earlier versions too
+        session = _session(episodes, name.removeprefix("#"))
+        ids = {entry.id for entry in episodes if entry.conversation == session}
+        live = view.rows_of(ids)
+        for entry_id in ids:
+            change.delete(entry_id)
+        change.mark(Entry("", "", memory.now(), conversation_id(session), origin=DELETED))
+    erase(memory, view, ids)
+    return len(live)
+
+
+def _session(episodes: list[Entry], name: str) -> str:
+    name = name.removeprefix(f"{FROM_CONVERSATION}:").partition("#")[0]
+    known = {entry.conversation for entry in episodes}
+    named = {entry.conversation for entry in episodes if name in (entry.id, entry.conversation)}
+    named = named or {
+        each for each in known if len(name) >= SHORTEST_PREFIX and each.startswith(name)
+    }
+    if len(named) > 1:
+        raise HelixError(f"{quoted(name)} fits several conversations: {', '.join(sorted(named))}")
+    if not named and len(name) != SESSION_ID_LENGTH:  # a whole id may be of one still under way
+        raise HelixError(
+            f"no conversation is called {quoted(name)}; give its id or an episode's, "
+            "which `helix topics recent` lists"
+        )
+    return named.pop() if named else name

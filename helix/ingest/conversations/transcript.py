@@ -1,0 +1,178 @@
+"""Read a Claude Code transcript as exchanges. Tool results and the client's notices stay behind."""
+
+import contextlib
+import re
+from datetime import datetime
+from typing import BinaryIO, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from helix import clock
+from helix.clock import Minutes
+from helix.ingest.conversations.exchange import Edit, Exchange
+from helix.ingest.conversations.rows import Block, Message, Row, Rows, text_of
+from helix.ingest.conversations.typed import Typed, rejection_in, typed_in, without_notices
+from helix.text.hashing import hash_text
+
+EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+LONGEST_TEXT = 50_000  # of one message, far more than an episode takes
+WRITTEN_CHARACTERS = 400
+# A reply to a hook or a notice replaces the conclusion only if it says as much, or this much.
+SUBSTANTIAL_CHARACTERS = 400
+_COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) |HEAD )?([0-9a-f]{7,40})\] ", re.MULTILINE)
+
+Shape = TypeVar("Shape")
+
+
+class _EditInput(Struct):
+    file_path: str = ""
+    notebook_path: str = ""
+    old_string: str = ""
+    new_string: str = ""
+
+
+class _Answers(Struct):
+    answers: dict[str, str] = {}
+
+
+class Transcript:
+    """What a file holds from where it stands on."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.exchanges: list[Exchange] = []
+        self.is_headless = False
+        self.has_user = self.has_agent = False  # whether a row of each was understood
+        self._place_of: dict[str, int] = {}  # each row's exchange
+        self._calls: dict[str, Edit | None] = {}  # that wait for their result; None is a commit
+        self._message_id: str | None = None
+        self._concluded = ""  # before a hook or a notice made the agent go on
+        rows = Rows(file)
+        for offset, row in rows:
+            if not (row.is_sidechain or row.uuid in self._place_of):
+                self._take(offset, row)
+            if row.uuid:
+                self._place_of.setdefault(row.uuid, len(self.exchanges) - 1)
+        self.lines, self.broken_lines = rows.lines, rows.broken
+
+    def _take(self, offset: int, row: Row) -> None:
+        if row.type == "user" and row.message:
+            self._user(offset, row, row.message)
+        elif not self.exchanges:
+            self.has_agent |= row.type == "assistant"
+        elif row.type == "assistant" and row.message:
+            self._agent(row, row.message)
+        elif row.type == "queue-operation":
+            self._queued(row.operation, text_of(row.content))
+        elif (attached := row.attachment) and attached.type == "queued_command":
+            self._queued(
+                "enqueue" if attached.command_mode in (None, "prompt") else "",
+                text_of(attached.prompt),
+            )
+        elif (attached and attached.hook_event == "Stop") or row.subtype == "stop_hook_summary":
+            self._concluded = self.exchanges[-1].conclusion
+
+    def _user(self, offset: int, row: Row, message: Message) -> None:
+        texts = [block.text[:LONGEST_TEXT] for block in message.blocks if block.type == "text"]
+        results = [block for block in message.blocks if block.type == "tool_result"]
+        self.has_user |= bool(texts)
+        typed = None if row.is_meta or row.is_compact_summary else typed_in(texts)
+        if typed and not results:
+            self._begin(offset, row, typed)
+        elif self.exchanges:
+            for block in results:
+                self._result(row, block)
+            self._steer(typed.text if typed else "")
+            self._concluded = self.exchanges[-1].conclusion
+
+    def _begin(self, offset: int, row: Row, typed: Typed) -> None:
+        # After a rewind, the prompt continues an earlier exchange, and those since are undone.
+        if (parent := self._place_of.get(row.parent_uuid or "")) is not None:
+            del self.exchanges[parent + 1 :]
+        if self.exchanges and typed.text in (queued := self.exchanges[-1].steering):
+            queued.remove(typed.text)
+        self.is_headless = (row.entrypoint or "").startswith("sdk")
+        key = row.uuid or f"{hash_text(f'{row.timestamp} {typed.text}')}"
+        exchange = Exchange(key, typed.text, offset, row.session_id or "", row.cwd or "")
+        exchange.began = exchange.ended = _minutes(row.timestamp)
+        exchange.branch, exchange.is_command = row.git_branch or "", typed.is_command
+        self.exchanges.append(exchange)
+        self._concluded, self._message_id = "", None
+
+    def _agent(self, row: Row, message: Message) -> None:
+        if message.model == "<synthetic>" or row.is_api_error_message:
+            return
+        exchange = self.exchanges[-1]
+        exchange.ended = _minutes(row.timestamp) or exchange.ended
+        exchange.branch = row.git_branch or exchange.branch
+        for place, block in enumerate(message.blocks):
+            self.has_agent |= block.type in ("text", "tool_use")
+            if block.type == "tool_use":
+                self._call(block)
+                exchange.conclusion, self._message_id = self._concluded, None
+            elif block.type == "text" and (text := without_notices(block.text[:LONGEST_TEXT])):
+                goes_on = self._message_id is not None and (place or self._message_id == message.id)
+                self._say(f"{exchange.conclusion}\n\n{text}" if goes_on else text, message.id or "")
+
+    def _say(self, text: str, message_id: str) -> None:
+        if len(text) >= min(len(self._concluded), SUBSTANTIAL_CHARACTERS):
+            self.exchanges[-1].conclusion, self._message_id = text[:LONGEST_TEXT], message_id
+
+    def _call(self, block: Block) -> None:
+        exchange = self.exchanges[-1]
+        exchange.tool_calls += 1
+        if block.name in EDITING_TOOLS and (given := _decoded(block.input, _EditInput)):
+            if path := given.file_path or given.notebook_path:
+                edit = self._calls[block.id] = Edit(path, _first_change(given))
+                exchange.edits.append(edit)
+        elif block.name == "Bash" and b"commit" in bytes(block.input):
+            self._calls[block.id] = None
+
+    def _result(self, row: Row, block: Block) -> None:
+        exchange, was_called = self.exchanges[-1], block.tool_use_id in self._calls
+        edit = self._calls.pop(block.tool_use_id, None)
+        opening = bytes(memoryview(block.content)[:200])
+        if b"The user doesn" in opening or b"Permission" in opening:
+            self._steer(rejection_in(text_of(block.content)[:LONGEST_TEXT]))
+        if edit and (block.is_error or b"The user doesn" in opening) and edit in exchange.edits:
+            exchange.edits.remove(edit)
+        elif was_called and not edit:
+            exchange.commits += _COMMITTED.findall(text_of(block.content))
+        elif b'"answers"' in bytes(row.tool_use_result) and (
+            given := _decoded(row.tool_use_result, _Answers)
+        ):
+            for question, answer in given.answers.items():
+                self._steer(f"{answer} (asked: {question})"[:LONGEST_TEXT])
+
+    def _queued(self, operation: str | None, content: str) -> None:
+        if (typed := typed_in([content[:LONGEST_TEXT]])) and not typed.text.startswith("/"):
+            if operation == "enqueue":
+                self._steer(typed.text)
+            elif operation == "popAll":  # it was taken back, to be edited
+                steering = self.exchanges[-1].steering
+                steering[:] = (said for said in steering if said not in content)
+
+    def _steer(self, said: str) -> None:
+        if said and said not in (steering := self.exchanges[-1].steering):
+            steering.append(said)
+
+
+def _first_change(given: _EditInput) -> str:
+    """The new text from the first line that differs, since an edit quotes lines around it."""
+    old = set(given.old_string.split("\n"))
+    lines = given.new_string.split("\n")
+    first = next((n for n, line in enumerate(lines) if line.strip() and line not in old), 0)
+    return "\n".join(lines[first:])[:WRITTEN_CHARACTERS]
+
+
+def _decoded(raw: Raw, shape: type[Shape]) -> Shape | None:
+    with contextlib.suppress(ValueError, RecursionError):
+        return msgspec.json.decode(raw, type=shape)
+    return None
+
+
+def _minutes(timestamp: str | None) -> Minutes | None:
+    try:
+        return clock.from_unix(datetime.fromisoformat(timestamp or "").timestamp())
+    except (ValueError, OverflowError, OSError):
+        return None

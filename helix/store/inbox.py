@@ -1,0 +1,96 @@
+"""The transcripts that hooks have pointed to, each with the capture job's cursor in it."""
+
+import os
+import time
+
+from msgspec import Struct
+
+from helix.store import files
+from helix.store.home import Store
+from helix.store.layout import CAPTURE_HEALTH, INBOX, matching
+from helix.text.hashing import hash_text
+
+# A client that was killed sends no event, so a conversation counts as settled once it is quiet.
+QUIET_SECONDS = 40
+KEPT_SECONDS = 3600  # if it goes on after that, a hook points to it again, and it is read anew
+
+
+class Cursor(Struct, frozen=True):
+    path: str = ""
+    session: str = ""
+    began: float = 0.0  # when a hook first pointed to it
+    offset: int = 0  # where its last piece of work begins, which may yet go on
+    seen: int = 0  # its `signature` when it was last read
+
+    @property
+    def memory_folder(self) -> str:
+        """Claude Code's own memory, beside the project's transcripts."""
+        return os.path.join(os.path.dirname(self.path), "memory")
+
+    @property
+    def signature(self) -> int:
+        return hash_text(str(self._stamps()))
+
+    @property
+    def changed_at(self) -> float:
+        return max(stamp[2] for stamp in self._stamps()) / 1e9
+
+    def _stamps(self) -> list[files.Stamp]:
+        try:
+            return [files.stamp_of(p) for p in (self.path, *matching(self.memory_folder, "*.md"))]
+        except (OSError, ValueError):  # reading it will say why
+            return [files.MISSING]
+
+
+class Health(Struct, frozen=True):
+    """What the last capture met that the user should know of."""
+
+    unreadable: str = ""  # a transcript in which no turn could be found, and none since
+    broken_lines: int = 0  # in all
+
+    @property
+    def problem(self) -> str:
+        return self.unreadable and (
+            f"no turn could be read in {self.unreadable}, so conversations are not being captured; "
+            "Claude Code may have changed its format"
+        )
+
+
+def point_to(store: Store, path: str, session: str) -> bool:
+    """Put a transcript in the inbox. False if it was there already."""
+    if os.path.exists(_file(store, path)):
+        return False
+    save_cursor(store, Cursor(path, session, time.time()))
+    return True
+
+
+def cursors(store: Store) -> list[Cursor]:
+    found = (files.read_json(path, Cursor) for path in matching(store.file(INBOX), "*.json"))
+    return [cursor for cursor in found if cursor.path]
+
+
+def has_settled(store: Store) -> bool:
+    """Whether a transcript has grown, and is now quiet or has been left for a new conversation."""
+    waiting = cursors(store)
+    settled_by = max([time.time() - QUIET_SECONDS, *(cursor.began for cursor in waiting)])
+    return any(
+        cursor.signature != cursor.seen
+        and not settled_by <= max(cursor.changed_at, cursor.began) <= time.time() + QUIET_SECONDS
+        for cursor in waiting
+    )
+
+
+def save_cursor(store: Store, cursor: Cursor) -> None:
+    files.write_json(_file(store, cursor.path), cursor)
+
+
+def drop(store: Store, cursor: Cursor) -> None:
+    files.remove(_file(store, cursor.path))
+
+
+def capture_health(store: Store) -> Health:
+    return files.read_json(store.file(CAPTURE_HEALTH), Health)
+
+
+def _file(store: Store, transcript: str) -> str:
+    return store.file(f"{INBOX}/{hash_text(transcript):016x}.json")

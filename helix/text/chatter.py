@@ -1,0 +1,30 @@
+"""Tell what a prompt is about from what people say to an agent, whatever the subject."""
+
+from helix.text.tokenizer import terms
+
+_CHATTER_WORDS = """
+actually afternoon agree ahead alright amazing anyway appreciate approve awesome back bad bye
+carry cheers commit continue cool correct day evening exactly excellent explain fantastic feel fine
+finish first fix get glad go going good goodbye got great guess happy hear hello help hey hi hmm
+hold idea job keep know later let lgtm like look lot love make mean mind minute moment morning need
+never next nice night nope oh ok okay one oops option perfect plan problem proceed push ready retry
+right run say second see seem sense ship sorry sound start step stop sure talk tell thank thanks
+thing think thx time today tomorrow try understand undo wait want way welcome wonderful work wow
+wrong yeah yep yes
+"""
+_CHORE_WORDS = """
+add amend branch build change check ci code create draft everything file fmt format git lint main
+master merge message new open origin pr pull rebase remote request stage status suite test update
+"""
+_CHATTER = frozenset(terms(_CHATTER_WORDS))
+_CHORES = frozenset(terms(_CHORE_WORDS))
+
+
+def subject_terms(text: str) -> set[str]:
+    """With none, a prompt asks for no note."""
+    return set(terms(text)) - _CHATTER
+
+
+def is_routine(prompt: str) -> bool:
+    """Whether it is only small talk, or asks for what follows any work: "commit and push this"."""
+    return subject_terms(prompt) <= _CHORES

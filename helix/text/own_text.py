@@ -1,0 +1,15 @@
+"""Recognise Helix's own text, so that nothing is found or stored because of that."""
+
+import re
+
+OPENING = "<helix-notes>"
+CLOSING = "</helix-notes>"
+_OWN_TEXT = re.compile(
+    rf"{OPENING}.*?(?:{CLOSING}|\Z)"  # what a hook injected
+    r"|^#[0-9a-z]{8} \S[^\n]*(?:\n  [^\n]*)*",  # an entry as the tools print it
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def without_own_text(text: str) -> str:
+    return _OWN_TEXT.sub("", text)

@@ -1,0 +1,59 @@
+"""Write the evaluation's conversations as Claude Code would have, and capture them."""
+
+import gzip
+import uuid
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from helix.index.memory import Memory
+from helix.ingest.conversations.past import feed_conversations
+from ops.benchmarks.bench import Bench
+
+FOLDER = "/work/project"
+
+
+class Turn(Struct, frozen=True):
+    role: str
+    text: str
+    conversation: str = ""
+    at: str | None = None
+    via: str = "prompt"  # how the user typed it
+    final: int = 0  # where the agent's last message starts
+    edited: list[str] = []
+
+
+def conversations(bench: Bench, name: str) -> list[list[Turn]]:
+    lines = gzip.decompress((bench.data / f"conversations/{name}.jsonl.gz").read_bytes())
+    turns = sorted(msgspec.json.Decoder(Turn).decode_lines(lines), key=lambda t: t.conversation)
+    whole = [list(group) for _, group in groupby(turns, lambda turn: turn.conversation)]
+    return sorted(whole, key=lambda turns: turns[0].at or "")
+
+
+def capture(memory: Memory, folder: Path, session: str, turns: Iterable[Turn]) -> None:
+    common = {"sessionId": session, "cwd": FOLDER, "gitBranch": "main"}
+    rows = (
+        {"uuid": str(uuid.uuid5(uuid.NAMESPACE_OID, f"{session} {number}")), **common, **row}
+        for number, row in enumerate(row for turn in turns for row in _rows(turn))
+    )
+    (path := folder / "transcript.jsonl").write_bytes(
+        msgspec.json.Encoder().encode_lines(list(rows))
+    )
+    feed_conversations(memory, [str(path)])
+
+
+def _rows(turn: Turn) -> Iterator[dict[str, object]]:
+    def row(*blocks: dict[str, object]) -> dict[str, object]:
+        return {"type": turn.role, "timestamp": turn.at, "message": {"content": blocks}}
+
+    if turn.role == "user" and turn.via not in ("prompt", "command"):
+        yield {"type": "queue-operation", "operation": "enqueue", "content": turn.text}
+        return
+    if turn.final:
+        yield row({"type": "text", "text": turn.text[: turn.final]}, {"type": "tool_use"})
+    for path in turn.edited:
+        yield row({"type": "tool_use", "name": "Edit", "input": {"file_path": f"{FOLDER}/{path}"}})
+    yield row({"type": "text", "text": turn.text[turn.final :]})

@@ -1,0 +1,59 @@
+"""Cut the conversations that hooks have pointed to into episodes, and append those to the log."""
+
+import time
+
+from msgspec import structs
+
+from helix.errors import HelixError
+from helix.index.memory import Memory
+from helix.ingest.conversations.capturing import Capture
+from helix.ingest.feed.files import feed_memory_folder
+from helix.store import conversations, inbox
+from helix.store.files import MISSING, stamp_of
+from helix.store.inbox import Cursor
+from helix.store.project import find_project
+from pipelines.runtime.job import SOON, Job, Workspace
+
+
+def capture(workspace: Workspace) -> int:
+    memory, store = workspace.memory, workspace.view.store
+    settings = memory.config.capture
+    run = Capture(memory, headless=settings.headless)
+    failure: Exception | None = None
+    for cursor in inbox.cursors(store):
+        is_over = time.time() - max(cursor.changed_at, cursor.began) > inbox.KEPT_SECONDS
+        try:
+            if settings.enabled and (signature := cursor.signature) != cursor.seen:
+                offset = _read(memory, run, cursor)
+                inbox.save_cursor(store, structs.replace(cursor, offset=offset, seen=signature))
+        except (HelixError, OSError) as error:  # one transcript must not hold the others up
+            failure = error
+        if is_over or not settings.enabled:
+            inbox.drop(store, cursor)
+    run.finish()
+    if failure:
+        raise failure
+    return 0
+
+
+def _read(memory: Memory, run: Capture, cursor: Cursor) -> int:
+    feed_memory_folder(memory, cursor.memory_folder)
+    if stamp_of(cursor.path) == MISSING:  # the client writes it with the first turn
+        return 0
+    reading = run.read(cursor.path, cursor.offset)
+    # A fork repeats the work of another conversation, and so has those episodes before it too.
+    folder = conversations.journal_folder(memory.home, find_project(memory.project.root))
+    conversations.note_episodes(folder, cursor.session, reading.episodes)
+    return reading.resume_at
+
+
+JOB = Job(
+    "capture",
+    capture,
+    queue="capture",
+    yields_to=(),
+    reads=(),
+    reads_outside=True,
+    has_input=inbox.has_settled,
+    backoff=SOON,
+)
