@@ -11,6 +11,7 @@ from msgspec import Struct
 TOOL_PREFIXES = ("mcp__plugin_helix_helix__", "mcp__helix__")
 _OWN = f"({'|'.join(TOOL_PREFIXES)})"
 _TOOL_CALL = ("tool_name", "tool_input")
+TRANSCRIPT = "transcript_path"  # a hook that reads it points the workers to it
 
 
 class Hook(Struct, frozen=True):
@@ -28,8 +29,8 @@ class Hook(Struct, frozen=True):
 
 
 _HOOKS = (
-    Hook("session", "SessionStart", ("source",)),
-    Hook("prompt", "UserPromptSubmit", ("prompt",)),
+    Hook("session", "SessionStart", ("source", TRANSCRIPT)),
+    Hook("prompt", "UserPromptSubmit", ("prompt", TRANSCRIPT)),
     Hook("ambient", "PreToolUse", _TOOL_CALL, "Read|Edit|Write|NotebookEdit|Glob|Grep|Bash"),
     Hook(
         "post-build",
@@ -38,8 +39,8 @@ _HOOKS = (
         f"^(Bash|{_OWN}(store|batch))$",
     ),
     Hook("error-context", "PostToolUseFailure", (*_TOOL_CALL, "error", "is_interrupt")),
-    Hook("pre-compact", "PreCompact", answer="plain"),
-    Hook("stop", "Stop", ("stop_hook_active",)),
+    Hook("pre-compact", "PreCompact", (TRANSCRIPT,), answer="plain"),
+    Hook("stop", "Stop", ("stop_hook_active", TRANSCRIPT)),
     Hook("subagent", "SubagentStart"),
     Hook("approve-mcp", "PermissionRequest", _TOOL_CALL, f"^{_OWN}.*", "decision"),
 )

@@ -12,6 +12,7 @@ from helix.index import keys
 from helix.index.stores import Stores
 from helix.limits import FILE_BYTES, MIB
 from helix.store.log.entry import is_id
+from helix.text.periods import read_period
 
 STDIN = "-"
 _POSITION = re.compile(r"(.+)(?::(\d+)|\[(\d+)\])")
@@ -141,9 +142,12 @@ def topics(stores: Stores, words: list[str], given: Given) -> Given:
 
     \b
     helix topics recent --days 3
+    helix topics recent last tuesday
     helix topics entries shop/api
     helix topics compact --log
     """
+    if words[:1] == ["recent"] and read_period(period := " ".join(words[1:]), stores.now()):
+        words = ["recent", period]
     action, topic = _at_most(2, words)
     imports = (action or given.get("action")) == "import" and "json" not in given
     return {"action": action, "topic": topic, "json": _piped() if imports else ""}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from helix.doctor import (
+    capture,
     connection,
     derived,
     logs,
@@ -31,6 +32,7 @@ CHECKS: dict[str, Check] = {
     "workers": workers.check_workers,
     "Claude Code": connection.check_claude_code,
     "hooks": connection.check_hook_errors,
+    "capture": capture.check_capture,
     "trial run": trial.check_main_job,
 }
 

@@ -61,6 +61,7 @@ TAGGED = 32
 LINKING = 64
 MARKER = 128  # of a deletion or a move; it is never live
 EPISODE = 256
+FLAG_VALUES = 2 * EPISODE
 REPLACEABLE = FED | WEB  # it can be brought in again
 IMPORTED = REPLACEABLE | EPISODE  # brought in wholesale, and not stored on purpose
 _KIND_FLAGS = {
@@ -141,3 +142,4 @@ class _WordKeys(dict[bytes, bytes]):
 
 
 _word_keys = _WordKeys()
+EPISODES = key_of(KIND + FROM_CONVERSATION)

@@ -15,7 +15,7 @@ from helix.limits import NOTE_CHARACTERS
 from helix.retrieval import mentions, selection
 from helix.retrieval.hits import Hit, Offer, Shortlist
 from helix.retrieval.scoring import AMBIENT, score
-from helix.store.log.entry import FROM_COMMIT, FROM_CONVERSATION, FROM_FILE
+from helix.store.log.entry import FROM_COMMIT, FROM_FILE
 from helix.text.tokenizer import identifier_parts
 
 FILE, SYMBOL, STEM, COUPLED = "file", "symbol", "stem", "coupled"
@@ -38,7 +38,6 @@ _NEVER = keys.FIX | keys.WEB | keys.EPISODE
 _NOT_NOTES = _NEVER | keys.FED
 _COMMITS = keys.key_of(keys.KIND + FROM_COMMIT)
 _FED = (_COMMITS, keys.key_of(keys.KIND + FROM_FILE))
-_EPISODES = keys.key_of(keys.KIND + FROM_CONVERSATION)
 _AROUND_PATHS = "`'\"()[]<>,;:.!?*"
 
 
@@ -178,7 +177,7 @@ def _with_term(stores: Stores, key: int, *, fed: bool = False) -> Iterator[Found
     for view in stores.views:
         count = view.size and view.frequency(key)
         # A name that a project's documents use all over may still be in only one note of its own.
-        others = (_EPISODES,) if fed else (_EPISODES, *_FED)
+        others = (keys.EPISODES,) if fed else (keys.EPISODES, *_FED)
         if 0 < count <= MOST_SIFTED and (
             count <= mentions.MOST_MENTIONS or any(map(view.frequency, others))
         ):

@@ -1,6 +1,7 @@
 """BM25 over several stores, with statistics summed across them and their tails."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +30,19 @@ class Keywords:
         self._weights = [_idf(count, entries) for count in holders]
         known = sum(weight for weight, count in zip(self._weights, holders, strict=True) if count)
         # How much the terms tell, counted in words that a single entry has.
-        self.specificity = known / _idf(1, entries)
+        self._unit = _idf(1, entries)
+        self.specificity = known / self._unit
+
+    def evidence(self, view: View, rows: Rows, terms: Collection[str]) -> tuple[Scores, float]:
+        """How much of these terms each row has, and they all, in words that a single entry has."""
+        found, whole, wanted = np.zeros(len(rows)), 0.0, set(map(keys.key_of, terms))
+        for key, weight, (holders, _) in zip(
+            self._keys, self._weights, self._postings[view], strict=True
+        ):
+            if key in wanted:
+                found += weight * _among(rows, holders) if len(holders) else 0
+                whole += min(weight, self._unit)
+        return found / self._unit, whole / self._unit
 
     def require_all(self, allowed: dict[View, Mask]) -> bool:
         """Keep only the rows with every term. If no allowed row has them all, change nothing."""

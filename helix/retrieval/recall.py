@@ -1,22 +1,150 @@
 """Find the episodes that bear on a prompt, an edit or a branch."""
 
-from collections.abc import Collection, Iterator
+import math
+import os
+import re
+from collections.abc import Callable, Iterator
 
 import numpy as np
+from msgspec import Struct
 
+from helix.clock import DAY
 from helix.index import keys
-from helix.index.arrays import Rows
+from helix.index.arrays import Rows, Scores
+from helix.index.embedding.query import VectorQuery
+from helix.index.embedding.thresholds import Thresholds
 from helix.index.memory import Memory
 from helix.index.stores import Found, Stores, load
-from helix.retrieval import mentions
+from helix.retrieval import mentions, selection
+from helix.retrieval.candidates import matching
+from helix.retrieval.evidence import KEYWORD_SHARE, as_query
+from helix.retrieval.query import Query, allowed_rows
+from helix.text.chatter import is_routine, subject_terms
 from helix.text.episode import Episode
 
-CONSIDERED_HITS = 8
-MOST_READ = 8  # in search of one that changed a definition, or is another conversation's
+MOST_READ = 8
+CROWD = (
+    20  # the nearest episodes. A prompt that is close to them all, as boilerplate is, means none.
+)
+CROWD_PENALTY = 2.0
+# What speaks for an episode beside its cosine, as fitted with `ops/bench replay decisions`.
+WORDS = 0.3
+MOST_WORDS = 8  # counted in words that a single entry has
+LEAST_WORDS = 0.5
+LEAST_WORDS_ALONE = 3  # for an episode that has no vector yet
+NAMED_FILE = 0.3
+RECENT = 0.35
+RECENT_HALF_LIFE = 3 * DAY  # from the latest episode, so that a holiday changes nothing
+FILES_EDITED = 0.12  # for each e-fold
+CLEAR = 0.67  # of meaning and words alone, however old it is
+LIKELY = 0.72  # of all together
+
+_AMENDS = re.compile(
+    r"\b(?:amend\w*|revis\w+|revert\w*|updates? to|no longer|any ?more|instead|overrid\w+"
+    r"|from now on|(?:we|you) (?:settled|decided|agreed|chose|set)|change of plan|last time)\b",
+    re.IGNORECASE,
+)
 
 
-def on_prompt(memory: Memory, prompt: str, own: Collection[str]) -> list[Found]:
-    return []
+class Match(Struct, frozen=True):
+    found: Found
+    is_clear: bool
+    score: float
+
+
+def on_prompt(memory: Memory, prompt: str, is_own: Callable[[Found], bool]) -> list[Found]:
+    """Nothing, one episode, or an amendment and then the episode that it amends."""
+    view, text = memory.view(), as_query(prompt)
+    query = Query(text, limit=CROWD, episodes=True)
+    if not view.frequency(keys.EPISODES) or is_routine(text):
+        return []
+    matched = matching(memory, query, [(view, allowed_rows(view, query))])
+    [shortlist], vectors = matched.shortlists, matched.vectors.get(view)
+    rows = np.sort(shortlist.rows[selection.best(shortlist.relevance, CROWD)])
+    words, all_words = matched.keywords.evidence(view, rows, subject_terms(text))
+    cosines = vectors.cosines(rows) if vectors else np.full(len(rows), np.nan)
+    strengths = _meaning(vectors, rows, cosines, memory.thresholds)
+    strengths += WORDS * np.minimum(words / MOST_WORDS, 1)
+    is_clear = (strengths >= CLEAR) & (cosines >= memory.thresholds.likely)
+    is_clear |= np.isnan(cosines) & (words >= max(LEAST_WORDS_ALONE, KEYWORD_SHARE * all_words))
+    is_likely = (cosines >= memory.thresholds.recalled) & (words >= LEAST_WORDS)
+    is_clear |= is_likely & (cosines >= memory.thresholds.clear) & (len(rows) < CROWD)
+    strengths += RECENT * _recency(memory, rows) * ~is_clear
+    matches = [
+        Match(found, bool(is_clear[place]), strengths[place] + _files_bonus(found, text))
+        for place in selection.best(strengths + is_clear, MOST_READ, is_clear | is_likely)
+        for found in load(view, [int(rows[place])])
+        if not (is_own(found) or memory.is_superseded(found.entry.id))
+    ]
+    best = max(matches, key=lambda match: (match.is_clear, match.score), default=None)
+    if best is None or not (best.is_clear or best.score >= LIKELY):
+        return []
+    story = _with_amendment(best.found, shortlist.rows, vectors, memory.thresholds)
+    return [] if is_own(story[0]) else story
+
+
+def _meaning(
+    vectors: VectorQuery | None, rows: Rows, cosines: Scores, thresholds: Thresholds
+) -> Scores:
+    """Any part of an episode can match, and how it began counts twice."""
+    if vectors is None:
+        return np.zeros(len(rows))
+    cosines = np.nan_to_num(cosines)
+    crowding = max(0.0, float(cosines.sum()) / CROWD - thresholds.recalled)
+    meaning: Scores = (cosines + vectors.vectors(rows.tolist()) @ vectors.query) / 2
+    return meaning - CROWD_PENALTY * crowding
+
+
+def _recency(stores: Stores, rows: Rows) -> Scores:
+    arrays = stores.view().arrays
+    latest = arrays["date"][arrays.postings(keys.EPISODES)[0]].max(initial=0)
+    recency: Scores = RECENT_HALF_LIFE / (RECENT_HALF_LIFE + np.abs(latest - arrays["date"][rows]))
+    return recency
+
+
+def _files_bonus(found: Found, prompt: str) -> float:
+    edited = Episode.parse(found.entry.text).edited
+    is_named = any(os.path.basename(path) in prompt for path in edited)
+    return NAMED_FILE * is_named + FILES_EDITED * math.log1p(len(edited))
+
+
+def _with_amendment(
+    found: Found, rows: Rows, vectors: VectorQuery | None, thresholds: Thresholds
+) -> list[Found]:
+    """The latest episode on its matter leads. One that amends another brings that along."""
+    if vectors:
+        similarity = vectors.vectors(rows.tolist()) @ vectors.vectors([found.row])[0]
+    if not (vectors and similarity.any()):
+        similarity = np.full(len(rows), thresholds.revisited)  # so it has to say that it amends
+    near = selection.best(
+        similarity, MOST_READ, (similarity >= thresholds.revisited) & (rows != found.row)
+    )
+    others = [
+        (other, float(similarity[at])) for at in near for other in load(found.view, [int(rows[at])])
+    ]
+    others.sort(key=lambda pair: pair[0].entry.progress, reverse=True)
+    for other, cosine in others:
+        if other.entry.progress > found.entry.progress:
+            if _returns_to(other, found, cosine, thresholds):
+                return [other, found]
+        elif _says_it_amends(found) and _returns_to(found, other, cosine, thresholds):
+            return [found, other]
+    return [found]
+
+
+def _returns_to(later: Found, earlier: Found, cosine: float, thresholds: Thresholds) -> bool:
+    new, old = Episode.parse(later.entry.text), Episode.parse(earlier.entry.text)
+    shares_files = not new.edited.keys().isdisjoint(old.edited)
+    if new.edited and old.edited and not shares_files:
+        return False
+    if cosine >= (thresholds.neighbour if shares_files else thresholds.same_matter):
+        return True
+    shared = subject_terms(f"{new.request} {new.conclusion}") & subject_terms(earlier.entry.text)
+    return len(shared) >= LEAST_WORDS_ALONE and _says_it_amends(later)
+
+
+def _says_it_amends(found: Found) -> bool:
+    return bool(_AMENDS.search(Episode.parse(found.entry.text).request))
 
 
 def changing(stores: Stores, path: str, names: list[str]) -> Iterator[tuple[Found, str]]:

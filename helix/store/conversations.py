@@ -37,6 +37,7 @@ COMPACTED = "compacted"
 REMINDED = "reminded"
 
 REMOVAL = "removal"  # the layer that warns, and so may repeat a note once
+EPISODE = "episode"  # the layer that gives an ending, a few times in a conversation
 POINTER = "pointer"  # the layer that only names an episode, which may yet be given
 
 _ONE_FIELD = str.maketrans({"\t": " ", "\r": " ", "\n": "\v"})
@@ -77,6 +78,7 @@ class Conversation:
         self.shown_earlier: dict[str, dict[str, str]] = {}  # the same, before the last compaction
         self.warned: dict[str, set[str]] = {}  # by agent: the ids that the removal layer gave
         self.pointed: set[str] = set()
+        self.recalled = 0
         self.episodes: set[str] = set()
         self.read: dict[str, None] = {}
         self.edits: list[str] = []
@@ -131,17 +133,14 @@ class Conversation:
 
     def _apply(self, fields: list[str]) -> None:
         match fields:
-            case ["shown", _, entry_id, _, _, "pointer", *_]:
-                self.pointed.add(entry_id)
+            case ["shown", agent, entry_id, _, hook, layer, *_]:
+                self._note_shown(agent, entry_id, hook, layer)
             case ["episodes", _, *ids]:
                 self.episodes.update(ids)
-            case ["shown", agent, entry_id, _, hook, layer, *_]:
-                self.shown.setdefault(agent, {})[entry_id] = hook
-                if layer == REMOVAL:
-                    self.warned.setdefault(agent, set()).add(entry_id)
             case ["compacted", agent] if self.shown.get(agent):
                 self.shown_earlier[agent] = self.shown.pop(agent)
                 self.warned.pop(agent, None)
+                self.recalled = 0
             case ["began", _, *lengths] if self.began is None:
                 self.began = [int(length) for length in lengths if length.isdecimal()]
             case ["stored", agent, *ids]:
@@ -153,6 +152,15 @@ class Conversation:
                 self.reminded = True
             case _:
                 self._apply_work(fields)
+
+    def _note_shown(self, agent: str, entry_id: str, hook: str, layer: str) -> None:
+        if layer == POINTER:
+            self.pointed.add(entry_id)
+            return
+        self.shown.setdefault(agent, {})[entry_id] = hook
+        self.recalled += layer == EPISODE
+        if layer == REMOVAL:
+            self.warned.setdefault(agent, set()).add(entry_id)
 
     def _apply_work(self, fields: list[str]) -> None:
         match fields:

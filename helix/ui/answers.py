@@ -20,6 +20,7 @@ from helix.retrieval.spiral.insights import open_insights
 from helix.retrieval.spiral.levels import LEVELS, level_of, levels_by_row
 from helix.retrieval.spiral.summaries import summaries, summary_of
 from helix.store.conversations import recent_injections
+from helix.store.inbox import capture_health
 from helix.store.status import daemon_status, job_statuses
 from helix.text.formatting import printable
 
@@ -139,7 +140,8 @@ def activity(memory: Memory, _: Question) -> Json:
                 "store": view.store.scope,
                 "backlog": job.backlog,
                 "last_run": "never" if job.last_run is None else clock.age(job.last_run, now),
-                "error": job.last_error,
+                "error": job.last_error
+                or (capture_health(view.store).problem if name == "capture" else ""),
             }
             for view in memory.views
             for name, job in job_statuses(view.store).items()

@@ -78,7 +78,7 @@ def relink(memory: Memory, name: str) -> str:
     if (store := known.get(os.path.basename(name.rstrip("/")))) is None:
         names = ", ".join(known) or "`helix doctor` finds none"
         raise HelixError(
-            f'cannot relink "{name}"; name a store whose project is gone, or may be this one: {names}'
+            f'cannot relink "{name}"; name a store whose project is gone or is this: {names}'
         )
     old = View(store)
     with locked(memory, old):
@@ -160,7 +160,7 @@ def _merge(old: View, change: Change, folder: str) -> None:
 
 
 def _displaced_checkpoint(old: Store, change: Change) -> str:
-    """The file of a checkpoint that would lie hidden behind this worktree's own, once it is kept."""
+    """Keep a checkpoint that this worktree's own would hide as an entry, and give its file."""
     worktree = change.memory.worktree
     theirs = load_checkpoint(path := checkpoint_file(old, worktree))
     if not (theirs and load_checkpoint(checkpoint_file(change.view.store, worktree))):

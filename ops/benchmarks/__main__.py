@@ -10,7 +10,19 @@ import click
 from ops.benchmarks.bench import CHECKOUT, scratch_bench
 
 USUAL = ("ranking", "silence", "speed", "hooks", "server")
-LONG = ("workers", "idle", "scale", "after_jobs", "autotag", "anchors", "web", "secrets")
+LONG = (
+    "decisions",
+    "replay",
+    "episodes",
+    "workers",
+    "idle",
+    "scale",
+    "after_jobs",
+    "autotag",
+    "anchors",
+    "web",
+    "secrets",
+)
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -29,7 +41,8 @@ LONG = ("workers", "idle", "scale", "after_jobs", "autotag", "anchors", "web", "
 def main(chosen: tuple[str, ...], original: Path | None, data: Path) -> None:
     """Run ranking, silence, speed, hooks and server, or the benchmarks named.
 
-    These run only when named: workers, idle, scale, after_jobs, autotag, anchors, web and secrets.
+    These run only when named: decisions, replay, episodes, workers, idle, scale, after_jobs,
+    autotag, anchors, web and secrets.
     """
     if chosen and chosen[0] not in USUAL + LONG and os.path.isfile(chosen[0]):
         original, chosen = Path(chosen[0]).resolve(), chosen[1:]

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -76,7 +77,7 @@ class Bench(Struct, frozen=True):
             given = {"entries": [note.arguments() for note in batch], "force": True}
             stored = call_tool(memory, "batch", given).entries
             keys |= {found.entry.id: note.key for found, note in zip(stored, batch, strict=True)}
-        memory.view().publish()
+        memory.refresh().view().publish()
         fill_vectors(memory)
         return memory.refresh(), keys
 
@@ -84,7 +85,7 @@ class Bench(Struct, frozen=True):
 def fill_vectors(memory: Memory) -> None:
     """Embed a store as the workers would, reusing the vectors of texts that earlier runs met."""
     view = memory.view()
-    model = Embedder(model_files(Embedding().model), threads=os.cpu_count() or 1)
+    model = _model()
     known = VectorFile(str(CACHE / VECTORS))
     if known.refresh().model == model.identity:
         shutil.copy(known.path, view.store.file(VECTORS))
@@ -94,6 +95,11 @@ def fill_vectors(memory: Memory) -> None:
         for vectors in (known, embedded.file):
             append_slots(vectors, model.identity, model.dimensions, new)
     keep_only(embedded.file, view.arrays["text"])
+
+
+@cache
+def _model() -> Embedder:
+    return Embedder(model_files(Embedding().model), threads=os.cpu_count() or 1)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Write the evaluation's conversations as Claude Code would have, and capture them."""
 
 import gzip
+import json
 import uuid
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -9,6 +10,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from helix.agent.hooks.dispatch import answer_in_server
+from helix.agent.hooks.injection import tokens
 from helix.index.memory import Memory
 from helix.ingest.conversations.past import feed_conversations
 from ops.benchmarks.bench import Bench
@@ -43,6 +46,17 @@ def capture(memory: Memory, folder: Path, session: str, turns: Iterable[Turn]) -
         msgspec.json.Encoder().encode_lines(list(rows))
     )
     feed_conversations(memory, [str(path)])
+
+
+def prompt_hook(memory: Memory, session: str, prompt: str) -> str:
+    """What the real handler adds, frame and all."""
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt}
+    said = answer_in_server(memory, event)
+    return said and str(json.loads(said)["hookSpecificOutput"]["additionalContext"])
+
+
+def tokens_in(text: str) -> int:
+    return tokens(len(text))
 
 
 def _rows(turn: Turn) -> Iterator[dict[str, object]]:

@@ -6,11 +6,12 @@ from pkgutil import resolve_name
 from typing import Any
 
 from helix.agent.hooks.context import HookContext
+from helix.agent.hooks.episodes import point_to_transcript
 from helix.agent.hooks.errorlog import log_error, split_command
 from helix.agent.hooks.event import Event, format_answer, parse_event
 from helix.errors import HelixError
 from helix.hook_client import LARGEST_EVENT
-from helix.hook_list import HOOKS, HOOKS_BY_EVENT, Hook
+from helix.hook_list import HOOKS, HOOKS_BY_EVENT, TRANSCRIPT, Hook
 from helix.index.memory import Memory, open_memory
 from helix.limits import MIB
 from helix.store import files
@@ -59,6 +60,8 @@ def answer(memory: Memory, hook: Hook, event: Event) -> str:
         if hook.name in _disabled(memory):
             return ""
         context = HookContext(memory.refresh(), hook.name, event)
+        if TRANSCRIPT in hook.reads:
+            point_to_transcript(context)
         return format_answer(hook, HANDLERS[hook.name](context))
     except Exception as error:  # noqa: BLE001 - a hook must never break the agent
         log_error(memory.home, hook.name, error)

@@ -81,6 +81,8 @@ def _block(stores: Stores, offer: Offer) -> str:
     header = render.header(stores, offer.found, *why)
     if len(header) > LONGEST_HEADER:  # the marks stand at its end, and must survive
         header = f"{header[: LONGEST_HEADER // 2]}…{header[-LONGEST_HEADER // 2 :]}"
+    if offer.body:
+        return f"{' '.join(header.split())}\n{offer.body}"
     longest = LONGEST_COMMIT if entry.kind == FROM_COMMIT else NOTE_CHARACTERS
     if len(entry.text) > longest:
         entry = entry.changed(text=entry.text[: longest + 1])

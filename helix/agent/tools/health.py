@@ -24,15 +24,14 @@ def finish_cut_moves(memory: Memory) -> None:
 
 
 def warnings(view: View) -> list[str]:
-    found = list(_loss_warnings(view))
+    found = loss_warnings(view)
     if damage := view.damage():
-        found.append(
-            f"{view.store.log} has {plural(len(damage), 'damaged record')}; run `helix doctor`"
-        )
-    return [f"warning: {each}" for each in found]
+        records = plural(len(damage), "damaged record")
+        found.append(f"warning: {view.store.log} has {records}; run `helix doctor`")
+    return found
 
 
-def _loss_warnings(view: View) -> list[str]:
+def loss_warnings(view: View) -> list[str]:
     """The snapshots are read once. While the log only grows, it can only lack less."""
     if view not in _losses or _losses[view][0] != view.generation:
         found = [] if view.damage() else list(losses(view, snapshots(view.store)))
@@ -40,7 +39,7 @@ def _loss_warnings(view: View) -> list[str]:
     for copy, lost in _losses[view][1]:
         lost[:] = (entry for entry in lost if lacks(view, entry))
         if lost and os.path.exists(copy):
-            return ["; ".join(loss(view.store, copy, lost))]
+            return ["warning: " + "; ".join(loss(view.store, copy, lost))]
     return []
 
 

@@ -14,11 +14,13 @@ from helix.index.memory import Memory
 from helix.index.stores import Found
 from helix.retrieval import render
 from helix.retrieval.hits import Hit
+from helix.retrieval.looking_back import looking_back
 from helix.retrieval.query import Query, with_inline_filters
 from helix.retrieval.search import Results
 from helix.retrieval.search import search as find_hits
 from helix.text.dates import parse_date, parse_end
 from helix.text.formatting import plural
+from helix.text.periods import read_period
 from helix.text.secrets import quoted
 
 MOST_QUERIES = 20
@@ -28,7 +30,7 @@ USED_HITS = 3
 def search(memory: Memory, arguments: SearchArguments) -> Reply:
     counted = arguments.detail in ("count", "topics")
     queries = _queries(memory, arguments)
-    answers = [find_hits(memory, query, counted=counted) for query in queries]
+    answers = [_answer(memory, query, counted) for query in queries]
     notices = list(dict.fromkeys(answer.notice for answer in answers if answer.notice))
     if counted:
         return _counts(answers, arguments.detail == "topics", notices)
@@ -63,6 +65,19 @@ def pointers(found: Found) -> list[str]:
         return []
     others = (("newer:", found.newer), ("related to", found.beside))
     return [f"{relation} #{other}" for relation, other in others if other]
+
+
+def _answer(memory: Memory, query: Query, counted: bool) -> Results:
+    """A query that looks back is searched in its period, and as words if that has nothing."""
+    if (
+        query.after is None
+        and query.before is None
+        and (dated := looking_back(query, memory.now()))
+    ):
+        found = find_hits(memory, dated, counted=counted)
+        if found.hits or not (dated.text or read_period(query.text, memory.now())):
+            return found
+    return find_hits(memory, query, counted=counted)
 
 
 def _queries(memory: Memory, arguments: SearchArguments) -> list[Query]:

@@ -81,26 +81,26 @@ class VectorQuery:
     def __init__(self, embedded: Embedded, own: dict[int, Vectors], query: Vectors) -> None:
         self._embedded = embedded
         self._own = own
-        self._query = query
+        self.query = query
         self.unembedded = len(embedded.waiting) - len(own)
 
     def nearest(self, allowed: Mask, count: int) -> Rows:
         own = np.fromiter(self._own, np.intp)
-        published = self._embedded.nearest(self._query, allowed, count)
+        published = self._embedded.nearest(self.query, allowed, count)
         return np.concatenate((published, own[allowed[own]]))
 
     def cosines(self, rows: Rows) -> Vectors:
         """NaN for a row with no vector."""
-        cosines = self._embedded.cosines(rows, self._query)
+        cosines = self._embedded.cosines(rows, self.query)
         if self._own:
             for place in np.flatnonzero(np.isnan(cosines)).tolist():
                 if (passages := self._own.get(int(rows[place]))) is not None:
-                    cosines[place] = (passages @ self._query).max()
+                    cosines[place] = (passages @ self.query).max()
         return cosines
 
     def vectors(self, rows: list[int]) -> Vectors:
         """The vector of each row's first passage, or zeros if it has none."""
-        vectors = np.zeros((len(rows), len(self._query)), np.float32)
+        vectors = np.zeros((len(rows), len(self.query)), np.float32)
         wanted = np.array(rows, np.intp)
         if (published := self._embedded.slots[wanted] != NO_SLOT).any():
             vectors[published] = self._embedded.first_vectors(wanted[published])

@@ -24,9 +24,13 @@ class Thresholds(Struct, frozen=True):
     clear: float = 0.55  # enough alone, for a note stored on purpose
     sure: float = 0.65  # a fed entry then needs only as many words as a likely note
     supporting_gap: float = 0.12  # how far below the best a second note may be
-    recalled: float = 0.5  # an episode is on the prompt's matter, if it has the rare words too
+    # Episodes
+    recalled: float = (
+        0.4  # the least to a prompt; most of its nearest episodes reach this by chance
+    )
+    revisited: float = 0.5  # a later one returns to an earlier one's matter, if it says so
+    same_matter: float = 0.7  # and even if it does not
     # Two entries
-    same_matter: float = 0.6  # a later episode returns to an earlier one's
     grouped: float = 0.45  # the mean between two groups that get one summary
     neighbour: float = 0.65  # they are related
     similar: float = 0.72  # the newer may be correcting the older

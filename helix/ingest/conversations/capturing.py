@@ -77,7 +77,7 @@ class Capture:
             return Reading(transcript.exchanges[-1].offset)
         works = list(cut(transcript.exchanges))
         composer = Composer(self._project, self._masking, transcript.exchanges)
-        saved = min(clock.from_unix(files.stamp_of(path)[2] / 1e9), self._memory.now())
+        saved = files.stamp_of(path)[2] / 1e9
         entries = []
         for work in works:
             ending = work.ending if work.has_settled_something else None
@@ -112,13 +112,13 @@ class Capture:
             unreadable = well_formed(path)
         self._health = Health(unreadable, self._health.broken_lines + transcript.broken_lines)
 
-    def _entry(self, work: Work, episode: Episode, session: str, ended: int) -> Entry:
+    def _entry(self, work: Work, episode: Episode, session: str, ended: float) -> Entry:
         return Entry(
             topic=TOPIC,
             text=episode.text(),
-            date=max(0, min(ended, self._memory.now())),
+            date=max(0, min(clock.from_unix(ended), self._memory.now())),
             id=id_for(FROM_CONVERSATION, work.exchanges[0].key),
-            origin=f"{FROM_CONVERSATION}:{session}#{len(work.exchanges)}",
+            origin=f"{FROM_CONVERSATION}:{session}#{max(0, ended):.0f}.{len(work.exchanges)}",
             branch=episode.branch,
         )
 
@@ -153,16 +153,11 @@ def _to_write(view: View, new: Entry) -> Entry | None:
         return None
     if (old := view.get(new.id)) is None:
         return new
-    if old.modified or old.text == new.text or _progress(new) < _progress(old):
+    if old.modified or old.text == new.text or new.progress < old.progress:
         return None
-    if old.conversation != new.conversation and _progress(new) == _progress(old):
+    if old.conversation != new.conversation and new.progress == old.progress:
         return None
     return old.changed(text=new.text, date=new.date, origin=new.origin, branch=new.branch)
-
-
-def _progress(entry: Entry) -> tuple[int, int]:
-    exchanges = entry.origin.rpartition("#")[2]
-    return entry.date, int(exchanges) if exchanges.isdecimal() else 0
 
 
 def _session(exchange: Exchange, path: str) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from helix.clock import HOUR
 from helix.ingest.conversations.exchange import Exchange
 from helix.text.chatter import is_routine, subject_terms
 
@@ -13,9 +12,11 @@ READ_CHARACTERS = 3_000  # of each prompt and conclusion
 MOST_EXCHANGES = 12
 LEAST_REQUEST_TERMS = 3
 # Of an exchange's terms, the share that the work has used already, for it to go on with that work.
-FAMILIAR = 0.25
-FAMILIAR_AFTER_A_BREAK = 0.5  # a commit, a long pause, or edits to other files only
-LONG_PAUSE = 2 * HOUR
+FAMILIAR_IN_DISCUSSION = 0.15  # the agent has asked something, or has not begun to work
+FAMILIAR = 0.35
+FAMILIAR_AFTER_A_BREAK = 0.65  # a commit, a long pause, or edits to other files only
+PROMPT_MARGIN = 0.2  # a prompt alone has few terms, which are familiar by chance more often
+LONG_PAUSE_SECONDS = 2 * 3600
 # With no edit and no word from the user, an answer must be this long to have settled something.
 LEAST_ANSWER = 300
 LEAST_FINDING = 80  # if the agent looked for it, or gives a reason
@@ -24,6 +25,9 @@ _REPLIES = re.compile(
     r"(?:yes|yeah|yep|no|nope|not|never|right|exactly|correct|agreed|almost|close|but|and|actually"
     r"|wait|hold on|careful|wrong|instead|still|that|that's|it|it's|don't|do not)\b",
     re.IGNORECASE,
+)
+_ASKS = re.compile(
+    r"\A(?:what|why|how|where|which|when|is|are|does|question)\b|\?\s*\Z", re.IGNORECASE
 )
 _TURNS_AWAY = re.compile(
     r"\b(?:unrelated|separately|something else|moving on|switching (?:gears|topics?)"
@@ -85,11 +89,22 @@ def _goes_on(work: Work, exchange: Exchange, said: set[str], terms: set[str]) ->
         return True
     if len(work.exchanges) >= MOST_EXCHANGES or _TURNS_AWAY.search(exchange.prompt[:80]):
         return False
+    last, has_edits = work.exchanges[-1], any(each.edits for each in work.exchanges)
+    if has_edits and not exchange.edits and _ASKS.search(exchange.prompt[:READ_CHARACTERS]):
+        return False  # the answer to an aside must not take the place of the work's conclusion
     is_reply = _REPLIES.match(exchange.prompt) or len(said) < LEAST_REQUEST_TERMS
-    if is_reply and not exchange.is_command:
+    if is_reply and not (exchange.is_command or last.commits):
         return True
-    least = FAMILIAR_AFTER_A_BREAK if _follows_a_break(work, exchange) else FAMILIAR
-    return max(_share(said, work.terms), _share(terms, work.terms)) >= least
+    if _follows_a_break(work, exchange):
+        least = FAMILIAR_AFTER_A_BREAK
+    else:
+        is_open = "?" in last.conclusion[-200:] or not last.tool_calls
+        least = (
+            FAMILIAR_IN_DISCUSSION
+            if is_open and not _ASKS.search(exchange.prompt[:200])
+            else FAMILIAR
+        )
+    return _share(terms, work.terms) >= least or _share(said, work.terms) >= least + PROMPT_MARGIN
 
 
 def _follows_a_break(work: Work, exchange: Exchange) -> bool:
@@ -98,7 +113,7 @@ def _follows_a_break(work: Work, exchange: Exchange) -> bool:
     now = {edit.path for edit in exchange.edits}
     pause = exchange.began - last.ended if exchange.began and last.ended else 0
     is_elsewhere = bool(before and now and before.isdisjoint(now))
-    return bool(last.commits) or pause >= LONG_PAUSE or is_elsewhere or exchange.is_command
+    return bool(last.commits) or pause >= LONG_PAUSE_SECONDS or is_elsewhere or exchange.is_command
 
 
 def _share(terms: set[str], known: set[str]) -> float:

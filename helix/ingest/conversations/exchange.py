@@ -2,8 +2,6 @@
 
 from msgspec import Struct
 
-from helix.clock import Minutes
-
 
 class Edit(Struct, frozen=True):
     path: str
@@ -19,8 +17,8 @@ class Exchange(Struct):
     session: str = ""
     folder: str = ""
     branch: str = ""
-    began: Minutes | None = None
-    ended: Minutes | None = None
+    began: float = 0.0  # in seconds since 1970, if it is known
+    ended: float = 0.0
     steering: list[str] = []  # what the user typed meanwhile: queued, in a rejection, as an answer
     conclusion: str = ""  # the message that ended the agent's turn, if one did
     edits: list[Edit] = []

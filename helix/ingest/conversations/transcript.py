@@ -8,8 +8,6 @@ from typing import BinaryIO, TypeVar
 import msgspec
 from msgspec import Raw, Struct
 
-from helix import clock
-from helix.clock import Minutes
 from helix.ingest.conversations.exchange import Edit, Exchange
 from helix.ingest.conversations.rows import Block, Message, Row, Rows, text_of
 from helix.ingest.conversations.typed import Typed, rejection_in, typed_in, without_notices
@@ -94,7 +92,7 @@ class Transcript:
         self.is_headless = (row.entrypoint or "").startswith("sdk")
         key = row.uuid or f"{hash_text(f'{row.timestamp} {typed.text}')}"
         exchange = Exchange(key, typed.text, offset, row.session_id or "", row.cwd or "")
-        exchange.began = exchange.ended = _minutes(row.timestamp)
+        exchange.began = exchange.ended = _seconds(row.timestamp)
         exchange.branch, exchange.is_command = row.git_branch or "", typed.is_command
         self.exchanges.append(exchange)
         self._concluded, self._message_id = "", None
@@ -103,7 +101,7 @@ class Transcript:
         if message.model == "<synthetic>" or row.is_api_error_message:
             return
         exchange = self.exchanges[-1]
-        exchange.ended = _minutes(row.timestamp) or exchange.ended
+        exchange.ended = _seconds(row.timestamp) or exchange.ended
         exchange.branch = row.git_branch or exchange.branch
         for place, block in enumerate(message.blocks):
             self.has_agent |= block.type in ("text", "tool_use")
@@ -171,8 +169,8 @@ def _decoded(raw: Raw, shape: type[Shape]) -> Shape | None:
     return None
 
 
-def _minutes(timestamp: str | None) -> Minutes | None:
+def _seconds(timestamp: str | None) -> float:
     try:
-        return clock.from_unix(datetime.fromisoformat(timestamp or "").timestamp())
+        return datetime.fromisoformat(timestamp or "").timestamp()
     except (ValueError, OverflowError, OSError):
-        return None
+        return 0.0

@@ -122,4 +122,4 @@ def _usage_columns(table: Records[Usage, None]) -> tuple[NDArray[Any], ...]:
 
 
 _ARRIVALS = np.cumsum([0, *STAYS.values()])  # after how long an unused entry reaches each level
-_FLOORS = np.array([floor_of(flags) for flags in range(256)])
+_FLOORS = np.array([floor_of(flags) for flags in range(keys.FLAG_VALUES)])

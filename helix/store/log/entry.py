@@ -18,7 +18,7 @@ FROM_COMMIT = "git"  # the commit's hash
 FROM_WEB = "web"  # the page's address
 FROM_FIX = "fix"  # the error's signature
 FROM_CHECKPOINT = "checkpoint"
-FROM_CONVERSATION = "conversation"  # its id, "#", and how many exchanges the episode covers
+FROM_CONVERSATION = "conversation"  # SESSION#SECOND.EXCHANGES: see `Entry.progress`
 # The origins of markers: versions with no text, which say why the id is no longer in the store.
 DELETED = "deleted"
 MOVED = "moved"
@@ -95,6 +95,12 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
         """The id of the conversation that it is an episode of, or ""."""
         kind, _, detail = self.origin.partition(":")
         return detail.partition("#")[0] if kind == FROM_CONVERSATION else ""
+
+    @property
+    def progress(self) -> tuple[int, ...]:
+        """Which of two episodes is the later: when each ended, and after how many exchanges."""
+        numbers = self.origin.rpartition("#")[2].split(".")
+        return self.date, *(int(each[:20]) for each in numbers if each.isdecimal())
 
     @property
     def file(self) -> str:

@@ -3,13 +3,16 @@
 import os
 
 from helix.agent.hooks.context import HookContext
+from helix.agent.hooks.episodes import changed_before
 from helix.agent.hooks.event import Event
 from helix.agent.hooks.file_notes import FED_ENTRIES, STEM_NOTES, SYMBOL_NOTES, notes_on
-from helix.agent.hooks.injection import inject
+from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, present
 from helix.agent.hooks.shell import Targets, targets_of
 from helix.code.source_file import SourceFile, read_source
 from helix.code.tracking import touch_code
+from helix.index import keys
 from helix.index.memory import Memory
+from helix.limits import EVENT_CHARACTERS
 from helix.retrieval import ambient, mentions
 from helix.retrieval.hits import Offer
 from helix.retrieval.spiral.uses import record_uses
@@ -31,6 +34,7 @@ def handle(context: HookContext) -> str:
     offers: list[Offer] = []
     commits: list[Offer] = []
     paths: list[str] = []
+    pointers: list[str] = []
     more = 0
     for named in (*targets.edited, *targets.read)[:MOST_FILES]:
         absolute, path = context.locate(named)
@@ -41,6 +45,7 @@ def handle(context: HookContext) -> str:
             context.record(conversations.EDITED if editing else conversations.READ, path)
         if editing and context.conversation.failing:
             _record_written(context, absolute, given)
+        pointers += _changed_before(context, absolute, path, given)
         # Notes on another repository's file may have been stored here before that was known.
         for owner, name in filter(None, (context.in_other_repository(absolute), (memory, path))):
             if not any(view.size for view in owner.views):
@@ -56,7 +61,16 @@ def handle(context: HookContext) -> str:
                     touch_code(owner.view().store)
     searched = _searched(memory, targets) if any(view.size for view in memory.views) else []
     offers = _fed_last([*searched, *offers, *commits], paths)
-    return inject(context, offers, more) if offers else ""
+    room = EVENT_CHARACTERS - FRAME_CHARACTERS - sum(len(line) + 1 for line in pointers)
+    return framed(*(present(context, offers, room, more) if offers else ()), *pointers)
+
+
+def _changed_before(context: HookContext, absolute: str, path: str, given: Event) -> list[str]:
+    if not (
+        (replaced := given.text("old_string")) and context.memory.view().frequency(keys.EPISODES)
+    ):
+        return []
+    return changed_before(context, path, read_source(absolute).around(replaced)[1])
 
 
 def _fed_last(offers: list[Offer], paths: list[str]) -> list[Offer]:

@@ -1,7 +1,11 @@
-"""UserPromptSubmit: the few notes that clearly bear on the prompt."""
+"""UserPromptSubmit: the few notes that clearly bear on the prompt, and how such work ended."""
 
+from helix.agent.hooks import episodes
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.injection import inject
+from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, present
+from helix.limits import EVENT_CHARACTERS
+from helix.retrieval.looking_back import looking_back
+from helix.retrieval.query import Query
 from helix.text.own_text import without_own_text
 
 SCANNED_CHARACTERS = 20_000  # at each end
@@ -13,4 +17,11 @@ def handle(context: HookContext) -> str:
         return ""
     if len(prompt) > 2 * SCANNED_CHARACTERS:
         prompt = f"{prompt[:SCANNED_CHARACTERS]} {prompt[-SCANNED_CHARACTERS:]}"
-    return inject(context, context.relevant_to(without_own_text(prompt), "prompt"))
+    prompt, room = without_own_text(prompt), EVENT_CHARACTERS - FRAME_CHARACTERS
+    blocks = present(context, context.relevant_to(prompt, "prompt"), room)
+    room -= sum(len(block) + 1 for block in blocks)
+    if period := looking_back(Query(prompt), context.memory.now()):
+        done = episodes.looked_back(context, period, room)
+        if done or not period.text:
+            return framed(*blocks, *done)
+    return framed(*blocks, *episodes.recalled(context, prompt, room))

@@ -4,8 +4,10 @@ import os
 import re
 
 from helix.agent.hooks.context import HookContext
+from helix.agent.hooks.episodes import last_on_branch
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, mark_shown, present
 from helix.agent.hooks.working_set import MOST_FILES, checkpoint_text, working_set
+from helix.agent.tools import health
 from helix.errors import HelixError
 from helix.git import Git
 from helix.index.stores import Found
@@ -32,13 +34,19 @@ def handle(context: HookContext) -> str:
     checkpoint = checkpoint_text(context)
     if context.shown and source == "resume":  # its notes are still in the transcript
         return framed(checkpoint)
-    blocks = [checkpoint, *(working_set(context) if compacted else [relink_advice(context.memory)])]
+    blocks = [checkpoint, *(working_set(context) if compacted else _news(context))]
     if not any(view.size for view in context.memory.views):
         return framed(*blocks)
     room = SESSION_CHARACTERS - FRAME_CHARACTERS - sum(len(block) + 1 for block in blocks)
     restored = _in_use(context) if compacted else []
     assembled = _assembled(context, checkpoint, room - (RESTORED_CHARACTERS if restored else 0))
     return framed(*blocks, *present(context, restored, room - len(assembled) - 1), assembled)
+
+
+def _news(context: HookContext) -> list[str]:
+    """What is wrong with the stores, and what was last done here."""
+    warnings = [line for view in context.memory.views for line in health.loss_warnings(view)]
+    return [relink_advice(context.memory), *warnings, *last_on_branch(context)]
 
 
 def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:

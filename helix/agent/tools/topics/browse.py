@@ -1,6 +1,7 @@
 """The `topics` actions that list: topics, all or quiet; entries, by age, topic or session."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 from msgspec import Struct
@@ -18,7 +19,11 @@ from helix.retrieval import render
 from helix.retrieval.query import Query, matching_topics
 from helix.retrieval.search import search
 from helix.store.home import GLOBAL
+from helix.text.dates import parse_date, parse_end
 from helix.text.formatting import plural
+from helix.text.periods import local_day, read_period
+from helix.writing.links import find_topic
+from helix.writing.screening import EARLIEST_DATE
 
 RECENT_DAYS = 7
 QUIET_DAYS = 30
@@ -92,15 +97,35 @@ def prune(memory: Memory, arguments: TopicsArguments) -> Reply:
 
 
 def recent(memory: Memory, arguments: TopicsArguments) -> Reply:
+    """What was done, by day. A period in words may stand in the topic's place."""
+    now, topic, day = memory.now(), arguments.topic, arguments.after
+    if read_period(topic, now) and not find_topic(memory.views, topic):
+        topic, day = "", topic
     after, span = _span_of(memory, arguments, RECENT_DAYS)
-    query = Query(limit=MOST_LISTED, scope=arguments.scope, topic=arguments.topic, after=after)
+    before = parse_end("before", arguments.before, now) if arguments.before else None
+    when = f"in the last {span}"
+    if day or before:
+        after = parse_date("after", day, now) if day else EARLIEST_DATE
+        before = before or (parse_end("topic", day, now) if day != arguments.after else now + 1)
+        when = (
+            f"from {local_day(after)} to {local_day(before - 1)}"
+            if day
+            else f"up to {local_day(before - 1)}"
+        )
+    query = Query(limit=MOST_LISTED, scope=arguments.scope, topic=topic, after=after, before=before)
     results = search(memory, query)
     total = sum(int(np.count_nonzero(mask)) for _, mask in results.matches)
-    lines = (
-        render.line(memory, hit, clock.age(hit.entry.date, memory.now())) for hit in results.hits
+    heading = f"{plural(total, 'entry')} {when}"
+    return _listed(
+        heading, results.hits, _by_day(memory, results.hits), total, "give fewer days, or a topic"
     )
-    heading = f"{plural(total, 'entry')} in the last {span}"
-    return _listed(heading, results.hits, lines, total, "give fewer days, or a topic")
+
+
+def _by_day(memory: Memory, hits: Sequence[Found]) -> Iterator[str]:
+    for day, entries in groupby(hits, lambda hit: local_day(hit.entry.date)):
+        for number, hit in enumerate(entries):
+            line = render.line(memory, hit, clock.age(hit.entry.date, memory.now()))
+            yield line if number else f"{day:%A %Y-%m-%d}:\n{line}"
 
 
 def entries(memory: Memory, arguments: TopicsArguments) -> Reply:

@@ -1,0 +1,83 @@
+"""What 2,000 episodes cost the notes beside them: in recall, and in the hooks' time."""
+
+import re
+import time
+from collections.abc import Mapping
+from itertools import count, cycle
+from statistics import mean, median
+
+from helix.agent.hooks.dispatch import answer_in_server
+from helix.agent.tools.calls import call_tool
+from helix.index import keys
+from helix.index.memory import Memory
+from ops.benchmarks.bench import Bench, Question, fill_vectors
+from ops.benchmarks.transcripts import capture, conversations, prompt_hook
+
+EPISODES = 2_000
+NOTE_SETS = ("warren", "ctrld-sync", "f1predictor")
+PROJECTS = ("entire-cli", "skill-forge", "minsky", "agentv", "context-evaluator")
+_sessions = count()
+
+
+def run(bench: Bench) -> None:
+    print("Each cell: the notes alone → with the episodes (target: at most 0.02 less)")
+    print(f"{'':14}{'first in search':>18}{'recall@10':>18}{'the hook gives it':>20}")
+    for name in NOTE_SETS:
+        notes, questions = (
+            bench.notes(f"agent-notes/{name}"),
+            bench.questions(f"agent-notes/{name}"),
+        )
+        memory, ids = bench.store(notes)
+        before = _recall(memory, ids, questions)
+        _add_episodes(bench, memory)
+        cells = zip(before, _recall(memory, ids, questions), strict=True)
+        print(f"{name:14}" + "".join(f"{f'{old:.3f} → {new:.3f}':>18}" for old, new in cells))
+    peer = bench.store([*notes, *bench.corpus()[:EPISODES]])[0]
+    events = {
+        "prompt": [{"hook_event_name": "UserPromptSubmit", "prompt": q.query} for q in questions],
+        "ambient": [_edit(note.source.partition(":")[0] or "a.py") for note in notes],
+        "session": [{"hook_event_name": "SessionStart", "source": "startup"}] * 30,
+    }
+    print("\nEach hook's median, against a store with as many further notes")
+    for hook, sent in events.items():
+        ours, theirs = zip(*((_time(memory, e), _time(peer, e)) for e in sent), strict=True)
+        print(
+            f"{hook:8} {median(ours):5.1f} ms; {median(theirs):5.1f} ms; {median(ours) / median(theirs):.2f}×"
+        )
+
+
+def _add_episodes(bench: Bench, memory: Memory) -> None:
+    """The real conversations give about 1,200, so some come twice."""
+    folder = bench.folder("transcripts")
+    for number, turns in enumerate(
+        cycle(t for name in PROJECTS for t in conversations(bench, name))
+    ):
+        capture(memory, folder, f"conversation-{number}", turns)
+        if memory.view().frequency(keys.EPISODES) >= EPISODES:
+            break
+    memory.view().publish()
+    fill_vectors(memory)
+
+
+def _recall(memory: Memory, ids: dict[str, str], questions: list[Question]) -> list[float]:
+    rows = []
+    for question in questions:
+        hits = call_tool(memory, "search", {"query": question.query}, is_use=False).entries
+        found = [ids.get(hit.entry.id) for hit in hits]
+        said = prompt_hook(memory, f"s{next(_sessions)}", question.query)
+        given = {ids.get(each) for each in re.findall(r"#([0-9a-z]{8}) ", said)}
+        wanted = set(question.relevant)
+        first = bool(wanted.intersection(found[:1]))
+        rows.append((first, len(wanted.intersection(found)) / len(wanted), bool(wanted & given)))
+    return [mean(column) for column in zip(*rows, strict=True)]
+
+
+def _edit(path: str) -> dict[str, object]:
+    given = {"file_path": path, "old_string": "old", "new_string": "new"}
+    return {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": given}
+
+
+def _time(memory: Memory, event: Mapping[str, object]) -> float:
+    started = time.perf_counter()
+    answer_in_server(memory, {**event, "session_id": f"s{next(_sessions)}"})
+    return (time.perf_counter() - started) * 1000
