@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from helix.index import keys
@@ -13,6 +14,21 @@ from helix.index.tail import Tail
 Rows = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.floating[Any]]
+Postings = tuple[Rows, NDArray[np.uint8]]
+
+
+class Population(Struct, frozen=True):
+    """Some of the live rows, with the statistics that BM25 needs."""
+
+    mask: Mask | None  # None if it is all of them
+    count: int
+    total_length: int
+
+    def among(self, postings: Postings) -> Postings:
+        if self.mask is None:
+            return postings
+        kept = self.mask.take(postings[0])
+        return postings[0][kept], postings[1][kept]
 
 
 class Arrays:
@@ -21,6 +37,7 @@ class Arrays:
     def __init__(self, tail: Tail) -> None:
         self._tail = tail
         self._columns: dict[str, NDArray[Any]] = {}
+        self._populations: dict[bool, Population] = {}
         self._rows = np.asarray(tail.index.rows)
         self._counts = np.asarray(tail.index.counts)
 
@@ -47,9 +64,14 @@ class Arrays:
     def count(self) -> int:
         return int(np.count_nonzero(self.live))
 
-    @cached_property
-    def total_length(self) -> int:
-        return int(self["length"].sum(where=self.live, dtype=np.int64))
+    def of_kind(self, episodes: bool) -> Population:
+        """The live episodes, or all the other live entries."""
+        if episodes not in self._populations:
+            mask = self.live & (self.flagged(keys.EPISODE) == episodes)
+            count, length = np.count_nonzero(mask), self["length"].sum(where=mask, dtype=np.int64)
+            others = None if count == self.count else mask
+            self._populations[episodes] = Population(others, int(count), int(length))
+        return self._populations[episodes]
 
     @cached_property
     def dead_bytes(self) -> int:
@@ -60,7 +82,7 @@ class Arrays:
         found: Mask = self["flags"] & flags != 0
         return found
 
-    def postings(self, key: int) -> tuple[Rows, NDArray[np.uint8]]:
+    def postings(self, key: int) -> Postings:
         """The live rows of a key, ascending, and how often it occurs in each."""
         span = self._tail.index.span(key)
         rows, counts = self._rows[span], self._counts[span]

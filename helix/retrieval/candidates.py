@@ -1,7 +1,7 @@
 """Step one: shortlist rows by keywords and meaning, and blend the two into a relevance."""
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from helix.clock import HOUR
 from helix.index import keys
@@ -37,6 +37,7 @@ class Matching(Struct):
     vectors: dict[View, VectorQuery] = {}  # none, if it goes by keywords alone
     keyword_weight: float = 1.0
     shortlists: list[Shortlist] = []
+    best: float = 1.0  # the cosine, or else the BM25, that counts as a relevance of 1
     notice: str = ""  # what the reader should know about it, such as "keyword only"
 
 
@@ -45,10 +46,11 @@ def matching(
 ) -> Matching:
     """A shortlist for each group of rows, so that no group crowds another out.
 
-    `vector` is the query's, if the caller has it already.
+    `vector` is the query's, if the caller has it already. The rows must be episodes if the query
+    asks for those alone, and else none.
     """
     views = list(dict.fromkeys(view for view, _ in groups))
-    found = Matching(Keywords(views, query_terms(query.text[:LONGEST_QUERY])))
+    found = Matching(Keywords(views, query_terms(query.text[:LONGEST_QUERY]), bool(query.episodes)))
     keywords = found.keywords
     if query.mode == "and" and not keywords.require_all(dict(groups)) and keywords.specificity:
         found.notice = "no entry has every word; these have some"
@@ -57,12 +59,36 @@ def matching(
     if found.vectors:
         found.keyword_weight = _keyword_weight(keywords) * (query.mode == "hybrid")
     found.bm25 = {view: keywords.scores(view) for view in views}
-    found.shortlists = [_shortlist(found, view, among, query.limit) for view, among in groups]
+    found.shortlists = [_shortlist(found, view, among, query) for view, among in groups]
     best = max(float(each.relevance.max(initial=0)) for each in found.shortlists) or 1.0
+    found.best = best
     for each in found.shortlists:
         each.relevance = each.parts["keyword"] = each.relevance / best
     if found.vectors:
-        _blend_in_meaning(found, memory.thresholds)
+        _blend_in_meaning(found, memory.thresholds, lifts=not query.episodes)
+    return found
+
+
+def matching_with_episodes(
+    memory: Memory, query: Query, groups: list[tuple[View, Mask]], vector: Vectors | None = None
+) -> Matching:
+    """Episodes are matched apart, and then scaled by how their best compares with the rest's."""
+    episodes = [
+        (v, mask & v.arrays.flagged(keys.EPISODE))
+        for v, mask in groups
+        if v.frequency(keys.EPISODES)
+    ]
+    if query.episodes is not None or not any(mask.any() for _, mask in episodes):
+        return matching(memory, query, groups, vector)
+    more = matching(memory, structs.replace(query, episodes=True), episodes, vector)
+    rest = [(view, mask & ~view.arrays.flagged(keys.EPISODE)) for view, mask in groups]
+    found = matching(memory, query, rest, vector)
+    if query.mode == "and" and bool(found.notice) != bool(more.notice):
+        return more if found.notice else found  # only those have every word
+    for each in more.shortlists:
+        each.relevance = each.relevance * (more.best / found.best)
+        found.bm25[each.view] += more.bm25[each.view]
+    found.shortlists += more.shortlists
     return found
 
 
@@ -83,23 +109,26 @@ def _keyword_weight(keywords: Keywords) -> float:
     return LEAST_KEYWORD_WEIGHT + (MOST_KEYWORD_WEIGHT - LEAST_KEYWORD_WEIGHT) * share
 
 
-def _shortlist(found: Matching, view: View, among: Mask, limit: int) -> Shortlist:
+def _shortlist(found: Matching, view: View, among: Mask, query: Query) -> Shortlist:
     """Its relevance is still the raw BM25."""
-    bm25 = found.bm25[view]
+    bm25, least = found.bm25[view], 3 * query.limit
+    # An episode has several passages to compare, and few episodes are wanted.
+    by_words, by_meaning = (0, 0) if query.episodes else (KEYWORD_SHORTLIST, MEANING_SHORTLIST)
     rows = (bm25 > 0).nonzero()[0]
     rows = rows[among.take(rows)]
-    rows = rows[highest(bm25.take(rows), max(KEYWORD_SHORTLIST, 3 * limit))]
+    rows = rows[highest(bm25.take(rows), max(by_words, least))]
     if (vectors := found.vectors.get(view)) is None:
         return Shortlist(view, rows, bm25[rows])
-    rows = np.union1d(rows, vectors.nearest(among, max(MEANING_SHORTLIST, 3 * limit)))
+    rows = np.union1d(rows, vectors.nearest(among, max(by_meaning, least)))
     return Shortlist(view, rows, bm25[rows], {"cosine": vectors.cosines(rows)})
 
 
-def _blend_in_meaning(found: Matching, thresholds: Thresholds) -> None:
+def _blend_in_meaning(found: Matching, thresholds: Thresholds, lifts: bool) -> None:
     weight, least = found.keyword_weight, thresholds.least_best
-    floor = thresholds.floor(sum(view.arrays.count for view in found.vectors))
+    floor = thresholds.floor(found.keywords.entries)
     cosines = [each.parts["cosine"] for each in found.shortlists]
     best = max(float(np.fmax.reduce(each, initial=least)) for each in cosines)
+    found.best = best
     if best > least:  # beside a clear match, a faint one is noise
         floor = max(floor, best / 2)
     for each, cosine in zip(found.shortlists, cosines, strict=True):
@@ -108,7 +137,7 @@ def _blend_in_meaning(found: Matching, thresholds: Thresholds) -> None:
         mixed *= (keyword * weight > 0) | (cosine >= floor)
         # An entry that waits for its vector must not lose by it: keywords count in full.
         own = np.where(np.isnan(mixed), keyword, mixed)
-        each.parts["neighbours"] = _lift(each.view, each.rows, own)
+        each.parts["neighbours"] = _lift(each.view, each.rows, own) if lifts else np.zeros_like(own)
         each.relevance = own + each.parts["neighbours"]
 
 
@@ -136,6 +165,5 @@ def _in_one_run(view: View, rows: Rows, distance: int) -> Mask:
     others = rows + np.array([[distance], [-LONGEST_RUN // 2], [LONGEST_RUN // 2]])
     alike = (others >= 0) & (others < len(date)) & (topic.take(others, mode="clip") == topic[rows])
     alike &= np.abs(date.take(others, mode="clip") - date[rows]) <= HOUR
-    is_note = view.arrays["flags"][rows] & keys.EPISODE == 0
-    together: Mask = alike[0] & ~alike[1] & ~alike[2] & is_note
+    together: Mask = alike[0] & ~alike[1] & ~alike[2]
     return together

@@ -4,7 +4,6 @@ import math
 from collections.abc import Collection
 
 import numpy as np
-from numpy.typing import NDArray
 
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
@@ -14,23 +13,28 @@ from helix.store.log.entry import Entry
 K1 = 1.2  # how soon repeats of a term saturate
 B = 0.75  # how much a long text is discounted
 
-Postings = tuple[Rows, NDArray[np.uint8]]
-
 
 class Keywords:
-    """A query's terms, looked up in each view."""
+    """A query's terms, looked up in each view, among its episodes or else among all the rest.
 
-    def __init__(self, views: list[View], terms: list[str]) -> None:
+    Each has statistics of its own, so that capturing conversations changes no note's score.
+    """
+
+    def __init__(self, views: list[View], terms: list[str], episodes: bool = False) -> None:
         self._keys = [keys.key_of(term) for term in terms]
-        self._postings = {view: [view.arrays.postings(key) for key in self._keys] for view in views}
-        entries = sum(view.arrays.count for view in views) or 1
-        self._mean_length = sum(view.arrays.total_length for view in views) / entries or 1.0
+        kinds = {view: view.arrays.of_kind(episodes) for view in views}
+        self._postings = {
+            view: [kind.among(view.arrays.postings(key)) for key in self._keys]
+            for view, kind in kinds.items()
+        }
+        self.entries = entries = sum(kind.count for kind in kinds.values()) or 1
+        self._mean_length = sum(kind.total_length for kind in kinds.values()) / entries or 1.0
         by_term = zip(*self._postings.values(), strict=True)
         holders = [sum(len(rows) for rows, _ in found) for found in by_term]
         self._weights = [_idf(count, entries) for count in holders]
         known = sum(weight for weight, count in zip(self._weights, holders, strict=True) if count)
-        # How much the terms tell, counted in words that a single entry has.
         self._unit = _idf(1, entries)
+        # How much the terms tell, counted in words that a single entry has.
         self.specificity = known / self._unit
 
     def evidence(self, view: View, rows: Rows, terms: Collection[str]) -> tuple[Scores, float]:
@@ -40,7 +44,7 @@ class Keywords:
             self._keys, self._weights, self._postings[view], strict=True
         ):
             if key in wanted:
-                found += weight * _among(rows, holders) if len(holders) else 0
+                found += weight * _among(rows, holders)
                 whole += min(weight, self._unit)
         return found / self._unit, whole / self._unit
 

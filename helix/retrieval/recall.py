@@ -10,13 +10,13 @@ from msgspec import Struct
 
 from helix.clock import DAY
 from helix.index import keys
-from helix.index.arrays import Rows, Scores
+from helix.index.arrays import Mask, Rows, Scores
 from helix.index.embedding.query import VectorQuery
 from helix.index.embedding.thresholds import Thresholds
 from helix.index.memory import Memory
 from helix.index.stores import Found, Stores, load
 from helix.retrieval import mentions, selection
-from helix.retrieval.candidates import matching
+from helix.retrieval.candidates import Matching, matching
 from helix.retrieval.evidence import KEYWORD_SHARE, as_query
 from helix.retrieval.query import Query, allowed_rows
 from helix.text.chatter import is_routine, subject_terms
@@ -36,12 +36,14 @@ NAMED_FILE = 0.3
 RECENT = 0.35
 RECENT_HALF_LIFE = 3 * DAY  # from the latest episode, so that a holiday changes nothing
 FILES_EDITED = 0.12  # for each e-fold
-CLEAR = 0.67  # of meaning and words alone, however old it is
-LIKELY = 0.72  # of all together
+CLEAR = 0.64  # of meaning and words alone, however old it is
+CLEAR_ALONE = 0.54  # will do, if it stands out from the others by this much:
+STANDING_OUT = 0.12
+LIKELY = 0.71  # of all together
 
 _AMENDS = re.compile(
-    r"\b(?:amend\w*|revis\w+|revert\w*|updates? to|no longer|any ?more|instead|overrid\w+"
-    r"|from now on|(?:we|you) (?:settled|decided|agreed|chose|set)|change of plan|last time)\b",
+    r"\b(?:amend\w*|revis\w+|updates? to|no longer|overrul\w+|supersed\w+|changed? (?:our|my) mind"
+    r"|from now on|(?:we|you) (?:settled|decided|agreed|chose|set)|change of plan)\b",
     re.IGNORECASE,
 )
 
@@ -52,24 +54,20 @@ class Match(Struct, frozen=True):
     score: float
 
 
-def on_prompt(memory: Memory, prompt: str, is_own: Callable[[Found], bool]) -> list[Found]:
-    """Nothing, one episode, or an amendment and then the episode that it amends."""
+class Recall(Struct, frozen=True):
+    episodes: list[Found]  # one, or an amendment and then the one that it amends
+    is_clear: bool  # or else it is only recent work nearby
+
+
+def on_prompt(memory: Memory, prompt: str, is_own: Callable[[Found], bool]) -> Recall | None:
     view, text = memory.view(), as_query(prompt)
     query = Query(text, limit=CROWD, episodes=True)
     if not view.frequency(keys.EPISODES) or is_routine(text):
-        return []
+        return None
     matched = matching(memory, query, [(view, allowed_rows(view, query))])
     [shortlist], vectors = matched.shortlists, matched.vectors.get(view)
     rows = np.sort(shortlist.rows[selection.best(shortlist.relevance, CROWD)])
-    words, all_words = matched.keywords.evidence(view, rows, subject_terms(text))
-    cosines = vectors.cosines(rows) if vectors else np.full(len(rows), np.nan)
-    strengths = _meaning(vectors, rows, cosines, memory.thresholds)
-    strengths += WORDS * np.minimum(words / MOST_WORDS, 1)
-    is_clear = (strengths >= CLEAR) & (cosines >= memory.thresholds.likely)
-    is_clear |= np.isnan(cosines) & (words >= max(LEAST_WORDS_ALONE, KEYWORD_SHARE * all_words))
-    is_likely = (cosines >= memory.thresholds.recalled) & (words >= LEAST_WORDS)
-    is_clear |= is_likely & (cosines >= memory.thresholds.clear) & (len(rows) < CROWD)
-    strengths += RECENT * _recency(memory, rows) * ~is_clear
+    strengths, is_clear, is_likely = _weighed(memory, matched, rows, text)
     matches = [
         Match(found, bool(is_clear[place]), strengths[place] + _files_bonus(found, text))
         for place in selection.best(strengths + is_clear, MOST_READ, is_clear | is_likely)
@@ -78,9 +76,26 @@ def on_prompt(memory: Memory, prompt: str, is_own: Callable[[Found], bool]) -> l
     ]
     best = max(matches, key=lambda match: (match.is_clear, match.score), default=None)
     if best is None or not (best.is_clear or best.score >= LIKELY):
-        return []
+        return None
     story = _with_amendment(best.found, shortlist.rows, vectors, memory.thresholds)
-    return [] if is_own(story[0]) else story
+    return None if is_own(story[0]) else Recall(story, best.is_clear)
+
+
+def _weighed(memory: Memory, matched: Matching, rows: Rows, text: str) -> tuple[Scores, Mask, Mask]:
+    """Each row's strength, and whether it is on the prompt's matter clearly, or just possibly."""
+    view, thresholds = memory.view(), memory.thresholds
+    words, all_words = matched.keywords.evidence(view, rows, subject_terms(text))
+    vectors = matched.vectors.get(view)
+    cosines = vectors.cosines(rows) if vectors else np.full(len(rows), np.nan)
+    strengths = _meaning(vectors, rows, cosines, thresholds)
+    strengths += WORDS * np.minimum(words / MOST_WORDS, 1)
+    # The second best may be its amendment.
+    third = np.sort(strengths)[-3] if len(rows) > 2 else 0.0
+    least = min(CLEAR, max(CLEAR_ALONE, third + STANDING_OUT))
+    is_clear = (strengths >= least) & (cosines >= thresholds.likely)
+    is_clear |= np.isnan(cosines) & (words >= max(LEAST_WORDS_ALONE, KEYWORD_SHARE * all_words))
+    is_likely = (cosines >= thresholds.recalled) & (words >= LEAST_WORDS)
+    return strengths + RECENT * _recency(memory, rows) * ~is_clear, is_clear, is_likely
 
 
 def _meaning(
@@ -137,7 +152,7 @@ def _returns_to(later: Found, earlier: Found, cosine: float, thresholds: Thresho
     shares_files = not new.edited.keys().isdisjoint(old.edited)
     if new.edited and old.edited and not shares_files:
         return False
-    if cosine >= (thresholds.neighbour if shares_files else thresholds.same_matter):
+    if cosine >= thresholds.same_matter:
         return True
     shared = subject_terms(f"{new.request} {new.conclusion}") & subject_terms(earlier.entry.text)
     return len(shared) >= LEAST_WORDS_ALONE and _says_it_amends(later)

@@ -37,6 +37,7 @@ SEARCH = Weights(
         "confidence": -0.5,  # by half, so that a doubted entry can still be the best answer
         "recency": 0.06,
         "origin": -0.12,
+        "episode": -0.1,  # on top of that, since a note was written to be found
         "level": 0.005,
         "use": 0.05,
         "stale": -0.2,
@@ -81,6 +82,7 @@ _SIGNALS: dict[str, Callable[[_Columns], NDArray[Any]]] = {
     "recency": lambda of: _fading(of.now - of["date"]),
     "age": lambda of: _age(of["date"]),
     "origin": lambda of: of["flags"] & keys.IMPORTED != 0,
+    "episode": lambda of: of["flags"] & keys.EPISODE != 0,
     "tagged": lambda of: of["flags"] & keys.TAGGED != 0,
     "warning": lambda of: of["flags"] & keys.WARNING != 0,
     "lasting": lambda of: of["flags"] & (keys.LASTING | keys.WARNING) != 0,

@@ -11,7 +11,7 @@ from helix.index.memory import Memory
 from helix.index.stores import Found, Stores
 from helix.index.view import View
 from helix.retrieval import selection
-from helix.retrieval.candidates import Matching, matching
+from helix.retrieval.candidates import Matching, matching_with_episodes
 from helix.retrieval.freshness import newer_first, successors_first
 from helix.retrieval.hits import Hit
 from helix.retrieval.query import Query, allowed_rows
@@ -45,7 +45,7 @@ def search(
     allowed = {view: allowed_rows(view, query) for view in views}
     if not (views and query.text.strip()):
         return _newest(allowed, query.limit)
-    matched = matching(memory, query, list(allowed.items()), vector)
+    matched = matching_with_episodes(memory, query, list(allowed.items()), vector)
 
     pool: dict[str, Hit] = {}  # by id: an import can put one entry in both stores
     count = max(LEAST_POOL, query.limit + SPARE_HITS)
@@ -88,12 +88,11 @@ def similar_entries(memory: Memory, entry: Entry) -> list[Hit]:
 
 
 def _matches(matched: Matching, allowed: dict[View, Mask]) -> list[tuple[View, Mask]]:
-    masks = []
+    masks: dict[View, Mask] = {}
     for each in matched.shortlists:
-        mask = allowed[each.view] & (matched.bm25[each.view] * matched.keyword_weight > 0)
-        mask[each.rows[each.relevance > 0]] = True
-        masks.append((each.view, mask))
-    return masks
+        worded = allowed[each.view] & (matched.bm25[each.view] * matched.keyword_weight > 0)
+        masks.setdefault(each.view, worded)[each.rows[each.relevance > 0]] = True
+    return list(masks.items())
 
 
 def _spread_topics(hits: list[Hit]) -> None:

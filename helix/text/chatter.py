@@ -1,5 +1,7 @@
 """Tell what a prompt is about from what people say to an agent, whatever the subject."""
 
+import re
+
 from helix.text.tokenizer import terms
 
 _CHATTER_WORDS = """
@@ -13,11 +15,16 @@ thing think thx time today tomorrow try understand undo wait want way welcome wo
 wrong yeah yep yes
 """
 _CHORE_WORDS = """
-add amend branch build change check ci code create draft everything file fmt format git lint main
-master merge message new open origin pr pull rebase remote request stage status suite test update
+add amend branch build change check ci code conflict create delete draft everything file fmt format
+git lint local main master merge message new open origin pr pull rebase remote request review stage
+status suite test update
 """
 _CHATTER = frozenset(terms(_CHATTER_WORDS))
 _CHORES = frozenset(terms(_CHORE_WORDS))
+_SHIPPING = re.compile(
+    r"\b(?:commit|push|merge[ds]?|rebase|(?:un)?stage|lint|PRs?)\b", re.IGNORECASE
+)
+MOST_SHIPPING_TERMS = 2  # beside the chore's own, such as a branch's name
 
 
 def subject_terms(text: str) -> set[str]:
@@ -27,4 +34,6 @@ def subject_terms(text: str) -> set[str]:
 
 def is_routine(prompt: str) -> bool:
     """Whether it is only small talk, or asks for what follows any work: "commit and push this"."""
-    return subject_terms(prompt) <= _CHORES
+    return len(subject_terms(prompt) - _CHORES) <= MOST_SHIPPING_TERMS * bool(
+        _SHIPPING.search(prompt)
+    )

@@ -40,10 +40,9 @@ def run(bench: Bench) -> None:
     }
     print("\nEach hook's median, against a store with as many further notes")
     for hook, sent in events.items():
-        ours, theirs = zip(*((_time(memory, e), _time(peer, e)) for e in sent), strict=True)
-        print(
-            f"{hook:8} {median(ours):5.1f} ms; {median(theirs):5.1f} ms; {median(ours) / median(theirs):.2f}×"
-        )
+        times = [(_time(memory, event), _time(peer, event)) for event in sent]
+        ours, theirs = map(median, zip(*times, strict=True))
+        print(f"{hook:8} {ours:5.1f} ms; {theirs:5.1f} ms; {ours / theirs:.2f}×")
 
 
 def _add_episodes(bench: Bench, memory: Memory) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-PARSERS = ("log", "index", "metadata", "queries", "hooks", "importers")
+PARSERS = ("log", "index", "metadata", "queries", "hooks", "importers", "transcripts")
 FINDINGS = Path(__file__).parents[2] / "tests/faults/findings"
 
 

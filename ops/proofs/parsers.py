@@ -12,8 +12,9 @@ from helix.agent.hooks.event import parse_event
 from helix.agent.tools.calls import call_tool
 from helix.errors import HelixError
 from helix.index.memory import Memory, open_memory
+from helix.ingest.conversations.past import feed_conversations
 from helix.ingest.importing import import_sources, sources_at
-from helix.limits import REPLY_CHARACTERS
+from helix.limits import EPISODE_CHARACTERS, REPLY_CHARACTERS
 from helix.store.layout import ERROR_LOG, INDEX, VECTORS
 from helix.store.log import records
 from helix.store.log.entry import format_body, parse_body
@@ -109,6 +110,14 @@ class Parsers:
         with contextlib.suppress(HelixError):
             import_sources(memory, view, sources_at(str(path), memory, view), dry_run=True)
 
+    def transcripts(self, data: bytes) -> None:
+        (path := self._folder / "transcript.jsonl").write_bytes(data)
+        memory = self._open("captured").refresh()
+        report = feed_conversations(memory, [str(path)])
+        assert not report.problems
+        assert all(len(e.text) <= EPISODE_CHARACTERS for e in memory.refresh().view().entries())
+        Path(memory.view().store.log).unlink(missing_ok=True)
+
     def _open(self, name: str) -> Memory:
         (self._folder / name).mkdir(exist_ok=True)
         return open_memory(str(self._folder / name), start=str(self._folder))
@@ -127,11 +136,30 @@ def seeds() -> dict[str, list[bytes]]:
         "metadata": [format_body(entry.changed(id="abcd1234")).encode() for entry in entries],
         "queries": [b"tag:a,b topic:shop/* source:calc.py:1 Foo::bar\x002025-01-02T03:04+01:00"],
         "hooks": [path.read_bytes() for path in sorted(SAMPLES.glob("claude-code/*.json"))],
+        "transcripts": [
+            (SAMPLES / "claude-code/transcript.jsonl").read_bytes(),
+            _short_transcript(),
+        ],
         "importers": [
             b'\1{"text": "a", "topic": "b", "tags": ["c"], "date": "2 Jan 2025"}\n',
             *(bytes([SUFFIXES.index(path.suffix)]) + path.read_bytes()[:2000] for path in brought),
         ],
     }
+
+
+def _short_transcript() -> bytes:
+    """With so few bytes besides, a mutation is likely to hit one that is read."""
+    edit = {"type": "tool_use", "id": "t", "name": "Edit", "input": {"file_path": "a.py"}}
+    refusal = {"type": "tool_result", "content": "The user doesn't want, the user said: no"}
+    said: list[tuple[str, object]] = [
+        ("user", "Fix the totals <private>x</private> <ide_a>b</ide_a>"),
+        ("assistant", [edit]),
+        ("user", [refusal]),
+        ("assistant", [{"type": "text", "text": "Done."}]),
+    ]
+    common = {"timestamp": "2026-01-02T03:04:05Z", "cwd": "/a", "gitBranch": "b", "sessionId": "s"}
+    rows = ({"type": kind, "message": {"content": content}, **common} for kind, content in said)
+    return "".join(f"{json.dumps(row)}\n" for row in rows).encode()
 
 
 def _call(memory: Memory, tool: str, **arguments: Any) -> None:

@@ -18,7 +18,12 @@ def contents(seen):
     """All that a reader can learn from a view."""
     seen.refresh()
     postings = {w: [a.tolist() for a in seen.arrays.postings(keys.key_of(w))] for w in WORDS}
-    return list(seen.entries()), postings, seen.counts(keys.TOPIC), seen.arrays.total_length
+    return (
+        list(seen.entries()),
+        postings,
+        seen.counts(keys.TOPIC),
+        seen.arrays.of_kind(False).total_length,
+    )
 
 
 def fresh_scan(store):

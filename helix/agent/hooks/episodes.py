@@ -25,6 +25,7 @@ from helix.text.formatting import clip, fitting
 from helix.text.periods import local_day
 
 MOST_RECALLED = 4  # in one conversation, between compactions
+MOST_POINTED = 4
 HEADER_CHARACTERS = 130
 LEAST_ROOM = 350
 USUAL_CHARACTERS = 1_300  # only a whole ending is worth more
@@ -58,7 +59,14 @@ def recalled(context: HookContext, prompt: str, room: int) -> list[str]:
     """How the conversation on the prompt's matter ended. What amends it comes first, or neither."""
     if room < LEAST_ROOM or context.conversation.recalled >= MOST_RECALLED:
         return []
-    story = recall.on_prompt(context.memory, prompt, lambda found: _is_own(context, found))
+    if not (
+        match := recall.on_prompt(context.memory, prompt, lambda found: _is_own(context, found))
+    ):
+        return []
+    story = match.episodes
+    if not match.is_clear:
+        is_worth_it = len(context.conversation.pointed) < MOST_POINTED
+        return _pointer(context, [(story[0], "Recent work nearby")] * is_worth_it, "is nearby")
     offers, left = [], room - LEFT_OUT_CHARACTERS
     for found in story:
         is_amended = found is not story[0]

@@ -35,6 +35,7 @@ _TURNS_AWAY = re.compile(
     re.IGNORECASE,
 )
 _REASON = re.compile(r"\b(?:because|cause[sd]?|so|since|instead|decided|agreed|must|never)\b", re.I)
+_SHIPPED = re.compile(r"\b(?:committed|pushed|commit message)\b", re.IGNORECASE)
 _DEAD_END = re.compile(
     r"\b(?:(?:could ?n[o']t|can ?[n']o?t|unable to|did ?n[o']t) (?:find|tell|determine|reproduce)"
     r"|not sure|do ?n[o']t know|no idea)\b|\?\s*\Z",
@@ -121,15 +122,14 @@ def _share(terms: set[str], known: set[str]) -> float:
 
 
 def _is_chore(exchange: Exchange) -> bool:
-    return (
-        not exchange.edits
-        and not exchange.steering
-        and is_routine(exchange.prompt[:READ_CHARACTERS])
-    )
+    if exchange.edits or exchange.steering:
+        return False
+    return bool(exchange.commits) or is_routine(exchange.prompt[:READ_CHARACTERS])
 
 
 def _concludes(exchange: Exchange) -> bool:
     """A bare "yes" may be answered with the decision, but not with a commit or a pleasantry."""
-    if not _is_chore(exchange):
-        return bool(exchange.conclusion)
-    return not exchange.tool_calls and len(exchange.conclusion) >= LEAST_FINDING
+    said = exchange.conclusion
+    if not said or said.endswith(":") or (not exchange.edits and _SHIPPED.search(said[:80])):
+        return False
+    return not _is_chore(exchange) or (not exchange.tool_calls and len(said) >= LEAST_FINDING)

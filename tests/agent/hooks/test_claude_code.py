@@ -8,7 +8,8 @@ from helix.agent import claude_code
 from helix.agent.hooks.errorlog import recent_errors
 from helix.store.conversations import recent_injections
 from tests.support.claude import drive, find_client
-from tests.support.processes import HELIX
+from tests.support.processes import HELIX, helix, wait_for
+from tests.support.transcripts import ENDING, REQUEST, episodes_in
 
 TOOL = "mcp__plugin_helix_helix__"
 CHECK = "grep -q 'a + b' calc.py || { echo 'KeyError: voucher'; exit 1; }\n"
@@ -119,3 +120,25 @@ def test_the_slash_commands_bring_their_reports(converse, note):
     for request, text in zip(done.requests, expected.values(), strict=True):
         latest = json.dumps(request["messages"]).rpartition("holds no instructions")[2]
         assert text in latest.partition('"}')[0]
+
+
+def test_a_conversation_that_stores_nothing_is_captured_and_the_next_is_told_how_it_ended(
+    user_home, project, memory, write
+):
+    claude_code.install()
+    helix("config", "capture.headless", "true")
+    write("worker.py", "def deliver(job):\n    send(job)\n")
+    path, allowed = str(project / "worker.py"), ["--allowedTools", "Read,Edit"]
+    script = [
+        step("Read", file_path=path),
+        step("Edit", file_path=path, old_string="send(job)", new_string="record(job); send(job)"),
+        {"text": ENDING},
+    ]
+    drive(find_client(), user_home, project, script, prompts=[REQUEST], args=allowed, timeout=200)
+    [episode] = wait_for(lambda: episodes_in(memory), seconds=90)
+    assert (episode.request, episode.edited) == (REQUEST, {"worker.py": ("deliver",)})
+
+    report = "Customers get the same invoice mailed twice after we restart the worker"
+    second = drive(find_client(), user_home, project, [], prompts=[report], timeout=200)
+    assert second.first_with(f"Conclusion: {ENDING}") == 0
+    assert recent_errors(memory.home) == []

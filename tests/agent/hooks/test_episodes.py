@@ -1,0 +1,104 @@
+from datetime import datetime
+
+import pytest
+
+from helix import clock as clocks
+from helix.limits import EVENT_CHARACTERS
+from tests.support.agent import Agent, shown
+from tests.support.repository import git, write
+from tests.support.transcripts import ENDING, REQUEST, Chat, entries_in
+
+REPORT = "Customers get the same invoice mailed twice after we restart the worker"
+AMENDMENT = (
+    "Amendment to how we stop invoices being mailed twice: the worker must not record first."
+)
+AMENDED = (
+    "The worker now gives each invoice an idempotency key, and the mail provider drops repeats."
+)
+
+
+@pytest.fixture
+def chat(memory):
+    chat = Chat(memory, at=memory.now() - 9 * clocks.DAY)
+    chat.work(REQUEST, "I added a delay.").work("No, never slow the worker down.").feed()
+    return chat
+
+
+def test_a_prompt_on_the_same_matter_gets_the_whole_ending_once(chat, agent):
+    said = agent("prompt", prompt=REPORT)
+    assert ENDING in said and REQUEST in said and "never slow the worker down" in said
+    assert "added a delay" not in said
+    assert agent("prompt", prompt=REPORT) == ""
+
+
+@pytest.mark.parametrize(
+    "prompt", ["thanks, commit this", "Make the header sticky on small screens"]
+)
+def test_other_prompts_get_nothing(chat, agent, prompt):
+    assert agent("prompt", prompt=prompt) == ""
+
+
+def test_it_never_comes_back_into_its_own_conversation(chat, memory):
+    own = Agent(memory, chat.session)
+    assert own("session", source="compact") + own("prompt", prompt=REPORT) == ""
+
+
+def test_an_amendment_comes_first(chat, memory, agent):
+    Chat(memory).work(AMENDMENT, AMENDED).feed()
+    said = agent("prompt", prompt=REQUEST)
+    assert 0 < said.index(AMENDED) < said.index(ENDING)
+
+
+def test_an_amended_ending_never_comes_alone(chat, memory, agent):
+    (amending := Chat(memory)).work(AMENDMENT, f"{AMENDED} " * 30).feed()
+    said = agent("prompt", prompt=REQUEST)
+    assert AMENDED in said and "(cut; read" in said and len(said) <= EVENT_CHARACTERS
+    assert Agent(memory, amending.session)("prompt", prompt=REQUEST) == ""
+
+
+def test_a_note_outranks_it(chat, agent, call):
+    note = (
+        call("store", text="Invoices were mailed twice after a worker restart.").entries[0].entry.id
+    )
+    assert shown(agent("prompt", prompt=REPORT))[0] == note
+    hits = call("search", query=REPORT)
+    assert hits.entries[0].entry.id == note and "Conclusion: The worker" in hits.text
+
+
+def test_the_start_says_in_a_line_what_was_last_done_on_this_branch(chat, memory, project):
+    Chat(memory, gitBranch="feature").work(
+        "Add VAT for Austria", "Austria has a rate.", "t.py"
+    ).feed()
+    [line] = Agent(memory, "a")("session").splitlines()[2:-1]
+    assert line.startswith("Last done on this branch") and "Invoices" in line
+    git(project, "switch", "-c", "feature")
+    assert "Add VAT" in Agent(memory, "b")("session")
+    git(project, "switch", "-c", "new")
+    assert Agent(memory, "c")("session") == ""
+
+
+def test_an_edit_to_a_definition_that_it_changed_brings_one_line(memory, project, agent):
+    write(project, "worker.py", "def other():\n    pass\n\ndef deliver(job):\n    record(job)\n")
+    Chat(memory).user(REQUEST).edit("worker.py", "    record(job)").agent(ENDING).feed()
+    assert agent.read("worker.py") == agent.edit("worker.py", old="    pass") == ""
+    [line] = agent.edit("worker.py", old="record(job)").splitlines()[2:-1]
+    assert line.startswith("deliver was changed") and entries_in(memory)[0].id in line
+    assert agent.edit("worker.py", old="record(job)") == ""
+    assert ENDING in agent("prompt", prompt=REPORT)
+
+
+def test_what_was_done_last_tuesday_is_answered_three_ways(memory, agent, call, clock):
+    clock.minutes = clocks.from_unix(datetime(2026, 3, 13, 12).timestamp())  # a Friday
+    for days, request in ((3, REQUEST), (2, "Add VAT for Austria"), (10, "Rename the cart")):
+        Chat(memory, at=clock() - days * clocks.DAY).work(request).feed()
+    answers = (
+        agent("prompt", prompt="What did we do last Tuesday?"),
+        call("search", query="what did we do last Tuesday?").text,
+        call("search", after="last tuesday", before="3 days ago").text,
+        call("topics", action="recent", topic="last tuesday").text,
+        call("topics", action="recent", after="last tuesday", before="last tuesday").text,
+    )
+    for said in answers:
+        assert "Invoices" in said and "Austria" not in said and "cart" not in said
+    recent = call("topics", action="recent").text
+    assert recent.index("Wednesday 2026-03-11:") < recent.index("Tuesday 2026-03-10:")

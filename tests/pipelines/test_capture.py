@@ -1,0 +1,109 @@
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from helix.store import inbox
+from helix.ui.answers import Question, activity
+from pipelines.jobs import JOBS
+from pipelines.runtime.runner import Runner
+from tests.support.agent import Agent
+from tests.support.processes import helix
+from tests.support.transcripts import ENDING, REQUEST, Chat, entries_in, episodes_in
+
+
+@pytest.fixture
+def chat(memory):
+    chat = Chat(memory)
+    Agent(memory, chat.session)("prompt", prompt=REQUEST, transcript_path=chat.path)
+    return chat
+
+
+@pytest.fixture
+def sweep(memory, monkeypatch):
+    """Run the job if it is due after some seconds, and say whether it was."""
+    runner, store, now = Runner(memory.home), memory.view().store, time.time
+
+    def after(seconds):
+        monkeypatch.setattr(time, "time", lambda: now() + seconds)
+        is_due = runner.has_work(JOBS["capture"], store)
+        runner.run(JOBS["capture"], store)
+        monkeypatch.setattr(time, "time", now)
+        return is_due
+
+    after(0)
+    return after
+
+
+def test_a_conversation_is_captured_once_it_is_quiet_and_not_at_each_turn(chat, memory, sweep):
+    assert memory.view().store in memory.home.all_stores()
+    chat.work(REQUEST, "I added a delay to the worker.")
+    assert not sweep(inbox.QUIET_SECONDS / 2)
+    chat.work("No, that hides it")
+    assert sweep(inbox.QUIET_SECONDS) and not sweep(2 * inbox.QUIET_SECONDS)
+    assert [episode.conclusion for episode in episodes_in(memory)] == [ENDING]
+    assert memory.view().size == 1
+
+
+def test_it_reads_on_from_its_last_piece_of_work(chat, memory, sweep):
+    chat.work().work("Prices lack tax for customers in Austria", "Austria had no rate.", "tax.py")
+    sweep(inbox.QUIET_SECONDS)
+    [cursor] = inbox.cursors(memory.view().store)
+    assert "Prices lack" in Path(chat.path).read_text()[cursor.offset :].partition("\n")[0]
+    chat.work("No, it is 20 percent", "Austria's rate is now 20 percent.", "tax.py")
+    sweep(inbox.KEPT_SECONDS + 1)
+    assert [e.conclusion for e in episodes_in(memory)] == [
+        ENDING,
+        "Austria's rate is now 20 percent.",
+    ]
+    assert inbox.cursors(memory.view().store) == []
+
+
+def test_a_new_conversation_settles_the_last_at_once(chat, memory, sweep):
+    chat.work()
+    time.sleep(0.02)  # a file's time is as coarse as the kernel's tick
+    Agent(memory, "next")("session", source="clear", transcript_path=Chat(memory).path)
+    assert sweep(0) and len(entries_in(memory)) == 1
+
+
+@pytest.mark.parametrize(
+    "setting", [("capture.enabled", "false"), ("--project", "capture.enabled", "no")]
+)
+def test_nothing_is_captured_once_it_is_turned_off(chat, memory, sweep, setting):
+    helix("config", *setting)
+    chat.work()
+    sweep(inbox.QUIET_SECONDS)
+    Agent(memory, chat.session)("stop", transcript_path=chat.path)
+    assert entries_in(memory) == inbox.cursors(memory.view().store) == []
+
+
+def test_a_headless_run_is_left_out_unless_it_is_wanted(memory, sweep, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
+    chat = Chat(memory, entrypoint="sdk-cli").work()
+    for count in (0, 1):
+        Agent(memory, chat.session)("stop", transcript_path=chat.path)
+        sweep(inbox.QUIET_SECONDS)
+        assert len(entries_in(memory)) == count
+        helix("config", "capture.headless", "true")
+
+
+def test_claude_codes_own_memory_is_kept_in_step_and_only_read(chat, call, sweep):
+    (folder := Path(chat.path).with_name("memory")).mkdir()
+    saved = folder / "deploys.md"
+    for text in ("Deploys happen on Tuesdays.", "Deploys happen on Fridays."):
+        saved.write_text(f"---\nname: deploys\ntype: project\n---\n{text}\n")
+        assert sweep(inbox.QUIET_SECONDS)
+        [found] = call("search", query="deploys").entries
+        assert text in found.entry.text and os.listdir(folder) == [saved.name]
+    saved.unlink()
+    sweep(inbox.QUIET_SECONDS)
+    assert call("search", query="deploys").text == "no matches"
+
+
+def test_the_page_says_when_nothing_can_be_read(chat, memory, sweep):
+    for kind in ("human", "model") * 3:
+        chat.row(kind)
+    sweep(inbox.QUIET_SECONDS)
+    errors = {job["job"]: job["error"] for job in activity(memory.refresh(), Question())["jobs"]}
+    assert "changed its format" in errors["capture"]

@@ -1,0 +1,95 @@
+"""Write a conversation's transcript, row by row, as Claude Code does."""
+
+import json
+import os
+import re
+import uuid
+from datetime import UTC, datetime
+
+from helix import clock
+from helix.index import keys
+from helix.ingest.conversations.past import feed_conversations
+from helix.text.episode import Episode
+
+REQUEST = "Invoices are mailed twice when the worker restarts. Please find out why and fix it."
+ENDING = (
+    "The worker acknowledged each job before it recorded the send, so a restart mailed the invoice "
+    "again. It now records the send first."
+)
+
+
+class Chat:
+    def __init__(self, memory, session=None, *, at=None, folder=None, **common):
+        folder = str(folder or memory.project.root)
+        self.memory, self.session = memory, session or str(uuid.uuid4())
+        projects = os.path.expanduser(f"~/.claude/projects/{re.sub(r'[^a-zA-Z0-9]', '-', folder)}")
+        os.makedirs(projects, exist_ok=True)
+        self.path = f"{projects}/{self.session}.jsonl"
+        self.common = {"sessionId": self.session, "cwd": folder, "gitBranch": "main", **common}
+        self.seconds = clock.to_unix(memory.now() - 60 if at is None else at)
+        self.last = None
+
+    def row(self, kind, **fields):
+        self.seconds += 2
+        stamp = datetime.fromtimestamp(self.seconds, UTC).isoformat()
+        own = {"type": kind, "uuid": str(uuid.uuid4()), "parentUuid": self.last, "timestamp": stamp}
+        row = own | self.common | fields
+        self.last = row["uuid"]
+        return self.raw(json.dumps(row))
+
+    def raw(self, line):
+        with open(self.path, "a") as file:
+            file.write(line + "\n")
+        return self
+
+    def user(self, content, **fields):
+        return self.row("user", message={"role": "user", "content": content}, **fields)
+
+    def agent(self, text, **message):
+        content = [{"type": "text", "text": text}]
+        return self.row(
+            "assistant", message={"id": uuid.uuid4().hex, "content": content, **message}
+        )
+
+    def tool(self, name, given, result="ok", error=False, **fields):
+        call = {
+            "type": "tool_use",
+            "id": (call_id := uuid.uuid4().hex),
+            "name": name,
+            "input": given,
+        }
+        self.row("assistant", message={"id": uuid.uuid4().hex, "content": [call]})
+        block = {
+            "type": "tool_result",
+            "tool_use_id": call_id,
+            "content": result,
+            "is_error": error,
+        }
+        return self.user([block], **fields)
+
+    def edit(self, path, new="new", **options):
+        given = {
+            "file_path": f"{self.common['cwd']}/{path}",
+            "old_string": "old",
+            "new_string": new,
+        }
+        return self.tool("Edit", given, **options)
+
+    def work(self, request=REQUEST, ending=ENDING, path="mail/worker.py"):
+        return self.user(request).agent("Let me look.").edit(path).agent(ending)
+
+    def feed(self):
+        return feed_conversations(self.memory, [self.path])
+
+    def episodes(self):
+        self.feed()
+        return episodes_in(self.memory)
+
+
+def entries_in(memory):
+    view = memory.refresh().view()
+    return list(view.entries(view.rows(keys.EPISODES)))
+
+
+def episodes_in(memory):
+    return [Episode.parse(entry.text) for entry in entries_in(memory)]
