@@ -51,7 +51,6 @@ JOB = Job(
     "capture",
     capture,
     queue="capture",
-    yields_to=(),
     reads=(),
     reads_outside=True,
     has_input=inbox.has_settled,

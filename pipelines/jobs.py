@@ -7,8 +7,8 @@ from pipelines.enrich import job as enrich
 from pipelines.relate import job as relate
 
 _IN_ORDER = (
-    capture.JOB,
     reindex.JOB,
+    capture.JOB,
     embed.JOB,
     anchor.JOB,
     coupling.JOB,

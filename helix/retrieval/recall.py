@@ -39,7 +39,7 @@ FILES_EDITED = 0.12  # for each e-fold
 CLEAR = 0.64  # of meaning and words alone, however old it is
 CLEAR_ALONE = 0.54  # will do, if it stands out from the others by this much:
 STANDING_OUT = 0.12
-LIKELY = 0.71  # of all together
+LIKELY = 0.7  # of all together
 
 _AMENDS = re.compile(
     r"\b(?:amend\w*|revis\w+|updates? to|no longer|overrul\w+|supersed\w+|changed? (?:our|my) mind"

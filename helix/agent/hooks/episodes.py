@@ -25,7 +25,7 @@ from helix.text.formatting import clip, fitting
 from helix.text.periods import local_day
 
 MOST_RECALLED = 4  # in one conversation, between compactions
-MOST_POINTED = 4
+MOST_POINTED = 5
 HEADER_CHARACTERS = 130
 LEAST_ROOM = 350
 USUAL_CHARACTERS = 1_300  # only a whole ending is worth more

@@ -22,40 +22,40 @@ class StoreArguments(Struct, frozen=True):
     topic: Annotated[str, about("Such as shop/api. Default: source's folder")] = ""
     tags: Annotated[Words, about("Such as invariant, gotcha")] = ()
     source: Annotated[str, about("path:line. Shown with that file")] = ""
-    confidence: Annotated[float, Meta(ge=0, le=1), about("Lower it for a guess")] = 1.0
+    confidence: Annotated[float, Meta(ge=0, le=1), about("Lower for a guess")] = 1.0
     links: Annotated[Words, about("Related ids or topic:index")] = ()
     supersedes: Annotated[Words, about("Ids that this corrects")] = ()
     scope: Annotated[Scope, about("global: true in every project")] = "project"
     date: Annotated[str, about("ISO date. Default: now")] = ""
-    force: Annotated[bool, about("Store even a copy")] = False
+    force: Annotated[bool, about("Even a copy")] = False
     terse: Annotated[bool, about("Omit similar entries")] = False
 
 
 class BatchArguments(Struct, frozen=True):
     entries: Annotated[tuple[StoreArguments, ...], about("Each has store's arguments")]
-    verbose: Annotated[bool, about("One line per entry")] = False
-    force: Annotated[bool, about("Store even copies")] = False
+    verbose: Annotated[bool, about("List them")] = False
+    force: Annotated[bool, about("Even copies")] = False
 
 
 class SearchArguments(Struct, frozen=True):
     query: Annotated[str, about("Words or a question. May hold tag:, topic:, source:")] = ""
     queries: Annotated[Words, about("Several at once")] = ()
     detail: Annotated[
-        Literal["medium", "brief", "full", "grouped", "topics", "count"], about("How much to show")
+        Literal["medium", "brief", "full", "grouped", "topics", "count"], about("How much")
     ] = "medium"
-    expand: Annotated[bool, about("Show whole texts")] = False
+    expand: Annotated[bool, about("Whole texts")] = False
     lines: Annotated[Count, about("Lines per hit")] = 2
     limit: Annotated[int, Meta(ge=1, le=1_000_000), about("Most hits")] = 10
     after: Annotated[str, about("From: a date, last tuesday, 3 days ago")] = ""
     before: Annotated[str, about("Up to")] = ""
     days: Annotated[Span | None, about("The last N days")] = None
     hours: Annotated[Span | None, about("The last N hours")] = None
-    tag: Annotated[Words, about("With these tags")] = ()
+    tag: Annotated[Words, about("All of these")] = ()
     topic: Annotated[str, about("With its subtopics")] = ""
     mode: Annotated[
         Literal["hybrid", "semantic", "and", "or"], about("and, or: by keyword alone")
     ] = "hybrid"
-    scope: Annotated[ReadScope, about("Which stores")] = "all"
+    scope: Annotated[ReadScope, about("Stores")] = "all"
 
 
 class BriefArguments(Struct, frozen=True):
@@ -74,13 +74,13 @@ class ReadArguments(Struct, frozen=True):
     topic: Annotated[str, about("Read this topic")] = ""
     index: Annotated[Count | None, about("Only this one, from 0")] = None
     id: Annotated[Words, about("Or these entries")] = ()
-    scope: Annotated[ReadScope, about("Which stores")] = "all"
+    scope: Annotated[ReadScope, about("Stores")] = "all"
 
 
 class EditArguments(Struct, frozen=True):
     action: Annotated[
         Literal["append", "revise", "delete", "tag", "rename", "merge", "move", "restore"],
-        about("The action"),
+        about("Action"),
     ]
     id: Annotated[str, about("The entry")] = ""
     topic: Annotated[str, about("The topic")] = ""
@@ -94,7 +94,7 @@ class EditArguments(Struct, frozen=True):
     revision: Annotated[str, about("Refuse if past it. restore: to it")] = ""
     new_name: Annotated[str, about("For rename")] = ""
     into: Annotated[str, about("merge: a topic. move: project or global")] = ""
-    scope: Annotated[ReadScope, about("Which stores")] = "all"
+    scope: Annotated[ReadScope, about("Stores")] = "all"
 
 
 class TopicsArguments(Struct, frozen=True):
@@ -119,11 +119,11 @@ class TopicsArguments(Struct, frozen=True):
             "spiral",
             "insights",
         ],
-        about("The action"),
+        about("Action"),
     ] = "list"
     topic: Annotated[str, about("Only this topic")] = ""
     days: Annotated[Span | None, about("For recent, prune")] = None
-    hours: Annotated[Span | None, about("Instead of days")] = None
+    hours: Annotated[Span | None, about("Or these")] = None
     after: Annotated[str, about("recent: from")] = ""
     before: Annotated[str, about("Up to")] = ""
     detail: Annotated[Literal["default", "tags", "index"], about("For stats")] = "default"
@@ -141,4 +141,4 @@ class TopicsArguments(Struct, frozen=True):
     hypotheses: Annotated[str, about("Likewise")] = ""
     blocked: Annotated[str, about("What is in the way")] = ""
     files: Annotated[Words, about("Key files")] = ()
-    scope: Annotated[ReadScope | None, about("Which stores")] = None
+    scope: Annotated[ReadScope | None, about("Stores")] = None

@@ -183,6 +183,7 @@ def test_topics(project):
         copy = stored(session, "Refunds round down", topic="pay", force=True)
         shared = stored(session, "Prefer tabs", topic="style", scope="global")
         assert topics().startswith("3 topics, 4 entries\ndb: 1 entry")
+        assert ids_in(topics(action="recent", after="2024-12-31", before="2025-01-02")) == [old]
         assert topics(scope="global").startswith("1 topic")
         assert topics(scope="all") == topics()
         assert old not in ids_in(topics(action="recent", hours=1))
