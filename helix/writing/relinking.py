@@ -155,7 +155,10 @@ def _merge(old: View, change: Change, folder: str) -> None:
         elif verdict is Verdict.DIVERGED and not change.view.history(beside(entry).id):
             change.receive(beside(entry))
     for marker in markers(old):
-        if not change.view.history(marker.id):
+        # A run that was cut off may have brought a version of it, and not yet its deletion.
+        ours, versions = change.view.get(marker.id), old.entries(old.history(marker.id))
+        is_outlived = ours and any(ours.revision == version.revision for version in versions)
+        if is_outlived or not change.view.history(marker.id):
             change.mark(marker)
 
 

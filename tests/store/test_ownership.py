@@ -173,6 +173,26 @@ def test_relinking_into_a_store_with_notes_brings_checkpoint_deletions_and_edits
     assert running.refresh().home.all_stores() == [running.view().store]
 
 
+def test_a_relink_whose_write_was_torn_revives_nothing_when_it_is_run_again(tmp_path):
+    (old := tmp_path / "a/app").mkdir(parents=True)
+    ids = [tool(old, "store", text=text).entries[0].entry.id for text in ("A mistake", NOTE)]
+    tool(old, "edit", action="revise", id=ids[0], text="Another mistake")
+    tool(old, "edit", action="delete", id=ids[0])
+    left = open_memory(start=str(old)).view().store
+    old.rmdir()
+    tool(new := repository(tmp_path / "b/app"), "store", text="Stored since")
+    copy = shutil.copytree(left.path, tmp_path / "copy")
+    log = Path(open_memory(start=str(new)).view().store.log)
+    start = log.stat().st_size
+    relink(open_memory(start=str(new)), left.name)
+    whole = log.read_bytes()
+    for end in range(start, len(whole), 40):
+        shutil.copytree(copy, left.path)
+        log.write_bytes(whole[:end])
+        relink(open_memory(start=str(new)), left.name)
+        assert notes_in(new) == [NOTE, "Stored since"], end
+
+
 def test_a_folder_that_became_part_of_a_repository_brings_its_sources_along(tmp_path):
     write(api := tmp_path / "app/api", "pay.py", "def refund(): ...\n")
     tool(api, "store", text=NOTE, source="pay.py:1")
