@@ -20,10 +20,16 @@ def capture(workspace: Workspace) -> int:
     settings = memory.config.capture
     run = Capture(memory, headless=settings.headless)
     failure: Exception | None = None
+    # Conversations that are under way wait, unless the job was run for some other reason.
+    due = inbox.settled(store) or inbox.cursors(store)
     for cursor in inbox.cursors(store):
         is_over = time.time() - max(cursor.changed_at, cursor.began) > inbox.KEPT_SECONDS
         try:
-            if settings.enabled and (signature := cursor.signature) != cursor.seen:
+            if (
+                settings.enabled
+                and cursor in due
+                and (signature := cursor.signature) != cursor.seen
+            ):
                 offset = _read(memory, run, cursor)
                 inbox.save_cursor(store, structs.replace(cursor, offset=offset, seen=signature))
         except (HelixError, OSError) as error:  # one transcript must not hold the others up
@@ -53,6 +59,6 @@ JOB = Job(
     queue="capture",
     reads=(),
     reads_outside=True,
-    has_input=inbox.has_settled,
+    has_input=lambda store: bool(inbox.settled(store)),
     backoff=SOON,
 )

@@ -117,7 +117,7 @@ def forget(conversation: str, folder: str | None, as_json: bool) -> None:
     if as_json:
         print_json({"forgotten": count})
     else:
-        console.print(f"erased {plural(count, 'episode')}; it will not be captured again")
+        console.print(f"erased {plural(count, 'episode')}, the whole conversation, for good")
 
 
 def _show(reports: Mapping[str, Report], as_json: bool, with_reasons: bool) -> None:

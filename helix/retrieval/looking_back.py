@@ -14,7 +14,7 @@ LONGEST_QUESTION = 200
 _ASKS = re.compile(
     r"\b(?:(?:what|which|where|why|how)\b[^.?!]{0,40}?\b(?:did|were|was|have|had) (?:we|i|you)"
     r"|what (?:we|i|you) (?:did|were|was|worked|changed|fixed|decided)"
-    r"|what (?:happened|(?:was|got|has been) done)|recap|remind me)\b",
+    r"|what (?:happened|(?:was|got|has been) done)|recap|remind me what)\b",
     re.IGNORECASE,
 )
 _EMPTY_WORDS = subject_terms(

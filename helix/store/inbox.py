@@ -69,15 +69,16 @@ def cursors(store: Store) -> list[Cursor]:
     return [cursor for cursor in found if cursor.path]
 
 
-def has_settled(store: Store) -> bool:
-    """Whether a transcript has grown, and is now quiet or has been left for a new conversation."""
+def settled(store: Store) -> list[Cursor]:
+    """The transcripts that have grown, and are now quiet or were left for a new conversation."""
     waiting = cursors(store)
     settled_by = max([time.time() - QUIET_SECONDS, *(cursor.began for cursor in waiting)])
-    return any(
-        cursor.signature != cursor.seen
-        and not settled_by <= max(cursor.changed_at, cursor.began) <= time.time() + QUIET_SECONDS
+    return [
+        cursor
         for cursor in waiting
-    )
+        if cursor.signature != cursor.seen
+        and not settled_by <= max(cursor.changed_at, cursor.began) <= time.time() + QUIET_SECONDS
+    ]
 
 
 def save_cursor(store: Store, cursor: Cursor) -> None:

@@ -24,6 +24,16 @@ _CHORES = frozenset(terms(_CHORE_WORDS))
 _SHIPPING = re.compile(
     r"\b(?:commit|push|merge[ds]?|rebase|(?:un)?stage|lint|PRs?)\b", re.IGNORECASE
 )
+_OBJECTS = re.compile(
+    r"(?:no|nope|not|never|don't|do not|stop|wait|hold on|careful|wrong|instead|undo|revert"
+    r"|that(?:'s| is) (?:not|wrong))\b(?! (?:worries|problem|mind))",
+    re.IGNORECASE,
+)
+_ASSENTS = re.compile(
+    r"(?:yes|yeah|yep|ok|okay|sure|agreed|right|correct|exactly|go|do|sounds|option|the)\b"
+    r"(?!.*\b(?:thanks?|thx|bye)\b)",
+    re.IGNORECASE,
+)
 MOST_SHIPPING_TERMS = 2  # beside the chore's own, such as a branch's name
 
 
@@ -37,3 +47,13 @@ def is_routine(prompt: str) -> bool:
     return len(subject_terms(prompt) - _CHORES) <= MOST_SHIPPING_TERMS * bool(
         _SHIPPING.search(prompt)
     )
+
+
+def objects(prompt: str) -> bool:
+    """Whether it opens by turning down what the agent has just said or done."""
+    return bool(_OBJECTS.match(prompt))
+
+
+def assents(prompt: str) -> bool:
+    """Whether it only accepts what the agent has proposed."""
+    return bool(_ASSENTS.match(prompt)) and not subject_terms(prompt)

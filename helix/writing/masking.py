@@ -15,14 +15,14 @@ class Masking:
     """The masking of one command. If it is not `enabled`, text is only made well-formed."""
 
     def __init__(self, enabled: bool = True) -> None:
-        self._enabled = enabled
+        self.enabled = enabled
         self.kinds: Counter[str] = Counter()
         self._places: list[str] = []
 
     def text(self, text: str, place: str = "", *, keep_lines: bool = False) -> str:
         """`place` names the text in the notice. With `keep_lines`, no line changes its number."""
         text = well_formed(text)
-        if not (text and self._enabled):
+        if not (text and self.enabled):
             return text
         masked, kinds = mask_secrets(text, keep_lines=keep_lines)
         if "</" in masked:

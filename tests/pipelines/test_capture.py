@@ -107,3 +107,12 @@ def test_the_page_says_when_nothing_can_be_read(chat, memory, sweep):
     sweep(inbox.QUIET_SECONDS)
     errors = {job["job"]: job["error"] for job in activity(memory.refresh(), Question())["jobs"]}
     assert "changed its format" in errors["capture"]
+
+
+def test_private_text_is_still_known_when_the_agent_repeats_it_later(chat, memory, sweep):
+    chat.work(f"{REQUEST} <private>CANARY Ltd</private>")
+    chat.work("Prices lack tax for customers in Austria", "Austria had no rate.", "tax.py")
+    sweep(inbox.QUIET_SECONDS)
+    chat.work("No, it is 20 percent", "CANARY Ltd now pays 20 percent.", "tax.py")
+    sweep(inbox.QUIET_SECONDS)
+    assert episodes_in(memory)[-1].conclusion == "[masked] now pays 20 percent."

@@ -46,7 +46,7 @@ class SearchArguments(Struct, frozen=True):
     expand: Annotated[bool, about("Whole texts")] = False
     lines: Annotated[Count, about("Lines per hit")] = 2
     limit: Annotated[int, Meta(ge=1, le=1_000_000), about("Most hits")] = 10
-    after: Annotated[str, about("From: a date, last tuesday, 3 days ago")] = ""
+    after: Annotated[str, about("From: a date, last tuesday")] = ""
     before: Annotated[str, about("Up to")] = ""
     days: Annotated[Span | None, about("The last N days")] = None
     hours: Annotated[Span | None, about("The last N hours")] = None

@@ -4,6 +4,7 @@ from helix.agent.tools.arguments import BriefArguments
 from helix.agent.tools.reply import BODY_CHARACTERS, Reply
 from helix.clock import HOUR
 from helix.errors import HelixError
+from helix.index import keys
 from helix.index.memory import Memory
 from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
 from helix.retrieval.briefing.page import Briefing, Shape
@@ -33,7 +34,7 @@ def brief(memory: Memory, arguments: BriefArguments) -> Reply:
     notices = [subject.notice] if subject.notice else []
     if not subject.size:
         narrowed = arguments.query.strip() or arguments.since
-        return Reply("no matches" if narrowed else "nothing is stored yet", notices=notices)
+        return Reply("no matches" if narrowed else _nothing(memory), notices=notices)
     briefing = Briefing(memory, subject, categories, SHAPES[arguments.detail, arguments.compact])
     lines = briefing.scan() if arguments.detail == "scan" else briefing.summary()
     is_full = arguments.detail == "full"
@@ -50,3 +51,9 @@ def _context(memory: Memory, arguments: BriefArguments, room: int) -> Reply:
         room = SESSION_CHARACTERS // (2 if arguments.compact else 1)
     context = assemble(memory, arguments.query, room, by_meaning=True)
     return Reply(context.text or "no matches", entries=context.entries)
+
+
+def _nothing(memory: Memory) -> str:
+    if any(view.frequency(keys.EPISODES) for view in memory.views):
+        return "no notes yet; `topics recent` lists what past conversations settled"
+    return "nothing is stored yet"

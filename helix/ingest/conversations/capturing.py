@@ -76,6 +76,11 @@ class Capture:
             self.report.left_out["headless conversations"] += 1
             return Reading(transcript.exchanges[-1].offset)
         works = list(cut(transcript.exchanges))
+        view = self._memory.view()
+        view.refresh()
+        if any(view.history(conversation_id(_id_of(work))) for work in works):
+            self.report.left_out["conversations that were forgotten"] += 1  # or forks of one
+            return Reading(offset)
         composer = Composer(self._project, self._masking, transcript.exchanges)
         saved = files.stamp_of(path)[2] / 1e9
         entries = []
@@ -87,10 +92,14 @@ class Capture:
             else:
                 self.report.left_out["pieces of work that settled nothing"] += 1
         self._store(entries)
-        return Reading(works[-1].exchanges[0].offset if works else offset, [e.id for e in entries])
+        starts = [work.exchanges[0].offset for work in works]
+        if composer.first_private is not None:
+            starts = [start for start in starts if start <= composer.first_private]
+        return Reading(max(starts, default=offset), [entry.id for entry in entries])
 
     def finish(self) -> Captured:
-        self.report.notices += self._masking.notices()
+        if self.report.added or self.report.updated:
+            self.report.notices += self._masking.notices()
         store = self._memory.view().store
         health = (
             structs.replace(self._health, unreadable="") if self._has_understood else self._health
@@ -117,14 +126,13 @@ class Capture:
             topic=TOPIC,
             text=episode.text(),
             date=max(0, min(clock.from_unix(ended), self._memory.now())),
-            id=id_for(FROM_CONVERSATION, work.exchanges[0].key),
+            id=_id_of(work),
             origin=f"{FROM_CONVERSATION}:{session}#{max(0, ended):.0f}.{len(work.exchanges)}",
             branch=episode.branch,
         )
 
     def _store(self, entries: list[Entry]) -> None:
         view = self._memory.view()
-        view.refresh()
         if not any(_to_write(view, entry) for entry in entries):
             self.report.unchanged += len(entries)
             return
@@ -142,9 +150,13 @@ class Capture:
         change.add(entry)
 
 
-def conversation_id(session: str) -> str:
-    """The id whose marker says that the whole conversation is forgotten."""
-    return id_for(FROM_CONVERSATION, "whole", session)
+def conversation_id(name: str) -> str:
+    """The id whose marker says that the conversation of this id, or episode, is forgotten."""
+    return id_for(FROM_CONVERSATION, "whole", name)
+
+
+def _id_of(work: Work) -> str:
+    return id_for(FROM_CONVERSATION, work.exchanges[0].key)
 
 
 def _to_write(view: View, new: Entry) -> Entry | None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 
 from msgspec import structs
 
@@ -10,11 +11,11 @@ from helix.ingest.conversations.cutting import Work
 from helix.ingest.conversations.exchange import Edit, Exchange
 from helix.limits import EPISODE_CHARACTERS
 from helix.store.project import DETACHED, Project
-from helix.text.chatter import is_routine
+from helix.text.chatter import is_routine, objects
 from helix.text.episode import Episode
 from helix.text.formatting import clip, fitting
 from helix.text.own_text import without_own_text
-from helix.text.secrets import MASK
+from helix.text.secrets import MASK, mask_secrets, well_formed
 from helix.writing.masking import PRIVATE, Masking
 
 REQUEST_CHARACTERS = 900
@@ -24,19 +25,24 @@ FILES_CHARACTERS = 500
 MOST_DEFINITIONS = 4  # of one file
 MOST_COMMITS = 5
 LEAST_ECHO = 4  # a shorter private text would be found in any word
-_OBJECTS = re.compile(r"(?:no|nope|wrong|undo|revert|stop|never|don't)\b", re.IGNORECASE)
-_UNCLOSED = re.compile(r"<private>.*", re.DOTALL | re.IGNORECASE)
+_WORD = re.compile(r"""[^\s=:@/'"`,;()]{7,}[^\s=:@/'"`,;().]""")
+_UNCLOSED = re.compile(r"<private>(.*)", re.DOTALL | re.IGNORECASE)
 
 
 class Composer:
-    """Words the episodes of one conversation, where the agent may repeat what was private."""
+    """Words the episodes of one conversation, where the agent may repeat what was secret."""
 
     def __init__(self, project: Project, masking: Masking, exchanges: list[Exchange]) -> None:
         self._project = project
         self._masking = masking
-        said = (text for each in exchanges for text in (each.prompt, *each.steering) if "<" in text)
-        spans = (span.strip() for text in said for span in PRIVATE.findall(text))
-        self._private = sorted({span for span in spans if len(span) >= LEAST_ECHO}, key=len)[::-1]
+        spans = [
+            (each.offset, span)
+            for each in exchanges
+            for span in (*_private_in(each), *(_secrets_in(each) if masking.enabled else ()))
+        ]
+        self._private = sorted({span for _, span in spans}, key=len, reverse=True)
+        # A later reading must begin no later than this, or it would not know what is private.
+        self.first_private = spans[0][0] if spans else None
 
     def episode(self, work: Work, ending: Exchange) -> Episode:
         place = work.exchanges.index(ending) + 1
@@ -71,7 +77,7 @@ class Composer:
         telling = (
             text
             for text in reversed(said)
-            if not is_routine(text[:SAID_CHARACTERS]) or _OBJECTS.match(text)
+            if not is_routine(text[:SAID_CHARACTERS]) or objects(text)
         )
         lines = filter(None, (self._line(text, SAID_CHARACTERS) for text in telling))
         return tuple(reversed(fitting(lines, room)))
@@ -86,7 +92,7 @@ class Composer:
             names = self._definitions(path, by_path[path])
             if (room := room - len(path) - sum(len(name) + 2 for name in names) - 2) < 0:
                 break
-            edited[path] = names
+            edited[self._clean(path)] = names
         return edited
 
     def _relative(self, path: str, folder: str) -> str:
@@ -104,6 +110,21 @@ class Composer:
         source = read_source(os.path.join(self._project.root, path)) if written else None
         names = (name for text in written if source for name in source.around(text)[1])
         return tuple(dict.fromkeys(names))[:MOST_DEFINITIONS]
+
+
+def _private_in(exchange: Exchange) -> list[str]:
+    said = [text for text in (exchange.prompt, *exchange.steering) if "<" in text]
+    spans = [span for text in said for span in PRIVATE.findall(text)]
+    spans += (span for text in said for span in _UNCLOSED.findall(PRIVATE.sub("", text)))
+    return [span for span in map(str.strip, spans) if len(span) >= LEAST_ECHO]
+
+
+def _secrets_in(exchange: Exchange) -> list[str]:
+    """A password is known by its name, which the agent may leave out when it repeats it."""
+    said = well_formed("\n".join(_said([exchange])))
+    masked, kinds = mask_secrets(said)
+    gone = Counter(_WORD.findall(said)) - Counter(_WORD.findall(masked)) if kinds else ()
+    return [word for word in gone if not (word.isalpha() and word.islower())]
 
 
 def _said(exchanges: list[Exchange]) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from helix.ingest.conversations.exchange import Exchange
-from helix.text.chatter import is_routine, subject_terms
+from helix.text.chatter import assents, is_routine, objects, subject_terms
 
 READ_CHARACTERS = 3_000  # of each prompt and conclusion
 MOST_EXCHANGES = 12
@@ -21,9 +21,8 @@ LONG_PAUSE_SECONDS = 2 * 3600
 LEAST_ANSWER = 300
 LEAST_FINDING = 80  # if the agent looked for it, or gives a reason
 
-_REPLIES = re.compile(
-    r"(?:yes|yeah|yep|no|nope|not|never|right|exactly|correct|agreed|almost|close|but|and|actually"
-    r"|wait|hold on|careful|wrong|instead|still|that|that's|it|it's|don't|do not)\b",
+_AGREES = re.compile(
+    r"(?:yes|yeah|yep|right|exactly|correct|agreed|almost|close|but|and|actually|still|that|it)\b",
     re.IGNORECASE,
 )
 _ASKS = re.compile(
@@ -34,7 +33,10 @@ _TURNS_AWAY = re.compile(
     r"|(?:different|another|new|next|separate) (?:thing|topic|task|issue|question|problem|bug))\b",
     re.IGNORECASE,
 )
-_REASON = re.compile(r"\b(?:because|cause[sd]?|so|since|instead|decided|agreed|must|never)\b", re.I)
+_REASON = re.compile(
+    r"\b(?:because|cause[sd]?|so|since|instead|decided|agreed|must|never|always|do not)\b",
+    re.IGNORECASE,
+)
 _SHIPPED = re.compile(r"\b(?:committed|pushed|commit message)\b", re.IGNORECASE)
 _DEAD_END = re.compile(
     r"\b(?:(?:could ?n[o']t|can ?[n']o?t|unable to|did ?n[o']t) (?:find|tell|determine|reproduce)"
@@ -56,7 +58,9 @@ class Work(Struct):
     def has_settled_something(self) -> bool:
         if (ending := self.ending) is None:
             return False
-        if any(exchange.edits for exchange in self.exchanges):
+        if len(self.terms) < LEAST_REQUEST_TERMS and len(ending.conclusion) < LEAST_FINDING:
+            return False
+        if any(each.edits for each in self.exchanges) or any(map(_overrules, self.exchanges[1:])):
             return True
         answer, asked = ending.conclusion, self.exchanges[: self.exchanges.index(ending) + 1]
         if len(answer) < 2 * LEAST_ANSWER and _DEAD_END.search(answer):
@@ -78,6 +82,8 @@ def cut(exchanges: list[Exchange]) -> Iterator[Work]:
             work.exchanges.append(exchange)
             work.terms |= terms
             continue
+        if exchange is exchanges[-1] and not exchange.conclusion:
+            break  # until it has its answer, it cannot be told where it belongs
         if work:
             yield work
         work = Work([exchange], terms) if exchange.edits or not _is_chore(exchange) else None
@@ -91,9 +97,12 @@ def _goes_on(work: Work, exchange: Exchange, said: set[str], terms: set[str]) ->
     if len(work.exchanges) >= MOST_EXCHANGES or _TURNS_AWAY.search(exchange.prompt[:80]):
         return False
     last, has_edits = work.exchanges[-1], any(each.edits for each in work.exchanges)
+    if objects(exchange.prompt):
+        return True
     if has_edits and not exchange.edits and _ASKS.search(exchange.prompt[:READ_CHARACTERS]):
         return False  # the answer to an aside must not take the place of the work's conclusion
-    is_reply = _REPLIES.match(exchange.prompt) or len(said) < LEAST_REQUEST_TERMS
+    is_short = len(said) < LEAST_REQUEST_TERMS
+    is_reply = is_short or (_AGREES.match(exchange.prompt) and not _is_elsewhere(work, exchange))
     if is_reply and not (exchange.is_command or last.commits):
         return True
     if _follows_a_break(work, exchange):
@@ -110,11 +119,14 @@ def _goes_on(work: Work, exchange: Exchange, said: set[str], terms: set[str]) ->
 
 def _follows_a_break(work: Work, exchange: Exchange) -> bool:
     last = work.exchanges[-1]
-    before = {edit.path for each in work.exchanges for edit in each.edits}
-    now = {edit.path for edit in exchange.edits}
     pause = exchange.began - last.ended if exchange.began and last.ended else 0
-    is_elsewhere = bool(before and now and before.isdisjoint(now))
-    return bool(last.commits) or pause >= LONG_PAUSE_SECONDS or is_elsewhere or exchange.is_command
+    is_over = bool(last.commits) or pause >= LONG_PAUSE_SECONDS
+    return is_over or exchange.is_command or _is_elsewhere(work, exchange)
+
+
+def _is_elsewhere(work: Work, exchange: Exchange) -> bool:
+    before = {edit.path for each in work.exchanges for edit in each.edits}
+    return bool(before and exchange.edits) and before.isdisjoint(e.path for e in exchange.edits)
 
 
 def _share(terms: set[str], known: set[str]) -> float:
@@ -122,9 +134,16 @@ def _share(terms: set[str], known: set[str]) -> float:
 
 
 def _is_chore(exchange: Exchange) -> bool:
-    if exchange.edits or exchange.steering:
+    if exchange.edits or exchange.steering or objects(exchange.prompt):
         return False
-    return bool(exchange.commits) or is_routine(exchange.prompt[:READ_CHARACTERS])
+    is_brief = len(exchange.conclusion) < 2 * LEAST_ANSWER  # unlike a review's findings
+    return bool(exchange.commits) or (is_brief and is_routine(exchange.prompt[:READ_CHARACTERS]))
+
+
+def _overrules(exchange: Exchange) -> bool:
+    """The user's own "no, we always…" settles a matter, however little the agent adds."""
+    prompt = exchange.prompt[:READ_CHARACTERS]
+    return objects(prompt) and bool(_REASON.search(prompt))
 
 
 def _concludes(exchange: Exchange) -> bool:
@@ -132,4 +151,5 @@ def _concludes(exchange: Exchange) -> bool:
     said = exchange.conclusion
     if not said or said.endswith(":") or (not exchange.edits and _SHIPPED.search(said[:80])):
         return False
-    return not _is_chore(exchange) or (not exchange.tool_calls and len(said) >= LEAST_FINDING)
+    is_decision = not exchange.tool_calls and len(said) >= LEAST_FINDING
+    return not _is_chore(exchange) or (is_decision and assents(exchange.prompt[:READ_CHARACTERS]))

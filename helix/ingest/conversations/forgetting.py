@@ -24,7 +24,8 @@ def forget_conversation(memory: Memory, name: str) -> int:
         live = view.rows_of(ids)
         for entry_id in ids:
             change.delete(entry_id)
-        change.mark(Entry("", "", memory.now(), conversation_id(session), origin=DELETED))
+        for each in (session, *ids):
+            change.mark(Entry("", "", memory.now(), conversation_id(each), origin=DELETED))
     erase(memory, view, ids)
     return len(live)
 

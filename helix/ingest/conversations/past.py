@@ -28,6 +28,8 @@ def feed_conversations(
     """The transcripts named, or else the project's own, the newest first."""
     if memory.view().store.scope == GLOBAL:
         raise HelixError("your home folder is no project; run this in the conversations' project")
+    if not (paths or memory.config.capture.enabled):
+        raise HelixError("capture.enabled is off here; turn it on, or name the transcripts to read")
     found = [*_named(paths)] if paths else [*_transcripts_of(memory.project)]
     found.sort(key=lambda path: -stamp_of(path)[2])
     capture = Capture(memory, headless=bool(paths) or memory.config.capture.headless)

@@ -10,14 +10,23 @@ from msgspec import Raw, Struct
 
 from helix.ingest.conversations.exchange import Edit, Exchange
 from helix.ingest.conversations.rows import Block, Message, Row, Rows, text_of
-from helix.ingest.conversations.typed import Typed, rejection_in, typed_in, without_notices
+from helix.ingest.conversations.typed import (
+    INTERRUPTED,
+    Typed,
+    rejection_in,
+    typed_in,
+    without_notices,
+)
 from helix.text.hashing import hash_text
 
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+ASKING_TOOL = "AskUserQuestion"
+_BOOKKEEPING = re.compile(r"TodoWrite|Task(?:Create|Update|List)|mcp__\w*helix__\w+")
 LONGEST_TEXT = 50_000  # of one message, far more than an episode takes
 WRITTEN_CHARACTERS = 400
 # A reply to a hook or a notice replaces the conclusion only if it says as much, or this much.
 SUBSTANTIAL_CHARACTERS = 400
+_ANNOUNCES = re.compile(r"\b(?:let me(?! know)|let's|I'll|I will|going to)\b|[^.!?)`*]\Z", re.I)
 _COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) |HEAD )?([0-9a-f]{7,40})\] ", re.MULTILINE)
 
 Shape = TypeVar("Shape")
@@ -45,9 +54,13 @@ class Transcript:
         self._calls: dict[str, Edit | None] = {}  # that wait for their result; None is a commit
         self._message_id: str | None = None
         self._concluded = ""  # before a hook or a notice made the agent go on
+        self._said_before = ""  # before calls that only keep the books
+        self._tool_names: dict[str, str] = {}
         rows = Rows(file)
         for offset, row in rows:
-            if not (row.is_sidechain or row.uuid in self._place_of):
+            if row.is_sidechain:
+                self.has_user = self.has_agent = True
+            elif row.uuid not in self._place_of:
                 self._take(offset, row)
             if row.uuid:
                 self._place_of.setdefault(row.uuid, len(self.exchanges) - 1)
@@ -81,7 +94,11 @@ class Transcript:
             for block in results:
                 self._result(row, block)
             self._steer(typed.text if typed else "")
-            self._concluded = self.exchanges[-1].conclusion
+            is_interrupted = any(text.startswith(INTERRUPTED) for text in texts)
+            if is_interrupted and _ANNOUNCES.search(self.exchanges[-1].conclusion[-200:]):
+                self.exchanges[-1].conclusion = self._concluded
+            elif texts:
+                self._concluded = self.exchanges[-1].conclusion
 
     def _begin(self, offset: int, row: Row, typed: Typed) -> None:
         # After a rewind, the prompt continues an earlier exchange, and those since are undone.
@@ -91,11 +108,13 @@ class Transcript:
             queued.remove(typed.text)
         self.is_headless = (row.entrypoint or "").startswith("sdk")
         key = row.uuid or f"{hash_text(f'{row.timestamp} {typed.text}')}"
-        exchange = Exchange(key, typed.text, offset, row.session_id or "", row.cwd or "")
+        exchange = Exchange(
+            key, typed.text, offset, row.session_id or "", (row.cwd or "").replace("\0", "")
+        )
         exchange.began = exchange.ended = _seconds(row.timestamp)
         exchange.branch, exchange.is_command = row.git_branch or "", typed.is_command
         self.exchanges.append(exchange)
-        self._concluded, self._message_id = "", None
+        self._concluded, self._said_before, self._message_id = "", "", None
 
     def _agent(self, row: Row, message: Message) -> None:
         if message.model == "<synthetic>" or row.is_api_error_message:
@@ -107,18 +126,26 @@ class Transcript:
             self.has_agent |= block.type in ("text", "tool_use")
             if block.type == "tool_use":
                 self._call(block)
-                exchange.conclusion, self._message_id = self._concluded, None
             elif block.type == "text" and (text := without_notices(block.text[:LONGEST_TEXT])):
                 goes_on = self._message_id is not None and (place or self._message_id == message.id)
                 self._say(f"{exchange.conclusion}\n\n{text}" if goes_on else text, message.id or "")
 
     def _say(self, text: str, message_id: str) -> None:
-        if len(text) >= min(len(self._concluded), SUBSTANTIAL_CHARACTERS):
+        if len(text) >= min(
+            len(before := self._said_before or self._concluded), SUBSTANTIAL_CHARACTERS
+        ):
             self.exchanges[-1].conclusion, self._message_id = text[:LONGEST_TEXT], message_id
+        else:
+            self.exchanges[-1].conclusion = before
 
     def _call(self, block: Block) -> None:
         exchange = self.exchanges[-1]
         exchange.tool_calls += 1
+        self._tool_names[block.id] = block.name
+        keeps_books = _BOOKKEEPING.fullmatch(block.name)
+        self._said_before = (exchange.conclusion or self._said_before) if keeps_books else ""
+        self._concluded = "" if block.name in EDITING_TOOLS else self._concluded
+        exchange.conclusion, self._message_id = self._concluded, None
         if block.name in EDITING_TOOLS and (given := _decoded(block.input, _EditInput)):
             if path := given.file_path or given.notebook_path:
                 edit = self._calls[block.id] = Edit(path, _first_change(given))
@@ -136,7 +163,7 @@ class Transcript:
             exchange.edits.remove(edit)
         elif was_called and not edit:
             exchange.commits += _COMMITTED.findall(text_of(block.content))
-        elif b'"answers"' in bytes(row.tool_use_result) and (
+        elif self._tool_names.get(block.tool_use_id, ASKING_TOOL) == ASKING_TOOL and (
             given := _decoded(row.tool_use_result, _Answers)
         ):
             for question, answer in given.answers.items():

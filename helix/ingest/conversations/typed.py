@@ -6,12 +6,12 @@ from msgspec import Struct
 
 # The client's own tags have a hyphen or an underscore, unlike the HTML that people paste.
 _TAG = r"[a-z]+(?:[-_][a-z]+)+"
+_SENT = r"(?:task|agent|teammate|bash|cross-session)-(?:notification|message)"
 _BESIDE = (
-    r"system-reminder|ide_\w+|local-command-\w+|[a-z-]{0,40}hook[a-z-]{0,40}|bash-\w+"
-    r"|[a-z]+-(?:notification|message)"
+    rf"system-reminder|ide_\w+|local-command-\w+|bash-(?:input|std\w+)|[a-z-]{{1,40}}-hook|{_SENT}"
 )
-_OPENING_BLOCK = re.compile(rf"\s*<({_TAG})[ >].*?(?:</\1>|\Z)", re.DOTALL)
-_INNER_BLOCK = re.compile(rf"<({_BESIDE})[ >].*?(?:</\1>|\Z)", re.DOTALL)
+_OPENING_BLOCK = re.compile(rf"\s*<({_TAG})[ >].*?</\1>", re.DOTALL)
+_INNER_BLOCK = re.compile(rf"(?<!`)<({_BESIDE})[ >].*?(?:</\1>|\Z)", re.DOTALL)
 _COMMAND = re.compile(r"<command-name>/?([^<]*)</command-name>")
 _ARGUMENTS = re.compile(r"<command-args>(.*?)</command-args>", re.DOTALL)
 _PLAN = re.compile(r"Implement the following plan:\s*(?:#+ *(?:Plan: *)?(.*))?")
@@ -19,11 +19,12 @@ _NOTICE = re.compile(
     r"\[Request interrupted|This session is being continued|Caveat: The messages below"
     r"|Operation stopped by hook|\w+ hook (?:feedback|blocking error)|Base directory for this skill"
     r"|Unknown (?:skill|slash command)|Continue from where you left off|Tool loaded\."
-    r"|\s*<[a-z]+-(?:notification|message)[ >]"
+    rf"|\s*<{_SENT}[ >]"
 )
-_ATTACHED = re.compile(r"\[(?:Image|Pasted text)(?: #\d+|: )[^\]\n]*\]")
+_ATTACHED = re.compile(r"\[(?:Image|Pasted text)(?: #\d+|: )[^\]\n]{0,300}\]")
 _REJECTION = re.compile(r"(?:The user doesn't want|Permission).*?the user said:(.*)", re.DOTALL)
-_AFTER_REJECTION = re.compile(r"\n+Note: The user's next message.*", re.DOTALL)
+_AFTER_REJECTION = "\nNote: The user's next message"
+INTERRUPTED = "[Request interrupted"
 
 
 class Typed(Struct, frozen=True):
@@ -46,7 +47,7 @@ def typed_in(parts: list[str]) -> Typed | None:
 def rejection_in(tool_result: str) -> str:
     """The reason that the user gave for refusing a tool call."""
     found = _REJECTION.match(tool_result)
-    return _own_words(_AFTER_REJECTION.sub("", found[1])) if found else ""
+    return _own_words(found[1].partition(_AFTER_REJECTION)[0]) if found else ""
 
 
 def without_notices(text: str) -> str:

@@ -55,6 +55,11 @@ def test_secrets_and_private_text_never_reach_the_store(chat, memory):
     assert files_holding(Path(memory.home.path), "CANARY") == []
 
 
+def test_nor_does_a_password_that_the_agent_repeats_without_its_name(chat):
+    chat.work(f"{REQUEST} Log in with password=Xk29fjq81LmzP.", "I did not use Xk29fjq81LmzP.")
+    assert [episode.conclusion for episode in chat.episodes()] == ["I did not use [masked]."]
+
+
 def test_a_long_piece_of_work_keeps_both_ends_within_the_limit(chat, memory):
     chat.user(f"Start {'word ' * 5000} end of request")
     for number in range(50):
@@ -86,12 +91,13 @@ def test_init_reads_the_past_unless_capture_is_off_for_the_project(chat, memory,
     chat.work()
     helix("config", "--project", "capture.enabled", "false")
     assert "episode" not in helix("init").stdout
+    assert "is off here" in helix("feed", "--conversations", check=False).stderr
     assert open_memory(start=str(tmp_path)).config.capture.enabled
     assert (
         "only capture and hooks" in helix("config", "--project", "llm.url", "x", check=False).stderr
     )
     helix("config", "--project", "--unset", "capture.enabled")
-    assert "1 episode added" in helix("init").stdout
+    assert "1 episode added" in (said := helix("init").stdout) and "nothing is stored" not in said
     [exported] = json.loads(helix("export").stdout)["conversations"]
     assert f"[origin: conversation:{chat.session}" in exported["body"]
 
@@ -111,6 +117,7 @@ def test_one_command_forgets_a_conversation_for_good(chat, memory, call, by_epis
     name = entries_in(memory)[0].id if by_episode else chat.session
     assert "erased 1 episode" in helix("forget", name).stdout
     chat.work("Rename the invoices table to bills", "The invoices are bills now.", "db.py").feed()
+    fork(chat).work("Archive old invoices yearly", "Invoices are archived now.", "old.py").feed()
     assert files_holding(Path(memory.home.path), "invoice") == []
     assert len(entries_in(memory)) == 1
     assert call("edit", action="restore", id=note).entries[0].entry.text == "A note"

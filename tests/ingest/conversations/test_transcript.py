@@ -116,3 +116,18 @@ def test_unknown_rows_are_ignored_and_broken_lines_counted(chat):
     report = chat.edit("a.py").agent(f"{ENDING} \ud83d").feed()
     assert report.left_out == {"lines that are broken or too long": 2}
     assert chat.episodes()[0].conclusion.startswith(ENDING)
+
+
+@pytest.mark.parametrize(
+    "said", ["The `<error-message>` element is empty", "<date-picker> is empty"]
+)
+def test_the_users_own_tags_are_text(chat, said):
+    [episode] = chat.work(said, f"{said} no more.").episodes()
+    assert (episode.request, episode.conclusion) == (said, f"{said} no more.")
+
+
+def test_narration_does_not_replace_the_conclusion(chat):
+    chat.work().tool("TodoWrite", {}).agent("All done.")
+    chat.user("no, check the retries too").agent("Let me check the retries.")
+    [episode] = chat.user("[Request interrupted by user]").episodes()
+    assert episode.conclusion == ENDING
