@@ -65,7 +65,7 @@ def using_home(path: str | Path) -> Iterator[None]:
 def make_repository(root: Path) -> None:
     git = ["git", "-C", str(root), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
     (root / "shop").mkdir(parents=True)
-    subprocess.run([*git, "init", "-q"], check=True)
+    subprocess.run([*git, "init", "-q", "-b", "main"], check=True)
     for version in range(3):
         for source in SOURCES:
             (root / source).write_text(f"def {Path(source).stem}_total():\n    return {version}\n")

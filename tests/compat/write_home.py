@@ -13,7 +13,7 @@ from msgspec.structs import astuple
 from helix import __version__, clock
 from helix.agent.tools.calls import call_tool
 from helix.index.memory import open_memory
-from helix.store.layout import ROOTS
+from helix.store.layout import CHECKPOINT, REPOSITORY
 from ops.proofs.scratch import scratch_home
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
@@ -72,7 +72,8 @@ def main():
             assert not Runner(home, memory.now).run_all(JOBS.values(), home.all_stores())
         expected = json.dumps(contents(memory), indent=1, ensure_ascii=False)
         store = Path(memory.view().store.path)
-        (store / ROOTS).write_text(f"/gone/{PROJECT}\n")
+        for path in (store / name for name in (REPOSITORY, CHECKPOINT)):
+            path.write_text(path.read_text().replace(memory.project.root, f"/gone/{PROJECT}"))
         store.rename(store.with_name(PROJECT))
         shutil.rmtree(target, ignore_errors=True)
         shutil.copytree(home.path, target / "home", ignore=shutil.ignore_patterns("*.lock"))
