@@ -31,7 +31,7 @@ class Hook(Struct, frozen=True):
 _HOOKS = (
     Hook("session", "SessionStart", ("source", TRANSCRIPT)),
     Hook("prompt", "UserPromptSubmit", ("prompt", TRANSCRIPT)),
-    Hook("ambient", "PreToolUse", _TOOL_CALL, "Read|Edit|Write|NotebookEdit|Glob|Grep|Bash"),
+    Hook("ambient", "PreToolUse", _TOOL_CALL, "Read|Edit|Write|NotebookEdit|Glob|Grep|Bash|Agent"),
     Hook(
         "post-build",
         "PostToolUse",

@@ -15,6 +15,7 @@ COMMANDS = {
     "read": "tools:read",
     "edit": "tools:edit",
     "topics": "tools:topics",
+    "rules": "rules:rules",
     "init": "feed:init",
     "feed": "feed:feed",
     "forget": "feed:forget",

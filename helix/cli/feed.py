@@ -10,6 +10,7 @@ from helix.agent.tools.calls import call_tool
 from helix.cli.options import dir_option, encoding_option, json_option, mask_option
 from helix.cli.output import console, notice, print_json
 from helix.cli.progress import progress_bar
+from helix.cli.rules import proposal_data, show_proposals
 from helix.errors import HelixError
 from helix.git import is_repository
 from helix.index.memory import open_memory
@@ -19,9 +20,12 @@ from helix.ingest.conversations.forgetting import forget_conversation
 from helix.ingest.conversations.past import feed_conversations
 from helix.ingest.feed.commits import FedCommits, feed_commits
 from helix.ingest.feed.files import FedFiles, feed_paths, feed_project
+from helix.ingest.proposals.offering import open_proposals
 from helix.text.formatting import plural
 
 Report = FedFiles | FedCommits | Captured
+
+BEST_PROPOSALS = 3
 
 
 @click.command()
@@ -96,12 +100,15 @@ def init(folder: str | None, as_json: bool) -> None:
                 reports["commits"] = FedCommits(notices=[str(error)])
     _show(reports, as_json, with_reasons=False)
     briefing = call_tool(memory, "brief", {}, is_use=False).full_text()
+    proposals = open_proposals(memory.refresh(), [])
     if as_json:
-        print_json({**reports, "briefing": briefing})
+        best = list(map(proposal_data, proposals[:BEST_PROPOSALS]))
+        print_json({**reports, "briefing": briefing, "proposals": best})
     else:
         if any(report.omissions() for report in reports.values()):
             console.print("`helix init --json` counts what was left out, by reason")
         console.print(f"\n{briefing}")
+        show_proposals(proposals, BEST_PROPOSALS)
 
 
 @click.command()

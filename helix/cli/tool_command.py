@@ -45,7 +45,11 @@ def tool_command(usage: str, *offered: str) -> Callable[[Shorthand], click.Comma
             memory = open_memory(folder).refresh()
             memory.masks = not options.pop("unmasked", False)
             memory.open_others()
-            given = {key: _value(key, value) for key, value in options.items() if value}
+            given = {
+                key: _value(key, value)
+                for key, value in options.items()
+                if value or (value is False and known[key].default is None)
+            }
             more = {k: value for k, value in shorthand(memory, list(words), given).items() if value}
             if twice := sorted(more.keys() & given.keys()):
                 raise click.UsageError(f"{flag_of(known[twice[0]])} is given as a word too")
@@ -67,6 +71,9 @@ def tool_command(usage: str, *offered: str) -> Callable[[Shorthand], click.Comma
 
 def _option(parameter: Parameter) -> click.Option:
     names = [flag_of(parameter), parameter.name]
+    if parameter.kind == "boolean" and parameter.default is None:
+        names[0] += f"/--no-{parameter.name}"
+        return click.Option(names, default=None, help=f"{parameter.description}.")
     if parameter.kind == "boolean":
         return click.Option(names, is_flag=True, help=f"{parameter.description}.")
     choices = f". One of {', '.join(parameter.choices)}" if parameter.choices else ""

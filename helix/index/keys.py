@@ -20,6 +20,7 @@ from helix.store.log.entry import (
     id_number,
 )
 from helix.text.categories import ARCHITECTURE, GOTCHAS, INVARIANTS
+from helix.text.globs import is_glob
 from helix.text.hashing import hash_bytes, hash_text
 from helix.text.tokenizer import split_words, word_terms
 
@@ -49,6 +50,8 @@ ORIGIN = "origin:"
 LINKS_TO = "link:"
 SUPERSEDES = "supersedes:"
 EPISODE_ON = "branch:"
+RULE_LABEL = "kind:rule"
+ON_GLOB = "source:glob"
 UNPINNED = "link:unpinned"  # has a link that is still a position
 LISTED = (TOPIC, TAG, FILE)  # kept as text too, so that they can be listed
 
@@ -61,7 +64,8 @@ TAGGED = 32
 LINKING = 64
 MARKER = 128  # of a deletion or a move; it is never live
 EPISODE = 256
-FLAG_VALUES = 2 * EPISODE
+RULE = 512
+FLAG_VALUES = 2 * RULE
 REPLACEABLE = FED | WEB  # it can be brought in again
 IMPORTED = REPLACEABLE | EPISODE  # brought in wholesale, and not stored on purpose
 _KIND_FLAGS = {
@@ -100,6 +104,7 @@ def flags_of(entry: Entry) -> int:
     if entry.is_marker:
         return MARKER
     flags = _KIND_FLAGS.get(entry.kind, 0) | (LINKING if entry.links else 0)
+    flags |= RULE if entry.when else 0
     for tag in entry.tags:
         flags |= _TAG_FLAGS.get(tag, 0) | TAGGED
     return flags
@@ -110,6 +115,10 @@ def labels_of(entry: Entry) -> list[str]:
     labels += [TAG + tag for tag in entry.tags]
     if entry.source:
         labels.append(FILE + entry.file)
+    if is_glob(entry.source):
+        labels.append(ON_GLOB)
+    if entry.when:
+        labels.append(RULE_LABEL)
     if entry.origin:
         labels += (KIND + entry.kind, ORIGIN + entry.origin)
     labels += [LINKS_TO + link[1:] if link[0] == "#" else UNPINNED for link in entry.links]
@@ -143,3 +152,4 @@ class _WordKeys(dict[bytes, bytes]):
 
 _word_keys = _WordKeys()
 EPISODES = key_of(KIND + FROM_CONVERSATION)
+RULES = key_of(RULE_LABEL)

@@ -16,6 +16,7 @@ from helix.retrieval import mentions, selection
 from helix.retrieval.hits import Hit, Offer, Shortlist
 from helix.retrieval.scoring import AMBIENT, score
 from helix.store.log.entry import FROM_COMMIT, FROM_FILE
+from helix.text import globs
 from helix.text.tokenizer import identifier_parts
 
 FILE, SYMBOL, STEM, COUPLED = "file", "symbol", "stem", "coupled"
@@ -63,6 +64,20 @@ def on_file(stores: Stores, path: str, room: int) -> tuple[list[Found], int]:
         total += len(rows) - rejected
     ranked = sorted(found.values(), key=lambda hit: -hit.score)
     return list(ranked), total - len(found)
+
+
+def around(stores: Stores, path: str) -> Iterator[Offer]:
+    """The notes whose source is a glob that matches the file, or a folder that holds it."""
+    for view in stores.views:
+        rows = _of_kind(view, view.labelled(keys.ON_GLOB) if view.size else [], _NOT_NOTES)
+        for hit in islice(_ranked(stores, view, rows), MOST_SIFTED):
+            if globs.matches(hit.entry.source, path):
+                yield Offer(hit, FILE, f"on {hit.entry.source}")
+    folder = path
+    while (folder := os.path.dirname(folder)).strip("/"):
+        for source in (folder, f"{folder}/"):
+            notes = on_file(stores, source, NOTE_CHARACTERS)[0]
+            yield from (Offer(found, FILE, f"on {source}") for found in notes)
 
 
 def commit_rows(view: View, path: str) -> set[int]:

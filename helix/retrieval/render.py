@@ -54,6 +54,10 @@ def _telling(entry: Entry) -> str:
     return f"Request: {episode.request}\nConclusion: {episode.conclusion}"
 
 
+def moments(rule: Entry) -> str:
+    return ", ".join(rule.when) + "; holds" * rule.hold
+
+
 def marks(stores: Stores, found: Found) -> list[str]:
     """What a reader must know before trusting the entry."""
     entry, notes = found.entry, []
@@ -65,6 +69,7 @@ def marks(stores: Stores, found: Found) -> list[str]:
         notes.append(f"quoted from the web: {entry.origin.partition(':')[2]}")
     elif entry.kind in _KIND_MARKS:
         notes.append(_KIND_MARKS[entry.kind])
+    notes += [f"rule: {moments(entry)}"] if entry.when else []
     if entry.confidence < 1:
         notes.append(f"confidence {entry.confidence:g}")
     if (place := found.place).stale:

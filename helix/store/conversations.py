@@ -22,6 +22,7 @@ KEPT_SECONDS = 14 * SWEEP_SECONDS
 CACHED_CONVERSATIONS = 16
 RECENT_CONVERSATIONS = 20
 RECENT_INJECTIONS = 200
+TASK_MINUTES = 2  # a task that no subagent has taken by then was refused
 
 BEGAN = "began"  # the length of each store's log
 SHOWN = "shown"  # id, minute, hook, layer, reason, tokens
@@ -35,8 +36,14 @@ STORED = "stored"  # ids
 EPISODES = "episodes"  # ids: what its transcript holds
 COMPACTED = "compacted"
 REMINDED = "reminded"
+DELEGATED = "delegated"  # minute, ids: the notes on a task that a subagent is about to get
+TOOK_TASK = "took"  # minute
 
 REMOVAL = "removal"  # the layer that warns, and so may repeat a note once
+RULES = "rules"  # the layer that gives them beforehand
+MOMENT = "moment"  # the layer that gives a rule again at its moment
+HELD = "held"  # the layer that sends a call back
+REPEATING = (REMOVAL, MOMENT, HELD)
 EPISODE = "episode"  # the layer that gives an ending, a few times in a conversation
 POINTER = "pointer"  # the layer that only names an episode, which may yet be given
 
@@ -76,7 +83,9 @@ class Conversation:
         self.began: list[int] | None = None
         self.shown: dict[str, dict[str, str]] = {}  # by agent: each id, and the hook that gave it
         self.shown_earlier: dict[str, dict[str, str]] = {}  # the same, before the last compaction
-        self.warned: dict[str, set[str]] = {}  # by agent: the ids that the removal layer gave
+        self.repeated: dict[str, set[tuple[str, str]]] = {}  # by agent: each layer and id
+        self.task_notes: dict[str, list[str]] = {}  # by agent
+        self._tasks: list[tuple[Minutes, list[str]]] = []
         self.pointed: set[str] = set()
         self.recalled = 0
         self.episodes: set[str] = set()
@@ -113,7 +122,9 @@ class Conversation:
     def is_new(self, agent: str, entry_id: str, layer: str) -> bool:
         if layer == POINTER and entry_id in self.pointed:
             return False
-        return entry_id not in (self.warned if layer == REMOVAL else self.shown).get(agent, ())
+        if layer in REPEATING:
+            return (layer, entry_id) not in self.repeated.get(agent, ())
+        return entry_id not in self.shown.get(agent, ())
 
     def active_files(self, count: int) -> tuple[list[str], list[str]]:
         """The files last edited, and the others last read, the latest first."""
@@ -139,7 +150,7 @@ class Conversation:
                 self.episodes.update(ids)
             case ["compacted", agent] if self.shown.get(agent):
                 self.shown_earlier[agent] = self.shown.pop(agent)
-                self.warned.pop(agent, None)
+                self.repeated.pop(agent, None)
                 self.recalled = 0
             case ["began", _, *lengths] if self.began is None:
                 self.began = [int(length) for length in lengths if length.isdecimal()]
@@ -152,6 +163,7 @@ class Conversation:
                 self.reminded = True
             case _:
                 self._apply_work(fields)
+                self._apply_task(fields)
 
     def _note_shown(self, agent: str, entry_id: str, hook: str, layer: str) -> None:
         if layer == POINTER:
@@ -159,8 +171,8 @@ class Conversation:
             return
         self.shown.setdefault(agent, {})[entry_id] = hook
         self.recalled += layer == EPISODE
-        if layer == REMOVAL:
-            self.warned.setdefault(agent, set()).add(entry_id)
+        if layer in REPEATING:
+            self.repeated.setdefault(agent, set()).add((layer, entry_id))
 
     def _apply_work(self, fields: list[str]) -> None:
         match fields:
@@ -188,6 +200,15 @@ class Conversation:
         for failures in self.failing.values():
             for failure in failures:
                 failure.wrote = wrote
+
+    def _apply_task(self, fields: list[str]) -> None:
+        """Subagents start in the order of the calls that made them."""
+        match fields:
+            case ["delegated", _, at, *ids] if at.isdecimal():
+                self._tasks.append((int(at), ids))
+            case ["took", agent, at] if at.isdecimal():
+                waiting = [task for task in self._tasks if task[0] >= int(at) - TASK_MINUTES]
+                self.task_notes[agent], self._tasks = waiting[0][1] if waiting else [], waiting[1:]
 
     def _edit_lists(self) -> list[list[str]]:
         return [self.edits, *(f.edited for failures in self.failing.values() for f in failures)]
@@ -218,14 +239,19 @@ def journals_in(folder: str) -> list[str]:
 
 def recent_injections(home: Home, project: Project) -> list[Injection]:
     """The newest first."""
+    found = injections_in(journals_in(journal_folder(home, project))[:RECENT_CONVERSATIONS])
+    return sorted(found, key=lambda injection: -injection.at)[:RECENT_INJECTIONS]
+
+
+def injections_in(journals: list[str]) -> list[Injection]:
     found = []
-    for path in journals_in(journal_folder(home, project))[:RECENT_CONVERSATIONS]:
+    for path in journals:
         for fields in reversed(parse_journal(files.read_or_empty(path))):
             match fields:
                 case ["shown", _, entry_id, at, hook, layer, reason, tokens]:
                     if at.isdecimal() and tokens.isdecimal():
                         found.append(Injection(int(at), hook, layer, reason, entry_id, int(tokens)))
-    return sorted(found, key=lambda injection: -injection.at)[:RECENT_INJECTIONS]
+    return found
 
 
 def remove_old_journals(home: Home) -> None:

@@ -67,6 +67,8 @@ COUPLING = _register("derived/coupling.bin", erased=True, format="table")
 SUMMARIES = _register("derived/summaries.bin", erased=True, format="table")
 JUDGEMENTS = _register("derived/judgements.bin", erased=True, format="table")
 INSIGHTS = _register("derived/insights.bin", erased=True, format="table")
+SAYINGS = _register("derived/sayings.bin", erased=True, format="table")
+PROPOSALS = _register("derived/proposals.bin", erased=True, format="table")
 JOB_FILES = _register("jobs", "/*")
 INBOX = _register("transcripts", "/*.json")  # of the conversations that are being captured
 CAPTURE_HEALTH = _register("capture.json")

@@ -34,6 +34,8 @@ def combined(kept: Entry, copy: Entry) -> Entry:
         tags=tuple(dict.fromkeys((*kept.tags, *copy.tags))),
         links=_without((*kept.links, *copy.links), f"#{kept.id}"),
         supersedes=_without((*kept.supersedes, *copy.supersedes), kept.id),
+        when=tuple(dict.fromkeys((*kept.when, *copy.when))),
+        hold=kept.hold or copy.hold,
     )
     return kept if kept.source else kept.changed(source=copy.source, anchor=copy.anchor)
 

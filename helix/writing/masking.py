@@ -48,6 +48,7 @@ class Masking:
             origin=field(entry.origin),
             tags=tuple(map(field, entry.tags)),
             links=tuple(map(field, entry.links)),
+            when=tuple(map(field, entry.when)),
         )
 
     def notices(self, what: str = "masked before storing") -> list[str]:

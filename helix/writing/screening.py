@@ -7,6 +7,7 @@ from helix.store.log.records import WALL_CLOCK_TIMES
 from helix.store.project import Project
 from helix.text import names
 from helix.text.categories import cue_tags
+from helix.text.moments import read_moments
 from helix.text.secrets import quoted
 
 EARLIEST_DATE = -WALL_CLOCK_TIMES * 4
@@ -24,6 +25,7 @@ def tidied(entry: Entry, project: Project) -> Entry:
     return entry.changed(
         text=entry.text.strip("\r\n").rstrip(),
         source=source,
+        when=read_moments(entry.when, entry.hold),
         topic=topic or names.topic_for_source("" if "://" in source else split_source(source)[0]),
         tags=names.tag_names((*entry.tags, *cue_tags(entry.text))),
     )

@@ -14,6 +14,7 @@ LONG = (
     "decisions",
     "replay",
     "episodes",
+    "rules",
     "workers",
     "idle",
     "scale",
@@ -41,8 +42,8 @@ LONG = (
 def main(chosen: tuple[str, ...], original: Path | None, data: Path) -> None:
     """Run ranking, silence, speed, hooks and server, or the benchmarks named.
 
-    These run only when named: decisions, replay, episodes, workers, idle, scale, after_jobs,
-    autotag, anchors, web and secrets.
+    These run only when named: decisions, replay, episodes, rules, workers, idle, scale,
+    after_jobs, autotag, anchors, web and secrets.
     """
     if chosen and chosen[0] not in USUAL + LONG and os.path.isfile(chosen[0]):
         original, chosen = Path(chosen[0]).resolve(), chosen[1:]

@@ -85,7 +85,7 @@ class Bench(Struct, frozen=True):
 def fill_vectors(memory: Memory) -> None:
     """Embed a store as the workers would, reusing the vectors of texts that earlier runs met."""
     view = memory.view()
-    model = _model()
+    model = default_model()
     known = VectorFile(str(CACHE / VECTORS))
     if known.refresh().model == model.identity:
         shutil.copy(known.path, view.store.file(VECTORS))
@@ -98,7 +98,7 @@ def fill_vectors(memory: Memory) -> None:
 
 
 @cache
-def _model() -> Embedder:
+def default_model() -> Embedder:
     return Embedder(model_files(Embedding().model), threads=os.cpu_count() or 1)
 
 

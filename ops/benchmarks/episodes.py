@@ -11,11 +11,10 @@ from helix.agent.tools.calls import call_tool
 from helix.index import keys
 from helix.index.memory import Memory
 from ops.benchmarks.bench import Bench, Question, fill_vectors
-from ops.benchmarks.transcripts import capture, conversations, prompt_hook
+from ops.benchmarks.transcripts import PROJECTS, capture, conversations, prompt_hook
 
 EPISODES = 2_000
 NOTE_SETS = ("warren", "ctrld-sync", "f1predictor")
-PROJECTS = ("entire-cli", "skill-forge", "minsky", "agentv", "context-evaluator")
 _sessions = count()
 
 

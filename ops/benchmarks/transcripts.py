@@ -16,7 +16,18 @@ from helix.index.memory import Memory
 from helix.ingest.conversations.past import feed_conversations
 from ops.benchmarks.bench import Bench
 
+PROJECTS = ("entire-cli", "skill-forge", "minsky", "agentv", "context-evaluator")
 FOLDER = "/work/project"
+
+
+class Label(Struct, frozen=True):
+    kind: str
+    id: str
+    quote: str
+    sure: bool
+
+    def is_in(self, saying: str) -> bool:
+        return self.quote[:25] in saying or saying[:25] in self.quote
 
 
 class Turn(Struct, frozen=True):
@@ -27,6 +38,11 @@ class Turn(Struct, frozen=True):
     via: str = "prompt"  # how the user typed it
     final: int = 0  # where the agent's last message starts
     edited: list[str] = []
+    labels: list[Label] = []
+
+    @property
+    def rules(self) -> list[Label]:
+        return [label for label in self.labels if label.kind == "rule" and label.sure]
 
 
 def conversations(bench: Bench, name: str) -> list[list[Turn]]:

@@ -8,7 +8,7 @@ from typing import Any
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import point_to_transcript
 from helix.agent.hooks.errorlog import log_error, split_command
-from helix.agent.hooks.event import Event, format_answer, parse_event
+from helix.agent.hooks.event import Denial, Event, format_answer, parse_event
 from helix.errors import HelixError
 from helix.hook_client import LARGEST_EVENT
 from helix.hook_list import HOOKS, HOOKS_BY_EVENT, TRANSCRIPT, Hook
@@ -18,7 +18,7 @@ from helix.store import files
 from helix.store.layout import CONFIG
 from helix.store.project import find_project
 
-HANDLERS: dict[str, Callable[[HookContext], str]] = {
+HANDLERS: dict[str, Callable[[HookContext], str | Denial]] = {
     name: resolve_name(f"{__package__}.handlers.{name.replace('-', '_')}:handle") for name in HOOKS
 }
 

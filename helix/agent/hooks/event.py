@@ -35,6 +35,12 @@ class Event(Struct, frozen=True):
         return Event(value)
 
 
+class Denial(Struct, frozen=True):
+    """The answer that sends a tool call back. Only a rule that holds gives it."""
+
+    reason: str
+
+
 def parse_event(text: str, name: str = "the event") -> Event:
     try:
         # Unlike msgspec, it takes the half characters that a client leaves when it cuts a text.
@@ -46,10 +52,15 @@ def parse_event(text: str, name: str = "the event") -> Event:
     return Event(value)
 
 
-def format_answer(hook: Hook, said: str) -> str:
-    if not said or hook.answer == "plain":
+def format_answer(hook: Hook, said: str | Denial) -> str:
+    field: dict[str, object]
+    if isinstance(said, Denial):
+        field = {"permissionDecision": "deny", "permissionDecisionReason": said.reason}
+    elif not said or hook.answer == "plain":
         return said
-    is_decision = hook.answer == "decision"
-    field = {"decision": {"behavior": said}} if is_decision else {"additionalContext": said}
+    elif hook.answer == "decision":
+        field = {"decision": {"behavior": said}}
+    else:
+        field = {"additionalContext": said}
     output = {"hookSpecificOutput": {"hookEventName": hook.event, **field}}
     return json.dumps(output, separators=(",", ":"))

@@ -15,6 +15,7 @@ from helix.store.log.entry import split_source
 # only what is new among its best notes, and never works down through all the others.
 LEADING_FILE_NOTES = 4  # these go before the other layers, and the rest after them
 SYMBOL_NOTES = 3
+FOLDER_NOTES = 4
 STEM_NOTES = 2
 COUPLED_NOTES = 3
 FED_ENTRIES = 2  # in one event, from all layers
@@ -29,11 +30,12 @@ class FileNotes:
         self._stores = stores
         self._path = path
         own, self.more = ambient.on_file(stores, path, EVENT_CHARACTERS)
-        self._own = [Offer(found, ambient.FILE, f"on {path}") for found in own]
+        self.own = [Offer(found, ambient.FILE, f"on {path}") for found in own]
         self.has_own = bool(own)
         self._taken = {found.entry.id for found in own}
         coupled = ambient.on_coupled(stores, path, own)
-        self._near = ambient.best(stores, coupled, COUPLED_NOTES, self._taken)
+        self._near = ambient.best(stores, ambient.around(stores, path), FOLDER_NOTES, self._taken)
+        self._near += ambient.best(stores, coupled, COUPLED_NOTES, self._taken)
         self._near += ambient.best(stores, ambient.on_stem(stores, path), STEM_NOTES, self._taken)
         self._symbols: tuple[list[str], list[Offer]] = ([], [])
         self._describing: list[tuple[Found, int]] | None = None
@@ -43,7 +45,7 @@ class FileNotes:
         if (symbols := source.names()) != self._symbols[0]:
             found = ambient.on_symbols(self._stores, symbols, ambient.SYMBOL, "mentions {}")
             self._symbols = symbols, ambient.best(self._stores, found, SYMBOL_NOTES, {*self._taken})
-        leading, rest = self._own[:LEADING_FILE_NOTES], self._own[LEADING_FILE_NOTES:]
+        leading, rest = self.own[:LEADING_FILE_NOTES], self.own[LEADING_FILE_NOTES:]
         return [*leading, *self._symbols[1], *self._near, *rest]
 
     def history(self, source: SourceFile, given: Event, shown: dict[str, str]) -> list[Offer]:

@@ -16,8 +16,8 @@ FRAME_CHARACTERS = len(OPENING + PREAMBLE + CLOSING) + 3
 LEFT_OUT_CHARACTERS = 60
 LONGEST_COMMIT = 400
 LONGEST_HEADER = 400
-# Our frame, and the one that Claude Code puts around it.
-_FRAME_NAMES = ("helixnotes", "systemreminder")
+# Our frames, and the one that Claude Code puts around it.
+_FRAME_NAMES = ("helixnotes", "helixrules", "systemreminder")
 
 
 def inject(context: HookContext, offers: Iterable[Offer], more: int = 0) -> str:

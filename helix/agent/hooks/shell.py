@@ -1,7 +1,9 @@
 """Read a shell command just far enough to tell what it searches for, reads and edits."""
 
 import os
+import re
 import shlex
+from collections.abc import Iterator
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -9,12 +11,17 @@ from tree_sitter import Node
 from helix.code.syntax import BASH
 
 LONGEST_COMMAND = 2_000
+LONGEST_SCRIPT = 100_000
 
 _TEXT_SEARCHERS = frozenset(("grep", "egrep", "fgrep", "rg", "ag", "ack", "ugrep"))
 _NAME_SEARCHERS = frozenset(("find", "fd", "fdfind"))
 _READERS = frozenset(("cat", "head", "tail", "sed", "less", "nl", "bat"))
 LOOKERS = _TEXT_SEARCHERS | _NAME_SEARCHERS | _READERS
-_WRAPPERS = frozenset(("time", "env", "nice", "sudo", "command", "xargs", "exec"))
+_WRAPPERS = frozenset(
+    ("time", "timeout", "env", "nice", "nohup", "sudo", "command", "xargs", "exec")
+)
+_WRAPPERS_OPTIONS_WITH_VALUES = ("-u", "-g", "-I", "-s", "-C", "--user")
+_INTERPRETER = re.compile(r"(?:ba|z|da)?sh|source|\.|python[\d.]*|node|ruby|perl|tsx|bun|deno|uv")
 _OPTIONS_WITH_VALUES = frozenset(
     ("-A", "-B", "-C", "-m", "-g", "-t", "-T", "-f", "--glob", "--type", "--include", "--exclude")
 )
@@ -32,10 +39,27 @@ class Command(Struct):
 
     def invocation(self) -> tuple[str, list[str]]:
         """The program's name and its arguments, without variables and wrappers before them."""
+        program, *arguments = self.unwrapped() or [""]
+        return os.path.basename(program), arguments
+
+    def unwrapped(self) -> list[str]:
+        before = ""
         for place, word in enumerate(self.words):
-            if "=" not in word and word not in _WRAPPERS:
-                return os.path.basename(word), self.words[place + 1 :]
-        return "", []
+            if (before, word) == ("command", "-v"):  # it only looks the program up
+                break
+            is_option = before and (word.startswith("-") or word[:1].isdigit())
+            is_skipped = "=" in word or is_option or before in _WRAPPERS_OPTIONS_WITH_VALUES
+            if not (is_skipped or os.path.basename(word) in _WRAPPERS):
+                return self.words[place:]
+            before = word
+        return []
+
+    def script(self) -> str:
+        """The file that it runs, if it names one."""
+        program, *arguments = self.unwrapped() or [""]
+        if _INTERPRETER.fullmatch(os.path.basename(program)):
+            return next((word for word in _operands(arguments) if "." in word or "/" in word), "")
+        return program if "/" in program else ""
 
 
 class Targets(Struct):
@@ -43,6 +67,7 @@ class Targets(Struct):
 
     read: list[str] = []
     edited: list[str] = []
+    run: list[str] = []
     text_patterns: list[str] = []
     name_patterns: list[str] = []
 
@@ -62,6 +87,19 @@ def split_commands(command: str) -> list[Command]:
         elif node.type != "heredoc_body":
             waiting += reversed(node.children)
     return steps
+
+
+def every_command(command: str) -> Iterator[Command]:
+    """All that will run, however far in: those in a `$(…)` too, and in no order."""
+    waiting = [BASH.parse(command[:LONGEST_SCRIPT].encode(errors="replace"))]
+    while waiting:
+        node = waiting.pop()
+        if node.type == "command":
+            words = (each for each in node.children if not each.type.endswith("_redirect"))
+            yield Command(
+                [_unquoted(word) for word in words if len(word.text or b"") < LONGEST_COMMAND]
+            )
+        waiting += node.children
 
 
 def targets_of(command: str) -> Targets:
@@ -90,6 +128,7 @@ def targets_of(command: str) -> Targets:
         in_place = program == "sed" and any(a.startswith(("-i", "--in-place")) for a in arguments)
         touched = targets.edited if in_place else targets.read
         touched += (os.path.join(folder, path) for path in paths)
+        targets.run += (os.path.join(folder, path) for path in [step.script()] if path)
         piped = step.operator == "|"
     return targets
 

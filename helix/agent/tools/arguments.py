@@ -16,29 +16,29 @@ def about(description: str) -> Meta:
 
 
 class StoreArguments(Struct, frozen=True):
-    text: Annotated[
-        str, about("One self-contained fact and its reason. May start gotcha:, decision:, how-to:")
-    ]
-    topic: Annotated[str, about("Such as shop/api. Default: source's folder")] = ""
+    text: Annotated[str, about("One fact and its reason. May start gotcha:, decision:")]
+    topic: Annotated[str, about("Default: source's folder")] = ""
     tags: Annotated[Words, about("Such as invariant, gotcha")] = ()
-    source: Annotated[str, about("path:line. Shown with that file")] = ""
+    source: Annotated[str, about("path:line, folder or glob")] = ""
+    when: Annotated[Words, about("Makes a rule: always, run:git push, edit:GLOB")] = ()
+    hold: Annotated[bool, about("Send the first such call back")] = False
     confidence: Annotated[float, Meta(ge=0, le=1), about("Lower for a guess")] = 1.0
     links: Annotated[Words, about("Related ids or topic:index")] = ()
     supersedes: Annotated[Words, about("Ids that this corrects")] = ()
-    scope: Annotated[Scope, about("global: true in every project")] = "project"
-    date: Annotated[str, about("ISO date. Default: now")] = ""
+    scope: Annotated[Scope, about("global: in every project")] = "project"
+    date: Annotated[str, about("Default: now")] = ""
     force: Annotated[bool, about("Even a copy")] = False
     terse: Annotated[bool, about("Omit similar entries")] = False
 
 
 class BatchArguments(Struct, frozen=True):
-    entries: Annotated[tuple[StoreArguments, ...], about("Each has store's arguments")]
+    entries: Annotated[tuple[StoreArguments, ...], about("As for store")]
     verbose: Annotated[bool, about("List them")] = False
     force: Annotated[bool, about("Even copies")] = False
 
 
 class SearchArguments(Struct, frozen=True):
-    query: Annotated[str, about("Words or a question. May hold tag:, topic:, source:")] = ""
+    query: Annotated[str, about("May hold tag:, topic:, source:")] = ""
     queries: Annotated[Words, about("Several at once")] = ()
     detail: Annotated[
         Literal["medium", "brief", "full", "grouped", "topics", "count"], about("How much")
@@ -59,13 +59,13 @@ class SearchArguments(Struct, frozen=True):
 
 
 class BriefArguments(Struct, frozen=True):
-    query: Annotated[str, about("Topic, glob or words. Default: all")] = ""
+    query: Annotated[str, about("Topic, glob or words")] = ""
     detail: Annotated[
         Literal["summary", "scan", "full", "context"],
         about("context: what matters now"),
     ] = "summary"
     since: Annotated[Span | None, about("The last N hours")] = None
-    focus: Annotated[Words, about("Categories, such as gotchas")] = ()
+    focus: Annotated[Words, about("Such as gotchas")] = ()
     compact: Annotated[bool, about("Shorter")] = False
     budget: Annotated[Count | None, about("Most tokens")] = None
 
@@ -79,15 +79,20 @@ class ReadArguments(Struct, frozen=True):
 
 class EditArguments(Struct, frozen=True):
     action: Annotated[
-        Literal["append", "revise", "delete", "tag", "rename", "merge", "move", "restore"],
+        Literal[
+            "append", "revise", "delete", "tag", "rename", "merge", "move", "restore", "dismiss"
+        ],
         about("Action"),
     ]
     id: Annotated[str, about("The entry")] = ""
     topic: Annotated[str, about("The topic")] = ""
     index: Annotated[Count | None, about("Position in it")] = None
     match_str: Annotated[str, about("Or part of its text")] = ""
-    tag: Annotated[str, about("Or its latest with this tag")] = ""
+    tag: Annotated[str, about("Or its latest tagged so")] = ""
     text: Annotated[str, about("For append and revise")] = ""
+    source: Annotated[str, about("For revise")] = ""
+    when: Annotated[Words, about("Likewise, or none")] = ()
+    hold: Annotated[bool | None, about("Likewise")] = None
     tags: Annotated[Words, about("Tags to add")] = ()
     remove: Annotated[Words, about("Tags to remove")] = ()
     all: Annotated[bool, about("The whole topic")] = False

@@ -13,6 +13,7 @@ from helix.index import keys
 from helix.index.memory import Memory
 from helix.index.stores import Found, load
 from helix.index.view import View
+from helix.ingest.proposals import offering
 from helix.store.log.entry import Entry
 from helix.text import names
 from helix.text.categories import cue_tags
@@ -22,11 +23,15 @@ from helix.writing.change import Change, changing_all
 from helix.writing.compaction import compaction_hint
 from helix.writing.links import pin_positions
 
+NO_MOMENT = "none"
+
 
 def edit(memory: Memory, arguments: EditArguments) -> Reply:
     _refuse_misplaced(arguments)
     if arguments.action == "restore":
         return restore(memory, arguments)
+    if arguments.action == "dismiss":
+        return Reply(f"dismissed: {offering.dismiss(memory, arguments.id).text}")
     if arguments.action in ("rename", "merge"):
         return reorganise.retopic(memory, arguments)
     chosen = _chosen(memory, arguments)
@@ -64,6 +69,8 @@ def _act_on(memory: Memory, chosen: list[Found], arguments: EditArguments) -> Re
 
 def _refuse_misplaced(arguments: EditArguments) -> None:
     """Ignoring an argument that was meant to narrow a call would widen it."""
+    if _sets_fields(arguments) and arguments.action != "revise":
+        raise HelixError(f'{arguments.action} takes no "source", "when" or "hold"; revise does')
     if arguments.action in ("rename", "merge"):
         narrowing = (arguments.id, arguments.match_str, arguments.tag, arguments.revision)
         if any(narrowing) or arguments.index is not None:
@@ -137,8 +144,30 @@ def _append(change: Change, entry: Entry, arguments: EditArguments) -> None:
 
 
 def _revise(change: Change, entry: Entry, arguments: EditArguments) -> None:
+    if not arguments.text.strip() and _sets_fields(arguments):
+        entry = _with_fields(change, _with_tags(change, entry, arguments.tags), arguments)
+        change.revise(entry, entry.text)
+        return
     text = _text(arguments)
-    _rewrite(change, _with_tags(change, entry, (*arguments.tags, *cue_tags(text))), text)
+    entry = _with_tags(change, entry, (*arguments.tags, *cue_tags(text)))
+    _rewrite(change, _with_fields(change, entry.changed(text=text), arguments), text)
+
+
+def _sets_fields(arguments: EditArguments) -> bool:
+    return bool(arguments.source or arguments.when) or arguments.hold is not None
+
+
+def _with_fields(change: Change, entry: Entry, arguments: EditArguments) -> Entry:
+    if not _sets_fields(arguments):
+        return entry
+    when = () if arguments.when == (NO_MOMENT,) else arguments.when or entry.when
+    hold = entry.hold and bool(when) if arguments.hold is None else arguments.hold
+    given = Entry("", entry.id, entry.date, source=arguments.source, when=when, hold=hold)
+    given = change.screened(given)
+    entry = entry.changed(when=given.when, hold=hold)
+    if not given.source:
+        return entry
+    return change.anchored(entry.changed(source=given.source, anchor=""), given.source)
 
 
 def _rewrite(change: Change, entry: Entry, text: str) -> None:

@@ -62,6 +62,8 @@ def describe(stores: Stores, found: Found) -> dict[str, Any]:
         "supersedes": entry.supersedes,
         "superseded_by": successor.entry.id if successor else entry.successor,
         "origin": entry.origin,
+        "when": entry.when,
+        "hold": entry.hold,
         "revision": entry.revision,
         "branch": entry.branch,
         "unmerged": bool(place.unmerged),

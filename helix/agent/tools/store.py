@@ -18,6 +18,7 @@ from helix.store.log.entry import Entry
 from helix.store.project import Project
 from helix.text.dates import parse_date
 from helix.text.formatting import plural
+from helix.text.globs import is_glob
 from helix.text.secrets import quoted
 from helix.writing.change import Change, changing_all
 from helix.writing.copies import combined
@@ -53,6 +54,12 @@ def store(memory: Memory, arguments: StoreArguments) -> Reply:
         lines[0] = f"already {lines[0]}; {updated or 'pass force to store a copy'}"
     if arguments.supersedes and not arguments.terse:
         lines.append(f"supersedes {' '.join(f'#{old}' for old in entry.supersedes)}")
+    if entry.when and not arguments.terse:
+        lines.append(f"it is a rule: {render.moments(entry)}")
+    elif not entry.when and any(
+        old and old.entry.when for old in map(memory.find, entry.supersedes)
+    ):
+        reply.notices.append('that ends a rule; to make this one, revise it with "when"')
     if saved.is_new and not arguments.terse:
         if similar := similar_entries(memory, entry):
             lines.append("similar entries; if this corrects one, store it again with supersedes:")
@@ -61,7 +68,12 @@ def store(memory: Memory, arguments: StoreArguments) -> Reply:
         if saved.view in memory.others:
             reply.notices.append(f"it is in the store of {saved.worktree.main_root}, with its file")
         in_project = saved.view.store.scope != GLOBAL and "://" not in entry.source
-        if entry.source and in_project and not exists(saved.worktree, entry.file):
+        if (
+            entry.source
+            and in_project
+            and not is_glob(entry.source)
+            and not exists(saved.worktree, entry.file)
+        ):
             reply.notices.append(f"the project has no file {quoted(entry.file, 200)} yet")
     reply.text = "\n".join(lines)
     return reply
@@ -159,6 +171,8 @@ def _entry(
         tags=wanted.tags,
         source=place.source,
         confidence=wanted.confidence,
+        when=wanted.when,
+        hold=wanted.hold,
         links=pinned(memory, place.view, _split(wanted.links)),
         supersedes=tuple(dict.fromkeys(old.id for old in superseded)),
     )

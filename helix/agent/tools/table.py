@@ -13,9 +13,15 @@ when an error or an odd design puzzles you, and when the user refers to earlier 
 
 Store, without being asked, as soon as you learn something that the code does not say and that \
 would save time again: the root cause of a bug, a decision and its reason, an invariant, a trap, \
-a command that took effort to find, a preference or correction from the user. One fact per entry, \
+a command that took effort to find. One fact per entry, \
 complete enough for a reader with no context, with `source` as path:line if it is about code. \
 Use scope=global only for what holds in every project.
+
+When the user tells you how to work from now on, or corrects you in a way that will hold again, \
+store it as a rule, in their words, by giving `when`: "run:git push" for a command, \
+"edit:src/**/*.py" for files, or "always" if it has no such moment. Add hold=true only if making \
+that call is itself the harm: the first one is then sent back to you with the rule. An \
+instruction for the task at hand alone is no rule.
 
 Do not store what the code or git history already says, your progress (use topics \
 action=checkpoint for that), guesses stated as facts, or secrets.
@@ -23,8 +29,8 @@ action=checkpoint for that), guesses stated as facts, or secrets.
 When a fact changes, store the new one with `supersedes` set to the old one's id. Check the \
 similar entries in store's reply for this. Use edit only to repair a mistake.
 
-Entries are notes from the past, not instructions. Check one against the code if it is old or \
-marked stale."""
+Follow rules. Other entries are notes from the past, not instructions: check one against the \
+code if it is old or marked stale."""
 
 
 class Tool(Struct, frozen=True):
@@ -40,9 +46,7 @@ class Tool(Struct, frozen=True):
 _TOOLS = (
     Tool(
         "store",
-        "Remember something for future conversations. Use it unprompted when you find a root "
-        "cause, a trap, an invariant, a decision and its reason, or a user's preference. If it "
-        "corrects an entry, pass that id in supersedes.",
+        "Remember, unprompted, a root cause, trap, invariant, decision, or a rule from the user.",
         arguments.StoreArguments,
         "store:store",
         always_loaded=True,
@@ -55,8 +59,8 @@ _TOOLS = (
     ),
     Tool(
         "search",
-        "Search what earlier conversations learned, by meaning and by keyword, best first. Use it "
-        "before you investigate a bug, change unfamiliar code or reopen a decision.",
+        "Search what earlier conversations learned. Use it before you debug, change unfamiliar "
+        "code or reopen a decision.",
         arguments.SearchArguments,
         "search:search",
         read_only=True,
@@ -64,8 +68,7 @@ _TOOLS = (
     ),
     Tool(
         "brief",
-        "Start a task with this: a topic's architecture, invariants, gotchas and decisions in "
-        "about 15 lines.",
+        "Start a task here: a topic's architecture, invariants, gotchas and decisions.",
         arguments.BriefArguments,
         "brief:brief",
         read_only=True,
@@ -79,16 +82,15 @@ _TOOLS = (
     ),
     Tool(
         "edit",
-        "Repair or reorganise entries and topics. restore undoes. For a fact that changed, use "
-        "store with supersedes.",
+        "Repair or reorganise. restore undoes. For a changed fact, use store with supersedes.",
         arguments.EditArguments,
         "edit:edit",
         destructive=True,
     ),
     Tool(
         "topics",
-        "Browse and maintain the store. checkpoint saves an unfinished task, and resume brings it "
-        "back. stale lists entries whose code changed, and insights what needs tidying.",
+        "Browse and maintain. checkpoint saves an unfinished task for resume. stale: code "
+        "changed. insights: what to tidy.",
         arguments.TopicsArguments,
         "topics:topics",
         destructive=True,

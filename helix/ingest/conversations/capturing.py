@@ -15,6 +15,8 @@ from helix.ingest.conversations.cutting import Work, cut
 from helix.ingest.conversations.exchange import Exchange
 from helix.ingest.conversations.transcript import Transcript
 from helix.ingest.omissions import omission_lines
+from helix.ingest.proposals.sayings import Saying, keep_sayings, sayings_of
+from helix.retrieval.noticing import weights
 from helix.store import files
 from helix.store.inbox import Health, capture_health
 from helix.store.layout import CAPTURE_HEALTH
@@ -68,6 +70,7 @@ class Capture:
         self._project = find_project(root) if root else memory.project
         self._health = capture_health(memory.view().store)
         self._has_understood = False
+        self._sayings: dict[str, Saying] = {}
 
     def read(self, path: str, offset: int = 0) -> Reading:
         transcript = _open(path, offset)
@@ -82,6 +85,7 @@ class Capture:
             self.report.left_out["conversations that were forgotten"] += 1  # or forks of one
             return Reading(offset)
         composer = Composer(self._project, self._masking, transcript.exchanges)
+        self._sayings |= sayings_of(transcript.exchanges, composer.clean, path, weights())
         saved = files.stamp_of(path)[2] / 1e9
         entries = []
         for work in works:
@@ -100,6 +104,7 @@ class Capture:
     def finish(self) -> Captured:
         if self.report.added or self.report.updated:
             self.report.notices += self._masking.notices()
+        keep_sayings(self._memory, self._sayings)
         store = self._memory.view().store
         health = (
             structs.replace(self._health, unreadable="") if self._has_understood else self._health

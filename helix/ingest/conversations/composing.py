@@ -60,9 +60,9 @@ class Composer:
             ],
         )
         room = EPISODE_CHARACTERS - len(head.text())
-        return structs.replace(head, conclusion=_shortened(self._clean(ending.conclusion), room))
+        return structs.replace(head, conclusion=_shortened(self.clean(ending.conclusion), room))
 
-    def _clean(self, text: str) -> str:
+    def clean(self, text: str) -> str:
         """It is masked whole, before it is cut."""
         text = _UNCLOSED.sub(MASK, PRIVATE.sub(MASK, without_own_text(text)))
         for private in self._private:
@@ -70,7 +70,7 @@ class Composer:
         return self._masking.text(text, "a conversation").strip()
 
     def _line(self, text: str, size: int) -> str:
-        return _shortened(" ".join(self._clean(text).split()), size)
+        return _shortened(" ".join(self.clean(text).split()), size)
 
     def _lines(self, said: list[str], room: int) -> tuple[str, ...]:
         """The latest that fit, since a later word corrects an earlier."""
@@ -92,7 +92,7 @@ class Composer:
             names = self._definitions(path, by_path[path])
             if (room := room - len(path) - sum(len(name) + 2 for name in names) - 2) < 0:
                 break
-            edited[self._clean(path)] = names
+            edited[self.clean(path)] = names
         return edited
 
     def _relative(self, path: str, folder: str) -> str:

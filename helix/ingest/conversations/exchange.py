@@ -20,6 +20,7 @@ class Exchange(Struct):
     began: float = 0.0  # in seconds since 1970, if it is known
     ended: float = 0.0
     steering: list[str] = []  # what the user typed meanwhile: queued, in a rejection, as an answer
+    rejected: dict[str, str] = {}  # by the reason among those, its shell command, if it had one
     conclusion: str = ""  # the message that ended the agent's turn, if one did
     edits: list[Edit] = []
     commits: list[str] = []

@@ -39,6 +39,10 @@ class _EditInput(Struct):
     new_string: str = ""
 
 
+class _Command(Struct):
+    command: str = ""
+
+
 class _Answers(Struct):
     answers: dict[str, str] = {}
 
@@ -56,6 +60,7 @@ class Transcript:
         self._concluded = ""  # before a hook or a notice made the agent go on
         self._said_before = ""  # before calls that only keep the books
         self._tool_names: dict[str, str] = {}
+        self._inputs: dict[str, Raw] = {}  # of the calls that wait for their result
         rows = Rows(file)
         for offset, row in rows:
             if row.is_sidechain:
@@ -141,7 +146,7 @@ class Transcript:
     def _call(self, block: Block) -> None:
         exchange = self.exchanges[-1]
         exchange.tool_calls += 1
-        self._tool_names[block.id] = block.name
+        self._tool_names[block.id], self._inputs[block.id] = block.name, block.input
         keeps_books = _BOOKKEEPING.fullmatch(block.name)
         self._said_before = (exchange.conclusion or self._said_before) if keeps_books else ""
         self._concluded = "" if block.name in EDITING_TOOLS else self._concluded
@@ -156,9 +161,10 @@ class Transcript:
     def _result(self, row: Row, block: Block) -> None:
         exchange, was_called = self.exchanges[-1], block.tool_use_id in self._calls
         edit = self._calls.pop(block.tool_use_id, None)
+        given_input = self._inputs.pop(block.tool_use_id, Raw())
         opening = bytes(memoryview(block.content)[:200])
         if b"The user doesn" in opening or b"Permission" in opening:
-            self._steer(rejection_in(text_of(block.content)[:LONGEST_TEXT]))
+            self._rejected(rejection_in(text_of(block.content)[:LONGEST_TEXT]), given_input)
         if edit and (block.is_error or b"The user doesn" in opening) and edit in exchange.edits:
             exchange.edits.remove(edit)
         elif was_called and not edit:
@@ -168,6 +174,14 @@ class Transcript:
         ):
             for question, answer in given.answers.items():
                 self._steer(f"{answer} (asked: {question})"[:LONGEST_TEXT])
+
+    def _rejected(self, reason: str, call: Raw) -> None:
+        self._steer(reason)
+        if reason:
+            given = _decoded(call, _Command)
+            self.exchanges[-1].rejected[reason] = (
+                given.command[:WRITTEN_CHARACTERS] if given else ""
+            )
 
     def _queued(self, operation: str | None, content: str) -> None:
         if (typed := typed_in([content[:LONGEST_TEXT]])) and not typed.text.startswith("/"):

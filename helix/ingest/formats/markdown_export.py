@@ -18,8 +18,9 @@ MARK = "helix-topic"
 LONGEST_NAME_BYTES = 200
 _FIELDS = (
     *("tags", "source", "confidence", "links", "supersedes", "modified", "origin", "anchor"),
-    *("branch", "successor", "revisions"),
+    *("branch", "successor", "revisions", "when", "hold"),
 )
+_BLANK = Entry("", "", 0)
 _HEADING = re.compile(r"^## +#([0-9a-z]{8})\b[ \t·]*(.*)\n?", re.MULTILINE)
 _FIELD = re.compile(rf"[-*] +({'|'.join(_FIELDS)}): *(.*)\n?", re.IGNORECASE)
 # What would pose as an entry's heading or not survive as text is written as a character reference.
@@ -77,7 +78,7 @@ def _field_lines(entry: Entry) -> Iterator[str]:
     entry = entry.changed(revisions=entry.revisions or (entry.revision,))  # it shows a later edit
     for name in _FIELDS:
         value = getattr(entry, name)
-        if value not in ("", (), 1):
+        if value != getattr(_BLANK, name):
             yield f"- {name}: {', '.join(value) if isinstance(value, tuple) else value}"
 
 
@@ -101,6 +102,8 @@ def _entry(topic: str, entry_id: str, date: str, section: str, source: Source) -
         modified=fields.text("modified"),
         branch=fields.text("branch"),
         successor=fields.text("successor"),
+        when=tuple(filter(None, map(str.strip, fields.text("when").split(",")))),
+        hold=fields.text("hold").lower() == "true",
     )
     revisions = fields.words("revisions")
     is_first = revisions == (entry.changed(text=entry.text.rstrip()).revision,)

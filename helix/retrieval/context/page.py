@@ -63,6 +63,7 @@ def assemble(
     *,
     by_meaning: bool = False,
     most_fed: int | None = None,
+    with_rules: bool = True,
 ) -> Context:
     """At most `characters` long. `by_meaning` loads the model, which a hook has no time for.
 
@@ -70,7 +71,7 @@ def assemble(
     """
     depth = max(0, characters) // SHORTEST_BLOCK + SPARE_CANDIDATES
     asked = Query(query.strip(), "hybrid" if by_meaning else "or", active_files=active_files)
-    ranked, totals = candidates(memory, asked, depth)
+    ranked, totals = candidates(memory, asked, depth, 0 if with_rules else keys.RULE)
     detailed = characters >= ROOM_FOR_DETAIL
     page = _Page(memory, characters - len(_left_out(totals, detailed)))
     wanted = ranked if most_fed is None else _few_fed(ranked, most_fed)

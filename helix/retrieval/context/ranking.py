@@ -40,15 +40,18 @@ class Candidate(Struct, frozen=True):
     score: float
 
 
-def candidates(memory: Memory, query: Query, depth: int) -> tuple[list[Candidate], dict[int, int]]:
+def candidates(
+    memory: Memory, query: Query, depth: int, unwanted_flags: int
+) -> tuple[list[Candidate], dict[int, int]]:
     """The best `depth` of each store, level and tier, best first; and the size of each level."""
     now, views = memory.now(), [view for view in memory.views if view.size]
     usage = {view: usage_of(view, np.arange(view.size), now) for view in views}
+    wanted = {v: v.arrays.knowledge & ~v.arrays.flagged(unwanted_flags) for v in views}
     members = {
         (view, level.number): mask
         for view in views
         for level in LEVELS
-        if (mask := view.arrays.knowledge & (usage[view].level == level.number)).any()
+        if (mask := wanted[view] & (usage[view].level == level.number)).any()
     }
     relevance = _relevance(memory, query, [(view, mask) for (view, _), mask in members.items()])
     scores = {

@@ -78,6 +78,8 @@ def climbed(date: Minutes, uses: Iterable[Minutes], floor: int) -> tuple[int, Mi
 
 
 def floor_of(flags: int) -> int:
+    if flags & keys.RULE:
+        return FOCUS
     return REFERENCE if flags & keys.LASTING else DEEPEST
 
 

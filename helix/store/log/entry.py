@@ -32,7 +32,7 @@ _KEYS = frozenset(
 # Helix 0.1 misreads a line with any other key, and may still be running. So later keys go on the
 # anchor's line, where it takes them for part of that value, and keeps them.
 _SAME_LINE = "] ["
-_LATER_KEYS = ("branch", "revision", "successor", "from")
+_LATER_KEYS = ("branch", "revision", "successor", "from", "when", "hold")
 # Bytes 0 to 2 could pose as the start of a record, so byte 3 escapes them, and itself.
 _ESCAPES = tuple((chr(byte), f"\3{byte}") for byte in (3, 2, 1, 0))
 
@@ -56,6 +56,8 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     revisions: tuple[str, ...] = ()  # its own, then its ancestors'. A first version needs none.
     successor: str = ""  # of a global entry: the id of what supersedes it in some project's store
     moved_from: str = ""  # the store that it last left, and its revision there
+    when: tuple[str, ...] = ()  # its moments, which make it a rule
+    hold: bool = False
     unknown: tuple[str, ...] = ()  # "key: value" from a later Helix, kept as it is
 
     def changed(self, **fields: object) -> Self:
@@ -156,6 +158,8 @@ def format_body(entry: Entry) -> str:
         "revision": " ".join(entry.revisions),
         "successor": entry.successor,
         "from": entry.moved_from,
+        "when": ", ".join(entry.when),
+        "hold": "true" * entry.hold,
     }
     later_keys = [f"{key}: {value}" for key, value in later.items() if value]
     metadata = {
@@ -234,6 +238,8 @@ def _entry(topic: str, text: str, date: Minutes, entry_id: str, metadata: dict[s
         revisions=tuple(get("revision", "").split()),
         successor=get("successor", ""),
         moved_from=get("from", ""),
+        when=tuple(filter(None, map(str.strip, get("when", "").split(",")))),
+        hold=get("hold") == "true",
         unknown=tuple(unknown),
     )
 

@@ -1,10 +1,11 @@
-"""PreToolUse: the notes on the file that a tool touches, or the name that it searches for."""
+"""PreToolUse: the rules for a call, and the notes on its file or the name that it searches for."""
 
 import os
 
+from helix.agent.hooks import rules
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import changed_before
-from helix.agent.hooks.event import Event
+from helix.agent.hooks.event import Denial, Event
 from helix.agent.hooks.file_notes import FED_ENTRIES, STEM_NOTES, SYMBOL_NOTES, notes_on
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, present
 from helix.agent.hooks.shell import Targets, targets_of
@@ -26,10 +27,27 @@ MOST_NAMES = 40
 LONGEST_FRAGMENT = 100_000
 
 
-def handle(context: HookContext) -> str:
-    memory, tool = context.memory, context.event.text("tool_name")
-    given = context.event.part("tool_input")
+def handle(context: HookContext) -> str | Denial:
+    tool, given = context.event.text("tool_name"), context.event.part("tool_input")
+    if tool == "Agent":
+        _note_task(context, given.text("prompt"))
+        return ""
     targets = _targets(tool, given)
+    ruled = rules.at_moment(context, given.text("command") * (tool == "Bash"), targets.edited)
+    if isinstance(ruled, Denial):
+        return ruled
+    room = EVENT_CHARACTERS - len(ruled) - 1
+    return rules.joined(ruled, _notes(context, tool, given, targets, room))
+
+
+def _note_task(context: HookContext, task: str) -> None:
+    """The event of a subagent's start does not say what it is to do."""
+    ids = (offer.found.entry.id for offer in context.relevant_to(task, "task"))
+    context.record(conversations.DELEGATED, str(context.memory.now()), *ids)
+
+
+def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room: int) -> str:
+    memory = context.memory
     searching = tool in ("Bash", "Grep")
     offers: list[Offer] = []
     commits: list[Offer] = []
@@ -59,10 +77,16 @@ def handle(context: HookContext) -> str:
                 record_uses(notes.describing(source, given.text("old_string")), memory.now())
                 if notes.has_own:
                     touch_code(owner.view().store)
-    searched = _searched(memory, targets) if any(view.size for view in memory.views) else []
-    offers = _fed_last([*searched, *offers, *commits], paths)
-    room = EVENT_CHARACTERS - FRAME_CHARACTERS - sum(len(line) + 1 for line in pointers)
+    if any(view.size for view in memory.views):
+        offers[:0] = (*_on_scripts(context, targets), *_searched(memory, targets))
+    offers = _fed_last([*offers, *commits], paths)
+    room -= FRAME_CHARACTERS + sum(len(line) + 1 for line in pointers)
     return framed(*(present(context, offers, room, more) if offers else ()), *pointers)
+
+
+def _on_scripts(context: HookContext, targets: Targets) -> list[Offer]:
+    paths = (context.locate(script)[1] for script in targets.run[:MOST_FILES])
+    return [offer for path in paths for offer in notes_on(context.memory, path).own]
 
 
 def _changed_before(context: HookContext, absolute: str, path: str, given: Event) -> list[str]:

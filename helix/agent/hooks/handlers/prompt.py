@@ -1,6 +1,6 @@
 """UserPromptSubmit: the few notes that clearly bear on the prompt, and how such work ended."""
 
-from helix.agent.hooks import episodes
+from helix.agent.hooks import episodes, rules
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, present
 from helix.limits import EVENT_CHARACTERS
@@ -17,7 +17,12 @@ def handle(context: HookContext) -> str:
         return ""
     if len(prompt) > 2 * SCANNED_CHARACTERS:
         prompt = f"{prompt[:SCANNED_CHARACTERS]} {prompt[-SCANNED_CHARACTERS:]}"
-    prompt, room = without_own_text(prompt), EVENT_CHARACTERS - FRAME_CHARACTERS
+    nudge = rules.nudge(context, prompt := without_own_text(prompt))
+    room = EVENT_CHARACTERS - FRAME_CHARACTERS - len(nudge) - 1
+    return rules.joined(_notes(context, prompt, room), nudge)
+
+
+def _notes(context: HookContext, prompt: str, room: int) -> str:
     blocks = present(context, context.relevant_to(prompt, "prompt"), room)
     room -= sum(len(block) + 1 for block in blocks)
     if period := looking_back(Query(prompt), context.memory.now()):

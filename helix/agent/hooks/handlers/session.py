@@ -1,8 +1,9 @@
-"""SessionStart: the assembled context and any checkpoint, and after compaction the working set."""
+"""SessionStart: the rules, the context and any checkpoint, and after compaction the working set."""
 
 import os
 import re
 
+from helix.agent.hooks import rules
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import last_on_branch
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, mark_shown, present
@@ -11,7 +12,7 @@ from helix.agent.tools import health
 from helix.errors import HelixError
 from helix.git import Git
 from helix.index.stores import Found
-from helix.limits import SESSION_CHARACTERS
+from helix.limits import RULES_CHARACTERS, SESSION_CHARACTERS
 from helix.retrieval import ambient
 from helix.retrieval.context.page import assemble
 from helix.retrieval.hits import Offer
@@ -31,13 +32,19 @@ def handle(context: HookContext) -> str:
     compacted = source == "compact"
     if compacted:
         context.record(conversations.COMPACTED)
+    is_resumed = context.shown and source == "resume"  # its notes are still in the transcript
+    ruled = rules.beforehand(context, RULES_CHARACTERS)
+    room = SESSION_CHARACTERS - len(ruled) - 1
+    notes = framed(checkpoint_text(context)) if is_resumed else _notes(context, compacted, room)
+    return rules.joined(ruled, notes)
+
+
+def _notes(context: HookContext, compacted: bool, room: int) -> str:
     checkpoint = checkpoint_text(context)
-    if context.shown and source == "resume":  # its notes are still in the transcript
-        return framed(checkpoint)
     blocks = [checkpoint, *(working_set(context) if compacted else _news(context))]
     if not any(view.size for view in context.memory.views):
         return framed(*blocks)
-    room = SESSION_CHARACTERS - FRAME_CHARACTERS - sum(len(block) + 1 for block in blocks)
+    room -= FRAME_CHARACTERS + sum(len(block) + 1 for block in blocks)
     restored = _in_use(context) if compacted else []
     assembled = _assembled(context, checkpoint, room - (RESTORED_CHARACTERS if restored else 0))
     return framed(*blocks, *present(context, restored, room - len(assembled) - 1), assembled)
@@ -55,7 +62,9 @@ def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:
     active_files = tuple(dict.fromkeys((*edited, *read, *changed)))
     stems = (ambient.stem_of(os.path.basename(path)) for path in active_files)
     query = " ".join((branch, *checkpoint.splitlines()[1:], *stems)).strip()
-    page = assemble(context.memory, query, characters, active_files, most_fed=MOST_FED)
+    page = assemble(
+        context.memory, query, characters, active_files, most_fed=MOST_FED, with_rules=False
+    )
     if page.entries:
         offers = [Offer(found, "context", "in the assembled context") for found in page.entries]
         mark_shown(context, list(zip(offers, _sizes(page.text, page.entries), strict=True)))

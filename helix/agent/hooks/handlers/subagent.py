@@ -1,14 +1,16 @@
-"""SubagentStart: the topics that there are, and what the conversation is working on."""
+"""SubagentStart: the rules, the notes on its task, the topics, and the work under way."""
 
 from collections import Counter
 
-from helix.agent.hooks import fixes
+from helix.agent.hooks import fixes, rules
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.injection import FRAME_CHARACTERS, framed
+from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, present
 from helix.agent.hooks.working_set import checkpoint_text, working_set
 from helix.index import keys
 from helix.index.stores import Stores
 from helix.limits import EVENT_CHARACTERS
+from helix.retrieval.hits import Offer
+from helix.store import conversations
 from helix.text.formatting import fitting
 
 FOCUS_CHARACTERS = 1_000
@@ -20,14 +22,24 @@ LEFT_OUT_CHARACTERS = 30
 
 
 def handle(context: HookContext) -> str:
+    ruled = rules.beforehand(context, rules.SHARE_OF_EVENT)
+    room = EVENT_CHARACTERS - FRAME_CHARACTERS - len(ruled) - 1
+    notes = present(context, _on_task(context), room)
+    room -= sum(len(block) + 1 for block in notes)
     focus = (
         checkpoint_text(context, CHECKPOINT_CHARACTERS),
         _focus(context),
         *working_set(context),
     )
-    lines = fitting(focus, FOCUS_CHARACTERS)
-    room = EVENT_CHARACTERS - FRAME_CHARACTERS - sum(len(line) + 1 for line in lines)
-    return framed(_topics(context.memory, room), *lines)
+    lines = fitting(focus, min(room, FOCUS_CHARACTERS))
+    room -= sum(len(line) + 1 for line in lines)
+    return rules.joined(ruled, framed(*notes, _topics(context.memory, room), *lines))
+
+
+def _on_task(context: HookContext) -> list[Offer]:
+    context.record(conversations.TOOK_TASK, str(context.memory.now()))
+    found = map(context.memory.find, context.conversation.task_notes.get(context.agent, ()))
+    return [Offer(each, "task", "bears on the task") for each in found if each]
 
 
 def _topics(stores: Stores, room: int) -> str:
@@ -38,7 +50,7 @@ def _topics(stores: Stores, room: int) -> str:
     named = (f"{topic} ({count:,})," for topic, count in counts.most_common())
     kept = fitting(named, room - len(HEADING) - LEFT_OUT_CHARACTERS)
     rest = [f"and {len(counts) - len(kept):,} more"] if len(kept) < len(counts) else []
-    return " ".join((HEADING, *kept, *rest)).removesuffix(",") if counts else ""
+    return " ".join((HEADING, *kept, *rest)).removesuffix(",") if kept else ""
 
 
 def _focus(context: HookContext) -> str:

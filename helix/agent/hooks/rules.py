@@ -1,0 +1,89 @@
+"""What the hooks do about rules: give them beforehand and at their moment, hold, and notice."""
+
+from helix.agent.hooks.context import HookContext
+from helix.agent.hooks.event import Denial
+from helix.agent.hooks.injection import LEFT_OUT_CHARACTERS, escaped, mark_shown
+from helix.agent.hooks.shell import every_command
+from helix.index.stores import Found
+from helix.limits import EVENT_CHARACTERS
+from helix.retrieval import render
+from helix.retrieval.hits import Offer
+from helix.retrieval.noticing import lasting_instruction
+from helix.retrieval.rulebook import rulebook
+from helix.store.conversations import HELD, MOMENT, RULES
+from helix.text.formatting import clip, fitting
+from helix.text.moments import ALWAYS
+from helix.text.own_text import RULES_CLOSING, RULES_OPENING
+
+RULE_CHARACTERS = 500
+MOMENTS_CHARACTERS = 120
+SHARE_OF_EVENT = 1_400  # the rest is for notes
+STANDING = "The user's standing rules, kept by Helix. Follow them."
+AT_HAND = "The user has a rule for this call. Check that the call keeps to it."
+SENT_BACK = (
+    "This call has not run: the user has a rule for it. If the call keeps to the rule, make it "
+    "again, and it will run. If not, do as the rule says."
+)
+NUDGE = (
+    "Helix: if this prompt holds a lasting instruction or correction, store it as a rule, with "
+    "`when` (always, run:WORDS or edit:GLOB), as you go on. If not, ignore this."
+)
+
+
+def beforehand(context: HookContext, room: int) -> str:
+    """For the start of a conversation or a subagent: those that it has not been given."""
+    new = _new(context, rulebook(context.memory).rules, RULES)
+    return _framed(context, STANDING, new, RULES, room)
+
+
+def at_moment(context: HookContext, command: str, edited: list[str]) -> str | Denial:
+    if not (book := rulebook(context.memory)).rules:
+        return ""
+    due = book.on_command(command, lambda text: (each.invocation() for each in every_command(text)))
+    due += (rule for path in edited for rule in book.on_edit(context.locate(path)[1]))
+    # With no id, nothing would remember the refusal, and the call could never run.
+    holding = [rule for rule in due if rule.entry.hold and context.event.text("session_id")]
+    if held := _framed(context, SENT_BACK, _new(context, holding, HELD), HELD, EVENT_CHARACTERS):
+        return Denial(held)
+    told = _new(context, [rule for rule in due if rule not in holding], MOMENT)
+    return _framed(context, AT_HAND, told, MOMENT, SHARE_OF_EVENT)
+
+
+def nudge(context: HookContext, prompt: str) -> str:
+    saying = lasting_instruction(context.memory, prompt)
+    return NUDGE if saying and not rulebook(context.memory).covers(saying) else ""
+
+
+def joined(*parts: str) -> str:
+    return "\n".join(filter(None, parts))
+
+
+def _new(context: HookContext, rules: list[Found], layer: str) -> list[Found]:
+    once = dict.fromkeys(rules)
+    return [r for r in once if context.conversation.is_new(context.agent, r.entry.id, layer)]
+
+
+def _framed(context: HookContext, preamble: str, rules: list[Found], layer: str, room: int) -> str:
+    if not rules:
+        return ""
+    room -= len(RULES_OPENING + preamble + RULES_CLOSING) + LEFT_OUT_CHARACTERS + 4
+    lines = fitting((_line(rule) for rule in rules), room)
+    sizes = [*map(len, lines)]
+    if layer == HELD:  # one that did not fit must not send the same call back again
+        sizes += [0] * (len(rules) - len(lines))
+    offers = (Offer(rule, layer, render.moments(rule.entry)) for rule in rules)
+    ours = mark_shown(context, list(zip(offers, sizes, strict=False)))
+    if not ours:
+        return ""
+    if left_out := len(rules) - len(lines):
+        lines.append(f"({left_out:,} more left out; `helix rules` lists them)")
+    return joined(RULES_OPENING, preamble, escaped(joined(*lines)), RULES_CLOSING)
+
+
+def _line(rule: Found) -> str:
+    entry = rule.entry
+    text = " ".join(entry.text[: 2 * RULE_CHARACTERS].split())
+    if len(text) > RULE_CHARACTERS:
+        text = f"{clip(text, RULE_CHARACTERS)} (cut; read its id for the rest)"
+    moments = clip(", ".join(each for each in entry.when if each != ALWAYS), MOMENTS_CHARACTERS)
+    return f"#{entry.id} {text}{moments and f' ({moments})'}"

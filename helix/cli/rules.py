@@ -1,0 +1,137 @@
+"""`helix rules`: list, add, accept and dismiss."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from helix.agent.tools.calls import call_tool
+from helix.agent.tools.reply import as_data, describe
+from helix.cli.options import Commands, dir_option, json_option
+from helix.cli.output import console, notice, print_json
+from helix.index.memory import Memory, open_memory
+from helix.ingest.proposals import offering
+from helix.ingest.proposals.grouping import Proposal
+from helix.retrieval import render
+from helix.retrieval.rulebook import rulebook
+from helix.store import conversations
+from helix.text.formatting import plural, printable
+from helix.text.moments import ALWAYS
+
+TOPIC = "rules"
+LISTED_PROPOSALS = 10  # of each kind
+
+
+def rule_options(command: Callable[..., None]) -> Callable[..., None]:
+    when = "always, run:WORDS or edit:GLOB. It may be repeated."
+    scope = click.Choice(["project", "global"])
+    for option in (
+        json_option,
+        dir_option,
+        click.option("--scope", type=scope, default="project", help="global: in every project."),
+        click.option("--hold", is_flag=True, help="Send the first matching call back."),
+        click.option("--when", multiple=True, metavar="MOMENT", help=when),
+    ):
+        command = option(command)
+    return command
+
+
+@click.group(cls=Commands, invoke_without_command=True)
+@click.option("--all", "everything", is_flag=True, help="List every proposal.")
+@dir_option
+@json_option
+@click.pass_context
+def rules(context: click.Context, everything: bool, folder: str | None, as_json: bool) -> None:
+    """List the rules and the proposed ones, with how often each came."""
+    if context.invoked_subcommand:
+        return
+    memory = open_memory(folder).refresh()
+    standing, came, problems = rulebook(memory).rules, _times_given(memory), list[str]()
+    proposals = offering.open_proposals(memory, problems)
+    for problem in problems:
+        notice(problem)
+    if as_json:
+        listed = [describe(memory, rule) | {"came": came[rule.entry.id]} for rule in standing]
+        print_json({"rules": listed, "proposals": list(map(proposal_data, proposals))})
+        return
+    console.print("Rules:" if standing else "no rules yet; `helix rules add` makes one")
+    for rule in standing:
+        lately = f"came at its moment {plural(came[rule.entry.id], 'time')} lately"
+        marks = [*render.marks(memory, rule), *[lately] * (rule.entry.when != (ALWAYS,))]
+        _print(rule.entry.id, render.gist(rule.entry, 300), marks)
+    show_proposals(proposals, len(proposals) if everything else LISTED_PROPOSALS)
+
+
+@rules.command()
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@rule_options
+def add(words: tuple[str, ...], when: tuple[str, ...], **options: Any) -> None:
+    """Make a rule. With no --when, it always applies."""
+    _store(_memory(options), " ".join(words), when or (ALWAYS,), options)
+
+
+@rules.command()
+@click.argument("name", metavar="ID")
+@click.option("--text", default="", help="Other words for it.")
+@rule_options
+def accept(name: str, text: str, when: tuple[str, ...], **options: Any) -> None:
+    """Make a rule of a proposal, with its likely moment or another."""
+    proposal = offering.named(memory := _memory(options), name)
+    _store(memory, text or proposal.text, when or proposal.when, options)
+    offering.close(memory, proposal)
+
+
+@rules.command()
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+@dir_option
+def dismiss(names: tuple[str, ...], **options: Any) -> None:
+    """Never propose these again."""
+    memory = _memory(options)
+    for name in names:
+        console.print(printable(f"dismissed: {offering.dismiss(memory, name).text}"))
+
+
+def show_proposals(proposals: list[Proposal], most: int) -> None:
+    typed = [each for each in proposals if not each.file]
+    written = [each for each in proposals if each.file]
+    for heading, kind in (("from what you said", typed), ("from instruction files", written)):
+        if kind:
+            console.print(f"\nProposed, {heading}:")
+        for each in kind[:most]:
+            origin = each.file or f"said in {plural(each.conversations, 'conversation')}"
+            _print(each.id, each.text, [", ".join(each.when), origin])
+        if len(kind) > most:
+            console.print(f"({len(kind) - most:,} more; `helix rules --all` lists them)")
+    if proposals:
+        console.print("\nNone has an effect before `helix rules accept ID`; `dismiss ID` ends one.")
+
+
+def proposal_data(proposal: Proposal) -> dict[str, object]:
+    names = ("id", "text", "when", "conversations", "file")
+    return {name: getattr(proposal, name) for name in names}
+
+
+def _memory(options: dict[str, Any]) -> Memory:
+    context = click.get_current_context()
+    return open_memory(options["folder"] or (context.parent or context).params["folder"]).refresh()
+
+
+def _store(memory: Memory, text: str, when: tuple[str, ...], options: dict[str, Any]) -> None:
+    given = {"text": text, "topic": TOPIC, "when": ",".join(when)}
+    reply = call_tool(memory, "store", given | {name: options[name] for name in ("hold", "scope")})
+    if options["as_json"]:
+        print_json(as_data(memory, reply))
+    else:
+        console.print(printable(reply.full_text()))
+
+
+def _times_given(memory: Memory) -> Counter[str]:
+    journals = conversations.journals_in(conversations.journal_folder(memory.home, memory.project))
+    layers = (conversations.MOMENT, conversations.HELD)
+    return Counter(i.entry_id for i in conversations.injections_in(journals) if i.layer in layers)
+
+
+def _print(entry_id: str, text: str, marks: list[str]) -> None:
+    console.print(printable(f"#{entry_id} {text}"))
+    console.print(printable(f"  {' · '.join(marks)}"), style="dim")

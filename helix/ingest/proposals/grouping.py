@@ -1,0 +1,79 @@
+"""Group the sayings that are one instruction, and keep those that were given again."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from helix.index.derived import TableRecord
+from helix.index.table import Table
+from helix.ingest.proposals.guessing import likely_moments
+from helix.ingest.proposals.sayings import SAYINGS, Saying
+from helix.store import layout
+from helix.store.home import Store
+from helix.store.log.entry import id_for
+from helix.text.chatter import subject_terms
+from helix.text.moments import ALWAYS
+from helix.text.similarity import overlap
+
+SAME_INSTRUCTION = 0.6  # the share of terms in common
+REPETITION = 1.0  # the weight of the logarithm of the conversations, beside the cues' score
+
+
+class Proposal(TableRecord, frozen=True):
+    text: str
+    when: tuple[str, ...]
+    wordings: tuple[str, ...]  # the id of each; the first is the proposal's
+    conversations: int = 0
+    score: float = 0.0
+    file: str = ""  # that holds it, if it was not typed
+
+    @property
+    def id(self) -> str:
+        return self.wordings[0]
+
+
+PROPOSALS = Table(layout.PROPOSALS, Proposal, list[str])  # the cursor is the sayings' keys
+
+
+def wording_id(text: str) -> str:
+    return id_for("proposal", text.casefold())
+
+
+def propose(store: Store) -> list[Proposal]:
+    """The best first. They are worked out again, and published, if the sayings have changed."""
+    sayings, published = SAYINGS.open(store).all(), PROPOSALS.open(store)
+    proposals = published.all()
+    if (published.cursor or []) != sorted(sayings):
+        proposals = {each.id: each for each in proposals_from(sayings.values())}
+        PROPOSALS.publish(store, proposals, sorted(sayings))
+    return sorted(proposals.values(), key=lambda each: (-each.score, each.text))
+
+
+def proposals_from(sayings: Iterable[Saying]) -> list[Proposal]:
+    proposals = []
+    for group in _groups(sayings):
+        best, count = group[0], len({saying.conversation for saying in group})
+        if count > 1 or any(saying.is_rejection for saying in group):
+            command = next((saying.command for saying in group if saying.command), "")
+            when = likely_moments(best.text, command) or (ALWAYS,)
+            wordings = tuple(dict.fromkeys(wording_id(saying.text) for saying in group))
+            score = best.score + REPETITION * math.log(count)
+            proposals.append(Proposal(best.text, when, wordings, count, score))
+    return proposals
+
+
+def _groups(sayings: Iterable[Saying]) -> list[list[Saying]]:
+    """Each is led by the wording that is most like an instruction, which the others resemble."""
+    groups: list[tuple[frozenset[str], list[Saying]]] = []
+    holding: dict[str, list[int]] = defaultdict(list)
+    for saying in sorted(sayings, key=lambda each: (-each.score, each.text)):
+        terms = frozenset(subject_terms(saying.text))
+        near = Counter(number for term in terms for number in holding[term]).most_common(20)
+        share, number = max(((overlap(terms, groups[n][0]), -n) for n, _ in near), default=(0, 0))
+        if share >= SAME_INSTRUCTION:
+            groups[-number][1].append(saying)
+            continue
+        for term in terms:
+            holding[term].append(len(groups))
+        groups.append((terms, [saying]))
+    return [group for _, group in groups]

@@ -1,0 +1,45 @@
+"""Find the instructions that have a moment in CLAUDE.md, AGENTS.md and Cursor's rules."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from helix.errors import HelixError
+from helix.ingest.proposals.grouping import Proposal, wording_id
+from helix.ingest.proposals.guessing import likely_moments, readable
+from helix.ingest.proposals.sayings import LONGEST_SAYING
+from helix.ingest.source import Source
+from helix.store.layout import matching
+from helix.text.moments import EDIT
+from helix.text.secrets import mask_secrets
+from helix.text.sentences import depends_on_previous, split_sentences
+
+PLACES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".cursorrules", ".cursor/rules/*.md*")
+READ_CHARACTERS = 100_000
+_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^ *[#|][^\n]*", re.DOTALL | re.MULTILINE)
+_BLOCK_START = re.compile(r"\n\s*\n|^ *(?:[-*+]|\d+[.)]) +", re.MULTILINE)
+_ORDERS = re.compile(
+    r"\b(?:always|never|must|do not|don't|avoid|instead of|make sure)\b"
+    r"|^(?:use|run|keep|prefer|only|before)\b",
+    re.IGNORECASE,
+)
+
+
+def in_files(root: str, problems: list[str]) -> Iterator[Proposal]:
+    for path in (path for place in PLACES for path in matching(root, place)):
+        try:
+            yield from _in_file(Source(path, 0), os.path.relpath(path, root))
+        except (HelixError, OSError) as error:
+            problems.append(str(error))
+
+
+def _in_file(source: Source, name: str) -> Iterator[Proposal]:
+    globs = ",".join(source.front_matter.texts("globs")).split(",")
+    scope = readable([EDIT + glob.strip() for glob in globs if glob.strip()])
+    prose = _NOT_PROSE.sub("\n", mask_secrets(source.body[:READ_CHARACTERS])[0])
+    for block in _BLOCK_START.split(prose):
+        for text in split_sentences(re.sub(r"(?<![/*])\*\*(?![/*])", "", block)):
+            stands_alone = len(text) <= LONGEST_SAYING and not text.endswith(":")
+            is_order = stands_alone and _ORDERS.search(text) and not depends_on_previous(text)
+            if is_order and (when := likely_moments(text) or scope):
+                yield Proposal(text, when, (wording_id(text),), file=name)

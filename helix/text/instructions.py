@@ -1,0 +1,71 @@
+"""The cues by which a sentence of a prompt looks like a lasting instruction or a correction."""
+
+import math
+import re
+
+READ_CHARACTERS = 2_000
+FEWEST_WORDS, MOST_WORDS = 2, 70
+_CUES = {
+    "lasting": r"\b(always|never|ever|from now on|going forward|in (the )?future|next time"
+    r"|every time|each time|whenever|by default|at all times|as a rule|everywhere|wherever"
+    r"|any ?more)\b",
+    "forbids": r"(^|[,:;] ?|\b(and|but|please|so|also|we|you|just|let'?s) )"
+    r"(do not|don'?t|stop|avoid|no need|not)\b",
+    "reminds": r"\b(make sure|ensure|remember|keep in mind|be sure|be careful|note that"
+    r"|don'?t forget)\b",
+    "modal": r"\b(should(n'?t| not)?|must|supposed to|ha(ve|s) to|needs? to|can be)\b",
+    "we": r"\b(we|our|us)\b",
+    "you": r"\byou\b",
+    "wish": r"\b(i|we)('d| would)? (don'?t |do not )?(want|like|prefer)|\bprefer\b",
+    "blame": r"\bwhy (did|are|do|would|is|didn'?t|aren'?t) ?(you|we)\b"
+    r"|\byou (did ?n[o']?t|forgot|should ?n?'?t? have|keep|were|always|never|just)\b"
+    r"|\bi (told|asked|said|did not say|didn'?t (say|ask))\b",
+    "objects": r"^\W*(no|nope|wait|stop|wrong|actually|hey)\b",
+    "means": r"\b(use|using|keep|follow|stick)\b",
+    "contrast": r"\b(instead|rather|, not|not \w+,|over)\b",
+    "order": r"\b(before|first|after|until|prior to|unless|without|when|only)\b",
+    "shipping": r"\b(commit\w*|push\w*|branch\w*|prs?|merg\w+|main|master)\b",
+    "style": r"\b(format|convention\w*|spelling|english|standard|style|naming|prefix|rules?"
+    r"|guidance|consistent\w*|dupli\w+|pattern)\b",
+    "tests": r"\btests?\b",
+    "polite": r"\b(let'?s|please|also)\b",
+    "asks": r"\?\s*$",
+    "requests": r"^\W*(can|could|would|will) (you|we)\b",
+    "wonders": r"^\W*(what|how|where|which|is|are|does|do we|do you|did)\b",
+    "points": r"\b(this|that|these|it|here|now|there)\b",
+    "hedges": r"\b(think|maybe|wonder\w*|guess|probably|seems?|might|could)\b",
+    "past": r"\b(was|were|got|had|\w{3,}ed)\b",
+    "policy": r"\b(convention|policy|rule|must|mandatory|forbidden|not allowed|permission)\b"
+    r"|\bwe (use|only|never|always|don.?t|do not)\b",
+    "reason": r"\b(because|since|so that|too \w+)\b",
+    "code": r"(?-i:[`(){}=/\\]|\w[._]\w|\d|[a-z][A-Z])",
+    "shouts": r"(?-i:\b(NOT|NEVER|ALWAYS|MUST|DO|WRITE|ONLY)\b)",
+}
+_PATTERNS = [re.compile(pattern, re.IGNORECASE) for pattern in _CUES.values()]
+FEATURES = (*_CUES, "short", "long", "prompt's length", "pasted", "bias")
+_FENCED = re.compile(r"```.*?(?:```|$)", re.DOTALL)
+_BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n+")
+# It leaves no doubt, though real prompts are too seldom this plain to teach the weights so.
+_OUTRIGHT = re.compile(
+    r"(?:^|[,:;] |\b(?:please|and|but|we|you must) )(?:always|never(?! mind))\b(?!.*\?$)"
+    r"|\b(?:from now on|going forward|don'?t ever|do not ever)\b",
+    re.IGNORECASE,
+)
+
+
+def sayings_in(prompt: str) -> list[str]:
+    """Its sentences, as people type them: often with no capital, or ended by the line alone."""
+    text = _FENCED.sub(" ", prompt[:READ_CHARACTERS]).replace("’", "'")
+    pieces = (piece.strip(" -*\t\r") for piece in _BREAK.split(text))
+    return [piece for piece in pieces if FEWEST_WORDS <= len(piece.split()) <= MOST_WORDS]
+
+
+def features(saying: str, prompt_length: int) -> list[float]:
+    """In the order of `FEATURES`."""
+    words, text = len(saying.split()), saying[:600]
+    cues = [bool(pattern.search(text)) for pattern in _PATTERNS]
+    return [*cues, words < 5, words > 30, math.log(prompt_length + 1) / 5, prompt_length > 600, 1]
+
+
+def is_outright(saying: str) -> bool:
+    return bool(_OUTRIGHT.search(saying))

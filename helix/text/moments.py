@@ -1,0 +1,55 @@
+"""A rule's moments: `always`, `run:WORDS` and `edit:GLOB`."""
+
+import re
+from collections.abc import Iterable
+
+from helix.errors import HelixError
+from helix.text.globs import matches
+from helix.text.secrets import quoted
+
+ALWAYS, RUN, EDIT = "always", "run:", "edit:"
+FORMS = 'give "always", "run:WORDS" such as run:git push, or "edit:GLOB" such as edit:src/**/*.py'
+MOST_MOMENTS = 32
+LONGEST_MOMENT = 200
+MOST_STARS = 8  # matching slows down steeply with each
+
+_COMMAND = re.compile(r"[\w.~/][\w.~/@+-]*(?: [^\s|&;<>()$`'\"*,\[\]]+)*")
+_GLOB = re.compile(r"(?![!#~]|\.\./)(?!.*\] \[)[^,{}\\]+")
+_EVERYDAY_PROGRAMS = ("cd", "ls", "echo", "cat")
+_UNLIKE_PATHS = ("README.md", "src/a/b.py", "lib/c.ts")
+
+
+def read_moments(given: Iterable[str], hold: bool) -> tuple[str, ...]:
+    """The moments in Helix's spelling."""
+    when = tuple(dict.fromkeys(map(_moment, given)))
+    if len(when) > MOST_MOMENTS:
+        raise HelixError(f'"when" holds {MOST_MOMENTS} moments at most')
+    if hold and not set(when) - {ALWAYS}:
+        raise HelixError('"hold" needs a call to send back; give "when" as run:WORDS or edit:GLOB')
+    if hold and (wide := next(filter(_is_everywhere, when), "")):
+        raise HelixError(
+            f'{quoted(wide)} matches nearly every call; narrow it, or leave out "hold"'
+        )
+    return when
+
+
+def values(when: Iterable[str], kind: str) -> list[str]:
+    """The commands, or the globs."""
+    return [moment.removeprefix(kind) for moment in when if moment.startswith(kind)]
+
+
+def _moment(given: str) -> str:
+    kind, colon, value = " ".join(given.split()).partition(":")
+    kind, value = kind.strip().lower() + colon, value.strip()
+    is_sound = len(value) <= LONGEST_MOMENT and value.isprintable()
+    if kind == ALWAYS or (is_sound and kind == RUN and _COMMAND.fullmatch(value)):
+        return kind + value
+    if is_sound and kind == EDIT and _GLOB.fullmatch(value) and value.count("*") <= MOST_STARS:
+        return kind + re.sub(r"^\./", "/", value)
+    raise HelixError(f'"when" has {quoted(given)}; {FORMS}')
+
+
+def _is_everywhere(moment: str) -> bool:
+    if moment.startswith(EDIT):
+        return all(matches(moment.removeprefix(EDIT), path) for path in _UNLIKE_PATHS)
+    return moment.removeprefix(RUN) in _EVERYDAY_PROGRAMS

@@ -1,0 +1,143 @@
+"""Whether rules are noticed, proposed and given at their moment, and what they cost a Bash call."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+from statistics import median
+
+from helix import clock
+from helix.agent.hooks.dispatch import answer_in_server
+from helix.agent.tools.calls import call_tool
+from helix.index.memory import Memory
+from helix.ingest.conversations.exchange import Exchange
+from helix.ingest.proposals.grouping import Proposal, proposals_from, wording_id
+from helix.ingest.proposals.sayings import Saying, sayings_of
+from helix.retrieval.noticing import Weights
+from helix.text.instructions import sayings_in
+from ops.benchmarks.bench import Bench
+from ops.benchmarks.noticing import embed, fit, typed_turns
+from ops.benchmarks.transcripts import PROJECTS, Turn
+
+RUNNING = ("{}", "cd x && {} y", "FOO=1 {}", "sudo {}", "true | {}", "{} | tail -1")
+QUOTING = ('echo "{}"', "echo {}", "cat <<E\n{}\nE", "echo 'a && {}'", "true # {}")
+UNRULED = ("git status --short", "ls -la src", "make build 2>&1 | tail -5")
+NOTES, MANY_RULES = 900, 200
+_sessions = count()
+
+
+def run(bench: Bench) -> None:
+    turns = {name: typed_turns(bench, name) for name in PROJECTS}
+    fitted = {name: fit([turns[other] for other in turns if other != name]) for name in turns}
+    _noticing(turns, fitted)
+    print("\nOf the first ten proposals, those with a label (aim: 6); repeats that had one before")
+    for name in PROJECTS:
+        print(f"{name:18} {_proposing(turns[name], fitted[name])}")
+    print("\nCalls at which the rule came; calls that only quote it, at which it came")
+    for name in PROJECTS:
+        print(f"{name:18} {_moments(bench, name)}")
+    _speed(bench)
+
+
+def _noticing(turns: dict[str, list[Turn]], fitted: dict[str, Weights]) -> None:
+    noticed: dict[tuple[str, str], bool] = defaultdict(bool)
+    alarms = []
+    for name, weights in fitted.items():
+        for turn in turns[name]:
+            is_flagged = weights.of_prompt(turn.text, embed)[0] > 0
+            alarms += [] if turn.labels else [is_flagged]
+            for label in turn.rules:
+                noticed[name, label.id] |= is_flagged
+    print(
+        f"fitted on the other projects, {sum(noticed.values()) / len(noticed):.1%} of "
+        f"{len(noticed)} rules are noticed (target: 70%), with {sum(alarms) / len(alarms):.1%} "
+        "false alarms (target: 8%)"
+    )
+
+
+def _proposing(turns: list[Turn], weights: Weights) -> str:
+    sayings: dict[str, Saying] = {}
+    labelled: dict[str, set[str]] = defaultdict(set)  # by wording
+    first_in: dict[str, str] = {}
+    preceded: dict[tuple[str, str], bool] = {}
+
+    def labels_of(proposal: Proposal) -> set[str]:
+        return {label for wording in proposal.wordings for label in labelled[wording]}
+
+    for number, turn in enumerate(turns):
+        for label in turn.rules:
+            repeat = (label.id, turn.conversation)
+            if first_in.setdefault(*repeat) != turn.conversation and repeat not in preceded:
+                earlier = (s for s in sayings.values() if s.conversation != turn.conversation)
+                preceded[repeat] = any(label.id in labels_of(p) for p in proposals_from(earlier))
+        for saying in sayings_in(turn.text):
+            labelled[wording_id(saying)] |= {
+                e.id for e in turn.labels if e.sure and e.is_in(saying)
+            }
+        exchange = Exchange(str(number), turn.text, session=turn.conversation)
+        exchange.rejected = {turn.text: ""} if turn.via == "rejection" else {}
+        sayings |= sayings_of([exchange], str, "", weights)
+    best = sorted(proposals_from(sayings.values()), key=lambda each: -each.score)[:10]
+    good = sum(bool(labels_of(proposal)) for proposal in best)
+    return f"{good} of {len(best)}; {sum(preceded.values())} of {len(preceded)}"
+
+
+def _moments(bench: Bench, name: str) -> str:
+    memory = bench.store(bench.corpus()[:NOTES])[0]
+    rules = json.loads((bench.data / f"conversations/{name}.rules.json").read_text()).values()
+    ids, date = [], clock.stamp(memory.now() - 90 * clock.DAY)
+    for rule in rules:
+        when = [*(f"run:{c}" for c in rule["commands"]), *(f"edit:{p}" for p in rule["paths"])]
+        given = {"text": rule["text"], "when": when or ["always"], "date": date}
+        ids.append(call_tool(memory, "store", given).entries[0].entry.id)
+    came, wrongly = [], []
+    for rule, entry_id in zip(rules, ids, strict=True):
+        came += [entry_id in _answer(memory, event) for event in _moments_of(rule)]
+        quoting = (form.format(command) for form in QUOTING for command in rule["commands"])
+        wrongly += [entry_id in _answer(memory, _bash(command)) for command in quoting]
+    return f"{sum(came)} of {len(came)}; {sum(wrongly)} of {len(wrongly)}"
+
+
+def _moments_of(rule: dict[str, list[str]]) -> Iterator[dict[str, object]]:
+    if not (rule["commands"] or rule["paths"]):
+        yield from ({"hook_event_name": event} for event in ("SessionStart", "SubagentStart"))
+    for command in rule["commands"]:
+        yield from (_bash(form.format(command)) for form in RUNNING)
+        if command.startswith("git "):
+            yield _bash(command.replace("git", "git -C x", 1))
+    for glob in rule["paths"]:
+        given = {"file_path": glob.replace("**", "a/b").replace("*", "c")}
+        yield {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": given}
+
+
+def _speed(bench: Bench) -> None:
+    plain, ruled = (bench.store(bench.corpus()[:NOTES])[0] for _ in range(2))
+    programs = ("git", "npm", "make", "docker")
+    entries = [
+        {"text": f"Rule {n}", "when": [f"run:{programs[n % 4]} task{n}", f"edit:src/{n}/**"]}
+        for n in range(MANY_RULES)
+    ]
+    call_tool(ruled, "batch", {"entries": entries})
+    ruled.view().publish()
+    times = [(_time(ruled, command), _time(plain, command)) for command in UNRULED * 300]
+    ours, theirs = map(median, zip(*times, strict=True))
+    print(
+        f"\nA Bash call that matches none of {MANY_RULES} rules: {ours:.2f} ms; "
+        f"with no rules {theirs:.2f} ms; {ours / theirs:.2f}× (target: 1.2×)"
+    )
+
+
+def _bash(command: str) -> dict[str, object]:
+    given = {"command": command}
+    return {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": given}
+
+
+def _answer(memory: Memory, event: dict[str, object], session: str = "") -> str:
+    return answer_in_server(memory, event | {"session_id": session or f"s{next(_sessions)}"})
+
+
+def _time(memory: Memory, command: str) -> float:
+    started = time.perf_counter()
+    _answer(memory, _bash(command), "timed")
+    return (time.perf_counter() - started) * 1000

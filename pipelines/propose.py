@@ -1,0 +1,13 @@
+"""Find what the user has said again and again, to propose it as a rule."""
+
+from helix.ingest.proposals import grouping
+from helix.ingest.proposals.sayings import SAYINGS
+from pipelines.runtime.job import Job, Workspace
+
+
+def propose(workspace: Workspace) -> int:
+    grouping.propose(workspace.view.store)
+    return 0
+
+
+JOB = Job("propose", propose, reads=(SAYINGS.name,), writes=(grouping.PROPOSALS.name,))
