@@ -72,7 +72,7 @@ class BriefArguments(Struct, frozen=True):
 
 class ReadArguments(Struct, frozen=True):
     topic: Annotated[str, about("Read this topic")] = ""
-    index: Annotated[Count | None, about("Only this one, from 0")] = None
+    index: Annotated[Count | None, about("One, from 0")] = None
     id: Annotated[Words, about("Or these entries")] = ()
     scope: Annotated[ReadScope, about("Stores")] = "all"
 

@@ -104,8 +104,16 @@ class Capture:
     def finish(self) -> Captured:
         if self.report.added or self.report.updated:
             self.report.notices += self._masking.notices()
-        keep_sayings(self._memory, self._sayings)
-        store = self._memory.view().store
+        view = self._memory.refresh().view()
+        keep_sayings(
+            self._memory,
+            {
+                key: saying
+                for key, saying in self._sayings.items()
+                if not view.history(conversation_id(saying.conversation))
+            },
+        )
+        store = view.store
         health = (
             structs.replace(self._health, unreadable="") if self._has_understood else self._health
         )

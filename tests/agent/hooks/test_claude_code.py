@@ -142,3 +142,21 @@ def test_a_conversation_that_stores_nothing_is_captured_and_the_next_is_told_how
     second = drive(find_client(), user_home, project, [], prompts=[report], timeout=200)
     assert second.first_with(f"Conclusion: {ENDING}") == 0
     assert recent_errors(memory.home) == []
+
+
+@pytest.mark.parametrize("command_only", [False, True], ids=["server", "command"])
+def test_a_rule_that_holds_reaches_the_model_before_its_command_runs(
+    converse, note, write, project, command_only
+):
+    claude_code.install(command_only)
+    write("deploy.sh", "echo ran >> runs; echo deployed-$(wc -l < runs)\n")
+    note("Deploy only from a clean tree", when="run:sh deploy.sh", hold=True)
+    deploy = step("Bash", command="sh deploy.sh")
+    delegate = step("Agent", description="Ship", prompt="Deploy it", run_in_background=False)
+    done = converse([deploy, deploy, delegate, deploy, deploy, {"text": "Shipped."}], "deploy")
+    held = "This call has not run"
+    assert (done.first_with(held), done.first_with("deployed-1")) == (1, 2)
+    # The subagent has a context of its own.
+    assert "from a clean tree" in done.text_of(3) and held not in done.text_of(3)
+    assert held in done.text_of(4) and done.first_with("deployed-2") == 5
+    assert (project / "runs").read_text() == "ran\nran\n"

@@ -9,6 +9,7 @@ import pytest
 
 from helix.agent.tools.parameters import parameters
 from helix.agent.tools.table import TOOLS
+from helix.ingest.proposals.grouping import wording_id
 from tests.support.processes import HELIX, ids_in, run, server, wait_for
 
 
@@ -54,6 +55,7 @@ def test_store(project):
         reply = store(text="The mail timeout is 30 seconds", source=f"{project}/api/mail.py:1")
         assert reply.startswith("stored in api[0] #")
         [old] = ids_in(reply)
+        assert "a rule: run:rm; holds" in store(text="Ask first", when=["run:rm"], hold=True)
         assert store(text="The mail timeout is 30 seconds", topic="API").startswith("already")
         copy = store(text="The mail timeout is 30 seconds", topic="api", force="true", terse=True)
         assert copy.startswith("stored in api[1]")
@@ -151,7 +153,7 @@ def test_read():
         assert "did you mean notes" in session.refusal("read", topic="note")
 
 
-def test_edit():
+def test_edit(project):
     with exercising("edit") as (edit, session):
         first = stored(session, "alpha", topic="a", tags="keep", source="a.py:3")
         second = stored(session, "beta", topic="a")
@@ -165,6 +167,10 @@ def test_edit():
         edit(action="restore", id=first, revision=re.search(r"before it: (\w+)", revised)[1])
         assert session("read", id=first).endswith("  alpha\n  more")
         assert edit(action="tag", id=first, tags=["new"], remove="keep").endswith(": new")
+        edit(action="revise", id=second, when="run:make", hold=True, source="b.py")
+        assert "b.py · rule: run:make; holds" in session("read", id=second)
+        (project / "AGENTS.md").write_text("Never push to main.")
+        assert "Never push" in edit(action="dismiss", id=wording_id("Never push to main."))
         edit(action="rename", topic="a", new_name="C D")
         edit(action="merge", topic="b", into="c-d")
         assert ids_in(session("read", topic="c-d")) == [first, second, third]
