@@ -58,7 +58,7 @@ def rules(context: click.Context, everything: bool, folder: str | None, as_json:
     console.print("Rules:" if standing else "no rules yet; `helix rules add` makes one")
     for rule in standing:
         lately = f"came at its moment {plural(came[rule.entry.id], 'time')} lately"
-        marks = [*render.marks(memory, rule), *[lately] * (rule.entry.when != (ALWAYS,))]
+        marks = render.marks(memory, rule) + ([] if rule.entry.when == (ALWAYS,) else [lately])
         _print(rule.entry.id, render.gist(rule.entry, 300), marks)
     show_proposals(proposals, len(proposals) if everything else LISTED_PROPOSALS)
 
@@ -118,7 +118,7 @@ def _memory(options: dict[str, Any]) -> Memory:
 
 
 def _store(memory: Memory, text: str, when: tuple[str, ...], options: dict[str, Any]) -> None:
-    given = {"text": text, "topic": TOPIC, "when": ",".join(when)}
+    given = {"text": text, "topic": TOPIC, "when": list(when)}
     reply = call_tool(memory, "store", given | {name: options[name] for name in ("hold", "scope")})
     if options["as_json"]:
         print_json(as_data(memory, reply))

@@ -2,23 +2,26 @@
 
 import os
 import re
+from collections import deque
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import takewhile
 
 from helix.index import keys
 from helix.index.stores import Found, Stores, load
 from helix.text import globs
-from helix.text.chatter import subject_terms
+from helix.text.instructions import gist_of
 from helix.text.moments import ALWAYS, EDIT, RUN, values
 
 COVERED_SHARE = 0.6  # of the terms of the shorter of a saying and a rule
 COMPARED_CHARACTERS = 1_000
 CACHED_BOOKS = 8
-CACHED_TEXTS = 2_000
 _WORD = re.compile(r"[\w.@+-]+")
+_CLUSTER = re.compile(r"-[A-Za-z]{2,}")
 # What may stand between a program and its subcommand, as in `git -C x push`.
-_OPTIONS_WITH_VALUES = frozenset(
-    "-C -c -R -n -H --git-dir --work-tree --prefix --cwd --filter --context --namespace".split()  # noqa: SIM905
+_OPTIONS_WITH_VALUES = (
+    *("-C", "-c", "-R", "-n", "-H", "-f", "-w", "-j", "-p", "--git-dir", "--work-tree", "--file"),
+    *("--prefix", "--cwd", "--filter", "--context", "--namespace"),
 )
 
 
@@ -38,9 +41,8 @@ class Rulebook:
             for program, *words in filter(None, map(str.split, values(rule.entry.when, RUN))):
                 name = os.path.basename(program)
                 self._commands.setdefault(name, []).append((words, rule))
-                self._cues.setdefault(name, set()).update(
-                    _WORD.findall(" ".join((name, *words)))[-1:]
-                )
+                cue = words[0] if words and _WORD.fullmatch(words[0].partition("-")[0]) else name
+                self._cues.setdefault(name, set()).update(_WORD.findall(cue))
         self._globs = [(g, rule) for rule in self.rules for g in values(rule.entry.when, EDIT)]
 
     def on_command(
@@ -76,20 +78,27 @@ def _cached(stores: Stores, _version: tuple[object, ...]) -> Rulebook:
 
 
 def _says_the_same(saying: str, rule: str) -> bool:
-    said, ruled = _terms(saying), _terms(rule[:COMPARED_CHARACTERS])
-    least = max(min(2, len(said)), COVERED_SHARE * min(len(said), len(ruled)), 1)
-    return saying in rule or len(said & ruled) >= least
-
-
-@lru_cache(CACHED_TEXTS)
-def _terms(text: str) -> frozenset[str]:
-    return frozenset(subject_terms(text))
+    said, ruled = gist_of(saying), gist_of(rule[:COMPARED_CHARACTERS])
+    sizes = len(said.terms), len(ruled.terms)
+    least = max(min(2, sizes[0]), COVERED_SHARE * min(sizes), 1)
+    return saying == rule or (len(said.terms & ruled.terms) >= least and not said.reverses(ruled))
 
 
 def _starts_with(arguments: list[str], words: list[str]) -> bool:
-    """From a rule's first option on, its words may stand anywhere: `git push origin --force`."""
-    count = next((n for n, word in enumerate(words) if word.startswith("-")), len(words))
-    start = 0
-    while count and arguments[start:] and arguments[start].startswith("-"):
-        start += 2 if arguments[start] in _OPTIONS_WITH_VALUES else 1
-    return arguments[start : start + count] == words[:count] and {*words[count:]} <= {*arguments}
+    """Options may stand between a rule's words, and from its own first one on, order is free."""
+    leading = list(takewhile(lambda word: not word.startswith("-"), words))
+    wanted, before = deque(leading), ""
+    for argument in arguments:
+        if wanted and argument == wanted[0]:
+            wanted.popleft()
+        elif not (argument.startswith("-") or "=" in argument or before in _OPTIONS_WITH_VALUES):
+            break
+        before = argument
+    return not wanted and _spelt_out(words[len(leading) :]) <= _spelt_out(arguments)
+
+
+def _spelt_out(words: list[str]) -> set[str]:
+    """`-rf` as `-r` and `-f`."""
+    short = ["-f" if word == "--force" else word for word in words]
+    clusters = {word for word in short if _CLUSTER.fullmatch(word)}
+    return {*short} - clusters | {f"-{letter}" for word in clusters for letter in word[1:]}

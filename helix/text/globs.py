@@ -12,7 +12,7 @@ def is_glob(source: str) -> bool:
 
 
 def matches(glob: str, path: str) -> bool:
-    return not path.startswith("/") and bool(matcher(glob)(path))
+    return glob.lstrip("/") == path or (not path.startswith("/") and matcher(glob)(path))
 
 
 @lru_cache(CACHED_GLOBS)

@@ -2,8 +2,14 @@
 
 import math
 import re
+from functools import lru_cache
+
+from msgspec import Struct
+
+from helix.text.tokenizer import terms
 
 READ_CHARACTERS = 2_000
+CACHED_GISTS = 2_000
 FEWEST_WORDS, MOST_WORDS = 2, 70
 _CUES = {
     "lasting": r"\b(always|never|ever|from now on|going forward|in (the )?future|next time"
@@ -43,6 +49,11 @@ _CUES = {
 }
 _PATTERNS = [re.compile(pattern, re.IGNORECASE) for pattern in _CUES.values()]
 FEATURES = (*_CUES, "short", "long", "prompt's length", "pasted", "bias")
+NEGATION = r"\b(?:not|never|don'?t|instead of|rather than|avoid)\b"
+_RULED_OUT = re.compile(rf"{NEGATION}([^,;]*)", re.IGNORECASE)
+_FILLERS = frozenset(
+    terms("also always don dont let make need never ok okay please sure use want yes")
+)
 _FENCED = re.compile(r"```.*?(?:```|$)", re.DOTALL)
 _BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n+")
 # It leaves no doubt, though real prompts are too seldom this plain to teach the weights so.
@@ -69,3 +80,21 @@ def features(saying: str, prompt_length: int) -> list[float]:
 
 def is_outright(saying: str) -> bool:
     return bool(_OUTRIGHT.search(saying))
+
+
+class Gist(Struct, frozen=True):
+    """What an instruction is about, whatever its wording."""
+
+    terms: frozenset[str]
+    ruled_out: frozenset[str]
+
+    def reverses(self, other: "Gist") -> bool:
+        """As "npm, never bun" does "bun, never npm"."""
+        disputed = (self.ruled_out ^ other.ruled_out) & self.terms & other.terms
+        return bool(disputed) and self.ruled_out.isdisjoint(other.ruled_out)
+
+
+@lru_cache(CACHED_GISTS)
+def gist_of(text: str) -> Gist:
+    ruled_out = " ".join(_RULED_OUT.findall(text))
+    return Gist(frozenset(terms(text)) - _FILLERS, frozenset(terms(ruled_out)) - _FILLERS)

@@ -9,6 +9,7 @@ from helix.text.secrets import quoted
 
 ALWAYS, RUN, EDIT = "always", "run:", "edit:"
 FORMS = 'give "always", "run:WORDS" such as run:git push, or "edit:GLOB" such as edit:src/**/*.py'
+LIMITS = "WORDS are plain, with no * or operator, and a GLOB is in the project, with no , or {}"
 MOST_MOMENTS = 32
 LONGEST_MOMENT = 200
 MOST_STARS = 8  # matching slows down steeply with each
@@ -46,7 +47,7 @@ def _moment(given: str) -> str:
         return kind + value
     if is_sound and kind == EDIT and _GLOB.fullmatch(value) and value.count("*") <= MOST_STARS:
         return kind + re.sub(r"^\./", "/", value)
-    raise HelixError(f'"when" has {quoted(given)}; {FORMS}')
+    raise HelixError(f'"when" has {quoted(given)}; {FORMS}. {LIMITS}')
 
 
 def _is_everywhere(moment: str) -> bool:

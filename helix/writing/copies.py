@@ -19,12 +19,12 @@ def find_copies(stores: Stores, view: View, among: Mask) -> list[list[Found]]:
     _, group, sizes = np.unique(
         arrays["text"][rows] ^ arrays["topic"][rows], return_inverse=True, return_counts=True
     )
-    groups: dict[tuple[str, ...], list[Found]] = defaultdict(list)
+    groups: dict[tuple[object, ...], list[Found]] = defaultdict(list)
     for found in load(view, rows[sizes[group] > 1].tolist()):
         entry = found.entry
         # A fact that was superseded and is true again is history, and not a copy.
         if not stores.is_superseded(entry.id):
-            groups[entry.topic, entry.text, entry.origin].append(found)
+            groups[entry.topic, entry.text, entry.origin, entry.hold].append(found)
     return [same for found in groups.values() for same in _by_source(found) if len(same) > 1]
 
 

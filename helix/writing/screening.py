@@ -7,7 +7,7 @@ from helix.store.log.records import WALL_CLOCK_TIMES
 from helix.store.project import Project
 from helix.text import names
 from helix.text.categories import cue_tags
-from helix.text.moments import read_moments
+from helix.text.moments import EDIT, read_moments
 from helix.text.secrets import quoted
 
 EARLIEST_DATE = -WALL_CLOCK_TIMES * 4
@@ -25,10 +25,15 @@ def tidied(entry: Entry, project: Project) -> Entry:
     return entry.changed(
         text=entry.text.strip("\r\n").rstrip(),
         source=source,
-        when=read_moments(entry.when, entry.hold),
+        when=read_moments(_from_root(entry.when, project), entry.hold),
         topic=topic or names.topic_for_source("" if "://" in source else split_source(source)[0]),
         tags=names.tag_names((*entry.tags, *cue_tags(entry.text))),
     )
+
+
+def _from_root(when: tuple[str, ...], project: Project) -> list[str]:
+    """An agent's paths are absolute, and in a glob a leading slash is the project's root."""
+    return [moment.replace(f"{EDIT}{project.root}/", f"{EDIT}/") for moment in when]
 
 
 def check_limits(entry: Entry) -> None:

@@ -22,7 +22,7 @@ from ops.benchmarks.transcripts import PROJECTS, Turn
 
 RUNNING = ("{}", "cd x && {} y", "FOO=1 {}", "sudo {}", "true | {}", "{} | tail -1")
 QUOTING = ('echo "{}"', "echo {}", "cat <<E\n{}\nE", "echo 'a && {}'", "true # {}")
-UNRULED = ("git status --short", "ls -la src", "make build 2>&1 | tail -5")
+UNRULED = ("git status --short", "ls -la src", "make build 2>&1 | tail -5", "git log --grep task0")
 NOTES, MANY_RULES = 900, 200
 _sessions = count()
 

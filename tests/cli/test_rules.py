@@ -57,7 +57,9 @@ def test_a_dismissed_proposal_stays_so_in_other_words_and_after_compaction(memor
 def test_a_reason_for_a_rejection_is_proposed_with_the_rejected_command(memory):
     chat = Chat(memory).user("Ship it")
     reason = "Staging belongs to the QA team"
-    chat.tool("Bash", {"command": "cd ops && fly deploy -a x"}, REFUSED + reason, True).feed()
+    chat.tool(
+        "Bash", {"command": "cd ops && fly deploy -a x | tail"}, REFUSED + reason, True
+    ).feed()
     assert [(p["text"], p["when"]) for p in listed()["proposals"]] == [(reason, ["run:fly deploy"])]
 
 
@@ -76,6 +78,19 @@ def test_no_secret_private_or_forgotten_sentence_is_kept(memory):
     helix("forget", say(memory, "Never deploy CANARY on a Friday").session)
     helix("feed", "--conversations")
     assert files_holding(Path(memory.home.path), "CANARY") == []
+
+
+def test_forgetting_one_conversation_keeps_what_others_said(memory):
+    say(memory, BUN), say(memory, BUN)
+    (other := Chat(memory)).work().feed()
+    helix("forget", other.session)
+    assert len(listed()["proposals"]) == 1
+
+
+def test_an_instruction_keeps_a_heading_that_forbids_it_and_a_private_one_is_left_out(project):
+    private = "<private>\n\nNever push the deal.\n\n</private>"
+    write(project, "AGENTS.md", f"{private}\n## Never\n- Run `docker system prune`\n")
+    assert [p["text"] for p in listed()["proposals"]] == ["Never: Run `docker system prune`"]
 
 
 def test_instruction_files_offer_what_has_a_moment(project):
@@ -103,6 +118,9 @@ def test_instruction_files_offer_what_has_a_moment(project):
         ("Use uv instead of pip", ("run:pip",)),
         ("Not on master.", ("run:git commit", "run:git push")),
         ("Never edit src/generated/ by hand", ("edit:src/generated/",)),
+        ("Never use `git commit --no-verify`.", ("run:git commit --no-verify",)),
+        ("Don't force-push.", ("run:git push --force",)),
+        ("Never edit `src/gen/` by hand; run `make proto`", ("edit:src/gen/",)),
         ("Keep it short and/or plain", ()),
     ],
 )

@@ -47,7 +47,15 @@ def test_a_job_is_enqueued_once_and_again_if_its_message_is_lost(tasks):
 def test_anchors_wait_neither_for_embedding_nor_in_the_language_models_queue(tasks):
     sweep(tasks)
     run_pending(tasks)
-    assert sweep(tasks) == ["capture", "embed", "anchor", "coupling", "evolve", "snapshot"]
+    assert sweep(tasks) == [
+        "capture",
+        "embed",
+        "anchor",
+        "coupling",
+        "evolve",
+        "propose",
+        "snapshot",
+    ]
     slow = {JOBS[name].queue for name in ("embed", "autotag", "compress", "enrich")}
     assert JOBS["anchor"].queue not in slow
 

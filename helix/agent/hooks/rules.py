@@ -3,7 +3,7 @@
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.event import Denial
 from helix.agent.hooks.injection import LEFT_OUT_CHARACTERS, escaped, mark_shown
-from helix.agent.hooks.shell import every_command
+from helix.agent.hooks.shell import invocations
 from helix.index.stores import Found
 from helix.limits import EVENT_CHARACTERS
 from helix.retrieval import render
@@ -39,7 +39,7 @@ def beforehand(context: HookContext, room: int) -> str:
 def at_moment(context: HookContext, command: str, edited: list[str]) -> str | Denial:
     if not (book := rulebook(context.memory)).rules:
         return ""
-    due = book.on_command(command, lambda text: (each.invocation() for each in every_command(text)))
+    due = book.on_command(command, invocations)
     due += (rule for path in edited for rule in book.on_edit(context.locate(path)[1]))
     # With no id, nothing would remember the refusal, and the call could never run.
     holding = [rule for rule in due if rule.entry.hold and context.event.text("session_id")]

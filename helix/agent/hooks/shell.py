@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -20,7 +21,8 @@ LOOKERS = _TEXT_SEARCHERS | _NAME_SEARCHERS | _READERS
 _WRAPPERS = frozenset(
     ("time", "timeout", "env", "nice", "nohup", "sudo", "command", "xargs", "exec")
 )
-_WRAPPERS_OPTIONS_WITH_VALUES = ("-u", "-g", "-I", "-s", "-C", "--user")
+_WRAPPERS_OPTIONS_WITH_VALUES = ("-u", "-g", "-I", "-C", "--user")
+_IN_PLACE = re.compile(r"-[Enrsz]*i|--in-place")
 _INTERPRETER = re.compile(r"(?:ba|z|da)?sh|source|\.|python[\d.]*|node|ruby|perl|tsx|bun|deno|uv")
 _OPTIONS_WITH_VALUES = frozenset(
     ("-A", "-B", "-C", "-m", "-g", "-t", "-T", "-f", "--glob", "--type", "--include", "--exclude")
@@ -75,7 +77,7 @@ class Targets(Struct):
 def split_commands(command: str) -> list[Command]:
     """The simple commands, in their order. Those in a quotation or a here-document are none."""
     steps: list[Command] = []
-    waiting = [BASH.parse(command[:LONGEST_COMMAND].encode(errors="replace"))]
+    waiting = [_parsed(command[:LONGEST_COMMAND])]
     while waiting:
         node = waiting.pop()
         if node.type in _COMMANDS:
@@ -89,9 +91,16 @@ def split_commands(command: str) -> list[Command]:
     return steps
 
 
-def every_command(command: str) -> Iterator[Command]:
-    """All that will run, however far in: those in a `$(…)` too, and in no order."""
-    waiting = [BASH.parse(command[:LONGEST_SCRIPT].encode(errors="replace"))]
+def invocations(command: str) -> Iterator[tuple[str, list[str]]]:
+    """Each program that will run, with its arguments: a wrapper, what it wraps, and a script."""
+    for step in _every_command(command):
+        for start in {*step.words[:1], *step.unwrapped()[:1], step.script()} - {""}:
+            yield os.path.basename(start), step.words[step.words.index(start) + 1 :]
+
+
+def _every_command(command: str) -> Iterator[Command]:
+    """However far in: those in a `$(…)` too, and in no order."""
+    waiting = [_parsed(command[:LONGEST_SCRIPT])]
     while waiting:
         node = waiting.pop()
         if node.type == "command":
@@ -124,13 +133,24 @@ def targets_of(command: str) -> Targets:
         elif program in _NAME_SEARCHERS:
             targets.name_patterns += operands[:1]
         elif program in _READERS:
-            paths = operands[program == "sed" :]
-        in_place = program == "sed" and any(a.startswith(("-i", "--in-place")) for a in arguments)
+            paths = _sed_files(arguments) if program == "sed" else operands
+        in_place = program == "sed" and any(map(_IN_PLACE.match, arguments))
         touched = targets.edited if in_place else targets.read
         touched += (os.path.join(folder, path) for path in paths)
         targets.run += (os.path.join(folder, path) for path in [step.script()] if path)
         piped = step.operator == "|"
     return targets
+
+
+def _sed_files(arguments: list[str]) -> list[str]:
+    """Its script is the first operand, unless options give it."""
+    operands = _operands(["-f" if argument == "-e" else argument for argument in arguments])
+    return list(filter(None, operands))[{"-e", "-f"}.isdisjoint(arguments) :]
+
+
+@lru_cache(1)
+def _parsed(command: str) -> Node:
+    return BASH.parse(command.encode(errors="replace"))
 
 
 def _operands(arguments: list[str]) -> list[str]:

@@ -19,6 +19,7 @@ from helix.store.project import Project
 from helix.text.dates import parse_date
 from helix.text.formatting import plural
 from helix.text.globs import is_glob
+from helix.text.moments import read_moments
 from helix.text.secrets import quoted
 from helix.writing.change import Change, changing_all
 from helix.writing.copies import combined
@@ -146,6 +147,7 @@ def _add(change: Change, entry: Entry, worktree: Project, force: bool) -> Saved:
         return Saved(view, worktree, change.add(entry), is_new=True)
     copy = min(copies, key=lambda copy: f"#{copy.id}" in entry.links)
     richer = combined(copy, entry)
+    read_moments(richer.when, richer.hold)
     place = view.derived.place(copy)
     if place.stale or not exists(worktree, place.file):  # the caller says it holds for this code
         richer = change.anchored(richer, entry.source, worktree)

@@ -4,6 +4,9 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.memory import Memory
 from helix.ingest.conversations.capturing import conversation_id
+from helix.ingest.proposals.grouping import PROPOSALS
+from helix.ingest.proposals.sayings import SAYINGS, keep_sayings
+from helix.store import files
 from helix.store.log.entry import DELETED, FROM_CONVERSATION, Entry
 from helix.text.secrets import quoted
 from helix.writing.change import changing
@@ -26,7 +29,10 @@ def forget_conversation(memory: Memory, name: str) -> int:
             change.delete(entry_id)
         for each in (session, *ids):
             change.mark(Entry("", "", memory.now(), conversation_id(each), origin=DELETED))
+    others = {k: s for k, s in SAYINGS.open(view.store).all().items() if s.conversation != session}
+    files.remove(*(view.store.file(table.name) for table in (SAYINGS, PROPOSALS)))
     erase(memory, view, ids)
+    keep_sayings(memory, others)
     return len(live)
 
 

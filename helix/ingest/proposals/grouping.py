@@ -11,7 +11,7 @@ from helix.ingest.proposals.sayings import SAYINGS, Saying
 from helix.store import layout
 from helix.store.home import Store
 from helix.store.log.entry import id_for
-from helix.text.chatter import subject_terms
+from helix.text.instructions import Gist, gist_of
 from helix.text.moments import ALWAYS
 from helix.text.similarity import overlap
 
@@ -36,7 +36,9 @@ PROPOSALS = Table(layout.PROPOSALS, Proposal, list[str])  # the cursor is the sa
 
 
 def wording_id(text: str) -> str:
-    return id_for("proposal", text.casefold())
+    """It is the same for the same words in another order, or with "please"."""
+    gist = gist_of(text)
+    return id_for("proposal", *sorted(gist.terms or [text]), "not", *sorted(gist.ruled_out))
 
 
 def propose(store: Store) -> list[Proposal]:
@@ -64,16 +66,18 @@ def proposals_from(sayings: Iterable[Saying]) -> list[Proposal]:
 
 def _groups(sayings: Iterable[Saying]) -> list[list[Saying]]:
     """Each is led by the wording that is most like an instruction, which the others resemble."""
-    groups: list[tuple[frozenset[str], list[Saying]]] = []
+    groups: list[tuple[Gist, list[Saying]]] = []
     holding: dict[str, list[int]] = defaultdict(list)
     for saying in sorted(sayings, key=lambda each: (-each.score, each.text)):
-        terms = frozenset(subject_terms(saying.text))
-        near = Counter(number for term in terms for number in holding[term]).most_common(20)
-        share, number = max(((overlap(terms, groups[n][0]), -n) for n, _ in near), default=(0, 0))
+        gist = gist_of(saying.text)
+        near = Counter(number for term in gist.terms for number in holding[term]).most_common(20)
+        agreeing = (n for n, _ in near if not gist.reverses(groups[n][0]))
+        shares = ((overlap(gist.terms, groups[n][0].terms), -n) for n in agreeing)
+        share, number = max(shares, default=(0, 0))
         if share >= SAME_INSTRUCTION:
             groups[-number][1].append(saying)
             continue
-        for term in terms:
+        for term in gist.terms:
             holding[term].append(len(groups))
-        groups.append((terms, [saying]))
+        groups.append((gist, [saying]))
     return [group for _, group in groups]

@@ -3,18 +3,23 @@
 import re
 
 from helix.errors import HelixError
+from helix.text.instructions import NEGATION
 from helix.text.moments import EDIT, RUN, read_moments
 
 MOST_GUESSES = 3
 _PROGRAMS = "npm|npx|yarn|pnpm|bun|pip|pip3|poetry|conda|uv|pytest|cargo|docker|kubectl|terraform"
-_FORBIDDEN = r"\b(?:not|never|no|don'?t|instead of|rather than|over|avoid)\b(?: \w+){0,2}? `?"
 _COMMAND = rf"(?:git|gh|go|make|mise|just|rm|{_PROGRAMS})(?: [a-z][\w:-]*){{0,2}}(?: --?[\w-]+)?"
-_RULED_OUT = re.compile(rf"{_FORBIDDEN}({_PROGRAMS})\b", re.IGNORECASE)
+_FORBIDDEN = rf"{NEGATION}(?: \w+){{0,2}}? "
+_RULED_OUT = re.compile(rf"{_FORBIDDEN}(?:`({_COMMAND})[ `]|({_PROGRAMS})\b)", re.IGNORECASE)
 _QUOTED_COMMAND = re.compile(rf"`({_COMMAND})[ `]")
-_QUOTED_PATH = re.compile(r"(?<![\w/:.*-])@?((?:[\w.*-]+/)+[\w.*-]*[\w*/]|\*\.\w+|[A-Z]+\.md)")
+_PATH = re.compile(
+    r"(?<![\w/:.*-])@?((?:[\w.*-]+/)+[\w.*-]*|[\w*-]+\.(?:md|json|lock|toml|ya?ml)|\*\.\w+)"
+)
+_EDITS = re.compile(r"\b(?:edit|modify|touch|change)\b", re.IGNORECASE)
 _OCCASIONS = {
     r"\bcommit(?:s|ting|ted)?\b|\bco-authored": ("git commit",),
-    r"\bpush(?:ing|ed)?\b": ("git push",),
+    r"\bforce[- ]push": ("git push --force",),
+    r"(?<!force[- ])\bpush(?:ing|ed)?\b": ("git push",),
     r"\b(?:PRs?|pull requests?)\b": ("gh pr",),
     r"\b(?:new|feature) branch|\bbranch(?:es)? (?:name|off)": ("git checkout -b", "git switch -c"),
     r"\bon (?:main|master)\b": ("git commit", "git push"),
@@ -27,14 +32,15 @@ def likely_moments(text: str, rejected_command: str = "") -> tuple[str, ...]:
     """Empty if nothing in it points to one."""
     occasions = (runs for cue, runs in _OCCASIONS.items() if re.search(cue, text, re.IGNORECASE))
     commands = (
-        [program.lower() for program in _RULED_OUT.findall(text)]
+        [quoted or program.lower() for quoted, program in _RULED_OUT.findall(text)]
         or [command for commands in occasions for command in commands]
         or _QUOTED_COMMAND.findall(text)
-        or _FIRST_WORDS.findall(rejected_command)[-1:]
+        or _FIRST_WORDS.findall(rejected_command)[:1]
     )
-    paths = (path for path in _QUOTED_PATH.findall(text) if re.search(r"[.*]|/$|/.*/", path))
-    guesses = [RUN + command for command in commands] or [EDIT + path for path in paths]
-    return readable(guesses)[:MOST_GUESSES]
+    paths = (path.rstrip(".") for path in _PATH.findall(text))
+    edits = [EDIT + path for path in paths if re.search(r"[.*]|/$|/.*/", path)]
+    runs = [] if edits and _EDITS.search(text) else [RUN + command for command in commands]
+    return readable(runs or edits)[:MOST_GUESSES]
 
 
 def readable(moments: list[str]) -> tuple[str, ...]:

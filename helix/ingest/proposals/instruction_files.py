@@ -10,14 +10,17 @@ from helix.ingest.proposals.guessing import likely_moments, readable
 from helix.ingest.proposals.sayings import LONGEST_SAYING
 from helix.ingest.source import Source
 from helix.store.layout import matching
+from helix.text.instructions import NEGATION
 from helix.text.moments import EDIT
-from helix.text.secrets import mask_secrets
 from helix.text.sentences import depends_on_previous, split_sentences
+from helix.writing.masking import Masking
 
 PLACES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".cursorrules", ".cursor/rules/*.md*")
 READ_CHARACTERS = 100_000
-_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^ *[#|][^\n]*", re.DOTALL | re.MULTILINE)
+_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^ *\|[^\n]*", re.DOTALL | re.MULTILINE)
+_HEADING = re.compile(r"^(?:#+ +(.*)|([^\n:]{1,40}):[* ]*)$", re.MULTILINE)
 _BLOCK_START = re.compile(r"\n\s*\n|^ *(?:[-*+]|\d+[.)]) +", re.MULTILINE)
+_FORBIDS = re.compile(rf"{NEGATION}|don.?ts|forbidden|prohibited|anti-?pattern", re.IGNORECASE)
 _ORDERS = re.compile(
     r"\b(?:always|never|must|do not|don't|avoid|instead of|make sure)\b"
     r"|^(?:use|run|keep|prefer|only|before)\b",
@@ -36,10 +39,18 @@ def in_files(root: str, problems: list[str]) -> Iterator[Proposal]:
 def _in_file(source: Source, name: str) -> Iterator[Proposal]:
     globs = ",".join(source.front_matter.texts("globs")).split(",")
     scope = readable([EDIT + glob.strip() for glob in globs if glob.strip()])
-    prose = _NOT_PROSE.sub("\n", mask_secrets(source.body[:READ_CHARACTERS])[0])
-    for block in _BLOCK_START.split(prose):
-        for text in split_sentences(re.sub(r"(?<![/*])\*\*(?![/*])", "", block)):
-            stands_alone = len(text) <= LONGEST_SAYING and not text.endswith(":")
-            is_order = stands_alone and _ORDERS.search(text) and not depends_on_previous(text)
-            if is_order and (when := likely_moments(text) or scope):
-                yield Proposal(text, when, (wording_id(text),), file=name)
+    for text in _sentences(Masking().text(source.body[:READ_CHARACTERS])):
+        stands_alone = len(text) <= LONGEST_SAYING and not text.endswith(":")
+        is_order = stands_alone and _ORDERS.search(text) and not depends_on_previous(text)
+        if is_order and (when := likely_moments(text) or scope):
+            yield Proposal(text, when, (wording_id(text),), file=name)
+
+
+def _sentences(markdown: str) -> Iterator[str]:
+    """Under a heading such as "Never", each gets that before it, or it would say the opposite."""
+    first, *rest = _HEADING.split(_NOT_PROSE.sub("\n", markdown))
+    headings = ("", *(one or other or "" for one, other in zip(rest[::3], rest[1::3], strict=True)))
+    for heading, section in zip(headings, (first, *rest[2::3]), strict=True):
+        lead = f"{heading.strip('*: ')}: " if _FORBIDS.search(heading) else ""
+        for block in _BLOCK_START.split(re.sub(r"(?<![/*])\*\*(?![/*])", "", section)):
+            yield from (lead + text for text in split_sentences(block))

@@ -13,11 +13,12 @@ from helix.writing.change import changing
 def open_proposals(memory: Memory, problems: list[str]) -> list[Proposal]:
     """Those that were typed first. A file that cannot be read is added to `problems`."""
     view, book = memory.view(), rulebook(memory)
-    every = {each.id: each for each in in_files(memory.project.root, problems)}
-    typed = {each.id: each for each in propose(view.store)}
+    by_id: dict[str, Proposal] = {}
+    for each in (*propose(view.store), *in_files(memory.project.root, problems)):
+        by_id.setdefault(each.id, each)
     return [
         each
-        for each in (typed | every | typed).values()
+        for each in by_id.values()
         if not (any(map(view.history, each.wordings)) or book.covers(each.text))
     ]
 

@@ -39,7 +39,7 @@ def sayings_of(
     return {
         id_for(exchange.key, saying.text): saying
         for exchange in exchanges
-        for typed in (*[exchange.prompt] * (not exchange.is_command), *exchange.steering)
+        for typed in ([] if exchange.is_command else [exchange.prompt]) + exchange.steering
         for saying in _in_text(exchange, typed, clean, exchange.session or path, weights)
     }
 

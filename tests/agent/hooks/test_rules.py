@@ -41,10 +41,34 @@ def test_a_rule_comes_at_its_command_in_every_form_and_never_for_a_quotation(mem
         assert given == [rule] * (command in running), command
 
 
-def test_a_rules_options_may_stand_anywhere(agent, note):
-    rule = note("Never force", when="run:git push --force")
-    assert agent.use("Bash", command="git push origin") == ""
-    assert shown(agent.use("Bash", command="git push origin --force")) == [rule]
+@pytest.mark.parametrize(
+    ("when", "other", "matching"),
+    [
+        ("run:git push --force", "git push origin", "git push origin -f"),
+        ("run:rm -rf", "rm -r x", "rm -f -rv x"),
+        ("run:docker compose down", "docker compose up down", "docker compose -f a.yml down"),
+        ("run:make deploy", "make test", "make -j 4 X=1 deploy"),
+        ("run:sudo", "echo sudo", "sudo ls"),
+        ("run:./deploy.sh", "cat deploy.sh", "bash deploy.sh"),
+        ("edit:{root}/gen/**", "cd gen && sed -i -e s/a/b/ -e s/c/d/ ../a", "sed -Ei s/a/b/ gen/a"),
+        ("edit:pages/[id].tsx", "sed s/a/b/ pages/[id].tsx", "sed -i '' s/a/b/ 'pages/[id].tsx'"),
+    ],
+)
+def test_a_moment_matches_in_other_spellings(agent, note, project, when, other, matching):
+    rule = note("Ask first", when=when.format(root=project))
+    assert agent.use("Bash", command=other) == ""
+    assert shown(agent.use("Bash", command=matching)) == [rule]
+
+
+def test_a_prompt_that_reverses_a_rule_is_noticed(agent, note):
+    note("Use bun, never npm.", when="always")
+    assert NUDGE in agent("prompt", prompt="From now on use npm, never bun.")
+
+
+def test_a_copy_cannot_make_a_wide_rule_hold(note):
+    note("Edit gently.", when="edit:**")
+    with pytest.raises(HelixError, match="nearly every call"):
+        note("Edit gently.", when="run:make", hold=True)
 
 
 def test_a_rule_comes_at_an_edit_and_not_at_a_read(agent, memory, note, write):

@@ -33,7 +33,7 @@ def handle(context: HookContext) -> str | Denial:
         _note_task(context, given.text("prompt"))
         return ""
     targets = _targets(tool, given)
-    ruled = rules.at_moment(context, given.text("command") * (tool == "Bash"), targets.edited)
+    ruled = rules.at_moment(context, given.text("command"), targets.edited)
     if isinstance(ruled, Denial):
         return ruled
     room = EVENT_CHARACTERS - len(ruled) - 1
