@@ -120,12 +120,13 @@ def _speed(bench: Bench) -> None:
     ]
     call_tool(ruled, "batch", {"entries": entries})
     ruled.view().publish()
-    times = [(_time(ruled, command), _time(plain, command)) for command in UNRULED * 300]
-    ours, theirs = map(median, zip(*times, strict=True))
     print(
-        f"\nA Bash call that matches none of {MANY_RULES} rules: {ours:.2f} ms; "
-        f"with no rules {theirs:.2f} ms; {ours / theirs:.2f}× (target: 1.2×)"
+        f"\nThe handler alone, with {MANY_RULES} rules that do not match; with none (target: 1.2×)"
     )
+    for command in UNRULED:
+        times = [(_time(ruled, command), _time(plain, command)) for _ in range(500)]
+        ours, theirs = map(median, zip(*times, strict=True))
+        print(f"{command:26} {ours:.3f} ms; {theirs:.3f} ms; {ours / theirs:.2f}×")
 
 
 def _bash(command: str) -> dict[str, object]:
@@ -138,6 +139,7 @@ def _answer(memory: Memory, event: dict[str, object], session: str = "") -> str:
 
 
 def _time(memory: Memory, command: str) -> float:
+    event = _bash(f"{command} {next(_sessions)}")  # no side may find it parsed by the other
     started = time.perf_counter()
-    _answer(memory, _bash(command), "timed")
+    _answer(memory, event, "timed")
     return (time.perf_counter() - started) * 1000

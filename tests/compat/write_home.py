@@ -28,6 +28,7 @@ NOTES = [
     {"text": "Größe 用户\n[tags: not metadata]\n\1\2", "topic": "i18n", "links": "shop:0"},
     {"text": "Stock is counted on Sundays.", "topic": "stock", "confidence": 0.5},
     {"text": "A mistake.", "topic": "stock", "date": "2023-06-01"},
+    {"text": "Never push to main.", "topic": "rules", "when": "run:git push", "hold": True},
     {"text": "Prefer tabs.", "topic": "style", "tags": "preference", "scope": "global"},
     *(
         {

@@ -13,7 +13,7 @@ _FORBIDDEN = rf"{NEGATION}(?: \w+){{0,2}}? "
 _RULED_OUT = re.compile(rf"{_FORBIDDEN}(?:`({_COMMAND})[ `]|({_PROGRAMS})\b)", re.IGNORECASE)
 _QUOTED_COMMAND = re.compile(rf"`({_COMMAND})[ `]")
 _PATH = re.compile(
-    r"(?<![\w/:.*-])@?((?:[\w.*-]+/)+[\w.*-]*|[\w*-]+\.(?:md|json|lock|toml|ya?ml)|\*\.\w+)"
+    r"(?<![\w/:.*-])@?((?:[\w.*-]+/)+[\w.*-]*|[\w*-]+\.(?:md|json|lock|toml|ya?ml)\b|\*\.\w+)"
 )
 _EDITS = re.compile(r"\b(?:edit|modify|touch|change)\b", re.IGNORECASE)
 _OCCASIONS = {
@@ -38,8 +38,10 @@ def likely_moments(text: str, rejected_command: str = "") -> tuple[str, ...]:
         or _FIRST_WORDS.findall(rejected_command)[:1]
     )
     paths = (path.rstrip(".") for path in _PATH.findall(text))
-    edits = [EDIT + path for path in paths if re.search(r"[.*]|/$|/.*/", path)]
-    runs = [] if edits and _EDITS.search(text) else [RUN + command for command in commands]
+    is_on_editing = _EDITS.search(text)
+    telling = r"[.*]|/$" if is_on_editing else r"\*|/$|/.*\."  # "and/or" is no path
+    edits = [EDIT + path for path in paths if re.search(telling, path)]
+    runs = [] if edits and is_on_editing else [RUN + command for command in commands]
     return readable(runs or edits)[:MOST_GUESSES]
 
 

@@ -15,7 +15,7 @@ from helix.text.instructions import sayings_in
 from helix.text.secrets import MASK
 from helix.writing.change import locked
 
-LEAST_SCORE = -1.5  # well below what is noticed in one prompt: repetition is the other evidence
+LEAST_SCORE = -2.2  # well below what is noticed in one prompt: repetition is the other evidence
 MOST_SAYINGS = 5_000  # the latest
 LONGEST_SAYING = 300
 
