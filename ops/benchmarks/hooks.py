@@ -1,5 +1,7 @@
 """Each hook's time on the corpus, through the server and as a process."""
 
+from helix.agent.hooks.errorlog import recent_errors
+from helix.store.home import Home
 from ops.benchmarks.bench import Bench
 from ops.benchmarks.client import HELIX, Server
 from ops.benchmarks.events import event, to_program, to_server
@@ -10,14 +12,16 @@ SERVER_ROUNDS = 100
 PROCESS_ROUNDS = 10
 
 
-def _events(load: Workload) -> dict[str, tuple[str, dict[str, object]]]:
+def _events(load: Workload, turn: int = 0) -> dict[str, tuple[str, dict[str, object]]]:
+    """Two turns in a row never have the same text, since the server keeps its last vector."""
     command = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
-    error = "Exit code 2\nlib/url.c:88:3: error: implicit declaration of function 'Curl_disconnect'"
+    name = ("Curl_disconnect", "Curl_connect")[turn % 2]
+    error = f"Exit code 2\nlib/url.c:88:3: error: implicit declaration of function '{name}'"
     read = {"tool_name": "Read", "tool_input": {"file_path": str(load.files[0])}}
     search = {"tool_name": "mcp__plugin_helix_helix__search", "tool_input": {"query": "tls"}}
     return {
         "session": ("SessionStart", {"source": "startup"}),
-        "prompt": ("UserPromptSubmit", {"prompt": load.questions[0]}),
+        "prompt": ("UserPromptSubmit", {"prompt": load.questions[turn % 2]}),
         "ambient": ("PreToolUse", read),
         "post-build": ("PostToolUse", command | {"tool_response": {"stdout": "OK", "stderr": ""}}),
         "error-context": ("PostToolUseFailure", command | {"error": error}),
@@ -29,15 +33,18 @@ def _events(load: Workload) -> dict[str, tuple[str, dict[str, object]]]:
 
 
 def _print_hook(server: Server, load: Workload, hook: str) -> None:
-    name, fields = _events(load)[hook]
     answers = []
 
-    def served(_: int) -> bool:
-        answers.append(to_server(server, event(name, load.project, **fields)))
+    def sent(turn: int) -> dict[str, object]:
+        name, fields = _events(load, turn)[hook]
+        return event(name, load.project, **fields)
+
+    def served(turn: int) -> bool:
+        answers.append(to_server(server, sent(turn)))
         return True
 
-    def spawned(_: int) -> bool:
-        to_program([HELIX, "hook", hook, load.home], event(name, load.project, **fields))
+    def spawned(turn: int) -> bool:
+        to_program([HELIX, "hook", hook, load.home], sent(turn))
         return True
 
     def shown(times: list[Times]) -> str:
@@ -55,3 +62,5 @@ def run(bench: Bench) -> None:
         server.call("search", query="ready")
         for hook in _events(load):
             _print_hook(server, load, hook)
+    if errors := recent_errors(Home(str(load.home))):
+        raise RuntimeError(f"a hook failed, and its silence was timed: {errors[-1]}")

@@ -80,7 +80,8 @@ class Race:
             return self.load.questions[number % len(self.load.questions)]
 
         def prompt(number: int) -> bool:
-            fields = event("UserPromptSubmit", self.load.project, prompt=question(number))
+            # Not the question just searched for, whose vector the server still has.
+            fields = event("UserPromptSubmit", self.load.project, prompt=question(number + 7))
             return to_server(self.ours, fields) is not None  # silence is an answer here
 
         return alternate(
