@@ -11,6 +11,7 @@ from msgspec import Struct
 TOOL_PREFIXES = ("mcp__plugin_helix_helix__", "mcp__helix__")
 _OWN = f"({'|'.join(TOOL_PREFIXES)})"
 _TOOL_CALL = ("tool_name", "tool_input")
+ALL_HOOKS = "all"  # in the setting that turns hooks off
 TRANSCRIPT = "transcript_path"  # a hook that reads it points the workers to it
 
 
@@ -29,7 +30,7 @@ class Hook(Struct, frozen=True):
 
 
 _HOOKS = (
-    Hook("session", "SessionStart", ("source", TRANSCRIPT)),
+    Hook("session", "SessionStart", ("source", "seconds_since_last_response", TRANSCRIPT)),
     Hook("prompt", "UserPromptSubmit", ("prompt", TRANSCRIPT)),
     Hook("ambient", "PreToolUse", _TOOL_CALL, "Read|Edit|Write|NotebookEdit|Glob|Grep|Bash|Agent"),
     Hook(

@@ -69,7 +69,7 @@ def fits(batch: Texts, result: Embeddings) -> bool:
     return all(
         0 < len(data) // (4 * batch.dimensions) <= len(text) + 1
         and len(data) % (4 * batch.dimensions) == 0
-        and np.allclose(np.linalg.norm(_vectors(batch, data), axis=1), 1, atol=0.01)
+        and np.isin(np.linalg.norm(_vectors(batch, data), axis=1).round(2), (0, 1)).all()
         for text, data in zip(batch.texts, result.passages, strict=True)
     )
 

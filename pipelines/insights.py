@@ -11,12 +11,13 @@ from helix.index.arrays import Mask
 from helix.index.derived import ANCHORS, RELATIONS, Edge, TableRecord
 from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.thresholds import Thresholds
-from helix.index.stores import load
+from helix.index.stores import Found, load
 from helix.index.table import Table
 from helix.index.view import View
+from helix.retrieval.sameness import about_different_things, in_different_packages
 from helix.retrieval.spiral.findings import INSIGHTS, Finding, Kind, holds
 from helix.store import layout
-from helix.store.log.entry import FROM_CHECKPOINT, Entry
+from helix.store.log.entry import FROM_CHECKPOINT
 from helix.text.comparison import compare
 from helix.text.tokenizer import terms
 from pipelines.relate.neighbours import COMPARED_CHARACTERS
@@ -85,22 +86,23 @@ def _judge(view: View, content: int, key: str, edge: Edge, thresholds: Threshold
         return Judgement(content)
     found.sort(key=lambda each: (each.entry.written, view.cell("order", each.row)))
     older, newer = (each.entry for each in found)
-    kind = _kind(older, newer, edge, thresholds)
+    kind = _kind(found, edge, thresholds)
     # The newest are still in someone's mind. Of links, which are many, the surest come first.
     priority = edge.strength + (0 if kind is Kind.LINK else newer.date)
     return Judgement(content, (older.id, newer.id), kind, older.topic != newer.topic, priority)
 
 
-def _kind(older: Entry, newer: Entry, edge: Edge, thresholds: Thresholds) -> Kind | None:
+def _kind(pair: list[Found], edge: Edge, thresholds: Thresholds) -> Kind | None:
+    older, newer = (each.entry for each in pair)
     # The call that resolves a pair repeats one of its texts, so documents are left alone.
     if max(len(older.text), len(newer.text)) > COMPARED_CHARACTERS:
         return None
     by_meaning = edge.kind == "similar"
-    # The same words about two files are two facts.
-    if not (older.file and newer.file and older.file != newer.file):
-        verdict = compare(older.text, newer.text, thresholds.closeness(edge.strength * by_meaning))
-        if verdict.conflict or verdict.same:
-            return Kind.DUPLICATE if verdict.same else Kind.CONTRADICTION
+    if in_different_packages(*pair):
+        return None
+    verdict = compare(older.text, newer.text, thresholds.closeness(edge.strength * by_meaning))
+    if (verdict.conflict or verdict.same) and not about_different_things(*pair):
+        return Kind.DUPLICATE if verdict.same else Kind.CONTRADICTION
     close = edge.strength >= (thresholds.linked if by_meaning else LINK_OVERLAP)
     # Within a topic, entries are found together with no link.
     return Kind.LINK if close and older.topic != newer.topic else None

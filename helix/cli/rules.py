@@ -47,7 +47,8 @@ def rules(context: click.Context, everything: bool, folder: str | None, as_json:
     if context.invoked_subcommand:
         return
     memory = open_memory(folder).refresh()
-    standing, came, problems = rulebook(memory).rules, _times_given(memory), list[str]()
+    book = rulebook(memory)
+    standing, came, problems = book.rules + book.muted, _times_given(memory), list[str]()
     proposals = offering.open_proposals(memory, problems)
     for problem in problems:
         notice(problem)

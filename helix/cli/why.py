@@ -6,14 +6,18 @@ import click
 from msgspec import structs
 
 from helix import clock
+from helix.agent.hooks.injection import tokens
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, notice, print_json
+from helix.clock import DAY
+from helix.errors import HelixError
 from helix.index.memory import Memory, open_memory
 from helix.retrieval import render
 from helix.retrieval.hits import Hit
 from helix.retrieval.query import Query, with_inline_filters
 from helix.retrieval.search import search
-from helix.store.conversations import Injection, recent_injections
+from helix.store.conversations import KEPT_DAYS, Injection, recent_injections
+from helix.store.spending import spending_since
 from helix.text.formatting import plural, printable
 
 SCORE_PARTS = ("beside", "boosts", "cosine", "keyword", "neighbours", "newer", "score")
@@ -22,18 +26,57 @@ SCORE_PARTS = ("beside", "boosts", "cosine", "keyword", "neighbours", "newer", "
 @click.command()
 @click.argument("words", metavar="[QUERY]", nargs=-1)
 @click.option("--limit", type=click.IntRange(1), default=10, help="Most notes to explain.")
+@click.option("--summary", is_flag=True, help="Add up what the hooks cost, frames included.")
+@click.option(
+    "--days", type=click.IntRange(1, KEPT_DAYS), default=KEPT_DAYS, help="The summary's period."
+)
 @dir_option
 @json_option
-def why(words: tuple[str, ...], limit: int, folder: str | None, as_json: bool) -> None:
+def why(
+    words: tuple[str, ...], limit: int, summary: bool, days: int, folder: str | None, as_json: bool
+) -> None:
     """Explain a search, or what the hooks injected.
 
     With a QUERY, shows the parts of each hit's score.
     """
     memory = open_memory(folder).refresh()
-    if text := " ".join(words).strip():
+    if summary:
+        if words:
+            raise HelixError("--summary takes no query; give one or the other")
+        _summarise(memory, days, limit, as_json)
+    elif text := " ".join(words).strip():
         _explain_search(memory, Query(text, limit=limit), as_json)
     else:
         _explain_injections(memory, limit, as_json)
+
+
+def _summarise(memory: Memory, days: int, limit: int, as_json: bool) -> None:
+    spent = spending_since(memory.home, memory.project, memory.now() - days * DAY)
+    most = [
+        {"id": entry_id, "times": times, "characters": spent.by_entry[entry_id]}
+        for entry_id, times in spent.times_given.most_common(limit)
+    ]
+    if as_json:
+        totals = {"days": days, "characters": spent.characters, "tokens": tokens(spent.characters)}
+        shares = {"hooks": spent.by_hook, "kinds": spent.by_kind, "by_day": spent.by_day}
+        print_json({**totals, "conversations": spent.conversations, **shares, "entries": most})
+        return
+    console.print(
+        f"In the last {plural(days, 'day')} the hooks added {spent.characters:,} characters, about "
+        f"{plural(tokens(spent.characters), 'token')}, to "
+        f"{plural(spent.conversations, 'conversation')}"
+    )
+    for title, sizes in (("hook", spent.by_hook), ("kind", spent.by_kind)):
+        if parts := [f"{name} {tokens(size):,}" for name, size in sizes.most_common()]:
+            console.print(f"tokens by {title}: {', '.join(parts)}")
+    for entry_id, times in spent.times_given.most_common(limit):
+        found = memory.find(entry_id)
+        _print(
+            render.line(memory, found) if found else f"#{entry_id} (deleted since)",
+            f"given {plural(times, 'time')}, {plural(tokens(spent.by_entry[entry_id]), 'token')}",
+        )
+    if most:
+        console.print("`helix edit mute --id ID` keeps one from coming unasked")
 
 
 def _explain_injections(memory: Memory, limit: int, as_json: bool) -> None:

@@ -19,10 +19,10 @@ from helix.store.log.entry import (
     Entry,
     id_number,
 )
-from helix.text.categories import ARCHITECTURE, GOTCHAS, INVARIANTS
+from helix.text.categories import ARCHITECTURE, GOTCHAS, INVARIANTS, RETIRED_TAGS
 from helix.text.globs import is_glob
 from helix.text.hashing import hash_bytes, hash_text
-from helix.text.tokenizer import split_words, word_terms
+from helix.text.tokenizer import indexed_terms, split_runs
 
 # Each column's name and `struct` type, in the order of the file.
 COLUMNS: dict[str, Literal["B", "H", "I", "i", "Q"]] = {
@@ -50,6 +50,7 @@ ORIGIN = "origin:"
 LINKS_TO = "link:"
 SUPERSEDES = "supersedes:"
 EPISODE_ON = "branch:"
+WRITTEN_ON = "written:"  # the branch of a note
 RULE_LABEL = "kind:rule"
 ON_GLOB = "source:glob"
 UNPINNED = "link:unpinned"  # has a link that is still a position
@@ -65,7 +66,10 @@ LINKING = 64
 MARKER = 128  # of a deletion or a move; it is never live
 EPISODE = 256
 RULE = 512
-FLAG_VALUES = 2 * RULE
+MUTED = 1024
+RETIRED = 2048  # a decision record that was superseded or rejected
+FLAG_VALUES = 2 * RETIRED
+ASKED_ONLY = MUTED | RETIRED  # no hook gives it
 REPLACEABLE = FED | WEB  # it can be brought in again
 IMPORTED = REPLACEABLE | EPISODE  # brought in wholesale, and not stored on purpose
 _KIND_FLAGS = {
@@ -104,7 +108,8 @@ def flags_of(entry: Entry) -> int:
     if entry.is_marker:
         return MARKER
     flags = _KIND_FLAGS.get(entry.kind, 0) | (LINKING if entry.links else 0)
-    flags |= RULE if entry.when else 0
+    flags |= (RULE if entry.when else 0) | (MUTED if entry.muted else 0)
+    flags |= RETIRED if flags & FED and not set(entry.tags).isdisjoint(RETIRED_TAGS) else 0
     for tag in entry.tags:
         flags |= _TAG_FLAGS.get(tag, 0) | TAGGED
     return flags
@@ -121,10 +126,14 @@ def labels_of(entry: Entry) -> list[str]:
         labels.append(RULE_LABEL)
     if entry.origin:
         labels += (KIND + entry.kind, ORIGIN + entry.origin)
+    if entry.kind == FROM_FIX and "." in entry.origin:  # it has a second signature
+        labels.append(f"{ORIGIN}{FROM_FIX}:{entry.origin.partition('.')[2]}")
     labels += [LINKS_TO + link[1:] if link[0] == "#" else UNPINNED for link in entry.links]
     labels += [SUPERSEDES + entry_id for entry_id in entry.supersedes]
     if entry.kind == FROM_CONVERSATION:
         labels.append(EPISODE_ON + entry.branch)
+    elif entry.branch and not entry.origin:
+        labels.append(WRITTEN_ON + entry.branch)
     if entry.successor:  # which may be in a store that this reader does not have
         labels.append(SUPERSEDES + entry.id)
     return labels
@@ -136,7 +145,7 @@ def packed(keys: Sequence[int]) -> bytes:
 
 def term_keys(entry: Entry) -> bytes:
     """The packed keys of an entry's text, topic, tags and file, with repeats."""
-    words = split_words(" ".join((entry.text, entry.topic, entry.file, *entry.tags)))
+    words = split_runs(" ".join((entry.text, entry.topic, entry.file, *entry.tags)))
     return b"".join([_word_keys[word] for word in words])
 
 
@@ -146,7 +155,7 @@ class _WordKeys(dict[bytes, bytes]):
     def __missing__(self, word: bytes) -> bytes:
         if len(self) >= CACHED_WORDS:
             self.clear()
-        keys = self[word] = packed([key_of(term) for term in word_terms(word)])
+        keys = self[word] = packed([key_of(term) for term in indexed_terms(word)])
         return keys
 
 

@@ -17,7 +17,7 @@ from helix.store.config import Config, load_config
 from helix.store.files import Stamp, stamp_of
 from helix.store.home import Home, Store
 from helix.store.layout import CONFIG, PROJECTS
-from helix.store.project import Project, current_project, find_project
+from helix.store.project import Project, current_folder, current_project, find_project
 from helix.store.repository import read_repository, record_reached
 
 LOCK_TIMEOUT_SECONDS = 30.0
@@ -42,6 +42,7 @@ class Memory(Stores):
         self.home = home
         self.project = project
         self.worktree = project  # where the agent works, which may have changed since it began
+        self.folder = project.root  # and the folder there
         self.lock_timeout = LOCK_TIMEOUT_SECONDS
         self.loader = ModelLoader(lambda: self.config.embedding)
         self.masks = True  # only a person at the terminal can turn masking off
@@ -152,7 +153,9 @@ class ProjectMemory(Memory):
 
 def open_memory(folder: str | None = None, start: str = "", fail_fast: bool = False) -> Memory:
     """The memory of the project at `start`, by default where Claude Code or the user is."""
-    return ProjectMemory(Home(folder), current_project(start), fail_fast)
+    memory = ProjectMemory(Home(folder), current_project(start), fail_fast)
+    memory.folder = current_folder(start)
+    return memory
 
 
 def _stamps(home: Home, project: Project) -> tuple[Stamp, Stamp]:

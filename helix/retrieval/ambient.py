@@ -35,7 +35,7 @@ _COUPLING_PHRASES = (
     *("also update", "also change", "also edit", "regenerate"),
 )
 # Remembered fixes come with their error, web pages with a search, and episodes with a prompt.
-_NEVER = keys.FIX | keys.WEB | keys.EPISODE
+_NEVER = keys.FIX | keys.WEB | keys.EPISODE | keys.ASKED_ONLY
 _NOT_NOTES = _NEVER | keys.FED
 _COMMITS = keys.key_of(keys.KIND + FROM_COMMIT)
 _FED = (_COMMITS, keys.key_of(keys.KIND + FROM_FILE))

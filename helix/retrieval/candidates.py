@@ -98,6 +98,8 @@ def _vector_queries(
     if (model := memory.embedder.model()) is None:
         return {}, f"keyword only: {memory.loader.problem}"
     vector = memory.embedder.embed_query(model, text) if vector is None else vector
+    if not vector.any():
+        return {}, "keyword only: the model reads only English"
     queries = {view: memory.embedder.against(model, view, vector) for view in views}
     if waiting := sum(each.unembedded for each in queries.values()):
         return queries, f"{waiting:,} entries are not embedded yet, and match by their words"
@@ -106,7 +108,9 @@ def _vector_queries(
 
 def _keyword_weight(keywords: Keywords) -> float:
     share = keywords.specificity / (keywords.specificity + HALFWAY_SPECIFICITY)
-    return LEAST_KEYWORD_WEIGHT + (MOST_KEYWORD_WEIGHT - LEAST_KEYWORD_WEIGHT) * share
+    weight = LEAST_KEYWORD_WEIGHT + (MOST_KEYWORD_WEIGHT - LEAST_KEYWORD_WEIGHT) * share
+    # To the model, 3.12.1 is as near to 1.12.3 as to itself.
+    return weight + (1 - weight) * keywords.share_of_numbers
 
 
 def _shortlist(found: Matching, view: View, among: Mask, query: Query) -> Shortlist:
@@ -137,20 +141,25 @@ def _blend_in_meaning(found: Matching, thresholds: Thresholds, lifts: bool) -> N
         mixed *= (keyword * weight > 0) | (cosine >= floor)
         # An entry that waits for its vector must not lose by it: keywords count in full.
         own = np.where(np.isnan(mixed), keyword, mixed)
-        each.parts["neighbours"] = _lift(each.view, each.rows, own) if lifts else np.zeros_like(own)
-        each.relevance = own + each.parts["neighbours"]
+        lift = _lift(each, own, found.vectors[each.view], thresholds) if lifts else own * 0
+        each.parts["neighbours"], each.relevance = lift, own + lift
 
 
-def _lift(view: View, rows: Rows, own: Scores) -> Scores:
-    """Entries stored one after another continue each other, so a match speaks for its neighbours.
+def _lift(
+    shortlist: Shortlist, own: Scores, vectors: VectorQuery, thresholds: Thresholds
+) -> Scores:
+    """A match speaks for the entries that continue it: stored beside it, and on its subject.
 
     A neighbour closes part of the gap, and so never passes the entry that lifted it.
     """
-    total = np.zeros(len(own), np.float32)
+    view, rows, total = shortlist.view, shortlist.rows, np.zeros(len(own), np.float32)
     for distance, share in enumerate(NEIGHBOUR_LIFTS, start=1):
         places = np.minimum(np.searchsorted(rows, rows + distance), len(rows) - 1)
         first = np.flatnonzero(rows[places] == rows + distance)
-        first = first[_in_one_run(view, rows[first], distance)]
+        if not len(first := first[_in_one_run(view, rows[first], distance)]):
+            continue
+        ours, theirs = (vectors.vectors((rows[first] + step).tolist()) for step in (0, distance))
+        first = first[(ours * theirs).sum(axis=1) >= thresholds.continued]
         second, best = places[first], own.copy()
         best[first] = np.maximum(best[first], own[second])
         best[second] = np.maximum(best[second], own[first])

@@ -10,6 +10,7 @@ from helix.index.stores import Found, Stores
 from helix.index.view import View
 from helix.retrieval.candidates import Matching
 from helix.retrieval.hits import Hit
+from helix.retrieval.sameness import about_different_things
 from helix.store.home import GLOBAL
 from helix.text.similarity import NEAR_IDENTICAL_OVERLAP, overlap, wording
 
@@ -74,6 +75,7 @@ def _near_identical(hits: list[Hit], close: set[tuple[int, int]]) -> list[list[i
                 (first, place) in close
                 or overlap(words[first], words[place]) >= NEAR_IDENTICAL_OVERLAP
             )
+            and not about_different_things(hits[first], hits[place])
         )
         groups.setdefault(next(alike, place), []).append(place)
     return [group for group in groups.values() if len(group) > 1]

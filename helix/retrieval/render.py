@@ -14,6 +14,7 @@ from helix.store.log.entry import (
     FROM_WEB,
     Entry,
 )
+from helix.text.categories import RETIRED_TAGS
 from helix.text.episode import Episode
 from helix.text.formatting import LINE_CHARACTERS, clip
 
@@ -23,6 +24,20 @@ _KIND_MARKS = {
     FROM_FIX: "remembered fix",
     FROM_CHECKPOINT: "past checkpoint",
 }
+
+
+_KINDS = {
+    FROM_FILE: "document",
+    FROM_COMMIT: "commit",
+    FROM_FIX: "fix",
+    FROM_WEB: "page",
+    FROM_CONVERSATION: "episode",
+}
+
+
+def kind_of(entry: Entry) -> str:
+    """What a user would call it."""
+    return "rule" if entry.when else _KINDS.get(entry.kind, "note")
 
 
 def gist(entry: Entry, size: int = LINE_CHARACTERS) -> str:
@@ -60,16 +75,11 @@ def moments(rule: Entry) -> str:
 
 def marks(stores: Stores, found: Found) -> list[str]:
     """What a reader must know before trusting the entry."""
-    entry, notes = found.entry, []
-    if found.view.store.scope == GLOBAL and len(stores.views) > 1:
-        notes.append("global")
-    elif found.view in stores.others:
-        notes.append(f"of the repository {os.path.basename(found.view.store.root())}")
-    if entry.kind == FROM_WEB:
-        notes.append(f"quoted from the web: {entry.origin.partition(':')[2]}")
-    elif entry.kind in _KIND_MARKS:
-        notes.append(_KIND_MARKS[entry.kind])
+    entry, notes = found.entry, _provenance(stores, found)
     notes += [f"rule: {moments(entry)}"] if entry.when else []
+    if found.is_fed:
+        notes += [f"{tag} decision" for tag in entry.tags if tag in RETIRED_TAGS]
+    notes += ["muted"] * entry.muted
     if entry.confidence < 1:
         notes.append(f"confidence {entry.confidence:g}")
     if (place := found.place).stale:
@@ -80,6 +90,19 @@ def marks(stores: Stores, found: Found) -> list[str]:
         notes.append(f"superseded by #{successor.entry.id}")
     elif entry.successor:
         notes.append("superseded in another project")
+    return notes
+
+
+def _provenance(stores: Stores, found: Found) -> list[str]:
+    entry, notes = found.entry, []
+    if found.view.store.scope == GLOBAL and len(stores.views) > 1:
+        notes.append("global")
+    elif found.view in stores.others:
+        notes.append(f"of the repository {os.path.basename(found.view.store.root())}")
+    if entry.kind == FROM_WEB:
+        notes.append(f"quoted from the web: {entry.origin.partition(':')[2]}")
+    elif entry.kind in _KIND_MARKS:
+        notes.append(_KIND_MARKS[entry.kind])
     return notes
 
 

@@ -31,8 +31,9 @@ class Rulebook:
     def __init__(self, stores: Stores) -> None:
         found = (each for view in stores.views for each in load(view, view.rows(keys.RULES)))
         standing = {f.entry.id: f for f in found if not stores.is_superseded(f.entry.id)}
+        self.muted = [rule for rule in standing.values() if rule.entry.muted]
         self.rules = sorted(
-            standing.values(),
+            (rule for rule in standing.values() if not rule.entry.muted),
             key=lambda f: (ALWAYS not in f.entry.when, not f.entry.hold, -f.entry.date, -f.row),
         )
         self._commands: dict[str, list[tuple[list[str], Found]]] = {}  # by program
@@ -63,7 +64,7 @@ class Rulebook:
         return [rule for glob, rule in self._globs if globs.matches(glob, path)]
 
     def covers(self, saying: str) -> bool:
-        return any(_says_the_same(saying, rule.entry.text) for rule in self.rules)
+        return any(_says_the_same(saying, rule.entry.text) for rule in self.rules + self.muted)
 
 
 def rulebook(stores: Stores) -> Rulebook:

@@ -38,6 +38,7 @@ SEARCH = Weights(
         "recency": 0.06,
         "origin": -0.12,
         "episode": -0.1,  # on top of that, since a note was written to be found
+        "retired": -0.25,
         "level": 0.005,
         "use": 0.05,
         "stale": -0.2,
@@ -46,7 +47,8 @@ SEARCH = Weights(
 )
 CONTEXT = Weights({"activity": 0.2, "use": 0.15, "lasting": 0.12}, {"confidence": -0.5})
 BRIEFING = Weights(
-    boosts={"confidence": -0.5, "age": -1, "tagged": 1, "use": 0.45, "stale": -0.5, "links": 0.2}
+    boosts={"confidence": -0.5, "age": -1, "tagged": 1, "use": 0.45, "links": 0.2}
+    | {"stale": -0.5, "retired": -0.8}
 )
 # Each outweighs the next: notes before fed entries, gotchas and invariants first, then the newest.
 AMBIENT = Weights({"origin": -4, "warning": 2, "recency": 1})
@@ -83,6 +85,7 @@ _SIGNALS: dict[str, Callable[[_Columns], NDArray[Any]]] = {
     "age": lambda of: _age(of["date"]),
     "origin": lambda of: of["flags"] & keys.IMPORTED != 0,
     "episode": lambda of: of["flags"] & keys.EPISODE != 0,
+    "retired": lambda of: of["flags"] & keys.RETIRED != 0,
     "tagged": lambda of: of["flags"] & keys.TAGGED != 0,
     "warning": lambda of: of["flags"] & keys.WARNING != 0,
     "lasting": lambda of: of["flags"] & (keys.LASTING | keys.WARNING) != 0,

@@ -14,9 +14,10 @@ from helix.retrieval import selection
 from helix.retrieval.candidates import Matching, matching_with_episodes
 from helix.retrieval.freshness import newer_first, successors_first
 from helix.retrieval.hits import Hit
+from helix.retrieval.keyword import Keywords
 from helix.retrieval.query import Query, allowed_rows
+from helix.retrieval.sameness import in_different_packages
 from helix.retrieval.scoring import SEARCH, rescore, score
-from helix.store.log.entry import Entry
 from helix.text.similarity import overlap, wording
 
 # The boosts that come last are small, so only entries near the cut can cross it.
@@ -35,6 +36,7 @@ class Results(Struct):
     matches: list[tuple[View, Mask]] = []  # every matching row; filled in if they are counted
     keyword_weight: float = 1.0
     notice: str = ""
+    keywords: Keywords | None = None
 
 
 def search(
@@ -45,6 +47,9 @@ def search(
     allowed = {view: allowed_rows(view, query) for view in views}
     if not (views and query.text.strip()):
         return _newest(allowed, query.limit)
+    if (named := memory.find(query.text.strip())) and _allows(allowed, named):
+        only = np.arange(named.view.size) == named.row
+        return Results([Hit(named.view, named.row, named.entry, 1.0)], [(named.view, only)])
     matched = matching_with_episodes(memory, query, list(allowed.items()), vector)
 
     pool: dict[str, Hit] = {}  # by id: an import can put one entry in both stores
@@ -63,11 +68,12 @@ def search(
     if query.related:
         _bring_related(memory, hits, allowed, query.limit)
     matches = _matches(matched, allowed) if counted else []
-    return Results(hits, matches, matched.keyword_weight, matched.notice)
+    return Results(hits, matches, matched.keyword_weight, matched.notice, matched.keywords)
 
 
-def similar_entries(memory: Memory, entry: Entry) -> list[Hit]:
+def similar_entries(memory: Memory, new: Found) -> list[Hit]:
     """The entries that a new one may be correcting. A store never waits for the model."""
+    entry = new.entry
     model = memory.embedder.model(wait=False)
     vector = memory.embedder.embed_entry(model, entry.text)[0] if model else None
     query = Query(
@@ -80,6 +86,7 @@ def similar_entries(memory: Memory, entry: Entry) -> list[Hit]:
         if hit.entry.id != entry.id
         and not hit.entry.origin  # a fed or fetched text is not the agent's to correct
         and not hit.is_superseded
+        and not in_different_packages(hit, new)
         and (
             (hit.cosine or 0) >= memory.thresholds.similar
             or overlap(words, wording(hit.entry.text)) >= SIMILAR_OVERLAP

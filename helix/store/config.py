@@ -9,12 +9,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from helix.errors import HelixError
-from helix.hook_list import HOOKS
+from helix.hook_list import ALL_HOOKS, HOOKS
 from helix.store import files
 from helix.store.home import Home, Store
 from helix.store.layout import CONFIG
 
-HookName: TypeAlias = Literal[tuple(HOOKS)]  # type: ignore[valid-type]
+HookName: TypeAlias = Literal[(*HOOKS, ALL_HOOKS)]  # type: ignore[valid-type]
 PROJECT_SECTIONS = ("capture", "hooks")  # the others are about what all projects share
 
 
@@ -60,6 +60,7 @@ class Daemon(Struct, frozen=True):
 
 class Hooks(Struct, frozen=True):
     disabled: Annotated[tuple[HookName, ...], Meta(description="Hooks that stay silent")] = ()
+    receipts: Annotated[bool, Meta(description="Show a line when entries were given")] = True
 
 
 class Capture(Struct, frozen=True):

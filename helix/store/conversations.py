@@ -18,7 +18,8 @@ from helix.store.project import Project
 from helix.text.hashing import hash_text
 
 SWEEP_SECONDS = 24 * 3600
-KEPT_SECONDS = 14 * SWEEP_SECONDS
+KEPT_DAYS = 14
+KEPT_SECONDS = KEPT_DAYS * SWEEP_SECONDS
 CACHED_CONVERSATIONS = 16
 RECENT_CONVERSATIONS = 20
 RECENT_INJECTIONS = 200
@@ -26,14 +27,18 @@ TASK_MINUTES = 2  # a task that no subagent has taken by then was refused
 
 BEGAN = "began"  # the length of each store's log
 SHOWN = "shown"  # id, minute, hook, layer, reason, tokens
+SAID = "said"  # minute, hook, and "ID KIND CHARACTERS" for each part of what an event added
 READ = "read"  # path
 EDITED = "edited"  # path
+COMMENTED = "commented"  # path: an edit that can have fixed nothing
+RAN = "ran"  # a command that changed something while another was failing
 WROTE = "wrote"  # absolute path, number and length of a line: where that edit's new text begins
 REJECTED = "rejected"  # path: the last edit of it did not happen
 FAILED = "failed"  # command, signature, the error's lines
 PASSED = "passed"  # command
 STORED = "stored"  # ids
 EPISODES = "episodes"  # ids: what its transcript holds
+INHERITED = "inherited"  # ids: given to the conversation that it was forked from
 COMPACTED = "compacted"
 REMINDED = "reminded"
 DELEGATED = "delegated"  # minute, ids: the notes on a task that a subagent is about to get
@@ -43,7 +48,8 @@ REMOVAL = "removal"  # the layer that warns, and so may repeat a note once
 RULES = "rules"  # the layer that gives them beforehand
 MOMENT = "moment"  # the layer that gives a rule again at its moment
 HELD = "held"  # the layer that sends a call back
-REPEATING = (REMOVAL, MOMENT, HELD)
+REMINDER = "reminder"  # the layer that gives a warning from the start again, at its file
+REPEATING = (REMOVAL, MOMENT, HELD, REMINDER)
 EPISODE = "episode"  # the layer that gives an ending, a few times in a conversation
 POINTER = "pointer"  # the layer that only names an episode, which may yet be given
 
@@ -62,11 +68,12 @@ class Injection(Struct, frozen=True):
 
 
 class Failure(Struct):
-    """A command's error that still stands, and the files edited since it was last seen."""
+    """A command's error that still stands, and what has changed since it was last seen."""
 
     signature: str
     error: str
     edited: list[str] = []
+    ran: list[str] = []
     wrote: tuple[str, int, int] | None = None  # of the last edit
 
 
@@ -159,6 +166,8 @@ class Conversation:
                 self.shown.setdefault(agent, {}).update(dict.fromkeys(ids, STORED))
                 self.stored.update(ids)
                 self.has_stored = True
+            case ["inherited", agent, *ids]:
+                self.shown.setdefault(agent, {}).update(dict.fromkeys(ids, "session"))
             case ["reminded", _]:
                 self.reminded = True
             case _:
@@ -182,6 +191,8 @@ class Conversation:
                 for edits in self._edit_lists():
                     edits.append(path)
                 self._note_written(None)
+            case ["commented", _, path]:
+                self.edits.append(path)
             case ["wrote", _, path, line, length] if line.isdecimal() and length.isdecimal():
                 self._note_written((path, int(line), int(length)))
             case ["rejected", _, path]:
@@ -189,6 +200,14 @@ class Conversation:
                     if edits[-1:] == [path]:
                         edits.pop()
                 self._note_written(None)
+            case _:
+                self._apply_run(fields)
+
+    def _apply_run(self, fields: list[str]) -> None:
+        match fields:
+            case ["ran", _, command]:
+                for failure in (f for failures in self.failing.values() for f in failures):
+                    failure.ran.append(command)
             case ["failed", _, command, signature, error]:
                 others = [f for f in self.failing.get(command, ()) if f.signature != signature]
                 self.failing[command] = [*others, Failure(signature, error.replace("\v", "\n"))]
@@ -266,7 +285,7 @@ def forget(home: Home) -> None:
     """Drop the only text that journals keep: commands and their errors."""
     for path in _all_journals(home):
         lines = parse_journal(files.read_or_empty(path))
-        kept = [fields for fields in lines if fields[0] not in (FAILED, WROTE, PASSED)]
+        kept = [fields for fields in lines if fields[0] not in (FAILED, WROTE, RAN, PASSED)]
         if len(kept) < len(lines):
             files.replace(path, [_line(*fields) for fields in kept])
 

@@ -16,6 +16,7 @@ from helix.text.hashing import hash_text
 NAME_CHARACTERS = 40
 GIT_TIMEOUT_SECONDS = 0.5  # a hook may be waiting
 DETACHED = "HEAD"
+TRUNKS = ("main", "master", "trunk", "develop", DETACHED, "")  # their names say nothing of the work
 # Claude Code's own worktrees, which are often gone again by the time that a path is read.
 _AGENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
 _SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.*\S)", re.MULTILINE)
@@ -104,8 +105,12 @@ class Project(Struct, frozen=True):
 
 def current_project(start: str = "") -> Project:
     """The project at `start`, by default where Claude Code or the user is."""
+    return find_project(current_folder(start))
+
+
+def current_folder(start: str = "") -> str:
     try:
-        return find_project(start or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+        return os.path.realpath(start or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
     except FileNotFoundError:
         raise HelixError("the current folder no longer exists; change to one that does") from None
 

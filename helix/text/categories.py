@@ -196,6 +196,9 @@ CATEGORY_TAGS = frozenset(TAGS_BY_OPENING.values())
 # Where a heading names several, as "Design decisions" does, the first of these wins.
 _BY_HEADING = (DECISIONS, GOTCHAS, INVARIANTS, DATA_FLOW, ARCHITECTURE, PERFORMANCE, HOW_TO, GAPS)
 
+# Those of a decision record whose decision does not stand.
+RETIRED_TAGS = ("superseded", "rejected", "deprecated", "withdrawn")
+
 # Housekeeping, which teaches nothing about the code.
 CHORES = _cues(
     "typo, whitespace, spelling, compiler warning, unused, cosmetic, indent",

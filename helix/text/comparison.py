@@ -36,6 +36,11 @@ _BEFORE_A_VALUE = re.compile(
 )
 # A number after one of these is a name.
 _NUMBERED = "test issue bug ticket step part case note entry item number patch pr cve rfc round"
+# One fact may hold in each of these.
+_SETTING_WORDS = """staging production prod development dev local locally ci qa sandbox preview
+linux macos windows ios android chrome firefox safari"""
+_SETTINGS = frozenset(_SETTING_WORDS.split())
+_QUALIFYING = ("on", "in", "under", "with", "for")  # as in "On Node 18, …"
 
 
 class Closeness(IntEnum):
@@ -59,6 +64,27 @@ class _Swap(Struct, frozen=True):
     lead: list[str]  # the few words before it
     old: list[str]
     new: list[str]
+    start: int  # its place among the older text's words
+
+
+def differ_in_subject(one: str, other: str) -> bool:
+    """For texts that are worded alike: whether one names another thing where the other has its own.
+
+    A statement names its subject early, and its value late.
+    """
+    old, new = _words(one), _words(other)
+    swaps = _swaps(old, new)[0]
+    for swap in (each for each in swaps if each.old and each.new):
+        ours, theirs = ({word.lower() for word in words} for words in (swap.old, swap.new))
+        if ours & _SETTINGS and theirs & _SETTINGS and not _swaps_a_value(swap):
+            return True
+        if _numbers(swap.old[:1]) and _numbers(swap.new[:1]):
+            is_qualifier = swap.start == 2 and swap.lead[0] in _QUALIFYING
+            if is_qualifier or (swap.start == 1 and len(swaps) > 1):
+                return True
+        elif 2 * swap.start < len(old) and _swaps_a_name(swap, one, other):
+            return True
+    return False
 
 
 def compare(older: str, newer: str, near: Closeness = Closeness.UNKNOWN) -> Verdict:
@@ -74,26 +100,38 @@ def _compare_whole(older: str, newer: str, near: Closeness) -> Verdict:
     if near < Closeness.PARAPHRASE and overlap(wording(older), wording(newer)) < LEAST_OVERLAP:
         return Verdict()
     old, new = _words(older), _words(newer)
-    matcher = SequenceMatcher(None, [w.lower() for w in old], [w.lower() for w in new], False)
-    swaps = [
-        _Swap([word.lower() for word in old[max(0, i - 3) : i]], old[i:j], new[k:end])
-        for action, i, j, k, end in matcher.get_opcodes()
-        if action != "equal"
-    ]
+    swaps, in_common = _swaps(old, new)
     # If each has subject matter that the other lacks, they speak of different things.
     rest = [swap for swap in swaps if not _swaps_a_value(swap)]
     only_old = _subject_matter(swap.old for swap in rest) - set(terms(newer))
     only_new = _subject_matter(swap.new for swap in rest) - set(terms(older))
     if conflict := next(filter(None, map(_conflict, swaps)), ""):
-        one_subject = not only_old or (not only_new and matcher.ratio() >= LEAST_SHARED_FRAME)
+        one_subject = not only_old or (not only_new and in_common >= LEAST_SHARED_FRAME)
         return Verdict(conflict=conflict if one_subject else "")
     if _denies(old) != _denies(new) or _particulars(old) - _particulars(new):
         return Verdict()
-    reworded = matcher.ratio() < NEAR_IDENTICAL_OVERLAP
+    reworded = in_common < NEAR_IDENTICAL_OVERLAP
     if not only_old:
         return Verdict(same=not (reworded and only_new) or near >= Closeness.PARAPHRASE)
     least = Closeness.PARAPHRASE if reworded else Closeness.NEAR_IDENTICAL
     return Verdict(same=near >= least and len(only_old) <= MOST_TERMS_LOST)
+
+
+def _swaps(old: list[str], new: list[str]) -> tuple[list[_Swap], float]:
+    """Where the words differ, and the share of them that do not."""
+    matcher = SequenceMatcher(None, [w.lower() for w in old], [w.lower() for w in new], False)
+    swaps = [
+        _Swap([word.lower() for word in old[max(0, i - 3) : i]], old[i:j], new[k:end], i)
+        for action, i, j, k, end in matcher.get_opcodes()
+        if action != "equal"
+    ]
+    return swaps, matcher.ratio()
+
+
+def _swaps_a_name(swap: _Swap, older: str, newer: str) -> bool:
+    is_short = max(len(swap.old), len(swap.new)) <= LONGEST_VALUE and not _swaps_a_value(swap)
+    only_old = is_short and _subject_matter([swap.old]) - set(terms(newer))
+    return bool(only_old and _subject_matter([swap.new]) - set(terms(older)))
 
 
 def _words(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The one tokenizer: identifiers whole and split, stems, folded case and accents, CJK pairs."""
 
+import re
 import unicodedata
 
 import Stemmer
@@ -16,6 +17,10 @@ _UNSPACED_SCRIPTS = (
 )
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 _ASCII_BREAKS = bytes(b if chr(b).isalnum() or b == ord("_") or b > 127 else 32 for b in range(256))
+_RUN_BREAKS = bytes(b if b in b".-" else _ASCII_BREAKS[b] for b in range(256))
+# A version, an address or a date, and a ticket's number: their parts mean nothing alone.
+_NUMBER = re.compile(rb"\d+(?:[.-]\d+)+|(?<=[A-Za-z]-)\d+(?![\w.]?\d|\w)")
+_HOST = re.compile(rb"[a-z][\w-]*(?:\.[\w-]+){2,}")
 # Names whose punctuation is all that tells them from a letter.
 _SIGNED_NAMES = (("C++", "cplusplus"), ("C#", "csharp"), ("F#", "fsharp"))
 
@@ -24,10 +29,26 @@ _stemmer = Stemmer.Stemmer("english", 0)
 
 def split_words(text: str) -> list[bytes]:
     """Cut at ASCII punctuation and space. Bytes translate several times faster than text."""
-    if "+" in text or "#" in text:
-        for name, word in _SIGNED_NAMES:
-            text = text.replace(name, f"{word} ").replace(name.lower(), f"{word} ")
-    return text.encode("utf-8", "replace").translate(_ASCII_BREAKS).split()
+    return _encoded(text).translate(_ASCII_BREAKS).split()
+
+
+def split_runs(text: str) -> list[bytes]:
+    """The same, but not at dots and hyphens."""
+    return _encoded(text).translate(_RUN_BREAKS).split()
+
+
+def indexed_terms(run: bytes) -> list[str]:
+    """The terms that find a run. 3.12.1 is found by 3.12 too, and by each of its numbers."""
+    found = [term for word in run.translate(_ASCII_BREAKS).split() for term in word_terms(word)]
+    for whole in () if run.isalnum() else _wholes(run):
+        found += (whole[: joint.start()] for joint in list(re.finditer("[.-]", whole))[1:])
+        found.append(whole)
+    return found
+
+
+def is_number(term: str) -> bool:
+    """Whether it is a number, a version, an address or a ticket's number."""
+    return term[0].isdigit() or ("-" in term and term[-1].isdigit())
 
 
 def word_terms(word: bytes) -> list[str]:
@@ -47,12 +68,12 @@ def word_terms(word: bytes) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The terms that carry meaning, in order and with repeats."""
-    return [term for word in split_words(text) for term in word_terms(word) if not is_stop(term)]
+    return [term for run in split_runs(text) for term in _said_terms(run) if not is_stop(term)]
 
 
 def query_terms(text: str) -> list[str]:
     """The distinct terms to look for. Stop words count only where there is nothing else."""
-    found = dict.fromkeys(term for word in split_words(text) for term in word_terms(word))
+    found = dict.fromkeys(term for run in split_runs(text) for term in _said_terms(run))
     paired = {char for term in found if len(term) == 2 and _is_unspaced(term[0]) for char in term}
     wanted = [term for term in found if term not in paired]
     return [term for term in wanted if not is_stop(term)] or wanted
@@ -83,6 +104,30 @@ def identifier_parts(word: str) -> list[str]:
         if piece:
             parts.append(piece[start:])
     return parts
+
+
+def _encoded(text: str) -> bytes:
+    if "+" in text or "#" in text:
+        for name, word in _SIGNED_NAMES:
+            text = text.replace(name, f"{word} ").replace(name.lower(), f"{word} ")
+    return text.encode("utf-8", "replace")
+
+
+def _said_terms(run: bytes) -> list[str]:
+    """The terms of a run, in which a number of several parts counts only whole."""
+    if run.isalnum():
+        return word_terms(run)
+    words = _NUMBER.sub(b" ", run).translate(_ASCII_BREAKS).split()
+    return [*(term for word in words if word != b"v" for term in word_terms(word)), *_wholes(run)]
+
+
+def _wholes(run: bytes) -> list[str]:
+    run = run[:LONGEST_WORD].lower()
+    wholes = _HOST.findall(run) if run.count(b".") > 1 and not _NUMBER.search(run) else []
+    for number in _NUMBER.finditer(run):
+        project = run[: number.start()].removesuffix(b"-").translate(_ASCII_BREAKS).split()[-1:]
+        wholes.append(b"-".join((*project, number[0])) if number[0].isdigit() else number[0])
+    return [whole.decode(errors="replace") for whole in wholes]
 
 
 def _identifier_terms(word: str) -> list[str]:

@@ -75,7 +75,9 @@ class Change:
 
     def add(self, entry: Entry) -> Entry:
         """Append an entry that was `screened`. One with no id gets a new one."""
-        entry = self.replace(entry if entry.id else entry.changed(id=self.new_id()))
+        before = self.latest(entry.id) if entry.id else None  # of a piece or an episode
+        muted = entry.muted or bool(before and before.muted)
+        entry = self.replace(entry.changed(id=entry.id or self.new_id(), muted=muted))
         self._added.setdefault((entry.topic, entry.text), []).append(entry)
         return entry
 
@@ -111,6 +113,10 @@ class Change:
     def mark(self, marker: Entry) -> None:
         self.written[marker.id] = marker
         self._bury(marker.id, self.writer.add_entry(marker))
+
+    def dismiss(self, suggestion_id: str) -> None:
+        """A marker keeps a proposal or an insight away for good, and holds none of its text."""
+        self.mark(Entry("", "", self.memory.now(), suggestion_id, origin=DELETED))
 
     def withdraw(self, entry_id: str) -> None:
         """Delete what Helix itself brought in, such as a piece of a file that is gone."""

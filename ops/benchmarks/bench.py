@@ -26,6 +26,7 @@ from helix.store.layout import VECTORS
 CHECKOUT = Path(__file__).parents[2]
 CACHE = CHECKOUT / ".tools/cache"
 SETS = ("fixes", "cosqa", "locomo")
+AGENT_NOTES = ("agent-notes/warren", "agent-notes/ctrld-sync", "agent-notes/f1predictor")
 
 
 class Note(Struct, frozen=True):

@@ -1,14 +1,15 @@
-"""Recall@10 on each set, through the server's `search` with its defaults."""
+"""Each set's ranking, through the server's `search` with its defaults."""
 
 import re
 from collections.abc import Callable
 
 import numpy as np
 
-from ops.benchmarks.bench import SETS, Bench, Question
+from ops.benchmarks.bench import AGENT_NOTES, SETS, Bench, Question
 from ops.benchmarks.client import HELIX, Server
 
 HIT = re.compile(r"^#([0-9a-z]{8}) ", re.MULTILINE)
+Ranking = tuple[Question, list[str]]  # and the keys of its hits
 
 
 def recall(question: Question, ranked: list[str]) -> float:
@@ -16,8 +17,12 @@ def recall(question: Question, ranked: list[str]) -> float:
 
 
 def set_recalls(bench: Bench, name: str, prepare: Callable[[str], object] = str) -> list[float]:
-    """Each query's recall. `prepare` is given each store's home before it is searched."""
-    notes, questions, recalls = bench.notes(name), bench.questions(name), []
+    return [recall(*ranking) for ranking in _rankings(bench, name, prepare)]
+
+
+def _rankings(bench: Bench, name: str, prepare: Callable[[str], object] = str) -> list[Ranking]:
+    """`prepare` is given each store's home before it is searched."""
+    notes, questions, rankings = bench.notes(name), bench.questions(name), []
     for group in dict.fromkeys(note.group for note in notes):
         memory, keys = bench.store([note for note in notes if note.group == group])
         prepare(memory.home.path)
@@ -27,13 +32,16 @@ def set_recalls(bench: Bench, name: str, prepare: Callable[[str], object] = str)
                     raise RuntimeError(reply)
             for question in (each for each in questions if each.group == group):
                 hits = HIT.findall(server.call("search", query=question.query))
-                recalls.append(recall(question, [keys[entry_id] for entry_id in hits]))
-    return recalls
+                rankings.append((question, [keys[entry_id] for entry_id in hits]))
+    return rankings
 
 
 def run(bench: Bench) -> None:
-    print("| Set | Queries | Recall@10 | 95% interval |\n|---|---|---|---|")
-    for name in SETS:
-        recalls = set_recalls(bench, name)
+    print("| Set | Queries | Right first | Recall@10 | 95% interval |\n|---|---|---|---|---|")
+    for name in (*AGENT_NOTES, *SETS):
+        rankings = _rankings(bench, name)
+        recalls = [recall(*ranking) for ranking in rankings]
+        first = np.mean([not set(hits[:1]).isdisjoint(asked.relevant) for asked, hits in rankings])
         margin = 1.96 * np.std(recalls) / np.sqrt(len(recalls))
-        print(f"| {name} | {len(recalls)} | {np.mean(recalls):.3f} | ±{margin:.3f} |", flush=True)
+        figures = f"{first:.3f} | {np.mean(recalls):.3f} | ±{margin:.3f}"
+        print(f"| {name} | {len(recalls)} | {figures} |", flush=True)

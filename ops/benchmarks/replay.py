@@ -17,7 +17,6 @@ def run(bench: Bench) -> None:
     rows["mean"] = [mean(column) for column in zip(*rows.values(), strict=True)]
     for name, (related, served, tokens) in rows.items():
         print(f"{name:12}{related:9.2f}{served:9.2f}{tokens:9.0f}")
-    print("targets for the mean: at least 0.45, at least 0.5, at most 600")
 
 
 def _replay(bench: Bench, name: str) -> list[float]:

@@ -1,12 +1,14 @@
 """How often the prompt hook speaks: on a set's own queries, on other sets', and on small talk."""
 
 import re
-from collections import Counter
-from itertools import count
+from collections import defaultdict
+from itertools import chain, count
+from statistics import fmean
 
 from helix.agent.hooks.dispatch import answer_in_server
 from helix.index.memory import Memory
-from ops.benchmarks.bench import SETS, Bench
+from ops.benchmarks.bench import AGENT_NOTES, SETS, Bench
+from ops.benchmarks.transcripts import conversations
 
 # Model-written: what people say to a coding agent that needs no stored note.
 _SMALL_TALK = """
@@ -41,24 +43,31 @@ def injected_ids(memory: Memory, prompt: str) -> list[str]:
 
 
 def run(bench: Bench) -> None:
-    print("The prompt hook speaks on (targets: at least 75%, at most 3%, at most 3%)")
-    print(f"{'store':8}{'own queries':>16}{'other sets':>16}{'small talk':>16}{'has answer':>16}")
-    for name in SETS:
+    print("| Store | The right note | Speaks: own | Foreign | Small talk | Notes each time |")
+    print("|---|---|---|---|---|---|")
+    for name in (*AGENT_NOTES, *SETS):
         notes, questions = bench.notes(name), bench.questions(name)
-        groups = sorted({note.group for note in notes})
-        foreign = [q.query for other in SETS if other != name for q in bench.questions(other)]
-        spoke: Counter[str] = Counter()
-        asked: Counter[str] = Counter()
+        groups, foreign = sorted({note.group for note in notes}), _foreign(bench, name)
+        counts: dict[str, list[int]] = defaultdict(list)
         for number, group in enumerate(groups):
             memory, keys = bench.store([note for note in notes if note.group == group])
             for question in (q for q in questions if q.group == group):
                 given = {keys[found] for found in injected_ids(memory, question.query)}
-                asked.update(own=1, answer=bool(given))
-                spoke.update(own=bool(given), answer=not given.isdisjoint(question.relevant))
-            prompts = {"other": foreign[number :: len(groups)], "small": SMALL_TALK}
-            for kind, texts in prompts.items():
-                asked[kind] += len(texts)
-                spoke[kind] += sum(bool(injected_ids(memory, text)) for text in texts)
-        kinds = ("own", "other", "small", "answer")
-        cells = (f"{spoke[kind] / max(1, asked[kind]):.1%} of {asked[kind]}" for kind in kinds)
-        print(f"{name:8}{''.join(f'{cell:>16}' for cell in cells)}")
+                counts["right"].append(len(given.intersection(question.relevant)))
+                counts["own"].append(len(given))
+            for kind, texts in (("foreign", foreign[number :: len(groups)]), ("small", SMALL_TALK)):
+                counts[kind] += (len(injected_ids(memory, text)) for text in texts)
+        cells = [f"{fmean(map(bool, each)):.1%} of {len(each)}" for each in counts.values()]
+        print(f"| {name} | {' | '.join(cells)} | {fmean(filter(None, counts['own'])):.1f} |")
+
+
+def _foreign(bench: Bench, name: str) -> list[str]:
+    """For agents' notes, other projects' real prompts. For the rest, the other sets' queries."""
+    if name in SETS:
+        return [q.query for other in SETS if other != name for q in bench.questions(other)]
+    turns = (
+        turn
+        for each in ("entire-cli", "skill-forge")
+        for turn in chain(*conversations(bench, each))
+    )
+    return [turn.text for turn in turns if turn.role == "user"][::4]

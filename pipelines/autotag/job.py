@@ -94,7 +94,8 @@ class Tagger:
         for entry_id in [key for key, each in taggings.items() if withdrawn & set(each.voted)]:
             del taggings[entry_id]
         if added := [rows[key] for key, example in now.items() if before.get(key) != example]:
-            ids = [key for key in taggings if self._embedded.has_vector[self.untagged[key]]]
+            has_vector = self._embedded.has_vector
+            ids = [key for key in taggings if has_vector[self.untagged[key]]]
             judged = np.array([self.untagged[key] for key in ids], np.intp)
             closest = self.examples.closest(judged, np.array(added))
             for entry_id, similarity in zip(ids, closest.tolist(), strict=True):

@@ -51,7 +51,7 @@ def _waiting(embedded: Embedded, uncompared: Mask) -> Rows:
     waiting = embedded.view.arrays.searchable & uncompared
     embedding = job_status(embedded.view.store, "embed")
     if embedding.backlog and not embedding.failures:  # the vectors that come will wake this job
-        waiting &= embedded.has_vector
+        waiting[embedded.waiting] = False
     return np.flatnonzero(waiting)[::-1]
 
 

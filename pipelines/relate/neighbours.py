@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from helix.index import keys
-from helix.index.embedding.embedded import NO_SLOT, Embedded
+from helix.index.embedding.embedded import Embedded
 from helix.index.view import View
 from helix.store.log.entry import Entry
 from helix.text.similarity import overlap
@@ -25,7 +25,7 @@ Neighbours = list[tuple[int, float]]  # a row and its similarity, the nearest fi
 
 def by_meaning(embedded: Embedded, row: int, least_cosine: float) -> Neighbours | None:
     """As a search finds them, with the entry's vector as the query. None if it has no vector."""
-    if embedded.slots[row] == NO_SLOT:
+    if not embedded.are_read(np.array([row]))[0]:
         return None
     [vector] = embedded.first_vectors(np.array([row]))
     near = embedded.nearest(vector, embedded.view.arrays.searchable, SHORTLIST)

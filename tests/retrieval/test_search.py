@@ -139,3 +139,16 @@ def test_one_search_embeds_only_a_little_and_the_next_goes_on(call):
     call("batch", entries=[{"text": f"{n} " + "word " * 450} for n in range(5)])
     waiting = [call("search", query="word").notices for _ in range(3)]
     assert [notices and notices[0][0] for notices in waiting] == ["3", "1", []]
+
+
+@pytest.mark.parametrize("asked", ["3.12.1", "10.0.3.7", "PAY-1432"])
+def test_a_version_an_address_or_a_ticket_matches_whole(call, asked):
+    others = ("Poetry 1.12.3 is pinned", "The proxy is 10.0.7.3", "PAY-1423 and OPS-1432 are open")
+    call("batch", entries=[{"text": text} for text in (f"We are stuck on {asked}", *others)])
+    assert asked in call("search", query=asked).entries[0].entry.text
+
+
+@pytest.mark.parametrize("prefix", ["", "#"])
+def test_a_query_that_is_an_id_finds_that_entry(call, prefix):
+    wanted = call("store", text="Deploys happen on Tuesdays").entries[0].entry.id
+    assert [hit.entry.id for hit in call("search", query=prefix + wanted).entries] == [wanted]

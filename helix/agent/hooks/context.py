@@ -5,6 +5,7 @@ from functools import cached_property
 
 from helix.agent.hooks.event import Event
 from helix.index.memory import Memory
+from helix.index.stores import Found
 from helix.retrieval import evidence
 from helix.retrieval.hits import Offer
 from helix.store import conversations
@@ -20,9 +21,11 @@ class HookContext:
         self.hook = hook
         self.event = event
         self.agent = event.text("agent_id")[:80]
+        self.given: list[tuple[Found, int]] = []  # each with the characters that it took
         self.worktree = _worktree(memory.project, event.text("cwd"))
         if not self.agent and event.text("cwd"):
             memory.worktree = self.worktree  # the tools are not told where the agent is
+            memory.folder = event.text("cwd")[:LONGEST_PATH]
 
     @cached_property
     def conversation(self) -> Conversation:
@@ -41,6 +44,11 @@ class HookContext:
         """The notes that clearly bear on a prompt or an error, given the files at hand."""
         edited, read = self.conversation.active_files(evidence.MOST_NOTES)
         return evidence.relevant_to(self.memory, text, layer, (*edited, *read))
+
+    @property
+    def is_headless(self) -> bool:
+        """Under `claude -p` or the SDK."""
+        return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
 
     @property
     def shown(self) -> dict[str, str]:

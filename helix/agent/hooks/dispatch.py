@@ -9,9 +9,10 @@ from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import point_to_transcript
 from helix.agent.hooks.errorlog import log_error, split_command
 from helix.agent.hooks.event import Denial, Event, format_answer, parse_event
+from helix.agent.hooks.receipts import receipt
 from helix.errors import HelixError
 from helix.hook_client import LARGEST_EVENT
-from helix.hook_list import HOOKS, HOOKS_BY_EVENT, TRANSCRIPT, Hook
+from helix.hook_list import ALL_HOOKS, HOOKS, HOOKS_BY_EVENT, TRANSCRIPT, Hook
 from helix.index.memory import Memory, open_memory
 from helix.limits import MIB
 from helix.store import files
@@ -57,12 +58,15 @@ def answer_for_client(memory: Memory, header: list[str], data: bytes) -> bytes |
 
 def answer(memory: Memory, hook: Hook, event: Event) -> str:
     try:
-        if hook.name in _disabled(memory):
+        if not {hook.name, ALL_HOOKS}.isdisjoint(_disabled(memory.refresh())):
             return ""
-        context = HookContext(memory.refresh(), hook.name, event)
+        context = HookContext(memory, hook.name, event)
         if TRANSCRIPT in hook.reads:
             point_to_transcript(context)
-        return format_answer(hook, HANDLERS[hook.name](context))
+        said = HANDLERS[hook.name](context)
+        text = said.reason if isinstance(said, Denial) else said
+        is_read = text and hook.answer != "decision"
+        return format_answer(hook, said, receipt(context, text) if is_read else "")
     except Exception as error:  # noqa: BLE001 - a hook must never break the agent
         log_error(memory.home, hook.name, error)
         return ""

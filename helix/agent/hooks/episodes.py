@@ -45,8 +45,7 @@ def point_to_transcript(context: HookContext) -> None:
         settings = memory.config.capture
     except HelixError:  # they may have been meant to turn it off
         return
-    is_headless = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
-    is_wanted = settings.enabled and (settings.headless or not is_headless)
+    is_wanted = settings.enabled and (settings.headless or not context.is_headless)
     # The client makes the transcript's own folder only with the first turn.
     if is_wanted and os.path.isdir(os.path.dirname(os.path.dirname(path))):
         with contextlib.suppress(OSError):  # in a read-only home, the notes are still worth giving
@@ -60,7 +59,9 @@ def recalled(context: HookContext, prompt: str, room: int) -> list[str]:
     if room < LEAST_ROOM or context.conversation.recalled >= MOST_RECALLED:
         return []
     if not (
-        match := recall.on_prompt(context.memory, prompt, lambda found: _is_own(context, found))
+        match := recall.on_prompt(
+            context.memory, prompt, lambda found: _is_own(context, found) or found.entry.muted
+        )
     ):
         return []
     story = match.episodes
@@ -119,7 +120,7 @@ def changed_before(context: HookContext, path: str, names: list[str]) -> list[st
 def _pointer(context: HookContext, candidates: list[tuple[Found, str]], reason: str) -> list[str]:
     """One line on the first that is another conversation's, unless it has been named already."""
     for found, lead in candidates:
-        if not _is_own(context, found):
+        if not (_is_own(context, found) or found.entry.muted):
             entry, age = found.entry, clock.age(found.entry.date, context.memory.now())
             line = f"{lead}, {age}: #{entry.id} {render.gist(entry)}"
             is_new = context.conversation.is_new(context.agent, entry.id, POINTER)

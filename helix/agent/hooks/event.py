@@ -21,6 +21,8 @@ class Event(Struct, frozen=True):
 
     def number(self, name: str) -> int:
         value = self.fields.get(name)
+        if isinstance(value, str) and value.isdecimal():
+            return int(value[:18])
         return value if isinstance(value, int) else 0
 
     def flag(self, name: str) -> bool:
@@ -52,7 +54,8 @@ def parse_event(text: str, name: str = "the event") -> Event:
     return Event(value)
 
 
-def format_answer(hook: Hook, said: str | Denial) -> str:
+def format_answer(hook: Hook, said: str | Denial, receipt: str = "") -> str:
+    """The `receipt` is shown to the user, and not to the model."""
     field: dict[str, object]
     if isinstance(said, Denial):
         field = {"permissionDecision": "deny", "permissionDecisionReason": said.reason}
@@ -62,5 +65,6 @@ def format_answer(hook: Hook, said: str | Denial) -> str:
         field = {"decision": {"behavior": said}}
     else:
         field = {"additionalContext": said}
-    output = {"hookSpecificOutput": {"hookEventName": hook.event, **field}}
+    output: dict[str, object] = {"hookSpecificOutput": {"hookEventName": hook.event, **field}}
+    output |= {"systemMessage": receipt} if receipt else {}
     return json.dumps(output, separators=(",", ":"))

@@ -48,16 +48,12 @@ class FileNotes:
         leading, rest = self.own[:LEADING_FILE_NOTES], self.own[LEADING_FILE_NOTES:]
         return [*leading, *self._symbols[1], *self._near, *rest]
 
-    def history(self, source: SourceFile, given: Event, shown: dict[str, str]) -> list[Offer]:
-        """The fed commits on the code at hand, or else one for a file that has no other notes."""
-        stores, rows = self._stores, self._commits
-        if rows and (symbols := _names_touched(source, given)):
-            naming = ambient.naming_code(stores, rows, self._path, symbols)
-            if offers := ambient.best(stores, naming, FED_ENTRIES, set()):
-                return offers
-        if self.has_own or not rows or set(stores.view().rows_of(shown)).intersection(rows):
+    def history(self, source: SourceFile, given: Event) -> list[Offer]:
+        """The fed commits that name the code at hand."""
+        if not (self._commits and (symbols := _names_touched(source, given))):
             return []
-        return ambient.best(stores, ambient.latest_commits(stores, rows, self._path), 1, set())
+        naming = ambient.naming_code(self._stores, self._commits, self._path, symbols)
+        return ambient.best(self._stores, naming, FED_ENTRIES, set())
 
     def describing(self, source: SourceFile, replaced: str) -> list[Found]:
         """The notes about the code that an edit replaces. With no text, it replaces all."""

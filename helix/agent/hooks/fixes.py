@@ -1,12 +1,14 @@
-"""Remember which edits made a failing command pass, and bring that back with the error."""
+"""Remember what made a failing command pass, and bring that back with the error."""
 
 import re
 
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.failures import Error, Run
 from helix.agent.hooks.injection import inject
+from helix.agent.hooks.runs import Run, changes_in
+from helix.agent.hooks.signatures import Error
 from helix.code.source_file import read_source
 from helix.index import keys
+from helix.index.memory import Memory
 from helix.ingest.feed import kinds
 from helix.retrieval.evidence import ERROR
 from helix.retrieval.hits import Offer
@@ -23,6 +25,7 @@ MOST_FILES = 8
 LONGEST_EXCERPT = 100
 SURROUNDING_LINES = 60  # a secret may begin or end this far from the quoted line
 LOCK_TIMEOUT_SECONDS = 0.05
+_MISSING = re.compile(r"(?i)not ?found|no module|cannot find|can.t (?:find|resolve)|no such file")
 
 
 def failed(context: HookContext, run: Run | None, error: Error) -> str:
@@ -31,9 +34,12 @@ def failed(context: HookContext, run: Run | None, error: Error) -> str:
         context.record(conversations.FAILED, run.command, error.signature, error.text)
     memory = context.memory
     fixes = memory.labelled(keys.ORIGIN + _origin(error.signature))
+    if not fixes and (cut := error.signature.partition(".")[2]):  # only its end was seen then
+        alike = memory.labelled(keys.ORIGIN + _origin(cut))
+        fixes = [fix for fix in alike if "." not in fix.entry.origin]
     offers = [
         Offer(fix, "fix", "the same error")
-        for fix in fixes
+        for fix in (fixes if len(fixes) == 1 else ())  # the end of the output may fit several
         if not memory.is_superseded(fix.entry.id)
     ]
     notes = context.relevant_to(error.text, ERROR)
@@ -42,49 +48,75 @@ def failed(context: HookContext, run: Run | None, error: Error) -> str:
     return inject(context, offers + notes)
 
 
+def changed(context: HookContext, command: str) -> None:
+    for step in changes_in(command) if context.conversation.failing else ():
+        context.record(conversations.RAN, step)
+
+
 def passed(context: HookContext, run: Run) -> None:
     """If the store is busy, the failures stay on record, and the next pass tries again."""
-    memory, failures = context.memory, context.conversation.failing.get(run.command)
-    if not failures:
-        return
-    if fixed := [failure for failure in failures if failure.edited][-MOST_ERRORS:]:
-        timeout, memory.lock_timeout = (
-            memory.lock_timeout,
-            min(memory.lock_timeout, LOCK_TIMEOUT_SECONDS),
-        )
-        try:
-            with changing(memory, memory.view()) as change:
-                for failure in fixed:
-                    _remember(change, run, failure)
-        finally:
-            memory.lock_timeout = timeout
-    context.record(conversations.PASSED, run.command)
+    for command, failures in list(context.conversation.failing.items()):
+        if (flags := run.flags_beyond(command)) is not None:
+            cures = [(f, _cure(f, run.command, flags)) for f in failures]
+            _remember_all(context.memory, command, [each for each in cures if each[1]])
+            context.record(conversations.PASSED, command)
 
 
-def _remember(change: Change, run: Run, failure: Failure) -> None:
-    """Keep one entry for each signature, with its latest fix and whatever was added to it."""
+def _cure(failure: Failure, command: str, flags: list[str]) -> str:
+    """What changed between a failure and the pass, or "" if the cause cannot be told."""
     paths = list(dict.fromkeys(failure.edited))
+    steps = [step for step in dict.fromkeys(failure.ran) if step != command]
+    if steps:
+        named = [step for step in steps if _is_for(step, failure.error)]
+        cause = steps if len(steps) == 1 and not (paths or flags) else named
+        return f"It passed after running `{cause[0]}`." if len(cause) == 1 else ""
+    if not paths:
+        return f"It passed when run as `{command}`." if flags else ""
     more = f" and {len(paths) - MOST_FILES} more" if len(paths) > MOST_FILES else ""
-    text = (
-        f"`{run.command}` failed with:\n{failure.error}\n"
-        f"It passed after edits to {', '.join(paths[-MOST_FILES:])}{more}."
-    )
-    if failure.wrote and (excerpt := _excerpt(*failure.wrote)):
-        text += f"\nThe last edit wrote: `{excerpt}`"
+    cure = f"It passed after edits to {', '.join(paths[-MOST_FILES:])}{more}"
+    if flags:
+        return f"{cure}, run as `{command}`."
+    excerpt = len(failure.edited) == 1 and failure.wrote and _excerpt(*failure.wrote)
+    return f"{cure}.\nThe last edit wrote: `{excerpt}`" if excerpt else f"{cure}."
+
+
+def _is_for(step: str, error: str) -> bool:
+    """Whether it installs the very thing that the error misses."""
+    operands = re.findall(r" (\w[\w.-]+)", step.partition(" ")[2])
+    missing = _MISSING.search(error)
+    return bool(missing) and any(re.search(rf"(?i)\b{re.escape(o)}\b", error) for o in operands)
+
+
+def _remember_all(memory: Memory, command: str, cures: list[tuple[Failure, str]]) -> None:
+    if not cures:
+        return
+    timeout = memory.lock_timeout
+    memory.lock_timeout = min(timeout, LOCK_TIMEOUT_SECONDS)
+    try:
+        with changing(memory, memory.view()) as change:
+            for failure, cure in cures[-MOST_ERRORS:]:
+                _remember(change, failure, f"`{command}` failed with:\n{failure.error}\n{cure}")
+    finally:
+        memory.lock_timeout = timeout
+
+
+def _remember(change: Change, failure: Failure, text: str) -> None:
+    """Keep one entry for each signature, with its latest fix and whatever was added to it."""
     origin, view = _origin(failure.signature), change.view
     entry = change.screened(Entry(TOPIC, text, change.memory.now(), origin=origin))
-    known = next(view.entries(view.labelled(keys.ORIGIN + origin)), None)
-    if known is None:
+    alike = view.entries(view.labelled(keys.ORIGIN + origin))
+    if (known := next((each for each in alike if each.origin == origin), None)) is None:
         change.add(entry)
     elif (ours := _generated(known.text, failure)) and ours != entry.text:
         change.revise(known, entry.text + known.text.removeprefix(ours))
 
 
 def _generated(text: str, failure: Failure) -> str:
-    """The opening lines that `_remember` wrote, or "" if somebody has reworded them."""
+    """The opening lines that Helix wrote, or "" if somebody has reworded them."""
     form = (
         rf"`.*` failed with:\n{re.escape(failure.error)}\n"
-        r"It passed after edits to (?:(?!\. ).)*\.$(?:\nThe last edit wrote: `.*`$)?"
+        r"It passed (?:after edits to (?:(?!\. ).)*|(?:after running|when run as) `.*`)\.$"
+        r"(?:\nThe last edit wrote: `.*`$)?"
     )
     match = re.match(form, text, re.MULTILINE)
     return match[0] if match else ""

@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 
 from helix.agent.hooks.context import HookContext
+from helix.index import keys
 from helix.index.stores import Stores
 from helix.limits import CHARACTERS_PER_TOKEN, EVENT_CHARACTERS, NOTE_CHARACTERS
 from helix.retrieval import render
+from helix.retrieval.ambient import FILE
 from helix.retrieval.hits import Offer
+from helix.store.conversations import REMINDER
 from helix.store.log.entry import FROM_COMMIT
 from helix.text.formatting import clip, fitting, printable
 from helix.text.own_text import CLOSING, OPENING
@@ -29,7 +32,8 @@ def present(context: HookContext, offers: Iterable[Offer], budget: int, more: in
     """A block for each leading offer that is new and fits, and then a count of the rest."""
     by_text: dict[str, Offer] = {}
     for offer in offers:
-        by_text.setdefault(offer.found.entry.text, offer)
+        if not offer.found.view.cell("flags", offer.found.row) & keys.ASKED_ONLY:
+            by_text.setdefault(offer.found.entry.text, _repeated_if_due(context, offer))
     new = {
         each.found.entry.id: each
         for each in by_text.values()
@@ -54,7 +58,9 @@ def mark_shown(context: HookContext, sized: list[tuple[Offer, int]]) -> set[str]
         (offer.found.entry.id, now, context.hook, offer.layer, offer.reason, str(tokens(size)))
         for offer, size in sized
     ]
-    return context.conversation.claim(context.agent, records)
+    ours = context.conversation.claim(context.agent, records)
+    context.given += ((offer.found, size) for offer, size in sized if offer.found.entry.id in ours)
+    return ours
 
 
 def tokens(characters: int) -> int:
@@ -75,9 +81,17 @@ def escaped(text: str) -> str:
     return first
 
 
+def _repeated_if_due(context: HookContext, offer: Offer) -> Offer:
+    """A warning that was given at the start has long been passed over when its file is opened."""
+    found = offer.found
+    is_due = offer.layer == FILE and context.shown.get(found.entry.id) == "session"
+    is_warning = is_due and found.view.cell("flags", found.row) & keys.WARNING
+    return Offer(found, REMINDER, offer.reason) if is_warning else offer
+
+
 def _block(stores: Stores, offer: Offer) -> str:
     entry = offer.found.entry
-    why = () if offer.layer == "file" else (offer.reason,)
+    why = () if offer.layer in (FILE, REMINDER) else (offer.reason,)
     header = render.header(stores, offer.found, *why)
     if len(header) > LONGEST_HEADER:  # the marks stand at its end, and must survive
         header = f"{header[: LONGEST_HEADER // 2]}…{header[-LONGEST_HEADER // 2 :]}"

@@ -80,7 +80,17 @@ class ReadArguments(Struct, frozen=True):
 class EditArguments(Struct, frozen=True):
     action: Annotated[
         Literal[
-            "append", "revise", "delete", "tag", "rename", "merge", "move", "restore", "dismiss"
+            "append",
+            "revise",
+            "delete",
+            "tag",
+            "rename",
+            "merge",
+            "move",
+            "restore",
+            "mute",
+            "unmute",
+            "dismiss",
         ],
         about("Action"),
     ]
@@ -88,7 +98,7 @@ class EditArguments(Struct, frozen=True):
     topic: Annotated[str, about("The topic")] = ""
     index: Annotated[Count | None, about("Position in it")] = None
     match_str: Annotated[str, about("Or part of its text")] = ""
-    tag: Annotated[str, about("Or its latest tagged so")] = ""
+    tag: Annotated[str, about("Or a tag")] = ""
     text: Annotated[str, about("For append and revise")] = ""
     source: Annotated[str, about("For revise")] = ""
     when: Annotated[Words, about("Likewise, or none")] = ()
@@ -96,7 +106,7 @@ class EditArguments(Struct, frozen=True):
     tags: Annotated[Words, about("Tags to add")] = ()
     remove: Annotated[Words, about("Tags to remove")] = ()
     all: Annotated[bool, about("The whole topic")] = False
-    revision: Annotated[str, about("Refuse if past it. restore: to it")] = ""
+    revision: Annotated[str, about("As last seen; restore: to it")] = ""
     new_name: Annotated[str, about("For rename")] = ""
     into: Annotated[str, about("merge: a topic. move: project or global")] = ""
     scope: Annotated[ReadScope, about("Stores")] = "all"
@@ -132,7 +142,7 @@ class TopicsArguments(Struct, frozen=True):
     after: Annotated[str, about("recent: from")] = ""
     before: Annotated[str, about("Up to")] = ""
     detail: Annotated[Literal["default", "tags", "index"], about("For stats")] = "default"
-    index: Annotated[Count | None, about("entries: this one whole")] = None
+    index: Annotated[Count | None, about("entries: this one")] = None
     match_str: Annotated[str, about("entries: with this text")] = ""
     focus: Annotated[str, about("graph: a topic or glob")] = ""
     json: Annotated[str, about("import: an export")] = ""

@@ -14,12 +14,13 @@ from helix.index.memory import Memory
 from helix.index.stores import Found, load
 from helix.index.view import View
 from helix.ingest.proposals import offering
+from helix.retrieval.spiral.insights import open_insights
 from helix.store.log.entry import Entry
 from helix.text import names
 from helix.text.categories import cue_tags
 from helix.text.formatting import plural
 from helix.text.secrets import quoted
-from helix.writing.change import Change, changing_all
+from helix.writing.change import Change, changing, changing_all
 from helix.writing.compaction import compaction_hint
 from helix.writing.links import pin_positions
 
@@ -31,13 +32,23 @@ def edit(memory: Memory, arguments: EditArguments) -> Reply:
     if arguments.action == "restore":
         return restore(memory, arguments)
     if arguments.action == "dismiss":
-        return Reply(f"dismissed: {offering.dismiss(memory, arguments.id).text}")
+        return _dismiss(memory, arguments.id.removeprefix("#"))
     if arguments.action in ("rename", "merge"):
         return reorganise.retopic(memory, arguments)
     chosen = _chosen(memory, arguments)
     if arguments.action == "move":
         return reorganise.move(memory, chosen, arguments)
     return _act_on(memory, chosen, arguments)
+
+
+def _dismiss(memory: Memory, name: str) -> Reply:
+    """An insight is named by its own id, or by that of an entry that it is about."""
+    insights = [each for each in open_insights(memory) if name in (each.id, *each.ids)]
+    for insight in insights:
+        with changing(memory, memory.view(insight.scope)) as change:
+            change.dismiss(insight.id)
+    dismissed = [each.message for each in insights] or [offering.dismiss(memory, name).text]
+    return Reply("\n".join(f"dismissed: {text}" for text in dismissed))
 
 
 def _act_on(memory: Memory, chosen: list[Found], arguments: EditArguments) -> Reply:
@@ -61,6 +72,8 @@ def _act_on(memory: Memory, chosen: list[Found], arguments: EditArguments) -> Re
         what = f"#{chosen[0].entry.id} in {topic}" + (f"[{edited[0].position}]" if edited else "")
     if arguments.action == "delete":
         what += "; restore undoes it, until the log is compacted"
+    elif arguments.action == "mute":
+        what += "; no hook gives it, and search still finds it"
     elif arguments.action == "tag" and len(edited) == 1:
         what += f": {', '.join(edited[0].entry.tags) or 'no tags'}"
     notices = [*change.notices(), *filter(None, [compaction_hint(view)])]
@@ -123,7 +136,7 @@ def _chosen_in_topic(
         rows, target = [row for row in rows if row in tagged], f"the tag {quoted(arguments.tag)}"
     if arguments.match_str:
         target = quoted(arguments.match_str)
-    takes_all = arguments.action in ("delete", "tag", "move")
+    takes_all = arguments.action in ("delete", "tag", "move", "mute", "unmute")
     many = arguments.all and takes_all
     many |= arguments.action == "move" and not (arguments.match_str or arguments.tag)
     if not (many or arguments.match_str) and (arguments.tag or arguments.action == "append"):
@@ -198,9 +211,16 @@ def _tag(change: Change, entry: Entry, arguments: EditArguments) -> None:
         change.replace(entry.changed(tags=tags))
 
 
+def _mute(change: Change, entry: Entry, arguments: EditArguments) -> None:
+    if entry.muted != (muted := arguments.action == "mute"):
+        change.replace(entry.changed(muted=muted))
+
+
 _ACTIONS: dict[str, tuple[str, Callable[[Change, Entry, EditArguments], None]]] = {
     "append": ("appended to", _append),
     "revise": ("revised", _revise),
     "delete": ("deleted", _delete),
     "tag": ("tagged", _tag),
+    "mute": ("muted", _mute),
+    "unmute": ("unmuted", _mute),
 }

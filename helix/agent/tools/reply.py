@@ -64,6 +64,7 @@ def describe(stores: Stores, found: Found) -> dict[str, Any]:
         "origin": entry.origin,
         "when": entry.when,
         "hold": entry.hold,
+        "muted": entry.muted,
         "revision": entry.revision,
         "branch": entry.branch,
         "unmerged": bool(place.unmerged),

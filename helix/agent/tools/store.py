@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from helix.agent.tools.arguments import BatchArguments, StoreArguments
 from helix.agent.tools.reply import BODY_CHARACTERS, Reply
+from helix.code.packages import package_of
 from helix.errors import BusyError, HelixError
 from helix.index.memory import Memory
 from helix.index.stores import Found
@@ -62,7 +63,7 @@ def store(memory: Memory, arguments: StoreArguments) -> Reply:
     ):
         reply.notices.append('that ends a rule; to make this one, revise it with "when"')
     if saved.is_new and not arguments.terse:
-        if similar := similar_entries(memory, entry):
+        if similar := similar_entries(memory, saved.found):
             lines.append("similar entries; if this corrects one, store it again with supersedes:")
             lines += (f"  {render.line(memory, hit)}" for hit in similar)
         reply.data["similar"] = [hit.entry.id for hit in similar]
@@ -166,8 +167,9 @@ def _entry(
             )
         superseded += (old.entry, *_current(memory, changes, old.entry, wanted.text))
     inherited = superseded[0].topic if superseded and not wanted.source else ""
+    is_placed = wanted.source or place.view.store.scope == GLOBAL
     return Entry(
-        topic=wanted.topic or inherited,
+        topic=wanted.topic or inherited or ("" if is_placed else _package_at_hand(memory)),
         text=wanted.text,
         date=parse_date("date", wanted.date, memory.now()) if wanted.date else memory.now(),
         tags=wanted.tags,
@@ -178,6 +180,11 @@ def _entry(
         links=pinned(memory, place.view, _split(wanted.links)),
         supersedes=tuple(dict.fromkeys(old.id for old in superseded)),
     )
+
+
+def _package_at_hand(memory: Memory) -> str:
+    """In a monorepo, "the tests" are those of the package that the agent works in."""
+    return package_of(memory.worktree.root, memory.worktree.relative(memory.folder))
 
 
 def _current(memory: Memory, changes: list[Change], old: Entry, text: str) -> list[Entry]:

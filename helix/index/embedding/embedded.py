@@ -46,12 +46,18 @@ class Embedded:
 
     @property
     def has_vector(self) -> Mask:
-        found: Mask = self.slots != NO_SLOT
+        """Not so for a row that waits, or whose text the model cannot read."""
+        return self.are_read(np.arange(len(self.slots)))
+
+    def are_read(self, rows: Rows) -> Mask:
+        slots = self.slots[rows]
+        found: Mask = slots != NO_SLOT
+        found[found] = self.file.slots["scale"][slots[found]] > 0
         return found
 
     def content_hashes(self) -> NDArray[np.uint64]:
         """Each row's content hash, which here also changes when it gets a vector or a new one."""
-        model = self.has_vector * np.uint64(self.file.model)
+        model = (self.slots != NO_SLOT) * np.uint64(self.file.model)
         hashes: NDArray[np.uint64] = self.view.arrays["content"] ^ model
         return hashes
 
@@ -85,9 +91,8 @@ class Embedded:
     def cosines(self, rows: Rows, query: Vectors) -> Vectors:
         """Each row's best cosine over its passages, or NaN if it has no vector."""
         cosines = np.full(len(rows), np.nan, np.float32)
-        slots = self.slots[rows]
-        present = slots != NO_SLOT
-        if len(slots := slots[present]):
+        present = self.are_read(rows)
+        if len(slots := self.slots[rows[present]]):
             parts = self.file.parts[slots].astype(np.intp)
             starts = np.cumsum(parts) - parts
             passages = np.repeat(slots - starts, parts) + np.arange(parts.sum())

@@ -9,16 +9,22 @@ from numpy.typing import NDArray
 from helix.errors import HelixError
 from helix.index.embedding.download import ModelFiles
 from helix.index.embedding.session import open_session
+from helix.text.legibility import is_english
 
 Vectors = NDArray[np.float32]
 
 WINDOW_TOKENS = 254  # the model was trained on 256, with its two markers
 OVERLAP_TOKENS = 48
 QUERY_CHARACTERS = 2_000
+MULTILINGUAL_VOCABULARY = 100_000  # a model of English has about 30,000 tokens
+RECIPE = b"2"  # raise it when the same files give a text other vectors
 
 
 class Embedder:
-    """A loaded model. Vectors compare only if its `identity`, a hash of its files, is the same."""
+    """A loaded model. Vectors compare only if its `identity`, a hash of its files, is the same.
+
+    A text that it cannot read gets a vector of zeros.
+    """
 
     def __init__(self, files: ModelFiles, provider: str = "cpu", threads: int = 1) -> None:
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
@@ -29,22 +35,31 @@ class Embedder:
             self._tokenizer = Tokenizer.from_file(files.tokenizer)
             self._tokenizer.no_padding()
             self._tokenizer.no_truncation()
+            self._is_multilingual = self._tokenizer.get_vocab_size(False) >= MULTILINGUAL_VOCABULARY
             # Second, so that it fills the gaps in the heap that reading the vocabulary left.
             self._session = open_session(files.weights, self.identity, provider, threads)
             self._inputs = {found.name for found in self._session.get_inputs()}
-            self.dimensions = len(self.embed_query("any text"))
+            self.dimensions = len(self._embed(self._tokens("any text")))
         except HelixError:
             raise
         except Exception as error:  # both libraries raise plain exceptions from native code
             cause = str(error).partition("\n")[0][:160]
             raise HelixError(f"the model {files.weights} cannot be loaded: {cause}") from error
 
+    def reads(self, text: str) -> bool:
+        known = self._tokenizer.token_to_id
+        return self._is_multilingual or is_english(text, lambda word: known(word) is not None)
+
     def embed_query(self, text: str) -> Vectors:
+        if not self.reads(text):
+            return np.zeros(self.dimensions, np.float32)
         first, *tokens, last = self._tokens(text[:QUERY_CHARACTERS])
         return self._embed([first, *tokens[:WINDOW_TOKENS], last])
 
     def embed_passages(self, text: str) -> Vectors:
         """One row for each overlapping passage, so that the end of a long text counts too."""
+        if not self.reads(text):
+            return np.zeros((1, self.dimensions), np.float32)
         first, *tokens, last = self._tokens(text)
         starts = range(0, max(1, len(tokens) - OVERLAP_TOKENS), WINDOW_TOKENS - OVERLAP_TOKENS)
         windows = (tokens[start : start + WINDOW_TOKENS] for start in starts)
@@ -69,7 +84,7 @@ class Embedder:
 
 
 def _identity(files: ModelFiles) -> int:
-    digests = b""
+    digests = RECIPE
     for path in files:
         with open(path, "rb") as file:
             digests += hashlib.file_digest(file, "sha256").digest()

@@ -94,7 +94,7 @@ class VectorQuery:
         cosines = self._embedded.cosines(rows, self.query)
         if self._own:
             for place in np.flatnonzero(np.isnan(cosines)).tolist():
-                if (passages := self._own.get(int(rows[place]))) is not None:
+                if (passages := self._own.get(int(rows[place]))) is not None and passages.any():
                     cosines[place] = (passages @ self.query).max()
         return cosines
 

@@ -20,10 +20,12 @@ class Thresholds(Struct, frozen=True):
     chance_per_decade: float = 0.04  # and how that rises with each tenfold growth
     least_best: float = 0.4  # scaling by a lower best cosine would make noise look strong
     # The hooks' gate on a prompt or an error
-    likely: float = 0.45  # enough when the note has many of the words too
-    clear: float = 0.55  # enough alone, for a note stored on purpose
-    sure: float = 0.65  # a fed entry then needs only as many words as a likely note
-    supporting_gap: float = 0.12  # how far below the best a second note may be
+    evident: float = 0.6  # for the best note, with what its words add
+    supporting: float = 0.5  # for a second one
+    supporting_gap: float = 0.2  # and how far below the best that may be
+    likely: float = 0.45  # a fed entry with every word of the prompt
+    clear: float = 0.55  # with most of them
+    sure: float = 0.65  # with half
     # Episodes
     recalled: float = (
         0.4  # the least to a prompt; most of its nearest episodes reach this by chance
@@ -31,6 +33,7 @@ class Thresholds(Struct, frozen=True):
     revisited: float = 0.5  # a later one returns to an earlier one's matter, if it says so
     same_matter: float = 0.7  # and even if it does not
     # Two entries
+    continued: float = 0.3  # one continues the other, if they were stored together
     grouped: float = 0.45  # the mean between two groups that get one summary
     neighbour: float = 0.65  # they are related
     similar: float = 0.72  # the newer may be correcting the older

@@ -53,10 +53,10 @@ def sign_bits(vectors: Vectors) -> Keys:
 def make_slots(key: int, passages: Vectors) -> Slots:
     count, dimensions = passages.shape
     slots = np.zeros(count, slot_type(dimensions))
-    scale = np.maximum(np.abs(passages).max(axis=1), 1e-9) / 127
+    scale = np.abs(passages).max(axis=1) / 127  # 0 for a text that the model cannot read
     slots["key"], slots["part"], slots["parts"] = key, np.arange(count), count
     slots["scale"], slots["signs"] = scale, sign_bits(passages)
-    slots["values"][:, :dimensions] = np.rint(passages / scale[:, None])
+    slots["values"][:, :dimensions] = np.rint(passages / np.maximum(scale, 1e-9)[:, None])
     slots["checksum"] = _checksums(slots)
     return slots
 

@@ -20,6 +20,7 @@ from helix.ingest.feed.documents import TRAIL
 from helix.ingest.feed.splitting import Passage
 from helix.ingest.metadata import without_details
 from helix.store.log.entry import FROM_FILE, Entry, id_for, id_text, split_source
+from helix.text.categories import RETIRED_TAGS
 from helix.text.names import tag_names
 
 SHARED_WORDS = 0.5  # of all the words of two bodies, for one to be an edit of the other
@@ -92,8 +93,8 @@ def revision(memory: Memory, passage: Passage) -> Entry | None:
         source=entry.source,
         origin=entry.origin,
         anchor=entry.anchor,
-        date=entry.date if is_rewritten or passage.is_dated else old.date,
-        tags=tag_names((*old.tags, *passage.stated_tags)),
+        date=entry.date if is_rewritten or passage.is_dated else min(old.date, entry.date),
+        tags=tag_names((*(t for t in old.tags if t not in RETIRED_TAGS), *passage.stated_tags)),
     )
     if old.origin != entry.origin and old.topic == kinds.topic_of(old.file):
         new = new.changed(topic=entry.topic)

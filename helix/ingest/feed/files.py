@@ -14,12 +14,16 @@ from helix.index.stores import Found
 from helix.ingest.bulk import Advance, chunks, unwatched
 from helix.ingest.decoding import read_text
 from helix.ingest.feed import kinds
+from helix.ingest.feed.commands import feed_commands
 from helix.ingest.feed.continuity import continued, revision
+from helix.ingest.feed.history import commit_dates
+from helix.ingest.feed.records import successions
 from helix.ingest.feed.splitting import Passage, passages_of
 from helix.ingest.omissions import EMPTY, counted, omission_lines
 from helix.ingest.walk import walk_project
 from helix.store.layout import matching
 from helix.store.log.entry import FROM_FILE, Entry
+from helix.text.categories import DECISIONS
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
 from helix.writing.change import Change, changing
@@ -84,7 +88,9 @@ def feed_project(memory: Memory, advance: Advance = unwatched) -> FedFiles:
     guide = os.path.join(project.root, HIDDEN_GUIDE)
     if os.path.isfile(guide) and os.path.realpath(guide) == guide:
         listing[guide] = ""
-    return _feed(memory, listing, [project.root], advance)
+    report = _feed(memory, listing, [project.root], advance)
+    report.notices += feed_commands(memory)
+    return report
 
 
 def feed_memory_folder(memory: Memory, folder: str) -> None:
@@ -130,6 +136,8 @@ def _feed(
     ids = {passage.entry.id for passage in current}
     gone = [old.entry for old in earlier if old.view is memory.view() and old.entry.id not in ids]
     _write(memory, fresh, gone, report)
+    if fresh or gone:
+        _link_records(memory)
     advance(len(passages), len(passages))
     return report
 
@@ -141,11 +149,12 @@ def _read(
     draft = Change(memory, memory.view())  # never committed: it screens, and holds no lock for that
     files = [path for path, reason in listing.items() if not reason]
     passages: dict[str, list[Passage]] = {}
+    dates = commit_dates(memory.project, files)
     for done, path in enumerate(files):
         advance(done, len(files))
         try:
             text = read_text(path, encoding, report.notices)
-            passages[path] = passages_of(draft, path, text, report.fields_not_kept)
+            passages[path] = passages_of(draft, path, text, report.fields_not_kept, dates.get(path))
         except HelixError as error:
             name = memory.project.relative(path)
             report.problems.append(well_formed(str(error).replace(path, name)))
@@ -175,3 +184,14 @@ def _write(memory: Memory, fresh: list[Entry], gone: list[Entry], report: FedFil
                     report.updated += bool(stored)
                     report.added += not stored
         report.notices += change.notices()
+
+
+def _link_records(memory: Memory) -> None:
+    """A record and its successor may have been fed at different times."""
+    view = memory.view()
+    rows = set(view.labelled(keys.TAG + DECISIONS.tag)) & set(view.labelled(keys.KIND + FROM_FILE))
+    older = successions(view.entries(rows))
+    with changing(memory, view) as change:
+        for entry in view.entries(view.rows_of(older)):
+            if entry.supersedes != older[entry.id] and not entry.modified:
+                change.replace(entry.changed(supersedes=older[entry.id]))

@@ -6,9 +6,12 @@ from msgspec import Struct
 
 from helix import clock
 from helix.clock import Minutes
+from helix.errors import HelixError
 from helix.git import Git
+from helix.store.project import Project
 
 TIMEOUT_SECONDS = 120.0  # git is silent while it reverses a long history
+MOST_NAMED_PATHS = 500  # with more, it is quicker to list every file
 _MARK = "\x01"
 
 
@@ -69,3 +72,24 @@ class History:
         for old, new in zip(fields[1::3], fields[2::3], strict=False):  # newest first
             later[old] = list(dict.fromkeys((new, *later.get(new, ()), *later.get(old, ()))))
         return later
+
+
+def commit_dates(project: Project, paths: list[str]) -> dict[str, Minutes]:
+    """When each of these files was last committed, unless it has changed since."""
+    inside = f"{project.root}/"
+    names = {path.removeprefix(inside) for path in paths if path.startswith(inside)}
+    if not (names and project.is_repository):
+        return {}
+    git, named = Git(project.root, TIMEOUT_SECONDS), names if len(names) <= MOST_NAMED_PATHS else ()
+    try:
+        names = names - set(git.run("diff", "--name-only", "-z", "HEAD", "--").split("\0"))
+        fields = git.log("--name-only", "--no-renames", f"--format={_MARK}%at", "--", *named)
+    except HelixError:  # such as before the first commit
+        return {}
+    dates, date = dict[str, Minutes](), 0
+    for field in (each.lstrip("\n") for each in fields):
+        if field.startswith(_MARK):
+            date = clock.from_unix(int(field[1:] or 0))
+        elif field in names:
+            dates.setdefault(inside + field, date)
+    return dates

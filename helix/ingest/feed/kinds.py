@@ -83,6 +83,10 @@ def is_about_project(path: str) -> bool:
     return not name.endswith(TEXT) or bool(_GUIDE.match(name) or _DOCS_FOLDER.search(lower))
 
 
+def is_among_decisions(path: str) -> bool:
+    return bool(_DECISIONS_FOLDER.search(path.lower()))
+
+
 def tags_of(path: str, heading: str, is_first: bool) -> tuple[str, ...]:
     """The categories that a document's name and a section's own heading announce."""
     if not is_document(path):
@@ -90,7 +94,7 @@ def tags_of(path: str, heading: str, is_first: bool) -> tuple[str, ...]:
     stem = os.path.splitext(_name(path))[0]
     if is_first and stem == "readme" and "/" not in path:
         return ("architecture",)  # it says what the project is
-    return ("decision",) if _DECISIONS_FOLDER.search(path) else heading_tags(heading, stem)
+    return ("decision",) if is_among_decisions(path) else heading_tags(heading, stem)
 
 
 def topic_of(path: str) -> str:

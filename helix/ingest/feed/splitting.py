@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from msgspec import Struct, structs
 
 from helix import clock
+from helix.clock import Minutes
 from helix.code.anchor import fingerprint
 from helix.errors import HelixError
 from helix.ingest import metadata
-from helix.ingest.feed import kinds
+from helix.ingest.feed import kinds, records
 from helix.ingest.feed.code import split_code
 from helix.ingest.feed.documents import TITLE_CHARACTERS, TRAIL, split_markdown, split_restructured
 from helix.ingest.feed.pieces import Piece
 from helix.ingest.fields import Fields
 from helix.ingest.front_matter import read_document
 from helix.store.log.entry import FROM_FILE, Entry, id_for
+from helix.text.categories import DECISIONS
 from helix.text.formatting import clip
 from helix.text.names import tag_names
 from helix.text.secrets import well_formed
@@ -29,10 +31,12 @@ class Passage(Struct, frozen=True):
     entry: Entry
     name: str  # its headings or its definition
     is_dated: bool  # by its front matter, and not by when its file was saved
-    stated_tags: tuple[str, ...]  # those of its front matter
+    stated_tags: tuple[str, ...]  # those of its front matter, and of its status
 
 
-def passages_of(draft: Change, path: str, text: str, not_kept: Counter[str]) -> list[Passage]:
+def passages_of(
+    draft: Change, path: str, text: str, not_kept: Counter[str], committed: Minutes | None = None
+) -> list[Passage]:
     """The screened passages of a file. `not_kept` counts the fields that none of them holds."""
     project, now = draft.memory.project, draft.memory.now()
     name = project.relative(path)
@@ -41,7 +45,10 @@ def passages_of(draft: Change, path: str, text: str, not_kept: Counter[str]) -> 
     # A secret may span a blank line, and half of one is not recognised.
     text = draft.masking.text(text, name, keep_lines=True)
     matter, pieces = _split(path.removesuffix(".gz"), text)
-    saved = min(clock.from_unix(os.stat(path).st_mtime), now)
+    is_record = kinds.is_document(name) and records.is_record(name, pieces)
+    pieces = records.with_status(pieces) if is_record else pieces
+    # A checkout gives every file today's date.
+    saved = min(committed or clock.from_unix(os.stat(path).st_mtime), now)
     dates = metadata.UPDATED + metadata.CREATED
     date = min(metadata.date_of(matter, default=saved, now=now, others=dates), now)
     tags = metadata.tags_of(matter)
@@ -51,18 +58,21 @@ def passages_of(draft: Change, path: str, text: str, not_kept: Counter[str]) -> 
     for piece in pieces:
         seen[piece.name] += 1
         source, heading = f"{name}:{piece.line}", piece.name.rpartition(TRAIL)[2]
+        is_decision = is_record and records.has_status(piece.text)
+        category = (DECISIONS.tag,) if is_decision else kinds.tags_of(name, heading, not passages)
+        stated = (*tags, *(records.retired_tags(piece.text) if is_record else ()))
         entry = Entry(
             topic=topic,
             text=piece.text,
             date=date,
             id=id_for(origin, piece.name, str(seen[piece.name])),
-            tags=(*kinds.tags_of(name, heading, is_first=not passages), *tags),
+            tags=(*category, *stated),
             source=source,
             origin=origin,
             anchor=fingerprint(project.root, source, piece.text),
         )
         entry = draft.screened(entry, source)
-        passages.append(Passage(entry, piece.name, date != saved, tag_names(tags)))
+        passages.append(Passage(entry, piece.name, date != saved, tag_names(stated)))
     not_kept.update(matter.unread())
     return passages
 

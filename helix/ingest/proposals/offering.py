@@ -5,7 +5,6 @@ from helix.index.memory import Memory
 from helix.ingest.proposals.grouping import Proposal, propose
 from helix.ingest.proposals.instruction_files import in_files
 from helix.retrieval.rulebook import rulebook
-from helix.store.log.entry import DELETED, Entry
 from helix.text.secrets import quoted
 from helix.writing.change import changing
 
@@ -27,7 +26,10 @@ def named(memory: Memory, name: str) -> Proposal:
     for proposal in open_proposals(memory, []):
         if proposal.id == name.removeprefix("#"):
             return proposal
-    raise HelixError(f"no proposed rule has the id {quoted(name)}; `helix rules` lists them")
+    raise HelixError(
+        f"no proposed rule or insight has the id {quoted(name)}; "
+        "`helix rules` and `topics insights` list them"
+    )
 
 
 def dismiss(memory: Memory, name: str) -> Proposal:
@@ -36,7 +38,6 @@ def dismiss(memory: Memory, name: str) -> Proposal:
 
 
 def close(memory: Memory, proposal: Proposal) -> None:
-    """A marker in the log for each wording keeps it away for good, and holds none of its text."""
     with changing(memory, memory.view()) as change:
         for wording in proposal.wordings:
-            change.mark(Entry("", "", memory.now(), wording, origin=DELETED))
+            change.dismiss(wording)

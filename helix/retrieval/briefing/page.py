@@ -7,13 +7,13 @@ from helix.retrieval.briefing import layout
 from helix.retrieval.briefing.points import Chooser, Point
 from helix.retrieval.briefing.subject import Subject
 from helix.retrieval.briefing.survey import survey
-from helix.store.log.entry import FROM_FIX
-from helix.text.categories import CATEGORIES, Category
+from helix.store.log.entry import COMMANDS_ID, FROM_FIX
+from helix.text.categories import CATEGORIES, HOW_TO, Category
 from helix.text.formatting import clip, fitting
 from helix.writing.links import link_target
 
-LINKED = "LINKED"
-TITLES = (*(category.title for category in CATEGORIES), LINKED)
+COMMANDS, LINKED = "COMMANDS", "LINKED"
+TITLES = (COMMANDS, *(category.title for category in CATEGORIES), LINKED)
 
 
 class Shape(Struct, frozen=True):
@@ -42,8 +42,9 @@ class Briefing:
 
     def summary(self) -> list[Line]:
         """The most valuable first."""
-        points = self._chooser.choose(self._categories, self._shape.lines)
-        lines = [self._line(point, point.category.title) for point in points]
+        lines = self._commands()
+        points = self._chooser.choose(self._categories, self._shape.lines - len(lines))
+        lines += (self._line(point, point.category.title) for point in points)
         linked = self._linked(points)[: self._shape.links]
         kept = lines[: self._shape.lines - len(linked)]
         # A link whose own point has just lost its line would lead from nowhere.
@@ -72,6 +73,18 @@ class Briefing:
         left = total - self._subject.among(spoken)
         ending = [footer.format(left)] if left > 0 else [] if total else ["none in that focus"]
         return "\n".join((heading, *(line.text for line in shown), *ending)), shown
+
+    def _commands(self) -> list[Line]:
+        """A newcomer's first question. One line of it would not answer that."""
+        found = self._stores.find(COMMANDS_ID)
+        if not (found and self._subject.covers(found) and HOW_TO in self._categories):
+            return []
+        self._chooser.covered.add(COMMANDS_ID)
+        lines = found.entry.text.splitlines()
+        text = clip("; ".join(lines[1:] or lines), 2 * self._shape.characters)
+        return [
+            Line(COMMANDS, f"{COMMANDS} #{COMMANDS_ID} {text}", found, frozenset([COMMANDS_ID]))
+        ]
 
     def _count(self, category: Category) -> int:
         return sum(each.count(category) for each in self._surveys)

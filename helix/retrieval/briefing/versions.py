@@ -6,6 +6,7 @@ from msgspec import Struct
 from helix.index import keys
 from helix.index.stores import Found, Stores, load
 from helix.retrieval.briefing.subject import Part, Subject
+from helix.retrieval.sameness import about_different_things
 from helix.text.similarity import NEAR_IDENTICAL_OVERLAP, overlap, wording
 from helix.text.tokenizer import query_terms
 
@@ -69,7 +70,7 @@ def _twins(part: Part, found: Found) -> list[Found]:
         other
         for other in load(view, latest.tolist())
         if other.entry.id != found.entry.id
-        and len({other.place.file, found.place.file} - {""}) <= 1  # or they are about two things
         and overlap(words, wording(other.entry.text[:COMPARED_CHARACTERS]))
         >= NEAR_IDENTICAL_OVERLAP
+        and not about_different_things(other, found)
     ]

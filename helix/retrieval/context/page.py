@@ -23,6 +23,7 @@ SHORTEST_BLOCK = 25
 LONG_BLOCK = 500
 MOST_OVERSIZED = 8  # entries tried in vain for some room, since each must be read
 SPARE_CANDIDATES = 200  # some turn out to be superseded, copies, or part of one summary
+MOST_FED = 2  # unasked: the agent can read the documents itself
 READ_PER_FED = 8  # in search of one from another file
 ROOM_FOR_DETAIL = 1_500  # a smaller budget is not spent on counts by level
 
@@ -62,22 +63,23 @@ def assemble(
     active_files: tuple[str, ...] = (),
     *,
     by_meaning: bool = False,
-    most_fed: int | None = None,
-    with_rules: bool = True,
+    unasked: bool = False,
 ) -> Context:
     """At most `characters` long. `by_meaning` loads the model, which a hook has no time for.
 
-    With `most_fed`, only so many fed entries are shown, each from another file.
+    What comes `unasked` has no rules and few fed entries, and leaves unused room empty.
     """
     depth = max(0, characters) // SHORTEST_BLOCK + SPARE_CANDIDATES
     asked = Query(query.strip(), "hybrid" if by_meaning else "or", active_files=active_files)
-    ranked, totals = candidates(memory, asked, depth, 0 if with_rules else keys.RULE)
+    ranked, totals = candidates(memory, asked, depth, unasked)
     detailed = characters >= ROOM_FOR_DETAIL
     page = _Page(memory, characters - len(_left_out(totals, detailed)))
-    wanted = ranked if most_fed is None else _few_fed(ranked, most_fed)
+    wanted = _few_fed(ranked, MOST_FED) if unasked else ranked
     tiers = {tier: [c for c in wanted if c.tier is tier] for tier in Tier}
-    _allocate(page, tiers[Tier.OWN], tiers[Tier.RELEVANT])
-    _allocate(page, tiers[Tier.FILLER], [])
+    for first, second in ((tiers[Tier.OWN], tiers[Tier.RELEVANT]), (tiers[Tier.FILLER], [])):
+        _allocate(page, first, second)
+        for waiting in () if unasked else (first, second):
+            page.fill((each for each in waiting if each.level != WEB), page.room)
 
     lines, entries, allocations = [], [], []
     for level in LEVELS:
@@ -90,7 +92,7 @@ def assemble(
     last = _left_out(
         {allocation.level.number: allocation.left_out for allocation in allocations}, detailed
     )
-    lines += [last] if 0 < len(last) <= characters else []
+    lines += [last] if 0 < len(last) <= characters and (lines or not unasked) else []
     return Context("\n".join(lines), entries, allocations)
 
 
@@ -141,7 +143,7 @@ class _Page:
 
 
 def _allocate(page: _Page, first: list[Candidate], second: list[Candidate]) -> None:
-    """Give each level its share of the room, and what is left to the best of any level.
+    """Give each level its share of the room.
 
     `second` is sure of half of a share, and gets more only if `first` has no use for it.
     """
@@ -159,8 +161,6 @@ def _allocate(page: _Page, first: list[Candidate], second: list[Candidate]) -> N
         page.fill(_in_level(second, level.number), share // 2, too_long)
         for waiting in (first, second):
             page.fill(_in_level(waiting, level.number), end - page.used[level.number], too_long)
-    for waiting in (first, second):
-        page.fill((each for each in waiting if each.level != WEB), page.room)
 
 
 def _in_level(waiting: list[Candidate], level: int) -> Iterable[Candidate]:

@@ -6,22 +6,32 @@ import numpy as np
 from msgspec import Struct
 
 from helix.index import keys
-from helix.index.arrays import Mask, Scores
+from helix.index.arrays import Mask, Rows, Scores
 from helix.index.memory import Memory
 from helix.index.stores import load
 from helix.index.view import View
 from helix.retrieval import selection
 from helix.retrieval.candidates import matching
 from helix.retrieval.hits import Shortlist
+from helix.retrieval.keyword import Keywords
 from helix.retrieval.query import Query
 from helix.retrieval.scoring import CONTEXT, score
 from helix.retrieval.spiral.levels import LEVELS, usage_of
+from helix.store.home import GLOBAL
+from helix.store.project import TRUNKS
+from helix.text.chatter import subject_terms
 
 # Parts of an entry's relevance to the work. The best match for the query has about 1.
 ACTIVE_FILE = 0.8
 RELATED = 0.5  # of the relevance of the entry that it is related to
 LEADERS = 5  # the entries whose relations are followed
 LEAST_RELEVANCE = 0.5
+THIS_BRANCH = 0.8
+# What comes unasked. Evidence is counted in words that a single entry has.
+NOTE_EVIDENCE = 0.7
+FED_EVIDENCE = 2.0
+MOST_RECENT = 8  # notes that are only recent, and bear on nothing at hand
+RECENT_LEVEL = 2
 
 
 class Tier(Enum):
@@ -41,9 +51,13 @@ class Candidate(Struct, frozen=True):
 
 
 def candidates(
-    memory: Memory, query: Query, depth: int, unwanted_flags: int
+    memory: Memory, query: Query, depth: int, unasked: bool
 ) -> tuple[list[Candidate], dict[int, int]]:
-    """The best `depth` of each store, level and tier, best first; and the size of each level."""
+    """The best `depth` of each store, level and tier, best first; and the size of each level.
+
+    What comes `unasked` must bear on the work, or last, or be among the few latest notes.
+    """
+    unwanted_flags = keys.RULE | keys.ASKED_ONLY if unasked else 0
     now, views = memory.now(), [view for view in memory.views if view.size]
     usage = {view: usage_of(view, np.arange(view.size), now) for view in views}
     wanted = {v: v.arrays.knowledge & ~v.arrays.flagged(unwanted_flags) for v in views}
@@ -53,15 +67,24 @@ def candidates(
         for level in LEVELS
         if (mask := wanted[view] & (usage[view].level == level.number)).any()
     }
-    relevance = _relevance(memory, query, [(view, mask) for (view, _), mask in members.items()])
+    groups = [(view, mask) for (view, _), mask in members.items()]
+    relevance = _relevance(memory, query, groups, unasked)
     scores = {
         view: score(Shortlist(view, np.arange(view.size), each), CONTEXT, now).scores
         for view, each in relevance.items()
     }
 
+    if unasked:
+        wanted = {
+            view: _deserving(view, mask, relevance[view], scores[view], usage[view].level)
+            for view, mask in wanted.items()
+            if view in relevance
+        }
+
     found, totals = [], dict.fromkeys((level.number for level in LEVELS), 0)
     for (view, level), mask in members.items():
         totals[level] += int(np.count_nonzero(mask))
+        mask &= wanted[view]
         imported = mask & view.arrays.flagged(keys.IMPORTED)
         relevant = (relevance[view] >= LEAST_RELEVANCE) | (usage[view].uses > 0)
         masks = (mask & ~imported, imported & relevant, imported & ~relevant)
@@ -72,19 +95,49 @@ def candidates(
     return sorted(found, key=lambda each: (-each.score, -each.row)), totals
 
 
-def _relevance(memory: Memory, query: Query, groups: list[tuple[View, Mask]]) -> dict[View, Scores]:
+def _deserving(view: View, among: Mask, relevance: Scores, scores: Scores, levels: Rows) -> Mask:
+    own = among & ~view.arrays.flagged(keys.IMPORTED)
+    deserving = among & (relevance >= LEAST_RELEVANCE)
+    lasting = view.arrays.flagged(keys.LASTING)
+    if view.store.scope == GLOBAL:  # with no file, nothing else would bring it
+        lasting = lasting | (view.arrays["file"] == 0)
+    deserving |= own & lasting
+    recent = own & ~deserving & (levels <= RECENT_LEVEL)
+    deserving[selection.best(scores, MOST_RECENT, recent)] = True
+    return deserving
+
+
+def _relevance(
+    memory: Memory, query: Query, groups: list[tuple[View, Mask]], unasked: bool
+) -> dict[View, Scores]:
     """By row: to the query, to the files at hand, and to the entries that those found."""
     relevance: dict[View, Scores] = {view: np.zeros(view.size, np.float32) for view, _ in groups}
     if groups and query.text:
-        for each in matching(memory, query, groups).shortlists:
-            relevance[each.view][each.rows] = each.relevance
+        matched = matching(memory, query, groups)
+        for each in matched.shortlists:
+            counts = _is_evident(each, matched.keywords, query.text) if unasked else True
+            relevance[each.view][each.rows] = each.relevance * counts
+    branch = memory.worktree.branch
     for view, values in relevance.items():
-        values[[row for path in query.active_files for row in view.rows_on(path)]] += ACTIVE_FILE
-    _follow_relations(relevance)
+        on_files = np.array([r for path in query.active_files for r in view.rows_on(path)], np.intp)
+        is_own = view.arrays["flags"][on_files] & keys.IMPORTED == 0
+        values[on_files] += ACTIVE_FILE * (is_own if unasked else 1)
+        if branch not in TRUNKS:
+            values[view.labelled(keys.WRITTEN_ON + branch)] += THIS_BRANCH
+    _follow_relations(relevance, unasked)
     return relevance
 
 
-def _follow_relations(relevance: dict[View, Scores]) -> None:
+def _is_evident(shortlist: Shortlist, keywords: Keywords, text: str) -> Mask:
+    """A relevance is a share of the best match's, however poor that is."""
+    view, rows = shortlist.view, shortlist.rows
+    is_fed = view.arrays["flags"][rows] & keys.IMPORTED != 0
+    found = keywords.evidence(view, rows, subject_terms(text))[0]
+    evident: Mask = found >= np.where(is_fed, FED_EVIDENCE, NOTE_EVIDENCE)
+    return evident
+
+
+def _follow_relations(relevance: dict[View, Scores], unasked: bool) -> None:
     """What the leading entries link to, or are related to, shares in their relevance."""
     leaders = [
         (found, float(scores[found.row]))
@@ -94,7 +147,8 @@ def _follow_relations(relevance: dict[View, Scores]) -> None:
     for found, strength in leaders:
         entry = found.entry
         others = entry.linked_ids
-        others += (other for kind, other in found.view.related(entry.id) if kind != "source")
+        if not unasked:
+            others += (other for kind, other in found.view.related(entry.id) if kind != "source")
         for view, scores in relevance.items():
             rows = view.rows_of(others) + view.labelled(keys.LINKS_TO + entry.id)
             scores[rows] = np.maximum(scores[rows], RELATED * strength)

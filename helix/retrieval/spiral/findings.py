@@ -10,6 +10,7 @@ from helix.index.stores import Found
 from helix.index.table import Table
 from helix.index.view import View
 from helix.store import layout
+from helix.store.log.entry import id_for
 
 
 class Kind(StrEnum):
@@ -48,8 +49,18 @@ def contradicted_by(found: Found) -> str:
     return finding.ids[1] if finding and holds(found.view, finding) else ""
 
 
+def id_of(view: View, finding: Finding) -> str:
+    """What it is dismissed by. It changes only with the topics, or the texts, that it is about."""
+    rows = view.rows_of(finding.ids)
+    if finding.kind is Kind.MERGE:
+        return id_for(finding.kind, *sorted(str(view.cell("topic", row)) for row in rows))
+    return id_for(finding.kind, *sorted(f"{view.id_at(r)} {view.cell('text', r)}" for r in rows))
+
+
 def holds(view: View, finding: Finding) -> bool:
     if view.content_hash(rows := view.rows_of(finding.ids)) != finding.content:
+        return False
+    if view.history(id_of(view, finding)):
         return False
     # Whoever linked two entries has seen both, and kept both.
     return finding.kind is Kind.MERGE or not any(

@@ -6,13 +6,15 @@ from helix.code.anchor import fingerprint
 from helix.index import keys
 from helix.index.memory import Memory
 from helix.index.stores import Found
-from helix.retrieval.spiral.findings import Finding, Kind, open_findings
+from helix.retrieval.spiral.findings import Finding, Kind, id_of, open_findings
 from helix.store.home import GLOBAL
 from helix.text.comparison import compare
 from helix.text.formatting import plural
 
 
 class Insight(Struct, frozen=True):
+    id: str
+    scope: str
     kind: Kind
     ids: tuple[str, ...]
     message: str
@@ -40,7 +42,10 @@ def _insight(memory: Memory, finding: Finding, found: list[Found]) -> Insight | 
     message, tool, arguments = _ADVICE[finding.kind](memory, *found)
     if found[0].view.store.scope == GLOBAL:
         arguments["scope"] = GLOBAL
-    return Insight(finding.kind, finding.ids, message, tool, arguments)
+    view = found[0].view
+    return Insight(
+        id_of(view, finding), view.store.scope, finding.kind, finding.ids, message, tool, arguments
+    )
 
 
 Advice = tuple[str, str, dict[str, str]]

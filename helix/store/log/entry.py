@@ -32,7 +32,7 @@ _KEYS = frozenset(
 # Helix 0.1 misreads a line with any other key, and may still be running. So later keys go on the
 # anchor's line, where it takes them for part of that value, and keeps them.
 _SAME_LINE = "] ["
-_LATER_KEYS = ("branch", "revision", "successor", "from", "when", "hold")
+_LATER_KEYS = ("branch", "revision", "successor", "from", "when", "hold", "muted")
 # Bytes 0 to 2 could pose as the start of a record, so byte 3 escapes them, and itself.
 _ESCAPES = tuple((chr(byte), f"\3{byte}") for byte in (3, 2, 1, 0))
 
@@ -59,6 +59,7 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     when: tuple[str, ...] = ()  # its moments, which make it a rule
     hold: bool = False
     unknown: tuple[str, ...] = ()  # "key: value" from a later Helix, kept as it is
+    muted: bool = False  # it never comes unasked
 
     def changed(self, **fields: object) -> Self:
         return structs.replace(self, **fields)
@@ -160,6 +161,7 @@ def format_body(entry: Entry) -> str:
         "from": entry.moved_from,
         "when": ", ".join(entry.when),
         "hold": "true" * entry.hold,
+        "muted": "true" * entry.muted,
     }
     later_keys = [f"{key}: {value}" for key, value in later.items() if value]
     metadata = {
@@ -241,6 +243,7 @@ def _entry(topic: str, text: str, date: Minutes, entry_id: str, metadata: dict[s
         when=tuple(filter(None, map(str.strip, get("when", "").split(",")))),
         hold=get("hold") == "true",
         unknown=tuple(unknown),
+        muted=get("muted") == "true",
     )
 
 
@@ -272,3 +275,6 @@ def _unescaped(text: str) -> str:
         for raw, escaped in reversed(_ESCAPES):
             text = text.replace(escaped, raw)
     return text
+
+
+COMMANDS_ID = id_for("commands")  # of the entry that says how to build, test and lint

@@ -68,13 +68,13 @@ def test_a_stem_is_found_however_it_is_spelt(agent, note):
     assert shown(agent.read("src/rate_limiter.go")) == [wanted]
 
 
-def test_the_answer_is_context_and_nothing_else(agent, note):
+def test_the_answer_is_context_and_a_line_for_the_user(agent, note):
     """H2"""
     note("Amounts are in cents", source="a.py")
     answer = json.loads(
         agent.answer("ambient", tool_name="Write", tool_input={"file_path": "a.py"})
     )
-    assert list(answer) == ["hookSpecificOutput"]
+    assert list(answer) == ["hookSpecificOutput", "systemMessage"]
     assert list(answer["hookSpecificOutput"]) == ["hookEventName", "additionalContext"]
 
 

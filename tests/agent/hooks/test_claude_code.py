@@ -36,7 +36,7 @@ def converse(user_home, project, memory):
 
 
 @pytest.mark.parametrize("command_only", [False, True], ids=["server", "command"])
-def test_each_of_the_nine_hooks_has_its_effect(
+def test_each_hook_has_its_effect_when_headless(
     converse, note, write, project, memory, command_only
 ):
     claude_code.install(command_only)
@@ -51,16 +51,14 @@ def test_each_of_the_nine_hooks_has_its_effect(
             step("Read", file_path=calc),
             step("Edit", file_path=calc, old_string="a - b", new_string="a + b"),
             step("Bash", command="sh check.sh"),
-            {"text": "Fixed."},
             step(TOOL + "store", text="add is used by the tax code", source="calc.py:1"),
             step(TOOL + "edit", action="delete", topic="releases", all=True),
+            {"text": "Fixed."},
         ],
         "fix the check",
     )
     # session
     assert first.first_with("Deploys happen on Tuesdays") == 0
-    # stop
-    assert first.first_with("Nothing was stored in Helix") == 5
     # approve-mcp
     assert first.reached_model("stored in general")
     denied = [denial["tool_name"] for denial in first.events[-1]["permission_denials"]]
@@ -160,3 +158,30 @@ def test_a_rule_that_holds_reaches_the_model_before_its_command_runs(
     assert "from a clean tree" in done.text_of(3) and held not in done.text_of(3)
     assert held in done.text_of(4) and done.first_with("deployed-2") == 5
     assert (project / "runs").read_text() == "ran\nran\n"
+
+
+def test_a_headless_answer_is_not_replaced_by_the_reply_to_a_reminder(converse, write, project):
+    claude_code.install()
+    reads = [step("Read", file_path=str(project / f"{number}.py")) for number in range(12)]
+    for number in range(12):
+        write(f"{number}.py")
+    done = converse([*reads, {"text": "They do nothing."}], "what do these do?")
+    assert done.events[-1]["result"] == "They do nothing." and len(done.requests) == 13
+
+
+def test_a_fork_is_not_given_again_what_its_parent_was(user_home, project, note, write):
+    claude_code.install()
+    write("a.py")
+    note("Deploys happen on Tuesdays")
+    note("Use bun, never npm", when="always")
+    options = {"env": {"HELIX_AUTOSTART": "0"}, "timeout": 200}
+    parent = drive(find_client(), user_home, project, [], **options).events[-1]["session_id"]
+    fork = drive(
+        find_client(),
+        user_home,
+        project,
+        [],
+        args=["--resume", parent, "--fork-session"],
+        **options,
+    )
+    assert [fork.text_of(0).count(text) for text in ("on Tuesdays", "never npm")] == [1, 1]

@@ -13,11 +13,9 @@ def test_a_file_never_gets_its_own_pieces(agent, fed, write):
     assert agent.use("Bash", command="grep -q charge_card billing.md") == ""
 
 
-def test_a_file_with_only_commits_gives_the_latest_and_then_no_more(agent, fed, note, write):
+def test_a_commit_does_not_come_merely_because_it_changed_the_file(agent, fed, note, write):
     write("a.py", BILLING)
-    ids = [fed(f"Tidy up, part {n}\n{'and so on ' * 80}", "a.py", commit=True) for n in range(5)]
-    text = agent.read("a.py")
-    assert shown(text) == ids[-1:] and len(text) < 700 and "left out" not in text
+    fed("Tidy up\n* fix * refactor * lint", "a.py", commit=True)
     assert agent.read("a.py") == ""
     wanted = note("Amounts are in cents", source="a.py")
     assert shown(agent.read("a.py")) == shown(Agent(agent.memory, "two").read("a.py")) == [wanted]
@@ -34,10 +32,10 @@ def test_two_commits_that_name_the_code_at_hand_are_preferred(agent, fed, write,
 
 
 def test_one_event_gives_two_commits_at_most(agent, fed, write):
-    for path in ("a.py", "b.py", "c.py"):
-        write(path)
-        fed(f"Tidy up {path}", path, commit=True)
-    assert len(shown(agent.use("Bash", command="cat a.py b.py c.py"))) == 2
+    write("a.py", BILLING)
+    for name in ("refund_order", "charge_card", "refund_order again"):
+        fed(f"Fix {name}", "a.py", commit=True)
+    assert len(shown(agent.use("Read", file_path="a.py", offset=1, limit=9))) == 2
 
 
 def test_only_a_search_for_a_name_in_its_heading_brings_another_files_piece(agent, fed, write):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from helix.agent.hooks.errorlog import recent_errors
-from helix.agent.hooks.failures import find_error
+from helix.agent.hooks.signatures import find_error
 from helix.index import keys
 from helix.store.conversations import forget
 from helix.store.layout import ERROR_LOG
@@ -170,3 +170,37 @@ def test_a_new_fix_keeps_what_somebody_wrote_into_the_old_one(agent, memory, cal
     call("edit", action="revise", id=fix.id, text="Migrate the old carts.")
     red_green(agent)
     assert [fix.text for fix in fixes(memory)] == ["Migrate the old carts."]
+
+
+MISSING = "ModuleNotFoundError: No module named 'requests'"
+
+
+@pytest.mark.parametrize(
+    ("steps", "passing", "cure"),
+    [
+        (["pip install requests"], "pytest", "after running `pip install requests`."),
+        (["uv sync"], "pytest", "after running `uv sync`."),
+        ([], "uv add requests && pytest", "after running `uv add requests`."),
+        (["pip install requests", "edit"], "pytest", "after running `pip install requests`."),
+        (["npm ci", "comment"], "pytest", "after running `npm ci`."),
+        (["python try.py", "git status", "edit"], "pytest -x -v", "after edits to utils.py."),
+        (["edit"], "pytest --forked", "after edits to utils.py, run as `pytest --forked`."),
+        ([], "pytest --forked", "when run as `pytest --forked`."),
+        (["uv sync", "edit"], "pytest", None),
+        (["uv sync", "rm -r build"], "pytest", None),
+        (["comment"], "pytest", None),
+        ([], "pytest -v", None),
+        (["edit"], "pytest -k add", None),
+        (["edit"], "pytest --deselect=a.py", None),
+        (["edit"], "pytest other.py", None),
+    ],
+)
+def test_a_fix_names_only_what_can_have_caused_the_pass(agent, memory, steps, passing, cure):
+    """T9, T10"""
+    agent.fail("pytest", MISSING)
+    edits = {"edit": ("a = 1", "a = 2"), "comment": ("a = 1  # one", "# The first\na = 1")}
+    for step in steps:
+        agent.edit("utils.py", *edits[step]) if step in edits else agent.succeed(step, "")
+    agent.succeed(passing)
+    cures = [fix.text.partition("It passed ")[2] for fix in fixes(memory)]
+    assert cures == ([cure] if cure else [])

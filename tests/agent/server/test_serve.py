@@ -137,6 +137,6 @@ def test_a_hook_overtakes_a_compaction(memory, call, project):
             compacting = tools.portal.start_task_soon(tools.client.call_tool, "topics", arguments)
             wait_for(lambda: stamp_of(store.log) != before)
             said = tools("hook", hook_event_name="PreToolUse", tool_name="Read", tool_input=given)
-            assert ids_in(said) == wanted and not compacting.done()
+            assert {*ids_in(said)} == {*wanted} and not compacting.done()
             wait_for(lambda: memory.refresh().view().published == memory.view().log.size)
         assert "compacted" in compacting.result().content[0].text

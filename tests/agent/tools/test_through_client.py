@@ -171,6 +171,8 @@ def test_edit(project):
         assert "b.py · rule: run:make; holds" in session("read", id=second)
         (project / "AGENTS.md").write_text("Never push to main.")
         assert "Never push" in edit(action="dismiss", id=wording_id("Never push to main."))
+        assert edit(action="mute", id=third).startswith("muted")
+        assert edit(action="unmute", id=third).startswith("unmuted")
         edit(action="rename", topic="a", new_name="C D")
         edit(action="merge", topic="b", into="c-d")
         assert ids_in(session("read", topic="c-d")) == [first, second, third]

@@ -116,7 +116,7 @@ def test_the_project_is_described_by_its_documents_and_not_its_bookkeeping(memor
     for name in (*wanted, *noise.split()):
         write(name)
     feed_project(memory)
-    tags = {entry.file: entry.tags for entry in entries(memory).values()}
+    tags = {entry.file: entry.tags for entry in entries(memory).values() if entry.file}
     assert sorted(tags) == wanted
     assert (tags["README"], tags["docs/adr/1-queue.md"]) == (("architecture",), ("decision",))
 

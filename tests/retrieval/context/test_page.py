@@ -213,12 +213,15 @@ def test_an_empty_store_has_no_context(memory):
     assert assemble(memory, "anything", 8_000).text == ""
 
 
-def test_fed_entries_can_be_held_to_a_few_from_different_files(memory):
-    own = put(memory, notes(memory, 1, 3))
-    for file in "abc":
-        put(memory, notes(memory, 1, 4, origin=f"feed:{file}.md", source=f"{file}.md"))
-    context = assemble(memory, "", 8_000, most_fed=2)
-    assert sorted(found.entry.file for found in context.entries) == [""] * len(own) + [
-        "b.md",
-        "c.md",
-    ]
+def test_unasked_a_few_fed_entries_come_on_evidence_each_from_another_file(memory):
+    put(memory, notes(memory, 1, 200))
+    for file, text in zip("aabc", ("one", "two", "three", "four"), strict=True):
+        said, name = f"Vouchers expire at midnight in Lisbon, {text}", f"{file}.md"
+        put(memory, [Entry("docs", said, memory.now(), origin=f"feed:{name}", source=name)])
+
+    def files(query):
+        entries = assemble(memory, query, 8_000, unasked=True).entries
+        return [found.entry.file for found in entries if found.is_fed]
+
+    assert files("") == files("midnight") == []
+    assert len(set(files("vouchers expire midnight lisbon"))) == 2

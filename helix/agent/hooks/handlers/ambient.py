@@ -1,6 +1,7 @@
 """PreToolUse: the rules for a call, and the notes on its file or the name that it searches for."""
 
 import os
+import re
 
 from helix.agent.hooks import rules
 from helix.agent.hooks.context import HookContext
@@ -25,6 +26,7 @@ REMOVAL_NOTES = 3
 MOST_FILES = 3
 MOST_NAMES = 40
 LONGEST_FRAGMENT = 100_000
+_COMMENT = re.compile(r"(?<!\S)(?:#|//) (?!.*(?:noqa|ignore|disable|nolint|@ts-|type:)).*")
 
 
 def handle(context: HookContext) -> str | Denial:
@@ -59,10 +61,10 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
         if searching and not os.path.isfile(absolute):
             continue
         editing = named in targets.edited
-        if editing or path not in context.conversation.read:
-            context.record(conversations.EDITED if editing else conversations.READ, path)
-        if editing and context.conversation.failing:
-            _record_written(context, absolute, given)
+        if editing:
+            _record_edit(context, absolute, path, given)
+        elif path not in context.conversation.read:
+            context.record(conversations.READ, path)
         pointers += _changed_before(context, absolute, path, given)
         # Notes on another repository's file may have been stored here before that was known.
         for owner, name in filter(None, (context.in_other_repository(absolute), (memory, path))):
@@ -70,7 +72,7 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
                 continue
             notes, source = notes_on(owner, name), read_source(absolute, always=editing)
             offers += _removals(owner, tool, given, source) + notes.offers(source)
-            commits += notes.history(source, given, context.shown)
+            commits += notes.history(source, given)
             paths.append(name)
             more += notes.more
             if editing:
@@ -107,11 +109,20 @@ def _fed_last(offers: list[Offer], paths: list[str]) -> list[Offer]:
     return [*(each for each in offers if not each.found.is_fed), *[*fed.values()][:FED_ENTRIES]]
 
 
-def _record_written(context: HookContext, absolute: str, given: Event) -> None:
-    """Note the edit's place, for a fix to quote. Its text is not masked yet, and stays out."""
+def _record_edit(context: HookContext, absolute: str, path: str, given: Event) -> None:
+    """With its place, for a fix to quote. Its text is not masked yet, and stays out."""
     old, new = given.text("old_string"), given.text("new_string")[:LONGEST_FRAGMENT]
-    if place := read_source(absolute).first_written(old, new):
+    if old and context.conversation.failing and _code(old) == _code(new):
+        context.record(conversations.COMMENTED, path)
+        return
+    context.record(conversations.EDITED, path)
+    if context.conversation.failing and (place := read_source(absolute).first_written(old, new)):
         context.record(conversations.WROTE, absolute, *map(str, place))
+
+
+def _code(text: str) -> list[str]:
+    """Its lines without their comments, but for those that tools obey."""
+    return list(filter(None, map(str.rstrip, _COMMENT.sub("", text).split("\n"))))
 
 
 def _targets(tool: str, given: Event) -> Targets:

@@ -2,7 +2,8 @@
 
 from helix.agent.hooks import fixes
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.failures import find_error, parse_run
+from helix.agent.hooks.runs import changes_in, parse_run
+from helix.agent.hooks.signatures import find_error
 from helix.hook_list import own_tool
 from helix.store import conversations
 
@@ -18,6 +19,8 @@ def handle(context: HookContext) -> str:
         context.record(conversations.REJECTED, context.locate(path)[1])
         return ""
     run = parse_run(given.text("command")) if tool == "Bash" else None
+    if run and not changes_in(run.command):  # what prepared it has run, and it failed even so
+        fixes.changed(context, given.text("command"))
     only_looked = tool in _LOOKING or (tool == "Bash" and run is None)
     if only_looked or own_tool(tool) or event.flag("is_interrupt"):
         return ""

@@ -4,14 +4,15 @@ import re
 
 from helix.agent.hooks import fixes
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.failures import counts_failures, find_error, parse_run, shows_success
+from helix.agent.hooks.runs import parse_run
 from helix.agent.hooks.shell import split_commands
+from helix.agent.hooks.signatures import counts_failures, find_error, shows_success
 from helix.code.tracking import touch_code
 from helix.hook_list import own_tool
 from helix.index import keys
 from helix.store import conversations
 
-_STORED_ID = re.compile(r"stored in \S+ #([0-9a-z]{8})")
+_STORED_ID = re.compile(r"stored in \S+(?: \(global\))? #([0-9a-z]{8})")
 _MOVING = ("mv", "rm", "patch")
 _MOVING_GIT = {*_MOVING, "apply", "checkout", "merge", "pull", "rebase", "reset", "restore"}
 _MOVING_GIT |= {"cherry-pick", "revert", "stash", "switch"}
@@ -29,6 +30,7 @@ def handle(context: HookContext) -> str:
         return ""
     given, response = event.part("tool_input"), event.part("tool_response")
     _note_effects(context, given.text("command"), response.text("stdout"))
+    fixes.changed(context, given.text("command"))
     run = parse_run(given.text("command"))
     unfinished = given.flag("run_in_background") or response.text("backgroundTaskId")
     if run is None or unfinished or response.flag("interrupted"):

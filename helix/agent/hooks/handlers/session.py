@@ -1,11 +1,12 @@
 """SessionStart: the rules, the context and any checkpoint, and after compaction the working set."""
 
-import os
+import contextlib
 import re
 
 from helix.agent.hooks import rules
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import last_on_branch
+from helix.agent.hooks.forks import inherit
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, mark_shown, present
 from helix.agent.hooks.working_set import MOST_FILES, checkpoint_text, working_set
 from helix.agent.tools import health
@@ -13,18 +14,19 @@ from helix.errors import HelixError
 from helix.git import Git
 from helix.index.stores import Found
 from helix.limits import RULES_CHARACTERS, SESSION_CHARACTERS
-from helix.retrieval import ambient
 from helix.retrieval.context.page import assemble
 from helix.retrieval.hits import Offer
 from helix.store import conversations
+from helix.store.log.entry import COMMANDS_ID
+from helix.store.project import TRUNKS
 from helix.writing.relinking import relink_advice
 
+CONTINUED = ("resume", "fork")
 RESTORED_CHARACTERS = 3_000  # set aside for the notes that were in use before compaction
 MOST_RESTORED = 20
-MOST_FED = 4  # the agent can read the documents itself; the room need not be filled
 GIT_TIMEOUT_SECONDS = 0.5
 MOST_CHANGED_FILES = 30
-_PLAIN_BRANCHES = ("main", "master", "trunk", "develop", "HEAD", "No")
+MOST_COMMITS = 20
 
 
 def handle(context: HookContext) -> str:
@@ -32,7 +34,9 @@ def handle(context: HookContext) -> str:
     compacted = source == "compact"
     if compacted:
         context.record(conversations.COMPACTED)
-    is_resumed = context.shown and source == "resume"  # its notes are still in the transcript
+    elif source in CONTINUED and not context.shown:
+        inherit(context)
+    is_resumed = context.shown and source in CONTINUED  # its notes are still in the transcript
     ruled = rules.beforehand(context, RULES_CHARACTERS)
     room = SESSION_CHARACTERS - len(ruled) - 1
     notes = framed(checkpoint_text(context)) if is_resumed else _notes(context, compacted, room)
@@ -44,6 +48,8 @@ def _notes(context: HookContext, compacted: bool, room: int) -> str:
     blocks = [checkpoint, *(working_set(context) if compacted else _news(context))]
     if not any(view.size for view in context.memory.views):
         return framed(*blocks)
+    commands = context.memory.find(COMMANDS_ID)
+    blocks += present(context, [Offer(commands, "context", "")] if commands else [], room // 2)
     room -= FRAME_CHARACTERS + sum(len(block) + 1 for block in blocks)
     restored = _in_use(context) if compacted else []
     assembled = _assembled(context, checkpoint, room - (RESTORED_CHARACTERS if restored else 0))
@@ -57,14 +63,12 @@ def _news(context: HookContext) -> list[str]:
 
 
 def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:
-    branch, changed = _git_status(context.worktree.root)
+    branch = "" if context.worktree.branch in TRUNKS else context.worktree.branch
+    changed = _changed_files(context.worktree.root, branch)
     edited, read = context.conversation.active_files(MOST_FILES)
     active_files = tuple(dict.fromkeys((*edited, *read, *changed)))
-    stems = (ambient.stem_of(os.path.basename(path)) for path in active_files)
-    query = " ".join((branch, *checkpoint.splitlines()[1:], *stems)).strip()
-    page = assemble(
-        context.memory, query, characters, active_files, most_fed=MOST_FED, with_rules=False
-    )
+    query = " ".join((branch.rpartition("/")[2], *checkpoint.splitlines()[1:])).strip()
+    page = assemble(context.memory, query, characters, active_files, unasked=True)
     if page.entries:
         offers = [Offer(found, "context", "in the assembled context") for found in page.entries]
         mark_shown(context, list(zip(offers, _sizes(page.text, page.entries), strict=True)))
@@ -89,13 +93,14 @@ def _in_use(context: HookContext) -> list[Offer]:
     ]
 
 
-def _git_status(root: str) -> tuple[str, list[str]]:
-    """The branch, if its name says something, and the changed files. Both may be left out."""
-    status = ("status", "--porcelain", "--branch", "--no-renames", "--no-ahead-behind", "-z")
-    try:
-        head, *changes = Git(root, GIT_TIMEOUT_SECONDS).run(*status).split("\0")
-    except HelixError:
-        return "", []
-    branch = head.removeprefix("## ").partition("...")[0].partition(" ")[0]
-    paths = [change[3:] for change in changes if change and not change.endswith("/")]
-    return "" if branch in _PLAIN_BRANCHES else branch, paths[:MOST_CHANGED_FILES]
+def _changed_files(root: str, branch: str) -> list[str]:
+    """Those not yet committed, and then those that the branch changed. Git may take too long."""
+    git, paths = Git(root, GIT_TIMEOUT_SECONDS), list[str]()
+    with contextlib.suppress(HelixError):
+        changes = git.run("status", "--porcelain", "--no-renames", "-z").split("\0")
+        paths += (change[3:] for change in changes if change and not change.endswith("/"))
+        # As globs, so that a trunk which this repository lacks is no error.
+        trunks = [f"--glob=refs/heads/{name[:-1]}[{name[-1]}]" for name in TRUNKS if name]
+        listing = ("--name-only", "--no-renames", "--format=", f"-{MOST_COMMITS}", "HEAD")
+        paths += git.log(*listing, "--not", *trunks, "--remotes=*/HEAD", "--") if branch else ()
+    return list(dict.fromkeys(filter(None, paths)))[:MOST_CHANGED_FILES]

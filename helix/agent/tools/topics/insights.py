@@ -61,6 +61,7 @@ def _block(memory: Memory, insight: Insight) -> str:
     others = [f for f in _entries(memory, insight) if f.entry.text != insight.arguments.get("text")]
     lines = [f"{insight.kind}: {insight.message}", *(render.line(memory, f) for f in others)]
     lines.append(f"to resolve: {insight.tool} {msgspec.json.encode(insight.arguments).decode()}")
+    lines.append(f"to leave as it is: edit action=dismiss id={insight.id}")
     return "\n  ".join(lines)
 
 
