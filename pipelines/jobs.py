@@ -1,6 +1,17 @@
 """Every job, in the order in which one builds on another, which is their priority too."""
 
-from pipelines import anchor, capture, coupling, embed, evolve, insights, propose, reindex, snapshot
+from pipelines import (
+    anchor,
+    capture,
+    coupling,
+    embed,
+    evolve,
+    insights,
+    outline,
+    propose,
+    reindex,
+    snapshot,
+)
 from pipelines.autotag import job as autotag
 from pipelines.compress import job as compress
 from pipelines.enrich import job as enrich
@@ -17,6 +28,7 @@ _IN_ORDER = (
     relate.JOB,
     compress.JOB,
     insights.JOB,
+    outline.JOB,
     propose.JOB,
     snapshot.JOB,
     enrich.JOB,

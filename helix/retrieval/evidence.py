@@ -29,7 +29,7 @@ LONGEST_QUERY = 1_000
 ALL_THE_WORDS = 0.4  # for having every word of the prompt, each weighed by its rarity
 TELLING_WORDS = 2.0  # in full only if they tell as much as so many that no other entry has
 RARE_SYMBOL = 0.1
-PER_DECADE = -0.03  # the best of many is nearer by chance
+PER_DECADE = -0.04  # the best of many is nearer by chance
 SMALL_STORE, USUAL_STORE = 10, 100
 
 LIKELY_SHARE = 0.5  # of the prompt's words

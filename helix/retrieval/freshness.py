@@ -1,6 +1,7 @@
 """Put the current fact first: a successor above what it replaced, and newer above older."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def newer_first(hits: list[Hit], matched: Matching, thresholds: Thresholds) -> N
 def _near_identical(hits: list[Hit], close: set[tuple[int, int]]) -> list[list[int]]:
     """The groups of two or more, as places in `hits`. Each member is like its group's first."""
     lengths = [len(hit.entry.text) for hit in hits]
-    words = [wording(hit.entry.text[:COMPARED_CHARACTERS]) for hit in hits]
+    words = cache(lambda place: wording(hits[place].entry.text[:COMPARED_CHARACTERS]))
     groups: dict[int, list[int]] = {}
     for place, length in enumerate(lengths):
         alike = (
@@ -73,7 +74,7 @@ def _near_identical(hits: list[Hit], close: set[tuple[int, int]]) -> list[list[i
             if LEAST_LENGTH_RATIO * length <= lengths[first] <= length / LEAST_LENGTH_RATIO
             and (
                 (first, place) in close
-                or overlap(words[first], words[place]) >= NEAR_IDENTICAL_OVERLAP
+                or overlap(words(first), words(place)) >= NEAR_IDENTICAL_OVERLAP
             )
             and not about_different_things(hits[first], hits[place])
         )

@@ -13,6 +13,7 @@ from helix.text.tokenizer import is_number
 
 K1 = 1.2  # how soon repeats of a term saturate
 B = 0.75  # how much a long text is discounted
+TELLING_STORE = 30  # in a smaller one, a word that most entries have is not common for that
 
 
 class Keywords:
@@ -32,23 +33,24 @@ class Keywords:
         self.entries = entries = sum(kind.count for kind in kinds.values()) or 1
         self._mean_length = sum(kind.total_length for kind in kinds.values()) / entries or 1.0
         by_term = zip(*self._postings.values(), strict=True)
-        holders = [sum(len(rows) for rows, _ in found) for found in by_term]
+        self._holders = holders = [sum(len(rows) for rows, _ in found) for found in by_term]
         self._weights = [_idf(count, entries) for count in holders]
         known = sum(weight for weight, count in zip(self._weights, holders, strict=True) if count)
-        self._unit = _idf(1, entries)
         # How much the terms tell, counted in words that a single entry has.
-        self.specificity = known / self._unit
+        self.specificity = known / _idf(1, entries)
 
     def evidence(self, view: View, rows: Rows, terms: Collection[str]) -> tuple[Scores, float]:
         """How much of these terms each row has, and they all, in words that a single entry has."""
         found, whole, wanted = np.zeros(len(rows)), 0.0, set(map(keys.key_of, terms))
-        for key, weight, (holders, _) in zip(
-            self._keys, self._weights, self._postings[view], strict=True
+        entries = max(self.entries, TELLING_STORE)
+        for key, count, (holders, _) in zip(
+            self._keys, self._holders, self._postings[view], strict=True
         ):
             if key in wanted:
+                weight = _idf(max(1, count), entries) / _idf(1, entries)
                 found += weight * _among(rows, holders)
-                whole += min(weight, self._unit)
-        return found / self._unit, whole / self._unit
+                whole += weight
+        return found, whole
 
     def require_all(self, allowed: dict[View, Mask]) -> bool:
         """Keep only the rows with every term. If no allowed row has them all, change nothing."""

@@ -12,7 +12,7 @@ from pipelines.runtime.runner import Runner
 LARGEST_LOSS = 0.01
 
 
-def _run_every_job(folder: str) -> None:
+def run_every_job(folder: str) -> None:
     home = Home(folder)
     if failed := Runner(home).run_all(JOBS.values(), home.all_stores(), force=True):
         raise HelixError(f"jobs failed: {failed}")
@@ -21,7 +21,7 @@ def _run_every_job(folder: str) -> None:
 def run(bench: Bench) -> None:
     print("| Set | Queries | Before | After | Change | Within 0.01 |\n|---|---|---|---|---|---|")
     for name in SETS:
-        before, after = set_recalls(bench, name), set_recalls(bench, name, _run_every_job)
+        before, after = set_recalls(bench, name), set_recalls(bench, name, run_every_job)
         change = fmean(after) - fmean(before)
         figures = f"{fmean(before):.3f} | {fmean(after):.3f} | {change:+.3f}"
         held = "yes" if change >= -LARGEST_LOSS else "NO"

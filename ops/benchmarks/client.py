@@ -65,6 +65,11 @@ class Server:
             raise RuntimeError(result["content"][0]["text"])
         return str(result["content"][0]["text"])
 
+    def wait_for_model(self) -> None:
+        while "keyword only" in (reply := self.call("search", query="ready", detail="count")):
+            if "is still" not in reply:
+                raise RuntimeError(reply)
+
     def empty_call(self) -> str:
         """A call that goes the whole way and does no work: there is no such tool."""
         return str(self.request("tools/call", name="nothing", arguments={}))

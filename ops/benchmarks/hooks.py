@@ -59,7 +59,7 @@ def run(bench: Bench) -> None:
     print("| Hook | Server: median / p99 | Process beside it: median / p99 | Characters answered |")
     print("|---|---|---|---|")
     with Server(HELIX, "serve", load.home, cwd=load.project) as server:
-        server.call("search", query="ready")
+        server.wait_for_model()
         for hook in _events(load):
             _print_hook(server, load, hook)
     if errors := recent_errors(Home(str(load.home))):

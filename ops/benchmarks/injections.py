@@ -26,7 +26,7 @@ from ops.benchmarks.transcripts import Turn, conversations, tokens_in
 TRANSCRIPTS = "origin/entire/checkpoints/v1"
 PROJECT = "entire-cli"
 CONVERSATIONS = 30
-_ENTRY = re.compile(r"^#[0-9a-z]{8} .*(?:\n  .*)*", re.MULTILINE)
+_ENTRY = re.compile(r"^(?:\S.*?: )?#[0-9a-z]{8} .*(?:\n  .*)*", re.MULTILINE)
 
 Json = dict[str, Any]
 
@@ -46,11 +46,10 @@ def main(repository: str, output: str, helix: str = HELIX) -> None:
         _run(clone, helix, "init")
         starts, total, given = [], 0, []
         for turns in chosen:
-            _run(clone, f"{helix}-bg", "run", "embed")
+            _run(clone, f"{helix}-bg", "one-shot", "--skip", "enrich")
             rows = raw[turns[0].conversation]
             with Server(helix, "serve", cwd=clone) as server:
-                while "is still" in server.call("search", query="ready"):
-                    continue
+                server.wait_for_model()
                 for cause, task, said in _replay(server, clone, turns, rows):
                     starts += [tokens_in(said)] if cause == "start" else []
                     total += tokens_in(said)
@@ -72,9 +71,8 @@ def _run(clone: Path, *command: str, check: bool = True) -> None:
 def _transcripts(git: Git, wanted: list[list[Turn]]) -> dict[str, str]:
     """The longest copy of each of the latest conversations."""
     listed = git.run("ls-tree", "-r", "-l", TRANSCRIPTS).splitlines()
-    files = sorted(
-        (int(line.split()[3]), line.split()[2]) for line in listed if "full.jsonl" in line
-    )
+    columns = (line.split() for line in listed if line.endswith("full.jsonl"))
+    files = sorted((int(size), blob) for _, _, blob, size, *_ in columns if size.isdecimal())
     names = {turns[0].conversation[-36:]: turns[0].conversation for turns in wanted}
     latest = set(list(names)[-2 * CONVERSATIONS :])
     found = {}

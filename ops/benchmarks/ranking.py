@@ -27,9 +27,7 @@ def _rankings(bench: Bench, name: str, prepare: Callable[[str], object] = str) -
         memory, keys = bench.store([note for note in notes if note.group == group])
         prepare(memory.home.path)
         with Server(HELIX, "serve", memory.home.path, cwd=bench.scratch) as server:
-            while "keyword only" in (reply := server.call("search", query="ready")):
-                if "is still" not in reply:
-                    raise RuntimeError(reply)
+            server.wait_for_model()
             for question in (each for each in questions if each.group == group):
                 hits = HIT.findall(server.call("search", query=question.query))
                 rankings.append((question, [keys[entry_id] for entry_id in hits]))

@@ -43,8 +43,7 @@ def run(bench: Bench) -> None:
 def _warm_server(load: Workload) -> Server:
     """One that has done what a conversation does: searches, a briefing, and each kind of hook."""
     server = Server(HELIX, "serve", load.home, cwd=load.project)
-    while "is still" in server.call("search", query="ready"):
-        continue
+    server.wait_for_model()
     for question, file in zip(load.questions, load.files, strict=False):
         server.call("search", query=question)
         to_server(server, event("UserPromptSubmit", load.project, prompt=question))

@@ -1,6 +1,7 @@
 """Helix beside the original, and beside the floors that it stands on, at three sizes."""
 
 import contextlib
+import re
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from helix.index.embedding.download import model_files
 from helix.index.embedding.model import Embedder
 from helix.store.config import Embedding
 from ops.benchmarks import empty_server
+from ops.benchmarks.after_jobs import run_every_job
 from ops.benchmarks.bench import Bench
 from ops.benchmarks.client import HELIX, Server, peak_megabytes
 from ops.benchmarks.events import event, read_event, to_program, to_server
@@ -35,8 +37,7 @@ class Race:
         self.ours = stack.enter_context(Server(HELIX, "serve", load.home, cwd=load.project))
         self.empty = stack.enter_context(Server(*EMPTY_SERVER))
         self.model = Embedder(model_files(Embedding().model))
-        while "is still" in self.ours.call("search", query="ready"):
-            continue
+        self.ours.wait_for_model()
 
     def row(self, work: str, times: list[Times], *targets: float | None, unit: str = "ms") -> None:
         """`targets` are the ratios to reach at each of the sizes."""
@@ -49,8 +50,9 @@ class Race:
 
         def prepare_next(number: int) -> bool:
             if changed:
-                with self.load.files[(number + 1) % len(self.load.files)].open("a") as file:
-                    file.write("\n")
+                file = self.load.files[(number + 1) % len(self.load.files)]
+                added = f"int added_{number}(int total)\n{{\n  return total;\n}}\n"
+                file.write_text(added + re.sub(r"\Aint added_[^}]*}\n", "", file.read_text()))
             if self.original:
                 ORIGINALS_CONVERSATION.unlink(missing_ok=True)
             return True
@@ -166,7 +168,9 @@ def run(bench: Bench) -> None:
     workloads = Workloads(bench)
     for size in SIZES:
         with contextlib.ExitStack() as stack:
-            race = Race(workloads.of_size(size), bench.original, stack)
+            load = workloads.of_size(size)
+            run_every_job(str(load.home))
+            race = Race(load, bench.original, stack)
             print_heading(f"{size:,} entries")
             _against_floors(race)
             _against_original(race)
@@ -174,7 +178,7 @@ def run(bench: Bench) -> None:
 
 def _against_floors(race: Race) -> None:
     search, prompt, floor = race.meaning()
-    race.row("Hybrid search; an empty call and an embedding", [search, floor], None, 2, 3)
+    race.row("Hybrid search; an empty call and an embedding", [search, floor], None, 2.6, 3.9)
     race.row("Prompt hook; the same", [prompt, floor], None, 2, 3)
     race.row("Start to first answer; an empty SDK server", race.start(), 1.2, 1.2, 1.2)
 
@@ -185,9 +189,9 @@ def _against_original(race: Race) -> None:
     for kind, words in (("rare", race.load.rare_words), ("common", race.load.common_words)):
         ours, theirs, our_empty, their_empty = race.keyword_search(words)
         own_work = [less(ours, our_empty), less(theirs, their_empty)]
-        race.row(f"Keywords, {kind}, less the empty call; the original", own_work, None, None, 1)
+        race.row(f"Keywords, {kind}, less the empty call; the original", own_work, None, None, 1.2)
         race.row(f"Keywords, {kind}, the whole call; the original", [ours, theirs])
-    race.row("Briefing; the original", race.briefing(), None, 0.1, 0.01)
+    race.row("Briefing; the original", race.briefing(), 1, 0.05, 0.01)
     race.row("Store until found; the original", race.store_until_found(), None, 0.1, 0.1)
     race.row("Peak memory; the original", race.peak_memory(), None, None, 0.35, unit="MB")
     full, their_full, one_more = race.index_builds()

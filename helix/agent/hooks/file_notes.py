@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-from helix.agent.hooks.event import Event
 from helix.code.source_file import SourceFile
 from helix.index.derived import ANCHORS, COUPLING
 from helix.index.stores import Found, Stores
@@ -48,9 +47,9 @@ class FileNotes:
         leading, rest = self.own[:LEADING_FILE_NOTES], self.own[LEADING_FILE_NOTES:]
         return [*leading, *self._symbols[1], *self._near, *rest]
 
-    def history(self, source: SourceFile, given: Event) -> list[Offer]:
-        """The fed commits that name the code at hand."""
-        if not (self._commits and (symbols := _names_touched(source, given))):
+    def history(self, source: SourceFile, replaced: str) -> list[Offer]:
+        """The fed commits that name the code that an edit changes. Most reading is only passing."""
+        if not (self._commits and replaced and (symbols := source.around(replaced)[1])):
             return []
         naming = ambient.naming_code(self._stores, self._commits, self._path, symbols)
         return ambient.best(self._stores, naming, FED_ENTRIES, set())
@@ -68,14 +67,6 @@ class FileNotes:
             if any(mentions.mentions_symbol(offer.found.entry.text, name) for name in symbols):
                 used.append(offer.found)
         return used
-
-
-def _names_touched(source: SourceFile, given: Event) -> list[str]:
-    """The definitions that an edit or a partial read touches. A whole file singles out none."""
-    if replaced := given.text("old_string"):
-        return source.around(replaced)[1]
-    first, count = max(given.number("offset"), 1), given.number("limit")
-    return source.spanning(first, first + count - 1)[1] if count > 0 else []
 
 
 def notes_on(stores: Stores, path: str) -> FileNotes:

@@ -7,13 +7,13 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.memory import Memory
 from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
-from helix.retrieval.briefing.page import Briefing, Shape
+from helix.retrieval.briefing.page import USUAL, Briefing, Shape
 from helix.retrieval.briefing.subject import find_subject
 from helix.retrieval.context.page import assemble
 from helix.text.categories import named_categories
 
 SHAPES = {
-    ("summary", False): Shape(lines=13, characters=280, links=2),
+    ("summary", False): USUAL,
     ("summary", True): Shape(lines=7, characters=140, links=1),
     ("scan", False): Shape(lines=1, characters=160, links=0),
     ("scan", True): Shape(lines=1, characters=80, links=0),

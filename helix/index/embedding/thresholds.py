@@ -20,7 +20,7 @@ class Thresholds(Struct, frozen=True):
     chance_per_decade: float = 0.04  # and how that rises with each tenfold growth
     least_best: float = 0.4  # scaling by a lower best cosine would make noise look strong
     # The hooks' gate on a prompt or an error
-    evident: float = 0.6  # for the best note, with what its words add
+    evident: float = 0.587  # for the best note, with what its words add
     supporting: float = 0.5  # for a second one
     supporting_gap: float = 0.2  # and how far below the best that may be
     likely: float = 0.45  # a fed entry with every word of the prompt

@@ -51,6 +51,7 @@ class Subject(Struct, frozen=True, dict=True):
     name: str
     parts: list[Part]
     notice: str = ""
+    topic: str | None = None  # if it is the whole of one, or "" for everything
     files: dict[str, int] = {}  # its number of entries on each file asked about
 
     @cached_property
@@ -93,6 +94,8 @@ def find_subject(memory: Memory, text: str, after: Minutes | None) -> Subject:
     one_word = len(text.split()) == 1
     if (one_word and "*" in text) or any(matching_topics(view, text) for view in views if text):
         query = Query(topic=text, after=after)
+    elif not text:
+        query = Query(after=after)
     else:
         query = Query(text, limit=MOST_HITS, after=after, related=False, episodes=False)
         query = with_inline_filters(query, memory.project)
@@ -108,4 +111,5 @@ def find_subject(memory: Memory, text: str, after: Minutes | None) -> Subject:
         for view in views:
             relevance[view] += allowed_rows(view, query)
     parts = [Part(view, relevance[view] * view.arrays.knowledge) for view in views]
-    return Subject(text or "everything", [each for each in parts if len(each.rows)], notice)
+    whole = query.topic if query == Query(topic=text) else None
+    return Subject(text or "everything", [each for each in parts if len(each.rows)], notice, whole)

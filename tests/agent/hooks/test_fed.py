@@ -21,21 +21,15 @@ def test_a_commit_does_not_come_merely_because_it_changed_the_file(agent, fed, n
     assert shown(agent.read("a.py")) == shown(Agent(agent.memory, "two").read("a.py")) == [wanted]
 
 
-def test_two_commits_that_name_the_code_at_hand_are_preferred(agent, fed, write, memory):
+def test_an_edit_brings_two_commits_at_most_that_name_its_code(agent, fed, write, memory):
     write("a.py", BILLING)
     ids = [fed(f"Fix refund_order, take {n}", "a.py", commit=True) for n in range(3)]
     charge = fed("Retry\nOnly charge_card does so.", "a.py", commit=True)
     fed("Reword some messages", "a.py", commit=True)
-    assert shown(agent.use("Read", file_path="a.py", offset=6, limit=1)) == [ids[2], ids[1]]
+    assert agent.use("Read", file_path="a.py", offset=6, limit=1) == ""
+    assert shown(agent.edit("a.py", "return 2", "return 3")) == [ids[2], ids[1]]
     assert agent.read("a.py") == ""
     assert shown(Agent(memory, "two").edit("a.py", "return 1", "return 0")) == [charge]
-
-
-def test_one_event_gives_two_commits_at_most(agent, fed, write):
-    write("a.py", BILLING)
-    for name in ("refund_order", "charge_card", "refund_order again"):
-        fed(f"Fix {name}", "a.py", commit=True)
-    assert len(shown(agent.use("Read", file_path="a.py", offset=1, limit=9))) == 2
 
 
 def test_only_a_search_for_a_name_in_its_heading_brings_another_files_piece(agent, fed, write):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import chain
 
 from helix.agent.hooks import rules
 from helix.agent.hooks.context import HookContext
@@ -72,7 +73,7 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
                 continue
             notes, source = notes_on(owner, name), read_source(absolute, always=editing)
             offers += _removals(owner, tool, given, source) + notes.offers(source)
-            commits += notes.history(source, given)
+            commits += notes.history(source, given.text("old_string"))
             paths.append(name)
             more += notes.more
             if editing:
@@ -144,18 +145,21 @@ def _removals(memory: Memory, tool: str, given: Event, source: SourceFile) -> li
     if tool == "Edit":
         old, new = (given.text(name)[:LONGEST_FRAGMENT] for name in ("old_string", "new_string"))
         used = mentions.identifiers(old)
-        before = [name for name in source.around(old)[1] if name in used]
-        before += filter(mentions.is_compound, used)
+        defined = [name for name in source.around(old)[1] if name in used]
+        before = [*defined, *filter(mentions.is_compound, used)]
     elif tool == "Write":
-        before, new = source.names(), given.text("content")
+        before = defined = source.names()
+        new = given.text("content")
     else:
         return []
     staying = set(mentions.identifiers(new)) if before else set()
     removed = [name for name in before if name not in staying][:MOST_NAMES]
-    found = ambient.on_symbols(
-        memory, removed, conversations.REMOVAL, "mentions {}, which this edit removes", fed=True
-    )
-    return ambient.best(memory, found, REMOVAL_NOTES, set())
+    reason = "mentions {}, which this edit removes"
+    found = ambient.on_symbols(memory, removed, conversations.REMOVAL, reason)
+    # A document names whatever its code calls, so one use that goes is nothing to it.
+    gone = [name for name in removed if name in defined]
+    fed = ambient.on_symbols(memory, gone, conversations.REMOVAL, reason, fed=True)
+    return ambient.best(memory, chain(found, fed), REMOVAL_NOTES, set())
 
 
 def _searched(memory: Memory, targets: Targets) -> list[Offer]:
