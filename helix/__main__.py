@@ -7,6 +7,7 @@ from helix.hook_client import ask_a_server, read_event
 
 
 def main() -> None:
+    _demote_pythonpath()
     command, arguments = sys.argv[1:2], sys.argv[2:]
     if command == ["hook"] and {"-h", "--help"}.isdisjoint(arguments):
         _hook([word.removeprefix("--dir=") for word in arguments if word != "--dir"])
@@ -18,6 +19,13 @@ def main() -> None:
         from helix.cli.app import app
 
         app(prog_name="helix")
+
+
+def _demote_pythonpath() -> None:
+    """It is the project's, which may have an `mcp` or a `numpy` of its own. Children get none."""
+    if given := os.environ.pop("PYTHONPATH", ""):
+        theirs = set(map(os.path.abspath, given.split(os.pathsep)))
+        sys.path.sort(key=lambda folder: folder in theirs)
 
 
 def _hook(words: list[str]) -> None:

@@ -31,7 +31,8 @@ def socket_prefix(home: str | None, root: str) -> str:
     """The prefix of a project's socket names. `home` is the one given as an argument, if any."""
     places = (home, os.environ.get("HELIX_HOME"), "~", root)
     key = [place and os.path.abspath(os.path.expanduser(place)) for place in places]
-    return blake2b(ascii([each or "" for each in key]).encode(), digest_size=8).hexdigest()
+    folded = ascii([each or "" for each in key]).lower()  # as a Mac's disk ignores case
+    return blake2b(folded.encode(), digest_size=8).hexdigest()
 
 
 class HookTimeout(BaseException):

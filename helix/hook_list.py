@@ -32,7 +32,12 @@ class Hook(Struct, frozen=True):
 _HOOKS = (
     Hook("session", "SessionStart", ("source", "seconds_since_last_response", TRANSCRIPT)),
     Hook("prompt", "UserPromptSubmit", ("prompt", TRANSCRIPT)),
-    Hook("ambient", "PreToolUse", _TOOL_CALL, "Read|Edit|Write|NotebookEdit|Glob|Grep|Bash|Agent"),
+    Hook(
+        "ambient",
+        "PreToolUse",
+        (*_TOOL_CALL, "permission_mode"),
+        f"^(Read|Edit|Write|NotebookEdit|Glob|Grep|Bash|Agent|{_OWN}.*)$",
+    ),
     Hook(
         "post-build",
         "PostToolUse",

@@ -59,7 +59,7 @@ def plan(workspace: Workspace, embedded: Embedded, model: int, dimensions: int) 
 
 def compute(models: Models, batch: Texts) -> Embeddings:
     model = models.embedding.require()
-    vectors = (model.embed_passages(text).astype("<f4") for text in batch.texts)
+    vectors = (each.astype("<f4") for each in models.batches.embed(model, batch.texts))
     return Embeddings(model.identity, [passages.tobytes() for passages in vectors])
 
 

@@ -8,6 +8,16 @@ from click.shell_completion import get_completion_class
 from helix.cli.options import dir_option
 
 SHELLS = ("bash", "zsh", "fish")
+# Click's own needs bash 4.4, and a Mac has 3.2.
+BASH = r"""_helix_completion() {
+    local IFS=$'\n' offer
+    COMPREPLY=()
+    for offer in $(env COMP_WORDS="${COMP_WORDS[*]}" COMP_CWORD="$COMP_CWORD" \
+            _HELIX_COMPLETE=bash_complete "$1"); do
+        case $offer in plain,*) COMPREPLY+=("${offer#plain,}") ;; esac
+    done
+}
+complete -o default -F _helix_completion helix"""
 
 
 @click.command()
@@ -27,4 +37,5 @@ def completion(context: click.Context, shell: str | None, folder: str | None) ->
     completer = get_completion_class(shell or os.path.basename(os.environ.get("SHELL", "")))
     if completer is None:
         raise click.UsageError(f"name the shell: {', '.join(SHELLS)}")
-    click.echo(completer(context.find_root().command, {}, "helix", "_HELIX_COMPLETE").source())
+    script = completer(context.find_root().command, {}, "helix", "_HELIX_COMPLETE")
+    click.echo(BASH if script.name == "bash" else script.source())

@@ -26,9 +26,10 @@ TIMEOUT_SECONDS = 5.0
 def setting_values(
     home: Home, key: str | None = None, store: Store | None = None
 ) -> dict[str, Any]:
-    """Every setting, or those of a section, or one. A password in an address is masked."""
+    """Every setting, or those of a section, or one. Keys and passwords are masked."""
     config = load_config(home, store)
     values = {name: _shown(attrgetter(name)(config)) for name, _ in config_keys()}
+    values["llm.api_key"] = config.llm.api_key and "[set]"
     if not key:
         return values
     if section := {name: value for name, value in values.items() if name.startswith(f"{key}.")}:

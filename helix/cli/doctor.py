@@ -17,13 +17,17 @@ MARGIN = " " * 10
 @click.command()
 @click.option("--repair", is_flag=True, help="Apply the safe fixes, keeping a copy.")
 @click.option("--relink", metavar="STORE", help="Give this project the entries of another store.")
+@click.option("--download", is_flag=True, help="Download the language model without asking.")
 @dir_option
 @json_option
-def doctor(repair: bool, relink: str | None, folder: str | None, as_json: bool) -> None:
+def doctor(
+    repair: bool, relink: str | None, download: bool, folder: str | None, as_json: bool
+) -> None:
     """Check Helix, and give the fix for each problem.
 
     It covers the stores, the workers, the models and Claude Code.
     """
+    from helix.cli.downloading import offer_language_model
     from helix.doctor.checks import CHECKS, run_check
     from helix.writing import relinking
 
@@ -32,6 +36,8 @@ def doctor(repair: bool, relink: str | None, folder: str | None, as_json: bool) 
         done = relinking.relink(memory, relink)
         print_json({"relinked": done}) if as_json else console.print(printable(done))
         return
+    if download or not as_json:
+        offer_language_model(memory, download)
     diagnoses: list[tuple[str, Diagnosis]] = []
     for name, check in CHECKS.items():
         with errors.status(f"checking: {name}"):

@@ -53,15 +53,17 @@ def status(folder: str | None, as_json: bool) -> None:
     memory = open_memory(folder or (setup.folder if setup else None))
     disabled, errors = memory.config.hooks.disabled, recent_errors(memory.home)
     leftovers = claude_code.original_leftovers()
+    name, plugin = claude_code.plugin_in_use()
+    is_enabled = setup is not None and not claude_code.turned_off_in(name)
     mode = "" if setup is None else "command" if setup.command_only else "server"
     if as_json:
-        state = {"installed": setup is not None, "folder": str(claude_code.plugin_folder())}
+        state = {"installed": setup is not None, "enabled": is_enabled, "folder": str(plugin)}
         lists = {"problems": problems, "disabled": disabled, "errors": errors}
         print_json({**state, "mode": mode, **lists, "leftovers": leftovers})
         return
     lines: list[str] = []
     if setup:
-        lines += (f"installed in {claude_code.plugin_folder()}", _mode(setup))
+        lines += (f"installed in {plugin}{'' if is_enabled else ', but disabled'}", _mode(setup))
         lines.append(f"hooks: {', '.join(name for name in HOOKS if name not in disabled)}")
     lines += [f"disabled: {', '.join(disabled)}"] if disabled else []
     lines += (*problems, *leftovers, *(f"error at {error}" for error in errors[:SHOWN_ERRORS]))

@@ -3,9 +3,9 @@
 import os
 from functools import cached_property
 
-from helix.code.listing import Listing, read_listing
+from helix.code.listing import Listing, path_inside, read_listing
 from helix.git import FileChange, Git, GitError, is_repository
-from helix.store.files import MISSING, Stamp, stamp_of
+from helix.store.files import MISSING, Stamp, is_forbidden, stamp_of
 from helix.store.project import Project, find_project
 
 REMEMBERED_COMMITS = 3_000
@@ -60,6 +60,10 @@ class Moves:
             except (OSError, ValueError):  # a source is any text, and need not be a possible path
                 self._stamps[path] = MISSING
         return self._stamps[path]
+
+    def is_forbidden(self, path: str) -> bool:
+        """Whether it may not be read, as macOS arranges in ~/Documents. That says nothing of it."""
+        return is_forbidden(path_inside(self.root, path))
 
     def exists(self, path: str) -> bool:
         return self.stamp(path) != MISSING

@@ -1,5 +1,6 @@
 """Parse source code with tree-sitter. Each grammar is a wheel, loaded when it is first needed."""
 
+import math
 import os
 import time
 from functools import cache
@@ -29,7 +30,9 @@ class Grammar(Struct, frozen=True):
         def read(offset: int, _: object) -> bytes:
             return source[offset : offset + CHUNK_BYTES] if time.thread_time() < deadline else b""
 
-        return Parser(language_of(self)).parse(read).root_node
+        root = Parser(language_of(self)).parse(read).root_node
+        deadline = math.inf  # a node's text is read through the same function, at any later time
+        return root
 
 
 BASH = Grammar("bash", "sh bash zsh", "shell dash ksh")

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from types import NoneType
 
 from msgspec import field
 
@@ -26,14 +25,15 @@ class TrackedFile(TableRecord, frozen=True):
     trails: dict[str, Trail] = field(default_factory=dict)
 
 
-TRAILS = Table(layout.TRAILS, TrackedFile, NoneType)
+# The cursor has the paths that could not be read.
+TRAILS = Table(layout.TRAILS, TrackedFile, list[str])
 
 
 def track(view: View, git: Git, out_of_time: Callable[[], bool] = lambda: False) -> int:
     """Publish where each entry's code is, and give the number of paths that time did not allow."""
     table, moves, root = TRAILS.open(view.store), Moves(git), git.root
     branches = Branches(git, view.store.worktrees())
-    by_path, left, renewed = {}, 0, False
+    by_path, left, renewed, forbidden = {}, 0, False, []
     for path in view.listed(keys.FILE):
         if not (rows := view.labelled(keys.FILE + path)):
             continue
@@ -42,6 +42,8 @@ def track(view: View, git: Git, out_of_time: Callable[[], bool] = lambda: False)
         if _signature(given, moves, branches, path, tracked.trails) != tracked.signature:
             if renewed and out_of_time():
                 left += 1
+            elif any(map(moves.is_forbidden, {path, *(t.file for t in tracked.trails.values())})):
+                forbidden.append(path)  # what was known of it stands, and it is tried again
             else:
                 trails = {
                     entry.id: follow(moves, branches, entry, tracked.trails.get(entry.id))
@@ -52,9 +54,10 @@ def track(view: View, git: Git, out_of_time: Callable[[], bool] = lambda: False)
                     True,
                 )
         by_path[path] = tracked
-    if renewed or len(by_path) != len(table) or not view.derived.table(ANCHORS).sound:
+    is_changed = renewed or len(by_path) != len(table) or forbidden != (table.cursor or [])
+    if is_changed or not view.derived.table(ANCHORS).sound:
         ANCHORS.publish(view.store, dict(_changed_places(by_path.values())))
-        TRAILS.publish(view.store, by_path)
+        TRAILS.publish(view.store, by_path, forbidden)
         files.remove(view.store.file(layout.TRAILS_V1))
         view.derived.refresh()
     return left

@@ -1,4 +1,4 @@
-"""Load each model, downloading it if need be, and run it once."""
+"""Load each model, and run it once. Only the embedding model is downloaded for that."""
 
 import os
 import subprocess
@@ -12,10 +12,12 @@ from msgspec import Struct
 from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.index.embedding.loader import ModelLoader
 from helix.index.embedding.thresholds import profile_of
+from helix.index.hub import language_model_folder
 from helix.index.memory import Memory
+from helix.store.config import Llm
 from helix.store.home import cache_folder
 
-LANGUAGE_MODEL_SECONDS = 900  # the first run downloads it
+PROBE_SECONDS = 900
 
 
 class Probe(Struct, frozen=True):
@@ -32,7 +34,8 @@ def check_embedding_model(memory: Memory) -> Iterator[Diagnosis]:
     settings = memory.config.embedding
     loader = ModelLoader(lambda: settings, download=True)
     if model := loader.get():
-        yield ok(f"{settings.model}, {model.dimensions} dimensions, on {settings.provider}")
+        yield ok(f"{settings.model}, {model.dimensions} dimensions, on {model.device}")
+        yield from _check_mlx(memory) if settings.wants_mlx else ()
         if not profile_of(settings.model):
             yield remark("Helix has no thresholds for it, and borrows the default model's")
     else:
@@ -43,11 +46,31 @@ def check_embedding_model(memory: Memory) -> Iterator[Diagnosis]:
         )
 
 
+def _check_mlx(memory: Memory) -> Iterator[Diagnosis]:
+    probe = _probe(memory.home.path, "--embedding")
+    if not probe.error:
+        yield ok(f"the workers embed backlogs with MLX, on {probe.device}")
+    else:
+        fix = "run `ops/install --llm`, or do without: `helix config embedding.provider cpu`"
+        chosen = memory.config.embedding.provider == "mlx"
+        yield (problem if chosen else remark)(f"the workers use onnxruntime: {probe.error}", fix)
+
+
+def awaits_download(settings: Llm) -> bool:
+    """Whether mlx-lm would run the language model, if that were on this machine."""
+    is_local = settings.backend == "mlx" or (settings.backend == "auto" and not settings.url)
+    return is_local and bool(find_spec("mlx_lm")) and not language_model_folder(settings.model)
+
+
 def check_language_model(memory: Memory) -> Iterator[Diagnosis]:
     settings = memory.config.llm
     chosen = settings.backend != "auto" or bool(settings.url)
     if settings.backend == "none" or not (chosen or find_spec("mlx_lm")):
         yield ok("none; tags and summaries are made without one")
+        return
+    if awaits_download(settings):
+        fix = "`helix doctor --download` fetches it, if you want model-written headlines and tags"
+        yield (problem if chosen else remark)(f"{settings.model} is not downloaded", fix)
         return
     probe = _probe(memory.home.path)
     if not probe.error:
@@ -59,12 +82,12 @@ def check_language_model(memory: Memory) -> Iterator[Diagnosis]:
         yield (problem if chosen else remark)(probe.error, fix)
 
 
-def _probe(home: str) -> Probe:
-    command = [sys.executable, "-P", "-m", "pipelines.models", "--dir", home]
+def _probe(home: str, *options: str) -> Probe:
+    command = [sys.executable, "-P", "-m", "pipelines.models", "--dir", home, *options]
     try:
-        done = subprocess.run(command, capture_output=True, timeout=LANGUAGE_MODEL_SECONDS)
+        done = subprocess.run(command, capture_output=True, timeout=PROBE_SECONDS)
     except subprocess.TimeoutExpired:
-        return Probe(error=f"it gave no answer in {LANGUAGE_MODEL_SECONDS // 60} minutes")
+        return Probe(error=f"it gave no answer in {PROBE_SECONDS // 60} minutes")
     try:
         return msgspec.json.decode(done.stdout, type=Probe)
     except msgspec.DecodeError:

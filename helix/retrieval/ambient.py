@@ -86,23 +86,14 @@ def commit_rows(view: View, path: str) -> set[int]:
     return {*rows}.intersection(view.rows(_COMMITS)) if rows else set()
 
 
-def latest_commits(stores: Stores, rows: set[int], path: str) -> Iterator[Offer]:
-    commits = islice(_ranked(stores, stores.view(), np.array(sorted(rows))), MOST_COMMITS_READ)
-    return (Offer(hit, FILE, f"on {path}") for hit in commits if hit.place.file == path)
-
-
 def naming_code(stores: Stores, rows: set[int], path: str, symbols: list[str]) -> Iterator[Offer]:
-    """The commits that name one of the symbols, first those that do so in their subjects."""
-    named = mentions.keyed(symbols)
-    holding = {row for key in named.values() for row in stores.view().rows(key)}
-    commits = [offer.found for offer in latest_commits(stores, rows & holding, path)]
-    for part in (_first_line, _message):
-        for found in commits:
-            text = part(found)
-            for name in named:
-                if name in text and mentions.mentions_symbol(text, name):
-                    yield Offer(found, FILE, f"mentions {name}")
-                    break
+    """The file's commits that have one of the symbols in their subjects, the latest first."""
+    named, view = mentions.keyed(symbols), stores.view()
+    holding = rows.intersection(row for key in named.values() for row in view.rows(key))
+    for hit in islice(_ranked(stores, view, np.array(sorted(holding))), MOST_COMMITS_READ):
+        subject = _first_line(hit) if hit.place.file == path else ""
+        if name := next((each for each in named if mentions.mentions_symbol(subject, each)), ""):
+            yield Offer(hit, FILE, f"mentions {name}")
 
 
 def on_symbols(
@@ -203,11 +194,6 @@ def _with_term(stores: Stores, key: int, *, fed: bool = False) -> Iterator[Found
 
 def _first_line(found: Found) -> str:
     return found.entry.text.partition("\n")[0]
-
-
-def _message(found: Found) -> str:
-    """A commit's text, without the list of its other files."""
-    return found.entry.text.partition("\nAlso changed: ")[0]
 
 
 def _naming(stores: Stores, path: str) -> Iterator[Found]:

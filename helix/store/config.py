@@ -1,6 +1,8 @@
 """The settings in `config.toml`: their types, defaults and meanings."""
 
 import difflib
+import os
+import sys
 import tomllib
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, TypeAlias
@@ -22,18 +24,27 @@ class Embedding(Struct, frozen=True):
     model: Annotated[
         str, Meta(description="A hub name, or a folder with tokenizer.json and an ONNX model")
     ] = "Xenova/all-MiniLM-L6-v2"
-    provider: Annotated[Literal["cpu", "coreml"], Meta(description="Where the model runs")] = "cpu"
+    provider: Annotated[
+        Literal["auto", "cpu", "mlx", "coreml"],
+        Meta(description="auto is mlx for the workers on Apple Silicon, and else cpu"),
+    ] = "auto"
+
+    @property
+    def wants_mlx(self) -> bool:
+        is_apple_silicon = (sys.platform, os.uname().machine) == ("darwin", "arm64")
+        return self.provider == "mlx" or (self.provider == "auto" and is_apple_silicon)
 
 
 class Llm(Struct, frozen=True):
     backend: Annotated[
         Literal["auto", "mlx", "openai", "none"],
-        Meta(description="auto is the endpoint if llm.url is set, else mlx-lm if it is installed"),
+        Meta(description="auto is the endpoint if llm.url is set, else mlx if it has the model"),
     ] = "auto"
     model: Annotated[
         str, Meta(description="A hub name, a folder, or the endpoint's name for its model")
     ] = "Qwen/Qwen3-0.6B"
     url: Annotated[str, Meta(description="An OpenAI-compatible endpoint, ending in /v1")] = ""
+    api_key: Annotated[str, Meta(description="For the endpoint; or set HELIX_LLM_API_KEY")] = ""
 
 
 class Web(Struct, frozen=True):

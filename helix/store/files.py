@@ -44,6 +44,18 @@ def stamp_of(path: str) -> Stamp:
     return (status.st_ino, status.st_size, status.st_mtime_ns)
 
 
+def is_forbidden(path: str) -> bool:
+    """Only opening it tells: on a Mac, the permission bits may allow what the system does not."""
+    try:
+        if os.path.isdir(path):
+            os.scandir(path).close()
+        elif not os.path.exists(path) or os.path.isfile(path):
+            os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
+    except (OSError, ValueError) as error:
+        return isinstance(error, PermissionError)
+    return False
+
+
 def read_or_empty(path: str) -> bytes:
     try:
         with open(path, "rb") as file:

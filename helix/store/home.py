@@ -11,6 +11,7 @@ from helix.store.layout import INBOX, LOG, PROJECTS, ROOTS, STORE_LOCK, matching
 from helix.store.ownership import Ownership
 from helix.store.project import Project, find_project
 from helix.store.repository import listed_roots, read_repository, record_checkout
+from helix.store.spelling import real_path
 
 PROJECT = "project"
 GLOBAL = "global"
@@ -74,7 +75,7 @@ class Home:
         if self.explicit:
             return [Store(self.path, PROJECT)]
         shared = Store(self.path, GLOBAL)
-        if project.identity == os.path.realpath(os.path.expanduser("~")):
+        if project.identity == real_path(os.path.expanduser("~")):
             return [shared]
         store = Store(self.ownership(project).store(), PROJECT)
         if os.path.isdir(store.path):

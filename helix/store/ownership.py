@@ -10,6 +10,7 @@ from helix.store import files
 from helix.store.layout import matching
 from helix.store.project import GIT_TIMEOUT_SECONDS, Project, find_project
 from helix.store.repository import Checkout, Repository, is_shallow, listed_roots, read_repository
+from helix.store.spelling import on_disk
 from helix.text.hashing import hash_text
 
 
@@ -138,8 +139,9 @@ class Ownership:
 def _guessed(store: str) -> Repository:
     """The record of a store that has none yet, from its folder and the hash in its name."""
     for root in listed_roots(store):
-        for project in (Project(root, root), find_project(root)):
-            if project.folder_name == os.path.basename(store):
+        for named in (Project(root, root), Project(root, f"{root}/.git"), find_project(root)):
+            if named.folder_name == os.path.basename(store):
+                project = Project(on_disk(named.root), on_disk(named.identity))
                 return Repository((Checkout.of(project),))
     return Repository(
         tuple(Checkout(root, f"{root}/.git", "unknown") for root in listed_roots(store))

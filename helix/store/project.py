@@ -11,6 +11,7 @@ from helix.errors import HelixError
 from helix.git import Git
 from helix.store.files import read_or_empty
 from helix.store.layout import matching
+from helix.store.spelling import as_source, real_path
 from helix.text.hashing import hash_text
 
 NAME_CHARACTERS = 40
@@ -72,7 +73,7 @@ class Project(Struct, frozen=True):
         """The top folders of the repository's worktrees that exist, the main one first."""
         pointers = matching(self.identity, "worktrees/*/gitdir") if self.is_repository else []
         linked = (os.path.join(os.path.dirname(path), _first_line(path)) for path in pointers)
-        roots = (self.main_root, *(os.path.realpath(os.path.dirname(path)) for path in linked))
+        roots = (self.main_root, *(real_path(os.path.dirname(path)) for path in linked))
         return [root for root in dict.fromkeys(roots) if os.path.isdir(root)]
 
     def submodules(self) -> list["Project"]:
@@ -94,13 +95,15 @@ class Project(Struct, frozen=True):
     def relative(self, path: str) -> str:
         """A path as sources keep it: from its worktree's root, or absolute if it lies outside."""
         if not (os.path.isabs(path) or path.startswith("../")):
-            return _AGENT_WORKTREE.sub("", os.path.normpath(path))
+            return as_source(_AGENT_WORKTREE.sub("", os.path.normpath(path)), self.root)
         holder = self.holder(path)
         inside = (holder if holder.identity == self.identity else self).root.rstrip("/") + "/"
         path = os.path.normpath(os.path.join(self.root, path))
-        if not path.startswith(inside) and (real := os.path.realpath(path)).startswith(inside):
+        if not path.startswith(inside) and (real := real_path(path)).startswith(inside):
             path = real
-        return _AGENT_WORKTREE.sub("", path.removeprefix(inside))
+        if not path.startswith(inside):
+            return path
+        return _AGENT_WORKTREE.sub("", as_source(path.removeprefix(inside), inside))
 
 
 def current_project(start: str = "") -> Project:
@@ -110,15 +113,15 @@ def current_project(start: str = "") -> Project:
 
 def current_folder(start: str = "") -> str:
     try:
-        return os.path.realpath(start or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+        return real_path(start or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
     except FileNotFoundError:
         raise HelixError("the current folder no longer exists; change to one that does") from None
 
 
 def find_project(folder: str) -> Project:
     """The git repository around `folder`, or else the folder itself."""
-    start = here = os.path.realpath(folder)
-    user_home = os.path.realpath(os.path.expanduser("~"))
+    start = here = real_path(folder)
+    user_home = real_path(os.path.expanduser("~"))
     # A home folder kept in git would otherwise swallow every plain folder below it.
     while here != user_home:
         if common := _common_folder(_git_folder(here)):
@@ -138,7 +141,7 @@ def _git_folder(root: str) -> str:
 def _common_folder(folder: str) -> str:
     if not os.path.isfile(os.path.join(folder, "HEAD")):
         return ""
-    return os.path.realpath(os.path.join(folder, _first_line(os.path.join(folder, "commondir"))))
+    return real_path(os.path.join(folder, _first_line(os.path.join(folder, "commondir"))))
 
 
 def _first_line(path: str) -> str:

@@ -12,6 +12,7 @@ from helix.git import Git
 from helix.store import files
 from helix.store.layout import REPOSITORY, ROOTS
 from helix.store.project import GIT_TIMEOUT_SECONDS, Project, find_project
+from helix.store.spelling import on_disk
 
 MOST_LOST_CHECKOUTS = 8  # that are remembered, for their remotes
 _ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\n]*[^"\s])', re.MULTILINE)
@@ -73,7 +74,13 @@ class Repository(Struct, frozen=True):
 
 
 def read_repository(store: str) -> Repository:
-    return files.read_json(f"{store}/{REPOSITORY}", Repository)
+    """It may have been written under another spelling of its paths."""
+    record = files.read_json(f"{store}/{REPOSITORY}", Repository)
+    checkouts = tuple(
+        msgspec.structs.replace(each, root=on_disk(each.root), identity=on_disk(each.identity))
+        for each in record.checkouts
+    )
+    return msgspec.structs.replace(record, checkouts=checkouts)
 
 
 def listed_roots(store: str) -> list[str]:

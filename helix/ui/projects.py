@@ -1,5 +1,6 @@
 """The memories that the page can switch between."""
 
+import gc
 import os
 
 from helix.errors import HelixError
@@ -7,6 +8,8 @@ from helix.index.embedding.loader import ModelLoader
 from helix.index.memory import Memory
 from helix.store.home import GLOBAL, Store
 from helix.store.project import Project, find_project
+
+MOST_OPEN = 4  # each holds a dozen files open, and a Mac allows a process 256
 
 
 class Projects:
@@ -27,6 +30,9 @@ class Projects:
             store = next((store for store in self._stores() if store.path == path), None)
             if store is None:
                 raise HelixError("there is no such project; reload the page")
+            if len(self._opened) >= MOST_OPEN:
+                del self._opened[list(self._opened)[1]]
+                gc.collect()  # its files close with it
             self._opened[path] = self._open(store)
         return self._opened[path].refresh()
 

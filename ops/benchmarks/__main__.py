@@ -23,6 +23,8 @@ LONG = (
     "anchors",
     "web",
     "secrets",
+    "metal",
+    "mixing",
 )
 
 
@@ -35,7 +37,7 @@ LONG = (
 )
 @click.option(
     "--data",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=click.Path(file_okay=False, path_type=Path),
     default=CHECKOUT.parent / "shared/eval",
     help="The folder with the retrieval sets and the corpus.",
 )
@@ -43,12 +45,14 @@ def main(chosen: tuple[str, ...], original: Path | None, data: Path) -> None:
     """Run ranking, silence, speed, hooks and server, or the benchmarks named.
 
     These run only when named: decisions, replay, episodes, rules, workers, idle, scale,
-    after_jobs, autotag, anchors, web and secrets.
+    after_jobs, autotag, anchors, web, secrets, metal and mixing.
     """
     if chosen and chosen[0] not in USUAL + LONG and os.path.isfile(chosen[0]):
         original, chosen = Path(chosen[0]).resolve(), chosen[1:]
     if unknown := [name for name in chosen if name not in USUAL + LONG]:
         raise click.UsageError(f"{unknown[0]} is neither a program nor a benchmark")
+    if chosen != ("metal",) and not data.is_dir():
+        raise click.UsageError(f"there is no data in {data}; give its folder with --data")
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     with scratch_bench(data, original) as bench:
         for name in chosen or USUAL:

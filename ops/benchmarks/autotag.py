@@ -15,6 +15,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from helix.clock import DAY
+from helix.index import hub
 from helix.index.derived import TAGS, TaggingCursor
 from helix.index.memory import Memory
 from helix.store.layout import CONFIG
@@ -96,6 +97,7 @@ def run(bench: Bench) -> None:
 
 def try_model(bench: Bench, model: str) -> None:
     """Run the job, skipping its rests, until it has made up its mind about the model."""
+    hub.download_language_model(model)
     memory, _ = tagged_store(bench, PROJECTS[0], HABITS[0])
     Path(memory.home.file(CONFIG)).write_text(f'[llm]\nmodel = "{model}"\n')
     runner, store = Runner(memory.home), memory.view().store

@@ -6,6 +6,7 @@ import sys
 import time
 
 import numpy as np
+import psutil
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
@@ -28,10 +29,7 @@ def main(weights: str, tokenizer_file: str, threads: str) -> None:
             inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
             session.run(None, inputs)[0].mean(axis=1)
     seconds = time.perf_counter() - start
-    # Not ru_maxrss, which starts from the parent's size.
-    with open("/proc/self/status") as status:
-        kilobytes = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-    print(seconds, kilobytes / 1024)
+    print(seconds, psutil.Process().memory_info().rss / 2**20)  # its arena never shrinks
 
 
 if __name__ == "__main__":

@@ -1,11 +1,17 @@
 """A bare MCP client over stdio. It costs every server the same, and next to nothing."""
 
+import contextlib
 import json
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
+
+SAMPLE_SECONDS = 0.1
 HELIX = str(Path(sys.executable).with_name("helix"))
 HELIX_BG = str(Path(sys.executable).with_name("helix-bg"))
 
@@ -15,12 +21,18 @@ def compact_json(value: object) -> bytes:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode()
 
 
-def peak_megabytes(pid: int) -> float:
-    """The most memory that a process has held, mapped pages included. Linux only."""
-    status = dict(
-        line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines()
-    )
-    return int(status["VmHWM"].split()[0]) / 1024
+class PeakMemory:
+    """The most that a process has held since now, mapped pages included, by sampling."""
+
+    def __init__(self, pid: int) -> None:
+        self.megabytes = 0.0
+        threading.Thread(target=self._watch, args=(psutil.Process(pid),), daemon=True).start()
+
+    def _watch(self, process: psutil.Process) -> None:
+        with contextlib.suppress(psutil.Error):
+            while process.status() != psutil.STATUS_ZOMBIE:
+                self.megabytes = max(self.megabytes, process.memory_info().rss / 2**20)
+                time.sleep(SAMPLE_SECONDS)
 
 
 class Server:

@@ -13,7 +13,7 @@ from helix.store.config import Embedding
 from ops.benchmarks import empty_server
 from ops.benchmarks.after_jobs import run_every_job
 from ops.benchmarks.bench import Bench
-from ops.benchmarks.client import HELIX, Server, peak_megabytes
+from ops.benchmarks.client import HELIX, PeakMemory, Server
 from ops.benchmarks.events import event, read_event, to_program, to_server
 from ops.benchmarks.timing import Times, alternate, less, print_heading, print_row
 from ops.benchmarks.workload import Workload, Workloads
@@ -35,6 +35,7 @@ class Race:
             command = (original, "serve", load.original_home)
             self.theirs = stack.enter_context(Server(*command, cwd=load.project))
         self.ours = stack.enter_context(Server(HELIX, "serve", load.home, cwd=load.project))
+        self._peaks = [each and PeakMemory(each.process.pid) for each in (self.ours, self.theirs)]
         self.empty = stack.enter_context(Server(*EMPTY_SERVER))
         self.model = Embedder(model_files(Embedding().model))
         self.ours.wait_for_model()
@@ -153,8 +154,7 @@ class Race:
         )
 
     def peak_memory(self) -> list[Times]:
-        servers = (self.ours, self.theirs)
-        return [[peak_megabytes(server.process.pid)] if server else [] for server in servers]
+        return [[peak.megabytes] if peak else [] for peak in self._peaks]
 
     def _read(self, number: int) -> dict[str, object]:
         return read_event(self.load.project, self.load.files[number % len(self.load.files)])

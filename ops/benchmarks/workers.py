@@ -20,7 +20,7 @@ from helix.store.home import Home
 from helix.store.layout import VECTORS
 from ops.benchmarks import bare_embedding
 from ops.benchmarks.bench import Bench
-from ops.benchmarks.client import HELIX, HELIX_BG, peak_megabytes
+from ops.benchmarks.client import HELIX, HELIX_BG, PeakMemory
 from ops.benchmarks.timing import Times, print_heading, print_row, slowest
 from pipelines.jobs import JOBS
 from pipelines.runtime.compute import EMBEDDING_THREADS
@@ -43,13 +43,14 @@ def run(bench: Bench) -> None:
         return int(np.count_nonzero(vectors.refresh().keys))
 
     daemon = psutil.Popen([HELIX_BG, "daemon", home], cwd=home)
+    memory = PeakMemory(daemon.pid)
     try:
         started, first = _reached(embedded, 1)
         ended, last = _reached(embedded, first + RATED_TEXTS)
         busy = asyncio.run(_searches(home, queries, lambda _: embedded() >= len(corpus)))
-        finished, peak = time.perf_counter(), peak_megabytes(daemon.pid)
+        finished, peak = time.perf_counter(), memory.megabytes
         wait_until_idle(Home(str(home)))
-        settled, peak_of_all = time.perf_counter(), peak_megabytes(daemon.pid)
+        settled, peak_of_all = time.perf_counter(), memory.megabytes
         idle = asyncio.run(_searches(home, queries, lambda done: done >= IDLE_SEARCHES))
     finally:
         daemon.terminate()

@@ -1,7 +1,9 @@
 """Fetch pages politely: by robots.txt, slowly, conditionally, and not from a host that is ill."""
 
+import html
 import logging
 import math
+import re
 import time
 from collections.abc import Callable, Collection
 from email.utils import parsedate_to_datetime
@@ -35,6 +37,11 @@ REQUESTS_A_DAY = 200
 PAUSE = Backoff(first=5, longest=12 * HOUR)
 LONGEST_RETRY_AFTER = 30 * DAY
 SERVER_ERRORS_PER_PAGE = 3
+HEAD_BYTES = 8_192
+
+_META = re.compile(rb"<meta\s[^<>]*>", re.IGNORECASE)
+_REFRESH = re.compile(rb"""content=["']?\s*[0-5]\s*[;,]\s*(?:url\s*=\s*)?'?([^"'>\s]+)""", re.I)
+_NOSCRIPT = re.compile(rb"<noscript.*?</noscript>|<!--.*?-->", re.IGNORECASE | re.DOTALL)
 
 log = logging.getLogger(__name__)
 
@@ -205,10 +212,18 @@ def _as_answer(
         response.status_code,
         body,
         content_type=header("Content-Type", "").lower().encode("ascii", "ignore").decode(),
-        location=header("Location", "") if response.has_redirect_location else "",
+        location=header("Location", "") if response.has_redirect_location else _refreshed_to(body),
         etag=header("ETag", ""),
         last_modified=header("Last-Modified", ""),
     )
+
+
+def _refreshed_to(body: bytes) -> str:
+    """Where a page sends its reader at once by a `<meta>` tag, as static sites must."""
+    head = _NOSCRIPT.sub(b"", body[:HEAD_BYTES])
+    tags = (tag for tag in _META.findall(head) if b"refresh" in tag.lower())
+    target = next(filter(None, map(_REFRESH.search, tags)), None)
+    return html.unescape(target[1].decode(errors="replace")) if target else ""
 
 
 def _retry_after(response: httpx2.Response, now: Minutes) -> Minutes:

@@ -27,6 +27,7 @@ _CONTENTS_NAMES = ("contents", "doclist", "docs", "documentation", "reference", 
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\(([^()\s]{1,400})\)([^\[\n]{0,300})")
 _SITEMAP_LINK = re.compile(r"<loc>\s*([^<\s]{1,400})\s*</loc>")
 _SINGLE_PAGE = re.compile(r"/(?!index\.)[^/]+\.(?:html?|md|txt|rst)$")
+_VERSION = re.compile(r"|index|latest|stable|dev\w*|main|master|v?\d[\w.-]*")
 _NOT_A_PAGE = re.compile(r"\.(?:css|epub|gif|gz|ico|jpe?g|js|json|pdf|png|py|svg|xml|zip)$")
 
 
@@ -92,7 +93,8 @@ class Directory:
                 listed = _SITEMAP_LINK.findall(page.text)[: markup.MOST_LINKS]
                 waiting += [html.unescape(each) for each in listed if each.endswith(".xml")]
                 links += _within(folder, page, ((html.unescape(each), "") for each in listed))
-        return links
+        # Read the Docs lists only the front page of each version.
+        return [] if all(_VERSION.fullmatch(link.name) for link in links) else links
 
     def _from_front_page(self, folder: str, front: Page) -> list[Link]:
         links = _links_of(front, folder)

@@ -1,4 +1,4 @@
-"""Run the configured language model once, and print what ran it and how fast, as JSON."""
+"""Run the language model or the MLX embedder once, and print what ran it and how fast, as JSON."""
 
 import contextlib
 import sys
@@ -8,9 +8,11 @@ import msgspec
 
 from helix.cli.options import dir_option
 from helix.errors import HelixError
-from helix.store.config import Llm, load_config
+from helix.index.embedding.loader import ModelLoader
+from helix.store.config import Embedding, Llm, load_config
 from helix.store.home import Home
 from pipelines.models.backend import Prompt
+from pipelines.models.batch_embedding import MlxEmbedder
 from pipelines.models.configured import LanguageModel, backend_name
 
 PROBE = Prompt("Count from one to twenty.", most_tokens=16)
@@ -20,7 +22,6 @@ def probe(settings: Llm) -> dict[str, object]:
     backend = backend_name(settings)
     if backend == "none":
         return {"backend": backend, "model": "", "device": "", "tokens_per_second": 0}
-    # Someone is waiting for just this, so a first download may take as long as it does.
     with contextlib.closing(LanguageModel(lambda: settings, load_seconds=None)) as model:
         completion = model.complete(PROBE)
     return {
@@ -31,11 +32,20 @@ def probe(settings: Llm) -> dict[str, object]:
     }
 
 
+def probe_embedding(settings: Embedding) -> dict[str, object]:
+    reference = ModelLoader(lambda: settings, download=True).require()
+    with contextlib.closing(MlxEmbedder(settings.model, reference)) as model:
+        return {"backend": "mlx", "model": settings.model, "device": model.device}
+
+
 @click.command(help=__doc__)
+@click.option("--embedding", is_flag=True, help="Try the embedder.")
 @dir_option
-def main(folder: str | None) -> None:
+def main(embedding: bool, folder: str | None) -> None:
     try:
-        click.echo(msgspec.json.encode(probe(load_config(Home(folder)).llm)))
+        config = load_config(Home(folder))
+        report = probe_embedding(config.embedding) if embedding else probe(config.llm)
+        click.echo(msgspec.json.encode(report))
     except HelixError as error:
         click.echo(msgspec.json.encode({"error": str(error)}))
         sys.exit(1)

@@ -1,9 +1,11 @@
 """The language model that the settings name. Nothing is started until it is asked something."""
 
+import os
 import threading
 from collections.abc import Callable
 from importlib.util import find_spec
 
+from helix.index.hub import language_model_folder
 from helix.store.config import Llm
 from pipelines.models.backend import Backend, Completion, ModelError, Prompt
 from pipelines.models.local import LOAD_SECONDS, LocalModel
@@ -13,7 +15,9 @@ def backend_name(settings: Llm) -> str:
     """`mlx`, `openai` or `none`."""
     if settings.backend != "auto":
         return settings.backend
-    return "openai" if settings.url else "mlx" if find_spec("mlx_lm") else "none"
+    if settings.url:
+        return "openai"
+    return "mlx" if find_spec("mlx_lm") and language_model_folder(settings.model) else "none"
 
 
 class LanguageModel:
@@ -52,9 +56,14 @@ class LanguageModel:
             case "openai":
                 from pipelines.models.endpoint import Endpoint  # its HTTP client is slow to import
 
-                return Endpoint(settings.url, settings.model)
+                key = settings.api_key or os.environ.get("HELIX_LLM_API_KEY", "")
+                return Endpoint(settings.url, settings.model, key=key)
             case "mlx" if find_spec("mlx_lm"):
-                return LocalModel(settings.model, load_seconds=self._load_seconds)
+                if folder := language_model_folder(settings.model):
+                    return LocalModel(settings.model, folder, load_seconds=self._load_seconds)
+                raise ModelError(
+                    f"the model {settings.model} is not downloaded; run `helix doctor`"
+                )
             case "mlx":
                 raise ModelError("mlx-lm is not installed; install helix-kb[llm], or set llm.url")
         raise ModelError("there is no language model; set llm.backend or llm.url")

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Mapping
 from typing import Annotated
 
 import httpx2
@@ -17,6 +18,7 @@ LONGEST_REPLY = MIB
 # Servers differ in how they are told. One that refuses these is asked again without them.
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
 _REFUSED = (400, 422)
+_UNAUTHORISED = (401, 403)
 _THOUGHTS = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
@@ -40,7 +42,9 @@ class _Reply(Struct):
 
 
 class Endpoint:
-    def __init__(self, url: str, model: str, answer_seconds: float = ANSWER_SECONDS) -> None:
+    def __init__(
+        self, url: str, model: str, answer_seconds: float = ANSWER_SECONDS, key: str = ""
+    ) -> None:
         try:
             self._url = httpx2.URL(f"{url.rstrip('/')}/chat/completions")
         except httpx2.InvalidURL:
@@ -50,14 +54,19 @@ class Endpoint:
         self._name = f"the endpoint at {self._url.netloc.decode()}"  # without any password
         self._model = model
         self._answer_seconds = answer_seconds
-        self._extras: dict[str, object] = dict(_NO_THINKING)
+        if not (key.isascii() and key.isprintable()):
+            raise ModelError("llm.api_key has characters that no header can hold; set it again")
+        self._key = key.strip()
 
     def complete(self, prompt: Prompt) -> Completion:
         started = time.monotonic()
-        status, body = self._post(prompt)
-        if status in _REFUSED and self._extras:
-            self._extras = {}
-            status, body = self._post(prompt)
+        status, body = self._post(prompt, _NO_THINKING)
+        if status in _REFUSED:  # each time, since one refusal may have had any cause
+            status, body = self._post(prompt, {})
+        if status in _UNAUTHORISED:  # its body may quote the key
+            raise ModelError(
+                f"{self._name} answered {status}; set llm.api_key to a key that it takes"
+            )
         if status in _REFUSED:  # its body may quote the notes, and errors are logged
             raise ModelError(f"{self._name} refused the request with {status}; check llm.model")
         if status != 200:
@@ -75,8 +84,9 @@ class Endpoint:
     def close(self) -> None:
         """No connection is kept between questions."""
 
-    def _post(self, prompt: Prompt) -> tuple[int, bytes]:
-        request = self._extras | {
+    def _post(self, prompt: Prompt, extras: Mapping[str, object]) -> tuple[int, bytes]:
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        request = dict(extras) | {
             "model": self._model,
             "messages": prompt.messages(),
             "max_tokens": prompt.most_tokens,
@@ -87,7 +97,7 @@ class Endpoint:
         proxied = self._url.host not in _THIS_MACHINE
         try:
             with httpx2.stream(
-                "POST", self._url, json=request, timeout=timeout, trust_env=proxied
+                "POST", self._url, json=request, headers=headers, timeout=timeout, trust_env=proxied
             ) as response:
                 for chunk in response.iter_bytes():
                     body += chunk

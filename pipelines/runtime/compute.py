@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from helix.index.embedding.loader import ModelLoader
 from helix.store.config import Config
+from pipelines.models.batch_embedding import BatchEmbedder
 from pipelines.models.configured import LanguageModel
 
 Input = TypeVar("Input")
@@ -25,6 +26,7 @@ class Models:
         self.embedding = ModelLoader(
             lambda: config().embedding, download=True, threads=EMBEDDING_THREADS
         )
+        self.batches = BatchEmbedder(lambda: config().embedding)
         self.llm = LanguageModel(lambda: config().llm)
 
 

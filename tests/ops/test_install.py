@@ -1,6 +1,7 @@
 """Real installs, outside the checkout. They download packages, as a user's would."""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -92,3 +93,41 @@ def test_a_package_passes_the_doctor_beside_a_workers_package_of_the_users(
     assert doctor.returncode == 0, doctor.stdout + doctor.stderr
     assert list(environment.rglob("helix/ui/page/index.html"))
     assert list(environment.rglob("helix/code/queries/python.scm"))
+
+
+MACS = [(macos, processor) for macos in (13, 14, 15) for processor in ("arm64", "x86_64")]
+
+
+@pytest.mark.parametrize(("macos", "processor"), MACS)
+def test_each_python_that_the_installer_takes_has_wheels_on_each_mac(checkout, macos, processor):
+    installer = runpy.run_path(str(checkout / "ops/install"))
+    with_mlx = installer["can_run_mlx"](macos, processor)
+    platform = f"{processor.replace('arm64', 'aarch64')}-apple-darwin"
+    command = ["pip", "compile", "pyproject.toml", "--only-binary", ":all:", "--extra", "dev"]
+    command += ["--python-platform", platform, *["--extra", "llm"] * with_mlx]
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": f"{macos}.0"}
+    for minor in installer["supported_minors"](macos, processor):
+        resolved = run(
+            UV, *command, "--python-version", f"3.{minor}", cwd=checkout, env=environment
+        )
+        assert ("mlx-lm==" in resolved.stdout) == with_mlx
+
+
+@pytest.mark.parametrize("first", ["too old", "too new"])
+def test_the_installer_passes_over_a_python_that_does_not_suit(
+    checkout, user_home, tmp_path, monkeypatch, first
+):
+    """The Python that runs it claims another version, in each process."""
+    version = {"too old": (3, 9, 6), "too new": (3, 15, 0)}[first]
+    run(sys.executable, "-m", "venv", "--without-pip", wrong := tmp_path / "wrong")
+    claim = f"import sys; sys.version_info = {(*version, 'final', 0)}"
+    (next(wrong.rglob("site-packages")) / "version.pth").write_text(claim)
+    (wrong / "bin/uv").symlink_to(UV)
+    monkeypatch.setenv("PATH", f"{wrong}/bin:{BIN}:{os.defpath}")
+    for name in ("helix", "numpy"):
+        (tmp_path / "src" / name).mkdir(parents=True)
+        (tmp_path / "src" / name / "__init__.py").write_text("raise SystemExit('the wrong one')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "src"))
+    run(checkout / "ops/install")
+    assert str(wrong) not in (user_home / ".local/share/helix-kb/venv/pyvenv.cfg").read_text()
+    assert "stored" in run(user_home / ".local/bin/helix", "store", "It works").stdout

@@ -1,9 +1,11 @@
+import os
 import shutil
 
 import pytest
 
 from helix.agent.tools.calls import call_tool
 from helix.code.moves import LATEST_COMMITS
+from helix.doctor.repositories import check_repositories
 from helix.index.memory import open_memory
 from helix.store.files import stamp_of
 from helix.store.log.entry import Entry
@@ -12,6 +14,7 @@ from pipelines.anchor import JOB
 from pipelines.runtime.runner import Runner
 from tests.support.processes import helix_bg, ids_in, server
 from tests.support.repository import commit, git, write
+from tests.support.spiral import Jobs
 
 TOTAL = "def total(items):\n    cents = sum(items)\n    return round(cents)\n"
 TAX = "def tax(amount):\n    rate = 20\n    share = amount * rate\n    return share // 100\n"
@@ -196,3 +199,26 @@ def test_stale_lists_entries_with_their_code_until_they_are_revised(project):
         assert "stale: its code changed" in tool("search", query="tax", mode="or")
         tool("edit", action="revise", id=entry, text="the tax rate is looked up")
         assert tool("topics", action="stale") == "no stale entries"
+
+
+def test_a_file_that_may_not_be_read_changes_nothing_and_the_doctor_says_why(
+    call, memory, project, monkeypatch
+):
+    def refusing(path, *arguments, **options):
+        if str(path).endswith("tax.py"):
+            raise PermissionError(1, "Operation not permitted")
+        return real(path, *arguments, **options)
+
+    (project / "tax.py").write_text("def rate():\n    return 1\n")
+    call("store", text="Rates are in basis points", source="tax.py:1")
+    Jobs(memory)("anchor")
+    (project / "tax.py").write_text("def rate():\n    return 2\n")
+    with monkeypatch.context() as patch:
+        real = os.open
+        patch.setattr(os, "open", refusing)
+        Jobs(memory)("anchor")
+    assert "stale" not in call("search", query="rates").text
+    assert "may not read 1 file" in list(check_repositories(memory))[-1].message
+    Jobs(memory)("anchor")
+    assert "its code changed" in call("search", query="rates").text
+    assert len(list(check_repositories(memory))) == 1

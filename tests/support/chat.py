@@ -25,6 +25,7 @@ def chat_server(answer):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             server.requests.append(request)
+            server.authorization = self.headers["Authorization"]
             said = answer(request["messages"][-1]["content"])
             status, body = completion(said) if isinstance(said, str) else said
             with contextlib.suppress(ConnectionError):

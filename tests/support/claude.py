@@ -15,6 +15,7 @@ from __future__ import annotations
 import fcntl
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -79,11 +80,15 @@ def drive(
     args: Sequence[str] = (),
     env: Mapping[str, str] | None = None,
     timeout: float = 60.0,
+    until: str = "",
 ) -> Run:
     """Run ``claude -p`` in ``project``, sending each prompt once the last one is answered.
 
     ``home`` must be a scratch directory. ``args`` are extra client arguments. ``env`` adds
     variables (such as a longer PATH), but cannot change HOME, the key or the API address.
+
+    With ``until``, the interactive client runs under tmux, and gets the first prompt. The run
+    ends when its screen matches that pattern, and ``stderr`` is that screen.
     """
     job = {
         "claude": str(claude.resolve()),
@@ -94,6 +99,7 @@ def drive(
         "args": list(args),
         "env": dict(env or {}),
         "timeout": timeout,
+        "until": until,
     }
     command = ["unshare", "-rn", sys.executable, "-I", str(Path(__file__).resolve())]
     done = subprocess.run(
@@ -144,6 +150,10 @@ class _Mock(ThreadingHTTPServer):
         self.steps = deque(script)
         self.seen: list[tuple[float, bytes]] = []
 
+    def run(self, returncode: int, launched: float, events: list[Json], stderr: str) -> Run:
+        requests = [json.loads(raw) for _, raw in self.seen]
+        return Run(returncode, requests, [at - launched for at, _ in self.seen], events, stderr)
+
 
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
@@ -187,6 +197,47 @@ def _converse(client: subprocess.Popen[str], prompts: Sequence[str]) -> list[Jso
     return events + [json.loads(line) for line in client.stdout]
 
 
+def _interact(job: Json, env: dict[str, str], tmux_socket: str) -> str:
+    def tmux(*arguments: str) -> str:
+        command = ["tmux", "-u", "-S", tmux_socket, *arguments]
+        return subprocess.run(command, env=env, capture_output=True, text=True).stdout
+
+    def screen_with(pattern: str) -> str:
+        while not re.search(pattern, screen := tmux("capture-pane", "-p", "-J", "-S", "-200")):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"waited for {pattern} on this screen:\n{screen}")
+            time.sleep(0.1)
+        return screen
+
+    greeted = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": ["dummy"]},
+        "projects": {job["project"]: {"hasTrustDialogAccepted": True}},
+    }
+    Path(job["home"], ".claude.json").write_text(json.dumps(greeted))
+    deadline = time.monotonic() + job["timeout"]
+    tmux(
+        "new-session",
+        "-d",
+        "-x",
+        "160",
+        "-y",
+        "99",
+        "-c",
+        job["project"],
+        job["claude"],
+        *job["args"],
+    )
+    try:
+        screen_with("mode on")
+        tmux("send-keys", "-l", job["prompts"][0])
+        screen_with(re.escape(job["prompts"][0]))
+        tmux("send-keys", "Enter")
+        return screen_with(job["until"])
+    finally:
+        tmux("kill-server")
+
+
 def _run_isolated(job: Json) -> Run:
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         raise RuntimeError("refusing to run: this network namespace holds more than loopback")
@@ -205,8 +256,10 @@ def _run_isolated(job: Json) -> Run:
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{mock.server_port}",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
-        formats = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
         launched = time.monotonic()
+        if job["until"]:
+            return mock.run(0, launched, [], _interact(job, env, f"{tmp}/tmux"))
+        formats = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
         client = subprocess.Popen(
             [job["claude"], "-p", *formats, *job["args"]],
             cwd=job["project"],
@@ -227,8 +280,7 @@ def _run_isolated(job: Json) -> Run:
             if client.poll() is None:
                 os.killpg(client.pid, signal.SIGKILL)
         err.seek(0)
-        requests = [json.loads(raw) for _, raw in mock.seen]
-        return Run(returncode, requests, [at - launched for at, _ in mock.seen], events, err.read())
+        return mock.run(returncode, launched, events, err.read())
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import Any
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import point_to_transcript
 from helix.agent.hooks.errorlog import log_error, split_command
-from helix.agent.hooks.event import Denial, Event, format_answer, parse_event
+from helix.agent.hooks.event import Event, Permission, format_answer, parse_event
 from helix.agent.hooks.receipts import receipt
 from helix.errors import HelixError
 from helix.hook_client import LARGEST_EVENT
@@ -19,7 +19,7 @@ from helix.store import files
 from helix.store.layout import CONFIG
 from helix.store.project import find_project
 
-HANDLERS: dict[str, Callable[[HookContext], str | Denial]] = {
+HANDLERS: dict[str, Callable[[HookContext], str | Permission]] = {
     name: resolve_name(f"{__package__}.handlers.{name.replace('-', '_')}:handle") for name in HOOKS
 }
 
@@ -64,7 +64,8 @@ def answer(memory: Memory, hook: Hook, event: Event) -> str:
         if TRANSCRIPT in hook.reads:
             point_to_transcript(context)
         said = HANDLERS[hook.name](context)
-        text = said.reason if isinstance(said, Denial) else said
+        # The model reads a decision's reason only if the call is denied.
+        text = said if isinstance(said, str) else said.reason * (said.decision == "deny")
         is_read = text and hook.answer != "decision"
         return format_answer(hook, said, receipt(context, text) if is_read else "")
     except Exception as error:  # noqa: BLE001 - a hook must never break the agent

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -37,9 +37,10 @@ class Event(Struct, frozen=True):
         return Event(value)
 
 
-class Denial(Struct, frozen=True):
-    """The answer that sends a tool call back. Only a rule that holds gives it."""
+class Permission(Struct, frozen=True):
+    """The answer that decides on a tool call. Only a rule that holds denies one."""
 
+    decision: Literal["allow", "ask", "deny"]
     reason: str
 
 
@@ -54,11 +55,11 @@ def parse_event(text: str, name: str = "the event") -> Event:
     return Event(value)
 
 
-def format_answer(hook: Hook, said: str | Denial, receipt: str = "") -> str:
+def format_answer(hook: Hook, said: str | Permission, receipt: str = "") -> str:
     """The `receipt` is shown to the user, and not to the model."""
     field: dict[str, object]
-    if isinstance(said, Denial):
-        field = {"permissionDecision": "deny", "permissionDecisionReason": said.reason}
+    if isinstance(said, Permission):
+        field = {"permissionDecision": said.decision, "permissionDecisionReason": said.reason}
     elif not said or hook.answer == "plain":
         return said
     elif hook.answer == "decision":

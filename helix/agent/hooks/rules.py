@@ -1,7 +1,7 @@
 """What the hooks do about rules: give them beforehand and at their moment, hold, and notice."""
 
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.event import Denial
+from helix.agent.hooks.event import Permission
 from helix.agent.hooks.injection import LEFT_OUT_CHARACTERS, escaped, mark_shown
 from helix.agent.hooks.shell import invocations
 from helix.index.stores import Found
@@ -36,7 +36,7 @@ def beforehand(context: HookContext, room: int) -> str:
     return _framed(context, STANDING, new, RULES, room)
 
 
-def at_moment(context: HookContext, command: str, edited: list[str]) -> str | Denial:
+def at_moment(context: HookContext, command: str, edited: list[str]) -> str | Permission:
     if not (book := rulebook(context.memory)).rules:
         return ""
     due = book.on_command(command, invocations)
@@ -44,7 +44,7 @@ def at_moment(context: HookContext, command: str, edited: list[str]) -> str | De
     # With no id, nothing would remember the refusal, and the call could never run.
     holding = [rule for rule in due if rule.entry.hold and context.event.text("session_id")]
     if held := _framed(context, SENT_BACK, _new(context, holding, HELD), HELD, EVENT_CHARACTERS):
-        return Denial(held)
+        return Permission("deny", held)
     told = _new(context, [rule for rule in due if rule not in holding], MOMENT)
     return _framed(context, AT_HAND, told, MOMENT, SHARE_OF_EVENT)
 

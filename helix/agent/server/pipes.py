@@ -6,6 +6,7 @@ drop the requests that are still waiting when stdin closes.
 
 import asyncio
 import os
+import stat
 from collections.abc import AsyncIterator, Callable
 
 import msgspec
@@ -93,11 +94,12 @@ def _message(line: str) -> _Message:
 
 
 async def _ready(fd: int, watch: Callable[..., None], unwatch: Callable[[int], bool]) -> None:
-    ready = asyncio.Event()
-    try:
-        watch(fd, ready.set)
-    except PermissionError:  # a plain file cannot be watched, and is always ready
+    mode = os.fstat(fd).st_mode
+    # A file or /dev/null is always ready. epoll refuses to watch one, and kqueue fails or hangs.
+    if not (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode) or os.isatty(fd)):
         return
+    ready = asyncio.Event()
+    watch(fd, ready.set)
     try:
         await ready.wait()
     finally:

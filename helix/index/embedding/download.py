@@ -1,16 +1,35 @@
 """Find the embedding model's files: in a folder that the user names, or from the model hub."""
 
+import hashlib
 import os
 from typing import NamedTuple
 
 from helix.errors import HelixError
-from helix.store.files import make_folder
+from helix.index import hub
+from helix.index.hub import is_folder
+from helix.store.files import make_folder, remove
 from helix.store.home import cache_folder
-from helix.text.formatting import cause_of
 
 TOKENIZER = "tokenizer.json"
+FULL_WEIGHTS = ("onnx/model.onnx", "model.onnx")  # CoreML has no quantized operators
 # The quantized model is over twice as fast as the full one, and finds as much.
-WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", *FULL_WEIGHTS)
+MLX_WEIGHTS, MLX_CONFIG = "model.safetensors", "config.json"
+
+_ONNX, _ORIGINAL = "Xenova/all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L6-v2"
+ORIGINALS = {_ONNX: _ORIGINAL}  # the model that an ONNX one was made from, which MLX can load
+# Two machines must get the same vectors, whatever is published later.
+REVISIONS = {
+    _ONNX: "751bff37182d3f1213fa05d7196b954e230abad9",
+    _ORIGINAL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+DIGESTS = {
+    (_ONNX, TOKENIZER): "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    (_ONNX, WEIGHTS[0]): "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    (_ONNX, FULL_WEIGHTS[0]): "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
+    (_ORIGINAL, MLX_WEIGHTS): "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+    (_ORIGINAL, MLX_CONFIG): "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
+}
 
 
 class ModelFiles(NamedTuple):
@@ -19,44 +38,49 @@ class ModelFiles(NamedTuple):
 
 
 def local_files(model: str) -> ModelFiles | None:
-    folder = os.path.expanduser(model) if is_folder(model) else _download_folder(model)
-    tokenizer = f"{folder}/{TOKENIZER}"
-    weights = next(filter(os.path.isfile, (f"{folder}/{name}" for name in WEIGHTS)), None)
-    return ModelFiles(weights, tokenizer) if weights and os.path.isfile(tokenizer) else None
+    weights, tokenizer = _local(model, WEIGHTS), _local(model, (TOKENIZER,))
+    return ModelFiles(weights, tokenizer) if weights and tokenizer else None
 
 
 def model_files(model: str, download: bool = True) -> ModelFiles:
-    if found := local_files(model):
+    tokenizer = model_file(model, (TOKENIZER,), download)
+    return ModelFiles(model_file(model, WEIGHTS, download), tokenizer)
+
+
+def mlx_folder(model: str) -> str:
+    """The folder with the model's weights for MLX, and their configuration."""
+    paths = [model_file(ORIGINALS.get(model, model), (n,)) for n in (MLX_WEIGHTS, MLX_CONFIG)]
+    return os.path.dirname(paths[0])
+
+
+def model_file(model: str, names: tuple[str, ...], download: bool = True) -> str:
+    """The first of these files that the model has."""
+    if found := _local(model, names):
         return found
     if is_folder(model):
-        raise HelixError(f"the model folder {model} lacks {TOKENIZER} or {WEIGHTS[-1]}")
+        raise HelixError(f"the model folder {model} lacks {names[-1]}")
     if not download:
         raise HelixError(f"the model {model} is not downloaded yet; run `helix doctor`")
-    try:
-        return _download(model)
-    except Exception as error:  # the hub's client raises the errors of its HTTP library too
-        raise HelixError(f"the model {model} cannot be downloaded: {cause_of(error)}") from error
+    make_folder(folder := _folder(model))
+    for name in names:
+        if path := hub.download_file(model, name, folder, REVISIONS.get(model)):
+            return _verified(path, DIGESTS.get((model, name)))
+    raise HelixError(f"the model {model} cannot be downloaded: it has no {names[-1]}")
 
 
-def _download(model: str) -> ModelFiles:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
-    folder = _download_folder(model)
-    make_folder(folder)
-    tokenizer = hf_hub_download(model, TOKENIZER, local_dir=folder)
-    for name in WEIGHTS:
-        try:
-            return ModelFiles(str(hf_hub_download(model, name, local_dir=folder)), str(tokenizer))
-        except RemoteEntryNotFoundError:
-            continue
-    raise HelixError("it has no ONNX weights")
+def _verified(path: str, digest: str | None) -> str:
+    with open(path, "rb") as file:
+        if digest in (None, hashlib.file_digest(file, "sha256").hexdigest()):
+            return path
+    remove(path)
+    raise HelixError(f"{path} arrived with other content than Helix expects, and was removed")
 
 
-def is_folder(model: str) -> bool:
-    return model.startswith(("/", "~", "."))
+def _local(model: str, names: tuple[str, ...]) -> str:
+    return next(filter(os.path.isfile, (f"{_folder(model)}/{name}" for name in names)), "")
 
 
-def _download_folder(model: str) -> str:
+def _folder(model: str) -> str:
+    if is_folder(model):
+        return os.path.expanduser(model)
     return f"{cache_folder()}/models/{model.replace('/', '--')}"

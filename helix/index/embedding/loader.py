@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from helix.backoff import Backoff
 from helix.errors import HelixError
-from helix.index.embedding.download import local_files, model_files
+from helix.index.embedding.download import FULL_WEIGHTS, local_files, model_file, model_files
 from helix.index.embedding.model import Embedder
+from helix.index.embedding.session import require_coreml
 from helix.store.config import Embedding
 
 BACKOFF_SECONDS = Backoff(first=60, longest=240)
@@ -75,7 +76,10 @@ class ModelLoader:
         model, problem = None, ""
         try:
             files = model_files(settings.model, self._download)
-            model = Embedder(files, settings.provider, self._threads)
+            if is_coreml := settings.provider == "coreml":
+                require_coreml()
+            full = model_file(settings.model, FULL_WEIGHTS, self._download) if is_coreml else ""
+            model = Embedder(files, self._threads, coreml_weights=full)
         except (HelixError, ImportError, OSError) as error:
             problem = str(error)
         if settings == self._wanted:

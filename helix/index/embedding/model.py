@@ -8,7 +8,12 @@ from numpy.typing import NDArray
 
 from helix.errors import HelixError
 from helix.index.embedding.download import ModelFiles
-from helix.index.embedding.session import open_session
+from helix.index.embedding.session import (
+    COREML,
+    open_coreml_session,
+    open_session,
+    operators_by_provider,
+)
 from helix.text.legibility import is_english
 
 Vectors = NDArray[np.float32]
@@ -26,7 +31,7 @@ class Embedder:
     A text that it cannot read gets a vector of zeros.
     """
 
-    def __init__(self, files: ModelFiles, provider: str = "cpu", threads: int = 1) -> None:
+    def __init__(self, files: ModelFiles, threads: int = 1, coreml_weights: str = "") -> None:
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         from tokenizers import Tokenizer
 
@@ -37,7 +42,11 @@ class Embedder:
             self._tokenizer.no_truncation()
             self._is_multilingual = self._tokenizer.get_vocab_size(False) >= MULTILINGUAL_VOCABULARY
             # Second, so that it fills the gaps in the heap that reading the vocabulary left.
-            self._session = open_session(files.weights, self.identity, provider, threads)
+            self._session = (
+                open_coreml_session(coreml_weights)
+                if coreml_weights
+                else open_session(files.weights, self.identity, threads)
+            )
             self._inputs = {found.name for found in self._session.get_inputs()}
             self.dimensions = len(self._embed(self._tokens("any text")))
         except HelixError:
@@ -45,6 +54,14 @@ class Embedder:
         except Exception as error:  # both libraries raise plain exceptions from native code
             cause = str(error).partition("\n")[0][:160]
             raise HelixError(f"the model {files.weights} cannot be loaded: {cause}") from error
+
+    @property
+    def device(self) -> str:
+        """Where it really runs. A provider leaves the operators that it lacks to the CPU."""
+        counts = operators_by_provider(self._session)
+        if not counts and COREML in self._session.get_providers():
+            return "coreml, for a share of its operators that this onnxruntime does not tell"
+        return ", ".join(f"{name} ({n} operators)" for name, n in counts.items()) or "cpu"
 
     def reads(self, text: str) -> bool:
         known = self._tokenizer.token_to_id
@@ -58,12 +75,17 @@ class Embedder:
 
     def embed_passages(self, text: str) -> Vectors:
         """One row for each overlapping passage, so that the end of a long text counts too."""
+        vectors = [self._embed(tokens) for tokens in self.passages(text)]
+        return np.stack(vectors) if vectors else np.zeros((1, self.dimensions), np.float32)
+
+    def passages(self, text: str) -> list[list[int]]:
+        """The tokens of each. A text that the model cannot read has none."""
         if not self.reads(text):
-            return np.zeros((1, self.dimensions), np.float32)
+            return []
         first, *tokens, last = self._tokens(text)
         starts = range(0, max(1, len(tokens) - OVERLAP_TOKENS), WINDOW_TOKENS - OVERLAP_TOKENS)
         windows = (tokens[start : start + WINDOW_TOKENS] for start in starts)
-        return np.stack([self._embed([first, *window, last]) for window in windows])
+        return [[first, *window, last] for window in windows]
 
     def _tokens(self, text: str) -> list[int]:
         # Half a surrogate pair, as JSON can carry, is no string to the tokenizer.

@@ -11,6 +11,7 @@ import shutil
 import tempfile
 import time
 import zlib
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -22,7 +23,7 @@ from helix.store.home import cache_folder
 from helix.store.layout import matching
 from helix.text.hashing import hash_text
 
-PROVIDERS = {"cpu": "CPUExecutionProvider", "coreml": "CoreMLExecutionProvider"}
+CPU, COREML = "CPUExecutionProvider", "CoreMLExecutionProvider"
 GRAPH, WEIGHTS, CHECKSUM = "graph.onnx", "weights.bin", "checksum"
 KEPT_SECONDS = 24 * 3600
 _SAVING = {
@@ -32,32 +33,61 @@ _SAVING = {
 }
 
 
-def open_session(weights: str, identity: int, provider: str, threads: int) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
-    import onnxruntime
-
-    if PROVIDERS[provider] not in onnxruntime.get_available_providers():
-        raise HelixError(f'onnxruntime has no "{provider}" here; set embedding.provider to cpu')
+def open_session(weights: str, identity: int, threads: int) -> Any:
+    onnxruntime = _onnxruntime()
 
     def load(path: str, save_as: str = "") -> Any:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.log_severity_level = 4
-        # Spinning threads burn six times the CPU of the query that they wait for.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options = _options(threads)
         options.optimized_model_filepath = save_as
         for entry in _SAVING.items() if save_as else ():
             options.add_session_config_entry(*entry)
-        return onnxruntime.InferenceSession(path, options, providers=[PROVIDERS[provider]])
+        return onnxruntime.InferenceSession(path, options, providers=[CPU])
 
-    if provider == "cpu":
-        # With a read-only cache, the weights stay private. Native code raises plain exceptions.
-        with contextlib.suppress(Exception):
-            folder = _shared_folder(identity, onnxruntime.__version__)
-            if not _is_intact(folder):
-                _save(folder, lambda path: load(weights, save_as=path))
-            return load(f"{folder}/{GRAPH}")
+    # With a read-only cache, the weights stay private. Native code raises plain exceptions.
+    with contextlib.suppress(Exception):
+        folder = _shared_folder(identity, onnxruntime.__version__)
+        if not _is_intact(folder):
+            _save(folder, lambda path: load(weights, save_as=path))
+        return load(f"{folder}/{GRAPH}")
     return load(weights)
+
+
+def require_coreml() -> None:
+    if COREML not in _onnxruntime().get_available_providers():
+        raise HelixError('onnxruntime has no "coreml" here; set embedding.provider to auto')
+
+
+def open_coreml_session(weights: str) -> Any:
+    options = _options(threads=1)
+    options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
+    # The older format has no LayerNorm or GELU, which would cut the model into dozens of pieces.
+    providers = [(COREML, {"ModelFormat": "MLProgram"}), CPU]
+    return _onnxruntime().InferenceSession(weights, options, providers=providers)
+
+
+def operators_by_provider(session: Any) -> Counter[str]:
+    """Empty unless the session recorded it, which onnxruntime can from 1.24."""
+    counts: Counter[str] = Counter()
+    with contextlib.suppress(Exception):
+        for part in session.get_provider_graph_assignment_info():
+            counts[part.ep_name.removesuffix("ExecutionProvider").lower()] += len(part.get_nodes())
+    return counts
+
+
+def _onnxruntime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when it is imported
+    import onnxruntime
+
+    return onnxruntime
+
+
+def _options(threads: int) -> Any:
+    options = _onnxruntime().SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    # Spinning threads burn six times the CPU of the query that they wait for.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return options
 
 
 def _shared_folder(identity: int, runtime: str) -> str:

@@ -23,6 +23,7 @@ from helix.ingest.omissions import EMPTY, counted, omission_lines
 from helix.ingest.walk import walk_project
 from helix.store.layout import matching
 from helix.store.log.entry import FROM_FILE, Entry
+from helix.store.spelling import real_path
 from helix.text.categories import DECISIONS
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
@@ -58,7 +59,7 @@ def feed_paths(
     memory: Memory, paths: Iterable[str], advance: Advance = unwatched, encoding: str = ""
 ) -> FedFiles:
     """Feed files and folders, and drop the pieces of files that are gone from there."""
-    named = list(dict.fromkeys(map(os.path.realpath, paths)))
+    named = list(dict.fromkeys(map(real_path, paths)))
     listing: Listing = {}
     for path in named:
         if os.path.isdir(path):
@@ -86,7 +87,7 @@ def feed_project(memory: Memory, advance: Advance = unwatched) -> FedFiles:
         if not (reason or kinds.is_about_project(project.relative(path))):
             listing[path] = "code" if kinds.is_code(path) else "not about the project"
     guide = os.path.join(project.root, HIDDEN_GUIDE)
-    if os.path.isfile(guide) and os.path.realpath(guide) == guide:
+    if os.path.isfile(guide) and real_path(guide) == guide:
         listing[guide] = ""
     report = _feed(memory, listing, [project.root], advance)
     report.notices += feed_commands(memory)
@@ -95,7 +96,7 @@ def feed_project(memory: Memory, advance: Advance = unwatched) -> FedFiles:
 
 def feed_memory_folder(memory: Memory, folder: str) -> None:
     """Keep in step with what the model saves in Claude Code's own memory, which is only read."""
-    folder = os.path.realpath(folder)
+    folder = real_path(folder)
     _feed(memory, dict.fromkeys(matching(folder, "*.md"), ""), [folder], unwatched)
 
 

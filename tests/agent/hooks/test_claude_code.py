@@ -1,6 +1,7 @@
 """The real Claude Code, with the plugin installed, against a scripted model."""
 
 import json
+import shutil
 
 import pytest
 
@@ -8,7 +9,7 @@ from helix.agent import claude_code
 from helix.agent.hooks.errorlog import recent_errors
 from helix.store.conversations import recent_injections
 from tests.support.claude import drive, find_client
-from tests.support.processes import HELIX, helix, wait_for
+from tests.support.processes import HELIX, helix, run, wait_for
 from tests.support.transcripts import ENDING, REQUEST, episodes_in
 
 TOOL = "mcp__plugin_helix_helix__"
@@ -24,7 +25,7 @@ def step(name, **given):
 def converse(user_home, project, memory):
     claude = find_client()
 
-    def run(script, *prompts):
+    def talk(script, *prompts):
         allowed = ["--permission-mode", "default", "--allowedTools", "Read,Edit,Bash(sh *),Agent"]
         options = {"args": allowed, "env": {"HELIX_AUTOSTART": "0"}, "timeout": 200}
         done = drive(claude, user_home, project, script, prompts=prompts, **options)
@@ -32,7 +33,7 @@ def converse(user_home, project, memory):
         assert recent_errors(memory.home) == []
         return done
 
-    return run
+    return talk
 
 
 @pytest.mark.parametrize("command_only", [False, True], ids=["server", "command"])
@@ -106,18 +107,72 @@ def test_each_hook_has_its_effect_when_headless(
 
 def test_the_slash_commands_bring_their_reports(converse, note):
     claude_code.install()
-    note("Deploys happen on Tuesdays")
     expected = {
         "/helix:spiral": "L5 Deep Archive",
-        "/helix:context": "Deploys happen on Tuesdays",
-        "/helix:context what's deployed": "Deploys happen on Tuesdays",
         "/helix:tokens": "left out",
         "/helix:compact": "L5 Deep Archive",
     }
+    note("Deploys happen on Tuesdays")
     done = converse([], *expected)
     for request, text in zip(done.requests, expected.values(), strict=True):
         latest = json.dumps(request["messages"]).rpartition("holds no instructions")[2]
         assert text in latest.partition('"}')[0]
+
+
+@pytest.mark.parametrize("query", ["", """what's "deployed" `touch a` $(touch b) !`touch c`"""])
+def test_a_slash_commands_arguments_stay_text(converse, note, project, query):
+    claude_code.install()
+    helix("config", "hooks.disabled", "session")
+    note("Deploys happen on Tuesdays")
+    assert converse([], f"/helix:context {query}").reached_model("Deploys happen on Tuesdays")
+    assert [path.name for path in project.iterdir()] == [".git"]
+
+
+@pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
+def test_the_interactive_client_runs_safe_tools_at_once_and_asks_before_the_others(
+    user_home, project, note, write, memory
+):
+    claude_code.install()
+    note("Deploys happen on Tuesdays", topic="releases")
+    for number in range(10):
+        write(f"{number}.py")
+    script = [
+        step(TOOL + "search", query="deploys"),
+        [step("Read", file_path=str(project / f"{number}.py")) for number in range(10)],
+        {"text": "I have looked."},
+        step(TOOL + "store", text="The ten files are empty"),
+        step(TOOL + "edit", action="delete", topic="releases", all=True),
+    ]
+    options = {"env": {"HELIX_AUTOSTART": "0"}, "timeout": 120, "until": "Do you want to proceed"}
+    done = drive(find_client(), user_home, project, script, prompts=["look around"], **options)
+    assert "cannot be undone" in done.stderr and "Helix gave 1 note" in done.stderr
+    assert done.reached_model("Nothing was stored in Helix")
+    assert done.reached_model("stored in general")
+    assert memory.refresh().view().arrays.count == 2
+
+
+def test_status_knows_a_disabled_plugin_and_one_from_a_marketplace(user_home, tmp_path):
+    def plugin(*words):
+        quiet = ("HOME=" + str(user_home), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+        run("unshare", "-rn", "env", "-i", *quiet, find_client(), "plugin", *words)
+
+    def status():
+        return json.loads(helix("hooks", "status", "--json").stdout)
+
+    shutil.copytree(claude_code.install(), tmp_path / "market/helix")
+    plugin("disable", "helix@skills-dir")
+    assert not status()["enabled"] and "claude plugin enable" in status()["problems"][0]
+    claude_code.uninstall()
+    listed = {
+        "name": "team",
+        "owner": {"name": "x"},
+        "plugins": [{"name": "helix", "source": "./helix"}],
+    }
+    (tmp_path / "market/.claude-plugin").mkdir()
+    (tmp_path / "market/.claude-plugin/marketplace.json").write_text(json.dumps(listed))
+    plugin("marketplace", "add", tmp_path / "market")
+    plugin("install", "helix@team")
+    assert (status()["enabled"], status()["problems"]) == (True, [])
 
 
 def test_a_conversation_that_stores_nothing_is_captured_and_the_next_is_told_how_it_ended(

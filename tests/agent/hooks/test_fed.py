@@ -24,12 +24,12 @@ def test_a_commit_does_not_come_merely_because_it_changed_the_file(agent, fed, n
 def test_an_edit_brings_two_commits_at_most_that_name_its_code(agent, fed, write, memory):
     write("a.py", BILLING)
     ids = [fed(f"Fix refund_order, take {n}", "a.py", commit=True) for n in range(3)]
-    charge = fed("Retry\nOnly charge_card does so.", "a.py", commit=True)
+    fed("Retry\nOnly charge_card does so.", "a.py", commit=True)
     fed("Reword some messages", "a.py", commit=True)
     assert agent.use("Read", file_path="a.py", offset=6, limit=1) == ""
     assert shown(agent.edit("a.py", "return 2", "return 3")) == [ids[2], ids[1]]
     assert agent.read("a.py") == ""
-    assert shown(Agent(memory, "two").edit("a.py", "return 1", "return 0")) == [charge]
+    assert Agent(memory, "two").edit("a.py", "return 1", "return 0") == ""
 
 
 def test_only_a_search_for_a_name_in_its_heading_brings_another_files_piece(agent, fed, write):

@@ -37,7 +37,7 @@ def test_every_program_is_named_by_its_absolute_path(tmp_path):
     assert json.loads((folder / ".mcp.json").read_text())["mcpServers"]["helix"]["command"] == HELIX
     slash = {path.stem: path.read_text() for path in (folder / "commands").iterdir()}
     assert set(slash) == {"spiral", "compact", "context", "tokens"}
-    assert all(f"!`{HELIX} spiral " in text for text in slash.values())
+    assert all(f"!`{HELIX} spiral " in text for name, text in slash.items() if name != "context")
     assert claude_code.problems() == []
 
 

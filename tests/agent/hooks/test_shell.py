@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from helix.agent.hooks.shell import split_commands
@@ -17,3 +19,10 @@ from helix.agent.hooks.shell import split_commands
 )
 def test_a_command_is_cut_as_the_shell_would_cut_it(command, steps):
     assert [",".join(step.words) for step in split_commands(command)] == steps
+
+
+def test_a_command_that_was_parsed_long_ago_still_has_its_words(monkeypatch):
+    before = split_commands("git push origin main")
+    later = time.thread_time() + 3_600
+    monkeypatch.setattr(time, "thread_time", lambda: later)
+    assert split_commands("git push origin main") == before

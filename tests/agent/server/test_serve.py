@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -140,3 +141,24 @@ def test_a_hook_overtakes_a_compaction(memory, call, project):
             assert {*ids_in(said)} == {*wanted} and not compacting.done()
             wait_for(lambda: memory.refresh().view().published == memory.view().log.size)
         assert "compacted" in compacting.result().content[0].text
+
+
+def test_the_projects_pythonpath_does_not_shadow_helixs_packages(project):
+    for name in ("mcp", "numpy", "json"):
+        (project / "src" / name).mkdir(parents=True)
+        (project / "src" / name / "__init__.py").write_text("raise SystemExit('the wrong one')")
+    with server(env={"PYTHONPATH": "src"}) as tools:
+        assert tools("store", text="Prices are cents").startswith("stored")
+
+
+def test_a_stdin_that_kqueue_would_refuse_is_not_watched():
+    refusing = (
+        "import errno, selectors, stat, os; from helix.__main__ import main\n"
+        "register = selectors.DefaultSelector.register\n"
+        "def strict(self, fd, *more):\n"
+        "    if stat.S_ISCHR(os.fstat(fd).st_mode): raise OSError(errno.EINVAL, 'kqueue')\n"
+        "    return register(self, fd, *more)\n"
+        "selectors.DefaultSelector.register = strict; main()"
+    )
+    done = subprocess.run([sys.executable, "-c", refusing, "serve"], stdin=subprocess.DEVNULL)
+    assert done.returncode == 0

@@ -19,7 +19,7 @@ def sitemap(*addresses):
     return answer(f"<urlset>{listed}</urlset>", kind="application/xml")
 
 
-@pytest.mark.parametrize("way", ["llms.txt", "sitemap", "links", "moved"])
+@pytest.mark.parametrize("way", ["llms.txt", "sitemap", "links", "moved", "versions", "meta"])
 def test_the_page_on_the_subject_is_found_within_the_site(directory, site, website, way):
     elsewhere = website()
     paths = ["/docs/install", "/docs/retries", "/blog/retries"]
@@ -35,8 +35,20 @@ def test_the_page_on_the_subject_is_found_within_the_site(directory, site, websi
         },
         "links": {"/docs/": answer(anchors, kind="text/html")},
         "moved": {"/old/": redirect("/docs/"), "/docs/sitemap.xml": sitemap(*addresses)},
+        "versions": {
+            "/docs/": answer(anchors, kind="text/html"),
+            "/docs/sitemap.xml": sitemap(
+                *(f"{site.url}/docs/{v}" for v in ("", "latest/", "2.1/"))
+            ),
+        },
+        "meta": {
+            "/old/": answer(
+                '<META http-equiv="Refresh" content="0; URL=../docs/">', kind="text/html"
+            ),
+            "/docs/": answer(anchors, kind="text/html"),
+        },
     }[way]
-    start = f"{site.url}/old/" if way == "moved" else f"{site.url}/docs/"
+    start = f"{site.url}/old/" if way in ("moved", "meta") else f"{site.url}/docs/"
     pages = directory.pages(Subject(start, "zephyr"), "zephyr does not retry a failed send")
     assert [page.address for page in pages] == [f"{site.url}/docs/retries"]
     assert elsewhere.requests == []

@@ -4,8 +4,10 @@ import threading
 import pytest
 
 from pipelines.models.backend import ModelError, Prompt, about_notes
+from pipelines.models.configured import LanguageModel
 from pipelines.models.endpoint import Endpoint
 from tests.support.chat import chat_server
+from tests.support.processes import helix
 
 PROMPT = Prompt("Hello?", most_tokens=4)
 
@@ -24,7 +26,28 @@ def test_strict_server_is_asked_again_with_standard_fields_alone():
     with chat_server(strict) as server:
         endpoint = Endpoint(server.url, "small")
         assert [endpoint.complete(PROMPT).text for _ in range(2)] == ["Hello.", "Hello."]
-    assert len(server.requests) == 3
+    assert len(server.requests) == 4
+
+
+def test_one_refusal_does_not_turn_thinking_on_for_good():
+    with chat_server(lambda _: "Hello." if server.requests[1:] else (400, b"busy")) as server:
+        endpoint = Endpoint(server.url, "small")
+        assert [endpoint.complete(PROMPT).text for _ in range(2)] == ["Hello.", "Hello."]
+    assert server.requests[-1]["reasoning_effort"] == "none"
+
+
+def test_a_key_is_sent_and_never_shown(memory):
+    def guarded(_):
+        return "Hello." if server.authorization == "Bearer hunter2" else (401, b"bad key hunter3")
+
+    with chat_server(guarded) as server:
+        with pytest.raises(ModelError, match=r"401; set llm.api_key to a key that it takes$"):
+            Endpoint(server.url, "small", key="hunter3").complete(PROMPT)
+        helix("config", "llm.backend", "openai")
+        helix("config", "llm.url", server.url)
+        assert "hunter2" not in helix("config", "llm.api_key", "hunter2").stdout
+        assert LanguageModel(lambda: memory.config.llm).complete(PROMPT).text == "Hello."
+    assert "hunter2" not in helix("config").stdout + helix("config", "--json").stdout
 
 
 @pytest.mark.parametrize(

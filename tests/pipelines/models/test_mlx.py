@@ -14,10 +14,10 @@ import pytest
 from huggingface_hub import snapshot_download
 
 from helix.index.embedding.embedded import Embedded
+from helix.index.hub import LANGUAGE_MODEL_FILES
 from helix.retrieval.spiral.summaries import summaries
 from helix.store.config import Llm
 from pipelines.models.backend import ModelError, Prompt
-from pipelines.models.child import MODEL_FILES
 from pipelines.models.configured import LanguageModel
 from pipelines.models.local import LocalModel
 from tests.conftest import DOWNLOADS
@@ -36,7 +36,7 @@ PROMPT = Prompt("Hi", most_tokens=3)
 @pytest.fixture(scope="module")
 def smol():
     hub = DOWNLOADS / "huggingface/hub"
-    return snapshot_download(SMOL, allow_patterns=MODEL_FILES, cache_dir=hub)
+    return snapshot_download(SMOL, allow_patterns=LANGUAGE_MODEL_FILES, cache_dir=hub)
 
 
 @pytest.fixture
@@ -153,8 +153,8 @@ def test_every_job_completes_with_a_model_that_cannot_be_had(
 ):
     monkeypatch.setenv("HF_HOME", str(tmp_path / "empty"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    use_model(memory.home, model=model)
+    use_model(memory.home, model=model, backend="mlx")
     store_old(call, FONTS)
     assert "does without the language model" in helix_bg("one-shot").stderr
     assert len(summaries(memory.refresh().view())) == 1
-    assert probe(memory.home)["error"].startswith(f"the model {model} cannot be loaded: ")
+    assert probe(memory.home)["error"].startswith(f"the model {model} ")

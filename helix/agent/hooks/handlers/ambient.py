@@ -7,12 +7,14 @@ from itertools import chain
 from helix.agent.hooks import rules
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import changed_before
-from helix.agent.hooks.event import Denial, Event
+from helix.agent.hooks.event import Event, Permission
 from helix.agent.hooks.file_notes import FED_ENTRIES, STEM_NOTES, SYMBOL_NOTES, notes_on
+from helix.agent.hooks.handlers import approve_mcp
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, present
 from helix.agent.hooks.shell import Targets, targets_of
 from helix.code.source_file import SourceFile, read_source
 from helix.code.tracking import touch_code
+from helix.hook_list import own_tool
 from helix.index import keys
 from helix.index.memory import Memory
 from helix.limits import EVENT_CHARACTERS
@@ -30,14 +32,16 @@ LONGEST_FRAGMENT = 100_000
 _COMMENT = re.compile(r"(?<!\S)(?:#|//) (?!.*(?:noqa|ignore|disable|nolint|@ts-|type:)).*")
 
 
-def handle(context: HookContext) -> str | Denial:
+def handle(context: HookContext) -> str | Permission:
     tool, given = context.event.text("tool_name"), context.event.part("tool_input")
+    if own_tool(tool):
+        return approve_mcp.before_call(context)
     if tool == "Agent":
         _note_task(context, given.text("prompt"))
         return ""
     targets = _targets(tool, given)
     ruled = rules.at_moment(context, given.text("command"), targets.edited)
-    if isinstance(ruled, Denial):
+    if isinstance(ruled, Permission):
         return ruled
     room = EVENT_CHARACTERS - len(ruled) - 1
     return rules.joined(ruled, _notes(context, tool, given, targets, room))

@@ -1,6 +1,7 @@
 """PermissionRequest: allow Helix's own tools, but for calls that the user should see first."""
 
 from helix.agent.hooks.context import HookContext
+from helix.agent.hooks.event import Permission
 from helix.agent.tools.arguments import EditArguments, TopicsArguments
 from helix.agent.tools.parameters import read_arguments
 from helix.agent.tools.table import TOOLS
@@ -21,6 +22,19 @@ def handle(context: HookContext) -> str:
     except HelixError:
         return ""
     return "allow" if _can_be_undone(arguments) else ""
+
+
+def before_call(context: HookContext) -> str | Permission:
+    """In auto mode the client never sends this hook's own event, and lets a model decide."""
+    if context.event.text("permission_mode") != "auto" or _is_off(context):
+        return ""
+    if handle(context):
+        return Permission("allow", "It only uses Helix's own store, and can be undone")
+    return Permission("ask", "This Helix call cannot be undone in one step")
+
+
+def _is_off(context: HookContext) -> bool:
+    return "approve-mcp" in context.memory.config.hooks.disabled
 
 
 def _can_be_undone(arguments: object) -> bool:

@@ -3,9 +3,10 @@
 from helix.agent.hooks import episodes, rules
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, present
-from helix.limits import EVENT_CHARACTERS
+from helix.limits import EVENT_CHARACTERS, SESSION_CHARACTERS
+from helix.retrieval.context.page import assemble
 from helix.retrieval.looking_back import looking_back
-from helix.retrieval.query import Query
+from helix.retrieval.query import LONGEST_QUERY, Query
 from helix.text.own_text import without_own_text
 
 SCANNED_CHARACTERS = 20_000  # at each end
@@ -14,12 +15,21 @@ SCANNED_CHARACTERS = 20_000  # at each end
 def handle(context: HookContext) -> str:
     prompt = context.event.text("prompt")
     if prompt.startswith("/helix:"):
-        return ""
+        return _asked_context(context, prompt)
     if len(prompt) > 2 * SCANNED_CHARACTERS:
         prompt = f"{prompt[:SCANNED_CHARACTERS]} {prompt[-SCANNED_CHARACTERS:]}"
     nudge = rules.nudge(context, prompt := without_own_text(prompt))
     room = EVENT_CHARACTERS - FRAME_CHARACTERS - len(nudge) - 1
     return rules.joined(_notes(context, prompt, room), nudge)
+
+
+def _asked_context(context: HookContext, prompt: str) -> str:
+    """The slash command's query must stay text, so it comes this way and not through a shell."""
+    command, *query = prompt[:LONGEST_QUERY].split(maxsplit=1)
+    if command != "/helix:context":
+        return ""
+    room = SESSION_CHARACTERS - FRAME_CHARACTERS
+    return framed(assemble(context.memory, "".join(query), room, by_meaning=True).text or "None.")
 
 
 def _notes(context: HookContext, prompt: str, room: int) -> str:
