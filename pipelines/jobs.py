@@ -11,6 +11,8 @@ from pipelines import (
     propose,
     reindex,
     snapshot,
+    sync,
+    team,
 )
 from pipelines.autotag import job as autotag
 from pipelines.compress import job as compress
@@ -20,6 +22,8 @@ from pipelines.relate import job as relate
 _IN_ORDER = (
     reindex.JOB,
     capture.JOB,
+    sync.JOB,
+    team.JOB,
     embed.JOB,
     anchor.JOB,
     coupling.JOB,

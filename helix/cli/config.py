@@ -1,5 +1,6 @@
 """`helix config`."""
 
+import os
 from typing import Any
 
 import click
@@ -9,9 +10,10 @@ from rich.text import Text
 
 from helix.cli.config_file import change_setting, setting_values
 from helix.cli.options import dir_option, json_option
-from helix.cli.output import console, print_json
+from helix.cli.output import console, notice, print_json
 from helix.errors import HelixError
 from helix.store.config import config_keys
+from helix.store.daemon import ensure_daemon
 from helix.store.home import GLOBAL, Home, Store
 from helix.store.project import current_project
 from helix.text.formatting import printable
@@ -50,7 +52,11 @@ def config(
     changes = unset or value is not None
     store = _own_store(folder, changes) if project else None
     if key and changes:
+        if key == "sync.folder" and value:
+            value = os.path.abspath(os.path.expanduser(value))
         values = change_setting(home, key, value, store)
+        if key == "sync.folder" and value:
+            _start_syncing(folder)
     else:
         values = setting_values(home, key, store)
     if as_json:
@@ -61,6 +67,16 @@ def config(
     else:
         for name, shown in values.items():
             console.print(Text.assemble((name, "bold"), " = ", printable(as_toml(shown))))
+
+
+def _start_syncing(folder: str | None) -> None:
+    from helix.index.memory import open_memory
+    from helix.ingest.sync.syncing import EPISODES_NOTICE, enlist
+
+    enlist(memory := open_memory(folder))
+    if memory.config.sync.episodes:
+        notice(EPISODES_NOTICE)
+    ensure_daemon(memory.home)
 
 
 def _own_store(folder: str | None, will_change: bool) -> Store:

@@ -13,6 +13,7 @@ from helix.cli.output import console, notice, print_json
 from helix.index.memory import Memory, open_memory
 from helix.ingest.proposals import offering
 from helix.ingest.proposals.grouping import Proposal
+from helix.ingest.team import following
 from helix.retrieval import render
 from helix.retrieval.rulebook import rulebook
 from helix.store import conversations
@@ -47,6 +48,7 @@ def rules(context: click.Context, everything: bool, folder: str | None, as_json:
     if context.invoked_subcommand:
         return
     memory = open_memory(folder).refresh()
+    following.catch_up(memory)
     book = rulebook(memory)
     standing, came, problems = book.rules + book.muted, _times_given(memory), list[str]()
     proposals = offering.open_proposals(memory, problems)

@@ -11,6 +11,7 @@ from helix.doctor import (
     projects,
     repositories,
     settings,
+    sharing,
     trial,
     workers,
 )
@@ -26,6 +27,7 @@ CHECKS: dict[str, Check] = {
     "logs": logs.check_logs,
     "projects": projects.check_projects,
     "repositories": repositories.check_repositories,
+    "sync and team": sharing.check_sharing,
     "embedding model": models.check_embedding_model,
     "language model": models.check_language_model,
     "derived files": derived.check_derived_files,

@@ -15,6 +15,7 @@ from helix.store.log.entry import (
     FROM_CONVERSATION,
     FROM_FILE,
     FROM_FIX,
+    FROM_TEAM,
     FROM_WEB,
     Entry,
     id_number,
@@ -68,10 +69,11 @@ EPISODE = 256
 RULE = 512
 MUTED = 1024
 RETIRED = 2048  # a decision record that was superseded or rejected
-FLAG_VALUES = 2 * RETIRED
+TEAMMATES = 4096  # from `.helix/`, and not shared from here
+FLAG_VALUES = 2 * TEAMMATES
 ASKED_ONLY = MUTED | RETIRED  # no hook gives it
-REPLACEABLE = FED | WEB  # it can be brought in again
-IMPORTED = REPLACEABLE | EPISODE  # brought in wholesale, and not stored on purpose
+REPLACEABLE = FED | WEB | TEAMMATES  # it can be brought in again
+IMPORTED = FED | WEB | EPISODE  # brought in wholesale, and not stored on purpose
 _KIND_FLAGS = {
     FROM_FILE: FED,
     FROM_COMMIT: FED,
@@ -110,6 +112,7 @@ def flags_of(entry: Entry) -> int:
     flags = _KIND_FLAGS.get(entry.kind, 0) | (LINKING if entry.links else 0)
     flags |= (RULE if entry.when else 0) | (MUTED if entry.muted else 0)
     flags |= RETIRED if flags & FED and not set(entry.tags).isdisjoint(RETIRED_TAGS) else 0
+    flags |= TEAMMATES if entry.kind == FROM_TEAM and not entry.own else 0
     for tag in entry.tags:
         flags |= _TAG_FLAGS.get(tag, 0) | TAGGED
     return flags

@@ -35,11 +35,14 @@ def map_sections(path: str, magic: bytes, version: int) -> list[memoryview] | No
     return sections if start == len(data) else None
 
 
-def write_sections(path: str, magic: bytes, version: int, sections: Sequence[memoryview]) -> None:
+def write_sections(
+    path: str, magic: bytes, version: int, sections: Sequence[memoryview], durable: bool = False
+) -> None:
     """Replace a file, unless it has these sections already or is of a newer format."""
     parts: list[bytes | memoryview] = [struct.pack(f"<{len(sections)}Q", *map(len, sections))]
     for section in sections:
         parts += (section, bytes(-len(section) % 8))
     checksum = reduce(lambda so_far, part: crc32(part, so_far), parts, 0)
     if map_sections(path, magic, version) != list(sections):
-        files.replace(path, [_HEADER.pack(magic, version, len(sections), checksum), *parts])
+        header = _HEADER.pack(magic, version, len(sections), checksum)
+        files.replace(path, [header, *parts], durable=durable)

@@ -48,10 +48,17 @@ class Table(Struct, Generic[Record, Cursor], frozen=True, eq=False):
         return Records(self, sections or self._sections({}, None), sound=bool(sections))
 
     def publish(
-        self, store: Store, records: Mapping[str, Record], cursor: Cursor | None = None
+        self,
+        store: Store,
+        records: Mapping[str, Record],
+        cursor: Cursor | None = None,
+        *,
+        durable: bool = False,
     ) -> None:
         """Replace the table, unless it says the same already."""
-        write_sections(store.file(self.name), MAGIC, VERSION, self._sections(records, cursor))
+        write_sections(
+            store.file(self.name), MAGIC, VERSION, self._sections(records, cursor), durable
+        )
 
     def _sections(self, records: Mapping[str, Record], cursor: Cursor | None) -> list[memoryview]:
         labelled: dict[str, list[str]] = {}

@@ -15,7 +15,7 @@ from helix.limits import NOTE_CHARACTERS
 from helix.retrieval import mentions, selection
 from helix.retrieval.hits import Hit, Offer, Shortlist
 from helix.retrieval.scoring import AMBIENT, score
-from helix.store.log.entry import FROM_COMMIT, FROM_FILE
+from helix.store.log.entry import FROM_CHECKPOINT, FROM_COMMIT, FROM_FILE
 from helix.text import globs
 from helix.text.tokenizer import identifier_parts
 
@@ -216,7 +216,7 @@ def _names_file(found: Found, path: str) -> bool:
 def _says_coupled(found: Found) -> bool:
     if "coupling" in found.entry.tags:
         return True
-    if found.entry.origin:  # a past checkpoint uses these phrases loosely
+    if found.entry.kind == FROM_CHECKPOINT:  # a past checkpoint uses these phrases loosely
         return False
     text = found.entry.text[: mentions.SEARCHED_CHARACTERS].lower()
     return any(phrase in text for phrase in _COUPLING_PHRASES)

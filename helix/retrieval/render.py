@@ -11,6 +11,7 @@ from helix.store.log.entry import (
     FROM_CONVERSATION,
     FROM_FILE,
     FROM_FIX,
+    FROM_TEAM,
     FROM_WEB,
     Entry,
 )
@@ -18,11 +19,13 @@ from helix.text.categories import RETIRED_TAGS
 from helix.text.episode import Episode
 from helix.text.formatting import LINE_CHARACTERS, clip
 
+TEAMS = "the team's, from .helix/"
 _KIND_MARKS = {
     FROM_FILE: "fed from a file",
     FROM_COMMIT: "from a commit",
     FROM_FIX: "remembered fix",
     FROM_CHECKPOINT: "past checkpoint",
+    FROM_TEAM: TEAMS,
 }
 
 

@@ -18,6 +18,7 @@ from helix.retrieval.keyword import Keywords
 from helix.retrieval.query import Query, allowed_rows
 from helix.retrieval.sameness import in_different_packages
 from helix.retrieval.scoring import SEARCH, rescore, score
+from helix.store.log.entry import FROM_TEAM
 from helix.text.similarity import overlap, wording
 
 # The boosts that come last are small, so only entries near the cut can cross it.
@@ -84,7 +85,7 @@ def similar_entries(memory: Memory, new: Found) -> list[Hit]:
         hit
         for hit in search(memory, query, vector=vector).hits
         if hit.entry.id != entry.id
-        and not hit.entry.origin  # a fed or fetched text is not the agent's to correct
+        and hit.entry.kind in ("", FROM_TEAM)  # a fed or fetched text is not the agent's to correct
         and not hit.is_superseded
         and not in_different_packages(hit, new)
         and (

@@ -79,6 +79,19 @@ class Capture(Struct, frozen=True):
     headless: Annotated[bool, Meta(description="Those of `claude -p` and the SDK too")] = False
 
 
+class Sync(Struct, frozen=True):
+    folder: Annotated[
+        str, Meta(description="A folder that a job keeps in step with the stores")
+    ] = ""
+    episodes: Annotated[bool, Meta(description="Episodes of conversations are synced too")] = True
+
+    @property
+    def path(self) -> str:
+        """The folder, from the user's home if it is relative, or ""."""
+        home = os.path.expanduser("~")
+        return self.folder and os.path.abspath(os.path.join(home, os.path.expanduser(self.folder)))
+
+
 class Config(Struct, frozen=True):
     embedding: Embedding = Embedding()
     llm: Llm = Llm()
@@ -87,6 +100,7 @@ class Config(Struct, frozen=True):
     daemon: Daemon = Daemon()
     hooks: Hooks = Hooks()
     capture: Capture = Capture()
+    sync: Sync = Sync()
 
 
 def config_keys() -> Iterator[tuple[str, msgspec.structs.FieldInfo]]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from helix.git import TIMEOUT_SECONDS
 from helix.store import files
-from helix.store.layout import INBOX, LOG, PROJECTS, ROOTS, STORE_LOCK, matching
+from helix.store.layout import INBOX, LOG, PROJECTS, ROOTS, STORE_LOCK, SYNC_STATUS, matching
 from helix.store.ownership import Ownership
 from helix.store.project import Project, find_project
 from helix.store.repository import listed_roots, read_repository, record_checkout
@@ -104,9 +104,9 @@ class Home:
         return [top, *(Store(path, PROJECT) for path in matching(self.file(PROJECTS), "*"))]
 
     def all_stores(self) -> list[Store]:
-        """Every store that has a log, or may get one from a conversation."""
-        stores = self.store_folders()
-        return [s for s in stores if os.path.exists(s.log) or os.path.isdir(s.file(INBOX))]
+        """Every store that has a log, or may get one from a conversation or a sync."""
+        signs = (LOG, INBOX, SYNC_STATUS)
+        return [s for s in self.store_folders() if any(os.path.exists(s.file(n)) for n in signs)]
 
 
 def cache_folder() -> str:

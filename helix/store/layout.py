@@ -56,7 +56,11 @@ WEB_LEDGER = _register("web.json", kept=True)
 TRAILS = _register("trails.bin", kept=True, erased=True, format="table")
 TRAILS_V1 = _register("derived/trails.bin", kept=True, erased=True)
 
+SYNCED = _register("synced.bin", kept=True, format="table")  # it has no text
+SYNC_STATUS = _register("sync.json", kept=True)
+
 # In every store: what the jobs derive.
+TEAM_STATUS = _register("team.json")
 INDEX = _register("index.bin", format="index")
 VECTORS = _register("embeddings.bin", format="vectors")
 USAGE = _register("derived/standings.bin", format="table")
@@ -80,6 +84,7 @@ V1_FENCE = _register("upgraded.00000000.tmp", kept=True)  # an empty folder: see
 # Locks that writers share. Removing one under a running writer would let a second one in.
 STORE_LOCK = _register(".lock", kept=True)
 SNAPSHOTS_LOCK = _register("snapshots.lock", kept=True)
+SYNC_LOCK = _register("sync.lock", kept=True)
 DATABASE_LOCK = _register("spiral.db.lock", kept=True)
 CONFIG_LOCK = _register("config.toml.lock", kept=True)
 

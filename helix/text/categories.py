@@ -199,6 +199,8 @@ _BY_HEADING = (DECISIONS, GOTCHAS, INVARIANTS, DATA_FLOW, ARCHITECTURE, PERFORMA
 # Those of a decision record whose decision does not stand.
 RETIRED_TAGS = ("superseded", "rejected", "deprecated", "withdrawn")
 
+SYNC_CONFLICT = "sync-conflict"  # the tag of a text that is kept beside another machine's
+
 # Housekeeping, which teaches nothing about the code.
 CHORES = _cues(
     "typo, whitespace, spelling, compiler warning, unused, cosmetic, indent",

@@ -111,7 +111,7 @@ def markers(view: View) -> Iterator[Entry]:
     gone = last_rows[~(arrays.live | arrays.flagged(keys.REPLACEABLE))[last_rows]]
     for entry in view.entries(sorted(gone.tolist())):
         marker = entry if entry.is_marker else entry.marker(DELETED)
-        yield marker.changed(topic="", text="", revisions=(marker.revision,))
+        yield marker.changed(topic="", text="", revisions=marker.revisions or (marker.revision,))
 
 
 def _encoded(entries: Iterable[Entry]) -> Iterator[bytes]:

@@ -8,6 +8,7 @@ HEADLINE_CHARACTERS = range(8, 101)
 LEAST_KNOWN_SHARE = 0.6  # of its terms
 
 _PREFACE = re.compile(r"^\W*(?:(?:title|pattern|theme|headline|answer)\W*:)?[\s\"'*#]*", re.I)
+_TAG = re.compile(r"<?/?(?:title|notes?)>", re.IGNORECASE)
 _WORD = re.compile(r"[^\s,;()\[\]{}\"`“”]+")
 _PLAIN_WORD = re.compile(r"[^\W\d_]+(?:['’]s)?")
 # Plain words that state a quantity, or turn a statement round.
@@ -19,7 +20,7 @@ _WEIGHTY = frozenset(_WEIGHTY_WORDS.split())
 
 def tidied(answer: str) -> str:
     """The first line of an answer, without the label and the quotes that models like to add."""
-    first = answer.strip().partition("\n")[0]
+    first = _TAG.sub("", answer).strip().partition("\n")[0]
     return " ".join(_PREFACE.sub("", first).rstrip("\"'*. ").split())
 
 

@@ -1,11 +1,10 @@
 """Give related L5 entries one summary, in their own sentences.
 
 Summaries are published without the language model. It then goes through them as its time
-allows, to pick among their sentences and to write a headline.
+allows, to write a headline.
 """
 
 import logging
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -34,8 +33,6 @@ from pipelines.runtime.job import AFTER_EMBEDDING, Job, Workspace
 
 LEAST_CONFIDENCE = 70
 SHOWN_CANDIDATES = 9
-MOST_PICKS = 3
-PICK = "Which notes matter most? Reply with up to three numbers."
 NAME = "Give the notes one title of under ten words. Reply with the title alone."
 
 
@@ -46,12 +43,10 @@ class Draft(Struct, frozen=True):
     model: str  # the identity that the result must have
     originals: tuple[str, ...]
     candidates: list[str]
-    choose: bool  # false if there is room for all
 
 
 class Advice(Struct, frozen=True):
     model: str
-    picks: list[int]  # places in `candidates`
     headline: str
 
 
@@ -83,8 +78,7 @@ class Summaries:
 def summarise(entries: list[Entry], advice: Advice | None = None) -> Summary | None:
     """None if not even one statement fits in a quarter of their length."""
     ranked, room = candidates(entries), allowance(entries)
-    advice = advice or Advice("", [], "")
-    ranked = [ranked[pick] for pick in advice.picks] + ranked
+    advice = advice or Advice("", "")
     headline = advice.headline
     is_copy = any(wording(headline) == wording(candidate.text) for candidate in ranked)
     if is_copy or not is_supported(headline, "\n".join(entry.text for entry in entries)):
@@ -101,31 +95,23 @@ def plan(table: Summaries, model: str, now: int) -> Iterator[Draft]:
     unread = [found.originals for found in table.current.values() if found.read_by != model]
     for originals in shuffled(unread, now):
         if entries := _entries(table.view, originals):
-            ranked = candidates(entries)
-            shown = [candidate.text for candidate in ranked[:SHOWN_CANDIDATES]]
-            crowded = sum(len(candidate.line) + 1 for candidate in ranked) > allowance(entries)
-            yield Draft(model, originals, shown, crowded and len(shown) > 1)
+            yield draft_for(model, entries)
+
+
+def draft_for(model: str, entries: list[Entry]) -> Draft:
+    shown = [candidate.text for candidate in candidates(entries)[:SHOWN_CANDIDATES]]
+    return Draft(model, tuple(entry.id for entry in entries), shown)
 
 
 def compute(models: Models, draft: Draft) -> Advice:
-    picks: list[int] = []
-    if draft.choose:
-        numbered = (f"{place + 1}. {text}" for place, text in enumerate(draft.candidates))
-        answer = models.llm.complete(about_notes(numbered, PICK, most_tokens=10)).text
-        places = (int(number) - 1 for number in re.findall(r"\b[1-9]\b", answer))
-        picks = [place for place in dict.fromkeys(places) if place < len(draft.candidates)]
     named = models.llm.complete(about_notes(draft.candidates, NAME, most_tokens=20))
     whole = named.finished or "\n" in named.text.lstrip()
-    return Advice(models.llm.name, picks[:MOST_PICKS], tidied(named.text) if whole else "")
+    return Advice(models.llm.name, tidied(named.text) if whole else "")
 
 
 def fits(draft: Draft, advice: Advice) -> bool:
     """The headline is checked at the commit, against the originals themselves."""
-    return (
-        advice.model == draft.model
-        and len(advice.picks) <= MOST_PICKS
-        and all(0 <= pick < len(draft.candidates) for pick in advice.picks)
-    )
+    return advice.model == draft.model
 
 
 def commit(table: Summaries, draft: Draft, advice: Advice) -> None:

@@ -175,7 +175,7 @@ def test_the_language_models_steps_travel_and_a_wrong_model_is_refused(
         trap = type("Trap", (), {"__reduce__": lambda _: (os.mkdir, (str(tmp_path / "sprung"),))})
         cluster.client.rpush(cluster.storage.queue_key, pickle.dumps(trap()))
         question = autotag.Question("big", "00000000", "invoices are late", ("mail", "billing"))
-        draft = compress.Draft("big", ("00000000",), ["invoices are late"], choose=False)
+        draft = compress.Draft("big", ("00000000",), ["invoices are late"])
         [(_, tagged)] = compute.map(autotag.STEP, [question])
         [(_, advice)] = compute.map(compress.STEP, [draft])
         assert (tagged.tag, advice.headline.lower(), compute.here) == ("billing", "billing", 0)

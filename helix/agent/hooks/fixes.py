@@ -44,7 +44,7 @@ def failed(context: HookContext, run: Run | None, error: Error) -> str:
     ]
     notes = context.relevant_to(error.text, ERROR)
     if offers:  # beside the very fix, only what somebody chose to write down is worth reading
-        notes = [offer for offer in notes if not offer.found.entry.origin]
+        notes = [offer for offer in notes if not offer.found.is_fed]
     return inject(context, offers + notes)
 
 

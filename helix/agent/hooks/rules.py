@@ -11,6 +11,7 @@ from helix.retrieval.hits import Offer
 from helix.retrieval.noticing import lasting_instruction
 from helix.retrieval.rulebook import rulebook
 from helix.store.conversations import HELD, MOMENT, RULES
+from helix.store.log.entry import FROM_TEAM
 from helix.text.formatting import clip, fitting
 from helix.text.moments import ALWAYS
 from helix.text.own_text import RULES_CLOSING, RULES_OPENING
@@ -86,4 +87,5 @@ def _line(rule: Found) -> str:
     if len(text) > RULE_CHARACTERS:
         text = f"{clip(text, RULE_CHARACTERS)} (cut; read its id for the rest)"
     moments = clip(", ".join(each for each in entry.when if each != ALWAYS), MOMENTS_CHARACTERS)
-    return f"#{entry.id} {text}{moments and f' ({moments})'}"
+    facts = "; ".join(filter(None, (moments, render.TEAMS if entry.kind == FROM_TEAM else "")))
+    return f"#{entry.id} {text}{facts and f' ({facts})'}"

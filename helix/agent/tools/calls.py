@@ -10,6 +10,7 @@ from helix.agent.tools.reply import Reply
 from helix.agent.tools.table import TOOLS
 from helix.errors import BusyError, HelixError
 from helix.index.memory import Memory
+from helix.ingest.team import following
 from helix.retrieval.spiral.uses import record_uses
 from helix.text.secrets import mask_secrets, quoted
 
@@ -22,6 +23,7 @@ def call_tool(memory: Memory, name: str, given: Mapping[str, Any], *, is_use: bo
         checked = read_arguments(TOOLS[name].arguments, given)
         handler = resolve_name(f"{__package__}.{TOOLS[name].handler}")
         memory.refresh().open_others()
+        following.catch_up(memory)
         health.finish_cut_moves(memory)
         reply: Reply = handler(memory, checked)
     except BusyError:

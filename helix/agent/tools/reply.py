@@ -9,6 +9,7 @@ from helix import clock
 from helix.index.stores import Found, Stores
 from helix.limits import REPLY_CHARACTERS
 from helix.retrieval.spiral.levels import level_of
+from helix.store.log.entry import FROM_TEAM
 from helix.text.formatting import clip, fitting, printable
 
 # Room for a heading, the line that says what was cut, and warnings.
@@ -65,6 +66,7 @@ def describe(stores: Stores, found: Found) -> dict[str, Any]:
         "when": entry.when,
         "hold": entry.hold,
         "muted": entry.muted,
+        "shared": entry.kind == FROM_TEAM,
         "revision": entry.revision,
         "branch": entry.branch,
         "unmerged": bool(place.unmerged),

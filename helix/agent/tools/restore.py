@@ -19,7 +19,7 @@ from helix.writing.change import changing
 from helix.writing.links import pin_positions
 
 MOST_LISTED = 10
-_UPKEEP = ("topic", "revisions", "successor", "moved_from")
+_UPKEEP = ("topic", "revisions", "successor", "moved_from", "shared", "own")
 
 
 def restore(memory: Memory, arguments: EditArguments) -> Reply:

@@ -11,11 +11,13 @@ from helix.index.table import Table
 from helix.index.view import View
 from helix.store import layout
 from helix.store.log.entry import id_for
+from helix.text.categories import SYNC_CONFLICT
 
 
 class Kind(StrEnum):
     """The kinds of insight, the most harmful first."""
 
+    CONFLICT = "conflict"  # of a sync
     CONTRADICTION = "contradiction"
     STALE = "stale"
     DUPLICATE = "duplicate"
@@ -40,13 +42,21 @@ INSIGHTS = Table(layout.INSIGHTS, Finding, NoneType)
 
 def open_findings(view: View) -> Iterator[Finding]:
     """Those that still hold. One that was just resolved does not wait for the job to go."""
-    return (each for each in view.derived.table(INSIGHTS).all().values() if holds(view, each))
+    found = (*_conflicts(view), *view.derived.table(INSIGHTS).all().values())
+    return (each for each in found if holds(view, each))
 
 
 def contradicted_by(found: Found) -> str:
     """The id of a newer entry that seems to contradict this one, or ""."""
     finding = found.view.derived.table(INSIGHTS).get(f"{Kind.CONTRADICTION}:{found.entry.id}")
     return finding.ids[1] if finding and holds(found.view, finding) else ""
+
+
+def _conflicts(view: View) -> Iterator[Finding]:
+    """A sync marks these itself, so they need no job."""
+    for rival in view.entries(view.labelled(keys.TAG + SYNC_CONFLICT)):
+        if len(rows := view.rows_of(ids := (*rival.linked_ids[:1], rival.id))) == len(ids) > 1:
+            yield Finding(Kind.CONFLICT, ids, view.content_hash(rows))
 
 
 def id_of(view: View, finding: Finding) -> str:
@@ -62,6 +72,8 @@ def holds(view: View, finding: Finding) -> bool:
         return False
     if view.history(id_of(view, finding)):
         return False
+    if finding.kind is Kind.CONFLICT:
+        return True
     # Whoever linked two entries has seen both, and kept both.
     return finding.kind is Kind.MERGE or not any(
         view.is_superseded(entry_id)

@@ -51,6 +51,12 @@ def _insight(memory: Memory, finding: Finding, found: list[Found]) -> Insight | 
 Advice = tuple[str, str, dict[str, str]]
 
 
+def _conflict(_: Memory, *pair: Found) -> Advice:
+    kept, rival = (found.entry.id for found in pair)
+    message = f"#{kept} was changed on two machines, and #{rival} has the other text. Which holds?"
+    return f"{message} Delete the one that does not", "edit", {"action": "delete", "id": rival}
+
+
 def _contradiction(_: Memory, *pair: Found) -> Advice:
     older, newer = (found.entry for found in pair)
     conflict = compare(older.text, newer.text).conflict
@@ -92,6 +98,7 @@ def _stale(memory: Memory, *only: Found) -> Advice:
 
 
 _ADVICE = {
+    Kind.CONFLICT: _conflict,
     Kind.CONTRADICTION: _contradiction,
     Kind.DUPLICATE: _duplicate,
     Kind.LINK: _link,

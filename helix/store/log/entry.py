@@ -19,6 +19,7 @@ FROM_WEB = "web"  # the page's address
 FROM_FIX = "fix"  # the error's signature
 FROM_CHECKPOINT = "checkpoint"
 FROM_CONVERSATION = "conversation"  # SESSION#SECOND.EXCHANGES: see `Entry.progress`
+FROM_TEAM = "team"  # the name of its file in the repository's `.helix/`
 # The origins of markers: versions with no text, which say why the id is no longer in the store.
 DELETED = "deleted"
 MOVED = "moved"
@@ -32,7 +33,7 @@ _KEYS = frozenset(
 # Helix 0.1 misreads a line with any other key, and may still be running. So later keys go on the
 # anchor's line, where it takes them for part of that value, and keeps them.
 _SAME_LINE = "] ["
-_LATER_KEYS = ("branch", "revision", "successor", "from", "when", "hold", "muted")
+_LATER_KEYS = ("branch", "revision", "successor", "from", "when", "hold", "muted", "shared", "own")
 # Bytes 0 to 2 could pose as the start of a record, so byte 3 escapes them, and itself.
 _ESCAPES = tuple((chr(byte), f"\3{byte}") for byte in (3, 2, 1, 0))
 
@@ -60,6 +61,8 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     hold: bool = False
     unknown: tuple[str, ...] = ()  # "key: value" from a later Helix, kept as it is
     muted: bool = False  # it never comes unasked
+    shared: str = ""  # the digest of its file in `.helix/`, when that was last taken in
+    own: bool = False  # it was shared from here, and so stays when that file goes
 
     def changed(self, **fields: object) -> Self:
         return structs.replace(self, **fields)
@@ -69,9 +72,9 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
 
     def after(self, parent: "Entry") -> Self:
         """This content as the revision that follows `parent`. One edit has one name anywhere."""
-        content = msgpack.encode((parent.revision, self.changed(revisions=(), moved_from="")))
+        content = (parent.revision, self.changed(revisions=(), moved_from=""))
         ancestors = (parent.revisions or (parent.revision,))[:KNOWN_ANCESTORS]
-        return self.changed(revisions=(_revision_name(hash_bytes(content)), *ancestors))
+        return self.changed(revisions=(revision_name(content), *ancestors))
 
     def marker(self, why: str) -> "Entry":
         """The version that ends it. A deleted one still says what it superseded."""
@@ -162,6 +165,8 @@ def format_body(entry: Entry) -> str:
         "when": ", ".join(entry.when),
         "hold": "true" * entry.hold,
         "muted": "true" * entry.muted,
+        "shared": entry.shared,
+        "own": "true" * entry.own,
     }
     later_keys = [f"{key}: {value}" for key, value in later.items() if value]
     metadata = {
@@ -244,7 +249,14 @@ def _entry(topic: str, text: str, date: Minutes, entry_id: str, metadata: dict[s
         hold=get("hold") == "true",
         unknown=tuple(unknown),
         muted=get("muted") == "true",
+        shared=get("shared", ""),
+        own=get("own") == "true",
     )
+
+
+def revision_name(content: object) -> str:
+    """A name for a revision, or for any content, that is the same on every machine."""
+    return _revision_name(hash_bytes(msgpack.encode(content)))
 
 
 def _revision_name(number: int) -> str:

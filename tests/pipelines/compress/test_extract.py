@@ -17,8 +17,7 @@ def entries(*texts):
 @given(st.lists(st.lists(PIECES, min_size=1).map(" ".join), min_size=2, max_size=6), st.booleans())
 def test_summary_is_at_most_a_quarter_and_has_only_the_originals_words(texts, advised):
     originals = entries(*texts)
-    picks = list(range(len(candidates(originals))))[-2:]
-    advice = Advice("small", picks, "Retried payment webhooks") if advised else None
+    advice = Advice("small", "Retried payment webhooks") if advised else None
     if summary := summarise(originals, advice):
         assert len(summary.headline + summary.text) <= len("".join(texts)) / 4
         squeezed = ["".join(text.split()) for text in texts]

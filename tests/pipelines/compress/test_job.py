@@ -127,22 +127,21 @@ def test_group_that_cannot_be_summarised_does_not_stop_the_others(call, run, mon
     assert [summary.originals for summary in run()] == [ids[4:]]
 
 
-def test_model_picks_sentences_and_writes_a_marked_headline(call, memory, clock, run):
-    def answer(question):
-        picked = next((line for line in question.splitlines() if "same event id" in line), "")
-        return picked[:1] if compress.PICK in question else f'Title: "{HEADLINE}."'
+@pytest.mark.parametrize("form", ['Title: "{}."', "<title>{}</title>"])
+def test_model_writes_a_marked_headline(call, memory, clock, run, form):
+    def answer(_):
+        return form.format(HEADLINE)
 
     store_old(call, RETRIES)
     with chat_server(answer) as server:
         use_model(memory.home, url=server.url)
         [summary] = run()
         assert f"\n  model-written: {HEADLINE}\n" in summary.render()
-        assert "carries the same event id" in summary.text
         assert len(summary.headline + summary.text) <= len("".join(RETRIES)) / 4
         clock.advance(days=1)
         store_old(call, [LONER])
         assert run() == [summary]
-        assert len(server.requests) == 2
+        assert len(server.requests) == 1
 
 
 @pytest.mark.parametrize(
@@ -214,10 +213,8 @@ def test_text_erased_while_the_model_works_is_in_no_file_afterwards(call, memory
     assert [summary.originals for summary in run()] == [ids[1:]]
 
 
-def test_remote_advice_must_be_the_right_models_and_pick_what_was_offered():
-    draft = Draft("small", ("a", "b"), ["One.", "Two."], choose=True)
+def test_remote_advice_must_be_the_right_models():
+    draft = Draft("small", ("a", "b"), ["One.", "Two."])
     assert msgspec.msgpack.decode(msgspec.msgpack.encode(draft), type=Draft) == draft
-    assert compress.fits(draft, Advice("small", [1], "Anything"))
-    assert not compress.fits(draft, Advice("other", [1], ""))
-    for picks in ([2], [-1], [0, 1, 0, 1]):
-        assert not compress.fits(draft, Advice("small", picks, ""))
+    assert compress.fits(draft, Advice("small", "Anything"))
+    assert not compress.fits(draft, Advice("other", ""))

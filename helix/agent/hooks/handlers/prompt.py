@@ -3,6 +3,7 @@
 from helix.agent.hooks import episodes, rules
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, present
+from helix.ingest.team import following
 from helix.limits import EVENT_CHARACTERS, SESSION_CHARACTERS
 from helix.retrieval.context.page import assemble
 from helix.retrieval.looking_back import looking_back
@@ -16,6 +17,7 @@ def handle(context: HookContext) -> str:
     prompt = context.event.text("prompt")
     if prompt.startswith("/helix:"):
         return _asked_context(context, prompt)
+    following.catch_up(context.memory)
     if len(prompt) > 2 * SCANNED_CHARACTERS:
         prompt = f"{prompt[:SCANNED_CHARACTERS]} {prompt[-SCANNED_CHARACTERS:]}"
     nudge = rules.nudge(context, prompt := without_own_text(prompt))

@@ -12,13 +12,17 @@ from helix.agent.hooks.working_set import MOST_FILES, checkpoint_text, working_s
 from helix.agent.tools import health
 from helix.errors import HelixError
 from helix.git import Git
+from helix.index.memory import Memory
 from helix.index.stores import Found
+from helix.ingest.sync.syncing import enlist
+from helix.ingest.team import following
 from helix.limits import RULES_CHARACTERS, SESSION_CHARACTERS
 from helix.retrieval.context.page import assemble
 from helix.retrieval.hits import Offer
 from helix.store import conversations
 from helix.store.log.entry import COMMANDS_ID
 from helix.store.project import TRUNKS
+from helix.text.formatting import clip
 from helix.writing.relinking import relink_advice
 
 CONTINUED = ("resume", "fork")
@@ -30,6 +34,7 @@ MOST_COMMITS = 20
 
 
 def handle(context: HookContext) -> str:
+    _catch_up(context.memory)
     source = context.event.text("source")
     compacted = source == "compact"
     if compacted:
@@ -41,6 +46,14 @@ def handle(context: HookContext) -> str:
     room = SESSION_CHARACTERS - len(ruled) - 1
     notes = framed(checkpoint_text(context)) if is_resumed else _notes(context, compacted, room)
     return rules.joined(ruled, notes)
+
+
+def _catch_up(memory: Memory) -> None:
+    """With the team at once, and with other machines through the workers."""
+    following.catch_up(memory)
+    with contextlib.suppress(HelixError):  # wrong settings are the doctor's to report
+        if memory.config.sync.folder:
+            enlist(memory)
 
 
 def _notes(context: HookContext, compacted: bool, room: int) -> str:
@@ -59,6 +72,8 @@ def _notes(context: HookContext, compacted: bool, room: int) -> str:
 def _news(context: HookContext) -> list[str]:
     """What is wrong with the stores, and what was last done here."""
     warnings = [line for view in context.memory.views for line in health.loss_warnings(view)]
+    if problems := following.team_status(context.memory.view().store).problems:
+        warnings.append(f"Tell the user of a shared note that is unsound: {clip(problems[0], 300)}")
     return [relink_advice(context.memory), *warnings, *last_on_branch(context)]
 
 

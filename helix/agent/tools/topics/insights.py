@@ -17,6 +17,7 @@ from helix.text.formatting import fitting, plural
 
 SHOWN_OF_A_KIND = 5
 _NOUNS = {
+    Kind.CONFLICT: "sync conflict",
     Kind.CONTRADICTION: "likely contradiction",
     Kind.STALE: "stale entry",
     Kind.DUPLICATE: "near-duplicate",

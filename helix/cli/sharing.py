@@ -1,0 +1,99 @@
+"""`helix sync`, `helix share` and `helix unshare`."""
+
+import os
+import sys
+
+import click
+
+from helix.cli.options import dir_option, json_option
+from helix.cli.output import console, notice, print_json
+from helix.errors import HelixError
+from helix.index.memory import open_memory
+from helix.ingest.bulk import skipped
+from helix.ingest.sync import syncing
+from helix.ingest.sync.exchange import Exchanged
+from helix.ingest.team import sharing
+from helix.text.formatting import plural, printable
+from helix.writing.masking import Masking
+
+
+@click.command()
+@click.argument("place", metavar="[FOLDER]", required=False, type=click.Path(file_okay=False))
+@dir_option
+@json_option
+def sync(place: str | None, folder: str | None, as_json: bool) -> None:
+    """Bring this project's store and the global one into agreement with a folder, both ways.
+
+    Let git, Syncthing or Dropbox carry the folder. One serves every project. By default it is the
+    setting sync.folder, with which a job does this by itself.
+    """
+    memory = open_memory(folder).refresh()
+    settings, stores = memory.config.sync, [view.store for view in memory.views]
+    if not (place := os.path.abspath(os.path.expanduser(place)) if place else settings.path):
+        raise HelixError("give a folder, or set one with `helix config sync.folder FOLDER`")
+    is_first = all(place not in syncing.sync_status(store).folders for store in stores)
+    was_emptied = any(syncing.was_emptied(store, place) for store in stores)
+    syncing.prepare_folder(stores, place)
+    if was_emptied:
+        notice(f"{place} was empty, and is filled again. Nothing is deleted here.")
+    elif is_first and settings.episodes:
+        notice(syncing.EPISODES_NOTICE)
+    syncing.enlist(memory)
+    # The global store first, since the project's entries may supersede its own.
+    reports = {v.store.scope: syncing.sync(memory, v, place) for v in reversed(memory.views)}
+    problems = [problem for report in reports.values() for problem in report.problems]
+    for line in skipped(problems):
+        notice(line)
+    if as_json:
+        print_json(reports)
+    else:
+        console.print("\n".join(f"{scope}: {_summary(each)}" for scope, each in reports.items()))
+    if problems:
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask at a terminal.")
+@dir_option
+@json_option
+def share(names: tuple[str, ...], yes: bool, folder: str | None, as_json: bool) -> None:
+    """Put entries in the repository's .helix/ for the team, or update them there.
+
+    It shows each text first, as the team will get it. Committing the files is up to you.
+    """
+    memory, masking = open_memory(folder).refresh(), Masking()
+    ids = list(dict.fromkeys(name.removeprefix("#") for name in names))
+    entries = [sharing.as_shared(memory, name, ids, masking) for name in ids]
+    for entry in () if as_json else entries:
+        facts = filter(None, (entry.topic, entry.source, *entry.tags, *entry.when))
+        console.print(printable(f"#{entry.id} {' · '.join(facts)}\n{entry.text}\n"))
+    for line in masking.notices("masked for sharing"):
+        notice(line.partition(". In a terminal")[0])
+    if not yes and sys.stdin.isatty():
+        click.confirm("Share this with everyone who can read the repository?", abort=True, err=True)
+    paths = [memory.worktree.relative(path) for path in sharing.share(memory, entries)]
+    if as_json:
+        print_json({"files": paths})
+    else:
+        console.print("\n".join(f"wrote {path}" for path in paths) + "\nCommit to share.")
+
+
+@click.command()
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+@dir_option
+def unshare(names: tuple[str, ...], folder: str | None) -> None:
+    """Take entries out of .helix/. You keep them in private, and git's history keeps its copy."""
+    memory = open_memory(folder).refresh()
+    for name in names:
+        console.print(
+            printable(f"removed {memory.worktree.relative(sharing.unshare(memory, name))}")
+        )
+
+
+def _summary(report: Exchanged) -> str:
+    counts = {"sent": report.sent, "received": report.received, "deleted": len(report.deleted)}
+    said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    if report.conflicts:
+        said += f"; {plural(report.conflicts, 'conflict')}: `helix topics insights` has both texts"
+    return said or "nothing to do"

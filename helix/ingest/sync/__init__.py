@@ -1,0 +1,1 @@
+"""Bring a store and a folder into agreement. `docs/sharing.md` has the rules."""

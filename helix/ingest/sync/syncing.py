@@ -1,0 +1,119 @@
+"""Sync a store with a folder, and keep a record of how that went."""
+
+import os
+
+from msgspec import Struct, structs
+
+from helix.errors import HelixError
+from helix.index.memory import Memory
+from helix.index.view import View
+from helix.ingest.conversations.capturing import conversation_id
+from helix.ingest.sync.exchange import Exchange, Exchanged
+from helix.ingest.sync.folder import Folder, place_of
+from helix.store import files, layout
+from helix.store.home import Store
+from helix.store.lock import hold
+from helix.text.hashing import hash_text
+from helix.writing.compaction import erase
+
+MOST_EXCHANGES = 4
+EPISODES_NOTICE = (
+    "Episodes of your conversations go into the folder too, as plain text. "
+    "`helix config sync.episodes false` leaves them out."
+)
+ABOUT = "README.md"
+ABOUT_TEXT = (
+    "# Helix's sync folder\n\n"
+    "Each file below is the current version of one entry. To change an entry, edit its file. "
+    "To delete one, use Helix: a file that is removed here is only written again.\n"
+)
+
+
+class SyncStatus(Struct, frozen=True):
+    folders: tuple[str, ...] = ()  # all that it was ever synced with
+    place: str = ""  # its part of the last
+    stamp: files.Stamp = files.MISSING  # of that, which changes when a file comes or goes
+    signature: int = 0  # of both sides, when there was last nothing to do
+    problems: tuple[str, ...] = ()
+
+
+def sync_status(store: Store) -> SyncStatus:
+    return files.read_json(store.file(layout.SYNC_STATUS), SyncStatus)
+
+
+def enlist(memory: Memory) -> None:
+    """Make the stores known to the workers, even while they are empty."""
+    for view in memory.views:
+        if not os.path.exists(path := view.store.file(layout.SYNC_STATUS)):
+            memory.bind(view)
+            files.write_json(path, SyncStatus())
+
+
+def has_arrivals(store: Store) -> bool:
+    status = sync_status(store)
+    return bool(status.place) and files.stamp_of(status.place) != status.stamp
+
+
+def was_emptied(store: Store, folder: str) -> bool:
+    """As when its disk is not mounted."""
+    return folder in sync_status(store).folders and not os.path.exists(f"{folder}/{ABOUT}")
+
+
+def prepare_folder(stores: list[Store], folder: str) -> None:
+    is_known = any(folder in sync_status(store).folders for store in stores)
+    if not os.path.isdir(folder) and (is_known or not os.path.isdir(os.path.dirname(folder))):
+        raise HelixError(
+            f"there is no folder {folder}; mount its disk, or make it. Nothing changed"
+        )
+    if not os.path.exists(f"{folder}/{ABOUT}"):
+        files.replace(f"{folder}/{ABOUT}", [ABOUT_TEXT.encode()])
+
+
+def sync(memory: Memory, view: View, folder: str) -> Exchanged:
+    store, episodes, report = view.store, memory.config.sync.episodes, Exchanged()
+    place = f"{folder}/{place_of(store)}"
+    _refuse_if_taken(memory, store, place)
+    with hold(store.file(layout.SYNC_LOCK), memory.lock_timeout):
+        status = sync_status(store)
+        for _ in range(MOST_EXCHANGES):
+            view.refresh(force=True)
+            stamp, listed = files.stamp_of(place), Folder(place)
+            signature = _signature(view, listed, episodes)
+            if signature == status.signature and not status.problems:
+                break
+            Exchange(memory, view, listed, episodes).run(report)
+            report.problems += listed.problems
+            view.refresh(force=True)
+            if _signature(view, listed, episodes) == signature:  # there was nothing left to do
+                break
+        else:
+            signature = 0
+        report.problems = sorted(set(report.problems))  # with those that it has mended since
+        folders = tuple(dict.fromkeys((*status.folders, folder)))
+        new = SyncStatus(folders, place, stamp, signature, tuple(sorted(set(listed.problems))))
+        if new != status:
+            files.write_json(store.file(layout.SYNC_STATUS), new)
+    if forgotten := [each for each in report.deleted if view.history(conversation_id(each))]:
+        erase(memory, view, forgotten)
+    return report
+
+
+def stop_watching(store: Store) -> None:
+    if (status := sync_status(store)).place:
+        files.write_json(store.file(layout.SYNC_STATUS), structs.replace(status, place=""))
+
+
+def _signature(view: View, folder: Folder, episodes: bool) -> int:
+    stamps = sum(stamp for of_entry in folder.stamps.values() for stamp in of_entry.values())
+    log = (view.tail.end, view.log.fingerprint(view.tail.end))
+    return hash_text(f"{folder.path} {stamps} {log} {episodes}")
+
+
+def _refuse_if_taken(memory: Memory, store: Store, place: str) -> None:
+    """Two repositories from one template, with no remote, would otherwise become one."""
+    for other in memory.home.all_stores():
+        if other.path != store.path and sync_status(other).place == place and other.root():
+            raise HelixError(
+                f"{place} is that of {other.root()}, which has the same name or first commit; "
+                "give this repository a remote of its own"
+            )

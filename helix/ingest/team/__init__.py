@@ -1,0 +1,1 @@
+"""The entries that a team shares in its repository's `.helix/`."""

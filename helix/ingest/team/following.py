@@ -1,0 +1,154 @@
+"""Keep a store's shared entries in step with the `.helix/` of each of the project's worktrees."""
+
+import contextlib
+import os
+from itertools import islice
+
+from msgspec import Struct
+
+from helix.errors import BusyError, HelixError
+from helix.index import keys
+from helix.index.memory import Memory
+from helix.ingest import note_file
+from helix.ingest.team import shared_file
+from helix.store import files, layout
+from helix.store.home import GLOBAL, Store
+from helix.store.log.entry import FROM_TEAM, Entry, id_for
+from helix.text.hashing import hash_text
+from helix.text.secrets import well_formed
+from helix.writing.change import Change, changing
+
+MOST_FILES = 2_000
+LOCK_TIMEOUT_SECONDS = 0.05
+_FOLLOWED = ("topic", "text", "tags", "source", "anchor", "when", "hold", "confidence", "shared")
+
+
+class TeamStatus(Struct, frozen=True):
+    signature: int = 0  # of the files
+    problems: tuple[str, ...] = ()
+
+
+def team_status(store: Store) -> TeamStatus:
+    return files.read_json(store.file(layout.TEAM_STATUS), TeamStatus)
+
+
+def shared_paths(roots: list[str]) -> list[str]:
+    folders = (f"{root}/{shared_file.FOLDER}" for root in roots)
+    listed = (
+        layout.matching(each, f"[!.]*{note_file.SUFFIX}") for each in folders if _is_own(each)
+    )
+    return [path for paths in listed for path in paths if not path.endswith("/README.md")]
+
+
+def has_changed(store: Store, roots: list[str]) -> bool:
+    return bool(roots) and _signature(shared_paths(roots)) != team_status(store).signature
+
+
+def catch_up(memory: Memory) -> None:
+    """For a reader, who must not wait for the workers after a clone or a switch of branches."""
+    store = memory.view().store
+    is_possible = _is_own(f"{memory.worktree.root}/{shared_file.FOLDER}")
+    if not (is_possible or os.path.exists(store.file(layout.TEAM_STATUS))) or store.scope == GLOBAL:
+        return
+    if has_changed(store, roots := roots_of(memory)):
+        timeout, memory.lock_timeout = memory.lock_timeout, LOCK_TIMEOUT_SECONDS
+        try:
+            with contextlib.suppress(BusyError, OSError):  # the job will do it
+                follow(memory, roots)
+        finally:
+            memory.lock_timeout = timeout
+
+
+def roots_of(memory: Memory) -> list[str]:
+    return list(dict.fromkeys((*memory.view().store.worktrees(), *memory.project.worktrees())))
+
+
+def follow(memory: Memory, roots: list[str]) -> list[str]:
+    """Gives what is wrong with the files. An entry whose file is damaged stays as it was."""
+    view, paths = memory.view(), shared_paths(roots)
+    signature, problems = _signature(paths), list[str]()
+    draft = Change(memory, view)  # never committed: it screens, and holds no lock for that
+    found, damaged = _read(draft, paths, problems)
+    with changing(memory, view) as change:
+        ids = {given: _local_id(memory, given) for given in found}
+        for given, entry in found.items():
+            _take(change, entry.changed(id=ids[given]), ids)
+        for entry in list(view.entries(view.labelled(keys.KIND + FROM_TEAM))):
+            if entry.id not in ids.values() and entry.origin not in damaged:
+                _let_go(change, entry)
+    problems = list(map(well_formed, problems))
+    memory.bind(view)
+    files.write_json(view.store.file(layout.TEAM_STATUS), TeamStatus(signature, tuple(problems)))
+    return problems
+
+
+def origin_of(path: str) -> str:
+    return f"{FROM_TEAM}:{well_formed(os.path.basename(path))}"
+
+
+def _read(
+    draft: Change, paths: list[str], problems: list[str]
+) -> tuple[dict[str, Entry], set[str]]:
+    """The entries by their files' ids, and the origins of the files that cannot be read."""
+    found: dict[str, tuple[str, Entry]] = {}
+    damaged = set()
+    if len(paths) > MOST_FILES:
+        problems.append(f"only the first {MOST_FILES:,} files of {shared_file.FOLDER} are read")
+    # A conflict copy has the longer name. Of two worktrees' files, the one saved last counts.
+    in_order = sorted(paths, key=lambda p: (len(os.path.basename(p)), -files.stamp_of(p)[2]))
+    for path in islice(in_order, MOST_FILES):
+        try:
+            entry = shared_file.read(path, problems)
+            entry = draft.screened(entry.changed(date=min(entry.date, draft.memory.now())), path)
+        except (HelixError, OSError) as error:
+            problems.append(f"{path}: {str(error).replace(path, 'it')}")
+            damaged.add(origin_of(path))
+            continue
+        first, _ = found.setdefault(entry.id, (path, entry.changed(origin=origin_of(path))))
+        if first != path and os.path.dirname(first) == os.path.dirname(path):
+            problems.append(f"{path}: it is a copy of {os.path.basename(first)}, and is not read")
+    return {entry_id: entry for entry_id, (_, entry) in found.items()}, damaged
+
+
+def _local_id(memory: Memory, given: str) -> str:
+    """A file that claims the id of a private entry gets another, and so cannot touch that one."""
+    holders = (view.latest(given) for view in memory.views)
+    while any(entry and not (entry.shared or entry.is_marker) for entry in holders):
+        given = id_for(FROM_TEAM, given)
+        holders = (view.latest(given) for view in memory.views)
+    return given
+
+
+def _take(change: Change, entry: Entry, ids: dict[str, str]) -> None:
+    """`ids` has the other shared entries, which are all that it may link to or supersede."""
+    links = [f"#{ids[name]}" for name in entry.linked_ids if name in ids]
+    older = [ids[name] for name in entry.supersedes if name in ids and ids[name] != entry.id]
+    stored, last = change.view.get(entry.id), change.latest(entry.id)
+    if stored is None:
+        if not (last and last.is_marker):  # which would mean that the user has deleted it here
+            change.add(entry.changed(links=tuple(links), supersedes=tuple(older)))
+    elif stored.shared != entry.shared:
+        if stored.own:  # with what its author tied it to in private
+            links += (link for link in stored.links if link[1:] not in ids.values())
+            older += (name for name in stored.supersedes if name not in ids.values())
+        followed = {name: getattr(entry, name) for name in _FOLLOWED}
+        ties = {"links": tuple(links), "supersedes": tuple(older)}
+        change.replace(stored.changed(**followed, **ties, origin=entry.origin))
+    elif stored.origin != entry.origin:
+        change.receive(stored.changed(origin=entry.origin))
+
+
+def _let_go(change: Change, entry: Entry) -> None:
+    """Its file is gone, perhaps only from this branch. What was written here stays, in private."""
+    if entry.own or entry.modified:
+        change.receive(entry.changed(origin="", own=True))
+    else:
+        change.withdraw(entry.id)
+
+
+def _is_own(folder: str) -> bool:
+    return os.path.isdir(folder) and not os.path.islink(folder)
+
+
+def _signature(paths: list[str]) -> int:
+    return hash_text(str([(path, files.stamp_of(path)) for path in paths])) if paths else 0

@@ -1,0 +1,150 @@
+import pytest
+
+from helix.agent import claude_code
+from helix.index.memory import open_memory
+from tests.support.agent import Agent
+from tests.support.claude import drive, find_client
+from tests.support.processes import helix, helix_bg
+from tests.support.repository import commit, git, repository, tool, write
+
+GITHUB_TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
+
+
+class Clone:
+    """A person with a home of their own."""
+
+    def __init__(self, monkeypatch, root):
+        self._patch, self.root = monkeypatch, root
+        write(root.parent, "home/config.toml", '[llm]\nbackend = "none"\n')
+
+    def enter(self):
+        self._patch.setenv("HELIX_HOME", str(self.root.parent / "home"))
+        self._patch.chdir(self.root)
+        return self.root
+
+    def __call__(self, name, **arguments):
+        return tool(self.enter(), name, **arguments)
+
+    def shares(self, text, **more):
+        entry_id = self("store", text=text, terse=True, **more).entries[0].entry.id
+        self.said = helix("share", entry_id, input="")
+        commit(self.root)
+        return entry_id
+
+    def texts(self):
+        self("topics")
+        return sorted(entry.text for entry in open_memory().refresh().view().entries())
+
+    def file(self):
+        [path] = self.root.glob(".helix/*.md")
+        return path
+
+
+@pytest.fixture
+def team(tmp_path, monkeypatch):
+    first = repository(tmp_path / "ada/shop")
+    write(first, "tax.py", "def rate():\n    return 1\n")
+    commit(first)
+    git(tmp_path, "clone", first, tmp_path / "bob/shop")
+    return Clone(monkeypatch, first), Clone(monkeypatch, tmp_path / "bob/shop")
+
+
+def test_notes_shared_on_two_branches_merge_and_reach_both(team):
+    ada, bob = team
+    ada.shares("Rates are in basis points", source="tax.py:1")
+    assert "Rates are in basis points" in ada.said.stdout
+    git(bob.root, "switch", "-c", "work")
+    bob.shares("Deploys happen on Tuesdays")
+    git(bob.root, "pull", "--no-rebase", "--no-edit", "origin", "main")
+    git(ada.root, "pull", "--no-rebase", bob.root, "work")
+    assert ada.texts() == bob.texts() == ["Deploys happen on Tuesdays", "Rates are in basis points"]
+    assert "the team's" in bob("search", query="rates").text
+    write(bob.root, "tax.py", "def rate():\n    return 2\n")
+    helix_bg("one-shot")
+    assert "its code changed" in bob("search", query="rates").text
+
+
+def test_edits_and_removals_are_followed_and_the_author_keeps_a_private_copy(team):
+    ada, bob = team
+    wanted = ada.shares("The port is 80")
+    git(bob.root, "pull")
+    bob.file().write_text(bob.file().read_text().replace("is 80", "is 81"))
+    commit(bob.root)
+    git(ada.root, "pull", bob.root, "main")
+    assert ada.texts() == bob.texts() == ["The port is 81"]
+    ada.enter(), helix("unshare", wanted), commit(ada.root), git(bob.root, "pull")
+    assert (ada.texts(), bob.texts()) == (["The port is 81"], [])
+    assert "team's" not in ada("read", id=wanted).text
+
+
+def test_switching_branches_neither_doubles_nor_loses_them_even_across_a_compaction(team):
+    ada, bob = team
+    for each in team:
+        git(each.root, "branch", "before")
+    ada.shares("The port is 80")
+    git(bob.root, "pull")
+    for each in team:
+        assert each.texts() == ["The port is 80"]
+        git(each.root, "switch", "before")
+        assert each.texts() == ["The port is 80"] * (each is ada)
+        each("topics", action="compact", log=True)
+        git(each.root, "switch", "main")
+        assert each.texts() == ["The port is 80"]
+
+
+def test_a_shared_file_cannot_touch_a_private_entry(team):
+    ada, bob = team
+    private = bob("store", text="Mine alone").entries[0].entry.id
+    given = ada.shares("The port is 80")
+    text = (
+        ada.file().read_text().replace("topic:", f"supersedes: [{private}]\nscope: global\ntopic:")
+    )
+    write(bob.root, ".helix/one.md", text)
+    write(bob.root, ".helix/two.md", text.replace(given, private).replace("80", "81"))
+    assert bob.texts() == ["Mine alone", "The port is 80", "The port is 81"]
+    assert "superseded" not in bob("read", id=private).text
+    assert not open_memory().refresh().view("global").size
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        lambda text: text[: len(text) // 2],
+        lambda text: text.replace("The port is 80", "<<<<<<< a\n81\n=======\n82\n>>>>>>> b"),
+        lambda text: text.replace("topic:", "source: ../../.ssh/id_rsa\ntopic:"),
+        lambda text: text.replace("topic:", "source: /etc/passwd\ntopic:"),
+        lambda text: text.replace("topic:", "when: ['run:*']\ntopic:"),
+    ],
+)
+def test_an_unsound_file_is_named_and_its_entry_stays_as_it_was(team, harm):
+    ada, bob = team
+    ada.shares("The port is 80")
+    git(bob.root, "pull")
+    assert bob.texts()
+    bob.file().write_text(harm(bob.file().read_text()))
+    assert bob.texts() == ["The port is 80"]
+    assert bob.file().name in Agent(open_memory())("session", source="startup")
+
+
+def test_sharing_masks_again_and_refuses_what_is_not_a_note(team):
+    ada, _ = team
+    ada.enter()
+    helix("store", f"The token is {GITHUB_TOKEN}", "--no-mask")
+    helix("feed", "tax.py")
+    secret, fed = (entry.id for entry in open_memory().refresh().view().entries())
+    assert "masked" in helix("share", secret, input="").stderr
+    assert GITHUB_TOKEN not in ada.file().read_text()
+    assert "never shared" in helix("share", fed, input="", check=False).stderr
+
+
+def test_a_teammates_agent_is_given_a_shared_note_and_a_shared_rule(team, user_home):
+    ada, bob = team
+    ada.shares("Rates are in basis points", source="tax.py:1")
+    ada.shares("Never push to main", when="run:git push")
+    git(bob.root, "pull")
+    claude_code.install()
+    read = {"name": "Read", "input": {"file_path": str(bob.root / "tax.py")}}
+    done = drive(find_client(), user_home, bob.root, [read], env={"HELIX_AUTOSTART": "0"})
+    assert done.reached_model("Rates are in basis points")
+    assert done.reached_model("Never push to main (run:git push; the team's")
+    assert git(bob.root, "status", "--porcelain") == ""
