@@ -3,14 +3,14 @@
 import os
 import sys
 
-from helix.hook_client import ask_a_server, read_event
+from helix.hook_client import ask_a_server, read_event, without_agent
 
 
 def main() -> None:
     _demote_pythonpath()
     command, arguments = sys.argv[1:2], sys.argv[2:]
     if command == ["hook"] and {"-h", "--help"}.isdisjoint(arguments):
-        _hook([word.removeprefix("--dir=") for word in arguments if word != "--dir"])
+        _hook(arguments)
     elif command == ["serve"] and len(arguments) <= 1 and not "".join(arguments).startswith("-"):
         from helix.agent.server.serve import serve
 
@@ -28,14 +28,16 @@ def _demote_pythonpath() -> None:
         sys.path.sort(key=lambda folder: folder in theirs)
 
 
-def _hook(words: list[str]) -> None:
+def _hook(arguments: list[str]) -> None:
     """Always exits 0. Any other code shows as an error in Claude Code, and 2 blocks the agent."""
+    words = [word.removeprefix("--dir=") for word in arguments if word != "--dir"]
+    words, agent = without_agent(words)
     try:
         event = read_event()
-        if (answer := ask_a_server(words, event)) is None:
+        if (answer := ask_a_server(words, agent, event)) is None:
             from helix.agent.hooks.dispatch import answer_alone
 
-            answer = answer_alone(words, event)
+            answer = answer_alone(words, agent, event)
         sys.stdout.buffer.write(answer and answer + b"\n")
         sys.stdout.flush()
     except BaseException as error:  # noqa: BLE001 - a hook must never break the agent

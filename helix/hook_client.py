@@ -47,9 +47,20 @@ def read_event() -> bytes:
     return event
 
 
-def ask_a_server(words: list[str], event: bytes) -> bytes | None:
+def without_agent(words: list[str]) -> tuple[list[str], str]:
+    """The other arguments, and the value of `--agent`, if there is one."""
+    for place, word in enumerate(words):
+        if word == "--agent":
+            return words[:place] + words[place + 2 :], "".join(words[place + 1 : place + 2])
+        if word.startswith("--agent="):
+            return words[:place] + words[place + 1 :], word.partition("=")[2]
+    return words, ""
+
+
+def ask_a_server(words: list[str], agent: str, event: bytes) -> bytes | None:
     """The answer, or None if no server gave one. `words` are the hook and any home."""
     start = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    called = " ".join(filter(None, (*words[:1], agent)))
     for path in _sockets(words, start) if 1 <= len(words) <= 2 else ():
         server = _socket.socket(_socket.AF_UNIX)
         try:
@@ -57,7 +68,7 @@ def ask_a_server(words: list[str], event: bytes) -> bytes | None:
             server.connect(path)
             if server.recv(1) == READY:
                 server.settimeout(None)
-                server.sendall(os.fsencode(f"{words[0]}\0{start}\0{os.getcwd()}\0") + event)
+                server.sendall(os.fsencode(f"{called}\0{start}\0{os.getcwd()}\0") + event)
                 server.shutdown(_socket.SHUT_WR)
                 reply = b""
                 while more := server.recv(1 << 16):

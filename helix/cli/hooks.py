@@ -2,32 +2,48 @@
 
 import os
 import sys
+from functools import partial
 
 import click
 
-from helix.agent import claude_code
 from helix.agent.hooks.errorlog import recent_errors
 from helix.cli.options import Commands, dir_argument, dir_option, json_option
 from helix.cli.output import console, notice, print_json
+from helix.clients import NAMES, client_named
+from helix.clients.claude import plugin as claude_code
+from helix.clients.client import Client
 from helix.hook_list import HOOKS
 from helix.index.memory import open_memory
 from helix.text.formatting import printable
 
 SHOWN_ERRORS = 5
+CLAUDE = NAMES[0]
+
+agent_option = click.option(
+    "--agent", type=click.Choice(NAMES), default=CLAUDE, help="The client. By default, claude."
+)
 
 
 @click.group(cls=Commands)
 def hooks() -> None:
-    """Connect Claude Code to Helix, or disconnect it."""
+    """Connect Claude Code, Codex or Gemini CLI to Helix, or disconnect it."""
 
 
 @hooks.command()
 @click.option(
     "--command", "command_only", is_flag=True, help="Use command hooks only, for older clients."
 )
+@agent_option
 @dir_option
-def install(command_only: bool, folder: str | None) -> None:
-    """Write the plugin folder, with the server, the hooks and the slash commands."""
+def install(command_only: bool, agent: str, folder: str | None) -> None:
+    """Connect the server and the hooks, and for Claude Code the slash commands."""
+    if agent != CLAUDE:
+        client = client_named(agent)
+        place = client.install(os.path.abspath(os.path.expanduser(folder)) if folder else "")
+        console.print(f"connected {client.title} in {place}; it loads Helix when it next starts")
+        for problem in client.problems():
+            notice(problem)
+        return
     target = claude_code.install(command_only, folder)
     console.print(f"installed the plugin in {target}; it loads when Claude Code next starts")
     if setup := claude_code.installed_setup():
@@ -37,18 +53,39 @@ def install(command_only: bool, folder: str | None) -> None:
 
 
 @hooks.command()
+@agent_option
 @dir_option
-def uninstall(folder: str | None) -> None:
-    """Remove the plugin folder. Your notes stay."""
+def uninstall(agent: str, folder: str | None) -> None:
+    """Undo what install did. Your notes stay."""
+    if agent != CLAUDE:
+        client = client_named(agent)
+        console.print(
+            f"{client.title} {'is' if client.uninstall() else 'was already'} disconnected"
+        )
+        return
     done = "removed the plugin from" if claude_code.uninstall() else "there is no plugin in"
     console.print(f"{done} {claude_code.plugin_folder()}")
 
 
 @hooks.command()
+@agent_option
 @dir_option
 @json_option
-def status(folder: str | None, as_json: bool) -> None:
-    """Say whether the plugin is installed and current, and what hooks failed on lately."""
+def status(agent: str, folder: str | None, as_json: bool) -> None:
+    """Say whether the connection is there and current, and what hooks failed on lately."""
+    (_claudes_status if agent == CLAUDE else partial(_status, client_named(agent)))(folder, as_json)
+
+
+def _status(client: Client, folder: str | None, as_json: bool) -> None:
+    problems, errors = client.problems(), recent_errors(open_memory(folder).home)
+    if as_json:
+        print_json({"installed": client.is_installed(), "problems": problems, "errors": errors})
+        return
+    lines = [f"{client.title} is connected"] * client.is_installed() + problems
+    console.print(printable("\n".join((*lines, *(f"error at {e}" for e in errors[:SHOWN_ERRORS])))))
+
+
+def _claudes_status(folder: str | None, as_json: bool) -> None:
     setup, problems = claude_code.installed_setup(), claude_code.problems()
     memory = open_memory(folder or (setup.folder if setup else None))
     disabled, errors = memory.config.hooks.disabled, recent_errors(memory.home)
@@ -81,12 +118,13 @@ def _mode(setup: claude_code.Setup) -> str:
 @click.command(epilog=f"TYPE is one of {', '.join(HOOKS)}.")
 @click.argument("name", metavar="TYPE", type=click.Choice(list(HOOKS)))
 @dir_argument
+@agent_option
 @dir_option
-def hook(name: str, place: str | None, folder: str | None) -> None:
-    """Answer the Claude Code event on stdin. It always exits 0.
+def hook(name: str, place: str | None, agent: str, folder: str | None) -> None:
+    """Answer the client's event on stdin. It always exits 0.
 
     The project's server answers if one is running, and else this process does.
     """
     # `__main__` takes the usual spelling before the CLI is imported.
-    words = ("-P", "-m", "helix", "hook", name, *filter(None, [place or folder]))
+    words = ("-P", "-m", "helix", "hook", name, *filter(None, [place or folder]), "--agent", agent)
     os.execl(sys.executable, sys.executable, *words)

@@ -1,4 +1,4 @@
-"""Whether conversations can still be read. Their format is Claude Code's to change."""
+"""Whether conversations can still be read. Their format is each client's to change."""
 
 from collections.abc import Iterator
 

@@ -33,6 +33,7 @@ CHECKS: dict[str, Check] = {
     "derived files": derived.check_derived_files,
     "workers": workers.check_workers,
     "Claude Code": connection.check_claude_code,
+    "other agents": connection.check_other_agents,
     "hooks": connection.check_hook_errors,
     "capture": capture.check_capture,
     "trial run": trial.check_main_job,

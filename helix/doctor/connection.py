@@ -1,10 +1,11 @@
-"""Claude Code, the plugin, and what the hooks could not say aloud."""
+"""The clients, their connections, and what the hooks could not say aloud."""
 
 import shutil
 from collections.abc import Iterator
 
-from helix.agent import claude_code
 from helix.agent.hooks.errorlog import recent_errors
+from helix.clients import all_clients
+from helix.clients.claude import plugin as claude_code
 from helix.doctor.diagnosis import Diagnosis, ok, remark
 from helix.index.memory import Memory
 from helix.text.formatting import clip, plural
@@ -21,6 +22,17 @@ def check_claude_code(memory: Memory) -> Iterator[Diagnosis]:
         yield remark(fault)
     for leftover in claude_code.original_leftovers():
         yield remark(leftover)
+
+
+def check_other_agents(memory: Memory) -> Iterator[Diagnosis]:
+    found = [c for c in all_clients()[1:] if c.is_installed() or shutil.which(c.name)]
+    for client in found:
+        if not client.is_installed():
+            yield ok(f"{client.title} is here; to connect it, {client.cure()}")
+        else:
+            yield from list(map(remark, client.problems())) or [ok(f"{client.title} is connected")]
+    if not found:
+        yield ok("neither Codex nor Gemini CLI is here")
 
 
 def check_hook_errors(memory: Memory) -> Iterator[Diagnosis]:

@@ -18,6 +18,7 @@ _KEY = re.compile(r"^\s*[\w\"'][^:\n]*:(\s|$)")
 # Tools and people write `description: Fix: use pnpm`, which YAML forbids and everyone understands.
 _PLAIN_VALUE = re.compile(r"^([\w-]+: +)([^\s\"'\[{|>].*)$", re.MULTILINE)
 DEEPEST_NESTING = 40
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # ten times as fast, where there is one
 
 
 def split_front_matter(text: str) -> tuple[str, str]:
@@ -60,10 +61,10 @@ def _body(front_matter: re.Match[str]) -> str:
 
 def _load(source: str) -> Fields:
     depth = 0
-    for event in yaml.parse(source, yaml.BaseLoader):
+    for event in yaml.parse(source, _LOADER):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > DEEPEST_NESTING:
             raise HelixError("the front matter is nested too deeply")
     # This loader keeps every value as text: the tag `no` is not False, nor the title `1.10` 1.1.
-    return Fields(yaml.load(source, yaml.BaseLoader) or {})
+    return Fields(yaml.load(source, _LOADER) or {})

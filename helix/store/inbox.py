@@ -52,7 +52,7 @@ class Health(Struct, frozen=True):
     def problem(self) -> str:
         return self.unreadable and (
             f"no turn could be read in {self.unreadable}, so conversations are not being captured; "
-            "Claude Code may have changed its format"
+            "the client may have changed its format"
         )
 
 

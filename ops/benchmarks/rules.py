@@ -10,8 +10,8 @@ from statistics import median
 from helix import clock
 from helix.agent.hooks.dispatch import answer_in_server
 from helix.agent.tools.calls import call_tool
+from helix.clients.exchange import Exchange
 from helix.index.memory import Memory
-from helix.ingest.conversations.exchange import Exchange
 from helix.ingest.proposals.grouping import Proposal, proposals_from, wording_id
 from helix.ingest.proposals.sayings import Saying, sayings_of
 from helix.retrieval.noticing import Weights

@@ -1,6 +1,7 @@
 """What a running server costs and spares: hook processes, memory, and hooks during slow calls."""
 
 import json
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -27,6 +28,7 @@ def run(bench: Bench) -> None:
     _processes(load, ROUNDS_ALONE, "with no server", None, None)
     with _warm_server(load) as first:
         _processes(load, ROUNDS, "beside a server", 2, 2.5)
+        _other_agents(load)
         with _warm_server(load) as second:
             time.sleep(SETTLING_SECONDS)
             private = psutil.Process(second.process.pid).memory_full_info().uss / 2**20
@@ -38,6 +40,33 @@ def run(bench: Bench) -> None:
         _hooks_during(first, load, "an export", "topics", action="export")
         _hooks_during(first, load, "a compaction", "topics", action="compact", log=True)
         _hooks_during(first, load, "a 1 MB store", "store", text=text)
+
+
+def _other_agents(load: Workload) -> None:
+    path = str(load.files[0])
+    shell, ran = {"command": f"cat {path}"}, {"tool_input": {"command": "make"}}
+    asked = {"prompt": load.questions[0]}
+    events: dict[tuple[str, str], dict[str, object]] = {
+        ("codex", "session"): {"source": "startup"},
+        ("codex", "prompt"): asked,
+        ("codex", "ambient"): {"tool_name": "Bash", "tool_input": shell},
+        ("codex", "post-build"): {"tool_name": "Bash", "tool_response": "ok", **ran},
+        ("codex", "subagent"): {"agent_id": "one"},
+        ("gemini", "session"): {"source": "startup"},
+        ("gemini", "prompt"): asked,
+        ("gemini", "ambient"): {"tool_name": "run_shell_command", **ran},
+        ("gemini", "post-build"): {"tool_name": "read_file", "tool_input": {"file_path": path}},
+    }
+    for (agent, hook), fields in events.items():
+        command: list[str | Path] = [HELIX, "hook", hook, load.home, "--agent", agent]
+
+        def sent(number: int, command=command, fields=fields) -> bool:
+            new = {"prompt": load.questions[number]} if "prompt" in fields else {}
+            return to_program(command, event("", load.project, **fields | new)) is not None
+
+        bare = [sys.executable, "-c", "pass"]
+        times = alternate(ROUNDS, sent, lambda _, bare=bare: subprocess.run(bare))
+        print_row(f"{agent}: {hook}, beside a server; `python -c pass`", *times, 2.5)
 
 
 def _warm_server(load: Workload) -> Server:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from helix.agent.hooks.dispatch import answer_in_server
-from helix.agent.hooks.event import parse_event
 from helix.agent.tools.calls import call_tool
+from helix.clients.event import parse_event
 from helix.errors import HelixError
 from helix.index.memory import Memory, open_memory
 from helix.ingest.conversations.past import feed_conversations

@@ -3,7 +3,8 @@
 import os
 from functools import cached_property
 
-from helix.agent.hooks.event import Event
+from helix.clients.client import Client
+from helix.clients.event import Event
 from helix.index.memory import Memory
 from helix.index.stores import Found
 from helix.retrieval import evidence
@@ -16,7 +17,9 @@ LONGEST_PATH = 4_096
 
 
 class HookContext:
-    def __init__(self, memory: Memory, hook: str, event: Event) -> None:
+    def __init__(self, memory: Memory, hook: str, event: Event, client: Client, room: int) -> None:
+        self.client = client
+        self.room = room  # the characters that the event may still add
         self.memory = memory
         self.hook = hook
         self.event = event
@@ -44,11 +47,6 @@ class HookContext:
         """The notes that clearly bear on a prompt or an error, given the files at hand."""
         edited, read = self.conversation.active_files(evidence.MOST_NOTES)
         return evidence.relevant_to(self.memory, text, layer, (*edited, *read))
-
-    @property
-    def is_headless(self) -> bool:
-        """Under `claude -p` or the SDK."""
-        return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
 
     @property
     def shown(self) -> dict[str, str]:

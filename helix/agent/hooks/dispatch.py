@@ -8,13 +8,15 @@ from typing import Any
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import point_to_transcript
 from helix.agent.hooks.errorlog import log_error, split_command
-from helix.agent.hooks.event import Event, Permission, format_answer, parse_event
 from helix.agent.hooks.receipts import receipt
+from helix.clients import NAMES, client_named
+from helix.clients.client import Client
+from helix.clients.event import Event, Permission, parse_event
 from helix.errors import HelixError
 from helix.hook_client import LARGEST_EVENT
 from helix.hook_list import ALL_HOOKS, HOOKS, HOOKS_BY_EVENT, TRANSCRIPT, Hook
 from helix.index.memory import Memory, open_memory
-from helix.limits import MIB
+from helix.limits import EVENT_CHARACTERS, MIB
 from helix.store import files
 from helix.store.layout import CONFIG
 from helix.store.project import find_project
@@ -31,46 +33,65 @@ def answer_in_server(memory: Memory, event: Mapping[str, Any]) -> str:
     if name not in HOOKS_BY_EVENT:
         log_error(memory.home, "hook", HelixError(f'no hook answers the event "{name[:40]}"'))
         return ""
-    return answer(memory, HOOKS_BY_EVENT[name], received)
+    return answer(memory, client_named(NAMES[0]), HOOKS_BY_EVENT[name], received)
 
 
-def answer_alone(words: list[str], data: bytes) -> bytes:
+def answer_alone(words: list[str], agent: str, data: bytes) -> bytes:
     """What a `helix hook` process says when no server has answered for it."""
     name, folder = split_command(words)
     if not name:
         raise HelixError(f"the type must be one of {', '.join(HOOKS)}")
+    if agent not in ("", *NAMES):
+        raise HelixError(f"the agent must be one of {', '.join(NAMES)}")
     event = _event(data)
     start = os.environ.get("CLAUDE_PROJECT_DIR") or event.text("cwd")
     memory = open_memory(folder, start, fail_fast=True)
-    return answer(memory, HOOKS[name], event).encode(errors="replace")
+    return _encoded_answer(memory, agent, name, event)
 
 
 def answer_for_client(memory: Memory, header: list[str], data: bytes) -> bytes | None:
     """What the server tells such a process. None if the event is unsound, or another project's."""
     try:
-        (name, project_dir, folder), event = header, _event(data)
+        (called, project_dir, folder), event = header, _event(data)
+        name, _, agent = called.partition(" ")
         project = find_project(project_dir or event.text("cwd") or folder)
-        is_ours = name in HOOKS and project == memory.refresh().project
+        is_ours = name in HOOKS and agent in ("", *NAMES) and project == memory.refresh().project
     except (HelixError, OSError, ValueError):
         return None
-    return answer(memory, HOOKS[name], event).encode(errors="replace") if is_ours else None
+    return _encoded_answer(memory, agent, name, event) if is_ours else None
 
 
-def answer(memory: Memory, hook: Hook, event: Event) -> str:
+def answer(memory: Memory, client: Client, hook: Hook, event: Event) -> str:
     try:
-        if not {hook.name, ALL_HOOKS}.isdisjoint(_disabled(memory.refresh())):
-            return ""
-        context = HookContext(memory, hook.name, event)
-        if TRANSCRIPT in hook.reads:
-            point_to_transcript(context)
-        said = HANDLERS[hook.name](context)
-        # The model reads a decision's reason only if the call is denied.
-        text = said if isinstance(said, str) else said.reason * (said.decision == "deny")
-        is_read = text and hook.answer != "decision"
-        return format_answer(hook, said, receipt(context, text) if is_read else "")
+        disabled, texts, receipts = _disabled(memory.refresh()), list[str](), list[str]()
+        for step, translated in [] if ALL_HOOKS in disabled else client.steps(hook, event):
+            if step.name in disabled:
+                continue
+            room = EVENT_CHARACTERS - sum(len(text) + 1 for text in texts)
+            said, shown = _step(HookContext(memory, step.name, translated, client, room), step)
+            if isinstance(said, Permission):
+                return client.reply(hook, said, shown)
+            texts += filter(None, [said])
+            receipts += filter(None, [shown])
+        return client.reply(hook, "\n".join(texts), "\n".join(receipts))
     except Exception as error:  # noqa: BLE001 - a hook must never break the agent
         log_error(memory.home, hook.name, error)
         return ""
+
+
+def _step(context: HookContext, hook: Hook) -> tuple[str | Permission, str]:
+    """What the handler says, and the line for the user."""
+    if TRANSCRIPT in hook.reads:
+        point_to_transcript(context)
+    said = HANDLERS[hook.name](context)
+    # The model reads a decision's reason only if the call is denied.
+    text = said if isinstance(said, str) else said.reason * (said.decision == "deny")
+    return said, receipt(context, text) if text and hook.answer != "decision" else ""
+
+
+def _encoded_answer(memory: Memory, agent: str, hook: str, event: Event) -> bytes:
+    client = client_named(agent or NAMES[0])
+    return answer(memory, client, HOOKS[hook], event).encode(errors="replace")
 
 
 def _disabled(memory: Memory) -> tuple[str, ...]:

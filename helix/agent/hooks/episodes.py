@@ -45,7 +45,7 @@ def point_to_transcript(context: HookContext) -> None:
         settings = memory.config.capture
     except HelixError:  # they may have been meant to turn it off
         return
-    is_wanted = settings.enabled and (settings.headless or not context.is_headless)
+    is_wanted = settings.enabled and (settings.headless or not context.client.is_headless())
     # The client makes the transcript's own folder only with the first turn.
     if is_wanted and os.path.isdir(os.path.dirname(os.path.dirname(path))):
         with contextlib.suppress(OSError):  # in a read-only home, the notes are still worth giving

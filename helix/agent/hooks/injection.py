@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from helix.agent.hooks.context import HookContext
 from helix.index import keys
 from helix.index.stores import Stores
-from helix.limits import CHARACTERS_PER_TOKEN, EVENT_CHARACTERS, NOTE_CHARACTERS
+from helix.limits import CHARACTERS_PER_TOKEN, NOTE_CHARACTERS
 from helix.retrieval import render
 from helix.retrieval.ambient import FILE
 from helix.retrieval.hits import Offer
@@ -25,7 +25,7 @@ _FRAME_NAMES = ("helixnotes", "helixrules", "systemreminder")
 
 def inject(context: HookContext, offers: Iterable[Offer], more: int = 0) -> str:
     """The framed text for one event, or "" if nothing is new. `more` were never offered."""
-    return framed(*present(context, offers, EVENT_CHARACTERS - FRAME_CHARACTERS, more))
+    return framed(*present(context, offers, context.room - FRAME_CHARACTERS, more))
 
 
 def present(context: HookContext, offers: Iterable[Offer], budget: int, more: int = 0) -> list[str]:

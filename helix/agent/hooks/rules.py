@@ -1,9 +1,9 @@
 """What the hooks do about rules: give them beforehand and at their moment, hold, and notice."""
 
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.event import Permission
 from helix.agent.hooks.injection import LEFT_OUT_CHARACTERS, escaped, mark_shown
 from helix.agent.hooks.shell import invocations
+from helix.clients.event import Permission
 from helix.index.stores import Found
 from helix.limits import EVENT_CHARACTERS
 from helix.retrieval import render
@@ -37,7 +37,9 @@ def beforehand(context: HookContext, room: int) -> str:
     return _framed(context, STANDING, new, RULES, room)
 
 
-def at_moment(context: HookContext, command: str, edited: list[str]) -> str | Permission:
+def at_moment(
+    context: HookContext, command: str, edited: list[str], only_holding: bool
+) -> str | Permission:
     if not (book := rulebook(context.memory)).rules:
         return ""
     due = book.on_command(command, invocations)
@@ -46,7 +48,7 @@ def at_moment(context: HookContext, command: str, edited: list[str]) -> str | Pe
     holding = [rule for rule in due if rule.entry.hold and context.event.text("session_id")]
     if held := _framed(context, SENT_BACK, _new(context, holding, HELD), HELD, EVENT_CHARACTERS):
         return Permission("deny", held)
-    told = _new(context, [rule for rule in due if rule not in holding], MOMENT)
+    told = _new(context, [] if only_holding else [r for r in due if r not in holding], MOMENT)
     return _framed(context, AT_HAND, told, MOMENT, SHARE_OF_EVENT)
 
 

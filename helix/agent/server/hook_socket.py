@@ -1,8 +1,9 @@
 """The Unix socket on which a server answers `helix hook` processes.
 
 The server greets first, so that a client never leaves its event with one that is suspended. The
-client sends the hook's name, its CLAUDE_PROJECT_DIR, its folder and the event, parted by zero
-bytes. The reply is a plus sign and the answer, or nothing if the client is to answer by itself.
+client sends the hook's name with any agent's, its CLAUDE_PROJECT_DIR, its folder and the event,
+parted by zero bytes. The reply is a plus sign and the answer, or nothing if the client is to
+answer by itself.
 """
 
 import asyncio

@@ -7,13 +7,14 @@ from pathlib import Path
 from msgspec import Struct, field, structs
 
 from helix import clock
+from helix.clients import writer_of
+from helix.clients.exchange import Exchange, Transcript
+from helix.clients.lines import first_line
 from helix.errors import HelixError
 from helix.index.memory import Memory
 from helix.index.view import View
 from helix.ingest.conversations.composing import Composer
 from helix.ingest.conversations.cutting import Work, cut
-from helix.ingest.conversations.exchange import Exchange
-from helix.ingest.conversations.transcript import Transcript
 from helix.ingest.omissions import omission_lines
 from helix.ingest.proposals.sayings import Saying, keep_sayings, sayings_of
 from helix.retrieval.noticing import weights
@@ -195,4 +196,4 @@ def _open(path: str, offset: int) -> Transcript:
         raise HelixError(f"cannot read {path}: there is no such file")
     with open(path, "rb", buffering=1 << 20) as file:
         file.seek(offset if offset <= os.fstat(file.fileno()).st_size else 0)
-        return Transcript(file)
+        return writer_of(first_line(file)).read_transcript(file)

@@ -6,9 +6,9 @@ from collections import Counter
 
 from msgspec import structs
 
+from helix.clients.exchange import Edit, Exchange
 from helix.code.source_file import read_source
 from helix.ingest.conversations.cutting import Work
-from helix.ingest.conversations.exchange import Edit, Exchange
 from helix.limits import EPISODE_CHARACTERS
 from helix.store.project import DETACHED, Project
 from helix.text.chatter import is_routine, objects

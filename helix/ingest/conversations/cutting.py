@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from helix.ingest.conversations.exchange import Exchange
+from helix.clients.exchange import Exchange
 from helix.text.chatter import assents, is_routine, objects, subject_terms
 
 READ_CHARACTERS = 3_000  # of each prompt and conclusion

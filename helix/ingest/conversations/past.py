@@ -1,25 +1,19 @@
-"""Find a project's past conversations and Claude Code's own memory of it, and capture them."""
+"""Find a project's past conversations and its clients' own memory of it, and capture them."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
+from helix.clients import all_clients
 from helix.errors import HelixError
 from helix.index.memory import Memory
 from helix.ingest.bulk import Advance, unwatched
 from helix.ingest.conversations.capturing import Capture, Captured
-from helix.ingest.conversations.rows import Rows
 from helix.ingest.feed.files import feed_memory_folder
 from helix.store.files import stamp_of
 from helix.store.home import GLOBAL
-from helix.store.layout import matching
 from helix.store.project import Project, find_project
 from helix.text.secrets import well_formed
-
-NAME_CHARACTERS = 200  # Claude Code cuts a longer folder name, and adds a hash
-SNIFFED_ROWS = 50
 
 
 def feed_conversations(
@@ -40,8 +34,9 @@ def feed_conversations(
         except (HelixError, OSError) as error:
             capture.report.problems.append(well_formed(str(error)))
     advance(len(found), len(found))
-    for root in [] if paths else memory.project.worktrees():
-        feed_memory_folder(memory, os.path.join(_projects_folder(), _folder_name(root), "memory"))
+    for client in [] if paths else all_clients():
+        for folder in client.memory_folders(memory.project):
+            feed_memory_folder(memory, folder)
     return capture.finish()
 
 
@@ -58,32 +53,11 @@ def _named(paths: Sequence[str]) -> Iterator[str]:
 
 
 def _transcripts_of(project: Project) -> Iterator[str]:
-    """`a-b` and `a/b` get one folder's name, so it is the rows that say where they were."""
     roots = project.worktrees()
-    patterns = {f"{_folder_name(root)}*/*.jsonl" for root in roots}
-    for path in {path for pattern in patterns for path in matching(_projects_folder(), pattern)}:
-        folder = _working_folder(path)
+    for path, folder in (each for client in all_clients() for each in client.transcripts(project)):
         if os.path.isdir(folder):
             is_ours = find_project(folder).identity == project.identity
-        elif folder:
-            is_ours = project.is_repository and any(folder.startswith(f"{r}/") for r in roots)
         else:
-            is_ours = os.path.basename(os.path.dirname(path)) in map(_folder_name, roots)
+            is_ours = project.is_repository and any(folder.startswith(f"{r}/") for r in roots)
         if is_ours:
             yield path
-
-
-def _working_folder(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return next((row.cwd for _, row in islice(Rows(file), SNIFFED_ROWS) if row.cwd), "")
-    except OSError:  # reading it will say why
-        return ""
-
-
-def _projects_folder() -> str:
-    return os.path.expanduser(f"{os.environ.get('CLAUDE_CONFIG_DIR') or '~/.claude'}/projects")
-
-
-def _folder_name(root: str) -> str:
-    return re.sub(r"[^a-zA-Z0-9]", "-", root)[:NAME_CHARACTERS]

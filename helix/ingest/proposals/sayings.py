@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from types import NoneType
 
+from helix.clients.exchange import Exchange
 from helix.index.derived import TableRecord
 from helix.index.memory import Memory
 from helix.index.table import Table
-from helix.ingest.conversations.exchange import Exchange
 from helix.retrieval.noticing import Weights
 from helix.store import layout
 from helix.store.log.entry import id_for

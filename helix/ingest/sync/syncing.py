@@ -79,7 +79,7 @@ def sync(memory: Memory, view: View, folder: str) -> Exchanged:
             view.refresh(force=True)
             stamp, listed = files.stamp_of(place), Folder(place)
             signature = _signature(view, listed, episodes)
-            if signature == status.signature and not status.problems:
+            if signature == status.signature and not (status.problems or listed.problems):
                 break
             Exchange(memory, view, listed, episodes).run(report)
             report.problems += listed.problems

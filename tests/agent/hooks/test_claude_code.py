@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from helix.agent import claude_code
 from helix.agent.hooks.errorlog import recent_errors
+from helix.clients.claude import plugin as claude_code
 from helix.store.conversations import recent_injections
 from tests.support.claude import drive, find_client
 from tests.support.processes import HELIX, helix, run, wait_for

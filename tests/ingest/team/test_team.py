@@ -1,6 +1,6 @@
 import pytest
 
-from helix.agent import claude_code
+from helix.clients.claude import plugin as claude_code
 from helix.index.memory import open_memory
 from tests.support.agent import Agent
 from tests.support.claude import drive, find_client

@@ -7,17 +7,16 @@ from itertools import chain
 from helix.agent.hooks import rules
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import changed_before
-from helix.agent.hooks.event import Event, Permission
 from helix.agent.hooks.file_notes import FED_ENTRIES, STEM_NOTES, SYMBOL_NOTES, notes_on
 from helix.agent.hooks.handlers import approve_mcp
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, present
 from helix.agent.hooks.shell import Targets, targets_of
+from helix.clients.event import Event, Permission
 from helix.code.source_file import SourceFile, read_source
 from helix.code.tracking import touch_code
 from helix.hook_list import own_tool
 from helix.index import keys
 from helix.index.memory import Memory
-from helix.limits import EVENT_CHARACTERS
 from helix.retrieval import ambient, mentions
 from helix.retrieval.hits import Offer
 from helix.retrieval.spiral.uses import record_uses
@@ -40,10 +39,11 @@ def handle(context: HookContext) -> str | Permission:
         _note_task(context, given.text("prompt"))
         return ""
     targets = _targets(tool, given)
-    ruled = rules.at_moment(context, given.text("command"), targets.edited)
-    if isinstance(ruled, Permission):
+    only_holding = context.event.flag("only_holding")  # the client would drop anything else
+    ruled = rules.at_moment(context, given.text("command"), targets.edited, only_holding)
+    if isinstance(ruled, Permission) or only_holding:
         return ruled
-    room = EVENT_CHARACTERS - len(ruled) - 1
+    room = context.room - len(ruled) - 1
     return rules.joined(ruled, _notes(context, tool, given, targets, room))
 
 
@@ -141,6 +141,7 @@ def _targets(tool: str, given: Event) -> Targets:
         targets.name_patterns.append(given.text("pattern"))
     elif path := given.text("file_path") or given.text("notebook_path"):
         (targets.read if tool == "Read" else targets.edited).append(path)
+        targets.edited += given.fields.get("more_paths", ())
     return targets
 
 

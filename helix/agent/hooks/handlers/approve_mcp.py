@@ -1,10 +1,10 @@
 """PermissionRequest: allow Helix's own tools, but for calls that the user should see first."""
 
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.event import Permission
 from helix.agent.tools.arguments import EditArguments, TopicsArguments
 from helix.agent.tools.parameters import read_arguments
 from helix.agent.tools.table import TOOLS
+from helix.clients.event import Permission
 from helix.errors import HelixError
 from helix.hook_list import own_tool
 

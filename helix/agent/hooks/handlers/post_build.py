@@ -37,7 +37,8 @@ def handle(context: HookContext) -> str:
         return ""
     output = f"{response.text('stderr')}\n{response.text('stdout')}"
     counted = counts_failures(output)
-    if run.hides_exit_code or counted:  # a script can swallow the code too
+    # A script can swallow the code too, and some clients do not tell it.
+    if run.hides_exit_code or counted or response.flag("may_have_failed"):
         if error := find_error(output, known_to_fail=False):
             return fixes.failed(context, run, error)
         if counted or (run.hides_output and not shows_success(output)):

@@ -6,7 +6,6 @@ import re
 from helix.agent.hooks import rules
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import last_on_branch
-from helix.agent.hooks.forks import inherit
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, mark_shown, present
 from helix.agent.hooks.working_set import MOST_FILES, checkpoint_text, working_set
 from helix.agent.tools import health
@@ -40,7 +39,7 @@ def handle(context: HookContext) -> str:
     if compacted:
         context.record(conversations.COMPACTED)
     elif source in CONTINUED and not context.shown:
-        inherit(context)
+        context.record(conversations.INHERITED, *sorted(context.client.inherited(context.event)))
     is_resumed = context.shown and source in CONTINUED  # its notes are still in the transcript
     ruled = rules.beforehand(context, RULES_CHARACTERS)
     room = SESSION_CHARACTERS - len(ruled) - 1

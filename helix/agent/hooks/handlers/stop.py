@@ -21,7 +21,11 @@ REMINDER = (
 def handle(context: HookContext) -> str:
     conversation = context.conversation
     # In a headless run, the reply to the reminder would take the place of the answer.
-    if context.is_headless or context.event.flag("stop_hook_active") or conversation.reminded:
+    if (
+        context.client.is_headless()
+        or context.event.flag("stop_hook_active")
+        or conversation.reminded
+    ):
         return ""
     if not _did_real_work(conversation) or conversation.has_stored or _log_has_grown(context):
         return ""

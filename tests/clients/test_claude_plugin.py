@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from helix.agent import claude_code
+from helix.clients.claude import plugin as claude_code
 from helix.errors import HelixError
 from tests.support.processes import HELIX, helix, run
 

@@ -1,4 +1,4 @@
-"""Read Claude Code's events, and write the answers that it takes."""
+"""A client's event, and the answer that decides on a tool call."""
 
 import json
 from collections.abc import Mapping
@@ -7,7 +7,6 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from helix.errors import HelixError
-from helix.hook_list import Hook
 
 
 class Event(Struct, frozen=True):
@@ -27,6 +26,9 @@ class Event(Struct, frozen=True):
 
     def flag(self, name: str) -> bool:
         return self.fields.get(name) in (True, "true")
+
+    def changed(self, **fields: object) -> "Event":
+        return Event({**self.fields, **fields})
 
     def part(self, name: str) -> "Event":
         value = self.fields.get(name) or {}
@@ -53,19 +55,3 @@ def parse_event(text: str, name: str = "the event") -> Event:
     if not isinstance(value, dict):
         raise HelixError(f"{name} is not a JSON object")
     return Event(value)
-
-
-def format_answer(hook: Hook, said: str | Permission, receipt: str = "") -> str:
-    """The `receipt` is shown to the user, and not to the model."""
-    field: dict[str, object]
-    if isinstance(said, Permission):
-        field = {"permissionDecision": said.decision, "permissionDecisionReason": said.reason}
-    elif not said or hook.answer == "plain":
-        return said
-    elif hook.answer == "decision":
-        field = {"decision": {"behavior": said}}
-    else:
-        field = {"additionalContext": said}
-    output: dict[str, object] = {"hookSpecificOutput": {"hookEventName": hook.event, **field}}
-    output |= {"systemMessage": receipt} if receipt else {}
-    return json.dumps(output, separators=(",", ":"))

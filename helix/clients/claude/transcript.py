@@ -1,35 +1,37 @@
 """Read a Claude Code transcript as exchanges. Tool results and the client's notices stay behind."""
 
-import contextlib
 import re
-from datetime import datetime
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
-import msgspec
 from msgspec import Raw, Struct
 
-from helix.ingest.conversations.exchange import Edit, Exchange
-from helix.ingest.conversations.rows import Block, Message, Row, Rows, text_of
-from helix.ingest.conversations.typed import (
+from helix.clients.claude.rows import Block, Message, Row, text_of
+from helix.clients.claude.typed import (
     INTERRUPTED,
     Typed,
     rejection_in,
     typed_in,
     without_notices,
 )
+from helix.clients.exchange import (
+    LONGEST_TEXT,
+    WRITTEN_CHARACTERS,
+    Edit,
+    Exchange,
+    Transcript,
+    commits_in,
+    edit_of,
+    seconds_of,
+)
+from helix.clients.lines import Rows, decoded
 from helix.text.hashing import hash_text
 
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 ASKING_TOOL = "AskUserQuestion"
 _BOOKKEEPING = re.compile(r"TodoWrite|Task(?:Create|Update|List)|mcp__\w*helix__\w+")
-LONGEST_TEXT = 50_000  # of one message, far more than an episode takes
-WRITTEN_CHARACTERS = 400
 # A reply to a hook or a notice replaces the conclusion only if it says as much, or this much.
 SUBSTANTIAL_CHARACTERS = 400
 _ANNOUNCES = re.compile(r"\b(?:let me(?! know)|let's|I'll|I will|going to)\b|[^.!?)`*]\Z", re.I)
-_COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) |HEAD )?([0-9a-f]{7,40})\] ", re.MULTILINE)
-
-Shape = TypeVar("Shape")
 
 
 class _EditInput(Struct):
@@ -47,13 +49,17 @@ class _Answers(Struct):
     answers: dict[str, str] = {}
 
 
-class Transcript:
-    """What a file holds from where it stands on."""
+def read_transcript(file: BinaryIO) -> Transcript:
+    read = _Reader(file)
+    sides = (read.has_user, read.has_agent)
+    return Transcript(read.exchanges, read.is_headless, *sides, read.lines, read.broken_lines)
 
+
+class _Reader:
     def __init__(self, file: BinaryIO) -> None:
         self.exchanges: list[Exchange] = []
         self.is_headless = False
-        self.has_user = self.has_agent = False  # whether a row of each was understood
+        self.has_user = self.has_agent = False
         self._place_of: dict[str, int] = {}  # each row's exchange
         self._calls: dict[str, Edit | None] = {}  # that wait for their result; None is a commit
         self._message_id: str | None = None
@@ -61,7 +67,7 @@ class Transcript:
         self._said_before = ""  # before calls that only keep the books
         self._tool_names: dict[str, str] = {}
         self._inputs: dict[str, Raw] = {}  # of the calls that wait for their result
-        rows = Rows(file)
+        rows = Rows(file, Row)
         for offset, row in rows:
             if row.is_sidechain:
                 self.has_user = self.has_agent = True
@@ -116,7 +122,7 @@ class Transcript:
         exchange = Exchange(
             key, typed.text, offset, row.session_id or "", (row.cwd or "").replace("\0", "")
         )
-        exchange.began = exchange.ended = _seconds(row.timestamp)
+        exchange.began = exchange.ended = seconds_of(row.timestamp)
         exchange.branch, exchange.is_command = row.git_branch or "", typed.is_command
         self.exchanges.append(exchange)
         self._concluded, self._said_before, self._message_id = "", "", None
@@ -125,7 +131,7 @@ class Transcript:
         if message.model == "<synthetic>" or row.is_api_error_message:
             return
         exchange = self.exchanges[-1]
-        exchange.ended = _seconds(row.timestamp) or exchange.ended
+        exchange.ended = seconds_of(row.timestamp) or exchange.ended
         exchange.branch = row.git_branch or exchange.branch
         for place, block in enumerate(message.blocks):
             self.has_agent |= block.type in ("text", "tool_use")
@@ -151,9 +157,9 @@ class Transcript:
         self._said_before = (exchange.conclusion or self._said_before) if keeps_books else ""
         self._concluded = "" if block.name in EDITING_TOOLS else self._concluded
         exchange.conclusion, self._message_id = self._concluded, None
-        if block.name in EDITING_TOOLS and (given := _decoded(block.input, _EditInput)):
+        if block.name in EDITING_TOOLS and (given := decoded(block.input, _EditInput)):
             if path := given.file_path or given.notebook_path:
-                edit = self._calls[block.id] = Edit(path, _first_change(given))
+                edit = self._calls[block.id] = edit_of(path, given.old_string, given.new_string)
                 exchange.edits.append(edit)
         elif block.name == "Bash" and b"commit" in bytes(block.input):
             self._calls[block.id] = None
@@ -168,9 +174,9 @@ class Transcript:
         if edit and (block.is_error or b"The user doesn" in opening) and edit in exchange.edits:
             exchange.edits.remove(edit)
         elif was_called and not edit:
-            exchange.commits += _COMMITTED.findall(text_of(block.content))
+            exchange.commits += commits_in(text_of(block.content))
         elif self._tool_names.get(block.tool_use_id, ASKING_TOOL) == ASKING_TOOL and (
-            given := _decoded(row.tool_use_result, _Answers)
+            given := decoded(row.tool_use_result, _Answers)
         ):
             for question, answer in given.answers.items():
                 self._steer(f"{answer} (asked: {question})"[:LONGEST_TEXT])
@@ -178,7 +184,7 @@ class Transcript:
     def _rejected(self, reason: str, call: Raw) -> None:
         self._steer(reason)
         if reason:
-            given = _decoded(call, _Command)
+            given = decoded(call, _Command)
             self.exchanges[-1].rejected[reason] = (
                 given.command[:WRITTEN_CHARACTERS] if given else ""
             )
@@ -194,24 +200,3 @@ class Transcript:
     def _steer(self, said: str) -> None:
         if said and said not in (steering := self.exchanges[-1].steering):
             steering.append(said)
-
-
-def _first_change(given: _EditInput) -> str:
-    """The new text from the first line that differs, since an edit quotes lines around it."""
-    old = set(given.old_string.split("\n"))
-    lines = given.new_string.split("\n")
-    first = next((n for n, line in enumerate(lines) if line.strip() and line not in old), 0)
-    return "\n".join(lines[first:])[:WRITTEN_CHARACTERS]
-
-
-def _decoded(raw: Raw, shape: type[Shape]) -> Shape | None:
-    with contextlib.suppress(ValueError, RecursionError):
-        return msgspec.json.decode(raw, type=shape)
-    return None
-
-
-def _seconds(timestamp: str | None) -> float:
-    try:
-        return datetime.fromisoformat(timestamp or "").timestamp()
-    except (ValueError, OverflowError, OSError):
-        return 0.0

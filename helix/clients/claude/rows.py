@@ -1,15 +1,9 @@
 """The rows of a Claude Code transcript, as far as Helix reads them."""
 
 import contextlib
-import json
-from collections.abc import Iterator
-from typing import BinaryIO
 
 import msgspec
 from msgspec import Raw, Struct
-
-from helix.limits import TRANSCRIPT_LINE_BYTES
-from helix.text.secrets import well_formed
 
 _NOTHING = Raw(b"null")
 
@@ -63,45 +57,6 @@ class Row(Struct, frozen=True, rename="camel"):
     operation: str | None = None
     content: Raw = _NOTHING
     tool_use_result: Raw = _NOTHING
-
-
-_decode = msgspec.json.Decoder(Row).decode
-
-
-class Rows:
-    """A transcript's rows with their offsets. Unknown ones are passed over, broken ones counted."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self.lines = 0
-        self.broken = 0
-
-    def __iter__(self) -> Iterator[tuple[int, Row]]:
-        end = self._file.tell()
-        while line := self._file.readline(TRANSCRIPT_LINE_BYTES + 1):
-            start, end = end, end + len(line)
-            self.lines += not line.isspace()
-            if len(line) > TRANSCRIPT_LINE_BYTES:
-                while line and not line.endswith(b"\n"):
-                    end += len(line := self._file.readline(TRANSCRIPT_LINE_BYTES))
-                self.broken += 1
-            elif not line.isspace() and (row := self._row(line)):
-                yield start, row
-
-    def _row(self, line: bytes) -> Row | None:
-        try:
-            return _decode(line)
-        except msgspec.ValidationError:
-            return None
-        except (ValueError, RecursionError):
-            pass
-        # Unlike msgspec, json takes the half characters that the client leaves when it cuts a text.
-        try:
-            value = json.loads(line.decode("utf-8-sig", "replace"), strict=False)
-            return _decode(well_formed(json.dumps(value, ensure_ascii=False)).encode())
-        except (ValueError, RecursionError):
-            self.broken += line.endswith(b"\n")  # the last line may still be being written
-            return None
 
 
 def text_of(raw: Raw) -> str:

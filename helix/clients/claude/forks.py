@@ -6,9 +6,10 @@ import re
 import time
 from datetime import datetime
 
-from helix.agent.hooks.context import HookContext
+from helix.clients.event import Event
+from helix.clients.lines import end_of
 from helix.limits import MIB
-from helix.store import conversations, files
+from helix.store import files
 from helix.store.layout import matching
 from helix.text.own_text import OPENING, RULES_OPENING
 
@@ -20,18 +21,16 @@ _GIVEN = re.compile(rb"\\n#([0-9a-z]{8}) ")
 _TIME = re.compile(rb'"timestamp": ?"([^"]{20,40})"')
 
 
-def inherit(context: HookContext) -> None:
-    """Count as given what the transcript shows, since its last compaction."""
-    path = context.event.text("transcript_path")
+def given_before(event: Event) -> set[str]:
+    """The ids that the transcript shows, since its last compaction."""
+    path = event.text("transcript_path")
     if not path.endswith(".jsonl"):
-        return
-    is_due = context.event.text("source") == "fork" and not os.path.exists(path)
-    if is_due:  # the client writes it only with the first turn
-        path = _parent(path, context.event.number("seconds_since_last_response"))
-    lines = _end_of(path).rpartition(b'"compact_boundary"')[2].split(b"\n")
+        return set()
+    if event.text("source") == "fork" and not os.path.exists(path):  # it comes with the first turn
+        path = _parent(path, event.number("seconds_since_last_response"))
+    lines = end_of(path, READ_BYTES).rpartition(b'"compact_boundary"')[2].split(b"\n")
     ours = (line for line in lines if OPENING.encode() in line or RULES_OPENING.encode() in line)
-    if ids := {found.decode() for line in ours for found in _GIVEN.findall(line)}:
-        context.record(conversations.INHERITED, *sorted(ids))
+    return {found.decode() for line in ours for found in _GIVEN.findall(line)}
 
 
 def _parent(path: str, seconds_ago: float) -> str:
@@ -44,16 +43,8 @@ def _parent(path: str, seconds_ago: float) -> str:
 
 
 def _last_reply(path: str) -> float:
-    for line in reversed(_end_of(path, MIB).split(b"\n")):
+    for line in reversed(end_of(path, MIB).split(b"\n")):
         if b'"assistant"' in line and (stamp := _TIME.search(line)):
             with contextlib.suppress(ValueError):
                 return datetime.fromisoformat(stamp[1].decode()).timestamp()
     return 0.0
-
-
-def _end_of(path: str, size: int = READ_BYTES) -> bytes:
-    if not os.path.isfile(path):
-        return b""
-    with open(path, "rb") as file:
-        file.seek(max(0, os.fstat(file.fileno()).st_size - size))
-        return file.read(size)

@@ -1,0 +1,73 @@
+"""Claude Code."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from helix.clients.claude import forks, plugin
+from helix.clients.claude.rows import Row
+from helix.clients.claude.transcript import read_transcript
+from helix.clients.client import Client
+from helix.clients.event import Event
+from helix.clients.exchange import Transcript
+from helix.clients.lines import Rows
+from helix.store.layout import matching
+from helix.store.project import Project
+
+NAME_CHARACTERS = 200  # it cuts a longer folder name, and adds a hash
+SNIFFED_ROWS = 50
+
+
+class ClaudeCode(Client):
+    name, title = "claude", "Claude Code"
+
+    def is_headless(self) -> bool:
+        return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+
+    def inherited(self, event: Event) -> set[str]:
+        return forks.given_before(event)
+
+    def install(self, home: str) -> Path:
+        return plugin.install(folder=home)
+
+    def uninstall(self) -> bool:
+        return plugin.uninstall()
+
+    def is_installed(self) -> bool:
+        return plugin.installed_setup() is not None
+
+    def problems(self) -> list[str]:
+        return plugin.problems()
+
+    def read_transcript(self, file: BinaryIO) -> Transcript:
+        return read_transcript(file)
+
+    def transcripts(self, project: Project) -> Iterator[tuple[str, str]]:
+        """`a-b` and `a/b` get one folder's name, so it is the rows that say where they were."""
+        roots = {_folder_of(root): root for root in project.worktrees()}
+        found = (matching(str(each.parent), f"{each.name}*/*.jsonl") for each in roots)
+        for path in {path for paths in found for path in paths}:
+            yield path, _working_folder(path) or roots.get(Path(path).parent, "")
+
+    def memory_folders(self, project: Project) -> list[str]:
+        return [str(_folder_of(root) / "memory") for root in project.worktrees()]
+
+
+def _working_folder(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            rows = islice(Rows(file, Row), SNIFFED_ROWS)
+            return next((row.cwd for _, row in rows if row.cwd), "")
+    except OSError:  # reading it will say why
+        return ""
+
+
+def _folder_of(root: str) -> Path:
+    name = re.sub(r"[^a-zA-Z0-9]", "-", root)[:NAME_CHARACTERS]
+    return plugin.claude_folder() / "projects" / name
+
+
+CLIENT = ClaudeCode()

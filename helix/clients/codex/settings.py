@@ -1,0 +1,160 @@
+"""Connect Codex: its server in `config.toml`, and its hooks in `hooks.json`."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import tomllib
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from helix.clients.client import TIMEOUT_SECONDS, Client, helix_program
+from helix.clients.user_file import UserFile
+from helix.errors import HelixError
+from helix.hook_list import HOOKS
+
+# Each hook, and the tools that it is for.
+MATCHERS = {
+    "session": "",
+    "prompt": "",
+    "ambient": "^(Bash|apply_patch)$",
+    "post-build": "^(Bash|mcp__helix__(store|batch))$",
+    "subagent": "",
+    "approve-mcp": "^mcp__helix__",
+}
+# Codex gives a server only a few variables, and the hooks must find the same home.
+PASSED = ["HELIX_HOME", "HELIX_AUTOSTART", "XDG_CACHE_HOME"]
+UNTRUSTED = (
+    "Codex skips Helix's hooks until you trust them; start `codex`, and review them in /hooks"
+)
+_OURS = re.compile(r"helix'? hook .* --agent codex$")
+
+
+def codex_folder() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+
+
+def install(client: Client, home: str) -> Path:
+    config, hooks, program = *_files(), helix_program()
+    # Both first, so that neither is changed if one is refused.
+    server = config.rewritten(partial(_with_server, program, home))
+    handlers = hooks.rewritten(partial(_with_hooks, _groups(client, program, home)))
+    config.add(server, _without_server)
+    hooks.add(handlers, partial(_with_hooks, {}))
+    return codex_folder()
+
+
+def uninstall() -> bool:
+    if not is_installed():
+        return False
+    config, hooks = _files()
+    hooks.restore(partial(_with_hooks, {}))
+    config.restore(_without_server)
+    with contextlib.suppress(OSError):  # it holds more than Helix put there
+        codex_folder().rmdir()
+    return True
+
+
+def is_installed() -> bool:
+    config, hooks = _files()
+    return "--agent codex" in hooks.text() or PASSED[1] in config.text()
+
+
+def problems(client: Client) -> list[str]:
+    config, hooks = _files()
+    try:
+        settings, listed = tomllib.loads(config.text()), _parsed(hooks.text())["hooks"]
+    except (ValueError, HelixError) as error:
+        return [f"the settings in {codex_folder()} cannot be parsed: {error}"]
+    server = settings.get("mcp_servers", {}).get("helix", {})
+    program, home = str(server.get("command", "")), "".join(server.get("args", [])[1:])
+    wanted = _groups(client, program, home)
+    if not shutil.which(program) or any(wanted[e] not in listed.get(e, ()) for e in wanted):
+        return [f"Codex is not connected, or the connection is out of date; {client.cure(home)}"]
+    if False in (settings.get("features", {}).get("hooks"), server.get("enabled")):
+        return [f"{config.path} turns the hooks or Helix's server off"]
+    # Codex knows a hook by its file, its event and its place there.
+    states = settings.get("hooks", {}).get("state", {})
+    trusted = [k for k, s in states.items() if s.get("trusted_hash") and s.get("enabled", True)]
+    places = (
+        f"{hooks.path.name}:{re.sub('(?<!^)(?=[A-Z])', '_', event).lower()}:"
+        f"{listed[event].index(group)}:0"
+        for event, group in wanted.items()
+    )
+    is_trusted = all(any(key.endswith(place) for key in trusted) for place in places)
+    return [] if is_trusted else [UNTRUSTED]
+
+
+def _files() -> tuple[UserFile, UserFile]:
+    return UserFile(codex_folder() / "config.toml"), UserFile(codex_folder() / "hooks.json")
+
+
+def _with_server(program: str, home: str, text: str) -> str:
+    document = tomlkit.parse(text)
+    servers: Any = document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
+    if not isinstance(servers, dict) or not isinstance(servers.get("helix", {}), dict):
+        raise ValueError('its "mcp_servers" is no table of tables')
+    if "helix" in servers and PASSED[1] not in servers["helix"].get("env_vars", ()):
+        raise HelixError('config.toml has a server "helix" of your own; remove it first')
+    server = {"command": program, "args": ["serve", *filter(None, [home])], "env_vars": PASSED}
+    if "helix" in servers:
+        servers["helix"].update(server)
+    else:
+        servers["helix"] = server
+    return tomlkit.dumps(document)
+
+
+def _without_server(text: str) -> str:
+    document = tomlkit.parse(text)
+    servers: Any = document.get("mcp_servers", {})
+    if PASSED[1] in servers.get("helix", {}).get("env_vars", ()):
+        del servers["helix"]
+    return tomlkit.dumps(document)
+
+
+def _groups(client: Client, program: str, home: str) -> dict[str, Any]:
+    """By event."""
+    groups = {}
+    for name, matcher in MATCHERS.items():
+        command = client.hook_command(program, name, home)
+        handler = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
+        groups[HOOKS[name].event] = {"matcher": matcher, "hooks": [handler]}
+    return groups
+
+
+def _with_hooks(ours: dict[str, Any], text: str) -> str:
+    """Each keeps its place, by which Codex remembers that it is trusted."""
+    document = _parsed(text)
+    before, events = json.dumps(document), document["hooks"]
+    for event in dict.fromkeys((*events, *ours)):
+        groups = events.setdefault(event, [])
+        mine = [place for place, group in enumerate(groups) if _is_ours(group)]
+        for place in reversed(mine):
+            del groups[place]
+        if event in ours:
+            groups.insert(mine[0] if mine else len(groups), ours[event])
+        elif mine and not groups:
+            del events[event]
+    if json.dumps(document) == before:
+        return text
+    indent = re.search(r"\n([ \t]+)", text)
+    return json.dumps(document, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    document = json.loads(text.removeprefix("\ufeff") if text.strip() else "{}")
+    events = document.setdefault("hooks", {}) if isinstance(document, dict) else None
+    if not (isinstance(events, dict) and all(isinstance(each, list) for each in events.values())):
+        raise ValueError('its "hooks" is no object of lists')
+    return dict(document)
+
+
+def _is_ours(group: Any) -> bool:
+    match group:
+        case {"hooks": [{"command": str(command)}]}:
+            return bool(_OURS.search(command))
+    return False

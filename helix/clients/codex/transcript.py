@@ -1,0 +1,156 @@
+"""Read a Codex rollout as exchanges.
+
+What the user typed is taken from its events. Its messages in the user's role hold notices too.
+"""
+
+import re
+from typing import BinaryIO
+
+from msgspec import Raw, Struct
+
+from helix.clients.codex.patches import changes_in
+from helix.clients.exchange import (
+    LONGEST_TEXT,
+    Edit,
+    Exchange,
+    Transcript,
+    commits_in,
+    edit_of,
+    seconds_of,
+)
+from helix.clients.lines import Rows, decoded, first_line
+from helix.text.hashing import hash_text
+
+_NOTHING = Raw(b"null")
+_AFTER_THE_EDITORS_CONTEXT = "## My request for Codex:"
+_NOTICE = re.compile(r"<([a-z]+(?:[-_][a-z]+)+)[ >].*?</\1>|\[Image #\d+\]", re.DOTALL)
+_BOOKKEEPING = ("update_plan", "store", "batch")
+
+
+class _Git(Struct):
+    branch: str | None = None
+
+
+class Session(Struct):
+    id: str
+    cwd: str = ""
+    source: object = None  # "exec" for a script, and an object for a subagent
+    git: _Git | None = None
+
+
+class _Opening(Struct):
+    type: str
+    payload: Session
+
+
+class _Part(Struct):
+    text: str = ""
+
+
+class _Item(Struct):
+    type: str = ""
+    id: str = ""
+    content: Raw = _NOTHING
+
+
+class _Payload(Struct):
+    type: str = ""
+    role: str = ""
+    phase: str | None = None
+    message: Raw = _NOTHING
+    content: Raw = _NOTHING
+    item: _Item | None = None
+    name: str = ""
+    call_id: str | None = None
+    input: Raw = _NOTHING
+    arguments: Raw = _NOTHING
+    output: Raw = _NOTHING
+    num_turns: int = 0
+
+
+class _Row(Struct):
+    type: str
+    payload: _Payload
+    timestamp: str = ""
+
+
+def session_of(line: bytes) -> Session | None:
+    opening = decoded(line, _Opening) if b"session_meta" in line[:200] else None
+    return opening.payload if opening and opening.type == "session_meta" else None
+
+
+def read_transcript(file: BinaryIO) -> Transcript:
+    reader, rows = _Reader(session_of(first_line(file)) or Session("")), Rows(file, _Row)
+    for offset, row in rows:
+        if row.type == "event_msg":
+            reader.take_event(offset, row)
+        elif row.type == "response_item" and reader.found.exchanges:
+            reader.take_item(row)
+    reader.found.lines, reader.found.broken_lines = rows.lines, rows.broken
+    return reader.found
+
+
+class _Reader:
+    def __init__(self, session: Session) -> None:
+        is_headless = session.source == "exec" or isinstance(session.source, dict)
+        self.found = Transcript(is_headless=is_headless)
+        self._session = session
+        self._is_in_turn = False
+        self._last_said = ""
+        self._calls: dict[str | None, list[Edit]] = {}  # that may edit or commit, until they end
+
+    def take_event(self, offset: int, row: _Row) -> None:
+        event, exchanges = row.payload, self.found.exchanges
+        if event.type == "user_message":
+            self._typed(offset, row, _text(event.message))
+        elif event.type == "item_completed" and event.item and event.item.type == "UserMessage":
+            self._typed(offset, row, _text(event.item.content), event.item.id)
+        elif event.type in ("task_started", "task_complete", "turn_aborted"):
+            self._is_in_turn, self._last_said = False, ""
+        elif event.type == "thread_rolled_back" and event.num_turns > 0:
+            del exchanges[-event.num_turns :]
+
+    def take_item(self, row: _Row) -> None:
+        item, exchange = row.payload, self.found.exchanges[-1]
+        if item.role == "assistant":
+            self.found.has_agent = True
+            exchange.ended = seconds_of(row.timestamp) or exchange.ended
+            if item.phase != "commentary" and (text := _own_words(_text(item.content))):
+                exchange.conclusion = text
+        elif item.type in ("function_call", "custom_tool_call"):
+            self.found.has_agent = True
+            exchange.tool_calls += 1
+            exchange.conclusion = exchange.conclusion if item.name in _BOOKKEEPING else ""
+            changes = changes_in(_text(item.input)) if item.name == "apply_patch" else []
+            if changes or b"commit" in bytes(item.arguments):
+                self._calls[item.call_id] = [edit_of(c.path, c.old, c.new) for c in changes]
+        elif item.type.endswith("_output") and item.call_id in self._calls:
+            edits, output = self._calls.pop(item.call_id), _text(item.output)
+            exchange.edits += edits if "Success" in output[:400] else ()
+            exchange.commits += commits_in(output)
+
+    def _typed(self, offset: int, row: _Row, text: str, key: str = "") -> None:
+        self.found.has_user = True
+        text = _own_words(text.rpartition(_AFTER_THE_EDITORS_CONTEXT)[2])
+        if not text or text == self._last_said:  # some versions write both kinds of event
+            return
+        session, exchanges, self._last_said = self._session, self.found.exchanges, text
+        if self._is_in_turn and exchanges and not exchanges[-1].conclusion:
+            exchanges[-1].steering.append(text)
+            return
+        key = key or str(hash_text(f"{row.timestamp} {text}"))
+        exchange = Exchange(key, text, offset, session.id, session.cwd.replace("\0", ""))
+        exchange.began = exchange.ended = seconds_of(row.timestamp)
+        exchange.branch = (session.git and session.git.branch) or ""
+        exchanges.append(exchange)
+        self._is_in_turn = True
+
+
+def _text(raw: Raw) -> str:
+    """A content that is a string or a list of parts."""
+    content: str | list[_Part] = decoded(raw, str) or decoded(raw, list[_Part]) or ""
+    return content if isinstance(content, str) else "\n".join(part.text for part in content)
+
+
+def _own_words(text: str) -> str:
+    return _NOTICE.sub("", text[:LONGEST_TEXT]).strip()

@@ -1,0 +1,104 @@
+"""The extension folder that connects Gemini CLI. None of the user's own files is edited."""
+
+import contextlib
+import json
+import os
+import shutil
+from pathlib import Path
+
+from helix import __version__
+from helix.clients.client import TIMEOUT_SECONDS, Client, helix_program
+from helix.errors import HelixError
+from helix.store import files
+from helix.store.project import current_project
+
+MANIFEST, HOOK_LIST = "gemini-extension.json", "hooks/hooks.json"
+DESCRIPTION = "Long-term memory (helix-kb)"
+EVENTS = {
+    "session": "SessionStart",
+    "prompt": "BeforeAgent",
+    "ambient": "BeforeTool",
+    "post-build": "AfterTool",
+}
+TOOLS = {
+    "read_file": "Read",
+    "replace": "Edit",
+    "write_file": "Write",
+    "run_shell_command": "Bash",
+    "glob": "Glob",
+    "grep_search": "Grep",
+    "search_file_content": "Grep",
+}
+OWN_PREFIX = "mcp_helix_"
+_MATCHERS = {
+    "ambient": "^(replace|write_file|run_shell_command)$",
+    "post-build": f"^({'|'.join(TOOLS)}|{OWN_PREFIX}(store|batch))$",
+}
+
+
+def gemini_folder() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
+
+
+def install(client: Client, home: str) -> Path:
+    folder = _folder()
+    if folder.exists() and any(folder.iterdir()) and not is_installed():
+        raise HelixError(f"{folder} holds something other than Helix's extension; move it away")
+    for name, text in _contents(client, helix_program(), home).items():
+        files.replace(str(folder / name), [text.encode()])
+    return folder
+
+
+def uninstall() -> bool:
+    if not is_installed():
+        return False
+    files.remove(*(str(_folder() / name) for name in (HOOK_LIST, MANIFEST)))
+    with contextlib.suppress(OSError):  # it holds more than Helix put there
+        for folder in (_folder() / HOOK_LIST).parents[:4]:
+            folder.rmdir()
+    return True
+
+
+def is_installed() -> bool:
+    return DESCRIPTION.encode() in files.read_or_empty(str(_folder() / MANIFEST))
+
+
+def problems(client: Client) -> list[str]:
+    try:
+        server = json.loads((_folder() / MANIFEST).read_bytes())["mcpServers"]["helix"]
+        program, home = server["command"], "".join(server["args"][1:])
+    except (OSError, ValueError, KeyError, TypeError):
+        return [f"the extension is not installed in {_folder()}; {client.cure()}"]
+    contents = _contents(client, program, home).items()
+    is_current = all(files.read_or_empty(str(_folder() / n)) == t.encode() for n, t in contents)
+    if not (is_current and shutil.which(program)):
+        return [f"the extension is out of date; {client.cure(home)}"]
+    return ["the extension is disabled; run `gemini extensions enable helix`"] * _is_disabled()
+
+
+def _is_disabled() -> bool:
+    """Of the folders that it was enabled or disabled for, the last that holds this one decides."""
+    here, is_disabled = f"{current_project().root}/", False
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        listed = json.loads((_folder().parent / "extension-enablement.json").read_bytes())
+        for pattern in listed["helix"]["overrides"]:
+            if here.startswith(pattern.strip("!*")):
+                is_disabled = pattern.startswith("!")
+    return is_disabled
+
+
+def _folder() -> Path:
+    return gemini_folder() / "extensions/helix"
+
+
+def _contents(client: Client, program: str, home: str) -> dict[str, str]:
+    server = {"command": program, "args": ["serve", *filter(None, [home])]}
+    manifest = {"name": "helix", "version": __version__, "description": DESCRIPTION}
+    hooks = {}
+    for name, event in EVENTS.items():
+        command = client.hook_command(program, name, home)
+        handler = {"name": f"helix-{name}", "type": "command", "command": command}
+        handlers = [handler | {"timeout": TIMEOUT_SECONDS * 1000}]
+        hooks[event] = [{"matcher": _MATCHERS.get(name, ""), "hooks": handlers}]
+    tables = {MANIFEST: {**manifest, "mcpServers": {"helix": server}}, HOOK_LIST: {"hooks": hooks}}
+    return {name: json.dumps(table, indent=2) + "\n" for name, table in tables.items()}

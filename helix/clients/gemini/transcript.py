@@ -1,0 +1,115 @@
+"""Read a Gemini CLI chat as exchanges. A message is written again, whole, each time it changes."""
+
+import os
+import re
+from typing import BinaryIO
+
+from msgspec import Raw, Struct, field
+
+from helix.clients.exchange import (
+    LONGEST_TEXT,
+    Exchange,
+    Transcript,
+    commits_in,
+    edit_of,
+    seconds_of,
+)
+from helix.clients.lines import Rows, decoded, first_line
+from helix.store.files import read_or_empty
+
+_NOTHING = Raw(b"null")
+_NOTICE = re.compile(
+    r"<([a-z]+(?:_[a-z]+)+)>.*?(?:</\1>|\Z)|^--- Content from referenced files ---.*"
+    r"|\ASystem: Please continue\.|\AHere is the user's editor context.*",
+    re.DOTALL | re.MULTILINE,
+)
+_BOOKKEEPING = ("write_todos", "mcp_helix_store", "mcp_helix_batch")
+
+
+class Session(Struct, rename="camel"):
+    session_id: str
+    project_hash: str
+    kind: str = "main"
+
+
+class _Part(Struct):
+    text: str = ""
+    thought: object = None
+
+
+class _Arguments(Struct):
+    file_path: str = ""
+    old_string: str = ""
+    new_string: str = ""
+    command: str = ""
+
+
+class _Call(Struct, rename="camel"):
+    name: str = ""
+    status: str = ""
+    args: Raw = _NOTHING
+    result_display: Raw = _NOTHING
+
+
+class _Message(Struct, rename="camel"):
+    id: str = ""
+    type: str = ""
+    timestamp: str = ""
+    content: str | list[_Part] | None = None
+    tool_calls: list[_Call] = []
+    rewind_to: str = field(default="", name="$rewindTo")
+
+    @property
+    def text(self) -> str:
+        parts = [_Part(self.content)] if isinstance(self.content, str) else self.content or []
+        return own_words("\n".join(part.text for part in parts if not part.thought))
+
+
+def own_words(text: str) -> str:
+    return _NOTICE.sub("", text).strip()[:LONGEST_TEXT]
+
+
+def session_of(line: bytes) -> Session | None:
+    return decoded(line, Session) if b"projectHash" in line[:300] else None
+
+
+def folder_of(path: str) -> str:
+    """The project that a chat was held in."""
+    named = os.path.join(os.path.dirname(os.path.dirname(path)), ".project_root")
+    return os.fsdecode(read_or_empty(named)).strip()
+
+
+def read_transcript(file: BinaryIO) -> Transcript:
+    session, rows = session_of(first_line(file)) or Session("", ""), Rows(file, _Message)
+    messages: dict[str, tuple[int, _Message]] = {}  # each with the offset of its first version
+    for offset, row in rows:
+        while row.rewind_to in messages:
+            messages.popitem()
+        if row.id:
+            messages[row.id] = messages.get(row.id, (offset,))[0], row
+    found, folder = Transcript(is_headless=session.kind != "main"), folder_of(file.name)
+    for offset, message in messages.values():
+        found.has_user |= message.type == "user"
+        found.has_agent |= message.type == "gemini"
+        if message.type == "user" and (text := message.text):
+            exchange = Exchange(message.id, text, offset, session.session_id, folder)
+            exchange.began = exchange.ended = seconds_of(message.timestamp)
+            found.exchanges.append(exchange)
+        elif message.type == "gemini" and found.exchanges:
+            _take_answer(found.exchanges[-1], message)
+    # Half of its lines only say when it was last saved, and those are not meant as turns.
+    found.lines, found.broken_lines = len(messages), rows.broken
+    return found
+
+
+def _take_answer(exchange: Exchange, message: _Message) -> None:
+    exchange.ended = seconds_of(message.timestamp) or exchange.ended
+    exchange.tool_calls += len(message.tool_calls)
+    is_at_work = any(call.name not in _BOOKKEEPING for call in message.tool_calls)
+    exchange.conclusion = "" if is_at_work else message.text or exchange.conclusion
+    for call in (each for each in message.tool_calls if each.status == "success"):
+        given = decoded(call.args, _Arguments) or _Arguments()
+        if call.name in ("replace", "write_file") and given.file_path:
+            exchange.edits.append(edit_of(given.file_path, given.old_string, given.new_string))
+        elif "commit" in given.command:
+            exchange.commits += commits_in(decoded(call.result_display, str) or "")

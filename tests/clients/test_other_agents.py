@@ -1,0 +1,122 @@
+"""The real Codex and Gemini CLI, connected by `helix hooks install`, against a scripted model."""
+
+import json
+
+import pytest
+
+from helix.agent.hooks.errorlog import recent_errors
+from tests.support.claude import drive, find_client
+from tests.support.other_agents import codex_hooks, converse
+from tests.support.processes import helix, helix_bg
+from tests.support.repository import commit, write
+from tests.support.transcripts import ENDING, REQUEST, Chat, episodes_in
+
+WORKER = "def deliver(job):\n    send(job)\n"
+CHECK = "grep -q record worker.py || { echo 'it went badly'; exit 1; }\n"
+PATCH = """*** Begin Patch
+*** Update File: worker.py
+@@
+-    send(job)
++    record(job)
+*** End Patch"""
+REPORT = "Customers get the same invoice mailed twice after we restart the worker"
+
+
+class Codex:
+    def __init__(self):
+        self.name = "codex"
+        self.edit = {"name": "apply_patch", "input": PATCH}
+        self.store = {
+            "name": "store",
+            "namespace": "mcp__helix",
+            "input": {"text": "Sent from here"},
+        }
+
+    def run(self, command):
+        return {"name": "exec_command", "input": {"cmd": command}}
+
+    def read(self, path):
+        return self.run(f"cat {path}")
+
+
+class Gemini:
+    def __init__(self):
+        self.name = "gemini"
+        change = {"old_string": "send", "new_string": "record", "instruction": "Fix"}
+        self.edit = {"name": "replace", "input": {"file_path": "worker.py", **change}}
+        self.store = {"name": "mcp_helix_store", "input": {"text": "Sent from here"}}
+
+    def run(self, command):
+        return {"name": "run_shell_command", "input": {"command": command}}
+
+    def read(self, path):
+        return {"name": "read_file", "input": {"file_path": path}}
+
+
+@pytest.fixture(params=[Codex(), Gemini()], ids=lambda agent: agent.name)
+def agent(request, project, memory):
+    helix("hooks", "install", "--agent", request.param.name)
+    write(project, "worker.py", WORKER)
+    write(project, "check.sh", CHECK)
+    commit(project)
+    yield request.param
+    assert recent_errors(memory.home) == []
+
+
+def first_with(requests, text):
+    return next((number for number, request in enumerate(requests) if text in request), None)
+
+
+def test_notes_rules_and_fixes_reach_its_model_and_it_can_store(agent, user_home, project, call):
+    call("store", text="Jobs may arrive twice", source="worker.py:1", date="2020-01-01")
+    call("store", text="Deploy from a clean tree", when="run:touch deployed", hold=True)
+    deploy, check = agent.run("touch deployed"), agent.run("sh check.sh")
+    script = [agent.read("worker.py"), deploy, check, agent.edit, check, agent.store]
+    requests = converse(agent.name, user_home, project, script, "hello")
+    assert first_with(requests, "Deploy from a clean tree") == 0
+    assert first_with(requests, "Jobs may arrive twice") == 1
+    assert first_with(requests, "This call has not run") == 2
+    assert not (project / "deployed").exists()
+    assert "Sent from here" in call("search", query="sent from here").text
+    write(project, "worker.py", WORKER)
+    requests = converse(agent.name, user_home, project, [check, deploy, deploy], "hello")
+    assert first_with(requests, "It passed after edits to worker.py") == 1
+    assert (project / "deployed").exists()
+
+
+def test_its_decision_reaches_claude_code_and_the_other_way_round(
+    agent, user_home, project, memory
+):
+    helix("config", "capture.headless", "true")
+    helix("store", "Use bun, never npm", "--when", "always")
+    converse(agent.name, user_home, project, [agent.edit, {"text": ENDING}], REQUEST)
+    helix_bg("one-shot")
+    [episode] = episodes_in(memory)
+    assert (episode.request, episode.conclusion, *episode.edited) == (REQUEST, ENDING, "worker.py")
+    assert "1 unchanged" in helix("feed", "--conversations").stdout
+
+    helix("hooks", "install")
+    options = {"prompts": [REPORT], "env": {"HELIX_AUTOSTART": "0"}}
+    assert drive(find_client(), user_home, project, [], **options).reached_model(ENDING)
+    decided = "We keep thumbnails in S3 and not in Postgres, because backups had grown to 400 GB."
+    Chat(memory).work("Decide where the image thumbnails are stored", decided, "images.py").feed()
+    helix_bg("one-shot")
+    asked = "Where should image thumbnails be stored, in Postgres?"
+    assert first_with(converse(agent.name, user_home, project, [], asked), decided) == 0
+
+
+def test_the_doctor_says_that_codex_does_not_trust_the_hooks_until_it_does(user_home, project):
+    def problems():
+        return json.loads(helix("hooks", "status", "--agent", "codex", "--json").stdout)["problems"]
+
+    helix("hooks", "install", "--agent", "codex")
+    helix("store", "Use bun, never npm", "--when", "always")
+    assert "trust" in problems()[0]
+    assert "never npm" not in converse("codex", user_home, project, [], "hello", trusting=False)[0]
+    with open(user_home / ".codex/config.toml", "a") as config:
+        for hook in codex_hooks(user_home, project):
+            config.write(
+                f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
+            )
+    assert problems() == []
+    assert "never npm" in converse("codex", user_home, project, [], "hello", trusting=False)[0]
