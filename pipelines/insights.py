@@ -84,7 +84,7 @@ def _judge(view: View, content: int, key: str, edge: Edge, thresholds: Threshold
     found = load(view, view.rows_of((key, edge.other)))
     if len(found) < 2:
         return Judgement(content)
-    found.sort(key=lambda each: (each.entry.written, view.cell("order", each.row)))
+    found.sort(key=lambda each: (each.entry.date, view.cell("order", each.row)))
     older, newer = (each.entry for each in found)
     kind = _kind(found, edge, thresholds)
     # The newest are still in someone's mind. Of links, which are many, the surest come first.

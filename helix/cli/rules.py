@@ -130,7 +130,7 @@ def _store(memory: Memory, text: str, when: tuple[str, ...], options: dict[str, 
 
 
 def _times_given(memory: Memory) -> Counter[str]:
-    journals = conversations.journals_in(conversations.journal_folder(memory.home, memory.project))
+    journals = conversations.journals_of(memory.home, memory.project)
     layers = (conversations.MOMENT, conversations.HELD)
     return Counter(i.entry_id for i in conversations.injections_in(journals) if i.layer in layers)
 

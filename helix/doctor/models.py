@@ -16,8 +16,10 @@ from helix.index.hub import language_model_folder
 from helix.index.memory import Memory
 from helix.store.config import Llm
 from helix.store.home import cache_folder
+from helix.store.status import model_errors
 
 PROBE_SECONDS = 900
+LANGUAGE_MODEL_FIX = "check llm.model and llm.url, or do without: `helix config llm.backend none`"
 
 
 class Probe(Struct, frozen=True):
@@ -78,8 +80,16 @@ def check_language_model(memory: Memory) -> Iterator[Diagnosis]:
         yield ok(f"{probe.model} through {probe.backend}, on {probe.device}, {speed}")
     else:
         # Helix works without one, so only a model that the user asked for is a problem.
-        fix = "check llm.model and llm.url, or do without: `helix config llm.backend none`"
-        yield (problem if chosen else remark)(probe.error, fix)
+        yield (problem if chosen else remark)(probe.error, LANGUAGE_MODEL_FIX)
+
+
+def check_models_in_use(memory: Memory) -> Iterator[Diagnosis]:
+    """What is known without running either."""
+    if not memory.loader.ready and (cause := memory.loader.problem) and " is still " not in cause:
+        yield problem(f"{cause}; search works by keyword alone", "run `helix doctor`")
+    stores, settings = memory.home.all_stores(), memory.config.model_settings
+    for error in sorted(set().union(*(model_errors(store, settings) for store in stores))):
+        yield problem(f"the jobs do without the language model: {error}", LANGUAGE_MODEL_FIX)
 
 
 def _probe(home: str, *options: str) -> Probe:

@@ -47,6 +47,7 @@ class Memory(Stores):
         self.loader = ModelLoader(lambda: self.config.embedding)
         self.masks = True  # only a person at the terminal can turn masking off
         self.wakes_workers = True  # with each write, unless it is a worker itself
+        self.precondition: Callable[[], None] | None = None  # of the next write, under its lock
         self.stored: list[str] = []  # the ids that this process has stored
         self._config: tuple[tuple[Stamp, Stamp], Config] | None = None
 

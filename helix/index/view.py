@@ -14,7 +14,7 @@ from helix.limits import MIB
 from helix.store.files import MISSING, Stamp, stamp_of
 from helix.store.home import PROJECT, Store
 from helix.store.layout import INDEX, LOG
-from helix.store.log.entry import Entry, id_number, id_text, is_id
+from helix.store.log.entry import DELETED, Entry, id_number, id_text, is_id
 from helix.store.log.reader import LogReader
 
 # A longer tail is merged into a private index, which is compact and quick to search.
@@ -214,6 +214,9 @@ class View:
     def is_deleted(self, entry_id: str) -> bool:
         """An id that this store never had is not: it may be the global store's."""
         return bool(self.history(entry_id)) and self.row_of(entry_id) is None
+
+    def is_dismissed(self, suggestion_id: str) -> bool:
+        return bool((last := self.latest(suggestion_id)) and last.origin == DELETED)
 
     def _describes_log(self, length: int, fingerprint: int) -> bool:
         return length <= self.log.size and self.log.fingerprint(length) == fingerprint

@@ -15,6 +15,7 @@ from helix.hook_list import ALL_HOOKS, HOOKS
 from helix.store import files
 from helix.store.home import Home, Store
 from helix.store.layout import CONFIG
+from helix.text.hashing import hash_text
 
 HookName: TypeAlias = Literal[(*HOOKS, ALL_HOOKS)]  # type: ignore[valid-type]
 PROJECT_SECTIONS = ("capture", "hooks")  # the others are about what all projects share
@@ -101,6 +102,11 @@ class Config(Struct, frozen=True):
     hooks: Hooks = Hooks()
     capture: Capture = Capture()
     sync: Sync = Sync()
+
+    @property
+    def model_settings(self) -> int:
+        """A hash of all that decides which language model answers."""
+        return hash_text(f"{self.llm} {self.remote}")
 
 
 def config_keys() -> Iterator[tuple[str, msgspec.structs.FieldInfo]]:

@@ -251,14 +251,15 @@ def parse_journal(data: bytes) -> list[list[str]]:
     return [line.split("\t") for line in data.decode("utf-8", "replace").split("\n") if line]
 
 
-def journals_in(folder: str) -> list[str]:
-    """The journals of one project, the most recently written first."""
-    return sorted(matching(folder, "*"), key=lambda path: files.stamp_of(path)[2], reverse=True)
+def journals_of(home: Home, project: Project | None) -> list[str]:
+    """Those of a project, or of all. The most recently written come first."""
+    paths = matching(journal_folder(home, project), "*") if project else _all_journals(home)
+    return sorted(paths, key=lambda path: files.stamp_of(path)[2], reverse=True)
 
 
-def recent_injections(home: Home, project: Project) -> list[Injection]:
+def recent_injections(home: Home, project: Project | None) -> list[Injection]:
     """The newest first."""
-    found = injections_in(journals_in(journal_folder(home, project))[:RECENT_CONVERSATIONS])
+    found = injections_in(journals_of(home, project)[:RECENT_CONVERSATIONS])
     return sorted(found, key=lambda injection: -injection.at)[:RECENT_INJECTIONS]
 
 

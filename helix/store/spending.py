@@ -31,9 +31,10 @@ class Spending(Struct):
         return sum(self.by_day.values(), Counter())
 
 
-def spending_since(home: Home, project: Project, since: Minutes) -> Spending:
+def spending_since(home: Home, project: Project | None, since: Minutes) -> Spending:
+    """With no project, in all of them."""
     spent = Spending()
-    for path in conversations.journals_in(conversations.journal_folder(home, project)):
+    for path in conversations.journals_of(home, project):
         before = spent.characters
         for fields in conversations.parse_journal(files.read_or_empty(path)):
             match fields:

@@ -37,6 +37,25 @@ class JobStatus(Struct, frozen=True):
     outputs: int = 0  # and of those that it wrote
 
 
+class Cooldown(Struct, frozen=True):
+    """How long a job leaves the language model alone."""
+
+    settings: int = 0  # their hash: new ones are tried at once
+    since: Minutes = 0
+    minutes: Minutes = 0
+    error: str = ""  # if that is the reason
+
+
+def cooldown_file(store: Store, job: str) -> str:
+    return store.file(f"{JOB_FILES}/{job}.rest")
+
+
+def model_errors(store: Store, settings: int) -> set[str]:
+    """Why the language model last failed the jobs, under these settings."""
+    rests = (files.read_json(cooldown_file(store, job), Cooldown) for job in job_statuses(store))
+    return {rest.error for rest in rests if rest.error and rest.settings == settings}
+
+
 def daemon_status(home: Home) -> DaemonStatus | None:
     """The running daemon, if there is one."""
     if not is_held(home.file(DAEMON_LOCK)):

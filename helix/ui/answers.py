@@ -1,41 +1,66 @@
-"""What the page asks for. Each answer is made from the tools' own operations."""
+"""What the page asks for. Looking at an entry here is no use of it."""
 
 from collections.abc import Callable
-from typing import Any
+from itertools import islice
+from typing import Annotated
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from helix import clock
+from helix.agent.hooks.injection import tokens
 from helix.agent.tools.calls import call_tool
 from helix.agent.tools.reply import as_data, describe
 from helix.agent.tools.targets import checked_id
+from helix.code.excerpts import code_now, code_then
+from helix.code.following import FILE_GONE, Trail
+from helix.code.tracking import stale_trails
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.memory import Memory
 from helix.index.stores import Found, load
+from helix.ingest.proposals.offering import open_proposals
+from helix.ingest.team import following
 from helix.retrieval import render
 from helix.retrieval.hits import Hit
-from helix.retrieval.spiral.insights import open_insights
-from helix.retrieval.spiral.levels import LEVELS, level_of, levels_by_row
+from helix.retrieval.rulebook import rulebook
+from helix.retrieval.spiral.insights import Insight, open_insights
+from helix.retrieval.spiral.levels import LEVELS, levels_by_row
 from helix.retrieval.spiral.summaries import summaries, summary_of
-from helix.store.conversations import recent_injections
-from helix.store.inbox import capture_health
+from helix.store import layout
+from helix.store.conversations import KEPT_DAYS, journals_of, recent_injections
+from helix.store.files import stamp_of
+from helix.store.home import GLOBAL
+from helix.store.log.entry import FROM_TEAM
+from helix.store.project import Project
+from helix.store.spending import spending_since
 from helix.store.status import daemon_status, job_statuses
-from helix.text.formatting import printable
-
-Json = dict[str, Any]
+from helix.text.dates import parse_date
+from helix.text.hashing import hash_text
+from helix.ui.cards import LISTED, Json, card, cards, state_of
 
 DRAWN_PER_LEVEL = 90
-LISTED = 60
+MOST_CONVERSATIONS = 100
 
 
 class Question(Struct, frozen=True):
     project: str = ""
     query: str = ""
     id: str = ""
+    days: Annotated[int, Meta(ge=1, le=KEPT_DAYS)] = 7
     tool: str = ""
     arguments: Json = {}
+
+
+def changes(memory: Memory, _: Question) -> Json:
+    """A number that changes with all that the page shows. It is asked for every second."""
+    paths = [*journals_of(memory.home, _project(memory))[:1], memory.home.file(layout.CONFIG)]
+    for view in memory.views:
+        paths += layout.files_in(view.store.path, lambda file: file.format == "table")
+        paths += (view.store.log, view.store.file(layout.JOB_FILES))
+        paths += map(view.store.file, (layout.SYNC_STATUS, layout.TEAM_STATUS))
+    stamps = (list(map(stamp_of, paths)), stamp_of(memory.home.file(layout.PROJECTS)))
+    return {"version": str(hash_text(f"{stamps} {memory.loader.ready} {memory.now()}"))}
 
 
 def overview(memory: Memory, _: Question) -> Json:
@@ -50,7 +75,7 @@ def overview(memory: Memory, _: Question) -> Json:
         count = sum(len(found) for _, found in rows)
         step = -(-count // DRAWN_PER_LEVEL) or 1
         drawn = [each for view, found in rows for each in load(view, found[::-step].tolist())]
-        entries = [_card(memory, found) for found in drawn]
+        entries = [card(memory, found) for found in drawn]
         levels.append(
             {"level": level.number, "name": level.name, "count": count, "entries": entries}
         )
@@ -67,7 +92,7 @@ def search(memory: Memory, question: Question) -> Json:
     # With no query, the latest entries: a date is the filter that lets every entry through.
     arguments = {"query": question.query} if question.query.strip() else {"after": "1910-01-01"}
     reply = call_tool(memory, "search", arguments | {"limit": 25}, is_use=False)
-    hits = [_card(memory, hit) | _score(hit) for hit in reply.entries if isinstance(hit, Hit)]
+    hits = [card(memory, hit) | _score(hit) for hit in reply.entries if isinstance(hit, Hit)]
     return {"hits": hits, "notices": reply.notices}
 
 
@@ -88,48 +113,119 @@ def entry(memory: Memory, question: Question) -> Json:
         "marks": render.marks(memory, found),
         "uses": usage.uses if usage else 0,
         "last_use": clock.age(usage.since, memory.now()) if usage else "",
+        "seen": state_of(memory, entry_id),
+        "kind": render.kind_of(found.entry),
+        "is_note": found.entry.kind in ("", FROM_TEAM),
         "history": [
-            {"written": old.entry.written, "topic": old.entry.topic, "text": old.entry.text}
+            {
+                "written": old.entry.written.replace(" ", "T"),
+                "topic": old.entry.topic,
+                "text": old.entry.text,
+                "revision": old.entry.revision,
+            }
             for old in versions[-2::-1]
+            if old.entry.revision != found.entry.revision
         ],
         "relations": _relations(memory, found),
         "summary": summary
-        and {"text": summary.render(), "originals": _cards(memory, summary.originals)},
+        and {"text": summary.render(), "originals": cards(memory, summary.originals)},
     }
 
 
 def insights(memory: Memory, _: Question) -> Json:
-    found = open_insights(memory)
+    """Stale notes come before stale pieces of fed files, which are only counted."""
+    others = [insight for insight in open_insights(memory) if insight.kind != "stale"]
     stale = call_tool(memory, "topics", {"action": "stale"}, is_use=False).entries
-    others = [insight for insight in found if insight.kind != "stale"]
+    notes, trails = [each for each in stale if not each.is_fed], stale_trails(memory.view())
     return {
-        "total": len(others) + len(stale),
-        "insights": [
-            {
-                "kind": insight.kind,
-                "message": insight.message,
-                "entries": _cards(memory, insight.ids),
-                "tool": insight.tool,
-                "arguments": insight.arguments,
-            }
-            for insight in others[:LISTED]
-        ],
-        "stale": [_card(memory, each) | {"text": each.entry.text} for each in stale[:LISTED]],
+        "total": len(others) + len(notes),
+        "insights": [_insight(memory, insight) for insight in others[:LISTED]],
+        "stale": [_stale(memory, each, trails.get(each.entry.id)) for each in notes[:LISTED]],
+        "stale_fed": len(stale) - len(notes),
     }
 
 
-def activity(memory: Memory, _: Question) -> Json:
-    now, injections = memory.now(), recent_injections(memory.home, memory.project)
+def rules(memory: Memory, _: Question) -> Json:
+    book = rulebook(memory)
+    proposals = open_proposals(memory, [])[:LISTED]
+    names = ("id", "text", "when", "conversations", "file")
     return {
-        "tokens": sum(each.tokens for each in injections),
-        "injected": len(injections),
+        "rules": [card(memory, rule) for rule in book.rules + book.muted],
+        "proposals": [{name: getattr(each, name) for name in names} for each in proposals],
+    }
+
+
+def conversations(memory: Memory, _: Question) -> Json:
+    """The latest first, each with its episodes in their order."""
+    view = memory.view()
+    rows = np.array(view.rows(keys.EPISODES), np.intp)
+    by_id: dict[str, list[Found]] = {}
+    for row in rows[np.argsort(view.arrays["date"][rows], kind="stable")[::-1]].tolist():
+        for found in load(view, [row]):
+            by_id.setdefault(found.entry.conversation, []).append(found)
+        if len(by_id) > MOST_CONVERSATIONS:
+            by_id.popitem()
+            break
+    listed = [
+        {
+            "id": name,
+            "ended": clock.stamp(found[0].entry.date).replace(" ", "T"),
+            "branch": found[0].entry.branch,
+            "episodes": [card(memory, each) for each in reversed(found)],
+        }
+        for name, found in by_id.items()
+    ]
+    return {"conversations": listed, "older": len(rows) - sum(map(len, by_id.values()))}
+
+
+def shared(memory: Memory, _: Question) -> Json:
+    following.catch_up(memory)
+    conflicts = [each for each in open_insights(memory) if each.kind == "conflict"]
+    return {
+        "entries": [card(memory, each) for each in memory.labelled(keys.KIND + FROM_TEAM)],
+        "conflicts": [_insight(memory, each) for each in conflicts[:LISTED]],
+        "folder": memory.config.sync.path,
+    }
+
+
+def deleted(memory: Memory, _: Question) -> Json:
+    """Those whose text the log still has, the latest first."""
+    found: dict[str, Found] = {}
+    for view in memory.views:
+        markers = np.flatnonzero(view.arrays.flagged(keys.MARKER))[::-1].tolist()
+        gone = (name for name in map(view.id_at, markers) if view.versions(name))
+        for entry_id in islice((name for name in gone if not memory.find(name)), 5 * LISTED):
+            for last in load(view, view.versions(entry_id)[-1:]):
+                found[entry_id] = last
+    return {"entries": [card(memory, each) for each in found.values()]}
+
+
+def activity(memory: Memory, question: Question) -> Json:
+    now, project = memory.now(), _project(memory)
+    days = [clock.day(now - back * clock.DAY) for back in reversed(range(question.days))]
+    spent = spending_since(memory.home, project, parse_date("days", days[0], now))
+    injections = recent_injections(memory.home, project)
+    noisiest = cards(memory, (name for name, _ in spent.by_entry.most_common(LISTED)))[:10]
+    return {
+        "tokens": tokens(spent.characters),
+        "conversations": spent.conversations,
+        "days": [
+            {"day": day, "kinds": {k: tokens(n) for k, n in spent.by_day.get(day, {}).items()}}
+            for day in days
+        ],
+        "noisiest": [
+            each
+            | {"times": spent.times_given[each["id"]], "tokens": tokens(spent.by_entry[each["id"]])}
+            for each in noisiest
+        ],
+        "injected": spent.times_given.total(),
         "injections": [
             {
                 "when": clock.age(each.at, now),
                 "hook": each.hook,
                 "why": each.reason,
                 "tokens": each.tokens,
-                "entry": next(iter(_cards(memory, (each.entry_id,))), None),
+                "entry": next(iter(cards(memory, (each.entry_id,))), None),
             }
             for each in injections[:LISTED]
         ],
@@ -140,8 +236,7 @@ def activity(memory: Memory, _: Question) -> Json:
                 "store": view.store.scope,
                 "backlog": job.backlog,
                 "last_run": "never" if job.last_run is None else clock.age(job.last_run, now),
-                "error": job.last_error
-                or (capture_health(view.store).problem if name == "capture" else ""),
+                "error": job.last_error,
             }
             for view in memory.views
             for name, job in job_statuses(view.store).items()
@@ -150,28 +245,38 @@ def activity(memory: Memory, _: Question) -> Json:
 
 
 def tool(memory: Memory, question: Question) -> Json:
+    """For scripts. The page's own writes are in `actions`."""
     return as_data(memory, call_tool(memory, question.tool, question.arguments, is_use=False))
 
 
+_ASKED = (changes, overview, search, entry, insights, rules, conversations, shared, deleted)
 ANSWERS: dict[str, Callable[[Memory, Question], Json]] = {
-    answer.__name__: answer for answer in (overview, search, entry, insights, activity, tool)
+    answer.__name__: answer for answer in (*_ASKED, activity, tool)
 }
 
 
-def _card(memory: Memory, found: Found) -> Json:
-    """The little that a list or the picture shows of an entry."""
-    return {
-        "id": found.entry.id,
-        "topic": found.entry.topic,
-        "gist": printable(render.gist(found.entry, 180)),
-        "age": clock.age(found.entry.date, memory.now()),
-        "level": level_of(found, memory.now()),
-        "marks": render.marks(memory, found),
+def _project(memory: Memory) -> Project | None:
+    """The global store's entries are given in every project."""
+    return None if memory.view().store.scope == GLOBAL else memory.project
+
+
+def _insight(memory: Memory, insight: Insight) -> Json:
+    named = ("id", "kind", "message", "tool", "arguments")
+    texts = {f.entry.id: f.entry.text for f in map(memory.find, insight.ids) if f}
+    entries = [each | {"text": texts[each["id"]]} for each in cards(memory, insight.ids)]
+    return {name: getattr(insight, name) for name in named} | {"entries": entries}
+
+
+def _stale(memory: Memory, found: Found, trail: Trail | None) -> Json:
+    root, entry = found.view.store.root(), found.entry
+    anchor = entry.anchor or (trail.adopted if trail else "")
+    return card(memory, found) | {
+        "text": entry.text,
+        "source": found.place.source,
+        "has_file": found.place.stale != FILE_GONE,
+        "then": code_then(root, entry.source, anchor, entry.date),
+        "now": trail and code_now(root, trail),
     }
-
-
-def _cards(memory: Memory, ids: tuple[str, ...]) -> list[Json]:
-    return [_card(memory, found) for found in map(memory.find, ids[:LISTED]) if found]
 
 
 def _score(hit: Hit) -> Json:
@@ -191,4 +296,4 @@ def _relations(memory: Memory, found: Found) -> list[Json]:
     kinds |= dict.fromkeys(entry.supersedes, "supersedes")
     if successor := memory.successor(entry.id):
         kinds[successor.entry.id] = "superseded by"
-    return [card | {"kind": kinds[card["id"]]} for card in _cards(memory, tuple(kinds))]
+    return [each | {"kind": kinds[each["id"]]} for each in cards(memory, kinds)]

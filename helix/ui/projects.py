@@ -2,6 +2,7 @@
 
 import gc
 import os
+from collections import Counter
 
 from helix.errors import HelixError
 from helix.index.embedding.loader import ModelLoader
@@ -9,6 +10,7 @@ from helix.index.memory import Memory
 from helix.store.home import GLOBAL, Store
 from helix.store.project import Project, find_project
 
+LOCK_TURN_SECONDS = 0.05
 MOST_OPEN = 4  # each holds a dozen files open, and a Mac allows a process 256
 
 
@@ -22,7 +24,14 @@ class Projects:
         self._opened = {current.view().store.path: current}
 
     def names(self) -> dict[str, str]:
-        return {store.path: self._name(store) for store in self._stores()}
+        """Those that share a name get their paths too."""
+        roots = {store.path: self._root(store) for store in self._stores()}
+        counts = Counter(map(os.path.basename, roots.values()))
+        return {
+            path: f"{name} ({root})" if counts[name] > 1 else name
+            for path, root in roots.items()
+            for name in [os.path.basename(root)]
+        }
 
     def memory(self, path: str) -> Memory:
         path = path or self._current.view().store.path
@@ -34,6 +43,7 @@ class Projects:
                 del self._opened[list(self._opened)[1]]
                 gc.collect()  # its files close with it
             self._opened[path] = self._open(store)
+        self._opened[path].lock_timeout = LOCK_TURN_SECONDS
         return self._opened[path].refresh()
 
     def _stores(self) -> list[Store]:
@@ -41,13 +51,11 @@ class Projects:
         others = [] if home.explicit else home.all_stores()
         return own + [store for store in others if all(store.path != s.path for s in own)]
 
-    def _name(self, store: Store) -> str:
+    def _root(self, store: Store) -> str:
         if store.scope == GLOBAL:
-            return "global"
+            return GLOBAL
         is_current = store is self._current.view().store
-        return os.path.basename(
-            self._current.project.root if is_current else store.root() or store.path
-        )
+        return self._current.project.root if is_current else store.root() or store.path
 
     def _open(self, store: Store) -> Memory:
         shared, root = self._current.view(GLOBAL).store, store.root()

@@ -13,7 +13,7 @@ from helix.index.view import LONGEST_TAIL, View
 from helix.store.daemon import ensure_daemon
 from helix.store.home import GLOBAL
 from helix.store.lock import hold
-from helix.store.log.entry import DELETED, ID_COUNT, Entry, id_text
+from helix.store.log.entry import DELETED, ID_COUNT, MOVED, Entry, id_text
 from helix.store.log.writer import LogWriter
 from helix.store.project import DETACHED, Project
 from helix.store.upgrades import fence_off_v1
@@ -115,8 +115,14 @@ class Change:
         self._bury(marker.id, self.writer.add_entry(marker))
 
     def dismiss(self, suggestion_id: str) -> None:
-        """A marker keeps a proposal or an insight away for good, and holds none of its text."""
-        self.mark(Entry("", "", self.memory.now(), suggestion_id, origin=DELETED))
+        """A marker keeps a proposal, an insight or a conversation away, without its text."""
+        marker, last = Entry("", "", self.memory.now(), suggestion_id), self.latest(suggestion_id)
+        self.mark(last.marker(DELETED) if last else marker.changed(origin=DELETED))
+
+    def recall(self, suggestion_id: str) -> None:
+        """Undo its dismissal."""
+        if last := self.latest(suggestion_id):
+            self.mark(last.marker(MOVED))
 
     def withdraw(self, entry_id: str) -> None:
         """Delete what Helix itself brought in, such as a piece of a file that is gone."""
@@ -177,6 +183,9 @@ def changing_all(memory: Memory, views: list[View]) -> Iterator[list[Change]]:
         # Every writer locks in the same order, so that two cannot wait for each other.
         for view in sorted(views, key=lambda view: (view.store.scope == GLOBAL, view.store.path)):
             locks.enter_context(locked(memory, view))
+        if check := memory.precondition:
+            memory.precondition = None
+            check()
         changes = {view: Change(memory, view) for view in views}
         yield list(changes.values())
         for view, older in successors_to_note(memory, {v: c.written for v, c in changes.items()}):

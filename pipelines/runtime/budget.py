@@ -9,11 +9,9 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from msgspec import Struct
-
 from helix.clock import HOUR, Minutes
 from helix.store import files
-from helix.store.layout import JOB_FILES
+from helix.store.status import Cooldown, cooldown_file
 from helix.text.hashing import hash_text
 from pipelines.models.backend import ModelError
 from pipelines.runtime.compute import Input, Output, Step
@@ -27,20 +25,14 @@ log = logging.getLogger(__name__)
 Key = TypeVar("Key")
 
 
-class Cooldown(Struct, frozen=True):
-    settings: int = 0  # their hash: new ones are tried at once
-    since: Minutes = 0
-    minutes: Minutes = 0
-
-
 class Budget:
     """One run's time with the model. `model` is its name: "" if there is none, or in a cooldown."""
 
     def __init__(self, workspace: Workspace, job: str) -> None:
         config = workspace.models.config()
         self._workspace = workspace
-        self._path = workspace.view.store.file(f"{JOB_FILES}/{job}.rest")
-        self._settings = hash_text(f"{config.llm} {config.remote}")
+        self._path = cooldown_file(workspace.view.store, job)
+        self._settings = config.model_settings
         self._spent = 0.0
         elsewhere = config.remote.url and config.llm.backend != "none"
         model = config.llm.model if elsewhere else workspace.models.llm.name
@@ -65,12 +57,12 @@ class Budget:
                     yield each, result
         except ModelError as error:
             log.warning("%s does without the language model: %s", step.name, error)
-            self._spend(SECONDS_PER_RUN)
+            self._spend(SECONDS_PER_RUN, str(error))
 
-    def _spend(self, seconds: float) -> None:
+    def _spend(self, seconds: float, error: str = "") -> None:
         self._spent = seconds
         minutes = math.ceil(FULL_COOLDOWN * min(1, seconds / SECONDS_PER_RUN))
-        rest = Cooldown(self._settings, self._workspace.memory.now(), minutes)
+        rest = Cooldown(self._settings, self._workspace.memory.now(), minutes, error)
         files.write_json(self._path, rest)
 
     def _is_cooling_down(self) -> bool:

@@ -25,7 +25,8 @@ def page(address):
     quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
-        page, faults = browser.new_page(viewport={"width": 1440, "height": 860}), []
+        size = {"width": 1440, "height": 860}
+        page, faults = browser.new_page(viewport=size, timezone_id="Asia/Tokyo", locale="en-GB"), []
         page.on("pageerror", faults.append)
         page.on("dialog", faults.append)
         page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))

@@ -82,7 +82,7 @@ class Capture:
         works = list(cut(transcript.exchanges))
         view = self._memory.view()
         view.refresh()
-        if any(view.history(conversation_id(_id_of(work))) for work in works):
+        if any(view.is_dismissed(conversation_id(_id_of(work))) for work in works):
             self.report.left_out["conversations that were forgotten"] += 1  # or forks of one
             return Reading(offset)
         composer = Composer(self._project, self._masking, transcript.exchanges)
@@ -111,7 +111,7 @@ class Capture:
             {
                 key: saying
                 for key, saying in self._sayings.items()
-                if not view.history(conversation_id(saying.conversation))
+                if not view.is_dismissed(conversation_id(saying.conversation))
             },
         )
         store = view.store
@@ -175,7 +175,7 @@ def _id_of(work: Work) -> str:
 
 def _to_write(view: View, new: Entry) -> Entry | None:
     """An episode that the user has deleted or rewritten stays so, and one that is later wins."""
-    if view.history(conversation_id(new.conversation)) or view.is_deleted(new.id):
+    if view.is_dismissed(conversation_id(new.conversation)) or view.is_deleted(new.id):
         return None
     if (old := view.get(new.id)) is None:
         return new

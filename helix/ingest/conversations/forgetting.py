@@ -7,7 +7,7 @@ from helix.ingest.conversations.capturing import conversation_id
 from helix.ingest.proposals.grouping import PROPOSALS
 from helix.ingest.proposals.sayings import SAYINGS, keep_sayings
 from helix.store import files
-from helix.store.log.entry import DELETED, FROM_CONVERSATION, Entry
+from helix.store.log.entry import FROM_CONVERSATION, Entry
 from helix.text.secrets import quoted
 from helix.writing.change import changing
 from helix.writing.compaction import erase
@@ -16,7 +16,7 @@ SHORTEST_PREFIX = 8
 SESSION_ID_LENGTH = 36
 
 
-def forget_conversation(memory: Memory, name: str) -> int:
+def forget_conversation(memory: Memory, name: str, erasing: bool = True) -> int:
     """`name` is its id, the start of that, or the id of one of its episodes. Gives their count."""
     view = memory.view()
     with changing(memory, view) as change:
@@ -28,10 +28,10 @@ def forget_conversation(memory: Memory, name: str) -> int:
         for entry_id in ids:
             change.delete(entry_id)
         for each in (session, *ids):
-            change.mark(Entry("", "", memory.now(), conversation_id(each), origin=DELETED))
+            change.dismiss(conversation_id(each))
     others = {k: s for k, s in SAYINGS.open(view.store).all().items() if s.conversation != session}
     files.remove(*(view.store.file(table.name) for table in (SAYINGS, PROPOSALS)))
-    erase(memory, view, ids)
+    erase(memory, view, ids if erasing else ())
     keep_sayings(memory, others)
     return len(live)
 

@@ -18,7 +18,7 @@ def open_proposals(memory: Memory, problems: list[str]) -> list[Proposal]:
     return [
         each
         for each in by_id.values()
-        if not (any(map(view.history, each.wordings)) or book.covers(each.text))
+        if not (any(map(view.is_dismissed, each.wordings)) or book.covers(each.text))
     ]
 
 

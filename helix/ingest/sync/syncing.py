@@ -93,7 +93,7 @@ def sync(memory: Memory, view: View, folder: str) -> Exchanged:
         new = SyncStatus(folders, place, stamp, signature, tuple(sorted(set(listed.problems))))
         if new != status:
             files.write_json(store.file(layout.SYNC_STATUS), new)
-    if forgotten := [each for each in report.deleted if view.history(conversation_id(each))]:
+    if forgotten := [each for each in report.deleted if view.is_dismissed(conversation_id(each))]:
         erase(memory, view, forgotten)
     return report
 

@@ -70,7 +70,7 @@ def id_of(view: View, finding: Finding) -> str:
 def holds(view: View, finding: Finding) -> bool:
     if view.content_hash(rows := view.rows_of(finding.ids)) != finding.content:
         return False
-    if view.history(id_of(view, finding)):
+    if view.is_dismissed(id_of(view, finding)):
         return False
     if finding.kind is Kind.CONFLICT:
         return True

@@ -1,17 +1,24 @@
 // The chosen entry: its text, source, history and uses, and what can be done with it.
 
-import { act } from "./api.js";
-import { button, byId, card, choose, html, quiet, show } from "./dom.js";
+import { act, muteButton } from "./api.js";
+import { button, buttons, byId, card, choose, html, item, localTime, openDialog, quiet, show, text } from "./dom.js";
+import { draftForm, hasDraft, startDraft } from "./drafts.js";
+import { NEW_NOTE } from "./place.js";
 
 const section = (title, children) => children.length && [html("h3", {}, title), children];
-const text = (content) => html("p", { class: "text" }, content);
+const heading = (title, id) => html("h2", {}, title, html("small", {}, id), button("Close", () => choose("")));
+
+export function startNote(content = "") {
+  startDraft(NEW_NOTE, "add", "One fact and its reason", { text: content, topic: "", source: "", when: "" });
+  choose(NEW_NOTE);
+}
 
 function facts(entry) {
   const rows = {
     Source: entry.source,
     Tags: entry.tags.join(", "),
     "Derived tags": entry.derived_tags.join(", "),
-    Stored: `${entry.date.slice(0, 10)}, ${entry.age}`,
+    Stored: `${localTime(entry.date)}, ${entry.age}`,
     Level: `L${entry.level}`,
     Uses: entry.uses ? `${entry.uses}, last ${entry.last_use}` : "none yet",
   };
@@ -19,51 +26,61 @@ function facts(entry) {
   return html("dl", {}, filled.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
 }
 
-function openEditor(entry, label, save) {
-  const field = html("textarea", { rows: 9, "aria-label": label }, entry.text);
-  const submit = () => save(field.value);
-  field.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit();
-    if (event.key === "Escape") showEntry(entry);
-  });
-  const buttons = [button("Save", submit, "primary"), button("Cancel", () => showEntry(entry))];
-  show(byId("entry").querySelector(".content"), quiet(label), field, html("div", { class: "actions" }, buttons));
-  field.focus();
+function offerToShare(entry) {
+  function share() {
+    byId("dialog").close();
+    act("share", [entry]);
+  }
+  const warning = "This goes into the repository's .helix/, masked, for all who can read that once you commit it.";
+  openDialog("Share with the team", quiet(warning), text(entry.text), buttons(button("Write the file", share, "primary")));
 }
 
 function actions(entry) {
-  const { id, topic, tags, source, scope } = entry;
-  const edit = (action, more) => act("edit", { action, id, scope, ...more });
-  async function supersede(newText) {
-    const reply = await act("store", { text: newText, topic, tags, source, scope, supersedes: [id] });
-    if (reply) choose(reply.entries[0].id);
-  }
-  if (entry.deleted) return button("Restore", () => edit("restore"), "primary");
+  const { id, text: content, when } = entry;
+  if (entry.deleted) return button("Restore", () => act("restore", [entry]), "primary");
+  const repaired = { text: content, ...(when.length && { when: when.join(", ") }) };
+  const canShare = entry.is_note && entry.scope !== "global";
   return [
-    button("Edit", () => openEditor(entry, "Repair this entry", (text) => edit("revise", { text }))),
-    button("Supersede", () => openEditor(entry, "What is true now", supersede)),
-    entry.history.length && button("Undo last edit", () => edit("restore")),
-    button("Delete", () => edit("delete"), "danger"),
+    !hasDraft(id) && [
+      button("Edit", () => startDraft(id, "save", "Repair this entry", repaired, entry)),
+      button("Supersede", () => startDraft(id, "supersede", "What is true now", { text: content }, entry)),
+    ],
+    entry.kind === "episode" && button("Make a note", () => startNote(content.split("\nConclusion:\n").at(-1))),
+    muteButton(entry),
+    canShare && (entry.shared ? button("Unshare", () => act("unshare", [entry])) : button("Share", () => offerToShare(entry))),
+    button("Delete", () => act("delete", [entry]), "danger"),
   ];
 }
 
+const version = (entry, { written, topic, text: content, revision }) =>
+  item(
+    revision,
+    [entry],
+    quiet(`${localTime(written)} · ${topic}`),
+    text(content),
+    buttons(button("Restore this version", () => act("restore", [entry], { revision }))),
+  );
+
+export function showNewNote() {
+  byId("entry").className = "";
+  show(byId("entry"), heading("New note"), draftForm(NEW_NOTE) ?? buttons(button("Write one", () => startNote())));
+}
+
 export function showEntry(entry) {
-  const panel = byId("entry");
-  panel.hidden = !entry;
-  if (!entry) return;
   const marks = entry.deleted ? ["deleted", ...entry.marks] : entry.marks;
-  panel.className = `level-${entry.level}`;
+  byId("entry").className = `level-${entry.level}`;
   show(
-    panel,
-    html("h2", {}, entry.topic, html("small", {}, ` #${entry.id}`), button("Close", () => choose(null))),
+    byId("entry"),
+    heading(entry.topic, ` #${entry.id}`),
     marks.map((mark) => html("mark", {}, mark)),
-    html("div", { class: "content" }, text(entry.text), html("div", { class: "actions" }, actions(entry))),
+    item("entry", [entry], text(entry.text), buttons(actions(entry))),
+    draftForm(entry.id),
     facts(entry),
     section("Relations", entry.relations.map((other) => card(other))),
     entry.summary && [
       section("Its summary", [text(entry.summary.text)]),
       section("The summary's originals", entry.summary.originals.map((other) => card(other))),
     ],
-    section("History", entry.history.map((old) => [quiet(`${old.written} · ${old.topic}`), text(old.text)])),
+    section("History", entry.history.map((old) => version(entry, old))),
   );
 }

@@ -1,9 +1,8 @@
 // Search as you type, with the parts of each score.
 
 import { ask } from "./api.js";
-import { byId, card, html, quiet, show } from "./dom.js";
-
-const command = (text) => html("code", {}, text);
+import { byId, card, code, html, quiet, show } from "./dom.js";
+import { place } from "./place.js";
 
 const nothingStored = () =>
   html(
@@ -11,9 +10,9 @@ const nothingStored = () =>
     { class: "empty" },
     html("h2", {}, "Nothing is stored here yet"),
     html("p", {}, "Claude Code stores what it learns as you work. For a head start:"),
-    html("p", {}, command("helix init"), " reads this project's docs and history."),
-    html("p", {}, command("helix import PATH"), " brings notes from another tool."),
-    html("p", {}, command('helix store "…"'), " adds a note of your own."),
+    html("p", {}, code("helix init"), " reads this project's docs and history."),
+    html("p", {}, code("helix import PATH"), " brings notes from another tool."),
+    html("p", {}, code('helix store "…"'), " adds a note of your own."),
   );
 
 const scoreParts = ({ score, parts, boosts }) =>
@@ -22,13 +21,13 @@ const scoreParts = ({ score, parts, boosts }) =>
     { class: "score" },
     html("b", {}, score.toFixed(2)),
     Object.entries(parts).map(([name, value]) =>
-      html("span", {}, `${name} `, html("meter", { value }), ` ${value.toFixed(2)}`),
+      html("span", {}, `${name} `, html("meter", { value, "aria-hidden": true }), ` ${value.toFixed(2)}`),
     ),
     Object.entries(boosts).map(([name, factor]) => html("span", {}, `${name} ×${factor.toFixed(2)}`)),
   );
 
 export async function showHits() {
-  const query = byId("query").value.trim();
+  const query = place().query.trim();
   const answer = await ask("search", { query });
   if (!answer) return;
   const hits = answer.hits.map((hit) => card(hit, hit.score > 0 && scoreParts(hit)));

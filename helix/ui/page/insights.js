@@ -1,41 +1,58 @@
-// What needs tidying, each with the button that does it.
+// What needs tidying, each with the buttons that settle it.
 
-import { act, ask } from "./api.js";
-import { button, byId, card, html, quiet, show } from "./dom.js";
+import { act } from "./api.js";
+import { button, buttons, card, code, html, item, plural, quiet, withCode } from "./dom.js";
+import { draftForm, startDraft } from "./drafts.js";
 
-const item = (title, entries, ...buttons) =>
-  html("article", {}, title, entries.map((entry) => card(entry)), html("div", { class: "actions" }, buttons));
+function choices({ id, kind, entries }) {
+  const [first, second] = entries;
+  const leave = (label) => button(label, () => act("dismiss", entries, { id }));
+  const keep = (label, kept, other) => button(label, () => act("keep", [kept, other], { other: other.id }), "primary");
+  if (kind === "merge") return [button("Merge", () => act("merge", entries, { id }), "primary"), leave("Keep apart")];
+  if (kind === "link") return [button("Link", () => act("link", entries, { other: second.id }), "primary"), leave("Keep apart")];
+  const [one, other] = kind === "conflict" ? ["first", "second"] : ["older", "newer"];
+  return [keep(`Keep the ${one}`, first, second), keep(`Keep the ${other}`, second, first), leave("Both hold")];
+}
 
-function insight({ kind, message, entries, tool, arguments: toolArguments }) {
-  const call = `${tool} ${JSON.stringify(toolArguments)}`;
+export const insight = (found) =>
+  item(
+    found.id,
+    found.entries,
+    html("p", {}, html("mark", {}, found.kind), found.message.replace(/ Delete the one.*/, "")),
+    found.entries.map((entry) => card(entry)),
+    buttons(choices(found)),
+  );
+
+function listing(title, excerpt, lack) {
+  const numbered = excerpt?.lines.map((line, number) => `${String(excerpt.first + number).padStart(4)}  ${line}`);
+  return html("div", {}, html("h3", {}, title), numbered ? html("pre", {}, numbered.join("\n")) : quiet(lack));
+}
+
+function staleEntry(entry) {
+  const draft = `source-${entry.id}`;
   return item(
-    html("p", {}, html("mark", {}, kind), message),
-    entries,
-    button("Resolve", () => act(tool, toolArguments), "primary"),
-    html("code", { title: call }, call),
+    entry.id,
+    [entry],
+    card(entry, code(entry.source)),
+    html("div", { class: "pair" }, listing("Then", entry.then, "No commit has it."), listing("Now", entry.now, "The file is gone.")),
+    draftForm(draft) ??
+      buttons(
+        entry.has_file && button("Still true", () => act("confirm", [entry]), "primary"),
+        button("Change the source", () => startDraft(draft, "confirm", "Where its code is now", { source: entry.source }, entry)),
+        button("Drop the source", () => act("confirm", [entry], { fields: { source: "" } })),
+        button("Delete", () => act("delete", [entry]), "danger"),
+      ),
   );
 }
 
-const staleEntry = (entry) =>
-  item(
-    null,
-    [entry],
-    // Saving the same text ties the entry to the code as it is now.
-    button("Still true", () => act("edit", { action: "revise", id: entry.id, text: entry.text }), "primary"),
-    button("Delete", () => act("edit", { action: "delete", id: entry.id }), "danger"),
-  );
-
-export async function showInsights() {
-  const answer = await ask("insights");
-  if (!answer) return;
-  const { total, insights, stale } = answer;
-  const hidden = total - insights.length - stale.length;
-  show(
-    byId("insights"),
-    html("h2", {}, "Stale entries"),
-    stale.length ? stale.map(staleEntry) : quiet("Every entry still matches its code."),
+export function insights({ total, insights: found, stale, stale_fed }) {
+  const hidden = total - found.length - stale.length;
+  return [
+    html("h2", {}, "Stale notes"),
+    stale.length ? stale.map(staleEntry) : quiet("Every note still matches its code."),
+    stale_fed > 0 && quiet(withCode(`Out of date too: ${plural(stale_fed, "fed piece")}. \`helix init\` feeds them again.`)),
     html("h2", {}, "Insights"),
-    insights.length ? insights.map(insight) : quiet("Nothing needs tidying."),
+    found.length ? found.map(insight) : quiet("The jobs have found nothing to tidy."),
     hidden > 0 && quiet(`${hidden.toLocaleString()} more appear as these are resolved.`),
-  );
+  ];
 }

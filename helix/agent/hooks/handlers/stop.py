@@ -49,7 +49,7 @@ def _log_has_grown(context: HookContext) -> bool:
             if not view.cell("flags", row) & (keys.IMPORTED | keys.FIX):
                 written.add(view.id_at(row))
     if written:
-        folder = conversations.journal_folder(context.memory.home, context.memory.project)
-        for path in conversations.journals_in(folder)[:CONCURRENT_CONVERSATIONS]:
+        journals = conversations.journals_of(context.memory.home, context.memory.project)
+        for path in journals[:CONCURRENT_CONVERSATIONS]:
             written -= Conversation(path).catch_up().stored
     return bool(written)

@@ -2,8 +2,8 @@
 
 from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.reply import Reply, listing
-from helix.code.following import CODE_CHANGED, CODE_GONE, Trail
-from helix.code.listing import read_listing
+from helix.code.excerpts import MOST_LINES, code_now
+from helix.code.following import CODE_CHANGED, Trail
 from helix.code.tracking import has_code, stale_trails, track
 from helix.git import Git, GitTimeoutError
 from helix.index.stores import Found, Stores, load
@@ -11,11 +11,8 @@ from helix.retrieval import render
 from helix.retrieval.query import Query, allowed_rows
 from helix.store.log.entry import split_source
 from helix.text.formatting import clip, plural
-from helix.text.secrets import mask_secrets
 
 GIT_TIMEOUT_SECONDS = 3.0
-LEAST_LINES = 5
-MOST_LINES = 20
 ADVICE = "revise one that still holds, and supersede or delete one that does not"
 
 
@@ -53,14 +50,9 @@ def stale(stores: Stores, arguments: TopicsArguments) -> Reply:
 
 def _with_code(stores: Stores, found: Found, root: str, trail: Trail) -> str:
     block = f"{render.header(stores, found)}\n{render.body(found.entry, MOST_LINES)}"
-    code = read_listing(root, trail.file)
-    if code is None or trail.stale not in (CODE_CHANGED, CODE_GONE):
+    if (code := code_now(root, trail)) is None:
         return block
-    first = trail.line or split_source(found.entry.source)[1]
-    first = max(1, min(first, len(code.lines) - 1))
-    count = min(MOST_LINES, max(LEAST_LINES, trail.last_line - first + 1))
-    text = b"\n".join(code.lines[first - 1 : first - 1 + count]).decode(errors="replace")
-    lines = enumerate(mask_secrets(text.rstrip())[0].split("\n"), first)
+    lines = enumerate(code.lines, code.first)
     title = "the code now" if trail.stale == CODE_CHANGED else "in its place"
     numbered = (f"  {number:>5} | {clip(line.rstrip())}" for number, line in lines)
     return "\n".join((block, f"  {title}:", *numbered))

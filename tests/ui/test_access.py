@@ -1,0 +1,112 @@
+"""The keyboard alone, small windows, local dates, and WCAG AA as axe-core checks it."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.page import control, press, run_jobs
+from tests.support.processes import helix
+from tests.support.repository import commit, write
+from tests.support.transcripts import Chat
+
+AXE = Path(__file__).parents[2] / ".tools/node_modules/axe-core/axe.min.js"
+VIEWS = ("memory", "insights", "activity", "rules", "conversations", "shared", "deleted")
+LONG_PATH = "services/" + "very-long-folder-name/" * 5 + "tax.py"
+
+
+@pytest.fixture
+def full(call, memory, project):
+    """Something for every view, at every level. Gives the id of a long note."""
+    write(project, LONG_PATH, "def tax():\n    return 1\n")
+    write(project, "AGENTS.md", "Never push to main.\n")
+    commit(project)
+    for days in (5, 30, 100, 400):
+        call("store", text=f"The mail timeout is {days} seconds", date=f"{days} days ago")
+    call("store", text="Use bun", when="always")
+    call("store", text="Tax is one", source=f"{LONG_PATH}:2")
+    call("edit", action="delete", id=call("store", text="Gone").entries[0].entry.id)
+    long = call("store", text="A line\n" * 200, date="2026-03-14T20:00Z").entries[0].entry.id
+    helix("share", long, "--yes")
+    Chat(memory).work().feed()
+    write(project, LONG_PATH, "def tax():\n    return 2\n")
+    helix("hook", "session", input='{"session_id": "one"}')
+    run_jobs(memory)
+    return long
+
+
+def open_view(page, address, view, more=""):
+    page.goto("about:blank")
+    page.goto(f"{address}#view={view}{more}")
+    expect(page.locator(f"#{view} .card").first).to_be_attached()
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_axe_finds_nothing_in_any_view(page, address, full, theme):
+    if not AXE.exists():
+        pytest.skip("needs axe-core: npm install --prefix .tools axe-core")
+
+    def violations():
+        page.evaluate(AXE.read_text())
+        found = page.evaluate("axe.run()")["violations"]
+        return [(each["id"], each["nodes"][0]["html"][:200]) for each in found]
+
+    for view in VIEWS:
+        open_view(page, address, view, f"&theme={theme}&entry={full}")
+        assert violations() == [], view
+    press(page, "Edit")
+    expect(page.locator("textarea")).to_be_focused()
+    assert violations() == []
+    press(page, "Keys")
+    assert violations() == []
+
+
+@pytest.mark.parametrize("width", [375, 480])
+def test_in_a_small_window_nothing_is_cut_off_and_an_entry_opens_in_view(
+    page, address, full, width
+):
+    page.set_viewport_size({"width": width, "height": 700})
+    beyond = """[...document.querySelectorAll("button, select, td, pre, li, p")]
+        .filter((each) => each.getBoundingClientRect().right > innerWidth)
+        .map((each) => each.outerHTML)"""
+    for view in reversed(VIEWS):
+        open_view(page, address, view)
+        assert page.evaluate(beyond) == []
+    page.locator("#hits .card").nth(5).click()
+    expect(page.locator("#entry h2")).to_be_in_viewport()
+    expect(page.locator("#entry")).to_be_focused()
+    assert page.evaluate(beyond) == []
+
+
+def test_a_date_is_the_local_one(page, address, full):
+    page.goto(f"{address}#entry={full}")
+    expect(page.locator("#entry dl")).to_contain_text("15 Mar 2026, 05:00")
+
+
+def test_the_keyboard_alone_will_do(page, address, full, memory):
+    keys, entry = page.keyboard, page.locator("#entry")
+    open_view(page, address, "memory")
+    keys.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Show conversations")
+    keys.press("Escape")
+    keys.press("/")
+    keys.type(full)
+    expect(page.locator("#hits .card")).to_have_count(1)
+    for key in ("ArrowDown", "Enter"):
+        keys.press(key)
+    expect(entry).to_contain_text("A line")
+    keys.press("ArrowDown")
+    expect(entry).not_to_have_js_property("scrollTop", 0)
+    for key in (*["Tab"] * 4, "Enter"):
+        keys.press(key)
+    expect(control(page, "Unmute")).to_be_focused()
+    keys.press("u")
+    expect(control(page, "Mute")).to_be_focused()
+    keys.press("Escape")
+    expect(page.locator("#hits .card")).to_be_focused()
+    keys.press("n")
+    expect(page.get_by_label("Text")).to_be_focused()
+    keys.type("Typed with no mouse")
+    keys.press("Control+Enter")
+    expect(entry.locator(".text")).to_have_text("Typed with no mouse")
+    expect(entry).to_be_focused()
