@@ -58,7 +58,7 @@ def config(
         if key == "sync.folder" and value:
             _start_syncing(folder)
     else:
-        values = setting_values(home, key, store)
+        values = setting_values(home, key, store or home.stores_for(current_project())[0])
     if as_json:
         print_json(values)
     elif key and key in values and not changes:

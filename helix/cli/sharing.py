@@ -2,13 +2,14 @@
 
 import os
 import sys
+from pathlib import Path
 
 import click
 
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.errors import HelixError
-from helix.index.memory import open_memory
+from helix.index.memory import Memory, open_memory
 from helix.ingest.bulk import skipped
 from helix.ingest.sync import syncing
 from helix.ingest.sync.exchange import Exchanged
@@ -31,14 +32,13 @@ def sync(place: str | None, folder: str | None, as_json: bool) -> None:
     settings, stores = memory.config.sync, [view.store for view in memory.views]
     if not (place := os.path.abspath(os.path.expanduser(place)) if place else settings.path):
         raise HelixError("give a folder, or set one with `helix config sync.folder FOLDER`")
-    is_first = all(place not in syncing.sync_status(store).folders for store in stores)
+    syncing.enlist(memory)
+    if all(place not in syncing.sync_status(store).folders for store in stores):
+        _introduce(memory, place)
     was_emptied = any(syncing.was_emptied(store, place) for store in stores)
     syncing.prepare_folder(stores, place)
     if was_emptied:
         notice(f"{place} was empty, and is filled again. Nothing is deleted here.")
-    elif is_first and settings.episodes:
-        notice(syncing.EPISODES_NOTICE)
-    syncing.enlist(memory)
     # The global store first, since the project's entries may supersede its own.
     reports = {v.store.scope: syncing.sync(memory, v, place) for v in reversed(memory.views)}
     problems = [problem for report in reports.values() for problem in report.problems]
@@ -91,9 +91,23 @@ def unshare(names: tuple[str, ...], folder: str | None) -> None:
         )
 
 
+def _introduce(memory: Memory, place: str) -> None:
+    """Before the first sync with a folder, whose name may be a slip."""
+    if memory.config.sync.episodes:
+        notice(syncing.EPISODES_NOTICE)
+    for other in syncing.namesakes(memory.view().store, place):
+        notice(f"{other} is kept apart: to share it, this clone needs the same remote as that one.")
+    if memory.project.is_repository and Path(place).is_relative_to(memory.worktree.root):
+        notice(f"{place} is inside this repository, so a commit would publish your private notes.")
+    if sys.stdin.isatty() and not os.path.exists(f"{place}/{syncing.ABOUT}"):
+        click.confirm(f"Write your notes to {place}?", default=True, abort=True, err=True)
+
+
 def _summary(report: Exchanged) -> str:
     counts = {"sent": report.sent, "received": report.received, "deleted": len(report.deleted)}
     said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     if report.conflicts:
         said += f"; {plural(report.conflicts, 'conflict')}: `helix topics insights` has both texts"
+    for entry_id in report.returned:
+        said += f"; #{entry_id} is back, as another machine changed or restored it"
     return said or "nothing to do"

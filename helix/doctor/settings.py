@@ -31,8 +31,11 @@ def check_home(memory: Memory) -> Iterator[Diagnosis]:
 def check_config(memory: Memory) -> Iterator[Diagnosis]:
     path = memory.home.file(CONFIG)
     try:
-        _ = memory.config
+        disabled = memory.config.hooks.disabled
     except HelixError as error:
         yield problem(str(error), "correct that setting, or delete the file to use the defaults")
     else:
         yield ok(path if os.path.exists(path) else "the defaults")
+        if disabled:
+            undo = "helix config --unset hooks.disabled, with --project if it was set so"
+            yield remark(f"these hooks are turned off here: {', '.join(disabled)}", undo)

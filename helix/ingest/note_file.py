@@ -22,7 +22,7 @@ SUFFIX = ".md"
 
 _OPENING = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*\n", re.DOTALL | re.MULTILINE)
 _CLOSING = re.compile(r"^[ \t]*<!-- helix (\d+) (\{.*\}) -->[ \t]*$", re.MULTILINE)
-_CONFLICT = re.compile(r"^<{7}(?: |$)(?s:.*?)^={7}$(?s:.*?)^>{7}(?: |$)", re.MULTILINE)
+_MARKER = re.compile(r"^(?:<{7}(?: |$)|={7}$|>{7}(?: |$))", re.MULTILINE)
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _TRUE, _FALSE = ("true", "yes"), ("false", "no", "")
 
@@ -57,7 +57,10 @@ def read(text: str, shape: type[Details]) -> tuple[Entry, Details, list[str]]:
     """The entry, with no id or date yet, the closing details, and the fields that mean nothing."""
     opening, closings = _OPENING.match(text), list(_CLOSING.finditer(text))
     if not (opening and closings):
-        raise HelixError("it lacks its front matter or its closing comment, as if half copied")
+        raise HelixError(
+            "it lacks its front matter or its closing comment, as if half copied; "
+            "make a new entry with Helix, which writes the file"
+        )
     if int((closing := closings[-1])[1]) > FORMAT:
         raise HelixError("a later Helix wrote it; upgrade this one")
     if has_conflict(opening[1]):
@@ -73,7 +76,8 @@ def read(text: str, shape: type[Details]) -> tuple[Entry, Details, list[str]]:
 
 
 def has_conflict(text: str) -> bool:
-    return bool(_CONFLICT.search(text))
+    markers = (marker[0] for marker in _MARKER.findall(text))
+    return all(sign in markers for sign in "<=>")  # in this order
 
 
 def _entry(fields: Fields, text: str) -> Entry:

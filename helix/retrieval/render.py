@@ -13,19 +13,18 @@ from helix.store.log.entry import (
     FROM_FIX,
     FROM_TEAM,
     FROM_WEB,
+    UNSHARED,
     Entry,
 )
 from helix.text.categories import RETIRED_TAGS
 from helix.text.episode import Episode
 from helix.text.formatting import LINE_CHARACTERS, clip
 
-TEAMS = "the team's, from .helix/"
 _KIND_MARKS = {
     FROM_FILE: "fed from a file",
     FROM_COMMIT: "from a commit",
     FROM_FIX: "remembered fix",
     FROM_CHECKPOINT: "past checkpoint",
-    FROM_TEAM: TEAMS,
 }
 
 
@@ -76,6 +75,12 @@ def moments(rule: Entry) -> str:
     return ", ".join(rule.when) + "; holds" * rule.hold
 
 
+def team_mark(entry: Entry) -> str:
+    if entry.kind == FROM_TEAM:
+        return "the team's, from .helix/"
+    return "" if entry.shared in ("", UNSHARED) else "shared once, but not in .helix/ here"
+
+
 def marks(stores: Stores, found: Found) -> list[str]:
     """What a reader must know before trusting the entry."""
     entry, notes = found.entry, _provenance(stores, found)
@@ -106,6 +111,8 @@ def _provenance(stores: Stores, found: Found) -> list[str]:
         notes.append(f"quoted from the web: {entry.origin.partition(':')[2]}")
     elif entry.kind in _KIND_MARKS:
         notes.append(_KIND_MARKS[entry.kind])
+    elif mark := team_mark(entry):
+        notes.append(mark)
     return notes
 
 

@@ -1,4 +1,5 @@
 import json
+import tomllib
 
 import pytest
 
@@ -59,3 +60,20 @@ def test_a_file_that_cannot_be_parsed_is_refused_and_nothing_changes(user_home, 
     with pytest.raises(HelixError, match=f"{name} cannot be parsed"):
         client_named("codex").install("")
     assert contents(user_home) == before
+
+
+def test_dotted_keys_later_comments_and_a_handler_in_our_group_stay_the_users(user_home):
+    mine, later = 'mcp_servers.a.command = "x"\nmodel = "o3"\n', "\n# Why\n[tui]\nx = 1\n"
+    write(user_home, ".codex/config.toml", mine)
+    config, hooks = user_home / ".codex/config.toml", user_home / ".codex/hooks.json"
+    client_named("codex").install("")
+    assert tomllib.loads(config.read_text())["model"] == "o3"
+    config.write_text(config.read_text() + later)
+    listed = json.loads(hooks.read_text())
+    listed["hooks"]["PreToolUse"][0]["hooks"].append({"command": "guard"})
+    hooks.write_text(json.dumps(listed))
+    client_named("codex").install("")
+    assert hooks.read_text().count("hook ambient") == 1
+    client_named("codex").uninstall()
+    assert config.read_text() == mine + later
+    assert "guard" in hooks.read_text() and "helix hook" not in hooks.read_text()

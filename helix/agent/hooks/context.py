@@ -7,10 +7,12 @@ from helix.clients.client import Client
 from helix.clients.event import Event
 from helix.index.memory import Memory
 from helix.index.stores import Found
+from helix.ingest.team.shared_file import path_of
 from helix.retrieval import evidence
 from helix.retrieval.hits import Offer
 from helix.store import conversations
 from helix.store.conversations import Conversation
+from helix.store.log.entry import FROM_TEAM
 from helix.store.project import Project
 
 LONGEST_PATH = 4_096
@@ -52,6 +54,13 @@ class HookContext:
     def shown(self) -> dict[str, str]:
         """The ids that this agent has in its context already."""
         return self.conversation.shown.get(self.agent, {})
+
+    def applies(self, found: Found) -> bool:
+        """Not a teammate's entry whose file only another worktree has."""
+        entry = found.entry
+        if entry.kind != FROM_TEAM or entry.own or found.view is not self.memory.view():
+            return True
+        return os.path.exists(path_of(entry, self.worktree.root))
 
     def record(self, kind: str, *fields: str) -> None:
         self.conversation.record(kind, self.agent, *fields)

@@ -66,6 +66,8 @@ def _cure(failure: Failure, command: str, flags: list[str]) -> str:
     """What changed between a failure and the pass, or "" if the cause cannot be told."""
     paths = list(dict.fromkeys(failure.edited))
     steps = [step for step in dict.fromkeys(failure.ran) if step != command]
+    if steps or flags:  # which are likelier causes than an edit of prose
+        paths = [path for path in paths if not path.endswith(kinds.MARKDOWN)]
     if steps:
         named = [step for step in steps if _is_for(step, failure.error)]
         cause = steps if len(steps) == 1 and not (paths or flags) else named

@@ -32,8 +32,9 @@ def present(context: HookContext, offers: Iterable[Offer], budget: int, more: in
     """A block for each leading offer that is new and fits, and then a count of the rest."""
     by_text: dict[str, Offer] = {}
     for offer in offers:
-        if not offer.found.view.cell("flags", offer.found.row) & keys.ASKED_ONLY:
-            by_text.setdefault(offer.found.entry.text, _repeated_if_due(context, offer))
+        found = offer.found
+        if not found.view.cell("flags", found.row) & keys.ASKED_ONLY and context.applies(found):
+            by_text.setdefault(found.entry.text, _repeated_if_due(context, offer))
     new = {
         each.found.entry.id: each
         for each in by_text.values()

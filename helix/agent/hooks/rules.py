@@ -11,7 +11,6 @@ from helix.retrieval.hits import Offer
 from helix.retrieval.noticing import lasting_instruction
 from helix.retrieval.rulebook import rulebook
 from helix.store.conversations import HELD, MOMENT, RULES
-from helix.store.log.entry import FROM_TEAM
 from helix.text.formatting import clip, fitting
 from helix.text.moments import ALWAYS
 from helix.text.own_text import RULES_CLOSING, RULES_OPENING
@@ -62,7 +61,7 @@ def joined(*parts: str) -> str:
 
 
 def _new(context: HookContext, rules: list[Found], layer: str) -> list[Found]:
-    once = dict.fromkeys(rules)
+    once = filter(context.applies, dict.fromkeys(rules))
     return [r for r in once if context.conversation.is_new(context.agent, r.entry.id, layer)]
 
 
@@ -89,5 +88,5 @@ def _line(rule: Found) -> str:
     if len(text) > RULE_CHARACTERS:
         text = f"{clip(text, RULE_CHARACTERS)} (cut; read its id for the rest)"
     moments = clip(", ".join(each for each in entry.when if each != ALWAYS), MOMENTS_CHARACTERS)
-    facts = "; ".join(filter(None, (moments, render.TEAMS if entry.kind == FROM_TEAM else "")))
+    facts = "; ".join(filter(None, (moments, render.team_mark(entry))))
     return f"#{entry.id} {text}{facts and f' ({facts})'}"

@@ -39,6 +39,7 @@ _QUOTED_NAME = re.compile(
     r"['\"`‘](?!(?:NoneType|str|int|list|dict|tuple|string|number|undefined|null|left)\b)"
     r"\w[\w.@/-]*['\"`’]"
 )
+_COMMONPLACE = re.compile(r"ssert|NoneType|of (?:null|undefined)")  # whatever name it quotes
 _TEST_NAME = re.compile(r"^● \S|^FAIL +\S.* > |^(?:FAIL|ERROR): \w+ \(|^(?!\d+\) )[^:]+:$")
 _FRAME = re.compile(r'^File "[^"]+", line \d+, in \S+')
 _CALLER = re.compile(r"^at \S.*:\d+|^--> \S")
@@ -112,7 +113,7 @@ def _telling(lines: list[str], number: int) -> list[str]:
     message = [_TEST_SUMMARY.sub("", lines[number]).removeprefix("E ").strip()]
     if message[0].endswith(":"):
         message += lines[number + 1 : number + 2]
-    if "ssert" not in message[0] and _QUOTED_NAME.search(message[0]):
+    if _QUOTED_NAME.search(message[0]) and not _COMMONPLACE.search(message[0]):
         return message
     if summary := [line for line in lines if line.startswith("FAILED ") and "::" in line]:
         return summary[:1]

@@ -15,7 +15,7 @@ from helix.index.stores import Found, load
 from helix.index.view import View
 from helix.ingest.proposals import offering
 from helix.retrieval.spiral.insights import open_insights
-from helix.store.log.entry import Entry
+from helix.store.log.entry import FROM_TEAM, Entry
 from helix.text import names
 from helix.text.categories import cue_tags
 from helix.text.formatting import plural
@@ -77,6 +77,10 @@ def _act_on(memory: Memory, chosen: list[Found], arguments: EditArguments) -> Re
     elif arguments.action == "tag" and len(edited) == 1:
         what += f": {', '.join(edited[0].entry.tags) or 'no tags'}"
     notices = [*change.notices(), *filter(None, [compaction_hint(view)])]
+    if team := next((each.entry for each in chosen if each.entry.kind == FROM_TEAM), None):
+        command = "unshare" if deletes else "share"
+        hint = f"the team's file in .helix/ is unchanged until `helix {command} {team.id}`"
+        notices += [hint] * (arguments.action not in ("mute", "unmute"))
     return Reply(f"{verb} {what}", edited, used=edited, notices=notices)
 
 

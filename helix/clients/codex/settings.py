@@ -32,6 +32,8 @@ UNTRUSTED = (
     "Codex skips Helix's hooks until you trust them; start `codex`, and review them in /hooks"
 )
 _OURS = re.compile(r"helix'? hook .* --agent codex$")
+# With its subtables, but not the comments that stand before the next table.
+_OUR_TABLE = re.compile(r"(?m)^\s*?\[mcp_servers\.helix[.\]].*\n(?:(?:\s*#.*\n)*\s*[^\s#\[].*\n?)*")
 
 
 def codex_folder() -> Path:
@@ -103,17 +105,20 @@ def _with_server(program: str, home: str, text: str) -> str:
     server = {"command": program, "args": ["serve", *filter(None, [home])], "env_vars": PASSED}
     if "helix" in servers:
         servers["helix"].update(server)
-    else:
-        servers["helix"] = server
-    return tomlkit.dumps(document)
+        return tomlkit.dumps(document)
+    # At the end, since a table takes for its own every key that follows it.
+    text += "\n" * bool(text) + tomlkit.dumps({"mcp_servers": {"helix": server}})
+    tomllib.loads(text)  # an inline table cannot be added to
+    return text
 
 
 def _without_server(text: str) -> str:
-    document = tomlkit.parse(text)
-    servers: Any = document.get("mcp_servers", {})
+    servers = tomllib.loads(text).get("mcp_servers", {})
     if PASSED[1] in servers.get("helix", {}).get("env_vars", ()):
-        del servers["helix"]
-    return tomlkit.dumps(document)
+        text = _OUR_TABLE.sub("", text)
+        if "helix" in tomllib.loads(text).get("mcp_servers", {}):
+            raise ValueError("its server helix was rewritten; take that out by hand")
+    return text
 
 
 def _groups(client: Client, program: str, home: str) -> dict[str, Any]:
@@ -132,9 +137,10 @@ def _with_hooks(ours: dict[str, Any], text: str) -> str:
     before, events = json.dumps(document), document["hooks"]
     for event in dict.fromkeys((*events, *ours)):
         groups = events.setdefault(event, [])
-        mine = [place for place, group in enumerate(groups) if _is_ours(group)]
+        mine = [place for place, group in enumerate(groups) if _take_ours_from(group)]
         for place in reversed(mine):
-            del groups[place]
+            if not groups[place]["hooks"]:
+                del groups[place]
         if event in ours:
             groups.insert(mine[0] if mine else len(groups), ours[event])
         elif mine and not groups:
@@ -153,8 +159,14 @@ def _parsed(text: str) -> dict[str, Any]:
     return dict(document)
 
 
-def _is_ours(group: Any) -> bool:
+def _take_ours_from(group: Any) -> bool:
+    """Says whether it held a handler of Helix's. The user may have put others beside that."""
     match group:
-        case {"hooks": [{"command": str(command)}]}:
-            return bool(_OURS.search(command))
+        case {"hooks": list(handlers)}:
+            group["hooks"] = [each for each in handlers if not _is_ours(each)]
+            return len(group["hooks"]) < len(handlers)
     return False
+
+
+def _is_ours(handler: Any) -> bool:
+    return isinstance(handler, dict) and bool(_OURS.search(str(handler.get("command"))))

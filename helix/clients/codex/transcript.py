@@ -23,7 +23,11 @@ from helix.text.hashing import hash_text
 
 _NOTHING = Raw(b"null")
 _AFTER_THE_EDITORS_CONTEXT = "## My request for Codex:"
-_NOTICE = re.compile(r"<([a-z]+(?:[-_][a-z]+)+)[ >].*?</\1>|\[Image #\d+\]", re.DOTALL)
+_NOTICE = re.compile(
+    r"<(environment_context|user_instructions|user_shell_command|turn_aborted|hook_prompt"
+    r"|subagent_notification|oai-mem-citation)[ >].*?</\1>|\[Image #\d+\]",
+    re.DOTALL,
+)
 _BOOKKEEPING = ("update_plan", "store", "batch")
 
 

@@ -19,7 +19,9 @@ from helix.store.files import read_or_empty
 
 _NOTHING = Raw(b"null")
 _NOTICE = re.compile(
-    r"<([a-z]+(?:_[a-z]+)+)>.*?(?:</\1>|\Z)|^--- Content from referenced files ---.*"
+    r"<((?:session|hook|project|global|extension|untrusted)_context|state_snapshot"
+    r"|activated_skill|user_project_memory|tool_output_masked)>.*?(?:</\1>|\Z)"
+    r"|^--- Content from referenced files ---.*"
     r"|\ASystem: Please continue\.|\AHere is the user's editor context.*",
     re.DOTALL | re.MULTILINE,
 )

@@ -17,6 +17,7 @@ from helix.writing.change import changing
 
 HEADING = "How to build, test and lint this project:"
 MOST_OF_A_KIND = 2
+MOST_LINES = 12
 LONGEST_COMMAND = 100
 LARGEST_FILE = 500_000
 
@@ -32,6 +33,7 @@ _NOT_WORK = re.compile(
     r"\b(?:install|add|setup|publish|deploy|release|upload|docker|echo|curl|watch|clean|docs?)\b"
     r"|^(?:test|\[|if|cd|rm|mkdir|cp|mv|git|gh|export|cat|ls|#)(?: |$)|[$\\|>]"
 )
+_NO_PART = re.compile(r"(?:^|/)(?:\.|(?:node_modules|vendor|third.party|examples?|tests?)(?:/|$))")
 _TARGET = re.compile(r"^([a-z][\w-]*)(?: [^:\n]*)?:(?!=)", re.MULTILINE)
 _NODE_RUNNERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock*": "bun"}
 _PYTHON_RUNNERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
@@ -59,6 +61,19 @@ def feed_commands(memory: Memory) -> list[str]:
 
 
 def describe_commands(root: Path, problems: list[str]) -> str:
+    """Those of the root, or if it has none, as in many a monorepo, those of its parts."""
+    lines = _lines(root, problems)
+    for part in () if lines else _parts(root):
+        lines += (f"in {part.relative_to(root)}, {line}" for line in _lines(part, problems))
+    return "\n".join((HEADING, *lines[:MOST_LINES])) if lines else ""
+
+
+def _parts(root: Path) -> list[Path]:
+    near = (path for pattern in ("*/", "*/*/") for path in root.glob(pattern))
+    return sorted(p for p in near if not _NO_PART.search(p.relative_to(root).as_posix()))
+
+
+def _lines(root: Path, problems: list[str]) -> list[str]:
     """For each purpose, the commands of the surest source that has any."""
     found: dict[str, tuple[str, list[str]]] = {}
     for name, commands in _sources(root, problems):
@@ -66,12 +81,11 @@ def describe_commands(root: Path, problems: list[str]) -> str:
             if purpose := _purpose(command):
                 source, known = found.setdefault(purpose, (name, []))
                 known += [command] if source == name and len(known) < MOST_OF_A_KIND else []
-    lines = [
+    return [
         f"{purpose}: {', '.join(f'`{each}`' for each in found[purpose][1])} ({found[purpose][0]})"
         for purpose in _ORDER
         if purpose in found
     ]
-    return "\n".join((HEADING, *lines)) if lines else ""
 
 
 def _purpose(command: str) -> str:

@@ -17,11 +17,13 @@ LONGEST_DETAILS = 300  # a piece with no more than this beside its status says n
 
 _STATUSES = "|".join((*RETIRED_TAGS, "accepted", "proposed", "approved", "draft", "superceded"))
 _STATED = re.compile(  # on a line, in a table, or under a heading of its own
-    rf"^(?:.*{TRAIL})?[-*| ]*status[*: |]*\n?[-*_\W]{{0,6}}(?P<status>(?:{_STATUSES})\b.*)$\n?",
+    rf"^(?:.*{TRAIL})?[-*| ]*status[*: |]*\n?(?:[ *]*~~[^~\n]*~~)?"
+    rf"[-*_\W]{{0,6}}(?P<status>(?:{_STATUSES})\b.*)$\n?",
     re.IGNORECASE | re.MULTILINE,
 )
 _FIELD = re.compile(r"^[-*| ]*[\w ]{2,20}\**[:|].*$|^[-|: ]+$", re.MULTILINE)
-_REFERENCE = r"\D{0,40}?(?:[\w./-]*?)0*(\d+)"
+# A file's name, or a number that follows the verb or a word such as "ADR".
+_REFERENCE = r"(?:[^;\n]{0,120}?([\w-]+)\.md\b|(?:\W*|[^.;\d]{0,30}\b(?:adr|rfc)\W*)0*(\d+)\b)"
 _REPLACED_BY = re.compile(rf"(?i)(?:super[sc]eded|replaced|deprecated)\W+by\b{_REFERENCE}")
 _REPLACES = re.compile(rf"(?i)\b(?:super[sc]edes|replaces)\b{_REFERENCE}")
 _NUMBER = re.compile(r"(?i)(?:adr|rfc)?[-_]?0*(\d+)")
@@ -57,27 +59,35 @@ def retired_tags(text: str) -> tuple[str, ...]:
 
 def successions(entries: Iterable[Entry]) -> dict[str, tuple[str, ...]]:
     """For each numbered record's piece, the ids that it supersedes: its decision has them all."""
-    records: dict[tuple[str, str], list[Entry]] = {}
+    records: dict[str, list[Entry]] = {}  # by file
     for entry in sorted(entries, key=lambda each: split_source(each.source)):
-        folder, name = os.path.split(entry.file)
-        if DECISIONS.tag in entry.tags and (number := _NUMBER.match(name)):
-            records.setdefault((folder, number[1]), []).append(entry)
+        if DECISIONS.tag in entry.tags and _NUMBER.match(os.path.basename(entry.file)):
+            records.setdefault(entry.file, []).append(entry)
     older: dict[str, tuple[str, ...]] = {e.id: () for pieces in records.values() for e in pieces}
     for old, new in dict.fromkeys(_replacements(records)):
-        if old != new and old in records and new in records:
+        if old != new:
             deciding = (e for e in records[new] if _heading(e.text).startswith("decision"))
             older[next(deciding, records[new][0]).id] += tuple(e.id for e in records[old])
     return older
 
 
-def _replacements(
-    records: dict[tuple[str, str], list[Entry]],
-) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
-    for record, pieces in records.items():
+def _replacements(records: dict[str, list[Entry]]) -> Iterator[tuple[str, str]]:
+    files: dict[tuple[str, str], list[str]] = {}  # by folder, and by name or number
+    for path in records:
+        folder, name = os.path.split(path)
+        for key in {os.path.splitext(name)[0], *_NUMBER.findall(name)[:1]}:
+            files.setdefault((folder, key), []).append(path)
+
+    def meant(path: str, references: list[tuple[str, str]]) -> Iterator[str]:
+        """A number that several files have, such as a year, means none."""
+        found = (files.get((os.path.dirname(path), "".join(each)), []) for each in references)
+        return (paths[0] for paths in found if len(paths) == 1)
+
+    for path, pieces in records.items():
         status = " ".join(_STATED.findall(pieces[-1].text))
-        yield from ((record, (record[0], new)) for new in _REPLACED_BY.findall(status))
+        yield from ((path, new) for new in meant(path, _REPLACED_BY.findall(status)))
         if status.lower().startswith(("accepted", "approved")):
-            yield from (((record[0], old), record) for old in _REPLACES.findall(status))
+            yield from ((old, path) for old in meant(path, _REPLACES.findall(status)))
 
 
 def _is_details(piece: Piece, stating: Piece) -> bool:

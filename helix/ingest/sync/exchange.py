@@ -58,6 +58,7 @@ class Exchanged(Struct):
     sent: int = 0
     received: int = 0
     deleted: list[str] = []
+    returned: list[str] = []  # deleted here, but changed or restored elsewhere
     conflicts: int = 0
     problems: list[str] = []
 
@@ -196,6 +197,8 @@ class Exchange:
             origin = ours.origin if ours.kind == FROM_TEAM else entry.origin
             text = ours.text if is_same else entry.text
             entry = entry.changed(text=text, origin=origin, successor=ours.successor)
+        elif (last := self._view.latest(entry.id)) and last.origin == DELETED:
+            report.returned.append(entry.id)
         change.receive(entry)
         report.received += 1
 

@@ -128,6 +128,7 @@ def _version(text: str, name: str) -> Version:
     version = Version(entry, details.history)
     if name_of(version) != name:
         raise HelixError("its name is not that of the version in it; rename it back, or delete it")
+    check_limits(entry.changed(text=entry.id) if entry.is_marker else entry)
     if is_intact(version):
         return version
     if note_file.has_conflict(entry.text):
@@ -137,7 +138,6 @@ def _version(text: str, name: str) -> Version:
 
 
 def _tidied(edited: Entry) -> Entry:
-    check_limits(edited)
     return Masking().entry(
         edited.changed(
             topic=topic_name(edited.topic) or "general",

@@ -32,6 +32,7 @@ ABOUT_TEXT = (
 class SyncStatus(Struct, frozen=True):
     folders: tuple[str, ...] = ()  # all that it was ever synced with
     place: str = ""  # its part of the last
+    is_watched: bool = False
     stamp: files.Stamp = files.MISSING  # of that, which changes when a file comes or goes
     signature: int = 0  # of both sides, when there was last nothing to do
     problems: tuple[str, ...] = ()
@@ -51,7 +52,7 @@ def enlist(memory: Memory) -> None:
 
 def has_arrivals(store: Store) -> bool:
     status = sync_status(store)
-    return bool(status.place) and files.stamp_of(status.place) != status.stamp
+    return status.is_watched and files.stamp_of(status.place) != status.stamp
 
 
 def was_emptied(store: Store, folder: str) -> bool:
@@ -75,6 +76,8 @@ def sync(memory: Memory, view: View, folder: str) -> Exchanged:
     _refuse_if_taken(memory, store, place)
     with hold(store.file(layout.SYNC_LOCK), memory.lock_timeout):
         status = sync_status(store)
+        if status.place != place and status.place.startswith(f"{folder}/"):
+            _move(status.place, place)
         for _ in range(MOST_EXCHANGES):
             view.refresh(force=True)
             stamp, listed = files.stamp_of(place), Folder(place)
@@ -90,7 +93,8 @@ def sync(memory: Memory, view: View, folder: str) -> Exchanged:
             signature = 0
         report.problems = sorted(set(report.problems))  # with those that it has mended since
         folders = tuple(dict.fromkeys((*status.folders, folder)))
-        new = SyncStatus(folders, place, stamp, signature, tuple(sorted(set(listed.problems))))
+        problems = tuple(sorted(set(listed.problems)))
+        new = SyncStatus(folders, place, True, stamp, signature, problems)
         if new != status:
             files.write_json(store.file(layout.SYNC_STATUS), new)
     if forgotten := [each for each in report.deleted if view.is_dismissed(conversation_id(each))]:
@@ -99,8 +103,24 @@ def sync(memory: Memory, view: View, folder: str) -> Exchanged:
 
 
 def stop_watching(store: Store) -> None:
-    if (status := sync_status(store)).place:
-        files.write_json(store.file(layout.SYNC_STATUS), structs.replace(status, place=""))
+    if (status := sync_status(store)).is_watched:
+        files.write_json(store.file(layout.SYNC_STATUS), structs.replace(status, is_watched=False))
+
+
+def namesakes(store: Store, folder: str) -> list[str]:
+    """If the folder has no place for this project yet, those of other remotes with its name."""
+    place = f"{folder}/{place_of(store)}"
+    if os.path.exists(place) or sync_status(store).place.startswith(f"{folder}/"):
+        return []
+    name = os.path.basename(place).rpartition("-")[0]
+    found = layout.matching(f"{folder}/projects", f"{name}-*")
+    return [] if name in ("", "commit", "folder") else found
+
+
+def _move(old: str, new: str) -> None:
+    """The project has another remote now. Files left behind would keep what is later erased."""
+    for path in layout.matching(old, "*.md"):
+        os.renames(path, f"{new}/{os.path.basename(path)}")
 
 
 def _signature(view: View, folder: Folder, episodes: bool) -> int:

@@ -1,6 +1,7 @@
 """A file in `.helix/`. Anyone who can commit may have written it, so little in it is believed."""
 
 import os
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -34,13 +35,16 @@ def read(path: str, notices: list[str]) -> Entry:
     """With its digest. The fields that a shared entry may not have are left out, and named."""
     if os.path.islink(path) or os.path.getsize(path) > LARGEST_FILE:
         raise HelixError(f"it is a link, or larger than {LARGEST_FILE // 1024} KiB")
-    text = read_text(path, notices=notices)
+    return parse(read_text(path, notices=notices), path, notices)
+
+
+def parse(text: str, path: str, notices: list[str]) -> Entry:
     if note_file.has_conflict(text):
         raise HelixError("it has git's conflict markers; resolve them")
     entry, details, unread = note_file.read(text, Details)
     if not is_id(details.id):
         raise HelixError("its closing comment has no id")
-    if leaves_repository(entry):
+    if leaves_repository(entry, os.path.dirname(os.path.dirname(path))):
         raise HelixError(f'its source "{clip(entry.source, 60)}" is outside the repository')
     if unread := unread + ["muted"] * entry.muted:
         notices.append(f"{path}: a shared entry has no {', '.join(unread)}, so that is ignored")
@@ -50,9 +54,23 @@ def read(path: str, notices: list[str]) -> Entry:
     return entry.changed(date=details.date, shared=revision_name(entry))
 
 
-def leaves_repository(entry: Entry) -> bool:
-    path = entry.file.replace("\\", "/")
-    is_address = path.startswith(("http://", "https://"))
-    return not is_address and (
-        path.startswith(("/", "~")) or ".." in path.split("/") or ":/" in path
-    )
+def path_of(shared: Entry, root: str) -> str:
+    return f"{root}/{FOLDER}/{os.path.basename(shared.origin.partition(':')[2])}"
+
+
+def with_text(digest: str, text: str) -> str:
+    """What an entry records of its file. The second half tells if its text is still the file's."""
+    return digest + revision_name(note_file.normal_text(text))
+
+
+def is_edited(entry: Entry) -> bool:
+    return not entry.shared.endswith(with_text("", entry.text))
+
+
+def leaves_repository(entry: Entry, root: str) -> bool:
+    path = entry.file.strip().replace("\\", "/")
+    if path.startswith(("http://", "https://")) or not path:
+        return False
+    if path.startswith(("/", "~")) or ".." in path.split("/") or ":/" in path or "\0" in path:
+        return True
+    return not Path(os.path.realpath(Path(root, path))).is_relative_to(os.path.realpath(root))

@@ -12,7 +12,7 @@ from helix.ingest.team import following, shared_file
 from helix.retrieval.render import kind_of
 from helix.store import files
 from helix.store.home import GLOBAL
-from helix.store.log.entry import FROM_CHECKPOINT, FROM_TEAM, Entry
+from helix.store.log.entry import FROM_CHECKPOINT, FROM_TEAM, UNSHARED, Entry, is_id
 from helix.text.names import topic_name
 from helix.text.secrets import quoted
 from helix.writing.change import changing
@@ -37,7 +37,7 @@ def as_shared(memory: Memory, name: str, together: list[str], masking: Masking) 
 
     if not place.stale and (anchor := fingerprint(memory.worktree.root, place.source, entry.text)):
         entry = entry.changed(source=place.source, anchor=anchor)
-    if shared_file.leaves_repository(entry):
+    if shared_file.leaves_repository(entry, memory.worktree.root):
         entry = entry.changed(source="", anchor="")
     return masking.entry(
         entry.changed(
@@ -55,14 +55,18 @@ def share(memory: Memory, entries: list[Entry]) -> list[str]:
     folder = f"{memory.worktree.root}/{shared_file.FOLDER}"
     if os.path.islink(folder) or os.path.isfile(folder):
         raise HelixError(f"{folder} is a link or a file; move it away")
-    contents = {f"{folder}/{_file_name(entry)}": shared_file.written(entry) for entry in entries}
+    contents = {_path(memory, entry): shared_file.written(entry) for entry in entries}
     for entry, data in zip(entries, contents.values(), strict=True):
         if len(data) > shared_file.LARGEST_FILE or note_file.has_conflict(entry.text):
             raise HelixError(f"#{entry.id} is too long to share, or looks like a conflict in git")
     # First, so that the file is never taken for a stranger's that claims a private entry's id.
     with changing(memory, memory.view()) as change:
-        for stored in filter(None, (change.latest(entry.id) for entry in entries)):
-            change.replace(stored.changed(shared="new", own=True))
+        for path, data in contents.items():
+            given = shared_file.parse(data.decode(), path, [])
+            if stored := change.latest(given.id):
+                digest = shared_file.with_text(given.shared, given.text)
+                origin = following.origin_of(path)
+                change.replace(stored.changed(shared=digest, own=True, origin=origin))
     os.makedirs(folder, exist_ok=True)
     for path, data in contents.items():
         files.replace(path, [data])
@@ -73,13 +77,16 @@ def share(memory: Memory, entries: list[Entry]) -> list[str]:
 
 def unshare(memory: Memory, name: str) -> str:
     """Remove its file from this worktree, and keep the entry as a private one. Gives the path."""
-    entry = _named(memory, name).entry
-    path = f"{memory.worktree.root}/{shared_file.FOLDER}/{_file_name(entry)}"
+    following.catch_up(memory)
+    view, entry_id = memory.view(), name.removeprefix("#")
+    versions = view.versions(entry_id) if is_id(entry_id) else []  # it may have been deleted here
+    entry = next(view.entries(versions[-1:]), None) or _named(memory, name).entry
+    path = _path(memory, entry)
     if entry.kind != FROM_TEAM or path not in following.shared_paths([memory.worktree.root]):
         raise HelixError(f"#{entry.id} is not shared in this worktree")
     with changing(memory, memory.view()) as change:
-        if not entry.own:
-            change.replace(entry.changed(own=True))
+        if view.get(entry.id):
+            change.replace(entry.changed(shared=UNSHARED, own=True))
     files.remove(path)
     with contextlib.suppress(OSError):  # it holds others
         os.rmdir(os.path.dirname(path))
@@ -94,9 +101,10 @@ def _named(memory: Memory, name: str) -> Found:
     return found
 
 
-def _file_name(entry: Entry) -> str:
+def _path(memory: Memory, entry: Entry) -> str:
     if entry.kind == FROM_TEAM:
-        return os.path.basename(entry.origin.partition(":")[2])
+        return shared_file.path_of(entry, memory.worktree.root)
     words = topic_name(entry.text[:200].replace("/", " ")).split("-")[:NAME_WORDS]
     slug = "-".join(filter(str.isascii, words))[:NAME_CHARACTERS]
-    return f"{slug}-{entry.id}{note_file.SUFFIX}".lstrip("-")
+    name = f"{slug}-{entry.id}{note_file.SUFFIX}".lstrip("-")
+    return f"{memory.worktree.root}/{shared_file.FOLDER}/{name}"

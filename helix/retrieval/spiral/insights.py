@@ -53,7 +53,7 @@ Advice = tuple[str, str, dict[str, str]]
 
 def _conflict(_: Memory, *pair: Found) -> Advice:
     kept, rival = (found.entry.id for found in pair)
-    message = f"#{kept} was changed on two machines, and #{rival} has the other text. Which holds?"
+    message = f"#{kept} was changed in two places, and #{rival} has the other text. Which holds?"
     return f"{message} Delete the one that does not", "edit", {"action": "delete", "id": rival}
 
 

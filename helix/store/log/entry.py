@@ -23,6 +23,7 @@ FROM_TEAM = "team"  # the name of its file in the repository's `.helix/`
 # The origins of markers: versions with no text, which say why the id is no longer in the store.
 DELETED = "deleted"
 MOVED = "moved"
+UNSHARED = "no"  # in place of a file's digest, once it was taken out of `.helix/` from here
 
 REVISION_LENGTH = 6
 KNOWN_ANCESTORS = 31  # a copy that is further behind counts as changed on its own

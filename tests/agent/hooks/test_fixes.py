@@ -186,6 +186,7 @@ MISSING = "ModuleNotFoundError: No module named 'requests'"
         (["python try.py", "git status", "edit"], "pytest -x -v", "after edits to utils.py."),
         (["edit"], "pytest --forked", "after edits to utils.py, run as `pytest --forked`."),
         ([], "pytest --forked", "when run as `pytest --forked`."),
+        (["prose"], "pytest --forked", "when run as `pytest --forked`."),
         (["uv sync", "edit"], "pytest", None),
         (["uv sync", "rm -r build"], "pytest", None),
         (["comment"], "pytest", None),
@@ -199,8 +200,16 @@ def test_a_fix_names_only_what_can_have_caused_the_pass(agent, memory, steps, pa
     """T9, T10"""
     agent.fail("pytest", MISSING)
     edits = {"edit": ("a = 1", "a = 2"), "comment": ("a = 1  # one", "# The first\na = 1")}
+    edits["prose"] = ("Old words", "New words")
     for step in steps:
-        agent.edit("utils.py", *edits[step]) if step in edits else agent.succeed(step, "")
+        path = "README.md" if step == "prose" else "utils.py"
+        agent.edit(path, *edits[step]) if step in edits else agent.succeed(step, "")
     agent.succeed(passing)
     cures = [fix.text.partition("It passed ")[2] for fix in fixes(memory)]
     assert cures == ([cure] if cure else [])
+
+
+def test_a_null_in_another_file_is_another_error():
+    message = "TypeError: Cannot read properties of null (reading 'length')"
+    outputs = (f"{message}\n    at main (/app/{name}.js:2:15)" for name in "ab")
+    assert len({find_error(each, known_to_fail=True).signature for each in outputs}) == 2

@@ -44,6 +44,10 @@ WORKFLOW = """jobs:
             {"pyproject.toml": "[tool.pytest]", "uv.lock": ""},
             ["test: `uv run pytest` (pyproject.toml)"],
         ),
+        (
+            {"services/api/pyproject.toml": "[tool.pytest]", "node_modules/x/go.mod": ""},
+            ["in services/api, test: `pytest` (pyproject.toml)"],
+        ),
         ({"mise.toml": "[tasks.fmt]\nrun = 'x'"}, ["format: `mise run fmt` (mise.toml)"]),
         ({"package.json": '{"scripts": {"test": "echo no test specified"}}'}, []),
         ({"package.json": "[1]", "Taskfile.yml": "tasks: 3"}, []),

@@ -37,6 +37,19 @@ def test_a_record_that_does_not_stand_is_marked_and_below_its_successor(
     assert (report.unchanged, report.updated) == (6, 0)
 
 
+def test_only_the_record_that_is_named_is_superseded(write, memory, call):
+    later = "Superseded by [this](2024-02-01-postgres.md)"
+    record(write, "2023-01-05-mysql", "line", "MySQL", later)
+    record(write, "2023-06-01-react", "line", "React", "Accepted")
+    record(write, "2024-02-01-postgres", "line", "Postgres", "Accepted")
+    record(write, "0001-kafka", "line", "Kafka", "~~Accepted~~ Deprecated")
+    record(write, "0002-bots", "line", "Bots", "Accepted. Replaces the process of 1 team")
+    feed_paths(memory, ["docs"])
+    older = {e.file for e in memory.view().entries() if memory.is_superseded(e.id)}
+    assert older == {"docs/adr/2023-01-05-mysql.md"}
+    assert "deprecated decision" in call("search", query="Kafka").text
+
+
 def test_a_record_that_is_accepted_after_all_loses_its_mark(write, memory, call):
     for status in ("Rejected", "Accepted"):
         record(write, "0005-mongo", "section", "MongoDB", status)

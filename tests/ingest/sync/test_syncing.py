@@ -196,3 +196,46 @@ def test_a_job_syncs_as_either_side_changes(machines, folder, monkeypatch):
         for machine in machines:
             machine.enter()
             helix_bg("stop")
+
+
+def test_two_folders_of_one_name_stay_apart_even_after_the_jobs_have_run(tmp_path, folder):
+    for client in "xy":
+        (tmp_path / client / "app").mkdir(parents=True)
+        helix("store", f"Of {client}", cwd=tmp_path / client / "app")
+    helix("sync", folder, cwd=tmp_path / "x/app")
+    helix_bg("one-shot")
+    assert "same name" in helix("sync", folder, cwd=tmp_path / "y/app", check=False).stderr
+
+
+def test_a_new_remote_leaves_no_text_behind_and_another_remote_is_pointed_out(machines):
+    laptop, desktop = machines
+    doomed = laptop.store("Builds are slow")
+    laptop.store("The port is 80")
+    laptop.sync()
+    git(laptop.project, "remote", "add", "origin", "git@example.com:acme/shop.git")
+    laptop("edit", action="delete", id=doomed)
+    laptop.sync()
+    assert "slow" not in contents(laptop.folder)
+    git(desktop.project, "remote", "set-url", "origin", "git@example.com:me/shop.git")
+    assert "needs the same remote" in desktop.sync().stderr
+
+
+def test_a_file_with_an_impossible_date_is_named_and_holds_up_no_other(machines):
+    laptop, desktop = machines
+    damaged = laptop.store("Builds are slow")
+    laptop.store("The port is 80")
+    laptop.sync()
+    [path] = laptop.folder.rglob(f"{damaged}.*")
+    path.write_text(path.read_text().replace('"date": ', '"date": 9999'))
+    assert path.name in desktop.sync(check=False).stderr
+    assert desktop.texts() == ["The port is 80"]
+
+
+def test_an_entry_that_comes_back_is_named(machines):
+    laptop, desktop = machines
+    wanted = laptop.store("The port is 80")
+    laptop.sync(), desktop.sync()
+    laptop("edit", action="delete", id=wanted)
+    desktop("edit", action="revise", id=wanted, text="The port is 81")
+    desktop.sync()
+    assert f"#{wanted} is back" in laptop.sync().stdout

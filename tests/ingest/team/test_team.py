@@ -92,6 +92,79 @@ def test_switching_branches_neither_doubles_nor_loses_them_even_across_a_compact
         assert each.texts() == ["The port is 80"]
 
 
+def rewrite(clone, old, new):
+    clone.file().write_text(clone.file().read_text().replace(old, new))
+    commit(clone.root)
+
+
+def test_a_text_that_was_never_shared_outlives_a_change_of_the_file(team):
+    ada, bob = team
+    wanted = ada.shares("The port is 80")
+    git(bob.root, "pull")
+    reply = bob("edit", action="append", id=wanted, text="But not in Korea")
+    assert f"`helix share {wanted}`" in reply.notices[0]
+    rewrite(ada, "is 80", "is 81")
+    git(bob.root, "pull")
+    assert bob.texts() == ["The port is 80\nBut not in Korea", "The port is 81"]
+    assert ada.texts() == ["The port is 81"]
+    helix_bg("one-shot", env={"HELIX_HOME": str(bob.root.parent / "home")})
+    assert "changed in two places" in bob("topics", action="insights").text
+
+
+def test_an_old_branch_does_not_make_a_private_text_the_teams(team):
+    ada, _ = team
+    wanted = ada.shares("The port is 80")
+    git(ada.root, "branch", "old")
+    helix("unshare", wanted), commit(ada.root)
+    ada("edit", action="revise", id=wanted, text="Mine alone")
+    git(ada.root, "switch", "old")
+    assert ada.texts() == ["Mine alone", "The port is 80"]
+    assert not ada("search", query="alone").entries[0].entry.origin
+
+
+def test_another_worktree_neither_reverts_an_entry_nor_keeps_a_removed_rule_in_force(team):
+    ada, bob = team
+    wanted = ada.shares("The port is 80", when="always")
+    git(bob.root, "pull")
+    git(bob.root, "branch", "old")
+    rewrite(ada, "is 80", "is 81")
+    git(bob.root, "pull")
+    assert bob.texts() == ["The port is 81"]
+    git(bob.root, "worktree", "add", bob.root.parent / "old", "old")
+    assert bob.texts() == ["The port is 81"]
+    bob.file().unlink()
+    assert bob.texts() == ["The port is 80"]
+    assert wanted not in Agent(open_memory())("session", source="startup")
+
+
+def test_an_author_is_told_that_the_team_removed_a_rule(team):
+    ada, _ = team
+    ada.shares("Use bun", when="always")
+    ada.file().unlink()
+    assert "not in .helix/ here" in Agent(open_memory())("session", source="startup")
+
+
+def test_a_deleted_entry_can_still_be_unshared(team):
+    ada, _ = team
+    wanted = ada.shares("The port is 80")
+    ada("edit", action="delete", id=wanted)
+    helix("unshare", wanted)
+    assert ada.texts() == [] and not (ada.root / ".helix").exists()
+
+
+def test_an_older_file_does_not_undo_what_a_sync_brought(team, tmp_path):
+    laptop, desktop = team
+    wanted = laptop.shares("The port is 80")
+    git(desktop.root, "pull")
+    assert desktop.texts() == ["The port is 80"]
+    laptop("edit", action="revise", id=wanted, text="The port is 81")
+    helix("share", wanted, input="")
+    for each in team:
+        each.enter(), helix("sync", tmp_path / "box")
+    desktop.file().touch()
+    assert desktop.texts() == ["The port is 81"]
+
+
 def test_a_shared_file_cannot_touch_a_private_entry(team):
     ada, bob = team
     private = bob("store", text="Mine alone").entries[0].entry.id
@@ -113,6 +186,8 @@ def test_a_shared_file_cannot_touch_a_private_entry(team):
         lambda text: text.replace("The port is 80", "<<<<<<< a\n81\n=======\n82\n>>>>>>> b"),
         lambda text: text.replace("topic:", "source: ../../.ssh/id_rsa\ntopic:"),
         lambda text: text.replace("topic:", "source: /etc/passwd\ntopic:"),
+        lambda text: text.replace("topic:", "source: ' /etc/passwd'\ntopic:"),
+        lambda text: text.replace("topic:", "source: outside/passwd\ntopic:"),
         lambda text: text.replace("topic:", "when: ['run:*']\ntopic:"),
     ],
 )
@@ -121,6 +196,7 @@ def test_an_unsound_file_is_named_and_its_entry_stays_as_it_was(team, harm):
     ada.shares("The port is 80")
     git(bob.root, "pull")
     assert bob.texts()
+    (bob.root / "outside").symlink_to("/etc")
     bob.file().write_text(harm(bob.file().read_text()))
     assert bob.texts() == ["The port is 80"]
     assert bob.file().name in Agent(open_memory())("session", source="startup")
@@ -134,6 +210,7 @@ def test_sharing_masks_again_and_refuses_what_is_not_a_note(team):
     secret, fed = (entry.id for entry in open_memory().refresh().view().entries())
     assert "masked" in helix("share", secret, input="").stderr
     assert GITHUB_TOKEN not in ada.file().read_text()
+    assert [text for text in ada.texts() if "token" in text] == [f"The token is {GITHUB_TOKEN}"]
     assert "never shared" in helix("share", fed, input="", check=False).stderr
 
 
