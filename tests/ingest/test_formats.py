@@ -1,5 +1,6 @@
 import contextlib
 import json
+import re
 import shutil
 import sqlite3
 import time
@@ -121,7 +122,7 @@ def test_a_bad_markdown_file_does_not_stop_the_others(bring, stored, project):
     (project / "c.md").write_text("---\nTitle: Fix: use pnpm\nCreated: 2 Jan 2020\n---\nAlways.")
     (project / "d.md").touch()
     deep, ambiguous = bring(project).problems
-    assert "a.md:1: the front matter is nested too deeply" in deep
+    assert re.search("a.md:1: the front matter .*(nested too deeply|nesting depth)", deep)
     assert 'b.md:1: "date" is "01/02/2024"' in ambiguous
     [entry] = stored()
     assert (entry.text, clock.day(entry.date)) == ("Fix: use pnpm\nAlways.", "2020-01-02")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from helix.store import inbox
-from helix.ui.answers import Question, activity
+from helix.ui.warnings import Warnings
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.support.agent import Agent
@@ -105,8 +105,7 @@ def test_the_page_says_when_nothing_can_be_read(chat, memory, sweep):
     for kind in ("human", "model") * 3:
         chat.row(kind)
     sweep(inbox.QUIET_SECONDS)
-    errors = {job["job"]: job["error"] for job in activity(memory.refresh(), Question())["jobs"]}
-    assert "changed its format" in errors["capture"]
+    assert any("changed its format" in each["message"] for each in Warnings(memory).current())
 
 
 def test_private_text_is_still_known_when_the_agent_repeats_it_later(chat, memory, sweep):

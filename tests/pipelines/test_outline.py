@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from helix.index.view import View
@@ -33,11 +35,14 @@ def test_an_outline_gives_the_same_briefing_and_spares_the_reading(
     filled, call, memory, monkeypatch, query
 ):
     read, entry = [], View.entry
-    before = call("brief", query=query).text
-    Jobs(memory)("outline")
     monkeypatch.setattr(View, "entry", lambda view, row: read.append(row) or entry(view, row))
+    before = call("brief", query=query).text
+    shown = set(re.findall(r"#\w{8}", before))
+    assert len(set(read)) > len(shown)
+    Jobs(memory)("outline")
+    read.clear()
     reply = call("brief", query=query)
-    assert reply.text == before and len(set(read)) < 20
+    assert reply.text == before and len(set(read)) == len(shown)
 
 
 @pytest.mark.parametrize("scope", ["project", "global"])

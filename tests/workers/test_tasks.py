@@ -50,6 +50,8 @@ def test_anchors_wait_neither_for_embedding_nor_in_the_language_models_queue(tas
     assert sweep(tasks) == [
         "capture",
         "embed",
+        "sync",
+        "team",
         "anchor",
         "coupling",
         "evolve",

@@ -15,6 +15,7 @@ from helix.agent.hooks.dispatch import answer_for_client, answer_in_server
 from helix.agent.hooks.errorlog import log_error
 from helix.agent.server.hook_socket import HookSocket
 from helix.agent.tools.calls import call_tool
+from helix.clients import all_clients
 from helix.errors import BusyError
 from helix.index.embedding.loader import ModelLoader
 from helix.index.memory import LOCK_TIMEOUT_SECONDS, Memory, ProjectMemory, open_memory
@@ -37,6 +38,7 @@ _glibc = ctypes.CDLL(None) if hasattr(ctypes.CDLL(None), "malloc_trim") else Non
 
 class Session:
     def __init__(self, folder: str | None) -> None:
+        all_clients()  # so that hooks go on after an upgrade
         ImportGuard(time.time_ns()).install()
         self._memory = memory = open_memory(folder)
         memory.lock_timeout = LOCK_TURN_SECONDS
