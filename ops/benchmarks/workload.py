@@ -59,7 +59,7 @@ class Workloads:
         (home / "config.toml").write_text('[llm]\nbackend = "none"\n')
         files.replace(f"{home}/data.log", _helix_log(_repeated(notes, size)))
         if bench.original:
-            files.replace(f"{original_home}/data.log", _original_log(_repeated(notes, size)))
+            files.replace(f"{original_home}/data.log", original_log(_repeated(notes, size)))
         self._copy_vectors(home, rows, _repeated(notes, size))
         open_memory(str(home), start=str(project)).refresh().view().publish()
         subjects = [note.text.partition("\n")[0] for note in notes[:: len(notes) // QUERIES]]
@@ -98,12 +98,12 @@ def _helix_log(notes: Iterator[Note]) -> Iterator[bytes]:
         offset += len(record)
 
 
-def _original_log(notes: Iterator[Note]) -> Iterator[bytes]:
+def original_log(notes: Iterator[Note]) -> Iterator[bytes]:
     """As the original writes it: no ids, no checksums, and minutes since 1970."""
     yield records.HEADER
     for note in notes:
         topic, body = note.topic.encode(), f"[source: {note.source}]\n{note.text}".encode()
-        minutes = parse_date("date", note.date, clock.now()) + clock.EPOCH
+        minutes = parse_date("date", note.date or "today", clock.now()) + clock.EPOCH
         yield (
             records.ENTRY_HEAD.pack(records.ENTRY, len(topic), len(body), minutes, 0) + topic + body
         )

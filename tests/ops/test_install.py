@@ -131,3 +131,4 @@ def test_the_installer_passes_over_a_python_that_does_not_suit(
     run(checkout / "ops/install")
     assert str(wrong) not in (user_home / ".local/share/helix-kb/venv/pyvenv.cfg").read_text()
     assert "stored" in run(user_home / ".local/bin/helix", "store", "It works").stdout
+    run(user_home / ".local/bin/helix-bg", "stop")
