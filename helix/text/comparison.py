@@ -17,6 +17,7 @@ from helix.text.tokenizer import identifier_parts, terms
 LEAST_OVERLAP = 0.45  # below it, lining the words up is not worth its time
 LEAST_SHARED_FRAME = 0.6  # of their words, in order: less is two statements, not two versions
 SHORTEST_CLAIM = 3  # in terms
+SHORTEST_OPENING = 40  # in characters
 LONGEST_VALUE = 3  # in words
 MOST_TERMS_LOST = 4  # if the newer text is to stand for the older
 
@@ -40,6 +41,7 @@ _NUMBERED = "test issue bug ticket step part case note entry item number patch p
 _SETTING_WORDS = """staging production prod development dev local locally ci qa sandbox preview
 linux macos windows ios android chrome firefox safari"""
 _SETTINGS = frozenset(_SETTING_WORDS.split())
+_SETTING_WORDING = wording(_SETTING_WORDS)
 _QUALIFYING = ("on", "in", "under", "with", "for")  # as in "On Node 18, …"
 
 
@@ -72,6 +74,10 @@ def differ_in_subject(one: str, other: str) -> bool:
 
     A statement names its subject early, and its value late.
     """
+    # Most versions of a fact open alike, and lining up their words is the dearest part of a search.
+    opening = max(SHORTEST_OPENING, len(one) // 2)
+    if one[:opening] == other[:opening] and _SETTING_WORDING.isdisjoint(wording(one)):
+        return False
     old, new = _words(one), _words(other)
     swaps = _swaps(old, new)[0]
     for swap in (each for each in swaps if each.old and each.new):
