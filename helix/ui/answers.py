@@ -209,10 +209,7 @@ def activity(memory: Memory, question: Question) -> Json:
     return {
         "tokens": tokens(spent.characters),
         "conversations": spent.conversations,
-        "days": [
-            {"day": day, "kinds": {k: tokens(n) for k, n in spent.by_day.get(day, {}).items()}}
-            for day in days
-        ],
+        "days": [{"day": day, "characters": spent.by_day.get(day, {})} for day in days],
         "noisiest": [
             each
             | {"times": spent.times_given[each["id"]], "tokens": tokens(spent.by_entry[each["id"]])}

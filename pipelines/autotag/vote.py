@@ -11,7 +11,7 @@ from helix.index import keys
 from helix.index.arrays import Rows, Scores
 from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.thresholds import Thresholds
-from helix.text.categories import CATEGORY_TAGS
+from helix.text.categories import CATEGORY_TAGS, RETIRED_TAGS, SYNC_CONFLICT
 
 MOST_EXAMPLES = 5_000  # the newest, so that an entry costs the same in a store of any size
 ROWS_AT_ONCE = 512
@@ -63,7 +63,7 @@ class Examples:
         newest = rows[np.lexsort((arrays["id"][rows], arrays["date"][rows]))][-MOST_EXAMPLES:]
         # An imported tag may be spelt in a way that Helix never would.
         self.tags = {
-            row: [tag for tag in entry.tags if tag.isprintable() and " " not in tag]
+            row: list(filter(_is_subject, entry.tags))
             for row in newest.tolist()
             if (entry := view.entry(row))
         }
@@ -121,3 +121,8 @@ def _shares(closeness: list[float], least: float) -> list[float]:
 
 def _chunks(rows: Rows) -> Iterator[Rows]:
     return (rows[start : start + ROWS_AT_ONCE] for start in range(0, len(rows), ROWS_AT_ONCE))
+
+
+def _is_subject(tag: str) -> bool:
+    """A tag that tells one entry's state must not spread to those like it."""
+    return tag.isprintable() and " " not in tag and tag not in (*RETIRED_TAGS, SYNC_CONFLICT)

@@ -15,31 +15,33 @@ const KINDS = {
   frame: ["Frames and reminders", 5],
 };
 const BAR_HEIGHT = 120;
+const CHARACTERS_PER_TOKEN = 4;
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-const tokensOf = ({ kinds }, kind) =>
-  sum(Object.keys(kinds).filter((each) => (each in KINDS ? each : "fed") === kind).map((each) => kinds[each]));
+const tokensIn = (characters) => Math.ceil(characters / CHARACTERS_PER_TOKEN);
+const sizeOf = ({ characters }, kind) =>
+  sum(Object.keys(characters).filter((each) => !kind || (each in KINDS ? each : "fed") === kind).map((each) => characters[each]));
 
 function bar(day, most) {
   let top = BAR_HEIGHT;
   const parts = Object.entries(KINDS).map(([kind, [name, colour]]) => {
-    const height = (BAR_HEIGHT * tokensOf(day, kind)) / most;
-    const title = svg("title", {}, `${name}: ${plural(tokensOf(day, kind), "token")}`);
+    const height = (BAR_HEIGHT * sizeOf(day, kind)) / most;
+    const title = svg("title", {}, `${name}: ${plural(tokensIn(sizeOf(day, kind)), "token")}`);
     return svg("rect", { class: `level-${colour}`, y: (top -= height), width: 1, height }, title);
   });
   return html(
     "li",
     {},
-    html("b", {}, sum(Object.values(day.kinds)).toLocaleString()),
+    html("b", {}, tokensIn(sizeOf(day)).toLocaleString()),
     svg("svg", { viewBox: `0 0 1 ${BAR_HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": true }, parts),
     new Date(`${day.day}T12:00`).toLocaleDateString([], { month: "short", day: "numeric" }),
   );
 }
 
 function chart(days) {
-  const most = Math.max(1, ...days.map((day) => sum(Object.values(day.kinds))));
+  const most = Math.max(1, ...days.map((day) => sizeOf(day)));
   const legend = Object.entries(KINDS).map(([kind, [name, colour]]) =>
-    html("li", { class: `level-${colour}` }, `${name} `, html("b", {}, sum(days.map((day) => tokensOf(day, kind))).toLocaleString())),
+    html("li", { class: `level-${colour}` }, `${name} `, html("b", {}, tokensIn(sum(days.map((day) => sizeOf(day, kind)))).toLocaleString())),
   );
   return [
     html("ol", { class: "chart", "aria-label": "Tokens by day" }, days.map((day) => bar(day, most))),

@@ -191,3 +191,9 @@ def test_remote_answer_must_be_the_right_models_and_one_of_the_options():
     assert autotag.fits(question, Answer("small", ""))
     assert not autotag.fits(question, Answer("other", "pdf"))
     assert not autotag.fits(question, Answer("small", "invented"))
+
+
+def test_a_tag_that_tells_an_entrys_state_does_not_spread(store, run):
+    store(*RETRIES, tags=["payment", "sync-conflict", "rejected"])
+    store(WEBHOOK)
+    assert run()[WEBHOOK] == ["payment"]
