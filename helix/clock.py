@@ -37,6 +37,11 @@ def stamp(moment: Minutes) -> str:
     return time.strftime("%Y-%m-%d %H:%MZ", time.gmtime(to_unix(moment)))
 
 
+def iso(written: str) -> str:
+    """A stamp as ISO 8601, for data."""
+    return written.replace(" ", "T")
+
+
 def age(moment: Minutes, today: Minutes) -> str:
     for size, unit in _AGE_UNITS:
         if today - moment >= max(2, size):  # one tick of the clock may be a single second

@@ -10,6 +10,7 @@ from rich.filesize import decimal
 from rich.table import Table
 from rich.text import Text
 
+from helix.agent.hooks.injection import tokens as count_tokens
 from helix.agent.tools.calls import call_tool
 from helix.agent.tools.reply import as_data, describe
 from helix.agent.tools.topics.spiral import WEB_IS_OFF, totals
@@ -150,7 +151,7 @@ def _spending(assembled: Context, budget: int) -> dict[str, Any]:
         }
         for allocation in assembled.allocations
     }
-    spent = -(-len(assembled.text) // CHARACTERS_PER_TOKEN)
+    spent = count_tokens(len(assembled.text))
     return {"budget": budget, "tokens": spent, "left_out": assembled.left_out, "levels": levels}
 
 

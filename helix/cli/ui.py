@@ -12,7 +12,12 @@ from helix.index.memory import open_memory
 
 @click.command()
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    help="By default, its usual one or any free one.",
+)
 @dir_option
 def ui(no_browser: bool, port: int, folder: str | None) -> None:
     """Open a local page that shows what Helix knows."""

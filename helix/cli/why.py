@@ -103,7 +103,7 @@ def _cost(injections: list[Injection]) -> str:
 
 
 def _injection_data(injection: Injection) -> dict[str, Any]:
-    data = structs.asdict(injection) | {"at": clock.stamp(injection.at).replace(" ", "T")}
+    data = structs.asdict(injection) | {"at": clock.iso(clock.stamp(injection.at))}
     return {"id": data.pop("entry_id"), **data}
 
 

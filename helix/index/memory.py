@@ -17,6 +17,7 @@ from helix.store.config import Config, load_config
 from helix.store.files import Stamp, stamp_of
 from helix.store.home import Home, Store
 from helix.store.layout import CONFIG, PROJECTS
+from helix.store.log.entry import Entry
 from helix.store.project import Project, current_folder, current_project, find_project
 from helix.store.repository import read_repository, record_reached
 
@@ -48,6 +49,8 @@ class Memory(Stores):
         self.masks = True  # only a person at the terminal can turn masking off
         self.wakes_workers = True  # with each write, unless it is a worker itself
         self.precondition: Callable[[], None] | None = None  # of the next write, under its lock
+        # While somebody wants them: by id, the versions before and after this memory's own writes.
+        self.rewritten: dict[str, tuple[Entry | None, Entry]] | None = None
         self.stored: list[str] = []  # the ids that this process has stored
         self._config: tuple[tuple[Stamp, Stamp], Config] | None = None
 

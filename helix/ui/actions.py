@@ -12,17 +12,16 @@ from helix.code.anchor import fingerprint
 from helix.errors import HelixError
 from helix.index.memory import Memory
 from helix.index.stores import Found
-from helix.index.view import View
 from helix.ingest.conversations.forgetting import forget_conversation
 from helix.ingest.proposals import offering
-from helix.ingest.team import sharing
+from helix.ingest.team import following, shared_file, sharing
 from helix.retrieval.spiral.insights import open_insights
 from helix.store.log.entry import Entry
 from helix.text.categories import SYNC_CONFLICT
 from helix.text.formatting import plural
 from helix.text.moments import ALWAYS
 from helix.ui.cards import Json, last_version, state_of
-from helix.writing.change import changing, changing_all
+from helix.writing.change import Change, changing, changing_all
 from helix.writing.masking import Masking
 
 
@@ -33,8 +32,9 @@ class Order(Struct, frozen=True):
     seen: dict[str, str] = {}  # by id
     other: str = ""  # the second entry of a pair
     revision: str = ""
+    code: str = ""  # the fingerprint of the code that was shown with it
     fields: dict[str, str] = {}  # what was typed: text, topic, source and when
-    before: dict[str, str] = {}  # to undo: each entry's revision, or "" if it was not live
+    before: dict[str, str] = {}  # to undo: each entry's revision, or "" if it was new
 
 
 class ChangedError(HelixError):
@@ -47,22 +47,23 @@ def act(memory: Memory, order: Order) -> Json:
     """Gives what to tell the user, the entry to show, and the order that undoes it."""
     if order.action not in _ACTIONS:
         raise HelixError(f'there is no action "{order.action[:40]}"')
-    sizes: dict[View, int] = {}
 
     def check() -> None:
-        sizes.update({view: view.size for view in memory.searched()})
         if changed := [name for name, seen in order.seen.items() if state_of(memory, name) != seen]:
             raise ChangedError([_as_it_is(memory, name) for name in changed])
 
+    following.catch_up(memory)  # so that what it writes is not taken for the action's
     check()
-    memory.precondition = check
+    rewritten: Rewritten = {}
+    memory.precondition, memory.rewritten = check, rewritten
     try:
         message, shown = _ACTIONS[order.action](memory, order)
     finally:
-        memory.precondition = None
-    return {"message": message, "id": shown, "undo": _undoing(memory.refresh(), order, sizes)}
+        memory.precondition = memory.rewritten = None
+    return {"message": message, "id": shown, "undo": _undoing(memory.refresh(), order, rewritten)}
 
 
+Rewritten = dict[str, tuple[Entry | None, Entry]]
 Done = tuple[str, str]  # what to say, and the id of a new entry to show
 
 
@@ -94,7 +95,7 @@ def _supersede(memory: Memory, order: Order) -> Done:
     found = _live(memory, order.id)
     old, text = found.entry, order.fields.get("text", "")
     kept = {"topic": old.topic, "tags": old.tags, "source": found.place.source, "hold": old.hold}
-    kept |= {"when": old.when, "scope": found.view.store.scope}
+    kept |= {"when": old.when, "links": old.links, "scope": found.view.store.scope}
     return _tool(memory, "store", text=text, supersedes=[old.id], terse=True, **kept)
 
 
@@ -111,6 +112,8 @@ def _confirm(memory: Memory, order: Order) -> Done:
         anchor = source and fingerprint(memory.worktree.root, source, found.entry.text)
         if source and not anchor:
             raise HelixError(f"the project has no file {source}; give another source, or drop it")
+        if order.code not in ("", anchor):
+            raise HelixError("its code has changed again; look at it once more")
         change.replace(found.entry.changed(source=source, anchor=anchor))
     return f"#{order.id} holds" + (f" for {source}" if source else ", with no source"), ""
 
@@ -163,20 +166,24 @@ def _undo(memory: Memory, order: Order) -> Done:
     views = [view for view in memory.searched() if any(map(view.history, order.before))]
     with changing_all(memory, views) as changes:
         for change in changes:
-            view = change.view
-            for entry_id, revision in (
-                each for each in order.before.items() if view.history(each[0])
-            ):
-                versions = view.entries(view.versions(entry_id))
-                if old := next((each for each in versions if each.revision == revision), None):
-                    change.replace(old)
-                elif revision:
-                    raise HelixError("it cannot be undone: the log has been compacted since")
-                elif view.versions(entry_id):
-                    change.delete(entry_id)
-                else:
-                    (change.recall if view.is_dismissed(entry_id) else change.dismiss)(entry_id)
+            for entry_id in filter(change.view.history, order.before):
+                _put_back(change, entry_id, order.before[entry_id])
     return "undone", ""
+
+
+def _put_back(change: Change, entry_id: str, revision: str) -> None:
+    view = change.view
+    old = next((e for e in view.entries(view.history(entry_id)) if e.revision == revision), None)
+    if revision and not old:
+        raise HelixError("it cannot be undone: the log has been compacted since")
+    if old and not old.is_marker:
+        change.replace(old)
+    elif view.versions(entry_id):
+        change.delete(entry_id)
+    elif view.is_dismissed(entry_id):
+        change.recall(entry_id)
+    else:
+        change.dismiss(entry_id)
 
 
 _ACTIONS: dict[str, Callable[[Memory, Order], Done]] = {
@@ -188,18 +195,15 @@ _ACTIONS: dict[str, Callable[[Memory, Order], Done]] = {
 _OPPOSITES = {"share": "unshare", "unshare": "share"}  # they change a file too
 
 
-def _undoing(memory: Memory, order: Order, sizes: dict[View, int]) -> Order | None:
-    before = {}
-    for view, size in sizes.items():
-        for entry_id in dict.fromkeys(map(view.id_at, range(size, view.size))):
-            old = next(
-                view.entries([row for row in view.history(entry_id) if row < size][-1:]), None
-            )
-            before[entry_id] = old.revision if old and not old.is_marker else ""
-    seen = {entry_id: state_of(memory, entry_id) for entry_id in before}
-    if order.action in _OPPOSITES:
-        return Order(_OPPOSITES[order.action], order.project, order.id, seen)
-    return Order("undo", order.project, seen=seen, before=before) if before else None
+def _undoing(memory: Memory, order: Order, rewritten: Rewritten) -> Order | None:
+    before = {name: old.revision if old else "" for name, (old, _) in rewritten.items()}
+    seen = {name: state_of(memory, name, new) for name, (_, new) in rewritten.items()}
+    if order.action not in _OPPOSITES:
+        return Order("undo", order.project, seen=seen, before=before) if before else None
+    old = rewritten.get(order.id, (None,))[0]
+    if order.action == "unshare" and (old is None or shared_file.is_edited(old)):
+        return None  # sharing it again would publish more than its file had
+    return Order(_OPPOSITES[order.action], order.project, order.id, seen, before=before)
 
 
 def _as_it_is(memory: Memory, entry_id: str) -> Json:

@@ -12,6 +12,7 @@ from helix.agent.hooks.injection import tokens
 from helix.agent.tools.calls import call_tool
 from helix.agent.tools.reply import as_data, describe
 from helix.agent.tools.targets import checked_id
+from helix.code.anchor import fingerprint
 from helix.code.excerpts import code_now, code_then
 from helix.code.following import FILE_GONE, Trail
 from helix.code.tracking import stale_trails
@@ -36,6 +37,7 @@ from helix.store.project import Project
 from helix.store.spending import spending_since
 from helix.store.status import daemon_status, job_statuses
 from helix.text.dates import parse_date
+from helix.text.episode import Episode
 from helix.text.hashing import hash_text
 from helix.ui.cards import LISTED, Json, card, cards, state_of
 
@@ -115,10 +117,11 @@ def entry(memory: Memory, question: Question) -> Json:
         "last_use": clock.age(usage.since, memory.now()) if usage else "",
         "seen": state_of(memory, entry_id),
         "kind": render.kind_of(found.entry),
+        "conclusion": Episode.parse(found.entry.text).conclusion,
         "is_note": found.entry.kind in ("", FROM_TEAM),
         "history": [
             {
-                "written": old.entry.written.replace(" ", "T"),
+                "written": clock.iso(old.entry.written),
                 "topic": old.entry.topic,
                 "text": old.entry.text,
                 "revision": old.entry.revision,
@@ -169,7 +172,7 @@ def conversations(memory: Memory, _: Question) -> Json:
     listed = [
         {
             "id": name,
-            "ended": clock.stamp(found[0].entry.date).replace(" ", "T"),
+            "ended": clock.iso(clock.stamp(found[0].entry.date)),
             "branch": found[0].entry.branch,
             "episodes": [card(memory, each) for each in reversed(found)],
         }
@@ -215,7 +218,6 @@ def activity(memory: Memory, question: Question) -> Json:
             | {"times": spent.times_given[each["id"]], "tokens": tokens(spent.by_entry[each["id"]])}
             for each in noisiest
         ],
-        "injected": spent.times_given.total(),
         "injections": [
             {
                 "when": clock.age(each.at, now),
@@ -258,10 +260,9 @@ def _project(memory: Memory) -> Project | None:
 
 
 def _insight(memory: Memory, insight: Insight) -> Json:
-    named = ("id", "kind", "message", "tool", "arguments")
     texts = {f.entry.id: f.entry.text for f in map(memory.find, insight.ids) if f}
     entries = [each | {"text": texts[each["id"]]} for each in cards(memory, insight.ids)]
-    return {name: getattr(insight, name) for name in named} | {"entries": entries}
+    return {"id": insight.id, "kind": insight.kind, "message": insight.message, "entries": entries}
 
 
 def _stale(memory: Memory, found: Found, trail: Trail | None) -> Json:
@@ -272,6 +273,7 @@ def _stale(memory: Memory, found: Found, trail: Trail | None) -> Json:
         "source": found.place.source,
         "has_file": found.place.stale != FILE_GONE,
         "then": code_then(root, entry.source, anchor, entry.date),
+        "code": fingerprint(memory.worktree.root, found.place.source, entry.text),
         "now": trail and code_now(root, trail),
     }
 

@@ -39,7 +39,7 @@ def last_version(stores: Stores, entry_id: str) -> Entry | None:
     return found.entry if found else next(filter(None, ended), None)
 
 
-def state_of(stores: Stores, entry_id: str) -> str:
+def state_of(stores: Stores, entry_id: str, last: Entry | None = None) -> str:
     """Its revision, and what supersedes it, which is a change that makes no revision."""
-    last, successor = last_version(stores, entry_id), stores.successor(entry_id)
+    last, successor = last or last_version(stores, entry_id), stores.successor(entry_id)
     return f"{last.revision if last else ''} {successor.entry.id if successor else ''}".strip()

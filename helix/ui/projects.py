@@ -4,13 +4,13 @@ import gc
 import os
 from collections import Counter
 
+from helix.agent.waiting import LOCK_TURN_SECONDS
 from helix.errors import HelixError
 from helix.index.embedding.loader import ModelLoader
 from helix.index.memory import Memory
 from helix.store.home import GLOBAL, Store
 from helix.store.project import Project, find_project
 
-LOCK_TURN_SECONDS = 0.05
 MOST_OPEN = 4  # each holds a dozen files open, and a Mac allows a process 256
 
 

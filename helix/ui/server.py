@@ -1,10 +1,10 @@
 """Serve the page and its questions, on loopback only."""
 
-import asyncio
+import contextlib
 import secrets
 import socket
-import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -15,25 +15,22 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from helix.errors import BusyError, HelixError
-from helix.index.memory import LOCK_TIMEOUT_SECONDS, Memory, ProjectMemory
+from helix.agent.waiting import patiently
+from helix.errors import HelixError
+from helix.index.memory import Memory, ProjectMemory
 from helix.ui.actions import ChangedError, Order, act
 from helix.ui.answers import ANSWERS, Question
 from helix.ui.guard import Guard
-from helix.ui.projects import LOCK_TURN_SECONDS, Projects
+from helix.ui.projects import Projects
 from helix.ui.warnings import Warnings
 
 PAGE = Path(__file__).with_name("page")
+USUAL_PORT = 24_359  # a browser keeps the drafts by port, so they outlive a restart
 
 
 def serve_page(memory: Memory, port: int, announce: Callable[[str], None]) -> None:
     """Serve until interrupted. `announce` gets the address once it can be opened."""
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise HelixError(
-            f"cannot listen on port {port}; choose another, or leave it out"
-        ) from error
+    listener = _listen(port)
     port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
     app = Guard(_application(memory, token), port, token)
     announce(f"http://127.0.0.1:{port}/{token}/")
@@ -41,6 +38,13 @@ def serve_page(memory: Memory, port: int, announce: Callable[[str], None]) -> No
         app, log_level="warning", lifespan="off", ws="none", proxy_headers=False
     )
     uvicorn.Server(config).run([listener])
+
+
+def _listen(port: int) -> socket.socket:
+    for tried in (port,) if port else (USUAL_PORT, 0):
+        with contextlib.suppress(OSError):
+            return socket.create_server(("127.0.0.1", tried))
+    raise HelixError(f"cannot listen on port {port}; choose another, or leave it out")
 
 
 def _application(memory: Memory, token: str) -> Starlette:
@@ -59,7 +63,7 @@ def _application(memory: Memory, token: str) -> Starlette:
         if name != "act" and name not in ANSWERS:
             return _json({"error": f'there is no question "{name}"'}, 404)
         try:
-            return _json(await _patiently(lambda: _answer(projects, name, body)))
+            return _json(await patiently(partial(_answer, projects, name, body)))
         except ChangedError as error:
             return _json({"error": str(error), "changed": error.entries}, 409)
         except (HelixError, OSError, msgspec.DecodeError, RecursionError) as error:
@@ -74,24 +78,13 @@ def _application(memory: Memory, token: str) -> Starlette:
     return Starlette(routes=[Mount(f"/{token}", routes=routes)])
 
 
-def _answer(projects: Projects, name: str, body: bytes) -> object:
+async def _answer(projects: Projects, name: str, body: bytes) -> object:
+    """On the event loop, and so one at a time, as a `Memory` needs."""
     if name == "act":
         order = msgspec.json.decode(body, type=Order)
         return act(projects.memory(order.project), order)
     question = msgspec.json.decode(body, type=Question)
     return ANSWERS[name](projects.memory(question.project), question)
-
-
-async def _patiently(work: Callable[[], object]) -> object:
-    """Work runs one at a time, as a `Memory` needs, and others go on while it waits for a lock."""
-    deadline = time.monotonic() + LOCK_TIMEOUT_SECONDS
-    while True:
-        try:
-            return work()
-        except BusyError:
-            if time.monotonic() > deadline:
-                raise
-        await asyncio.sleep(LOCK_TURN_SECONDS)
 
 
 def _json(data: object, status: int = 200) -> Response:

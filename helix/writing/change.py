@@ -197,6 +197,7 @@ def changing_all(memory: Memory, views: list[View]) -> Iterator[list[Change]]:
         written = [change for change in changes.values() if change.writer.records]
         for done, change in enumerate(written):
             _commit(change, written[:done])
+            _note_rewritten(memory, change)
     for change in written:
         change.view.refresh(force=True)
         if change.writer.records > LONGEST_TAIL:
@@ -215,6 +216,12 @@ def _commit(change: Change, committed: list[Change]) -> None:
     except OSError as error:
         changed = " and ".join(f"only the {done.view.store.scope} store" for done in committed)
         raise _disk_failure(change.view, error, f"{changed or 'nothing'} changed") from error
+
+
+def _note_rewritten(memory: Memory, change: Change) -> None:
+    if (noted := memory.rewritten) is not None:
+        for name, new in change.written.items():
+            noted[name] = noted[name][0] if name in noted else change.view.latest(name), new
 
 
 def _disk_failure(view: View, error: OSError, outcome: str) -> HelixError:

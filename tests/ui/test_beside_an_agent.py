@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from helix.text.categories import SYNC_CONFLICT
-from tests.support.page import control, frozen, press, run_jobs
+from helix.ui import actions
+from tests.support.page import control, frozen, press, run_jobs, said
 from tests.support.processes import helix, ids_in, server
 from tests.support.repository import write
 from tests.support.transcripts import Chat, entries_in
@@ -115,3 +116,45 @@ def test_the_page_follows_the_store(page, address, agent):
     expect(page.locator("#hits")).to_contain_text(THEIRS)
     agent("edit", action="delete", id=wanted)
     expect(page.locator("#hits")).to_contain_text("Nothing is stored here yet")
+
+
+def test_undoing_stops_at_what_the_agent_wrote_between_two_steps(page, address, agent):
+    [wanted] = ids_in(agent("store", text="The first text", terse=True))
+    page.goto(f"{address}#entry={wanted}")
+    press(page, "Edit")
+    page.locator("textarea").fill("What I typed")
+    press(page, "Save")
+    said(page, "revised")
+    agent("edit", action="append", id=wanted, text=THEIRS)
+    expect(page.locator("#entry")).to_contain_text(THEIRS)
+    press(page, "Mute")
+    said(page, "muted")
+    press(page, "Undo")
+    said(page, "undone: muted")
+    press(page, "Undo")
+    expect(page.get_by_role("dialog")).to_contain_text("It cannot be undone now")
+    assert THEIRS in agent("read", id=wanted)
+
+
+def test_an_undo_names_only_what_its_own_action_wrote(agent, memory, monkeypatch):
+    def add_and_be_overtaken(memory, order):
+        done = actions._add(memory, order)
+        agent("store", text=THEIRS, terse=True)
+        agent("edit", action="append", id=done[1], text=THEIRS)
+        return done
+
+    monkeypatch.setitem(actions._ACTIONS, "add", add_and_be_overtaken)
+    reply = actions.act(memory.refresh(), actions.Order("add", fields={"text": "Mine"}))
+    assert list(reply["undo"].before) == [reply["id"]]
+    with pytest.raises(actions.ChangedError):
+        actions.act(memory.refresh(), reply["undo"])
+
+
+@pytest.mark.parametrize("is_edited", [True, False])
+def test_undoing_an_unshare_never_publishes_a_private_edit(agent, memory, is_edited):
+    [wanted] = ids_in(agent("store", text="Fonts are subset", terse=True))
+    helix("share", wanted, "--yes")
+    if is_edited:
+        agent("edit", action="append", id=wanted, text="A private remark")
+    reply = actions.act(memory.refresh(), actions.Order("unshare", id=wanted))
+    assert (reply["undo"] is None) == is_edited

@@ -23,13 +23,13 @@ LONGEST_HEADER = 400
 _FRAME_NAMES = ("helixnotes", "helixrules", "systemreminder")
 
 
-def inject(context: HookContext, offers: Iterable[Offer], more: int = 0) -> str:
-    """The framed text for one event, or "" if nothing is new. `more` were never offered."""
-    return framed(*present(context, offers, context.room - FRAME_CHARACTERS, more))
+def inject(context: HookContext, offers: Iterable[Offer]) -> str:
+    """The framed text for one event, or "" if nothing is new."""
+    return framed(*present(context, offers, context.room - FRAME_CHARACTERS))
 
 
 def present(context: HookContext, offers: Iterable[Offer], budget: int, more: int = 0) -> list[str]:
-    """A block for each leading offer that is new and fits, and then a count of the rest."""
+    """A block for each leading offer that is new and fits, and a count of the rest and `more`."""
     by_text: dict[str, Offer] = {}
     for offer in offers:
         found = offer.found

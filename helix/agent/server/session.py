@@ -8,24 +8,22 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from helix.agent.hooks.dispatch import answer_for_client, answer_in_server
 from helix.agent.hooks.errorlog import log_error
 from helix.agent.server.hook_socket import HookSocket
 from helix.agent.tools.calls import call_tool
+from helix.agent.waiting import LOCK_TURN_SECONDS, patiently
 from helix.clients import all_clients
-from helix.errors import BusyError
 from helix.index.embedding.loader import ModelLoader
-from helix.index.memory import LOCK_TIMEOUT_SECONDS, Memory, ProjectMemory, open_memory
+from helix.index.memory import Memory, ProjectMemory, open_memory
 from helix.store.daemon import ensure_daemon
 from helix.store.layout import SERVERS_LOCK
 from helix.store.lock import hold_shared
 from helix.store.upgrades import ImportGuard
 
-# A write waits for the lock in turns this short, so that other calls go on meanwhile.
-LOCK_TURN_SECONDS = 0.02
 # A hook gives the interpreter up at each system call, and waits this long to get it back.
 SWITCH_SECONDS = 0.0002
 # A search with no other arguments is about as quick as a hook, and a tenth slower on a thread.
@@ -75,19 +73,10 @@ class Session:
             return self._call(name, arguments)
         self._pending += 1
         try:
-            return await self._call_on_thread(name, arguments)
+            call, loop = partial(self._call, name, arguments), asyncio.get_running_loop()
+            return await patiently(lambda: loop.run_in_executor(self._tools, call))
         finally:
             self._pending -= 1
-
-    async def _call_on_thread(self, name: str, arguments: Mapping[str, Any]) -> str:
-        loop, deadline = asyncio.get_running_loop(), time.monotonic() + LOCK_TIMEOUT_SECONDS
-        while True:
-            try:
-                return await loop.run_in_executor(self._tools, self._call, name, arguments)
-            except BusyError:
-                if time.monotonic() > deadline:
-                    raise
-            await asyncio.sleep(LOCK_TURN_SECONDS / 4)
 
     def _call(self, name: str, arguments: Mapping[str, Any]) -> str:
         with self._in_use:

@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
 
 from msgspec import Struct, structs
 
@@ -44,7 +43,7 @@ def passages_of(
         raise HelixError(f"{name!r} has a name that no source can hold; rename it")
     # A secret may span a blank line, and half of one is not recognised.
     text = draft.masking.text(text, name, keep_lines=True)
-    matter, pieces = _split(path.removesuffix(".gz"), text)
+    matter, pieces = split_file(path.removesuffix(".gz"), text)
     is_record = kinds.is_document(name) and records.is_record(name, pieces)
     pieces = records.with_status(pieces) if is_record else pieces
     # A checkout gives every file today's date.
@@ -77,11 +76,7 @@ def passages_of(
     return passages
 
 
-def split_file(path: str, text: str) -> Iterator[Piece]:
-    return iter(_split(path, text)[1])
-
-
-def _split(path: str, text: str) -> tuple[Fields, list[Piece]]:
+def split_file(path: str, text: str) -> tuple[Fields, list[Piece]]:
     if path.lower().endswith(kinds.RESTRUCTURED):
         return Fields({}), list(split_restructured(text))
     if not kinds.is_document(path):

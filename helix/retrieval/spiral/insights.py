@@ -54,7 +54,7 @@ Advice = tuple[str, str, dict[str, str]]
 def _conflict(_: Memory, *pair: Found) -> Advice:
     kept, rival = (found.entry.id for found in pair)
     message = f"#{kept} was changed in two places, and #{rival} has the other text. Which holds?"
-    return f"{message} Delete the one that does not", "edit", {"action": "delete", "id": rival}
+    return message, "edit", {"action": "delete", "id": rival}
 
 
 def _contradiction(_: Memory, *pair: Found) -> Advice:

@@ -9,7 +9,7 @@ import { insights } from "./insights.js";
 import { showKeys, toggleTheme, VIEWS } from "./keys.js";
 import { conversations, deleted, rules, shared } from "./lists.js";
 import { showPicture } from "./picture.js";
-import { go, NEW_NOTE, place } from "./place.js";
+import { defaults, go, NEW_NOTE, place } from "./place.js";
 
 const POLL_MILLISECONDS = 700;
 const TYPING_PAUSE_MILLISECONDS = 60;
@@ -49,7 +49,7 @@ async function drawProjects() {
   const projects = Object.entries((await ask("projects")) ?? {});
   if (!projects.length) return;
   show(byId("project"), projects.map(([path, name]) => html("option", { value: path }, name)));
-  byId("project").value = place().project || projects[0][0];
+  byId("project").value = place().project;
 }
 
 /** `focus` selects what is to have the focus once it is there. */
@@ -119,5 +119,7 @@ byId("query").addEventListener("input", ({ target }) => go({ query: target.value
 byId("project").addEventListener("change", ({ target }) => go({ project: target.value, entry: "" }));
 addEventListener("moved", move);
 addEventListener("changed", ({ detail: focus }) => draw(focus));
+addEventListener("storage", () => draw()); // a draft has changed in another tab
+[defaults.project = ""] = Object.keys((await ask("projects")) ?? {});
 move({ detail: {} });
 poll();

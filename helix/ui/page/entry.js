@@ -45,7 +45,7 @@ function actions(entry) {
       button("Edit", () => startDraft(id, "save", "Repair this entry", repaired, entry)),
       button("Supersede", () => startDraft(id, "supersede", "What is true now", { text: content }, entry)),
     ],
-    entry.kind === "episode" && button("Make a note", () => startNote(content.split("\nConclusion:\n").at(-1))),
+    entry.kind === "episode" && button("Make a note", () => startNote(entry.conclusion)),
     muteButton(entry),
     canShare && (entry.shared ? button("Unshare", () => act("unshare", [entry])) : button("Share", () => offerToShare(entry))),
     button("Delete", () => act("delete", [entry]), "danger"),

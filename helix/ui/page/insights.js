@@ -18,7 +18,7 @@ export const insight = (found) =>
   item(
     found.id,
     found.entries,
-    html("p", {}, html("mark", {}, found.kind), found.message.replace(/ Delete the one.*/, "")),
+    html("p", {}, html("mark", {}, found.kind), found.message),
     found.entries.map((entry) => card(entry)),
     buttons(choices(found)),
   );
@@ -32,12 +32,12 @@ function staleEntry(entry) {
   const draft = `source-${entry.id}`;
   return item(
     entry.id,
-    [entry],
+    [entry, { seen: entry.code }],
     card(entry, code(entry.source)),
     html("div", { class: "pair" }, listing("Then", entry.then, "No commit has it."), listing("Now", entry.now, "The file is gone.")),
     draftForm(draft) ??
       buttons(
-        entry.has_file && button("Still true", () => act("confirm", [entry]), "primary"),
+        entry.has_file && button("Still true", () => act("confirm", [entry], { code: entry.code }), "primary"),
         button("Change the source", () => startDraft(draft, "confirm", "Where its code is now", { source: entry.source }, entry)),
         button("Drop the source", () => act("confirm", [entry], { fields: { source: "" } })),
         button("Delete", () => act("delete", [entry]), "danger"),

@@ -32,7 +32,7 @@ export const rules = ({ rules: standing, proposals }) => [
 
 async function makeNote({ id }) {
   const episode = await ask("entry", { id });
-  if (episode) startNote(episode.text.split("\nConclusion:\n").at(-1));
+  if (episode) startNote(episode.conclusion);
 }
 
 const conversation = ({ id, ended, branch, episodes }) =>

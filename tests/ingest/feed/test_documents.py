@@ -5,7 +5,7 @@ CODE = "\n\n".join(f"# step {number}\nrun {'x' * 60}" for number in range(40))
 
 
 def split(name, text):
-    return [(piece.line, piece.text) for piece in split_file(name, text)]
+    return [(piece.line, piece.text) for piece in split_file(name, text)[1]]
 
 
 def test_markdown_is_split_at_headings_that_each_piece_carries():

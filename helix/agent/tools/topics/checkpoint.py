@@ -56,7 +56,7 @@ def resume(memory: Memory, arguments: TopicsArguments) -> Reply:
             else []
         )
         return Reply("no checkpoint", data={"checkpoint": None}, notices=notices)
-    data = structs.asdict(checkpoint) | {"date": clock.stamp(checkpoint.date).replace(" ", "T")}
+    data = structs.asdict(checkpoint) | {"date": clock.iso(clock.stamp(checkpoint.date))}
     text = clip(checkpoint.describe(memory.now()), BODY_CHARACTERS)
     return Reply(text, data={"checkpoint": data})
 

@@ -1,0 +1,24 @@
+"""Wait for a store's lock in short turns, so that a server's other calls go on meanwhile."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from helix.errors import BusyError
+from helix.index.memory import LOCK_TIMEOUT_SECONDS
+
+LOCK_TURN_SECONDS = 0.02  # the `lock_timeout` of a memory that is used so
+
+Result = TypeVar("Result")
+
+
+async def patiently(work: Callable[[], Awaitable[Result]]) -> Result:
+    deadline = time.monotonic() + LOCK_TIMEOUT_SECONDS
+    while True:
+        try:
+            return await work()
+        except BusyError:
+            if time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(LOCK_TURN_SECONDS / 4)
