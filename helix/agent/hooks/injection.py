@@ -1,5 +1,6 @@
 """Turn the notes that a hook chose into framed text: each once, whole, and within a budget."""
 
+import re
 from collections.abc import Iterable
 
 from helix.agent.hooks.context import HookContext
@@ -8,6 +9,7 @@ from helix.index.stores import Stores
 from helix.limits import CHARACTERS_PER_TOKEN, NOTE_CHARACTERS
 from helix.retrieval import render
 from helix.retrieval.ambient import FILE
+from helix.retrieval.context.page import Context
 from helix.retrieval.hits import Offer
 from helix.store.conversations import REMINDER
 from helix.store.log.entry import FROM_COMMIT
@@ -62,6 +64,15 @@ def mark_shown(context: HookContext, sized: list[tuple[Offer, int]]) -> set[str]
     ours = context.conversation.claim(context.agent, records)
     context.given += ((offer.found, size) for offer, size in sized if offer.found.entry.id in ours)
     return ours
+
+
+def page_text(context: HookContext, page: Context) -> str:
+    """Record an assembled context's entries, each without a heading or a summary after it."""
+    sizes = {block.partition(" ")[0]: len(block) for block in re.split(r"\n(?! )", page.text)}
+    offers = (Offer(found, "context", "in the assembled context") for found in page.entries)
+    if sized := [(each, sizes.get(f"#{each.found.entry.id}", 0)) for each in offers]:
+        mark_shown(context, sized)
+    return page.text
 
 
 def tokens(characters: int) -> int:

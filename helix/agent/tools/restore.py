@@ -11,7 +11,7 @@ from helix.index.memory import Memory
 from helix.index.stores import Found, load
 from helix.index.view import View
 from helix.retrieval import render
-from helix.store.log.entry import MOVED, Entry
+from helix.store.log.entry import FROM_TEAM, MOVED, Entry
 from helix.text.formatting import plural
 from helix.text.names import topic_name
 from helix.text.secrets import quoted
@@ -19,7 +19,7 @@ from helix.writing.change import changing
 from helix.writing.links import pin_positions
 
 MOST_LISTED = 10
-_UPKEEP = ("topic", "revisions", "successor", "moved_from", "shared", "own")
+_UPKEEP = ("topic", "revisions", "moved_from")
 
 
 def restore(memory: Memory, arguments: EditArguments) -> Reply:
@@ -35,13 +35,20 @@ def restore(memory: Memory, arguments: EditArguments) -> Reply:
                 raise HelixError("another process has just compacted the log; look again")
             wanted = arguments.revision.strip().lower()
             entry = _named(versions, wanted) if wanted else _earlier(view, versions)
-            change.replace(entry.changed(successor=versions[0].successor))
+            change.replace(_tied_like(versions[0], entry))
     restored = load(view, view.rows_of(each.entry.id for each in chosen))
     if len(restored) == 1:
         text = f"restored {render.line(memory, restored[0], position=restored[0].position)}"
     else:
         text = f"restored {plural(len(restored), 'entry')} in {chosen[0].entry.topic}"
     return Reply(text, restored, used=restored, notices=change.notices())
+
+
+def _tied_like(last: Entry, version: Entry) -> Entry:
+    """An earlier version, as superseded and as shared as the entry is now."""
+    origin = last.origin if FROM_TEAM in (last.kind, version.kind) else version.origin
+    ties = {"successor": last.successor, "shared": last.shared, "own": last.own}
+    return version.changed(origin=origin, **ties)
 
 
 def _named(versions: list[Entry], revision: str) -> Entry:
@@ -63,9 +70,9 @@ def _earlier(view: View, versions: list[Entry]) -> Entry:
         # Links are only ever added at the end, so those that both versions have are the same.
         links = (*last.links, *version.links[len(last.links) :])[: len(version.links)]
         upkeep = {name: getattr(last, name) for name in _UPKEEP}
-        if (same_place := version.changed(links=links, **upkeep)) != last:
+        if (same_place := _tied_like(last, version.changed(links=links, **upkeep))) != last:
             return same_place
-    raise HelixError(f"#{last.id} has no earlier version since the log was last compacted")
+    raise HelixError(f"#{last.id} has no earlier version in the log; a rename or a move makes none")
 
 
 def _was_moved(view: View, entry_id: str) -> bool:

@@ -31,6 +31,7 @@ _REASON = re.compile(
 _PAPERWORK = re.compile(
     r"^[ \t*>-]*("
     r"[a-z]+(-[a-z]+)*[- ](by|to|at|on|id):.*|(cc|author|reviewers?|date|git-svn-id|issue):.*"
+    r"|(?-i:[A-Z][a-z]+(-[A-Z][a-z]+)+): \S+"  # any other trailer
     r"|(thanks|thank you|thx|kudos|credits?)\b.*|(reported|spotted|suggested|patch(ed)?) by\b.*"
     r"|\(?cherry.picked from .*|this reverts commit \w+(\.|, reversing\nchanges.*)?"
     r"|.{0,3}generated with .*|-{3,}"

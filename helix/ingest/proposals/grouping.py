@@ -55,13 +55,18 @@ def proposals_from(sayings: Iterable[Saying]) -> list[Proposal]:
     proposals = []
     for group in _groups(sayings):
         best, count = group[0], len({saying.conversation for saying in group})
-        if count > 1 or any(saying.is_rejection for saying in group):
+        if count > 1 or any(map(_is_an_objection, group)):
             command = next((saying.command for saying in group if saying.command), "")
             when = likely_moments(best.text, command) or (ALWAYS,)
             wordings = tuple(dict.fromkeys(wording_id(saying.text) for saying in group))
             score = best.score + REPETITION * math.log(count)
             proposals.append(Proposal(best.text, when, wordings, count, score))
     return proposals
+
+
+def _is_an_objection(saying: Saying) -> bool:
+    """Of what is typed on rejecting a call, much is only a question."""
+    return saying.is_rejection and not saying.text.endswith("?")
 
 
 def _groups(sayings: Iterable[Saying]) -> list[list[Saying]]:

@@ -23,6 +23,7 @@ SHORT_WORD = 3
 
 _ITEM = re.compile(r"\n| [-*] (?=[A-Za-z`])")  # a line, or a list's item within one
 _MARKUP = re.compile(r"<!--.*?-->|:(?:class|meth|func|attr|ref|paramref):(?=`)|\(https?://\S+\)")
+_BOLD = re.compile(r"(?<![\w`/(])\*\*(\w[^*\n]*)\*\*")
 # Fenced and indented blocks, prompts, directives and tables.
 _CODE_STARTS = ("    ", "\t", ">>> ", "$ ", ".. ", "|")
 _CODE = re.compile(rf"```[^`]*(?:```|\Z)|^(?:{'|'.join(map(re.escape, _CODE_STARTS))}).*", re.M)
@@ -42,6 +43,7 @@ class Excerpt(Struct, frozen=True):
 
 def excerpt(text: str, category: Category) -> Excerpt:
     text = text[:READ_CHARACTERS]
+    text = _BOLD.sub(r"\1", text) if "**" in text else text
     has_markup = "<!--" in text or ":`" in text or "(http" in text
     text = (_MARKUP.sub("", text) if has_markup else text).strip() or text
     words = _words(text)

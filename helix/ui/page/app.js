@@ -116,6 +116,7 @@ byId("add").addEventListener("click", () => startNote());
 byId("theme").addEventListener("click", toggleTheme);
 byId("help").addEventListener("click", showKeys);
 byId("query").addEventListener("input", ({ target }) => go({ query: target.value }));
+byId("query").addEventListener("keydown", ({ key }) => key === "Enter" && byId("hits").querySelector(".card")?.click());
 byId("project").addEventListener("change", ({ target }) => go({ project: target.value, entry: "" }));
 addEventListener("moved", move);
 addEventListener("changed", ({ detail: focus }) => draw(focus));

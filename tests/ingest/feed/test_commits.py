@@ -100,3 +100,8 @@ def test_a_folder_outside_git_is_refused(memory, project):
     shutil.rmtree(project / ".git")
     with pytest.raises(HelixError, match="cannot read the history"):
         feed_commits(memory)
+
+
+def test_a_tools_own_trailer_is_taken_out():
+    message = "Retry the upload\n\nIt fails because the proxy drops idle connections.\n\n"
+    assert "Check" not in explanation(f"{message}Some-Checkpoint: af83563936ee", People([]))

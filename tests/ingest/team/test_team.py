@@ -144,6 +144,15 @@ def test_an_author_is_told_that_the_team_removed_a_rule(team):
     assert "not in .helix/ here" in Agent(open_memory())("session", source="startup")
 
 
+def test_restoring_a_version_does_not_share_it_again(team):
+    ada, _ = team
+    wanted = ada.shares("The port is 80")
+    ada("edit", action="revise", id=wanted, text="The port is 81")
+    helix("unshare", wanted)
+    said = ada("edit", action="restore", id=wanted).text
+    assert "is 80" in said and ".helix" not in said
+
+
 def test_a_deleted_entry_can_still_be_unshared(team):
     ada, _ = team
     wanted = ada.shares("The port is 80")

@@ -2,7 +2,7 @@
 
 from helix.agent.hooks import episodes, rules
 from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, present
+from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, page_text, present
 from helix.ingest.team import following
 from helix.limits import EVENT_CHARACTERS, SESSION_CHARACTERS
 from helix.retrieval.context.page import assemble
@@ -31,7 +31,8 @@ def _asked_context(context: HookContext, prompt: str) -> str:
     if command != "/helix:context":
         return ""
     room = SESSION_CHARACTERS - FRAME_CHARACTERS
-    return framed(assemble(context.memory, "".join(query), room, by_meaning=True).text or "None.")
+    page = assemble(context.memory, "".join(query), room, by_meaning=True)
+    return framed(page_text(context, page) or "None.")
 
 
 def _notes(context: HookContext, prompt: str, room: int) -> str:

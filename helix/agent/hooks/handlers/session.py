@@ -1,18 +1,16 @@
 """SessionStart: the rules, the context and any checkpoint, and after compaction the working set."""
 
 import contextlib
-import re
 
 from helix.agent.hooks import rules
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import last_on_branch
-from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, mark_shown, present
+from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, page_text, present
 from helix.agent.hooks.working_set import MOST_FILES, checkpoint_text, working_set
 from helix.agent.tools import health
 from helix.errors import HelixError
 from helix.git import Git
 from helix.index.memory import Memory
-from helix.index.stores import Found
 from helix.ingest.sync.syncing import enlist
 from helix.ingest.team import following
 from helix.limits import RULES_CHARACTERS, SESSION_CHARACTERS
@@ -83,16 +81,7 @@ def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:
     active_files = tuple(dict.fromkeys((*edited, *read, *changed)))
     query = " ".join((branch.rpartition("/")[2], *checkpoint.splitlines()[1:])).strip()
     page = assemble(context.memory, query, characters, active_files, unasked=True)
-    if page.entries:
-        offers = [Offer(found, "context", "in the assembled context") for found in page.entries]
-        mark_shown(context, list(zip(offers, _sizes(page.text, page.entries), strict=True)))
-    return page.text
-
-
-def _sizes(text: str, entries: list[Found]) -> list[int]:
-    """How much of the text each entry takes, and not a heading or a summary after it."""
-    blocks = {block.partition(" ")[0]: len(block) for block in re.split(r"\n(?! )", text)}
-    return [blocks.get(f"#{found.entry.id}", 0) for found in entries]
+    return page_text(context, page)
 
 
 def _in_use(context: HookContext) -> list[Offer]:
