@@ -76,7 +76,12 @@ def test_a_stale_note_shows_its_code_then_and_now_and_can_lose_or_change_its_sou
     expect(view.locator("pre")).to_contain_text(["2      return total * 0.2", "total * 0.3"])
     expect(view).to_contain_text("tax.py:2")
     expect(view.locator("article")).to_have_count(1)
-    write(project, "tax.py", "def tax(total):\n    return total * 0.4\n")
+
+    def overtake(route):  # any earlier, and the page might draw the change before the click
+        write(project, "tax.py", "def tax(total):\n    return total * 0.4\n")
+        route.continue_()
+
+    page.route("**/api/act", overtake, times=1)
     press(page, "Still true")
     said(page, "changed again")
     expect(view).to_contain_text("total * 0.4")
