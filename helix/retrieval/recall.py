@@ -19,6 +19,7 @@ from helix.retrieval import mentions, selection
 from helix.retrieval.candidates import Matching, matching
 from helix.retrieval.evidence import KEYWORD_SHARE, as_query
 from helix.retrieval.query import Query, allowed_rows
+from helix.store.project import TRUNKS
 from helix.text.chatter import is_routine, subject_terms
 from helix.text.episode import Episode
 
@@ -59,7 +60,9 @@ class Recall(Struct, frozen=True):
     is_clear: bool  # or else it is only recent work nearby
 
 
-def on_prompt(memory: Memory, prompt: str, is_own: Callable[[Found], bool]) -> Recall | None:
+def on_prompt(
+    memory: Memory, prompt: str, branch: str, is_own: Callable[[Found], bool]
+) -> Recall | None:
     view, text = memory.view(), as_query(prompt)
     query = Query(text, limit=CROWD, episodes=True)
     if not view.frequency(keys.EPISODES) or is_routine(text):
@@ -73,6 +76,7 @@ def on_prompt(memory: Memory, prompt: str, is_own: Callable[[Found], bool]) -> R
         for place in selection.best(strengths + is_clear, MOST_READ, is_clear | is_likely)
         for found in load(view, [int(rows[place])])
         if not (is_own(found) or memory.is_superseded(found.entry.id))
+        and (is_clear[place] or _is_nearby(found, text, branch))
     ]
     best = max(matches, key=lambda match: (match.is_clear, match.score), default=None)
     if best is None or not (best.is_clear or best.score >= LIKELY):
@@ -117,10 +121,21 @@ def _recency(stores: Stores, rows: Rows) -> Scores:
     return recency
 
 
+def _is_nearby(found: Found, prompt: str, branch: str) -> bool:
+    """A branch is one line of work, and what was done off it is seldom part of that."""
+    episode = Episode.parse(found.entry.text)
+    return branch in (*TRUNKS, episode.branch) or _names_file(prompt, episode)
+
+
 def _files_bonus(found: Found, prompt: str) -> float:
-    edited = Episode.parse(found.entry.text).edited
-    is_named = any(os.path.basename(path) in prompt for path in edited)
-    return NAMED_FILE * is_named + FILES_EDITED * math.log1p(len(edited))
+    episode = Episode.parse(found.entry.text)
+    return NAMED_FILE * _names_file(prompt, episode) + FILES_EDITED * math.log1p(
+        len(episode.edited)
+    )
+
+
+def _names_file(prompt: str, episode: Episode) -> bool:
+    return any(os.path.basename(path) in prompt for path in episode.edited)
 
 
 def _with_amendment(

@@ -46,7 +46,7 @@ def gist(entry: Entry, size: int = LINE_CHARACTERS) -> str:
     """The start of the text, on one line."""
     if entry.kind == FROM_CONVERSATION and (episode := Episode.parse(entry.text)).request:
         request = clip(episode.request, size * 2 // 5)
-        return clip(f"{request} → {' '.join(episode.conclusion[: 2 * size].split())}", size)
+        return clip(f"{request} → {episode.outcome()}", size)
     quote = "> " if entry.kind == FROM_WEB else ""
     return quote + clip(" ".join(entry.text[: 2 * size].split()), size)
 

@@ -1,4 +1,4 @@
-"""Tell what a prompt is about from what people say to an agent, whatever the subject."""
+"""Tell what is about a subject from what people and agents say, whatever the subject."""
 
 import re
 
@@ -19,6 +19,14 @@ add amend branch build change check ci code conflict create delete draft everyth
 git lint local main master merge message new open origin pr pull rebase remote request review stage
 status suite test update
 """
+# Whole words, and no negation among them: "not all tests pass" is news.
+_SIGN_OFF_WORDS = """
+a added all and applied are change changed changes checks clean complete completed done everything
+excellent fix fixed fixes formatting great green here i implementation implemented is let lint
+linter linting made me now of pass passed passes passing perfect provide s summary tests the was
+what
+"""
+_SIGN_OFF = frozenset(_SIGN_OFF_WORDS.split())
 _CHATTER = frozenset(terms(_CHATTER_WORDS))
 _CHORES = frozenset(terms(_CHORE_WORDS))
 _SHIPPING = re.compile(
@@ -47,6 +55,11 @@ def is_routine(prompt: str) -> bool:
     return len(subject_terms(prompt) - _CHORES) <= MOST_SHIPPING_TERMS * bool(
         _SHIPPING.search(prompt)
     )
+
+
+def is_sign_off(sentence: str) -> bool:
+    """Whether an agent could say it after any work: "All tests pass. Here's a summary:"."""
+    return _SIGN_OFF.issuperset(re.findall(r"\w+", sentence.lower()))
 
 
 def objects(prompt: str) -> bool:

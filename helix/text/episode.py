@@ -1,11 +1,16 @@
 """An episode's text: one piece of work, in the conversation's own words, on labelled lines."""
 
 import re
+from itertools import dropwhile
 from typing import Self
 
 from msgspec import Struct
 
+from helix.text.chatter import is_sign_off
+from helix.text.sentences import split_sentences
+
 TOPIC = "conversations"
+OPENING_CHARACTERS = 800
 _ENDING = "\nConclusion:\n"
 _EDITED = re.compile(r"([^;]+?)(?: \(([^()]*)\))?(?:; |$)")
 
@@ -36,6 +41,12 @@ class Episode(Struct, frozen=True):
         )
         head = "\n".join(f"{label}: {value}" for label, value in lines if value)
         return f"{head}{_ENDING}{self.conclusion}"
+
+    def outcome(self) -> str:
+        """The conclusion's opening on one line, from where it says what was done."""
+        lines = self.conclusion[:OPENING_CHARACTERS].splitlines()
+        sentences = [sentence for line in lines for sentence in split_sentences(line)]
+        return " ".join([*dropwhile(is_sign_off, sentences)] or sentences)
 
     @classmethod
     def parse(cls, text: str) -> Self:

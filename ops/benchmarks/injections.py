@@ -48,6 +48,7 @@ def main(repository: str, output: str, helix: str = HELIX) -> None:
         for turns in chosen:
             _run(clone, f"{helix}-bg", "one-shot", "--skip", "enrich")
             rows = raw[turns[0].conversation]
+            git.run("checkout", "--quiet", "-B", _branch(rows))
             with Server(helix, "serve", cwd=clone) as server:
                 server.wait_for_model()
                 for cause, task, said in _replay(server, clone, turns, rows):
@@ -81,6 +82,12 @@ def _transcripts(git: Git, wanted: list[list[Turn]]) -> dict[str, str]:
         if (session := re.search(r'"sessionId": ?"([^"]+)"', text)) and session[1] in latest:
             found[names[session[1]]] = text
     return found
+
+
+def _branch(rows: str) -> str:
+    """Where it began. Only the name is replayed: the code stays as it was before them all."""
+    named = re.search(r'"gitBranch": ?"(?!HEAD")([^"]+)"', rows)
+    return named[1] if named else "main"
 
 
 def _replay(

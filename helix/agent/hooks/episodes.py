@@ -58,11 +58,13 @@ def recalled(context: HookContext, prompt: str, room: int) -> list[str]:
     """How the conversation on the prompt's matter ended. What amends it comes first, or neither."""
     if room < LEAST_ROOM or context.conversation.recalled >= MOST_RECALLED:
         return []
-    if not (
-        match := recall.on_prompt(
-            context.memory, prompt, lambda found: _is_own(context, found) or found.entry.muted
-        )
-    ):
+    match = recall.on_prompt(
+        context.memory,
+        prompt,
+        context.worktree.branch,
+        lambda found: _is_own(context, found) or found.entry.muted,
+    )
+    if not match:
         return []
     story = match.episodes
     if not match.is_clear:

@@ -9,6 +9,7 @@ from tests.support.repository import git, write
 from tests.support.transcripts import ENDING, REQUEST, Chat, entries_in
 
 REPORT = "Customers get the same invoice mailed twice after we restart the worker"
+NEARBY = "Let the worker mail receipts too"
 AMENDMENT = (
     "Amendment to how we stop invoices being mailed twice: the worker must not record first."
 )
@@ -63,6 +64,39 @@ def test_a_note_outranks_it(chat, agent, call):
     assert shown(agent("prompt", prompt=REPORT))[0] == note
     hits = call("search", query=REPORT)
     assert hits.entries[0].entry.id == note and "Conclusion: The worker" in hits.text
+
+
+@pytest.mark.parametrize(
+    ("branch", "prompt", "is_told"),
+    [
+        ("mail", NEARBY, True),
+        ("main", NEARBY, True),
+        ("search", NEARBY, False),
+        ("search", "Put the logo on the invoice in worker.py", True),
+    ],
+)
+def test_work_is_nearby_only_on_its_branch_or_a_trunk_or_by_a_named_file(
+    memory, project, agent, branch, prompt, is_told
+):
+    Chat(memory, gitBranch="mail").work().feed()
+    git(project, "switch", "-C", branch)
+    said = agent("prompt", prompt=prompt)
+    assert "Recent work nearby" in said if is_told else said == ""
+    assert ENDING in agent("prompt", prompt=REPORT)
+
+
+@pytest.mark.parametrize(
+    ("opening", "shown_from"),
+    [
+        ("Perfect! All tests pass and lint is clean.\n\n## Summary\n\n", "The worker"),
+        ("Done. Here's what was changed:\n", "The worker"),
+        ("Not all tests pass. ", "Not all tests pass."),
+        ("Done. 2 tests fail. ", "2 tests fail."),
+    ],
+)
+def test_a_line_on_an_episode_skips_the_agents_sign_off(memory, agent, opening, shown_from):
+    Chat(memory).work(REQUEST, opening + ENDING).feed()
+    assert f" → {shown_from}" in agent("session")
 
 
 def test_the_start_says_in_a_line_what_was_last_done_on_this_branch(chat, memory, project):
