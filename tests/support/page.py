@@ -1,7 +1,5 @@
 """Drive the page in a browser."""
 
-import contextlib
-
 from playwright.sync_api import expect
 
 from pipelines.jobs import JOBS
@@ -24,13 +22,14 @@ def said(page, text):
     expect(page.locator("#message")).to_contain_text(text)
 
 
-@contextlib.contextmanager
-def frozen(page):
-    """The page learns of no change meanwhile, as in the instant before a click."""
-    page.route("**/api/{changes,entry,insights,rules,conversations,shared,deleted,activity}", hold)
-    yield
-    page.unroute_all(behavior="ignoreErrors")
+def freeze(page):
+    """Until it is loaded again, the page learns of no change, as in the instant before a click.
 
-
-def hold(route):
-    route.fulfill(body="null", content_type="application/json")
+    Answers are dropped as they arrive: a route would miss the questions that are already out.
+    """
+    page.evaluate("""() => {
+      const json = Response.prototype.json;
+      Response.prototype.json = async function () {
+        return this.url.endsWith("/api/act") ? json.call(this) : null;
+      };
+    }""")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from helix.text.categories import SYNC_CONFLICT
 from helix.ui import actions
-from tests.support.page import control, frozen, press, run_jobs, said
+from tests.support.page import control, freeze, press, run_jobs, said
 from tests.support.processes import helix, ids_in, server
 from tests.support.repository import write
 from tests.support.transcripts import Chat, entries_in
@@ -79,13 +79,13 @@ def test_no_button_writes_over_what_it_has_not_shown(page, address, agent, ids, 
             control(within, labels[0]).click()
         last = control(page, labels[1]) if labels[1:] else control(within, labels[0])
         expect(last).to_be_visible()
-        with frozen(page):
-            tagging = {"action": "tag", "tags": f"t{number}"}
-            agent("edit", id=ids[name], **({"action": "restore"} if name == "deleted" else tagging))
-            size = memory.refresh().view().size
-            last.click()
-            expect(page.get_by_role("dialog")).to_contain_text("This has changed")
-            assert memory.refresh().view().size == size, (view, labels)
+        freeze(page)
+        tagging = {"action": "tag", "tags": f"t{number}"}
+        agent("edit", id=ids[name], **({"action": "restore"} if name == "deleted" else tagging))
+        size = memory.refresh().view().size
+        last.click()
+        expect(page.get_by_role("dialog")).to_contain_text("This has changed")
+        assert memory.refresh().view().size == size, (view, labels)
         page.evaluate("localStorage.clear()")
         run_jobs(memory)
 

@@ -129,8 +129,8 @@ def test_a_double_click_acts_once(page, address, call, memory):
     for text in ("One", "Two"):
         call("edit", action="delete", id=note(call, text))
     page.goto(f"{address}#view=deleted")
-    box = control(page, "Restore").bounding_box()
-    page.mouse.move(box["x"] + 9, box["y"] + 9)
+    expect(page.locator("#warnings")).to_be_visible()  # they come last, and push the list down
+    control(page, "Restore").hover()
     for count in (1, 2):
         page.mouse.down(click_count=count)
         page.mouse.up(click_count=count)
