@@ -36,10 +36,8 @@ def team_status(store: Store) -> TeamStatus:
 
 def shared_paths(roots: list[str]) -> list[str]:
     folders = (f"{root}/{shared_file.FOLDER}" for root in roots)
-    listed = (
-        layout.matching(each, f"[!.]*{note_file.SUFFIX}") for each in folders if _is_own(each)
-    )
-    return [path for paths in listed for path in paths if not path.endswith("/README.md")]
+    listed = (layout.matching(each, "[!.]*") for each in folders if _is_own(each))
+    return [path for paths in listed for path in paths if _is_entry_file(path)]
 
 
 def has_changed(store: Store, roots: list[str]) -> bool:
@@ -173,6 +171,11 @@ def _let_go(change: Change, entry: Entry) -> None:
         change.receive(entry.changed(origin="", own=True))
     else:
         change.withdraw(entry.id)
+
+
+def _is_entry_file(path: str) -> bool:
+    name = os.path.basename(path).lower()
+    return name.endswith(note_file.SUFFIX) and name != "readme.md"
 
 
 def _is_own(folder: str) -> bool:

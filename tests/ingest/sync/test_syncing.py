@@ -129,6 +129,15 @@ def test_an_unsound_file_is_named_and_loses_nothing(machines, folder, harm):
     assert harm == "half" or path.read_text() == (text if harm == "copy" else marked)
 
 
+def test_a_file_renamed_to_capitals_is_named(machines, folder):
+    laptop, desktop = machines
+    wanted = laptop.store("The port is 80")
+    laptop.sync()
+    [path] = folder.rglob(f"{wanted}.*")
+    renamed = path.rename(path.with_suffix(".MD"))
+    assert renamed.name in desktop.sync(check=False).stderr
+
+
 def test_a_missing_or_empty_folder_deletes_nothing(machines, folder):
     laptop, _ = machines
     laptop.store("The port is 80")

@@ -77,6 +77,16 @@ def test_edits_and_removals_are_followed_and_the_author_keeps_a_private_copy(tea
     assert "team's" not in ada("read", id=wanted).text
 
 
+def test_the_case_of_a_files_name_does_not_matter(team):
+    ada, bob = team
+    ada.shares("The port is 80")
+    git(bob.root, "pull")
+    bob.file().rename(bob.file().with_suffix(".MD"))
+    write(bob.root, ".helix/Readme.md", "These are the team's notes.\n")
+    assert bob.texts() == ["The port is 80"]
+    assert "Readme" not in Agent(open_memory())("session", source="startup")
+
+
 def test_switching_branches_neither_doubles_nor_loses_them_even_across_a_compaction(team):
     ada, bob = team
     for each in team:
