@@ -26,7 +26,7 @@ from helix.writing.screening import check_limits
 
 LARGEST_FILE = 2 * ENTRY_BYTES
 _NAME = re.compile(r"([0-9a-z]{8})\.[0-9a-z]{1,16}\.md")
-_STRAY_NAME = re.compile(r"(?i)[^.~].*\.md.*(?<!\.tmp)")  # and not a file being written
+_STRAY_NAME = re.compile(r"[^.~].*\.(?i:md).*(?<!\.tmp)")  # and not a file being written
 _STRAY = "it is a conflict copy or a stray, and is not read; take what you need, and delete it"
 
 
