@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from helix.text.fences import without_code
 from helix.text.tokenizer import terms
 
 READ_CHARACTERS = 2_000
@@ -54,7 +55,6 @@ _RULED_OUT = re.compile(rf"{NEGATION}([^,;]*)", re.IGNORECASE)
 _FILLERS = frozenset(
     terms("also always don dont let make need never ok okay please sure use want yes")
 )
-_FENCED = re.compile(r"```.*?(?:```|$)", re.DOTALL)
 _BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n+")
 # It leaves no doubt, though real prompts are too seldom this plain to teach the weights so.
 _OUTRIGHT = re.compile(
@@ -66,7 +66,7 @@ _OUTRIGHT = re.compile(
 
 def sayings_in(prompt: str) -> list[str]:
     """Its sentences, as people type them: often with no capital, or ended by the line alone."""
-    text = _FENCED.sub(" ", prompt[:READ_CHARACTERS]).replace("’", "'")
+    text = without_code(prompt[:READ_CHARACTERS]).replace("’", "'")
     pieces = (piece.strip(" -*\t\r") for piece in _BREAK.split(text))
     return [piece for piece in pieces if FEWEST_WORDS <= len(piece.split()) <= MOST_WORDS]
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from helix.code.syntax import grammar_for, grammar_named
 from helix.store.log.entry import FROM_COMMIT, FROM_FILE, Entry
+from helix.text.fences import split_at_fences, without_code
 from helix.text.sentences import split_sentences
 from pipelines.compress.signatures import signatures_in
 
 READ_CHARACTERS = 20_000
 WRAPPED_WIDTHS = range(50, 101)  # of a line that an editor may have broken
 
-_FENCED = re.compile(r"^[ \t]*(```+|~~~+)[ \t]*([\w+#]*).*\n((?s:.*?))(?:^[ \t]*\1|\Z)", re.M)
 _CODE_LINE = re.compile(r"^(?:\t| {2,})[^\s*+-]|[;{}]\s*$|^\w.*\):\s*$|^(?:import|#include) ")
 _REMARK = re.compile(r"(?:[A-Z]|[\w-]+: )[^=]* [^=]*")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|#{1,6})\s+")
@@ -23,9 +23,11 @@ def statements(entry: Entry) -> tuple[list[str], list[str]]:
     if len(text) > READ_CHARACTERS:
         text = text[:READ_CHARACTERS].rpartition("\n")[0] or text[: text.rfind(". ", 0, 2_000) + 1]
     signatures, grammar = [], grammar_for(entry.file)
-    for _, language, code in _FENCED.findall(text):
-        signatures += signatures_in(grammar_named(language) if language else grammar, code)
-    prose = _FENCED.sub("\n", text)
+    for part in split_at_fences(text):
+        if part.is_code:
+            its_grammar = grammar_named(part.language) if part.language else grammar
+            signatures += signatures_in(its_grammar, part.text)
+    prose = without_code(text)
     if entry.kind == FROM_FILE and grammar:
         return [], signatures_in(grammar, text)
     if _is_code(prose) and (unfenced := signatures_in(grammar, prose)):

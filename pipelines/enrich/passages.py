@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from helix.clock import Minutes
 from helix.index.embedding.model import Embedder
+from helix.text.fences import split_at_fences
 from helix.text.formatting import clip
 from helix.text.hashing import hash_text
 from helix.text.sentences import split_sentences
@@ -29,8 +30,9 @@ LEAST_SHARED_TERMS = 2
 LEAST_SHARED_TERMS_ALONE = 4  # when there is no model to judge their meaning
 
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
-_ITEM = re.compile(r"\s*(?:[-*+] |\d{1,3}\. |\|)")
-_QUOTED = re.compile(r"^ *>(?: |$)")
+# Before a blank line, a heading, a list item or a table's row.
+_BLOCK_BREAK = re.compile(r"\n(?= *\n|#{1,6} | *(?:[-*+] |\d{1,3}\. |\|))")
+_QUOTED = re.compile(r"^ *>(?: |$)", re.MULTILINE)
 _DECORATION = re.compile(r"\*\*(?=\w)|(?<=\w)\*\*|\\(?=[_*\[\]<>#])|¶")
 # Tags with which a page could pose as Helix, or as the client.
 _FRAME_TAG = re.compile(r"<(?=[\s/]*(?:helix|system|function_|tool_|\w+:))", re.IGNORECASE)
@@ -95,25 +97,18 @@ def _visible(text: str) -> str:
 def _blocks(markdown: str) -> Iterator[tuple[str, str]]:
     """Paragraphs, list items and code blocks, each under the page's title and its own heading."""
     title = heading = ""
-    lines: list[str] = []
-    in_code = False
-    markdown = markdown.replace(" ```\n", "\n```\n")  # trafilatura may open a fence in mid-line
-    for line in (*markdown.split("\n"), "```", "```"):  # the fences end whatever is still open
-        line = _QUOTED.sub("", line)
-        fence = line.lstrip().startswith("```")
-        header = None if in_code else _HEADING.match(line)
-        if fence or header or (not in_code and (not line.strip() or _ITEM.match(line))):
-            yield heading, "\n".join(lines).strip("\n") if in_code else _plain(" ".join(lines))
-            lines = []
-        if header:
-            name = _plain(header[2])
-            title = title or clip(name, LONGEST_HEADING // 2)
-            heading = name if len(header[1]) == 1 or not heading else f"{title} › {name}"
-            heading = clip(heading, LONGEST_HEADING)
-        elif fence:
-            in_code = not in_code
-        else:
-            lines.append(line)
+    for part in split_at_fences(_QUOTED.sub("", markdown)):
+        if part.is_code:
+            yield heading, part.text.strip("\n").rstrip()
+            continue
+        for block in _BLOCK_BREAK.split(part.text):
+            if header := _HEADING.match(block):
+                name = _plain(header[2])
+                title = title or clip(name, LONGEST_HEADING // 2)
+                heading = name if len(header[1]) == 1 or not heading else f"{title} › {name}"
+                heading = clip(heading, LONGEST_HEADING)
+                block = block[header.end() :]
+            yield heading, _plain(block)
 
 
 def _joined(blocks: Iterator[tuple[str, str]]) -> Iterator[tuple[str, str]]:

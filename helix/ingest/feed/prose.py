@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from helix.text.fences import has_code
+
 WRAPPED_CHARACTERS = 50  # a shorter line was ended on purpose
 _OWN_LINE = re.compile(r"\s*([*+-] |\d+[.)] |[>|#$]|:[^:`]+:\s|\.\. |([=~-])\2\2|$)")
 _BULLET = re.compile(r"\s*([*+-]|\d+[.)]) +|\s*")
@@ -17,7 +19,7 @@ _ADMONITION = re.compile(
 
 def unwrapped(paragraph: str, shortest: int = WRAPPED_CHARACTERS) -> str:
     """Join the lines that were broken only to fit a width. Lists, tables and code keep theirs."""
-    if "```" in paragraph or "~~~" in paragraph or ">>>" in paragraph:
+    if has_code(paragraph) or ">>>" in paragraph:
         return paragraph
     lines = paragraph.split("\n")
     joined = [lines[0]]
@@ -32,7 +34,7 @@ def unwrapped(paragraph: str, shortest: int = WRAPPED_CHARACTERS) -> str:
 def plain_markdown(block: str) -> str:
     """A paragraph or a list. A list may hold indented code, but only after a blank line."""
     first, gap, rest = block.partition("\n\n")
-    if "```" not in first:
+    if not has_code(first):
         first = _LABELLED_LINK.sub(r"\1", _BOLD.sub(r"\1", unwrapped(first)))
     return first + gap + rest
 

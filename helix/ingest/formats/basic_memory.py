@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from helix.ingest.metadata import details_of, tags_of
 from helix.ingest.source import Note, Reading, Source
 from helix.store.log.entry import Entry
+from helix.text.fences import without_code
 
 DEFAULT_TYPE = "note"
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
 _OBSERVATION = re.compile(r"^[-*] \[([^\[\]\n]{2,40})\](?!\() (.*)", re.MULTILINE)
 # Words, unlike a time, a date, a footnote, a citation or a checkbox.
 _CATEGORY = re.compile(r"[^\W\d_][^\s/:.,_-]*(?:[ /_-]+[^\W\d_][^\s/:.,_-]*)*")
-_FENCED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
 _HASH_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 
 
@@ -47,8 +47,8 @@ def read(source: Source) -> Reading:
 
 
 def _observed_tags(text: str) -> Iterator[str]:
-    """From lines such as `- [category] A fact #tag`."""
-    for category, observation in _OBSERVATION.findall(_FENCED.sub("", text)):
+    """The categories and tags in lines such as `- [category] A fact #tag`."""
+    for category, observation in _OBSERVATION.findall(without_code(text)):
         if _CATEGORY.fullmatch(category):
             yield category
         yield from _HASH_TAG.findall(observation)

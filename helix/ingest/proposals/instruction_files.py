@@ -10,6 +10,7 @@ from helix.ingest.proposals.guessing import likely_moments, readable
 from helix.ingest.proposals.sayings import LONGEST_SAYING
 from helix.ingest.source import Source
 from helix.store.layout import matching
+from helix.text.fences import without_code
 from helix.text.instructions import NEGATION
 from helix.text.moments import EDIT
 from helix.text.sentences import depends_on_previous, split_sentences
@@ -17,8 +18,9 @@ from helix.writing.masking import Masking
 
 PLACES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".cursorrules", ".cursor/rules/*.md*")
 READ_CHARACTERS = 100_000
-_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^ *\|[^\n]*", re.DOTALL | re.MULTILINE)
-_HEADING = re.compile(r"^(?:#+ +(.*)|([^\n:]{1,40}):[* ]*)$", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^ *\|.*", re.MULTILINE)
+_BOLD_MARK = re.compile(r"(?<![/*])\*\*(?![/*])")  # but not the stars of a glob
+_HEADING = re.compile(r"^(#+ +.*|[^\n:]{1,40}:[* ]*)$", re.MULTILINE)
 _BLOCK_START = re.compile(r"\n\s*\n|^ *(?:[-*+]|\d+[.)]) +", re.MULTILINE)
 _FORBIDS = re.compile(rf"{NEGATION}|don.?ts|forbidden|prohibited|anti-?pattern", re.IGNORECASE)
 _ORDERS = re.compile(
@@ -29,11 +31,12 @@ _ORDERS = re.compile(
 
 
 def in_files(root: str, problems: list[str]) -> Iterator[Proposal]:
-    for path in (path for place in PLACES for path in matching(root, place)):
-        try:
-            yield from _in_file(Source(path, 0), os.path.relpath(path, root))
-        except (HelixError, OSError) as error:
-            problems.append(str(error))
+    for place in PLACES:
+        for path in matching(root, place):
+            try:
+                yield from _in_file(Source(path, 0), os.path.relpath(path, root))
+            except (HelixError, OSError) as error:
+                problems.append(str(error))
 
 
 def _in_file(source: Source, name: str) -> Iterator[Proposal]:
@@ -47,10 +50,9 @@ def _in_file(source: Source, name: str) -> Iterator[Proposal]:
 
 
 def _sentences(markdown: str) -> Iterator[str]:
-    """Under a heading such as "Never", each gets that before it, or it would say the opposite."""
-    first, *rest = _HEADING.split(_NOT_PROSE.sub("\n", markdown))
-    headings = ("", *(one or other or "" for one, other in zip(rest[::3], rest[1::3], strict=True)))
-    for heading, section in zip(headings, (first, *rest[2::3]), strict=True):
-        lead = f"{heading.strip('*: ')}: " if _FORBIDS.search(heading) else ""
-        for block in _BLOCK_START.split(re.sub(r"(?<![/*])\*\*(?![/*])", "", section)):
+    """The sentences of the prose. A heading such as "Never" goes before each one under it."""
+    parts = ["", *_HEADING.split(_TABLE_ROW.sub("", without_code(markdown)))]
+    for heading, section in zip(parts[::2], parts[1::2], strict=True):
+        lead = f"{heading.strip('#*: ')}: " if _FORBIDS.search(heading) else ""
+        for block in _BLOCK_START.split(_BOLD_MARK.sub("", section)):
             yield from (lead + text for text in split_sentences(block))
