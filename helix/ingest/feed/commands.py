@@ -61,10 +61,11 @@ def feed_commands(memory: Memory) -> list[str]:
 
 
 def describe_commands(root: Path, problems: list[str]) -> str:
-    """Those of the root, or if it has none, as in many a monorepo, those of its parts."""
+    """The commands of the root, or if it has none, as in many a monorepo, those of its parts."""
     lines = _lines(root, problems)
-    for part in () if lines else _parts(root):
-        lines += (f"in {part.relative_to(root)}, {line}" for line in _lines(part, problems))
+    if not lines:
+        for part in _parts(root):
+            lines += (f"in {part.relative_to(root)}, {line}" for line in _lines(part, problems))
     return "\n".join((HEADING, *lines[:MOST_LINES])) if lines else ""
 
 
@@ -80,7 +81,8 @@ def _lines(root: Path, problems: list[str]) -> list[str]:
         for command in sorted(dict.fromkeys(commands), key=len):
             if purpose := _purpose(command):
                 source, known = found.setdefault(purpose, (name, []))
-                known += [command] if source == name and len(known) < MOST_OF_A_KIND else []
+                if source == name and len(known) < MOST_OF_A_KIND:
+                    known.append(command)
     return [
         f"{purpose}: {', '.join(f'`{each}`' for each in found[purpose][1])} ({found[purpose][0]})"
         for purpose in _ORDER
@@ -146,7 +148,7 @@ def _python(root: Path, text: str) -> Iterator[str]:
 
 
 def _ci(_: Path, text: str) -> Iterator[str]:
-    """Its one-line commands, wherever they stand under `run`, `script` or `command`."""
+    """A CI file's one-line commands, wherever they stand under `run`, `script` or `command`."""
     key = ""
     for event in yaml.parse(text, yaml.BaseLoader):
         if isinstance(event, yaml.ScalarEvent):

@@ -12,7 +12,7 @@ from helix.index.memory import Memory
 from helix.ingest.bulk import Advance, add_in_chunks, unwatched
 from helix.ingest.feed import kinds
 from helix.ingest.feed.history import Commit, History
-from helix.ingest.feed.messages import People, explanation, gives_reason, is_chore
+from helix.ingest.feed.messages import explanation, gives_reason, is_chore
 from helix.ingest.feed.subjects import Checkout
 from helix.ingest.omissions import omission_lines
 from helix.store import files
@@ -79,14 +79,14 @@ def _notes(
     left_out: Counter[str],
     advance: Advance,
 ) -> Iterator[Entry]:
-    people = People(history.authors())
+    authors = history.authors()
     explained: list[tuple[Commit, str]] = []
     for commit in commits:
         if _BOT.search(commit.author):
             left_out["by a bot"] += 1
         elif memory.view().history(id_for(FROM_COMMIT, commit.hash)):
             left_out["fed before"] += 1
-        elif text := explanation(commit.message, people):
+        elif text := explanation(commit.message, authors):
             explained.append((commit, text))
         else:
             left_out["chore" if is_chore(commit.message) else "no explanation"] += 1

@@ -1,82 +1,49 @@
 """Find the stored piece that each passage of a file continues, and what to write over it.
 
 A passage takes that piece's id, so its links, its uses and its being superseded outlive a change
-to its text, to the headings above it or to its file's name.
+to its text, to the headings above it or to its file's name. Equal texts pair off first, and then
+the most alike of the rest.
 """
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from itertools import islice
 
-from msgspec import Struct, structs
+from msgspec import structs
 
+from helix.code.definitions import definitions
 from helix.index import keys
 from helix.index.memory import Memory
 from helix.index.stores import Found
 from helix.index.view import View
 from helix.ingest.feed import kinds
-from helix.ingest.feed.code import split_code
-from helix.ingest.feed.documents import TRAIL
+from helix.ingest.feed.documents import heading_of
 from helix.ingest.feed.splitting import Passage
 from helix.ingest.metadata import without_details
 from helix.store.log.entry import FROM_FILE, Entry, id_for, id_text, split_source
 from helix.text.categories import RETIRED_TAGS
 from helix.text.names import tag_names
+from helix.text.similarity import overlap, wording
 
-SHARED_WORDS = 0.5  # of all the words of two bodies, for one to be an edit of the other
-COMPARED_PIECES = 50  # of those with one heading, such as "Context" in a thousand records
-
-
-class Outline(Struct, frozen=True):
-    """What a piece is recognised by."""
-
-    id: str
-    origin: str
-    name: str  # its headings or its definition
-    body: str
-
-
-class Rule(Struct, frozen=True):
-    """Two pieces are the same if they have the same key, and perhaps similar bodies too."""
-
-    key: Callable[[Outline], Hashable]
-    needs_similar_body: bool = False
-
-
-# From the surest to the loosest. A key that is empty matches nothing.
-_RULES = (
-    Rule(lambda piece: (piece.origin, piece.name, piece.body)),
-    Rule(lambda piece: (piece.origin, _heading(piece.name), piece.body)),
-    Rule(lambda piece: (piece.origin, piece.body)),
-    Rule(lambda piece: (_heading(piece.name), piece.body)),
-    Rule(lambda piece: piece.body),
-    Rule(lambda piece: (piece.origin, piece.name), needs_similar_body=True),
-    Rule(lambda piece: piece.name and (piece.origin, piece.name)),
-    Rule(lambda piece: (_heading(piece.name),), needs_similar_body=True),
-    Rule(lambda piece: piece.id),
-)
+EDIT_OVERLAP = 0.7  # the share of their words that a piece and an edit of it have in common
 
 
 def continued(memory: Memory, passages: list[Passage], stored: list[Found]) -> list[Passage]:
     """The passages, each with the id of the piece that it continues, or with an unused one."""
-    outlines = {number: _outline(each.entry, each.name) for number, each in enumerate(passages)}
+    entries = [passage.entry for passage in passages]
     fed = (_as_fed(found.view, found.entry.id) or found.entry for found in stored)
-    ids = _matches(outlines, fed)
-    if rest := {number: piece for number, piece in outlines.items() if number not in ids}:
+    ids = _matches(entries, fed)
+    if rest := [entry for entry in entries if entry.id not in ids]:
         # It may have been fed away under its old name before it was fed under the new one.
         ids |= _matches(rest, _withdrawn_and_superseded(memory))
     taken = set(ids.values())
-    for number, piece in rest.items():
-        if number not in ids:
-            entry_id = piece.id
-            # The piece that first had this id may have taken it to another heading or file.
-            while entry_id in taken or memory.find(entry_id):
-                entry_id = id_for(entry_id)
-            taken.add(ids.setdefault(number, entry_id))
-    return [
-        structs.replace(passage, entry=passage.entry.changed(id=ids[number]))
-        for number, passage in enumerate(passages)
-    ]
+    for entry in (entry for entry in rest if entry.id not in ids):
+        entry_id = entry.id
+        # The piece that first had this id may have taken it to another heading or file.
+        while entry_id in taken or memory.find(entry_id):
+            entry_id = id_for(entry_id)
+        ids[entry.id] = entry_id
+        taken.add(entry_id)
+    return [structs.replace(p, entry=p.entry.changed(id=ids[p.entry.id])) for p in passages]
 
 
 def revision(memory: Memory, passage: Passage) -> Entry | None:
@@ -87,14 +54,15 @@ def revision(memory: Memory, passage: Passage) -> Entry | None:
     old = stored.entry
     if old.modified or stored.view is not memory.view():
         return None
-    is_rewritten = _outline(entry, passage.name).body not in (o.body for o in _readings(old))
+    is_rewritten = _body(old) != _body(entry)
+    kept_tags = [tag for tag in old.tags if tag not in RETIRED_TAGS]
     new = old.changed(
         text=entry.text,
         source=entry.source,
         origin=entry.origin,
         anchor=entry.anchor,
         date=entry.date if is_rewritten or passage.is_dated else min(old.date, entry.date),
-        tags=tag_names((*(t for t in old.tags if t not in RETIRED_TAGS), *passage.stated_tags)),
+        tags=tag_names((*kept_tags, *passage.stated_tags)),
     )
     if old.origin != entry.origin and old.topic == kinds.topic_of(old.file):
         new = new.changed(topic=entry.topic)
@@ -104,65 +72,79 @@ def revision(memory: Memory, passage: Passage) -> Entry | None:
     return new if new != old else None
 
 
-def _matches(passages: dict[int, Outline], stored: Iterable[Entry]) -> dict[int, str]:
-    """The id of the stored piece that each passage continues. Equals pair off in their order."""
-    entries = sorted(stored, key=lambda entry: split_source(entry.source))
-    pieces = [outline for entry in entries for outline in _readings(entry)]
-    ids: dict[int, str] = {}
-    taken: set[str] = set()
-    for rule in _RULES:
-        waiting: defaultdict[Hashable, deque[Outline]] = defaultdict(deque)
-        for piece in pieces:
-            if piece.id not in taken and (key := rule.key(piece)):
-                waiting[key].append(piece)
-        for number, passage in passages.items():
-            if number not in ids and (equals := waiting.get(rule.key(passage))):
-                while equals and equals[0].id in taken:
-                    equals.popleft()
-                free = (old for old in islice(equals, COMPARED_PIECES) if old.id not in taken)
-                if rule.needs_similar_body:
-                    free = (old for old in free if _are_similar(old.body, passage.body))
-                if match := next(free, None):
-                    taken.add(ids.setdefault(number, match.id))
+def _matches(entries: list[Entry], stored: Iterable[Entry]) -> dict[str, str]:
+    """The id of the stored piece that each entry continues, by the entry's own id."""
+    new = {entry.id: entry for entry in entries}
+    old = {entry.id: entry for entry in sorted(stored, key=lambda e: split_source(e.source))}
+    ids: dict[str, str] = {}
+
+    def pair_off(pairs: Iterable[tuple[Entry, Entry]]) -> None:
+        for entry, earlier in pairs:
+            if entry.id in new and earlier.id in old:
+                ids[entry.id] = earlier.id
+                del new[entry.id], old[earlier.id]
+
+    for key in (lambda entry: (entry.origin, entry.text), lambda entry: entry.text, _body):
+        equals = _grouped(old.values(), key)
+        for shared, group in _grouped(new.values(), key).items():
+            pair_off(zip(group, equals[shared], strict=False))
+    if new and old:
+        pair_off(_edits(list(new.values()), list(old.values())))
     return ids
 
 
-def _outline(entry: Entry, name: str) -> Outline:
-    """A piece of a document that has a name opens with it, on a line of its own."""
+def _edits(new: list[Entry], old: list[Entry]) -> list[tuple[Entry, Entry]]:
+    """New pieces, each with an old one of its file or heading that it may edit, the best first."""
+    titles = {piece.id: _title(piece) for piece in old}
+    words = {piece.id: wording(_body(piece)) for piece in old}
+    by_file = _grouped(old, lambda piece: piece.origin)
+    by_heading = _grouped(old, lambda piece: heading_of(titles[piece.id]))
+    scored: list[tuple[float, Entry, Entry]] = []
+    for piece in new:
+        title, its_words = _title(piece), wording(_body(piece))
+        for earlier in (*by_file[piece.origin], *by_heading[heading_of(title)]):
+            score = overlap(its_words, words[earlier.id])
+            keeps_title = title and (piece.origin, title) == (earlier.origin, titles[earlier.id])
+            if keeps_title or piece.id == earlier.id:  # enough, even if it was written anew
+                score += EDIT_OVERLAP
+            if score >= EDIT_OVERLAP:
+                scored.append((score, piece, earlier))
+    return [(piece, earlier) for _, piece, earlier in sorted(scored, key=lambda each: -each[0])]
+
+
+def _grouped(
+    entries: Iterable[Entry], key: Callable[[Entry], Hashable]
+) -> defaultdict[Hashable, list[Entry]]:
+    groups = defaultdict[Hashable, list[Entry]](list)
+    for entry in entries:
+        groups[key(entry)].append(entry)
+    return groups
+
+
+def _title(entry: Entry) -> str:
+    """The line of headings that a piece of a document opens with, or the name that code defines."""
     if not _is_prose(entry):
-        return Outline(entry.id, entry.origin, name, entry.text)
-    opening, _, body = entry.text.partition("\n") if name else ("", "", entry.text)
-    return Outline(entry.id, entry.origin, opening.removesuffix(":"), without_details(body))
+        return next((name for name, _ in definitions(entry.file, entry.text)), "")
+    opening, _, rest = without_details(entry.text).partition("\n")
+    return opening if rest and opening.endswith((":", "?", "!", ".")) else ""
 
 
-def _readings(stored: Entry) -> list[Outline]:
-    """The store does not keep a piece's name, and a first line may be headings or prose."""
-    if not _is_prose(stored):
-        names = (piece.name for piece in split_code(stored.file, stored.text))
-        return [_outline(stored, next(filter(None, names), ""))]
-    opening, _, body = stored.text.partition("\n")
-    has_opening = body and opening.endswith((":", "?", "!", "."))
-    return [*([_outline(stored, opening)] if has_opening else []), _outline(stored, "")]
+def _body(entry: Entry) -> str:
+    """A piece's text, without what its headings and its front matter gave it."""
+    if not _is_prose(entry):
+        return entry.text
+    return without_details(entry.text).removeprefix(_title(entry)).lstrip()
 
 
 def _is_prose(entry: Entry) -> bool:
     return kinds.is_document(entry.origin.partition(":")[2].removesuffix(".gz"))
 
 
-def _heading(name: str) -> str:
-    return name.rpartition(TRAIL)[2]
-
-
 def _category(entry: Entry) -> tuple[str, ...]:
     """The tag that a piece has from its file's name or its heading."""
     opening = entry.text.partition("\n")[0]
-    heading = _heading(opening[:-1]) if opening.endswith(":") else ""
+    heading = heading_of(opening) if opening.endswith(":") else ""
     return kinds.tags_of(entry.file, heading, is_first=False)
-
-
-def _are_similar(one: str, other: str) -> bool:
-    words, others = set(one.split()), set(other.split())
-    return len(words & others) >= SHARED_WORDS * len(words | others)
 
 
 def _as_fed(view: View, entry_id: str) -> Entry | None:

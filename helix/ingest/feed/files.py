@@ -123,14 +123,16 @@ def _pieces_of(memory: Memory, path: str) -> list[Found]:
 def _feed(
     memory: Memory, listing: Listing, named: list[str], advance: Advance, encoding: str = ""
 ) -> FedFiles:
-    """Of the pieces from the `named` paths, only what their files give now stays."""
+    """Store what the listed files give now, and drop the other pieces from the `named` paths."""
     report = FedFiles()
     passages = _read(memory, listing, report, advance, encoding)
     earlier = [found for path in passages for found in _pieces_of(memory, path)]
     elsewhere: list[Found] = []  # of files that may have been renamed, though they were not named
     for lost in _vanished(memory):
-        is_named = any(_is_within(lost, path) for path in named)
-        (earlier if is_named else elsewhere).extend(_pieces_of(memory, lost))
+        if any(_is_within(lost, path) for path in named):
+            earlier += _pieces_of(memory, lost)
+        else:
+            elsewhere += _pieces_of(memory, lost)
     current = continued(memory, [*chain(*passages.values())], earlier + elsewhere)
     fresh = list(filter(None, (revision(memory, passage) for passage in current)))
     report.unchanged = len(current) - len(fresh)
@@ -180,15 +182,17 @@ def _write(memory: Memory, fresh: list[Entry], gone: list[Entry], report: FedFil
                 if entry.id in gone_ids:
                     change.withdraw(entry.id)
                     report.removed += 1
+                    continue
+                change.add(entry)
+                if stored:
+                    report.updated += 1
                 else:
-                    change.add(entry)
-                    report.updated += bool(stored)
-                    report.added += not stored
+                    report.added += 1
         report.notices += change.notices()
 
 
 def _link_records(memory: Memory) -> None:
-    """A record and its successor may have been fed at different times."""
+    """Link each decision record to those it supersedes, which may have been fed earlier."""
     view = memory.view()
     rows = set(view.labelled(keys.TAG + DECISIONS.tag)) & set(view.labelled(keys.KIND + FROM_FILE))
     older = successions(view.entries(rows))

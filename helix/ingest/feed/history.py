@@ -37,16 +37,18 @@ class History:
         return set(self._git.log("--format=%an%x00%cn"))
 
     def commits(self) -> Iterator[Commit]:
-        """Oldest first, and no merges."""
+        """The commits but for merges, oldest first."""
+        if not self.head:
+            return
         options = ("--no-merges", "--reverse", "--format=%H%n%at%n%an%n%B")
-        for record in filter(None, self._git.log(*options, *self._span) if self.head else ()):
+        for record in filter(None, self._git.log(*options, *self._span)):
             commit, seconds, author, message = record.split("\n", 3)
             yield Commit(commit, clock.from_unix(int(seconds or 0)), author, message)
 
     def merges(self) -> int:
-        return (
-            int(self._git.run("rev-list", "--count", "--merges", *self._span)) if self.head else 0
-        )
+        if not self.head:
+            return 0
+        return int(self._git.run("rev-list", "--count", "--merges", *self._span))
 
     def changes(self, commits: list[str]) -> dict[str, dict[str, int]]:
         """For each commit, the number of lines that it changed in each file."""
@@ -80,7 +82,8 @@ def commit_dates(project: Project, paths: list[str]) -> dict[str, Minutes]:
     names = {path.removeprefix(inside) for path in paths if path.startswith(inside)}
     if not (names and project.is_repository):
         return {}
-    git, named = Git(project.root, TIMEOUT_SECONDS), names if len(names) <= MOST_NAMED_PATHS else ()
+    git = Git(project.root, TIMEOUT_SECONDS)
+    named = names if len(names) <= MOST_NAMED_PATHS else ()
     try:
         names = names - set(git.run("diff", "--name-only", "-z", "HEAD", "--").split("\0"))
         fields = git.log("--name-only", "--no-renames", f"--format={_MARK}%at", "--", *named)

@@ -60,7 +60,7 @@ def is_bookkeeping(path: str) -> bool:
 
 
 def reason_not_to_feed(path: str) -> str:
-    """For a file met in a folder, or "". One that the user names is fed whatever it is called."""
+    """Why a file met in a folder is left out, or "". A file that the user names is always fed."""
     name = _name(path)
     if _SECRET.search(name):
         return "named like a secret"

@@ -1,18 +1,23 @@
-"""A piece of a file, and how a run of blocks is packed into pieces of a readable size."""
+"""A piece of a file: how blocks are packed into pieces, and how code is split at definitions."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
 
 from msgspec import Struct
 
+from helix.code.definitions import definitions
+
 PIECE_CHARACTERS = 1_500
+DEFINITION_CHARACTERS = 4_000  # more than for prose: half a function is seldom of use
 # A block is never cut, unless an entry could not hold it: a character may take four bytes.
 LONGEST_BLOCK = 200_000
+_PREAMBLE = ("#", "//", "/*", "*", "@", "--", ";", "[", "template")
 
 
 class Piece(Struct, frozen=True):
     line: int
     text: str
-    name: str = ""  # its headings or its definition, by which it is known when its text changes
+    name: str = ""  # its headings or its definition
 
 
 def packed(blocks: Iterable[Piece], size: int = PIECE_CHARACTERS) -> Iterator[Piece]:
@@ -33,6 +38,27 @@ def packed(blocks: Iterable[Piece], size: int = PIECE_CHARACTERS) -> Iterator[Pi
 
 def block_of(lines: list[str], start: int, end: int) -> Piece:
     return Piece(start + 1, "\n".join(map(str.rstrip, lines[start:end])).rstrip())
+
+
+def split_code(path: str, text: str) -> Iterator[Piece]:
+    lines = text.split("\n")
+    names, floor = {0: ""}, 0
+    for name, line in sorted(definitions(path, text), key=lambda found: found[1]):
+        start = line - 1
+        # Comments and decorators belong to the definition below them.
+        while start > floor and lines[start - 1].lstrip().startswith(_PREAMBLE):
+            start -= 1
+        names[start], floor = name, line
+    for start, end in pairwise((*sorted(names), len(lines))):
+        for piece in packed(_paragraphs(lines, start, end), DEFINITION_CHARACTERS):
+            yield Piece(piece.line, piece.text, names[start])
+
+
+def _paragraphs(lines: list[str], start: int, end: int) -> Iterator[Piece]:
+    for is_written, run in groupby(range(start, end), lambda n: bool(lines[n].strip())):
+        if is_written:
+            numbers = list(run)
+            yield block_of(lines, numbers[0], numbers[-1] + 1)
 
 
 def _joined(run: list[Piece]) -> Piece:

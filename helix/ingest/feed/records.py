@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import structs
 
 from helix.ingest.feed import kinds
-from helix.ingest.feed.documents import TRAIL
+from helix.ingest.feed.documents import TRAIL, heading_of
 from helix.ingest.feed.pieces import Piece
 from helix.store.log.entry import Entry, split_source
 from helix.text.categories import DECISIONS, RETIRED_TAGS
@@ -35,7 +35,7 @@ def is_record(path: str, pieces: Iterable[Piece]) -> bool:
 
 
 def with_status(pieces: list[Piece]) -> list[Piece]:
-    """The status goes with each piece, as each is read alone, and is no piece of its own."""
+    """Add a record's status to each piece, as each is read alone, and drop its own piece."""
     for piece in pieces[:3]:
         if stated := _STATED.search(piece.text):
             status = stated["status"].strip("|*_ ")
@@ -53,7 +53,8 @@ def has_status(text: str) -> bool:
 
 def retired_tags(text: str) -> tuple[str, ...]:
     """The tag of a piece whose record does not stand."""
-    status = (_STATED.findall(text) or [""])[-1].lower().replace("superceded", "superseded")
+    stated = _STATED.findall(text)
+    status = stated[-1].lower().replace("superceded", "superseded") if stated else ""
     return tuple(tag for tag in RETIRED_TAGS if status.startswith(tag))
 
 
@@ -79,7 +80,7 @@ def _replacements(records: dict[str, list[Entry]]) -> Iterator[tuple[str, str]]:
             files.setdefault((folder, key), []).append(path)
 
     def meant(path: str, references: list[tuple[str, str]]) -> Iterator[str]:
-        """A number that several files have, such as a year, means none."""
+        """The files referred to. A number that several have, such as a year, means none."""
         found = (files.get((os.path.dirname(path), "".join(each)), []) for each in references)
         return (paths[0] for paths in found if len(paths) == 1)
 
@@ -91,7 +92,7 @@ def _replacements(records: dict[str, list[Entry]]) -> Iterator[tuple[str, str]]:
 
 
 def _is_details(piece: Piece, stating: Piece) -> bool:
-    """Whether it has only the status, or such fields as the date."""
+    """Whether a piece has only the status, or such fields as the date."""
     body = piece.text.partition("\n")[2] if piece.name else piece.text
     if piece is stating and _heading(piece.name) == "status":
         return len(body) <= LONGEST_DETAILS
@@ -103,4 +104,4 @@ def _ending_in(piece: Piece, line: str) -> Piece:
 
 
 def _heading(text: str) -> str:
-    return text.partition("\n")[0].rpartition(TRAIL)[2].strip(": ").lower()
+    return heading_of(text).strip().lower()

@@ -11,9 +11,13 @@ from helix.code.anchor import fingerprint
 from helix.errors import HelixError
 from helix.ingest import metadata
 from helix.ingest.feed import kinds, records
-from helix.ingest.feed.code import split_code
-from helix.ingest.feed.documents import TITLE_CHARACTERS, TRAIL, split_markdown, split_restructured
-from helix.ingest.feed.pieces import Piece
+from helix.ingest.feed.documents import (
+    TITLE_CHARACTERS,
+    heading_of,
+    split_markdown,
+    split_restructured,
+)
+from helix.ingest.feed.pieces import Piece, split_code
 from helix.ingest.fields import Fields
 from helix.ingest.front_matter import read_document
 from helix.store.log.entry import FROM_FILE, Entry, id_for
@@ -28,7 +32,6 @@ class Passage(Struct, frozen=True):
     """A piece as it would be stored if it were new."""
 
     entry: Entry
-    name: str  # its headings or its definition
     is_dated: bool  # by its front matter, and not by when its file was saved
     stated_tags: tuple[str, ...]  # those of its front matter, and of its status
 
@@ -56,7 +59,7 @@ def passages_of(
     seen: Counter[str] = Counter()
     for piece in pieces:
         seen[piece.name] += 1
-        source, heading = f"{name}:{piece.line}", piece.name.rpartition(TRAIL)[2]
+        source, heading = f"{name}:{piece.line}", heading_of(piece.name)
         is_decision = is_record and records.has_status(piece.text)
         category = (DECISIONS.tag,) if is_decision else kinds.tags_of(name, heading, not passages)
         stated = (*tags, *(records.retired_tags(piece.text) if is_record else ()))
@@ -71,7 +74,7 @@ def passages_of(
             anchor=fingerprint(project.root, source, piece.text),
         )
         entry = draft.screened(entry, source)
-        passages.append(Passage(entry, piece.name, date != saved, tag_names(stated)))
+        passages.append(Passage(entry, date != saved, tag_names(stated)))
     not_kept.update(matter.unread())
     return passages
 
@@ -81,19 +84,21 @@ def split_file(path: str, text: str) -> tuple[Fields, list[Piece]]:
         return Fields({}), list(split_restructured(text))
     if not kinds.is_document(path):
         return Fields({}), list(split_code(path, text))
-    matter, body = read_document(text)
+    try:
+        matter, body = read_document(text)
+    except HelixError:  # what only looks like front matter is fed as text
+        matter, body = Fields({}), text
     title = matter.value("title")
     title = " ".join(title.split()) if isinstance(title, str) else ""
     pieces = list(split_markdown(body, title))
-    if not (
-        pieces and title and clip(title, TITLE_CHARACTERS).casefold() in pieces[0].text.casefold()
-    ):
+    opening = pieces[0].text.casefold() if pieces else ""
+    if not title or clip(title, TITLE_CHARACTERS).casefold() not in opening:
         matter.put_back("title")  # the document has another of its own
     return matter, _with_details(pieces, matter)
 
 
 def _with_details(pieces: list[Piece], matter: Fields) -> list[Piece]:
-    """A description goes with the first piece. A status goes with each, as each is read alone."""
+    """Add the description to the first piece, and the status to each, as each is read alone."""
     first, *rest = pieces or [Piece(1, "")]
     text = "\n".join(filter(None, (first.text, *metadata.description_of(matter, first.text))))
     if not text:

@@ -56,7 +56,7 @@ class Checkout:
         return Subjects(left_out="code gone") if is_obsolete else Subjects(tuple(today))
 
     def _today(self, path: str, named: set[str]) -> str:
-        """A file that was split has several heirs. The one that has the named code is meant."""
+        """A file's name today. Of the heirs of one that was split, that with the named code."""
         heirs = [
             heir
             for heir in (path, *self._renames.get(path, ()))

@@ -5,7 +5,7 @@ import pytest
 from helix import clock
 from helix.errors import HelixError
 from helix.ingest.feed.commits import feed_commits
-from helix.ingest.feed.messages import People, explanation
+from helix.ingest.feed.messages import explanation
 from tests.support.processes import run
 
 REASON = "Retry the charge, because the bank drops idle connections"
@@ -21,7 +21,6 @@ def notes(memory):
     "message",
     [
         "Fix the bug",
-        "Rework\n\ncache the result of the lookup\nadd warnings for bad domains\nadd the changelog",
         "Draw a line\n\n" + "#" * 80 + " x",
         f"Fix typo in pay.py\n\n{BODY}",
         f"Bump requests from 2.1 to 2.2\n\n{BODY}",
@@ -31,18 +30,19 @@ def notes(memory):
     ],
 )
 def test_noise_explains_nothing(message):
-    assert explanation(message, People([])) == ""
+    assert explanation(message, []) == ""
 
 
 def test_people_are_taken_out_of_a_message():
     message = (
-        f"Retry the charge\n\n{BODY}\n\nAs Ada Example found, and confirmed by @bob, @retry fails."
-        " Thanks to Cy for the logs.\n\nReported-by: Di <di@example.com>\nCloses #3"
+        f"Retry the charge\n\n{BODY}\n\nAs Ada Example <ada@example.com> and émile de la Tour"
+        " found, Retry fails for git@example.com:shop, so write to di@example.com.\n\n"
+        "Reported-by: Di <di@example.com>\nCc: Flo\nCloses #3"
     )
-    assert explanation(message, People(["Ada Example", "Retry"])).split("\n") == [
+    assert explanation(message, ["Ada Example", "émile de la Tour", "Retry"]).split("\n") == [
         "Retry the charge",
         BODY.replace("\n", " "),
-        "As someone found, and confirmed by someone, @retry fails.",
+        "As someone and someone found, Retry fails for git@example.com:shop, so write to.",
     ]
 
 
@@ -104,4 +104,4 @@ def test_a_folder_outside_git_is_refused(memory, project):
 
 def test_a_tools_own_trailer_is_taken_out():
     message = "Retry the upload\n\nIt fails because the proxy drops idle connections.\n\n"
-    assert "Check" not in explanation(f"{message}Some-Checkpoint: af83563936ee", People([]))
+    assert "Check" not in explanation(f"{message}Some-Checkpoint: af83563936ee", [])

@@ -69,6 +69,22 @@ def test_a_renamed_file_takes_its_topic_and_category_along(memory, write, projec
     assert kept == {("adr", ("decision",), "feed:adr/guide.md")}
 
 
+def test_a_section_that_is_renamed_and_edited_at_once_keeps_its_id(memory, write, old):
+    write("docs/guide.md", GUIDE.replace("### Port", "### Network").replace("answers", "listens"))
+    feed_paths(memory, ["docs"])
+    assert [piece.id for piece in entries(memory, "8081")] == [old]
+
+
+def test_sections_with_one_heading_keep_their_ids_when_they_swap_and_change(memory, write):
+    one, other = "## Example\nCall pay with a card.\n", "## Example\nRefunds take three days.\n"
+    write("a.md", one + other)
+    feed_paths(memory, ["."])
+    before = [entries(memory, word)[0].id for word in ("pay", "Refunds")]
+    write("a.md", other.replace("days", "days or so") + one.replace("card", "new card"))
+    feed_paths(memory, ["."])
+    assert [entries(memory, word)[0].id for word in ("pay", "Refunds")] == before
+
+
 def test_a_revised_passage_does_not_come_back_under_a_new_title(memory, call, write, old):
     call("edit", action="revise", id=entries(memory, "retries")[0].id, text="Mine.")
     write("docs/guide.md", GUIDE.replace("# Shop", "# Store"))

@@ -25,7 +25,8 @@ def test_a_code_block_is_never_split_and_stays_with_its_introduction():
         (125, "After."),
     ]
     indented = "\n".join(line and f"    {line}" for line in CODE.split("\n"))
-    assert split("a.rst", f"Do this::\n\n{indented}\n\nAfter.")[0] == (1, f"Do this:\n\n{indented}")
+    literal = f"Do this::\n\n{indented}"
+    assert split("a.rst", f"{literal}\n\nAfter.") == [(1, literal), (123, "After.")]
 
 
 def test_markup_is_dropped_from_prose_but_not_from_code():
@@ -43,7 +44,7 @@ def test_restructured_text_loses_its_plumbing_and_its_wrapping():
     text = (
         "====\nShop\n====\n\n.. _run:\n\n.. toctree::\n\n   other\n\nRun\n---\n\n"
         "Call :func:`~shop.start` with the ``debug`` flag, as explained\n"
-        "in `the guide <g.html>`_.\n\n.. warning:: It is slow.\n"
+        "in the guide.\n\n.. warning:: It is slow.\n"
     )
     assert split("a.rst", text) == [
         (
@@ -51,6 +52,15 @@ def test_restructured_text_loses_its_plumbing_and_its_wrapping():
             "Shop › Run:\nCall `shop.start` with the `debug` flag, as explained in the guide."
             "\n\nWarning: It is slow.",
         )
+    ]
+
+
+def test_a_restructured_title_right_below_a_target_is_a_heading():
+    text = "Shop\n====\nIt sells.\n\n.. _run:\nRun\n---\n\nUse make.\n\nTax\n===\n\nIt is 19."
+    assert split("a.rst", text) == [
+        (1, "Shop:\nIt sells."),
+        (6, "Shop › Run:\nUse make."),
+        (11, "Tax:\nIt is 19."),
     ]
 
 

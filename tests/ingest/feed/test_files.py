@@ -6,7 +6,7 @@ import pytest
 
 from helix.errors import HelixError
 from helix.ingest.feed.files import feed_paths, feed_project
-from tests.support.processes import helix
+from tests.support.processes import helix, run
 
 GUIDE = "# Tax\nVAT is 19.\n# Mail\nIt retries.\n# Cart\nIt expires.\n"
 
@@ -78,10 +78,20 @@ def test_a_folder_gives_no_ignored_hidden_secret_or_linked_file(memory, write, p
 
 def test_a_subfolder_obeys_the_rules_above_it_unless_it_is_itself_ignored(memory, write):
     write(".gitignore", "build/\n*.draft.md\n")
-    for name in ("docs/a.md", "docs/b.draft.md", "build/api/c.md"):
+    for name in ("docs/a.md", "docs/b.draft.md", "build/api/c.md", "ideas/old/d.draft.md"):
         write(name)
-    feed_paths(memory, ["docs", "build/api"])
+    feed_paths(memory, ["docs", "build/api", "ideas/old"])
     assert set(entries(memory)) == {"docs/a.md:1", "build/api/c.md:1"}
+
+
+def test_the_rules_of_a_nested_repository_and_private_rules_are_obeyed(memory, write, project):
+    run("git", "init", "-q", "lib")
+    write("lib/.gitignore", "local.py\n")
+    write(".git/info/exclude", "mine.md\n")
+    for name in ("lib/local.py", "lib/a.py", "mine.md"):
+        write(name)
+    assert feed_paths(memory, ["."]).left_out["ignored by git"] == 2
+    assert set(entries(memory)) == {"lib/a.py:1"}
 
 
 def test_a_binary_file_is_reported_and_a_missing_one_refused(memory, write, project):
