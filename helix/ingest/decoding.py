@@ -13,7 +13,6 @@ from helix.limits import FILE_BYTES, MIB
 GZIP_MAGIC = b"\x1f\x8b"
 SNIFFED_BYTES = 8_192
 _TOO_LARGE = f"more than {FILE_BYTES // MIB} MiB, the limit for one file; split it"
-_CONTROLS = dict.fromkeys((*range(8), *range(14, 27), *range(28, 32)))
 
 
 def read_text(path: str, encoding: str = "", notices: list[str] | None = None) -> str:
@@ -22,28 +21,24 @@ def read_text(path: str, encoding: str = "", notices: list[str] | None = None) -
     A code page can only be guessed, so `notices` is told when one was.
     """
     data = _unzipped(path) if read_head(path).startswith(GZIP_MAGIC) else _bytes(path, FILE_BYTES)
-    used = encoding or encoding_of(data)
-    try:
-        text = data.decode(used, "strict" if encoding else "replace")
-    except UnicodeDecodeError as error:
-        raise HelixError(f"{path} is not {used}, at byte {error.start:,}") from None
-    start = text[:SNIFFED_BYTES]
-    if len(start.translate(_CONTROLS)) < 0.98 * len(start) - 1:
+    detected = encoding_of(data)
+    # chardet also gives no encoding for a text that opens as a binary format does, with "BM".
+    if not detected and b"\0" in data:
         raise HelixError(f"{path} is a binary file, and not text")
-    if notices is not None and not (encoding or used.lower().startswith(("utf", "ascii"))):
-        notices.append(f"read {path} as {used}; if its letters are wrong, give --encoding")
+    try:
+        text = data.decode(encoding) if encoding else data.decode(detected or "utf-8", "replace")
+    except UnicodeDecodeError as error:
+        raise HelixError(f"{path} is not {encoding}, at byte {error.start:,}") from None
+    is_guess = detected and not encoding and not detected.lower().startswith(("utf", "ascii"))
+    if is_guess and notices is not None:
+        notices.append(f"read {path} as {detected}; if its letters are wrong, give --encoding")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def encoding_of(data: bytes, among: list[str] | None = None) -> str:
-    """By its byte order mark, its declaration or its letters."""
-    # For one stray byte in UTF-8, chardet names a code page that garbles every other letter.
-    sound = data.decode(errors="ignore")
-    if 0 < len(data) - len(sound.encode()) <= len(sound) - len(sound.encode("ascii", "ignore")):
-        return "utf-8"
+def encoding_of(data: bytes, among: list[str] | None = None) -> str | None:
+    """The encoding that the bytes are in, or None if they do not look like text."""
     era = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO  # among all, there are near misses
-    found = detect(data, encoding_era=era, include_encodings=among, max_bytes=FILE_BYTES)
-    return found["encoding"] or "utf-8"
+    return detect(data, encoding_era=era, include_encodings=among, max_bytes=FILE_BYTES)["encoding"]
 
 
 def read_head(path: str) -> bytes:

@@ -14,9 +14,9 @@ _NOTHING: tuple[object, ...] = (None, "", [], {})
 
 
 class Fields:
-    """Each getter takes a field's name and then its other names. A missing field is empty.
+    """A record's fields, which remember being read, so that those no format knows can be reported.
 
-    It remembers what was asked for, so that the fields that no format knows can be reported.
+    Each getter takes a field's name and then its other names. A missing field is empty.
     """
 
     def __init__(self, record: object) -> None:
@@ -39,10 +39,10 @@ class Fields:
             folded = _folded(str(key))
             if folded == NESTED and isinstance(value, Mapping):
                 names += (f"{NESTED}.{name}" for name in self.nested.unread())
+                continue
             # Of two keys that differ only in their spelling, the later one was read.
-            elif value not in _NOTHING and not (
-                folded in self._read and self._values[folded] == value
-            ):
+            was_read = folded in self._read and self._values[folded] == value
+            if value not in _NOTHING and not was_read:
                 names.append(_shown_name(str(key)))
         return names
 
@@ -54,7 +54,7 @@ class Fields:
         self._read.clear()
 
     def offered(self, names: tuple[str, ...]) -> list[tuple["Fields", str]]:
-        """Those of these names that have a value, here or under `metadata`, and who holds each."""
+        """The names that have a value, here or under `metadata`, each with its holder."""
         holders = (self, self.nested) if NESTED in self._values else (self,)
         return [
             (holder, name)
@@ -77,11 +77,14 @@ class Fields:
     def text(self, *names: str) -> str:
         return _text(names[0], self.value(*names))
 
-    def texts(self, *names: str) -> tuple[str, ...]:
-        """A list of texts. One text alone is a list of one."""
+    def items(self, *names: str) -> list[object]:
+        """A list. One value alone is a list of one."""
         value = self.value(*names)
-        items = (_text(names[0], item) for item in (value if isinstance(value, list) else [value]))
-        return tuple(item for item in items if item.strip())
+        return value if isinstance(value, list) else [value]
+
+    def texts(self, *names: str) -> tuple[str, ...]:
+        texts = (_text(names[0], item) for item in self.items(*names))
+        return tuple(text for text in texts if text.strip())
 
     def words(self, *names: str) -> tuple[str, ...]:
         """A list, or one text with commas or semicolons between the items."""

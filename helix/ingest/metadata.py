@@ -57,8 +57,10 @@ def date_of(
 
 
 def tags_of(fields: Fields, names: tuple[str, ...] = _TAGS) -> tuple[str, ...]:
-    lists = (_usable(holder, name, holder.words) for holder, name in fields.offered(names))
-    return tuple(tag for tags in lists for tag in tags or ())
+    tags: list[str] = []
+    for holder, name in fields.offered(names):
+        tags += _usable(holder, name, holder.words) or ()
+    return tuple(tags)
 
 
 def description_of(fields: Fields, text: str) -> list[str]:
@@ -84,7 +86,8 @@ def without_details(text: str) -> str:
 def _lines(fields: Fields, labels: _Labels, said: str = "") -> Iterator[str]:
     for label, names in labels.items():
         for holder, name in fields.offered(names):
-            value = " ".join(", ".join(_usable(holder, name, holder.texts) or ()).split())
+            texts = _usable(holder, name, holder.texts) or ()
+            value = " ".join(", ".join(texts).split())
             if value.casefold() not in " ".join(said.casefold().split()):
                 yield f"{label}: {value}"
 

@@ -11,10 +11,12 @@ LISTED_COUNTS = 12
 
 
 def counted(counts: Mapping[str, int]) -> str:
-    """As `hidden ×3, empty ×1`, the commonest first."""
+    """The counts in words, such as `hidden ×3, empty ×1`, the commonest first."""
     listed = Counter(counts).most_common(LISTED_COUNTS)
-    more = [f"and {rest:,} more"] if (rest := len(counts) - len(listed)) else []
-    return printable(", ".join([*(f"{name} ×{count:,}" for name, count in listed), *more]))
+    parts = [f"{name} ×{count:,}" for name, count in listed]
+    if rest := len(counts) - len(listed):
+        parts.append(f"and {rest:,} more")
+    return printable(", ".join(parts))
 
 
 def omission_lines(left_out: Mapping[str, int], fields_not_kept: Mapping[str, int]) -> list[str]:

@@ -1,6 +1,8 @@
 """A file being imported, and what a format makes of it: notes, and problems."""
 
+import json
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -14,17 +16,21 @@ from helix.errors import HelixError
 from helix.ingest import metadata
 from helix.ingest.decoding import read_head, read_text
 from helix.ingest.fields import Fields
-from helix.ingest.front_matter import read_front_matter, split_front_matter
-from helix.ingest.json_records import json_records
+from helix.ingest.front_matter import read_document
 from helix.store.log.entry import Entry
+from helix.text.secrets import quoted
 from helix.writing.masking import Masking
 
 SNIFFED_RECORDS = 50
 MARKDOWN_SUFFIXES = (".md", ".markdown")
+# The start of JSON whose first line does not hold a whole value, and so is no JSON Lines.
+_SPREAD_OUT = re.compile(r"\s*+.*(?:[\[{,:][ \t]*\n|\n\s*[\]},])")
+_LINE = re.compile(r"^.*$", re.MULTILINE)
+_BETWEEN_DOCUMENTS = re.compile(r"(?<=\})\n(?=\s*\{)")  # as `jq` prints several
 
 
 class Note(Struct, frozen=True):
-    """An entry as its file gives it. Its links may still be `names` of other notes."""
+    """An entry as its file gives it, whose links may still be `names` of other notes."""
 
     entry: Entry
     place: str  # file:line
@@ -41,11 +47,19 @@ class Problem(Struct, frozen=True):
     cause: str
 
 
+class Record(Struct, frozen=True):
+    """A value in a JSON file."""
+
+    place: str
+    value: object
+    group: str = ""  # the key of the list that holds it
+
+
 Reading = Iterator[Note | Problem]
 
 
 class Source:
-    """A file to import. It is read when first wanted, and once."""
+    """A file to import, which is read once, when first wanted."""
 
     def __init__(
         self, path: str, now: Minutes, root: str = "", project: str = "", encoding: str = ""
@@ -96,35 +110,105 @@ class Source:
         return self.path.lower().endswith(MARKDOWN_SUFFIXES)
 
     @cached_property
+    def _document(self) -> tuple[Fields, str]:
+        return read_document(self.text)
+
+    @property
     def front_matter(self) -> Fields:
-        return read_front_matter(split_front_matter(self.text)[0])
+        return self._document[0]
 
-    @cached_property
+    @property
     def body(self) -> str:
-        return split_front_matter(self.text)[1]
+        return self._document[1]
 
     @cached_property
-    def first_records(self) -> list[Fields]:
-        records = islice(json_records(self.text), SNIFFED_RECORDS)
-        return [Fields(record.value) for record in records if isinstance(record.value, dict)]
+    def first_records(self) -> list[Record | Problem]:
+        return list(islice(self._records(), SNIFFED_RECORDS))
 
     def date_of(self, record: Fields, *own: str) -> Minutes:
         """A record's date, under its format's `own` names or any usual one, or else now."""
         return metadata.date_of(record, *own, default=self.now, now=self.now)
 
     def has_records_with(self, *names: str) -> bool:
-        return any(record.has(*names) for record in self.first_records)
+        values = (record.value for record in self.first_records if isinstance(record, Record))
+        return any(isinstance(value, dict) and Fields(value).has(*names) for value in values)
 
-    def read_records(self, read: Callable[[Fields, str, str], Iterable[Note]]) -> Reading:
+    def read_records(self, read: Callable[[Fields, str, str], Iterable[Note | Problem]]) -> Reading:
         """Give each JSON record to `read`, with its place and its list's key."""
-        for record in json_records(self.text):
-            place = f"{self.path}:{record.line}"
-            if record.error:
-                yield Problem(place, record.error)
+        for record in self._records():
+            if isinstance(record, Problem):
+                yield record
                 continue
             try:
                 fields = Fields(record.value)
-                yield from read(fields, place, record.group)
+                yield from read(fields, record.place, record.group)
                 self.fields_not_kept.update(fields.unread())
             except HelixError as error:
-                yield Problem(place, str(error))
+                yield Problem(record.place, str(error))
+
+    def _records(self) -> Iterator[Record | Problem]:
+        """Each line of JSON Lines, or the records in a JSON document."""
+        is_json_lines = "\n" in self.text.strip() and not _SPREAD_OUT.match(self.text)
+        lines = (match[0] for match in _LINE.finditer(self.text))
+        line = 1
+        for text in lines if is_json_lines else _BETWEEN_DOCUMENTS.split(self.text):
+            try:
+                if text.strip():
+                    value = _JSON.decode(text.removeprefix("\ufeff").rstrip())
+                    place = f"{self.path}:{line}"
+                    if is_json_lines:
+                        yield Record(place, value)
+                    else:
+                        yield from _records_in(value, place)
+            except json.JSONDecodeError as error:
+                fault = error.msg.removesuffix(" at").lower()
+                cause = f"bad JSON at column {error.colno} ({fault})"
+                yield Problem(f"{self.path}:{line + error.lineno - 1}", cause)
+            except (ValueError, RecursionError):
+                cause = "the JSON is nested too deeply, or a number in it is too long"
+                yield Problem(f"{self.path}:{line}", cause)
+            line += text.count("\n") + 1
+
+
+def _records_in(value: object, place: str) -> Iterator[Record]:
+    """The items of a list, or of an object's lists of objects. Any other value is one record."""
+    lists = {"": value} if isinstance(value, list) else _lists_of_records(value)
+    is_empty_export = isinstance(value, dict) and all(items == [] for items in value.values())
+    if not (lists or is_empty_export):
+        yield Record(place, value)
+    for group, items in lists.items():
+        of_group = f" of {quoted(group)}" if group else ""
+        for number, item in enumerate(items, 1):
+            yield Record(f"{place}, record {number}{of_group}", item, group)
+
+
+def _lists_of_records(value: object) -> dict[str, list[object]]:
+    """An object's lists of objects, unless the object is itself a note or an entity."""
+    if not isinstance(value, dict):
+        return {}
+    lists = {
+        key: items
+        for key, items in value.items()
+        if isinstance(items, list) and any(isinstance(item, dict) for item in items)
+    }
+    if not lists:
+        return {}
+    fields = Fields(value)
+    is_note = isinstance(fields.value("text", "content"), str)
+    is_entity = isinstance(fields.value("name"), str) and fields.has("observations")
+    return {} if is_note or is_entity else lists
+
+
+def _with_lists_joined(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """An object in which a repeated key keeps all its lists: the original repeats a topic."""
+    joined: dict[str, object] = {}
+    for key, value in pairs:
+        earlier = joined.get(key)
+        if isinstance(earlier, list) and isinstance(value, list):
+            earlier.extend(value)
+        else:
+            joined[key] = value
+    return joined
+
+
+_JSON = json.JSONDecoder(object_pairs_hook=_with_lists_joined, strict=False)

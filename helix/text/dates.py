@@ -1,8 +1,8 @@
 """Read a date as people and other tools write it, and never guess between two readings."""
 
-import contextlib
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 
 from helix import clock
 from helix.clock import DAY, Minutes
@@ -11,14 +11,15 @@ from helix.text.periods import read_period
 from helix.text.secrets import quoted
 
 LONGEST_DATE = 80
-_EPOCH_NUMBER = re.compile(r"\d{9,19}(\.\d*)?")
-_COMPACT = re.compile(r"(19|20)\d{10}(\d\d)?")  # 202603140926, which is no count of milliseconds
+CACHED_DATES = 100
+# 202603140926 is a date, and no count of milliseconds.
+_UNIX_TIME = re.compile(r"(?!(19|20)\d{10}(\d\d)?$)\d{9,19}(\.\d*)?")
 _YEAR_FIRST = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d\d?\. ?\d\d?\. ?\d")  # wherever dots are used, the day comes first
 _TIME_OF_DAY = re.compile(r":|\d{9}|\dT\d|\d ?([ap]\.?m|h)", re.IGNORECASE)
 _SECONDS_BELOW = 1e11
-# Whatever a date leaves out is taken from a default, so two defaults show what was left out.
-_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 1))
+# dateutil reads GMT+1 as an hour west, where people mean east, and refuses a zone's long name.
+_ZONE_WORDS = re.compile(r"(GMT|UTC)(?=[+-]\d)| \(.*\)$")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
 
 
@@ -40,46 +41,42 @@ def read_timestamp(name: str, written: str, advice: str = "write it as 2026-03-1
     """Seconds or milliseconds since 1970, or a date in words or figures. No zone means local."""
     text = written.strip()
     try:
-        readings = set(map(clock.from_unix, _unix_times(text)))
+        readings = _readings(text) if len(text) <= LONGEST_DATE else set()
     except (ValueError, ArithmeticError, OSError):
         readings = set()
     if len(readings) != 1:
-        cause = "can be read in two ways" if readings else "is no date"
+        cause = "is incomplete or can be read in two ways" if readings else "is no date"
         raise HelixError(f'"{name}" is {quoted(text)}, which {cause}; {advice}')
     return readings.pop()
 
 
-def _unix_times(text: str) -> list[float]:
-    if len(text) > LONGEST_DATE:
-        return []
-    if _COMPACT.fullmatch(text):
-        return _parsed(text)
-    if _EPOCH_NUMBER.fullmatch(text):
+def _readings(text: str) -> set[Minutes]:
+    """The moments that a text may mean."""
+    if _UNIX_TIME.fullmatch(text):
         seconds = float(text)
         while seconds >= _SECONDS_BELOW:
             seconds /= 1_000
-        return [seconds]
-    with contextlib.suppress(ValueError):
-        return [datetime.fromisoformat(text).timestamp()]
-    return _parsed(text)
+        return {clock.from_unix(seconds)}
+    return {clock.from_unix(moment.timestamp()) for moment in _parsed(_ZONE_WORDS.sub("", text))}
 
 
-def _parsed(text: str) -> list[float]:
-    from dateutil import parser  # slow to import, and an ISO date does without it
+@lru_cache(CACHED_DATES)  # an import reads each record's date twice
+def _parsed(text: str) -> list[datetime]:
+    """A date read with two defaults and in both orders, which shows what it leaves open."""
+    from dateutil.parser import parse  # slow to import, and most calls have no date
 
-    orders = (
-        [False] if _YEAR_FIRST.match(text) else [True] if _DOTTED.match(text) else [False, True]
+    options = (
+        (datetime(2000, 1, 1), bool(_DOTTED.match(text))),
+        (datetime(2004, 3, 2), not _YEAR_FIRST.match(text)),
     )
-    # dateutil reads GMT+1 as POSIX does, an hour west; JavaScript and people mean east.
-    text = re.sub(r"(GMT|UTC)(?=[+-]\d)| \(.*\)$", "", text)
     return [
-        parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone).timestamp()
-        for day_first in orders
-        for default in _DEFAULTS
+        parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
+        for default, day_first in options
     ]
 
 
 def _zone(name: str | None, offset: int | None) -> tzinfo | None:
+    """The zone of a date. An unknown name is refused, where dateutil would take local time."""
     if offset is not None:
         return timezone(timedelta(seconds=offset))
     if name and name not in _ZONE_HOURS:

@@ -33,31 +33,41 @@ class Period(Struct, frozen=True):
 
 def read_period(text: str, now: Minutes) -> Period | None:
     """The period that the whole text names."""
-    return period_of(found, now) if (found := PERIOD.fullmatch(" ".join(text.split()))) else None
+    words = PERIOD.fullmatch(" ".join(text.split()))
+    return period_of(words, now) if words else None
 
 
 def period_of(words: re.Match[str], now: Minutes) -> Period:
+    """The period that a match of `PERIOD` names."""
     said = {name: (value or "").lower() for name, value in words.groupdict().items()}
     today = local_day(now)
     if said["span"]:
         return _days(today - timedelta(_number(said["span"]) * _DAYS[said["units"]]), today)
-    unit = said["unit"] or said["whole"] or "day"
-    if said["weekday"]:
-        back = (today.weekday() - _WEEKDAYS.index(said["weekday"]) - 1) % 7 + 1
-    elif said["back"]:
-        back = _number(said["back"])
-    else:
-        back = bool(said["yesterday"]) + bool(said["before"]) + (said["which"] == "last")
+    unit, back = said["unit"] or said["whole"] or "day", _units_back(said, today)
     if unit == "month":
         year, month = divmod(today.year * 12 + today.month - 1 - back, 12)
         first = date(year, month + 1, 1)
         return _days(first, (first + timedelta(31)).replace(day=1) - timedelta(1))
-    first = today - timedelta(back * _DAYS[unit] + today.weekday() * (unit == "week"))
-    return _days(first, first + timedelta(_DAYS[unit] - 1))
+    if unit == "week":
+        monday = today - timedelta(days=today.weekday(), weeks=back)
+        return _days(monday, monday + timedelta(6))
+    day = today - timedelta(back)
+    return _days(day, day)
 
 
 def local_day(moment: Minutes) -> date:
     return datetime.fromtimestamp(clock.to_unix(moment)).date()
+
+
+def _units_back(said: dict[str, str], today: date) -> int:
+    """How many days, weeks or months ago the period was."""
+    if said["weekday"]:
+        return (today.weekday() - _WEEKDAYS.index(said["weekday"])) % 7 or 7
+    if said["back"]:
+        return _number(said["back"])
+    if said["before"]:
+        return 2
+    return 1 if said["yesterday"] or said["which"] == "last" else 0
 
 
 def _number(word: str) -> int:

@@ -66,7 +66,7 @@ class Page(Struct, frozen=True):
             encoding = encoding_of(self.body, ["utf-8", declared] if declared else None)
         except ValueError:  # no encoding has that name
             encoding = encoding_of(self.body)
-        return self.body.decode(encoding, "replace")
+        return self.body.decode(encoding or "utf-8", "replace")
 
     @property
     def is_html(self) -> bool:

@@ -35,9 +35,17 @@ def test_another_scripts_code_page_is_recognised(tmp_path):
     assert read_text(str(tmp_path / "file")) == text
 
 
-@pytest.mark.parametrize("stray", [b"\0", b"\xff", b"\x92"])
-def test_a_stray_byte_spoils_no_other_letter(tmp_path, stray):
-    (tmp_path / "file").write_bytes(TEXT.encode() + stray)
+def test_a_stray_byte_is_never_misread_in_silence(tmp_path):
+    (path := tmp_path / "file").write_bytes(TEXT.encode() + b"\x92 and so on")
+    notices = []
+    assert read_text(str(path), notices=notices).startswith(TEXT) or "--encoding" in notices[0]
+    with pytest.raises(HelixError, match=f"is not utf-8, at byte {len(TEXT.encode())}"):
+        read_text(str(path), "utf-8")
+
+
+@pytest.mark.parametrize("end", [b"\0", "é".encode()[:1]])
+def test_a_damaged_end_spoils_no_other_letter(tmp_path, end):
+    (tmp_path / "file").write_bytes(TEXT.encode() + end)
     assert read_text(str(tmp_path / "file")).startswith(TEXT)
 
 

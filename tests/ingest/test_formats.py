@@ -59,12 +59,21 @@ def test_positional_links_keep_their_targets_in_a_store_in_use(
     assert stored("CONCURRENTLY").links == tuple(f"#{entry.id}" for entry in targets)
 
 
-def test_a_broken_export_gives_what_came_before_the_break(bring, samples, tmp_path):
+def test_an_export_that_was_cut_is_refused_with_its_line(bring, stored, samples, tmp_path):
     lines = (samples / "original/export.json").read_text().splitlines()
     (tmp_path / "cut.json").write_text("\n".join(lines[:10])[:-20])
-    report = bring(tmp_path / "cut.json")
-    assert report.added == 3
-    assert "cut.json:10: bad JSON" in report.problems[0]
+    with pytest.raises(HelixError, match=r"cut.json:10: bad JSON .*unterminated string"):
+        bring(tmp_path / "cut.json")
+    assert not stored()
+
+
+def test_a_bad_record_in_a_list_is_named_and_the_rest_imported(bring, stored, tmp_path):
+    notes = [{"text": "One."}, "two", {"text": "Three.", "date": "02/01/2024"}, {"text": "Four."}]
+    (tmp_path / "all.json").write_text(json.dumps({"notes": notes}, indent=2))
+    second, third = bring(tmp_path / "all.json").problems
+    assert 'all.json:1, record 2 of "notes": expected an object' in second
+    assert 'all.json:1, record 3 of "notes": "date" is "02/01/2024"' in third
+    assert [entry.text for entry in stored()] == ["One.", "Four."]
 
 
 def test_a_snapshot_gives_its_live_entries_and_reports_damage(
@@ -98,9 +107,66 @@ def test_the_memory_servers_relations_become_links(bring, stored, samples, json_
     bring(samples / "other-tools/server-memory.jsonl")
     assert stored("we dropped Redis").supersedes == (stored("we use Redis").id,)
     entities = [{"name": name, "entityType": "service", "observations": []} for name in "AB"]
-    bring(json_lines({"from": "A", "to": "B", "relationType": "depends_on"}, *entities))
+    relation = {"from": "A", "to": "B", "relationType": "depends_on", "proof": [{"line": 3}]}
+    bring(json_lines(relation, *entities))
     ends = (stored("A (service)"), stored("B (service)"))
     assert stored("A depends on B").links == tuple(f"#{entry.id}" for entry in ends)
+
+
+def entity(*observations, **fields):
+    return {"name": "db", "entityType": "storage", "observations": observations, **fields}
+
+
+@pytest.mark.parametrize(
+    "observation",
+    [
+        {"content": "In cents.", "timestamp": "2025-03-14T09:26:53Z"},
+        {"text": "In cents.", "createdAt": 1741944413000},
+        {"Observation": "In cents.", "added_at": 1741944413},
+        {"value": "In cents.", "time": "Fri, 14 Mar 2025 09:26:53 GMT"},
+        {"content": "In cents.", "metadata": {"created_at": "2025-03-14 10:26+01:00"}},
+        {"content": "In cents.", "updatedAt": "2025-03-14T09:26:53Z"},
+    ],
+)
+@pytest.mark.parametrize(
+    "layout",
+    [
+        json.dumps,
+        lambda record: json.dumps(record, indent=2),
+        lambda record: json.dumps({"entities": [record], "relations": []}),
+        lambda record: f"{json.dumps(record)}\n{json.dumps(entity('Plain.'))}\n",
+    ],
+    ids=["one line", "indented", "graph", "lines"],
+)
+def test_an_observation_may_be_an_object_with_a_time(bring, stored, project, observation, layout):
+    (path := project / "memory.jsonl").write_text(layout(entity(observation)))
+    report = bring(path)
+    assert (report.problems, report.fields_not_kept) == ([], {})
+    entry = stored("cents")
+    assert (entry.topic, entry.text) == ("storage/db", "In cents.")
+    assert clock.stamp(entry.date) == "2025-03-14 09:26Z"
+    assert bring(path).added == 0
+
+
+def test_each_observation_has_its_own_fields_and_its_own_faults(bring, stored, json_lines):
+    record = entity(
+        "Plain.",
+        {"text": "Undated.", "tags": ["money"], "status": "archived", "strength": 3},
+        {"text": "Doubtful.", "timestamp": "02/01/2024"},
+        {"timestamp": "2024-01-02"},
+        {"text": "Dated.", "timestamp": "2024-01-02"},
+        createdAt="2020-03-14",
+    )
+    report = bring(json_lines(record))
+    assert [(entry.text, clock.day(entry.date), entry.tags) for entry in stored()] == [
+        ("Plain.", "2020-03-14", ()),
+        ("Undated.\nStatus: archived", "2020-03-14", ("money",)),
+        ("Dated.", "2024-01-02", ()),
+    ]
+    doubtful, empty = report.problems
+    assert re.search("notes.jsonl:1: observation 3: .*two ways", doubtful)
+    assert 'observation 4: it has no "text"' in empty
+    assert report.fields_not_kept == {"strength": 1}
 
 
 def test_the_memory_service_keeps_dates_and_tags(bring, stored, samples):

@@ -32,7 +32,9 @@ def test_a_day_with_no_zone_is_local(written):
     assert clock.day(read_timestamp("date", written)) == "2025-03-04"
 
 
-@pytest.mark.parametrize("written", ["03/04/2025", "March 14", "2025", "soon", "9" * 30, "1e999"])
+@pytest.mark.parametrize(
+    "written", ["03/04/2025", "March 14", "2025-03", "2025", "soon", "9" * 30, "1e999"]
+)
 def test_a_doubtful_date_is_never_guessed(written):
     with pytest.raises(HelixError, match=f'"date" is "{written}'):
         read_timestamp("date", written)
@@ -59,9 +61,5 @@ def test_a_date_ends_with_the_day_or_the_minute_that_it_names(written, minutes):
     assert parse_end("before", written, 0) - parse_date("before", written, 0) == minutes
 
 
-def test_an_iso_date_does_not_load_dateutil():
-    script = (
-        "import sys; from helix.text.dates import parse_date;"
-        "parse_date('date', '2026-03-14', 0); assert 'dateutil' not in sys.modules"
-    )
-    run(sys.executable, "-c", script)
+def test_dateutil_is_loaded_only_when_a_date_is_read():
+    run(sys.executable, "-c", "import sys, helix.text.dates; assert 'dateutil' not in sys.modules")

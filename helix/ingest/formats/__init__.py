@@ -16,9 +16,8 @@ from helix.ingest.formats import (
     memory_server,
     memory_service,
 )
-from helix.ingest.json_records import json_records
 from helix.ingest.omissions import EMPTY
-from helix.ingest.source import Reading, Source
+from helix.ingest.source import Problem, Reading, Source
 
 
 class Format(Struct, frozen=True):
@@ -59,12 +58,12 @@ def format_of(source: Source) -> Format:
     for known in FORMATS:
         if known.recognises(source):
             return known
-    first = next(json_records(source.text), None)
-    if first is None:
+    if not source.first_records:
         raise HelixError(f"{source.path} is empty")
     if source.text.lstrip().startswith(("{", "[")) or ".json" in source.path.lower():
-        cause = first.error or 'no record has a "text" field'
-        raise HelixError(f"{source.path}:{first.line}: {cause}")
+        first = source.first_records[0]
+        cause = first.cause if isinstance(first, Problem) else 'no record has a "text" field'
+        raise HelixError(f"{first.place}: {cause}")
     raise HelixError(
         f"{source.path} is in no format that `helix import --help` lists; "
         "for documents and code, use `helix feed`"

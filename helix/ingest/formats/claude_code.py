@@ -26,7 +26,7 @@ def read(source: Source) -> Reading:
 
 
 def _fact(source: Source) -> Reading:
-    """A file with front matter holds one fact, whose type is at the top or under `metadata`."""
+    """The one fact of a file with front matter. Its type is at the top or under `metadata`."""
     matter, body = source.front_matter, source.body.strip()
     kind = matter.text("type") or matter.nested.text("type")
     description = matter.text("description").strip()

@@ -18,6 +18,7 @@ MAGIC = b"SQLite format 3\0"
 OBSERVATIONS, SUMMARIES = "observations", "session_summaries"
 PROMPTS = "user_prompts"
 PRIVATE = ("sensitive", "private")
+_PRIVATE_FLAGS = (*PRIVATE, "is_sensitive", "is_private")
 _SUMMARY_PARTS = ("investigated", "learned", "completed", "next_steps", "notes")
 
 
@@ -40,7 +41,7 @@ def read(source: Source) -> Reading:
 
 
 def _of_project(rows: list[tuple[str, Fields]], source: Source) -> list[tuple[str, Fields]]:
-    """One database serves every project, and a project's store is for that project alone."""
+    """The rows of the project that gets the notes. One database serves every project."""
     if not (source.project and rows):
         return rows
     own = [(table, row) for table, row in rows if source.project.casefold() in _names(row)]
@@ -61,10 +62,8 @@ def _of_project(rows: list[tuple[str, Fields]], source: Source) -> list[tuple[st
 
 
 def _is_private(row: Fields, entry: Entry) -> bool:
-    """By its type or a concept, by a flag, or by the tag that users put around private text."""
-    flags = (
-        str(row.value(name)).lower() for name in (*PRIVATE, *(f"is_{name}" for name in PRIVATE))
-    )
+    """Whether a type, a concept, a flag or a `<private>` tag marks the row as private."""
+    flags = (str(row.value(name)).lower() for name in _PRIVATE_FLAGS)
     return (
         any(tag.strip().lower() in PRIVATE for tag in entry.tags)
         or any(flag in ("1", "true") for flag in flags)
@@ -94,12 +93,12 @@ def _rows(source: Source) -> Iterator[tuple[str, Fields]]:
 
 
 def _project(row: Fields) -> str:
-    """A worktree's notes are kept as project/worktree."""
+    """A row's project. A worktree's notes are kept as project/worktree."""
     return str(row.value("project") or "").partition("/")[0]
 
 
 def _names(row: Fields) -> set[str]:
-    """A row belongs to its worktree, to its project, and to the project that it was merged into."""
+    """The names that a row goes by: its worktree, its project, and what that was merged into."""
     written = (str(row.value(name) or "").casefold() for name in ("project", "merged_into_project"))
     return {name for whole in written for name in (whole, whole.partition("/")[0])}
 
@@ -115,7 +114,8 @@ def _entry(table: str, row: Fields, source: Source) -> Entry:
         lines += (f"{label}: {text}" for label, text in parts if text)
     paths = (*_list(row, "files_modified", "files_edited"), *_list(row, "files_read"))
     kept = paths[:1] if table == OBSERVATIONS else ()
-    source.fields_not_kept.update(["further files"] if set(paths) != set(kept) else [])
+    if set(paths) != set(kept):
+        source.fields_not_kept["further files"] += 1
     return Entry(
         topic=f"{_project(row)}/{kind}" if _project(row) else kind,
         text="\n".join(dict.fromkeys(filter(None, lines))),

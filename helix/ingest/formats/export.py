@@ -9,7 +9,6 @@ from helix.clock import Minutes
 from helix.errors import HelixError
 from helix.index.stores import Found
 from helix.ingest.fields import Fields
-from helix.ingest.json_records import json_records
 from helix.ingest.source import Note, Reading, Source
 from helix.retrieval.spiral.levels import level_of
 from helix.store.log.entry import format_body, is_id, parse_body
@@ -26,7 +25,7 @@ def write(topics: dict[str, list[Found]], now: Minutes) -> str:
 
 
 def recognises(source: Source) -> bool:
-    is_empty = bool(source.text.strip()) and not next(json_records(source.text), None)
+    is_empty = bool(source.text.strip()) and not source.first_records
     return is_empty or source.has_records_with("ts", "body")
 
 

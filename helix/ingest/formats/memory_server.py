@@ -1,17 +1,18 @@
 """The MCP reference memory server: entities with observations, and relations between them."""
 
-from collections.abc import Iterator
-
 from msgspec import structs
 
 from helix.clock import Minutes
 from helix.errors import HelixError
 from helix.ingest.fields import Fields
-from helix.ingest.metadata import conditions_of, tags_of
-from helix.ingest.source import Note, Reading, Source
+from helix.ingest.metadata import CREATED, conditions_of, date_of, tags_of
+from helix.ingest.source import Note, Problem, Reading, Source
 from helix.store.log.entry import Entry
 from helix.text.names import topic_name
 
+# The server keeps an observation as a string. Its forks keep an object, with names of their own.
+TEXT_NAMES = ("text", "content", "observation", "value", "fact")
+TIME_NAMES = ("timestamp", *CREATED, "time", "ts", "added_at", "observed_at", "recorded_at")
 SUPERSEDING = ("supersedes", "replaces")
 
 
@@ -22,21 +23,21 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    """An observation is an entry in the topic `type/name`, and so is a relation, with links."""
+    """Give an entry in the topic `type/name` for each observation, and for each relation."""
     entities: dict[str, list[Note]] = {}
     relations: list[tuple[str, str, str, str, Minutes]] = []
 
-    def collect(record: Fields, place: str, _group: str) -> tuple[()]:
+    def collect(record: Fields, place: str, _group: str) -> list[Problem]:
         record.value("type")  # "entity" or "relation", which the other fields tell as well
         if record.has("relationType"):
             start, kind, end = map(record.text, ("from", "relationType", "to"))
             if not (start and kind and end):
                 raise HelixError('a relation needs "from", "to" and "relationType"')
             relations.append((start, kind, end, place, source.date_of(record)))
-        else:
-            notes = list(_observations(record, place, source))
-            entities.setdefault(record.text("name"), []).extend(notes)
-        return ()
+            return []
+        notes, problems = _observations(record, place, source)
+        entities.setdefault(record.text("name"), []).extend(notes)
+        return problems
 
     yield from source.read_records(collect)
     stated = []
@@ -54,12 +55,26 @@ def read(source: Source) -> Reading:
         yield from notes
 
 
-def _observations(entity: Fields, place: str, source: Source) -> Iterator[Note]:
+def _observations(entity: Fields, place: str, source: Source) -> tuple[list[Note], list[Problem]]:
+    """An entity's notes. A bad observation is a problem, and spoils none of the others."""
     name, kind = entity.text("name"), entity.text("entityType")
     if not name:
         raise HelixError('an entity needs a "name"')
     topic = topic_name(f"{kind[:20]}/{name[:40]}")
-    date, tags, details = source.date_of(entity), tags_of(entity), tuple(conditions_of(entity))
-    for number, text in enumerate(entity.texts("observations") or [f"{name} ({kind})"]):
-        entry = Entry(topic, text, date, tags=tags)
-        yield Note(entry, place, names=(name, f"{place}/{number}"), details=details)
+    date, tags, details = source.date_of(entity), tags_of(entity), conditions_of(entity)
+    given = [item for item in entity.items("observations") if item and str(item).strip()]
+    notes, problems = [], []
+    for number, item in enumerate(given or [f"{name} ({kind})"], 1):
+        fields = Fields(item if isinstance(item, dict) else {"text": item})
+        try:
+            if not (text := fields.text(*TEXT_NAMES)).strip():
+                raise HelixError('it has no "text" or "content"')
+            its_date = date_of(fields, *TIME_NAMES, default=date, now=source.now)
+        except HelixError as error:
+            problems.append(Problem(place, f"observation {number}: {error}"))
+            continue
+        entry = Entry(topic, text, its_date, tags=(*tags, *tags_of(fields)))
+        its_details = tuple(conditions_of(fields) or details)
+        notes.append(Note(entry, place, names=(name, f"{place}/{number}"), details=its_details))
+        source.fields_not_kept.update(fields.unread())
+    return notes, problems

@@ -21,7 +21,7 @@ READ_CHARACTERS = 100_000
 _TABLE_ROW = re.compile(r"^ *\|.*", re.MULTILINE)
 _BOLD_MARK = re.compile(r"(?<![/*])\*\*(?![/*])")  # but not the stars of a glob
 _HEADING = re.compile(r"^(#+ +.*|[^\n:]{1,40}:[* ]*)$", re.MULTILINE)
-_BLOCK_START = re.compile(r"\n\s*\n|^ *(?:[-*+]|\d+[.)]) +", re.MULTILINE)
+_BLOCK_START = re.compile(r"\n\s*\n|^ *(?:[-*+]|\d+[.)])[ \xa0]+", re.MULTILINE)
 _FORBIDS = re.compile(rf"{NEGATION}|don.?ts|forbidden|prohibited|anti-?pattern", re.IGNORECASE)
 _ORDERS = re.compile(
     r"\b(?:always|never|must|do not|don't|avoid|instead of|make sure)\b"
