@@ -106,21 +106,21 @@ class Tagger:
 
 
 def plan_trials(tagger: Tagger, model: str) -> Iterator[Question]:
-    """Open votes on tagged entries, until the model has passed or failed. None if too few."""
+    """Ask open votes on tagged entries, if there are enough, until the model passes or fails."""
     if tagger.cursor.model != model:
         tagger.cursor.model, tagger.cursor.trials = model, {}
     trials = tagger.cursor.trials
     if _is_decided(tagger):
         return
     votes = tagger.examples.votes(tagger.examples.rows[::-1])
-    questions = (
-        Question(model, entry.id, gist(entry), tuple(vote.options))
-        for row, vote in votes
-        if vote.options and (entry := tagger.view.entry(row)) and entry.id not in trials
-    )
-    wanted = TRIALS - len(trials)
-    if len(chosen := list(itertools.islice(questions, wanted))) == wanted:
-        yield from itertools.takewhile(lambda _: not _is_decided(tagger), chosen)
+    questions = []
+    for row, vote in votes:
+        entry = tagger.view.entry(row) if vote.options else None
+        if entry and entry.id not in trials:
+            questions.append(Question(model, entry.id, gist(entry), tuple(vote.options)))
+        if len(questions) + len(trials) == TRIALS:
+            yield from itertools.takewhile(lambda _: not _is_decided(tagger), questions)
+            return
 
 
 def plan(tagger: Tagger, model: str, now: int) -> Iterator[Question]:

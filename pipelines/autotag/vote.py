@@ -29,6 +29,8 @@ LEAST_OPTION_SHARE = 0.1
 
 
 class Vote(Struct, frozen=True):
+    """The share that each tag got among an entry's voters."""
+
     shares: dict[str, float] = {}  # the largest first
     reach: float = 0.0  # how alike a new example must be to change it
 
@@ -43,7 +45,7 @@ class Vote(Struct, frozen=True):
 
     @property
     def options(self) -> list[str]:
-        """If no tag won, those that came closest. They are sorted, so as to give no hint."""
+        """The tags that came closest, if none won. They are sorted, so as to give no hint."""
         return [] if self.tags else sorted(self._subjects(LEAST_OPTION_SHARE)[:MOST_OPTIONS])
 
     def _subjects(self, least: float) -> list[str]:
@@ -75,7 +77,7 @@ class Examples:
         self.backing = thresholds.min_support[min(doublings, len(thresholds.min_support) - 1)]
 
     def votes(self, rows: Rows) -> Iterator[tuple[int, Vote]]:
-        """An example does not vote on itself, so that its own tags can test the others'."""
+        """The vote on each row. An example has no say on itself, so that it can test the others."""
         if not self.tags:
             yield from ((row, self.no_vote) for row in rows.tolist())
             return
@@ -101,10 +103,13 @@ class Examples:
         backed: set[str] = set()
         by_closeness, by_meaning = _shares(closeness, self.least), _shares(cosines, self.least)
         for place, voter in enumerate(voters):
-            for tag in self.tags[voter] if by_closeness[place] else ():
+            if not by_closeness[place]:
+                continue
+            for tag in self.tags[voter]:
                 is_category = tag in CATEGORY_TAGS
-                shares[tag] += (by_meaning if is_category else by_closeness)[place]
-                if (cosines if is_category else closeness)[place] >= self.backing:
+                shares[tag] += by_meaning[place] if is_category else by_closeness[place]
+                support = cosines[place] if is_category else closeness[place]
+                if support >= self.backing:
                     backed.add(tag)
         shares.update(dict.fromkeys(shares.keys() - backed, 0))
         reach = max(self.least, min(closeness) if len(voters) == VOTERS else 0)
@@ -112,7 +117,7 @@ class Examples:
 
 
 def _shares(closeness: list[float], least: float) -> list[float]:
-    """A voter at `least` weighs as much as the abstention in every vote. Below, it has no say."""
+    """Each voter's share. One at `least` weighs as much as an abstention; below it, nothing."""
     margins = [each - least for each in closeness]
     weights = [math.exp(margin / TEMPERATURE) if margin >= 0 else 0 for margin in margins]
     total = 1 + sum(weights)
@@ -124,5 +129,5 @@ def _chunks(rows: Rows) -> Iterator[Rows]:
 
 
 def _is_subject(tag: str) -> bool:
-    """A tag that tells one entry's state must not spread to those like it."""
+    """Whether a tag may spread to like entries. One that tells an entry's state must not."""
     return tag.isprintable() and " " not in tag and tag not in (*RETIRED_TAGS, SYNC_CONFLICT)

@@ -24,7 +24,7 @@ def related_groups(embedded: Embedded, rows: Rows, least: float) -> Iterator[lis
 
 
 def clusters(closeness: Scores, least: float) -> list[list[int]]:
-    """The closest pairs are joined first, so that a new entry disturbs only its neighbours."""
+    """Join members into groups, the closest first, so that a new one disturbs only those near."""
     group_of = [[member] for member in range(len(closeness))]
     for one, other in _close_pairs(closeness, least):
         first, second = group_of[one], group_of[other]
@@ -34,7 +34,8 @@ def clusters(closeness: Scores, least: float) -> list[list[int]]:
             joined = sorted(first + second)
             for member in joined:
                 group_of[member] = joined
-    return [group for member, group in enumerate(group_of) if group[1:] and group[0] == member]
+    distinct = [group for member, group in enumerate(group_of) if group[0] == member]
+    return [group for group in distinct if len(group) > 1]
 
 
 def _close_pairs(closeness: Scores, least: float) -> Iterator[tuple[int, int]]:

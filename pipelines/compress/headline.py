@@ -25,7 +25,7 @@ def tidied(answer: str) -> str:
 
 
 def is_supported(headline: str, originals: str) -> bool:
-    """Whether it has no number, path, identifier or name that they lack, and is about them."""
+    """Whether a headline is about the originals, and adds no number, path, identifier or name."""
     if len(headline) not in HEADLINE_CHARACTERS or not headline.isprintable():
         return False
     their_words, their_terms = {word.lower() for word in _words(originals)}, set(terms(originals))
@@ -36,7 +36,7 @@ def is_supported(headline: str, originals: str) -> bool:
             continue
         if not _is_plain(word) or f"`{word}" in headline or f"{word}(" in headline:
             return False
-        is_name = place and word[0].isupper() and not title_case
+        is_name = place > 0 and word[0].isupper() and not title_case
         if is_name and not their_terms.issuperset(terms(word)):
             return False
     known = sum(term in their_terms for term in own_terms)

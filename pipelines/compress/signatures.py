@@ -14,8 +14,11 @@ _LIKELY = ("python", "typescript", "rust", "go", "c")
 
 
 def signatures_in(grammar: Grammar | None, code: str) -> list[str]:
-    likely = (definitions_in(each, code) for each in filter(None, map(grammar_named, _LIKELY)))
-    found = (grammar and definitions_in(grammar, code)) or max(likely, key=len)
+    """Quote each definition. If `grammar` finds none, the likely one that finds most is used."""
+    found = definitions_in(grammar, code) if grammar else None
+    if not found:
+        likely = filter(None, map(grammar_named, _LIKELY))
+        found = max((definitions_in(each, code) for each in likely), key=len)
     lines, signatures = code.split("\n"), []
     for start in sorted({line - 1 for _, line in found}):
         end = start + 1
