@@ -14,18 +14,17 @@ from helix.index.embedding.thresholds import Thresholds
 from helix.index.stores import Found, load
 from helix.index.table import Table
 from helix.index.view import View
-from helix.retrieval.sameness import about_different_things, in_different_packages
+from helix.retrieval.sameness import in_different_packages, verdict_on
 from helix.retrieval.spiral.findings import INSIGHTS, Finding, Kind, holds
 from helix.store import layout
 from helix.store.log.entry import FROM_CHECKPOINT
-from helix.text.comparison import compare
+from helix.text.comparison import SIMILAR
 from helix.text.tokenizer import terms
-from pipelines.relate.neighbours import COMPARED_CHARACTERS
 from pipelines.runtime.job import AFTER_EMBEDDING, Job, Workspace
 
 MOST_OF_A_KIND = 100  # the next ones appear as these are resolved
 PAIRS_PER_STEP = 500
-LINK_OVERLAP = 0.6
+LONGEST_TEXT = 4_000
 # Two topics are one if this much of the smaller has a close match in the larger.
 MERGE_SHARE = 0.6
 MERGE_ENTRIES = 3
@@ -95,15 +94,15 @@ def _judge(view: View, content: int, key: str, edge: Edge, thresholds: Threshold
 def _kind(pair: list[Found], edge: Edge, thresholds: Thresholds) -> Kind | None:
     older, newer = (each.entry for each in pair)
     # The call that resolves a pair repeats one of its texts, so documents are left alone.
-    if max(len(older.text), len(newer.text)) > COMPARED_CHARACTERS:
+    if max(len(older.text), len(newer.text)) > LONGEST_TEXT:
         return None
     by_meaning = edge.kind == "similar"
     if in_different_packages(*pair):
         return None
-    verdict = compare(older.text, newer.text, thresholds.closeness(edge.strength * by_meaning))
-    if (verdict.conflict or verdict.same) and not about_different_things(*pair):
+    verdict = verdict_on(pair[0], pair[1], thresholds.closeness(edge.strength if by_meaning else 0))
+    if verdict.conflict or verdict.same:
         return Kind.DUPLICATE if verdict.same else Kind.CONTRADICTION
-    close = edge.strength >= (thresholds.linked if by_meaning else LINK_OVERLAP)
+    close = edge.strength >= (thresholds.linked if by_meaning else SIMILAR)
     # Within a topic, entries are found together with no link.
     return Kind.LINK if close and older.topic != newer.topic else None
 

@@ -1,7 +1,6 @@
 """Put the current fact first: a successor above what it replaced, and newer above older."""
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
@@ -11,15 +10,10 @@ from helix.index.stores import Found, Stores
 from helix.index.view import View
 from helix.retrieval.candidates import Matching
 from helix.retrieval.hits import Hit
-from helix.retrieval.sameness import about_different_things
-from helix.store.home import GLOBAL
-from helix.text.similarity import NEAR_IDENTICAL_OVERLAP, overlap, wording
+from helix.retrieval.sameness import are_versions, writing_order
 
 SUPERSEDED = 0.7  # of its score, which it keeps
 COMPARED_HITS = 12
-COMPARED_CHARACTERS = 2_000
-# Texts this different in length are not two versions of one statement.
-LEAST_LENGTH_RATIO = 0.6
 
 
 def successors_first(stores: Stores, hits: list[Hit], allows: Callable[[Found], bool]) -> None:
@@ -44,47 +38,43 @@ def successors_first(stores: Stores, hits: list[Hit], allows: Callable[[Found], 
 
 
 def newer_first(hits: list[Hit], matched: Matching, thresholds: Thresholds) -> None:
-    """Near-identical hits swap places so that the newest leads, and the others point to it.
+    """Reorder the versions of one statement so that the newest leads, and the others point to it.
 
     An older one stays ahead if the query names something that the newest does not say.
     """
     places = [n for n, hit in enumerate(hits[:COMPARED_HITS]) if not hit.is_superseded]
     compared = [hits[place] for place in places]
     close = _close_in_meaning(compared, matched.vectors, thresholds.near_identical)
-    for group in _near_identical(compared, close):
-        versions = sorted((hits[places[n]] for n in group), key=_age_order, reverse=True)
-        newest, held = versions[0], {hit: matched.keywords.held_by(hit.entry) for hit in versions}
+    for group in _version_groups(compared, close):
+        ranked = [compared[number] for number in group]
+        versions = sorted(ranked, key=writing_order, reverse=True)
+        newest = versions[0]
         for older in versions[1:]:
             older.newer = newest.entry.id
-        named = [hits[places[n]] for n in group if held[hits[places[n]]] - held[newest]]
+        held = {hit: matched.keywords.held_by(hit.entry) for hit in versions}
+        named = [hit for hit in ranked if held[hit] - held[newest]]
         in_order = named + [hit for hit in versions if hit not in named]
         for number, hit in zip(group, in_order, strict=True):
             hits[places[number]] = hit
 
 
-def _near_identical(hits: list[Hit], close: set[tuple[int, int]]) -> list[list[int]]:
+def _version_groups(hits: list[Hit], close: set[tuple[int, int]]) -> list[list[int]]:
     """The groups of two or more, as places in `hits`. Each member is like its group's first."""
-    lengths = [len(hit.entry.text) for hit in hits]
-    words = cache(lambda place: wording(hits[place].entry.text[:COMPARED_CHARACTERS]))
-    groups: dict[int, list[int]] = {}
-    for place, length in enumerate(lengths):
-        alike = (
-            first
-            for first in groups
-            if LEAST_LENGTH_RATIO * length <= lengths[first] <= length / LEAST_LENGTH_RATIO
-            and (
-                (first, place) in close
-                or overlap(words(first), words(place)) >= NEAR_IDENTICAL_OVERLAP
-            )
-            and not about_different_things(hits[first], hits[place])
-        )
-        groups.setdefault(next(alike, place), []).append(place)
-    return [group for group in groups.values() if len(group) > 1]
+    groups: list[list[int]] = []
+    for place, hit in enumerate(hits):
+        for group in groups:
+            if are_versions(hits[group[0]], hit, (group[0], place) in close):
+                group.append(place)
+                break
+        else:
+            groups.append([place])
+    return [group for group in groups if len(group) > 1]
 
 
 def _close_in_meaning(
     hits: list[Hit], queries: dict[View, VectorQuery], least: float
 ) -> set[tuple[int, int]]:
+    """The pairs of places in `hits` whose cosine is at least `least`."""
     if not queries or len(hits) < 2:
         return set()
     places = {view: [n for n, hit in enumerate(hits) if hit.view is view] for view in queries}
@@ -94,7 +84,3 @@ def _close_in_meaning(
     )
     first, second = np.nonzero(vectors @ vectors.T >= least)
     return set(zip(order[first].tolist(), order[second].tolist(), strict=True))
-
-
-def _age_order(hit: Hit) -> tuple[str, bool, int]:
-    return hit.entry.written, hit.view.store.scope != GLOBAL, hit.view.cell("order", hit.row)

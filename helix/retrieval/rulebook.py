@@ -10,10 +10,10 @@ from itertools import takewhile
 from helix.index import keys
 from helix.index.stores import Found, Stores, load
 from helix.text import globs
+from helix.text.comparison import repeats_rule
 from helix.text.instructions import gist_of
 from helix.text.moments import ALWAYS, EDIT, RUN, values
 
-COVERED_SHARE = 0.6  # of the terms of the shorter of a saying and a rule
 COMPARED_CHARACTERS = 1_000
 CACHED_BOOKS = 8
 _WORD = re.compile(r"[\w.@+-]+")
@@ -64,7 +64,10 @@ class Rulebook:
         return [rule for glob, rule in self._globs if globs.matches(glob, path)]
 
     def covers(self, saying: str) -> bool:
-        return any(_says_the_same(saying, rule.entry.text) for rule in self.rules + self.muted)
+        """Whether a rule, muted or not, says this already."""
+        said = gist_of(saying)
+        texts = [rule.entry.text[:COMPARED_CHARACTERS] for rule in self.rules + self.muted]
+        return saying in texts or any(repeats_rule(said, gist_of(text)) for text in texts)
 
 
 def rulebook(stores: Stores) -> Rulebook:
@@ -76,13 +79,6 @@ def rulebook(stores: Stores) -> Rulebook:
 @lru_cache(CACHED_BOOKS)
 def _cached(stores: Stores, _version: tuple[object, ...]) -> Rulebook:
     return Rulebook(stores)
-
-
-def _says_the_same(saying: str, rule: str) -> bool:
-    said, ruled = gist_of(saying), gist_of(rule[:COMPARED_CHARACTERS])
-    sizes = len(said.terms), len(ruled.terms)
-    least = max(min(2, sizes[0]), COVERED_SHARE * min(sizes), 1)
-    return saying == rule or (len(said.terms & ruled.terms) >= least and not said.reverses(ruled))
 
 
 def _starts_with(arguments: list[str], words: list[str]) -> bool:

@@ -16,10 +16,9 @@ from helix.retrieval.freshness import newer_first, successors_first
 from helix.retrieval.hits import Hit
 from helix.retrieval.keyword import Keywords
 from helix.retrieval.query import Query, allowed_rows
-from helix.retrieval.sameness import in_different_packages
+from helix.retrieval.sameness import may_correct
 from helix.retrieval.scoring import SEARCH, rescore, score
 from helix.store.log.entry import FROM_TEAM
-from helix.text.similarity import overlap, wording
 
 # The boosts that come last are small, so only entries near the cut can cross it.
 SPARE_HITS = 4
@@ -29,7 +28,6 @@ CROWDED = 0.99
 LEADING_HITS = 3
 MOST_RELATED = 2
 MOST_SIMILAR = 3
-SIMILAR_OVERLAP = 0.6
 
 
 class Results(Struct):
@@ -80,18 +78,13 @@ def similar_entries(memory: Memory, new: Found) -> list[Hit]:
     query = Query(
         entry.text, "hybrid" if model else "or", MOST_SIMILAR + 2, episodes=False, related=False
     )
-    words = wording(entry.text)
     return [
         hit
         for hit in search(memory, query, vector=vector).hits
         if hit.entry.id != entry.id
         and hit.entry.kind in ("", FROM_TEAM)  # a fed or fetched text is not the agent's to correct
         and not hit.is_superseded
-        and not in_different_packages(hit, new)
-        and (
-            (hit.cosine or 0) >= memory.thresholds.similar
-            or overlap(words, wording(hit.entry.text)) >= SIMILAR_OVERLAP
-        )
+        and may_correct(new, hit, (hit.cosine or 0) >= memory.thresholds.similar)
     ][:MOST_SIMILAR]
 
 

@@ -71,9 +71,9 @@ COUPLING = _register("derived/coupling.bin", erased=True, format="table")
 SUMMARIES = _register("derived/summaries.bin", erased=True, format="table")
 JUDGEMENTS = _register("derived/judgements.bin", erased=True, format="table")
 INSIGHTS = _register("derived/insights.bin", erased=True, format="table")
-OUTLINES = _register("derived/outlines.bin", erased=True, format="table")
 SAYINGS = _register("derived/sayings.bin", erased=True, format="table")
 PROPOSALS = _register("derived/proposals.bin", erased=True, format="table")
+OUTLINES = _register("derived/outlines.bin", erased=True)  # retired; 0.2.0 quoted entries in it
 JOB_FILES = _register("jobs", "/*")
 INBOX = _register("transcripts", "/*.json")  # of the conversations that are being captured
 CAPTURE_HEALTH = _register("capture.json")

@@ -12,6 +12,8 @@ from helix.store.layout import DAEMON_FILE, DAEMON_LOCK, JOB_FILES, matching
 from helix.store.lock import is_held
 from helix.store.upgrades import build_time
 
+RETIRED_JOBS = ("outline",)  # their last status may remain, and no run will ever clear it
+
 
 class DaemonStatus(Struct, frozen=True):
     pid: int = 0
@@ -71,7 +73,7 @@ def job_status(store: Store, job: str) -> JobStatus:
 
 def job_statuses(store: Store) -> dict[str, JobStatus]:
     jobs = [Path(path).stem for path in matching(store.file(JOB_FILES), "*.json")]
-    return {job: job_status(store, job) for job in jobs}
+    return {job: job_status(store, job) for job in jobs if job not in RETIRED_JOBS}
 
 
 def save_job_status(store: Store, job: str, status: JobStatus) -> None:

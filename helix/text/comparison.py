@@ -1,21 +1,28 @@
-"""Tell, from their words, whether two similar texts say the same thing or opposite things.
+"""The one test of whether two texts say the same thing, or opposite things, by their words.
 
-Cosines cannot: "the timeout is 30 s" and "the timeout is 60 s" are as near as any two texts.
+Cosines cannot tell: "the timeout is 30 s" and "the timeout is 60 s" are as near as any two texts.
+`retrieval/sameness.py` adds what is known of two entries beside their texts.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from difflib import SequenceMatcher
 from enum import IntEnum
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
 
-from helix.text.similarity import NEAR_IDENTICAL_OVERLAP, overlap, wording
-from helix.text.tokenizer import identifier_parts, terms
+from helix.text.instructions import Gist
+from helix.text.tokenizer import identifier_parts, split_words, terms
 
-LEAST_OVERLAP = 0.45  # below it, lining the words up is not worth its time
-LEAST_SHARED_FRAME = 0.6  # of their words, in order: less is two statements, not two versions
+# The thresholds on the share of words that two texts have in common.
+RELATED = 0.45  # they may be on one subject, and are worth comparing word by word
+SIMILAR = 0.6  # one may repeat or correct the other
+NEAR_IDENTICAL = 0.75  # they are versions of one statement, unless their subjects differ
+
+COMPARED_CHARACTERS = 2_000
+CACHED_WORDINGS = 256  # a search, or a summary, compares each of its texts with every other
 SHORTEST_CLAIM = 3  # in terms
 SHORTEST_OPENING = 40  # in characters
 LONGEST_VALUE = 3  # in words
@@ -41,7 +48,7 @@ _NUMBERED = "test issue bug ticket step part case note entry item number patch p
 _SETTING_WORDS = """staging production prod development dev local locally ci qa sandbox preview
 linux macos windows ios android chrome firefox safari"""
 _SETTINGS = frozenset(_SETTING_WORDS.split())
-_SETTING_WORDING = wording(_SETTING_WORDS)
+_SETTING_WORDING = frozenset(split_words(_SETTING_WORDS))
 _QUALIFYING = ("on", "in", "under", "with", "for")  # as in "On Node 18, …"
 
 
@@ -69,14 +76,39 @@ class _Swap(Struct, frozen=True):
     start: int  # its place among the older text's words
 
 
+def overlap(one: str, other: str) -> float:
+    """The share of their words that two texts have in common, from 0 to 1."""
+    return share_in_common(
+        _wording(one[:COMPARED_CHARACTERS]), _wording(other[:COMPARED_CHARACTERS])
+    )
+
+
+def share_in_common(one: Set[object], other: Set[object]) -> float:
+    """The Dice coefficient of two sets of words or terms."""
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
+
+
+def instruction_overlap(one: Gist, other: Gist) -> float:
+    """The share of their terms that two instructions have in common. Opposites have none."""
+    return 0.0 if one.reverses(other) else share_in_common(one.terms, other.terms)
+
+
+def repeats_rule(saying: Gist, rule: Gist) -> bool:
+    """Whether a rule already says this. Only the shorter counts, as either may give reasons."""
+    shared = len(saying.terms & rule.terms)
+    if shared < (2 if len(saying.terms) > 1 else 1) or saying.reverses(rule):
+        return False
+    return shared >= SIMILAR * min(len(saying.terms), len(rule.terms))
+
+
 def differ_in_subject(one: str, other: str) -> bool:
-    """For texts that are worded alike: whether one names another thing where the other has its own.
+    """Whether two texts that are worded alike speak of different things.
 
     A statement names its subject early, and its value late.
     """
     # Most versions of a fact open alike, and lining up their words is the dearest part of a search.
     opening = max(SHORTEST_OPENING, len(one) // 2)
-    if one[:opening] == other[:opening] and _SETTING_WORDING.isdisjoint(wording(one)):
+    if one[:opening] == other[:opening] and _SETTING_WORDING.isdisjoint(_wording(one)):
         return False
     old, new = _words(one), _words(other)
     swaps = _swaps(old, new)[0]
@@ -94,6 +126,7 @@ def differ_in_subject(one: str, other: str) -> bool:
 
 
 def compare(older: str, newer: str, near: Closeness = Closeness.UNKNOWN) -> Verdict:
+    """Judge whether the newer text repeats the older, or contradicts it."""
     verdict = _compare_whole(older, newer, near)
     # Opposite claims come with reasons of their own, which would pass for another subject.
     claims = [_AFTER_THE_CLAIM.split(text, maxsplit=1)[0] for text in (older, newer)]
@@ -102,8 +135,13 @@ def compare(older: str, newer: str, near: Closeness = Closeness.UNKNOWN) -> Verd
     return verdict
 
 
+@lru_cache(CACHED_WORDINGS)
+def _wording(text: str) -> frozenset[bytes]:
+    return frozenset(split_words(text.lower()))
+
+
 def _compare_whole(older: str, newer: str, near: Closeness) -> Verdict:
-    if near < Closeness.PARAPHRASE and overlap(wording(older), wording(newer)) < LEAST_OVERLAP:
+    if near < Closeness.PARAPHRASE and overlap(older, newer) < RELATED:
         return Verdict()
     old, new = _words(older), _words(newer)
     swaps, in_common = _swaps(old, new)
@@ -112,11 +150,11 @@ def _compare_whole(older: str, newer: str, near: Closeness) -> Verdict:
     only_old = _subject_matter(swap.old for swap in rest) - set(terms(newer))
     only_new = _subject_matter(swap.new for swap in rest) - set(terms(older))
     if conflict := next(filter(None, map(_conflict, swaps)), ""):
-        one_subject = not only_old or (not only_new and in_common >= LEAST_SHARED_FRAME)
+        one_subject = not only_old or (not only_new and in_common >= SIMILAR)
         return Verdict(conflict=conflict if one_subject else "")
     if _denies(old) != _denies(new) or _particulars(old) - _particulars(new):
         return Verdict()
-    reworded = in_common < NEAR_IDENTICAL_OVERLAP
+    reworded = in_common < NEAR_IDENTICAL
     if not only_old:
         return Verdict(same=not (reworded and only_new) or near >= Closeness.PARAPHRASE)
     least = Closeness.PARAPHRASE if reworded else Closeness.NEAR_IDENTICAL
@@ -135,8 +173,9 @@ def _swaps(old: list[str], new: list[str]) -> tuple[list[_Swap], float]:
 
 
 def _swaps_a_name(swap: _Swap, older: str, newer: str) -> bool:
-    is_short = max(len(swap.old), len(swap.new)) <= LONGEST_VALUE and not _swaps_a_value(swap)
-    only_old = is_short and _subject_matter([swap.old]) - set(terms(newer))
+    if max(len(swap.old), len(swap.new)) > LONGEST_VALUE or _swaps_a_value(swap):
+        return False
+    only_old = _subject_matter([swap.old]) - set(terms(newer))
     return bool(only_old and _subject_matter([swap.new]) - set(terms(older)))
 
 
@@ -168,7 +207,7 @@ def _swaps_a_value(swap: _Swap) -> bool:
 
 
 def _subject_matter(passages: Iterable[list[str]]) -> set[str]:
-    """Their terms, less negations, numbers, and the units that follow numbers."""
+    """The passages' terms, without negations, numbers, and the units that follow numbers."""
     return {
         term
         for words in passages

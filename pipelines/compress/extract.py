@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from helix.store.log.entry import Entry
+from helix.text.comparison import NEAR_IDENTICAL, overlap
 from helix.text.sentences import depends_on_previous
-from helix.text.similarity import NEAR_IDENTICAL_OVERLAP, overlap, wording
 from helix.text.tokenizer import terms
 from pipelines.compress.sentences import statements
 
@@ -34,7 +34,7 @@ _WORD = re.compile(r"[^\W\d]+")
 
 
 class Statement(Struct, frozen=True):
-    """A statement is only ever shown below its entry's first, which says what it is about."""
+    """A sentence or a signature. It is shown only below its entry's first, for the subject."""
 
     entry: int
     place: int
@@ -50,10 +50,12 @@ def allowance(entries: Sequence[Entry]) -> int:
 
 
 def candidates(entries: Sequence[Entry]) -> list[Statement]:
-    """The best first: each entry's opening statement, and then the details."""
+    """Rank the entries' statements: each one's opening first, and then the details."""
     found = [_candidates_of(number, entry) for number, entry in enumerate(entries)]
     terms_of = {each: set(terms(each.text)) for own in found for each in own}
-    spread = Counter(term for own in found for term in set().union(*map(terms_of.__getitem__, own)))
+    spread: Counter[str] = Counter()  # how many of the entries have each term
+    for own in found:
+        spread.update({term for each in own for term in terms_of[each]})
 
     def worth(candidate: Statement) -> float:
         words = terms_of[candidate]
@@ -93,7 +95,7 @@ def _candidates_of(number: int, entry: Entry) -> list[Statement]:
 
 
 def _is_detail(sentence: str) -> bool:
-    """Prose that is whole, unlike a trailer, a line of a log or the lead-in to a list."""
+    """Whether a sentence is whole prose, and no trailer, line of a log or lead-in to a list."""
     return (
         len(sentence) in DETAIL_CHARACTERS
         and sentence[-1] in ".!。！"
@@ -107,16 +109,13 @@ def _is_signature(text: str) -> bool:
 
 
 def _without_repeats(newest_first: list[list[Statement]]) -> list[Statement]:
-    """Of two versions of a statement only the newer is kept: it may be the correction."""
+    """Keep only the newer of two versions of a statement, since it may be the correction."""
     kept: list[Statement] = []
-    said: list[frozenset[bytes]] = []
     for own in newest_first:
         for candidate in own:
-            words = wording(candidate.text)
-            alike = 1.0 if _is_signature(candidate.text) else NEAR_IDENTICAL_OVERLAP
-            if all(overlap(words, other) < alike for other in said):
+            alike = 1.0 if _is_signature(candidate.text) else NEAR_IDENTICAL
+            if all(overlap(candidate.text, other.text) < alike for other in kept):
                 kept.append(candidate)
-                said.append(words)
             elif not candidate.place:
                 break
     return kept

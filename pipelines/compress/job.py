@@ -20,8 +20,8 @@ from helix.retrieval.spiral.levels import DEEPEST, levels_by_row
 from helix.retrieval.spiral.summaries import SUMMARIES, Summary, summaries
 from helix.store.layout import LOG, VECTORS
 from helix.store.log.entry import Entry
+from helix.text.comparison import overlap
 from helix.text.formatting import printable
-from helix.text.similarity import wording
 from helix.writing.change import locked
 from pipelines.compress.extract import allowance, candidates, excerpt
 from pipelines.compress.groups import related_groups
@@ -65,7 +65,7 @@ class Summaries:
         )
 
     def publish(self, grouped: dict[int, int]) -> None:
-        """Under the lock, so that a compaction cannot be followed by text that it erased."""
+        """Write the table under the lock, so that text which a compaction erased cannot return."""
         view = self.view
         with locked(self._workspace.memory, view):
             for summary in [each for each in self.current.values() if not each.is_current(view)]:
@@ -76,11 +76,11 @@ class Summaries:
 
 
 def summarise(entries: list[Entry], advice: Advice | None = None) -> Summary | None:
-    """None if not even one statement fits in a quarter of their length."""
+    """The entries' summary, or None if no statement fits in a quarter of their length."""
     ranked, room = candidates(entries), allowance(entries)
     advice = advice or Advice("", "")
     headline = advice.headline
-    is_copy = any(wording(headline) == wording(candidate.text) for candidate in ranked)
+    is_copy = any(overlap(headline, candidate.text) == 1 for candidate in ranked)
     if is_copy or not is_supported(headline, "\n".join(entry.text for entry in entries)):
         headline = ""
     text = excerpt(ranked, room - len(headline))
@@ -110,7 +110,7 @@ def compute(models: Models, draft: Draft) -> Advice:
 
 
 def fits(draft: Draft, advice: Advice) -> bool:
-    """The headline is checked at the commit, against the originals themselves."""
+    """Whether the right model answered. The commit checks the headline against the originals."""
     return advice.model == draft.model
 
 
@@ -149,7 +149,10 @@ def compress(workspace: Workspace) -> int:
 def _regroup(
     workspace: Workspace, table: Summaries, embedded: Embedded, topics: dict[int, Rows]
 ) -> set[int]:
-    """A group that comes out as before keeps its summary. Gives the topics left for later."""
+    """Group these topics again, and give those left for later.
+
+    A group that comes out as before keeps its summary.
+    """
     view, left = table.view, set(topics)
     least = workspace.memory.thresholds.grouped
     before: dict[int, list[tuple[str, ...]]] = {}
@@ -178,14 +181,14 @@ def _first_summary(view: View, originals: tuple[str, ...]) -> Summary | None:
 
 
 def _compressible(view: View, now: int) -> Mask:
-    """A summary has no place for the marks of a doubtful, stale or superseded entry."""
+    """The L5 rows that are not doubted, stale or superseded: a summary cannot show such marks."""
     arrays = view.arrays
     rows: Mask = arrays.searchable & (levels_by_row(view, now) == DEEPEST)
     rows &= arrays["confidence"] >= LEAST_CONFIDENCE
     for row in np.flatnonzero(rows).tolist():
         entry_id = view.id_at(row)
-        anchored = view.derived.table(ANCHORS).get(entry_id) and view.entry(row)
-        stale = anchored and view.derived.place(anchored).stale
+        anchored = view.entry(row) if view.derived.table(ANCHORS).get(entry_id) else None
+        stale = anchored is not None and view.derived.place(anchored).stale
         rows[row] = not (stale or view.is_superseded(entry_id))
     return rows
 
@@ -199,7 +202,7 @@ def _by_topic(view: View, chosen: Mask) -> dict[int, Rows]:
 
 
 def _entries(view: View, originals: tuple[str, ...]) -> list[Entry]:
-    """All of them, or none if one has been damaged."""
+    """Read a summary's originals: all of them, or none if one has been damaged."""
     entries = [entry for entry_id in originals if (entry := view.get(entry_id))]
     return entries if len(entries) == len(originals) else []
 

@@ -7,13 +7,13 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.memory import Memory
 from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
-from helix.retrieval.briefing.page import USUAL, Briefing, Shape
-from helix.retrieval.briefing.subject import find_subject
+from helix.retrieval.briefing.page import Briefing, Shape
+from helix.retrieval.briefing.points import find_subject
 from helix.retrieval.context.page import assemble
 from helix.text.categories import named_categories
 
-SHAPES = {
-    ("summary", False): USUAL,
+SHAPES = {  # by `detail` and `compact`
+    ("summary", False): Shape(lines=13, characters=280, links=2),
     ("summary", True): Shape(lines=7, characters=140, links=1),
     ("scan", False): Shape(lines=1, characters=160, links=0),
     ("scan", True): Shape(lines=1, characters=80, links=0),
@@ -32,7 +32,7 @@ def brief(memory: Memory, arguments: BriefArguments) -> Reply:
     after = memory.now() - round(arguments.since * HOUR) if arguments.since else None
     subject = find_subject(memory, arguments.query, after)
     notices = [subject.notice] if subject.notice else []
-    if not subject.size:
+    if not subject.parts:
         narrowed = arguments.query.strip() or arguments.since
         return Reply("no matches" if narrowed else _nothing(memory), notices=notices)
     briefing = Briefing(memory, subject, categories, SHAPES[arguments.detail, arguments.compact])
@@ -40,7 +40,7 @@ def brief(memory: Memory, arguments: BriefArguments) -> Reply:
     is_full = arguments.detail == "full"
     rest = "narrow it with focus or a query" if is_full else "see detail=full, focus or search"
     text, shown = briefing.page(lines, room, rest)
-    data = {"count": subject.size, "categories": [line.title for line in shown]}
+    data = {"count": subject.count(), "categories": [line.title for line in shown]}
     return Reply(text, entries=[line.found for line in shown], data=data, notices=notices)
 
 

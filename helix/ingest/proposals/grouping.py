@@ -11,11 +11,10 @@ from helix.ingest.proposals.sayings import SAYINGS, Saying
 from helix.store import layout
 from helix.store.home import Store
 from helix.store.log.entry import id_for
+from helix.text.comparison import SIMILAR, instruction_overlap
 from helix.text.instructions import Gist, gist_of
 from helix.text.moments import ALWAYS
-from helix.text.similarity import overlap
 
-SAME_INSTRUCTION = 0.6  # the share of terms in common
 REPETITION = 1.0  # the weight of the logarithm of the conversations, beside the cues' score
 
 
@@ -76,10 +75,9 @@ def _groups(sayings: Iterable[Saying]) -> list[list[Saying]]:
     for saying in sorted(sayings, key=lambda each: (-each.score, each.text)):
         gist = gist_of(saying.text)
         near = Counter(number for term in gist.terms for number in holding[term]).most_common(20)
-        agreeing = (n for n, _ in near if not gist.reverses(groups[n][0]))
-        shares = ((overlap(gist.terms, groups[n][0].terms), -n) for n in agreeing)
+        shares = ((instruction_overlap(gist, groups[n][0]), -n) for n, _ in near)
         share, number = max(shares, default=(0, 0))
-        if share >= SAME_INSTRUCTION:
+        if share >= SIMILAR:
             groups[-number][1].append(saying)
             continue
         for term in gist.terms:

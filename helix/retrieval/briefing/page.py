@@ -1,41 +1,57 @@
-"""Put a briefing together: its points, what they link to, and a count of what is left out."""
+"""Write a briefing: a line for each point, what they link to, and a count of what is left out."""
 
-from functools import cached_property
+import re
+from collections.abc import Callable
 
+import numpy as np
 from msgspec import Struct
 
+from helix import clock
 from helix.index.stores import Found, Stores
-from helix.retrieval.briefing import layout
-from helix.retrieval.briefing.outlines import Selection, published_selection
-from helix.retrieval.briefing.points import Chooser, Point
-from helix.retrieval.briefing.subject import Subject
-from helix.retrieval.briefing.survey import Survey, survey
-from helix.store.log.entry import COMMANDS_ID, FROM_FIX
-from helix.text.categories import CATEGORIES, HOW_TO, Category
-from helix.text.formatting import clip, fitting
+from helix.retrieval import render
+from helix.retrieval.briefing.points import Point, Subject, choose
+from helix.retrieval.spiral.summaries import Summary
+from helix.store.log.entry import COMMANDS_ID, FROM_FIX, FROM_WEB, Entry
+from helix.text.categories import CATEGORIES, HOW_TO, Category, has_cue
+from helix.text.formatting import clip, fitting, plural
+from helix.text.sentences import split_sentences
 from helix.writing.links import link_target
 
 COMMANDS, LINKED = "COMMANDS", "LINKED"
 TITLES = (COMMANDS, *(category.title for category in CATEGORIES), LINKED)
 
+READ_CHARACTERS = 2_000
+PHRASE_CHARACTERS = 90  # of a heading, or of an earlier version
+MOST_NAMED = 6  # topics or files
+MOST_EARLIER = 2
+MOST_ORIGINALS = 3
+
+_ITEM = re.compile(r"\n *(?:(?=\n)|[-*#]+ )")  # a paragraph, a list's item or a heading
+_STOPS = tuple(".!?:;,。！？")
+_MARKUP = re.compile(r"<!--.*?-->|:(?:class|meth|func|attr|ref|paramref):(?=`)|\(https?://\S+\)")
+_BOLD = re.compile(r"(?<![\w`/(])\*\*(\w[^*\n]*)\*\*")
+# Fenced and indented blocks, prompts, directives and tables.
+_CODE = re.compile(r"```[^`]*(?:```|\Z)|\n(?:    |\t|>>> |\$ |\.\. |\|).*")
+
 
 class Shape(Struct, frozen=True):
+    """The size of a briefing."""
+
     lines: int
     characters: int  # of each line's text
     links: int  # lines for linked entries, at most
-
-
-USUAL = Shape(lines=13, characters=280, links=2)
 
 
 class Line(Struct, frozen=True):
     title: str
     text: str
     found: Found
-    speaks_for: frozenset[str]
+    speaks_for: set[str]
 
 
 class Briefing:
+    """The lines on some categories of a subject, and the page that they make."""
+
     def __init__(
         self, stores: Stores, subject: Subject, categories: tuple[Category, ...], shape: Shape
     ) -> None:
@@ -44,86 +60,178 @@ class Briefing:
         self._categories = categories
         self._shape = shape
 
-    @cached_property
-    def _surveys(self) -> list[Survey]:
-        return [survey(part, self._stores.now()) for part in self._subject.parts]
-
-    @cached_property
-    def _chooser(self) -> Chooser:
-        return Chooser(self._stores, self._subject, self._surveys)
-
-    def select(self) -> Selection:
-        commands = self._commands()
-        self._chooser.covered.update(line.found.entry.id for line in commands)
-        points = self._chooser.choose(self._categories, self._shape.lines - len(commands))
-        return Selection(points, self._chooser.covered, self._subject.files)
-
     def summary(self) -> list[Line]:
-        """The most valuable first."""
-        is_usual = (self._categories, self._shape) == (CATEGORIES, USUAL)
-        chosen = (is_usual and published_selection(self._stores, self._subject)) or self.select()
-        self._subject.files.update(chosen.files)
-        lines = self._commands()
-        lines += (self._line(point, point.category.title) for point in chosen.points)
-        linked = self._linked(chosen)[: self._shape.links]
-        kept = lines[: self._shape.lines - len(linked)]
+        """The lines of a summary, the most valuable first."""
+        room, lines = self._shape.lines, self._commands()
+        said = {line.found.entry.id for line in lines}
+        points = choose(self._stores, self._subject, self._categories, room - len(lines), said)
+        lines += (self._line(point, point.category.title) for point in points)
+        linked = self._linked(points, said)[: self._shape.links]
         # A link whose own point has just lost its line would lead from nowhere.
-        sources = {line.found.entry.id for line in kept}
+        sources = {line.found.entry.id for line in lines[: room - len(linked)]}
         followed = [line for source, line in linked if source in sources]
-        return lines[: self._shape.lines - len(followed)] + followed
+        return lines[: room - len(followed)] + followed
 
     def scan(self) -> list[Line]:
-        return [
-            self._line(point, f"{category.title} ({self._count(category):,})")
-            for category in self._categories
-            for point in self._chooser.choose((category,), self._shape.lines)
-        ]
+        """The best line of each category, with the number of its entries."""
+        lines, said = [], set[str]()
+        for category in self._categories:
+            label = f"{category.title} ({self._subject.count((category,)):,})"
+            points = choose(self._stores, self._subject, (category,), self._shape.lines, said)
+            lines += [self._line(point, label) for point in points]
+        return lines
 
     def page(self, lines: list[Line], room: int, rest: str) -> tuple[str, list[Line]]:
         """The text, within `room` characters, and its lines in the order shown."""
-        heading = clip(layout.heading(self._stores, self._subject), 1 + room // 3)
-        is_whole = self._categories == CATEGORIES
-        total = self._subject.size if is_whole else sum(map(self._count, self._categories))
+        heading = clip(self._heading(), 1 + room // 3)
+        total = self._subject.count(self._categories)
         footer = f"({{:,}} more left out; {rest})"
         spare = room - len(heading) - len(footer.format(total)) - 1
         if spare < 0:
             return f"{total:,} left out; raise the budget"[:room], []
         shown = lines[: len(fitting((line.text for line in lines), spare))]
         shown.sort(key=lambda line: TITLES.index(line.title))
-        spoken = frozenset().union(*(line.speaks_for for line in shown))
-        left = total - self._subject.among(spoken)
-        ending = [footer.format(left)] if left > 0 else [] if total else ["none in that focus"]
-        return "\n".join((heading, *(line.text for line in shown), *ending)), shown
+        text = [heading, *(line.text for line in shown)]
+        left = total - self._subject.among({each for line in shown for each in line.speaks_for})
+        if left > 0:
+            text.append(footer.format(left))
+        elif not total:
+            text.append("none in that focus")
+        return "\n".join(text), shown
+
+    def _heading(self) -> str:
+        """The subject's size and age, and the topics or else the files where its entries gather."""
+        subject = self._subject
+        dates = np.concatenate([part.view.arrays["date"][part.rows] for part in subject.parts])
+        first, latest = clock.day(int(dates.min())), clock.age(int(dates.max()), self._stores.now())
+        line = f"{clip(subject.name, 80)}: {plural(len(dates), 'entry')}"
+        line += f" since {first}, the latest {latest}"
+        if len(topics := _counts(subject, "topic")) > 1:
+            named = _largest(subject, topics, lambda entry: entry.topic)
+            return f"{line}; {plural(len(topics), 'topic')}: {named}"
+        if busy := [(key, count) for key, count in _counts(subject, "file") if count > 1]:
+            return f"{line}; busy files: {_largest(subject, busy, lambda entry: entry.file)}"
+        return line
 
     def _commands(self) -> list[Line]:
-        """A newcomer's first question. One line of it would not answer that."""
+        """The project's commands, all on one line, since they are a newcomer's first question."""
         found = self._stores.find(COMMANDS_ID)
         if not (found and self._subject.covers(found) and HOW_TO in self._categories):
             return []
         lines = found.entry.text.splitlines()
         text = clip("; ".join(lines[1:] or lines), 2 * self._shape.characters)
-        return [
-            Line(COMMANDS, f"{COMMANDS} #{COMMANDS_ID} {text}", found, frozenset([COMMANDS_ID]))
-        ]
-
-    def _count(self, category: Category) -> int:
-        return sum(each.count(category) for each in self._surveys)
+        return [Line(COMMANDS, f"{COMMANDS} #{COMMANDS_ID} {text}", found, {COMMANDS_ID})]
 
     def _line(self, point: Point, label: str) -> Line:
-        text = layout.point_line(self._stores, point, self._shape.characters, self._subject.name)
-        ids = point.versions.ids.union(point.summary.originals if point.summary else ())
-        return Line(point.category.title, f"{label} {text}", point.versions.current, ids)
+        found, size = point.current, self._shape.characters
+        entry = found.entry
+        text = ("> " if entry.kind == FROM_WEB else "") + _excerpt(entry, point.category, size)
+        facts = [found.place.source or (entry.topic if entry.topic != self._subject.name else "")]
+        if point.summary:
+            text = _summarised(point.summary, found, text, size)
+            facts.append(_originals(point.summary, found))
+        text = f"{label} {self._quoted(found, text, *facts)}{self._history(point)}"
+        return Line(point.category.title, text, found, point.ids)
 
-    def _linked(self, chosen: Selection) -> list[tuple[str, Line]]:
+    def _linked(self, points: list[Point], said: set[str]) -> list[tuple[str, Line]]:
         """What the points link to beyond the subject, each with the id that led to it."""
-        stores, linked = self._stores, {}
-        for source in (point.versions.current for point in chosen.points):
+        linked = {}
+        for source in (point.current for point in points):
             for link in source.entry.links:
-                found = link_target(stores, link, source.view)
+                found = link_target(self._stores, link, source.view)
                 if found is None or self._subject.covers(found) or found.entry.kind == FROM_FIX:
                     continue
-                if found.entry.id not in chosen.covered and found.entry.id not in linked:
-                    text = layout.linked_line(stores, found, source, self._shape.characters)
-                    line = Line(LINKED, f"{LINKED} {text}", found, frozenset())
-                    linked[found.entry.id] = (source.entry.id, line)
+                entry = found.entry
+                if entry.id not in said and entry.id not in linked:
+                    gist = render.gist(entry, self._shape.characters)
+                    text = self._quoted(found, gist, entry.topic, f"linked from #{source.entry.id}")
+                    line = Line(LINKED, f"{LINKED} {text}", found, set())
+                    linked[entry.id] = (source.entry.id, line)
         return list(linked.values())
+
+    def _quoted(self, found: Found, text: str, *facts: str) -> str:
+        age, marks = self._age(found), render.marks(self._stores, found)
+        return f"#{found.entry.id} {text} ({'; '.join(filter(None, (*facts, age, *marks)))})"
+
+    def _history(self, point: Point) -> str:
+        """The marks for a point's copies and older versions."""
+        marks = f" ×{point.copies + 1}" if point.copies else ""
+        older = [("superseded", found) for found in point.replaced]
+        older += [("earlier", found) for found in point.earlier]
+        for relation, found in older[:MOST_EARLIER]:
+            change = _change(found.entry.text, point.current.entry.text)
+            marks += f" ← {relation} #{found.entry.id}, {self._age(found)}: {change}"
+        if len(older) > MOST_EARLIER:
+            marks += f" ← {len(older) - MOST_EARLIER} more"
+        return marks
+
+    def _age(self, found: Found) -> str:
+        return clock.age(found.entry.date, self._stores.now())
+
+
+def _excerpt(entry: Entry, category: Category, size: int) -> str:
+    """An entry on one line: its heading, and its prose from the sentence with the category's cue.
+
+    A tag speaks for the whole text, so an entry that has the category's is quoted from its start.
+    """
+    text = entry.text[:READ_CHARACTERS]
+    prose = _BOLD.sub(r"\1", text) if "**" in text else text
+    prose = _CODE.sub("", _MARKUP.sub("", prose)).strip() or text
+    heading, _, body = prose.partition("\n")
+    if len(heading) > PHRASE_CHARACTERS or not body:
+        heading, body = "", prose
+    items = _ITEM.split(f"\n{body}")
+    sentences = [each for item in items for each in split_sentences(item)] or [body]
+    start = 0
+    if len(prose) > size and category.tag not in entry.tags:
+        start = next((n for n, each in enumerate(sentences) if has_cue(each, category)), 0)
+    if start and not heading:  # the opening says what the sentence is about
+        heading = clip(sentences[0], size // 3)
+    lead = f"{heading.strip('#.: ')} —" if heading else ""
+    shown = fitting(sentences[start:], size - len(lead)) or [sentences[start]]
+    ended = [each if each.endswith(_STOPS) else f"{each};" for each in shown[:-1]]
+    return clip(" ".join(" ".join((lead, *ended, shown[-1])).split()), size)
+
+
+def _summarised(summary: Summary, found: Found, own: str, size: int) -> str:
+    """The original that earned the line, and then as much as fits of the others."""
+    if summary.headline:
+        return f"{own} | model-written: {clip(summary.headline, size)}"
+    said = " ".join(found.entry.text.split())
+    parts = (part.strip("-• ") for part in summary.text.splitlines())
+    others = (part for part in parts if part not in said)
+    return " | ".join((own, *fitting(others, size // 2 - len(own))))
+
+
+def _originals(summary: Summary, found: Found) -> str:
+    others = [f"#{each}" for each in summary.originals if each != found.entry.id]
+    named = " ".join(others[:MOST_ORIGINALS]) + (" …" if len(others) > MOST_ORIGINALS else "")
+    return f"summary of {len(summary.originals)}, with {named}"
+
+
+def _change(old: str, new: str) -> str:
+    """The old text, from a little before the place where the new one departs from it."""
+    words = old.split()
+    pairs = enumerate(zip(words, new.split(), strict=False))
+    start = max(0, next((place for place, (a, b) in pairs if a != b), 0) - 6)
+    shown = clip(" ".join(words[start : start + PHRASE_CHARACTERS]), PHRASE_CHARACTERS)
+    return f'"…{shown}"' if start else f'"{shown}"'
+
+
+def _counts(subject: Subject, column: str) -> list[tuple[int, int]]:
+    """The key of each of a subject's topics or files, and its number of entries, largest first."""
+    values = np.concatenate([part.view.arrays[column][part.rows] for part in subject.parts])
+    found, counts = np.unique(values[values != 0], return_counts=True)
+    order = np.argsort(-counts, kind="stable")
+    return list(zip(found[order].tolist(), counts[order].tolist(), strict=True))
+
+
+def _largest(subject: Subject, counts: list[tuple[int, int]], name: Callable[[Entry], str]) -> str:
+    """Name the largest topics or files. The columns have only their keys, so an entry is read."""
+    named = []
+    for key, count in counts[:MOST_NAMED]:
+        for view in (part.view for part in subject.parts):
+            if entry := next(view.entries(map(int, view.arrays.postings(key)[0])), None):
+                named.append(f"{name(entry)} ({count:,})")
+                break
+    return ", ".join(named) + (", …" if len(counts) > MOST_NAMED else "")

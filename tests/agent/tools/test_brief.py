@@ -3,6 +3,8 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 from helix.index.derived import TAGS, Tagging
 from helix.index.view import View
 from helix.store.log.entry import Entry
@@ -145,6 +147,54 @@ def test_global_entries_are_included_and_marked(call):
     call("store", text="gotcha: local", topic="t")
     call("store", text="gotcha: sed differs on macOS", topic="t", scope="global")
     assert "global" in line_with(call("brief", query="t").text, "sed differs")
+
+
+def test_a_tag_outweighs_the_wording(call):
+    call("store", text="We deliberately chose, and decided on, a slower lock", tags="gotcha")
+    assert "\nGOTCHAS" in call("brief").text
+    assert "none in that focus" in call("brief", focus="decisions").text
+
+
+def test_a_write_shows_in_the_next_briefing(call):
+    [old] = call("store", text="The ledger must balance", topic="shop").entries
+    assert "\nINVARIANTS" in call("brief", query="shop").text
+    call("edit", action="revise", id=old.entry.id, text="Beware of the ledger's rounding")
+    assert "\nGOTCHAS" in call("brief", query="shop").text
+    call("store", text="All this is gone", topic="other", supersedes=old.entry.id, scope="global")
+    assert "All this is gone" in call("brief", query="shop").text
+
+
+def test_a_large_category_leaves_room_for_the_others(call, memory):
+    add(memory, Entry("t", "Rows are kept for a year", 0, tags=("decision",)))
+    add(memory, *(Entry("t", f"{n}a {n}b {n}c", 9, tags=("gotcha",)) for n in range(50)))
+    assert line_with(call("brief").text, "for a year").startswith("DECISIONS")
+
+
+def test_hundreds_of_copies_hide_no_other_entry(call, memory):
+    add(memory, Entry("t", "Rows are kept for a year", 0))
+    add(memory, *(Entry(f"t{n}", "Licensed as the rest is", 9) for n in range(300)))
+    text = call("brief").text
+    assert line_with(text, "Licensed").endswith("×300") and "for a year" in text
+
+
+def test_boilerplate_in_several_files_gets_one_line(call, memory):
+    notice = "This file was generated from the schema, so change that and not this. " * 5
+    add(memory, *(Entry("t", f"{notice}{name}", 0, source=f"{name}.py") for name in "abc"))
+    assert len(ids_in(call("brief").text)) == 1
+
+
+def test_the_readme_leads_the_architecture(call, memory):
+    fed = {"tags": ("architecture",), "origin": "feed:docs"}
+    add(memory, Entry("t", "Shop sells hats", 0, source="README.md:1", **fed))
+    layers = (f"The {n}a {n}b layer of {n}c" for n in range(20))
+    add(memory, *(Entry("t", text, 9, source="docs/design.md", **fed) for text in layers))
+    assert "Shop sells hats" in call("brief").text.splitlines()[1]
+
+
+@pytest.mark.parametrize("text", ["```\nx = 1\n```", "1234", "Title\n1234", "- -", "<!-- a -->"])
+def test_an_entry_with_no_prose_still_gets_a_line(call, memory, text):
+    [entry] = add(memory, Entry("t", text, 0))
+    assert text.split()[-1] in line_with(call("brief").text, f"NOTES #{entry} ")
 
 
 def test_a_large_topic_becomes_fifteen_lines_from_few_reads(call, memory, shared, monkeypatch):

@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import pytest
+
+from helix.store.layout import JOB_FILES, OUTLINES, files_in
+from helix.store.status import JobStatus, job_statuses, save_job_status
+from tests.support.processes import helix
+
+
+@pytest.fixture
+def store(call, memory):
+    """A store with what the `outline` job of 0.2.0 left in it."""
+    call("store", text="The ledger must balance")
+    store = memory.view().store
+    save_job_status(store, "outline", JobStatus(1, 0, "the old job broke", failures=3))
+    Path(store.file(OUTLINES)).parent.mkdir(exist_ok=True)
+    Path(store.file(OUTLINES)).write_text("a sentence of a deleted entry")
+    return store
+
+
+def test_the_status_of_a_retired_job_is_not_reported(store):
+    assert Path(store.file(f"{JOB_FILES}/outline.json")).exists()
+    assert "outline" not in job_statuses(store)
+    assert "outline" not in helix("doctor", check=False).stdout
+
+
+def test_old_outlines_are_erased_with_the_deleted_entries(store, call):
+    assert store.file(OUTLINES) in files_in(store.path, lambda file: not file.kept)
+    call("edit", action="delete", match_str="ledger")
+    call("topics", action="compact", log=True)
+    assert not Path(store.file(OUTLINES)).exists()
