@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from helix.code.definitions import definitions
+from helix.code.definitions import Outline, outline_of
 from helix.code.syntax import grammar_for
-from helix.store.files import Stamp, stamp_of
+from helix.store.files import MISSING, stamp_of
 
 READ_CHARACTERS = 512 * 1024
 CACHED_FILES = 32
@@ -30,7 +30,7 @@ class SourceFile(Struct, frozen=True):
         return self.spanning(first, first + fragment.rstrip("\n").count("\n"))
 
     def spanning(self, first: int, last: int) -> tuple[range, list[str]]:
-        """The same, for the lines from `first` to `last`."""
+        """The lines and the names of the definitions that the lines `first` to `last` lie in."""
         begin = max((line for _, line in self.definitions if line <= first), default=first)
         after = (line for _, line in self.definitions if line > last)
         end = min(after, default=last + 1 if begin == first else self.text.count("\n") + 2)
@@ -51,9 +51,9 @@ class SourceFile(Struct, frozen=True):
 
 
 def read_source(path: str, always: bool = False) -> SourceFile:
-    """A file that is missing, special or binary has no text, and a huge one only its start.
+    """Read a file, or the start of a huge one. One that is missing, special or binary is empty.
 
-    Unless `always` is set, neither has a file in no known language.
+    So is a file in no known language, unless `always` is set.
     """
     may_be_script = "." not in os.path.basename(path)
     if not (always or may_be_script or grammar_for(path)):
@@ -61,13 +61,28 @@ def read_source(path: str, always: bool = False) -> SourceFile:
     try:
         if not os.path.isfile(path):  # opening a named pipe would disturb its writer
             return SourceFile()
-        return _read(path, stamp_of(path))
+        return _reader_of(path).read()
     except OSError:  # the tool itself will report it
         return SourceFile()
 
 
-@lru_cache(CACHED_FILES)
-def _read(path: str, _: Stamp) -> SourceFile:
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        text = file.read(READ_CHARACTERS)
-    return SourceFile() if "\0" in text else SourceFile(text, definitions(path, text))
+class _Reader:
+    """The reader of one path. Its last version spares most of the parsing of the next."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._last = MISSING, SourceFile(), Outline()
+
+    def read(self) -> SourceFile:
+        last_stamp, source, outline = self._last
+        if (stamp := stamp_of(self._path)) != last_stamp:
+            with open(self._path, encoding="utf-8-sig", errors="replace") as file:
+                text = file.read(READ_CHARACTERS)
+            text = "" if "\0" in text else text
+            outline = outline_of(self._path, text, outline)
+            source = SourceFile(text, outline.definitions())
+            self._last = stamp, source, outline
+        return source
+
+
+_reader_of = lru_cache(CACHED_FILES)(_Reader)

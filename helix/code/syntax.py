@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 
 from msgspec import Struct
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Range
 
 # The CPU time that a parse may take: several times what sound code needs.
 LEAST_SECONDS = 0.25
@@ -24,15 +24,25 @@ class Grammar(Struct, frozen=True):
     variant: str = "language"  # the wheel's function
 
     def parse(self, source: bytes) -> Node:
-        """Recovering from errors can take very long, so the text ends where the time does."""
+        return self.parse_ranges(source, [])[0]
+
+    def parse_ranges(self, source: bytes, ranges: list[Range]) -> tuple[Node, int]:
+        """Parse these ranges of the source, or with none all of it.
+
+        Also gives the offset from which the lexer looked as far as the end, and then came back.
+        """
+        # Recovering from errors can take very long, so the text ends where the time does.
         deadline = time.thread_time() + LEAST_SECONDS + SECONDS_PER_BYTE * len(source)
+        since_the_end: list[int] = []
 
         def read(offset: int, _: object) -> bytes:
+            if since_the_end or offset >= len(source):
+                since_the_end.append(offset)
             return source[offset : offset + CHUNK_BYTES] if time.thread_time() < deadline else b""
 
-        root = Parser(language_of(self)).parse(read).root_node
+        root = Parser(language_of(self), included_ranges=ranges).parse(read).root_node
         deadline = math.inf  # a node's text is read through the same function, at any later time
-        return root
+        return root, min(since_the_end, default=0)
 
 
 BASH = Grammar("bash", "sh bash zsh", "shell dash ksh")
@@ -61,7 +71,7 @@ def grammar_named(name: str) -> Grammar | None:
 
 
 def grammar_for(path: str, text: str = "") -> Grammar | None:
-    """By the file's suffix or, if it has none, by the program that its first line names."""
+    """A file's grammar: by its suffix or, with none, by the program that its first line names."""
     if suffix := os.path.splitext(path)[1]:
         return _BY_SUFFIX.get(suffix.lower())
     words = text[:100].partition("\n")[0].split() if text.startswith("#!") else []

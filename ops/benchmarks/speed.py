@@ -20,6 +20,7 @@ from ops.benchmarks.workload import Workload, Workloads
 
 SIZES = (1_000, 11_999, 100_000)
 ROUNDS = 200
+NEW_SERVERS = 5
 # Where the original records what it has shown. With that in place, it soon falls silent.
 ORIGINALS_CONVERSATION = Path("/tmp/helix-session.json")
 EMPTY_SERVER = (sys.executable, "-P", empty_server.__file__)
@@ -64,6 +65,32 @@ class Race:
             self.theirs and (lambda n: to_program(command, self._read(n), shell=True)),
             prepare_next,
         )
+
+    def ambient_unseen(self) -> list[Times]:
+        """Each file is read once, by a new server that has answered only for an empty file."""
+        load, times = self.load, [Times(), Times()]
+        command: list[str | Path] = [str(self.original), "hook", "ambient", load.original_home]
+        (empty := load.project / "empty.c").touch()
+
+        def forget(number: int) -> bool:
+            if self.original:
+                ORIGINALS_CONVERSATION.unlink(missing_ok=True)
+            return True
+
+        for _ in range(NEW_SERVERS):
+            with Server(HELIX, "serve", load.home, cwd=load.project) as server:
+                server.wait_for_model()
+                to_server(server, read_event(load.project, empty))
+                ours, theirs, _ = alternate(
+                    len(load.files),
+                    lambda n, server=server: to_server(server, self._read(n)),
+                    self.theirs and (lambda n: to_program(command, self._read(n), shell=True)),
+                    forget,
+                    warm_up=0,
+                )
+            times[0] += ours
+            times[1] += theirs
+        return times
 
     def keyword_search(self, words: list[str]) -> list[Times]:
         """Helix's, the original's, and then each one's empty call."""
@@ -186,6 +213,7 @@ def _against_floors(race: Race) -> None:
 def _against_original(race: Race) -> None:
     race.row("Ambient hook, a changed file; the original", race.ambient(), 1, 0.5, 0.1)
     race.row("Ambient hook, a known file; the original", race.ambient(changed=False), 1, 0.5, 0.1)
+    race.row("Ambient hook, a file never seen; the original", race.ambient_unseen())
     for kind, words in (("rare", race.load.rare_words), ("common", race.load.common_words)):
         ours, theirs, our_empty, their_empty = race.keyword_search(words)
         own_work = [less(ours, our_empty), less(theirs, their_empty)]

@@ -1,6 +1,7 @@
-"""The ambient layers' notes on one file, kept until the file or a store changes."""
+"""The ambient layers' notes on one file, kept until a store changes."""
 
 from functools import lru_cache
+from itertools import chain
 
 from helix.code.source_file import SourceFile
 from helix.index.derived import ANCHORS, COUPLING
@@ -23,7 +24,7 @@ CACHED_FILES = 64
 
 
 class FileNotes:
-    """A file's offers. They hold while neither the file nor any store changes."""
+    """A file's offers, which hold while no store changes."""
 
     def __init__(self, stores: Stores, path: str) -> None:
         self._stores = stores
@@ -36,16 +37,20 @@ class FileNotes:
         self._near = ambient.best(stores, ambient.around(stores, path), FOLDER_NOTES, self._taken)
         self._near += ambient.best(stores, coupled, COUPLED_NOTES, self._taken)
         self._near += ambient.best(stores, ambient.on_stem(stores, path), STEM_NOTES, self._taken)
-        self._symbols: tuple[list[str], list[Offer]] = ([], [])
+        self._symbols: list[str] = []  # of the version that was last seen
+        self._on_symbols: list[Offer] = []
+        self._by_symbol: dict[str, list[Offer]] = {}  # an edit leaves most symbols as they were
         self._describing: list[tuple[Found, int]] | None = None
         self._commits = ambient.commit_rows(stores.view(), path)
 
     def offers(self, source: SourceFile) -> list[Offer]:
-        if (symbols := source.names()) != self._symbols[0]:
-            found = ambient.on_symbols(self._stores, symbols, ambient.SYMBOL, "mentions {}")
-            self._symbols = symbols, ambient.best(self._stores, found, SYMBOL_NOTES, {*self._taken})
+        """The notes of every layer for this version of the file, the best first."""
+        if (symbols := source.names()) != self._symbols:
+            found = chain.from_iterable(map(self._mentioning, mentions.keyed(symbols)))
+            self._on_symbols = ambient.best(self._stores, found, SYMBOL_NOTES, set())
+            self._symbols = symbols
         leading, rest = self.own[:LEADING_FILE_NOTES], self.own[LEADING_FILE_NOTES:]
-        return [*leading, *self._symbols[1], *self._near, *rest]
+        return [*leading, *self._on_symbols, *self._near, *rest]
 
     def history(self, source: SourceFile, replaced: str) -> list[Offer]:
         """The fed commits that name the code that an edit changes. Most reading is only passing."""
@@ -63,10 +68,17 @@ class FileNotes:
             return [found for found, _ in self._describing]
         lines, symbols = source.around(replaced)
         used = [found for found, line in self._describing if not line or line in lines]
-        for offer in self._symbols[1]:
+        for offer in self._on_symbols:
             if any(mentions.mentions_symbol(offer.found.entry.text, name) for name in symbols):
                 used.append(offer.found)
         return used
+
+    def _mentioning(self, symbol: str) -> list[Offer]:
+        if symbol not in self._by_symbol:
+            found = ambient.on_symbols(self._stores, [symbol], ambient.SYMBOL, "mentions {}")
+            taken = set(self._taken)
+            self._by_symbol[symbol] = ambient.best(self._stores, found, SYMBOL_NOTES, taken)
+        return self._by_symbol[symbol]
 
 
 def notes_on(stores: Stores, path: str) -> FileNotes:

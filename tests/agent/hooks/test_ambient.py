@@ -264,3 +264,11 @@ def test_an_edit_or_a_move_makes_the_anchor_job_due(agent, note, write, memory):
         assert not runner.has_work(JOB, store)
         change()
         assert runner.has_work(JOB, store)
+
+
+def test_the_symbols_of_a_changed_file_are_those_that_it_has_now(memory, note, write):
+    charging, undoing = note("charge_card retries twice"), note("undo_order is idempotent")
+    others = "".join(f"def step_{n}():\n    pass\n" for n in range(9))
+    for number, (name, wanted) in enumerate((("charge_card", charging), ("undo_order", undoing))):
+        write("src/billing.py", f"{others}def {name}():\n    pass\n{others}")
+        assert shown(Agent(memory, str(number)).read("src/billing.py")) == [wanted]
