@@ -55,6 +55,8 @@ def read_source(path: str, always: bool = False) -> SourceFile:
 
     So is a file in no known language, unless `always` is set.
     """
+    if not grammar_for(path) and os.path.islink(path):
+        path = os.path.realpath(path)  # its name may tell the language
     may_be_script = "." not in os.path.basename(path)
     if not (always or may_be_script or grammar_for(path)):
         return SourceFile()

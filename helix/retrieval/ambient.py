@@ -42,8 +42,8 @@ _FED = (_COMMITS, keys.key_of(keys.KIND + FROM_FILE))
 _AROUND_PATHS = "`'\"()[]<>,;:.!?*"
 
 
-def on_file(stores: Stores, path: str, room: int) -> tuple[list[Found], int]:
-    """The best notes whose source is this file now, and how many more there are.
+def on_file(stores: Stores, paths: tuple[str, ...], room: int) -> tuple[list[Found], int]:
+    """The best notes whose source is now one of a file's paths, and how many more there are.
 
     Fed entries are not among them. Each store is read only until its notes would take about
     `room` characters.
@@ -51,10 +51,11 @@ def on_file(stores: Stores, path: str, room: int) -> tuple[list[Found], int]:
     found: dict[str, Hit] = {}  # by text
     total = 0
     for view in stores.views:
-        rows, left, rejected = _of_kind(view, view.rows_on(path), _NOT_NOTES), room, 0
+        on_any = sorted({row for path in paths for row in view.rows_on(path)})
+        rows, left, rejected = _of_kind(view, on_any, _NOT_NOTES), room, 0
         for hit in _ranked(stores, view, rows):
-            entry = hit.entry
-            if entry.text in found or hit.place.file != path or stores.is_superseded(entry.id):
+            entry, has_moved = hit.entry, hit.place.file not in paths
+            if entry.text in found or has_moved or stores.is_superseded(entry.id):
                 rejected += 1
             else:
                 found[entry.text] = hit
@@ -76,22 +77,26 @@ def around(stores: Stores, path: str) -> Iterator[Offer]:
     folder = path
     while (folder := os.path.dirname(folder)).strip("/"):
         for source in (folder, f"{folder}/"):
-            notes = on_file(stores, source, NOTE_CHARACTERS)[0]
+            notes = on_file(stores, (source,), NOTE_CHARACTERS)[0]
             yield from (Offer(found, FILE, f"on {source}") for found in notes)
 
 
-def commit_rows(view: View, path: str) -> set[int]:
-    """The fed commits whose main file this is."""
-    rows = view.rows_on(path) if view.frequency(_COMMITS) else []
-    return {*rows}.intersection(view.rows(_COMMITS)) if rows else set()
+def commit_rows(view: View, paths: tuple[str, ...]) -> set[int]:
+    """The fed commits whose main file has one of these paths."""
+    if not view.frequency(_COMMITS):
+        return set()
+    rows = {row for path in paths for row in view.rows_on(path)}
+    return rows.intersection(view.rows(_COMMITS)) if rows else set()
 
 
-def naming_code(stores: Stores, rows: set[int], path: str, symbols: list[str]) -> Iterator[Offer]:
+def naming_code(
+    stores: Stores, rows: set[int], paths: tuple[str, ...], symbols: list[str]
+) -> Iterator[Offer]:
     """The file's commits that have one of the symbols in their subjects, the latest first."""
     named, view = mentions.keyed(symbols), stores.view()
     holding = rows.intersection(row for key in named.values() for row in view.rows(key))
     for hit in islice(_ranked(stores, view, np.array(sorted(holding))), MOST_COMMITS_READ):
-        subject = _first_line(hit) if hit.place.file == path else ""
+        subject = _first_line(hit) if hit.place.file in paths else ""
         if name := next((each for each in named if mentions.mentions_symbol(subject, each)), ""):
             yield Offer(hit, FILE, f"mentions {name}")
 
@@ -145,13 +150,13 @@ def on_coupled(stores: Stores, path: str, own: list[Found]) -> Iterator[Offer]:
         partners.setdefault(other, "changes together with this file")
     others = [other for other in partners if other not in ("", path)]
     for other in others[:MOST_COUPLED_FILES]:
-        notes = on_file(stores, other, NOTE_CHARACTERS // 2)[0]
+        notes = on_file(stores, (other,), NOTE_CHARACTERS // 2)[0]
         first = [found for found in notes if found.entry.id not in ties][:1]
         yield from (Offer(found, COUPLED, partners[other]) for found in first)
 
 
 def best(stores: Stores, offers: Iterable[Offer], count: int, taken: set[str]) -> list[Offer]:
-    """The first few current offers whose ids are not `taken`. It adds theirs."""
+    """The first few current offers whose ids are not `taken`. Their ids are added to it."""
     chosen: list[Offer] = []
     for offer in offers:
         if offer.found.entry.id not in taken and not stores.is_superseded(offer.found.entry.id):
@@ -181,7 +186,7 @@ def _of_kind(view: View, rows: list[int], unwanted_flags: int) -> Rows:
 def _with_term(stores: Stores, key: int, *, fed: bool = False) -> Iterator[Found]:
     """The best notes with a term, and with `fed` such entries too; none if the term is common."""
     for view in stores.views:
-        count = view.size and view.frequency(key)
+        count = view.frequency(key) if view.size else 0
         # A name that a project's documents use all over may still be in only one note of its own.
         others = (keys.EPISODES,) if fed else (keys.EPISODES, *_FED)
         if 0 < count <= MOST_SIFTED and (

@@ -3,6 +3,7 @@
 import os
 from functools import cached_property
 
+from helix.agent.hooks import symlinks
 from helix.clients.client import Client
 from helix.clients.event import Event
 from helix.index.memory import Memory
@@ -56,7 +57,7 @@ class HookContext:
         return self.conversation.shown.get(self.agent, {})
 
     def applies(self, found: Found) -> bool:
-        """Not a teammate's entry whose file only another worktree has."""
+        """Whether an entry holds here. A teammate's does not if only another worktree has it."""
         entry = found.entry
         if entry.kind != FROM_TEAM or entry.own or found.view is not self.memory.view():
             return True
@@ -68,19 +69,33 @@ class HookContext:
     def locate(self, path: str) -> tuple[str, str]:
         """A tool's path as an absolute one, and as this project's sources keep it."""
         absolute = os.path.join(self.event.text("cwd") or self.worktree.root, path[:LONGEST_PATH])
-        holder = self.worktree.holder(absolute)
-        is_ours = holder.identity == self.worktree.identity
-        return absolute, (holder if is_ours else self.worktree).relative(absolute)
+        return absolute, self._checkout_of(absolute).relative(absolute)
 
-    def in_other_repository(self, absolute: str) -> tuple[Memory, str] | None:
-        """For a file of a submodule or an added folder: its memory, and its path there."""
+    def names_of(self, absolute: str) -> tuple[str, ...]:
+        """A file's path as this project's sources keep it, and then its paths through links."""
+        return symlinks.names_of(self.memory, self._checkout_of(absolute), absolute)
+
+    def owners_of(self, absolute: str) -> dict[Memory, tuple[str, ...]]:
+        """The memories that may have notes on a file, each with the file's paths there.
+
+        A file of a submodule or an added folder belongs to that repository. Notes on it may have
+        been stored here before that was known.
+        """
+        owners: dict[Memory, tuple[str, ...]] = {}
+        for path in dict.fromkeys((absolute, symlinks.resolved(absolute))):
+            if (holder := self.worktree.holder(path)).identity != self.worktree.identity:
+                other = self.memory.of(holder)
+                owners.setdefault(other, symlinks.names_of(other, holder, path))
+        owners[self.memory] = (*owners.get(self.memory, ()), *self.names_of(absolute))
+        return owners
+
+    def _checkout_of(self, absolute: str) -> Project:
+        """The worktree of this repository that holds a file, or else the agent's."""
         holder = self.worktree.holder(absolute)
-        if holder.identity == self.worktree.identity:
-            return None
-        return self.memory.of(holder), holder.relative(absolute)
+        return holder if holder.identity == self.worktree.identity else self.worktree
 
 
 def _worktree(project: Project, folder: str) -> Project:
-    """The agent may have entered another worktree since the server started."""
+    """The worktree that the agent is in, which may have changed since the server started."""
     here = project.holder(f"{folder[:LONGEST_PATH]}/") if folder else project
     return here if here.identity == project.identity else project

@@ -1,6 +1,6 @@
 """The ambient layers' notes on one file, kept until a store changes."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 
 from helix.code.source_file import SourceFile
@@ -26,22 +26,26 @@ CACHED_FILES = 64
 class FileNotes:
     """A file's offers, which hold while no store changes."""
 
-    def __init__(self, stores: Stores, path: str) -> None:
+    def __init__(self, stores: Stores, paths: tuple[str, ...]) -> None:
+        """`paths` all lead to the file, which has several if there are symbolic links to it."""
         self._stores = stores
-        self._path = path
-        own, self.more = ambient.on_file(stores, path, EVENT_CHARACTERS)
-        self.own = [Offer(found, ambient.FILE, f"on {path}") for found in own]
-        self.has_own = bool(own)
+        self._paths = paths
+        own, self.more = ambient.on_file(stores, paths, EVENT_CHARACTERS)
+        self.own = [Offer(found, ambient.FILE, f"on {found.place.file}") for found in own]
         self._taken = {found.entry.id for found in own}
-        coupled = ambient.on_coupled(stores, path, own)
-        self._near = ambient.best(stores, ambient.around(stores, path), FOLDER_NOTES, self._taken)
-        self._near += ambient.best(stores, coupled, COUPLED_NOTES, self._taken)
-        self._near += ambient.best(stores, ambient.on_stem(stores, path), STEM_NOTES, self._taken)
+        self._near: list[Offer] = []
+        for layer, count in (
+            (ambient.around, FOLDER_NOTES),
+            (partial(ambient.on_coupled, own=own), COUPLED_NOTES),
+            (ambient.on_stem, STEM_NOTES),
+        ):
+            offers = chain.from_iterable(layer(stores, path) for path in paths)
+            self._near += ambient.best(stores, offers, count, self._taken)
         self._symbols: list[str] = []  # of the version that was last seen
         self._on_symbols: list[Offer] = []
         self._by_symbol: dict[str, list[Offer]] = {}  # an edit leaves most symbols as they were
         self._describing: list[tuple[Found, int]] | None = None
-        self._commits = ambient.commit_rows(stores.view(), path)
+        self._commits = ambient.commit_rows(stores.view(), paths)
 
     def offers(self, source: SourceFile) -> list[Offer]:
         """The notes of every layer for this version of the file, the best first."""
@@ -56,13 +60,13 @@ class FileNotes:
         """The fed commits that name the code that an edit changes. Most reading is only passing."""
         if not (self._commits and replaced and (symbols := source.around(replaced)[1])):
             return []
-        naming = ambient.naming_code(self._stores, self._commits, self._path, symbols)
+        naming = ambient.naming_code(self._stores, self._commits, self._paths, symbols)
         return ambient.best(self._stores, naming, FED_ENTRIES, set())
 
     def describing(self, source: SourceFile, replaced: str) -> list[Found]:
         """The notes about the code that an edit replaces. With no text, it replaces all."""
         if self._describing is None:
-            own = ambient.on_file(self._stores, self._path, DESCRIBING_CHARACTERS)[0]
+            own = ambient.on_file(self._stores, self._paths, DESCRIBING_CHARACTERS)[0]
             self._describing = [(found, split_source(found.place.source)[1]) for found in own]
         if not replaced:
             return [found for found, _ in self._describing]
@@ -81,14 +85,15 @@ class FileNotes:
         return self._by_symbol[symbol]
 
 
-def notes_on(stores: Stores, path: str) -> FileNotes:
+def notes_on(stores: Stores, paths: tuple[str, ...]) -> FileNotes:
+    """The offers for the file with these paths, as the stores are now."""
     version: list[object] = []
     for view in stores.views:
         version += (view, view.generation, view.tail.end)
         version += (view.derived.table(ANCHORS), view.derived.table(COUPLING)) if view.size else ()
-    return _cached(stores, path, tuple(version))
+    return _cached(stores, paths, tuple(version))
 
 
 @lru_cache(CACHED_FILES)
-def _cached(stores: Stores, path: str, _version: tuple[object, ...]) -> FileNotes:
-    return FileNotes(stores, path)
+def _cached(stores: Stores, paths: tuple[str, ...], _version: tuple[object, ...]) -> FileNotes:
+    return FileNotes(stores, paths)

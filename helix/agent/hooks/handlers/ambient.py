@@ -48,7 +48,7 @@ def handle(context: HookContext) -> str | Permission:
 
 
 def _note_task(context: HookContext, task: str) -> None:
-    """The event of a subagent's start does not say what it is to do."""
+    """Record the notes on a subagent's task, since the event of its start does not name that."""
     ids = (offer.found.entry.id for offer in context.relevant_to(task, "task"))
     context.record(conversations.DELEGATED, str(context.memory.now()), *ids)
 
@@ -70,19 +70,19 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
             _record_edit(context, absolute, path, given)
         elif path not in context.conversation.read:
             context.record(conversations.READ, path)
-        pointers += _changed_before(context, absolute, path, given)
-        # Notes on another repository's file may have been stored here before that was known.
-        for owner, name in filter(None, (context.in_other_repository(absolute), (memory, path))):
+        owners = context.owners_of(absolute)
+        pointers += _changed_before(context, absolute, owners[memory], given)
+        for owner, names in owners.items():
             if not any(view.size for view in owner.views):
                 continue
-            notes, source = notes_on(owner, name), read_source(absolute, always=editing)
+            notes, source = notes_on(owner, names), read_source(absolute, always=editing)
             offers += _removals(owner, tool, given, source) + notes.offers(source)
             commits += notes.history(source, given.text("old_string"))
-            paths.append(name)
+            paths += names
             more += notes.more
             if editing:
                 record_uses(notes.describing(source, given.text("old_string")), memory.now())
-                if notes.has_own:
+                if notes.own:
                     touch_code(owner.view().store)
     if any(view.size for view in memory.views):
         offers[:0] = (*_on_scripts(context, targets), *_searched(memory, targets))
@@ -92,30 +92,39 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
 
 
 def _on_scripts(context: HookContext, targets: Targets) -> list[Offer]:
-    paths = (context.locate(script)[1] for script in targets.run[:MOST_FILES])
-    return [offer for path in paths for offer in notes_on(context.memory, path).own]
+    offers = []
+    for script in targets.run[:MOST_FILES]:
+        offers += notes_on(context.memory, context.names_of(context.locate(script)[0])).own
+    return offers
 
 
-def _changed_before(context: HookContext, absolute: str, path: str, given: Event) -> list[str]:
-    if not (
-        (replaced := given.text("old_string")) and context.memory.view().frequency(keys.EPISODES)
-    ):
+def _changed_before(
+    context: HookContext, absolute: str, names: tuple[str, ...], given: Event
+) -> list[str]:
+    """A line on an earlier conversation that changed the definitions that an edit changes."""
+    replaced = given.text("old_string")
+    if not (replaced and context.memory.view().frequency(keys.EPISODES)):
         return []
-    return changed_before(context, path, read_source(absolute).around(replaced)[1])
+    symbols = read_source(absolute).around(replaced)[1]
+    for name in names:
+        if pointer := changed_before(context, name, symbols):
+            return pointer
+    return []
 
 
 def _fed_last(offers: list[Offer], paths: list[str]) -> list[Offer]:
-    """Only a few fed entries are kept, and no piece of a file that the agent has before it."""
+    """The offers with a few fed entries last, and no piece of a file that the agent has open."""
     fed: dict[str, Offer] = {}
     for offer in offers:
         found = offer.found
         if found.is_fed and not (found.entry.kind == FROM_FILE and found.place.file in paths):
             fed.setdefault(found.entry.id, offer)
-    return [*(each for each in offers if not each.found.is_fed), *[*fed.values()][:FED_ENTRIES]]
+    notes = [offer for offer in offers if not offer.found.is_fed]
+    return notes + list(fed.values())[:FED_ENTRIES]
 
 
 def _record_edit(context: HookContext, absolute: str, path: str, given: Event) -> None:
-    """With its place, for a fix to quote. Its text is not masked yet, and stays out."""
+    """Record an edit and its place, for a fix to quote. The text stays out, being unmasked."""
     old, new = given.text("old_string"), given.text("new_string")[:LONGEST_FRAGMENT]
     if old and context.conversation.failing and _code(old) == _code(new):
         context.record(conversations.COMMENTED, path)
@@ -126,7 +135,7 @@ def _record_edit(context: HookContext, absolute: str, path: str, given: Event) -
 
 
 def _code(text: str) -> list[str]:
-    """Its lines without their comments, but for those that tools obey."""
+    """A text's lines without their comments, but for those that tools obey."""
     return list(filter(None, map(str.rstrip, _COMMENT.sub("", text).split("\n"))))
 
 
