@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import threading
 import time
 from collections.abc import Iterator
 from logging.handlers import RotatingFileHandler
@@ -17,7 +18,7 @@ from helix.store.daemon import stop_daemon
 from helix.store.home import Home
 from helix.store.lock import hold, is_held
 from helix.store.status import DaemonStatus, daemon_status
-from helix.store.upgrades import build_time
+from helix.store.upgrades import build_time, remove_unused_builds
 from workers.consumer import HelixConsumer
 from workers.offload import make_runner
 from workers.tasks import Tasks
@@ -25,6 +26,7 @@ from workers.tasks import Tasks
 NICENESS = 10  # the agent's searches go first
 LOCK_TIMEOUT_SECONDS = 0.5  # a status probe holds the lock for an instant
 IDLE_CHECK_SECONDS = 2.0
+TIDY_SECONDS = 600.0
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,7 @@ def run_daemon(home: Home) -> bool:
         stop_daemon(home)
     os.umask(0o077)
     os.nice(NICENESS)
+    threading.Thread(target=_keep_tidying, daemon=True).start()
     while True:
         try:
             with hold(home.file(layout.DAEMON_LOCK), LOCK_TIMEOUT_SECONDS), _announced(home):
@@ -87,8 +90,13 @@ def _claim(home: Home) -> list[files.Stamp]:
 
 
 def _has_servers(home: Home) -> bool:
-    locks = (layout.SERVERS_LOCK, layout.SERVERS_V1_LOCK)
-    return any(is_held(home.file(name), shared=True) for name in locks)
+    return is_held(home.file(layout.SERVERS_LOCK), shared=True)
+
+
+def _keep_tidying() -> None:
+    while True:
+        remove_unused_builds()
+        time.sleep(TIDY_SECONDS)
 
 
 def _idle_minutes(home: Home) -> float:

@@ -16,6 +16,7 @@ from helix.clients.exchange import Transcript
 from helix.errors import HelixError
 from helix.hook_list import Hook
 from helix.store.project import Project
+from helix.store.upgrades import lasting_programs
 
 TIMEOUT_SECONDS = 10
 
@@ -97,8 +98,9 @@ def with_receipt(output: Mapping[str, object], receipt: str) -> str:
 
 
 def helix_program() -> str:
-    """This installation's `helix`, by a path that holds whatever the client's PATH is."""
-    for folder in (os.path.dirname(sys.executable), sysconfig.get_path("scripts")):
+    """This installation's `helix`, by a path that holds on any PATH, and after an upgrade."""
+    beside_python = lasting_programs() or os.path.dirname(sys.executable)
+    for folder in (beside_python, sysconfig.get_path("scripts")):
         if program := shutil.which("helix", path=folder):
             return os.path.abspath(program)
     if os.path.basename(sys.argv[0]) == "helix":

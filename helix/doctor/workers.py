@@ -10,8 +10,7 @@ from helix.errors import HelixError
 from helix.index.memory import Memory
 from helix.store.daemon import workers_command
 from helix.store.home import Home, Store
-from helix.store.layout import DAEMON_LOG, SERVERS_V1_LOCK
-from helix.store.lock import is_held
+from helix.store.layout import DAEMON_LOG
 from helix.store.status import daemon_status, job_status, job_statuses
 
 
@@ -27,8 +26,6 @@ def check_workers(memory: Memory) -> Iterator[Diagnosis]:
             f"the daemon is another build, of version {running.version}; this is {__version__}"
         )
         yield remark(message, "`helix-bg stop`; the next write starts it again")
-    if is_held(home.file(SERVERS_V1_LOCK), shared=True):
-        yield remark("a conversation still runs Helix 0.1", "restart Claude Code there")
     for store in home.all_stores():
         by_cause: dict[str, list[str]] = {}  # one wrong setting fails every job
         for job, status in job_statuses(store).items():

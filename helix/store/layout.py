@@ -79,8 +79,6 @@ INBOX = _register("transcripts", "/*.json")  # of the conversations that are bei
 CAPTURE_HEALTH = _register("capture.json")
 CODE_TOUCHED = _register("code.touched")  # empty; its time tells the anchor job to look
 
-V1_FENCE = _register("upgraded.00000000.tmp", kept=True)  # an empty folder: see `upgrades.py`
-
 # Locks that writers share. Removing one under a running writer would let a second one in.
 STORE_LOCK = _register(".lock", kept=True)
 SNAPSHOTS_LOCK = _register("snapshots.lock", kept=True)
@@ -98,7 +96,6 @@ DAEMON_LOCK = _register("daemon.lock")
 DAEMON_FILE = _register("daemon.json")
 DAEMON_LOG = _register("daemon.log", "*")
 SERVERS_LOCK = _register("servers-2.lock")  # each running server holds it shared
-SERVERS_V1_LOCK = _register("servers.lock")  # and each one of Helix 0.1 this
 ERROR_LOG = _register("hooks/errors.log", erased=True)
 CONVERSATIONS = _register("hooks/conversations", "/*/*")
 LAST_SWEEP = _register("hooks/swept")

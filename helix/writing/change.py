@@ -16,7 +16,6 @@ from helix.store.lock import hold
 from helix.store.log.entry import DELETED, ID_COUNT, MOVED, Entry, id_text
 from helix.store.log.writer import LogWriter
 from helix.store.project import DETACHED, Project
-from helix.store.upgrades import fence_off_v1
 from helix.text.secrets import mask_secrets, well_formed
 from helix.writing.masking import Masking
 from helix.writing.screening import check_limits, tidied
@@ -211,7 +210,6 @@ def changing_all(memory: Memory, views: list[View]) -> Iterator[list[Change]]:
 def _commit(change: Change, committed: list[Change]) -> None:
     try:
         change.memory.bind(change.view)
-        fence_off_v1(change.memory.home, change.view.store)
         change.writer.commit()
     except OSError as error:
         changed = " and ".join(f"only the {done.view.store.scope} store" for done in committed)

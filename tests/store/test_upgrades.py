@@ -7,13 +7,11 @@ from pathlib import Path
 import pytest
 
 import helix
-from helix.store.layout import SERVERS_V1_LOCK, V1_FENCE
-from helix.store.lock import hold_shared
 from helix.store.log.entry import Entry, format_body
 from helix.store.status import daemon_status
+from helix.store.uninstall import remove_derived_files
 from helix.store.upgrades import PACKAGES, build_time
-from tests.support.agent import shown
-from tests.support.processes import HELIX, run, server, wait_for
+from tests.support.processes import HELIX, run, wait_for
 
 V1_KEYS = {"tags", "source", "confidence", "links", "modified", "origin", "supersedes", "anchor"}
 
@@ -38,30 +36,15 @@ def test_a_later_build_of_the_same_version_takes_over_from_the_daemon(memory, in
     assert "running already" in run(*command, env=os.environ | {"PYTHONPATH": str(install)}).stderr
 
 
-def test_an_open_server_goes_on_with_what_it_has_loaded_and_else_says_to_restart(project, install):
-    (project / "a.py").write_text("def total(): ...\n")
-    with server(env={"PYTHONPATH": str(install)}) as session:
-        session("store", text="It rounds", source="a.py:1", terse=True)
-        shutil.rmtree(install / "helix/agent")
-        (install / "helix/__init__.py").touch()
-        assert "restart Claude Code" in session.refusal("brief")
-        assert "stored" in session("store", text="Still works", terse=True)
-        event = {"tool_name": "Read", "tool_input": {"file_path": f"{project}/a.py"}}
-        assert shown(session("hook", hook_event_name="PreToolUse", **event).replace("\\n", "\n"))
-
-
 def test_no_metadata_line_has_a_key_that_the_first_release_would_misread():
     entry = Entry("a", "text", 0, "abcd1234", branch="main", successor="efgh5678")
     *lines, _, _ = format_body(entry.after(entry)).splitlines()
     assert lines and {line[1:].partition(":")[0] for line in lines} <= V1_KEYS
 
 
-def test_a_store_is_fenced_off_only_while_a_server_of_the_first_release_runs(memory, call):
-    fence = Path(memory.view().store.file(V1_FENCE))
-    old_server = hold_shared(memory.home.file(SERVERS_V1_LOCK))
+def test_the_folder_that_once_kept_an_old_server_from_compacting_does_no_harm(memory, call):
     call("store", text="one", terse=True)
+    Path(memory.view().store.file("upgraded.00000000.tmp")).mkdir()
     call("topics", action="compact", log=True)
-    assert fence.is_dir()
-    os.close(old_server)
-    call("store", text="two", terse=True)
-    assert not fence.exists()
+    remove_derived_files(memory.home)
+    assert [entry.text for entry in memory.refresh().view().entries()] == ["one"]

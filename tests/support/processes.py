@@ -67,10 +67,13 @@ class Session:
 
 
 @contextlib.contextmanager
-def server(*arguments, cwd=None, env=None):
+def server(*arguments, cwd=None, env=None, program=HELIX):
     """`helix serve`, with the official client connected to it."""
     parameters = StdioServerParameters(
-        command=HELIX, args=["serve", *map(str, arguments)], cwd=cwd, env=os.environ | (env or {})
+        command=str(program),
+        args=["serve", *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
     )
     with (
         start_blocking_portal() as portal,

@@ -5,7 +5,6 @@ import contextlib
 import ctypes
 import sys
 import threading
-import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
@@ -16,13 +15,11 @@ from helix.agent.hooks.errorlog import log_error
 from helix.agent.server.hook_socket import HookSocket
 from helix.agent.tools.calls import call_tool
 from helix.agent.waiting import LOCK_TURN_SECONDS, patiently
-from helix.clients import all_clients
 from helix.index.embedding.loader import ModelLoader
 from helix.index.memory import Memory, ProjectMemory, open_memory
 from helix.store.daemon import ensure_daemon
 from helix.store.layout import SERVERS_LOCK
 from helix.store.lock import hold_shared
-from helix.store.upgrades import ImportGuard
 
 # A hook gives the interpreter up at each system call, and waits this long to get it back.
 SWITCH_SECONDS = 0.0002
@@ -36,8 +33,6 @@ _glibc = ctypes.CDLL(None) if hasattr(ctypes.CDLL(None), "malloc_trim") else Non
 
 class Session:
     def __init__(self, folder: str | None) -> None:
-        all_clients()  # so that hooks go on after an upgrade
-        ImportGuard(time.time_ns()).install()
         self._memory = memory = open_memory(folder)
         memory.lock_timeout = LOCK_TURN_SECONDS
         memory.loader = ModelLoader(lambda: memory.config.embedding, background=True, download=True)
