@@ -1,4 +1,7 @@
-"""Tell which repository and branch a folder belongs to, from git's files."""
+"""Tell which repository and branch a folder belongs to.
+
+What hooks and tools ask at each call is read from git's files, since starting git takes 3 ms.
+"""
 
 import contextlib
 import os
@@ -20,7 +23,6 @@ DETACHED = "HEAD"
 TRUNKS = ("main", "master", "trunk", "develop", DETACHED, "")  # their names say nothing of the work
 # Claude Code's own worktrees, which are often gone again by the time that a path is read.
 _AGENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
-_SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.*\S)", re.MULTILINE)
 
 
 class Project(Struct, frozen=True):
@@ -77,8 +79,16 @@ class Project(Struct, frozen=True):
         return [root for root in dict.fromkeys(roots) if os.path.isdir(root)]
 
     def submodules(self) -> list["Project"]:
-        listed = os.fsdecode(read_or_empty(f"{self.root}/.gitmodules"))
-        found = (self.holder(f"{path}/") for path in _SUBMODULE_PATH.findall(listed))
+        """The submodules that are checked out."""
+        if not os.path.isfile(f"{self.root}/.gitmodules"):
+            return []
+        query = ("--file", ".gitmodules", "-z", "--get-regexp", r"^submodule\..*\.path$")
+        try:
+            settings = Git(self.root, GIT_TIMEOUT_SECONDS).run("config", *query).split("\0")
+        except HelixError:  # the file names none, or is damaged
+            return []
+        paths = (setting.partition("\n")[2] for setting in settings)
+        found = (self.holder(f"{path}/") for path in paths)
         return [each for each in found if each.root.startswith(f"{self.root}/")]
 
     def holder(self, path: str) -> "Project":

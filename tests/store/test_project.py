@@ -2,6 +2,7 @@ import stat
 
 from helix.agent.tools.calls import call_tool
 from helix.index.memory import open_memory
+from helix.store.project import find_project
 from tests.support.repository import git, repository, tool
 
 
@@ -68,3 +69,13 @@ def test_a_source_may_be_given_from_the_current_folder(project, monkeypatch):
         mistyped.entries[0].entry.id,
         "api/refund.py:1",
     )
+
+
+def test_submodules_are_found_whatever_their_paths_and_a_damaged_list_has_none(project, tmp_path):
+    library = repository(tmp_path / "library")
+    for path in ("vendor/lib", "vendor/c# lib"):
+        git(project, "-c", "protocol.file.allow=always", "submodule", "add", library, path)
+    roots = [each.root for each in find_project(str(project)).submodules()]
+    assert roots == [f"{project}/vendor/lib", f"{project}/vendor/c# lib"]
+    (project / ".gitmodules").write_text("<<<<<<< HEAD\n")
+    assert find_project(str(project)).submodules() == []
