@@ -1,4 +1,4 @@
-"""The one git runner. It asks about a repository, without changing it or reaching the network."""
+"""The one git runner. Its commands change nothing, and never reach the network."""
 
 import contextlib
 import os
@@ -92,7 +92,7 @@ class Git(Struct, frozen=True):
 
 
 def end_running_commands() -> None:
-    """For a process that exits without waiting for its threads. A hung git would outlive it."""
+    """End every git that still runs, for a process that exits without waiting for its threads."""
     for git in list(_running):
         _end(git)
 
@@ -107,12 +107,13 @@ def _communicate(git: subprocess.Popen[bytes], timeout: float) -> tuple[bytes, b
         try:
             return git.communicate(timeout=timeout)
         except subprocess.TimeoutExpired as expired:
-            if printed == (printed := len(expired.output or b"")):
+            before, printed = printed, len(expired.output or b"")
+            if printed == before:
                 raise
 
 
 def _end(git: subprocess.Popen[bytes]) -> None:
-    """End it with its filters, which may be what hangs. On a dead disk, reaping it takes long."""
+    """End git with its filters, which may be what hangs. On a dead disk, reaping takes long."""
     if git.returncode is None:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(git.pid, signal.SIGKILL)

@@ -41,7 +41,7 @@ class Broker(RedisExpireStorage):  # type: ignore[misc]
             commands.lpush(self.queue_key, data).expire(self.queue_key, KEEP_SECONDS).execute()
 
     def dequeue(self) -> Any:
-        """A worker outlasts its broker, and reports an outage once."""
+        """Take the next task. A worker outlasts its broker, and reports an outage once."""
         was_reachable, self._reachable = self._reachable, True
         try:
             return super().dequeue()
@@ -53,7 +53,7 @@ class Broker(RedisExpireStorage):  # type: ignore[misc]
             return None
 
     def withdraw(self, data: bytes) -> None:
-        """Huey's own way, to revoke a task, would leave its text in the queue."""
+        """Take a task out of the queue. Huey's `revoke` would leave its text there."""
         self.conn.lrem(self.queue_key, 1, data)
 
     def beat(self, *names: str) -> None:
@@ -71,13 +71,13 @@ class Broker(RedisExpireStorage):  # type: ignore[misc]
         return {name for name in self.alive() if name.startswith(WORKER)}
 
     def _now(self) -> float:
-        """The broker's clock is the only one that all the machines share."""
+        """The broker's time, since that is the only clock that all the machines share."""
         seconds, microseconds = self.conn.time()
         return float(seconds + microseconds / 1e6)
 
 
 class RemoteHuey(Huey):  # type: ignore[misc]
-    """Both ends, with a task for each step. A worker's end is given the `work` to do."""
+    """The Huey of both ends, with a task for each step. A worker's end is given the `work`."""
 
     storage: Broker
 

@@ -42,7 +42,7 @@ class InFlight(Generic[Input, Output]):
         self._failures = 0
 
     def run(self, inputs: Iterator[Input]) -> Iterator[tuple[Input, Output | None]]:
-        """Each input drawn, with its checked result or None. It draws only while workers serve."""
+        """Give each input with its checked result or None. Inputs are drawn while workers serve."""
         broker = self._huey.storage
         try:
             while not self.failure and (workers := broker.workers()):

@@ -20,7 +20,7 @@ class _Task(Struct):
 
 
 class MsgspecSerializer(Serializer):  # type: ignore[misc]
-    """Carries tasks, and their results, which are bytes. Huey's record of an error becomes b""."""
+    """The serializer of tasks, and of results, which are bytes. A recorded error becomes b""."""
 
     def _serialize(self, data: Any) -> bytes:
         if isinstance(data, Message):

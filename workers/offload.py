@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class OffloadedCompute(Compute):
-    """Reads `remote.url` anew for each run of a job."""
+    """Compute that uses remote workers if it can. `remote.url` is read for each run of a job."""
 
     def __init__(self, models: Models) -> None:
         super().__init__(models)

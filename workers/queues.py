@@ -28,7 +28,7 @@ POLL_SECONDS = 5.0
 
 
 class LocalHuey(SqliteHuey):  # type: ignore[misc]
-    """A task goes to the queue that it was declared with, and each worker serves one queue."""
+    """A Huey with several queues. A task goes to its declared one, and a worker serves one."""
 
     def __init__(self, path: str) -> None:
         # No sync: the next sweep makes up for a lost message.

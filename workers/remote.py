@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class RemoteWorker:
-    """Runs the steps, and keeps a heartbeat for each worker thread and each task in hand."""
+    """A worker that runs steps, with a heartbeat for each thread and each task in hand."""
 
     def __init__(self, home: Home) -> None:
         url = os.environ.get("HELIX_REMOTE_URL") or load_config(home).remote.url

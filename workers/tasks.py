@@ -53,7 +53,7 @@ class Tasks:
         }
 
         def tick() -> None:
-            """Time makes jobs due as well: periodic ones, and failed ones after their back-off."""
+            """Sweep for what time makes due: periodic jobs, and failed ones after a back-off."""
             self.sweep(runner.is_due)
 
         self.huey.periodic_task(crontab(), queue="index")(tick)
@@ -74,9 +74,8 @@ class Tasks:
 
     def sweep(self, is_due: Callable[[Job, Store], bool]) -> None:
         with self._sweeping:
-            if due := [
-                pair for store in self.home.all_stores() for pair in self._due(store, is_due)
-            ]:
+            due = [pair for store in self.home.all_stores() for pair in self._due(store, is_due)]
+            if due:
                 under_way = self._under_way()
                 for job, store in due:
                     if (job.name, store.path) not in under_way:
@@ -93,7 +92,7 @@ class Tasks:
         return self.huey.task(name=job.name, priority=priority, queue=job.queue)(run)
 
     def _due(self, store: Store, is_due: Callable[[Job, Store], bool]) -> list[tuple[Job, Store]]:
-        """Less those that give way to a job that has work, and is not delayed."""
+        """A store's due jobs, without those that give way to an undelayed job that has work."""
         due = [job for job in JOBS.values() if is_due(job, store)]
         if working := [job.name for job in due if self.runner.has_work(job, store)]:
             self.last_work = time.monotonic()

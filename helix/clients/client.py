@@ -26,11 +26,11 @@ class Client(ABC):
     title: str
 
     def steps(self, hook: Hook, event: Event) -> list[tuple[Hook, Event]]:
-        """One of its events, as Helix's own."""
+        """Translate one of the client's events into Helix's own."""
         return [(hook, event)]
 
     def reply(self, hook: Hook, said: str | Permission, receipt: str) -> str:
-        """The `receipt` is shown to the user, and not to the model."""
+        """A hook's answer in the client's format. The `receipt` is for the user, not the model."""
         field: dict[str, object]
         if isinstance(said, Permission):
             field = {"permissionDecision": said.decision, "permissionDecisionReason": said.reason}
@@ -56,40 +56,45 @@ class Client(ABC):
 
     @abstractmethod
     def install(self, home: str) -> Path:
-        """Connect it, or bring the connection up to date. `home` is an explicit one, or ""."""
+        """Connect the client, or update the connection. `home` is an explicit one, or ""."""
 
     @abstractmethod
     def uninstall(self) -> bool:
-        """Undo that and nothing else, and say whether it was connected."""
+        """Undo `install` and nothing else, and say whether the client was connected."""
 
     @abstractmethod
     def is_installed(self) -> bool: ...
 
     @abstractmethod
     def problems(self) -> list[str]:
-        """Why it is not connected to a working Helix of this version. Each says the cure."""
+        """The reasons, each with its cure, why no working Helix of this version is connected."""
 
     def recognises(self, first_line: bytes) -> bool:
         return False
 
     @abstractmethod
     def read_transcript(self, file: BinaryIO) -> Transcript:
-        """From where the file stands."""
+        """Read a transcript from the file's position on."""
 
     @abstractmethod
     def transcripts(self, project: Project) -> Iterator[tuple[str, str]]:
-        """Its past ones that may be the project's, each with the folder that it was held in."""
+        """The past transcripts that may be the project's, each with its working folder."""
 
     def memory_folders(self, project: Project) -> list[str]:
-        """Where its model saves notes of its own."""
+        """The folders where the client's model saves notes of its own."""
         return []
 
     def hook_command(self, program: str, hook: str, home: str) -> str:
         return shlex.join([program, "hook", hook, *filter(None, [home]), "--agent", self.name])
 
     def cure(self, home: str = "") -> str:
-        options = ["--agent", self.name, *["--dir", home] * bool(home)]
-        return f"run `{shlex.join(['helix', 'hooks', 'install', *options])}`"
+        return install_advice(["--agent", self.name], home)
+
+
+def install_advice(options: list[str], home: str) -> str:
+    """The advice to connect a client again, with these options and any explicit home."""
+    words = ["helix", "hooks", "install", *options, *(["--dir", home] if home else [])]
+    return f"run `{shlex.join(words)}`"
 
 
 def with_receipt(output: Mapping[str, object], receipt: str) -> str:

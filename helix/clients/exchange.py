@@ -36,7 +36,7 @@ class Exchange(Struct):
 
 
 class Transcript(Struct):
-    """What a file holds from where it stood on."""
+    """The exchanges that were read from a file, and how well it was understood."""
 
     exchanges: list[Exchange] = []
     is_headless: bool = False
@@ -47,7 +47,7 @@ class Transcript(Struct):
 
 
 def edit_of(path: str, old: str, new: str) -> Edit:
-    """With the new text from the first line that differs, since an edit quotes lines around it."""
+    """An edit, with its new text from the first line that differs from the old."""
     before, lines = set(old.split("\n")), new.split("\n")
     first = next((n for n, line in enumerate(lines) if line.strip() and line not in before), 0)
     return Edit(path, "\n".join(lines[first:])[:WRITTEN_CHARACTERS])

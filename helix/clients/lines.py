@@ -27,10 +27,12 @@ class Rows(Generic[Row]):
         end = self._file.tell()
         while line := self._file.readline(TRANSCRIPT_LINE_BYTES + 1):
             start, end = end, end + len(line)
-            self.lines += not line.isspace()
+            if not line.isspace():
+                self.lines += 1
             if len(line) > TRANSCRIPT_LINE_BYTES:
                 while line and not line.endswith(b"\n"):
-                    end += len(line := self._file.readline(TRANSCRIPT_LINE_BYTES))
+                    line = self._file.readline(TRANSCRIPT_LINE_BYTES)
+                    end += len(line)
                 self.broken += 1
             elif not line.isspace() and (row := self._row(line)):
                 yield start, row
@@ -47,7 +49,8 @@ class Rows(Generic[Row]):
             value = json.loads(line.decode("utf-8-sig", "replace"), strict=False)
             return self._decode(well_formed(json.dumps(value, ensure_ascii=False)).encode())
         except (ValueError, RecursionError):
-            self.broken += line.endswith(b"\n")  # the last line may still be being written
+            if line.endswith(b"\n"):  # the last line may still be being written
+                self.broken += 1
             return None
 
 
@@ -58,7 +61,7 @@ def decoded(data: bytes | str | msgspec.Raw, shape: type[Row]) -> Row | None:
 
 
 def first_line(file: BinaryIO) -> bytes:
-    """Without moving in the file."""
+    """Read a file's first line, without changing its position."""
     place = file.tell()
     file.seek(0)
     line = file.readline(TRANSCRIPT_LINE_BYTES)

@@ -19,7 +19,7 @@ class _Undo(Struct, frozen=True):
 
 
 class UserFile:
-    """What it was before is kept beside it, for as long as Helix is in it."""
+    """A file of the user's. Its earlier text is kept beside it for as long as Helix is in it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -50,7 +50,7 @@ class UserFile:
         files.remove(self._undo)
 
     def _without_helix(self, remove: Rewrite) -> str | None:
-        """To the byte, unless it has been changed since. Then only Helix's part is taken out."""
+        """The text from before Helix or, if the file has changed since, all but Helix's part."""
         undo = files.read_json(self._undo, _Undo)
         if not self._real.exists():
             return None

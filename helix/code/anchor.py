@@ -58,7 +58,7 @@ class Location(Struct, frozen=True):
 
 
 def fingerprint(root: str, source: str, text: str) -> str:
-    """For `[anchor:]`, or "" if the source cannot be read. `text` is the entry's."""
+    """The fingerprint of the code that an entry's `text` is about, or "" if it cannot be read."""
     path, line = split_source(source)
     if (listing := read_listing(root, path)) is None:
         return ""
@@ -76,7 +76,7 @@ def fingerprint(root: str, source: str, text: str) -> str:
 
 
 def parse_anchor(text: str) -> Anchor | None:
-    """None for a fingerprint that names no code, or that a later Helix wrote."""
+    """Read a fingerprint. Gives None for one that names no code, or that a later Helix wrote."""
     if not (match := _FORMAT.fullmatch(text)):
         return None
     line, span, copies = map(int, match.groups()[:3])
@@ -119,7 +119,7 @@ def locate(anchor: Anchor, listing: Listing, near: int) -> Location | None:
 
 
 def _between_neighbours(anchor: Anchor, listing: Listing, near: int) -> Location | None:
-    """Code whose first line was rewritten is still where it was, between the same two lines."""
+    """Find code whose first line was rewritten, by the two lines that it stood between."""
     centre = listing.place_of(near)
     nearby = range(max(0, centre - MOST_RIVALS), min(len(listing.code), centre + MOST_RIVALS))
     for start in sorted(nearby, key=lambda place: abs(place - centre)):

@@ -10,7 +10,7 @@ from helix.store.project import DETACHED, find_project
 
 
 class Branches:
-    """One repository's. Git is asked each question at most once."""
+    """The branches of one repository. Git is asked each question at most once."""
 
     def __init__(self, git: Git, worktrees: list[str]) -> None:
         self._git = git
@@ -23,9 +23,9 @@ class Branches:
         return find_project(self._git.root).branch
 
     def name_now(self, branch: str) -> str:
-        if branch not in self._names:
-            self._names[branch] = branch and find_project(self._git.root).name_now(branch)
-        return self._names[branch]
+        if branch and branch not in self._names:
+            self._names[branch] = find_project(self._git.root).name_now(branch)
+        return self._names.get(branch, "")
 
     @cached_property
     def elsewhere(self) -> dict[str, Moves]:
@@ -55,7 +55,9 @@ class Branches:
         return self._ask("-C", root, "rev-parse", "HEAD").strip()
 
     def _listing(self, commit: str, path: str) -> Listing | None:
-        text = commit and "\0" not in path and self._ask("cat-file", "blob", f"{commit}:{path}")
+        if not commit or "\0" in path:
+            return None
+        text = self._ask("cat-file", "blob", f"{commit}:{path}")
         return Listing(path, text.encode()) if text else None
 
     def _ask(self, *arguments: str) -> str:

@@ -36,7 +36,7 @@ def code_now(root: str, trail: Trail) -> Excerpt | None:
 
 @lru_cache(256)
 def code_then(root: str, source: str, fingerprint: str, written: Minutes) -> Excerpt | None:
-    """From the commits nearest to when it was written. Code that was never committed is gone."""
+    """An entry's code in the commits nearest to when it was written, if it was ever committed."""
     git, path = Git(root, GIT_TIMEOUT_SECONDS), split_source(source)[0]
     if (anchor := parse_anchor(fingerprint)) is None:
         return None

@@ -42,22 +42,23 @@ class Trail(TableRecord, frozen=True):
 
 
 def follow(moves: Moves, branches: Branches, entry: Entry, before: Trail | None) -> Trail:
-    """Follow it in the main worktree, and then hold that against the branch that it came from."""
+    """Follow an entry in the main worktree, and then check the branch that it came from."""
     own_branch = branches.name_now(entry.branch)
     trail = structs.replace(_follow_in(moves, entry, before), unmerged="")
     if not trail.stale:
         trail = structs.replace(trail, seen_on=branches.current)
         # What is being done on its own branch can outdate it too.
         own = branches.elsewhere.get(own_branch) if own_branch != branches.current else None
-        there = own and _follow_in(own, entry, None)
-        return structs.replace(trail, stale=there.stale) if there else trail
+        return structs.replace(trail, stale=_follow_in(own, entry, None).stale) if own else trail
     if trail.was_here and trail.seen_on in ("", branches.current):
         return trail
     anchor = parse_anchor(entry.anchor or trail.adopted)
 
     def has_code(listing: Listing | None) -> bool:
-        seen = anchor and listing and locate(anchor, listing, anchor.line)
-        return bool(seen and seen.match is Match.SAME) if anchor else listing is not None
+        if anchor is None or listing is None:
+            return listing is not None
+        seen = locate(anchor, listing, anchor.line)
+        return seen is not None and seen.match is Match.SAME
 
     path = moves.relative(entry.file)
     for branch in (own_branch, *branches.elsewhere):

@@ -32,7 +32,7 @@ _HEADING = re.compile(rb"#{1,6}(?= )")
 
 
 class Listing:
-    """Its methods take and give places in `code`, which holds no blank line and no comment."""
+    """A file's lines of code, without blank lines and comments. A place is an index into `code`."""
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
@@ -132,7 +132,7 @@ def path_inside(root: str, path: str) -> str:
 
 
 def read_listing(root: str, path: str) -> Listing | None:
-    """None for whatever is not a text file of the project, of a size that code has."""
+    """A file's listing, or None unless it is a text file of the project, and not too large."""
     try:
         status = os.stat(real := path_inside(root, path))
         if not stat.S_ISREG(status.st_mode) or status.st_size > LARGEST_FILE:

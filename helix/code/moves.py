@@ -32,12 +32,12 @@ class Moves:
 
     @cached_property
     def recent(self) -> "Moves":
-        """Enough for what was already lost at the last look, and far cheaper."""
+        """The moves of the latest commits only, which suffice for code that was already lost."""
         return Moves(self._repository, LATEST_COMMITS)
 
     @cached_property
     def git_stamps(self) -> list[Stamp]:
-        """They change with each commit, checkout and `git add`."""
+        """The stamps of the files that change with each commit, checkout and `git add`."""
         project = self._project
         own = [stamp_of(f"{project.git_folder}/{name}") for name in _WORKTREE_FILES]
         return own + [stamp_of(f"{project.identity}/{name}") for name in _REPOSITORY_FILES]
@@ -45,15 +45,12 @@ class Moves:
     def relative(self, path: str) -> str:
         """A source that was given through one of the repository's worktrees, from its root."""
         holder = self._project.holder(path)
-        is_ours = holder != self._project and holder.identity == self._project.identity
-        return (
-            holder.relative(os.path.join(self.root, path))
-            if is_ours
-            else self._project.relative(path)
-        )
+        if holder != self._project and holder.identity == self._project.identity:
+            return holder.relative(os.path.join(self.root, path))
+        return self._project.relative(path)
 
     def stamp(self, path: str) -> Stamp:
-        """Taken once, before the file is read, so that an edit made meanwhile is seen next time."""
+        """A file's stamp, taken once, so that an edit made while it is read is seen next time."""
         if path not in self._stamps:
             try:
                 self._stamps[path] = stamp_of(os.path.join(self.root, path))
@@ -62,7 +59,7 @@ class Moves:
         return self._stamps[path]
 
     def is_forbidden(self, path: str) -> bool:
-        """Whether it may not be read, as macOS arranges in ~/Documents. That says nothing of it."""
+        """Whether a file may not be read, as macOS arranges in ~/Documents."""
         return is_forbidden(path_inside(self.root, path))
 
     def exists(self, path: str) -> bool:
@@ -107,7 +104,7 @@ class Moves:
         return names
 
     def _lookalike(self, path: str) -> list[str]:
-        """After a plain `mv`, git sees one file deleted and another that it does not track."""
+        """The new file that is most like a deleted one. Git takes a plain `mv` for those two."""
         text = self._git("cat-file", "blob", f":0:{path}")
         text = text or self._git("cat-file", "blob", f"HEAD:{path}")
         old = set(Listing(path, text.encode()).code)

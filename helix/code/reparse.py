@@ -68,7 +68,7 @@ def parse(grammar: Grammar, source: bytes, earlier: bytes, items: list[Item]) ->
 
 
 def _parse_around(gaps: list[Gap], grammar: Grammar, source: bytes) -> tuple[Node, list[Item]]:
-    """A tree and its items. It has none if how one part was read may depend on a distant one."""
+    """A tree and its items, or no items if the reading of one part may depend on a distant one."""
     root, looked_to_the_end = grammar.parse_ranges(source, _ranges_around(gaps, source))
     # Recovery from an error can reach anywhere, and so can an opening `/*` that nothing closes.
     items = [] if root.has_error or grammar.name in _STATEFUL else _items_of(root, source)

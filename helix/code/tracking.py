@@ -49,10 +49,8 @@ def track(view: View, git: Git, out_of_time: Callable[[], bool] = lambda: False)
                     entry.id: follow(moves, branches, entry, tracked.trails.get(entry.id))
                     for entry in view.entries(rows)
                 }
-                tracked, renewed = (
-                    TrackedFile(_signature(given, moves, branches, path, trails), trails),
-                    True,
-                )
+                tracked = TrackedFile(_signature(given, moves, branches, path, trails), trails)
+                renewed = True
         by_path[path] = tracked
     is_changed = renewed or len(by_path) != len(table) or forbidden != (table.cursor or [])
     if is_changed or not view.derived.table(ANCHORS).sound:
@@ -70,7 +68,7 @@ def touch_code(store: Store) -> None:
 
 
 def has_code(view: View, root: str) -> bool:
-    """A root that is missing, say on a drive that is not mounted, tells nothing of the code."""
+    """Whether a store has code to follow. A root on a drive that is not mounted tells nothing."""
     return view.store.scope != GLOBAL and os.path.isdir(root)
 
 
@@ -79,12 +77,12 @@ def stale_trails(view: View) -> dict[str, Trail]:
 
 
 def adopted_anchors(view: View) -> dict[str, str]:
-    """By id, the fingerprints taken for entries that came with none. They cannot be taken again."""
+    """The fingerprints taken for entries that came with none, by id. They cannot be taken again."""
     return {entry_id: trail.adopted for entry_id, trail in _trails(view).items() if trail.adopted}
 
 
 def _trails(view: View) -> dict[str, Trail]:
-    """By id, as last published."""
+    """The trails as last published, by id."""
     by_path = TRAILS.open(view.store).all().values()
     return {entry_id: trail for each in by_path for entry_id, trail in each.trails.items()}
 

@@ -168,7 +168,7 @@ def best(stores: Stores, offers: Iterable[Offer], count: int, taken: set[str]) -
 
 
 def stem_of(name: str) -> str:
-    """`billing` for billing.py, test_billing.py and billing.spec.ts."""
+    """A file's name without its suffixes and marks of a test: `billing` for test_billing.py."""
     return name.lstrip(".").partition(".")[0].removeprefix("test_").removesuffix("_test")
 
 

@@ -39,7 +39,7 @@ class Store(Struct, frozen=True):
         return os.path.basename(self.path)
 
     def roots(self) -> list[str]:
-        """The folders whose code its entries are about. If none is left, where they last were."""
+        """The folders whose code the entries are about. If none is left, where they last were."""
         repository = read_repository(self.path)
         lost = [checkout.root for checkout in reversed(repository.checkouts)]
         return repository.worktrees() or lost or listed_roots(self.path)
@@ -55,7 +55,7 @@ class Store(Struct, frozen=True):
         return list(dict.fromkeys([*roots, *projects[0].worktrees()]))
 
     def root(self) -> str:
-        """The main one, or "" if the code is gone, or several projects share the store."""
+        """The main worktree, or "" if the code is gone, or several projects share the store."""
         return next(iter(self.worktrees()), "")
 
 
@@ -110,5 +110,5 @@ class Home:
 
 
 def cache_folder() -> str:
-    """Where downloaded models are kept. All homes share it."""
+    """The folder of the downloaded models, which all homes share."""
     return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "helix")

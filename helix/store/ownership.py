@@ -24,7 +24,7 @@ class Claim(Enum):
 
 
 class Ownership:
-    """One project against the stores in a folder. Git is asked at most once, and seldom."""
+    """One project's claims to the stores in a folder. Git is asked at most once, and seldom."""
 
     def __init__(self, folder: str, project: Project) -> None:
         self._folder = folder
@@ -33,7 +33,7 @@ class Ownership:
         self._by_path = f"{folder}/{project.folder_name}"
 
     def store(self) -> str:
-        """The path of its store, which need not exist yet."""
+        """The path of the project's store, which need not exist yet."""
         is_taken = bool(read_repository(self._by_path).checkouts)
         if os.path.isdir(self._by_path) and self.claim(self._by_path) is Claim.BOUND:
             return self._by_path
@@ -47,7 +47,9 @@ class Ownership:
         if bound or len(certain) == 1:
             return (bound or certain)[0]
         if is_taken:
-            mark = f"{self._here.birth} {self._here.remote} {self._head()}"
+            # With no birth to go by, the start of the reflog tells two repositories apart.
+            start = "" if self._here.birth else self._first_reflog_line().hex()
+            mark = f"{self._here.birth} {self._here.remote} {start}"
             return f"{self._by_path}-{hash_text(mark) >> 48:04x}"
         return self._by_path
 
@@ -58,7 +60,8 @@ class Ownership:
         record = read_repository(store)
         if not record.checkouts and store == self._by_path:
             return Claim.BOUND
-        record, here = record if record.checkouts else _guessed(store), self._here
+        here = self._here
+        record = record if record.checkouts else _guessed(store)
         if known := next((c for c in record.checkouts if c.is_same(here)), None):
             return Claim.BOUND if self._is_still(known, record) else Claim.DOUBTFUL
         lost = [c for c in record.checkouts if not c.is_alive]
@@ -67,10 +70,8 @@ class Ownership:
         alive = tuple(c for c in record.checkouts if c not in lost)
         if self._shares_a_remote(alive[:1] or record.checkouts):
             return Claim.CERTAIN if self._has_its_history(record) else Claim.DOUBTFUL
-        if alive:
-            return (
-                Claim.NONE
-            )  # it lives on elsewhere. A first commit in common may be a template's.
+        if alive:  # elsewhere, so a first commit in common may be a template's
+            return Claim.NONE
         has_another_remote = here.remote and any(c.remote for c in lost)
         if record.last_commit in self._commits and not has_another_remote:
             return Claim.CERTAIN
@@ -80,7 +81,7 @@ class Ownership:
         return Claim.DOUBTFUL if was_here or record.first_commit in self._commits else Claim.NONE
 
     def _is_still(self, known: Checkout, record: Repository) -> bool:
-        """Two clones that are given different remotes have become two projects."""
+        """Whether a known checkout still belongs. Clones with different remotes have parted."""
         if not known.birth and not self._has_its_history(record):
             return False
         first = next(c for c in record.checkouts if c.is_alive or c is known)
@@ -89,15 +90,14 @@ class Ownership:
     def _became_this(self, lost: Checkout) -> bool:
         if lost.project.is_repository:
             return bool(lost.birth) and lost.birth == self._here.birth
-        reflog = files.read_or_empty(f"{self._project.identity}/logs/HEAD")
-        return lost.root == self._here.root and b"\tclone: " not in reflog.partition(b"\n")[0]
+        return lost.root == self._here.root and b"\tclone: " not in self._first_reflog_line()
 
     def _swallowed(self, lost: Checkout) -> bool:
-        """Whether it is a plain folder, above which a repository has been made since."""
+        """Whether a checkout is a plain folder, above which a repository has been made since."""
         return not lost.project.is_repository and lost.root.startswith(f"{self._here.root}/")
 
     def _shares_a_remote(self, checkouts: tuple[Checkout, ...]) -> bool:
-        """Both were cloned from one place, or one from the other."""
+        """Whether this and one of those were cloned from one place, or one from the other."""
         here = self._here
         return any(
             here.remote in (c.current_remote, c.address) or c.current_remote == here.address
@@ -110,12 +110,8 @@ class Ownership:
             return True
         return not self._commits.isdisjoint((record.first_commit, record.last_commit))
 
-    def _head(self) -> str:
-        """With no birth to go by, the first line of the reflog tells two repositories apart."""
-        reflog = (
-            b"" if self._here.birth else files.read_or_empty(f"{self._here.identity}/logs/HEAD")
-        )
-        return reflog.partition(b"\n")[0].hex()
+    def _first_reflog_line(self) -> bytes:
+        return files.read_or_empty(f"{self._project.identity}/logs/HEAD").partition(b"\n")[0]
 
     @cached_property
     def _records(self) -> dict[str, Repository]:
@@ -123,11 +119,12 @@ class Ownership:
 
     @cached_property
     def _commits(self) -> set[str]:
-        """Those of the stores' recorded commits that this repository has."""
+        """The commits in the stores' records that this repository has."""
         recorded = {
             c for each in self._records.values() for c in (each.first_commit, each.last_commit)
         }
-        if not (self._project.is_repository and (wanted := list(filter(str.isalnum, recorded)))):
+        wanted = list(filter(str.isalnum, recorded))
+        if not (self._project.is_repository and wanted):
             return set()
         try:
             git = Git(self._project.root, GIT_TIMEOUT_SECONDS)

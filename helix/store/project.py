@@ -26,7 +26,7 @@ _AGENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
 
 
 class Project(Struct, frozen=True):
-    """`root` is this checkout's top folder. `identity` is the same for all its worktrees."""
+    """A checkout or a plain folder. `root` is its top, and all its worktrees share `identity`."""
 
     root: str
     identity: str
@@ -47,7 +47,8 @@ class Project(Struct, frozen=True):
         if head.endswith("/.invalid"):  # git keeps its refs in a table here, and not in files
             with contextlib.suppress(HelixError):
                 head = "ref: " + Git(self.root, GIT_TIMEOUT_SECONDS).run("symbolic-ref", "HEAD")
-        return head and (head.partition("ref: refs/heads/")[2].strip() or DETACHED)
+        name = head.partition("ref: refs/heads/")[2].strip()
+        return name or (DETACHED if head else "")
 
     @property
     def main_root(self) -> str:
@@ -62,7 +63,7 @@ class Project(Struct, frozen=True):
         return f"{safe or 'root'}-{hash_text(self.identity) >> 16:012x}"
 
     def name_now(self, branch: str) -> str:
-        """What a branch is called today. Its reflog goes with it, and tells of each renaming."""
+        """A branch's name today. A reflog moves with its branch, and records each renaming."""
         logs = Path(self.identity, "logs/refs/heads")
         if not (logs / branch).is_file():
             said = os.fsencode(f"renamed refs/heads/{branch} to ")
@@ -136,8 +137,9 @@ def find_project(folder: str) -> Project:
     while here != user_home:
         if common := _common_folder(_git_folder(here)):
             return Project(here, common)
-        if here == (here := os.path.dirname(here)):
+        if here == os.path.dirname(here):
             break
+        here = os.path.dirname(here)
     return Project(start, start)
 
 

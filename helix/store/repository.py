@@ -44,7 +44,7 @@ class Checkout(Struct, frozen=True):
 
     @property
     def is_alive(self) -> bool:
-        """Whether it is still there, and nothing else has taken its place."""
+        """Whether the checkout is still there, and nothing else has taken its place."""
         if not self.project.is_repository:
             return os.path.isdir(self.root) and find_project(self.root) == self.project
         return os.path.exists(f"{self.identity}/HEAD") and _birth(self.identity) == self.birth
@@ -54,7 +54,7 @@ class Checkout(Struct, frozen=True):
 
     @property
     def address(self) -> str:
-        """What a clone of it has as its remote."""
+        """The remote that a clone of this checkout would have."""
         return self.identity.removesuffix(".git").rstrip("/")
 
     @property
@@ -74,7 +74,7 @@ class Repository(Struct, frozen=True):
 
 
 def read_repository(store: str) -> Repository:
-    """It may have been written under another spelling of its paths."""
+    """A store's record, with its paths in the spelling that the disk has now."""
     record = files.read_json(f"{store}/{REPOSITORY}", Repository)
     checkouts = tuple(
         msgspec.structs.replace(each, root=on_disk(each.root), identity=on_disk(each.identity))
@@ -131,14 +131,18 @@ def _gives_way(old: Checkout, new: Checkout) -> bool:
 def _commits(project: Project, known: Repository, timeout: float) -> tuple[str, str]:
     git, first, last = Git(project.main_root, timeout), known.first_commit, known.last_commit
     with contextlib.suppress(HelixError):  # the coupling job asks again, and can wait longer
-        last = (project.is_repository and git.head()) or last
+        if project.is_repository:
+            last = git.head() or last
         if last and not (first or is_shallow(project)):
             first = git.run("rev-list", "--first-parent", "--max-parents=0", last, "--").strip()
     return first, last
 
 
 def _birth(identity: str) -> str:
-    """Git writes this file once, when it makes a repository. An inode alone would be reused."""
+    """What tells a repository from a later one at the same path.
+
+    Git writes `description` once, when it makes a repository. An inode alone would be reused.
+    """
     inode, _, changed = files.stamp_of(f"{identity}/description")
     return f"{inode}-{changed}" if inode else ""
 

@@ -8,7 +8,7 @@ CACHED_FOLDERS = 256
 
 
 def real_path(path: str) -> str:
-    """With its links resolved, and in the disk's own spelling."""
+    """A path with its links resolved, and in the disk's own spelling."""
     return on_disk(os.path.realpath(path))
 
 
@@ -22,7 +22,7 @@ def on_disk(path: str, root: str = "/") -> str:
 
 
 def as_source(path: str, root: str) -> str:
-    """The same, but composed, as git on a Mac reports names and as people type them."""
+    """A path in the disk's spelling, but composed, as git on a Mac and people write names."""
     spelt = on_disk(path, root)
     composed = spelt if spelt.isascii() else unicodedata.normalize("NFC", spelt)
     return composed if composed == spelt or _are_one(root, composed, spelt) else spelt
@@ -49,7 +49,7 @@ def _are_one(folder: str, one: str, other: str) -> bool:
 
 @lru_cache(CACHED_FOLDERS)
 def _names_in(folder: str, _modified: int) -> dict[str, str]:
-    """Each name, by itself and by its folded form."""
+    """A folder's names, each by itself and by its folded form."""
     names = os.listdir(folder)
     return {_folded(name): name for name in names} | {name: name for name in names}
 

@@ -57,14 +57,14 @@ class FileNotes:
         return [*leading, *self._on_symbols, *self._near, *rest]
 
     def history(self, source: SourceFile, replaced: str) -> list[Offer]:
-        """The fed commits that name the code that an edit changes. Most reading is only passing."""
+        """The fed commits that name the code that an edit changes. A read brings none."""
         if not (self._commits and replaced and (symbols := source.around(replaced)[1])):
             return []
         naming = ambient.naming_code(self._stores, self._commits, self._paths, symbols)
         return ambient.best(self._stores, naming, FED_ENTRIES, set())
 
     def describing(self, source: SourceFile, replaced: str) -> list[Found]:
-        """The notes about the code that an edit replaces. With no text, it replaces all."""
+        """The notes about the code that an edit replaces: with no text given, the whole file."""
         if self._describing is None:
             own = ambient.on_file(self._stores, self._paths, DESCRIBING_CHARACTERS)[0]
             self._describing = [(found, split_source(found.place.source)[1]) for found in own]

@@ -46,7 +46,7 @@ class ClaudeCode(Client):
         return read_transcript(file)
 
     def transcripts(self, project: Project) -> Iterator[tuple[str, str]]:
-        """`a-b` and `a/b` get one folder's name, so it is the rows that say where they were."""
+        """The transcripts, each with the folder in its rows: `a-b` and `a/b` are filed as one."""
         roots = {_folder_of(root): root for root in project.worktrees()}
         found = (matching(str(each.parent), f"{each.name}*/*.jsonl") for each in roots)
         for path in {path for paths in found for path in paths}:

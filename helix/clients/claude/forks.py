@@ -34,12 +34,14 @@ def given_before(event: Event) -> set[str]:
 
 
 def _parent(path: str, seconds_ago: float) -> str:
-    """The event does not name it, but says when its model last spoke."""
+    """The transcript that a fork came from, known only by when its model last spoke."""
     spoke = time.time() - seconds_ago
     siblings = matching(os.path.dirname(path), "*.jsonl")
     saved = sorted((files.stamp_of(each)[2] / 1e9, each) for each in siblings)
     since = [each for at, each in saved if at > spoke - LEEWAY_SECONDS][:MOST_CANDIDATES]
-    return min([(LEEWAY_SECONDS, ""), *((abs(_last_reply(e) - spoke), e) for e in since)])[1]
+    distances = [(abs(_last_reply(each) - spoke), each) for each in since]
+    distance, nearest = min(distances, default=(0.0, ""))
+    return nearest if distance < LEEWAY_SECONDS else ""
 
 
 def _last_reply(path: str) -> float:

@@ -15,7 +15,7 @@ from typing import Any
 from msgspec import Struct
 
 from helix import __version__
-from helix.clients.client import TIMEOUT_SECONDS, helix_program
+from helix.clients.client import TIMEOUT_SECONDS, helix_program, install_advice
 from helix.errors import HelixError
 from helix.hook_list import HOOKS, Hook
 from helix.store import files
@@ -72,7 +72,7 @@ def plugins() -> dict[str, Path]:
 
 
 def plugin_in_use() -> tuple[str, Path]:
-    """Its name and its folder. One that is turned on comes first."""
+    """The name and the folder of the plugin that is loaded. One that is turned on comes first."""
     known = sorted(plugins().items(), key=lambda each: bool(turned_off_in(each[0])))
     return known[0] if known else (OWN_NAME, plugin_folder())
 
@@ -127,9 +127,10 @@ def problems() -> list[str]:
         return [f"the plugin is not installed in {target}; run `helix hooks install`"]
     if setup is None:
         return [f"the plugin in {target} is damaged; run `helix hooks install`"]
-    options = ["--command"] * setup.command_only + ["--dir", setup.folder] * bool(setup.folder)
-    cure = f"run `{shlex.join(['helix', 'hooks', 'install', *options])}`"
-    cure = cure if name == OWN_NAME else f"run `claude plugin update {name}`"
+    if name == OWN_NAME:
+        cure = install_advice(["--command"] if setup.command_only else [], setup.folder)
+    else:
+        cure = f"run `claude plugin update {name}`"
     found = []
     if settings := turned_off_in(name):
         found.append(f"the plugin is disabled in {settings}; run `claude plugin enable {name}`")
@@ -214,7 +215,7 @@ def _slash(setup: Setup, name: str) -> str:
 
 
 def _settings_files() -> list[Path]:
-    """Those that apply in the current project, the one that has the last word first."""
+    """The settings files of the current project, the one that has the last word first."""
     own = Path(_project(), ".claude")
     paths = (own / "settings.local.json", own / "settings.json", claude_folder() / "settings.json")
     return list(dict.fromkeys(paths))
@@ -229,7 +230,7 @@ def _is_ours(folder: Path) -> bool:
 
 
 def _is_original(path: str) -> bool:
-    """A compiled program that knows our hooks' names. The Helix editor is called `helix` too."""
+    """Whether a program is the Rust original. The Helix editor is called `helix` too."""
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return False
     data = Path(path).read_bytes()

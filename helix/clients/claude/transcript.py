@@ -142,9 +142,8 @@ class _Reader:
                 self._say(f"{exchange.conclusion}\n\n{text}" if goes_on else text, message.id or "")
 
     def _say(self, text: str, message_id: str) -> None:
-        if len(text) >= min(
-            len(before := self._said_before or self._concluded), SUBSTANTIAL_CHARACTERS
-        ):
+        before = self._said_before or self._concluded
+        if len(text) >= min(len(before), SUBSTANTIAL_CHARACTERS):
             self.exchanges[-1].conclusion, self._message_id = text[:LONGEST_TEXT], message_id
         else:
             self.exchanges[-1].conclusion = before

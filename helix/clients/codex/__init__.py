@@ -26,12 +26,12 @@ class Codex(Client):
         tool = event.text("tool_name")
         if tool == "apply_patch" and hook.name == "ambient":
             changes = changes_in(event.part("tool_input").text("command"))
-            given = {"more_paths": [each.path for each in changes[1:]]}
-            edits = (
-                {"file_path": each.path, "old_string": each.old, "new_string": each.new} | given
-                for each in changes[:1]
-            )
-            return [(hook, event.changed(tool_name="Edit", tool_input=each)) for each in edits]
+            if not changes:
+                return []
+            first, *others = changes
+            edit = {"file_path": first.path, "old_string": first.old, "new_string": first.new}
+            given = {**edit, "more_paths": [each.path for each in others]}
+            return [(hook, event.changed(tool_name="Edit", tool_input=given))]
         if tool == "Bash" and hook.name == "post-build":
             output, code = event.text("tool_response"), _exit_code(event)
             if code:
@@ -66,7 +66,7 @@ class Codex(Client):
 
 
 def _exit_code(event: Event) -> int | None:
-    """The event does not say how a command ended, but the transcript may already."""
+    """A command's exit code, which the event lacks, if the transcript has it already."""
     call = f'"type":"CommandExecution","id":"{event.text("tool_use_id")}"'.encode(errors="replace")
     _, found, rest = end_of(event.text("transcript_path"), MIB // 4).rpartition(call)
     code = _EXIT_CODE.search(rest.partition(b"\n")[0]) if found else None

@@ -28,6 +28,7 @@ MATCHERS = {
 }
 # Codex gives a server only a few variables, and the hooks must find the same home.
 PASSED = ["HELIX_HOME", "HELIX_AUTOSTART", "XDG_CACHE_HOME"]
+OUR_MARK = "HELIX_AUTOSTART"  # a server that is passed this variable was added by Helix
 UNTRUSTED = (
     "Codex skips Helix's hooks until you trust them; start `codex`, and review them in /hooks"
 )
@@ -63,7 +64,7 @@ def uninstall() -> bool:
 
 def is_installed() -> bool:
     config, hooks = _files()
-    return "--agent codex" in hooks.text() or PASSED[1] in config.text()
+    return "--agent codex" in hooks.text() or OUR_MARK in config.text()
 
 
 def problems(client: Client) -> list[str]:
@@ -100,21 +101,22 @@ def _with_server(program: str, home: str, text: str) -> str:
     servers: Any = document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
     if not isinstance(servers, dict) or not isinstance(servers.get("helix", {}), dict):
         raise ValueError('its "mcp_servers" is no table of tables')
-    if "helix" in servers and PASSED[1] not in servers["helix"].get("env_vars", ()):
+    if "helix" in servers and OUR_MARK not in servers["helix"].get("env_vars", ()):
         raise HelixError('config.toml has a server "helix" of your own; remove it first')
     server = {"command": program, "args": ["serve", *filter(None, [home])], "env_vars": PASSED}
     if "helix" in servers:
         servers["helix"].update(server)
         return tomlkit.dumps(document)
     # At the end, since a table takes for its own every key that follows it.
-    text += "\n" * bool(text) + tomlkit.dumps({"mcp_servers": {"helix": server}})
+    table = tomlkit.dumps({"mcp_servers": {"helix": server}})
+    text = f"{text}\n{table}" if text else table
     tomllib.loads(text)  # an inline table cannot be added to
     return text
 
 
 def _without_server(text: str) -> str:
     servers = tomllib.loads(text).get("mcp_servers", {})
-    if PASSED[1] in servers.get("helix", {}).get("env_vars", ()):
+    if OUR_MARK in servers.get("helix", {}).get("env_vars", ()):
         text = _OUR_TABLE.sub("", text)
         if "helix" in tomllib.loads(text).get("mcp_servers", {}):
             raise ValueError("its server helix was rewritten; take that out by hand")
@@ -122,7 +124,7 @@ def _without_server(text: str) -> str:
 
 
 def _groups(client: Client, program: str, home: str) -> dict[str, Any]:
-    """By event."""
+    """Helix's hooks as Codex lists them, by event."""
     groups = {}
     for name, matcher in MATCHERS.items():
         command = client.hook_command(program, name, home)
@@ -132,7 +134,7 @@ def _groups(client: Client, program: str, home: str) -> dict[str, Any]:
 
 
 def _with_hooks(ours: dict[str, Any], text: str) -> str:
-    """Each keeps its place, by which Codex remembers that it is trusted."""
+    """`hooks.json` with these hooks as Helix's. Each keeps its place, by which Codex trusts it."""
     document = _parsed(text)
     before, events = json.dumps(document), document["hooks"]
     for event in dict.fromkeys((*events, *ours)):
@@ -160,7 +162,7 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def _take_ours_from(group: Any) -> bool:
-    """Says whether it held a handler of Helix's. The user may have put others beside that."""
+    """Remove Helix's handlers from a group, and say whether it had any. The user's stay."""
     match group:
         case {"hooks": list(handlers)}:
             group["hooks"] = [each for each in handlers if not _is_ours(each)]

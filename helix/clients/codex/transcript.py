@@ -151,7 +151,7 @@ class _Reader:
 
 
 def _text(raw: Raw) -> str:
-    """A content that is a string or a list of parts."""
+    """The text of a content that is a string or a list of parts."""
     content: str | list[_Part] = decoded(raw, str) or decoded(raw, list[_Part]) or ""
     return content if isinstance(content, str) else "\n".join(part.text for part in content)
 

@@ -73,11 +73,13 @@ def problems(client: Client) -> list[str]:
     is_current = all(files.read_or_empty(str(_folder() / n)) == t.encode() for n, t in contents)
     if not (is_current and shutil.which(program)):
         return [f"the extension is out of date; {client.cure(home)}"]
-    return ["the extension is disabled; run `gemini extensions enable helix`"] * _is_disabled()
+    if _is_disabled():
+        return ["the extension is disabled; run `gemini extensions enable helix`"]
+    return []
 
 
 def _is_disabled() -> bool:
-    """Of the folders that it was enabled or disabled for, the last that holds this one decides."""
+    """Whether the extension is disabled here. The last override that holds this folder decides."""
     here, is_disabled = f"{current_project().root}/", False
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         listed = json.loads((_folder().parent / "extension-enablement.json").read_bytes())

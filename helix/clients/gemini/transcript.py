@@ -88,7 +88,8 @@ def read_transcript(file: BinaryIO) -> Transcript:
         while row.rewind_to in messages:
             messages.popitem()
         if row.id:
-            messages[row.id] = messages.get(row.id, (offset,))[0], row
+            first_offset = messages[row.id][0] if row.id in messages else offset
+            messages[row.id] = first_offset, row
     found, folder = Transcript(is_headless=session.kind != "main"), folder_of(file.name)
     for offset, message in messages.values():
         found.has_user |= message.type == "user"
