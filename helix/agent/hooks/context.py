@@ -66,32 +66,48 @@ class HookContext:
     def record(self, kind: str, *fields: str) -> None:
         self.conversation.record(kind, self.agent, *fields)
 
+    def absolute(self, path: str) -> str:
+        return os.path.join(self.event.text("cwd") or self.worktree.root, path[:LONGEST_PATH])
+
     def locate(self, path: str) -> tuple[str, str]:
         """A tool's path as an absolute one, and as this project's sources keep it."""
-        absolute = os.path.join(self.event.text("cwd") or self.worktree.root, path[:LONGEST_PATH])
-        return absolute, self._checkout_of(absolute).relative(absolute)
+        absolute = self.absolute(path)
+        return absolute, self._checkout(self.worktree.holder(absolute)).relative(absolute)
 
-    def names_of(self, absolute: str) -> tuple[str, ...]:
-        """A file's path as this project's sources keep it, and then its paths through links."""
-        return symlinks.names_of(self.memory, self._checkout_of(absolute), absolute)
+    def names_of(self, path: str) -> tuple[str, ...]:
+        """A tool's path as this project's sources keep it, and then its paths through links."""
+        return self._own_names(self._holders(path))
 
-    def owners_of(self, absolute: str) -> dict[Memory, tuple[str, ...]]:
+    def owners_of(self, path: str) -> dict[Memory, tuple[str, ...]]:
         """The memories that may have notes on a file, each with the file's paths there.
 
-        A file of a submodule or an added folder belongs to that repository. Notes on it may have
-        been stored here before that was known.
+        A file of a submodule or an added folder belongs to that repository, which comes first.
+        Notes on it may have been stored in this project before that was known.
         """
+        holders = self._holders(path)
+        real = holders[-1][0]
         owners: dict[Memory, tuple[str, ...]] = {}
-        for path in dict.fromkeys((absolute, symlinks.resolved(absolute))):
-            if (holder := self.worktree.holder(path)).identity != self.worktree.identity:
+        for each, holder in holders:
+            if holder.identity != self.worktree.identity:
                 other = self.memory.of(holder)
-                owners.setdefault(other, symlinks.names_of(other, holder, path))
-        owners[self.memory] = (*owners.get(self.memory, ()), *self.names_of(absolute))
+                theirs = holder.relative(each), *symlinks.leading_to(real, other, holder.root)
+                owners[other] = (*owners.get(other, ()), *theirs)
+        owners[self.memory] = (*self._own_names(holders), *owners.get(self.memory, ()))
         return owners
 
-    def _checkout_of(self, absolute: str) -> Project:
-        """The worktree of this repository that holds a file, or else the agent's."""
-        holder = self.worktree.holder(absolute)
+    def _holders(self, path: str) -> list[tuple[str, Project]]:
+        """A tool's absolute path and, if that differs, the real one, each with its holder."""
+        absolute = self.absolute(path)
+        paths = dict.fromkeys((absolute, symlinks.resolved(absolute)))
+        return [(each, self.worktree.holder(each)) for each in paths]
+
+    def _own_names(self, holders: list[tuple[str, Project]]) -> tuple[str, ...]:
+        names = [self._checkout(holder).relative(each) for each, holder in holders]
+        real, root = holders[-1][0], self._checkout(holders[0][1]).root
+        return tuple(dict.fromkeys(names + symlinks.leading_to(real, self.memory, root)))
+
+    def _checkout(self, holder: Project) -> Project:
+        """The holder of a file if that is a worktree of this repository, or else the agent's."""
         return holder if holder.identity == self.worktree.identity else self.worktree
 
 

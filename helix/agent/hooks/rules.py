@@ -42,7 +42,7 @@ def at_moment(
     if not (book := rulebook(context.memory)).rules:
         return ""
     due = book.on_command(command, invocations)
-    names = (name for path in edited for name in context.names_of(context.locate(path)[0]))
+    names = (name for path in edited for name in context.names_of(path))
     due += (rule for name in names for rule in book.on_edit(name))
     # With no id, nothing would remember the refusal, and the call could never run.
     holding = [rule for rule in due if rule.entry.hold and context.event.text("session_id")]

@@ -7,7 +7,6 @@ from helix.index import keys
 from helix.index.stores import Stores
 from helix.retrieval.rulebook import rulebook
 from helix.store.files import Stamp, stamp_of
-from helix.store.project import Project
 from helix.text.moments import EDIT, values
 
 MOST_FOLDERS = 2_000  # that are searched for links, from the top down
@@ -22,14 +21,7 @@ def resolved(path: str) -> str:
         return path
 
 
-def names_of(stores: Stores, checkout: Project, absolute: str) -> tuple[str, ...]:
-    """A file's paths as sources keep them: as it was given, without links, and through others."""
-    real = resolved(absolute)
-    direct = map(checkout.relative, dict.fromkeys((absolute, real)))
-    return tuple(dict.fromkeys((*direct, *_linked_names(stores, checkout.root, real))))
-
-
-def _linked_names(stores: Stores, root: str, real: str) -> list[str]:
+def leading_to(real: str, stores: Stores, root: str) -> list[str]:
     """The paths from `root` that lead to a file through a link that a source or a rule names.
 
     A link that is newer than the last note is noticed within a minute.

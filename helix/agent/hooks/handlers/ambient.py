@@ -62,15 +62,15 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
     pointers: list[str] = []
     more = 0
     for named in (*targets.edited, *targets.read)[:MOST_FILES]:
-        absolute, path = context.locate(named)
+        absolute = context.absolute(named)
         if searching and not os.path.isfile(absolute):
             continue
-        editing = named in targets.edited
+        editing, owners = named in targets.edited, context.owners_of(named)
+        path = owners[memory][0]
         if editing:
             _record_edit(context, absolute, path, given)
         elif path not in context.conversation.read:
             context.record(conversations.READ, path)
-        owners = context.owners_of(absolute)
         pointers += _changed_before(context, absolute, owners[memory], given)
         for owner, names in owners.items():
             if not any(view.size for view in owner.views):
@@ -94,7 +94,7 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
 def _on_scripts(context: HookContext, targets: Targets) -> list[Offer]:
     offers = []
     for script in targets.run[:MOST_FILES]:
-        offers += notes_on(context.memory, context.names_of(context.locate(script)[0])).own
+        offers += notes_on(context.memory, context.names_of(script)).own
     return offers
 
 
