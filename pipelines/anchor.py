@@ -7,7 +7,7 @@ from pipelines.runtime.job import SOON, Job, Workspace
 
 
 def anchor(workspace: Workspace) -> int:
-    view, root = workspace.view, workspace.memory.project.root
+    view, root = workspace.view, workspace.reader.project.root
     return track(view, Git(root), workspace.out_of_time) if has_code(view, root) else 0
 
 

@@ -5,20 +5,20 @@ import time
 from msgspec import structs
 
 from helix.errors import HelixError
-from helix.index.memory import Memory
 from helix.ingest.conversations.capturing import Capture
 from helix.ingest.feed.files import feed_memory_folder
 from helix.store import conversations, inbox
 from helix.store.files import MISSING, stamp_of
 from helix.store.inbox import Cursor
 from helix.store.project import find_project
+from helix.writer.writer import Writer
 from pipelines.runtime.job import SOON, Job, Workspace
 
 
 def capture(workspace: Workspace) -> int:
-    memory, store = workspace.memory, workspace.view.store
-    settings = memory.config.capture
-    run = Capture(memory, headless=settings.headless)
+    reader, store = workspace.reader, workspace.view.store
+    settings = reader.config.capture
+    run = Capture(workspace.writer, headless=settings.headless)
     failure: Exception | None = None
     # Conversations that are under way wait, unless the job was run for some other reason.
     due = inbox.settled(store) or inbox.cursors(store)
@@ -30,7 +30,7 @@ def capture(workspace: Workspace) -> int:
                 and cursor in due
                 and (signature := cursor.signature) != cursor.seen
             ):
-                offset = _read(memory, run, cursor)
+                offset = _read(workspace.writer, run, cursor)
                 inbox.save_cursor(store, structs.replace(cursor, offset=offset, seen=signature))
         except (HelixError, OSError) as error:  # one transcript must not hold the others up
             failure = error
@@ -42,13 +42,15 @@ def capture(workspace: Workspace) -> int:
     return 0
 
 
-def _read(memory: Memory, run: Capture, cursor: Cursor) -> int:
-    feed_memory_folder(memory, cursor.memory_folder)
+def _read(writer: Writer, run: Capture, cursor: Cursor) -> int:
+    feed_memory_folder(writer, cursor.memory_folder)
     if stamp_of(cursor.path) == MISSING:  # the client writes it with the first turn
         return 0
     reading = run.read(cursor.path, cursor.offset)
     # A fork repeats the work of another conversation, and so has those episodes before it too.
-    folder = conversations.journal_folder(memory.home, find_project(memory.project.root))
+    folder = conversations.journal_folder(
+        writer.reader.home, find_project(writer.reader.project.root)
+    )
     conversations.note_episodes(folder, cursor.session, reading.episodes)
     return reading.resume_at
 

@@ -43,12 +43,12 @@ def under_latest_names(commits: list[list[FileChange]]) -> list[list[str]]:
 
 
 def coupling(workspace: Workspace) -> int:
-    view, root = workspace.view, workspace.memory.project.root
+    view, root = workspace.view, workspace.reader.project.root
     if not (has_code(view, root) and is_repository(root)):
         return 0
     git = Git(root)
     head = git.head()
-    workspace.memory.home.keep_record(view.store, find_project(root))
+    workspace.reader.home.keep_record(view.store, find_project(root))
     if head != view.derived.table(COUPLING).cursor:
         commits = git.changes(f"-{COMMITS}", "--no-merges")
         table = {}

@@ -29,7 +29,7 @@ _USE = re.compile(rb"([0-9a-z]{8}) (-?[0-9]{1,9})\n")
 def evolve(workspace: Workspace) -> int:
     view, store = workspace.view, workspace.view.store
     with open_database(store) as database:
-        _fold(database, store, workspace.memory.now())
+        _fold(database, store, workspace.reader.now())
         view.refresh()  # a use may be of an entry that was stored a moment ago
         usage = _usage(database, view)
     USAGE.publish(store, usage)
@@ -75,7 +75,7 @@ def _usage(database: Connection, view: View) -> dict[str, Usage]:
         known, content = before.get(entry_id), view.cell("content", row)
         if not known or (known.uses, known.content) != (uses, content):
             times = database.execute("SELECT at FROM uses WHERE id = ?", (entry_id,))
-            floor = floor_of(view.cell("flags", row))
+            floor = floor_of(view, row)
             known = Usage(
                 *climbed(view.cell("date", row), [at for (at,) in times], floor), uses, content
             )

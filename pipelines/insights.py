@@ -6,18 +6,17 @@ from types import NoneType
 
 import numpy as np
 
-from helix.index import keys
+from helix.entry.kinds import Trait
 from helix.index.arrays import Mask
 from helix.index.derived import ANCHORS, RELATIONS, Edge, TableRecord
 from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.thresholds import Thresholds
-from helix.index.stores import Found, load
+from helix.index.reader import Found, load
 from helix.index.table import Table
 from helix.index.view import View
 from helix.retrieval.sameness import in_different_packages, verdict_on
 from helix.retrieval.spiral.findings import INSIGHTS, Finding, Kind, holds
 from helix.store import layout
-from helix.store.log.entry import FROM_CHECKPOINT
 from helix.text.comparison import SIMILAR
 from helix.text.tokenizer import terms
 from pipelines.runtime.job import AFTER_EMBEDDING, Job, Workspace
@@ -45,8 +44,7 @@ JUDGEMENTS = Table(layout.JUDGEMENTS, Judgement, NoneType)
 
 def insights(workspace: Workspace) -> int:
     view = workspace.view
-    own = view.arrays.searchable & ~view.arrays.flagged(keys.IMPORTED)
-    own &= ~view.arrays.with_any([keys.KIND + FROM_CHECKPOINT])
+    own = view.arrays.live & view.arrays.having(Trait.SHARED)
     judged, backlog = _judge_pairs(workspace, own)
     JUDGEMENTS.publish(view.store, judged)
 
@@ -71,7 +69,7 @@ def _judge_pairs(workspace: Workspace, own: Mask) -> tuple[dict[str, Judgement],
     }
     before = view.derived.table(JUDGEMENTS).all().items()
     judged = {pair: j for pair, j in before if pair in pairs and j.content == pairs[pair][0]}
-    thresholds = workspace.memory.thresholds
+    thresholds = workspace.reader.thresholds
     for done, pair in enumerate(sorted(pairs.keys() - judged.keys()), 1):
         judged[pair] = _judge(view, *pairs[pair], thresholds)
         if done % PAIRS_PER_STEP == 0 and workspace.out_of_time():

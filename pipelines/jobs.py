@@ -6,12 +6,14 @@ from pipelines import (
     coupling,
     embed,
     evolve,
+    fixes,
     insights,
     propose,
     reindex,
     snapshot,
     sync,
     team,
+    upkeep,
 )
 from pipelines.autotag import job as autotag
 from pipelines.compress import job as compress
@@ -20,7 +22,9 @@ from pipelines.relate import job as relate
 
 _IN_ORDER = (
     reindex.JOB,
+    upkeep.JOB,
     capture.JOB,
+    fixes.JOB,
     sync.JOB,
     team.JOB,
     embed.JOB,

@@ -3,14 +3,14 @@
 from helix.clock import HOUR
 from helix.store import files
 from helix.store.layout import SNAPSHOTS, drafts_in
-from helix.writing.snapshots import take_snapshot
+from helix.writer.snapshots import take_snapshot
 from pipelines.runtime.job import Job, Workspace
 
 ABANDONED_SECONDS = 3600
 
 
 def snapshot(workspace: Workspace) -> int:
-    take_snapshot(workspace.view, workspace.memory.now())
+    take_snapshot(workspace.view, workspace.reader.now())
     files.remove_older_than(ABANDONED_SECONDS, drafts_in(workspace.view.store.path))
     return 0
 

@@ -1,19 +1,19 @@
 """Keep a store and `sync.folder` in step, as either changes."""
 
 from helix.errors import HelixError
-from helix.ingest.sync import syncing
+from helix.ingest.sync import status, syncing
 from pipelines.runtime.job import SOON, Job, Workspace
 
 
 def sync(workspace: Workspace) -> int:
-    memory, view = workspace.memory, workspace.view
-    if not (folder := memory.config.sync.path):
-        syncing.stop_watching(view.store)
+    reader, view = workspace.reader, workspace.view
+    if not (folder := reader.config.sync.path):
+        status.stop_watching(view.store)
         return 0
     if syncing.was_emptied(view.store, folder):
         raise HelixError(f"{folder} is missing or empty; mount its disk, or run `helix sync`")
     syncing.prepare_folder([view.store], folder)
-    syncing.sync(memory, view, folder)
+    syncing.sync(workspace.writer, view, folder)
     return 0
 
 
@@ -22,7 +22,7 @@ JOB = Job(
     sync,
     queue="code",  # like a repository, the folder may be on a disk that hangs
     reads_outside=True,
-    has_input=syncing.has_arrivals,
+    has_input=status.has_arrivals,
     every=1,  # an edit in place changes no folder
     min_interval=5.0,
     backoff=SOON,

@@ -1,18 +1,24 @@
 """Follow the files that a team shares in its repository."""
 
-from helix.ingest.team import following
-from helix.store.home import Store
+from helix.ingest.team import intake, status
+from helix.store.layout import TEAM_ASKED
 from pipelines.runtime.job import SOON, Job, Workspace
 
 
 def team(workspace: Workspace) -> int:
-    if has_changed(store := workspace.view.store):
-        following.follow(workspace.memory, store.worktrees())
+    store = workspace.view.store
+    if status.has_changed(store, roots := status.roots_for_job(store)):
+        intake.follow(workspace.writer, roots)
     return 0
 
 
-def has_changed(store: Store) -> bool:
-    return following.has_changed(store, store.worktrees())
-
-
-JOB = Job("team", team, queue="code", reads=(), reads_outside=True, every=1, backoff=SOON)
+JOB = Job(
+    "team",
+    team,
+    queue="code",
+    yields_to=(),  # a conversation may be waiting for the team's rules
+    reads=(TEAM_ASKED,),
+    reads_outside=True,
+    every=1,
+    backoff=SOON,
+)

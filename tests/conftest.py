@@ -9,10 +9,11 @@ from hypothesis import settings
 
 from helix.agent.tools.calls import call_tool
 from helix.index.embedding.download import model_files
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store.config import Embedding
 from helix.store.daemon import stop_daemon
 from helix.store.home import Home, cache_folder
+from helix.writer.writer import Writer
 from tests.support.clock import FakeClock
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -78,17 +79,22 @@ def clock():
 
 
 @pytest.fixture
-def memory(clock):
+def reader(clock):
     """The project's memory, in this process, on the fake clock."""
-    memory = open_memory().refresh()
-    memory.now = clock
-    return memory
+    return open_reader(now=clock)
 
 
 @pytest.fixture
-def call(memory):
+def call(reader):
     """`call("store", text=…)` runs a tool in this process, and gives its `Reply`."""
-    return lambda tool, **arguments: call_tool(memory, tool, arguments)
+    stored = []
+
+    def run(tool, **arguments):
+        reply = call_tool(Writer(reader), tool, arguments, stored=stored)
+        stored.extend(reply.stored)
+        return reply
+
+    return run
 
 
 @pytest.fixture

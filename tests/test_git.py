@@ -21,18 +21,18 @@ def test_a_git_that_hangs_is_ended_with_its_helpers(project, helpers):
     wait_for(lambda: has_ended(int(helpers.read_text())))
 
 
-def test_a_hang_marks_no_note_stale_and_is_reported(call, memory, project, helpers, monkeypatch):
+def test_a_hang_marks_no_note_stale_and_is_reported(call, reader, project, helpers, monkeypatch):
     (project / "a.py").write_text("def total(): ...\n")
     [stored] = call("store", text="It rounds down", source="a.py:1").entries
     (project / "a.py").rename(project / "b.py")
-    store = memory.view().store
+    store = reader.view().store
 
-    Runner(memory.home).run(JOB, store)
+    Runner(reader.home).run(JOB, store)
     assert "git gave no answer" in job_status(store, "anchor").last_error
-    assert not memory.refresh().find(stored.entry.id).place.stale
+    assert not reader.refresh().find(stored.entry.id).place.stale
 
     monkeypatch.setattr("helix.agent.tools.topics.stale.GIT_TIMEOUT_SECONDS", 0.5)
     assert "git gave no answer" in call("topics", action="stale").notices[0]
     monkeypatch.setattr(repositories, "TIMEOUT_SECONDS", 0.5)
-    [finding] = repositories.check_repositories(memory)
+    [finding] = repositories.check_repositories(reader)
     assert finding.state == "problem" and str(project) in finding.message

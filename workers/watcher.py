@@ -14,7 +14,7 @@ from watchdog.events import (
 from watchdog.observers import Observer
 
 from helix.store.home import Home
-from helix.store.layout import CONFIG, LOG
+from helix.store.layout import CONFIG, FIXES, LOG, TEAM_ASKED
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,8 @@ class Watcher(FileSystemEventHandler):
             log.warning("cannot watch %s, and will poll it: %s", home.path, error)
 
     def on_any_event(self, event: FileSystemEvent) -> None:
-        if os.path.basename(event.dest_path or event.src_path) in (LOG, CONFIG):
+        folder, name = os.path.split(event.dest_path or event.src_path)
+        if name in (LOG, CONFIG, TEAM_ASKED) or os.path.basename(folder) == FIXES:
             self._wake()
 
     def stop(self) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from helix.errors import BusyError
-from helix.index.memory import LOCK_TIMEOUT_SECONDS
+from helix.store.lock import LOCK_TIMEOUT_SECONDS
 
-LOCK_TURN_SECONDS = 0.02  # the `lock_timeout` of a memory that is used so
+LOCK_TURN_SECONDS = 0.02  # the `lock_timeout` of a writer that is used so
 
 Result = TypeVar("Result")
 

@@ -70,13 +70,14 @@ def config(
 
 
 def _start_syncing(folder: str | None) -> None:
-    from helix.index.memory import open_memory
-    from helix.ingest.sync.syncing import EPISODES_NOTICE, enlist
+    from helix.index.reader import open_reader
+    from helix.ingest.sync.status import enlist
+    from helix.ingest.sync.syncing import EPISODES_NOTICE
 
-    enlist(memory := open_memory(folder))
-    if memory.config.sync.episodes:
+    enlist(reader := open_reader(folder, catch_up=False))
+    if reader.config.sync.episodes:
         notice(EPISODES_NOTICE)
-    ensure_daemon(memory.home)
+    ensure_daemon(reader.home)
 
 
 def _own_store(folder: str | None, will_change: bool) -> Store:

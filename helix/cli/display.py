@@ -13,7 +13,7 @@ from helix.agent.tools.read import whole_entry
 from helix.agent.tools.reply import Reply
 from helix.agent.tools.search import pointers
 from helix.cli.output import console
-from helix.index.stores import Found, Stores
+from helix.index.reader import Found, Reader
 from helix.retrieval import render
 from helix.text.formatting import printable
 
@@ -29,14 +29,14 @@ STYLES = {
 LAYOUT_ARGUMENTS = frozenset(("detail", "expand", "lines", "queries"))
 
 
-def show(stores: Stores, tool: str, given: Mapping[str, Any], reply: Reply) -> None:
+def show(reader: Reader, tool: str, given: Mapping[str, Any], reply: Reply) -> None:
     text = reply.text
     if tool == "read":  # a terminal has no limit on replies
-        text = "\n".join(whole_entry(stores, found) for found in reply.entries)
+        text = "\n".join(whole_entry(reader, found) for found in reply.entries)
     if not console.is_terminal:
         click.echo(printable(text))
     elif tool == "search" and reply.entries and LAYOUT_ARGUMENTS.isdisjoint(given):
-        console.print(_hits_table(stores, reply), soft_wrap=False)
+        console.print(_hits_table(reader, reply), soft_wrap=False)
     elif tool == "topics" and given.get("action", "list") == "list" and reply.data["topics"]:
         console.print(_topics_table(reply.data["topics"]), soft_wrap=False)
     else:
@@ -54,7 +54,7 @@ def _table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
 
 
-def _hits_table(stores: Stores, reply: Reply) -> Table:
+def _hits_table(reader: Reader, reply: Reply) -> Table:
     table = _table()
     table.add_column("id", style="cyan", no_wrap=True, min_width=9)
     table.add_column("topic", style="bold", overflow="fold", max_width=24)
@@ -62,16 +62,16 @@ def _hits_table(stores: Stores, reply: Reply) -> Table:
     table.add_column("entry", overflow="fold")
     for found in reply.entries:
         entry = found.entry
-        age = clock.age(entry.date, stores.now()).removesuffix(" ago")
+        age = clock.age(entry.date, reader.now()).removesuffix(" ago")
         topic = Text(printable(entry.topic))
-        table.add_row(f"#{entry.id}", topic, age, _entry_cell(stores, found))
+        table.add_row(f"#{entry.id}", topic, age, _entry_cell(reader, found))
     return table
 
 
-def _entry_cell(stores: Stores, found: Found) -> Text:
+def _entry_cell(reader: Reader, found: Found) -> Text:
     cell = Text(printable(render.gist(found.entry)))
     about = " · ".join(filter(None, (found.place.source, ", ".join(found.entry.tags))))
-    warnings = " · ".join((*render.marks(stores, found), *pointers(found)))
+    warnings = " · ".join((*render.marks(reader, found), *pointers(found)))
     for line, style in ((about, "dim"), (warnings, "yellow")):
         if line:
             cell.append(f"\n{printable(line)}", style)

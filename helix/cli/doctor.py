@@ -7,7 +7,7 @@ from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, errors, print_json
 from helix.doctor.diagnosis import Diagnosis
 from helix.errors import HelixError
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.text.formatting import plural, printable
 
 STYLES = {"ok": "green", "remark": "yellow", "problem": "bold red", "repaired": "cyan"}
@@ -29,19 +29,23 @@ def doctor(
     """
     from helix.cli.downloading import offer_language_model
     from helix.doctor.checks import CHECKS, run_check
-    from helix.writing import relinking
+    from helix.writer.relink import relink as relink_store
+    from helix.writer.writer import Writer
 
-    memory = open_memory(folder)
+    reader = open_reader(folder, catch_up=False)
     if relink:
-        done = relinking.relink(memory, relink)
-        print_json({"relinked": done}) if as_json else console.print(printable(done))
+        done = relink_store(Writer(reader.refresh()), relink)
+        if as_json:
+            print_json({"relinked": done})
+        else:
+            console.print(printable(done))
         return
     if download or not as_json:
-        offer_language_model(memory, download)
+        offer_language_model(reader, download)
     diagnoses: list[tuple[str, Diagnosis]] = []
     for name, check in CHECKS.items():
         with errors.status(f"checking: {name}"):
-            new = [(name, diagnosis) for diagnosis in run_check(check, memory, repair)]
+            new = [(name, diagnosis) for diagnosis in run_check(check, reader, repair)]
         diagnoses += new
         if not as_json:
             console.print(Text("\n").join(_shown(*each) for each in new))

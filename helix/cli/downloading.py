@@ -9,13 +9,13 @@ from helix.cli.output import errors, notice
 from helix.doctor.models import awaits_download
 from helix.errors import HelixError
 from helix.index import hub
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 
 
-def offer_language_model(memory: Memory, agreed: bool) -> None:
+def offer_language_model(reader: Reader, agreed: bool) -> None:
     """With no terminal to ask at, the answer is no, unless it was `agreed` beforehand."""
     try:
-        settings = memory.config.llm
+        settings = reader.config.llm
         if not (awaits_download(settings) and (agreed or sys.stdin.isatty())):
             return
         size = f"{hub.language_model_bytes(settings.model) / 1e6:,.0f} MB"
@@ -24,7 +24,7 @@ def offer_language_model(memory: Memory, agreed: bool) -> None:
         if agreed or click.confirm(question, default=False, err=True):
             hub.download_language_model(settings.model)
         elif settings.backend == "auto":
-            change_setting(memory.home, "llm.backend", "none", None)
+            change_setting(reader.home, "llm.backend", "none", None)
             errors.print("`helix config llm.backend auto` has the doctor ask again.")
     except HelixError as error:  # the checks that follow say what to do
         notice(str(error))

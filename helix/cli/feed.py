@@ -6,14 +6,14 @@ from collections.abc import Mapping
 
 import click
 
-from helix.agent.tools.calls import call_tool
+from helix.agent.tools.calls import call_tool, catch_up
 from helix.cli.options import dir_option, encoding_option, json_option, mask_option
 from helix.cli.output import console, notice, print_json
 from helix.cli.progress import progress_bar
 from helix.cli.rules import proposal_data, show_proposals
 from helix.errors import HelixError
 from helix.git import is_repository
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.ingest.bulk import skipped
 from helix.ingest.conversations.capturing import Captured
 from helix.ingest.conversations.forgetting import forget_conversation
@@ -22,6 +22,7 @@ from helix.ingest.feed.commits import FedCommits, feed_commits
 from helix.ingest.feed.files import FedFiles, feed_paths, feed_project
 from helix.ingest.proposals.offering import open_proposals
 from helix.text.formatting import plural
+from helix.writer.writer import Writer
 
 Report = FedFiles | FedCommits | Captured
 
@@ -58,18 +59,17 @@ def feed(
         raise HelixError(
             "there is nothing to feed; give a file, a folder, --git or --conversations"
         )
-    memory = open_memory(folder).refresh()
-    memory.masks = not unmasked
+    writer = Writer(open_reader(folder), masks=not unmasked)
     reports: dict[str, Report] = {}
     if conversations:
         with progress_bar("conversations") as advance:
-            reports["conversations"] = feed_conversations(memory, paths, advance)
+            reports["conversations"] = feed_conversations(writer, paths, advance)
     elif paths:
         with progress_bar("files") as advance:
-            reports["files"] = feed_paths(memory, paths, advance, encoding)
+            reports["files"] = feed_paths(writer, paths, advance, encoding)
     if with_git:
         with progress_bar("commits") as advance:
-            reports["commits"] = feed_commits(memory, advance)
+            reports["commits"] = feed_commits(writer, advance)
     _show(reports, as_json, with_reasons=True)
     if as_json:
         print_json(reports)
@@ -82,25 +82,27 @@ def feed(
 @json_option
 def init(folder: str | None, as_json: bool) -> None:
     """Feed this project's docs, history and past conversations, and show a briefing."""
-    memory = open_memory(folder).refresh()
-    project = memory.project
+    reader = open_reader(folder)
+    writer = Writer(reader)
+    project = reader.project
     if project.root in (os.path.realpath(os.path.expanduser("~")), "/"):
         raise HelixError(f"{project.root} is not a project; run `helix init` in a project's folder")
     reports: dict[str, Report] = {}
-    if memory.config.capture.enabled:  # first, so that the workers embed them first
+    if reader.config.capture.enabled:  # first, so that the workers embed them first
         with progress_bar("conversations") as advance:
-            reports["conversations"] = feed_conversations(memory, (), advance)
+            reports["conversations"] = feed_conversations(writer, (), advance)
     with progress_bar("documents") as advance:
-        reports["files"] = feed_project(memory, advance)
+        reports["files"] = feed_project(writer, advance)
     if is_repository(project.root):
         with progress_bar("commits") as advance:
             try:
-                reports["commits"] = feed_commits(memory, advance)
+                reports["commits"] = feed_commits(writer, advance)
             except HelixError as error:  # the documents alone are worth a briefing
                 reports["commits"] = FedCommits(notices=[str(error)])
     _show(reports, as_json, with_reasons=False)
-    briefing = call_tool(memory, "brief", {}, is_use=False).full_text()
-    proposals = open_proposals(memory.refresh(), [])
+    catch_up(writer)
+    briefing = call_tool(writer, "brief", {}, is_use=False).full_text()
+    proposals = open_proposals(reader.refresh(), [])
     if as_json:
         best = list(map(proposal_data, proposals[:BEST_PROPOSALS]))
         print_json({**reports, "briefing": briefing, "proposals": best})
@@ -120,7 +122,7 @@ def forget(conversation: str, folder: str | None, as_json: bool) -> None:
 
     Give the conversation's id, or the id of one of its episodes.
     """
-    count = forget_conversation(open_memory(folder).refresh(), conversation)
+    count = forget_conversation(Writer(open_reader(folder)), conversation)
     if as_json:
         print_json({"forgotten": count})
     else:

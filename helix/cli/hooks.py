@@ -13,7 +13,8 @@ from helix.clients import NAMES, client_named
 from helix.clients.claude import plugin as claude_code
 from helix.clients.client import Client
 from helix.hook_list import HOOKS
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
+from helix.store.home import Home
 from helix.text.formatting import printable
 
 SHOWN_ERRORS = 5
@@ -77,7 +78,7 @@ def status(agent: str, folder: str | None, as_json: bool) -> None:
 
 
 def _status(client: Client, folder: str | None, as_json: bool) -> None:
-    problems, errors = client.problems(), recent_errors(open_memory(folder).home)
+    problems, errors = client.problems(), recent_errors(Home(folder))
     if as_json:
         print_json({"installed": client.is_installed(), "problems": problems, "errors": errors})
         return
@@ -87,8 +88,8 @@ def _status(client: Client, folder: str | None, as_json: bool) -> None:
 
 def _claudes_status(folder: str | None, as_json: bool) -> None:
     setup, problems = claude_code.installed_setup(), claude_code.problems()
-    memory = open_memory(folder or (setup.folder if setup else None))
-    disabled, errors = memory.config.hooks.disabled, recent_errors(memory.home)
+    reader = open_reader(folder or (setup.folder if setup else None), catch_up=False)
+    disabled, errors = reader.config.hooks.disabled, recent_errors(reader.home)
     leftovers = claude_code.original_leftovers()
     name, plugin = claude_code.plugin_in_use()
     is_enabled = setup is not None and not claude_code.turned_off_in(name)

@@ -10,15 +10,16 @@ from helix.agent.tools.calls import call_tool
 from helix.agent.tools.reply import as_data, describe
 from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, notice, print_json
-from helix.index.memory import Memory, open_memory
+from helix.entry.moments import ALWAYS
+from helix.index.reader import Reader, open_reader
 from helix.ingest.proposals import offering
 from helix.ingest.proposals.grouping import Proposal
-from helix.ingest.team import following
+from helix.ingest.team import intake
 from helix.retrieval import render
 from helix.retrieval.rulebook import rulebook
 from helix.store import conversations
 from helix.text.formatting import plural, printable
-from helix.text.moments import ALWAYS
+from helix.writer.writer import Writer
 
 TOPIC = "rules"
 LISTED_PROPOSALS = 10  # of each kind
@@ -47,21 +48,21 @@ def rules(context: click.Context, everything: bool, folder: str | None, as_json:
     """List the rules and the proposed ones, with how often each came."""
     if context.invoked_subcommand:
         return
-    memory = open_memory(folder).refresh()
-    following.catch_up(memory)
-    book = rulebook(memory)
-    standing, came, problems = book.rules + book.muted, _times_given(memory), list[str]()
-    proposals = offering.open_proposals(memory, problems)
+    reader = open_reader(folder)
+    intake.catch_up(Writer(reader))
+    book = rulebook(reader)
+    standing, came, problems = book.rules + book.muted, _times_given(reader), list[str]()
+    proposals = offering.open_proposals(reader, problems)
     for problem in problems:
         notice(problem)
     if as_json:
-        listed = [describe(memory, rule) | {"came": came[rule.entry.id]} for rule in standing]
+        listed = [describe(reader, rule) | {"came": came[rule.entry.id]} for rule in standing]
         print_json({"rules": listed, "proposals": list(map(proposal_data, proposals))})
         return
     console.print("Rules:" if standing else "no rules yet; `helix rules add` makes one")
     for rule in standing:
         lately = f"came at its moment {plural(came[rule.entry.id], 'time')} lately"
-        marks = render.marks(memory, rule) + ([] if rule.entry.when == (ALWAYS,) else [lately])
+        marks = render.marks(reader, rule) + ([] if rule.entry.when == (ALWAYS,) else [lately])
         _print(rule.entry.id, render.gist(rule.entry, 300), marks)
     show_proposals(proposals, len(proposals) if everything else LISTED_PROPOSALS)
 
@@ -80,9 +81,9 @@ def add(words: tuple[str, ...], when: tuple[str, ...], **options: Any) -> None:
 @rule_options
 def accept(name: str, text: str, when: tuple[str, ...], **options: Any) -> None:
     """Make a rule of a proposal, with its likely moment or another."""
-    proposal = offering.named(memory := _memory(options), name)
-    _store(memory, text or proposal.text, when or proposal.when, options)
-    offering.close(memory, proposal)
+    proposal = offering.named(reader := _memory(options), name)
+    _store(reader, text or proposal.text, when or proposal.when, options)
+    offering.close(Writer(reader), proposal)
 
 
 @rules.command()
@@ -90,9 +91,9 @@ def accept(name: str, text: str, when: tuple[str, ...], **options: Any) -> None:
 @dir_option
 def dismiss(names: tuple[str, ...], **options: Any) -> None:
     """Never propose these again."""
-    memory = _memory(options)
+    reader = _memory(options)
     for name in names:
-        console.print(printable(f"dismissed: {offering.dismiss(memory, name).text}"))
+        console.print(printable(f"dismissed: {offering.dismiss(Writer(reader), name).text}"))
 
 
 def show_proposals(proposals: list[Proposal], most: int) -> None:
@@ -115,22 +116,24 @@ def proposal_data(proposal: Proposal) -> dict[str, object]:
     return {name: getattr(proposal, name) for name in names}
 
 
-def _memory(options: dict[str, Any]) -> Memory:
+def _memory(options: dict[str, Any]) -> Reader:
     context = click.get_current_context()
-    return open_memory(options["folder"] or (context.parent or context).params["folder"]).refresh()
+    return open_reader(options["folder"] or (context.parent or context).params["folder"])
 
 
-def _store(memory: Memory, text: str, when: tuple[str, ...], options: dict[str, Any]) -> None:
+def _store(reader: Reader, text: str, when: tuple[str, ...], options: dict[str, Any]) -> None:
     given = {"text": text, "topic": TOPIC, "when": list(when)}
-    reply = call_tool(memory, "store", given | {name: options[name] for name in ("hold", "scope")})
+    reply = call_tool(
+        Writer(reader), "store", given | {name: options[name] for name in ("hold", "scope")}
+    )
     if options["as_json"]:
-        print_json(as_data(memory, reply))
+        print_json(as_data(reader, reply))
     else:
         console.print(printable(reply.full_text()))
 
 
-def _times_given(memory: Memory) -> Counter[str]:
-    journals = conversations.journals_of(memory.home, memory.project)
+def _times_given(reader: Reader) -> Counter[str]:
+    journals = conversations.journals_of(reader.home, reader.project)
     layers = (conversations.MOMENT, conversations.HELD)
     return Counter(i.entry_id for i in conversations.injections_in(journals) if i.layer in layers)
 

@@ -1,10 +1,13 @@
 """`helix serve` and `helix index`."""
 
+import json
+
 import click
 
 from helix.cli.options import dir_argument, dir_option, json_option
-from helix.cli.output import console, print_json
-from helix.index.memory import open_memory
+from helix.index.view import View
+from helix.store.home import Home
+from helix.store.project import current_project
 from helix.text.formatting import plural
 
 
@@ -25,12 +28,14 @@ def serve(place: str | None, folder: str | None) -> None:
 def index(place: str | None, folder: str | None, as_json: bool) -> None:
     """Bring the keyword index up to date now, without the workers."""
     counts = {}
-    for view in open_memory(place or folder).refresh().views:
+    # Views alone, since loading the models' code and the console's would be a tenth of the time.
+    for view in map(View, Home(place or folder).stores_for(current_project())):
+        view.refresh()
         if view.log.size:
             view.publish()
             counts[view.store.path] = view.arrays.count
     if as_json:
-        print_json(counts)
+        click.echo(json.dumps(counts, indent=2))
     else:
         lines = [f"indexed {plural(count, 'entry')} in {path}" for path, count in counts.items()]
-        console.print("\n".join(lines) or "nothing is stored yet")
+        click.echo("\n".join(lines) or "nothing is stored yet")

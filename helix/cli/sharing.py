@@ -8,14 +8,16 @@ import click
 
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, notice, print_json
+from helix.entry.masking import Masking
 from helix.errors import HelixError
-from helix.index.memory import Memory, open_memory
+from helix.index.reader import Reader, open_reader
 from helix.ingest.bulk import skipped
 from helix.ingest.sync import syncing
 from helix.ingest.sync.exchange import Exchanged
-from helix.ingest.team import sharing
+from helix.ingest.sync.status import enlist, sync_status
+from helix.ingest.team import intake, sharing
 from helix.text.formatting import plural, printable
-from helix.writing.masking import Masking
+from helix.writer.writer import Writer
 
 
 @click.command()
@@ -28,19 +30,21 @@ def sync(place: str | None, folder: str | None, as_json: bool) -> None:
     Let git, Syncthing or Dropbox carry the folder. One serves every project. By default it is the
     setting sync.folder, with which a job does this by itself.
     """
-    memory = open_memory(folder).refresh()
-    settings, stores = memory.config.sync, [view.store for view in memory.views]
+    reader = open_reader(folder)
+    settings, stores = reader.config.sync, [view.store for view in reader.views]
     if not (place := os.path.abspath(os.path.expanduser(place)) if place else settings.path):
         raise HelixError("give a folder, or set one with `helix config sync.folder FOLDER`")
-    syncing.enlist(memory)
-    if all(place not in syncing.sync_status(store).folders for store in stores):
-        _introduce(memory, place)
+    enlist(reader)
+    if all(place not in sync_status(store).folders for store in stores):
+        _introduce(reader, place)
     was_emptied = any(syncing.was_emptied(store, place) for store in stores)
     syncing.prepare_folder(stores, place)
     if was_emptied:
         notice(f"{place} was empty, and is filled again. Nothing is deleted here.")
     # The global store first, since the project's entries may supersede its own.
-    reports = {v.store.scope: syncing.sync(memory, v, place) for v in reversed(memory.views)}
+    reports = {
+        v.store.scope: syncing.sync(Writer(reader), v, place) for v in reversed(reader.views)
+    }
     problems = [problem for report in reports.values() for problem in report.problems]
     for line in skipped(problems):
         notice(line)
@@ -62,9 +66,10 @@ def share(names: tuple[str, ...], yes: bool, folder: str | None, as_json: bool) 
 
     It shows each text first, as the team will get it. Committing the files is up to you.
     """
-    memory, masking = open_memory(folder).refresh(), Masking()
+    reader, masking = open_reader(folder), Masking()
+    intake.catch_up(writer := Writer(reader))
     ids = list(dict.fromkeys(name.removeprefix("#") for name in names))
-    entries = [sharing.as_shared(memory, name, ids, masking) for name in ids]
+    entries = [sharing.as_shared(reader, name, ids, masking) for name in ids]
     for entry in () if as_json else entries:
         facts = filter(None, (entry.topic, entry.source, *entry.tags, *entry.when))
         console.print(printable(f"#{entry.id} {' · '.join(facts)}\n{entry.text}\n"))
@@ -72,7 +77,7 @@ def share(names: tuple[str, ...], yes: bool, folder: str | None, as_json: bool) 
         notice(line.partition(". In a terminal")[0])
     if not yes and sys.stdin.isatty():
         click.confirm("Share this with everyone who can read the repository?", abort=True, err=True)
-    paths = [memory.worktree.relative(path) for path in sharing.share(memory, entries)]
+    paths = [reader.worktree.relative(path) for path in sharing.share(writer, entries)]
     if as_json:
         print_json({"files": paths})
     else:
@@ -84,20 +89,21 @@ def share(names: tuple[str, ...], yes: bool, folder: str | None, as_json: bool) 
 @dir_option
 def unshare(names: tuple[str, ...], folder: str | None) -> None:
     """Take entries out of .helix/. You keep them in private, and git's history keeps its copy."""
-    memory = open_memory(folder).refresh()
+    reader = open_reader(folder)
+    intake.catch_up(writer := Writer(reader))
     for name in names:
         console.print(
-            printable(f"removed {memory.worktree.relative(sharing.unshare(memory, name))}")
+            printable(f"removed {reader.worktree.relative(sharing.unshare(writer, name))}")
         )
 
 
-def _introduce(memory: Memory, place: str) -> None:
+def _introduce(reader: Reader, place: str) -> None:
     """Before the first sync with a folder, whose name may be a slip."""
-    if memory.config.sync.episodes:
+    if reader.config.sync.episodes:
         notice(syncing.EPISODES_NOTICE)
-    for other in syncing.namesakes(memory.view().store, place):
+    for other in syncing.namesakes(reader.view().store, place):
         notice(f"{other} is kept apart: to share it, this clone needs the same remote as that one.")
-    if memory.project.is_repository and Path(place).is_relative_to(memory.worktree.root):
+    if reader.project.is_repository and Path(place).is_relative_to(reader.worktree.root):
         notice(f"{place} is inside this repository, so a commit would publish your private notes.")
     if sys.stdin.isatty() and not os.path.exists(f"{place}/{syncing.ABOUT}"):
         click.confirm(f"Write your notes to {place}?", default=True, abort=True, err=True)

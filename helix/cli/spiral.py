@@ -17,7 +17,7 @@ from helix.agent.tools.topics.spiral import WEB_IS_OFF, totals
 from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, errors, notice, print_json
 from helix.errors import HelixError
-from helix.index.memory import Memory, open_memory
+from helix.index.reader import Reader, open_reader
 from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
 from helix.retrieval import render
 from helix.retrieval.context.page import Context, assemble
@@ -26,6 +26,7 @@ from helix.retrieval.spiral.insights import open_insights
 from helix.retrieval.spiral.levels import LEVELS, Level, level_of
 from helix.store.daemon import workers_command
 from helix.text.formatting import plural, printable
+from helix.writer.writer import Writer
 
 BAR_CELLS = 24
 
@@ -40,7 +41,7 @@ def spiral() -> None:
 @json_option
 def status(folder: str | None, as_json: bool) -> None:
     """Show how many entries each level holds."""
-    _show_status(open_memory(folder).refresh(), as_json)
+    _show_status(open_reader(folder), as_json)
 
 
 @spiral.command()
@@ -51,11 +52,11 @@ def compact(folder: str | None, as_json: bool) -> None:
 
     No entry is changed or removed. To shrink the log, use `helix topics compact --log`.
     """
-    memory = open_memory(folder)
-    command = workers_command(memory.home, "one-shot", "--force", "--skip", "enrich")
+    reader = open_reader(folder)
+    command = workers_command(reader.home, "one-shot", "--force", "--skip", "enrich")
     with errors.status("running the spiral's jobs"):
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    _show_status(memory.refresh(), as_json)
+    _show_status(reader.refresh(), as_json)
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise HelixError(
@@ -70,14 +71,16 @@ def compact(folder: str | None, as_json: bool) -> None:
 @json_option
 def search(words: tuple[str, ...], limit: int, folder: str | None, as_json: bool) -> None:
     """Search every level, and show the level of each hit. Looking lifts no entry."""
-    memory = open_memory(folder)
-    reply = call_tool(memory, "search", {"query": " ".join(words), "limit": limit}, is_use=False)
+    reader = open_reader(folder)
+    reply = call_tool(
+        Writer(reader), "search", {"query": " ".join(words), "limit": limit}, is_use=False
+    )
     if as_json:
-        print_json(as_data(memory, reply))
+        print_json(as_data(reader, reply))
         return
     for found in reply.entries:
-        level = LEVELS[level_of(found, memory.now()) - 1]
-        line = printable(render.line(memory, found))
+        level = LEVELS[level_of(found, reader.now()) - 1]
+        line = printable(render.line(reader, found))
         console.print(Text.assemble((level.label, f"bold {level.colour}"), " ", line))
     if not reply.entries:
         console.print(reply.text)
@@ -102,15 +105,18 @@ def _context_options(command: Callable[..., None]) -> Callable[..., None]:
 @_context_options
 def context(words: tuple[str, ...], budget: int, folder: str | None, as_json: bool) -> None:
     """Print the assembled context: what matters most now, or for QUERY."""
-    memory, assembled = _assembled(folder, words, budget)
+    reader, assembled = _assembled(folder, words, budget)
     if as_json:
-        entries = [describe(memory, found) for found in assembled.entries]
+        entries = [describe(reader, found) for found in assembled.entries]
         print_json({"text": assembled.text, "entries": entries, **_spending(assembled, budget)})
         return
     colours = {f"{level.title}:": f"bold {level.colour}" for level in LEVELS}
     for line in assembled.text.splitlines():
         # Only a heading goes through rich, which would expand tabs and so overrun the budget.
-        console.print(line, style=colours[line]) if line in colours else click.echo(line)
+        if line in colours:
+            console.print(line, style=colours[line])
+        else:
+            click.echo(line)
     if not assembled.text:
         notice("the budget is too small for an entry" if assembled.left_out else "no entries yet")
 
@@ -135,10 +141,10 @@ def tokens(words: tuple[str, ...], budget: int, folder: str | None, as_json: boo
     _print_bars(rows, "tokens", "share", "entries", "left out")
 
 
-def _assembled(folder: str | None, words: tuple[str, ...], budget: int) -> tuple[Memory, Context]:
-    memory = open_memory(folder).refresh()
+def _assembled(folder: str | None, words: tuple[str, ...], budget: int) -> tuple[Reader, Context]:
+    reader = open_reader(folder)
     characters = budget * CHARACTERS_PER_TOKEN - 1  # printing adds a line end
-    return memory, assemble(memory, " ".join(words), characters, by_meaning=True)
+    return reader, assemble(reader, " ".join(words), characters, by_meaning=True)
 
 
 def _spending(assembled: Context, budget: int) -> dict[str, Any]:
@@ -155,9 +161,9 @@ def _spending(assembled: Context, budget: int) -> dict[str, Any]:
     return {"budget": budget, "tokens": spent, "left_out": assembled.left_out, "levels": levels}
 
 
-def _show_status(memory: Memory, as_json: bool) -> None:
-    census, insights = take_census(memory), len(open_insights(memory))
-    enabled = memory.config.web.enabled
+def _show_status(reader: Reader, as_json: bool) -> None:
+    census, insights = take_census(reader), len(open_insights(reader))
+    enabled = reader.config.web.enabled
     if as_json:
         print_json(structs.asdict(census) | {"insights": insights, "web_enabled": enabled})
         return

@@ -15,11 +15,12 @@ from helix.cli.options import dir_option, json_option, mask_option
 from helix.cli.output import notice, print_json
 from helix.errors import HelixError
 from helix.index import keys
-from helix.index.memory import Memory, open_memory
+from helix.index.reader import Reader, open_reader
+from helix.writer.writer import Writer
 
 Given = dict[str, Any]
 # Turns a command's positional words, and perhaps stdin, into more of its tool's arguments.
-Shorthand = Callable[[Memory, list[str], Given], Given]
+Shorthand = Callable[[Reader, list[str], Given], Given]
 
 FLAGS = {"json": "--data"}  # `--json` chooses the output
 METAVARS = {"string": "TEXT", "integer": "N", "number": "N", "words": "LIST", "objects": "JSON"}
@@ -42,24 +43,26 @@ def tool_command(usage: str, *offered: str) -> Callable[[Shorthand], click.Comma
         @dir_option
         @json_option
         def command(words: list[str], folder: str | None, as_json: bool, **options: Any) -> None:
-            memory = open_memory(folder).refresh()
-            memory.masks = not options.pop("unmasked", False)
-            memory.open_others()
+            reader = open_reader(folder)
+            reader.opened.reach_known()
+            reader = reader.refresh()
+            writer = Writer(reader, masks=not options.pop("unmasked", False))
             given = {
                 key: _value(key, value)
                 for key, value in options.items()
                 if value or (value is False and known[key].default is None)
             }
-            more = {k: value for k, value in shorthand(memory, list(words), given).items() if value}
+            more = {k: value for k, value in shorthand(reader, list(words), given).items() if value}
             if twice := sorted(more.keys() & given.keys()):
                 raise click.UsageError(f"{flag_of(known[twice[0]])} is given as a word too")
-            reply = call_tool(memory, name, given | more)
+            reply = call_tool(writer, name, given | more)
+            reader = reader.refresh()
             if as_json:
-                print_json(as_data(memory, reply))
+                print_json(as_data(reader, reply))
                 return
             from helix.cli.display import show  # not at the top, where completion would wait for it
 
-            show(memory, name, given | more, reply)
+            show(reader, name, given | more, reply)
             for line in reply.notices:
                 notice(line)
 
@@ -106,9 +109,11 @@ def _completions(parameter: Parameter, context: click.Context, start: str) -> li
     if parameter.name == "source":
         return [CompletionItem(start, type="file")]
     names = set(parameter.choices)
-    if prefix := LISTED_IN_STORE.get(parameter.name, keys.TOPIC * (parameter.name == "query")):
+    if prefix := LISTED_IN_STORE.get(
+        parameter.name, keys.TOPIC if parameter.name == "query" else ""
+    ):
         try:
-            views = open_memory(context.params.get("folder"), fail_fast=True).refresh().views
+            views = open_reader(context.params.get("folder"), fail_fast=True).views
         except (HelixError, OSError):  # a key press is no time for an error
             return []
         names = {name for view in views for name in view.counts(prefix)}

@@ -7,11 +7,11 @@ import click
 import msgspec
 
 from helix.cli.tool_command import Given, tool_command
+from helix.entry.ids import is_id
 from helix.errors import HelixError
 from helix.index import keys
-from helix.index.stores import Stores
+from helix.index.reader import Reader
 from helix.limits import FILE_BYTES, MIB
-from helix.store.log.entry import is_id
 from helix.text.periods import read_period
 
 STDIN = "-"
@@ -39,11 +39,11 @@ def _text(words: list[str], given: Given) -> str:
     return _piped() if words in ([], [STDIN]) and "text" not in given else " ".join(words)
 
 
-def _target(stores: Stores, word: str) -> Given:
+def _target(reader: Reader, word: str) -> Given:
     """An id, a topic, or `topic[index]`. A shell drops an unquoted `#`, so an id needs none."""
-    if any(view.labelled(keys.TOPIC + word) for view in stores.views):
+    if any(view.labelled(keys.TOPIC + word) for view in reader.views):
         return {"topic": word}
-    if word.startswith("#") or (is_id(word) and any(v.history(word) for v in stores.searched())):
+    if word.startswith("#") or (is_id(word) and any(v.history(word) for v in reader.searched())):
         return {"id": word}
     if position := _POSITION.fullmatch(word):
         return {"topic": position[1], "index": position[2] or position[3]}
@@ -58,7 +58,7 @@ def _at_most(count: int, words: list[str]) -> list[str]:
 
 
 @tool_command("[TEXT]...")
-def store(stores: Stores, words: list[str], given: Given) -> Given:
+def store(reader: Reader, words: list[str], given: Given) -> Given:
     """Remember one fact. With no TEXT, it is read from stdin.
 
     \b
@@ -69,7 +69,7 @@ def store(stores: Stores, words: list[str], given: Given) -> Given:
 
 
 @tool_command("[FILE]")
-def batch(stores: Stores, words: list[str], given: Given) -> Given:
+def batch(reader: Reader, words: list[str], given: Given) -> Given:
     """Store up to 1,000 entries, all or none.
 
     FILE, or else stdin, holds objects with the arguments of `store`: a JSON list, or one a line.
@@ -85,7 +85,7 @@ def batch(stores: Stores, words: list[str], given: Given) -> Given:
 
 
 @tool_command("[WORDS]...")
-def search(stores: Stores, words: list[str], given: Given) -> Given:
+def search(reader: Reader, words: list[str], given: Given) -> Given:
     """Search by meaning and by keyword, best first.
 
     \b
@@ -96,19 +96,19 @@ def search(stores: Stores, words: list[str], given: Given) -> Given:
 
 
 @tool_command("[TOPIC|GLOB|WORDS]...", "query")
-def brief(stores: Stores, words: list[str], given: Given) -> Given:
+def brief(reader: Reader, words: list[str], given: Given) -> Given:
     """Sum up what is known of a topic, or of the whole store."""
     return {"query": " ".join(words)}
 
 
 @tool_command("[TOPIC|TOPIC:INDEX|ID...]", "topic")
-def read(stores: Stores, words: list[str], given: Given) -> Given:
+def read(reader: Reader, words: list[str], given: Given) -> Given:
     """Print a topic or some entries, whole however long they are."""
-    return _target(stores, words[0]) if len(words) == 1 else {"id": words}
+    return _target(reader, words[0]) if len(words) == 1 else {"id": words}
 
 
 @tool_command("ACTION [TOPIC|TOPIC:INDEX|ID] [VALUE]...", "action", "topic")
-def edit(stores: Stores, words: list[str], given: Given) -> Given:
+def edit(reader: Reader, words: list[str], given: Given) -> Given:
     """Repair or reorganise entries and topics.
 
     VALUE is the text (by default from stdin), the tags, the new name or where it goes.
@@ -121,7 +121,7 @@ def edit(stores: Stores, words: list[str], given: Given) -> Given:
     """
     action = "" if "action" in given or not words else words.pop(0)
     named = not words or given.keys() & {"id", "topic"}
-    more: Given = {"action": action} | ({} if named else _target(stores, words.pop(0)))
+    more: Given = {"action": action} | ({} if named else _target(reader, words.pop(0)))
     match (action or given.get("action", "")).lower():
         case "append" | "revise":
             more["text"] = _text(words, given)
@@ -137,7 +137,7 @@ def edit(stores: Stores, words: list[str], given: Given) -> Given:
 
 
 @tool_command("[ACTION] [TOPIC]", "action", "topic")
-def topics(stores: Stores, words: list[str], given: Given) -> Given:
+def topics(reader: Reader, words: list[str], given: Given) -> Given:
     """List the topics, or browse and maintain the store.
 
     \b
@@ -146,7 +146,7 @@ def topics(stores: Stores, words: list[str], given: Given) -> Given:
     helix topics entries shop/api
     helix topics compact --log
     """
-    if words[:1] == ["recent"] and read_period(period := " ".join(words[1:]), stores.now()):
+    if words[:1] == ["recent"] and read_period(period := " ".join(words[1:]), reader.now()):
         words = ["recent", period]
     action, topic = _at_most(2, words)
     imports = (action or given.get("action")) == "import" and "json" not in given

@@ -7,14 +7,15 @@ import click
 from helix.cli.options import dir_option, encoding_option, json_option, mask_option
 from helix.cli.output import console, notice, print_json
 from helix.cli.progress import progress_bar
-from helix.index.memory import open_memory
+from helix.entry.masking import Masking
+from helix.index.reader import open_reader
 from helix.ingest.exporting import exported_topics
 from helix.ingest.formats import FORMATS, markdown_export
 from helix.ingest.formats import export as export_format
 from helix.ingest.importing import import_sources, sources_at
 from helix.store.home import GLOBAL, PROJECT
 from helix.text.formatting import plural, printable
-from helix.writing.masking import Masking
+from helix.writer.writer import Writer
 
 
 @click.command("import", epilog=f"Formats: {', '.join(known.name for known in FORMATS)}.")
@@ -44,12 +45,12 @@ def import_(
 
     A bad record is reported and the rest are imported; the exit code is then 1.
     """
-    memory = open_memory(folder).refresh()
-    view, memory.masks = memory.view(scope), not unmasked
+    reader = open_reader(folder)
+    writer, view = Writer(reader, masks=not unmasked), reader.view(scope)
     with progress_bar("importing") as advance:
-        sources = sources_at(path, memory, view, encoding, project)
+        sources = sources_at(path, reader, view, encoding, project)
         report = import_sources(
-            memory, view, sources, dry_run=dry_run, revive=revive, advance=advance
+            writer, view, sources, dry_run=dry_run, revive=revive, advance=advance
         )
     for warning in report.warnings():
         notice(warning)
@@ -81,17 +82,17 @@ def export(
     markdown: str | None, scope: str | None, unmasked: bool, folder: str | None, as_json: bool
 ) -> None:
     """Print every entry as JSON, or write Markdown files. `helix import` reads both."""
-    memory = open_memory(folder).refresh()
-    topics = exported_topics(memory, scope, masking := Masking(not unmasked))
+    reader = open_reader(folder)
+    topics = exported_topics(reader, scope, masking := Masking(not unmasked))
     for line in masking.notices("masked in the export"):
         notice(line)
-    memory.open_others()
-    for other in (view for view in memory.others if view.size):
+    reader.opened.reach_known()
+    for other in (view for view in reader.refresh().others if view.size):
         notice(f"the notes on {other.store.root()} are in its own store; export them from there")
     if markdown is None:
-        sys.stdout.buffer.write(f"{export_format.write(topics, memory.now())}\n".encode())
+        sys.stdout.buffer.write(f"{export_format.write(topics, reader.now())}\n".encode())
         return
-    markdown_export.write(topics, markdown, memory.now())
+    markdown_export.write(topics, markdown, reader.now())
     entries = sum(map(len, topics.values()))
     if as_json:
         print_json({"entries": entries, "files": len(topics)})

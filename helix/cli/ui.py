@@ -7,7 +7,7 @@ import click
 
 from helix.cli.options import dir_option
 from helix.cli.output import errors
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 
 
 @click.command()
@@ -29,4 +29,4 @@ def ui(no_browser: bool, port: int, folder: str | None) -> None:
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-    serve_page(open_memory(folder), port, announce)
+    serve_page(open_reader(folder, catch_up=False), port, announce)

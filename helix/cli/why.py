@@ -11,7 +11,7 @@ from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.clock import DAY
 from helix.errors import HelixError
-from helix.index.memory import Memory, open_memory
+from helix.index.reader import Reader, open_reader
 from helix.retrieval import render
 from helix.retrieval.hits import Hit
 from helix.retrieval.query import Query, with_inline_filters
@@ -39,19 +39,19 @@ def why(
 
     With a QUERY, shows the parts of each hit's score.
     """
-    memory = open_memory(folder).refresh()
+    reader = open_reader(folder)
     if summary:
         if words:
             raise HelixError("--summary takes no query; give one or the other")
-        _summarise(memory, days, limit, as_json)
+        _summarise(reader, days, limit, as_json)
     elif text := " ".join(words).strip():
-        _explain_search(memory, Query(text, limit=limit), as_json)
+        _explain_search(reader, Query(text, limit=limit), as_json)
     else:
-        _explain_injections(memory, limit, as_json)
+        _explain_injections(reader, limit, as_json)
 
 
-def _summarise(memory: Memory, days: int, limit: int, as_json: bool) -> None:
-    spent = spending_since(memory.home, memory.project, memory.now() - days * DAY)
+def _summarise(reader: Reader, days: int, limit: int, as_json: bool) -> None:
+    spent = spending_since(reader.home, reader.project, reader.now() - days * DAY)
     most = [
         {"id": entry_id, "times": times, "characters": spent.by_entry[entry_id]}
         for entry_id, times in spent.times_given.most_common(limit)
@@ -70,26 +70,26 @@ def _summarise(memory: Memory, days: int, limit: int, as_json: bool) -> None:
         if parts := [f"{name} {tokens(size):,}" for name, size in sizes.most_common()]:
             console.print(f"tokens by {title}: {', '.join(parts)}")
     for entry_id, times in spent.times_given.most_common(limit):
-        found = memory.find(entry_id)
+        found = reader.find(entry_id)
         _print(
-            render.line(memory, found) if found else f"#{entry_id} (deleted since)",
+            render.line(reader, found) if found else f"#{entry_id} (deleted since)",
             f"given {plural(times, 'time')}, {plural(tokens(spent.by_entry[entry_id]), 'token')}",
         )
     if most:
         console.print("`helix edit mute --id ID` keeps one from coming unasked")
 
 
-def _explain_injections(memory: Memory, limit: int, as_json: bool) -> None:
-    recent = recent_injections(memory.home, memory.project)
+def _explain_injections(reader: Reader, limit: int, as_json: bool) -> None:
+    recent = recent_injections(reader.home, reader.project)
     injections, earlier = recent[:limit], recent[limit:]
     if as_json:
         print_json({"injections": [_injection_data(each) for each in injections]})
         return
     for each in injections:
-        found = memory.find(each.entry_id)
+        found = reader.find(each.entry_id)
         _print(
-            render.line(memory, found) if found else f"#{each.entry_id} (deleted since)",
-            f"{clock.age(each.at, memory.now())} · {each.hook} hook · {each.layer} layer · "
+            render.line(reader, found) if found else f"#{each.entry_id} (deleted since)",
+            f"{clock.age(each.at, reader.now())} · {each.hook} hook · {each.layer} layer · "
             f"{each.reason} · {plural(each.tokens, 'token')}",
         )
     console.print(_cost(injections) if recent else "nothing was injected lately in this project")
@@ -107,8 +107,8 @@ def _injection_data(injection: Injection) -> dict[str, Any]:
     return {"id": data.pop("entry_id"), **data}
 
 
-def _explain_search(memory: Memory, query: Query, as_json: bool) -> None:
-    results = search(memory, with_inline_filters(query, memory.project))
+def _explain_search(reader: Reader, query: Query, as_json: bool) -> None:
+    results = search(reader, with_inline_filters(query, reader.project))
     if as_json:
         hits = [_hit_data(hit) for hit in results.hits]
         print_json(
@@ -118,7 +118,7 @@ def _explain_search(memory: Memory, query: Query, as_json: bool) -> None:
     if results.notice:
         notice(results.notice)
     for hit in results.hits:
-        _print(render.line(memory, hit), _score_line(hit))
+        _print(render.line(reader, hit), _score_line(hit))
     weight = results.keyword_weight
     weights = f"keywords weigh {weight:.2f} in this query, and meaning {1 - weight:.2f}"
     console.print(weights if results.hits else "no matches")

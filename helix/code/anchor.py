@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from helix.code.definitions import definitions
 from helix.code.listing import Listing, read_listing
-from helix.store.log.entry import split_source
+from helix.entry.entry import split_source
 from helix.text.tokenizer import identifier_parts
 
 VERSION = "1"

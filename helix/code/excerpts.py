@@ -9,9 +9,9 @@ from helix.clock import Minutes, to_unix
 from helix.code.anchor import Match, locate, parse_anchor
 from helix.code.following import CODE_CHANGED, CODE_GONE, Trail
 from helix.code.listing import Listing, read_listing
+from helix.entry.entry import split_source
 from helix.errors import HelixError
 from helix.git import Git
-from helix.store.log.entry import split_source
 from helix.text.secrets import mask_secrets
 
 LEAST_LINES = 5

@@ -8,8 +8,8 @@ from helix.code.anchor import Anchor, Location, Match, fingerprint, last_line, l
 from helix.code.branches import Branches
 from helix.code.listing import Listing
 from helix.code.moves import Moves
+from helix.entry.entry import Entry, split_source
 from helix.index.derived import Place, TableRecord
-from helix.store.log.entry import Entry, split_source
 
 CODE_CHANGED = "its code changed"
 CODE_GONE = "its code is gone"

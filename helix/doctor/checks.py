@@ -17,9 +17,9 @@ from helix.doctor import (
 )
 from helix.doctor.diagnosis import Diagnosis, problem
 from helix.errors import HelixError
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 
-Check = Callable[[Memory], Iterator[Diagnosis]]
+Check = Callable[[Reader], Iterator[Diagnosis]]
 
 CHECKS: dict[str, Check] = {
     "home": settings.check_home,
@@ -40,10 +40,10 @@ CHECKS: dict[str, Check] = {
 }
 
 
-def run_check(check: Check, memory: Memory, repair: bool) -> Iterator[Diagnosis]:
+def run_check(check: Check, reader: Reader, repair: bool) -> Iterator[Diagnosis]:
     """A check that cannot finish is a problem of its own, and the others still run."""
     try:
-        for diagnosis in check(memory):
+        for diagnosis in check(reader):
             yield _repaired(diagnosis) if repair else diagnosis
     except (HelixError, OSError) as error:
         yield problem(f"cannot check: {error}", "put that right, and run `helix doctor` again")

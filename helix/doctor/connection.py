@@ -7,11 +7,11 @@ from helix.agent.hooks.errorlog import recent_errors
 from helix.clients import all_clients
 from helix.clients.claude import plugin as claude_code
 from helix.doctor.diagnosis import Diagnosis, ok, remark
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.text.formatting import clip, plural
 
 
-def check_claude_code(memory: Memory) -> Iterator[Diagnosis]:
+def check_claude_code(reader: Reader) -> Iterator[Diagnosis]:
     """Never a problem: the commands, and any other MCP client, work without it."""
     if not shutil.which("claude"):
         yield remark("Claude Code is not on the PATH", "install it, if you mean to use it")
@@ -24,7 +24,7 @@ def check_claude_code(memory: Memory) -> Iterator[Diagnosis]:
         yield remark(leftover)
 
 
-def check_other_agents(memory: Memory) -> Iterator[Diagnosis]:
+def check_other_agents(reader: Reader) -> Iterator[Diagnosis]:
     found = [c for c in all_clients()[1:] if c.is_installed() or shutil.which(c.name)]
     for client in found:
         if not client.is_installed():
@@ -35,8 +35,8 @@ def check_other_agents(memory: Memory) -> Iterator[Diagnosis]:
         yield ok("neither Codex nor Gemini CLI is here")
 
 
-def check_hook_errors(memory: Memory) -> Iterator[Diagnosis]:
-    if errors := recent_errors(memory.home):
+def check_hook_errors(reader: Reader) -> Iterator[Diagnosis]:
+    if errors := recent_errors(reader.home):
         yield remark(
             f"{plural(len(errors), 'recent error')}, the last: {clip(errors[0])}",
             "`helix hooks status` lists them; a hook that fails only stays silent",

@@ -11,7 +11,7 @@ from helix.errors import NewerFormatError
 from helix.index import published, table
 from helix.index.embedding.vectors import VERSION as VECTORS_VERSION
 from helix.index.embedding.vectors import VectorFile
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.index.sections import map_sections
 from helix.store import files
 from helix.store.database import is_sound_database
@@ -20,9 +20,9 @@ from helix.store.layout import DATABASE, REGISTRY, Format
 from helix.text.formatting import plural
 
 
-def check_derived_files(memory: Memory) -> Iterator[Diagnosis]:
+def check_derived_files(reader: Reader) -> Iterator[Diagnosis]:
     sound = 0
-    for store in memory.home.all_stores():
+    for store in reader.home.all_stores():
         for file in REGISTRY:
             name, path = file.pattern, store.file(file.pattern)
             if not (file.format and os.path.exists(path)):
@@ -31,7 +31,7 @@ def check_derived_files(memory: Memory) -> Iterator[Diagnosis]:
                 if _TESTS[file.format](path):
                     sound += 1
                 else:
-                    repair = partial(_rebuild, memory.home, store, name)
+                    repair = partial(_rebuild, reader.home, store, name)
                     yield problem(f"{path} is damaged", "`helix doctor --repair`", repair)
             except NewerFormatError as error:
                 yield problem(str(error), "upgrade Helix; the file has not been touched")

@@ -9,25 +9,25 @@ from itertools import islice
 
 from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.errors import HelixError, NewerFormatError
-from helix.index.memory import LOCK_TIMEOUT_SECONDS, Memory
+from helix.index.backups import loss, losses, snapshots, stray_logs
+from helix.index.reader import Reader
 from helix.index.view import View
 from helix.store import files
 from helix.store.home import Store
 from helix.store.layout import DAMAGED_RECORDS, TORN_TAIL, matching
-from helix.store.lock import hold
+from helix.store.lock import LOCK_TIMEOUT_SECONDS, hold
 from helix.store.log.reader import LogReader, Record
 from helix.text.formatting import plural
-from helix.writing.backups import loss, losses, snapshots, stray_logs
-from helix.writing.compaction import compaction_hint
-from helix.writing.repair import damaged_spans, repair_log, torn_tails
+from helix.writer.compaction import compaction_hint
+from helix.writer.repair import damaged_spans, repair_log, torn_tails
 
 COPY = f"{TORN_TAIL}copy-"  # named so that a compaction erases it
 
 
-def check_logs(memory: Memory) -> Iterator[Diagnosis]:
+def check_logs(reader: Reader) -> Iterator[Diagnosis]:
     stores = [
         store
-        for store in memory.home.store_folders()
+        for store in reader.home.store_folders()
         if os.path.exists(store.log) or snapshots(store)
     ]
     if not stores:

@@ -13,7 +13,7 @@ from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.index.embedding.loader import ModelLoader
 from helix.index.embedding.thresholds import profile_of
 from helix.index.hub import language_model_folder
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.store.config import Llm
 from helix.store.home import cache_folder
 from helix.store.status import model_errors
@@ -32,12 +32,12 @@ class Probe(Struct, frozen=True):
     error: str = ""
 
 
-def check_embedding_model(memory: Memory) -> Iterator[Diagnosis]:
-    settings = memory.config.embedding
+def check_embedding_model(reader: Reader) -> Iterator[Diagnosis]:
+    settings = reader.config.embedding
     loader = ModelLoader(lambda: settings, download=True)
     if model := loader.get():
         yield ok(f"{settings.model}, {model.dimensions} dimensions, on {model.device}")
-        yield from _check_mlx(memory) if settings.wants_mlx else ()
+        yield from _check_mlx(reader) if settings.wants_mlx else ()
         if not profile_of(settings.model):
             yield remark("Helix has no thresholds for it, and borrows the default model's")
     else:
@@ -48,13 +48,13 @@ def check_embedding_model(memory: Memory) -> Iterator[Diagnosis]:
         )
 
 
-def _check_mlx(memory: Memory) -> Iterator[Diagnosis]:
-    probe = _probe(memory.home.path, "--embedding")
+def _check_mlx(reader: Reader) -> Iterator[Diagnosis]:
+    probe = _probe(reader.home.path, "--embedding")
     if not probe.error:
         yield ok(f"the workers embed backlogs with MLX, on {probe.device}")
     else:
         fix = "run `ops/install --llm`, or do without: `helix config embedding.provider cpu`"
-        chosen = memory.config.embedding.provider == "mlx"
+        chosen = reader.config.embedding.provider == "mlx"
         yield (problem if chosen else remark)(f"the workers use onnxruntime: {probe.error}", fix)
 
 
@@ -64,8 +64,8 @@ def awaits_download(settings: Llm) -> bool:
     return is_local and bool(find_spec("mlx_lm")) and not language_model_folder(settings.model)
 
 
-def check_language_model(memory: Memory) -> Iterator[Diagnosis]:
-    settings = memory.config.llm
+def check_language_model(reader: Reader) -> Iterator[Diagnosis]:
+    settings = reader.config.llm
     chosen = settings.backend != "auto" or bool(settings.url)
     if settings.backend == "none" or not (chosen or find_spec("mlx_lm")):
         yield ok("none; tags and summaries are made without one")
@@ -74,7 +74,7 @@ def check_language_model(memory: Memory) -> Iterator[Diagnosis]:
         fix = "`helix doctor --download` fetches it, if you want model-written headlines and tags"
         yield (problem if chosen else remark)(f"{settings.model} is not downloaded", fix)
         return
-    probe = _probe(memory.home.path)
+    probe = _probe(reader.home.path)
     if not probe.error:
         speed = f"{probe.tokens_per_second:.1f} tokens a second"
         yield ok(f"{probe.model} through {probe.backend}, on {probe.device}, {speed}")
@@ -83,11 +83,15 @@ def check_language_model(memory: Memory) -> Iterator[Diagnosis]:
         yield (problem if chosen else remark)(probe.error, LANGUAGE_MODEL_FIX)
 
 
-def check_models_in_use(memory: Memory) -> Iterator[Diagnosis]:
+def check_models_in_use(reader: Reader) -> Iterator[Diagnosis]:
     """What is known without running either."""
-    if not memory.loader.ready and (cause := memory.loader.problem) and " is still " not in cause:
+    if (
+        not reader.embedder.loader.ready
+        and (cause := reader.embedder.loader.problem)
+        and " is still " not in cause
+    ):
         yield problem(f"{cause}; search works by keyword alone", "run `helix doctor`")
-    stores, settings = memory.home.all_stores(), memory.config.model_settings
+    stores, settings = reader.home.all_stores(), reader.config.model_settings
     for error in sorted(set().union(*(model_errors(store, settings) for store in stores))):
         yield problem(f"the jobs do without the language model: {error}", LANGUAGE_MODEL_FIX)
 

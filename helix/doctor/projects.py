@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from helix.doctor.diagnosis import Diagnosis, ok, remark
-from helix.index.memory import Memory
+from helix.index.claims import claims_on_others
+from helix.index.reader import Reader
 from helix.store.ownership import Claim
-from helix.writing.relinking import claims_on_others
 
 
-def check_projects(memory: Memory) -> Iterator[Diagnosis]:
-    claims = claims_on_others(memory)
+def check_projects(reader: Reader) -> Iterator[Diagnosis]:
+    claims = claims_on_others(reader)
     if not claims:
         yield ok("every store's project is in its place")
     for store, claim in claims.items():

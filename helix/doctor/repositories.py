@@ -6,17 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 from helix.code.tracking import TRAILS
 from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.git import Git, GitError, GitTimeoutError, is_repository
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.text.formatting import plural
 
 TIMEOUT_SECONDS = 10.0
 
 
-def check_repositories(memory: Memory) -> Iterator[Diagnosis]:
-    roots = filter(is_repository, (store.root() for store in memory.home.all_stores()))
+def check_repositories(reader: Reader) -> Iterator[Diagnosis]:
+    roots = filter(is_repository, (store.root() for store in reader.home.all_stores()))
     with ThreadPoolExecutor(8) as pool:
         yield from list(filter(None, pool.map(_fault, roots))) or [ok("no repository hangs")]
-    for store in memory.home.all_stores():
+    for store in reader.home.all_stores():
         if paths := TRAILS.open(store).cursor:
             yield remark(
                 f"the workers may not read {plural(len(paths), 'file')} of {store.root()}, such as "

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 
 from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.errors import HelixError
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.limits import MIB
 from helix.store.layout import CONFIG
 
 LEAST_FREE_BYTES = 4 * MIB
 
 
-def check_home(memory: Memory) -> Iterator[Diagnosis]:
-    path = memory.home.path
+def check_home(reader: Reader) -> Iterator[Diagnosis]:
+    path = reader.home.path
     if not os.path.lexists(path):
         yield ok(f"{path} will be made by the first write")
     elif not (os.path.isdir(path) and os.access(path, os.R_OK | os.W_OK | os.X_OK)):
@@ -28,10 +28,10 @@ def check_home(memory: Memory) -> Iterator[Diagnosis]:
         yield ok(path)
 
 
-def check_config(memory: Memory) -> Iterator[Diagnosis]:
-    path = memory.home.file(CONFIG)
+def check_config(reader: Reader) -> Iterator[Diagnosis]:
+    path = reader.home.file(CONFIG)
     try:
-        disabled = memory.config.hooks.disabled
+        disabled = reader.config.hooks.disabled
     except HelixError as error:
         yield problem(str(error), "correct that setting, or delete the file to use the defaults")
     else:

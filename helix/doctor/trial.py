@@ -15,7 +15,7 @@ import tomlkit
 from helix.doctor.diagnosis import Diagnosis, ok, problem
 from helix.errors import HelixError
 from helix.index.embedding.embedded import Embedded
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.index.view import View
 from helix.store.daemon import workers_command
 from helix.store.home import PROJECT, Home, Store
@@ -30,9 +30,9 @@ HELIX = (sys.executable, "-P", "-m", "helix")
 TIMEOUT_SECONDS = 120.0
 
 
-def check_main_job(memory: Memory) -> Iterator[Diagnosis]:
+def check_main_job(reader: Reader) -> Iterator[Diagnosis]:
     settings = {
-        "embedding": msgspec.to_builtins(memory.config.embedding),
+        "embedding": msgspec.to_builtins(reader.config.embedding),
         "llm": {"backend": "none"},
         "daemon": {"idle_minutes": 0.1},  # in case this process is killed before it can stop it
     }

@@ -7,15 +7,15 @@ from functools import partial
 from helix import __version__
 from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.errors import HelixError
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.store.daemon import workers_command
 from helix.store.home import Home, Store
 from helix.store.layout import DAEMON_LOG
 from helix.store.status import daemon_status, job_status, job_statuses
 
 
-def check_workers(memory: Memory) -> Iterator[Diagnosis]:
-    home = memory.home
+def check_workers(reader: Reader) -> Iterator[Diagnosis]:
+    home = reader.home
     running = daemon_status(home)
     if running is None:
         yield ok("the daemon is at rest; the next write or server starts it")

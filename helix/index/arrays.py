@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from helix.entry.kinds import Episode, Kind, Trait
 from helix.index import keys
 from helix.index.builder import whole_column
 from helix.index.tail import Tail
@@ -15,6 +16,8 @@ Rows = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.floating[Any]]
 Postings = tuple[Rows, NDArray[np.uint8]]
+
+_KIND_TRAITS = np.array(keys.KIND_TRAITS)
 
 
 class Population(Struct, frozen=True):
@@ -38,6 +41,7 @@ class Arrays:
         self._tail = tail
         self._columns: dict[str, NDArray[Any]] = {}
         self._populations: dict[bool, Population] = {}
+        self._having: dict[Trait, Mask] = {}
         self._rows = np.asarray(tail.index.rows)
         self._counts = np.asarray(tail.index.counts)
 
@@ -52,22 +56,26 @@ class Arrays:
 
     @cached_property
     def searchable(self) -> Mask:
-        """The live rows, less remembered fixes, which appear only when their error does."""
-        return self.live & ~self.flagged(keys.FIX)
+        return self.live & self.having(Trait.SEARCHED)
 
     @cached_property
-    def knowledge(self) -> Mask:
-        """Those less episodes, which are never shown as a sentence or to fill room."""
-        return self.live & ~self.flagged(keys.FIX | keys.EPISODE)
+    def briefed(self) -> Mask:
+        return self.live & self.having(Trait.BRIEFED)
+
+    @cached_property
+    def last_rows(self) -> Rows:
+        """The last row of each id, live or not."""
+        places_from_end = np.unique(self["id"][::-1], return_index=True)[1]
+        return np.sort(len(self.live) - 1 - places_from_end)
 
     @cached_property
     def count(self) -> int:
         return int(np.count_nonzero(self.live))
 
-    def of_kind(self, episodes: bool) -> Population:
+    def population(self, episodes: bool) -> Population:
         """The live episodes, or all the other live entries."""
         if episodes not in self._populations:
-            mask = self.live & (self.flagged(keys.EPISODE) == episodes)
+            mask = self.live & (self.of_kind(Episode) == episodes)
             count, length = np.count_nonzero(mask), self["length"].sum(where=mask, dtype=np.int64)
             others = None if count == self.count else mask
             self._populations[episodes] = Population(others, int(count), int(length))
@@ -76,7 +84,18 @@ class Arrays:
     @cached_property
     def dead_bytes(self) -> int:
         """What a compaction would erase: the deleted entries, and the earlier versions."""
-        return int(self["size"].sum(where=~(self.live | self.flagged(keys.MARKER)), dtype=np.int64))
+        return int(self["size"].sum(where=~(self.live | self.having(Trait.MARKER)), dtype=np.int64))
+
+    def having(self, traits: Trait) -> Mask:
+        """The rows, live or not, whose kind has any of these traits. The mask is read-only."""
+        if traits not in self._having:
+            self._having[traits] = (_KIND_TRAITS & int(traits) != 0).take(self["kind"])
+            self._having[traits].setflags(write=False)
+        return self._having[traits]
+
+    def of_kind(self, kind: type[Kind]) -> Mask:
+        found: Mask = self["kind"] == keys.KIND_NUMBERS[kind]
+        return found
 
     def flagged(self, flags: int) -> Mask:
         found: Mask = self["flags"] & flags != 0

@@ -47,7 +47,7 @@ def whole_column(tail: Tail, name: str) -> NDArray[Any]:
     published = np.asarray(tail.index.columns[name])
     if not tail.row_keys and name != "live":
         return published
-    column = np.concatenate((published, np.array(tail.columns[name], published.dtype)))
+    column = np.concatenate((published, np.array(tail.column(name), published.dtype)))
     if name == "live":
         column[list(tail.dead)] = False
     return column

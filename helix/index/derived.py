@@ -6,11 +6,11 @@ from typing import Any
 from msgspec import Struct
 
 from helix.clock import Minutes
+from helix.entry.entry import Entry, split_source
 from helix.index.table import Cursor, Record, Records, Table
 from helix.store import layout
 from helix.store.files import Stamp, stamp_of
 from helix.store.home import GLOBAL, Store
-from helix.store.log.entry import Entry, split_source
 
 # The strongest first: what each kind of edge is called where it starts, and where it ends.
 _EDGE_NAMES = {

@@ -5,25 +5,30 @@ Those below `LIVE_KEYS` lead to dead rows too.
 """
 
 import struct
-from collections.abc import Sequence
-from typing import Literal
+import sys
+from collections.abc import Callable, Sequence
+from typing import Literal, TypeVar
 
 import msgspec
 
-from helix.store.log.entry import (
-    FROM_COMMIT,
-    FROM_CONVERSATION,
-    FROM_FILE,
-    FROM_FIX,
-    FROM_TEAM,
-    FROM_WEB,
-    Entry,
-    id_number,
+from helix.entry.entry import Entry
+from helix.entry.ids import id_number
+from helix.entry.kinds import (
+    KINDS,
+    Commit,
+    Document,
+    Episode,
+    Fix,
+    Kind,
+    Note,
+    Rule,
+    Trait,
+    WebPage,
 )
 from helix.text.categories import ARCHITECTURE, GOTCHAS, INVARIANTS, RETIRED_TAGS
 from helix.text.globs import is_glob
 from helix.text.hashing import hash_bytes, hash_text
-from helix.text.tokenizer import indexed_terms, split_runs
+from helix.text.tokenizer import spanning_terms, split_runs, word_terms, words_in
 
 # Each column's name and `struct` type, in the order of the file.
 COLUMNS: dict[str, Literal["B", "H", "I", "i", "Q"]] = {
@@ -37,7 +42,8 @@ COLUMNS: dict[str, Literal["B", "H", "I", "i", "Q"]] = {
     "text": "Q",
     "content": "Q",  # see `content_hash`
     "length": "I",  # in terms
-    "flags": "H",
+    "kind": "B",  # its place in the table of kinds
+    "flags": "B",
     "confidence": "B",  # in hundredths
     "live": "B",
 }
@@ -46,46 +52,39 @@ COLUMNS: dict[str, Literal["B", "H", "I", "i", "Q"]] = {
 TOPIC = "topic:"
 TAG = "tag:"
 FILE = "file:"
-KIND = "kind:"
 ORIGIN = "origin:"
 LINKS_TO = "link:"
 SUPERSEDES = "supersedes:"
 EPISODE_ON = "branch:"
 WRITTEN_ON = "written:"  # the branch of a note
-RULE_LABEL = "kind:rule"
+IN_TEAM = "team:shared"
 ON_GLOB = "source:glob"
 UNPINNED = "link:unpinned"  # has a link that is still a position
 LISTED = (TOPIC, TAG, FILE)  # kept as text too, so that they can be listed
 
-FED = 1
-WEB = 2
-FIX = 4
-LASTING = 8  # architecture and invariants
-WARNING = 16  # gotchas and invariants
-TAGGED = 32
-LINKING = 64
-MARKER = 128  # of a deletion or a move; it is never live
-EPISODE = 256
-RULE = 512
-MUTED = 1024
-RETIRED = 2048  # a decision record that was superseded or rejected
-TEAMMATES = 4096  # from `.helix/`, and not shared from here
-FLAG_VALUES = 2 * TEAMMATES
+# The flags: what holds for one entry, whatever its kind.
+LASTING = 1  # architecture and invariants
+WARNING = 2  # gotchas and invariants
+TAGGED = 4
+LINKING = 8
+SUPERSEDING = 16
+MUTED = 32
+RETIRED = 64  # a decision record that was superseded or rejected
+REPLACEABLE = 128  # see `Entry.is_replaceable`
 ASKED_ONLY = MUTED | RETIRED  # no hook gives it
-REPLACEABLE = FED | WEB | TEAMMATES  # it can be brought in again
-IMPORTED = FED | WEB | EPISODE  # brought in wholesale, and not stored on purpose
-_KIND_FLAGS = {
-    FROM_FILE: FED,
-    FROM_COMMIT: FED,
-    FROM_WEB: WEB,
-    FROM_FIX: FIX,
-    FROM_CONVERSATION: EPISODE,
-}
+
+KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
+# By number. A kind that a later Helix has indexed counts as a note.
+KIND_TRAITS = [policy.traits for policy in KINDS.values()]
+KIND_TRAITS += [KINDS[Note].traits] * (256 - len(KINDS))
+
 _TAG_FLAGS = {ARCHITECTURE.tag: LASTING, INVARIANTS.tag: LASTING | WARNING, GOTCHAS.tag: WARNING}
 
 LIVE_KEYS = 1 << 63
 CACHED_WORDS = 100_000
 KEY_BYTES = 8
+
+Item = TypeVar("Item")
 
 
 def key_of(term_or_label: str) -> int:
@@ -103,42 +102,58 @@ def text_key(text: str) -> int:
 
 def content_hash(entry: Entry) -> int:
     """The one answer to "has this entry changed?". It covers every field."""
-    return hash_bytes(msgspec.msgpack.encode(entry))
+    return hash_bytes(msgspec.msgpack.encode(msgspec.structs.astuple(entry)))
 
 
 def flags_of(entry: Entry) -> int:
-    if entry.is_marker:
-        return MARKER
-    flags = _KIND_FLAGS.get(entry.kind, 0) | (LINKING if entry.links else 0)
-    flags |= (RULE if entry.when else 0) | (MUTED if entry.muted else 0)
-    flags |= RETIRED if flags & FED and not set(entry.tags).isdisjoint(RETIRED_TAGS) else 0
-    flags |= TEAMMATES if entry.kind == FROM_TEAM and not entry.own else 0
+    flags = 0
     for tag in entry.tags:
         flags |= _TAG_FLAGS.get(tag, 0) | TAGGED
+        if tag in RETIRED_TAGS and entry.has(Trait.FED):
+            flags |= RETIRED
+    if entry.links:
+        flags |= LINKING
+    if entry.supersedes:
+        flags |= SUPERSEDING
+    if entry.muted:
+        flags |= MUTED
+    if entry.is_replaceable:
+        flags |= REPLACEABLE
     return flags
 
 
+def kind_label(kind: type[Kind]) -> str:
+    return f"kind:{kind.__name__}"
+
+
 def labels_of(entry: Entry) -> list[str]:
+    """The labels that lead to a live entry, its topic first."""
     labels = [TOPIC + entry.topic]
     labels += [TAG + tag for tag in entry.tags]
+    labels += [LINKS_TO + link[1:] if link.startswith("#") else UNPINNED for link in entry.links]
+    labels += [SUPERSEDES + entry_id for entry_id in entry.supersedes]
     if entry.source:
         labels.append(FILE + entry.file)
     if is_glob(entry.source):
         labels.append(ON_GLOB)
-    if entry.when:
-        labels.append(RULE_LABEL)
-    if entry.origin:
-        labels += (KIND + entry.kind, ORIGIN + entry.origin)
-    if entry.kind == FROM_FIX and "." in entry.origin:  # it has a second signature
-        labels.append(f"{ORIGIN}{FROM_FIX}:{entry.origin.partition('.')[2]}")
-    labels += [LINKS_TO + link[1:] if link[0] == "#" else UNPINNED for link in entry.links]
-    labels += [SUPERSEDES + entry_id for entry_id in entry.supersedes]
-    if entry.kind == FROM_CONVERSATION:
-        labels.append(EPISODE_ON + entry.branch)
-    elif entry.branch and not entry.origin:
-        labels.append(WRITTEN_ON + entry.branch)
     if entry.successor:  # which may be in a store that this reader does not have
         labels.append(SUPERSEDES + entry.id)
+    if entry.team_file:
+        labels.append(IN_TEAM)
+    elif entry.branch and entry.has(Trait.SHARED):
+        labels.append(WRITTEN_ON + entry.branch)
+    return labels if isinstance(entry.kind, Note) else labels + _labels_of_kind(entry)
+
+
+def _labels_of_kind(entry: Entry) -> list[str]:
+    labels = [kind_label(type(entry.kind))]
+    if origin := entry.provenance.origin:
+        labels.append(ORIGIN + origin)
+    match entry.provenance:
+        case Episode() if not entry.when:
+            labels.append(EPISODE_ON + entry.branch)
+        case Fix(signature) if "." in signature:  # the end of the output has a signature too
+            labels.append(ORIGIN + Fix(signature.partition(".")[2]).origin)
     return labels
 
 
@@ -148,20 +163,33 @@ def packed(keys: Sequence[int]) -> bytes:
 
 def term_keys(entry: Entry) -> bytes:
     """The packed keys of an entry's text, topic, tags and file, with repeats."""
-    words = split_runs(" ".join((entry.text, entry.topic, entry.file, *entry.tags)))
-    return b"".join([_word_keys[word] for word in words])
+    runs = split_runs(" ".join((entry.text, entry.topic, entry.file, *entry.tags)))
+    return b"".join(map(_run_keys.__getitem__, runs))
 
 
-class _WordKeys(dict[bytes, bytes]):
-    """The keys of each word, remembered: most words repeat, and stemming is the slow part."""
+class _Remembered(dict[Item, bytes]):
+    """A cache of packed keys. Most words repeat, and stemming is the slow part."""
 
-    def __missing__(self, word: bytes) -> bytes:
+    def __init__(self, compute: Callable[[Item], bytes]) -> None:
+        self._compute = compute
+
+    def __missing__(self, item: Item) -> bytes:
         if len(self) >= CACHED_WORDS:
             self.clear()
-        keys = self[word] = packed([key_of(term) for term in indexed_terms(word)])
+        keys = self[item] = self._compute(item)
         return keys
 
 
-_word_keys = _WordKeys()
-EPISODES = key_of(KIND + FROM_CONVERSATION)
-RULES = key_of(RULE_LABEL)
+def _keys_of_run(run: bytes) -> bytes:
+    words = words_in(run)
+    if words == [run]:
+        return b"".join(map(_term_keys.__getitem__, word_terms(run)))
+    spanning = map(_term_keys.__getitem__, spanning_terms(run))
+    return b"".join((*map(_run_keys.__getitem__, words), *spanning))
+
+
+_term_keys = _Remembered[str](lambda term: key_of(term).to_bytes(KEY_BYTES, sys.byteorder))
+_run_keys = _Remembered[bytes](_keys_of_run)
+EPISODES, RULES = key_of(kind_label(Episode)), key_of(kind_label(Rule))
+DOCUMENTS, COMMITS = key_of(kind_label(Document)), key_of(kind_label(Commit))
+PAGES = key_of(kind_label(WebPage))

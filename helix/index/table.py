@@ -14,13 +14,14 @@ import msgspec
 from msgspec import Struct
 
 from helix.errors import NewerFormatError
-from helix.index import table_v1
 from helix.index.sections import map_sections, write_sections
+from helix.index.trails_v1 import read_trails
 from helix.store.home import Store
+from helix.store.layout import TRAILS
 from helix.text.hashing import hash_text
 
 MAGIC = b"HXLK"
-VERSION = 2  # raise it when a record's fields change, and migrate the trails as `table_v1` does
+VERSION = 2  # raise it when a record's fields change, and migrate the trails as `trails_v1` does
 
 Record = TypeVar("Record")
 Cursor = TypeVar("Cursor")
@@ -40,7 +41,7 @@ class Table(Struct, Generic[Record, Cursor], frozen=True, eq=False):
         path = store.file(self.name)
         try:
             sections = map_sections(path, MAGIC, VERSION)
-            if not sections and (old := table_v1.read(self.name, store, MAGIC)):
+            if not sections and self.name == TRAILS and (old := read_trails(store, MAGIC)):
                 typed = {key: msgspec.convert(value, self.record) for key, value in old.items()}
                 return Records(self, self._sections(typed, None), sound=False)
         except NewerFormatError:

@@ -1,13 +1,17 @@
 """The records that the published index does not cover yet, indexed in memory."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from functools import partial
+from operator import itemgetter
 
+from helix.entry.entry import Entry
+from helix.entry.ids import id_number
 from helix.index import keys
 from helix.index.published import Index
-from helix.store.log.entry import ID_COUNT, Entry, id_number, id_text
+from helix.store.log import format1
 from helix.store.log.reader import Record
-from helix.text.hashing import hash_text
+
+_PLACES = {name: place for place, name in enumerate(keys.COLUMNS)}
 
 
 class Tail:
@@ -16,7 +20,7 @@ class Tail:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.end = index.covered
-        self.columns: dict[str, list[int]] = {name: [] for name in keys.COLUMNS}
+        self.cells: list[tuple[int, ...]] = []  # by row
         self.row_keys: list[bytes] = []  # packed, and with repeats, which become the counts
         self.labels: dict[str, int] = {}
         self.dead: set[int] = set()  # rows of the index and of the tail alike
@@ -36,7 +40,12 @@ class Tail:
 
     def cell(self, column: str, row: int) -> int:
         size = self.index.size
-        return self.index.columns[column][row] if row < size else self.columns[column][row - size]
+        if row < size:
+            return self.index.columns[column][row]
+        return self.cells[row - size][_PLACES[column]]
+
+    def column(self, name: str) -> list[int]:
+        return list(map(itemgetter(_PLACES[name]), self.cells))
 
     def versions(self, id_key: int) -> list[int]:
         """Every row that an id has had, oldest first, live or not."""
@@ -55,7 +64,9 @@ class Tail:
 
     def _add(self, entry: Entry, record: Record) -> None:
         row = self.index.size + len(self.row_keys)
-        id_key = id_number(entry.id) if entry.id else self._unused_id(entry)
+        if not entry.id:
+            entry = format1.with_id(entry, row, self.versions)
+        id_key, kind = id_number(entry.id), keys.KIND_NUMBERS[type(entry.kind)]
         known = self.labels.get
         label_keys = [known(label) or self._new_label(label) for label in keys.labels_of(entry)]
         topic, order = label_keys[0], row
@@ -66,47 +77,35 @@ class Tail:
         self._versions.setdefault(id_key, []).append(row)
         term_keys, text_key = keys.term_keys(entry), keys.text_key(entry.text)
         if entry.is_marker:
-            self.dead.add(row)  # even if its tombstone was lost
+            self.dead.add(row)
             label_keys = [keys.deleted_successors_key(older) for older in entry.supersedes]
-        cells = (
-            record.offset,
-            record.end - record.offset,
-            id_key,
-            order,
-            entry.date,
-            topic,
-            known(keys.FILE + entry.file, 0) if entry.source else 0,
-            text_key,
-            keys.content_hash(entry if entry.id else entry.changed(id=id_text(id_key))),
-            len(term_keys) // keys.KEY_BYTES,
-            keys.flags_of(entry),
-            round(entry.confidence * 100),
-            True,
+        self.cells.append(
+            (  # in the order of `keys.COLUMNS`
+                record.offset,
+                record.end - record.offset,
+                id_key,
+                order,
+                entry.date,
+                topic,
+                known(keys.FILE + entry.file, 0) if entry.source else 0,
+                text_key,
+                keys.content_hash(entry),
+                len(term_keys) // keys.KEY_BYTES,
+                kind,
+                keys.flags_of(entry),
+                round(entry.confidence * 100),
+                True,
+            )
         )
-        for column, cell in zip(self.columns.values(), cells, strict=True):
-            column.append(cell)
         self.row_keys.append(term_keys + keys.packed((*label_keys, id_key, text_key)))
 
     def _delete(self, target: int) -> None:
-        parts: Sequence[tuple[int, Sequence[int]]] = (
-            (0, self.index.columns["offset"]),
-            (self.index.size, self.columns["offset"]),
-        )
-        for first_row, offsets in parts:
-            place = bisect_left(offsets, target)
-            if place < len(offsets) and offsets[place] == target:
-                self.dead.add(first_row + place)
+        offsets = partial(self.cell, "offset")
+        rows = range(self.index.size + len(self.cells))
+        row = bisect_left(rows, target, key=offsets)
+        if row in rows and offsets(row) == target:
+            self.dead.add(row)
 
     def _new_label(self, label: str) -> int:
         key = self.labels[label] = keys.key_of(label)
         return key
-
-    def _unused_id(self, entry: Entry) -> int:
-        """An id for one of the original's records. It leaves out the date, which is local."""
-        content = f"{entry.topic}\0{entry.text}"
-        id_key = hash_text(content) % ID_COUNT
-        if self.versions(id_key):
-            id_key = hash_text(f"{content}\0{self.index.size + len(self.row_keys)}") % ID_COUNT
-        while self.versions(id_key):
-            id_key = (id_key + 1) % ID_COUNT
-        return id_key

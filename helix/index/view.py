@@ -1,7 +1,11 @@
 """One store as a reader sees it: the last published index, and the log's tail beyond it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from helix.entry.entry import Entry
+from helix.entry.history import marker_after
+from helix.entry.ids import id_number, id_text, is_id
+from helix.entry.kinds import Deleted, Trait
 from helix.errors import HelixError, NewerFormatError
 from helix.index import keys
 from helix.index.arrays import Arrays
@@ -14,7 +18,6 @@ from helix.limits import MIB
 from helix.store.files import MISSING, Stamp, stamp_of
 from helix.store.home import PROJECT, Store
 from helix.store.layout import INDEX, LOG
-from helix.store.log.entry import DELETED, Entry, id_number, id_text, is_id
 from helix.store.log.reader import LogReader
 
 # A longer tail is merged into a private index, which is compact and quick to search.
@@ -98,6 +101,10 @@ class View:
     def cell(self, column: str, row: int) -> int:
         return self.tail.cell(column, row)
 
+    def has(self, row: int, trait: Trait) -> bool:
+        """Whether the row's kind has a trait."""
+        return trait in keys.KIND_TRAITS[self.cell("kind", row)]
+
     def id_at(self, row: int) -> str:
         return id_text(self.cell("id", row))
 
@@ -151,11 +158,25 @@ class View:
 
     def versions(self, entry_id: str) -> list[int]:
         """The rows that hold an entry's text, oldest first, whether or not it was deleted."""
-        return [row for row in self.history(entry_id) if not self.cell("flags", row) & keys.MARKER]
+        return [row for row in self.history(entry_id) if not self.has(row, Trait.MARKER)]
 
     def latest(self, entry_id: str) -> Entry | None:
         """The id's last version, live or not. It may be a marker."""
         return next(self.entries(self.history(entry_id)[-1:]), None)
+
+    def last_word(self, entry_id: str) -> Entry | None:
+        """The live entry, or the marker that ended it. None if Helix itself has withdrawn it."""
+        last = self.latest(entry_id)
+        if last is None or last.is_marker or self.row_of(entry_id) is not None:
+            return last
+        # The original and Helix 0.1 deleted by a tombstone alone.
+        return None if last.is_replaceable else marker_after(last, Deleted())
+
+    def markers(self) -> Iterator[Entry]:
+        """The marker of each id that has ended."""
+        rows = self.arrays.last_rows
+        ended = map(self.id_at, rows[~self.arrays.live[rows]].tolist())
+        return filter(None, map(self.last_word, ended))
 
     def row_of(self, entry_id: str) -> int | None:
         rows = self.history(entry_id)
@@ -216,7 +237,7 @@ class View:
         return bool(self.history(entry_id)) and self.row_of(entry_id) is None
 
     def is_dismissed(self, suggestion_id: str) -> bool:
-        return bool((last := self.latest(suggestion_id)) and last.origin == DELETED)
+        return bool((last := self.latest(suggestion_id)) and isinstance(last.kind, Deleted))
 
     def _describes_log(self, length: int, fingerprint: int) -> bool:
         return length <= self.log.size and self.log.fingerprint(length) == fingerprint
@@ -270,7 +291,7 @@ def read_log(path: str) -> View:
     return view
 
 
-def superseding(views: list[View], entry_id: str) -> Iterator[tuple[View, int]]:
+def superseding(views: Sequence[View], entry_id: str) -> Iterator[tuple[View, int]]:
     """The live rows that supersede an entry, directly or through entries that were deleted."""
     chain = [entry_id] if is_id(entry_id) else []
     for older in chain:

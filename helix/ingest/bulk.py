@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from helix.entry.entry import Entry
 from helix.errors import HelixError
-from helix.index.memory import Memory
 from helix.index.view import View
 from helix.limits import MIB
-from helix.store.log.entry import Entry
-from helix.writing.change import changing
-from helix.writing.revisions import Verdict, judge
+from helix.writer.change import Change
+from helix.writer.writer import Writer
 
 CHUNK_ENTRIES = 3_000
 CHUNK_CHARACTERS = 4 * MIB
@@ -21,31 +20,30 @@ def unwatched(done: int, total: int) -> None:
     """The `Advance` of work that shows no progress."""
 
 
-def add_in_chunks(
-    memory: Memory, view: View, entries: Sequence[Entry], advance: Advance
-) -> tuple[list[Entry], list[str]]:
-    """Add the screened entries that are new or later. Gives those written, and any notices."""
-    written: list[Entry] = []
+def write_in_chunks(
+    writer: Writer,
+    view: View,
+    entries: Sequence[Entry],
+    write: Callable[[Change, Entry], object],
+    advance: Advance = unwatched,
+) -> list[str]:
+    """Call `write` for each entry, under the store's lock, and give any notices."""
     notices: list[str] = []
     done = 0
     for chunk in chunks(entries):
         advance(done, len(entries))
         try:
-            with changing(memory, view) as change:
-                added = [
-                    change.receive(entry)
-                    for entry in chunk
-                    if judge(view, entry) in (Verdict.NEW, Verdict.LATER)
-                ]
+            with writer.changing(view) as change:
+                for entry in chunk:
+                    write(change, entry)
         except HelixError as error:
-            if not written:
+            if not done:
                 raise
             raise HelixError(f"stopped after {done:,} entries, which are kept: {error}") from None
-        written += added
         notices += change.notices()
         done += len(chunk)
     advance(done, done)
-    return written, notices
+    return notices
 
 
 def chunks(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:

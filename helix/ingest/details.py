@@ -2,18 +2,19 @@
 
 from collections import Counter
 
+from helix.entry.entry import Entry
+from helix.entry.ids import id_for
 from helix.ingest.source import Note
-from helix.store.log.entry import Entry, id_for
-from helix.writing.change import Change
+from helix.writer.change import Draft
 
 
-def with_details(screened: Entry, note: Note, draft: Change, not_kept: Counter[str]) -> Entry:
+def with_details(entry: Entry, note: Note, draft: Draft, not_kept: Counter[str]) -> Entry:
     """A note is known by its text, so one that was imported without its details stays without."""
     if not note.details:
-        return screened
-    bare_id = id_for(screened.topic, screened.text)
-    if any(view.history(bare_id) for view in draft.memory.views) or draft.copies(screened):
+        return entry
+    bare_id = id_for(entry.topic, entry.text)
+    if any(view.history(bare_id) for view in draft.reader.views) or draft.copies(entry):
         not_kept.update(line.partition(":")[0].lower() for line in note.details)
-        return screened
-    text = "\n".join((screened.text, *note.details))
-    return draft.screened(screened.changed(text=text), note.place)
+        return entry
+    text = "\n".join((entry.text, *note.details))
+    return draft.validated(entry.changed(text=text), note.place)

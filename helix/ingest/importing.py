@@ -1,13 +1,18 @@
-"""Add notes to a store, once. Of what it has or had, only a later revision is taken."""
+"""Import notes into a store, once. What it has or had is merged with what comes."""
 
 import os
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
+from helix.entry.entry import Entry
+from helix.entry.ids import conversation_id
+from helix.entry.merge import Merged
 from helix.errors import HelixError
-from helix.index.memory import Memory
+from helix.index.reader import Reader
+from helix.index.versions import is_news, merged_into, same_text
 from helix.index.view import View
-from helix.ingest.bulk import Advance, add_in_chunks, unwatched
+from helix.ingest.bulk import Advance, unwatched, write_in_chunks
 from helix.ingest.details import with_details
 from helix.ingest.formats import format_of
 from helix.ingest.omissions import EMPTY, UNKNOWN_KIND, counted
@@ -15,11 +20,10 @@ from helix.ingest.plan import Plan
 from helix.ingest.report import Imported
 from helix.ingest.source import MARKDOWN_SUFFIXES, Note, Problem, Reading, Source
 from helix.ingest.walk import Listed, walk_notes
-from helix.store.log.entry import Entry
 from helix.text.categories import cue_tags
 from helix.text.secrets import well_formed
-from helix.writing.change import Change, changing
-from helix.writing.revisions import ends
+from helix.writer.change import Change, Draft
+from helix.writer.writer import Writer
 
 # A folder with one of these is that file's home, and the rest of it is not notes.
 WHOLE_STORES = ("data.log", "claude-mem.db")
@@ -28,22 +32,22 @@ MOST_PROBLEMS = 10_000
 
 
 def sources_at(
-    path: str, memory: Memory, view: View, encoding: str = "", chosen_project: str = ""
+    path: str, reader: Reader, view: View, encoding: str = "", chosen_project: str = ""
 ) -> list[Source]:
     """The file, or what is in the folder, each with the reason if it is to be left out."""
-    for_project = view is not memory.views[-1]
-    project = chosen_project or (os.path.basename(memory.project.main_root) if for_project else "")
+    for_project = view is not reader.views[-1]
+    project = chosen_project or (os.path.basename(reader.project.main_root) if for_project else "")
     root = path if os.path.isdir(path) else ""
     sources = []
     for found in _note_files(path) if root else [Listed(path)]:
-        source = Source(found.path, memory.now(), root, project, encoding)
+        source = Source(found.path, reader.now(), root, project, encoding)
         source.reason_to_leave, source.is_project_chosen = found.left_out, bool(chosen_project)
         sources.append(source)
     return sources
 
 
 def import_sources(
-    memory: Memory,
+    writer: Writer,
     view: View,
     sources: list[Source],
     *,
@@ -51,36 +55,56 @@ def import_sources(
     revive: bool = False,
     advance: Advance = unwatched,
 ) -> Imported:
-    report = Imported(dry_run)
-    draft = Change(memory, view)  # never committed: it screens, so that no lock is held for that
-    notes = list(_screened(_read(sources, draft, report), draft, report))
+    report, draft = Imported(dry_run), writer.draft(view)
+    notes = list(_validated(_read(sources, draft, report), draft, report))
     if report.left_out and not (notes or report.problems):
         raise HelixError(f"nothing could be imported; left out: {counted(report.left_out)}")
     report.notices += draft.notices()
-    added: list[Entry] = []
-    for target, planned in Plan(memory, draft, report, revive).new_entries(notes).items():
-        stored, written = {entry.id for entry in planned if target.get(entry.id)}, planned
-        if not dry_run:
-            written, notices = add_in_chunks(memory, target, planned, advance)
-            report.known += len(planned) - len(written)  # another import was quicker
-            report.notices += notices
-        added += (entry for entry in written if entry.id not in stored)
-        report.revised += sum(entry.id in stored for entry in written)
-    report.added = len(added)
-    report.deleted = _delete(memory, view, [m for s in sources for m in s.deletions], dry_run)
+    planned = Plan(draft, report).by_store(notes)
+    planned.setdefault(view, []).extend(m for source in sources for m in source.deletions)
+    for target, entries in planned.items():
+        take = partial(_merge_in, report=report, revive=revive)
+        if dry_run:
+            unwritten = Change(writer.reader, target, writer.masks)
+            for entry in entries:
+                take(unwritten, entry)
+        else:
+            report.notices += write_in_chunks(writer, target, entries, take, advance)
     report.problems = list(map(well_formed, report.problems))  # a path may hold any bytes
-    for entry in added:
-        report.topics[entry.topic] = report.topics.get(entry.topic, 0) + 1
     return report
 
 
-def _delete(memory: Memory, view: View, markers: list[Entry], dry_run: bool) -> int:
-    """Follow another log's deletions of the versions that this store has."""
-    if (markers := [marker for marker in markers if ends(marker, view)]) and not dry_run:
-        with changing(memory, view) as change:
-            for marker in (markers := [marker for marker in markers if ends(marker, view)]):
-                change.delete(marker.id)
-    return len(markers)
+def _merge_in(change: Change, entry: Entry, report: Imported, revive: bool) -> None:
+    """Merge a version or a marker into the store, and count what became of it."""
+    view = change.view
+    ours, is_deleted = view.get(entry.id), view.is_deleted(entry.id)
+    # Nothing brings back what Helix has withdrawn, or a conversation that was forgotten.
+    is_withdrawn = is_deleted and view.last_word(entry.id) is None
+    is_forgotten = bool(entry.conversation) and view.is_dismissed(conversation_id(entry.id))
+    is_barred = is_withdrawn or is_forgotten or (entry.is_marker and not ours)
+    if merged := None if is_barred else merged_into(view, entry):
+        change.take(merged)
+
+    if entry.is_marker:
+        report.deleted += bool(merged and merged.entry.is_marker)
+    elif is_deleted and not change.live(entry.id):
+        _revive_or_count(change, entry, report, revive)
+    elif merged and (ours is None or is_news(ours, merged)):
+        report.count_taken(merged, is_new=ours is None)
+        if is_deleted:
+            report.notices.append(f"#{entry.id} was deleted here, but is back with a newer text")
+    elif ours and same_text(ours, entry):
+        report.known += 1
+    else:
+        report.changed_here += 1
+
+
+def _revive_or_count(change: Change, entry: Entry, report: Imported, revive: bool) -> None:
+    if revive:
+        report.count_taken(Merged(change.replace(entry)), is_new=True)
+    else:
+        report.changed_here += 1
+        report.deleted_here += 1
 
 
 def _note_files(folder: str) -> list[Listed]:
@@ -105,7 +129,7 @@ def _reason_to_leave(path: str) -> str:
     return EMPTY if os.path.isfile(path) and not os.path.getsize(path) else ""
 
 
-def _read(sources: list[Source], draft: Change, report: Imported) -> Reading:
+def _read(sources: list[Source], draft: Draft, report: Imported) -> Reading:
     report.left_out.update(filter(None, (source.reason_to_leave for source in sources)))
     for source in (wanted := [source for source in sources if not source.reason_to_leave]):
         source.masking = draft.masking
@@ -125,13 +149,13 @@ def _read(sources: list[Source], draft: Change, report: Imported) -> Reading:
             report.problems.append(problem)
 
 
-def _screened(reading: Reading, draft: Change, report: Imported) -> Iterator[tuple[Note, Entry]]:
+def _validated(reading: Reading, draft: Draft, report: Imported) -> Iterator[tuple[Note, Entry]]:
     for item in reading:
         if isinstance(item, Problem):
             report.problems.append(f"{item.place}: {item.cause}")
         else:
             try:
-                entry = _with_own_tags(draft.screened(item.entry, item.place), item.entry)
+                entry = _with_own_tags(draft.validated(item.entry, item.place), item.entry)
                 yield item, with_details(entry, item, draft, report.fields_not_kept)
             except HelixError as error:
                 report.problems.append(f"{item.place}: {error}")
@@ -143,7 +167,7 @@ def _screened(reading: Reading, draft: Change, report: Imported) -> Iterator[tup
 
 
 def _with_own_tags(screened: Entry, given: Entry) -> Entry:
-    """An entry that was in a store before does not get back a tag that its user took off."""
+    """Take off again any tag that the user had taken off an entry in its earlier store."""
     if not given.id or not (unwanted := set(cue_tags(given.text)) - set(given.tags)):
         return screened
     return screened.changed(tags=tuple(tag for tag in screened.tags if tag not in unwanted))

@@ -6,55 +6,58 @@ which no viewer shows, and without which the file is known to be incomplete.
 
 import json
 import re
-from typing import TypeVar
+from typing import Any
 
 import msgspec
 import yaml
 
+from helix.entry import codec
+from helix.entry.codec import FlatFields
+from helix.entry.entry import Entry
+from helix.entry.ids import is_id
 from helix.errors import HelixError
-from helix.ingest.fields import Fields
 from helix.ingest.front_matter import read_front_matter
-from helix.store.log.entry import Entry, is_id
-from helix.text.formatting import clip
 
 FORMAT = 1
 SUFFIX = ".md"
+FRONT_MATTER = (
+    *("topic", "tags", "source", "when", "hold"),
+    *("confidence", "links", "supersedes", "muted"),
+)
 
 _OPENING = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*\n", re.DOTALL | re.MULTILINE)
 _CLOSING = re.compile(r"^[ \t]*<!-- helix (\d+) (\{.*\}) -->[ \t]*$", re.MULTILINE)
 _MARKER = re.compile(r"^(?:<{7}(?: |$)|={7}$|>{7}(?: |$))", re.MULTILINE)
-_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-_TRUE, _FALSE = ("true", "yes"), ("false", "no", "")
 
-Details = TypeVar("Details")
+
+class NoteFile(msgspec.Struct, frozen=True):
+    """What a file says."""
+
+    fields: FlatFields  # of its front matter, and its text
+    comment: dict[str, Any]
+    unread: list[str]  # the names in its front matter that mean nothing
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def normal_text(text: str) -> str:
-    """As it comes back from a file, whatever an editor or git has done to its line ends."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
+    """A text as it comes back from a file, whatever an editor or git has done to its line ends."""
+    return _trimmed(with_line_feeds(text))
 
 
-def written(entry: Entry, details: object) -> bytes:
-    fields = {
-        "topic": entry.topic,
-        "tags": list(entry.tags),
-        "source": entry.source,
-        "when": list(entry.when),
-        "hold": entry.hold,
-        "confidence": entry.confidence if entry.confidence != 1 else None,
-        "links": [link.removeprefix("#") for link in entry.links],
-        "supersedes": list(entry.supersedes),
-        "muted": entry.muted,
-    }
-    # A confidence of 0 is one, and a marker has no field at all.
-    given = {k: v for k, v in fields.items() if v or isinstance(v, float) or k == "topic"}
-    front = yaml.dump(given, Dumper=_DUMPER, sort_keys=False, allow_unicode=True, width=10_000)
-    hidden = json.dumps(msgspec.to_builtins(details)).replace(">", "\\u003e")
+def written(entry: Entry, comment: dict[str, Any]) -> bytes:
+    fields = msgspec.to_builtins(codec.to_fields(entry))
+    if entry.links:
+        fields["links"] = [link.removeprefix("#") for link in entry.links]
+    shown = {name: fields[name] for name in FRONT_MATTER if name in fields}
+    front = yaml.dump(shown, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=-1)
+    hidden = json.dumps(msgspec.to_builtins(comment)).replace(">", "\\u003e")
     return f"---\n{front}---\n\n{entry.text}\n\n<!-- helix {FORMAT} {hidden} -->\n".encode()
 
 
-def read(text: str, shape: type[Details]) -> tuple[Entry, Details, list[str]]:
-    """The entry, with no id or date yet, the closing details, and the fields that mean nothing."""
+def read(text: str) -> NoteFile:
     opening, closings = _OPENING.match(text), list(_CLOSING.finditer(text))
     if not (opening and closings):
         raise HelixError(
@@ -66,13 +69,18 @@ def read(text: str, shape: type[Details]) -> tuple[Entry, Details, list[str]]:
     if has_conflict(opening[1]):
         raise HelixError("it has git's conflict markers; resolve them")
     try:
-        details = msgspec.json.decode(closing[2], type=shape)
+        comment = msgspec.json.decode(closing[2], type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError) as error:
         raise HelixError(f"its closing comment is damaged: {error}") from None
     body, below = text[opening.end() : closing.start()], text[closing.end() :]
-    said = normal_text(f"{normal_text(body)}\n\n{normal_text(below)}")
-    fields = read_front_matter(opening[1])
-    return _entry(fields, said), details, fields.unread()
+    front = read_front_matter(opening[1])
+    given = {name: value for name in FRONT_MATTER if (value := front.value(name)) is not None}
+    fields = {name: codec.read_field(name, value) for name, value in given.items()}
+    fields["links"] = [f"#{link}" if is_id(link) else link for link in fields.get("links", ())]
+    older = (name.removeprefix("#") for name in fields.get("supersedes", ()))
+    fields["supersedes"] = list(filter(is_id, older))
+    fields["text"] = _trimmed(f"{_trimmed(body)}\n\n{_trimmed(below)}")
+    return NoteFile({"topic": ""} | fields, comment, front.unread())
 
 
 def has_conflict(text: str) -> bool:
@@ -80,29 +88,5 @@ def has_conflict(text: str) -> bool:
     return all(sign in markers for sign in "<=>")  # in this order
 
 
-def _entry(fields: Fields, text: str) -> Entry:
-    try:
-        confidence = float(fields.text("confidence") or 1)
-    except ValueError:
-        confidence = -1
-    if not 0 <= confidence <= 1:
-        raise HelixError('its "confidence" is no number from 0 to 1')
-    return Entry(
-        topic=fields.text("topic"),
-        text=text,
-        date=0,
-        tags=fields.texts("tags"),
-        source=fields.text("source"),
-        when=fields.texts("when"),
-        hold=_flag(fields, "hold"),
-        confidence=confidence,
-        links=tuple(f"#{link}" if is_id(link) else link for link in fields.words("links")),
-        supersedes=tuple(filter(is_id, (n.removeprefix("#") for n in fields.words("supersedes")))),
-        muted=_flag(fields, "muted"),
-    )
-
-
-def _flag(fields: Fields, name: str) -> bool:
-    if (value := fields.text(name).lower()) not in _TRUE + _FALSE:
-        raise HelixError(f'its "{name}" is "{clip(value, 20)}"; give true or false')
-    return value in _TRUE
+def _trimmed(text: str) -> str:
+    return text.strip("\n").rstrip()

@@ -2,90 +2,76 @@
 
 from collections.abc import Iterable, Iterator
 
+from helix.entry.entry import Entry, split_source
+from helix.entry.ids import id_for, is_id
 from helix.index import keys
-from helix.index.stores import Stores
+from helix.index.links import link_target
 from helix.index.view import View
 from helix.ingest.bulk import LISTED_PROBLEMS
 from helix.ingest.report import Imported
 from helix.ingest.source import Note
-from helix.store.log.entry import DELETED, Entry, id_for, is_id, split_source
 from helix.text.secrets import quoted
-from helix.writing.change import Change
-from helix.writing.links import link_target
-from helix.writing.revisions import Verdict, as_received, beside, judge
+from helix.writer.change import Draft
 
 
 class Plan:
-    """Decides which notes are to be written, and gives each the id that it has or will have."""
+    """Gives each note the id that it has or will have, and the store that is to get it."""
 
-    def __init__(self, stores: Stores, draft: Change, report: Imported, revive: bool) -> None:
-        self._stores = stores
+    def __init__(self, draft: Draft, report: Imported) -> None:
+        self._reader = draft.reader
         self._draft = draft
         self._report = report
-        self._revive = revive
-        self._new: dict[str, tuple[Note, Entry]] = {}
+        self._planned: dict[str, tuple[Note, Entry]] = {}
         self._given_ids: set[str] = set()
         self._ids_by_name: dict[str, str] = {}
 
-    def new_entries(self, notes: list[tuple[Note, Entry]]) -> dict[View, list[Entry]]:
-        """By store: a later revision goes to the one that has the entry."""
+    def by_store(self, notes: list[tuple[Note, Entry]]) -> dict[View, list[Entry]]:
+        """The entries to merge into each store. A version goes to the one that has the entry."""
         self._given_ids = {entry.id for _, entry in notes}
         for note, entry in notes:
             entry_id = self._settle(note, entry)
             for name in (*note.names, *filter(None, [entry.id])):
                 self._ids_by_name.setdefault(name.casefold(), entry_id)
         entries: dict[View, list[Entry]] = {}
-        for entry_id, new in self._new.items():
+        for entry_id, new in self._planned.items():
             entries.setdefault(self._view_of(entry_id), []).append(self._linked(entry_id, *new))
         return entries
 
     def _settle(self, note: Note, given: Entry) -> str:
         entry = given if given.id else given.changed(id=self._id_by_content(given))
-        view, report = self._view_of(entry.id), self._report
-        verdict = Verdict.SAME if entry.id in self._new else judge(view, entry)
-        if verdict is Verdict.DIVERGED and not view.history(beside(entry).id):
-            self._new[beside(entry).id] = (note, beside(entry))
-            report.beside.append(f"#{entry.id}")
-        elif verdict is Verdict.DELETED and self._revive and (last := view.latest(entry.id)):
-            self._new[entry.id] = (
-                note,
-                entry.after(last if last.is_marker else last.marker(DELETED)),
-            )
-        elif verdict is Verdict.SAME:
-            report.known += 1
-        elif verdict is Verdict.LATER:
-            self._new[entry.id] = (note, as_received(view, entry, self._stores.now()))
-        elif verdict is not Verdict.NEW:
-            report.changed_here += 1
-            report.deleted_here += verdict is Verdict.DELETED
-        elif copies := [c for c in self._draft.copies(entry) if c.id not in self._given_ids]:
-            report.known += 1
+        copies = [copy for copy in self._draft.copies(entry) if copy.id not in self._given_ids]
+        if entry.id in self._planned:
+            self._report.known += 1
+        elif self._view_of(entry.id).history(entry.id):
+            self._planned[entry.id] = (note, entry)
+        elif copies:
+            self._report.known += 1
             return copies[0].id
         else:
-            self._new[entry.id] = (note, self._anchored(entry))
+            self._planned[entry.id] = (note, self._anchored(entry))
         return entry.id
 
     def _view_of(self, entry_id: str) -> View:
-        views = (self._draft.view, *self._stores.views)
+        views = (self._draft.view, *self._reader.views)
         return next((view for view in views if view.row_of(entry_id) is not None), views[0])
 
     def _anchored(self, entry: Entry) -> Entry:
-        """A line from a commit or an error says where something was then, and not what is meant."""
+        """Anchor a note. The line of a commit or an error only says where something once was."""
         if entry.anchor or entry.origin or not split_source(entry.source)[1]:
             return entry
         return self._draft.anchored(entry, entry.source)
 
     def _id_by_content(self, entry: Entry) -> str:
-        """The same note always gets the same id, by which it is known even after an edit."""
+        """The id of a note that has none. It is always the same, so the note is known again."""
         entry_id = id_for(entry.topic, entry.text)
         while self._is_anothers(entry_id, entry):
             entry_id = id_for(entry_id, entry.text)
         return entry_id
 
     def _is_anothers(self, entry_id: str, entry: Entry) -> bool:
-        if entry_id in self._new:
-            return self._new[entry_id][1].text != entry.text
-        stored = self._stores.find(entry_id)
+        if entry_id in self._planned:
+            return self._planned[entry_id][1].text != entry.text
+        stored = self._reader.find(entry_id)
         if stored is None or stored.entry.modified:
             return False
         texts = (stored.view.cell("text", row) for row in stored.view.versions(entry_id))
@@ -105,7 +91,7 @@ class Plan:
             name = link.removeprefix("#")
             if target := self._ids_by_name.get(name.casefold(), name if is_id(name) else ""):
                 yield target
-            elif note.links_into_store and (found := link_target(self._stores, link)):
+            elif note.links_into_store and (found := link_target(self._reader, link)):
                 yield found.entry.id
             # Left as a position, it would lead to whatever this store has or gets in that place.
             elif len(self._report.notices) < LISTED_PROBLEMS:

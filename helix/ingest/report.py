@@ -4,6 +4,7 @@ from collections import Counter
 
 from msgspec import Struct, field
 
+from helix.entry.merge import Merged
 from helix.ingest.bulk import LISTED_PROBLEMS, skipped
 from helix.ingest.omissions import omission_lines
 from helix.text.formatting import plural
@@ -24,6 +25,16 @@ class Imported(Struct):
     fields_not_kept: Counter[str] = field(default_factory=Counter)  # by name
     problems: list[str] = []
     notices: list[str] = []
+
+    def count_taken(self, merged: Merged, is_new: bool) -> None:
+        topic = merged.entry.topic
+        if merged.conflict_copies:
+            self.beside.append(f"#{merged.entry.id}")
+        if is_new or merged.conflict_copies:
+            self.added += 1
+            self.topics[topic] = self.topics.get(topic, 0) + 1
+        else:
+            self.revised += 1
 
     def summary(self) -> str:
         verb = "would import" if self.dry_run else "imported"

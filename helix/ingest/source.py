@@ -12,14 +12,14 @@ from msgspec import Struct
 
 from helix import clock
 from helix.clock import Minutes
+from helix.entry.entry import Entry
+from helix.entry.masking import Masking
 from helix.errors import HelixError
 from helix.ingest import metadata
 from helix.ingest.decoding import read_head, read_text
 from helix.ingest.fields import Fields
 from helix.ingest.front_matter import read_document
-from helix.store.log.entry import Entry
 from helix.text.secrets import quoted
-from helix.writing.masking import Masking
 
 SNIFFED_RECORDS = 50
 MARKDOWN_SUFFIXES = (".md", ".markdown")

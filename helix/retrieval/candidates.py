@@ -4,12 +4,13 @@ import numpy as np
 from msgspec import Struct, structs
 
 from helix.clock import HOUR
+from helix.entry.kinds import Episode
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
 from helix.index.embedding.model import Vectors
 from helix.index.embedding.query import VectorQuery
 from helix.index.embedding.thresholds import Thresholds
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.index.view import View
 from helix.retrieval.hits import Shortlist
 from helix.retrieval.keyword import Keywords
@@ -42,7 +43,7 @@ class Matching(Struct):
 
 
 def matching(
-    memory: Memory, query: Query, groups: list[tuple[View, Mask]], vector: Vectors | None = None
+    reader: Reader, query: Query, groups: list[tuple[View, Mask]], vector: Vectors | None = None
 ) -> Matching:
     """A shortlist for each group of rows, so that no group crowds another out.
 
@@ -55,7 +56,7 @@ def matching(
     if query.mode == "and" and not keywords.require_all(dict(groups)) and keywords.specificity:
         found.notice = "no entry has every word; these have some"
     if query.mode in ("hybrid", "semantic"):
-        found.vectors, found.notice = _vector_queries(memory, views, query.text, vector)
+        found.vectors, found.notice = _vector_queries(reader, views, query.text, vector)
     if found.vectors:
         found.keyword_weight = _keyword_weight(keywords) * (query.mode == "hybrid")
     found.bm25 = {view: keywords.scores(view) for view in views}
@@ -65,24 +66,22 @@ def matching(
     for each in found.shortlists:
         each.relevance = each.parts["keyword"] = each.relevance / best
     if found.vectors:
-        _blend_in_meaning(found, memory.thresholds, lifts=not query.episodes)
+        _blend_in_meaning(found, reader.thresholds, lifts=not query.episodes)
     return found
 
 
 def matching_with_episodes(
-    memory: Memory, query: Query, groups: list[tuple[View, Mask]], vector: Vectors | None = None
+    reader: Reader, query: Query, groups: list[tuple[View, Mask]], vector: Vectors | None = None
 ) -> Matching:
     """Episodes are matched apart, and then scaled by how their best compares with the rest's."""
     episodes = [
-        (v, mask & v.arrays.flagged(keys.EPISODE))
-        for v, mask in groups
-        if v.frequency(keys.EPISODES)
+        (v, mask & v.arrays.of_kind(Episode)) for v, mask in groups if v.frequency(keys.EPISODES)
     ]
     if query.episodes is not None or not any(mask.any() for _, mask in episodes):
-        return matching(memory, query, groups, vector)
-    more = matching(memory, structs.replace(query, episodes=True), episodes, vector)
-    rest = [(view, mask & ~view.arrays.flagged(keys.EPISODE)) for view, mask in groups]
-    found = matching(memory, query, rest, vector)
+        return matching(reader, query, groups, vector)
+    more = matching(reader, structs.replace(query, episodes=True), episodes, vector)
+    rest = [(view, mask & ~view.arrays.of_kind(Episode)) for view, mask in groups]
+    found = matching(reader, query, rest, vector)
     if query.mode == "and" and bool(found.notice) != bool(more.notice):
         return more if found.notice else found  # only those have every word
     for each in more.shortlists:
@@ -93,14 +92,14 @@ def matching_with_episodes(
 
 
 def _vector_queries(
-    memory: Memory, views: list[View], text: str, vector: Vectors | None
+    reader: Reader, views: list[View], text: str, vector: Vectors | None
 ) -> tuple[dict[View, VectorQuery], str]:
-    if (model := memory.embedder.model()) is None:
-        return {}, f"keyword only: {memory.loader.problem}"
-    vector = memory.embedder.embed_query(model, text) if vector is None else vector
+    if (model := reader.embedder.model()) is None:
+        return {}, f"keyword only: {reader.embedder.loader.problem}"
+    vector = reader.embedder.embed_query(model, text) if vector is None else vector
     if not vector.any():
         return {}, "keyword only: the model reads only English"
-    queries = {view: memory.embedder.against(model, view, vector) for view in views}
+    queries = {view: reader.embedder.against(model, view, vector) for view in views}
     if waiting := sum(each.unembedded for each in queries.values()):
         return queries, f"{waiting:,} entries are not embedded yet, and match by their words"
     return queries, ""

@@ -8,9 +8,9 @@ from itertools import islice
 
 import numpy as np
 
-from helix.index import keys
+from helix.entry.kinds import Trait
 from helix.index.embedding.thresholds import Thresholds
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.retrieval import mentions
 from helix.retrieval.hits import Hit, Offer
 from helix.retrieval.keyword import Keywords
@@ -54,7 +54,7 @@ _WORD = re.compile(r"[^\W\d]\w*")
 
 
 def relevant_to(
-    memory: Memory, text: str, layer: str, active_files: tuple[str, ...]
+    reader: Reader, text: str, layer: str, active_files: tuple[str, ...]
 ) -> list[Offer]:
     """One search, and then a gate on raw evidence: a rank says nothing of whether a hit is good."""
     text = as_query(text)
@@ -64,24 +64,24 @@ def relevant_to(
         for n in mentions.identifiers(text)
         if mentions.is_compound(n) and mentions.is_distinctive(n) and n not in _BUILT_IN
     ]
-    if not asked or not any(view.size for view in memory.views):
+    if not asked or not any(view.size for view in reader.views):
         return []
     if layer != ERROR and not symbols and is_routine(text):
         return []
     query = Query(
         text, limit=CONSIDERED_HITS, active_files=active_files, episodes=False, related=False
     )
-    results, cosines = search(memory, query), memory.thresholds
-    hits = [hit for hit in results.hits if not hit.view.cell("flags", hit.row) & keys.MUTED]
-    own = [hit for hit in hits if not hit.is_fed]
+    results, cosines = search(reader, query), reader.thresholds
+    hits = [hit for hit in results.hits if not hit.entry.muted]
+    own = [hit for hit in hits if not hit.entry.has(Trait.FED)]
     chosen = _strongest(own, results.keywords, asked, symbols, cosines) if results.keywords else []
     chosen += [(hit, _worded(hit, asked, symbols)) for hit in own if hit.cosine is None]
-    fed = [hit for hit in hits if hit.is_fed]
+    fed = [hit for hit in hits if hit.entry.has(Trait.FED)]
     if layer == ERROR:
         quoted = ((hit, _quoting(hit, text)) for hit in fed)
     else:
         quoted = ((hit, _fed_evidence(hit, asked, symbols, cosines)) for hit in fed)
-    offers = [*_offers(memory, chosen, layer), *islice(_offers(memory, quoted, layer), 1)]
+    offers = [*_offers(reader, chosen, layer), *islice(_offers(reader, quoted, layer), 1)]
     return offers[:MOST_NOTES]
 
 
@@ -91,11 +91,11 @@ def as_query(text: str) -> str:
     return text if len(text) <= LONGEST_QUERY else f"{text[:half]} {text[-half:]}"
 
 
-def _offers(memory: Memory, reasons: Iterable[tuple[Hit, str]], layer: str) -> Iterator[Offer]:
+def _offers(reader: Reader, reasons: Iterable[tuple[Hit, str]], layer: str) -> Iterator[Offer]:
     for hit, reason in reasons:
         # The current version of a fact may be worded quite differently.
-        found = reason and (memory.successor(hit.entry.id) or hit)
-        if found and not memory.is_superseded(found.entry.id):
+        found = reason and (reader.successor(hit.entry.id) or hit)
+        if found and not reader.is_superseded(found.entry.id):
             yield Offer(found, layer, reason)
 
 
@@ -161,6 +161,6 @@ def _rare_symbol(hit: Hit, symbols: list[str]) -> str:
     for name in symbols:
         if mentions.mentions_symbol(text, name):
             holders = hit.view.arrays.postings(mentions.term_key(name))[0]
-            if 0 < hit.view.arrays.knowledge[holders].sum() <= mentions.MOST_MENTIONS:
+            if 0 < hit.view.arrays.briefed[holders].sum() <= mentions.MOST_MENTIONS:
                 return name
     return ""

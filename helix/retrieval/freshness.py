@@ -6,7 +6,7 @@ import numpy as np
 
 from helix.index.embedding.query import VectorQuery
 from helix.index.embedding.thresholds import Thresholds
-from helix.index.stores import Found, Stores
+from helix.index.reader import Found, Reader
 from helix.index.view import View
 from helix.retrieval.candidates import Matching
 from helix.retrieval.hits import Hit
@@ -16,13 +16,13 @@ SUPERSEDED = 0.7  # of its score, which it keeps
 COMPARED_HITS = 12
 
 
-def successors_first(stores: Stores, hits: list[Hit], allows: Callable[[Found], bool]) -> None:
+def successors_first(reader: Reader, hits: list[Hit], allows: Callable[[Found], bool]) -> None:
     """Give a superseded hit's score to its successor, which comes along if it was not found."""
     by_id = {hit.entry.id: hit for hit in hits}
     for hit in list(hits):
-        if hit.entry.successor and not stores.successor(hit.entry.id):  # in another project
+        if hit.entry.successor and not reader.successor(hit.entry.id):  # in another project
             hit.boost("superseded", SUPERSEDED)
-        for found in stores.successors(hit.entry.id):
+        for found in reader.successors(hit.entry.id):
             score = hit.score
             hit.boost("superseded", SUPERSEDED)
             if not allows(found):

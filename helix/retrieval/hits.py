@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct, field
 
 from helix.index.arrays import Rows, Scores
-from helix.index.stores import Found
+from helix.index.reader import Found
 from helix.index.view import View
 
 

@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 import numpy as np
 
+from helix.entry.entry import Entry
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
 from helix.index.view import View
-from helix.store.log.entry import Entry
 from helix.text.tokenizer import is_number
 
 K1 = 1.2  # how soon repeats of a term saturate
@@ -25,7 +25,7 @@ class Keywords:
     def __init__(self, views: list[View], terms: list[str], episodes: bool = False) -> None:
         self._keys = [keys.key_of(term) for term in terms]
         self.share_of_numbers = sum(map(is_number, terms)) / (len(terms) or 1)
-        kinds = {view: view.arrays.of_kind(episodes) for view in views}
+        kinds = {view: view.arrays.population(episodes) for view in views}
         self._postings = {
             view: [kind.among(view.arrays.postings(key)) for key in self._keys]
             for view, kind in kinds.items()

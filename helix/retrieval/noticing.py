@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from helix.index.embedding.model import Vectors
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.retrieval.evidence import as_query
 from helix.text.instructions import FEATURES, features, is_outright, sayings_in
 
@@ -46,14 +46,14 @@ def weights() -> Weights:
     return msgspec.json.decode(files(__package__).joinpath(WEIGHTS_FILE).read_bytes(), type=Weights)
 
 
-def lasting_instruction(memory: Memory, prompt: str) -> str:
+def lasting_instruction(reader: Reader, prompt: str) -> str:
     """The sentence that looks like one, or ""."""
-    score, saying = weights().of_prompt(prompt, lambda text: _vector(memory, text))
+    score, saying = weights().of_prompt(prompt, lambda text: _vector(reader, text))
     return saying if score > 0 else ""
 
 
-def _vector(memory: Memory, text: str) -> Vectors | None:
-    model = memory.embedder.model(wait=False)
-    if model is None or memory.config.embedding.model != weights().model:
+def _vector(reader: Reader, text: str) -> Vectors | None:
+    model = reader.embedder.model(wait=False)
+    if model is None or reader.config.embedding.model != weights().model:
         return None
-    return memory.embedder.embed_query(model, text)
+    return reader.embedder.embed_query(model, text)

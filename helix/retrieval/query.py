@@ -8,11 +8,13 @@ import numpy as np
 from msgspec import Struct, structs
 
 from helix.clock import Minutes
+from helix.entry.entry import split_source
+from helix.entry.ids import id_number
+from helix.entry.kinds import Episode
 from helix.index import keys
 from helix.index.arrays import Mask
 from helix.index.derived import TAGS
 from helix.index.view import View
-from helix.store.log.entry import id_number, split_source
 from helix.store.project import Project
 from helix.text.names import tag_name, topic_name
 
@@ -68,7 +70,7 @@ def allowed_rows(view: View, query: Query) -> Mask:
         topics = matching_topics(view, query.topic)
         allowed = allowed & arrays.with_any([keys.TOPIC + topic for topic in topics])
     if query.episodes is not None:
-        allowed = allowed & (arrays.flagged(keys.EPISODE) == query.episodes)
+        allowed = allowed & (arrays.of_kind(Episode) == query.episodes)
     for tag in query.tags:
         allowed = allowed & tagged_rows(view, tag)
     if query.source:
@@ -100,6 +102,8 @@ def _sourced_rows(view: View, pattern: str) -> Mask:
 
 
 def _rows_of(view: View, ids: list[str]) -> Mask:
+    if not ids:  # as for most tags
+        return np.zeros(view.size, np.bool_)
     return np.isin(view.arrays["id"], np.array([id_number(found) for found in ids], np.uint64))
 
 

@@ -9,24 +9,22 @@ import numpy as np
 from msgspec import Struct
 
 from helix.clock import DAY
+from helix.entry.kinds import Episode
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
 from helix.index.embedding.query import VectorQuery
 from helix.index.embedding.thresholds import Thresholds
-from helix.index.memory import Memory
-from helix.index.stores import Found, Stores, load
+from helix.index.reader import Found, Reader, load
 from helix.retrieval import mentions, selection
 from helix.retrieval.candidates import Matching, matching
 from helix.retrieval.evidence import KEYWORD_SHARE, as_query
 from helix.retrieval.query import Query, allowed_rows
 from helix.store.project import TRUNKS
 from helix.text.chatter import is_routine, subject_terms
-from helix.text.episode import Episode
 
 MOST_READ = 8
-CROWD = (
-    20  # the nearest episodes. A prompt that is close to them all, as boilerplate is, means none.
-)
+# The nearest episodes. A prompt that is close to them all, as boilerplate is, means none.
+CROWD = 20
 CROWD_PENALTY = 2.0
 # What speaks for an episode beside its cosine, as fitted with `ops/bench replay decisions`.
 WORDS = 0.3
@@ -60,34 +58,40 @@ class Recall(Struct, frozen=True):
     is_clear: bool  # or else it is only recent work nearby
 
 
+def episode_of(found: Found) -> Episode:
+    """The parts of an entry that was looked up among the episodes."""
+    assert isinstance(found.entry.kind, Episode)
+    return found.entry.kind
+
+
 def on_prompt(
-    memory: Memory, prompt: str, branch: str, is_own: Callable[[Found], bool]
+    reader: Reader, prompt: str, branch: str, is_own: Callable[[Found], bool]
 ) -> Recall | None:
-    view, text = memory.view(), as_query(prompt)
+    view, text = reader.view(), as_query(prompt)
     query = Query(text, limit=CROWD, episodes=True)
     if not view.frequency(keys.EPISODES) or is_routine(text):
         return None
-    matched = matching(memory, query, [(view, allowed_rows(view, query))])
+    matched = matching(reader, query, [(view, allowed_rows(view, query))])
     [shortlist], vectors = matched.shortlists, matched.vectors.get(view)
     rows = np.sort(shortlist.rows[selection.best(shortlist.relevance, CROWD)])
-    strengths, is_clear, is_likely = _weighed(memory, matched, rows, text)
+    strengths, is_clear, is_likely = _weighed(reader, matched, rows, text)
     matches = [
         Match(found, bool(is_clear[place]), strengths[place] + _files_bonus(found, text))
         for place in selection.best(strengths + is_clear, MOST_READ, is_clear | is_likely)
         for found in load(view, [int(rows[place])])
-        if not (is_own(found) or memory.is_superseded(found.entry.id))
+        if not (is_own(found) or reader.is_superseded(found.entry.id))
         and (is_clear[place] or _is_nearby(found, text, branch))
     ]
     best = max(matches, key=lambda match: (match.is_clear, match.score), default=None)
     if best is None or not (best.is_clear or best.score >= LIKELY):
         return None
-    story = _with_amendment(best.found, shortlist.rows, vectors, memory.thresholds)
+    story = _with_amendment(best.found, shortlist.rows, vectors, reader.thresholds)
     return None if is_own(story[0]) else Recall(story, best.is_clear)
 
 
-def _weighed(memory: Memory, matched: Matching, rows: Rows, text: str) -> tuple[Scores, Mask, Mask]:
+def _weighed(reader: Reader, matched: Matching, rows: Rows, text: str) -> tuple[Scores, Mask, Mask]:
     """Each row's strength, and whether it is on the prompt's matter clearly, or just possibly."""
-    view, thresholds = memory.view(), memory.thresholds
+    view, thresholds = reader.view(), reader.thresholds
     words, all_words = matched.keywords.evidence(view, rows, subject_terms(text))
     vectors = matched.vectors.get(view)
     cosines = vectors.cosines(rows) if vectors else np.full(len(rows), np.nan)
@@ -99,7 +103,7 @@ def _weighed(memory: Memory, matched: Matching, rows: Rows, text: str) -> tuple[
     is_clear = (strengths >= least) & (cosines >= thresholds.likely)
     is_clear |= np.isnan(cosines) & (words >= max(LEAST_WORDS_ALONE, KEYWORD_SHARE * all_words))
     is_likely = (cosines >= thresholds.recalled) & (words >= LEAST_WORDS)
-    return strengths + RECENT * _recency(memory, rows) * ~is_clear, is_clear, is_likely
+    return strengths + RECENT * _recency(reader, rows) * ~is_clear, is_clear, is_likely
 
 
 def _meaning(
@@ -114,8 +118,8 @@ def _meaning(
     return meaning - CROWD_PENALTY * crowding
 
 
-def _recency(stores: Stores, rows: Rows) -> Scores:
-    arrays = stores.view().arrays
+def _recency(reader: Reader, rows: Rows) -> Scores:
+    arrays = reader.view().arrays
     latest = arrays["date"][arrays.postings(keys.EPISODES)[0]].max(initial=0)
     recency: Scores = RECENT_HALF_LIFE / (RECENT_HALF_LIFE + np.abs(latest - arrays["date"][rows]))
     return recency
@@ -123,12 +127,12 @@ def _recency(stores: Stores, rows: Rows) -> Scores:
 
 def _is_nearby(found: Found, prompt: str, branch: str) -> bool:
     """A branch is one line of work, and what was done off it is seldom part of that."""
-    episode = Episode.parse(found.entry.text)
+    episode = episode_of(found)
     return branch in (*TRUNKS, episode.branch) or _names_file(prompt, episode)
 
 
 def _files_bonus(found: Found, prompt: str) -> float:
-    episode = Episode.parse(found.entry.text)
+    episode = episode_of(found)
     return NAMED_FILE * _names_file(prompt, episode) + FILES_EDITED * math.log1p(
         len(episode.edited)
     )
@@ -163,7 +167,7 @@ def _with_amendment(
 
 
 def _returns_to(later: Found, earlier: Found, cosine: float, thresholds: Thresholds) -> bool:
-    new, old = Episode.parse(later.entry.text), Episode.parse(earlier.entry.text)
+    new, old = episode_of(later), episode_of(earlier)
     shares_files = not new.edited.keys().isdisjoint(old.edited)
     if new.edited and old.edited and not shares_files:
         return False
@@ -174,28 +178,28 @@ def _returns_to(later: Found, earlier: Found, cosine: float, thresholds: Thresho
 
 
 def _says_it_amends(found: Found) -> bool:
-    return bool(_AMENDS.search(Episode.parse(found.entry.text).request))
+    return bool(_AMENDS.search(episode_of(found).request))
 
 
-def changing(stores: Stores, path: str, names: list[str]) -> Iterator[tuple[Found, str]]:
+def changing(reader: Reader, path: str, names: list[str]) -> Iterator[tuple[Found, str]]:
     """The episodes that changed one of a file's definitions, the latest first, with its name."""
-    view = stores.view()
+    view = reader.view()
     for name in names:
         rows = view.arrays.postings(mentions.term_key(name))[0]
-        rows = rows[view.arrays["flags"][rows] & keys.EPISODE != 0]
-        for found in load(view, _latest(stores, rows)):
-            if name in Episode.parse(found.entry.text).edited.get(path, ()):
+        rows = rows[view.arrays.of_kind(Episode)[rows]]
+        for found in load(view, _latest(reader, rows)):
+            if name in episode_of(found).edited.get(path, ()):
                 yield found, name
 
 
-def on_branch(stores: Stores, branch: str) -> list[Found]:
-    """The latest few."""
-    view = stores.view()
+def on_branch(reader: Reader, branch: str) -> list[Found]:
+    """The latest few episodes of a branch."""
+    view = reader.view()
     return load(
-        view, _latest(stores, view.arrays.postings(keys.key_of(keys.EPISODE_ON + branch))[0])
+        view, _latest(reader, view.arrays.postings(keys.key_of(keys.EPISODE_ON + branch))[0])
     )
 
 
-def _latest(stores: Stores, rows: Rows) -> list[int]:
-    dates = stores.view().arrays["date"][rows]
+def _latest(reader: Reader, rows: Rows) -> list[int]:
+    dates = reader.view().arrays["date"][rows]
     return list(rows[np.argsort(dates, kind="stable")][::-1][:MOST_READ].tolist())

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import takewhile
 
+from helix.entry.moments import ALWAYS, EDIT, RUN, values
 from helix.index import keys
-from helix.index.stores import Found, Stores, load
+from helix.index.reader import Found, Reader, load
 from helix.text import globs
 from helix.text.comparison import repeats_rule
 from helix.text.instructions import gist_of
-from helix.text.moments import ALWAYS, EDIT, RUN, values
 
 COMPARED_CHARACTERS = 1_000
 CACHED_BOOKS = 8
@@ -28,9 +28,9 @@ _OPTIONS_WITH_VALUES = (
 class Rulebook:
     """Those with no moment come first, since nothing else will bring them, and then the newest."""
 
-    def __init__(self, stores: Stores) -> None:
-        found = (each for view in stores.views for each in load(view, view.rows(keys.RULES)))
-        standing = {f.entry.id: f for f in found if not stores.is_superseded(f.entry.id)}
+    def __init__(self, reader: Reader) -> None:
+        found = (each for view in reader.views for each in load(view, view.rows(keys.RULES)))
+        standing = {f.entry.id: f for f in found if not reader.is_superseded(f.entry.id)}
         self.muted = [rule for rule in standing.values() if rule.entry.muted]
         self.rules = sorted(
             (rule for rule in standing.values() if not rule.entry.muted),
@@ -70,15 +70,15 @@ class Rulebook:
         return saying in texts or any(repeats_rule(said, gist_of(text)) for text in texts)
 
 
-def rulebook(stores: Stores) -> Rulebook:
+def rulebook(reader: Reader) -> Rulebook:
     """It is read again only when a store has changed."""
-    version = tuple((view, view.generation, view.tail.end) for view in stores.searched())
-    return _cached(stores, version)
+    version = tuple((view, view.generation, view.tail.end) for view in reader.searched())
+    return _cached(reader, version)
 
 
 @lru_cache(CACHED_BOOKS)
-def _cached(stores: Stores, _version: tuple[object, ...]) -> Rulebook:
-    return Rulebook(stores)
+def _cached(reader: Reader, _version: tuple[object, ...]) -> Rulebook:
+    return Rulebook(reader)
 
 
 def _starts_with(arguments: list[str], words: list[str]) -> bool:

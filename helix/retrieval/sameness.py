@@ -8,7 +8,7 @@ import numpy as np
 from helix.code.packages import package_of
 from helix.index import keys
 from helix.index.arrays import Mask
-from helix.index.stores import Found, load
+from helix.index.reader import Found, load
 from helix.index.view import View
 from helix.store.home import GLOBAL
 from helix.text.comparison import (

@@ -15,6 +15,7 @@ from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from helix.clock import DAY, Minutes
+from helix.entry.kinds import Episode, Trait
 from helix.index import keys
 from helix.retrieval.hits import Hit, Shortlist
 from helix.retrieval.spiral.levels import DEEPEST, Usages, usage_of
@@ -64,6 +65,9 @@ class _Columns:
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self._view.arrays[name].take(self._rows)
 
+    def having(self, traits: Trait) -> NDArray[Any]:
+        return self._view.arrays.having(traits).take(self._rows)
+
     @cached_property
     def usage(self) -> Usages:
         return usage_of(self._view, self._rows, self.now)
@@ -83,8 +87,8 @@ _SIGNALS: dict[str, Callable[[_Columns], NDArray[Any]]] = {
     "confidence": lambda of: 1 - of["confidence"] / 100,  # how much of it is missing
     "recency": lambda of: _fading(of.now - of["date"]),
     "age": lambda of: _age(of["date"]),
-    "origin": lambda of: of["flags"] & keys.IMPORTED != 0,
-    "episode": lambda of: of["flags"] & keys.EPISODE != 0,
+    "origin": lambda of: of.having(Trait.BULK),
+    "episode": lambda of: of["kind"] == keys.KIND_NUMBERS[Episode],
     "retired": lambda of: of["flags"] & keys.RETIRED != 0,
     "tagged": lambda of: of["flags"] & keys.TAGGED != 0,
     "warning": lambda of: of["flags"] & keys.WARNING != 0,

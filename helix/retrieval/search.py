@@ -5,10 +5,10 @@ from collections import Counter
 import numpy as np
 from msgspec import Struct
 
+from helix.entry.kinds import Trait
 from helix.index.arrays import Mask
 from helix.index.embedding.model import Vectors
-from helix.index.memory import Memory
-from helix.index.stores import Found, Stores
+from helix.index.reader import Found, Reader
 from helix.index.view import View
 from helix.retrieval import selection
 from helix.retrieval.candidates import Matching, matching_with_episodes
@@ -18,7 +18,6 @@ from helix.retrieval.keyword import Keywords
 from helix.retrieval.query import Query, allowed_rows
 from helix.retrieval.sameness import may_correct
 from helix.retrieval.scoring import SEARCH, rescore, score
-from helix.store.log.entry import FROM_TEAM
 
 # The boosts that come last are small, so only entries near the cut can cross it.
 SPARE_HITS = 4
@@ -39,52 +38,52 @@ class Results(Struct):
 
 
 def search(
-    memory: Memory, query: Query, *, vector: Vectors | None = None, counted: bool = False
+    reader: Reader, query: Query, *, vector: Vectors | None = None, counted: bool = False
 ) -> Results:
     """Rank the entries. `vector` is the query's, if the caller has it already."""
-    views = [view for view in memory.searched(query.scope) if view.size]
+    views = [view for view in reader.searched(query.scope) if view.size]
     allowed = {view: allowed_rows(view, query) for view in views}
     if not (views and query.text.strip()):
         return _newest(allowed, query.limit)
-    if (named := memory.find(query.text.strip())) and _allows(allowed, named):
+    if (named := reader.find(query.text.strip())) and _allows(allowed, named):
         only = np.arange(named.view.size) == named.row
         return Results([Hit(named.view, named.row, named.entry, 1.0)], [(named.view, only)])
-    matched = matching_with_episodes(memory, query, list(allowed.items()), vector)
+    matched = matching_with_episodes(reader, query, list(allowed.items()), vector)
 
     pool: dict[str, Hit] = {}  # by id: an import can put one entry in both stores
     count = max(LEAST_POOL, query.limit + SPARE_HITS)
     for shortlist in matched.shortlists:
-        scored = score(shortlist, SEARCH, memory.now())
+        scored = score(shortlist, SEARCH, reader.now())
         places = selection.best(scored.scores, count, among=scored.scores > 0)
         for hit in selection.read(scored, places):
             pool.setdefault(hit.entry.id, rescore(hit, SEARCH, query.active_files))
 
     hits = list(pool.values())
-    successors_first(memory, hits, lambda found: _allows(allowed, found))
+    successors_first(reader, hits, lambda found: _allows(allowed, found))
     _spread_topics(hits)
-    newer_first(hits, matched, memory.thresholds)
+    newer_first(hits, matched, reader.thresholds)
     del hits[query.limit :]
     if query.related:
-        _bring_related(memory, hits, allowed, query.limit)
+        _bring_related(reader, hits, allowed, query.limit)
     matches = _matches(matched, allowed) if counted else []
     return Results(hits, matches, matched.keyword_weight, matched.notice, matched.keywords)
 
 
-def similar_entries(memory: Memory, new: Found) -> list[Hit]:
+def similar_entries(reader: Reader, new: Found) -> list[Hit]:
     """The entries that a new one may be correcting. A store never waits for the model."""
     entry = new.entry
-    model = memory.embedder.model(wait=False)
-    vector = memory.embedder.embed_entry(model, entry.text)[0] if model else None
+    model = reader.embedder.model(wait=False)
+    vector = reader.embedder.embed_entry(model, entry.text)[0] if model else None
     query = Query(
         entry.text, "hybrid" if model else "or", MOST_SIMILAR + 2, episodes=False, related=False
     )
     return [
         hit
-        for hit in search(memory, query, vector=vector).hits
+        for hit in search(reader, query, vector=vector).hits
         if hit.entry.id != entry.id
-        and hit.entry.kind in ("", FROM_TEAM)  # a fed or fetched text is not the agent's to correct
+        and hit.entry.has(Trait.SHARED)  # a fed or fetched text is not the agent's to correct
         and not hit.is_superseded
-        and may_correct(new, hit, (hit.cosine or 0) >= memory.thresholds.similar)
+        and may_correct(new, hit, (hit.cosine or 0) >= reader.thresholds.similar)
     ][:MOST_SIMILAR]
 
 
@@ -121,7 +120,7 @@ def _newest(allowed: dict[View, Mask], limit: int) -> Results:
     return Results(hits[:limit], list(allowed.items()))
 
 
-def _bring_related(stores: Stores, hits: list[Hit], allowed: dict[View, Mask], limit: int) -> None:
+def _bring_related(reader: Reader, hits: list[Hit], allowed: dict[View, Mask], limit: int) -> None:
     """What a leading hit links to takes the last places. Derived relations fill spare ones."""
     shown = {hit.entry.id for hit in hits}
     related: list[Hit] = []
@@ -130,7 +129,7 @@ def _bring_related(stores: Stores, hits: list[Hit], allowed: dict[View, Mask], l
         if len(hits) + len(related) < limit:
             others += (other for _, other in hit.view.related(hit.entry.id))
         for other in others:
-            if other not in shown and (found := stores.find(other)) and _allows(allowed, found):
+            if other not in shown and (found := reader.find(other)) and _allows(allowed, found):
                 shown.add(other)
                 related.append(Hit(found.view, found.row, found.entry, beside=hit.entry.id))
     del related[min(MOST_RELATED, limit - len(hits[:LEADING_HITS])) :]

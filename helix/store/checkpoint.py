@@ -11,11 +11,12 @@ from msgspec import Struct
 
 from helix import clock
 from helix.clock import Minutes
+from helix.entry.entry import Entry
+from helix.entry.kinds import PastCheckpoint
 from helix.errors import HelixError
 from helix.store import files
 from helix.store.home import GLOBAL, Store
 from helix.store.layout import CHECKPOINT, DAMAGED_CHECKPOINT, FURTHER_CHECKPOINT, matching
-from helix.store.log.entry import FROM_CHECKPOINT, Entry
 from helix.store.project import Project
 from helix.text.hashing import hash_text
 
@@ -58,7 +59,7 @@ class Checkpoint(Struct, frozen=True):
     def as_entry(self) -> Entry:
         """What it becomes when another takes its place."""
         text = "\n".join(self.lines()) or "a checkpoint with no task"
-        return Entry(TOPIC, text, max(self.date, 0), origin=FROM_CHECKPOINT)
+        return Entry(TOPIC, text, max(self.date, 0), kind=PastCheckpoint())
 
     def describe(self, now: Minutes) -> str:
         return "\n  ".join((f"checkpoint, saved {clock.age(self.date, now)}", *self.lines()))

@@ -7,7 +7,17 @@ from msgspec import Struct
 
 from helix.git import TIMEOUT_SECONDS
 from helix.store import files
-from helix.store.layout import INBOX, LOG, PROJECTS, ROOTS, STORE_LOCK, SYNC_STATUS, matching
+from helix.store.layout import (
+    FIXES,
+    INBOX,
+    LOG,
+    PROJECTS,
+    ROOTS,
+    STORE_LOCK,
+    SYNC_STATUS,
+    TEAM_ASKED,
+    matching,
+)
 from helix.store.ownership import Ownership
 from helix.store.project import Project, find_project
 from helix.store.repository import listed_roots, read_repository, record_checkout
@@ -104,8 +114,8 @@ class Home:
         return [top, *(Store(path, PROJECT) for path in matching(self.file(PROJECTS), "*"))]
 
     def all_stores(self) -> list[Store]:
-        """Every store that has a log, or may get one from a conversation or a sync."""
-        signs = (LOG, INBOX, SYNC_STATUS)
+        """Every store that has a log, or may get one from a conversation, a sync or a team."""
+        signs = (LOG, INBOX, FIXES, SYNC_STATUS, TEAM_ASKED)
         return [s for s in self.store_folders() if any(os.path.exists(s.file(n)) for n in signs)]
 
 

@@ -39,6 +39,8 @@ def _register(
 # In every store: what the user wrote or did.
 LOG = _register("data.log", kept=True)
 TORN_TAIL = _register("data.log.torn-", "*", kept=True, erased=True)
+FORMAT_1_LOG = _register("data.log.v1-", "*", kept=True, erased=True)
+ORIGINALS_DRAFT = _register("data.log.tmp", kept=True)  # an empty folder: see `migration.py`
 DAMAGED_RECORDS = _register("data.log.damaged-", "*", kept=True)
 ROOTS = _register("roots", kept=True)
 REPOSITORY = _register("repository.json", kept=True)
@@ -61,6 +63,7 @@ SYNC_STATUS = _register("sync.json", kept=True)
 
 # In every store: what the jobs derive.
 TEAM_STATUS = _register("team.json")
+TEAM_ASKED = _register("team.asked")  # the worktrees whose `.helix/` a reader found changed
 INDEX = _register("index.bin", format="index")
 VECTORS = _register("embeddings.bin", format="vectors")
 USAGE = _register("derived/standings.bin", format="table")
@@ -76,6 +79,7 @@ PROPOSALS = _register("derived/proposals.bin", erased=True, format="table")
 OUTLINES = _register("derived/outlines.bin", erased=True)  # retired; 0.2.0 quoted entries in it
 JOB_FILES = _register("jobs", "/*")
 INBOX = _register("transcripts", "/*.json")  # of the conversations that are being captured
+FIXES = _register("fixes", "/*.json", erased=True)  # that hooks have left for the job to store
 CAPTURE_HEALTH = _register("capture.json")
 CODE_TOUCHED = _register("code.touched")  # empty; its time tells the anchor job to look
 

@@ -10,6 +10,7 @@ from helix.errors import BusyError
 from helix.store.files import open_private
 
 RETRY_SECONDS = 0.002
+LOCK_TIMEOUT_SECONDS = 30.0  # how long a write waits for its store
 
 
 @contextlib.contextmanager

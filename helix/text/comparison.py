@@ -78,9 +78,7 @@ class _Swap(Struct, frozen=True):
 
 def overlap(one: str, other: str) -> float:
     """The share of their words that two texts have in common, from 0 to 1."""
-    return share_in_common(
-        _wording(one[:COMPARED_CHARACTERS]), _wording(other[:COMPARED_CHARACTERS])
-    )
+    return share_in_common(wording(one[:COMPARED_CHARACTERS]), wording(other[:COMPARED_CHARACTERS]))
 
 
 def share_in_common(one: Set[object], other: Set[object]) -> float:
@@ -108,7 +106,7 @@ def differ_in_subject(one: str, other: str) -> bool:
     """
     # Most versions of a fact open alike, and lining up their words is the dearest part of a search.
     opening = max(SHORTEST_OPENING, len(one) // 2)
-    if one[:opening] == other[:opening] and _SETTING_WORDING.isdisjoint(_wording(one)):
+    if one[:opening] == other[:opening] and _SETTING_WORDING.isdisjoint(wording(one)):
         return False
     old, new = _words(one), _words(other)
     swaps = _swaps(old, new)[0]
@@ -136,7 +134,7 @@ def compare(older: str, newer: str, near: Closeness = Closeness.UNKNOWN) -> Verd
 
 
 @lru_cache(CACHED_WORDINGS)
-def _wording(text: str) -> frozenset[bytes]:
+def wording(text: str) -> frozenset[bytes]:
     return frozenset(split_words(text.lower()))
 
 

@@ -21,6 +21,7 @@ _RUN_BREAKS = bytes(b if b in b".-" else _ASCII_BREAKS[b] for b in range(256))
 # A version, an address or a date, and a ticket's number: their parts mean nothing alone.
 _NUMBER = re.compile(rb"\d+(?:[.-]\d+)+|(?<=[A-Za-z]-)\d+(?![\w.]?\d|\w)")
 _HOST = re.compile(rb"[a-z][\w-]*(?:\.[\w-]+){2,}")
+_MAY_HOLD_A_WHOLE = re.compile(rb"[.-]\d|\.[^.]+\.[^.]")
 # Names whose punctuation is all that tells them from a letter.
 _SIGNED_NAMES = (("C++", "cplusplus"), ("C#", "csharp"), ("F#", "fsharp"))
 
@@ -37,10 +38,15 @@ def split_runs(text: str) -> list[bytes]:
     return _encoded(text).translate(_RUN_BREAKS).split()
 
 
-def indexed_terms(run: bytes) -> list[str]:
-    """The terms that find a run. 3.12.1 is found by 3.12 too, and by each of its numbers."""
-    found = [term for word in run.translate(_ASCII_BREAKS).split() for term in word_terms(word)]
-    for whole in () if run.isalnum() else _wholes(run):
+def words_in(run: bytes) -> list[bytes]:
+    """The words of a run from `split_runs`."""
+    return run.translate(_ASCII_BREAKS).split()
+
+
+def spanning_terms(run: bytes) -> list[str]:
+    """The terms that find a run beside those of its words. 3.12.1 is found by 3.12 too."""
+    found: list[str] = []
+    for whole in _wholes(run):
         found += (whole[: joint.start()] for joint in list(re.finditer("[.-]", whole))[1:])
         found.append(whole)
     return found
@@ -122,6 +128,8 @@ def _said_terms(run: bytes) -> list[str]:
 
 
 def _wholes(run: bytes) -> list[str]:
+    if not _MAY_HOLD_A_WHOLE.search(run):  # as with a word that ends a sentence
+        return []
     run = run[:LONGEST_WORD].lower()
     wholes = _HOST.findall(run) if run.count(b".") > 1 and not _NUMBER.search(run) else []
     for number in _NUMBER.finditer(run):

@@ -10,18 +10,19 @@ from msgspec import Meta, Struct
 from helix import clock
 from helix.agent.hooks.injection import tokens
 from helix.agent.tools.calls import call_tool
-from helix.agent.tools.reply import as_data, describe
+from helix.agent.tools.reply import Reply, as_data, describe
 from helix.agent.tools.targets import checked_id
+from helix.agent.waiting import LOCK_TURN_SECONDS
 from helix.code.anchor import fingerprint
 from helix.code.excerpts import code_now, code_then
 from helix.code.following import FILE_GONE, Trail
 from helix.code.tracking import stale_trails
+from helix.entry.kinds import Episode, Trait
 from helix.errors import HelixError
 from helix.index import keys
-from helix.index.memory import Memory
-from helix.index.stores import Found, load
+from helix.index.reader import Found, Reader, load
 from helix.ingest.proposals.offering import open_proposals
-from helix.ingest.team import following
+from helix.ingest.team.status import ask_for_changes
 from helix.retrieval import render
 from helix.retrieval.hits import Hit
 from helix.retrieval.rulebook import rulebook
@@ -32,14 +33,13 @@ from helix.store import layout
 from helix.store.conversations import KEPT_DAYS, journals_of, recent_injections
 from helix.store.files import stamp_of
 from helix.store.home import GLOBAL
-from helix.store.log.entry import FROM_TEAM
 from helix.store.project import Project
 from helix.store.spending import spending_since
 from helix.store.status import daemon_status, job_statuses
 from helix.text.dates import parse_date
-from helix.text.episode import Episode
 from helix.text.hashing import hash_text
 from helix.ui.cards import LISTED, Json, card, cards, state_of
+from helix.writer.writer import Writer
 
 DRAWN_PER_LEVEL = 90
 MOST_CONVERSATIONS = 100
@@ -54,20 +54,20 @@ class Question(Struct, frozen=True):
     arguments: Json = {}
 
 
-def changes(memory: Memory, _: Question) -> Json:
+def changes(reader: Reader, _: Question) -> Json:
     """A number that changes with all that the page shows. It is asked for every second."""
-    paths = [*journals_of(memory.home, _project(memory))[:1], memory.home.file(layout.CONFIG)]
-    for view in memory.views:
+    paths = [*journals_of(reader.home, _project(reader))[:1], reader.home.file(layout.CONFIG)]
+    for view in reader.views:
         paths += layout.files_in(view.store.path, lambda file: file.format == "table")
         paths += (view.store.log, view.store.file(layout.JOB_FILES))
         paths += map(view.store.file, (layout.SYNC_STATUS, layout.TEAM_STATUS))
-    stamps = (list(map(stamp_of, paths)), stamp_of(memory.home.file(layout.PROJECTS)))
-    return {"version": str(hash_text(f"{stamps} {memory.loader.ready} {memory.now()}"))}
+    stamps = (list(map(stamp_of, paths)), stamp_of(reader.home.file(layout.PROJECTS)))
+    return {"version": str(hash_text(f"{stamps} {reader.embedder.loader.ready} {reader.now()}"))}
 
 
-def overview(memory: Memory, _: Question) -> Json:
+def overview(reader: Reader, _: Question) -> Json:
     """Each level's count, with an even sample of its entries."""
-    by_row = [(view, levels_by_row(view, memory.now())) for view in memory.views]
+    by_row = [(view, levels_by_row(view, reader.now())) for view in reader.views]
     levels = []
     for level in LEVELS:
         rows = [
@@ -77,11 +77,11 @@ def overview(memory: Memory, _: Question) -> Json:
         count = sum(len(found) for _, found in rows)
         step = -(-count // DRAWN_PER_LEVEL) or 1
         drawn = [each for view, found in rows for each in load(view, found[::-step].tolist())]
-        entries = [card(memory, found) for found in drawn]
+        entries = [card(reader, found) for found in drawn]
         levels.append(
             {"level": level.number, "name": level.name, "count": count, "entries": entries}
         )
-    digests = [summary for view in memory.views for summary in summaries(view)]
+    digests = [summary for view in reader.views for summary in summaries(view)]
     return {
         "levels": levels,
         "summaries": [
@@ -90,35 +90,37 @@ def overview(memory: Memory, _: Question) -> Json:
     }
 
 
-def search(memory: Memory, question: Question) -> Json:
+def search(reader: Reader, question: Question) -> Json:
     # With no query, the latest entries: a date is the filter that lets every entry through.
     arguments = {"query": question.query} if question.query.strip() else {"after": "1910-01-01"}
-    reply = call_tool(memory, "search", arguments | {"limit": 25}, is_use=False)
-    hits = [card(memory, hit) | _score(hit) for hit in reply.entries if isinstance(hit, Hit)]
+    reply = _call(reader, "search", arguments | {"limit": 25})
+    hits = [card(reader, hit) | _score(hit) for hit in reply.entries if isinstance(hit, Hit)]
     return {"hits": hits, "notices": reply.notices}
 
 
-def entry(memory: Memory, question: Question) -> Json:
+def entry(reader: Reader, question: Question) -> Json:
     """An entry with its history and relations. A deleted one is shown too, to be restored."""
     entry_id = checked_id(question.id)
-    live = memory.find(entry_id)
-    views = [live.view] if live else memory.views
+    live = reader.find(entry_id)
+    views = [live.view] if live else reader.views
     versions = next(filter(None, (load(view, view.versions(entry_id)) for view in views)), None)
     if not versions:
         raise HelixError(f"there is no entry #{entry_id}")
     found = live or versions[-1]
     usage = found.view.derived.usage(entry_id)
     summary = summary_of(found.view, entry_id)
-    return describe(memory, found) | {
+    return describe(reader, found) | {
         "deleted": live is None,
-        "age": clock.age(found.entry.date, memory.now()),
-        "marks": render.marks(memory, found),
+        "age": clock.age(found.entry.date, reader.now()),
+        "marks": render.marks(reader, found),
         "uses": usage.uses if usage else 0,
-        "last_use": clock.age(usage.since, memory.now()) if usage else "",
-        "seen": state_of(memory, entry_id),
-        "kind": render.kind_of(found.entry),
-        "conclusion": Episode.parse(found.entry.text).conclusion,
-        "is_note": found.entry.kind in ("", FROM_TEAM),
+        "last_use": clock.age(usage.since, reader.now()) if usage else "",
+        "seen": state_of(reader, entry_id),
+        "kind": found.entry.kind.policy.noun,
+        "conclusion": kind.conclusion
+        if isinstance(kind := found.entry.kind, Episode)
+        else found.entry.text,
+        "is_note": found.entry.has(Trait.SHARED),
         "history": [
             {
                 "written": clock.iso(old.entry.written),
@@ -129,38 +131,41 @@ def entry(memory: Memory, question: Question) -> Json:
             for old in versions[-2::-1]
             if old.entry.revision != found.entry.revision
         ],
-        "relations": _relations(memory, found),
+        "relations": _relations(reader, found),
         "summary": summary
-        and {"text": summary.render(), "originals": cards(memory, summary.originals)},
+        and {"text": summary.render(), "originals": cards(reader, summary.originals)},
     }
 
 
-def insights(memory: Memory, _: Question) -> Json:
+def insights(reader: Reader, _: Question) -> Json:
     """Stale notes come before stale pieces of fed files, which are only counted."""
-    others = [insight for insight in open_insights(memory) if insight.kind != "stale"]
-    stale = call_tool(memory, "topics", {"action": "stale"}, is_use=False).entries
-    notes, trails = [each for each in stale if not each.is_fed], stale_trails(memory.view())
+    others = [insight for insight in open_insights(reader) if insight.kind != "stale"]
+    stale = _call(reader, "topics", {"action": "stale"}).entries
+    notes, trails = (
+        [each for each in stale if not each.entry.has(Trait.FED)],
+        stale_trails(reader.view()),
+    )
     return {
         "total": len(others) + len(notes),
-        "insights": [_insight(memory, insight) for insight in others[:LISTED]],
-        "stale": [_stale(memory, each, trails.get(each.entry.id)) for each in notes[:LISTED]],
+        "insights": [_insight(reader, insight) for insight in others[:LISTED]],
+        "stale": [_stale(reader, each, trails.get(each.entry.id)) for each in notes[:LISTED]],
         "stale_fed": len(stale) - len(notes),
     }
 
 
-def rules(memory: Memory, _: Question) -> Json:
-    book = rulebook(memory)
-    proposals = open_proposals(memory, [])[:LISTED]
+def rules(reader: Reader, _: Question) -> Json:
+    book = rulebook(reader)
+    proposals = open_proposals(reader, [])[:LISTED]
     names = ("id", "text", "when", "conversations", "file")
     return {
-        "rules": [card(memory, rule) for rule in book.rules + book.muted],
+        "rules": [card(reader, rule) for rule in book.rules + book.muted],
         "proposals": [{name: getattr(each, name) for name in names} for each in proposals],
     }
 
 
-def conversations(memory: Memory, _: Question) -> Json:
+def conversations(reader: Reader, _: Question) -> Json:
     """The latest first, each with its episodes in their order."""
-    view = memory.view()
+    view = reader.view()
     rows = np.array(view.rows(keys.EPISODES), np.intp)
     by_id: dict[str, list[Found]] = {}
     for row in rows[np.argsort(view.arrays["date"][rows], kind="stable")[::-1]].tolist():
@@ -174,41 +179,41 @@ def conversations(memory: Memory, _: Question) -> Json:
             "id": name,
             "ended": clock.iso(clock.stamp(found[0].entry.date)),
             "branch": found[0].entry.branch,
-            "episodes": [card(memory, each) for each in reversed(found)],
+            "episodes": [card(reader, each) for each in reversed(found)],
         }
         for name, found in by_id.items()
     ]
     return {"conversations": listed, "older": len(rows) - sum(map(len, by_id.values()))}
 
 
-def shared(memory: Memory, _: Question) -> Json:
-    following.catch_up(memory)
-    conflicts = [each for each in open_insights(memory) if each.kind == "conflict"]
+def shared(reader: Reader, _: Question) -> Json:
+    ask_for_changes(reader)
+    conflicts = [each for each in open_insights(reader) if each.kind == "conflict"]
     return {
-        "entries": [card(memory, each) for each in memory.labelled(keys.KIND + FROM_TEAM)],
-        "conflicts": [_insight(memory, each) for each in conflicts[:LISTED]],
-        "folder": memory.config.sync.path,
+        "entries": [card(reader, each) for each in reader.labelled(keys.IN_TEAM)],
+        "conflicts": [_insight(reader, each) for each in conflicts[:LISTED]],
+        "folder": reader.config.sync.path,
     }
 
 
-def deleted(memory: Memory, _: Question) -> Json:
+def deleted(reader: Reader, _: Question) -> Json:
     """Those whose text the log still has, the latest first."""
     found: dict[str, Found] = {}
-    for view in memory.views:
-        markers = np.flatnonzero(view.arrays.flagged(keys.MARKER))[::-1].tolist()
+    for view in reader.views:
+        markers = np.flatnonzero(view.arrays.having(Trait.MARKER))[::-1].tolist()
         gone = (name for name in map(view.id_at, markers) if view.versions(name))
-        for entry_id in islice((name for name in gone if not memory.find(name)), 5 * LISTED):
+        for entry_id in islice((name for name in gone if not reader.find(name)), 5 * LISTED):
             for last in load(view, view.versions(entry_id)[-1:]):
                 found[entry_id] = last
-    return {"entries": [card(memory, each) for each in found.values()]}
+    return {"entries": [card(reader, each) for each in found.values()]}
 
 
-def activity(memory: Memory, question: Question) -> Json:
-    now, project = memory.now(), _project(memory)
+def activity(reader: Reader, question: Question) -> Json:
+    now, project = reader.now(), _project(reader)
     days = [clock.day(now - back * clock.DAY) for back in reversed(range(question.days))]
-    spent = spending_since(memory.home, project, parse_date("days", days[0], now))
-    injections = recent_injections(memory.home, project)
-    noisiest = cards(memory, (name for name, _ in spent.by_entry.most_common(LISTED)))[:10]
+    spent = spending_since(reader.home, project, parse_date("days", days[0], now))
+    injections = recent_injections(reader.home, project)
+    noisiest = cards(reader, (name for name, _ in spent.by_entry.most_common(LISTED)))[:10]
     return {
         "tokens": tokens(spent.characters),
         "conversations": spent.conversations,
@@ -224,11 +229,11 @@ def activity(memory: Memory, question: Question) -> Json:
                 "hook": each.hook,
                 "why": each.reason,
                 "tokens": each.tokens,
-                "entry": next(iter(cards(memory, (each.entry_id,))), None),
+                "entry": next(iter(cards(reader, (each.entry_id,))), None),
             }
             for each in injections[:LISTED]
         ],
-        "daemon": daemon_status(memory.home) is not None,
+        "daemon": daemon_status(reader.home) is not None,
         "jobs": [
             {
                 "job": name,
@@ -237,43 +242,47 @@ def activity(memory: Memory, question: Question) -> Json:
                 "last_run": "never" if job.last_run is None else clock.age(job.last_run, now),
                 "error": job.last_error,
             }
-            for view in memory.views
+            for view in reader.views
             for name, job in job_statuses(view.store).items()
         ],
     }
 
 
-def tool(memory: Memory, question: Question) -> Json:
+def tool(reader: Reader, question: Question) -> Json:
     """For scripts. The page's own writes are in `actions`."""
-    return as_data(memory, call_tool(memory, question.tool, question.arguments, is_use=False))
+    return as_data(reader, _call(reader, question.tool, question.arguments))
 
 
 _ASKED = (changes, overview, search, entry, insights, rules, conversations, shared, deleted)
-ANSWERS: dict[str, Callable[[Memory, Question], Json]] = {
+ANSWERS: dict[str, Callable[[Reader, Question], Json]] = {
     answer.__name__: answer for answer in (*_ASKED, activity, tool)
 }
 
 
-def _project(memory: Memory) -> Project | None:
+def _call(reader: Reader, tool: str, arguments: Json) -> Reply:
+    return call_tool(Writer(reader, lock_timeout=LOCK_TURN_SECONDS), tool, arguments, is_use=False)
+
+
+def _project(reader: Reader) -> Project | None:
     """The global store's entries are given in every project."""
-    return None if memory.view().store.scope == GLOBAL else memory.project
+    return None if reader.view().store.scope == GLOBAL else reader.project
 
 
-def _insight(memory: Memory, insight: Insight) -> Json:
-    texts = {f.entry.id: f.entry.text for f in map(memory.find, insight.ids) if f}
-    entries = [each | {"text": texts[each["id"]]} for each in cards(memory, insight.ids)]
+def _insight(reader: Reader, insight: Insight) -> Json:
+    texts = {f.entry.id: f.entry.text for f in map(reader.find, insight.ids) if f}
+    entries = [each | {"text": texts[each["id"]]} for each in cards(reader, insight.ids)]
     return {"id": insight.id, "kind": insight.kind, "message": insight.message, "entries": entries}
 
 
-def _stale(memory: Memory, found: Found, trail: Trail | None) -> Json:
+def _stale(reader: Reader, found: Found, trail: Trail | None) -> Json:
     root, entry = found.view.store.root(), found.entry
     anchor = entry.anchor or (trail.adopted if trail else "")
-    return card(memory, found) | {
+    return card(reader, found) | {
         "text": entry.text,
         "source": found.place.source,
         "has_file": found.place.stale != FILE_GONE,
         "then": code_then(root, entry.source, anchor, entry.date),
-        "code": fingerprint(memory.worktree.root, found.place.source, entry.text),
+        "code": fingerprint(reader.worktree.root, found.place.source, entry.text),
         "now": trail and code_now(root, trail),
     }
 
@@ -287,12 +296,12 @@ def _score(hit: Hit) -> Json:
     }
 
 
-def _relations(memory: Memory, found: Found) -> list[Json]:
+def _relations(reader: Reader, found: Found) -> list[Json]:
     entry = found.entry
     kinds = {other: kind for kind, other in found.view.related(entry.id)}
-    kinds |= {each.entry.id: "linked from" for each in memory.labelled(keys.LINKS_TO + entry.id)}
+    kinds |= {each.entry.id: "linked from" for each in reader.labelled(keys.LINKS_TO + entry.id)}
     kinds |= dict.fromkeys(entry.linked_ids, "links to")
     kinds |= dict.fromkeys(entry.supersedes, "supersedes")
-    if successor := memory.successor(entry.id):
+    if successor := reader.successor(entry.id):
         kinds[successor.entry.id] = "superseded by"
-    return [each | {"kind": kinds[each["id"]]} for each in cards(memory, kinds)]
+    return [each | {"kind": kinds[each["id"]]} for each in cards(reader, kinds)]

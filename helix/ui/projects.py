@@ -1,13 +1,11 @@
-"""The memories that the page can switch between."""
+"""The projects that the page can switch between."""
 
 import gc
 import os
 from collections import Counter
 
-from helix.agent.waiting import LOCK_TURN_SECONDS
 from helix.errors import HelixError
-from helix.index.embedding.loader import ModelLoader
-from helix.index.memory import Memory
+from helix.index.reader import OpenProject, Reader
 from helix.store.home import GLOBAL, Store
 from helix.store.project import Project, find_project
 
@@ -17,9 +15,7 @@ MOST_OPEN = 4  # each holds a dozen files open, and a Mac allows a process 256
 class Projects:
     """Each is known by the path of its store. The one that the page was opened in comes first."""
 
-    def __init__(self, current: Memory) -> None:
-        current.loader = ModelLoader(lambda: current.config.embedding, background=True)
-        current.loader.get(wait=False)
+    def __init__(self, current: Reader) -> None:
         self._current = current
         self._opened = {current.view().store.path: current}
 
@@ -33,7 +29,7 @@ class Projects:
             for name in [os.path.basename(root)]
         }
 
-    def memory(self, path: str) -> Memory:
+    def reader(self, path: str) -> Reader:
         path = path or self._current.view().store.path
         if path not in self._opened:
             store = next((store for store in self._stores() if store.path == path), None)
@@ -43,7 +39,6 @@ class Projects:
                 del self._opened[list(self._opened)[1]]
                 gc.collect()  # its files close with it
             self._opened[path] = self._open(store)
-        self._opened[path].lock_timeout = LOCK_TURN_SECONDS
         return self._opened[path].refresh()
 
     def _stores(self) -> list[Store]:
@@ -57,10 +52,9 @@ class Projects:
         is_current = store is self._current.view().store
         return self._current.project.root if is_current else store.root() or store.path
 
-    def _open(self, store: Store) -> Memory:
+    def _open(self, store: Store) -> Reader:
         shared, root = self._current.view(GLOBAL).store, store.root()
         stores = [shared] if store.path == shared.path else [store, shared]
         project = find_project(root) if os.path.isdir(root) else Project(root, root)
-        memory = Memory(self._current.home, project, stores)
-        memory.loader = self._current.loader
-        return memory
+        loader = self._current.opened.loader
+        return OpenProject(self._current.home, project, stores=stores, loader=loader).reader()

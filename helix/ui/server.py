@@ -15,24 +15,26 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from helix.agent.waiting import patiently
+from helix.agent.waiting import LOCK_TURN_SECONDS, patiently
 from helix.errors import HelixError
-from helix.index.memory import Memory, ProjectMemory
+from helix.index.embedding.loader import ModelLoader
+from helix.index.reader import OpenProject, Reader
 from helix.ui.actions import ChangedError, Order, act
 from helix.ui.answers import ANSWERS, Question
 from helix.ui.guard import Guard
 from helix.ui.projects import Projects
 from helix.ui.warnings import Warnings
+from helix.writer.writer import Writer
 
 PAGE = Path(__file__).with_name("page")
 USUAL_PORT = 24_359  # a browser keeps the drafts by port, so they outlive a restart
 
 
-def serve_page(memory: Memory, port: int, announce: Callable[[str], None]) -> None:
+def serve_page(reader: Reader, port: int, announce: Callable[[str], None]) -> None:
     """Serve until interrupted. `announce` gets the address once it can be opened."""
     listener = _listen(port)
     port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-    app = Guard(_application(memory, token), port, token)
+    app = Guard(_application(reader, token), port, token)
     announce(f"http://127.0.0.1:{port}/{token}/")
     config = uvicorn.Config(
         app, log_level="warning", lifespan="off", ws="none", proxy_headers=False
@@ -47,10 +49,15 @@ def _listen(port: int) -> socket.socket:
     raise HelixError(f"cannot listen on port {port}; choose another, or leave it out")
 
 
-def _application(memory: Memory, token: str) -> Starlette:
-    projects = Projects(memory)
-    own = ProjectMemory(memory.home, memory.project)
-    own.loader, warnings = memory.loader, Warnings(own)
+def _application(reader: Reader, token: str) -> Starlette:
+    loader = ModelLoader(lambda: reader.config.embedding, background=True)
+    loader.get(wait=False)
+    # The warnings are gathered on a thread, and so need views of their own.
+    for_page, for_warnings = (
+        OpenProject(reader.home, reader.project, loader=loader).reader().at(reader.folder)
+        for _ in range(2)
+    )
+    projects, warnings = Projects(for_page), Warnings(for_warnings)
 
     async def list_projects(request: Request) -> Response:
         return _json(projects.names())
@@ -79,12 +86,12 @@ def _application(memory: Memory, token: str) -> Starlette:
 
 
 async def _answer(projects: Projects, name: str, body: bytes) -> object:
-    """On the event loop, and so one at a time, as a `Memory` needs."""
+    """Answer on the event loop, and so one at a time, as an open project needs."""
     if name == "act":
         order = msgspec.json.decode(body, type=Order)
-        return act(projects.memory(order.project), order)
+        return act(Writer(projects.reader(order.project), lock_timeout=LOCK_TURN_SECONDS), order)
     question = msgspec.json.decode(body, type=Question)
-    return ANSWERS[name](projects.memory(question.project), question)
+    return ANSWERS[name](projects.reader(question.project), question)
 
 
 def _json(data: object, status: int = 200) -> Response:

@@ -5,7 +5,7 @@ import time
 
 from helix.doctor import models
 from helix.doctor.checks import CHECKS, Check, run_check
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.ui.cards import Json
 
 SLOW = ("logs", "repositories", "derived files")  # they read every store
@@ -15,10 +15,10 @@ _NOT_RUN = ("embedding model", "language model", "trial run")
 
 
 class Warnings:
-    """It has a memory of its own, and so may run beside the page's questions."""
+    """Runs the checks with a reader of its own, beside the page's questions."""
 
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
         self._lock = threading.Lock()
         self._slow: list[Json] = []
         self._slow_at = -float("inf")
@@ -33,7 +33,11 @@ class Warnings:
             return self._slow + self._run([*quick, models.check_models_in_use])
 
     def _run(self, checks: list[Check]) -> list[Json]:
-        found = (each for check in checks for each in run_check(check, self._memory, repair=False))
+        found = (
+            each
+            for check in checks
+            for each in run_check(check, self._reader.refresh(), repair=False)
+        )
         return [
             {"state": each.state, "message": each.message, "fix": each.fix}
             for each in found

@@ -18,8 +18,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from helix.agent.tools.calls import call_tool
-from helix.index.memory import Memory, open_memory
-from helix.store.log.entry import split_source
+from helix.entry.entry import split_source
+from helix.index.reader import Reader, open_reader
+from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench, scratch_bench
 from pipelines.anchor import JOB
 from pipelines.runtime.runner import Runner
@@ -56,25 +57,25 @@ def replay(bench: Bench, repository: Path, last: str = "HEAD", count: int = COMM
     _git(root, "clone", "--quiet", "--shared", "--no-checkout", str(repository.resolve()), ".")
     _git(root, "checkout", "--quiet", commits[0])
     described = _sample(root)
-    memory = open_memory(str(bench.folder("store")), start=str(root))
+    reader = open_reader(str(bench.folder("store")), start=str(root))
     notes = [{"text": "a note", "source": f"{c.path}:{c.lines[0]}"} for c in described]
-    stored = call_tool(memory, "batch", {"entries": notes, "force": True}).entries
-    runner = Runner(memory.home)
+    stored = call_tool(Writer(reader), "batch", {"entries": notes, "force": True}).entries
+    runner = Runner(reader.home)
     # The worker does not see every commit either: a pull brings many at once.
     for commit in (*commits[::COMMITS_PER_LOOK], commits[-1]):
         _git(root, "checkout", "--quiet", commit)
-        runner.run(JOB, memory.view().store, force=True)
+        runner.run(JOB, reader.view().store, force=True)
     print(f"anchors: {len(described):,} notes, {commits[0][:8]}..{commits[-1][:8]}", end=" ")
     print(f"({len(commits) - 1} commits)")
     _report(
-        memory.refresh(),
+        reader.refresh(),
         root,
         commits,
         {f.entry.id: c for f, c in zip(stored, described, strict=True)},
     )
 
 
-def _report(memory: Memory, root: Path, commits: list[str], notes: dict[str, Code]) -> None:
+def _report(reader: Reader, root: Path, commits: list[str], notes: dict[str, Code]) -> None:
     first, last = commits[0], commits[-1]
     paths = {code.path for code in notes.values()}
     # Code that was changed and changed back survives only when history is taken in one leap.
@@ -87,7 +88,7 @@ def _report(memory: Memory, root: Path, commits: list[str], notes: dict[str, Cod
     helix: Counter[str] = Counter()
     by_file: Counter[str] = Counter()
     for entry_id, code in notes.items():
-        found = memory.find(entry_id)
+        found = reader.find(entry_id)
         assert found
         stepwise, at_once = (_intact(root, code, each) for each in fates[code.path])
         truth = stepwise or at_once

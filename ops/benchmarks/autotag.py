@@ -17,10 +17,10 @@ from msgspec import Struct, structs
 from helix.clock import DAY
 from helix.index import hub
 from helix.index.derived import TAGS, TaggingCursor
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.store.layout import CONFIG
 from helix.text.names import tag_name
-from helix.writing.change import changing
+from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench, Note, scratch_bench
 from pipelines.autotag.job import JOB, TRIALS
 from pipelines.runtime.runner import Runner
@@ -50,33 +50,33 @@ def area_of(note: Note) -> str:
     return tag_name(note.text.partition(":")[0])
 
 
-def tagged_store(bench: Bench, project: str, habit: Habit) -> tuple[Memory, dict[str, Note]]:
+def tagged_store(bench: Bench, project: str, habit: Habit) -> tuple[Reader, dict[str, Note]]:
     """A store after the job, and the note behind each id, with its area still in its text."""
     notes = [n for n in bench.corpus() if n.key.startswith(f"{project}-") and _AREA.match(n.text)]
     latest = sorted(notes, key=lambda note: (note.date, note.key))[-NOTES_PER_PROJECT:]
     hidden = [structs.replace(note, text=_AREA.sub("", note.text, count=1)) for note in latest]
     if not habit.sources:  # the corpus's topics are the sources' folders
         hidden = [structs.replace(note, source="", topic=project) for note in hidden]
-    memory, keys = bench.store(hidden)
+    reader, keys = bench.store(hidden)
     by_key = {note.key: note for note in latest}
     by_id = {entry_id: by_key[key] for entry_id, key in keys.items()}
     areas = Counter(area_of(note) for note in latest if part_of(note) == "tagged")
     used = dict(areas.most_common(habit.areas))
-    with changing(memory, memory.view()) as change:
+    with Writer(reader).changing(reader.view()) as change:
         for entry in list(change.view.entries()):
             note = by_id[entry.id]
             given = part_of(note) == "tagged" and area_of(note) in used
             change.replace(entry.changed(tags=(area_of(note),) if given else ()))
-    Runner(memory.home).run(JOB, memory.view().store)
-    return memory.refresh(), by_id
+    Runner(reader.home).run(JOB, reader.view().store)
+    return reader.refresh(), by_id
 
 
 def run(bench: Bench) -> None:
     for habit in HABITS:
         counts: Counter[tuple[str, str]] = Counter()
         for project in PROJECTS:
-            memory, notes = tagged_store(bench, project, habit)
-            view = memory.view()
+            reader, notes = tagged_store(bench, project, habit)
+            view = reader.view()
             given = view.counts("tag:")
             for entry in view.entries():
                 part, area = part_of(notes[entry.id]), area_of(notes[entry.id])
@@ -98,11 +98,11 @@ def run(bench: Bench) -> None:
 def try_model(bench: Bench, model: str) -> None:
     """Run the job, skipping its rests, until it has made up its mind about the model."""
     hub.download_language_model(model)
-    memory, _ = tagged_store(bench, PROJECTS[0], HABITS[0])
-    Path(memory.home.file(CONFIG)).write_text(f'[llm]\nmodel = "{model}"\n')
-    runner, store = Runner(memory.home), memory.view().store
+    reader, _ = tagged_store(bench, PROJECTS[0], HABITS[0])
+    Path(reader.home.file(CONFIG)).write_text(f'[llm]\nmodel = "{model}"\n')
+    runner, store = Runner(reader.home), reader.view().store
     for day in range(TRIALS):
-        runner.now = lambda day=day: memory.now() + day * DAY
+        runner.now = lambda day=day: reader.now() + day * DAY
         runner.run(JOB, store)
     outcomes = Counter((TAGS.open(store).cursor or TaggingCursor()).trials.values())
     print(f"{model}: {outcomes[True]} right, {outcomes[False]} wrong, {outcomes[None]} unanswered")

@@ -18,10 +18,11 @@ from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.model import Embedder
 from helix.index.embedding.vectors import VectorFile, append_slots, keep_only, make_slots
 from helix.index.keys import text_key
-from helix.index.memory import Memory, open_memory
+from helix.index.reader import Reader, open_reader
 from helix.limits import BATCH_ENTRIES
 from helix.store.config import Embedding
 from helix.store.layout import VECTORS
+from helix.writer.writer import Writer
 
 CHECKOUT = Path(__file__).parents[2]
 CACHE = CHECKOUT / ".tools/cache"
@@ -67,25 +68,25 @@ class Bench(Struct, frozen=True):
     def folder(self, name: str) -> Path:
         return Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self.scratch))
 
-    def store(self, notes: list[Note]) -> tuple[Memory, dict[str, str]]:
+    def store(self, notes: list[Note]) -> tuple[Reader, dict[str, str]]:
         """A new home with these notes, indexed and embedded, and the key of each entry's id."""
         home = self.folder("store")
         (home / "config.toml").write_text('[llm]\nbackend = "none"\n')
-        memory = open_memory(str(home), start=str(self.scratch))
+        reader = open_reader(str(home), start=str(self.scratch))
         keys = {}
         for start in range(0, len(notes), BATCH_ENTRIES):
             batch = notes[start : start + BATCH_ENTRIES]
             given = {"entries": [note.arguments() for note in batch], "force": True}
-            stored = call_tool(memory, "batch", given).entries
+            stored = call_tool(Writer(reader), "batch", given).entries
             keys |= {found.entry.id: note.key for found, note in zip(stored, batch, strict=True)}
-        memory.refresh().view().publish()
-        fill_vectors(memory)
-        return memory.refresh(), keys
+        reader.refresh().view().publish()
+        fill_vectors(reader)
+        return reader.refresh(), keys
 
 
-def fill_vectors(memory: Memory) -> None:
+def fill_vectors(reader: Reader) -> None:
     """Embed a store as the workers would, reusing the vectors of texts that earlier runs met."""
-    view = memory.view()
+    view = reader.view()
     model = default_model()
     known = VectorFile(str(CACHE / VECTORS))
     if known.refresh().model == model.identity:

@@ -22,16 +22,16 @@ def run(bench: Bench) -> None:
     tasks = msgspec.json.Decoder(Task).decode_lines(lines)
     lines = gzip.decompress((bench.data / "decisions/decoys.jsonl.gz").read_bytes())
     decoys = msgspec.json.Decoder(list[Turn]).decode_lines(lines)
-    memory, folder = bench.store([])[0], bench.folder("transcripts")
+    reader, folder = bench.store([])[0], bench.folder("transcripts")
     # The decoys are the latest, so that recency speaks for them.
     chats = [
         (f"{task.task}-{n}", n + 1, chat) for task in tasks for n, chat in enumerate(task.chats)
     ]
     for name, month, chat in (*chats, *((f"decoy-{n}", 6, chat) for n, chat in enumerate(decoys))):
         at = f"2026-{month:02}-15T10:00:00Z"
-        capture(memory, folder, name, [structs.replace(turn, at=at) for turn in chat])
-    fill_vectors(memory)
-    answers = [prompt_hook(memory, task.task, task.report) for task in tasks]
+        capture(reader, folder, name, [structs.replace(turn, at=at) for turn in chat])
+    fill_vectors(reader)
+    answers = [prompt_hook(reader, task.task, task.report) for task in tasks]
     settled = [_has_ending(said, task.chats[-1]) for task, said in zip(tasks, answers, strict=True)]
     outdated = sum(
         not has_last and any(_has_ending(said, chat) for chat in task.chats[:-1])

@@ -4,8 +4,12 @@ import json
 import shlex
 import subprocess
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+from helix.agent.hooks.dispatch import answer, request_to_tool
+from helix.index.reader import Reader
 from ops.benchmarks.client import Server, compact_json
 
 
@@ -26,3 +30,9 @@ def to_program(command: list[str | Path], fields: dict[str, object], shell: bool
     line = ["sh", "-c", shlex.join(map(str, command))] if shell else command
     folder = str(fields["cwd"])
     return subprocess.run(line, input=compact_json(fields), capture_output=True, cwd=folder).stdout
+
+
+def answer_in_process(reader: Reader, fields: Mapping[str, Any]) -> str:
+    """What the server's `hook` tool would answer."""
+    request = request_to_tool(reader.home, fields)
+    return answer(reader.opened, request) if request else ""

@@ -13,10 +13,10 @@ IDLE_SECONDS = 120
 
 
 def run(bench: Bench) -> None:
-    memory, _ = bench.store(bench.corpus())
-    daemon = psutil.Popen([HELIX_BG, "daemon", memory.home.path], cwd=bench.scratch)
+    reader, _ = bench.store(bench.corpus())
+    daemon = psutil.Popen([HELIX_BG, "daemon", reader.home.path], cwd=bench.scratch)
     try:
-        wait_until_idle(memory.home)
+        wait_until_idle(reader.home)
         before = sum(daemon.cpu_times()[:4])  # with the programs that it started
         time.sleep(IDLE_SECONDS)
         share = (sum(daemon.cpu_times()[:4]) - before) / IDLE_SECONDS

@@ -19,9 +19,9 @@ GROUPS = 16
 
 def run(bench: Bench, model: str) -> None:
     hub.download_language_model(model)
-    memory = bench.store(bench.corpus()[:3_000])[0]
-    Runner(memory.home).run_all([job.JOB], [memory.view().store])
-    view, models = memory.refresh().view(), Models(lambda: Config(llm=Llm("mlx", model)))
+    reader = bench.store(bench.corpus()[:3_000])[0]
+    Runner(reader.home).run_all([job.JOB], [reader.view().store])
+    view, models = reader.refresh().view(), Models(lambda: Config(llm=Llm("mlx", model)))
     plain = [each for each in summaries(view) if len(each.originals) > 2]
     headlines = 0
     for summary in plain[:: len(plain) // GROUPS][:GROUPS]:

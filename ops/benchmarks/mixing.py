@@ -6,7 +6,7 @@ from statistics import fmean
 
 from helix.index.embedding.vectors import VectorFile, append_slots, keep_only, make_slots
 from helix.index.keys import text_key
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store.config import Embedding
 from helix.store.layout import VECTORS
 from ops.benchmarks.bench import AGENT_NOTES, SETS, Bench, default_model
@@ -32,7 +32,7 @@ def run(bench: Bench) -> None:
 
 
 def _put(slots: dict[int, bytes], home: str) -> None:
-    texts = open_memory(home).refresh().view().arrays["text"]
+    texts = open_reader(home).view().arrays["text"]
     file, model = VectorFile(f"{home}/{VECTORS}").refresh(), default_model()
     keep_only(file, texts[[key not in slots for key in texts.tolist()]])
     wanted = (slots[key] for key in set(texts.tolist()) if key in slots)

@@ -26,9 +26,9 @@ def _rankings(bench: Bench, name: str, prepare: Callable[[str], object] = str) -
     """`prepare` is given each store's home before it is searched."""
     notes, questions, rankings = bench.notes(name), bench.questions(name), []
     for group in dict.fromkeys(note.group for note in notes):
-        memory, keys = bench.store([note for note in notes if note.group == group])
-        prepare(memory.home.path)
-        with Server(HELIX, "serve", memory.home.path, cwd=bench.scratch) as server:
+        reader, keys = bench.store([note for note in notes if note.group == group])
+        prepare(reader.home.path)
+        with Server(HELIX, "serve", reader.home.path, cwd=bench.scratch) as server:
             server.wait_for_model()
             for question in (each for each in questions if each.group == group):
                 hits = HIT.findall(server.call("search", query=question.query))

@@ -24,22 +24,22 @@ def _replay(bench: Bench, name: str) -> list[float]:
     edited = {turns[0].conversation: {p for t in turns for p in t.edited} for turns in whole}
     editors = Counter(path for paths in edited.values() for path in paths)
     common = {path for path, count in editors.items() if count > COMMON_FILE * len(whole)}
-    memory, folder = bench.store([])[0], bench.folder("transcripts")
+    reader, folder = bench.store([])[0], bench.folder("transcripts")
     earlier: list[str] = []
     counts: Counter[str] = Counter()
     for turns in whole:
         session = turns[0].conversation
         prompts = (turn.text for turn in turns if turn.role == "user" and turn.via == "prompt")
-        said = "\n".join(filter(None, (prompt_hook(memory, session, text) for text in prompts)))
-        given = filter(None, map(memory.find, re.findall(r"#([0-9a-z]{8}) ", said)))
+        said = "\n".join(filter(None, (prompt_hook(reader, session, text) for text in prompts)))
+        given = filter(None, map(reader.find, re.findall(r"#([0-9a-z]{8}) ", said)))
         recalled = {found.entry.conversation for found in given}
         related = {other for other in earlier if edited[other] & edited[session] - common}
         counts.update(
             recalled=len(recalled), related=len(recalled & related), tokens=tokens_in(said)
         )
         counts.update(servable=bool(related), served=bool(recalled & related))
-        capture(memory, folder, session, turns)
-        fill_vectors(memory)
+        capture(reader, folder, session, turns)
+        fill_vectors(reader)
         earlier.append(session)
     return [
         counts["related"] / max(1, counts["recalled"]),

@@ -8,15 +8,16 @@ from itertools import count
 from statistics import median
 
 from helix import clock
-from helix.agent.hooks.dispatch import answer_in_server
 from helix.agent.tools.calls import call_tool
 from helix.clients.exchange import Exchange
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.ingest.proposals.grouping import Proposal, proposals_from, wording_id
 from helix.ingest.proposals.sayings import Saying, sayings_of
 from helix.retrieval.noticing import Weights
 from helix.text.instructions import sayings_in
+from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench
+from ops.benchmarks.events import answer_in_process
 from ops.benchmarks.noticing import embed, fit, typed_turns
 from ops.benchmarks.transcripts import PROJECTS, Turn
 
@@ -84,18 +85,18 @@ def _proposing(turns: list[Turn], weights: Weights) -> str:
 
 
 def _moments(bench: Bench, name: str) -> str:
-    memory = bench.store(bench.corpus()[:NOTES])[0]
+    reader = bench.store(bench.corpus()[:NOTES])[0]
     rules = json.loads((bench.data / f"conversations/{name}.rules.json").read_text()).values()
-    ids, date = [], clock.stamp(memory.now() - 90 * clock.DAY)
+    ids, date = [], clock.stamp(reader.now() - 90 * clock.DAY)
     for rule in rules:
         when = [*(f"run:{c}" for c in rule["commands"]), *(f"edit:{p}" for p in rule["paths"])]
         given = {"text": rule["text"], "when": when or ["always"], "date": date}
-        ids.append(call_tool(memory, "store", given).entries[0].entry.id)
+        ids.append(call_tool(Writer(reader), "store", given).entries[0].entry.id)
     came, wrongly = [], []
     for rule, entry_id in zip(rules, ids, strict=True):
-        came += [entry_id in _answer(memory, event) for event in _moments_of(rule)]
+        came += [entry_id in _answer(reader, event) for event in _moments_of(rule)]
         quoting = (form.format(command) for form in QUOTING for command in rule["commands"])
-        wrongly += [entry_id in _answer(memory, _bash(command)) for command in quoting]
+        wrongly += [entry_id in _answer(reader, _bash(command)) for command in quoting]
     return f"{sum(came)} of {len(came)}; {sum(wrongly)} of {len(wrongly)}"
 
 
@@ -118,7 +119,7 @@ def _speed(bench: Bench) -> None:
         {"text": f"Rule {n}", "when": [f"run:{programs[n % 4]} task{n}", f"edit:src/{n}/**"]}
         for n in range(MANY_RULES)
     ]
-    call_tool(ruled, "batch", {"entries": entries})
+    call_tool(Writer(ruled), "batch", {"entries": entries})
     ruled.view().publish()
     print(
         f"\nThe handler alone, with {MANY_RULES} rules that do not match; with none (target: 1.2×)"
@@ -134,12 +135,12 @@ def _bash(command: str) -> dict[str, object]:
     return {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": given}
 
 
-def _answer(memory: Memory, event: dict[str, object], session: str = "") -> str:
-    return answer_in_server(memory, event | {"session_id": session or f"s{next(_sessions)}"})
+def _answer(reader: Reader, event: dict[str, object], session: str = "") -> str:
+    return answer_in_process(reader, event | {"session_id": session or f"s{next(_sessions)}"})
 
 
-def _time(memory: Memory, command: str) -> float:
+def _time(reader: Reader, command: str) -> float:
     event = _bash(f"{command} {next(_sessions)}")  # no side may find it parsed by the other
     started = time.perf_counter()
-    _answer(memory, event, "timed")
+    _answer(reader, event, "timed")
     return (time.perf_counter() - started) * 1000

@@ -5,9 +5,9 @@ from collections import defaultdict
 from itertools import chain, count
 from statistics import fmean
 
-from helix.agent.hooks.dispatch import answer_in_server
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from ops.benchmarks.bench import AGENT_NOTES, SETS, Bench
+from ops.benchmarks.events import answer_in_process
 from ops.benchmarks.transcripts import conversations
 
 # Model-written: what people say to a coding agent that needs no stored note.
@@ -35,10 +35,10 @@ SMALL_TALK = [prompt.strip() for prompt in re.split(r"[|\n]", _SMALL_TALK.strip(
 _conversations = count()
 
 
-def injected_ids(memory: Memory, prompt: str) -> list[str]:
+def injected_ids(reader: Reader, prompt: str) -> list[str]:
     """What the real handler gives for a prompt that opens a conversation."""
     event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
-    said = answer_in_server(memory, event | {"session_id": f"silence-{next(_conversations)}"})
+    said = answer_in_process(reader, event | {"session_id": f"silence-{next(_conversations)}"})
     return re.findall(r"\\n#([0-9a-z]{8}) ", said)
 
 
@@ -50,13 +50,13 @@ def run(bench: Bench) -> None:
         groups, foreign = sorted({note.group for note in notes}), _foreign(bench, name)
         counts: dict[str, list[int]] = defaultdict(list)
         for number, group in enumerate(groups):
-            memory, keys = bench.store([note for note in notes if note.group == group])
+            reader, keys = bench.store([note for note in notes if note.group == group])
             for question in (q for q in questions if q.group == group):
-                given = {keys[found] for found in injected_ids(memory, question.query)}
+                given = {keys[found] for found in injected_ids(reader, question.query)}
                 counts["right"].append(len(given.intersection(question.relevant)))
                 counts["own"].append(len(given))
             for kind, texts in (("foreign", foreign[number :: len(groups)]), ("small", SMALL_TALK)):
-                counts[kind] += (len(injected_ids(memory, text)) for text in texts)
+                counts[kind] += (len(injected_ids(reader, text)) for text in texts)
         cells = [f"{fmean(map(bool, each)):.1%} of {len(each)}" for each in counts.values()]
         print(f"| {name} | {' | '.join(cells)} | {fmean(filter(None, counts['own'])):.1f} |")
 

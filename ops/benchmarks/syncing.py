@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from helix.ingest.sync.syncing import sync
+from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench
 from ops.benchmarks.client import HELIX
 
@@ -12,9 +13,9 @@ ENTRIES = 10_000
 
 
 def run(bench: Bench) -> None:
-    (memory, ids), folder = bench.store(bench.corpus()[:ENTRIES]), bench.folder("synced")
+    (reader, ids), folder = bench.store(bench.corpus()[:ENTRIES]), bench.folder("synced")
 
-    def helix(*words: str | Path, home: str | Path = memory.home.path) -> float:
+    def helix(*words: str | Path, home: str | Path = reader.home.path) -> float:
         start = time.perf_counter()
         subprocess.run([HELIX, *words, "--dir", home], check=True, capture_output=True)
         return time.perf_counter() - start
@@ -25,7 +26,7 @@ def run(bench: Bench) -> None:
     first, idle = helix("sync", folder), min(helix("sync", folder) for _ in range(3))
     print(f"first {first:.2f} s; nothing to do {idle:.2f} s ({idle / first:.3f}×), as commands")
     start = time.perf_counter()
-    sync(memory.refresh(), memory.view(), str(folder))
+    sync(Writer(reader.refresh()), reader.view(), str(folder))
     print(f"nothing to do, as the job: {time.perf_counter() - start:.2f} s")
     before = stamps()
     helix("edit", "append", "--id", next(iter(ids)), "--text", "One more line")

@@ -10,11 +10,12 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from helix.agent.hooks.dispatch import answer_in_server
 from helix.agent.hooks.injection import tokens
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.ingest.conversations.past import feed_conversations
+from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench
+from ops.benchmarks.events import answer_in_process
 
 PROJECTS = ("entire-cli", "skill-forge", "minsky", "agentv", "context-evaluator")
 FOLDER = "/work/project"
@@ -52,7 +53,7 @@ def conversations(bench: Bench, name: str) -> list[list[Turn]]:
     return sorted(whole, key=lambda turns: turns[0].at or "")
 
 
-def capture(memory: Memory, folder: Path, session: str, turns: Iterable[Turn]) -> None:
+def capture(reader: Reader, folder: Path, session: str, turns: Iterable[Turn]) -> None:
     common = {"sessionId": session, "cwd": FOLDER, "gitBranch": "main"}
     rows = (
         {"uuid": str(uuid.uuid5(uuid.NAMESPACE_OID, f"{session} {number}")), **common, **row}
@@ -61,13 +62,13 @@ def capture(memory: Memory, folder: Path, session: str, turns: Iterable[Turn]) -
     (path := folder / "transcript.jsonl").write_bytes(
         msgspec.json.Encoder().encode_lines(list(rows))
     )
-    feed_conversations(memory, [str(path)])
+    feed_conversations(Writer(reader), [str(path)])
 
 
-def prompt_hook(memory: Memory, session: str, prompt: str) -> str:
+def prompt_hook(reader: Reader, session: str, prompt: str) -> str:
     """What the real handler adds, frame and all."""
     event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt}
-    said = answer_in_server(memory, event)
+    said = answer_in_process(reader, event)
     return said and str(json.loads(said)["hookSpecificOutput"]["additionalContext"])
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from helix.agent.tools.calls import call_tool
 from helix.index import keys
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
+from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench
 from pipelines.enrich.job import JOB
 from pipelines.runtime.runner import Runner
@@ -59,12 +60,14 @@ def run(bench: Bench) -> None:
 
 def _enriched(bench: Bench, notes: list[str]) -> tuple[dict[str, list[str]], int]:
     """The texts that were linked to each note, and the number of requests that it took."""
-    memory = open_memory(str(bench.folder("web")), start=str(bench.scratch))
-    stored = call_tool(memory, "batch", {"entries": [{"text": note} for note in notes]}).entries
-    view, runner = memory.view(), Runner(memory.home)
+    reader = open_reader(str(bench.folder("web")), start=str(bench.scratch))
+    stored = call_tool(
+        Writer(reader), "batch", {"entries": [{"text": note} for note in notes]}
+    ).entries
+    view, runner = reader.view(), Runner(reader.home)
     runner.models.embedding.require()
     with contextlib.closing(Website(DOCUMENTATION)) as site:
-        Path(memory.home.file("config.toml")).write_text(
+        Path(reader.home.file("config.toml")).write_text(
             f'[web]\nenabled = true\nallow_hosts = ["{site.host}"]\nsites.python = "{site.url}"\n'
         )
         FENCE.ports = {site.server_port}

@@ -43,14 +43,14 @@ def run(bench: Bench) -> None:
         return int(np.count_nonzero(vectors.refresh().keys))
 
     daemon = psutil.Popen([HELIX_BG, "daemon", home], cwd=home)
-    memory = PeakMemory(daemon.pid)
+    reader = PeakMemory(daemon.pid)
     try:
         started, first = _reached(embedded, 1)
         ended, last = _reached(embedded, first + RATED_TEXTS)
         busy = asyncio.run(_searches(home, queries, lambda _: embedded() >= len(corpus)))
-        finished, peak = time.perf_counter(), memory.megabytes
+        finished, peak = time.perf_counter(), reader.megabytes
         wait_until_idle(Home(str(home)))
-        settled, peak_of_all = time.perf_counter(), memory.megabytes
+        settled, peak_of_all = time.perf_counter(), reader.megabytes
         idle = asyncio.run(_searches(home, queries, lambda done: done >= IDLE_SEARCHES))
     finally:
         daemon.terminate()

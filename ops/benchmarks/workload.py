@@ -12,14 +12,15 @@ import numpy as np
 from msgspec import Struct, structs
 
 from helix import clock
+from helix.entry.entry import Entry
+from helix.entry.ids import ID_COUNT, id_text
 from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.vectors import VectorFile, append_slots, make_slots
 from helix.index.keys import text_key
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store import files
 from helix.store.layout import VECTORS
-from helix.store.log import records
-from helix.store.log.entry import ID_COUNT, Entry, id_text
+from helix.store.log import format1, records
 from helix.text.dates import parse_date
 from helix.text.stopwords import STOPWORDS
 from ops.benchmarks.bench import Bench, Note
@@ -48,8 +49,8 @@ class Workloads:
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
         self._corpus = bench.corpus()
-        memory, _ = bench.store(self._corpus)
-        self._embedded = Embedded(memory.view()).refresh()
+        reader, _ = bench.store(self._corpus)
+        self._embedded = Embedded(reader.view()).refresh()
 
     def of_size(self, size: int) -> Workload:
         bench, step = self._bench, max(1, len(self._corpus) // size)
@@ -61,7 +62,7 @@ class Workloads:
         if bench.original:
             files.replace(f"{original_home}/data.log", original_log(_repeated(notes, size)))
         self._copy_vectors(home, rows, _repeated(notes, size))
-        open_memory(str(home), start=str(project)).refresh().view().publish()
+        open_reader(str(home), start=str(project)).view().publish()
         subjects = [note.text.partition("\n")[0] for note in notes[:: len(notes) // QUERIES]]
         topic = Counter(note.topic for note in notes).most_common(1)[0][0]
         code = _write_code(project, notes)
@@ -100,12 +101,12 @@ def _helix_log(notes: Iterator[Note]) -> Iterator[bytes]:
 
 def original_log(notes: Iterator[Note]) -> Iterator[bytes]:
     """As the original writes it: no ids, no checksums, and minutes since 1970."""
-    yield records.HEADER
+    yield format1.HEADER
     for note in notes:
         topic, body = note.topic.encode(), f"[source: {note.source}]\n{note.text}".encode()
         minutes = parse_date("date", note.date or "today", clock.now()) + clock.EPOCH
         yield (
-            records.ENTRY_HEAD.pack(records.ENTRY, len(topic), len(body), minutes, 0) + topic + body
+            format1.ENTRY_HEAD.pack(format1.ENTRY, len(topic), len(body), minutes, 0) + topic + body
         )
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from helix.agent.tools.calls import call_tool
 from helix.agent.tools.reply import Reply
-from helix.index.memory import open_memory
-from helix.writing.relinking import claims_on_others, relink
+from helix.index.reader import open_reader
+from helix.writer.relink import claims_on_others, relink
+from helix.writer.writer import Writer
 from ops.proofs.scratch import make_repository, using_home
 from ops.proofs.victims import Victim
 
@@ -40,9 +41,7 @@ def kill_an_adoption(chance: random.Random) -> tuple[str, list[str]]:
         _settle(root)
         _call(root, "topics", action="import", json=export)
         _call(root, "topics", action="compact", log=True)
-        texts = sorted(
-            entry.text for entry in open_memory(start=str(root)).refresh().view().entries()
-        )
+        texts = sorted(entry.text for entry in open_reader(start=str(root)).view().entries())
         if texts != expected or "Refunds" not in _call(root, "topics", action="resume").text:
             faults.append(
                 f"after {way}, cut at disk call {fuse}, there is {texts} or no checkpoint"
@@ -70,10 +69,10 @@ def _left_behind(folder: Path, way: str) -> tuple[Path, str]:
 
 
 def _settle(root: Path) -> None:
-    memory = open_memory(start=str(root))
-    for store in claims_on_others(memory):
-        relink(memory, store.name)
+    reader = open_reader(start=str(root))
+    for store in claims_on_others(reader):
+        relink(Writer(reader), store.name)
 
 
 def _call(root: Path, tool: str, **arguments: Any) -> Reply:
-    return call_tool(open_memory(start=str(root)), tool, arguments)
+    return call_tool(Writer(open_reader(start=str(root))), tool, arguments)

@@ -2,15 +2,16 @@
 
 import json
 import random
-import time
 from collections import Counter, defaultdict
 from typing import Any
 
 from msgspec import Struct
 
-from helix.index.memory import open_memory
-from helix.store.log.entry import Entry, format_body
-from helix.writing.moving import finish_moves
+from helix.entry.body import format_body
+from helix.entry.entry import Entry
+from helix.index.reader import open_reader
+from helix.writer.moves import finish_moves
+from helix.writer.writer import Writer
 from ops.proofs.scratch import SOURCES
 
 NOUNS = ("cart", "price", "refund", "invoice", "retry", "queue", "cache", "token", "stock")
@@ -92,10 +93,9 @@ class Ledger:
     def audit(self, rescan: bool = False) -> None:
         """Read the stores as a new process would, or with `rescan` from their logs alone."""
         found: dict[str, list[tuple[str, Entry]]] = defaultdict(list)
-        memory = open_memory()
-        while not finish_moves(memory.refresh()):  # as every tool call does first
-            time.sleep(0.01)
-        for view in memory.views:
+        reader = open_reader()
+        finish_moves(Writer(reader, wakes_workers=False))  # as the next write or job does
+        for view in reader.views:
             if rescan:
                 view.rescan()
             entries = list(view.entries())

@@ -7,19 +7,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from helix.agent.hooks.dispatch import answer_in_server
 from helix.agent.tools.calls import call_tool
 from helix.clients.event import parse_event
+from helix.entry.body import format_body, parse_body
 from helix.errors import HelixError
-from helix.index.memory import Memory, open_memory
+from helix.index.reader import Reader, open_reader
 from helix.ingest.conversations.past import feed_conversations
 from helix.ingest.importing import import_sources, sources_at
 from helix.limits import EPISODE_CHARACTERS, REPLY_CHARACTERS
 from helix.store.layout import ERROR_LOG, INDEX, VECTORS
 from helix.store.log import records
-from helix.store.log.entry import format_body, parse_body
 from helix.store.log.reader import LogReader
-from helix.writing.repair import damaged_spans, repair_log
+from helix.writer.repair import damaged_spans, repair_log
+from helix.writer.writer import Writer
+from ops.benchmarks.events import answer_in_process
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 
@@ -36,13 +37,13 @@ class Parsers:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._memory = self._open("store")
-        call_tool(self._memory, "batch", {"entries": NOTES})
-        store = self._memory.view().store
+        self._reader = self._open("store")
+        call_tool(Writer(self._reader), "batch", {"entries": NOTES})
+        store = self._reader.view().store
         for job in ("reindex", "embed"):
-            Runner(self._memory.home).run(JOBS[job], store)
+            Runner(self._reader.home).run(JOBS[job], store)
         self._derived = {name: Path(store.file(name)).read_bytes() for name in (INDEX, VECTORS)}
-        self._entries = list(self._memory.view().entries())
+        self._entries = list(self._reader.view().entries())
 
     def target(self, name: str) -> Callable[[bytes], None]:
         method: Callable[[bytes], None] = getattr(self, name)
@@ -50,13 +51,13 @@ class Parsers:
 
     def log(self, data: bytes) -> None:
         """It can be read and shown, and mending it keeps every sound entry."""
-        memory = self._open("log")
-        view = memory.view()
+        reader = self._open("log")
+        view = reader.view()
         Path(view.store.file(INDEX)).unlink(missing_ok=True)
         Path(view.store.log).write_bytes(records.HEADER + data)
-        _call(memory, "search", query="cents", mode="or", detail="full")
+        _call(reader, "search", query="cents", mode="or", detail="full")
         for action in ("list", "recent", "export"):
-            _call(memory, "topics", action=action)
+            _call(reader, "topics", action=action)
         before = [(entry.topic, entry.text, entry.date) for entry in view.entries()]
         repair_log(view)
         assert [(entry.topic, entry.text, entry.date) for entry in view.entries()] == before
@@ -64,7 +65,7 @@ class Parsers:
 
     def index(self, data: bytes) -> None:
         """The bytes patch the index and the vectors, which must not change what is found."""
-        store = self._memory.view().store
+        store = self._reader.view().store
         patched = {name: bytearray(sound) for name, sound in self._derived.items()}
         for in_vectors, place, byte in struct.iter_unpack("<?HB", data[: len(data) // 4 * 4]):
             file = patched[VECTORS if in_vectors else INDEX]
@@ -72,10 +73,13 @@ class Parsers:
         for name, file in patched.items():
             Path(store.file(name)).unlink()
             Path(store.file(name)).write_bytes(file[: len(file) - len(data) % 4 * 8])
-        memory = self._open("store")
-        memory.loader = self._memory.loader
-        assert "rounds down" in call_tool(memory, "search", {"query": "rounds"}, is_use=False).text
-        assert list(memory.view().entries()) == self._entries
+        reader = self._open("store")
+        reader.opened.loader = self._reader.opened.loader
+        assert (
+            "rounds down"
+            in call_tool(Writer(reader), "search", {"query": "rounds"}, is_use=False).text
+        )
+        assert list(reader.view().entries()) == self._entries
 
     def metadata(self, data: bytes) -> None:
         """Once an entry has been written by us, writing it again changes nothing."""
@@ -88,16 +92,18 @@ class Parsers:
         """No query is a syntax error. What follows a zero byte is given as a date."""
         query, _, date = data.decode("utf-8", "replace").partition("\0")
         for mode in ("and", "or"):
-            call_tool(self._memory, "search", {"query": f"{query} x", "mode": mode}, is_use=False)
-        _call(self._memory, "search", mode="or", after=date, before=date, topic=query, tag=query)
+            call_tool(
+                Writer(self._reader), "search", {"query": f"{query} x", "mode": mode}, is_use=False
+            )
+        _call(self._reader, "search", mode="or", after=date, before=date, topic=query, tag=query)
 
     def hooks(self, data: bytes) -> None:
         """The guard would hide a crash, so its log is read."""
-        errors = Path(self._memory.home.file(ERROR_LOG))
+        errors = Path(self._reader.home.file(ERROR_LOG))
         errors.unlink(missing_ok=True)
         with contextlib.suppress(HelixError):
             event = parse_event(data.decode("utf-8", "replace"))
-            if (said := answer_in_server(self._memory, event.fields)).startswith("{"):
+            if (said := answer_in_process(self._reader, event.fields)).startswith("{"):
                 json.loads(said)
         logged = errors.read_text() if errors.exists() else ""
         assert "Error (" not in logged, logged
@@ -106,21 +112,21 @@ class Parsers:
         """The first byte chooses the file's suffix."""
         path = self._folder / f"notes{SUFFIXES[sum(data[:1]) % len(SUFFIXES)]}"
         path.write_bytes(data[1:])
-        memory, view = self._memory, self._memory.view()
+        reader, view = self._reader, self._reader.view()
         with contextlib.suppress(HelixError):
-            import_sources(memory, view, sources_at(str(path), memory, view), dry_run=True)
+            import_sources(Writer(reader), view, sources_at(str(path), reader, view), dry_run=True)
 
     def transcripts(self, data: bytes) -> None:
         (path := self._folder / "transcript.jsonl").write_bytes(data)
-        memory = self._open("captured").refresh()
-        report = feed_conversations(memory, [str(path)])
+        reader = self._open("captured").refresh()
+        report = feed_conversations(Writer(reader), [str(path)])
         assert not report.problems
-        assert all(len(e.text) <= EPISODE_CHARACTERS for e in memory.refresh().view().entries())
-        Path(memory.view().store.log).unlink(missing_ok=True)
+        assert all(len(e.text) <= EPISODE_CHARACTERS for e in reader.refresh().view().entries())
+        Path(reader.view().store.log).unlink(missing_ok=True)
 
-    def _open(self, name: str) -> Memory:
+    def _open(self, name: str) -> Reader:
         (self._folder / name).mkdir(exist_ok=True)
-        return open_memory(str(self._folder / name), start=str(self._folder))
+        return open_reader(str(self._folder / name), start=str(self._folder))
 
 
 def seeds() -> dict[str, list[bytes]]:
@@ -162,6 +168,8 @@ def _short_transcript() -> bytes:
     return "".join(f"{json.dumps(row)}\n" for row in rows).encode()
 
 
-def _call(memory: Memory, tool: str, **arguments: Any) -> None:
+def _call(reader: Reader, tool: str, **arguments: Any) -> None:
     with contextlib.suppress(HelixError):
-        assert len(call_tool(memory, tool, arguments, is_use=False).text) <= REPLY_CHARACTERS
+        assert (
+            len(call_tool(Writer(reader), tool, arguments, is_use=False).text) <= REPLY_CHARACTERS
+        )

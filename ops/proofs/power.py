@@ -8,9 +8,10 @@ from pathlib import Path
 from unittest import mock
 
 from helix.agent.tools.calls import call_tool
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store.home import Home
-from helix.writing.snapshots import take_snapshot
+from helix.writer.snapshots import take_snapshot
+from helix.writer.writer import Writer
 from ops.proofs.ledger import Ledger
 from ops.proofs.scratch import using_home
 
@@ -70,14 +71,14 @@ class Disk:
 
 def lose_power(home: Home, seed: int, calls: int) -> Ledger:
     os.environ["HELIX_AUTOSTART"] = "0"
-    chance, disk, memory = random.Random(seed), Disk(Path(home.path)), open_memory()
+    chance, disk, reader = random.Random(seed), Disk(Path(home.path)), open_reader()
     ledger = Ledger(chance)
     for number in range(calls):
         call = ledger.call(*chance.choices(list(MIX), list(MIX.values())))
         with mock.patch("os.fsync", disk.sync):
-            call_tool(memory, call.tool, call.arguments)
+            call_tool(Writer(reader), call.tool, call.arguments)
             if number % CALLS_PER_SNAPSHOT == 1:
-                take_snapshot(memory.view(), memory.now() + number * 24 * 60)
+                take_snapshot(reader.view(), reader.now() + number * 24 * 60)
         _replay(disk, home, ledger)  # either outcome of the call is right
         ledger.answered(call, None)
         disk.cut()

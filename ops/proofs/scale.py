@@ -5,10 +5,10 @@ import subprocess
 import sys
 import tempfile
 
+from helix.entry.ids import id_text
 from helix.store import files
 from helix.store.layout import LOG
 from helix.store.log import records
-from helix.store.log.entry import id_text
 from helix.store.log.reader import LogReader
 
 COMMANDS = {

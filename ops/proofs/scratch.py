@@ -9,7 +9,7 @@ from pathlib import Path
 
 from helix.index.embedding.download import model_files
 from helix.index.embedding.embedded import Embedded
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store import files
 from helix.store.config import Embedding
 from helix.store.daemon import stop_daemon, workers_command
@@ -40,7 +40,7 @@ def unfinished_work(home: Home) -> list[str]:
     """Run the jobs to their end, as after a restart, and say what is still wrong."""
     done = subprocess.run(workers_command(home, "one-shot"), capture_output=True, text=True)
     faults = [f"one-shot failed: {done.stderr}"] if done.returncode else []
-    for view in open_memory().refresh().views:
+    for view in open_reader().views:
         if not view.size:
             continue
         statuses = {job: job_status(view.store, job) for job in JOBS}

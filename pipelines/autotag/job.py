@@ -12,12 +12,13 @@ import numpy as np
 from msgspec import Struct, structs
 
 from helix.clock import HOUR
+from helix.entry.entry import Entry
+from helix.entry.kinds import Trait
 from helix.index import keys
 from helix.index.derived import TAGS, Tagging, TaggingCursor
 from helix.index.embedding.embedded import Embedded
 from helix.retrieval.render import gist
 from helix.store.layout import LOG, VECTORS
-from helix.store.log.entry import Entry
 from helix.text.categories import category_of
 from helix.text.hashing import hash_text
 from pipelines.autotag.vote import Examples, Vote
@@ -53,8 +54,9 @@ class Tagger:
         self.taggings, self.cursor = table.all(), table.cursor or TaggingCursor()
         self._workspace = workspace
         self._embedded = Embedded(view).refresh()
-        self.examples = Examples(self._embedded, workspace.memory.thresholds)
-        rows = np.flatnonzero(view.arrays.searchable & ~view.arrays.flagged(keys.TAGGED | keys.WEB))
+        self.examples = Examples(self._embedded, workspace.reader.thresholds)
+        needs_none = view.arrays.flagged(keys.TAGGED) | view.arrays.having(Trait.QUOTED)
+        rows = np.flatnonzero(view.arrays.searchable & ~needs_none)
         self.untagged = {view.id_at(row): row for row in rows[::-1].tolist()}
         backing = np.uint64(hash_text(str(self.examples.backing)))  # every vote rests on it too
         self._contents = self._embedded.content_hashes() ^ backing
@@ -164,7 +166,7 @@ def autotag(workspace: Workspace) -> int:
         for question, answer in budget.ask(STEP, plan_trials(tagger, budget.model)):
             commit_trial(tagger, question, answer)
         if _has_passed(tagger):
-            questions = plan(tagger, budget.model, workspace.memory.now())
+            questions = plan(tagger, budget.model, workspace.reader.now())
             for question, answer in budget.ask(STEP, questions):
                 commit(tagger, question, answer)
         tagger.publish()

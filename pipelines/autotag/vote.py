@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec import Struct
 
+from helix.entry.kinds import Trait
 from helix.index import keys
 from helix.index.arrays import Rows, Scores
 from helix.index.embedding.embedded import Embedded
@@ -60,7 +61,7 @@ class Examples:
         self._embedded = embedded
         self.no_vote = Vote({}, self.least)
         view, arrays = embedded.view, embedded.view.arrays
-        usable = arrays.searchable & embedded.has_vector & ~arrays.flagged(keys.WEB)
+        usable = arrays.searchable & embedded.has_vector & ~arrays.having(Trait.QUOTED)
         rows = np.flatnonzero(usable & arrays.flagged(keys.TAGGED))
         newest = rows[np.lexsort((arrays["id"][rows], arrays["date"][rows]))][-MOST_EXAMPLES:]
         # An imported tag may be spelt in a way that Helix never would.

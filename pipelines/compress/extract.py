@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from helix.store.log.entry import Entry
+from helix.entry.entry import Entry
 from helix.text.comparison import NEAR_IDENTICAL, overlap
 from helix.text.sentences import depends_on_previous
 from helix.text.tokenizer import terms

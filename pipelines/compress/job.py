@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from helix.clock import HOUR
+from helix.entry.entry import Entry
 from helix.index import keys
 from helix.index.arrays import Mask, Rows
 from helix.index.derived import ANCHORS, USAGE
@@ -19,10 +20,8 @@ from helix.index.view import View
 from helix.retrieval.spiral.levels import DEEPEST, levels_by_row
 from helix.retrieval.spiral.summaries import SUMMARIES, Summary, summaries
 from helix.store.layout import LOG, VECTORS
-from helix.store.log.entry import Entry
 from helix.text.comparison import overlap
 from helix.text.formatting import printable
-from helix.writing.change import locked
 from pipelines.compress.extract import allowance, candidates, excerpt
 from pipelines.compress.groups import related_groups
 from pipelines.compress.headline import is_supported, tidied
@@ -67,7 +66,7 @@ class Summaries:
     def publish(self, grouped: dict[int, int]) -> None:
         """Write the table under the lock, so that text which a compaction erased cannot return."""
         view = self.view
-        with locked(self._workspace.memory, view):
+        with self._workspace.writer.locked(view):
             for summary in [each for each in self.current.values() if not each.is_current(view)]:
                 del self.current[summary.originals]
                 grouped.pop(_topic_key(summary), None)
@@ -121,7 +120,7 @@ def commit(table: Summaries, draft: Draft, advice: Advice) -> None:
 
 
 def compress(workspace: Workspace) -> int:
-    view, now = workspace.view, workspace.memory.now()
+    view, now = workspace.view, workspace.reader.now()
     embedded = Embedded(view).refresh()
     topics = _by_topic(view, _compressible(view, now) & embedded.has_vector)
     wanted = {topic: view.content_hash(rows.tolist()) for topic, rows in topics.items()}
@@ -154,7 +153,7 @@ def _regroup(
     A group that comes out as before keeps its summary.
     """
     view, left = table.view, set(topics)
-    least = workspace.memory.thresholds.grouped
+    least = workspace.reader.thresholds.grouped
     before: dict[int, list[tuple[str, ...]]] = {}
     for originals, summary in table.current.items():
         before.setdefault(_topic_key(summary), []).append(originals)

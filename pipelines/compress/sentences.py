@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from helix.code.syntax import grammar_for, grammar_named
-from helix.store.log.entry import FROM_COMMIT, FROM_FILE, Entry
+from helix.entry.entry import Entry
+from helix.entry.kinds import Commit, Document
 from helix.text.fences import split_at_fences, without_code
 from helix.text.sentences import split_sentences
 from pipelines.compress.signatures import signatures_in
@@ -28,13 +29,13 @@ def statements(entry: Entry) -> tuple[list[str], list[str]]:
             its_grammar = grammar_named(part.language) if part.language else grammar
             signatures += signatures_in(its_grammar, part.text)
     prose = without_code(text)
-    if entry.kind == FROM_FILE and grammar:
+    if isinstance(entry.kind, Document) and grammar:
         return [], signatures_in(grammar, text)
     if _is_code(prose) and (unfenced := signatures_in(grammar, prose)):
         first = prose.lstrip().partition("\n")[0]
         is_remark = bool(_REMARK.fullmatch(first)) and not _CODE_LINE.search(first)
         prose, signatures = first if is_remark else "", signatures + unfenced
-    paragraphs = _paragraphs(prose, has_subject=entry.kind == FROM_COMMIT)
+    paragraphs = _paragraphs(prose, has_subject=isinstance(entry.kind, Commit))
     return [found for paragraph in paragraphs for found in split_sentences(paragraph)], signatures
 
 

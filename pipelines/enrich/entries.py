@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from helix.clock import DAY
+from helix.entry.entry import Entry
+from helix.entry.kinds import WebPage
 from helix.index import keys
-from helix.index.memory import Memory
-from helix.index.stores import Found, load
+from helix.index.reader import Found, load
 from helix.index.view import View
 from helix.store import files
 from helix.store.layout import WEB_LEDGER
-from helix.store.log.entry import FROM_WEB, Entry
-from helix.writing.change import Change, changing
+from helix.writer.change import Change
+from helix.writer.writer import Writer
 
 if TYPE_CHECKING:
     from pipelines.enrich.passages import Passage
@@ -35,18 +36,16 @@ class Ledger(Struct):
 
 
 class WebEntries:
-    def __init__(self, memory: Memory, view: View) -> None:
-        self._memory = memory
+    def __init__(self, writer: Writer, view: View) -> None:
+        self._writer = writer
         self._view = view
         self._path = view.store.file(WEB_LEDGER)
         self.is_new = not os.path.exists(self._path)
         self.ledger = files.read_json(self._path, Ledger)
 
     def expired(self) -> list[Found]:
-        view, oldest = self._view, self._memory.now() - LIFETIME
-        rows = [
-            row for row in view.labelled(keys.KIND + FROM_WEB) if view.cell("date", row) <= oldest
-        ]
+        view, oldest = self._view, self._writer.reader.now() - LIFETIME
+        rows = [row for row in view.rows(keys.PAGES) if view.cell("date", row) <= oldest]
         return [found for found in load(view, rows) if self._is_own(found.entry)]
 
     def keep(
@@ -62,7 +61,7 @@ class WebEntries:
         links: dict[Passage, list[str]] = {}
         for passage, note in chosen:
             links.setdefault(passage, []).append(f"#{note.id}")
-        with changing(self._memory, self._view) as change:
+        with self._writer.changing(self._view) as change:
             for passage, notes in links.items():
                 gone.discard(self._put(change, topic, passage, notes))
             # Asked again under the lock: the user may have edited one during the fetch.
@@ -82,21 +81,22 @@ class WebEntries:
 
     def _put(self, change: Change, topic: str, passage: "Passage", notes: list[str]) -> str:
         """Add or renew a passage's entry, unless the user has had a say in it. Gives its id."""
-        origin = f"{FROM_WEB}:{passage.address}"
-        new = Entry(topic, passage.text, passage.fetched, links=tuple(notes), origin=origin)
-        new = change.screened(new).changed(tags=())  # a page that says "rule:" has made no rule
+        new = Entry(
+            topic, passage.text, passage.fetched, links=tuple(notes), kind=WebPage(passage.address)
+        )
+        new = change.validated(new).changed(tags=())  # a page that says "rule:" has made no rule
         marks = (passage.key, keys.text_key(new.text))
         for earlier in filter(None, map(self.ledger.passages.get, marks)):
             if not self._is_own(self._view.get(earlier)):
                 return earlier
         same = self._view.entries(self._view.rows(keys.text_key(new.text)))
-        entry = next((copy for copy in same if copy.kind == FROM_WEB), None)
+        entry = next((copy for copy in same if isinstance(copy.kind, WebPage)), None)
         if entry is None:
             entry = change.add(new)
         elif self._is_own(entry):
             links = tuple(dict.fromkeys(entry.links + new.links))[-MOST_LINKS:]
             if (renewed := entry.changed(date=max(entry.date, new.date), links=links)) != entry:
-                change.receive(renewed)
+                change.put(renewed)
         self.ledger.passages |= dict.fromkeys(marks, entry.id)
         return entry.id
 
@@ -104,7 +104,7 @@ class WebEntries:
         """An entry that the user revised, tagged, moved or restored is theirs."""
         return bool(
             entry
-            and entry.kind == FROM_WEB
+            and isinstance(entry.kind, WebPage)
             and entry.topic.startswith(TOPICS)
             and not (entry.modified or entry.tags or entry.source)
             and entry.id not in self.ledger.dropped

@@ -7,9 +7,9 @@ from pipelines.runtime.job import AFTER_EMBEDDING, Job, Workspace
 
 
 def enrich(workspace: Workspace) -> int:
-    Cache(workspace.memory.home).prune()
-    web_entries = WebEntries(workspace.memory, workspace.view)
-    if workspace.memory.config.web.enabled:
+    Cache(workspace.reader.home).prune()
+    web_entries = WebEntries(workspace.writer, workspace.view)
+    if workspace.reader.config.web.enabled:
         from pipelines.enrich.study import Study  # it loads the HTTP client
 
         return Study(workspace, web_entries).run()

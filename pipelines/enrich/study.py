@@ -6,10 +6,10 @@ from collections import defaultdict
 import numpy as np
 
 from helix.clock import DAY
-from helix.index import keys
-from helix.index.stores import Found
+from helix.entry.entry import Entry
+from helix.entry.kinds import Trait, WebPage
+from helix.index.reader import Found
 from helix.retrieval.spiral.levels import ACTIVE, REFERENCE, level_of
-from helix.store.log.entry import Entry
 from helix.text.hashing import hash_text
 from pipelines.enrich.cache import Cache
 from pipelines.enrich.entries import LIFETIME, TOPICS, WebEntries
@@ -29,11 +29,11 @@ GRACE = 7 * DAY  # how long an expired entry waits for a host that cannot be ask
 class Study:
     def __init__(self, workspace: Workspace, web_entries: WebEntries) -> None:
         self._workspace = workspace
-        self._memory = workspace.memory
-        self._settings = workspace.memory.config.web
+        self._reader = workspace.reader
+        self._settings = workspace.reader.config.web
         self._web_entries = web_entries
         self._fetcher = Fetcher(
-            Cache(self._memory.home), self._memory.now, self._settings.allow_hosts
+            Cache(self._reader.home), self._reader.now, self._settings.allow_hosts
         )
         self._directory = Directory(self._fetcher)
         self._passages: dict[str, list[Passage]] = {}
@@ -52,7 +52,8 @@ class Study:
                 self._web_entries.save()
         by_page = defaultdict(list)
         for found in self._web_entries.expired():
-            by_page[found.entry.origin.partition(":")[2]].append(found)
+            if isinstance(page := found.entry.kind, WebPage):
+                by_page[page.address].append(found)
         for done, (address, expired) in enumerate(by_page.items()):
             if self._must_stop():
                 return len(by_page) - done
@@ -60,18 +61,18 @@ class Study:
         return 0
 
     def _must_stop(self) -> bool:
-        return self._workspace.out_of_time() or self._memory.config.web != self._settings
+        return self._workspace.out_of_time() or self._reader.config.web != self._settings
 
     def _questions(self) -> dict[int, tuple[Entry, Subject]]:
         """Each recent note with each of its subjects, newest first, under the ledger's key."""
         view = self._workspace.view
         arrays = view.arrays
         # Fed documents and commits mention everything, and web text must not steer the fetching.
-        own = arrays.live & (arrays["flags"] & keys.IMPORTED == 0)
-        rows = np.flatnonzero(own & (arrays["date"] > self._memory.now() - RECENT))
+        own = arrays.live & ~arrays.having(Trait.BULK)
+        rows = np.flatnonzero(own & (arrays["date"] > self._reader.now() - RECENT))
         if not len(rows):
             return {}
-        sites = known_sites(package_sites(self._memory.project.root), self._settings.sites)
+        sites = known_sites(package_sites(self._reader.project.root), self._settings.sites)
         return {
             hash_text(f"{note.id} {note.text} {subject} {self._settings.allow_hosts}"): (
                 note,
@@ -92,7 +93,7 @@ class Study:
         try:
             page = self._fetcher.page(address) if notes else None
         except LaterError:
-            oldest = self._memory.now() - LIFETIME - GRACE
+            oldest = self._reader.now() - LIFETIME - GRACE
             page, entries = None, [entry for entry in entries if entry.date <= oldest]
         topic = expired[0].entry.topic
         self._web_entries.keep(
@@ -101,8 +102,8 @@ class Study:
 
     def _wanting(self, web: Found) -> list[Entry]:
         """The linked notes that it is worth fetching again for: all, if it is in use itself."""
-        now = self._memory.now()
-        notes = filter(None, map(self._memory.find, web.entry.links))
+        now = self._reader.now()
+        notes = filter(None, map(self._reader.find, web.entry.links))
         used = level_of(web, now) == ACTIVE
         return [note.entry for note in notes if used or level_of(note, now) <= REFERENCE]
 
@@ -114,7 +115,7 @@ class Study:
                 self._passages[page.address] = passages_of(page)
         passages = [passage for page in pages for passage in self._passages[page.address]]
         model = self._workspace.models.embedding.get() if passages else None
-        technology, least = topic.removeprefix(TOPICS), self._workspace.memory.thresholds.passage
+        technology, least = topic.removeprefix(TOPICS), self._workspace.reader.thresholds.passage
         return [
             (passage, note)
             for note in notes

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from helix.store.log.entry import Entry
+from helix.entry.entry import Entry
 from helix.text.secrets import MASK
 from pipelines.enrich.addresses import may_be_secret, plain_address
 

@@ -8,10 +8,10 @@ from helix.index import keys
 from helix.index.arrays import Mask, Rows
 from helix.index.derived import RELATIONS, Edge, Relations
 from helix.index.embedding.embedded import Embedded
-from helix.index.stores import Found, Stores, load
+from helix.index.links import pinned
+from helix.index.reader import Found, Reader, load
 from helix.store.layout import LOG, VECTORS
 from helix.store.status import job_status
-from helix.writing.links import pinned
 from pipelines.relate.neighbours import Neighbours, by_meaning, by_wording
 from pipelines.runtime.job import AFTER_EMBEDDING, Job, Workspace
 
@@ -34,10 +34,10 @@ def relate(workspace: Workspace) -> int:
 
     compared = np.fromiter((each.content for each in records.values()), np.uint64)
     waiting, done = _waiting(embedded, ~np.isin(hashes, compared)), 0
-    least = workspace.memory.thresholds.neighbour
+    least = workspace.reader.thresholds.neighbour
     for done, row in enumerate(waiting.tolist(), 1):
         for found in load(view, [row]):
-            own = _edges(workspace.memory, found, by_meaning(embedded, row, least))
+            own = _edges(workspace.reader, found, by_meaning(embedded, row, least))
             records[found.entry.id] = Relations(int(hashes[row]), tuple(own))
         if done % ROWS_PER_STEP == 0 and workspace.out_of_time():
             break
@@ -55,9 +55,9 @@ def _waiting(embedded: Embedded, uncompared: Mask) -> Rows:
     return np.flatnonzero(waiting)[::-1]
 
 
-def _edges(stores: Stores, found: Found, nearest: Neighbours | None) -> Iterator[Edge]:
+def _edges(reader: Reader, found: Found, nearest: Neighbours | None) -> Iterator[Edge]:
     view, entry = found.view, found.entry
-    linked = entry.changed(links=pinned(stores, view, entry.links)).linked_ids
+    linked = entry.changed(links=pinned(reader, view, entry.links)).linked_ids
     edges = [Edge(other, "link") for other in linked]
     edges += (Edge(old, "supersedes") for old in entry.supersedes)
     alike = {row: Edge(view.id_at(row), "similar", cosine) for row, cosine in nearest or ()}

@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 
+from helix.entry.entry import Entry
 from helix.index import keys
 from helix.index.embedding.embedded import Embedded
 from helix.index.view import View
-from helix.store.log.entry import Entry
 from helix.text.comparison import COMPARED_CHARACTERS, RELATED, overlap
 from helix.text.tokenizer import terms
 

@@ -62,12 +62,12 @@ class Budget:
     def _spend(self, seconds: float, error: str = "") -> None:
         self._spent = seconds
         minutes = math.ceil(FULL_COOLDOWN * min(1, seconds / SECONDS_PER_RUN))
-        rest = Cooldown(self._settings, self._workspace.memory.now(), minutes, error)
+        rest = Cooldown(self._settings, self._workspace.reader.now(), minutes, error)
         files.write_json(self._path, rest)
 
     def _is_cooling_down(self) -> bool:
         rest = files.read_json(self._path, Cooldown)
-        waited = self._workspace.memory.now() - rest.since
+        waited = self._workspace.reader.now() - rest.since
         return rest.settings == self._settings and 0 <= waited < rest.minutes
 
 

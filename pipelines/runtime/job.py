@@ -8,10 +8,11 @@ from msgspec import Struct
 
 from helix.backoff import Backoff
 from helix.clock import HOUR, Minutes
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.index.view import View
 from helix.store.home import Store
 from helix.store.layout import LOG
+from helix.writer.writer import Writer
 from pipelines.runtime.compute import Compute, Models
 
 # Each has workers of its own, so that no job waits for a slow one of another kind.
@@ -24,15 +25,19 @@ SOON = Backoff(first=1, longest=4)  # for what search depends on
 class Workspace(Struct, frozen=True):
     """One store, freshly read, for one run of a job."""
 
-    memory: Memory
+    writer: Writer
     models: Models
     compute: Compute
     deadline: float  # on the monotonic clock
     stopping: Callable[[], bool]
 
     @property
+    def reader(self) -> Reader:
+        return self.writer.reader
+
+    @property
     def view(self) -> View:
-        return self.memory.views[0]
+        return self.reader.views[0]
 
     def out_of_time(self) -> bool:
         """When true, commit what is done and return the backlog: the job will be run again."""

@@ -10,7 +10,7 @@ from msgspec import structs
 from helix import __version__, clock
 from helix.clock import Minutes
 from helix.errors import BusyError, HelixError
-from helix.index.memory import Memory
+from helix.index.reader import OpenProject
 from helix.store.config import load_config
 from helix.store.files import stamp_of
 from helix.store.home import Home, Store
@@ -19,6 +19,7 @@ from helix.store.lock import hold
 from helix.store.project import Project
 from helix.store.status import JobStatus, job_lock, job_status, save_job_status
 from helix.text.hashing import hash_text
+from helix.writer.writer import Writer
 from pipelines.runtime.compute import Compute, Models
 from pipelines.runtime.job import Job, Workspace
 
@@ -105,10 +106,12 @@ class Runner:
         inputs = self._inputs_stamp(job, store)
         try:
             project = Project(store.root(), store.root())
-            memory = Memory(self.home, project, [store], self.now).refresh()
-            memory.loader, memory.wakes_workers = self.models.embedding, False
+            opened = OpenProject(
+                self.home, project, stores=[store], now=self.now, loader=self.models.embedding
+            )
+            writer = Writer(opened.reader(), wakes_workers=False)
             deadline = time.monotonic() + TURN_SECONDS
-            backlog = job.run(Workspace(memory, self.models, self.compute, deadline, self.stopping))
+            backlog = job.run(Workspace(writer, self.models, self.compute, deadline, self.stopping))
         except Exception as error:  # noqa: BLE001 - whatever it is, the job's status must say so
             return self._failed(job, store, error)
         return JobStatus(self.now(), backlog, inputs=inputs, outputs=_stamp(store, job.writes))

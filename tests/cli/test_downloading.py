@@ -16,13 +16,13 @@ pytestmark = pytest.mark.skipif(not find_spec("mlx_lm"), reason="needs mlx-lm")
 
 
 @pytest.fixture
-def models(tmp_path, monkeypatch, memory):
+def models(tmp_path, monkeypatch, reader):
     with hub(write_tiny_qwen(tmp_path / "tiny")) as server:
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
         for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
             monkeypatch.delenv(name)
-        use_model(memory.home)
+        use_model(reader.home)
         helix("config", "embedding.provider", "cpu")
         yield server
 
@@ -35,13 +35,13 @@ def test_with_no_terminal_nothing_is_downloaded(models, call):
 
 
 @pytest.mark.parametrize("answer", ["y", ""])
-def test_at_a_terminal_the_size_is_told_and_the_user_decides(models, memory, answer):
+def test_at_a_terminal_the_size_is_told_and_the_user_decides(models, reader, answer):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, f"{answer}\n".encode())
     done = helix("doctor", stdin=terminal)
     assert " MB." in done.stderr and "[y/N]" in done.stderr
     assert ("through mlx" in done.stdout) == ("100%" in done.stderr) == bool(answer)
-    assert (memory.config.llm.backend, bool(models.fetched)) == (
+    assert (reader.config.llm.backend, bool(models.fetched)) == (
         ("auto", True) if answer else ("none", False)
     )
 

@@ -21,41 +21,41 @@ def listed():
     return json.loads(helix("rules", "--json").stdout)
 
 
-def say(memory, *prompts):
-    chat = Chat(memory)
+def say(reader, *prompts):
+    chat = Chat(reader)
     for prompt in prompts:
         chat.user(prompt).agent("OK.")
     chat.feed()
     return chat
 
 
-def test_what_is_said_in_two_conversations_is_proposed_and_does_nothing_until_accepted(memory):
-    say(memory, f"Add a logout button. {BUN}", BUN)
+def test_what_is_said_in_two_conversations_is_proposed_and_does_nothing_until_accepted(reader):
+    say(reader, f"Add a logout button. {BUN}", BUN)
     assert listed()["proposals"] == []
-    say(memory, "never npm, use bun please")
-    assert Runner(memory.home, memory.now).run_all([JOB], [memory.view().store]) == {}
-    assert len(PROPOSALS.open(memory.view().store)) == 1
+    say(reader, "never npm, use bun please")
+    assert Runner(reader.home, reader.now).run_all([JOB], [reader.view().store]) == {}
+    assert len(PROPOSALS.open(reader.view().store)) == 1
     [proposal] = listed()["proposals"]
     assert (proposal["when"], proposal["conversations"]) == (["run:npm"], 2)
     assert proposal["text"] in helix("init").stdout
-    assert Agent(memory).use("Bash", command="npm i") == ""
+    assert Agent(reader).use("Bash", command="npm i") == ""
 
     helix("rules", "accept", proposal["id"])
-    assert proposal["text"] in Agent(memory).use("Bash", command="npm i")
+    assert proposal["text"] in Agent(reader).use("Bash", command="npm i")
     assert [rule["came"] for rule in listed()["rules"]] == [1] and listed()["proposals"] == []
 
 
-def test_a_dismissed_proposal_stays_so_in_other_words_and_after_compaction(memory, call):
-    say(memory, BUN), say(memory, BUN)
+def test_a_dismissed_proposal_stays_so_in_other_words_and_after_compaction(reader, call):
+    say(reader, BUN), say(reader, BUN)
     helix("rules", "dismiss", listed()["proposals"][0]["id"])
     call("topics", action="compact", log=True)
-    say(memory, "Always use bun, never npm")
+    say(reader, "Always use bun, never npm")
     helix("feed", "--conversations")
     assert listed()["proposals"] == []
 
 
-def test_a_reason_for_a_rejection_is_proposed_with_the_rejected_command(memory):
-    chat = Chat(memory).user("Ship it")
+def test_a_reason_for_a_rejection_is_proposed_with_the_rejected_command(reader):
+    chat = Chat(reader).user("Ship it")
     reason = "Staging belongs to the QA team"
     chat.tool(
         "Bash", {"command": "cd ops && fly deploy -a x | tail"}, REFUSED + reason, True
@@ -63,26 +63,26 @@ def test_a_reason_for_a_rejection_is_proposed_with_the_rejected_command(memory):
     assert [(p["text"], p["when"]) for p in listed()["proposals"]] == [(reason, ["run:fly deploy"])]
 
 
-def test_only_what_the_user_typed_is_proposed_and_a_fork_is_no_repetition(memory):
+def test_only_what_the_user_typed_is_proposed_and_a_fork_is_no_repetition(reader):
     for _ in range(2):
-        Chat(memory).user("Look").tool("Read", {}, BUN).agent(BUN).feed()
-    first, fork = say(memory, BUN), Chat(memory)
+        Chat(reader).user("Look").tool("Read", {}, BUN).agent(BUN).feed()
+    first, fork = say(reader, BUN), Chat(reader)
     fork.raw(Path(first.path).read_text().replace(first.session, fork.session).strip()).feed()
     assert listed()["proposals"] == []
 
 
-def test_no_secret_private_or_forgotten_sentence_is_kept(memory):
+def test_no_secret_private_or_forgotten_sentence_is_kept(reader):
     hidden = ("Always use password=CANARY77x", "<private>Hello. Never tell CANARY. Bye.</private>")
-    say(memory, *hidden), say(memory, *hidden)
-    assert files_holding(Path(memory.home.path), "CANARY") == []
-    helix("forget", say(memory, "Never deploy CANARY on a Friday").session)
+    say(reader, *hidden), say(reader, *hidden)
+    assert files_holding(Path(reader.home.path), "CANARY") == []
+    helix("forget", say(reader, "Never deploy CANARY on a Friday").session)
     helix("feed", "--conversations")
-    assert files_holding(Path(memory.home.path), "CANARY") == []
+    assert files_holding(Path(reader.home.path), "CANARY") == []
 
 
-def test_forgetting_one_conversation_keeps_what_others_said(memory):
-    say(memory, BUN), say(memory, BUN)
-    (other := Chat(memory)).work().feed()
+def test_forgetting_one_conversation_keeps_what_others_said(reader):
+    say(reader, BUN), say(reader, BUN)
+    (other := Chat(reader)).work().feed()
     helix("forget", other.session)
     assert len(listed()["proposals"]) == 1
 

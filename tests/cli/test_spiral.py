@@ -18,11 +18,11 @@ def spiral(*arguments):
 
 
 @pytest.fixture
-def store(memory, call):
+def store(reader, call):
     entries = [{"text": f"Shelf {n}\tholds the parcels for route {n * 7}"} for n in range(30)]
     entries.append({"text": "Refunds round down to the cent", "date": "2024-02-01"})
     call("batch", entries=entries)
-    return memory.view().store
+    return reader.view().store
 
 
 def test_status_counts_the_levels_and_says_how_to_turn_the_web_on(store):

@@ -14,10 +14,10 @@ def why(*arguments):
     return result.stdout
 
 
-def test_with_no_query_it_tells_what_was_injected_by_which_layer_and_at_what_cost(call, memory):
+def test_with_no_query_it_tells_what_was_injected_by_which_layer_and_at_what_cost(call, reader):
     assert "nothing was injected" in why()
     entry = call("store", text="Amounts are in cents", source="a.py", terse=True).entries[0].entry
-    block = "\n".join(Agent(memory).read("a.py").splitlines()[2:-1])
+    block = "\n".join(Agent(reader).read("a.py").splitlines()[2:-1])
     cost = math.ceil(len(block) / 4)
     assert f"ambient hook · file layer · on a.py · {cost} tokens" in why()
     [injection] = json.loads(why("--json"))["injections"]
@@ -38,9 +38,9 @@ def test_with_a_query_the_parts_make_up_the_score_that_search_ranks_by(call):
     assert all(part in text for part in ("keyword 1.00", "cosine 0.", "× confidence 0.750"))
 
 
-def test_it_counts_the_injections_that_it_leaves_out(call, memory):
+def test_it_counts_the_injections_that_it_leaves_out(call, reader):
     call("batch", entries=[{"text": f"Fact {n}", "source": "a.py"} for n in range(3)])
-    Agent(memory).read("a.py")
+    Agent(reader).read("a.py")
     text = why("--limit", "1")
     assert "before them 2 notes" in text and "--limit 3 shows all" in text
     assert "before them" not in why()

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from helix.agent.hooks.errorlog import recent_errors
+from tests.support.agent import run_job
 from tests.support.claude import drive, find_client
 from tests.support.other_agents import codex_hooks, converse
 from tests.support.processes import helix, helix_bg
@@ -54,20 +55,22 @@ class Gemini:
 
 
 @pytest.fixture(params=[Codex(), Gemini()], ids=lambda agent: agent.name)
-def agent(request, project, memory):
+def agent(request, project, reader):
     helix("hooks", "install", "--agent", request.param.name)
     write(project, "worker.py", WORKER)
     write(project, "check.sh", CHECK)
     commit(project)
     yield request.param
-    assert recent_errors(memory.home) == []
+    assert recent_errors(reader.home) == []
 
 
 def first_with(requests, text):
     return next((number for number, request in enumerate(requests) if text in request), None)
 
 
-def test_notes_rules_and_fixes_reach_its_model_and_it_can_store(agent, user_home, project, call):
+def test_notes_rules_and_fixes_reach_its_model_and_it_can_store(
+    agent, user_home, project, call, reader
+):
     call("store", text="Jobs may arrive twice", source="worker.py:1", date="2020-01-01")
     call("store", text="Deploy from a clean tree", when="run:touch deployed", hold=True)
     deploy, check = agent.run("touch deployed"), agent.run("sh check.sh")
@@ -78,6 +81,7 @@ def test_notes_rules_and_fixes_reach_its_model_and_it_can_store(agent, user_home
     assert first_with(requests, "This call has not run") == 2
     assert not (project / "deployed").exists()
     assert "Sent from here" in call("search", query="sent from here").text
+    run_job(reader, "fixes")
     write(project, "worker.py", WORKER)
     requests = converse(agent.name, user_home, project, [check, deploy, deploy], "hello")
     assert first_with(requests, "It passed after edits to worker.py") == 1
@@ -85,13 +89,13 @@ def test_notes_rules_and_fixes_reach_its_model_and_it_can_store(agent, user_home
 
 
 def test_its_decision_reaches_claude_code_and_the_other_way_round(
-    agent, user_home, project, memory
+    agent, user_home, project, reader
 ):
     helix("config", "capture.headless", "true")
     helix("store", "Use bun, never npm", "--when", "always")
     converse(agent.name, user_home, project, [agent.edit, {"text": ENDING}], REQUEST)
     helix_bg("one-shot")
-    [episode] = episodes_in(memory)
+    [episode] = episodes_in(reader)
     assert (episode.request, episode.conclusion, *episode.edited) == (REQUEST, ENDING, "worker.py")
     assert "1 unchanged" in helix("feed", "--conversations").stdout
 
@@ -99,7 +103,7 @@ def test_its_decision_reaches_claude_code_and_the_other_way_round(
     options = {"prompts": [REPORT], "env": {"HELIX_AUTOSTART": "0"}}
     assert drive(find_client(), user_home, project, [], **options).reached_model(ENDING)
     decided = "We keep thumbnails in S3 and not in Postgres, because backups had grown to 400 GB."
-    Chat(memory).work("Decide where the image thumbnails are stored", decided, "images.py").feed()
+    Chat(reader).work("Decide where the image thumbnails are stored", decided, "images.py").feed()
     helix_bg("one-shot")
     asked = "Where should image thumbnails be stored, in Postgres?"
     assert first_with(converse(agent.name, user_home, project, [], asked), decided) == 0

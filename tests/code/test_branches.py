@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.retrieval import render
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
@@ -22,10 +22,10 @@ def committed(project):
 
 def marks(folder):
     """Of each note, once the anchor job has looked."""
-    memory = open_memory(start=str(folder))
-    assert Runner(memory.home).run_all([JOBS["anchor"]], memory.home.all_stores()) == {}
+    reader = open_reader(start=str(folder))
+    assert Runner(reader.home).run_all([JOBS["anchor"]], reader.home.all_stores()) == {}
     found = tool(folder, "search", after="2000-01-01").entries
-    return [mark for each in found for mark in render.marks(memory.refresh(), each)]
+    return [mark for each in found for mark in render.marks(reader.refresh(), each)]
 
 
 @pytest.mark.parametrize("source", ["cart.py:1", "new.py:1", "new.py"])
@@ -93,7 +93,7 @@ def test_an_imported_note_stays_stale_without_the_derived_files(project, is_ther
     assert marks(project) == []
     write(project, path, NEW)
     [before] = marks(project)
-    shutil.rmtree(Path(open_memory().view().store.path, "derived"))
+    shutil.rmtree(Path(open_reader().view().store.path, "derived"))
     assert marks(project) == [before] and before.startswith("stale")
 
 

@@ -4,41 +4,45 @@ import shutil
 import pytest
 
 from helix.doctor.checks import CHECKS, run_check
+from helix.index.backups import snapshots
 from helix.retrieval.spiral.summaries import summaries
 from helix.store.home import Home
 from helix.store.log.reader import LogReader
-from helix.writing.backups import snapshots
-from helix.writing.relinking import relink
+from helix.writer.relink import relink
+from helix.writer.writer import Writer
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.compat.write_home import KEPT, NOW, PROJECT, contents
 
 
-def holds(memory, expected):
+def holds(reader, expected, but=()):
     """A release is held to the fields that it knew."""
-    known = expected["project"][0].keys()
-    found = contents(memory)
-    return {
-        scope: [{key: e[key] for key in known} for e in found[scope]] for scope in found
-    } == expected
+
+    def known(stores):
+        names = expected["project"][0].keys() - set(but)
+        return {
+            scope: [{name: e[name] for name in names} for e in stores[scope]] for scope in stores
+        }
+
+    return known(contents(reader)) == known(expected)
 
 
 @pytest.mark.parametrize("kept", sorted(KEPT.iterdir()), ids=lambda path: path.name)
-def test_a_home_from_any_release_opens_whole(kept, memory, call, clock):
+def test_a_home_from_any_release_opens_whole(kept, reader, call, clock):
     shutil.copytree(kept / "home", Home().path, dirs_exist_ok=True)
-    relink(memory, PROJECT)
+    relink(Writer(reader), PROJECT)
     clock.minutes = NOW
     expected = json.loads((kept / "expected.json").read_text())
     for check in ("config", "logs", "derived files", "workers"):
-        assert {finding.state for finding in run_check(CHECKS[check], memory, False)} == {"ok"}
-    assert holds(memory, expected)
+        assert {finding.state for finding in run_check(CHECKS[check], reader, False)} == {"ok"}
+    assert holds(reader, expected, but=["standing"])  # which a job works out from the uses
 
     assert (
-        Runner(memory.home, clock).run_all(JOBS.values(), memory.home.all_stores(), force=True)
+        Runner(reader.home, clock).run_all(JOBS.values(), reader.home.all_stores(), force=True)
         == {}
     )
-    assert holds(memory, expected)
-    view = memory.view()
+    assert holds(reader, expected)
+    view = reader.view()
     assert [len(summary.originals) for summary in summaries(view)] == [6]
     assert len(list(LogReader(snapshots(view.store)[-1]).scan())) == len(list(view.log.scan()))
     assert (

@@ -12,8 +12,10 @@ from msgspec.structs import astuple
 
 from helix import __version__, clock
 from helix.agent.tools.calls import call_tool
-from helix.index.memory import open_memory
+from helix.entry.codec import FIELD_TYPES
+from helix.index.reader import open_reader
 from helix.store.layout import CHECKPOINT, REPOSITORY
+from helix.writer.writer import Writer
 from ops.proofs.scratch import scratch_home
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
@@ -48,15 +50,15 @@ CALLS = [
 ]
 
 
-def contents(memory):
+def contents(reader):
     """All that users stored or did, as JSON gives it back."""
     found = {
         view.store.scope: [
-            entry.fields()
+            {name: getattr(entry, name) for name in FIELD_TYPES if name != "kind"}
             | {"standing": (used := view.derived.usage(entry.id)) and astuple(used)[:3]}
             for entry in view.entries()
         ]
-        for view in memory.refresh().views
+        for view in reader.refresh().views
     }
     return json.loads(json.dumps(found))
 
@@ -65,16 +67,15 @@ def main():
     os.environ["HELIX_AUTOSTART"] = "0"
     target = KEPT / __version__
     with scratch_home() as home:
-        memory = open_memory()
-        memory.now = lambda: NOW
+        reader = open_reader(now=lambda: NOW)
         for tool, arguments in CALLS:
-            call_tool(memory, tool, arguments)
+            call_tool(Writer(reader), tool, arguments)
         for _ in range(2):  # the second time, each job has the results of those after it
-            assert not Runner(home, memory.now).run_all(JOBS.values(), home.all_stores())
-        expected = json.dumps(contents(memory), indent=1, ensure_ascii=False)
-        store = Path(memory.view().store.path)
+            assert not Runner(home, reader.now).run_all(JOBS.values(), home.all_stores())
+        expected = json.dumps(contents(reader), indent=1, ensure_ascii=False)
+        store = Path(reader.view().store.path)
         for path in (store / name for name in (REPOSITORY, CHECKPOINT)):
-            path.write_text(path.read_text().replace(memory.project.root, f"/gone/{PROJECT}"))
+            path.write_text(path.read_text().replace(reader.project.root, f"/gone/{PROJECT}"))
         store.rename(store.with_name(PROJECT))
         shutil.rmtree(target, ignore_errors=True)
         shutil.copytree(home.path, target / "home", ignore=shutil.ignore_patterns("*.lock"))

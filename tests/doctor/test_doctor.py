@@ -9,18 +9,19 @@ from helix.agent.hooks.errorlog import log_error
 from helix.agent.tools.calls import call_tool
 from helix.doctor.checks import CHECKS, run_check
 from helix.errors import HelixError
-from helix.index.memory import open_memory
+from helix.index.backups import snapshots
+from helix.index.reader import open_reader
 from helix.store.layout import CONFIG, INDEX
-from helix.writing import relinking
-from helix.writing.backups import snapshots
-from helix.writing.snapshots import take_snapshot
+from helix.writer.relink import relink
+from helix.writer.snapshots import take_snapshot
+from helix.writer.writer import Writer
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.support.processes import helix, run
 
 
 def check(name, repair=False):
-    return list(run_check(CHECKS[name], open_memory(), repair))
+    return list(run_check(CHECKS[name], open_reader(catch_up=False), repair))
 
 
 def states(name, repair=False):
@@ -28,7 +29,7 @@ def states(name, repair=False):
 
 
 def texts():
-    return [entry.text for entry in open_memory().refresh().view().entries()]
+    return [entry.text for entry in open_reader().view().entries()]
 
 
 def damage(log, word):
@@ -36,9 +37,9 @@ def damage(log, word):
 
 
 @pytest.fixture
-def log(call, memory):
+def log(call, reader):
     call("batch", entries=[{"text": word, "source": "a.py"} for word in ("one", "two", "three")])
-    return Path(memory.view().store.log)
+    return Path(reader.view().store.log)
 
 
 def test_all_is_well_on_a_fresh_machine_beside_another_workers_package(project, tmp_path):
@@ -51,12 +52,12 @@ def test_all_is_well_on_a_fresh_machine_beside_another_workers_package(project, 
         assert words in output.stdout
     assert not list(scratch.glob("helix-doctor-*"))
     assert str(scratch) not in run("ps", "-A", "-ww", "-o", "args=").stdout
-    assert not open_memory().home.all_stores()
+    assert not open_reader().home.all_stores()
 
 
-def test_each_problem_comes_with_a_fix_and_makes_the_exit_code_1(log, memory):
+def test_each_problem_comes_with_a_fix_and_makes_the_exit_code_1(log, reader):
     damage(log, b"two")
-    Path(memory.home.file(CONFIG)).write_text("[embeding]\nmodel = 'x'")
+    Path(reader.home.file(CONFIG)).write_text("[embeding]\nmodel = 'x'")
     done = helix("doctor", "--json", check=False)
     report = json.loads(done.stdout)
     problems = [finding for finding in report["findings"] if finding["state"] == "problem"]
@@ -66,10 +67,10 @@ def test_each_problem_comes_with_a_fix_and_makes_the_exit_code_1(log, memory):
 
 
 def test_a_repair_restores_what_a_snapshot_has_and_keeps_a_copy_until_a_compaction(
-    log, call, memory
+    log, call, reader
 ):
-    take_snapshot(memory.view(), memory.now())
-    before = list(memory.view().entries())
+    take_snapshot(reader.view(), reader.now())
+    before = list(reader.view().entries())
     call("batch", entries=[{"text": "four"}, {"text": "five"}])
     call("edit", action="delete", id=before[2].id)
     for word in (b"two", b"four"):
@@ -83,15 +84,17 @@ def test_a_repair_restores_what_a_snapshot_has_and_keeps_a_copy_until_a_compacti
     [copy] = log.parent.glob("data.log.torn-*")
     assert copy.read_bytes() == damaged
     assert "damaged" not in call("edit", action="restore", id=before[2].id).full_text()
-    assert [entry.changed(revisions=()) for entry in memory.view().entries()][:3] == before
+    assert [entry.changed(revisions=(), changes={}, ended=()) for entry in reader.view().entries()][
+        :3
+    ] == before
     assert texts() == ["one", "two", "three", "five"]
     call("topics", action="compact", log=True)
     assert not copy.exists() and unmended.read_bytes() in damaged
 
 
-def test_a_repair_restores_any_damaged_byte_from_a_snapshot(log, call, memory):
+def test_a_repair_restores_any_damaged_byte_from_a_snapshot(log, call, reader):
     call("edit", action="revise", topic="general", index=0, text="uno")
-    take_snapshot(memory.view(), memory.now())
+    take_snapshot(reader.view(), reader.now())
     data = log.read_bytes()
     for place in range(len(data)):
         log.write_bytes(data[:place] + bytes([data[place] ^ 0xFF]) + data[place + 1 :])
@@ -99,43 +102,45 @@ def test_a_repair_restores_any_damaged_byte_from_a_snapshot(log, call, memory):
         assert log.read_bytes() == data, place
 
 
-def test_a_lost_log_points_to_its_snapshot(log, memory):
-    take_snapshot(memory.view(), memory.now())
+def test_a_lost_log_points_to_its_snapshot(log, reader):
+    take_snapshot(reader.view(), reader.now())
     log.unlink()
     [found] = [finding for finding in check("logs") if finding.state == "problem"]
     assert "3 entries" in found.message
-    assert f"helix import {snapshots(memory.view().store)[0]}" in found.fix
+    assert f"helix import {snapshots(reader.view().store)[0]}" in found.fix
 
 
 def test_a_newer_log_is_a_problem_that_no_repair_touches(log):
-    log.write_bytes(newer := b"AMRL\2" + log.read_bytes()[5:])
+    log.write_bytes(newer := b"AMRL\3" + log.read_bytes()[5:])
     assert states("logs", repair=True) == ["problem"]
+    report = helix("doctor", "--repair", check=False).stdout
+    assert "from a newer Helix" in report and "trial run" in report
     assert log.read_bytes() == newer
 
 
-def test_a_damaged_index_is_built_anew(log, memory):
-    memory.view().publish()
+def test_a_damaged_index_is_built_anew(log, reader):
+    reader.view().publish()
     (log.parent / INDEX).write_bytes(b"junk")
     assert "problem" in states("derived files")
     assert "repaired" in states("derived files", repair=True)
-    assert open_memory().refresh().view().published == log.stat().st_size
+    assert open_reader().view().published == log.stat().st_size
 
 
-def test_a_model_that_cannot_be_loaded_and_the_job_that_needs_it_are_problems(log, memory):
-    Path(memory.home.file(CONFIG)).write_text("[embedding]\nmodel = './missing'")
-    Runner(memory.home).run(JOBS["embed"], memory.view().store)
+def test_a_model_that_cannot_be_loaded_and_the_job_that_needs_it_are_problems(log, reader):
+    Path(reader.home.file(CONFIG)).write_text("[embedding]\nmodel = './missing'")
+    Runner(reader.home).run(JOBS["embed"], reader.view().store)
     assert states("embedding model") == ["problem"]
     assert "./missing" in check("workers")[-1].message
 
 
-def test_a_language_model_that_was_asked_for_and_does_not_run_is_a_problem(memory):
-    Path(memory.home.file(CONFIG)).write_text("[llm]\nbackend = 'openai'")
+def test_a_language_model_that_was_asked_for_and_does_not_run_is_a_problem(reader):
+    Path(reader.home.file(CONFIG)).write_text("[llm]\nbackend = 'openai'")
     [found] = check("language model")
     assert found.state == "problem" and "llm.url" in found.message
 
 
-def test_the_hooks_errors_are_shown(memory):
-    log_error(memory.home, "ambient", HelixError("the event is empty"))
+def test_the_hooks_errors_are_shown(reader):
+    log_error(reader.home, "ambient", HelixError("the event is empty"))
     assert "the event is empty" in check("hooks")[0].message
 
 
@@ -145,18 +150,18 @@ def test_the_store_of_a_repository_that_moved_is_relinked(log, project, monkeypa
     shutil.rmtree(project / ".git")  # by which it would be known
     monkeypatch.chdir(new_place := shutil.move(project, project.with_name("renamed")))
     for text in stored_since:
-        call_tool(open_memory(), "store", {"text": text, "terse": True})
+        call_tool(Writer(open_reader()), "store", {"text": text, "terse": True})
     [offer] = check("projects")
     assert "moved here" in offer.message and f"--relink {log.parent.name}" in offer.fix
 
     helix("doctor", "--relink", log.parent.name)
     assert texts() == [*stored_since, "one", "two", "three"]
-    assert [store.root() for store in open_memory().home.all_stores()] == [str(new_place)]
+    assert [store.root() for store in open_reader().home.all_stores()] == [str(new_place)]
     assert states("projects") == ["ok"]
 
 
 def test_the_store_of_a_project_that_still_exists_cannot_be_taken(log, tmp_path):
     (tmp_path / "other").mkdir()
     with pytest.raises(HelixError, match="whose project is gone"):
-        relinking.relink(open_memory(start=str(tmp_path / "other")), log.parent.name)
+        relink(Writer(open_reader(start=str(tmp_path / "other"))), log.parent.name)
     assert texts() == ["one", "two", "three"]

@@ -10,7 +10,7 @@ import pytest
 
 from helix.doctor.derived import check_derived_files
 from helix.index.embedding.embedded import Embedded
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store.layout import CONFIG, DATABASE, INDEX, LOG, QUEUE, REGISTRY, ROOTS, USAGE, VECTORS
 from helix.store.status import job_status
 from pipelines.jobs import JOBS
@@ -52,12 +52,12 @@ HARMS = {
 
 
 @pytest.fixture
-def store(call, memory, project):
+def store(call, reader, project):
     (project / "cart.py").write_text("def total(): ...\n")
     call("batch", entries=NOTES)
     call("batch", entries=UNUSED)
     call("read", topic="general", index=0)
-    return memory.view().store
+    return reader.view().store
 
 
 def derived_files(store):
@@ -65,14 +65,14 @@ def derived_files(store):
     return [path for path in paths if path.exists()]
 
 
-def is_whole(memory):
-    view = open_memory().refresh().view()
-    sound = all(finding.state == "ok" for finding in check_derived_files(memory))
+def is_whole(reader):
+    view = open_reader().view()
+    sound = all(finding.state == "ok" for finding in check_derived_files(reader))
     return sound and view.published == view.log.size and not len(Embedded(view).refresh().waiting)
 
 
-def test_each_derived_file_is_rebuilt_and_a_running_server_goes_on_finding(memory, store):
-    runner = Runner(memory.home)
+def test_each_derived_file_is_rebuilt_and_a_running_server_goes_on_finding(reader, store):
+    runner = Runner(reader.home)
     assert runner.run_all(JOBS.values(), [store]) == {}
     assert {INDEX, VECTORS, DATABASE} < {path.name for path in derived_files(store)}
     log = Path(store.log).read_bytes()
@@ -83,28 +83,28 @@ def test_each_derived_file_is_rebuilt_and_a_running_server_goes_on_finding(memor
                 harm(path)
                 assert "mail queue" in session("search", query="mail queue", limit=1), (path, name)
                 assert runner.run_all(JOBS.values(), [store]) == {}
-                assert path.exists() and is_whole(memory), (path, name)
+                assert path.exists() and is_whole(reader), (path, name)
     assert Path(store.log).read_bytes() == log
 
 
-def test_the_daemon_outlives_its_queue_and_every_other_file_but_the_log(memory, store):
-    home = Path(memory.home.path)
+def test_the_daemon_outlives_its_queue_and_every_other_file_but_the_log(reader, store):
+    home = Path(reader.home.path)
     with server(env={"HELIX_AUTOSTART": "1"}) as session:
         for name in ("deleted", "scrambled", "emptied"):
-            wait_for(lambda: is_whole(memory))
+            wait_for(lambda: is_whole(reader))
             for path in (home / QUEUE, home / f"{QUEUE}-wal"):
                 HARMS[name](path)
             session("store", text=f"The queue was {name}.")
-        wait_for(lambda: is_whole(memory))
+        wait_for(lambda: is_whole(reader))
         for path in home.rglob("*"):
             if path.is_file() and path.name not in (LOG, CONFIG, ROOTS):
                 path.unlink(missing_ok=True)
         assert "mail queue" in session("search", query="mail queue", limit=1)
-        wait_for(lambda: is_whole(memory) and all(job_status(store, j).last_run for j in JOBS))
+        wait_for(lambda: is_whole(reader) and all(job_status(store, j).last_run for j in JOBS))
 
 
-def test_files_from_a_newer_helix_are_refused_clearly_and_left_untouched(call, memory, store):
-    runner = Runner(memory.home)
+def test_files_from_a_newer_helix_are_refused_clearly_and_left_untouched(call, reader, store):
+    runner = Runner(reader.home)
     runner.run_all(JOBS.values(), [store])
     newer = [Path(store.file(name)) for name in (INDEX, VECTORS, USAGE)]
     for path in newer:
@@ -120,5 +120,5 @@ def test_files_from_a_newer_helix_are_refused_clearly_and_left_untouched(call, m
     errors = runner.run_all(JOBS.values(), [store], force=True)
     assert {"reindex", "embed", "evolve"} <= {job.split()[0] for job in errors}
     assert all("from a newer Helix" in error for error in errors.values())
-    assert [f.state for f in check_derived_files(memory)].count("problem") == len(newer)
+    assert [f.state for f in check_derived_files(reader)].count("problem") == len(newer)
     assert [path.read_bytes() for path in newer] == before

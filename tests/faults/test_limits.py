@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from helix import limits
+from helix.entry.entry import Entry
 from helix.errors import HelixError
 from helix.index import builder
 from helix.index.published import MAGIC, VERSION, Index
@@ -14,7 +15,6 @@ from helix.index.sections import write_sections
 from helix.index.tail import Tail
 from helix.store.layout import INDEX
 from helix.store.log import records
-from helix.store.log.entry import Entry
 from helix.store.log.reader import LogReader, Record
 from ops.proofs.clients import HELLO
 from tests.support.processes import HELIX, run
@@ -105,8 +105,8 @@ def test_deeply_nested_json_troubles_neither_import_nor_a_hook(project):
     assert run(*CAPPED, "hook", "ambient", input=f'{{"tool_input": {DEEP}}}').stdout == ""
 
 
-def test_a_log_at_4_gib_refuses_writes_and_serves_reads(call, memory):
-    store, entry = memory.view().store, Entry("db", "The last note.", 0, "abcd1234")
+def test_a_log_at_4_gib_refuses_writes_and_serves_reads(call, reader):
+    store, entry = reader.view().store, Entry("db", "The last note.", 0, "abcd1234")
     offset = limits.LOG_BYTES - len(records.encode_entry(entry, 0))
     os.makedirs(store.path)
     with open(store.log, "wb") as log:  # a sparse file, which only its index makes quick to open

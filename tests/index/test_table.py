@@ -9,8 +9,8 @@ WORDS = Table("table.bin", str, int, labels=str.split)
 
 
 @pytest.fixture
-def store(memory):
-    return memory.view().store
+def store(reader):
+    return reader.view().store
 
 
 def test_records_labels_and_the_cursor_come_back_as_they_were_published(store):

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.ingest.importing import import_sources, sources_at
+from helix.writer.writer import Writer
 
 
 @pytest.fixture
@@ -15,28 +16,26 @@ def samples():
 @pytest.fixture
 def elsewhere(tmp_path, clock):
     """The memory of another machine."""
-    memory = open_memory(str(tmp_path / "elsewhere")).refresh()
-    memory.now = clock
-    return memory
+    return open_reader(str(tmp_path / "elsewhere"), now=clock)
 
 
 @pytest.fixture
-def bring(memory):
+def bring(reader):
     """Import a path, and give the report."""
 
-    def run(path, into=memory, project="", **options):
+    def run(path, into=reader, project="", **options):
         view = into.refresh().view()
         sources = sources_at(str(path), into, view, chosen_project=project)
-        return import_sources(into, view, sources, **options)
+        return import_sources(Writer(into), view, sources, **options)
 
     return run
 
 
 @pytest.fixture
-def stored(memory):
+def stored(reader):
     """The live entries, or the one whose text holds these words."""
 
-    def entries(words=None, of=memory):
+    def entries(words=None, of=reader):
         found = list(of.refresh().view().entries())
         if words is None:
             return found

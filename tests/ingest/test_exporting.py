@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from helix.entry.entry import Entry
 from helix.errors import HelixError
-from helix.index.stores import Found
+from helix.index.reader import Found
 from helix.ingest.formats import markdown_export
 from helix.ingest.source import Source
-from helix.store.log.entry import Entry
 from tests.support.processes import helix, server
 
 
@@ -54,7 +54,8 @@ def test_an_export_imported_twice_elsewhere_gives_the_same_entries_once(
 def test_the_topics_tool_exports_and_imports(call, stored, elsewhere, samples):
     export = call("topics", action="export").text
     first = json.loads(export)["tax"][0]
-    assert (set(first), first["level"]) == ({"ts", "body", "id", "level", "uses"}, 5)
+    assert (set(first), first["level"]) == ({"ts", "body", "id", "level", "uses", "fields"}, 5)
+    assert "fields" not in json.loads(export)["tax"][1]  # its body holds all of it
     with server(elsewhere.home.path) as other:
         assert other("topics", action="import", json=other("topics", action="export"))
         assert other("topics", action="import", json=export).startswith("imported 5 entries")
@@ -77,11 +78,11 @@ def test_an_export_too_long_for_a_reply_points_to_the_command(call):
     assert "helix export" in call("topics", action="export").text
 
 
-def test_the_command_imports_into_a_scope_and_fails_for_a_bad_record(memory, json_lines):
+def test_the_command_imports_into_a_scope_and_fails_for_a_bad_record(reader, json_lines):
     done = helix("import", json_lines({"text": "good"}, "bad"), "--scope", "global", check=False)
     assert done.returncode == 1
     assert "notes.jsonl:2: bad JSON" in done.stderr
-    assert [view.arrays.count for view in memory.refresh().views] == [0, 1]
+    assert [view.arrays.count for view in reader.refresh().views] == [0, 1]
 
 
 def test_a_markdown_export_names_its_files_alike_in_every_locale(call, project):
@@ -91,9 +92,9 @@ def test_a_markdown_export_names_its_files_alike_in_every_locale(call, project):
     assert "Prices include tax." in (project / "notes/日本.md").read_text("utf-8")
 
 
-def test_a_markdown_export_overwrites_no_file_of_the_users(memory, project):
+def test_a_markdown_export_overwrites_no_file_of_the_users(reader, project):
     (project / "notes.md").write_text("mine")
-    topics = {"notes": [Found(memory.view(), 0, Entry("notes", "x", 0, "abcd1234"))]}
+    topics = {"notes": [Found(reader.view(), 0, Entry("notes", "x", 0, "abcd1234"))]}
     with pytest.raises(HelixError, match="is in the way"):
         markdown_export.write(topics, str(project), 0)
     assert (project / "notes.md").read_text() == "mine"

@@ -12,6 +12,10 @@ from helix.errors import HelixError
 from tests.support.keys import ARMOURED_KEYS, KEY_LINES
 
 
+def by_id(entries):
+    return {entry.id: entry for entry in entries}
+
+
 @pytest.fixture
 def tokyo(monkeypatch):
     with monkeypatch.context() as patch:
@@ -45,7 +49,7 @@ def test_the_originals_log_and_export_agree_and_keep_local_time(
 ):
     bring(samples / "original/data.log")
     bring(samples / "original/export.json", into=elsewhere)
-    assert set(stored()) == set(stored(of=elsewhere))
+    assert by_id(stored()) == by_id(stored(of=elsewhere))
     assert clock.stamp(stored("Access tokens").date) == "2026-12-25 02:23Z"
 
 
@@ -77,30 +81,30 @@ def test_a_bad_record_in_a_list_is_named_and_the_rest_imported(bring, stored, tm
 
 
 def test_a_snapshot_gives_its_live_entries_and_reports_damage(
-    bring, call, memory, stored, elsewhere, tmp_path
+    bring, call, reader, stored, elsewhere, tmp_path
 ):
     for text in ("first", "second", "third", "fourth"):
         call("store", text=text)
     call("edit", action="revise", id=stored("first").id, text="revised")
     call("edit", action="delete", id=stored("second").id)
     snapshot = tmp_path / "2026-12-25.log"
-    shutil.copy(memory.view().store.log, snapshot)
+    shutil.copy(reader.view().store.log, snapshot)
     snapshot.write_bytes(snapshot.read_bytes().replace(b"third", b"thIrd"))
     [problem] = bring(snapshot, into=elsewhere).problems
     assert "damaged" in problem
     assert stored(of=elsewhere) == [stored("revised"), stored("fourth")]
 
 
-def test_a_snapshot_brings_back_an_entry_damaged_since(bring, call, memory, stored, tmp_path):
+def test_a_snapshot_brings_back_an_entry_damaged_since(bring, call, reader, stored, tmp_path):
     call("store", text="first")
     call("store", text="second " * 200)
     before = stored()
-    shutil.copy(memory.view().store.log, tmp_path / "snapshot")
-    with open(memory.view().store.log, "r+b") as log:
+    shutil.copy(reader.view().store.log, tmp_path / "snapshot")
+    with open(reader.view().store.log, "r+b") as log:
         log.seek(log.read().index(b"first"))
         log.write(b"F")
     assert bring(tmp_path / "snapshot").added == 1
-    assert set(stored()) == set(before)
+    assert by_id(stored()) == by_id(before)
 
 
 def test_the_memory_servers_relations_become_links(bring, stored, samples, json_lines):

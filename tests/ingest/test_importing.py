@@ -4,9 +4,9 @@ import os
 import pytest
 
 from helix import clock
+from helix.entry.ids import id_for
 from helix.errors import HelixError
 from helix.ingest import bulk, plan
-from helix.store.log.entry import id_for
 
 NOTES = [
     {"text": "Prices are in cents.", "topic": "Shop / DB", "tags": ["Invariants"]},
@@ -72,17 +72,17 @@ def test_bad_records_are_named_by_line_and_the_rest_imported(bring, stored, json
     ],
     ids=["empty", "prose", "other JSON", "deep"],
 )
-def test_a_file_in_no_known_format_is_refused(bring, memory, tmp_path, text, cause):
+def test_a_file_in_no_known_format_is_refused(bring, reader, tmp_path, text, cause):
     (tmp_path / "file").write_text(text)
     with pytest.raises(HelixError, match=cause):
         bring(tmp_path / "file")
-    assert not os.path.exists(memory.view().store.log)
+    assert not os.path.exists(reader.view().store.log)
 
 
-def test_a_dry_run_counts_and_writes_nothing(bring, memory, json_lines):
+def test_a_dry_run_counts_and_writes_nothing(bring, reader, json_lines):
     report = bring(json_lines(*NOTES, NOTES[0]), dry_run=True)
     assert (report.added, report.known, report.topics) == (2, 1, {"shop/db": 1, "src": 1})
-    assert not os.path.exists(memory.view().store.path)
+    assert not os.path.exists(reader.view().store.path)
 
 
 def test_a_second_import_undoes_no_edit_rename_or_delete(bring, call, stored, json_lines):

@@ -6,10 +6,10 @@ import pytest
 from helix.agent.tools.calls import call_tool
 from helix.code.moves import LATEST_COMMITS
 from helix.doctor.repositories import check_repositories
-from helix.index.memory import open_memory
+from helix.entry.entry import Entry
+from helix.index.reader import open_reader
 from helix.store.files import stamp_of
-from helix.store.log.entry import Entry
-from helix.writing.change import changing
+from helix.writer.writer import Writer
 from pipelines.anchor import JOB
 from pipelines.runtime.runner import Runner
 from tests.support.processes import helix_bg, ids_in, server
@@ -35,21 +35,21 @@ def note(call):
 
 
 @pytest.fixture
-def place(memory):
+def place(reader):
     """Run the job, and give an entry's source and stale mark."""
 
     def look(entry_id):
-        assert Runner(memory.home, memory.now).run(JOB, memory.view().store, force=True)
-        found = memory.refresh().find(entry_id).place
+        assert Runner(reader.home, reader.now).run(JOB, reader.view().store, force=True)
+        found = reader.refresh().find(entry_id).place
         return found.source, found.stale
 
     return look
 
 
 @pytest.fixture
-def imported(memory):
+def imported(reader):
     def add(source):
-        with changing(memory, memory.view()) as change:
+        with Writer(reader).changing(reader.view()) as change:
             return change.add(Entry("old", f"about {source}", 0, source=source)).id
 
     return add
@@ -75,7 +75,7 @@ def test_an_entry_is_stale_for_as_long_as_its_code_differs(project, note, place)
 
 
 @pytest.mark.parametrize("how", ["moved", "staged", "committed"])
-def test_entries_follow_a_renamed_file(project, memory, note, imported, place, how):
+def test_entries_follow_a_renamed_file(project, reader, note, imported, place, how):
     """P3."""
     entries = [note("src/cart.py:6"), note("src/cart.py"), imported("src/cart.py:6")]
     (project / "src/cart.py").rename(project / "basket.py")
@@ -85,17 +85,17 @@ def test_entries_follow_a_renamed_file(project, memory, note, imported, place, h
         commit(project)
     sources = ["basket.py:6", "basket.py", "basket.py:6"]
     assert [place(entry) for entry in entries] == [(source, "") for source in sources]
-    assert sorted(memory.view().derived.moved_to("basket.py")) == sorted(entries)
+    assert sorted(reader.view().derived.moved_to("basket.py")) == sorted(entries)
 
 
-def test_a_chain_of_renames_is_followed_with_no_derived_files(project, memory, note, place):
+def test_a_chain_of_renames_is_followed_with_no_derived_files(project, reader, note, place):
     entry = note("src/cart.py:6")
     git(project, "mv", "src/cart.py", "b é.py")
     commit(project)
     assert place(entry) == ("b é.py:6", "")
     git(project, "mv", "b é.py", "c.py")
     (project / "c.py").rename(project / "d.py")
-    shutil.rmtree(memory.view().store.file("derived"))
+    shutil.rmtree(reader.view().store.file("derived"))
     assert place(entry) == ("d.py:6", "")
 
 
@@ -138,11 +138,11 @@ def test_code_is_still_compared_when_git_refuses(project, note, place):
     assert [place(changed)[1], place(gone)[1]] == ["its code changed", "its file is gone"]
 
 
-def test_a_global_entry_is_never_stale(project, memory, note):
+def test_a_global_entry_is_never_stale(project, reader, note):
     entry = note("src/cart.py:6", scope="global")
     (project / "src/cart.py").unlink()
-    Runner(memory.home).run(JOB, memory.view("global").store, force=True)
-    assert memory.refresh().find(entry).place.stale == ""
+    Runner(reader.home).run(JOB, reader.view("global").store, force=True)
+    assert reader.refresh().find(entry).place.stale == ""
 
 
 def test_a_missing_project_folder_marks_nothing(project, note, place):
@@ -156,31 +156,31 @@ def test_code_on_a_worktrees_branch_is_not_stale_in_the_main_one(project, place)
     git(project, "worktree", "add", "--quiet", branch)
     write(branch, "src/cart.py", CART.replace("20", "25"))
     arguments = {"text": "the rate is 25", "source": "src/cart.py:6"}
-    [found] = call_tool(open_memory(start=str(branch)), "store", arguments).entries
+    [found] = call_tool(Writer(open_reader(start=str(branch))), "store", arguments).entries
     assert place(found.entry.id) == ("src/cart.py:6", "")
     git(project, "worktree", "remove", "--force", branch)
     assert place(found.entry.id) == ("src/cart.py:6", "its code changed")
 
 
 def test_the_job_falls_due_with_no_new_entry_and_a_quiet_run_writes_nothing(
-    memory, clock, note, place
+    reader, clock, note, place
 ):
-    entry, store = note("src/cart.py:6"), memory.view().store
+    entry, store = note("src/cart.py:6"), reader.view().store
     place(entry)
     stamps = [stamp_of(store.file(name)) for name in JOB.writes]
-    assert not Runner(memory.home, clock).is_due(JOB, store)
+    assert not Runner(reader.home, clock).is_due(JOB, store)
     clock.advance(minutes=1)
-    assert Runner(memory.home, clock).is_due(JOB, store)
+    assert Runner(reader.home, clock).is_due(JOB, store)
     place(entry)
     assert [stamp_of(store.file(name)) for name in JOB.writes] == stamps
 
 
-def test_a_one_shot_sees_an_edit_made_just_before(project, memory, note, place):
+def test_a_one_shot_sees_an_edit_made_just_before(project, reader, note, place):
     entry = note("src/cart.py:6")
     place(entry)
     write(project, "src/cart.py", CART.replace("20", "21"))
     helix_bg("one-shot")
-    assert memory.refresh().find(entry).place.stale == "its code changed"
+    assert reader.refresh().find(entry).place.stale == "its code changed"
 
 
 def test_stale_lists_entries_with_their_code_until_they_are_revised(project):
@@ -202,7 +202,7 @@ def test_stale_lists_entries_with_their_code_until_they_are_revised(project):
 
 
 def test_a_file_that_may_not_be_read_changes_nothing_and_the_doctor_says_why(
-    call, memory, project, monkeypatch
+    call, reader, project, monkeypatch
 ):
     def refusing(path, *arguments, **options):
         if str(path).endswith("tax.py"):
@@ -211,14 +211,14 @@ def test_a_file_that_may_not_be_read_changes_nothing_and_the_doctor_says_why(
 
     (project / "tax.py").write_text("def rate():\n    return 1\n")
     call("store", text="Rates are in basis points", source="tax.py:1")
-    Jobs(memory)("anchor")
+    Jobs(reader)("anchor")
     (project / "tax.py").write_text("def rate():\n    return 2\n")
     with monkeypatch.context() as patch:
         real = os.open
         patch.setattr(os, "open", refusing)
-        Jobs(memory)("anchor")
+        Jobs(reader)("anchor")
     assert "stale" not in call("search", query="rates").text
-    assert "may not read 1 file" in list(check_repositories(memory))[-1].message
-    Jobs(memory)("anchor")
+    assert "may not read 1 file" in list(check_repositories(reader))[-1].message
+    Jobs(reader)("anchor")
     assert "its code changed" in call("search", query="rates").text
-    assert len(list(check_repositories(memory))) == 1
+    assert len(list(check_repositories(reader))) == 1

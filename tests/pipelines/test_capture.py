@@ -14,16 +14,16 @@ from tests.support.transcripts import ENDING, REQUEST, Chat, entries_in, episode
 
 
 @pytest.fixture
-def chat(memory):
-    chat = Chat(memory)
-    Agent(memory, chat.session)("prompt", prompt=REQUEST, transcript_path=chat.path)
+def chat(reader):
+    chat = Chat(reader)
+    Agent(reader, chat.session)("prompt", prompt=REQUEST, transcript_path=chat.path)
     return chat
 
 
 @pytest.fixture
-def sweep(memory, monkeypatch):
+def sweep(reader, monkeypatch):
     """Run the job if it is due after some seconds, and say whether it was."""
-    runner, store, now = Runner(memory.home), memory.view().store, time.time
+    runner, store, now = Runner(reader.home), reader.view().store, time.time
 
     def after(seconds):
         monkeypatch.setattr(time, "time", lambda: now() + seconds)
@@ -36,55 +36,55 @@ def sweep(memory, monkeypatch):
     return after
 
 
-def test_a_conversation_is_captured_once_it_is_quiet_and_not_at_each_turn(chat, memory, sweep):
-    assert memory.view().store in memory.home.all_stores()
+def test_a_conversation_is_captured_once_it_is_quiet_and_not_at_each_turn(chat, reader, sweep):
+    assert reader.view().store in reader.home.all_stores()
     chat.work(REQUEST, "I added a delay to the worker.")
     assert not sweep(inbox.QUIET_SECONDS / 2)
     chat.work("No, that hides it")
     assert sweep(inbox.QUIET_SECONDS) and not sweep(2 * inbox.QUIET_SECONDS)
-    assert [episode.conclusion for episode in episodes_in(memory)] == [ENDING]
-    assert memory.view().size == 1
+    assert [episode.conclusion for episode in episodes_in(reader)] == [ENDING]
+    assert reader.view().size == 1
 
 
-def test_it_reads_on_from_its_last_piece_of_work(chat, memory, sweep):
+def test_it_reads_on_from_its_last_piece_of_work(chat, reader, sweep):
     chat.work().work("Prices lack tax for customers in Austria", "Austria had no rate.", "tax.py")
     sweep(inbox.QUIET_SECONDS)
-    [cursor] = inbox.cursors(memory.view().store)
+    [cursor] = inbox.cursors(reader.view().store)
     assert "Prices lack" in Path(chat.path).read_text()[cursor.offset :].partition("\n")[0]
     chat.work("No, it is 20 percent", "Austria's rate is now 20 percent.", "tax.py")
     sweep(inbox.KEPT_SECONDS + 1)
-    assert [e.conclusion for e in episodes_in(memory)] == [
+    assert [e.conclusion for e in episodes_in(reader)] == [
         ENDING,
         "Austria's rate is now 20 percent.",
     ]
-    assert inbox.cursors(memory.view().store) == []
+    assert inbox.cursors(reader.view().store) == []
 
 
-def test_a_new_conversation_settles_the_last_at_once(chat, memory, sweep):
+def test_a_new_conversation_settles_the_last_at_once(chat, reader, sweep):
     chat.work()
     time.sleep(0.02)  # a file's time is as coarse as the kernel's tick
-    Agent(memory, "next")("session", source="clear", transcript_path=Chat(memory).path)
-    assert sweep(0) and len(entries_in(memory)) == 1
+    Agent(reader, "next")("session", source="clear", transcript_path=Chat(reader).path)
+    assert sweep(0) and len(entries_in(reader)) == 1
 
 
 @pytest.mark.parametrize(
     "setting", [("capture.enabled", "false"), ("--project", "capture.enabled", "no")]
 )
-def test_nothing_is_captured_once_it_is_turned_off(chat, memory, sweep, setting):
+def test_nothing_is_captured_once_it_is_turned_off(chat, reader, sweep, setting):
     helix("config", *setting)
     chat.work()
     sweep(inbox.QUIET_SECONDS)
-    Agent(memory, chat.session)("stop", transcript_path=chat.path)
-    assert entries_in(memory) == inbox.cursors(memory.view().store) == []
+    Agent(reader, chat.session)("stop", transcript_path=chat.path)
+    assert entries_in(reader) == inbox.cursors(reader.view().store) == []
 
 
-def test_a_headless_run_is_left_out_unless_it_is_wanted(memory, sweep, monkeypatch):
+def test_a_headless_run_is_left_out_unless_it_is_wanted(reader, sweep, monkeypatch):
     monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
-    chat = Chat(memory, entrypoint="sdk-cli").work()
+    chat = Chat(reader, entrypoint="sdk-cli").work()
     for count in (0, 1):
-        Agent(memory, chat.session)("stop", transcript_path=chat.path)
+        Agent(reader, chat.session)("stop", transcript_path=chat.path)
         sweep(inbox.QUIET_SECONDS)
-        assert len(entries_in(memory)) == count
+        assert len(entries_in(reader)) == count
         helix("config", "capture.headless", "true")
 
 
@@ -101,17 +101,17 @@ def test_claude_codes_own_memory_is_kept_in_step_and_only_read(chat, call, sweep
     assert call("search", query="deploys").text == "no matches"
 
 
-def test_the_page_says_when_nothing_can_be_read(chat, memory, sweep):
+def test_the_page_says_when_nothing_can_be_read(chat, reader, sweep):
     for kind in ("human", "model") * 3:
         chat.row(kind)
     sweep(inbox.QUIET_SECONDS)
-    assert any("changed its format" in each["message"] for each in Warnings(memory).current())
+    assert any("changed its format" in each["message"] for each in Warnings(reader).current())
 
 
-def test_private_text_is_still_known_when_the_agent_repeats_it_later(chat, memory, sweep):
+def test_private_text_is_still_known_when_the_agent_repeats_it_later(chat, reader, sweep):
     chat.work(f"{REQUEST} <private>CANARY Ltd</private>")
     chat.work("Prices lack tax for customers in Austria", "Austria had no rate.", "tax.py")
     sweep(inbox.QUIET_SECONDS)
     chat.work("No, it is 20 percent", "CANARY Ltd now pays 20 percent.", "tax.py")
     sweep(inbox.QUIET_SECONDS)
-    assert episodes_in(memory)[-1].conclusion == "[masked] now pays 20 percent."
+    assert episodes_in(reader)[-1].conclusion == "[masked] now pays 20 percent."

@@ -5,24 +5,24 @@ from pipelines.runtime.runner import Runner
 from tests.support.repository import commit, git, write
 
 
-def coupled(memory, path):
-    Runner(memory.home).run(JOB, memory.view().store, force=True)
-    assert not job_status(memory.view().store, JOB.name).last_error
-    return memory.refresh().view().derived.table(COUPLING).get(path) or []
+def coupled(reader, path):
+    Runner(reader.home).run(JOB, reader.view().store, force=True)
+    assert not job_status(reader.view().store, JOB.name).last_error
+    return reader.refresh().view().derived.table(COUPLING).get(path) or []
 
 
-def test_files_that_change_together_are_coupled_under_their_latest_names(project, memory, call):
+def test_files_that_change_together_are_coupled_under_their_latest_names(project, reader, call):
     call("store", text="a note")
-    assert coupled(memory, "api.py") == []
+    assert coupled(reader, "api.py") == []
     for number in range(3):
-        assert coupled(memory, "api.py") == []
+        assert coupled(reader, "api.py") == []
         write(project, "api.py", f"version = {number}\n")
         write(project, "client.py", f"wants = {number}\n")
         commit(project)
-    assert coupled(memory, "api.py") == ["client.py"]
+    assert coupled(reader, "api.py") == ["client.py"]
     git(project, "mv", "client.py", "sdk.py")
     commit(project)
-    assert (coupled(memory, "api.py"), coupled(memory, "sdk.py")) == (["sdk.py"], ["api.py"])
+    assert (coupled(reader, "api.py"), coupled(reader, "sdk.py")) == (["sdk.py"], ["api.py"])
 
 
 def test_a_sweep_couples_nothing():

@@ -34,24 +34,24 @@ def old(call):
 
 
 @pytest.fixture
-def uses(memory, old):
+def uses(reader, old):
     """Runs the job, and gives the entry's number of uses."""
-    jobs = Jobs(memory)
-    return lambda: jobs("evolve") or memory.view().derived.usage(old).uses
+    jobs = Jobs(reader)
+    return lambda: jobs("evolve") or reader.view().derived.usage(old).uses
 
 
 @pytest.fixture
-def journal(memory):
-    return memory.view().store.file(USES)
+def journal(reader):
+    return reader.view().store.file(USES)
 
 
-def test_uses_all_count_but_lift_once_an_hour(memory, call, clock, old, uses):
+def test_uses_all_count_but_lift_once_an_hour(reader, call, clock, old, uses):
     for _ in range(3):
         call("read", id=old)
-    assert (uses(), level_of(memory.find(old), clock())) == (3, 4)
+    assert (uses(), level_of(reader.find(old), clock())) == (3, 4)
     clock.advance(hours=1)
     call("read", id=old)
-    assert (uses(), level_of(memory.find(old), clock())) == (4, 3)
+    assert (uses(), level_of(reader.find(old), clock())) == (4, 3)
 
 
 def test_no_use_is_lost_while_readers_append(clock, old, uses, journal):
@@ -87,7 +87,7 @@ def test_a_kill_on_either_side_of_the_commit_counts_nothing_twice(call, old, use
     assert uses() == 2
 
 
-def test_junk_and_torn_lines_cost_no_other_use(memory, clock, old, uses, journal):
+def test_junk_and_torn_lines_cost_no_other_use(reader, clock, old, uses, journal):
     use = f"{old} {clock()}\n".encode()
     append(journal, use + b"\xff\0junk\nzzzzzzzz 5\n" + use[:11] + use + use[:11])
     assert uses() == 2
@@ -95,24 +95,24 @@ def test_junk_and_torn_lines_cost_no_other_use(memory, clock, old, uses, journal
     assert uses() == 3
 
 
-def test_a_use_from_the_future_counts_as_now(memory, clock, old, uses, journal):
+def test_a_use_from_the_future_counts_as_now(reader, clock, old, uses, journal):
     append(journal, f"{old} 999999999\n".encode())
     uses()
-    assert memory.view().derived.usage(old).since == clock()
+    assert reader.view().derived.usage(old).since == clock()
 
 
-def test_a_restored_entry_has_its_uses_again(memory, call, old, uses):
+def test_a_restored_entry_has_its_uses_again(reader, call, old, uses):
     call("read", id=old)
     call("edit", action="delete", id=old)
-    Jobs(memory)("evolve")
-    assert memory.view().derived.usage(old) is None
+    Jobs(reader)("evolve")
+    assert reader.view().derived.usage(old) is None
     call("edit", action="restore", id=old)
     assert uses() >= 1
 
 
 @pytest.mark.parametrize("lost", [DATABASE, USAGE, USES])
-def test_any_one_file_can_be_lost(memory, call, old, uses, lost):
+def test_any_one_file_can_be_lost(reader, call, old, uses, lost):
     call("read", id=old)
     uses()
-    os.remove(memory.view().store.file(lost))
+    os.remove(reader.view().store.file(lost))
     assert uses() == 1

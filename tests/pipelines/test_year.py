@@ -22,21 +22,21 @@ FORGOTTEN = [
 ]
 
 
-def test_a_year_of_use(memory, call, clock):
+def test_a_year_of_use(reader, call, clock):
     def store(text, **more):
         return call("store", text=text, terse=True, **more).entries[0].entry.id
 
     def level(entry_id):
-        return level_of(memory.refresh().find(entry_id), clock())
+        return level_of(reader.refresh().find(entry_id), clock())
 
     def run_what_is_due():
-        assert runner.run_all(JOBS.values(), memory.home.all_stores()) == {}
+        assert runner.run_all(JOBS.values(), reader.home.all_stores()) == {}
 
-    runner, place = Runner(memory.home, now=clock), memory.view().store
+    runner, place = Runner(reader.home, now=clock), reader.view().store
     weekly = store("Deploys go out from the release branch", topic="deploy")
     lasting = store("architecture: only the ledger writes to the accounts table", topic="ledger")
     forgotten = [store(text, topic="exports") for text in FORGOTTEN]
-    originals = {entry.id: entry for entry in memory.view().entries()}
+    originals = {entry.id: entry for entry in reader.view().entries()}
     log = Path(place.log).read_bytes()
 
     descent = []
@@ -52,21 +52,21 @@ def test_a_year_of_use(memory, call, clock):
 
     assert descent == [1] + [2] * 2 + [3] * 8 + [4] * 26 + [5] * 15
     assert (level(lasting), {level(entry_id) for entry_id in forgotten}) == (3, {5})
-    [summary] = summaries(memory.view())
+    [summary] = summaries(reader.view())
     assert set(summary.originals) == set(forgotten)
-    assert summary.render() in assemble(memory, "", 8_000).text
+    assert summary.render() in assemble(reader, "", 8_000).text
 
     for expected in (4, 3, 2, 1):
         clock.advance(hours=1)
         assert call("search", query="payroll", mode="or").entries[0].entry.id == forgotten[3]
         run_what_is_due()
         assert level(forgotten[3]) == expected
-    assert FORGOTTEN[3] in assemble(memory, "", 8_000).text
+    assert FORGOTTEN[3] in assemble(reader, "", 8_000).text
 
-    assert {entry_id: memory.view().get(entry_id) for entry_id in originals} == originals
+    assert {entry_id: reader.view().get(entry_id) for entry_id in originals} == originals
     assert Path(place.log).read_bytes().startswith(log)
 
-    jobs = Jobs(memory)
+    jobs = Jobs(reader)
     jobs()
     before = stamps(place)
     for name in JOBS:
@@ -74,9 +74,9 @@ def test_a_year_of_use(memory, call, clock):
         assert stamps(place) == before, f"{name} changed a file"
 
 
-def test_a_failing_job_backs_off_and_holds_up_no_other(memory, call, clock):
+def test_a_failing_job_backs_off_and_holds_up_no_other(reader, call, clock):
     call("store", text="Refunds round down")
-    runner, store, job = Runner(memory.home, now=clock), memory.view().store, JOBS["evolve"]
+    runner, store, job = Runner(reader.home, now=clock), reader.view().store, JOBS["evolve"]
     Path(store.file(DATABASE)).mkdir()
 
     failed = runner.run_all(JOBS.values(), [store])
@@ -98,7 +98,7 @@ def test_a_failing_job_backs_off_and_holds_up_no_other(memory, call, clock):
     assert (job_status(store, "evolve").failures, job_status(store, "evolve").last_error) == (0, "")
 
 
-def test_one_bad_entry_stops_no_other(memory, call, clock):
+def test_one_bad_entry_stops_no_other(reader, call, clock):
     texts = [
         "This record is about to be damaged on the disk",
         "?! ... \0\1\2 \u202e",
@@ -112,7 +112,7 @@ def test_one_bad_entry_stops_no_other(memory, call, clock):
     entries = [{"text": text, "date": date, "links": "nowhere:7"} for text in texts]
     ids = [found.entry.id for found in call("batch", entries=entries).entries]
     call("read", id=ids[0])
-    jobs, log = Jobs(memory), Path(memory.view().store.log)
+    jobs, log = Jobs(reader), Path(reader.view().store.log)
     jobs("reindex")
     with log.open("r+b") as file:
         file.seek(log.read_bytes().index(b"about to be"))
@@ -120,5 +120,5 @@ def test_one_bad_entry_stops_no_other(memory, call, clock):
 
     jobs("embed", "anchor", "evolve", "autotag", "relate", "compress", "insights")
 
-    assert open_insights(memory)[0].ids == tuple(ids[-2:])
-    assert texts[-1] in assemble(memory, "mail timeout", 8_000).text
+    assert open_insights(reader)[0].ids == tuple(ids[-2:])
+    assert texts[-1] in assemble(reader, "mail timeout", 8_000).text

@@ -1,7 +1,8 @@
 import pytest
 
 from helix.agent.tools.calls import call_tool
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
+from helix.writer.writer import Writer
 from tests.support.repository import write
 from tests.support.spiral import Jobs
 
@@ -35,10 +36,10 @@ TWO_VERSIONS = [
 
 
 @pytest.mark.parametrize("pair", TWO_FACTS + TWO_VERSIONS)
-def test_only_versions_of_one_fact_are_marked_folded_or_called_a_contradiction(call, memory, pair):
+def test_only_versions_of_one_fact_are_marked_folded_or_called_a_contradiction(call, reader, pair):
     for text in pair:
         call("store", text=text, topic="ops")
-    Jobs(memory)("embed", "relate", "insights")
+    Jobs(reader)("embed", "relate", "insights")
     said = (
         "newer:" in call("search", query=" ".join(pair), mode="hybrid").text,
         "earlier #" in call("brief").text,
@@ -53,7 +54,7 @@ def test_in_a_monorepo_a_note_belongs_to_the_package_that_it_was_stored_from(pro
     write(project, "services/api/src/app.py", "")
     write(project, "apps/web/package.json", "{}")
     replies = [
-        call_tool(open_memory(start=str(project / folder)), "store", {"text": text})
+        call_tool(Writer(open_reader(start=str(project / folder))), "store", {"text": text})
         for folder, text in (
             ("services/api/src", "To run the unit tests here, use pytest"),
             ("apps/web", "To run the unit tests here, use vitest"),

@@ -1,11 +1,12 @@
 import pytest
 
 from helix.agent.tools.calls import call_tool
-from helix.index.memory import open_memory
+from helix.entry.entry import Entry
+from helix.entry.kinds import Document
+from helix.index.reader import open_reader
 from helix.retrieval.query import Query
 from helix.retrieval.search import search
-from helix.store.log.entry import Entry
-from helix.writing.change import changing
+from helix.writer.writer import Writer
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 
@@ -18,8 +19,8 @@ SHOP = [
 
 
 @pytest.fixture
-def embed(memory):
-    return lambda: [Runner(memory.home).run(JOBS["embed"], s) for s in memory.home.all_stores()]
+def embed(reader):
+    return lambda: [Runner(reader.home).run(JOBS["embed"], s) for s in reader.home.all_stores()]
 
 
 @pytest.fixture
@@ -51,7 +52,7 @@ def test_the_end_of_a_long_note_is_found_by_meaning(shop, call, embed):
 def test_a_note_in_a_long_backlog_is_not_beaten_for_lacking_a_vector(shop, call):
     backlog = [{"text": f"Unrelated filler number {n}"} for n in range(100)]
     call("batch", entries=[*backlog, {"text": "The canary node is named tweety"}])
-    reply = call_tool(open_memory(), "search", {"query": "canary node name"})
+    reply = call_tool(Writer(open_reader()), "search", {"query": "canary node name"})
     assert texts(reply)[0] == "The canary node is named tweety"
     assert reply.notices == ["101 entries are not embedded yet, and match by their words"]
 
@@ -102,12 +103,12 @@ def test_a_linked_note_comes_along(shop, call):
     assert "related to #" in reply.text
 
 
-def test_the_file_at_hand_settles_a_close_call(call, memory):
+def test_the_file_at_hand_settles_a_close_call(call, reader):
     call("store", text="Parsing needs a buffer", source="a.py")
     call("store", text="Parsing has a limit", source="b.py")
     for file in ("a.py", "b.py"):
         assert (
-            search(memory, Query("parsing", "or", active_files=(file,))).hits[0].entry.file == file
+            search(reader, Query("parsing", "or", active_files=(file,))).hits[0].entry.file == file
         )
 
 
@@ -127,10 +128,10 @@ def test_a_match_lifts_its_neighbour_unless_they_were_imported(call, embed, fill
     assert (second.neighbours > 0) == lifted
 
 
-def test_a_note_stored_behind_a_backlog_of_fed_entries_is_found_by_meaning(memory, call):
-    with changing(memory, memory.view()) as change:
+def test_a_note_stored_behind_a_backlog_of_fed_entries_is_found_by_meaning(reader, call):
+    with Writer(reader).changing(reader.view()) as change:
         for number in range(100):
-            change.add(Entry("docs", f"Section {number}", memory.now(), origin="feed:README.md"))
+            change.add(Entry("docs", f"Section {number}", reader.now(), kind=Document("README.md")))
     call("store", text=SHOP[2], terse=True)
     assert texts(call("search", query="wrong password too often, user blocked")) == [SHOP[2]]
 

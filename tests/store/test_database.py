@@ -14,8 +14,8 @@ from tests.support.spiral import Jobs
 
 
 @pytest.fixture
-def store(memory):
-    return memory.view().store
+def store(reader):
+    return reader.view().store
 
 
 def fill(store, text="a few words"):
@@ -73,11 +73,11 @@ def test_a_newer_format_is_refused_and_left_alone(store):
     assert Path(store.file(DATABASE)).read_bytes() == before
 
 
-def test_compacting_the_log_erases_deleted_text_and_keeps_the_uses(memory, call, store):
+def test_compacting_the_log_erases_deleted_text_and_keeps_the_uses(reader, call, store):
     kept = call("store", text="Refunds round down").entries[0].entry.id
     gone = call("store", text="The vault word is zanzibar").entries[0].entry.id
     call("read", id=[kept, gone])
-    jobs = Jobs(memory)
+    jobs = Jobs(reader)
     jobs("evolve", "relate")
     fill(store, "The vault word is zanzibar")
     SUMMARIES.publish(store, {gone: Summary((gone,), "vault", "The vault word is zanzibar")})

@@ -16,7 +16,7 @@ def registered(home, wanted):
 
 
 def test_a_home_in_use_has_only_registered_files_and_uninstalling_leaves_the_kept_ones(
-    call, memory, project
+    call, reader, project
 ):
     (project / "a.py").write_text("def total(): ...\n")
     run("git", "add", ".")
@@ -26,12 +26,12 @@ def test_a_home_in_use_has_only_registered_files_and_uninstalling_leaves_the_kep
     call("topics", action="checkpoint", task="Refunds")
     helix("init")
     helix("config", "daemon.idle_minutes", "1")
-    Agent(memory).edit("a.py")
+    Agent(reader).edit("a.py")
     helix("hook", "nonsense", input="{}")
     with server(env={"HELIX_AUTOSTART": "1"}):
-        wait_for(lambda: Path(memory.view().store.file(layout.INSIGHTS)).exists())
+        wait_for(lambda: Path(reader.view().store.file(layout.INSIGHTS)).exists())
     helix_bg("stop")
-    home = memory.home
+    home = reader.home
     drafts = {path for store in home.store_folders() for path in layout.drafts_in(store.path)}
     assert files_of(home) - drafts <= registered(home, lambda file: True)
 

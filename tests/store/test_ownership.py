@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store.layout import REPOSITORY, ROOTS
-from helix.writing.relinking import relink
+from helix.writer.relink import relink
+from helix.writer.writer import Writer
 from tests.support.agent import Agent
 from tests.support.repository import commit, git, notes_in, repository, tool, write
 
@@ -21,19 +22,19 @@ def app(tmp_path):
 
 
 def start_in(folder):
-    return Agent(open_memory(start=str(folder)))("session", source="startup")
+    return Agent(open_reader(start=str(folder)))("session", source="startup")
 
 
 def settle(folder):
     """Run the command that a conversation's start names."""
     [line] = [line for line in start_in(folder).splitlines() if "--relink" in line]
-    relink(open_memory(start=str(folder)), line.partition("--relink ")[2].partition("`")[0])
+    relink(Writer(open_reader(start=str(folder))), line.partition("--relink ")[2].partition("`")[0])
     assert "--relink" not in start_in(folder)
 
 
 def as_of_the_first_release(folder):
     """Leave the store as Helix 0.1 did, with its folder's path and no record."""
-    store = Path(open_memory(start=str(folder)).view().store.path)
+    store = Path(open_reader(start=str(folder)).view().store.path)
     (store / REPOSITORY).unlink()
     (store / ROOTS).write_text(f"{folder}\n")
 
@@ -52,7 +53,7 @@ def test_notes_stay_when_their_folder_is_put_under_git(tmp_path, is_old):
 
 def test_a_running_server_and_a_command_agree_after_git_init(tmp_path):
     (folder := tmp_path / "plain").mkdir()
-    running = open_memory(start=str(folder)).refresh()
+    running = open_reader(start=str(folder))
     tool(repository(folder), "store", text=NOTE)
     assert [entry.text for entry in running.refresh().view().entries()] == [NOTE]
 
@@ -68,7 +69,7 @@ def test_notes_follow_a_rename_and_a_move_to_another_disk(tmp_path, project, mov
     os.chdir(moved)
     if move is shutil.move or has_commits:
         assert notes_in(moved) == [NOTE]
-        assert open_memory().view().store.root() == str(moved)
+        assert open_reader().view().store.root() == str(moved)
     else:
         assert notes_in(moved) == []
 
@@ -80,7 +81,7 @@ def test_a_second_clone_shares_the_notes_both_ways(app, tmp_path, options):
     git(tmp_path, "clone", *options, f"file://{app}", clone := tmp_path / "clone")
     tool(clone, "store", text="From the clone")
     assert notes_in(app) == notes_in(clone) == [NOTE, "From the clone"]
-    assert open_memory(start=str(clone)).view().store.worktrees() == [str(app), str(clone)]
+    assert open_reader(start=str(clone)).view().store.worktrees() == [str(app), str(clone)]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,7 @@ def test_one_remote_is_known_by_any_protocol_and_its_password_is_not_kept(app, t
     git(clone, "remote", "set-url", "origin", address)
     assert notes_in(clone) == notes_in(app) == [NOTE]
     assert (
-        "hunter2" not in Path(open_memory(start=str(app)).view().store.file(REPOSITORY)).read_text()
+        "hunter2" not in Path(open_reader(start=str(app)).view().store.file(REPOSITORY)).read_text()
     )
 
 
@@ -158,12 +159,12 @@ def test_relinking_into_a_store_with_notes_brings_checkpoint_deletions_and_edits
     export = tool(old, "topics", action="export").text
     tool(old, "edit", action="delete", id=ids[1])
     tool(old, "topics", action="checkpoint", task="Refunds")
-    name = open_memory(start=str(old)).view().store.name
+    name = open_reader(start=str(old)).view().store.name
     old.rmdir()
     tool(new := repository(tmp_path / "b/app"), "store", text="Stored since")
-    running = open_memory(start=str(new))
+    running = open_reader(start=str(new))
 
-    relink(open_memory(start=str(new)), name)
+    relink(Writer(open_reader(start=str(new))), name)
     assert "Refunds" in tool(new, "topics", action="resume").text
     tool(new, "edit", action="restore", id=ids[1])
     tool(new, "edit", action="delete", id=ids[1])
@@ -178,18 +179,18 @@ def test_a_relink_whose_write_was_torn_revives_nothing_when_it_is_run_again(tmp_
     ids = [tool(old, "store", text=text).entries[0].entry.id for text in ("A mistake", NOTE)]
     tool(old, "edit", action="revise", id=ids[0], text="Another mistake")
     tool(old, "edit", action="delete", id=ids[0])
-    left = open_memory(start=str(old)).view().store
+    left = open_reader(start=str(old)).view().store
     old.rmdir()
     tool(new := repository(tmp_path / "b/app"), "store", text="Stored since")
     copy = shutil.copytree(left.path, tmp_path / "copy")
-    log = Path(open_memory(start=str(new)).view().store.log)
+    log = Path(open_reader(start=str(new)).view().store.log)
     start = log.stat().st_size
-    relink(open_memory(start=str(new)), left.name)
+    relink(Writer(open_reader(start=str(new))), left.name)
     whole = log.read_bytes()
     for end in range(start, len(whole), 40):
         shutil.copytree(copy, left.path)
         log.write_bytes(whole[:end])
-        relink(open_memory(start=str(new)), left.name)
+        relink(Writer(open_reader(start=str(new))), left.name)
         assert notes_in(new) == [NOTE, "Stored since"], end
 
 

@@ -1,8 +1,9 @@
 import stat
 
 from helix.agent.tools.calls import call_tool
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store.project import find_project
+from helix.writer.writer import Writer
 from tests.support.repository import git, repository, tool
 
 
@@ -36,9 +37,9 @@ def test_in_the_users_home_there_is_only_the_global_store(user_home, project):
 
 def test_a_named_folder_is_one_store_for_every_project(tmp_path, project):
     named = str(tmp_path / "kb")
-    call_tool(open_memory(named), "store", {"text": "One store"})
-    elsewhere = open_memory(named, start=str(repository(tmp_path / "other")))
-    assert "One store" in call_tool(elsewhere, "search", {"query": "store"}).text
+    call_tool(Writer(open_reader(named)), "store", {"text": "One store"})
+    elsewhere = open_reader(named, start=str(repository(tmp_path / "other")))
+    assert "One store" in call_tool(Writer(elsewhere), "search", {"query": "store"}).text
     assert not (tmp_path / "kb/projects").exists()
     assert found(project, "store") == []
 

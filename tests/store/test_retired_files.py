@@ -8,10 +8,10 @@ from tests.support.processes import helix
 
 
 @pytest.fixture
-def store(call, memory):
+def store(call, reader):
     """A store with what the `outline` job of 0.2.0 left in it."""
     call("store", text="The ledger must balance")
-    store = memory.view().store
+    store = reader.view().store
     save_job_status(store, "outline", JobStatus(1, 0, "the old job broke", failures=3))
     Path(store.file(OUTLINES)).parent.mkdir(exist_ok=True)
     Path(store.file(OUTLINES)).write_text("a sentence of a deleted entry")

@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store import spelling
 from tests.support.agent import Agent, shown
 from tests.support.mac_disk import ignore_case
@@ -23,21 +23,21 @@ COMPOSED, DECOMPOSED = (unicodedata.normalize(form, "café") for form in ("NFC",
     ],
 )
 def test_a_note_comes_with_its_file_in_any_spelling(
-    monkeypatch, project, call, memory, on_disk, stored, read
+    monkeypatch, project, call, reader, on_disk, stored, read
 ):
     write(project, on_disk, "pass\n")
     ignore_case(monkeypatch)
     entry = call("store", text="Amounts are in cents", source=stored).entries[0].entry
-    assert shown(Agent(memory).read(read)) == [entry.id]
+    assert shown(Agent(reader).read(read)) == [entry.id]
 
 
-def test_where_case_matters_two_files_stay_two(project, call, memory):
+def test_where_case_matters_two_files_stay_two(project, call, reader):
     write(project, "api/x.py", "pass\n")
     if (project / "API").exists():
         pytest.skip("needs a disk on which case matters")
     write(project, "API/x.py", "pass\n")
     call("store", text="Amounts are in cents", source="API/x.py")
-    assert Agent(memory).read("api/x.py") == ""
+    assert Agent(reader).read("api/x.py") == ""
 
 
 @pytest.mark.parametrize("in_git", [True, False])
@@ -53,7 +53,7 @@ def test_a_store_made_under_another_spelling_is_found(
     with monkeypatch.context() as before:  # as a version that took each spelling for a project
         before.setattr(spelling, "_listed", lambda folder, name: name)
         tool(tmp_path / typed, "store", text="Made under one spelling")
-        store = open_memory(start=str(tmp_path / typed)).view().store
+        store = open_reader(start=str(tmp_path / typed)).view().store
     if not has_record:
         os.remove(store.file("repository.json"))
         write(tmp_path, store.file("roots"), f"{tmp_path / typed}\n")

@@ -7,13 +7,10 @@ from pathlib import Path
 import pytest
 
 import helix
-from helix.store.log.entry import Entry, format_body
 from helix.store.status import daemon_status
 from helix.store.uninstall import remove_derived_files
 from helix.store.upgrades import PACKAGES, build_time
 from tests.support.processes import HELIX, run, wait_for
-
-V1_KEYS = {"tags", "source", "confidence", "links", "modified", "origin", "supersedes", "anchor"}
 
 
 @pytest.fixture
@@ -24,27 +21,21 @@ def install(tmp_path):
     return tmp_path / "install"
 
 
-def test_a_later_build_of_the_same_version_takes_over_from_the_daemon(memory, install):
+def test_a_later_build_of_the_same_version_takes_over_from_the_daemon(reader, install):
     for source in install.rglob("*.py"):
         os.utime(source, (0, 0))
     command = (sys.executable, "-P", "-m", "workers", "daemon")
     with subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(install)}) as old:
-        wait_for(lambda: (status := daemon_status(memory.home)) and status.pid == old.pid)
+        wait_for(lambda: (status := daemon_status(reader.home)) and status.pid == old.pid)
         run(HELIX, "store", "A note", "--terse", env=os.environ | {"HELIX_AUTOSTART": "1"})
         assert old.wait() == 0
-    wait_for(lambda: (status := daemon_status(memory.home)) and status.build == build_time())
+    wait_for(lambda: (status := daemon_status(reader.home)) and status.build == build_time())
     assert "running already" in run(*command, env=os.environ | {"PYTHONPATH": str(install)}).stderr
 
 
-def test_no_metadata_line_has_a_key_that_the_first_release_would_misread():
-    entry = Entry("a", "text", 0, "abcd1234", branch="main", successor="efgh5678")
-    *lines, _, _ = format_body(entry.after(entry)).splitlines()
-    assert lines and {line[1:].partition(":")[0] for line in lines} <= V1_KEYS
-
-
-def test_the_folder_that_once_kept_an_old_server_from_compacting_does_no_harm(memory, call):
+def test_the_folder_that_once_kept_an_old_server_from_compacting_does_no_harm(reader, call):
     call("store", text="one", terse=True)
-    Path(memory.view().store.file("upgraded.00000000.tmp")).mkdir()
+    Path(reader.view().store.file("upgraded.00000000.tmp")).mkdir()
     call("topics", action="compact", log=True)
-    remove_derived_files(memory.home)
-    assert [entry.text for entry in memory.refresh().view().entries()] == ["one"]
+    remove_derived_files(reader.home)
+    assert [entry.text for entry in reader.refresh().view().entries()] == ["one"]

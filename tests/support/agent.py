@@ -3,8 +3,17 @@
 import json
 import re
 
-from helix.agent.hooks.dispatch import answer_in_server
+from helix.agent.hooks.dispatch import answer, request_to_tool
 from helix.hook_list import HOOKS
+from pipelines.jobs import JOBS
+from pipelines.runtime.runner import Runner
+
+
+def run_job(reader, name):
+    """Do what the daemon does once a hook has left work for it."""
+    runner, store = Runner(reader.home, reader.now), reader.refresh().view().store
+    if store in reader.home.all_stores():
+        assert not runner.run_all([JOBS[name]], [store])
 
 
 def shown(text):
@@ -13,21 +22,21 @@ def shown(text):
 
 
 class Agent:
-    def __init__(self, memory, session="one", subagent=""):
-        self.memory = memory
-        self.identity = {"session_id": session, "agent_id": subagent, "cwd": memory.project.root}
+    def __init__(self, reader, session="one", subagent=""):
+        self.reader = reader
+        self.identity = {"session_id": session, "agent_id": subagent, "cwd": reader.project.root}
 
     def answer(self, hook, **fields):
         given = {"hook_event_name": HOOKS[hook].event, **self.identity, **fields}
         values = {name: given.get(name, "") for name in HOOKS[hook].fields}
         strings = {k: v if isinstance(v, str) else json.dumps(v) for k, v in values.items()}
-        return answer_in_server(self.memory, strings)
+        return answer(self.reader.opened, request_to_tool(self.reader.home, strings))
 
     def __call__(self, hook, **fields):
         """The context that the hook adds."""
-        if not (answer := self.answer(hook, **fields)):
+        if not (said := self.answer(hook, **fields)):
             return ""
-        output = json.loads(answer)["hookSpecificOutput"]
+        output = json.loads(said)["hookSpecificOutput"]
         assert output["hookEventName"] == HOOKS[hook].event
         return output["additionalContext"]
 
@@ -35,10 +44,10 @@ class Agent:
         return self("ambient", tool_name=tool, tool_input=given)
 
     def read(self, path):
-        return self.use("Read", file_path=f"{self.memory.project.root}/{path}")
+        return self.use("Read", file_path=f"{self.reader.project.root}/{path}")
 
     def edit(self, path, old="old", new="new"):
-        path = f"{self.memory.project.root}/{path}"
+        path = f"{self.reader.project.root}/{path}"
         return self.use("Edit", file_path=path, old_string=old, new_string=new)
 
     def fail(self, command, output):
@@ -47,4 +56,6 @@ class Agent:
 
     def succeed(self, command, output="1 passed"):
         event = {"tool_input": {"command": command}, "tool_response": {"stdout": output}}
-        return self("post-build", tool_name="Bash", **event)
+        said = self("post-build", tool_name="Bash", **event)
+        run_job(self.reader, "fixes")
+        return said

@@ -6,8 +6,8 @@ from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 
 
-def run_jobs(memory):
-    assert Runner(memory.home).run_all(JOBS.values(), memory.home.all_stores(), force=True) == {}
+def run_jobs(reader):
+    assert Runner(reader.home).run_all(JOBS.values(), reader.home.all_stores(), force=True) == {}
 
 
 def control(page, label):

@@ -3,7 +3,8 @@
 import os
 
 from helix.agent.tools.calls import call_tool
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
+from helix.writer.writer import Writer
 from tests.support.processes import run
 
 
@@ -24,11 +25,11 @@ def repository(folder, remote=""):
 
 def tool(folder, name, **arguments):
     """A call by a process that has just started in the folder."""
-    return call_tool(open_memory(start=str(folder)), name, arguments)
+    return call_tool(Writer(open_reader(start=str(folder))), name, arguments)
 
 
 def notes_in(folder):
-    return sorted(entry.text for entry in open_memory(start=str(folder)).refresh().view().entries())
+    return sorted(entry.text for entry in open_reader(start=str(folder)).view().entries())
 
 
 def write(project, path, text):

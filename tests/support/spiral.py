@@ -5,7 +5,7 @@ from pathlib import Path
 from helix.retrieval.spiral.summaries import SUMMARIES, Summary
 from helix.store.layout import JOB_FILES
 from helix.store.status import job_status
-from helix.writing.change import changing
+from helix.writer.writer import Writer
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 
@@ -13,25 +13,25 @@ from pipelines.runtime.runner import Runner
 class Jobs:
     """`jobs("embed", "relate")` runs those jobs to the end, due or not; `jobs()` runs all."""
 
-    def __init__(self, memory):
-        self.memory = memory
-        self.runner = Runner(memory.home, now=memory.now)
+    def __init__(self, reader):
+        self.reader = reader
+        self.runner = Runner(reader.home, now=reader.now)
 
     def __call__(self, *names):
         for name in names or JOBS:
-            for store in self.memory.home.all_stores():
+            for store in self.reader.home.all_stores():
                 while True:
                     assert self.runner.run(JOBS[name], store, force=True)
                     status = job_status(store, name)
                     assert not status.failures, status.last_error
                     if not status.backlog:
                         break
-        self.memory.refresh()
+        self.reader.refresh()
 
 
-def put(memory, entries):
+def put(reader, entries):
     """Write entries as `feed` and the jobs do, with origins that no tool can give. Gives ids."""
-    with changing(memory, memory.view()) as change:
+    with Writer(reader).changing(reader.view()) as change:
         return [change.add(entry).id for entry in entries]
 
 

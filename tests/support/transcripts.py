@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from helix import clock
 from helix.index import keys
 from helix.ingest.conversations.past import feed_conversations
-from helix.text.episode import Episode
+from helix.writer.writer import Writer
 
 REQUEST = "Invoices are mailed twice when the worker restarts. Please find out why and fix it."
 ENDING = (
@@ -19,14 +19,14 @@ ENDING = (
 
 
 class Chat:
-    def __init__(self, memory, session=None, *, at=None, folder=None, **common):
-        folder = str(folder or memory.project.root)
-        self.memory, self.session = memory, session or str(uuid.uuid4())
+    def __init__(self, reader, session=None, *, at=None, folder=None, **common):
+        folder = str(folder or reader.project.root)
+        self.reader, self.session = reader, session or str(uuid.uuid4())
         projects = os.path.expanduser(f"~/.claude/projects/{re.sub(r'[^a-zA-Z0-9]', '-', folder)}")
         os.makedirs(projects, exist_ok=True)
         self.path = f"{projects}/{self.session}.jsonl"
         self.common = {"sessionId": self.session, "cwd": folder, "gitBranch": "main", **common}
-        self.seconds = clock.to_unix(memory.now() - 60 if at is None else at)
+        self.seconds = clock.to_unix(reader.now() - 60 if at is None else at)
         self.last = None
 
     def row(self, kind, **fields):
@@ -79,17 +79,17 @@ class Chat:
         return self.user(request).agent("Let me look.").edit(path).agent(ending)
 
     def feed(self):
-        return feed_conversations(self.memory, [self.path])
+        return feed_conversations(Writer(self.reader), [self.path])
 
     def episodes(self):
         self.feed()
-        return episodes_in(self.memory)
+        return episodes_in(self.reader)
 
 
-def entries_in(memory):
-    view = memory.refresh().view()
+def entries_in(reader):
+    view = reader.refresh().view()
     return list(view.entries(view.rows(keys.EPISODES)))
 
 
-def episodes_in(memory):
-    return [Episode.parse(entry.text) for entry in entries_in(memory)]
+def episodes_in(reader):
+    return [entry.kind for entry in entries_in(reader)]

@@ -41,9 +41,9 @@ def test_a_doubtful_date_is_never_guessed(written):
 
 
 @pytest.mark.parametrize("written", ["14 Mar 2026", "March 14, 2026", "14.3.2026", "14/03/2026"])
-def test_a_call_reads_a_date_as_an_import_does(call, memory, written):
+def test_a_call_reads_a_date_as_an_import_does(call, reader, written):
     call("store", text="Prices are in cents.", date=written)
-    [entry] = memory.refresh().view().entries()
+    [entry] = reader.refresh().view().entries()
     assert entry.date == read_timestamp("date", written)
     assert "cents" in call("search", query="prices", after=written, before=written).text
 

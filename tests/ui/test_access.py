@@ -16,7 +16,7 @@ LONG_PATH = "services/" + "very-long-folder-name/" * 5 + "tax.py"
 
 
 @pytest.fixture
-def full(call, memory, project):
+def full(call, reader, project):
     """Something for every view, at every level. Gives the id of a long note."""
     write(project, LONG_PATH, "def tax():\n    return 1\n")
     write(project, "AGENTS.md", "Never push to main.\n")
@@ -28,10 +28,10 @@ def full(call, memory, project):
     call("edit", action="delete", id=call("store", text="Gone").entries[0].entry.id)
     long = call("store", text="A line\n" * 200, date="2026-03-14T20:00Z").entries[0].entry.id
     helix("share", long, "--yes")
-    Chat(memory).work().feed()
+    Chat(reader).work().feed()
     write(project, LONG_PATH, "def tax():\n    return 2\n")
     helix("hook", "session", input='{"session_id": "one"}')
-    run_jobs(memory)
+    run_jobs(reader)
     return long
 
 
@@ -83,7 +83,7 @@ def test_a_date_is_the_local_one(page, address, full):
     expect(page.locator("#entry dl")).to_contain_text("15 Mar 2026, 05:00")
 
 
-def test_the_keyboard_alone_will_do(page, address, full, memory):
+def test_the_keyboard_alone_will_do(page, address, full, reader):
     keys, entry = page.keyboard, page.locator("#entry")
     open_view(page, address, "memory")
     keys.press("?")

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from helix.text.categories import SYNC_CONFLICT
 from helix.ui import actions
+from helix.writer.writer import Writer
 from tests.support.page import control, freeze, press, run_jobs, said
 from tests.support.processes import helix, ids_in, server
 from tests.support.repository import write
@@ -20,7 +21,7 @@ def agent():
 
 
 @pytest.fixture
-def ids(agent, memory, project):
+def ids(agent, reader, project):
     def store(text, **more):
         return ids_in(agent("store", text=text, terse=True, **more))[0]
 
@@ -42,11 +43,11 @@ def ids(agent, memory, project):
     agent("edit", action="append", id=found["note"], text="At noon")
     agent("edit", action="delete", id=found["deleted"])
     helix("share", found["shared"], "--yes")
-    Chat(memory).work().feed()
+    Chat(reader).work().feed()
     write(project, "tax.py", "def tax():\n    return 2\n")
-    run_jobs(memory)
+    run_jobs(reader)
     helix("hook", "session", input='{"session_id": "one"}')
-    return found | {"episode": entries_in(memory)[0].id}
+    return found | {"episode": entries_in(reader)[0].id}
 
 
 BUTTONS = [
@@ -68,7 +69,7 @@ BUTTONS = [
 ]
 
 
-def test_no_button_writes_over_what_it_has_not_shown(page, address, agent, ids, memory):
+def test_no_button_writes_over_what_it_has_not_shown(page, address, agent, ids, reader):
     for number, (view, name, labels) in enumerate(BUTTONS):
         page.goto("about:blank")
         page.goto(f"{address}#entry={ids[name]}" if view == "entry" else f"{address}#view={view}")
@@ -82,12 +83,12 @@ def test_no_button_writes_over_what_it_has_not_shown(page, address, agent, ids, 
         freeze(page)
         tagging = {"action": "tag", "tags": f"t{number}"}
         agent("edit", id=ids[name], **({"action": "restore"} if name == "deleted" else tagging))
-        size = memory.refresh().view().size
+        size = reader.refresh().view().size
         last.click()
         expect(page.get_by_role("dialog")).to_contain_text("This has changed")
-        assert memory.refresh().view().size == size, (view, labels)
+        assert reader.refresh().view().size == size, (view, labels)
         page.evaluate("localStorage.clear()")
-        run_jobs(memory)
+        run_jobs(reader)
 
 
 @pytest.mark.parametrize("change", ["append", "revise", "delete", "supersede"])
@@ -136,25 +137,25 @@ def test_undoing_stops_at_what_the_agent_wrote_between_two_steps(page, address, 
     assert THEIRS in agent("read", id=wanted)
 
 
-def test_an_undo_names_only_what_its_own_action_wrote(agent, memory, monkeypatch):
-    def add_and_be_overtaken(memory, order):
-        done = actions._add(memory, order)
+def test_an_undo_names_only_what_its_own_action_wrote(agent, reader, monkeypatch):
+    def add_and_be_overtaken(reader, order):
+        done = actions._add(reader, order)
         agent("store", text=THEIRS, terse=True)
         agent("edit", action="append", id=done[1], text=THEIRS)
         return done
 
     monkeypatch.setitem(actions._ACTIONS, "add", add_and_be_overtaken)
-    reply = actions.act(memory.refresh(), actions.Order("add", fields={"text": "Mine"}))
+    reply = actions.act(Writer(reader.refresh()), actions.Order("add", fields={"text": "Mine"}))
     assert list(reply["undo"].before) == [reply["id"]]
     with pytest.raises(actions.ChangedError):
-        actions.act(memory.refresh(), reply["undo"])
+        actions.act(Writer(reader.refresh()), reply["undo"])
 
 
 @pytest.mark.parametrize("is_edited", [True, False])
-def test_undoing_an_unshare_never_publishes_a_private_edit(agent, memory, is_edited):
+def test_undoing_an_unshare_never_publishes_a_private_edit(agent, reader, is_edited):
     [wanted] = ids_in(agent("store", text="Fonts are subset", terse=True))
     helix("share", wanted, "--yes")
     if is_edited:
         agent("edit", action="append", id=wanted, text="A private remark")
-    reply = actions.act(memory.refresh(), actions.Order("unshare", id=wanted))
+    reply = actions.act(Writer(reader.refresh()), actions.Order("unshare", id=wanted))
     assert (reply["undo"] is None) == is_edited

@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from helix.agent.tools.calls import call_tool
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store.lock import hold
+from helix.writer.writer import Writer
 from tests.support.chat import chat_server, use_model
 from tests.support.old_notes import FONTS, store_old
 from tests.support.page import control, press, run_jobs, said
@@ -56,12 +57,12 @@ def note(call, text, **more):
     return call("store", text=text, terse=True, **more).entries[0].entry.id
 
 
-def texts(memory):
-    return sorted(entry.text for entry in memory.refresh().view().entries())
+def texts(reader):
+    return sorted(entry.text for entry in reader.refresh().view().entries())
 
 
 def test_a_stale_note_shows_its_code_then_and_now_and_can_lose_or_change_its_source(
-    page, address, call, memory, project
+    page, address, call, reader, project
 ):
     write(project, "tax.py", "def tax(total):\n    return total * 0.2\n")
     write(project, "guide.md", "# Guide\n\nRead it.\n")
@@ -70,7 +71,7 @@ def test_a_stale_note_shows_its_code_then_and_now_and_can_lose_or_change_its_sou
     note(call, "Tax is a fifth of the total", source="tax.py:2")
     write(project, "tax.py", "def tax(total):\n    return total * 0.3\n")
     (project / "guide.md").unlink()
-    run_jobs(memory)
+    run_jobs(reader)
     page.goto(f"{address}#view=insights")
     view = page.locator("#insights")
     expect(view.locator("pre")).to_contain_text(["2      return total * 0.2", "total * 0.3"])
@@ -90,7 +91,7 @@ def test_a_stale_note_shows_its_code_then_and_now_and_can_lose_or_change_its_sou
 
     (project / "tax.py").unlink()
     write(project, "rates.py", "RATE = 3\n")
-    run_jobs(memory)
+    run_jobs(reader)
     press(page, "Change the source")
     page.get_by_label("Source").fill("rates.py:1")
     press(page, "Save")
@@ -105,27 +106,27 @@ def test_a_stale_note_shows_its_code_then_and_now_and_can_lose_or_change_its_sou
     ("choice", "superseded"), [("Keep the older", [1]), ("Keep the newer", [0]), ("Both hold", [])]
 )
 def test_a_pair_is_settled_either_way_and_keeps_its_order(
-    page, address, call, memory, choice, superseded
+    page, address, call, reader, choice, superseded
 ):
     pair = [
         note(call, f"The mail timeout is {seconds} seconds", date=date)
         for seconds, date in ((30, "2025-01-01"), (60, "2025-02-01"))
     ]
     call("edit", action="revise", id=pair[0], text="The mail timeout is 30 seconds.")
-    run_jobs(memory)
+    run_jobs(reader)
     page.goto(f"{address}#view=insights")
     expect(page.locator("#insights .card")).to_contain_text(pair)
     control(page, choice).dblclick()
     expect(page.locator("#insights")).to_contain_text("nothing to tidy")
-    assert [n for n in (0, 1) if memory.refresh().is_superseded(pair[n])] == superseded
-    assert len(texts(memory)) == 2
+    assert [n for n in (0, 1) if reader.refresh().is_superseded(pair[n])] == superseded
+    assert len(texts(reader)) == 2
     press(page, "Undo")
     said(page, "undone")
-    run_jobs(memory)
+    run_jobs(reader)
     expect(page.locator("#insights .card")).to_contain_text(pair)
 
 
-def test_a_double_click_acts_once(page, address, call, memory):
+def test_a_double_click_acts_once(page, address, call, reader):
     for text in ("One", "Two"):
         call("edit", action="delete", id=note(call, text))
     page.goto(f"{address}#view=deleted")
@@ -138,7 +139,7 @@ def test_a_double_click_acts_once(page, address, call, memory):
     page.keyboard.press("Enter")
     press(page, "Memory")
     expect(page.locator("#hits .card")).to_have_count(1)
-    assert texts(memory) == ["Two"]
+    assert texts(reader) == ["Two"]
 
 
 def test_a_draft_outlives_escape_another_entry_another_project_and_a_reload(page, address, call):
@@ -158,7 +159,7 @@ def test_a_draft_outlives_escape_another_entry_another_project_and_a_reload(page
     expect(page.locator("textarea")).to_have_value("Half a thought")
 
 
-def test_any_version_can_be_restored_and_undo_goes_back_step_by_step(page, address, call, memory):
+def test_any_version_can_be_restored_and_undo_goes_back_step_by_step(page, address, call, reader):
     wanted = note(call, "Version 1")
     page.goto(f"{address}#entry={wanted}")
     shown = page.locator("#entry .text").first
@@ -172,12 +173,12 @@ def test_any_version_can_be_restored_and_undo_goes_back_step_by_step(page, addre
         expect(shown).to_have_text(f"Version {number}")
     page.locator("#entry article", has_text="Version 3").get_by_role("button").click()
     expect(shown).to_have_text("Version 3")
-    assert texts(memory) == ["Version 3"]
+    assert texts(reader) == ["Version 3"]
 
 
-def test_proposals_conversations_and_sharing(page, address, memory, project):
+def test_proposals_conversations_and_sharing(page, address, reader, project):
     write(project, "AGENTS.md", "Never push to main.\n\nNever run `npm install` here.\n")
-    Chat(memory).work().feed()
+    Chat(reader).work().feed()
     page.goto(f"{address}#view=rules")
     expect(page.locator("#rules article")).to_have_count(2)
     press(page, "Dismiss")
@@ -204,7 +205,7 @@ def test_proposals_conversations_and_sharing(page, address, memory, project):
     expect(page.locator("#conversations")).to_contain_text("None is captured")
     press(page, "Undo")
     expect(page.locator("#conversations .card")).to_have_count(1)
-    assert len(entries_in(memory)) == 1
+    assert len(entries_in(reader)) == 1
 
 
 def test_activity_counts_every_character_here_and_for_the_global_store(
@@ -224,12 +225,12 @@ def test_activity_counts_every_character_here_and_for_the_global_store(
     expect(page.locator("#cost")).to_contain_text(cost)
 
 
-def test_a_failing_job_or_language_model_is_at_the_top_with_its_fix(page, address, call, memory):
+def test_a_failing_job_or_language_model_is_at_the_top_with_its_fix(page, address, call, reader):
     store_old(call, FONTS)
     page.goto(address)
     with chat_server(lambda _: (401, b"no")) as endpoint:
-        use_model(memory.home, url=endpoint.url)
-        run_jobs(memory)
+        use_model(reader.home, url=endpoint.url)
+        run_jobs(reader)
     expect(page.locator("#warnings .problem")).to_contain_text("answered 401")
     helix("config", "sync.folder", "/no/such/disk")
     subprocess.run([f"{HELIX}-bg", "one-shot"], capture_output=True)
@@ -238,13 +239,13 @@ def test_a_failing_job_or_language_model_is_at_the_top_with_its_fix(page, addres
 
 
 def test_projects_of_one_name_are_told_apart_and_the_address_holds_the_place(
-    page, address, call, memory, tmp_path
+    page, address, call, reader, tmp_path
 ):
     wanted = note(call, "Of the shop")
     for folder in ("one/api", "two/api"):
         tool(repository(tmp_path / folder), "store", text=f"Of {folder}")
     page.goto(f"{address}#entry={wanted}")
-    with hold(memory.view().store.lock):
+    with hold(reader.view().store.lock):
         press(page, "Delete")
         page.locator("#project").select_option(label=f"api ({tmp_path / 'two/api'})")
         expect(page.locator("#hits .card")).to_contain_text(["Of two/api"])
@@ -260,10 +261,10 @@ def test_projects_of_one_name_are_told_apart_and_the_address_holds_the_place(
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
 
 
-def test_many_projects_fit_in_a_macs_256_open_files(tmp_path, memory):
+def test_many_projects_fit_in_a_macs_256_open_files(tmp_path, reader):
     for number in range(25):
         tool(repository(tmp_path / f"p{number}"), "store", text=f"Of {number}", source="README")
-    run_jobs(memory)
+    run_jobs(reader)
 
     def limit():
         resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
@@ -284,7 +285,7 @@ def test_many_projects_fit_in_a_macs_256_open_files(tmp_path, memory):
 def test_markup_stays_text_in_every_project_and_theme(page, address, call, tmp_path):
     hostile = '<img src=x onerror="alert(1)"><script>alert(2)</script> \x1b[31mred'
     subprocess.run(["git", "init", "-q", tmp_path / "blog"], check=True)
-    call_tool(open_memory(start=str(tmp_path / "blog")), "store", {"text": hostile})
+    call_tool(Writer(open_reader(start=str(tmp_path / "blog"))), "store", {"text": hostile})
     call("batch", entries=[{"text": f"Shop note {n}"} for n in range(300)])
 
     page.goto(address)

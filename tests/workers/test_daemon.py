@@ -11,7 +11,7 @@ import pytest
 from helix import __version__
 from helix.code.tracking import touch_code
 from helix.index.embedding.embedded import Embedded
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store.layout import CONFIG, DAEMON_FILE, DAEMON_LOCK
 from helix.store.lock import hold
 from helix.store.status import daemon_status, is_newer, job_status
@@ -33,8 +33,8 @@ AUTOSTART = {"HELIX_AUTOSTART": "1"}
 
 
 @pytest.fixture
-def home(memory):
-    return memory.home
+def home(reader):
+    return reader.home
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def start():
 
 
 def is_worked_up(scope=None):
-    view = open_memory().refresh().view(scope)
+    view = open_reader().view(scope)
     return view.published == view.log.size and not len(Embedded(view).refresh().waiting)
 
 
@@ -126,14 +126,14 @@ def test_twenty_servers_leave_one_daemon_and_then_none(home, start):
     wait_for(lambda: not daemons(home))
 
 
-def test_hueys_own_consumer_does_the_same_work(call, memory, start, tmp_path):
+def test_hueys_own_consumer_does_the_same_work(call, reader, start, tmp_path):
     consumer = start(BIN / "huey_consumer", "workers.app.huey", "--logfile", tmp_path / "log")
     call("store", text="Prices are cents.", terse=True)
-    store = memory.view().store
+    store = reader.view().store
     wait_for(lambda: is_worked_up() and job_status(store, "evolve").last_run)
     call("store", text="A private remark.", terse=True)
     wait_for(is_worked_up)
-    assert not any(b"remark" in path.read_bytes() for path in Path(memory.home.path).glob("queue*"))
+    assert not any(b"remark" in path.read_bytes() for path in Path(reader.home.path).glob("queue*"))
     consumer.terminate()
     assert consumer.wait() == 0
     logged = (tmp_path / "log").read_text()
@@ -142,7 +142,7 @@ def test_hueys_own_consumer_does_the_same_work(call, memory, start, tmp_path):
 
 
 def test_a_hung_repository_costs_another_project_nothing(
-    call, memory, project, start, tmp_path, monkeypatch
+    call, reader, project, start, tmp_path, monkeypatch
 ):
     run("git", "init", "-q", hung := tmp_path.resolve() / "hung-project")
     for folder in (hung, project):
@@ -154,9 +154,9 @@ def test_a_hung_repository_costs_another_project_nothing(
     wait_for(lambda: helpers.exists() and len(helpers.read_text().split()) == 2)
 
     (project / "a.py").write_text("def total(): return 1\n")
-    touch_code(memory.view().store)
+    touch_code(reader.view().store)
     wait_for(lambda: call("read", topic="general").entries[0].place.stale)
-    assert job_status(open_memory(start=str(hung)).view().store, "anchor").last_run is None
+    assert job_status(open_reader(start=str(hung)).view().store, "anchor").last_run is None
     helix_bg("stop")
     wait_for(lambda: all(map(has_ended, map(int, helpers.read_text().split()))))
 

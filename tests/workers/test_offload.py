@@ -107,15 +107,15 @@ def cluster(tmp_path, user_home):
 
 
 @pytest.fixture
-def compute(memory):
-    return Watched(memory.home)
+def compute(reader):
+    return Watched(reader.home)
 
 
 @pytest.fixture
-def embed_more(call, memory, compute, monkeypatch):
+def embed_more(call, reader, compute, monkeypatch):
     """Stores notes enough for so many steps, and checks that the job gives each its vector."""
     monkeypatch.setattr(embed, "TEXTS_PER_STEP", 4)
-    view = memory.view()
+    view = reader.view()
 
     def store_and_embed(steps):
         numbers = range(view.size, view.size + 4 * steps)
@@ -132,15 +132,15 @@ def embed_more(call, memory, compute, monkeypatch):
     return store_and_embed
 
 
-def point_at(memory, url):
-    Path(memory.home.file(CONFIG)).write_text(f'[llm]\nbackend = "none"\n[remote]\nurl = "{url}"\n')
+def point_at(reader, url):
+    Path(reader.home.file(CONFIG)).write_text(f'[llm]\nbackend = "none"\n[remote]\nurl = "{url}"\n')
 
 
 def test_every_vector_arrives_though_a_worker_and_then_the_broker_is_killed(
-    cluster, memory, compute, embed_more, caplog
+    cluster, reader, compute, embed_more, caplog
 ):
     first, _ = cluster.start_workers(2)
-    point_at(memory, cluster.url)
+    point_at(reader, cluster.url)
     embed_more(steps=12)
     assert compute.here == 0
     outputs = [path.read_text() for path in cluster.folder.glob("worker-*/output")]
@@ -165,13 +165,13 @@ def test_every_vector_arrives_though_a_worker_and_then_the_broker_is_killed(
 
 
 def test_the_language_models_steps_travel_and_a_wrong_model_is_refused(
-    cluster, memory, compute, caplog, tmp_path
+    cluster, reader, compute, caplog, tmp_path
 ):
     choice = {"message": {"content": "billing"}, "finish_reason": "stop"}
     with contextlib.closing(Website()) as endpoint:
         endpoint.routes["*"] = answer(json.dumps({"choices": [choice]}), kind="application/json")
         cluster.start_workers(1, f'[llm]\nurl = "{endpoint.url}/v1"\nmodel = "big"\n')
-        point_at(memory, cluster.url)
+        point_at(reader, cluster.url)
         trap = type("Trap", (), {"__reduce__": lambda _: (os.mkdir, (str(tmp_path / "sprung"),))})
         cluster.client.rpush(cluster.storage.queue_key, pickle.dumps(trap()))
         question = autotag.Question("big", "00000000", "invoices are late", ("mail", "billing"))
@@ -187,11 +187,11 @@ def test_the_language_models_steps_travel_and_a_wrong_model_is_refused(
         assert "does not fit" in caplog.text
 
 
-def test_the_step_that_a_worker_died_of_is_done_here(cluster, memory, compute, caplog):
+def test_the_step_that_a_worker_died_of_is_done_here(cluster, reader, compute, caplog):
     with contextlib.closing(Website()) as endpoint:
         [worker] = cluster.start_workers(1, f'[llm]\nurl = "{endpoint.url}/v1"\n')
         endpoint.routes["*"] = lambda _: (worker.kill(), worker.wait())
-        point_at(memory, cluster.url)
+        point_at(reader, cluster.url)
         ours = structs.replace(autotag.STEP, compute=lambda *_: autotag.Answer("small", "mail"))
         questions = [autotag.Question("small", "00000000", text, ("mail",)) for text in "abc"]
         assert sorted(given.text for given, _ in compute.map(ours, questions)) == list("abc")
@@ -199,18 +199,18 @@ def test_the_step_that_a_worker_died_of_is_done_here(cluster, memory, compute, c
     assert "runs on this machine" not in caplog.text  # another worker would be used at once
 
 
-def test_with_no_worker_nothing_is_sent(cluster, memory, compute, embed_more):
-    point_at(memory, cluster.url)
+def test_with_no_worker_nothing_is_sent(cluster, reader, compute, embed_more):
+    point_at(reader, cluster.url)
     embed_more(steps=2)
     assert compute.here == 2
     assert "cmdstat_lpush" not in cluster.client.info("commandstats")
 
 
 def test_steps_that_no_worker_takes_are_withdrawn(
-    cluster, memory, compute, embed_more, monkeypatch
+    cluster, reader, compute, embed_more, monkeypatch
 ):
     monkeypatch.setattr(in_flight, "PICKUP_SECONDS", 0.1)
-    point_at(memory, cluster.url)
+    point_at(reader, cluster.url)
     compute.runner.models.embedding.require()
     compute.after_each = lambda: cluster.storage.beat(f"{WORKER}busy")
     compute.after_each()
@@ -219,15 +219,15 @@ def test_steps_that_no_worker_takes_are_withdrawn(
     assert (compute.here, cluster.client.llen(cluster.storage.queue_key)) == (6, 0)
 
 
-def test_a_frozen_broker_is_waited_for_once(cluster, memory, embed_more, caplog):
-    point_at(memory, cluster.url)
+def test_a_frozen_broker_is_waited_for_once(cluster, reader, embed_more, caplog):
+    point_at(reader, cluster.url)
     cluster.broker.send_signal(signal.SIGSTOP)
     embed_more(steps=2)
     embed_more(steps=2)
     assert caplog.text.count("the broker does not answer") == 1
 
 
-def test_a_bad_address_costs_no_vector_and_shows_no_password(cluster, memory, embed_more, caplog):
+def test_a_bad_address_costs_no_vector_and_shows_no_password(cluster, reader, embed_more, caplog):
     place = f"127.0.0.1:{cluster.port}"
     for url, cause in (
         (f"redis://:wrong-{PASSWORD}@{place}", "refuses the password"),
@@ -236,7 +236,7 @@ def test_a_bad_address_costs_no_vector_and_shows_no_password(cluster, memory, em
         (f"{PASSWORD}@{place}", "not usable"),
     ):
         caplog.clear()
-        point_at(memory, url)
+        point_at(reader, url)
         embed_more(steps=1)
         assert cause in caplog.text
         assert PASSWORD not in caplog.text

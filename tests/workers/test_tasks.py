@@ -15,11 +15,13 @@ from pipelines.runtime.runner import Runner
 from tests.support.processes import wait_for
 from workers.tasks import Tasks
 
+FIRST_JOBS = ["reindex", "team", "upkeep"]  # the others wait for the index
+
 
 @pytest.fixture
-def tasks(call, memory, clock):
+def tasks(call, reader, clock):
     call("store", text="Prices are cents.", terse=True)
-    tasks = Tasks(Runner(memory.home, clock))
+    tasks = Tasks(Runner(reader.home, clock))
     tasks.huey.connect()
     return tasks
 
@@ -38,10 +40,10 @@ def run_pending(tasks):
 
 
 def test_a_job_is_enqueued_once_and_again_if_its_message_is_lost(tasks):
-    assert sweep(tasks) == sweep(tasks) == ["reindex"]
+    assert sweep(tasks) == sweep(tasks) == FIRST_JOBS
     tasks.huey.connect(anew=True)
     assert tasks.huey.pending() == []
-    assert sweep(tasks) == ["reindex"]
+    assert sweep(tasks) == FIRST_JOBS
 
 
 def test_anchors_wait_neither_for_embedding_nor_in_the_language_models_queue(tasks):
@@ -49,9 +51,9 @@ def test_anchors_wait_neither_for_embedding_nor_in_the_language_models_queue(tas
     run_pending(tasks)
     assert sweep(tasks) == [
         "capture",
+        "fixes",
         "embed",
         "sync",
-        "team",
         "anchor",
         "coupling",
         "evolve",
@@ -62,9 +64,9 @@ def test_anchors_wait_neither_for_embedding_nor_in_the_language_models_queue(tas
     assert JOBS["anchor"].queue not in slow
 
 
-def test_of_two_jobs_in_a_queue_the_earlier_one_goes_first(tasks, memory):
+def test_of_two_jobs_in_a_queue_the_earlier_one_goes_first(tasks, reader):
     for name in ("snapshot", "relate", "evolve"):
-        tasks.jobs[name](memory.view().store.path)
+        tasks.jobs[name](reader.view().store.path)
     assert [task.name for task in tasks.huey.pending()] == ["evolve", "relate", "snapshot"]
 
 
@@ -82,9 +84,9 @@ def test_a_job_that_has_just_run_is_delayed_by_huey(tasks, call):
     ]
 
 
-def test_hueys_periodic_task_makes_up_for_the_time_asleep(tasks, clock, memory):
-    tasks.runner.run_all(JOBS.values(), memory.home.all_stores())
-    tasks.runner.run_all(JOBS.values(), memory.home.all_stores())
+def test_hueys_periodic_task_makes_up_for_the_time_asleep(tasks, clock, reader):
+    tasks.runner.run_all(JOBS.values(), reader.home.all_stores())
+    tasks.runner.run_all(JOBS.values(), reader.home.all_stores())
     clock.advance(hours=9)
     assert sweep(tasks) == []
     [tick] = tasks.huey.read_periodic(utcnow())

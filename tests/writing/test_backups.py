@@ -5,16 +5,16 @@ from pathlib import Path
 import pytest
 
 from helix.doctor.checks import CHECKS, run_check
+from helix.entry.entry import Entry
+from helix.index.backups import snapshots
 from helix.store.log import records
-from helix.store.log.entry import Entry
-from helix.writing.backups import snapshots
-from helix.writing.snapshots import KEPT, take_snapshot
+from helix.writer.snapshots import KEPT, take_snapshot
 from tests.support.processes import helix
 from tests.support.repository import notes_in
 
 
-def findings(memory):
-    return [each for each in run_check(CHECKS["logs"], memory, False) if each.state != "ok"]
+def findings(reader):
+    return [each for each in run_check(CHECKS["logs"], reader, False) if each.state != "ok"]
 
 
 def follow(advice):
@@ -22,36 +22,36 @@ def follow(advice):
 
 
 @pytest.fixture(params=["a note", "an edit"])
-def rolled_back(request, call, memory):
+def rolled_back(request, call, reader):
     """A log that a backup has put back, and the text that only a snapshot still has."""
     first = call("store", text="one", topic="a", terse=True).entries[0].entry.id
-    backup = (log := Path(memory.view().store.log)).read_bytes()
+    backup = (log := Path(reader.view().store.log)).read_bytes()
     if request.param == "a note":
         call("store", text="the lost text", topic="a", terse=True)
     else:
         call("edit", action="revise", id=first, text="the lost text")
-    take_snapshot(memory.view(), memory.now())
+    take_snapshot(reader.view(), reader.now())
     log.write_bytes(backup)
     return "the lost text"
 
 
 def test_every_reply_warns_of_an_older_log_until_the_rest_is_imported(
-    rolled_back, call, memory, project
+    rolled_back, call, reader, project
 ):
     [warning] = call("store", text="two", topic="a", terse=True).notices
     assert "lacks 1 entry that a snapshot has" in warning
-    assert [each.state for each in findings(memory)] == ["problem"]
+    assert [each.state for each in findings(reader)] == ["problem"]
     follow(warning)
     assert rolled_back in notes_in(project)
-    assert call("topics").notices == findings(memory) == []
+    assert call("topics").notices == findings(reader) == []
 
 
-def test_neither_time_nor_compaction_deletes_the_last_copy(rolled_back, call, memory, clock):
-    [only] = snapshots(memory.view().store)
+def test_neither_time_nor_compaction_deletes_the_last_copy(rolled_back, call, reader, clock):
+    [only] = snapshots(reader.view().store)
     for day in range(KEPT + 2):
         clock.advance(days=1)
         call("store", text=f"day {day}", terse=True)
-        take_snapshot(memory.view(), memory.now())
+        take_snapshot(reader.view(), reader.now())
     [kept, _] = call("topics", action="compact", log=True).notices
     assert "was not erased" in kept and rolled_back.encode() in Path(only).read_bytes()
 
@@ -65,43 +65,43 @@ def test_neither_time_nor_compaction_deletes_the_last_copy(rolled_back, call, me
         "data-PC.log",
     ],
 )
-def test_a_sync_tools_copy_is_named_with_its_import(call, memory, project, name):
+def test_a_sync_tools_copy_is_named_with_its_import(call, reader, project, name):
     call("store", text="one", terse=True)
-    before = (log := Path(memory.view().store.log)).read_bytes()
+    before = (log := Path(reader.view().store.log)).read_bytes()
     call("store", text="from the laptop", terse=True)
     shutil.copy(log, log.with_name(name))
     log.write_bytes(before)
     call("store", text="from the desktop", terse=True)
-    [problem] = findings(memory)
+    [problem] = findings(reader)
     assert problem.state == "problem" and name in problem.message
     follow(problem.fix)
     assert len(notes_in(project)) == 3
-    assert [each.state for each in findings(memory)] == ["remark"]
+    assert [each.state for each in findings(reader)] == ["remark"]
 
 
 @pytest.mark.parametrize("place", [0, 1])
-def test_compaction_keeps_what_is_left_of_a_damaged_note(call, memory, place):
+def test_compaction_keeps_what_is_left_of_a_damaged_note(call, reader, place):
     call("batch", entries=[{"text": "the first note"}, {"text": "the last note"}])
-    log, word = Path(memory.view().store.log), (b"first", b"last")[place]
+    log, word = Path(reader.view().store.log), (b"first", b"last")[place]
     log.write_bytes(log.read_bytes().replace(word + b" note", word + b" nXte"))
     call("topics", action="compact", log=True)
-    [remark] = findings(memory)
+    [remark] = findings(reader)
     assert word in Path(remark.message.partition(" holds")[0]).read_bytes()
 
 
-def test_much_dead_text_brings_a_hint_to_compact(call, memory):
+def test_much_dead_text_brings_a_hint_to_compact(call, reader):
     note = call("store", text="word " * 100_000, terse=True).entries[0].entry.id
     hints = [call("edit", action="append", id=note, text="more").notices for _ in range(9)]
     assert not any(hints[:-1]) and "compact --log" in hints[-1][0]
-    assert "compact --log" in findings(memory)[0].fix
+    assert "compact --log" in findings(reader)[0].fix
     call("topics", action="compact", log=True)
-    assert findings(memory) == []
+    assert findings(reader) == []
 
 
-def test_old_secrets_are_named_and_masked_only_on_request(call, memory, project):
+def test_old_secrets_are_named_and_masked_only_on_request(call, reader, project):
     text = "the staging password: hunter2x"
     call("store", text="so that there is a log", terse=True)
-    with open(log := memory.view().store.log, "ab") as file:
+    with open(log := reader.view().store.log, "ab") as file:
         file.write(records.encode_entry(Entry("old", text, 0, "abcd1234"), file.tell()))
     call("edit", action="tag", id="abcd1234", tags="staging")
     [notice] = call("topics", action="compact", log=True).notices
@@ -111,11 +111,11 @@ def test_old_secrets_are_named_and_masked_only_on_request(call, memory, project)
     assert not any(b"hunter2x" in p.read_bytes() for p in Path(log).parent.rglob("*.log"))
 
 
-def test_a_deletion_that_an_older_log_undid_is_warned_of_too(call, memory, project):
+def test_a_deletion_that_an_older_log_undid_is_warned_of_too(call, reader, project):
     note = call("store", text="A mistake", terse=True).entries[0].entry.id
-    backup = (log := Path(memory.view().store.log)).read_bytes()
+    backup = (log := Path(reader.view().store.log)).read_bytes()
     call("edit", action="delete", id=note)
-    take_snapshot(memory.view(), memory.now())
+    take_snapshot(reader.view(), reader.now())
     log.write_bytes(backup)
     [warning] = call("topics").notices
     assert "lacks 1 deletion" in warning

@@ -6,22 +6,22 @@ import pytest
 
 from helix.agent.hooks.errorlog import recent_errors
 from helix.agent.tools.calls import call_tool
+from helix.entry.entry import Entry
 from helix.errors import HelixError
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store.home import Home
 from helix.store.layout import ERROR_LOG
-from helix.store.log.entry import Entry
-from helix.writing.change import changing
-from helix.writing.snapshots import take_snapshot
+from helix.writer.snapshots import take_snapshot
+from helix.writer.writer import Writer
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.support.processes import ids_in, server
 from tests.support.traces import files_holding
 
 
-def run_jobs(memory):
+def run_jobs(reader):
     home = Home()
-    assert Runner(home, memory.now).run_all(JOBS.values(), home.all_stores()) == {}
+    assert Runner(home, reader.now).run_all(JOBS.values(), home.all_stores()) == {}
 
 
 def test_every_note_acknowledged_during_compactions_is_there(call):
@@ -54,7 +54,7 @@ def test_every_note_acknowledged_during_compactions_is_there(call):
     assert reply.notices == []
 
 
-def test_deleted_and_edited_text_is_in_no_file_of_the_home(call, memory, project):
+def test_deleted_and_edited_text_is_in_no_file_of_the_home(call, reader, project):
     (project / "quokka.py").write_text("def feed():\n    return 1\n")
     notes = [
         {"text": f"The quokka eats {food} leaves from the garden every morning", "topic": "zoo"}
@@ -69,8 +69,8 @@ def test_deleted_and_edited_text_is_in_no_file_of_the_home(call, memory, project
     *doomed, edited = ids_in(call("batch", entries=entries, verbose=True).text)
     call("search", query="quokka")
     call("edit", action="move", id=doomed[0], into="global")
-    run_jobs(memory)
-    store, home = Path(memory.view().store.path), Path(memory.home.path)
+    run_jobs(reader)
+    store, home = Path(reader.view().store.path), Path(reader.home.path)
     with open(store / "data.log", "ab") as log:
         log.write(b"\x01\x04torn quokka")
     (store / "data.log.0badf00d.tmp").write_text("quokka")
@@ -88,27 +88,27 @@ def test_deleted_and_edited_text_is_in_no_file_of_the_home(call, memory, project
 
     call("topics", action="compact", log=True)
     assert files_holding(home, "quokka") == []
-    run_jobs(memory)
+    run_jobs(reader)
     assert files_holding(home, "quokka") == []
     assert "wombat" in call("read", id=edited).text
-    assert (recent_errors(memory.home), (home / "notes.tmp").exists()) == ([], True)
+    assert (recent_errors(reader.home), (home / "notes.tmp").exists()) == ([], True)
     with pytest.raises(HelixError, match="compaction"):
         call("edit", action="restore", id=doomed[1])
 
 
-def test_a_damaged_record_is_taken_from_a_snapshot_before_that_is_replaced(call, memory):
+def test_a_damaged_record_is_taken_from_a_snapshot_before_that_is_replaced(call, reader):
     call("batch", entries=[{"text": f"note number {n}"} for n in range(3)])
-    take_snapshot(memory.view(), memory.now())
-    log = Path(memory.view().store.log)
+    take_snapshot(reader.view(), reader.now())
+    log = Path(reader.view().store.log)
     log.write_bytes(log.read_bytes().replace(b"number 1", b"nimber 1"))
     assert "1 damaged record" in call("topics", action="compact", log=True).notices[0]
     assert len(call("read", topic="general").entries) == 3
 
 
-def test_a_file_that_cannot_be_cleared_is_reported_and_the_others_are_cleared(call, memory):
+def test_a_file_that_cannot_be_cleared_is_reported_and_the_others_are_cleared(call, reader):
     call("store", text="quokka")
     call("edit", action="delete", topic="general")
-    store = Path(memory.view().store.path)
+    store = Path(reader.view().store.path)
     (store / "snapshots.lock").mkdir()
     (store / "data.log.torn-8-0").write_text("quokka")
     with pytest.raises(HelixError, match="erased text may remain"):
@@ -121,16 +121,16 @@ def test_files_of_the_users_in_a_named_home_are_left_alone(tmp_path):
     for path in theirs:
         path.parent.mkdir(parents=True)
         path.write_text("mine")
-    memory = open_memory(str(tmp_path / "kb"))
-    call_tool(memory, "store", {"text": "A note", "terse": True})
-    call_tool(memory, "topics", {"action": "compact", "log": True})
+    reader = open_reader(str(tmp_path / "kb"))
+    call_tool(Writer(reader), "store", {"text": "A note", "terse": True})
+    call_tool(Writer(reader), "topics", {"action": "compact", "log": True})
     assert [path.read_text() for path in theirs] == ["mine", "mine"]
 
 
-def test_an_entry_that_came_with_no_fingerprint_stays_stale(call, memory, project):
+def test_an_entry_that_came_with_no_fingerprint_stays_stale(call, reader, project):
     (project / "tax.py").write_text("def tax(total):\n    return total * 0.2\n")
-    with changing(memory, memory.view()) as change:
-        change.add(Entry("tax", "Tax is a fifth", memory.now(), source="tax.py:2"))
+    with Writer(reader).changing(reader.view()) as change:
+        change.add(Entry("tax", "Tax is a fifth", reader.now(), source="tax.py:2"))
     assert not call("topics", action="stale").entries
     (project / "tax.py").write_text("def tax(total):\n    raise NotImplementedError\n")
     assert len(call("topics", action="stale").entries) == 1

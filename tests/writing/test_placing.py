@@ -1,6 +1,6 @@
 import pytest
 
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from tests.support.agent import Agent, shown
 from tests.support.repository import commit, git, notes_in, repository, tool, write
 
@@ -9,7 +9,7 @@ TAX = "def tax(amount):\n    return amount * 0.2\n"
 
 def given_for(folder, path):
     return shown(
-        Agent(open_memory(start=str(folder)), str(folder)).use("Read", file_path=str(path))
+        Agent(open_reader(start=str(folder)), str(folder)).use("Read", file_path=str(path))
     )
 
 

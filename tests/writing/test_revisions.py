@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 
 from helix.agent.tools.calls import call_tool
+from helix.entry.body import format_body, parse_body
+from helix.entry.entry import Entry
 from helix.errors import HelixError
-from helix.index.memory import open_memory
-from helix.store.log.entry import KNOWN_ANCESTORS, Entry, format_body, parse_body
+from helix.index.reader import open_reader
+from helix.writer.writer import Writer
+from tests.support.agent import run_job
 from tests.support.processes import helix
 from tests.support.repository import notes_in, repository, tool
 
@@ -19,10 +22,10 @@ class Machine:
         self.folder = str(folder)
 
     def __call__(self, tool, **arguments):
-        return call_tool(open_memory(self.folder), tool, arguments)
+        return call_tool(Writer(open_reader(self.folder)), tool, arguments)
 
     def texts(self):
-        return [entry.text for entry in open_memory(self.folder).refresh().view().entries()]
+        return [entry.text for entry in open_reader(self.folder).view().entries()]
 
     def takes(self, other, *options, form="json"):
         path = Path(f"{other.folder}/data.log" if form == "log" else f"{other.folder}.{form}")
@@ -103,7 +106,7 @@ def test_a_backup_from_before_many_edits_adds_nothing(machines):
     a, b, note = machines
     a("edit", action="revise", id=note, text="edit")
     b.takes(a)
-    for number in range(KNOWN_ANCESTORS + 2):
+    for number in range(40):
         a("edit", action="revise", id=note, text=f"edit {number}")
     a("topics", action="compact", log=True)
     assert (a.takes(b)["changed_here"], len(a.texts())) == (1, 1)
@@ -126,10 +129,18 @@ def test_a_deletion_outlives_compaction_and_keeps_no_text(machines):
         b("topics", action="compact", log=True)
     log = Path(b.folder, "data.log").read_bytes()
     assert note.encode() in log and b"seconds" not in log and b"mail" not in log
-    a("edit", action="revise", id=note, text="45 seconds")
+    a("edit", action="tag", id=note, tags="smtp")
     assert (b.takes(a)["deleted_here"], b.texts()) == (1, [])
     b.takes(a, "--revive")
-    assert b.texts() == ["45 seconds"]
+    assert b.texts() == a.texts()
+
+
+def test_a_text_written_elsewhere_after_a_deletion_here_arrives_with_a_notice(machines):
+    a, b, note = machines
+    b("edit", action="delete", id=note)
+    a("edit", action="revise", id=note, text="45 seconds")
+    [notice] = b.takes(a)["notices"]
+    assert f"#{note} was deleted here" in notice and b.texts() == ["45 seconds"]
 
 
 def test_keys_of_a_later_release_are_kept():
@@ -138,18 +149,19 @@ def test_keys_of_a_later_release_are_kept():
 
 
 @pytest.fixture(params=["global", "project"])
-def cut_move(request, call, memory):
+def cut_move(request, call, reader):
     """A note that a move left in both stores, as a kill between its two writes does."""
     [start] = {"global", "project"} - {request.param}
     note = call("store", text="Prefer tabs", topic="style", scope=start).entries[0].entry.id
-    before = (log := Path(memory.view(start).store.log)).read_bytes()
+    before = (log := Path(reader.view(start).store.log)).read_bytes()
     call("edit", action="move", id=note, into=request.param)
     log.write_bytes(before)
     return note, request.param
 
 
-def test_a_move_that_was_cut_off_is_finished_by_the_next_call(cut_move, call):
+def test_a_move_that_was_cut_off_is_finished_by_the_job(cut_move, call, reader):
     _, target = cut_move
+    run_job(reader, "upkeep")
     assert [topic["scope"] for topic in call("topics").data["topics"]] == [target]
 
 
@@ -158,9 +170,10 @@ def test_its_twin_does_not_come_back_when_the_note_is_deleted(cut_move, call):
     assert call("search", query="tabs").text == "no matches"
 
 
-def test_nor_when_it_is_deleted_from_another_project(cut_move, call, tmp_path):
+def test_nor_when_it_is_deleted_from_another_project(cut_move, call, reader, tmp_path):
     note, target = cut_move
-    call_tool(open_memory(start=str(tmp_path)), "edit", {"action": "delete", "id": note})
+    call_tool(Writer(open_reader(start=str(tmp_path))), "edit", {"action": "delete", "id": note})
+    run_job(reader, "upkeep")
     assert len(call("search", query="tabs").entries) == (target == "project")
 
 

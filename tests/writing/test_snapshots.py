@@ -4,26 +4,26 @@ from pathlib import Path
 
 import pytest
 
-from helix.index.memory import open_memory
+from helix.index.backups import snapshots
+from helix.index.reader import open_reader
 from helix.store import files
 from helix.store.layout import SNAPSHOTS
-from helix.writing import compaction
-from helix.writing.backups import snapshots
-from helix.writing.repair import replace_log
-from helix.writing.snapshots import KEPT
+from helix.writer import compaction
+from helix.writer.repair import replace_log
+from helix.writer.snapshots import KEPT
 from pipelines.runtime.runner import Runner
 from pipelines.snapshot import JOB
 from tests.support.processes import helix
 
 
 @pytest.fixture
-def store(memory):
-    return memory.view().store
+def store(reader):
+    return reader.view().store
 
 
 @pytest.fixture
-def run_job(memory, store, clock):
-    return lambda: Runner(memory.home, clock).run(JOB, store)
+def run_job(reader, store, clock):
+    return lambda: Runner(reader.home, clock).run(JOB, store)
 
 
 def all_bytes(store):
@@ -58,13 +58,13 @@ def test_copies_go_on_after_a_clock_that_was_far_ahead(call, store, run_job, clo
     assert Path(snapshots(store)[-1]).read_bytes() == Path(store.log).read_bytes()
 
 
-def test_import_brings_a_lost_log_back_from_a_snapshot(call, memory, store, run_job):
+def test_import_brings_a_lost_log_back_from_a_snapshot(call, reader, store, run_job):
     call("batch", entries=[{"text": "first", "tags": "a"}, {"text": "second"}])
-    before = list(memory.view().entries())
+    before = list(reader.view().entries())
     run_job()
     os.remove(store.log)
     helix("import", snapshots(store)[0])
-    assert list(open_memory().refresh().view().entries()) == before
+    assert list(open_reader().view().entries()) == before
 
 
 def test_a_compaction_erases_deleted_text_from_a_copy_that_is_being_made(
@@ -99,7 +99,7 @@ def test_a_compaction_first_takes_a_damaged_record_back_from_a_snapshot(call, st
     run_job()
     Path(store.log).write_bytes(Path(store.log).read_bytes().replace(b"precious", b"pXecious"))
     call("topics", action="compact", log=True)
-    assert [entry.text for entry in open_memory().refresh().view().entries()] == [
+    assert [entry.text for entry in open_reader().view().entries()] == [
         "precious",
         "plain",
     ]

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from tests.support.agent import Agent
 from tests.support.repository import repository, tool
 
@@ -17,8 +17,8 @@ def chain(call, *scopes):
 
 
 def current(folder, ids):
-    memory = open_memory(start=str(folder)).refresh()
-    return [each for each in ids if memory.find(each) and not memory.is_superseded(each)]
+    reader = open_reader(start=str(folder))
+    return [each for each in ids if reader.find(each) and not reader.is_superseded(each)]
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_a_global_note_that_a_project_superseded_is_not_given_elsewhere(call, ot
     old, _ = chain(call, "global", "project")
     found = tool(other, "search", query="mail timeout").text
     assert "superseded in another project" in found and "10 seconds" not in found
-    agent = Agent(open_memory(start=str(other)))
+    agent = Agent(open_reader(start=str(other)))
     assert old not in agent("session") + agent("prompt", prompt="what is the mail timeout?")
 
 

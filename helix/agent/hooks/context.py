@@ -6,50 +6,45 @@ from functools import cached_property
 from helix.agent.hooks import symlinks
 from helix.clients.client import Client
 from helix.clients.event import Event
-from helix.index.memory import Memory
-from helix.index.stores import Found
+from helix.index.reader import Found, Reader
 from helix.ingest.team.shared_file import path_of
 from helix.retrieval import evidence
 from helix.retrieval.hits import Offer
 from helix.store import conversations
 from helix.store.conversations import Conversation
-from helix.store.log.entry import FROM_TEAM
 from helix.store.project import Project
 
 LONGEST_PATH = 4_096
 
 
 class HookContext:
-    def __init__(self, memory: Memory, hook: str, event: Event, client: Client, room: int) -> None:
+    def __init__(self, reader: Reader, hook: str, event: Event, client: Client, room: int) -> None:
         self.client = client
         self.room = room  # the characters that the event may still add
-        self.memory = memory
+        self.reader = reader
         self.hook = hook
         self.event = event
         self.agent = event.text("agent_id")[:80]
         self.given: list[tuple[Found, int]] = []  # each with the characters that it took
-        self.worktree = _worktree(memory.project, event.text("cwd"))
-        if not self.agent and event.text("cwd"):
-            memory.worktree = self.worktree  # the tools are not told where the agent is
-            memory.folder = event.text("cwd")[:LONGEST_PATH]
+        self.worktree = reader.worktree
 
     @cached_property
     def conversation(self) -> Conversation:
-        memory = self.memory
-        folder = conversations.journal_folder(memory.home, memory.project)
+        reader = self.reader
+        folder = conversations.journal_folder(reader.home, reader.project)
         # With no id, an event belongs to no conversation, and must not silence a later one.
         session = self.event.text("session_id") or os.urandom(8).hex()
         conversation = conversations.open_conversation(folder, session)
         if conversation.began is None:
-            lengths = (str(view.log.size) for view in memory.views)
+            lengths = (str(view.log.size) for view in reader.views)
             conversation.record(conversations.BEGAN, self.agent, *lengths)
-            conversations.remove_old_journals(memory.home)
+            conversations.remove_old_journals(reader.home)
         return conversation
 
     def relevant_to(self, text: str, layer: str) -> list[Offer]:
         """The notes that clearly bear on a prompt or an error, given the files at hand."""
         edited, read = self.conversation.active_files(evidence.MOST_NOTES)
-        return evidence.relevant_to(self.memory, text, layer, (*edited, *read))
+        return evidence.relevant_to(self.reader, text, layer, (*edited, *read))
 
     @property
     def shown(self) -> dict[str, str]:
@@ -59,7 +54,7 @@ class HookContext:
     def applies(self, found: Found) -> bool:
         """Whether an entry holds here. A teammate's does not if only another worktree has it."""
         entry = found.entry
-        if entry.kind != FROM_TEAM or entry.own or found.view is not self.memory.view():
+        if not entry.is_teammates or found.view is not self.reader.view():
             return True
         return os.path.exists(path_of(entry, self.worktree.root))
 
@@ -78,7 +73,7 @@ class HookContext:
         """A tool's path as this project's sources keep it, and then its paths through links."""
         return self._own_names(self._holders(path))
 
-    def owners_of(self, path: str) -> dict[Memory, tuple[str, ...]]:
+    def owners_of(self, path: str) -> dict[Reader, tuple[str, ...]]:
         """The memories that may have notes on a file, each with the file's paths there.
 
         A file of a submodule or an added folder belongs to that repository, which comes first.
@@ -86,13 +81,13 @@ class HookContext:
         """
         holders = self._holders(path)
         real = holders[-1][0]
-        owners: dict[Memory, tuple[str, ...]] = {}
+        owners: dict[Reader, tuple[str, ...]] = {}
         for each, holder in holders:
             if holder.identity != self.worktree.identity:
-                other = self.memory.of(holder)
+                other = self.reader.of(holder)
                 theirs = holder.relative(each), *symlinks.leading_to(real, other, holder.root)
                 owners[other] = (*owners.get(other, ()), *theirs)
-        owners[self.memory] = (*self._own_names(holders), *owners.get(self.memory, ()))
+        owners[self.reader] = (*self._own_names(holders), *owners.get(self.reader, ()))
         return owners
 
     def _holders(self, path: str) -> list[tuple[str, Project]]:
@@ -104,7 +99,7 @@ class HookContext:
     def _own_names(self, holders: list[tuple[str, Project]]) -> tuple[str, ...]:
         names = [self._checkout(holder).relative(each) for each, holder in holders]
         real, root = holders[-1][0], self._checkout(holders[0][1]).root
-        return tuple(dict.fromkeys(names + symlinks.leading_to(real, self.memory, root)))
+        return tuple(dict.fromkeys(names + symlinks.leading_to(real, self.reader, root)))
 
     def _checkout(self, holder: Project) -> Project:
         """The holder of a file if that is a worktree of this repository, or else the agent's."""

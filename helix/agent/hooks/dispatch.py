@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from pkgutil import resolve_name
 from typing import Any
 
+from msgspec import Struct
+
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import point_to_transcript
 from helix.agent.hooks.errorlog import log_error, split_command
@@ -15,25 +17,39 @@ from helix.clients.event import Event, Permission, parse_event
 from helix.errors import HelixError
 from helix.hook_client import LARGEST_EVENT
 from helix.hook_list import ALL_HOOKS, HOOKS, HOOKS_BY_EVENT, TRANSCRIPT, Hook
-from helix.index.memory import Memory, open_memory
+from helix.index.reader import OpenProject, Reader
 from helix.limits import EVENT_CHARACTERS, MIB
 from helix.store import files
+from helix.store.home import Home
 from helix.store.layout import CONFIG
-from helix.store.project import find_project
+from helix.store.project import current_project, find_project
 
 HANDLERS: dict[str, Callable[[HookContext], str | Permission]] = {
     name: resolve_name(f"{__package__}.handlers.{name.replace('-', '_')}:handle") for name in HOOKS
 }
 
 
-def answer_in_server(memory: Memory, event: Mapping[str, Any]) -> str:
-    """What the server's `hook` tool replies. The event's name chooses the hook."""
-    received = Event(event)
-    name = received.text("hook_event_name")
+class Request(Struct, frozen=True):
+    """An event, with the client that sent it and the hook that is to answer."""
+
+    client: Client
+    hook: Hook
+    event: Event
+
+    @property
+    def main_folder(self) -> str:
+        """Where the main agent works, if the event tells. Its tool calls do not."""
+        return "" if self.event.text("agent_id") else self.event.text("cwd")
+
+
+def request_to_tool(home: Home, fields: Mapping[str, Any]) -> Request | None:
+    """What a call of the server's `hook` tool asks for. The event's name chooses the hook."""
+    event = Event(fields)
+    name = event.text("hook_event_name")
     if name not in HOOKS_BY_EVENT:
-        log_error(memory.home, "hook", HelixError(f'no hook answers the event "{name[:40]}"'))
-        return ""
-    return answer(memory, client_named(NAMES[0]), HOOKS_BY_EVENT[name], received)
+        log_error(home, "hook", HelixError(f'no hook answers the event "{name[:40]}"'))
+        return None
+    return Request(client_named(NAMES[0]), HOOKS_BY_EVENT[name], event)
 
 
 def answer_alone(words: list[str], agent: str, data: bytes) -> bytes:
@@ -45,37 +61,40 @@ def answer_alone(words: list[str], agent: str, data: bytes) -> bytes:
         raise HelixError(f"the agent must be one of {', '.join(NAMES)}")
     event = _event(data)
     start = os.environ.get("CLAUDE_PROJECT_DIR") or event.text("cwd")
-    memory = open_memory(folder, start, fail_fast=True)
-    return _encoded_answer(memory, agent, name, event)
+    opened = OpenProject(Home(folder), current_project(start), fail_fast=True)
+    request = Request(client_named(agent or NAMES[0]), HOOKS[name], event)
+    return answer(opened, request).encode(errors="replace")
 
 
-def answer_for_client(memory: Memory, header: list[str], data: bytes) -> bytes | None:
-    """What the server tells such a process. None if the event is unsound, or another project's."""
+def request_over_socket(opened: OpenProject, header: list[str], data: bytes) -> Request | None:
+    """What such a process asks of the server. None if it is unsound, or another project's."""
     try:
         (called, project_dir, folder), event = header, _event(data)
         name, _, agent = called.partition(" ")
         project = find_project(project_dir or event.text("cwd") or folder)
-        is_ours = name in HOOKS and agent in ("", *NAMES) and project == memory.refresh().project
+        is_ours = name in HOOKS and agent in ("", *NAMES) and project == opened.reader().project
     except (HelixError, OSError, ValueError):
         return None
-    return _encoded_answer(memory, agent, name, event) if is_ours else None
+    return Request(client_named(agent or NAMES[0]), HOOKS[name], event) if is_ours else None
 
 
-def answer(memory: Memory, client: Client, hook: Hook, event: Event) -> str:
+def answer(opened: OpenProject, request: Request) -> str:
+    client, hook, event = request.client, request.hook, request.event
     try:
-        disabled, texts, receipts = _disabled(memory.refresh()), list[str](), list[str]()
+        reader = opened.reader().at(event.text("cwd"))
+        disabled, texts, receipts = _disabled(reader), list[str](), list[str]()
         for step, translated in [] if ALL_HOOKS in disabled else client.steps(hook, event):
             if step.name in disabled:
                 continue
             room = EVENT_CHARACTERS - sum(len(text) + 1 for text in texts)
-            said, shown = _step(HookContext(memory, step.name, translated, client, room), step)
+            said, shown = _step(HookContext(reader, step.name, translated, client, room), step)
             if isinstance(said, Permission):
                 return client.reply(hook, said, shown)
             texts += filter(None, [said])
             receipts += filter(None, [shown])
         return client.reply(hook, "\n".join(texts), "\n".join(receipts))
     except Exception as error:  # noqa: BLE001 - a hook must never break the agent
-        log_error(memory.home, hook.name, error)
+        log_error(opened.home, hook.name, error)
         return ""
 
 
@@ -85,20 +104,18 @@ def _step(context: HookContext, hook: Hook) -> tuple[str | Permission, str]:
         point_to_transcript(context)
     said = HANDLERS[hook.name](context)
     # The model reads a decision's reason only if the call is denied.
-    text = said if isinstance(said, str) else said.reason * (said.decision == "deny")
+    if isinstance(said, Permission):
+        text = said.reason if said.decision == "deny" else ""
+    else:
+        text = said
     return said, receipt(context, text) if text and hook.answer != "decision" else ""
 
 
-def _encoded_answer(memory: Memory, agent: str, hook: str, event: Event) -> bytes:
-    client = client_named(agent or NAMES[0])
-    return answer(memory, client, HOOKS[hook], event).encode(errors="replace")
-
-
-def _disabled(memory: Memory) -> tuple[str, ...]:
+def _disabled(reader: Reader) -> tuple[str, ...]:
     try:
-        return memory.config.hooks.disabled
+        return reader.config.hooks.disabled
     except HelixError:
-        places = (memory.home, memory.view().store)
+        places = (reader.home, reader.view().store)
         if any(b"disabled" in files.read_or_empty(place.file(CONFIG)) for place in places):
             raise
         return ()  # a wrong setting of another kind is no reason for silence

@@ -9,8 +9,9 @@ from msgspec import structs
 from helix import clock
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.injection import LEFT_OUT_CHARACTERS, mark_shown, present
+from helix.entry.kinds import Episode
 from helix.errors import HelixError
-from helix.index.stores import Found
+from helix.index.reader import Found
 from helix.retrieval import recall, render
 from helix.retrieval.hits import Offer
 from helix.retrieval.query import Query
@@ -20,7 +21,6 @@ from helix.store.conversations import EPISODE, POINTER
 from helix.store.daemon import ensure_daemon
 from helix.store.home import GLOBAL
 from helix.store.project import DETACHED
-from helix.text.episode import Episode
 from helix.text.formatting import clip, fitting
 from helix.text.periods import local_day
 
@@ -36,13 +36,13 @@ MOST_LOOKED_BACK = 12
 
 
 def point_to_transcript(context: HookContext) -> None:
-    """The workers read it. Nothing from a conversation in the home folder goes to every project."""
-    memory, path = context.memory, context.event.text("transcript_path")
-    store = memory.view().store
+    """Point the workers to the transcript, unless it is of the home folder, which is no project."""
+    reader, path = context.reader, context.event.text("transcript_path")
+    store = reader.view().store
     if store.scope == GLOBAL or not (path.endswith(".jsonl") and os.path.isabs(path)):
         return
     try:
-        settings = memory.config.capture
+        settings = reader.config.capture
     except HelixError:  # they may have been meant to turn it off
         return
     is_wanted = settings.enabled and (settings.headless or not context.client.is_headless())
@@ -50,8 +50,8 @@ def point_to_transcript(context: HookContext) -> None:
     if is_wanted and os.path.isdir(os.path.dirname(os.path.dirname(path))):
         with contextlib.suppress(OSError):  # in a read-only home, the notes are still worth giving
             if inbox.point_to(store, path, context.event.text("session_id")):
-                memory.bind(memory.view())
-                ensure_daemon(memory.home)
+                reader.home.bind(store, reader.project)
+                ensure_daemon(reader.home)
 
 
 def recalled(context: HookContext, prompt: str, room: int) -> list[str]:
@@ -59,7 +59,7 @@ def recalled(context: HookContext, prompt: str, room: int) -> list[str]:
     if room < LEAST_ROOM or context.conversation.recalled >= MOST_RECALLED:
         return []
     match = recall.on_prompt(
-        context.memory,
+        context.reader,
         prompt,
         context.worktree.branch,
         lambda found: _is_own(context, found) or found.entry.muted,
@@ -77,7 +77,7 @@ def recalled(context: HookContext, prompt: str, room: int) -> list[str]:
             reason = (
                 f"earlier; #{story[0].entry.id} came back to it" if is_amended else "how it ended"
             )
-            body = _ending(Episode.parse(found.entry.text), left - HEADER_CHARACTERS)
+            body = _ending(recall.episode_of(found), left - HEADER_CHARACTERS)
             offers.append(Offer(found, EPISODE, reason, body))
             left -= len(body) + HEADER_CHARACTERS
     return present(context, offers, room)
@@ -85,9 +85,9 @@ def recalled(context: HookContext, prompt: str, room: int) -> list[str]:
 
 def looked_back(context: HookContext, query: Query, room: int) -> list[str]:
     """A line for each thing that was done in a period."""
-    memory = context.memory
+    reader = context.reader
     done = structs.replace(query, episodes=True, limit=MOST_LOOKED_BACK, related=False)
-    hits = [hit for hit in search(memory, done).hits if not _is_own(context, hit)]
+    hits = [hit for hit in search(reader, done).hits if not _is_own(context, hit)]
     lines = (
         f"{local_day(hit.entry.date):%a %Y-%m-%d}: #{hit.entry.id} {render.gist(hit.entry)}"
         for hit in hits
@@ -105,7 +105,7 @@ def looked_back(context: HookContext, query: Query, room: int) -> list[str]:
 
 def last_on_branch(context: HookContext) -> list[str]:
     branch = context.worktree.branch
-    found = recall.on_branch(context.memory, "" if branch == DETACHED else branch)
+    found = recall.on_branch(context.reader, "" if branch == DETACHED else branch)
     where = "here" if branch in ("", DETACHED) else "on this branch"
     return _pointer(
         context, [(each, f"Last done {where}") for each in found], "the branch's latest"
@@ -113,7 +113,7 @@ def last_on_branch(context: HookContext) -> list[str]:
 
 
 def changed_before(context: HookContext, path: str, names: list[str]) -> list[str]:
-    found = islice(recall.changing(context.memory, path, names), recall.MOST_READ)
+    found = islice(recall.changing(context.reader, path, names), recall.MOST_READ)
     return _pointer(
         context, [(each, f"{name} was changed") for each, name in found], f"changed {path}"
     )
@@ -123,7 +123,7 @@ def _pointer(context: HookContext, candidates: list[tuple[Found, str]], reason: 
     """One line on the first that is another conversation's, unless it has been named already."""
     for found, lead in candidates:
         if not (_is_own(context, found) or found.entry.muted):
-            entry, age = found.entry, clock.age(found.entry.date, context.memory.now())
+            entry, age = found.entry, clock.age(found.entry.date, context.reader.now())
             line = f"{lead}, {age}: #{entry.id} {render.gist(entry)}"
             is_new = context.conversation.is_new(context.agent, entry.id, POINTER)
             offer = Offer(found, POINTER, reason)

@@ -4,12 +4,12 @@ from functools import lru_cache, partial
 from itertools import chain
 
 from helix.code.source_file import SourceFile
+from helix.entry.entry import split_source
 from helix.index.derived import ANCHORS, COUPLING
-from helix.index.stores import Found, Stores
+from helix.index.reader import Found, Reader
 from helix.limits import EVENT_CHARACTERS
 from helix.retrieval import ambient, mentions
 from helix.retrieval.hits import Offer
-from helix.store.log.entry import split_source
 
 # A layer's places are filled without regard to what was shown. So reading a file again brings
 # only what is new among its best notes, and never works down through all the others.
@@ -26,11 +26,11 @@ CACHED_FILES = 64
 class FileNotes:
     """A file's offers, which hold while no store changes."""
 
-    def __init__(self, stores: Stores, paths: tuple[str, ...]) -> None:
+    def __init__(self, reader: Reader, paths: tuple[str, ...]) -> None:
         """`paths` all lead to the file, which has several if there are symbolic links to it."""
-        self._stores = stores
+        self._reader = reader
         self._paths = paths
-        own, self.more = ambient.on_file(stores, paths, EVENT_CHARACTERS)
+        own, self.more = ambient.on_file(reader, paths, EVENT_CHARACTERS)
         self.own = [Offer(found, ambient.FILE, f"on {found.place.file}") for found in own]
         self._taken = {found.entry.id for found in own}
         self._near: list[Offer] = []
@@ -39,19 +39,19 @@ class FileNotes:
             (partial(ambient.on_coupled, own=own), COUPLED_NOTES),
             (ambient.on_stem, STEM_NOTES),
         ):
-            offers = chain.from_iterable(layer(stores, path) for path in paths)
-            self._near += ambient.best(stores, offers, count, self._taken)
+            offers = chain.from_iterable(layer(reader, path) for path in paths)
+            self._near += ambient.best(reader, offers, count, self._taken)
         self._symbols: list[str] = []  # of the version that was last seen
         self._on_symbols: list[Offer] = []
         self._by_symbol: dict[str, list[Offer]] = {}  # an edit leaves most symbols as they were
         self._describing: list[tuple[Found, int]] | None = None
-        self._commits = ambient.commit_rows(stores.view(), paths)
+        self._commits = ambient.commit_rows(reader.view(), paths)
 
     def offers(self, source: SourceFile) -> list[Offer]:
         """The notes of every layer for this version of the file, the best first."""
         if (symbols := source.names()) != self._symbols:
             found = chain.from_iterable(map(self._mentioning, mentions.keyed(symbols)))
-            self._on_symbols = ambient.best(self._stores, found, SYMBOL_NOTES, set())
+            self._on_symbols = ambient.best(self._reader, found, SYMBOL_NOTES, set())
             self._symbols = symbols
         leading, rest = self.own[:LEADING_FILE_NOTES], self.own[LEADING_FILE_NOTES:]
         return [*leading, *self._on_symbols, *self._near, *rest]
@@ -60,13 +60,13 @@ class FileNotes:
         """The fed commits that name the code that an edit changes. A read brings none."""
         if not (self._commits and replaced and (symbols := source.around(replaced)[1])):
             return []
-        naming = ambient.naming_code(self._stores, self._commits, self._paths, symbols)
-        return ambient.best(self._stores, naming, FED_ENTRIES, set())
+        naming = ambient.naming_code(self._reader, self._commits, self._paths, symbols)
+        return ambient.best(self._reader, naming, FED_ENTRIES, set())
 
     def describing(self, source: SourceFile, replaced: str) -> list[Found]:
         """The notes about the code that an edit replaces: with no text given, the whole file."""
         if self._describing is None:
-            own = ambient.on_file(self._stores, self._paths, DESCRIBING_CHARACTERS)[0]
+            own = ambient.on_file(self._reader, self._paths, DESCRIBING_CHARACTERS)[0]
             self._describing = [(found, split_source(found.place.source)[1]) for found in own]
         if not replaced:
             return [found for found, _ in self._describing]
@@ -79,21 +79,21 @@ class FileNotes:
 
     def _mentioning(self, symbol: str) -> list[Offer]:
         if symbol not in self._by_symbol:
-            found = ambient.on_symbols(self._stores, [symbol], ambient.SYMBOL, "mentions {}")
+            found = ambient.on_symbols(self._reader, [symbol], ambient.SYMBOL, "mentions {}")
             taken = set(self._taken)
-            self._by_symbol[symbol] = ambient.best(self._stores, found, SYMBOL_NOTES, taken)
+            self._by_symbol[symbol] = ambient.best(self._reader, found, SYMBOL_NOTES, taken)
         return self._by_symbol[symbol]
 
 
-def notes_on(stores: Stores, paths: tuple[str, ...]) -> FileNotes:
+def notes_on(reader: Reader, paths: tuple[str, ...]) -> FileNotes:
     """The offers for the file with these paths, as the stores are now."""
     version: list[object] = []
-    for view in stores.views:
+    for view in reader.views:
         version += (view, view.generation, view.tail.end)
         version += (view.derived.table(ANCHORS), view.derived.table(COUPLING)) if view.size else ()
-    return _cached(stores, paths, tuple(version))
+    return _cached(reader, paths, tuple(version))
 
 
 @lru_cache(CACHED_FILES)
-def _cached(stores: Stores, paths: tuple[str, ...], _version: tuple[object, ...]) -> FileNotes:
-    return FileNotes(stores, paths)
+def _cached(reader: Reader, paths: tuple[str, ...], _version: tuple[object, ...]) -> FileNotes:
+    return FileNotes(reader, paths)

@@ -1,50 +1,62 @@
 """Remember what made a failing command pass, and bring that back with the error."""
 
 import re
+import time
+
+from msgspec import Struct
 
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.injection import inject
 from helix.agent.hooks.runs import Run, changes_in
 from helix.agent.hooks.signatures import Error
 from helix.code.source_file import read_source
+from helix.entry.kinds import Fix, Trait
+from helix.entry.masking import Masking
 from helix.index import keys
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.ingest.feed import kinds
 from helix.retrieval.evidence import ERROR
 from helix.retrieval.hits import Offer
-from helix.store import conversations
+from helix.store import conversations, files
 from helix.store.conversations import Failure
-from helix.store.log.entry import FROM_FIX, Entry
+from helix.store.daemon import ensure_daemon
+from helix.store.layout import FIXES
 from helix.text.formatting import clip
 from helix.text.secrets import mask_secrets
-from helix.writing.change import Change, changing
 
 TOPIC = "remembered-fixes"
 MOST_ERRORS = 3  # a command's last errors; its earlier ones were only steps on the way
 MOST_FILES = 8
 LONGEST_EXCERPT = 100
 SURROUNDING_LINES = 60  # a secret may begin or end this far from the quoted line
-LOCK_TIMEOUT_SECONDS = 0.05
 _MISSING = re.compile(r"(?i)not ?found|no module|cannot find|can.t (?:find|resolve)|no such file")
+
+
+class SeenFix(Struct, frozen=True):
+    """A fix on its way from the hook that saw it to the job that stores it."""
+
+    signature: str = ""
+    error: str = ""
+    text: str = ""
 
 
 def failed(context: HookContext, run: Run | None, error: Error) -> str:
     """Note the failure, and give what is known about its error."""
     if run:
         context.record(conversations.FAILED, run.command, error.signature, error.text)
-    memory = context.memory
-    fixes = memory.labelled(keys.ORIGIN + _origin(error.signature))
+    reader = context.reader
+    fixes = reader.labelled(keys.ORIGIN + Fix(error.signature).origin)
     if not fixes and (cut := error.signature.partition(".")[2]):  # only its end was seen then
-        alike = memory.labelled(keys.ORIGIN + _origin(cut))
+        alike = reader.labelled(keys.ORIGIN + Fix(cut).origin)
         fixes = [fix for fix in alike if "." not in fix.entry.origin]
     offers = [
         Offer(fix, "fix", "the same error")
         for fix in (fixes if len(fixes) == 1 else ())  # the end of the output may fit several
-        if not memory.is_superseded(fix.entry.id)
+        if not reader.is_superseded(fix.entry.id)
     ]
     notes = context.relevant_to(error.text, ERROR)
     if offers:  # beside the very fix, only what somebody chose to write down is worth reading
-        notes = [offer for offer in notes if not offer.found.is_fed]
+        notes = [offer for offer in notes if not offer.found.entry.has(Trait.FED)]
     return inject(context, offers + notes)
 
 
@@ -54,11 +66,11 @@ def changed(context: HookContext, command: str) -> None:
 
 
 def passed(context: HookContext, run: Run) -> None:
-    """If the store is busy, the failures stay on record, and the next pass tries again."""
+    """Remember what cured each failure that this run shows to be over."""
     for command, failures in list(context.conversation.failing.items()):
         if (flags := run.flags_beyond(command)) is not None:
             cures = [(f, _cure(f, run.command, flags)) for f in failures]
-            _remember_all(context.memory, command, [each for each in cures if each[1]])
+            _leave_for_job(context.reader, command, [each for each in cures if each[1]])
             context.record(conversations.PASSED, command)
 
 
@@ -89,39 +101,15 @@ def _is_for(step: str, error: str) -> bool:
     return bool(missing) and any(re.search(rf"(?i)\b{re.escape(o)}\b", error) for o in operands)
 
 
-def _remember_all(memory: Memory, command: str, cures: list[tuple[Failure, str]]) -> None:
-    if not cures:
-        return
-    timeout = memory.lock_timeout
-    memory.lock_timeout = min(timeout, LOCK_TIMEOUT_SECONDS)
-    try:
-        with changing(memory, memory.view()) as change:
-            for failure, cure in cures[-MOST_ERRORS:]:
-                _remember(change, failure, f"`{command}` failed with:\n{failure.error}\n{cure}")
-    finally:
-        memory.lock_timeout = timeout
-
-
-def _remember(change: Change, failure: Failure, text: str) -> None:
-    """Keep one entry for each signature, with its latest fix and whatever was added to it."""
-    origin, view = _origin(failure.signature), change.view
-    entry = change.screened(Entry(TOPIC, text, change.memory.now(), origin=origin))
-    alike = view.entries(view.labelled(keys.ORIGIN + origin))
-    if (known := next((each for each in alike if each.origin == origin), None)) is None:
-        change.add(entry)
-    elif (ours := _generated(known.text, failure)) and ours != entry.text:
-        change.revise(known, entry.text + known.text.removeprefix(ours))
-
-
-def _generated(text: str, failure: Failure) -> str:
-    """The opening lines that Helix wrote, or "" if somebody has reworded them."""
-    form = (
-        rf"`.*` failed with:\n{re.escape(failure.error)}\n"
-        r"It passed (?:after edits to (?:(?!\. ).)*|(?:after running|when run as) `.*`)\.$"
-        r"(?:\nThe last edit wrote: `.*`$)?"
-    )
-    match = re.match(form, text, re.MULTILINE)
-    return match[0] if match else ""
+def _leave_for_job(reader: Reader, command: str, cures: list[tuple[Failure, str]]) -> None:
+    """Leave a file for each fix, which the `fixes` job stores. A hook never writes the log."""
+    store = reader.view().store
+    for failure, cure in cures[-MOST_ERRORS:]:
+        text = f"`{command}` failed with:\n{failure.error}\n{cure}"
+        seen = SeenFix(failure.signature, failure.error, Masking().text(text))
+        reader.home.bind(store, reader.project)
+        files.write_json(store.file(f"{FIXES}/{time.time_ns():020}.json"), seen)
+        ensure_daemon(reader.home)
 
 
 def _excerpt(path: str, number: int, length: int) -> str:
@@ -134,7 +122,3 @@ def _excerpt(path: str, number: int, length: int) -> str:
     line = mask_secrets(lines[number - 1])[0].strip()
     around = "\n".join(lines[max(0, number - SURROUNDING_LINES) : number + SURROUNDING_LINES])
     return clip(line, LONGEST_EXCERPT) if line in mask_secrets(around)[0] else ""
-
-
-def _origin(signature: str) -> str:
-    return f"{FROM_FIX}:{signature}"

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable
 
 from helix.agent.hooks.context import HookContext
+from helix.entry.kinds import Commit
 from helix.index import keys
-from helix.index.stores import Stores
+from helix.index.reader import Reader
 from helix.limits import CHARACTERS_PER_TOKEN, NOTE_CHARACTERS
 from helix.retrieval import render
 from helix.retrieval.ambient import FILE
 from helix.retrieval.context.page import Context
 from helix.retrieval.hits import Offer
 from helix.store.conversations import REMINDER
-from helix.store.log.entry import FROM_COMMIT
 from helix.text.formatting import clip, fitting, printable
 from helix.text.own_text import CLOSING, OPENING
 
@@ -42,7 +42,7 @@ def present(context: HookContext, offers: Iterable[Offer], budget: int, more: in
         for each in by_text.values()
         if context.conversation.is_new(context.agent, each.found.entry.id, each.layer)
     }
-    rendered = (_block(context.memory, offer) for offer in new.values())
+    rendered = (_block(context.reader, offer) for offer in new.values())
     blocks = fitting(rendered, budget - LEFT_OUT_CHARACTERS)
     if not blocks:
         return []
@@ -56,7 +56,7 @@ def present(context: HookContext, offers: Iterable[Offer], budget: int, more: in
 
 def mark_shown(context: HookContext, sized: list[tuple[Offer, int]]) -> set[str]:
     """Record offers with their sizes in characters. Gives the ids that are ours to show."""
-    now = str(context.memory.now())
+    now = str(context.reader.now())
     records: list[tuple[str, ...]] = [
         (offer.found.entry.id, now, context.hook, offer.layer, offer.reason, str(tokens(size)))
         for offer, size in sized
@@ -94,22 +94,22 @@ def escaped(text: str) -> str:
 
 
 def _repeated_if_due(context: HookContext, offer: Offer) -> Offer:
-    """A warning that was given at the start has long been passed over when its file is opened."""
+    """Give a warning from the start again at its file, since it has long been passed over."""
     found = offer.found
     is_due = offer.layer == FILE and context.shown.get(found.entry.id) == "session"
     is_warning = is_due and found.view.cell("flags", found.row) & keys.WARNING
     return Offer(found, REMINDER, offer.reason) if is_warning else offer
 
 
-def _block(stores: Stores, offer: Offer) -> str:
+def _block(reader: Reader, offer: Offer) -> str:
     entry = offer.found.entry
     why = () if offer.layer in (FILE, REMINDER) else (offer.reason,)
-    header = render.header(stores, offer.found, *why)
+    header = render.header(reader, offer.found, *why)
     if len(header) > LONGEST_HEADER:  # the marks stand at its end, and must survive
         header = f"{header[: LONGEST_HEADER // 2]}…{header[-LONGEST_HEADER // 2 :]}"
     if offer.body:
         return f"{' '.join(header.split())}\n{offer.body}"
-    longest = LONGEST_COMMIT if entry.kind == FROM_COMMIT else NOTE_CHARACTERS
+    longest = LONGEST_COMMIT if isinstance(entry.kind, Commit) else NOTE_CHARACTERS
     if len(entry.text) > longest:
         entry = entry.changed(text=entry.text[: longest + 1])
     body = render.body(entry)

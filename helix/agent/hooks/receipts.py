@@ -16,13 +16,13 @@ GIST_CHARACTERS = 60
 def receipt(context: HookContext, said: str) -> str:
     """The line to show, or "" if no entry was given or the user wants none."""
     given = [(found.entry, size) for found, size in context.given if size]
-    parts = [f"{entry.id} {render.kind_of(entry)} {size}" for entry, size in given]
+    parts = [f"{entry.id} {entry.kind.policy.noun} {size}" for entry, size in given]
     rest = len(said) - sum(size for _, size in given)
-    now = str(context.memory.now())
+    now = str(context.reader.now())
     context.record(conversations.SAID, now, context.hook, *parts, f"- {FRAME} {rest}")
     if not (given and _is_wanted(context)):
         return ""
-    kinds = Counter(render.kind_of(entry) for entry, _ in given)
+    kinds = Counter(entry.kind.policy.noun for entry, _ in given)
     counted = ", ".join(plural(count, kind) for kind, count in kinds.items())
     first = f"#{given[0][0].id} {render.gist(given[0][0], GIST_CHARACTERS)}"
     return printable(f"Helix gave {counted} ({plural(tokens(len(said)), 'token')}): {first}")
@@ -30,6 +30,6 @@ def receipt(context: HookContext, said: str) -> str:
 
 def _is_wanted(context: HookContext) -> bool:
     try:
-        return context.memory.config.hooks.receipts
+        return context.reader.config.hooks.receipts
     except HelixError:
         return True

@@ -4,7 +4,8 @@ from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.injection import LEFT_OUT_CHARACTERS, escaped, mark_shown
 from helix.agent.hooks.shell import invocations
 from helix.clients.event import Permission
-from helix.index.stores import Found
+from helix.entry.moments import ALWAYS
+from helix.index.reader import Found
 from helix.limits import EVENT_CHARACTERS
 from helix.retrieval import render
 from helix.retrieval.hits import Offer
@@ -12,7 +13,6 @@ from helix.retrieval.noticing import lasting_instruction
 from helix.retrieval.rulebook import rulebook
 from helix.store.conversations import HELD, MOMENT, RULES
 from helix.text.formatting import clip, fitting
-from helix.text.moments import ALWAYS
 from helix.text.own_text import RULES_CLOSING, RULES_OPENING
 
 RULE_CHARACTERS = 500
@@ -31,15 +31,25 @@ NUDGE = (
 
 
 def beforehand(context: HookContext, room: int) -> str:
-    """For the start of a conversation or a subagent: those that it has not been given."""
-    new = _new(context, rulebook(context.memory).rules, RULES)
+    """The rules that a conversation or a subagent has not been given yet, for its start."""
+    new = _new(context, rulebook(context.reader).rules, RULES)
     return _framed(context, STANDING, new, RULES, room)
+
+
+def from_team_since_start(context: HookContext) -> str:
+    """The rules that the `team` job has taken in too late for the start, as after a clone."""
+    book = rulebook(context.reader)
+    if not (shared := [rule for rule in book.rules if rule.entry.is_teammates]):
+        return ""
+    [length_at_start, *_] = context.conversation.began or [0]
+    late = [rule for rule in shared if rule.view.cell("offset", rule.row) >= length_at_start]
+    return _framed(context, STANDING, _new(context, late, RULES), RULES, SHARE_OF_EVENT)
 
 
 def at_moment(
     context: HookContext, command: str, edited: list[str], only_holding: bool
 ) -> str | Permission:
-    if not (book := rulebook(context.memory)).rules:
+    if not (book := rulebook(context.reader)).rules:
         return ""
     due = book.on_command(command, invocations)
     names = (name for path in edited for name in context.names_of(path))
@@ -53,8 +63,8 @@ def at_moment(
 
 
 def nudge(context: HookContext, prompt: str) -> str:
-    saying = lasting_instruction(context.memory, prompt)
-    return NUDGE if saying and not rulebook(context.memory).covers(saying) else ""
+    saying = lasting_instruction(context.reader, prompt)
+    return NUDGE if saying and not rulebook(context.reader).covers(saying) else ""
 
 
 def joined(*parts: str) -> str:

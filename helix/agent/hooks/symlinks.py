@@ -3,11 +3,11 @@
 import os
 from functools import lru_cache
 
+from helix.entry.moments import EDIT, values
 from helix.index import keys
-from helix.index.stores import Stores
+from helix.index.reader import Reader
 from helix.retrieval.rulebook import rulebook
 from helix.store.files import Stamp, stamp_of
-from helix.text.moments import EDIT, values
 
 MOST_FOLDERS = 2_000  # that are searched for links, from the top down
 CACHED_PROJECTS = 4
@@ -21,25 +21,25 @@ def resolved(path: str) -> str:
         return path
 
 
-def leading_to(real: str, stores: Stores, root: str) -> list[str]:
+def leading_to(real: str, reader: Reader, root: str) -> list[str]:
     """The paths from `root` that lead to a file through a link that a source or a rule names.
 
     A link that is newer than the last note is noticed within a minute.
     """
-    version = [stores.now(), *((view, view.generation, view.tail.end) for view in stores.views)]
+    version = [reader.now(), *((view, view.generation, view.tail.end) for view in reader.views)]
     names = [
         link + real.removeprefix(target)
-        for link, target in _named_links(stores, root, tuple(version)).items()
+        for link, target in _named_links(reader, root, tuple(version)).items()
         if real == target or real.startswith(f"{target}/")
     ]
     return [name for name in names if resolved(f"{root}/{name}") == real]
 
 
 @lru_cache(CACHED_PROJECTS)
-def _named_links(stores: Stores, root: str, _version: tuple[object, ...]) -> dict[str, str]:
+def _named_links(reader: Reader, root: str, _version: tuple[object, ...]) -> dict[str, str]:
     """Each link that is a source or a glob, or a folder in one, with the real path of its end."""
-    paths = {source for view in stores.views for source in view.listed(keys.FILE)}
-    for rule in rulebook(stores).rules:
+    paths = {source for view in reader.views for source in view.listed(keys.FILE)}
+    for rule in rulebook(reader).rules:
         paths.update(glob.lstrip("/") for glob in values(rule.entry.when, EDIT))
     folders: set[str] = set()
     for path in paths:

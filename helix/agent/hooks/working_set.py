@@ -24,17 +24,17 @@ def working_set(context: HookContext) -> list[str]:
 
 
 def checkpoint_text(context: HookContext, size: int = LONGEST_CHECKPOINT) -> str:
-    memory, store = context.memory, context.memory.view().store
+    reader, store = context.reader, context.reader.view().store
     try:
         checkpoint = load_checkpoint(checkpoint_file(store, context.worktree))
         others = [] if checkpoint else all_checkpoints(store)
     except (HelixError, OSError) as error:  # the notes are still worth giving
-        log_error(memory.home, context.hook, error)
+        log_error(reader.home, context.hook, error)
         return ""
     if checkpoint:
-        return clip(checkpoint.describe(memory.now()), size)
+        return clip(checkpoint.describe(reader.now()), size)
     for other in others:  # the task may have gone on in a new branch
-        if other.worktree == context.worktree.root and memory.now() - other.date < DAY:
+        if other.worktree == context.worktree.root and reader.now() - other.date < DAY:
             return clip(
                 f"`topics action=resume topic={other.branch}` gives that branch's checkpoint", size
             )

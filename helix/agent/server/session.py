@@ -10,16 +10,19 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from typing import Any
 
-from helix.agent.hooks.dispatch import answer_for_client, answer_in_server
+from helix.agent.hooks.dispatch import Request, answer, request_over_socket, request_to_tool
 from helix.agent.hooks.errorlog import log_error
 from helix.agent.server.hook_socket import HookSocket
 from helix.agent.tools.calls import call_tool
 from helix.agent.waiting import LOCK_TURN_SECONDS, patiently
 from helix.index.embedding.loader import ModelLoader
-from helix.index.memory import Memory, ProjectMemory, open_memory
+from helix.index.reader import OpenProject, Reader
 from helix.store.daemon import ensure_daemon
+from helix.store.home import Home
 from helix.store.layout import SERVERS_LOCK
 from helix.store.lock import hold_shared
+from helix.store.project import current_folder, find_project
+from helix.writer.writer import Writer
 
 # A hook gives the interpreter up at each system call, and waits this long to get it back.
 SWITCH_SECONDS = 0.0002
@@ -33,22 +36,26 @@ _glibc = ctypes.CDLL(None) if hasattr(ctypes.CDLL(None), "malloc_trim") else Non
 
 class Session:
     def __init__(self, folder: str | None) -> None:
-        self._memory = memory = open_memory(folder)
-        memory.lock_timeout = LOCK_TURN_SECONDS
-        memory.loader = ModelLoader(lambda: memory.config.embedding, background=True, download=True)
+        self._folder = current_folder()  # where the agent works, as its last event said
+        loader = ModelLoader(lambda: self._main.config().embedding, background=True, download=True)
+        self._main: OpenProject = OpenProject(
+            Home(folder), find_project(self._folder), loader=loader
+        )
+        self._reader: Reader | None = None  # the tools'
+        self._stored: list[str] = []
         self._in_use = threading.Lock()
         self._tools = ThreadPoolExecutor(1)
         self._pending = 0
         self._trimming: asyncio.TimerHandle | None = None
-        self.socket = HookSocket(folder, memory.project.root, self._answer_client)
+        self.socket = HookSocket(folder, self._main.project.root, self._answer_client)
         sys.setswitchinterval(SWITCH_SECONDS)
         if _glibc:
             _glibc.mallopt(M_ARENA_MAX, 1)
 
     async def start(self) -> None:
         """Start what takes time: the model, the daemon, and the socket."""
-        home = self._memory.home
-        self._memory.loader.get(wait=False)
+        home = self._main.home
+        self._main.loader.get(wait=False)
         with contextlib.suppress(OSError):  # a read-only home can still be searched
             hold_shared(home.file(SERVERS_LOCK))  # keeps the daemon from going idle
             ensure_daemon(home)
@@ -58,13 +65,14 @@ class Session:
             log_error(home, "hook", error)
 
     def hook(self, event: Mapping[str, Any]) -> str:
-        with self._free_memory() as memory:
-            return answer_in_server(memory, event)
+        request = request_to_tool(self._main.home, event)
+        with self._free_project() as opened:
+            return self._answer(opened, request) if request else ""
 
     async def tool(self, name: str, arguments: Mapping[str, Any]) -> str:
         self._trim_when_idle()
         is_quick = name == "search" and arguments.keys() <= PLAIN_SEARCH
-        if is_quick and not (self._pending or self._in_use.locked()) and self._memory.loader.ready:
+        if is_quick and not (self._pending or self._in_use.locked()) and self._main.loader.ready:
             return self._call(name, arguments)
         self._pending += 1
         try:
@@ -75,7 +83,11 @@ class Session:
 
     def _call(self, name: str, arguments: Mapping[str, Any]) -> str:
         with self._in_use:
-            return call_tool(self._memory, name, arguments).full_text()
+            self._reader = (self._reader or self._main.reader()).at(self._folder)
+            writer = Writer(self._reader, lock_timeout=LOCK_TURN_SECONDS)
+            reply = call_tool(writer, name, arguments, stored=self._stored)
+            self._stored += reply.stored
+            return reply.full_text()
 
     def _trim_when_idle(self) -> None:
         if self._trimming:
@@ -85,23 +97,25 @@ class Session:
             self._trimming = loop.call_later(TRIM_AFTER_SECONDS, _glibc.malloc_trim, 0)
 
     def _answer_client(self, header: list[str], event: bytes) -> bytes | None:
-        with self._free_memory() as memory:
-            return answer_for_client(memory, header, event)
+        with self._free_project() as opened:
+            request = request_over_socket(opened, header, event)
+            return self._answer(opened, request).encode(errors="replace") if request else None
+
+    def _answer(self, opened: OpenProject, request: Request) -> str:
+        self._folder = request.main_folder or self._folder
+        return answer(opened, request)
 
     @contextlib.contextmanager
-    def _free_memory(self) -> Iterator[Memory]:
+    def _free_project(self) -> Iterator[OpenProject]:
         if not self._in_use.acquire(blocking=False):
             yield self._spare
             return
         try:
-            yield self._memory
+            yield self._main
         finally:
             self._in_use.release()
 
     @cached_property
-    def _spare(self) -> Memory:
-        """Readers of their own, for the hooks that come while a tool is running."""
-        main = self._memory
-        spare = ProjectMemory(main.home, main.project)
-        spare.lock_timeout, spare.loader = main.lock_timeout, main.loader
-        return spare
+    def _spare(self) -> OpenProject:
+        """Views of their own, for the hooks that come while a tool is running."""
+        return OpenProject(self._main.home, self._main.project, loader=self._main.loader)

@@ -5,7 +5,7 @@ from helix.agent.tools.reply import BODY_CHARACTERS, Reply
 from helix.clock import HOUR
 from helix.errors import HelixError
 from helix.index import keys
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
 from helix.retrieval.briefing.page import Briefing, Shape
 from helix.retrieval.briefing.points import find_subject
@@ -22,20 +22,20 @@ SHAPES = {  # by `detail` and `compact`
 }
 
 
-def brief(memory: Memory, arguments: BriefArguments) -> Reply:
+def brief(reader: Reader, arguments: BriefArguments) -> Reply:
     categories = named_categories(arguments.focus)
     room = BODY_CHARACTERS
     if arguments.budget is not None:
         room = min(room, arguments.budget * CHARACTERS_PER_TOKEN)
     if arguments.detail == "context":
-        return _context(memory, arguments, room)
-    after = memory.now() - round(arguments.since * HOUR) if arguments.since else None
-    subject = find_subject(memory, arguments.query, after)
+        return _context(reader, arguments, room)
+    after = reader.now() - round(arguments.since * HOUR) if arguments.since else None
+    subject = find_subject(reader, arguments.query, after)
     notices = [subject.notice] if subject.notice else []
     if not subject.parts:
         narrowed = arguments.query.strip() or arguments.since
-        return Reply("no matches" if narrowed else _nothing(memory), notices=notices)
-    briefing = Briefing(memory, subject, categories, SHAPES[arguments.detail, arguments.compact])
+        return Reply("no matches" if narrowed else _nothing(reader), notices=notices)
+    briefing = Briefing(reader, subject, categories, SHAPES[arguments.detail, arguments.compact])
     lines = briefing.scan() if arguments.detail == "scan" else briefing.summary()
     is_full = arguments.detail == "full"
     rest = "narrow it with focus or a query" if is_full else "see detail=full, focus or search"
@@ -44,16 +44,16 @@ def brief(memory: Memory, arguments: BriefArguments) -> Reply:
     return Reply(text, entries=[line.found for line in shown], data=data, notices=notices)
 
 
-def _context(memory: Memory, arguments: BriefArguments, room: int) -> Reply:
+def _context(reader: Reader, arguments: BriefArguments, room: int) -> Reply:
     if arguments.focus or arguments.since:
         raise HelixError('"focus" and "since" do not go with detail=context; give a query instead')
     if arguments.budget is None:
         room = SESSION_CHARACTERS // (2 if arguments.compact else 1)
-    context = assemble(memory, arguments.query, room, by_meaning=True)
+    context = assemble(reader, arguments.query, room, by_meaning=True)
     return Reply(context.text or "no matches", entries=context.entries)
 
 
-def _nothing(memory: Memory) -> str:
-    if any(view.frequency(keys.EPISODES) for view in memory.views):
+def _nothing(reader: Reader) -> str:
+    if any(view.frequency(keys.EPISODES) for view in reader.views):
         return "no notes yet; `topics recent` lists what past conversations settled"
     return "nothing is stored yet"

@@ -8,58 +8,57 @@ from helix.agent.tools import reorganise, targets
 from helix.agent.tools.arguments import EditArguments
 from helix.agent.tools.reply import Reply
 from helix.agent.tools.restore import restore
+from helix.entry.entry import Entry
 from helix.errors import HelixError
 from helix.index import keys
-from helix.index.memory import Memory
-from helix.index.stores import Found, load
+from helix.index.reader import Found, Reader, load
 from helix.index.view import View
 from helix.ingest.proposals import offering
 from helix.retrieval.spiral.insights import open_insights
-from helix.store.log.entry import FROM_TEAM, Entry
 from helix.text import names
 from helix.text.categories import cue_tags
 from helix.text.formatting import plural
 from helix.text.secrets import quoted
-from helix.writing.change import Change, changing, changing_all
-from helix.writing.compaction import compaction_hint
-from helix.writing.links import pin_positions
+from helix.writer.change import Change
+from helix.writer.compaction import compaction_hint
+from helix.writer.writer import Writer
 
 NO_MOMENT = "none"
 
 
-def edit(memory: Memory, arguments: EditArguments) -> Reply:
+def edit(writer: Writer, arguments: EditArguments) -> Reply:
     _refuse_misplaced(arguments)
     if arguments.action == "restore":
-        return restore(memory, arguments)
+        return restore(writer, arguments)
     if arguments.action == "dismiss":
-        return _dismiss(memory, arguments.id.removeprefix("#"))
+        return _dismiss(writer, arguments.id.removeprefix("#"))
     if arguments.action in ("rename", "merge"):
-        return reorganise.retopic(memory, arguments)
-    chosen = _chosen(memory, arguments)
+        return reorganise.retopic(writer, arguments)
+    chosen = _chosen(writer.reader, arguments)
     if arguments.action == "move":
-        return reorganise.move(memory, chosen, arguments)
-    return _act_on(memory, chosen, arguments)
+        return reorganise.move(writer, chosen, arguments)
+    return _act_on(writer, chosen, arguments)
 
 
-def _dismiss(memory: Memory, name: str) -> Reply:
+def _dismiss(writer: Writer, name: str) -> Reply:
     """An insight is named by its own id, or by that of an entry that it is about."""
-    insights = [each for each in open_insights(memory) if name in (each.id, *each.ids)]
+    insights = [each for each in open_insights(writer.reader) if name in (each.id, *each.ids)]
     for insight in insights:
-        with changing(memory, memory.view(insight.scope)) as change:
+        with writer.changing(writer.reader.view(insight.scope)) as change:
             change.dismiss(insight.id)
-    dismissed = [each.message for each in insights] or [offering.dismiss(memory, name).text]
+    dismissed = [each.message for each in insights] or [offering.dismiss(writer, name).text]
     return Reply("\n".join(f"dismissed: {text}" for text in dismissed))
 
 
-def _act_on(memory: Memory, chosen: list[Found], arguments: EditArguments) -> Reply:
+def _act_on(writer: Writer, chosen: list[Found], arguments: EditArguments) -> Reply:
     verb, act = _ACTIONS[arguments.action]
     view, topic = chosen[0].view, chosen[0].entry.topic
     deletes = arguments.action == "delete"
     # An import can put one entry in both stores, and its twin must not take its place.
-    twins = _twins(memory, chosen) if deletes and arguments.scope == "all" else {}
-    with changing_all(memory, [view, *twins]) as [change, *others]:
+    twins = _twins(writer.reader, chosen) if deletes and arguments.scope == "all" else {}
+    with writer.changing_all([view, *twins]) as [change, *others]:
         for each in (change, *others) if deletes else ():
-            pin_positions(each)
+            each.pin_links()
         for entry in reorganise.still_there(view, chosen, arguments.revision):
             act(change, entry, arguments)
         for other in others:
@@ -77,15 +76,15 @@ def _act_on(memory: Memory, chosen: list[Found], arguments: EditArguments) -> Re
     elif arguments.action == "tag" and len(edited) == 1:
         what += f": {', '.join(edited[0].entry.tags) or 'no tags'}"
     notices = [*change.notices(), *filter(None, [compaction_hint(view)])]
-    if team := next((each.entry for each in chosen if each.entry.kind == FROM_TEAM), None):
-        command = "unshare" if deletes else "share"
-        hint = f"the team's file in .helix/ is unchanged until `helix {command} {team.id}`"
-        notices += [hint] * (arguments.action not in ("mute", "unmute"))
+    shared = [each.entry.id for each in chosen if each.entry.team_file]
+    if shared and arguments.action not in ("mute", "unmute"):
+        command = f"helix {'unshare' if deletes else 'share'} {shared[0]}"
+        notices.append(f"the team's file in .helix/ is unchanged until `{command}`")
     return Reply(f"{verb} {what}", edited, used=edited, notices=notices)
 
 
 def _refuse_misplaced(arguments: EditArguments) -> None:
-    """Ignoring an argument that was meant to narrow a call would widen it."""
+    """Refuse an argument that was meant to narrow the call, since ignoring it would widen it."""
     if _sets_fields(arguments) and arguments.action != "revise":
         raise HelixError(f'{arguments.action} takes no "source", "when" or "hold"; revise does')
     if arguments.action in ("rename", "merge"):
@@ -96,42 +95,42 @@ def _refuse_misplaced(arguments: EditArguments) -> None:
         raise HelixError(f'{arguments.action} takes no "tags"; "tag" chooses entries by a tag')
 
 
-def _twins(memory: Memory, chosen: list[Found]) -> dict[View, list[str]]:
-    others = (view for view in memory.views if view is not chosen[0].view)
+def _twins(reader: Reader, chosen: list[Found]) -> dict[View, list[str]]:
+    others = (view for view in reader.views if view is not chosen[0].view)
     ids = {view: [f.entry.id for f in chosen if view.get(f.entry.id)] for view in others}
     return {view: found for view, found in ids.items() if found}
 
 
-def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
+def _chosen(reader: Reader, arguments: EditArguments) -> list[Found]:
     """The entries to act on: one, unless the call is about a whole topic."""
     if arguments.id:
-        return [_confirmed(targets.entry_with_id(memory, arguments.id, arguments.scope), arguments)]
+        return [_confirmed(targets.entry_with_id(reader, arguments.id, arguments.scope), arguments)]
     if not arguments.topic and arguments.match_str:
         everywhere = [
             found
-            for view in memory.searched(arguments.scope)
+            for view in reader.searched(arguments.scope)
             for found in targets.containing(
                 view, np.flatnonzero(view.arrays.live).tolist(), arguments.match_str
             )
         ]
-        return [targets.only_one(memory, everywhere, quoted(arguments.match_str))]
+        return [targets.only_one(reader, everywhere, quoted(arguments.match_str))]
     if not arguments.topic:
         raise HelixError('name the entry: by "id", by "match_str", or by "topic" and "index"')
-    view, topic = targets.named_topic(memory, arguments.topic, arguments.scope)
+    view, topic = targets.named_topic(reader, arguments.topic, arguments.scope)
     if arguments.index is not None:
         return [_confirmed(targets.entry_at(view, topic, arguments.index), arguments)]
-    return _chosen_in_topic(memory, view, topic, arguments)
+    return _chosen_in_topic(reader, view, topic, arguments)
 
 
 def _confirmed(found: Found, arguments: EditArguments) -> Found:
-    """Positions shift, so a call that also gives a piece of the text is held to it."""
+    """Hold a call to any piece of the text that it gives too, since positions shift."""
     if arguments.match_str.casefold() not in found.entry.text.casefold():
         raise HelixError(f"#{found.entry.id} does not hold {quoted(arguments.match_str)}")
     return found
 
 
 def _chosen_in_topic(
-    memory: Memory, view: View, topic: str, arguments: EditArguments
+    reader: Reader, view: View, topic: str, arguments: EditArguments
 ) -> list[Found]:
     rows, target = view.topic_rows(topic), topic
     if arguments.tag:
@@ -147,7 +146,7 @@ def _chosen_in_topic(
         rows = rows[-1:]
     found = targets.containing(view, rows, arguments.match_str)
     way_out = "give an id, or all=true (--all)" if takes_all else "give an id"
-    return found if many and found else [targets.only_one(memory, found, target, way_out)]
+    return found if many and found else [targets.only_one(reader, found, target, way_out)]
 
 
 def _text(arguments: EditArguments) -> str:
@@ -179,25 +178,25 @@ def _with_fields(change: Change, entry: Entry, arguments: EditArguments) -> Entr
         return entry
     when = () if arguments.when == (NO_MOMENT,) else arguments.when or entry.when
     hold = entry.hold and bool(when) if arguments.hold is None else arguments.hold
-    given = Entry("", entry.id, entry.date, source=arguments.source, when=when, hold=hold)
-    given = change.screened(given)
-    entry = entry.changed(when=given.when, hold=hold)
+    given = Entry("", entry.id, entry.date, source=arguments.source).with_moments(when, hold)
+    given = change.validated(given)
+    entry = entry.with_moments(given.when, hold)
     if not given.source:
         return entry
     return change.anchored(entry.changed(source=given.source, anchor=""), given.source)
 
 
 def _rewrite(change: Change, entry: Entry, text: str) -> None:
-    """The new text describes the code as it is now, so the entry is stale no longer."""
+    """Revise the text, which describes the code as it is now, and so is stale no longer."""
     place = change.view.derived.place(entry)
     revised = entry.changed(text=text)
     # Code that is only on another branch cannot be looked at from here.
-    is_away = place.unmerged not in ("", change.memory.worktree.branch)
+    is_away = place.unmerged not in ("", change.reader.worktree.branch)
     change.revise(revised if is_away else change.anchored(revised, place.source), text)
 
 
 def _with_tags(change: Change, entry: Entry, tags: tuple[str, ...]) -> Entry:
-    added = change.screened(Entry("", entry.id, entry.date, tags=tags)).tags
+    added = change.validated(Entry("", entry.id, entry.date, tags=tags)).tags
     return entry.changed(tags=tuple(dict.fromkeys((*entry.tags, *added))))
 
 

@@ -4,7 +4,7 @@ from helix.agent.tools.arguments import ReadArguments
 from helix.agent.tools.reply import Reply, listing
 from helix.agent.tools.targets import entry_at, entry_with_id, named_topic
 from helix.errors import HelixError
-from helix.index.stores import Found, Stores, load
+from helix.index.reader import Found, Reader, load
 from helix.retrieval import render
 from helix.text.formatting import plural
 
@@ -13,28 +13,28 @@ MOST_USED = 20
 EARLIER_REVISIONS = 5
 
 
-def read(stores: Stores, arguments: ReadArguments) -> Reply:
+def read(reader: Reader, arguments: ReadArguments) -> Reply:
     if arguments.id:
-        entries = [entry_with_id(stores, name, arguments.scope) for name in arguments.id]
-        return read_whole(stores, entries)
+        entries = [entry_with_id(reader, name, arguments.scope) for name in arguments.id]
+        return read_whole(reader, entries)
     if not arguments.topic:
         raise HelixError('give an "id" or a "topic"')
-    view, topic = named_topic(stores, arguments.topic, arguments.scope)
+    view, topic = named_topic(reader, arguments.topic, arguments.scope)
     if arguments.index is not None:
-        return read_whole(stores, [entry_at(view, topic, arguments.index)])
+        return read_whole(reader, [entry_at(view, topic, arguments.index)])
     entries = load(view, view.topic_rows(topic))
-    blocks = (whole_entry(stores, found) for found in entries)
+    blocks = (whole_entry(reader, found) for found in entries)
     rest = "read one by index, or search in the topic"
     text = f"{topic}: {plural(len(entries), 'entry')}\n{listing(blocks, len(entries), rest)}"
     return Reply(text, entries, used=entries if len(entries) <= MOST_USED else ())
 
 
-def read_whole(stores: Stores, entries: list[Found]) -> Reply:
-    blocks = (whole_entry(stores, found) for found in entries)
+def read_whole(reader: Reader, entries: list[Found]) -> Reply:
+    blocks = (whole_entry(reader, found) for found in entries)
     return Reply(listing(blocks, len(entries), "read fewer at once"), entries, used=entries)
 
 
-def whole_entry(stores: Stores, found: Found) -> str:
+def whole_entry(reader: Reader, found: Found) -> str:
     entry, view = found.entry, found.view
     versions = view.entries(view.versions(entry.id)[: -EARLIER_REVISIONS - 2 : -1])
     earlier = list(dict.fromkeys(version.revision for version in versions))[1:]
@@ -44,5 +44,5 @@ def whole_entry(stores: Stores, found: Found) -> str:
         entry.supersedes and f"supersedes {' '.join(f'#{old}' for old in entry.supersedes)}",
         f"revision {entry.revision}" + (f" (before it: {', '.join(earlier)})" if earlier else ""),
     )
-    header = render.header(stores, found, *(d or "" for d in details), position=found.position)
+    header = render.header(reader, found, *(d or "" for d in details), position=found.position)
     return f"{header}\n{render.body(entry)}"

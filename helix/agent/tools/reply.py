@@ -6,10 +6,9 @@ from typing import Any
 from msgspec import Struct
 
 from helix import clock
-from helix.index.stores import Found, Stores
+from helix.index.reader import Found, Reader
 from helix.limits import REPLY_CHARACTERS
 from helix.retrieval.spiral.levels import level_of
-from helix.store.log.entry import FROM_TEAM
 from helix.text.formatting import clip, fitting, printable
 
 # Room for a heading, the line that says what was cut, and warnings.
@@ -22,6 +21,7 @@ class Reply(Struct):
     entries: Sequence[Found] = ()  # those that the text shows, in its order
     data: dict[str, Any] = {}
     used: Sequence[Found] = ()  # those that this call counts as a use of
+    stored: Sequence[str] = ()  # the ids that this call has stored
     notices: list[str] = []  # shown after the text
 
     def full_text(self) -> str:
@@ -42,10 +42,10 @@ def listing(blocks: Iterable[str], total: int, rest: str) -> str:
     return "\n".join(kept)
 
 
-def describe(stores: Stores, found: Found) -> dict[str, Any]:
+def describe(reader: Reader, found: Found) -> dict[str, Any]:
     """An entry as `--json` and the page give it."""
     entry, place = found.entry, found.place
-    successor = stores.successor(entry.id)
+    successor = reader.successor(entry.id)
     return {
         "id": entry.id,
         "topic": entry.topic,
@@ -66,14 +66,14 @@ def describe(stores: Stores, found: Found) -> dict[str, Any]:
         "when": entry.when,
         "hold": entry.hold,
         "muted": entry.muted,
-        "shared": entry.kind == FROM_TEAM,
+        "shared": bool(entry.team_file),
         "revision": entry.revision,
         "branch": entry.branch,
         "unmerged": bool(place.unmerged),
-        "level": level_of(found, stores.now()),
+        "level": level_of(found, reader.now()),
     }
 
 
-def as_data(stores: Stores, reply: Reply) -> dict[str, Any]:
-    entries = [describe(stores, found) for found in reply.entries]
+def as_data(reader: Reader, reply: Reply) -> dict[str, Any]:
+    entries = [describe(reader, found) for found in reply.entries]
     return {"text": reply.text, "entries": entries, **reply.data, "notices": reply.notices}

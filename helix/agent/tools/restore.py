@@ -5,50 +5,43 @@ import numpy as np
 from helix.agent.tools import targets
 from helix.agent.tools.arguments import EditArguments
 from helix.agent.tools.reply import Reply
+from helix.entry.entry import Entry
+from helix.entry.history import changed_parts
+from helix.entry.kinds import Moved, Trait
 from helix.errors import HelixError
 from helix.index import keys
-from helix.index.memory import Memory
-from helix.index.stores import Found, load
+from helix.index.reader import Found, Reader, load
 from helix.index.view import View
 from helix.retrieval import render
-from helix.store.log.entry import FROM_TEAM, MOVED, Entry
 from helix.text.formatting import plural
 from helix.text.names import topic_name
 from helix.text.secrets import quoted
-from helix.writing.change import changing
-from helix.writing.links import pin_positions
+from helix.writer.writer import Writer
 
 MOST_LISTED = 10
-_UPKEEP = ("topic", "revisions", "moved_from")
+_NO_EDIT = {"topic", "shared"}  # the parts that a rename or a team's file changes
 
 
-def restore(memory: Memory, arguments: EditArguments) -> Reply:
-    chosen = _chosen(memory, arguments)
+def restore(writer: Writer, arguments: EditArguments) -> Reply:
+    chosen = _chosen(writer.reader, arguments)
     if arguments.revision and len(chosen) > 1:
         raise HelixError('"revision" is that of one entry, and the call names several')
     view = chosen[0].view
-    with changing(memory, view) as change:
-        pin_positions(change)
+    with writer.changing(view) as change:
+        change.pin_links()
         for each in chosen:
             versions = list(view.entries(reversed(view.versions(each.entry.id))))
             if not versions:
                 raise HelixError("another process has just compacted the log; look again")
             wanted = arguments.revision.strip().lower()
             entry = _named(versions, wanted) if wanted else _earlier(view, versions)
-            change.replace(_tied_like(versions[0], entry))
+            change.undo(entry)
     restored = load(view, view.rows_of(each.entry.id for each in chosen))
     if len(restored) == 1:
-        text = f"restored {render.line(memory, restored[0], position=restored[0].position)}"
+        text = f"restored {render.line(writer.reader, restored[0], position=restored[0].position)}"
     else:
         text = f"restored {plural(len(restored), 'entry')} in {chosen[0].entry.topic}"
     return Reply(text, restored, used=restored, notices=change.notices())
-
-
-def _tied_like(last: Entry, version: Entry) -> Entry:
-    """An earlier version, as superseded and as shared as the entry is now."""
-    origin = last.origin if FROM_TEAM in (last.kind, version.kind) else version.origin
-    ties = {"successor": last.successor, "shared": last.shared, "own": last.own}
-    return version.changed(origin=origin, **ties)
 
 
 def _named(versions: list[Entry], revision: str) -> Entry:
@@ -69,24 +62,24 @@ def _earlier(view: View, versions: list[Entry]) -> Entry:
         # Renaming its topic and pinning its links rewrite an entry, but do not edit it.
         # Links are only ever added at the end, so those that both versions have are the same.
         links = (*last.links, *version.links[len(last.links) :])[: len(version.links)]
-        upkeep = {name: getattr(last, name) for name in _UPKEEP}
-        if (same_place := _tied_like(last, version.changed(links=links, **upkeep))) != last:
+        same_place = version.changed(links=links, topic=last.topic)
+        if set(changed_parts(same_place, last)) - _NO_EDIT or same_place.modified != last.modified:
             return same_place
     raise HelixError(f"#{last.id} has no earlier version in the log; a rename or a move makes none")
 
 
 def _was_moved(view: View, entry_id: str) -> bool:
     latest = view.latest(entry_id)
-    return bool(latest and latest.is_marker and latest.origin == MOVED)
+    return bool(latest and isinstance(latest.kind, Moved))
 
 
-def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
-    views = memory.views_in(arguments.scope)
+def _chosen(reader: Reader, arguments: EditArguments) -> list[Found]:
+    views = reader.views_in(arguments.scope)
     if arguments.id:
         entry_id = targets.checked_id(arguments.id)
-        if found := memory.find(entry_id, arguments.scope):
+        if found := reader.find(entry_id, arguments.scope):
             return [found]
-        views = memory.searched(arguments.scope)
+        views = reader.searched(arguments.scope)
         for view in views:
             if not _was_moved(view, entry_id) and (
                 last := load(view, view.versions(entry_id)[-1:])
@@ -98,7 +91,7 @@ def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
             f"there is no entry #{entry_id}; {gone}a log compaction may have erased it"
         )
     if arguments.index is not None:
-        view, topic = targets.named_topic(memory, arguments.topic, arguments.scope)
+        view, topic = targets.named_topic(reader, arguments.topic, arguments.scope)
         return [targets.entry_at(view, topic, arguments.index)]
     if not (arguments.topic or arguments.match_str):
         raise HelixError('name the entry: by "id", by "match_str", or by "topic"')
@@ -117,12 +110,12 @@ def _chosen(memory: Memory, arguments: EditArguments) -> list[Found]:
     if arguments.all and arguments.topic and matches:
         return matches
     target = quoted(arguments.match_str) if arguments.match_str else "the topic's deleted ones"
-    return [targets.only_one(memory, matches, target)]
+    return [targets.only_one(reader, matches, target)]
 
 
 def _last_versions(view: View, topic: str, deleted_only: bool) -> list[int]:
     arrays = view.arrays
-    rows = np.flatnonzero(~arrays.flagged(keys.MARKER))[::-1]
+    rows = np.flatnonzero(~arrays.having(Trait.MARKER))[::-1]
     rows = rows[np.unique(arrays["id"][rows], return_index=True)[1]]
     if deleted_only:
         rows = rows[~arrays.live[rows]]

@@ -10,8 +10,7 @@ from helix.agent.tools.arguments import SearchArguments
 from helix.agent.tools.reply import MOST_LISTED, Reply, listing
 from helix.clock import DAY, HOUR, Minutes
 from helix.errors import HelixError
-from helix.index.memory import Memory
-from helix.index.stores import Found
+from helix.index.reader import Found, Reader
 from helix.retrieval import render
 from helix.retrieval.hits import Hit
 from helix.retrieval.looking_back import looking_back
@@ -27,10 +26,10 @@ MOST_QUERIES = 20
 USED_HITS = 3
 
 
-def search(memory: Memory, arguments: SearchArguments) -> Reply:
+def search(reader: Reader, arguments: SearchArguments) -> Reply:
     counted = arguments.detail in ("count", "topics")
-    queries = _queries(memory, arguments)
-    answers = [_answer(memory, query, counted) for query in queries]
+    queries = _queries(reader, arguments)
+    answers = [_answer(reader, query, counted) for query in queries]
     notices = list(dict.fromkeys(answer.notice for answer in answers if answer.notice))
     if counted:
         return _counts(answers, arguments.detail == "topics", notices)
@@ -38,7 +37,7 @@ def search(memory: Memory, arguments: SearchArguments) -> Reply:
     hits: dict[str, Hit] = {}
     for query, answer in zip(queries, answers, strict=True):
         new = [hit for hit in answer.hits if hits.setdefault(hit.entry.id, hit) is hit]
-        shown = list(_blocks(memory, new, arguments))
+        shown = list(_blocks(reader, new, arguments))
         if len(queries) > 1:
             shown = shown or ["no further matches" if answer.hits else "no matches"]
             shown[0] = f"{quoted(query.text, 80)}:\n{shown[0]}"
@@ -67,21 +66,21 @@ def pointers(found: Found) -> list[str]:
     return [f"{relation} #{other}" for relation, other in others if other]
 
 
-def _answer(memory: Memory, query: Query, counted: bool) -> Results:
+def _answer(reader: Reader, query: Query, counted: bool) -> Results:
     """A query that looks back is searched in its period, and as words if that has nothing."""
     if (
         query.after is None
         and query.before is None
-        and (dated := looking_back(query, memory.now()))
+        and (dated := looking_back(query, reader.now()))
     ):
-        found = find_hits(memory, dated, counted=counted)
-        if found.hits or not (dated.text or read_period(query.text, memory.now())):
+        found = find_hits(reader, dated, counted=counted)
+        if found.hits or not (dated.text or read_period(query.text, reader.now())):
             return found
-    return find_hits(memory, query, counted=counted)
+    return find_hits(reader, query, counted=counted)
 
 
-def _queries(memory: Memory, arguments: SearchArguments) -> list[Query]:
-    now = memory.now()
+def _queries(reader: Reader, arguments: SearchArguments) -> list[Query]:
+    now = reader.now()
     starts = [parse_date("after", arguments.after, now)] if arguments.after else []
     if arguments.days or arguments.hours:
         starts.append(earliest(now, arguments.days or 0, arguments.hours))
@@ -101,12 +100,12 @@ def _queries(memory: Memory, arguments: SearchArguments) -> list[Query]:
     if not (texts or filters.tags or filters.topic or bounded or arguments.detail == "count"):
         raise HelixError('"query" is missing; give words, or a filter such as tag or topic')
     return [
-        with_inline_filters(structs.replace(filters, text=text), memory.project)
+        with_inline_filters(structs.replace(filters, text=text), reader.project)
         for text in texts or [""]
     ]
 
 
-def _blocks(memory: Memory, hits: list[Hit], arguments: SearchArguments) -> Iterator[str]:
+def _blocks(reader: Reader, hits: list[Hit], arguments: SearchArguments) -> Iterator[str]:
     whole = arguments.expand or arguments.detail == "full"
     if arguments.detail == "grouped":
         topics = list(dict.fromkeys(hit.entry.topic for hit in hits))
@@ -114,9 +113,9 @@ def _blocks(memory: Memory, hits: list[Hit], arguments: SearchArguments) -> Iter
     for number, hit in enumerate(hits):
         if whole or (arguments.detail == "medium" and arguments.lines):
             text = render.body(hit.entry, None if whole else arguments.lines)
-            block = f"{render.header(memory, hit, *pointers(hit))}\n{text}"
+            block = f"{render.header(reader, hit, *pointers(hit))}\n{text}"
         else:
-            block = render.line(memory, hit, *pointers(hit))
+            block = render.line(reader, hit, *pointers(hit))
         opens_group = number == 0 or hits[number - 1].entry.topic != hit.entry.topic
         yield (
             f"{hit.entry.topic}:\n{block}"

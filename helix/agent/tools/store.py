@@ -8,24 +8,25 @@ from msgspec import Struct, structs
 from helix.agent.tools.arguments import BatchArguments, StoreArguments
 from helix.agent.tools.reply import BODY_CHARACTERS, Reply
 from helix.code.packages import package_of
+from helix.entry import codec
+from helix.entry.entry import Entry
+from helix.entry.moments import read_moments
 from helix.errors import BusyError, HelixError
-from helix.index.memory import Memory
-from helix.index.stores import Found
+from helix.index.links import link_target, pinned
+from helix.index.reader import Found, Reader
 from helix.index.view import View
 from helix.retrieval import render
 from helix.retrieval.search import similar_entries
 from helix.store.home import GLOBAL
-from helix.store.log.entry import Entry
 from helix.store.project import Project
 from helix.text.dates import parse_date
 from helix.text.formatting import plural
 from helix.text.globs import is_glob
-from helix.text.moments import read_moments
 from helix.text.secrets import quoted
-from helix.writing.change import Change, changing_all
-from helix.writing.copies import combined
-from helix.writing.links import link_target, pin_positions, pinned
-from helix.writing.placing import Destination, destination_of, exists
+from helix.writer.change import Change
+from helix.writer.destination import Destination, destination_of, exists
+from helix.writer.duplicates import combined, in_place_of
+from helix.writer.writer import Writer
 
 MOST_WARNINGS = 5
 
@@ -47,8 +48,9 @@ class Saved(Struct, frozen=True):
         return f"{self.entry.topic}[{self.found.position}]{shared}"
 
 
-def store(memory: Memory, arguments: StoreArguments) -> Reply:
-    [saved], reply = _save(memory, [arguments])
+def store(writer: Writer, arguments: StoreArguments) -> Reply:
+    [saved], reply = _save(writer, [arguments])
+    reader = writer.reader.refresh()
     entry = saved.entry
     lines = [f"stored in {saved.place} #{entry.id}"]
     if not saved.is_new:
@@ -56,18 +58,20 @@ def store(memory: Memory, arguments: StoreArguments) -> Reply:
         lines[0] = f"already {lines[0]}; {updated or 'pass force to store a copy'}"
     if arguments.supersedes and not arguments.terse:
         lines.append(f"supersedes {' '.join(f'#{old}' for old in entry.supersedes)}")
+    if entry.muted and arguments.supersedes:
+        reply.notices.append("it is muted, as what it supersedes was; `edit` with unmute ends that")
     if entry.when and not arguments.terse:
         lines.append(f"it is a rule: {render.moments(entry)}")
     elif not entry.when and any(
-        old and old.entry.when for old in map(memory.find, entry.supersedes)
+        old and old.entry.when for old in map(reader.find, entry.supersedes)
     ):
         reply.notices.append('that ends a rule; to make this one, revise it with "when"')
     if saved.is_new and not arguments.terse:
-        if similar := similar_entries(memory, saved.found):
+        if similar := similar_entries(reader, saved.found):
             lines.append("similar entries; if this corrects one, store it again with supersedes:")
-            lines += (f"  {render.line(memory, hit)}" for hit in similar)
+            lines += (f"  {render.line(reader, hit)}" for hit in similar)
         reply.data["similar"] = [hit.entry.id for hit in similar]
-        if saved.view in memory.others:
+        if saved.view in reader.others:
             reply.notices.append(f"it is in the store of {saved.worktree.main_root}, with its file")
         in_project = saved.view.store.scope != GLOBAL and "://" not in entry.source
         if (
@@ -81,11 +85,11 @@ def store(memory: Memory, arguments: StoreArguments) -> Reply:
     return reply
 
 
-def batch(memory: Memory, arguments: BatchArguments) -> Reply:
+def batch(writer: Writer, arguments: BatchArguments) -> Reply:
     if not arguments.entries:
         raise HelixError('"entries" is empty; give a list of objects')
     wanted = [structs.replace(e, force=e.force or arguments.force) for e in arguments.entries]
-    saved, reply = _save(memory, wanted)
+    saved, reply = _save(writer, wanted)
     if arguments.verbose:
         lines = [f"#{s.entry.id} {'' if s.is_new else 'already in '}{s.place}" for s in saved]
         if sum(map(len, lines)) + len(lines) > BODY_CHARACTERS:
@@ -98,23 +102,24 @@ def batch(memory: Memory, arguments: BatchArguments) -> Reply:
     return reply
 
 
-def _save(memory: Memory, wanted: Sequence[StoreArguments]) -> tuple[list[Saved], Reply]:
+def _save(writer: Writer, wanted: Sequence[StoreArguments]) -> tuple[list[Saved], Reply]:
+    reader = writer.reader
     saved: list[Saved] = []
-    places = [destination_of(memory, each.source.strip(), each.scope) for each in wanted]
+    places = [destination_of(reader, each.source.strip(), each.scope) for each in wanted]
     views = list(dict.fromkeys(place.view for place in places))
-    with changing_all(memory, views) as changes:
+    with writer.changing_all(views) as changes:
         for number, (each, place) in enumerate(zip(wanted, places, strict=True)):
             where = f"entries[{number}]" if len(wanted) > 1 else ""
             try:
                 change = changes[views.index(place.view)]
-                entry = change.screened(_entry(memory, changes, each, place), where)
+                entry = change.validated(_entry(reader, changes, each, place), where)
                 saved.append(_add(change, entry, place.worktree, each.force))
             except HelixError as error:
                 raise HelixError(f"{where and f'{where}: '}{error}") from None
-    memory.stored += (each.entry.id for each in saved if each.is_new or each.updated)
-    links = [(link, link_target(memory, link, s.view)) for s in saved for link in s.entry.links]
+    reader = reader.refresh()  # a source may have led to another repository
+    links = [(link, link_target(reader, link, s.view)) for s in saved for link in s.entry.links]
     if any(found and not link.startswith("#") for link, found in links):
-        _pin_links_within_batch(memory, views)
+        _pin_links_within_batch(writer, views)
     broken = [f"warning: the link {quoted(link, 80)} is broken" for link, to in links if not to]
     notices = [notice for change in changes for notice in change.notices()]
     return saved, Reply(
@@ -122,19 +127,20 @@ def _save(memory: Memory, wanted: Sequence[StoreArguments]) -> tuple[list[Saved]
         entries=[each.found for each in saved],
         data={"stored": sum(each.is_new for each in saved)},
         used=[found for _, found in links if found],
+        stored=[each.entry.id for each in saved if each.is_new or each.updated],
         notices=notices + broken[:MOST_WARNINGS],
     )
 
 
-def _pin_links_within_batch(memory: Memory, views: list[View]) -> None:
+def _pin_links_within_batch(writer: Writer, views: list[View]) -> None:
     # The entries are stored, so this must not fail. The next change of positions would do it too.
-    with contextlib.suppress(BusyError), changing_all(memory, views) as changes:
+    with contextlib.suppress(BusyError), writer.changing_all(views) as changes:
         for change in changes:
-            pin_positions(change)
+            change.pin_links()
 
 
 def _add(change: Change, entry: Entry, worktree: Project, force: bool) -> Saved:
-    memory, view = change.memory, change.view
+    reader, view = change.reader, change.view
     entry = change.anchored(
         entry.changed(branch=change.branch_of(worktree)), entry.source, worktree
     )
@@ -142,54 +148,58 @@ def _add(change: Change, entry: Entry, worktree: Project, force: bool) -> Saved:
     copies = [
         change.written.get(copy.id, copy)
         for copy in ([] if force else change.copies(entry))
-        if not (copy.id in entry.supersedes or memory.is_superseded(copy.id))
+        if not (copy.id in entry.supersedes or reader.is_superseded(copy.id))
     ]
     if not copies:
         return Saved(view, worktree, change.add(entry), is_new=True)
     copy = min(copies, key=lambda copy: f"#{copy.id}" in entry.links)
     richer = combined(copy, entry)
+    for older in filter(None, map(reader.find, entry.supersedes)):
+        richer = in_place_of(richer, older.entry)
     read_moments(richer.when, richer.hold)
     place = view.derived.place(copy)
     if place.stale or not exists(worktree, place.file):  # the caller says it holds for this code
         richer = change.anchored(richer, entry.source, worktree)
-    updated = [name for name, value in copy.fields().items() if value != getattr(richer, name)]
+    before = codec.to_fields(copy)
+    updated = sorted(
+        name for name, new in codec.to_fields(richer).items() if new != before.get(name)
+    )
     return Saved(view, worktree, change.replace(richer) if updated else copy, False, tuple(updated))
 
 
 def _entry(
-    memory: Memory, changes: list[Change], wanted: StoreArguments, place: Destination
+    reader: Reader, changes: list[Change], wanted: StoreArguments, place: Destination
 ) -> Entry:
     superseded: list[Entry] = []
     for name in _split(wanted.supersedes):
-        if (old := link_target(memory, name, place.view)) is None:
+        if (old := link_target(reader, name, place.view)) is None:
             raise HelixError(
                 f'"supersedes" names {quoted(name)}, which is no entry; search for its id'
             )
-        superseded += (old.entry, *_current(memory, changes, old.entry, wanted.text))
+        superseded += (old.entry, *_current(reader, changes, old.entry, wanted.text))
     inherited = superseded[0].topic if superseded and not wanted.source else ""
     is_placed = wanted.source or place.view.store.scope == GLOBAL
     return Entry(
-        topic=wanted.topic or inherited or ("" if is_placed else _package_at_hand(memory)),
+        topic=wanted.topic or inherited or ("" if is_placed else _package_at_hand(reader)),
         text=wanted.text,
-        date=parse_date("date", wanted.date, memory.now()) if wanted.date else memory.now(),
+        date=parse_date("date", wanted.date, reader.now()) if wanted.date else reader.now(),
         tags=wanted.tags,
         source=place.source,
         confidence=wanted.confidence,
-        when=wanted.when,
-        hold=wanted.hold,
-        links=pinned(memory, place.view, _split(wanted.links)),
+        muted=any(old.muted for old in superseded),
+        links=pinned(reader, place.view, _split(wanted.links)),
         supersedes=tuple(dict.fromkeys(old.id for old in superseded)),
-    )
+    ).with_moments(wanted.when, wanted.hold)
 
 
-def _package_at_hand(memory: Memory) -> str:
-    """In a monorepo, "the tests" are those of the package that the agent works in."""
-    return package_of(memory.worktree.root, memory.worktree.relative(memory.folder))
+def _package_at_hand(reader: Reader) -> str:
+    """The package of a monorepo that the agent works in, whose tests "the tests" are."""
+    return package_of(reader.worktree.root, reader.worktree.relative(reader.folder))
 
 
-def _current(memory: Memory, changes: list[Change], old: Entry, text: str) -> list[Entry]:
+def _current(reader: Reader, changes: list[Change], old: Entry, text: str) -> list[Entry]:
     """What has replaced an entry already. The chain goes on from there, or two would be current."""
-    chain = [old, *(found.entry for found in memory.successors(old.id))]
+    chain = [old, *(found.entry for found in reader.successors(old.id))]
     for entry in (entry for change in changes for entry in change.written.values()):
         if chain[-1].id in entry.supersedes:
             chain.append(entry)

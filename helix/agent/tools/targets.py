@@ -2,23 +2,23 @@
 
 import difflib
 
+from helix.entry.ids import is_id
 from helix.errors import HelixError
 from helix.index import keys
-from helix.index.stores import Found, Stores, load
+from helix.index.links import find_topic
+from helix.index.reader import Found, Reader, load
 from helix.index.view import View
 from helix.retrieval import render
-from helix.store.log.entry import is_id
 from helix.text.secrets import quoted
-from helix.writing.links import find_topic
 
 MOST_CANDIDATES = 8
 
 
-def named_topic(stores: Stores, name: str, scope: str | None) -> tuple[View, str]:
+def named_topic(reader: Reader, name: str, scope: str | None) -> tuple[View, str]:
     """The project's topic of that name if it has one, else the global one."""
     if not name:
         raise HelixError('"topic" is missing; `topics` lists them')
-    views = stores.views_in(scope)
+    views = reader.views_in(scope)
     if place := find_topic(views, name):
         return place
     known = [topic for view in views for topic in view.counts(keys.TOPIC)]
@@ -35,13 +35,13 @@ def checked_id(name: str) -> str:
     return entry_id
 
 
-def entry_with_id(stores: Stores, name: str, scope: str | None) -> Found:
+def entry_with_id(reader: Reader, name: str, scope: str | None) -> Found:
     entry_id = checked_id(name)
-    if found := stores.find(entry_id, scope):
+    if found := reader.find(entry_id, scope):
         return found
-    if elsewhere := stores.find(entry_id):
+    if elsewhere := reader.find(entry_id):
         raise HelixError(f"#{entry_id} is in the {elsewhere.view.store.scope} store")
-    if any(view.versions(entry_id) for view in stores.searched(scope)):
+    if any(view.versions(entry_id) for view in reader.searched(scope)):
         raise HelixError(f"#{entry_id} was deleted; `edit` with restore brings it back")
     raise HelixError(f"there is no entry #{entry_id}; search for it")
 
@@ -61,11 +61,11 @@ def containing(view: View, rows: list[int], text: str) -> list[Found]:
 
 
 def only_one(
-    stores: Stores, candidates: list[Found], target: str, way_out: str = "give an id"
+    reader: Reader, candidates: list[Found], target: str, way_out: str = "give an id"
 ) -> Found:
     if not candidates:
         raise HelixError(f"no entry matches {target}")
     if len(candidates) > 1:
-        lines = (f"\n  {render.line(stores, found)}" for found in candidates[:MOST_CANDIDATES])
+        lines = (f"\n  {render.line(reader, found)}" for found in candidates[:MOST_CANDIDATES])
         raise HelixError(f"{len(candidates):,} entries match {target}; {way_out}:{''.join(lines)}")
     return candidates[0]

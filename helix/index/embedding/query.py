@@ -3,6 +3,7 @@
 import numpy as np
 
 from helix.clock import HOUR
+from helix.entry.kinds import Trait
 from helix.index import keys
 from helix.index.arrays import Mask, Rows
 from helix.index.embedding.embedded import NO_SLOT, Embedded
@@ -70,7 +71,7 @@ def _urgent(view: View, waiting: Rows) -> list[int]:
     """All of a short backlog. Of a long one, the few entries just stored on purpose."""
     if len(waiting) > MOST_WAITING:
         arrays = view.arrays
-        waiting = waiting[arrays["flags"][waiting] & keys.IMPORTED == 0]
+        waiting = waiting[~arrays.having(Trait.BULK)[waiting]]
         waiting = waiting[arrays["date"][waiting] >= arrays["date"].max() - HOUR]
     return list(waiting.tolist()) if len(waiting) <= MOST_WAITING else []
 

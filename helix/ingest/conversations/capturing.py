@@ -10,8 +10,11 @@ from helix import clock
 from helix.clients import writer_of
 from helix.clients.exchange import Exchange, Transcript
 from helix.clients.lines import first_line
+from helix.entry.entry import Entry
+from helix.entry.ids import conversation_id, id_for
+from helix.entry.kinds import Episode
+from helix.entry.masking import Masking
 from helix.errors import HelixError
-from helix.index.memory import Memory
 from helix.index.view import View
 from helix.ingest.conversations.composing import Composer
 from helix.ingest.conversations.cutting import Work, cut
@@ -21,14 +24,13 @@ from helix.retrieval.noticing import weights
 from helix.store import files
 from helix.store.inbox import Health, capture_health
 from helix.store.layout import CAPTURE_HEALTH
-from helix.store.log.entry import FROM_CONVERSATION, Entry, id_for
 from helix.store.project import find_project
-from helix.text.episode import TOPIC, Episode
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
-from helix.writing.change import Change, changing
-from helix.writing.masking import Masking
+from helix.writer.change import Change
+from helix.writer.writer import Writer
 
+TOPIC = "conversations"
 LEAST_LINES = 4  # a transcript this long with no turn in it is in a format that we do not know
 LONGEST_SESSION_ID = 100
 
@@ -62,14 +64,16 @@ class Reading(Struct, frozen=True):
 class Capture:
     """One run over some transcripts, into the project's store."""
 
-    def __init__(self, memory: Memory, *, headless: bool) -> None:
+    def __init__(self, writer: Writer, *, headless: bool) -> None:
+        reader = writer.reader
+        self._writer = writer
         self.report = Captured()
-        self._memory = memory
+        self._reader = reader
         self._headless = headless
-        self._masking = Masking(memory.masks)
-        root = memory.project.root
-        self._project = find_project(root) if root else memory.project
-        self._health = capture_health(memory.view().store)
+        self._masking = Masking(writer.masks)
+        root = reader.project.root
+        self._project = find_project(root) if root else reader.project
+        self._health = capture_health(reader.view().store)
         self._has_understood = False
         self._sayings: dict[str, Saying] = {}
 
@@ -80,7 +84,7 @@ class Capture:
             self.report.left_out["headless conversations"] += 1
             return Reading(transcript.exchanges[-1].offset)
         works = list(cut(transcript.exchanges))
-        view = self._memory.view()
+        view = self._reader.view()
         view.refresh()
         if any(view.is_dismissed(conversation_id(_id_of(work))) for work in works):
             self.report.left_out["conversations that were forgotten"] += 1  # or forks of one
@@ -105,9 +109,9 @@ class Capture:
     def finish(self) -> Captured:
         if self.report.added or self.report.updated:
             self.report.notices += self._masking.notices()
-        view = self._memory.refresh().view()
+        view = self._reader.refresh().view()
         keep_sayings(
-            self._memory,
+            self._writer,
             {
                 key: saying
                 for key, saying in self._sayings.items()
@@ -139,18 +143,23 @@ class Capture:
         return Entry(
             topic=TOPIC,
             text=episode.text(),
-            date=max(0, min(clock.from_unix(ended), self._memory.now())),
+            date=max(0, min(clock.from_unix(ended), self._reader.now())),
             id=_id_of(work),
-            origin=f"{FROM_CONVERSATION}:{session}#{max(0, ended):.0f}.{len(work.exchanges)}",
+            kind=structs.replace(
+                episode,
+                conversation=session,
+                ended=round(max(0, ended)),
+                exchanges=len(work.exchanges),
+            ),
             branch=episode.branch,
         )
 
     def _store(self, entries: list[Entry]) -> None:
-        view = self._memory.view()
+        view = self._reader.view()
         if not any(_to_write(view, entry) for entry in entries):
             self.report.unchanged += len(entries)
             return
-        with changing(self._memory, view) as change:
+        with self._writer.changing(view) as change:
             for entry in entries:
                 self._write(change, _to_write(view, entry))
 
@@ -164,17 +173,12 @@ class Capture:
         change.add(entry)
 
 
-def conversation_id(name: str) -> str:
-    """The id whose marker says that the conversation of this id, or episode, is forgotten."""
-    return id_for(FROM_CONVERSATION, "whole", name)
-
-
 def _id_of(work: Work) -> str:
-    return id_for(FROM_CONVERSATION, work.exchanges[0].key)
+    return id_for("conversation", work.exchanges[0].key)
 
 
 def _to_write(view: View, new: Entry) -> Entry | None:
-    """An episode that the user has deleted or rewritten stays so, and one that is later wins."""
+    """What to write for an episode. One that the user has deleted or rewritten stays so."""
     if view.is_dismissed(conversation_id(new.conversation)) or view.is_deleted(new.id):
         return None
     if (old := view.get(new.id)) is None:
@@ -183,7 +187,7 @@ def _to_write(view: View, new: Entry) -> Entry | None:
         return None
     if old.conversation != new.conversation and new.progress == old.progress:
         return None
-    return old.changed(text=new.text, date=new.date, origin=new.origin, branch=new.branch)
+    return old.changed(text=new.text, date=new.date, kind=new.kind, branch=new.branch)
 
 
 def _session(exchange: Exchange, path: str) -> str:

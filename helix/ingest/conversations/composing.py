@@ -8,15 +8,15 @@ from msgspec import structs
 
 from helix.clients.exchange import Edit, Exchange
 from helix.code.source_file import read_source
+from helix.entry.kinds import Episode
+from helix.entry.masking import PRIVATE, Masking
 from helix.ingest.conversations.cutting import Work
 from helix.limits import EPISODE_CHARACTERS
 from helix.store.project import DETACHED, Project
 from helix.text.chatter import is_routine, objects
-from helix.text.episode import Episode
 from helix.text.formatting import clip, fitting
 from helix.text.own_text import without_own_text
 from helix.text.secrets import MASK, mask_secrets, well_formed
-from helix.writing.masking import PRIVATE, Masking
 
 REQUEST_CHARACTERS = 900
 SAID_CHARACTERS = 400
@@ -63,7 +63,7 @@ class Composer:
         return structs.replace(head, conclusion=_shortened(self.clean(ending.conclusion), room))
 
     def clean(self, text: str) -> str:
-        """It is masked whole, before it is cut."""
+        """Mask a text whole, before it is cut."""
         text = _UNCLOSED.sub(MASK, PRIVATE.sub(MASK, without_own_text(text)))
         for private in self._private:
             text = text.replace(private, MASK)

@@ -1,27 +1,27 @@
 """Erase a conversation's episodes from the store, and keep it from being captured again."""
 
+from helix.entry.entry import Entry
+from helix.entry.ids import conversation_id
+from helix.entry.kinds import Episode, Rule
 from helix.errors import HelixError
-from helix.index import keys
-from helix.index.memory import Memory
-from helix.ingest.conversations.capturing import conversation_id
 from helix.ingest.proposals.grouping import PROPOSALS
 from helix.ingest.proposals.sayings import SAYINGS, keep_sayings
 from helix.store import files
-from helix.store.log.entry import FROM_CONVERSATION, Entry
 from helix.text.secrets import quoted
-from helix.writing.change import changing
-from helix.writing.compaction import erase
+from helix.writer.compaction import erase
+from helix.writer.writer import Writer
 
 SHORTEST_PREFIX = 8
 SESSION_ID_LENGTH = 36
 
 
-def forget_conversation(memory: Memory, name: str, erasing: bool = True) -> int:
-    """`name` is its id, the start of that, or the id of one of its episodes. Gives their count."""
-    view = memory.view()
-    with changing(memory, view) as change:
-        rows = view.arrays.flagged(keys.EPISODE).nonzero()[0].tolist()
-        episodes = list(view.entries(rows))  # deleted ones and earlier versions too
+def forget_conversation(writer: Writer, name: str, erasing: bool = True) -> int:
+    """Forget a conversation by its id, the start of that, or an episode's, and count those."""
+    view = writer.reader.view()
+    with writer.changing(view) as change:
+        rows = (view.arrays.of_kind(Episode) | view.arrays.of_kind(Rule)).nonzero()[0].tolist()
+        # Deleted ones and earlier versions too, and the rules that were made of any.
+        episodes = [entry for entry in view.entries(rows) if entry.conversation]
         session = _session(episodes, name.removeprefix("#"))
         ids = {entry.id for entry in episodes if entry.conversation == session}
         live = view.rows_of(ids)
@@ -31,13 +31,13 @@ def forget_conversation(memory: Memory, name: str, erasing: bool = True) -> int:
             change.dismiss(conversation_id(each))
     others = {k: s for k, s in SAYINGS.open(view.store).all().items() if s.conversation != session}
     files.remove(*(view.store.file(table.name) for table in (SAYINGS, PROPOSALS)))
-    erase(memory, view, ids if erasing else ())
-    keep_sayings(memory, others)
+    erase(writer, view, ids if erasing else ())
+    keep_sayings(writer, others)
     return len(live)
 
 
 def _session(episodes: list[Entry], name: str) -> str:
-    name = name.removeprefix(f"{FROM_CONVERSATION}:").partition("#")[0]
+    name = name.removeprefix("conversation:").partition("#")[0]
     known = {entry.conversation for entry in episodes}
     named = {entry.conversation for entry in episodes if name in (entry.id, entry.conversation)}
     named = named or {

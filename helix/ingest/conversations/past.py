@@ -6,7 +6,6 @@ from pathlib import Path
 
 from helix.clients import all_clients
 from helix.errors import HelixError
-from helix.index.memory import Memory
 from helix.ingest.bulk import Advance, unwatched
 from helix.ingest.conversations.capturing import Capture, Captured
 from helix.ingest.feed.files import feed_memory_folder
@@ -14,19 +13,21 @@ from helix.store.files import stamp_of
 from helix.store.home import GLOBAL
 from helix.store.project import Project, find_project
 from helix.text.secrets import well_formed
+from helix.writer.writer import Writer
 
 
 def feed_conversations(
-    memory: Memory, paths: Sequence[str] = (), advance: Advance = unwatched
+    writer: Writer, paths: Sequence[str] = (), advance: Advance = unwatched
 ) -> Captured:
     """The transcripts named, or else the project's own, the newest first."""
-    if memory.view().store.scope == GLOBAL:
+    reader = writer.reader
+    if reader.view().store.scope == GLOBAL:
         raise HelixError("your home folder is no project; run this in the conversations' project")
-    if not (paths or memory.config.capture.enabled):
+    if not (paths or reader.config.capture.enabled):
         raise HelixError("capture.enabled is off here; turn it on, or name the transcripts to read")
-    found = [*_named(paths)] if paths else [*_transcripts_of(memory.project)]
+    found = [*_named(paths)] if paths else [*_transcripts_of(reader.project)]
     found.sort(key=lambda path: -stamp_of(path)[2])
-    capture = Capture(memory, headless=bool(paths) or memory.config.capture.headless)
+    capture = Capture(writer, headless=bool(paths) or reader.config.capture.headless)
     for done, path in enumerate(found):
         advance(done, len(found))
         try:
@@ -35,8 +36,8 @@ def feed_conversations(
             capture.report.problems.append(well_formed(str(error)))
     advance(len(found), len(found))
     for client in [] if paths else all_clients():
-        for folder in client.memory_folders(memory.project):
-            feed_memory_folder(memory, folder)
+        for folder in client.memory_folders(reader.project):
+            feed_memory_folder(writer, folder)
     return capture.finish()
 
 

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import yaml
 
+from helix.entry.entry import Entry
+from helix.entry.ids import COMMANDS_ID
+from helix.entry.kinds import Document
 from helix.errors import HelixError
-from helix.index.memory import Memory
 from helix.ingest.decoding import read_text
-from helix.store.log.entry import COMMANDS_ID, FROM_FILE, Entry
 from helix.text.categories import HOW_TO
-from helix.writing.change import changing
+from helix.writer.writer import Writer
 
 HEADING = "How to build, test and lint this project:"
 MOST_OF_A_KIND = 2
@@ -39,22 +40,23 @@ _NODE_RUNNERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock*": "bu
 _PYTHON_RUNNERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
 _PYTHON_TOOLS = {"pytest": "pytest", "ruff": "ruff check .", "mypy": "mypy .", "flake8": "flake8"}
 
-Reader = Callable[[Path, str], Iterator[str]]  # of the project's root and a file's text
+FileReader = Callable[[Path, str], Iterator[str]]  # of the project's root and a file's text
 
 
-def feed_commands(memory: Memory) -> list[str]:
+def feed_commands(writer: Writer) -> list[str]:
     """Keep one entry in step with those files. Gives what was wrong with any of them."""
+    reader = writer.reader
     problems: list[str] = []
-    text, view = describe_commands(Path(memory.worktree.root), problems), memory.view()
-    with changing(memory, view) as change:
+    text, view = describe_commands(Path(reader.worktree.root), problems), reader.view()
+    with writer.changing(view) as change:
         stored = change.latest(COMMANDS_ID)
         if stored and (stored.modified or stored.is_marker):
             return problems  # the user has had their say
         if not text:
             change.withdraw(COMMANDS_ID)
             return problems
-        entry = Entry("commands", text, memory.now(), COMMANDS_ID, (HOW_TO.tag,), origin=FROM_FILE)
-        entry, live = change.screened(entry), view.get(COMMANDS_ID)
+        entry = Entry("commands", text, reader.now(), COMMANDS_ID, (HOW_TO.tag,), kind=Document())
+        entry, live = change.validated(entry), view.get(COMMANDS_ID)
         if not live or live.text != entry.text:
             change.add(entry)
     return problems
@@ -98,12 +100,12 @@ def _purpose(command: str) -> str:
 
 
 def _sources(root: Path, problems: list[str]) -> Iterator[tuple[str, list[str]]]:
-    for pattern, reader in _READERS.items():
+    for pattern, commands_in in _READERS.items():
         for path in sorted(root.glob(pattern), key=lambda path: (len(path.name), path.name)):
             if path.is_file() and path.stat().st_size <= LARGEST_FILE:
                 name = str(path.relative_to(root))
                 try:
-                    yield name, list(reader(root, read_text(str(path))))
+                    yield name, list(commands_in(root, read_text(str(path))))
                 except (HelixError, ValueError, yaml.YAMLError, RecursionError) as error:
                     cause = str(error).partition("\n")[0]
                     problems.append(f"no commands were read from {name}: {cause}")
@@ -115,11 +117,11 @@ def _table(document: object, *path: str) -> dict[str, object]:
     return document if isinstance(document, dict) else {}
 
 
-def _targets(program: str) -> Reader:
+def _targets(program: str) -> FileReader:
     return lambda _, text: (f"{program} {name}" for name in _TARGET.findall(text))
 
 
-def _always(*commands: str) -> Reader:
+def _always(*commands: str) -> FileReader:
     return lambda _root, _text: iter(commands)
 
 
@@ -160,7 +162,7 @@ def _ci(_: Path, text: str) -> Iterator[str]:
 
 
 # The surest first: what the project has named, what its CI runs, and what its tools do anywhere.
-_READERS: dict[str, Reader] = {
+_READERS: dict[str, FileReader] = {
     "mise.toml": _mise,
     ".mise.toml": _mise,
     "[Jj]ustfile": _targets("just"),

@@ -6,20 +6,23 @@ from collections.abc import Iterator
 
 from msgspec import Struct, field
 
+from helix.entry.entry import Entry
+from helix.entry.ids import id_for
+from helix.entry.kinds import Commit
 from helix.errors import HelixError
 from helix.index import keys
-from helix.index.memory import Memory
-from helix.ingest.bulk import Advance, add_in_chunks, unwatched
+from helix.index.reader import Reader
+from helix.ingest.bulk import Advance, unwatched, write_in_chunks
 from helix.ingest.feed import kinds
-from helix.ingest.feed.history import Commit, History
+from helix.ingest.feed.history import History, LoggedCommit
 from helix.ingest.feed.messages import explanation, gives_reason, is_chore
 from helix.ingest.feed.subjects import Checkout
 from helix.ingest.omissions import omission_lines
 from helix.store import files
 from helix.store.layout import FED_COMMIT
-from helix.store.log.entry import FROM_COMMIT, Entry, id_for
 from helix.text.formatting import plural
-from helix.writing.change import Change
+from helix.writer.change import Change
+from helix.writer.writer import Writer
 
 COMMITS_PER_CALL = 500
 NAMED_FILES = 4
@@ -40,58 +43,65 @@ class FedCommits(Struct):
         return omission_lines(self.left_out, {})
 
 
-def feed_commits(memory: Memory, advance: Advance = unwatched) -> FedCommits:
-    view = memory.view()
+def feed_commits(writer: Writer, advance: Advance = unwatched) -> FedCommits:
+    reader = writer.reader
+    view = reader.view()
     cursor = view.store.file(FED_COMMIT)  # the commit that was checked out at the last feed
     after = files.read_or_empty(cursor).decode(errors="replace").strip()
     if not (after.isalnum() and view.listed(keys.TOPIC)):
         after = ""  # the cursor is damaged, or has outlived the log
-    history = History(memory.project.root, after)
+    history = History(reader.project.root, after)
     commits = list(history.commits())
     report = FedCommits(len(commits))
     report.left_out += Counter(merge=history.merges())
     if not (commits or report.left_out):
         return report
 
-    draft = Change(memory, view)  # never committed: it screens, so that no lock is held for that
+    draft = writer.draft(view)
     entries: dict[str, Entry] = {}  # by text: a cherry-pick or a rebase repeats a message
-    for entry in _notes(memory, history, commits, report.left_out, advance):
+    for entry in _notes(reader, history, commits, report.left_out, advance):
         try:
-            screened = draft.screened(entry, entry.origin)
+            validated = draft.validated(entry, entry.origin)
         except HelixError as error:
             report.problems.append(f"{entry.origin}: {error}")
             continue
-        if screened.text in entries or draft.copies(screened):
+        if validated.text in entries or draft.copies(validated):
             report.left_out["repeated message"] += 1
         else:
-            entries[screened.text] = screened
-    written, notices = add_in_chunks(memory, view, list(entries.values()), unwatched)
-    report.added, report.notices = len(written), draft.notices() + notices
+            entries[validated.text] = validated
+
+    def add_if_new(change: Change, entry: Entry) -> None:
+        if not view.history(entry.id):  # another feed may have been quicker
+            change.put(entry)
+            report.added += 1
+
+    notices = write_in_chunks(writer, view, list(entries.values()), add_if_new)
+    report.notices = draft.notices() + notices
     if not history.is_shallow():  # a shallow clone may yet gain older commits
         files.replace(cursor, [history.head.encode()])
     return report
 
 
 def _notes(
-    memory: Memory,
+    reader: Reader,
     history: History,
-    commits: list[Commit],
+    commits: list[LoggedCommit],
     left_out: Counter[str],
     advance: Advance,
 ) -> Iterator[Entry]:
     authors = history.authors()
-    explained: list[tuple[Commit, str]] = []
+    explained: list[tuple[LoggedCommit, str]] = []
     for commit in commits:
         if _BOT.search(commit.author):
             left_out["by a bot"] += 1
-        elif memory.view().history(id_for(FROM_COMMIT, commit.hash)):
+        elif reader.view().history(id_for("git", commit.hash)):
             left_out["fed before"] += 1
         elif text := explanation(commit.message, authors):
             explained.append((commit, text))
         else:
             left_out["chore" if is_chore(commit.message) else "no explanation"] += 1
     advance(0, len(explained))
-    checkout = Checkout(memory.project.root, history.renames())
+    checkout = Checkout(reader.project.root, history.renames())
     for start in range(0, len(explained), COMMITS_PER_CALL):
         batch = explained[start : start + COMMITS_PER_CALL]
         changes = history.changes([commit.hash for commit, _ in batch])
@@ -103,19 +113,19 @@ def _notes(
             elif kinds.is_test(subjects.paths[0]) and not gives_reason(text):
                 left_out["tests only"] += 1
             else:
-                yield _entry(commit, text, subjects.paths, memory)
+                yield _entry(commit, text, subjects.paths, reader)
         advance(start + len(batch), len(explained))
 
 
-def _entry(commit: Commit, text: str, paths: tuple[str, ...], memory: Memory) -> Entry:
+def _entry(commit: LoggedCommit, text: str, paths: tuple[str, ...], reader: Reader) -> Entry:
     main, *others = paths
     if others:
         text += f"\nAlso changed: {', '.join(others[:NAMED_FILES])}"
     return Entry(
         topic=kinds.topic_of(main),
         text=text,
-        date=min(commit.date, memory.now()),
-        id=id_for(FROM_COMMIT, commit.hash),
+        date=min(commit.date, reader.now()),
+        id=id_for("git", commit.hash),
         source=main,
-        origin=f"{FROM_COMMIT}:{commit.hash}",
+        kind=Commit(commit.hash),
     )

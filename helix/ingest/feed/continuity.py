@@ -11,55 +11,55 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from msgspec import structs
 
 from helix.code.definitions import definitions
-from helix.index import keys
-from helix.index.memory import Memory
-from helix.index.stores import Found
+from helix.entry.entry import Entry, split_source
+from helix.entry.ids import id_for, id_text
+from helix.entry.kinds import Document
+from helix.index.reader import Found, Reader
 from helix.index.view import View
 from helix.ingest.feed import kinds
 from helix.ingest.feed.documents import heading_of
 from helix.ingest.feed.splitting import Passage
 from helix.ingest.metadata import without_details
-from helix.store.log.entry import FROM_FILE, Entry, id_for, id_text, split_source
 from helix.text.categories import RETIRED_TAGS
+from helix.text.comparison import share_in_common, wording
 from helix.text.names import tag_names
-from helix.text.similarity import overlap, wording
 
 EDIT_OVERLAP = 0.7  # the share of their words that a piece and an edit of it have in common
 
 
-def continued(memory: Memory, passages: list[Passage], stored: list[Found]) -> list[Passage]:
+def continued(reader: Reader, passages: list[Passage], stored: list[Found]) -> list[Passage]:
     """The passages, each with the id of the piece that it continues, or with an unused one."""
     entries = [passage.entry for passage in passages]
     fed = (_as_fed(found.view, found.entry.id) or found.entry for found in stored)
     ids = _matches(entries, fed)
     if rest := [entry for entry in entries if entry.id not in ids]:
         # It may have been fed away under its old name before it was fed under the new one.
-        ids |= _matches(rest, _withdrawn_and_superseded(memory))
+        ids |= _matches(rest, _withdrawn_and_superseded(reader))
     taken = set(ids.values())
     for entry in (entry for entry in rest if entry.id not in ids):
         entry_id = entry.id
         # The piece that first had this id may have taken it to another heading or file.
-        while entry_id in taken or memory.find(entry_id):
+        while entry_id in taken or reader.find(entry_id):
             entry_id = id_for(entry_id)
         ids[entry.id] = entry_id
         taken.add(entry_id)
     return [structs.replace(p, entry=p.entry.changed(id=ids[p.entry.id])) for p in passages]
 
 
-def revision(memory: Memory, passage: Passage) -> Entry | None:
+def revision(reader: Reader, passage: Passage) -> Entry | None:
     """What to write for a passage, if anything. The user's topic, tags and links stay."""
     entry = passage.entry
-    if (stored := memory.find(entry.id)) is None:
+    if (stored := reader.find(entry.id)) is None:
         return entry
     old = stored.entry
-    if old.modified or stored.view is not memory.view():
+    if old.modified or stored.view is not reader.view():
         return None
     is_rewritten = _body(old) != _body(entry)
     kept_tags = [tag for tag in old.tags if tag not in RETIRED_TAGS]
     new = old.changed(
         text=entry.text,
         source=entry.source,
-        origin=entry.origin,
+        kind=entry.kind,
         anchor=entry.anchor,
         date=entry.date if is_rewritten or passage.is_dated else min(old.date, entry.date),
         tags=tag_names((*kept_tags, *passage.stated_tags)),
@@ -103,7 +103,7 @@ def _edits(new: list[Entry], old: list[Entry]) -> list[tuple[Entry, Entry]]:
     for piece in new:
         title, its_words = _title(piece), wording(_body(piece))
         for earlier in (*by_file[piece.origin], *by_heading[heading_of(title)]):
-            score = overlap(its_words, words[earlier.id])
+            score = share_in_common(its_words, words[earlier.id])
             keeps_title = title and (piece.origin, title) == (earlier.origin, titles[earlier.id])
             if keeps_title or piece.id == earlier.id:  # enough, even if it was written anew
                 score += EDIT_OVERLAP
@@ -137,7 +137,8 @@ def _body(entry: Entry) -> str:
 
 
 def _is_prose(entry: Entry) -> bool:
-    return kinds.is_document(entry.origin.partition(":")[2].removesuffix(".gz"))
+    kind = entry.provenance
+    return isinstance(kind, Document) and kinds.is_document(kind.path.removesuffix(".gz"))
 
 
 def _category(entry: Entry) -> tuple[str, ...]:
@@ -153,12 +154,12 @@ def _as_fed(view: View, entry_id: str) -> Entry | None:
     return next((entry for entry in versions if not entry.modified), None)
 
 
-def _withdrawn_and_superseded(memory: Memory) -> Iterator[Entry]:
-    view = memory.view()
+def _withdrawn_and_superseded(reader: Reader) -> Iterator[Entry]:
+    view = reader.view()
     arrays = view.arrays
-    dead = arrays["id"][(arrays["flags"] & keys.FED).astype(bool) & ~arrays.live]
+    dead = arrays["id"][arrays.of_kind(Document) & ~arrays.live]
     for entry_id in map(id_text, dict.fromkeys(dead.tolist())):
-        if memory.is_superseded(entry_id) and not memory.find(entry_id):
+        if reader.is_superseded(entry_id) and not reader.find(entry_id):
             entry = _as_fed(view, entry_id)
-            if entry and entry.kind == FROM_FILE:
+            if entry:
                 yield entry

@@ -7,10 +7,11 @@ from itertools import chain
 
 from msgspec import Struct, field
 
+from helix.entry.entry import Entry
+from helix.entry.kinds import Document
 from helix.errors import HelixError
 from helix.index import keys
-from helix.index.memory import Memory
-from helix.index.stores import Found
+from helix.index.reader import Found, Reader
 from helix.ingest.bulk import Advance, chunks, unwatched
 from helix.ingest.decoding import read_text
 from helix.ingest.feed import kinds
@@ -22,12 +23,11 @@ from helix.ingest.feed.splitting import Passage, passages_of
 from helix.ingest.omissions import EMPTY, counted, omission_lines
 from helix.ingest.walk import walk_project
 from helix.store.layout import matching
-from helix.store.log.entry import FROM_FILE, Entry
 from helix.store.spelling import real_path
 from helix.text.categories import DECISIONS
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
-from helix.writing.change import Change, changing
+from helix.writer.writer import Writer
 
 HIDDEN_GUIDE = ".github/CONTRIBUTING.md"
 _NO_PROSE = "only headings or markup"
@@ -56,9 +56,10 @@ class FedFiles(Struct):
 
 
 def feed_paths(
-    memory: Memory, paths: Iterable[str], advance: Advance = unwatched, encoding: str = ""
+    writer: Writer, paths: Iterable[str], advance: Advance = unwatched, encoding: str = ""
 ) -> FedFiles:
     """Feed files and folders, and drop the pieces of files that are gone from there."""
+    reader = writer.reader
     named = list(dict.fromkeys(map(real_path, paths)))
     listing: Listing = {}
     for path in named:
@@ -66,22 +67,22 @@ def feed_paths(
             listing |= {found: why for found, why in _listing(path) if listing.get(found) != ""}
         elif os.path.exists(path):
             listing[path] = ""
-        elif not any(_pieces_of(memory, lost) for lost in _vanished(memory, path)):
-            raise HelixError(f"cannot feed {memory.project.relative(path)}: there is no such file")
-    report = _feed(memory, listing, named, advance, encoding)
+        elif not any(_pieces_of(reader, lost) for lost in _vanished(reader, path)):
+            raise HelixError(f"cannot feed {reader.project.relative(path)}: there is no such file")
+    report = _feed(writer, listing, named, advance, encoding)
     for path in named:
         # One empty file among others is ordinary, as in `helix feed *.py`.
         if os.path.isdir(path) or (listing.get(path) in (EMPTY, _NO_PROSE) and not report.files):
             reasons = Counter(why for found, why in listing.items() if _is_within(found, path))
             if not reasons[""]:
-                name, cause = memory.project.relative(path), counted(reasons) or "it has no files"
+                name, cause = reader.project.relative(path), counted(reasons) or "it has no files"
                 report.problems.append(well_formed(f"{name}: nothing in it could be fed ({cause})"))
     return report
 
 
-def feed_project(memory: Memory, advance: Advance = unwatched) -> FedFiles:
+def feed_project(writer: Writer, advance: Advance = unwatched) -> FedFiles:
     """Feed the documents that describe the project."""
-    project = memory.project
+    project = writer.reader.project
     listing = dict(_listing(project.root))
     for path, reason in listing.items():
         if not (reason or kinds.is_about_project(project.relative(path))):
@@ -89,15 +90,15 @@ def feed_project(memory: Memory, advance: Advance = unwatched) -> FedFiles:
     guide = os.path.join(project.root, HIDDEN_GUIDE)
     if os.path.isfile(guide) and real_path(guide) == guide:
         listing[guide] = ""
-    report = _feed(memory, listing, [project.root], advance)
-    report.notices += feed_commands(memory)
+    report = _feed(writer, listing, [project.root], advance)
+    report.notices += feed_commands(writer)
     return report
 
 
-def feed_memory_folder(memory: Memory, folder: str) -> None:
+def feed_memory_folder(writer: Writer, folder: str) -> None:
     """Keep in step with what the model saves in Claude Code's own memory, which is only read."""
     folder = real_path(folder)
-    _feed(memory, dict.fromkeys(matching(folder, "*.md"), ""), [folder], unwatched)
+    _feed(writer, dict.fromkeys(matching(folder, "*.md"), ""), [folder], unwatched)
 
 
 def _listing(folder: str) -> Iterator[tuple[str, str]]:
@@ -109,57 +110,59 @@ def _is_within(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
-def _vanished(memory: Memory, under: str = "/") -> list[str]:
+def _vanished(reader: Reader, under: str = "/") -> list[str]:
     """The files that entries name, and that no longer exist."""
-    names = memory.view().listed(keys.FILE)
-    paths = (os.path.join(memory.project.root, name) for name in names)
+    names = reader.view().listed(keys.FILE)
+    paths = (os.path.join(reader.project.root, name) for name in names)
     return [path for path in paths if _is_within(path, under) and not os.path.exists(path)]
 
 
-def _pieces_of(memory: Memory, path: str) -> list[Found]:
-    return memory.labelled(f"{keys.ORIGIN}{FROM_FILE}:{memory.project.relative(path)}")
+def _pieces_of(reader: Reader, path: str) -> list[Found]:
+    return reader.labelled(keys.ORIGIN + Document(reader.project.relative(path)).origin)
 
 
 def _feed(
-    memory: Memory, listing: Listing, named: list[str], advance: Advance, encoding: str = ""
+    writer: Writer, listing: Listing, named: list[str], advance: Advance, encoding: str = ""
 ) -> FedFiles:
     """Store what the listed files give now, and drop the other pieces from the `named` paths."""
+    reader = writer.reader
     report = FedFiles()
-    passages = _read(memory, listing, report, advance, encoding)
-    earlier = [found for path in passages for found in _pieces_of(memory, path)]
+    passages = _read(writer, listing, report, advance, encoding)
+    earlier = [found for path in passages for found in _pieces_of(reader, path)]
     elsewhere: list[Found] = []  # of files that may have been renamed, though they were not named
-    for lost in _vanished(memory):
+    for lost in _vanished(reader):
         if any(_is_within(lost, path) for path in named):
-            earlier += _pieces_of(memory, lost)
+            earlier += _pieces_of(reader, lost)
         else:
-            elsewhere += _pieces_of(memory, lost)
-    current = continued(memory, [*chain(*passages.values())], earlier + elsewhere)
-    fresh = list(filter(None, (revision(memory, passage) for passage in current)))
+            elsewhere += _pieces_of(reader, lost)
+    current = continued(reader, [*chain(*passages.values())], earlier + elsewhere)
+    fresh = list(filter(None, (revision(reader, passage) for passage in current)))
     report.unchanged = len(current) - len(fresh)
     ids = {passage.entry.id for passage in current}
-    gone = [old.entry for old in earlier if old.view is memory.view() and old.entry.id not in ids]
-    _write(memory, fresh, gone, report)
+    gone = [old.entry for old in earlier if old.view is reader.view() and old.entry.id not in ids]
+    _write(writer, fresh, gone, report)
     if fresh or gone:
-        _link_records(memory)
+        _link_records(writer)
     advance(len(passages), len(passages))
     return report
 
 
 def _read(
-    memory: Memory, listing: Listing, report: FedFiles, advance: Advance, encoding: str
+    writer: Writer, listing: Listing, report: FedFiles, advance: Advance, encoding: str
 ) -> dict[str, list[Passage]]:
     """The passages of each file that could be read. One that gives none gets its reason."""
-    draft = Change(memory, memory.view())  # never committed: it screens, and holds no lock for that
+    reader = writer.reader
+    draft = writer.draft(reader.view())
     files = [path for path, reason in listing.items() if not reason]
     passages: dict[str, list[Passage]] = {}
-    dates = commit_dates(memory.project, files)
+    dates = commit_dates(reader.project, files)
     for done, path in enumerate(files):
         advance(done, len(files))
         try:
             text = read_text(path, encoding, report.notices)
             passages[path] = passages_of(draft, path, text, report.fields_not_kept, dates.get(path))
         except HelixError as error:
-            name = memory.project.relative(path)
+            name = reader.project.relative(path)
             report.problems.append(well_formed(str(error).replace(path, name)))
             continue
         if passages[path]:
@@ -171,10 +174,10 @@ def _read(
     return passages
 
 
-def _write(memory: Memory, fresh: list[Entry], gone: list[Entry], report: FedFiles) -> None:
-    view, gone_ids = memory.view(), {entry.id for entry in gone}
+def _write(writer: Writer, fresh: list[Entry], gone: list[Entry], report: FedFiles) -> None:
+    view, gone_ids = writer.reader.view(), {entry.id for entry in gone}
     for chunk in chunks([*fresh, *gone]):
-        with changing(memory, view) as change:
+        with writer.changing(view) as change:
             for entry in chunk:
                 stored = view.get(entry.id)
                 if stored and stored.modified:
@@ -191,12 +194,12 @@ def _write(memory: Memory, fresh: list[Entry], gone: list[Entry], report: FedFil
         report.notices += change.notices()
 
 
-def _link_records(memory: Memory) -> None:
+def _link_records(writer: Writer) -> None:
     """Link each decision record to those it supersedes, which may have been fed earlier."""
-    view = memory.view()
-    rows = set(view.labelled(keys.TAG + DECISIONS.tag)) & set(view.labelled(keys.KIND + FROM_FILE))
+    view = writer.reader.view()
+    rows = set(view.labelled(keys.TAG + DECISIONS.tag)) & set(view.rows(keys.DOCUMENTS))
     older = successions(view.entries(rows))
-    with changing(memory, view) as change:
+    with writer.changing(view) as change:
         for entry in view.entries(view.rows_of(older)):
             if entry.supersedes != older[entry.id] and not entry.modified:
                 change.replace(entry.changed(supersedes=older[entry.id]))

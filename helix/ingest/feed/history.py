@@ -15,7 +15,7 @@ MOST_NAMED_PATHS = 500  # with more, it is quicker to list every file
 _MARK = "\x01"
 
 
-class Commit(Struct, frozen=True):
+class LoggedCommit(Struct, frozen=True):
     hash: str
     date: Minutes
     author: str
@@ -36,14 +36,14 @@ class History:
     def authors(self) -> set[str]:
         return set(self._git.log("--format=%an%x00%cn"))
 
-    def commits(self) -> Iterator[Commit]:
+    def commits(self) -> Iterator[LoggedCommit]:
         """The commits but for merges, oldest first."""
         if not self.head:
             return
         options = ("--no-merges", "--reverse", "--format=%H%n%at%n%an%n%B")
         for record in filter(None, self._git.log(*options, *self._span)):
             commit, seconds, author, message = record.split("\n", 3)
-            yield Commit(commit, clock.from_unix(int(seconds or 0)), author, message)
+            yield LoggedCommit(commit, clock.from_unix(int(seconds or 0)), author, message)
 
     def merges(self) -> int:
         if not self.head:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
+from helix.entry.entry import Entry, split_source
 from helix.ingest.feed import kinds
 from helix.ingest.feed.documents import TRAIL, heading_of
 from helix.ingest.feed.pieces import Piece
-from helix.store.log.entry import Entry, split_source
 from helix.text.categories import DECISIONS, RETIRED_TAGS
 
 LONGEST_STATUS = 200

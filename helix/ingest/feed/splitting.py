@@ -8,6 +8,9 @@ from msgspec import Struct, structs
 from helix import clock
 from helix.clock import Minutes
 from helix.code.anchor import fingerprint
+from helix.entry.entry import Entry
+from helix.entry.ids import id_for
+from helix.entry.kinds import Document
 from helix.errors import HelixError
 from helix.ingest import metadata
 from helix.ingest.feed import kinds, records
@@ -20,12 +23,11 @@ from helix.ingest.feed.documents import (
 from helix.ingest.feed.pieces import Piece, split_code
 from helix.ingest.fields import Fields
 from helix.ingest.front_matter import read_document
-from helix.store.log.entry import FROM_FILE, Entry, id_for
 from helix.text.categories import DECISIONS
 from helix.text.formatting import clip
 from helix.text.names import tag_names
 from helix.text.secrets import well_formed
-from helix.writing.change import Change
+from helix.writer.change import Draft
 
 
 class Passage(Struct, frozen=True):
@@ -37,10 +39,10 @@ class Passage(Struct, frozen=True):
 
 
 def passages_of(
-    draft: Change, path: str, text: str, not_kept: Counter[str], committed: Minutes | None = None
+    draft: Draft, path: str, text: str, not_kept: Counter[str], committed: Minutes | None = None
 ) -> list[Passage]:
     """The screened passages of a file. `not_kept` counts the fields that none of them holds."""
-    project, now = draft.memory.project, draft.memory.now()
+    project, now = draft.reader.project, draft.reader.now()
     name = project.relative(path)
     if "\n" in name or well_formed(name) != name:
         raise HelixError(f"{name!r} has a name that no source can hold; rename it")
@@ -54,7 +56,7 @@ def passages_of(
     dates = metadata.UPDATED + metadata.CREATED
     date = min(metadata.date_of(matter, default=saved, now=now, others=dates), now)
     tags = metadata.tags_of(matter)
-    origin, topic = f"{FROM_FILE}:{name}", kinds.topic_of(name)
+    kind, topic = Document(name), kinds.topic_of(name)
     passages: list[Passage] = []
     seen: Counter[str] = Counter()
     for piece in pieces:
@@ -67,13 +69,13 @@ def passages_of(
             topic=topic,
             text=piece.text,
             date=date,
-            id=id_for(origin, piece.name, str(seen[piece.name])),
+            id=id_for(kind.origin, piece.name, str(seen[piece.name])),
             tags=(*category, *stated),
             source=source,
-            origin=origin,
+            kind=kind,
             anchor=fingerprint(project.root, source, piece.text),
         )
-        entry = draft.screened(entry, source)
+        entry = draft.validated(entry, source)
         passages.append(Passage(entry, date != saved, tag_names(stated)))
     not_kept.update(matter.unread())
     return passages

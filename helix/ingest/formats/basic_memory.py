@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
+from helix.entry.entry import Entry
 from helix.ingest.metadata import details_of, tags_of
 from helix.ingest.source import Note, Reading, Source
-from helix.store.log.entry import Entry
 from helix.text.fences import without_code
 
 DEFAULT_TYPE = "note"

@@ -3,11 +3,11 @@
 import os
 import re
 
+from helix.entry.entry import Entry
 from helix.ingest.feed.documents import split_markdown
 from helix.ingest.formats.basic_memory import wiki_links
 from helix.ingest.metadata import conditions_of, details_of, tags_of
 from helix.ingest.source import Note, Reading, Source
-from helix.store.log.entry import Entry
 
 INDEX = "MEMORY.md"
 TOPIC = "memory"

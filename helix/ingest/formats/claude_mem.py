@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from helix.entry.entry import Entry
 from helix.errors import HelixError
 from helix.ingest.fields import Fields
 from helix.ingest.source import Note, Problem, Reading, Source
-from helix.store.log.entry import Entry
 from helix.text.formatting import plural, printable
 from helix.text.secrets import quoted
 

@@ -6,17 +6,20 @@ from collections.abc import Iterator
 
 from helix import clock
 from helix.clock import Minutes
+from helix.entry import codec
+from helix.entry.body import format_body, parse_body
+from helix.entry.entry import Entry
+from helix.entry.ids import is_id
 from helix.errors import HelixError
-from helix.index.stores import Found
+from helix.index.reader import Found
 from helix.ingest.fields import Fields
 from helix.ingest.source import Note, Reading, Source
 from helix.retrieval.spiral.levels import level_of
-from helix.store.log.entry import format_body, is_id, parse_body
-from helix.store.log.records import WALL_CLOCK_TIMES
+from helix.store.log.format1 import WALL_CLOCK_TIMES
 
 
 def write(topics: dict[str, list[Found]], now: Minutes) -> str:
-    """An entry on each line, so that two exports can be compared with diff."""
+    """The export, with an entry on each line, so that two exports can be compared with diff."""
     lists = (
         f"\n  {_json(topic)}: [\n" + ",\n".join(f"    {_record(f, now)}" for f in found) + "\n  ]"
         for topic, found in topics.items()
@@ -38,23 +41,34 @@ def read(source: Source) -> Reading:
         entry = parse_body(topic, record.text("body"), _date(record, source.now))
         if not entry.id and is_id(given := record.text("id").removeprefix("#")):
             entry = entry.changed(id=given)
+        if isinstance(more := record.value("fields"), dict):
+            entry = codec.from_fields(codec.to_fields(entry) | more)
         yield Note(entry, place, names=(position,))
 
     return source.read_records(note)
 
 
 def _record(found: Found, now: Minutes) -> str:
-    entry = found.entry
+    entry, body = found.entry, format_body(found.entry)
     usage = found.view.derived.usage(entry.id)
-    return _json(
-        {
-            "ts": entry.date + clock.EPOCH,
-            "body": format_body(entry),
-            "id": entry.id,
-            "level": level_of(found, now),
-            "uses": usage.uses if usage else 0,
-        }
-    )
+    record = {
+        "ts": entry.date + clock.EPOCH,
+        "body": body,
+        "id": entry.id,
+        "level": level_of(found, now),
+        "uses": usage.uses if usage else 0,
+    }
+    more = _beyond_body(entry, body)
+    return _json(record | {"fields": more} if more else record)
+
+
+def _beyond_body(entry: Entry, body: str) -> codec.FlatFields:
+    """The fields that the body has no place for, or would not give back exactly."""
+    if (in_body := parse_body(entry.topic, body, entry.date)) == entry:
+        return {}
+    fields, read_back = codec.to_fields(entry), codec.to_fields(in_body)
+    exact = {name: getattr(entry, name) for name in read_back} | fields
+    return {name: value for name, value in exact.items() if value != read_back.get(name)}
 
 
 def _json(value: object) -> str:

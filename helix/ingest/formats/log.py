@@ -1,10 +1,10 @@
 """A `data.log`: the original's, another Helix's, or a snapshot."""
 
 from helix.index import keys
+from helix.index.backups import deletions_in
 from helix.index.view import read_log
 from helix.ingest.source import Note, Problem, Reading, Source
 from helix.store.log.records import HEADER, MAGIC
-from helix.writing.revisions import deletions_in
 
 
 def recognises(source: Source) -> bool:

@@ -3,26 +3,25 @@
 import json
 import os
 import re
-from collections.abc import Iterator
 
 from helix import clock
+from helix.entry import codec
+from helix.entry.entry import Entry
+from helix.entry.history import as_stored
+from helix.entry.ids import id_for
 from helix.errors import HelixError
-from helix.index.stores import Found
+from helix.index.reader import Found
 from helix.ingest.fields import Fields
 from helix.ingest.source import Note, Problem, Reading, Source
 from helix.store import files
-from helix.store.log.entry import Entry, id_for
 from helix.text.names import topic_name
 
 MARK = "helix-topic"
 LONGEST_NAME_BYTES = 200
-_FIELDS = (
-    *("tags", "source", "confidence", "links", "supersedes", "modified", "origin", "anchor"),
-    *("branch", "successor", "revisions", "when", "hold"),
-)
-_BLANK = Entry("", "", 0)
+_IN_HEADING = ("topic", "text", "date", "id")
+_LISTED = [name for name in codec.FIELD_TYPES if name not in _IN_HEADING]
 _HEADING = re.compile(r"^## +#([0-9a-z]{8})\b[ \t·]*(.*)\n?", re.MULTILINE)
-_FIELD = re.compile(rf"[-*] +({'|'.join(_FIELDS)}): *(.*)\n?", re.IGNORECASE)
+_FIELD = re.compile(rf"[-*] +({'|'.join(_LISTED)}): *(.*)\n?", re.IGNORECASE)
 # What would pose as an entry's heading or not survive as text is written as a character reference.
 _UNSAFE = re.compile(r"^#(?=# +#[0-9a-z]{8})|&(?=#\d\d?;)|[\0-\x08\x0b-\x1f]", re.MULTILINE)
 _REFERENCE = re.compile(r"&#(\d\d?);")
@@ -74,37 +73,20 @@ def _section(entry: Entry) -> str:
     return "\n\n".join(filter(None, (heading, "\n".join(_field_lines(entry)), text))) + "\n"
 
 
-def _field_lines(entry: Entry) -> Iterator[str]:
-    entry = entry.changed(revisions=entry.revisions or (entry.revision,))  # it shows a later edit
-    for name in _FIELDS:
-        value = getattr(entry, name)
-        if value != getattr(_BLANK, name):
-            yield f"- {name}: {', '.join(value) if isinstance(value, tuple) else value}"
+def _field_lines(entry: Entry) -> list[str]:
+    # Even a first version names its revision, by which a later edit of the file is known.
+    fields = codec.to_fields(entry.changed(revisions=entry.lineage))
+    return [f"- {name}: {codec.spelt(name, fields[name])}" for name in _LISTED if name in fields]
 
 
 def _entry(topic: str, entry_id: str, date: str, section: str, source: Source) -> Entry:
-    given = {"date": date}
+    fields: codec.FlatFields = {}
     while match := _FIELD.match(section := section.lstrip("\n")):
-        given[match[1]], section = match[2].strip(), section[match.end() :]
-    fields = Fields(given)
-    entry = Entry(
-        topic=topic,
-        text=_REFERENCE.sub(lambda match: chr(int(match[1])), section),
-        date=fields.date("date", default=source.saved),
-        id=entry_id,
-        tags=fields.words("tags"),
-        source=fields.text("source"),
-        confidence=fields.confidence(),
-        links=fields.words("links"),
-        supersedes=fields.words("supersedes"),
-        origin=fields.text("origin"),
-        anchor=fields.text("anchor"),
-        modified=fields.text("modified"),
-        branch=fields.text("branch"),
-        successor=fields.text("successor"),
-        when=tuple(filter(None, map(str.strip, fields.text("when").split(",")))),
-        hold=fields.text("hold").lower() == "true",
+        name = match[1].lower()
+        fields[name], section = codec.read_spelt(name, match[2].strip()), section[match.end() :]
+    text = _REFERENCE.sub(lambda reference: chr(int(reference[1])), section.rstrip())
+    written = Fields({"date": date}).date("date", default=source.saved)
+    entry = codec.from_fields(
+        fields | {"topic": topic, "text": text, "date": written, "id": entry_id}
     )
-    revisions = fields.words("revisions")
-    is_first = revisions == (entry.changed(text=entry.text.rstrip()).revision,)
-    return entry if is_first else entry.changed(revisions=revisions)
+    return as_stored(entry)

@@ -3,11 +3,11 @@
 from msgspec import structs
 
 from helix.clock import Minutes
+from helix.entry.entry import Entry
 from helix.errors import HelixError
 from helix.ingest.fields import Fields
 from helix.ingest.metadata import CREATED, conditions_of, date_of, tags_of
 from helix.ingest.source import Note, Problem, Reading, Source
-from helix.store.log.entry import Entry
 from helix.text.names import topic_name
 
 # The server keeps an observation as a string. Its forks keep an object, with names of their own.

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from helix.entry.entry import Entry
 from helix.ingest.fields import Fields
 from helix.ingest.metadata import details_of, tags_of
 from helix.ingest.source import Note, Reading, Source
-from helix.store.log.entry import Entry
 
 
 def recognises(source: Source) -> bool:

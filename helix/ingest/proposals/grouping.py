@@ -4,16 +4,16 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from helix.entry.ids import id_for
+from helix.entry.moments import ALWAYS
 from helix.index.derived import TableRecord
 from helix.index.table import Table
 from helix.ingest.proposals.guessing import likely_moments
 from helix.ingest.proposals.sayings import SAYINGS, Saying
 from helix.store import layout
 from helix.store.home import Store
-from helix.store.log.entry import id_for
 from helix.text.comparison import SIMILAR, instruction_overlap
 from helix.text.instructions import Gist, gist_of
-from helix.text.moments import ALWAYS
 
 REPETITION = 1.0  # the weight of the logarithm of the conversations, beside the cues' score
 

@@ -2,9 +2,9 @@
 
 import re
 
+from helix.entry.moments import EDIT, RUN, read_moments
 from helix.errors import HelixError
 from helix.text.instructions import NEGATION
-from helix.text.moments import EDIT, RUN, read_moments
 
 MOST_GUESSES = 3
 _PROGRAMS = "npm|npx|yarn|pnpm|bun|pip|pip3|poetry|conda|uv|pytest|cargo|docker|kubectl|terraform"

@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
+from helix.entry.masking import Masking
+from helix.entry.moments import EDIT
 from helix.errors import HelixError
 from helix.ingest.proposals.grouping import Proposal, wording_id
 from helix.ingest.proposals.guessing import likely_moments, readable
@@ -12,9 +14,7 @@ from helix.ingest.source import Source
 from helix.store.layout import matching
 from helix.text.fences import without_code
 from helix.text.instructions import NEGATION
-from helix.text.moments import EDIT
 from helix.text.sentences import depends_on_previous, split_sentences
-from helix.writing.masking import Masking
 
 PLACES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".cursorrules", ".cursor/rules/*.md*")
 READ_CHARACTERS = 100_000

@@ -1,19 +1,19 @@
 """The proposals that are open, and the end of one."""
 
 from helix.errors import HelixError
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.ingest.proposals.grouping import Proposal, propose
 from helix.ingest.proposals.instruction_files import in_files
 from helix.retrieval.rulebook import rulebook
 from helix.text.secrets import quoted
-from helix.writing.change import changing
+from helix.writer.writer import Writer
 
 
-def open_proposals(memory: Memory, problems: list[str]) -> list[Proposal]:
+def open_proposals(reader: Reader, problems: list[str]) -> list[Proposal]:
     """Those that were typed first. A file that cannot be read is added to `problems`."""
-    view, book = memory.view(), rulebook(memory)
+    view, book = reader.view(), rulebook(reader)
     by_id: dict[str, Proposal] = {}
-    for each in (*propose(view.store), *in_files(memory.project.root, problems)):
+    for each in (*propose(view.store), *in_files(reader.project.root, problems)):
         by_id.setdefault(each.id, each)
     return [
         each
@@ -22,8 +22,8 @@ def open_proposals(memory: Memory, problems: list[str]) -> list[Proposal]:
     ]
 
 
-def named(memory: Memory, name: str) -> Proposal:
-    for proposal in open_proposals(memory, []):
+def named(reader: Reader, name: str) -> Proposal:
+    for proposal in open_proposals(reader, []):
         if proposal.id == name.removeprefix("#"):
             return proposal
     raise HelixError(
@@ -32,12 +32,12 @@ def named(memory: Memory, name: str) -> Proposal:
     )
 
 
-def dismiss(memory: Memory, name: str) -> Proposal:
-    close(memory, proposal := named(memory, name))
+def dismiss(writer: Writer, name: str) -> Proposal:
+    close(writer, proposal := named(writer.reader, name))
     return proposal
 
 
-def close(memory: Memory, proposal: Proposal) -> None:
-    with changing(memory, memory.view()) as change:
+def close(writer: Writer, proposal: Proposal) -> None:
+    with writer.changing(writer.reader.view()) as change:
         for wording in proposal.wordings:
             change.dismiss(wording)

@@ -4,16 +4,15 @@ from collections.abc import Callable, Iterator
 from types import NoneType
 
 from helix.clients.exchange import Exchange
+from helix.entry.ids import id_for
 from helix.index.derived import TableRecord
-from helix.index.memory import Memory
 from helix.index.table import Table
 from helix.retrieval.noticing import Weights
 from helix.store import layout
-from helix.store.log.entry import id_for
 from helix.text.chatter import subject_terms
 from helix.text.instructions import sayings_in
 from helix.text.secrets import MASK
-from helix.writing.change import locked
+from helix.writer.writer import Writer
 
 LEAST_SCORE = -2.2  # well below what is noticed in one prompt: repetition is the other evidence
 MOST_SAYINGS = 5_000  # the latest
@@ -44,13 +43,13 @@ def sayings_of(
     }
 
 
-def keep_sayings(memory: Memory, found: dict[str, Saying]) -> None:
-    view = memory.view()
+def keep_sayings(writer: Writer, found: dict[str, Saying]) -> None:
+    view = writer.reader.view()
     known = SAYINGS.open(view.store)
     if all(map(known.get, found)):
         return
-    with locked(memory, view):
-        memory.bind(view)
+    with writer.locked(view):
+        writer.bind(view)
         every = (found | SAYINGS.open(view.store).all()).items()
         SAYINGS.publish(view.store, dict(sorted(every, key=lambda e: -e[1].at)[:MOST_SAYINGS]))
 

@@ -7,22 +7,23 @@ carrier meets a conflict. A deletion is a file too. One that is absent means not
 import os
 import re
 
+import msgspec
 from msgspec import Struct
 
-from helix.clock import Minutes
+from helix.entry import codec
+from helix.entry.entry import Entry
+from helix.entry.history import History, edit_of, history_of, is_intact, with_history
+from helix.entry.masking import Masking
+from helix.entry.moments import read_moments
 from helix.errors import HelixError
 from helix.ingest import note_file
-from helix.ingest.sync.versions import History, Version, following, is_intact
 from helix.limits import ENTRY_BYTES
 from helix.store import files
 from helix.store.home import GLOBAL, Store
-from helix.store.log.entry import Entry, revision_name
 from helix.store.repository import read_repository
 from helix.text.hashing import hash_text
-from helix.text.moments import read_moments
 from helix.text.names import tag_names, topic_name
-from helix.writing.masking import Masking
-from helix.writing.screening import check_limits
+from helix.writer.validation import check_limits
 
 LARGEST_FILE = 2 * ENTRY_BYTES
 _NAME = re.compile(r"([0-9a-z]{8})\.[0-9a-z]{1,16}\.md")
@@ -30,22 +31,15 @@ _STRAY_NAME = re.compile(r"[^.~].*\.(?i:md).*(?<!\.tmp)")  # and not a file bein
 _STRAY = "it is a conflict copy or a stray, and is not read; take what you need, and delete it"
 
 
-class Details(Struct, frozen=True, omit_defaults=True):
-    """A file's closing comment."""
-
-    id: str
-    date: Minutes
-    history: History
-    modified: str = ""
-    origin: str = ""
-    anchor: str = ""
-    branch: str = ""
-    shared: str = ""
-    own: bool = False
-    unknown: tuple[str, ...] = ()
+# The fields that the closing comment has by name. Any other goes among `unknown`, which is all
+# that an earlier Helix on the same folder passes on.
+_NAMED = ("id", "date", "modified", "origin", "anchor", "branch", "shared", "own")
+_ELSEWHERE = ("text", *note_file.FRONT_MATTER, "revisions", "changes", "ended", "unknown")
 
 
-_HIDDEN = [name for name in Details.__struct_fields__ if name != "history"]
+class SyncedFile(Struct, frozen=True):
+    name: str
+    entry: Entry  # if the file was edited by hand, the version that follows the one it was
 
 
 def place_of(store: Store) -> str:
@@ -72,25 +66,26 @@ class Folder:
                 for each in listed:
                     self._note(each)
 
-    def read(self, name: str) -> Version | None:
-        """None, with a problem noted, if it is no whole version."""
-        try:
-            return _version(self._text(name), name)
-        except FileNotFoundError:  # the carrier has just removed it
-            return None
-        except (HelixError, OSError, UnicodeDecodeError) as error:
-            self.problems.append(f"{self.path}/{name}: {error}")
-            return None
+    def read(self, entry_id: str) -> list[SyncedFile]:
+        """An entry's files. One that is no whole version is left out, with a problem noted."""
+        found = []
+        for name in sorted(self.stamps.get(entry_id, ())):
+            try:
+                found.append(SyncedFile(name, _version(self._text(name), name)))
+            except FileNotFoundError:  # the carrier has just removed it
+                continue
+            except (HelixError, OSError, UnicodeDecodeError) as error:
+                self.problems.append(f"{self.path}/{name}: {error}")
+        return found
 
-    def put(self, version: Version) -> bool:
-        """Write it, unless something other than a part of it has its name. Says if it is there."""
-        name, path = name_of(version), f"{self.path}/{name_of(version)}"
-        hidden = {field: getattr(version.entry, field) for field in _HIDDEN}
-        data = note_file.written(version.entry, Details(history=version.history, **hidden))
+    def put(self, version: Entry) -> bool:
+        """Write a version, unless something other than a part of it has its name. Say if it did."""
+        name = name_of(version)
+        path, data = f"{self.path}/{name}", note_file.written(version, _comment(version))
         if not data.startswith(files.read_or_empty(path)):
             return False
         files.replace(path, [data])
-        self.stamps.setdefault(version.entry.id, {})[name] = _stamp(os.stat(path))
+        self.stamps.setdefault(version.id, {})[name] = _stamp(os.stat(path))
         return True
 
     def remove(self, entry_id: str, name: str) -> None:
@@ -98,7 +93,7 @@ class Folder:
         self.stamps[entry_id].pop(name, None)
 
     def stamp(self, entry_id: str) -> int:
-        """It changes when any of an entry's files does."""
+        """A number that changes when any of an entry's files does."""
         return sum(self.stamps.get(entry_id, {}).values()) % (1 << 64)
 
     def _note(self, file: os.DirEntry[str]) -> None:
@@ -114,37 +109,55 @@ class Folder:
         path = f"{self.path}/{name}"
         if os.path.getsize(path) > LARGEST_FILE or not os.path.isfile(path):
             raise HelixError("it is too large for an entry, or is no file")
-        with open(path, encoding="utf-8-sig") as file:
-            return file.read()
+        text = files.read_or_empty(path).decode("utf-8-sig")
+        # If the first line ends as Helix wrote it, any carriage return is the entry's own.
+        return text if text.startswith("---\n") else note_file.with_line_feeds(text)
 
 
-def name_of(version: Version) -> str:
-    return f"{version.entry.id}.{version.history.revision}{note_file.SUFFIX}"
+def name_of(version: Entry) -> str:
+    return f"{version.id}.{version.revision}{note_file.SUFFIX}"
 
 
-def _version(text: str, name: str) -> Version:
-    entry, details, _ = note_file.read(text, Details)
-    entry = entry.changed(**{field: getattr(details, field) for field in _HIDDEN})
-    version = Version(entry, details.history)
-    if name_of(version) != name:
+def sealed(version: Entry) -> History:
+    """A version's history, with digests that a change of line ends leaves alone."""
+    return history_of(_with_normal_text(version))
+
+
+def _with_normal_text(entry: Entry) -> Entry:
+    return entry.changed(text=note_file.normal_text(entry.text))
+
+
+def _comment(version: Entry) -> dict[str, object]:
+    fields = codec.to_fields(version)
+    comment = {name: fields[name] for name in _NAMED if name in fields}
+    others = [name for name in fields if name not in (*_NAMED, *_ELSEWHERE)]
+    unknown = [*version.unknown, *(f"{name}: {codec.spelt(name, fields[name])}" for name in others)]
+    return comment | {"history": sealed(version)} | ({"unknown": unknown} if unknown else {})
+
+
+def _version(text: str, name: str) -> Entry:
+    file = note_file.read(text)
+    try:
+        history = msgspec.convert(file.comment.get("history"), History)
+    except msgspec.ValidationError as error:
+        raise HelixError(f"its closing comment is damaged: {error}") from None
+    hidden = {key: file.comment[key] for key in (*_NAMED, "unknown") if key in file.comment}
+    entry = codec.from_fields({"date": 0} | hidden | file.fields)
+    if name_of(with_history(entry, history)) != name:
         raise HelixError("its name is not that of the version in it; rename it back, or delete it")
     check_limits(entry.changed(text=entry.id) if entry.is_marker else entry)
-    if is_intact(version):
-        return version
+    if is_intact(_with_normal_text(entry), history):
+        return with_history(entry, history)
     if note_file.has_conflict(entry.text):
         raise HelixError("it has git's conflict markers; resolve them")
-    edited = _tidied(entry)
-    return following(details.history, edited, [revision_name((details.history.revision, edited))])
+    return edit_of(history, _tidied(_with_normal_text(entry)))
 
 
 def _tidied(edited: Entry) -> Entry:
-    return Masking().entry(
-        edited.changed(
-            topic=topic_name(edited.topic) or "general",
-            tags=tag_names(edited.tags),
-            when=read_moments(edited.when, edited.hold),
-        )
+    edited = edited.changed(
+        topic=topic_name(edited.topic) or "general", tags=tag_names(edited.tags)
     )
+    return Masking().entry(edited.with_moments(read_moments(edited.when, edited.hold), edited.hold))
 
 
 def _stamp(status: os.stat_result) -> int:

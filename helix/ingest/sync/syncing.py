@@ -2,19 +2,19 @@
 
 import os
 
-from msgspec import Struct, structs
-
+from helix.entry.ids import conversation_id
 from helix.errors import HelixError
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.index.view import View
-from helix.ingest.conversations.capturing import conversation_id
 from helix.ingest.sync.exchange import Exchange, Exchanged
 from helix.ingest.sync.folder import Folder, place_of
+from helix.ingest.sync.status import SyncStatus, sync_status
 from helix.store import files, layout
 from helix.store.home import Store
 from helix.store.lock import hold
 from helix.text.hashing import hash_text
-from helix.writing.compaction import erase
+from helix.writer.compaction import erase
+from helix.writer.writer import Writer
 
 MOST_EXCHANGES = 4
 EPISODES_NOTICE = (
@@ -29,34 +29,8 @@ ABOUT_TEXT = (
 )
 
 
-class SyncStatus(Struct, frozen=True):
-    folders: tuple[str, ...] = ()  # all that it was ever synced with
-    place: str = ""  # its part of the last
-    is_watched: bool = False
-    stamp: files.Stamp = files.MISSING  # of that, which changes when a file comes or goes
-    signature: int = 0  # of both sides, when there was last nothing to do
-    problems: tuple[str, ...] = ()
-
-
-def sync_status(store: Store) -> SyncStatus:
-    return files.read_json(store.file(layout.SYNC_STATUS), SyncStatus)
-
-
-def enlist(memory: Memory) -> None:
-    """Make the stores known to the workers, even while they are empty."""
-    for view in memory.views:
-        if not os.path.exists(path := view.store.file(layout.SYNC_STATUS)):
-            memory.bind(view)
-            files.write_json(path, SyncStatus())
-
-
-def has_arrivals(store: Store) -> bool:
-    status = sync_status(store)
-    return status.is_watched and files.stamp_of(status.place) != status.stamp
-
-
 def was_emptied(store: Store, folder: str) -> bool:
-    """As when its disk is not mounted."""
+    """Whether a folder that was in use has lost its files, as when its disk is not mounted."""
     return folder in sync_status(store).folders and not os.path.exists(f"{folder}/{ABOUT}")
 
 
@@ -70,11 +44,12 @@ def prepare_folder(stores: list[Store], folder: str) -> None:
         files.replace(f"{folder}/{ABOUT}", [ABOUT_TEXT.encode()])
 
 
-def sync(memory: Memory, view: View, folder: str) -> Exchanged:
-    store, episodes, report = view.store, memory.config.sync.episodes, Exchanged()
+def sync(writer: Writer, view: View, folder: str) -> Exchanged:
+    reader = writer.reader
+    store, episodes, report = view.store, reader.config.sync.episodes, Exchanged()
     place = f"{folder}/{place_of(store)}"
-    _refuse_if_taken(memory, store, place)
-    with hold(store.file(layout.SYNC_LOCK), memory.lock_timeout):
+    _refuse_if_taken(reader, store, place)
+    with hold(store.file(layout.SYNC_LOCK), writer.lock_timeout):
         status = sync_status(store)
         if status.place != place and status.place.startswith(f"{folder}/"):
             _move(status.place, place)
@@ -84,7 +59,7 @@ def sync(memory: Memory, view: View, folder: str) -> Exchanged:
             signature = _signature(view, listed, episodes)
             if signature == status.signature and not (status.problems or listed.problems):
                 break
-            Exchange(memory, view, listed, episodes).run(report)
+            Exchange(writer, view, listed, report).run()
             report.problems += listed.problems
             view.refresh(force=True)
             if _signature(view, listed, episodes) == signature:  # there was nothing left to do
@@ -98,13 +73,8 @@ def sync(memory: Memory, view: View, folder: str) -> Exchanged:
         if new != status:
             files.write_json(store.file(layout.SYNC_STATUS), new)
     if forgotten := [each for each in report.deleted if view.is_dismissed(conversation_id(each))]:
-        erase(memory, view, forgotten)
+        erase(writer, view, forgotten)
     return report
-
-
-def stop_watching(store: Store) -> None:
-    if (status := sync_status(store)).is_watched:
-        files.write_json(store.file(layout.SYNC_STATUS), structs.replace(status, is_watched=False))
 
 
 def namesakes(store: Store, folder: str) -> list[str]:
@@ -118,7 +88,7 @@ def namesakes(store: Store, folder: str) -> list[str]:
 
 
 def _move(old: str, new: str) -> None:
-    """The project has another remote now. Files left behind would keep what is later erased."""
+    """Follow a change of remote. Files left behind would keep what is later erased."""
     for path in layout.matching(old, "*.md"):
         os.renames(path, f"{new}/{os.path.basename(path)}")
 
@@ -129,9 +99,9 @@ def _signature(view: View, folder: Folder, episodes: bool) -> int:
     return hash_text(f"{folder.path} {stamps} {log} {episodes}")
 
 
-def _refuse_if_taken(memory: Memory, store: Store, place: str) -> None:
+def _refuse_if_taken(reader: Reader, store: Store, place: str) -> None:
     """Two repositories from one template, with no remote, would otherwise become one."""
-    for other in memory.home.all_stores():
+    for other in reader.home.all_stores():
         if other.path != store.path and sync_status(other).place == place and other.root():
             raise HelixError(
                 f"{place} is that of {other.root()}, which has the same name or first commit; "

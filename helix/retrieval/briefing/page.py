@@ -7,15 +7,17 @@ import numpy as np
 from msgspec import Struct
 
 from helix import clock
-from helix.index.stores import Found, Stores
+from helix.entry.entry import Entry
+from helix.entry.ids import COMMANDS_ID
+from helix.entry.kinds import Trait
+from helix.index.links import link_target
+from helix.index.reader import Found, Reader
 from helix.retrieval import render
 from helix.retrieval.briefing.points import Point, Subject, choose
 from helix.retrieval.spiral.summaries import Summary
-from helix.store.log.entry import COMMANDS_ID, FROM_FIX, FROM_WEB, Entry
 from helix.text.categories import CATEGORIES, HOW_TO, Category, has_cue
 from helix.text.formatting import clip, fitting, plural
 from helix.text.sentences import split_sentences
-from helix.writing.links import link_target
 
 COMMANDS, LINKED = "COMMANDS", "LINKED"
 TITLES = (COMMANDS, *(category.title for category in CATEGORIES), LINKED)
@@ -53,9 +55,9 @@ class Briefing:
     """The lines on some categories of a subject, and the page that they make."""
 
     def __init__(
-        self, stores: Stores, subject: Subject, categories: tuple[Category, ...], shape: Shape
+        self, reader: Reader, subject: Subject, categories: tuple[Category, ...], shape: Shape
     ) -> None:
-        self._stores = stores
+        self._reader = reader
         self._subject = subject
         self._categories = categories
         self._shape = shape
@@ -64,7 +66,7 @@ class Briefing:
         """The lines of a summary, the most valuable first."""
         room, lines = self._shape.lines, self._commands()
         said = {line.found.entry.id for line in lines}
-        points = choose(self._stores, self._subject, self._categories, room - len(lines), said)
+        points = choose(self._reader, self._subject, self._categories, room - len(lines), said)
         lines += (self._line(point, point.category.title) for point in points)
         linked = self._linked(points, said)[: self._shape.links]
         # A link whose own point has just lost its line would lead from nowhere.
@@ -77,7 +79,7 @@ class Briefing:
         lines, said = [], set[str]()
         for category in self._categories:
             label = f"{category.title} ({self._subject.count((category,)):,})"
-            points = choose(self._stores, self._subject, (category,), self._shape.lines, said)
+            points = choose(self._reader, self._subject, (category,), self._shape.lines, said)
             lines += [self._line(point, label) for point in points]
         return lines
 
@@ -103,7 +105,7 @@ class Briefing:
         """The subject's size and age, and the topics or else the files where its entries gather."""
         subject = self._subject
         dates = np.concatenate([part.view.arrays["date"][part.rows] for part in subject.parts])
-        first, latest = clock.day(int(dates.min())), clock.age(int(dates.max()), self._stores.now())
+        first, latest = clock.day(int(dates.min())), clock.age(int(dates.max()), self._reader.now())
         line = f"{clip(subject.name, 80)}: {plural(len(dates), 'entry')}"
         line += f" since {first}, the latest {latest}"
         if len(topics := _counts(subject, "topic")) > 1:
@@ -115,7 +117,7 @@ class Briefing:
 
     def _commands(self) -> list[Line]:
         """The project's commands, all on one line, since they are a newcomer's first question."""
-        found = self._stores.find(COMMANDS_ID)
+        found = self._reader.find(COMMANDS_ID)
         if not (found and self._subject.covers(found) and HOW_TO in self._categories):
             return []
         lines = found.entry.text.splitlines()
@@ -125,7 +127,7 @@ class Briefing:
     def _line(self, point: Point, label: str) -> Line:
         found, size = point.current, self._shape.characters
         entry = found.entry
-        text = ("> " if entry.kind == FROM_WEB else "") + _excerpt(entry, point.category, size)
+        text = ("> " if entry.has(Trait.QUOTED) else "") + _excerpt(entry, point.category, size)
         facts = [found.place.source or (entry.topic if entry.topic != self._subject.name else "")]
         if point.summary:
             text = _summarised(point.summary, found, text, size)
@@ -138,8 +140,12 @@ class Briefing:
         linked = {}
         for source in (point.current for point in points):
             for link in source.entry.links:
-                found = link_target(self._stores, link, source.view)
-                if found is None or self._subject.covers(found) or found.entry.kind == FROM_FIX:
+                found = link_target(self._reader, link, source.view)
+                if (
+                    found is None
+                    or self._subject.covers(found)
+                    or not found.entry.has(Trait.SEARCHED)
+                ):
                     continue
                 entry = found.entry
                 if entry.id not in said and entry.id not in linked:
@@ -150,7 +156,7 @@ class Briefing:
         return list(linked.values())
 
     def _quoted(self, found: Found, text: str, *facts: str) -> str:
-        age, marks = self._age(found), render.marks(self._stores, found)
+        age, marks = self._age(found), render.marks(self._reader, found)
         return f"#{found.entry.id} {text} ({'; '.join(filter(None, (*facts, age, *marks)))})"
 
     def _history(self, point: Point) -> str:
@@ -166,7 +172,7 @@ class Briefing:
         return marks
 
     def _age(self, found: Found) -> str:
-        return clock.age(found.entry.date, self._stores.now())
+        return clock.age(found.entry.date, self._reader.now())
 
 
 def _excerpt(entry: Entry, category: Category, size: int) -> str:

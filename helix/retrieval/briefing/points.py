@@ -12,11 +12,11 @@ import numpy as np
 from msgspec import Struct
 
 from helix.clock import Minutes
+from helix.entry.kinds import Trait
 from helix.index import keys
 from helix.index.arrays import Arrays, Mask, Rows, Scores
 from helix.index.derived import TAGS
-from helix.index.memory import Memory
-from helix.index.stores import Found, Stores
+from helix.index.reader import Found, Reader
 from helix.index.view import View
 from helix.retrieval import selection
 from helix.retrieval.hits import Hit, Shortlist
@@ -32,7 +32,6 @@ from helix.retrieval.sameness import versions_among, writing_order
 from helix.retrieval.scoring import BRIEFING, rescore, score
 from helix.retrieval.search import search
 from helix.retrieval.spiral.summaries import Summary, summary_of
-from helix.store.log.entry import FROM_CHECKPOINT
 from helix.text.categories import CATEGORIES, NOTES, Category, cue_terms
 from helix.text.formatting import LINE_CHARACTERS
 
@@ -59,8 +58,7 @@ class Part:
         self.sizes = np.bincount(self.categories, minlength=len(CATEGORIES))
         shortlist = Shortlist(view, self.rows, (relevance * evidence)[self.rows])
         self.scored = score(shortlist, BRIEFING, now)
-        checkpoints = view.arrays.with_any([keys.KIND + FROM_CHECKPOINT])
-        self._imported = (view.arrays.flagged(keys.IMPORTED) | checkpoints)[self.rows]
+        self._imported = ~view.arrays.having(Trait.SHARED)[self.rows]
 
     def best_first(self, category: Category, imported: bool, said: set[str]) -> Iterator[Hit]:
         """Read a category's own or imported entries as they are wanted, but for those `said`."""
@@ -107,28 +105,28 @@ class Point(Struct, frozen=True):
     ids: set[str]  # of all these
 
 
-def find_subject(memory: Memory, text: str, after: Minutes | None) -> Subject:
+def find_subject(reader: Reader, text: str, after: Minutes | None) -> Subject:
     """A topic or a glob if the text is one, else what a search for it finds."""
     text = text.strip()
-    views = [view for view in memory.views if view.size]
+    views = [view for view in reader.views if view.size]
     is_glob = len(text.split()) == 1 and "*" in text
     if not text or is_glob or any(matching_topics(view, text) for view in views):
         query = Query(topic=text, after=after)
     else:
         query = Query(text, limit=MOST_HITS, after=after, related=False, episodes=False)
-        query = with_inline_filters(query, memory.project)
-    results = search(memory, query) if query.text else None
+        query = with_inline_filters(query, reader.project)
+    results = search(reader, query) if query.text else None
     parts = []
     for view in views:
         relevance = _relevance(view, results.hits) if results else allowed_rows(view, query)
-        known = np.where(view.arrays.knowledge, relevance, np.float32(0))
+        known = np.where(view.arrays.briefed, relevance, np.float32(0))
         if known.any():
-            parts.append(Part(view, known, memory.now()))
+            parts.append(Part(view, known, reader.now()))
     return Subject(text or "everything", parts, results.notice if results else "")
 
 
 def choose(
-    stores: Stores, subject: Subject, categories: tuple[Category, ...], count: int, said: set[str]
+    reader: Reader, subject: Subject, categories: tuple[Category, ...], count: int, said: set[str]
 ) -> list[Point]:
     """The best points, the most valuable first. Imported entries get only the room that is left.
 
@@ -159,7 +157,7 @@ def choose(
             opening = hit.entry.text[:LINE_CHARACTERS]
             if hit.entry.id in said or opening in openings:
                 continue
-            point = _point(stores, subject, category, hit)
+            point = _point(reader, subject, category, hit)
             if point.current.entry.id not in said:
                 points.append(point)
                 taken[category] += 1
@@ -208,13 +206,13 @@ def _categorised(view: View, arrays: Arrays, _derived_tags: object) -> tuple[Row
     return places, 1 + best
 
 
-def _point(stores: Stores, subject: Subject, category: Category, found: Found) -> Point:
+def _point(reader: Reader, subject: Subject, category: Category, found: Found) -> Point:
     """Gather the versions of what an entry says. The latest that stands is the current one."""
-    *_, found = found, *stores.successors(found.entry.id)
+    *_, found = found, *reader.successors(found.entry.id)
     standing = [found]
     for part in subject.parts:
         alike = versions_among(part.view, part.mask, found)
-        standing += [each for each in alike if not stores.is_superseded(each.entry.id)]
+        standing += [each for each in alike if not reader.is_superseded(each.entry.id)]
     current, *older = sorted(standing, key=writing_order, reverse=True)
     copies = set()
     for part in subject.parts:
@@ -222,19 +220,19 @@ def _point(stores: Stores, subject: Subject, category: Category, found: Found) -
         copies |= {part.view.id_at(row) for row in rows if part.mask[row]}
     copies.discard(current.entry.id)
     by_text = {each.entry.text: each for each in older if each.entry.text != current.entry.text}
-    replaced = _replaced(stores, current)
+    replaced = _replaced(reader, current)
     summary = summary_of(current.view, current.entry.id)
     ids = copies | {each.entry.id for each in (*standing, *replaced)}
     ids.update(summary.originals if summary else ())
     return Point(category, current, len(copies), replaced, list(by_text.values()), summary, ids)
 
 
-def _replaced(stores: Stores, current: Found) -> list[Found]:
+def _replaced(reader: Reader, current: Found) -> list[Found]:
     """What an entry superseded, and what those did in turn."""
     chain = {current.entry.id: current}
     waiting = list(current.entry.supersedes)
     while waiting and len(chain) <= MOST_REPLACED:
-        old = stores.find(waiting.pop(0))
+        old = reader.find(waiting.pop(0))
         if old and old.entry.id not in chain:
             chain[old.entry.id] = old
             waiting += old.entry.supersedes

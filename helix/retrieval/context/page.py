@@ -4,16 +4,14 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from helix.index import keys
-from helix.index.memory import Memory
-from helix.index.stores import Found, load
+from helix.entry.kinds import Trait
+from helix.index.reader import Found, Reader, load
 from helix.retrieval import render
 from helix.retrieval.context.ranking import Candidate, Tier, candidates
 from helix.retrieval.query import Query
 from helix.retrieval.spiral.findings import contradicted_by
 from helix.retrieval.spiral.levels import DEEPEST, LEVELS, WEB, Level
 from helix.retrieval.spiral.summaries import summary_of
-from helix.store.log.entry import FROM_COMMIT, FROM_FILE, FROM_WEB
 from helix.text.formatting import printable
 
 # A longer text is a document, and would be a level's whole share: its opening stands for it.
@@ -57,7 +55,7 @@ class Block(Struct, frozen=True):
 
 
 def assemble(
-    memory: Memory,
+    reader: Reader,
     query: str,
     characters: int,
     active_files: tuple[str, ...] = (),
@@ -71,9 +69,9 @@ def assemble(
     """
     depth = max(0, characters) // SHORTEST_BLOCK + SPARE_CANDIDATES
     asked = Query(query.strip(), "hybrid" if by_meaning else "or", active_files=active_files)
-    ranked, totals = candidates(memory, asked, depth, unasked)
+    ranked, totals = candidates(reader, asked, depth, unasked)
     detailed = characters >= ROOM_FOR_DETAIL
-    page = _Page(memory, characters - len(_left_out(totals, detailed)))
+    page = _Page(reader, characters - len(_left_out(totals, detailed)))
     wanted = _few_fed(ranked, MOST_FED) if unasked else ranked
     tiers = {tier: [c for c in wanted if c.tier is tier] for tier in Tier}
     for first, second in ((tiers[Tier.OWN], tiers[Tier.RELEVANT]), (tiers[Tier.FILLER], [])):
@@ -97,7 +95,7 @@ def assemble(
 
 
 def _few_fed(candidates: list[Candidate], most: int) -> list[Candidate]:
-    fed = [each for each in candidates if each.view.cell("flags", each.row) & keys.FED]
+    fed = [each for each in candidates if each.view.has(each.row, Trait.FED)]
     by_file: dict[str, Candidate] = {}
     for each in fed[: most * READ_PER_FED]:
         for found in load(each.view, [each.row]):
@@ -109,11 +107,11 @@ def _few_fed(candidates: list[Candidate], most: int) -> list[Candidate]:
 class _Page:
     """The blocks chosen so far. An entry is read only when its turn has come."""
 
-    def __init__(self, memory: Memory, room: int) -> None:
+    def __init__(self, reader: Reader, room: int) -> None:
         self.room = room
         self.blocks: dict[int, list[Block]] = {level.number: [] for level in LEVELS}
         self.used = dict.fromkeys(self.blocks, 0)
-        self._memory = memory
+        self._reader = reader
         self._shown: set[str | int] = set()  # ids, and the keys of texts
         self._read: dict[str, Block | None] = {}
 
@@ -128,7 +126,7 @@ class _Page:
             if entry_id in self._shown or text_key in self._shown:
                 continue
             if entry_id not in self._read:
-                self._read[entry_id] = _block(self._memory, candidate)
+                self._read[entry_id] = _block(self._reader, candidate)
             if (block := self._read[entry_id]) is None:
                 continue
             size = len(block.text) + 1 + (0 if self.blocks[level] else len(_heading(level)) + 1)
@@ -167,24 +165,24 @@ def _in_level(waiting: list[Candidate], level: int) -> Iterable[Candidate]:
     return (candidate for candidate in waiting if candidate.level == level)
 
 
-def _block(memory: Memory, candidate: Candidate) -> Block | None:
+def _block(reader: Reader, candidate: Candidate) -> Block | None:
     """None for an entry that is superseded or unreadable."""
     view, entry_id = candidate.view, candidate.view.id_at(candidate.row)
-    if memory.is_superseded(entry_id):
+    if reader.is_superseded(entry_id):
         return None
     summary = summary_of(view, entry_id) if candidate.level == DEEPEST else None
-    if summary and not any(map(memory.is_superseded, summary.originals)):
+    if summary and not any(map(reader.is_superseded, summary.originals)):
         return Block(printable(summary.render()), candidate.score, summary.originals)
     for found in load(view, [candidate.row]):
-        return Block(printable(_shown(memory, found)), candidate.score, (entry_id,), found)
+        return Block(printable(_shown(reader, found)), candidate.score, (entry_id,), found)
     return None
 
 
-def _shown(memory: Memory, found: Found) -> str:
+def _shown(reader: Reader, found: Found) -> str:
     entry = found.entry
     newer = contradicted_by(found)
-    header = render.header(memory, found, newer and f"may be outdated by #{newer}")
-    longest = OPENING if entry.kind in (FROM_FILE, FROM_COMMIT, FROM_WEB) else LONGEST_WHOLE
+    header = render.header(reader, found, newer and f"may be outdated by #{newer}")
+    longest = OPENING if entry.has(Trait.REPLACED) else LONGEST_WHOLE
     if len(entry.text) <= longest:
         return f"{header}\n{render.body(entry)}"
     return f"{header}\n  {render.gist(entry, OPENING)} (read it for the rest)"

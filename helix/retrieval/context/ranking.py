@@ -5,10 +5,10 @@ from enum import Enum
 import numpy as np
 from msgspec import Struct
 
+from helix.entry.kinds import Rule, Trait
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
-from helix.index.memory import Memory
-from helix.index.stores import load
+from helix.index.reader import Reader, load
 from helix.index.view import View
 from helix.retrieval import selection
 from helix.retrieval.candidates import matching
@@ -51,16 +51,15 @@ class Candidate(Struct, frozen=True):
 
 
 def candidates(
-    memory: Memory, query: Query, depth: int, unasked: bool
+    reader: Reader, query: Query, depth: int, unasked: bool
 ) -> tuple[list[Candidate], dict[int, int]]:
     """The best `depth` of each store, level and tier, best first; and the size of each level.
 
     What comes `unasked` must bear on the work, or last, or be among the few latest notes.
     """
-    unwanted_flags = keys.RULE | keys.ASKED_ONLY if unasked else 0
-    now, views = memory.now(), [view for view in memory.views if view.size]
+    now, views = reader.now(), [view for view in reader.views if view.size]
     usage = {view: usage_of(view, np.arange(view.size), now) for view in views}
-    wanted = {v: v.arrays.knowledge & ~v.arrays.flagged(unwanted_flags) for v in views}
+    wanted = {view: _unasked(view) if unasked else view.arrays.briefed for view in views}
     members = {
         (view, level.number): mask
         for view in views
@@ -68,7 +67,7 @@ def candidates(
         if (mask := wanted[view] & (usage[view].level == level.number)).any()
     }
     groups = [(view, mask) for (view, _), mask in members.items()]
-    relevance = _relevance(memory, query, groups, unasked)
+    relevance = _relevance(reader, query, groups, unasked)
     scores = {
         view: score(Shortlist(view, np.arange(view.size), each), CONTEXT, now).scores
         for view, each in relevance.items()
@@ -85,7 +84,7 @@ def candidates(
     for (view, level), mask in members.items():
         totals[level] += int(np.count_nonzero(mask))
         mask &= wanted[view]
-        imported = mask & view.arrays.flagged(keys.IMPORTED)
+        imported = mask & view.arrays.having(Trait.BULK)
         relevant = (relevance[view] >= LEAST_RELEVANCE) | (usage[view].uses > 0)
         masks = (mask & ~imported, imported & relevant, imported & ~relevant)
         for tier, among in zip(Tier, masks, strict=True):
@@ -95,8 +94,14 @@ def candidates(
     return sorted(found, key=lambda each: (-each.score, -each.row)), totals
 
 
+def _unasked(view: View) -> Mask:
+    """The rows that may come unasked. Rules come by a way of their own."""
+    arrays = view.arrays
+    return arrays.briefed & ~arrays.of_kind(Rule) & ~arrays.flagged(keys.ASKED_ONLY)
+
+
 def _deserving(view: View, among: Mask, relevance: Scores, scores: Scores, levels: Rows) -> Mask:
-    own = among & ~view.arrays.flagged(keys.IMPORTED)
+    own = among & ~view.arrays.having(Trait.BULK)
     deserving = among & (relevance >= LEAST_RELEVANCE)
     lasting = view.arrays.flagged(keys.LASTING)
     if view.store.scope == GLOBAL:  # with no file, nothing else would bring it
@@ -108,19 +113,19 @@ def _deserving(view: View, among: Mask, relevance: Scores, scores: Scores, level
 
 
 def _relevance(
-    memory: Memory, query: Query, groups: list[tuple[View, Mask]], unasked: bool
+    reader: Reader, query: Query, groups: list[tuple[View, Mask]], unasked: bool
 ) -> dict[View, Scores]:
     """By row: to the query, to the files at hand, and to the entries that those found."""
     relevance: dict[View, Scores] = {view: np.zeros(view.size, np.float32) for view, _ in groups}
     if groups and query.text:
-        matched = matching(memory, query, groups)
+        matched = matching(reader, query, groups)
         for each in matched.shortlists:
             counts = _is_evident(each, matched.keywords, query.text) if unasked else True
             relevance[each.view][each.rows] = each.relevance * counts
-    branch = memory.worktree.branch
+    branch = reader.worktree.branch
     for view, values in relevance.items():
         on_files = np.array([r for path in query.active_files for r in view.rows_on(path)], np.intp)
-        is_own = view.arrays["flags"][on_files] & keys.IMPORTED == 0
+        is_own = ~view.arrays.having(Trait.BULK)[on_files]
         values[on_files] += ACTIVE_FILE * (is_own if unasked else 1)
         if branch not in TRUNKS:
             values[view.labelled(keys.WRITTEN_ON + branch)] += THIS_BRANCH
@@ -129,9 +134,9 @@ def _relevance(
 
 
 def _is_evident(shortlist: Shortlist, keywords: Keywords, text: str) -> Mask:
-    """A relevance is a share of the best match's, however poor that is."""
+    """The rows with enough of the text's words. Relevance is only a share of the best match's."""
     view, rows = shortlist.view, shortlist.rows
-    is_fed = view.arrays["flags"][rows] & keys.IMPORTED != 0
+    is_fed = view.arrays.having(Trait.BULK)[rows]
     found = keywords.evidence(view, rows, subject_terms(text))[0]
     evident: Mask = found >= np.where(is_fed, FED_EVIDENCE, NOTE_EVIDENCE)
     return evident

@@ -5,7 +5,7 @@ import os
 import numpy as np
 from msgspec import Struct
 
-from helix.index.stores import Stores
+from helix.index.reader import Reader
 from helix.index.view import View
 from helix.retrieval.spiral.levels import LEVELS, usage_of
 from helix.retrieval.spiral.summaries import summaries
@@ -21,11 +21,11 @@ class Census(Struct, frozen=True):
     bytes: int
 
 
-def take_census(stores: Stores, scope: str | None = None) -> Census:
-    views = stores.views_in(scope)
+def take_census(reader: Reader, scope: str | None = None) -> Census:
+    views = reader.views_in(scope)
     counts, used = np.zeros(len(LEVELS) + 1, np.int64), 0
     for view in views:
-        usage = usage_of(view, view.arrays.live.nonzero()[0], stores.now())
+        usage = usage_of(view, view.arrays.live.nonzero()[0], reader.now())
         counts += np.bincount(usage.level, minlength=len(counts))
         used += int(np.count_nonzero(usage.uses))
     return Census(

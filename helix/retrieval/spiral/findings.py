@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from enum import StrEnum
 from types import NoneType
 
+from helix.entry.ids import id_for
+from helix.entry.merge import CONFLICT_TAG, original_of
 from helix.index import keys
 from helix.index.derived import TableRecord
-from helix.index.stores import Found
+from helix.index.reader import Found
 from helix.index.table import Table
 from helix.index.view import View
 from helix.store import layout
-from helix.store.log.entry import id_for
-from helix.text.categories import SYNC_CONFLICT
 
 
 class Kind(StrEnum):
@@ -53,9 +53,9 @@ def contradicted_by(found: Found) -> str:
 
 
 def _conflicts(view: View) -> Iterator[Finding]:
-    """A sync marks these itself, so they need no job."""
-    for rival in view.entries(view.labelled(keys.TAG + SYNC_CONFLICT)):
-        if len(rows := view.rows_of(ids := (*rival.linked_ids[:1], rival.id))) == len(ids) > 1:
+    """The conflicts, which need no job, since the merge tags each copy."""
+    for copy in view.entries(view.labelled(keys.TAG + CONFLICT_TAG)):
+        if len(rows := view.rows_of(ids := (original_of(copy), copy.id))) == len(ids):
             yield Finding(Kind.CONFLICT, ids, view.content_hash(rows))
 
 

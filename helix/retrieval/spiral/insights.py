@@ -4,8 +4,7 @@ from msgspec import Struct
 
 from helix.code.anchor import fingerprint
 from helix.index import keys
-from helix.index.memory import Memory
-from helix.index.stores import Found
+from helix.index.reader import Found, Reader
 from helix.retrieval.spiral.findings import Finding, Kind, id_of, open_findings
 from helix.store.home import GLOBAL
 from helix.text.comparison import compare
@@ -22,24 +21,24 @@ class Insight(Struct, frozen=True):
     arguments: dict[str, str]
 
 
-def open_insights(memory: Memory, scope: str | None = None) -> list[Insight]:
+def open_insights(reader: Reader, scope: str | None = None) -> list[Insight]:
     """The most harmful kind first, and within it the newest. Resolved ones are left out."""
     ranked = []
-    for view in memory.views_in(scope):
+    for view in reader.views_in(scope):
         for finding in open_findings(view):
-            found = [f for name in finding.ids if (f := memory.find(name, view.store.scope))]
-            if len(found) < len(finding.ids) or any(map(memory.is_superseded, finding.ids)):
+            found = [f for name in finding.ids if (f := reader.find(name, view.store.scope))]
+            if len(found) < len(finding.ids) or any(map(reader.is_superseded, finding.ids)):
                 continue
-            if insight := _insight(memory, finding, found):
+            if insight := _insight(reader, finding, found):
                 newest = max(each.entry.date for each in found)
                 ranked.append(((list(Kind).index(finding.kind), -newest, finding.ids), insight))
     return [insight for _, insight in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _insight(memory: Memory, finding: Finding, found: list[Found]) -> Insight | None:
+def _insight(reader: Reader, finding: Finding, found: list[Found]) -> Insight | None:
     if finding.kind is Kind.STALE and not found[0].place.stale:
         return None
-    message, tool, arguments = _ADVICE[finding.kind](memory, *found)
+    message, tool, arguments = _ADVICE[finding.kind](reader, *found)
     if found[0].view.store.scope == GLOBAL:
         arguments["scope"] = GLOBAL
     view = found[0].view
@@ -51,33 +50,33 @@ def _insight(memory: Memory, finding: Finding, found: list[Found]) -> Insight | 
 Advice = tuple[str, str, dict[str, str]]
 
 
-def _conflict(_: Memory, *pair: Found) -> Advice:
-    kept, rival = (found.entry.id for found in pair)
-    message = f"#{kept} was changed in two places, and #{rival} has the other text. Which holds?"
-    return message, "edit", {"action": "delete", "id": rival}
+def _conflict(_: Reader, *pair: Found) -> Advice:
+    kept, copy = (found.entry.id for found in pair)
+    message = f"#{kept} was changed in two places, and #{copy} has the other text. Which holds?"
+    return message, "edit", {"action": "delete", "id": copy}
 
 
-def _contradiction(_: Memory, *pair: Found) -> Advice:
+def _contradiction(_: Reader, *pair: Found) -> Advice:
     older, newer = (found.entry for found in pair)
     conflict = compare(older.text, newer.text).conflict
     message = f"#{newer.id} seems to contradict the older #{older.id}: {conflict}"
     return message, "store", {"topic": newer.topic, "supersedes": older.id, "text": newer.text}
 
 
-def _duplicate(_: Memory, *pair: Found) -> Advice:
+def _duplicate(_: Reader, *pair: Found) -> Advice:
     older, newer = (found.entry for found in pair)
     relation = "is a copy of" if older.text == newer.text else "says much the same as"
     message = f"#{newer.id} {relation} the older #{older.id}"
     return message, "store", {"topic": newer.topic, "supersedes": older.id, "text": newer.text}
 
 
-def _link(_: Memory, *pair: Found) -> Advice:
+def _link(_: Reader, *pair: Found) -> Advice:
     short, long = sorted((found.entry for found in pair), key=lambda entry: len(entry.text))
     message = f"#{short.id} in {short.topic} is close to #{long.id} in {long.topic}, with no link"
     return message, "store", {"topic": short.topic, "links": long.id, "text": short.text}
 
 
-def _merge(_: Memory, *pair: Found) -> Advice:
+def _merge(_: Reader, *pair: Found) -> Advice:
     topics = [found.entry.topic for found in pair]
     small, large = (
         f"{topic} ({plural(len(pair[0].view.labelled(keys.TOPIC + topic)), 'entry')})"
@@ -87,11 +86,11 @@ def _merge(_: Memory, *pair: Found) -> Advice:
     return f"{small} and {large} look like one topic", "edit", arguments
 
 
-def _stale(memory: Memory, *only: Found) -> Advice:
+def _stale(reader: Reader, *only: Found) -> Advice:
     entry, place = only[0].entry, only[0].place
     message = f"#{entry.id} on {place.source} may no longer hold: {place.stale}"
     # Revising anchors the entry to the code as it is now, so there must be some.
-    if entry.anchor and fingerprint(memory.project.root, place.source, entry.text):
+    if entry.anchor and fingerprint(reader.project.root, place.source, entry.text):
         arguments = {"action": "revise", "id": entry.id, "text": entry.text}
         return f"{message}; check it, and correct the text if need be", "edit", arguments
     return message, "edit", {"action": "delete", "id": entry.id}

@@ -10,13 +10,14 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from helix.clock import DAY, HOUR, Minutes
+from helix.entry.ids import id_number
+from helix.entry.kinds import Trait
 from helix.index import keys
 from helix.index.arrays import Rows
 from helix.index.derived import USAGE, Usage
-from helix.index.stores import Found
+from helix.index.reader import Found
 from helix.index.table import Records
 from helix.index.view import View
-from helix.store.log.entry import id_number
 
 FOCUS, ACTIVE, REFERENCE, ARCHIVE, DEEPEST, WEB = range(1, 7)
 STAYS = {FOCUS: 2 * DAY, ACTIVE: 14 * DAY, REFERENCE: 60 * DAY, ARCHIVE: 180 * DAY}
@@ -77,19 +78,19 @@ def climbed(date: Minutes, uses: Iterable[Minutes], floor: int) -> tuple[int, Mi
     return level, since
 
 
-def floor_of(flags: int) -> int:
-    if flags & keys.RULE:
+def floor_of(view: View, row: int) -> int:
+    """The lowest level that an entry sinks to."""
+    if view.has(row, Trait.PINNED):
         return FOCUS
-    return REFERENCE if flags & keys.LASTING else DEEPEST
+    return REFERENCE if view.cell("flags", row) & keys.LASTING else DEEPEST
 
 
 def level_of(found: Found, now: Minutes) -> int:
-    flags = found.view.cell("flags", found.row)
     usage = found.view.derived.usage(found.entry.id)
-    if flags & keys.WEB:
+    if found.entry.has(Trait.QUOTED):
         return ACTIVE if usage and now - usage.since < STAYS[ACTIVE] else WEB
     level, since = (usage.level, usage.since) if usage else (FOCUS, found.entry.date)
-    return sunk(level, since, now, floor_of(flags))
+    return sunk(level, since, now, floor_of(found.view, found.row))
 
 
 def usage_of(view: View, rows: Rows, now: Minutes) -> Usages:
@@ -103,9 +104,10 @@ def usage_of(view: View, rows: Rows, now: Minutes) -> Usages:
         used = ids[places] == wanted
         idle, uses = np.where(used, now - since[places], idle), used * counts[places]
         descent = np.maximum(idle, 0) + used * _ARRIVALS[reached[places] - 1]
-    flags = arrays["flags"].take(rows)
-    level = np.minimum(_ARRIVALS[1:].searchsorted(descent, "right") + 1, _FLOORS.take(flags))
-    if len(web := (flags & keys.WEB).nonzero()[0]):
+    floors = np.where(arrays["flags"].take(rows) & keys.LASTING, REFERENCE, DEEPEST)
+    floors[arrays.having(Trait.PINNED).take(rows)] = FOCUS
+    level = np.minimum(_ARRIVALS[1:].searchsorted(descent, "right") + 1, floors)
+    if len(web := arrays.having(Trait.QUOTED).take(rows).nonzero()[0]):
         level[web] = np.where((uses[web] > 0) & (idle[web] < STAYS[ACTIVE]), ACTIVE, WEB)
     return Usages(level.astype(np.uint8), idle, uses)
 
@@ -124,4 +126,3 @@ def _usage_columns(table: Records[Usage, None]) -> tuple[NDArray[Any], ...]:
 
 
 _ARRIVALS = np.cumsum([0, *STAYS.values()])  # after how long an unused entry reaches each level
-_FLOORS = np.array([floor_of(flags) for flags in range(keys.FLAG_VALUES)])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from helix.clock import Minutes
-from helix.index.stores import Found
+from helix.index.reader import Found
 from helix.store import files
 from helix.store.layout import USES
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from helix.entry.entry import Entry
 from helix.limits import MIB
 from helix.store.log import records
-from helix.store.log.entry import Entry
 from helix.text.hashing import hash_bytes
 
 WINDOW = MIB
@@ -16,7 +16,7 @@ FINGERPRINT_BYTES = 512
 LARGEST_RECORD = 64 * MIB
 
 
-class Record(Struct, frozen=True, gc=False):
+class Record(Struct, frozen=True):
     """A span of the log: an entry, a tombstone with its `target`, or else damage."""
 
     offset: int
@@ -38,7 +38,10 @@ class LogReader:
         if os.path.exists(path):
             self._fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
             self.size = os.fstat(self._fd).st_size
-        self.header_intact = records.header_is_intact(self.read(0, len(records.HEADER)), path)
+        header = self.read(0, len(records.HEADER))
+        self.header_intact = records.header_is_intact(header, path)
+        has_records = self.size > len(header)
+        self.is_format_1 = has_records and header[len(records.MAGIC)] != records.VERSION
 
     def __del__(self) -> None:
         if self._fd >= 0:
@@ -79,15 +82,12 @@ class LogReader:
         self._window = b""
 
     def _record_at(self, offset: int, after_damage: bool) -> Record | None:
-        head = self._buffered(offset, records.ENTRY_HEAD.size)
+        head = self._buffered(offset, records.LONGEST_HEAD)
         if head and head[0] == records.TOMBSTONE:
             data = head[: records.TOMBSTONE_SIZE]
             target = records.decode_tombstone(data, offset)
             record = Record(offset, offset + len(data), target=target) if target else None
-        elif len(head) == records.ENTRY_HEAD.size and head[0] == records.ENTRY:
-            size = len(head) + head[1] + int.from_bytes(head[2:6], "little")
-            if size > min(LARGEST_RECORD, self.size - offset):
-                return None
+        elif 0 < (size := records.entry_size(head)) <= min(LARGEST_RECORD, self.size - offset):
             data = self._buffered(offset, size)
             entry = records.decode_entry(data, offset)
             record = Record(offset, offset + size, entry) if entry else None
@@ -96,15 +96,13 @@ class LogReader:
         if record is None or records.has_checksum(data):
             return record
         # With no checksum, a record that may be a misreading must end where another begins.
-        doubtful = after_damage or b"\0" in data[records.ENTRY_HEAD.size :]
-        ends_well = self._buffered(record.end, 1) in (b"", b"\1", b"\2")
-        return record if ends_well or not doubtful else None
+        is_doubtful = after_damage or b"\0" in data[records.LONGEST_HEAD :]
+        ends_well = self._buffered(record.end, 1) in records.TYPES
+        return record if ends_well or not is_doubtful else None
 
     def _next_candidate(self, offset: int) -> int:
         while chunk := self._buffered(offset, 4096):
-            found = [
-                at for kind in (records.ENTRY, records.TOMBSTONE) if (at := chunk.find(kind)) >= 0
-            ]
+            found = [at for kind in records.TYPES if (at := chunk.find(kind)) >= 0]
             if found:
                 return offset + min(found)
             offset += len(chunk)

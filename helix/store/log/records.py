@@ -1,34 +1,41 @@
-"""The log's header and its two kinds of record, to bytes and back."""
+"""The log's header and its two kinds of record, to bytes and back.
+
+A record's first byte says what it is, so one reader serves logs of format 1 and of format 2.
+"""
 
 import struct
-from binascii import crc32, crc_hqx
+from binascii import crc32
 
-from helix import clock
+from helix.entry import codec
+from helix.entry.entry import Entry
 from helix.errors import HelixError, NewerFormatError
 from helix.limits import ENTRY_BYTES
-from helix.store.log.entry import Entry, format_body, parse_body
+from helix.store.log import format1
 
 MAGIC = b"AMRL"
-VERSION = 1
+VERSION = 2
 HEADER = MAGIC + VERSION.to_bytes(4, "little")
 LAST_PLAUSIBLE_VERSION = 127
 
-ENTRY = 1
 TOMBSTONE = 2
-ENTRY_HEAD = struct.Struct("<BBIiH")  # type, topic size, body size, time, checksum
 TOMBSTONE_SIZE = 8
-# From here up, a time is the original's: minutes since 1970 on the local clock.
-WALL_CLOCK_TIMES = 15_000_000
-
-_CHECKED_HEAD = ENTRY_HEAD.size - 2
+ENTRY = 3
+ENTRY_HEAD = struct.Struct("<BII")  # type, size of the JSON, checksum
+TYPES = bytes((format1.ENTRY, TOMBSTONE, ENTRY))
+LONGEST_HEAD = format1.ENTRY_HEAD.size
+# JSON takes six bytes for a control character, and an entry has metadata beside its text.
+LARGEST_ENTRY = 8 * ENTRY_BYTES
 
 
 def header_is_intact(header: bytes, path: str) -> bool:
     """False for a header with one damaged byte. A file that is not ours to read raises."""
-    wrong_bytes = sum(found != wanted for found, wanted in zip(header, HEADER, strict=False))
+    wrong_bytes = min(
+        sum(found != wanted for found, wanted in zip(header, known, strict=False))
+        for known in (HEADER, format1.HEADER)
+    )
     version = int.from_bytes(header[len(MAGIC) :], "little")
-    newer = VERSION < version <= LAST_PLAUSIBLE_VERSION or wrong_bytes > 1
-    if header.startswith(MAGIC) and newer:
+    is_newer = VERSION < version <= LAST_PLAUSIBLE_VERSION or wrong_bytes > 1
+    if header.startswith(MAGIC) and is_newer:
         raise NewerFormatError(path, version)
     if wrong_bytes > 1:
         raise HelixError(f"{path} is not a Helix log; move it away, or choose another folder")
@@ -36,9 +43,8 @@ def header_is_intact(header: bytes, path: str) -> bool:
 
 
 def encode_entry(entry: Entry, offset: int) -> bytes:
-    topic, body = entry.topic.encode(), format_body(entry).encode()
-    head = ENTRY_HEAD.pack(ENTRY, len(topic), len(body), entry.date, 0)[:_CHECKED_HEAD]
-    return _with_checksum(head, topic + body, offset)
+    payload = codec.to_bytes(entry)
+    return ENTRY_HEAD.pack(ENTRY, len(payload), _checksum(payload, offset)) + payload
 
 
 def encode_tombstone(target: int, offset: int) -> bytes:
@@ -46,31 +52,28 @@ def encode_tombstone(target: int, offset: int) -> bytes:
     return struct.pack("<II", checksum << 8 | TOMBSTONE, target)
 
 
-def moved_entry(record: bytes, offset: int) -> bytes:
-    """A sound entry record for another offset. One of the original's stays as it is."""
-    if not has_checksum(record):
-        return record
-    return _with_checksum(record[:_CHECKED_HEAD], record[ENTRY_HEAD.size :], offset)
+def entry_size(head: bytes) -> int:
+    """The size of the entry record that these bytes begin, or 0 if they begin none."""
+    if len(head) < LONGEST_HEAD:
+        return 0
+    if head[0] == ENTRY:
+        return ENTRY_HEAD.size + int.from_bytes(head[1:5], "little")
+    return format1.entry_size(head) if head[0] == format1.ENTRY else 0
 
 
 def decode_entry(record: bytes, offset: int) -> Entry | None:
     """The entry in exactly these bytes, or None if they are not a sound record."""
-    if len(record) < ENTRY_HEAD.size:
+    if len(record) < LONGEST_HEAD:
         return None
-    kind, topic_size, body_size, time, checksum = ENTRY_HEAD.unpack_from(record)
+    if record[0] == format1.ENTRY:
+        return format1.decode_entry(record, offset)
     payload = record[ENTRY_HEAD.size :]
-    if kind != ENTRY or len(payload) != topic_size + body_size:
-        return None
-    if checksum and checksum != _entry_checksum(offset, record[:_CHECKED_HEAD], payload):
+    if ENTRY_HEAD.unpack_from(record) != (ENTRY, len(payload), _checksum(payload, offset)):
         return None
     try:
-        topic, body = payload[:topic_size].decode(), payload[topic_size:].decode()
-    except UnicodeDecodeError:
+        return codec.from_bytes(payload)
+    except (ValueError, RecursionError):
         return None
-    if not checksum and (not payload or "\0" in topic):
-        return None
-    date = clock.from_wall_clock(time) if time >= WALL_CLOCK_TIMES else time
-    return parse_body(topic, body, date)
 
 
 def decode_tombstone(record: bytes, offset: int) -> int | None:
@@ -78,25 +81,22 @@ def decode_tombstone(record: bytes, offset: int) -> int | None:
     target = int.from_bytes(record[4:], "little")
     if len(record) != TOMBSTONE_SIZE or not len(HEADER) <= target < offset:
         return None
-    sound = record[1:4] == b"\0\0\0" or record == encode_tombstone(target, offset)
-    return target if sound else None
+    is_sound = not has_checksum(record) or record == encode_tombstone(target, offset)
+    return target if is_sound else None
 
 
 def is_cut_short(data: bytes) -> bool:
     """Whether these bytes begin an entry that is longer: a write that was never acknowledged."""
-    kind, topic_size, body_size, *_ = ENTRY_HEAD.unpack_from(data)
-    size: int = ENTRY_HEAD.size + topic_size + body_size
-    return bool(kind == ENTRY and len(data) < size <= 2 * ENTRY_BYTES)
+    return len(data) < entry_size(data) <= LARGEST_ENTRY
 
 
 def has_checksum(record: bytes) -> bool:
-    return any(record[1:4] if record[0] == TOMBSTONE else record[_CHECKED_HEAD : ENTRY_HEAD.size])
+    """Whether Helix wrote the record. The original's have no checksum."""
+    if record[0] == TOMBSTONE:
+        return any(record[1:4])
+    return record[0] == ENTRY or format1.has_checksum(record)
 
 
-def _with_checksum(head: bytes, payload: bytes, offset: int) -> bytes:
-    return head + _entry_checksum(offset, head, payload).to_bytes(2, "little") + payload
-
-
-def _entry_checksum(offset: int, head: bytes, payload: bytes) -> int:
-    # A true CRC-16 catches every error within two bytes, which half of a CRC-32 would not.
-    return crc_hqx(payload, crc_hqx(offset.to_bytes(4, "little") + head, 0xFFFF)) or 0xFFFF
+def _checksum(payload: bytes, offset: int) -> int:
+    """A CRC-32 that starts from the offset, so that a record is sound only in its own place."""
+    return crc32(payload, offset)

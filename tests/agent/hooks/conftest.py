@@ -1,16 +1,17 @@
 import pytest
 
 from helix.agent.hooks.errorlog import recent_errors
-from helix.store.log.entry import Entry
-from helix.writing.change import changing
+from helix.entry.entry import Entry
+from helix.entry.kinds import Commit, Document
+from helix.writer.writer import Writer
 from tests.support.agent import Agent
 
 
 @pytest.fixture
-def agent(memory):
+def agent(reader):
     """A conversation. A hook that fails is silent, so the test fails if one logged an error."""
-    yield Agent(memory)
-    assert recent_errors(memory.home) == []
+    yield Agent(reader)
+    assert recent_errors(reader.home) == []
 
 
 @pytest.fixture
@@ -20,13 +21,13 @@ def note(call):
 
 
 @pytest.fixture
-def fed(memory):
+def fed(reader):
     """`fed(text, source)` adds a piece of that file, or with `commit` a commit on it."""
 
     def feed(text, source, commit=False):
-        origin = f"git:{len(text):040x}" if commit else f"feed:{source}"
-        entry = Entry("fed", text, memory.now(), source=source, origin=origin)
-        with changing(memory, memory.view()) as change:
+        kind = Commit(f"{len(text):040x}") if commit else Document(source)
+        entry = Entry("fed", text, reader.now(), source=source, kind=kind)
+        with Writer(reader).changing(reader.view()) as change:
             return change.add(entry).id
 
     return feed

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.limits import EVENT_CHARACTERS
 from helix.store.conversations import recent_injections
 from helix.store.layout import USES
@@ -15,8 +15,8 @@ from tests.support.processes import helix_bg, run
 BILLING = "def charge_card(card):\n    return 1\n\n\ndef refund_order(order):\n    return 2\n"
 
 
-def layers(memory):
-    return {each.entry_id: each.layer for each in recent_injections(memory.home, memory.project)}
+def layers(reader):
+    return {each.entry_id: each.layer for each in recent_injections(reader.home, reader.project)}
 
 
 def commit(*paths):
@@ -24,7 +24,7 @@ def commit(*paths):
     run("git", "commit", "-qm", "Change")
 
 
-def test_all_five_layers_answer_one_edit(agent, note, write, memory):
+def test_all_five_layers_answer_one_edit(agent, note, write, reader):
     write("src/billing.py", BILLING)
     expected = {
         note("Amounts are in cents", source="src/billing.py:1"): "file",
@@ -36,7 +36,7 @@ def test_all_five_layers_answer_one_edit(agent, note, write, memory):
     }
     note("The mail timeout is 30 seconds", source="src/mail.py")
     text = agent.edit("src/billing.py", "def refund_order(order):", "def undo(order):")
-    assert layers(memory) == expected
+    assert layers(reader) == expected
     assert set(shown(text)) == set(expected)
     assert "refund_order, which this edit removes" in text
 
@@ -78,13 +78,13 @@ def test_the_answer_is_context_and_a_line_for_the_user(agent, note):
     assert list(answer["hookSpecificOutput"]) == ["hookEventName", "additionalContext"]
 
 
-def test_a_note_comes_once_per_conversation_subagent_and_compaction(agent, note, memory):
+def test_a_note_comes_once_per_conversation_subagent_and_compaction(agent, note, reader):
     """H3"""
     wanted = [note("Amounts are in cents", source="a.py")]
     assert [shown(agent.read("a.py")) for _ in range(10)] == [wanted] + [[]] * 9
-    other = Agent(memory, "two")
+    other = Agent(reader, "two")
     assert shown(other.read("a.py")) == wanted
-    assert shown(Agent(memory, subagent="helper").read("a.py")) == wanted
+    assert shown(Agent(reader, subagent="helper").read("a.py")) == wanted
     agent.answer("pre-compact")
     assert shown(agent.read("a.py")) == wanted
     assert other.read("a.py") == ""
@@ -98,7 +98,7 @@ def test_a_note_stored_meanwhile_comes_with_the_next_read(agent, note):
 
 
 @pytest.mark.parametrize("indexed", [False, True])
-def test_of_too_many_notes_the_best_are_whole_and_the_rest_counted(agent, call, memory, indexed):
+def test_of_too_many_notes_the_best_are_whole_and_the_rest_counted(agent, call, reader, indexed):
     """F5"""
     texts = [f"Fact {n}: {'the ledger balances. ' * 8}End {n}." for n in range(498)]
     texts = ["gotcha: the oldest trap", "invariant: an old rule", *texts]
@@ -106,7 +106,7 @@ def test_of_too_many_notes_the_best_are_whole_and_the_rest_counted(agent, call, 
     entries = [{"text": t, "date": d, "source": "a.py"} for t, d in zip(texts, dates, strict=True)]
     ids = [found.entry.id for found in call("batch", entries=entries).entries]
     if indexed:
-        memory.view().publish()
+        reader.view().publish()
     text = agent.read("a.py")
     kept = shown(text)
     assert len(text) <= EVENT_CHARACTERS and len(kept) > 4
@@ -193,11 +193,11 @@ def test_a_pipe_a_binary_and_a_huge_file_still_get_their_notes(agent, note, proj
         assert shown(agent.edit(path)) == [wanted]
 
 
-def test_editing_described_code_is_a_use_and_being_shown_is_not(agent, note, write, memory):
+def test_editing_described_code_is_a_use_and_being_shown_is_not(agent, note, write, reader):
     write("a.py", BILLING)
     note("Cards are charged once", source="a.py:1")
     on_line, by_name = note("Refunds are negative", source="a.py:5"), note("refund_order is slow")
-    journal = memory.view().store.file(USES)
+    journal = reader.view().store.file(USES)
     agent.read("a.py")
     assert not os.path.exists(journal)
     agent.edit("a.py", "return 2", "return 3")
@@ -220,7 +220,7 @@ def test_notes_follow_renames_and_history_couples_files(agent, note, write):
     run("git", "mv", "old.py", "new.py")
     run("git", "commit", "-qm", "Rename")
     helix_bg("one-shot")
-    agent = Agent(open_memory())
+    agent = Agent(open_reader())
     assert agent.read("old.py") == ""
     text = agent.read("new.py")
     assert shown(text) == [moved] and "new.py:5" in text
@@ -228,7 +228,7 @@ def test_notes_follow_renames_and_history_couples_files(agent, note, write):
 
 
 @pytest.mark.parametrize("tool", ["store", "batch", "shell"])
-def test_a_note_is_not_given_back_to_its_author_before_a_compaction(agent, call, memory, tool):
+def test_a_note_is_not_given_back_to_its_author_before_a_compaction(agent, call, reader, tool):
     given = {"text": "Amounts are in cents", "source": "a.py"}
     given = {"entries": [given]} if tool == "batch" else given
     reply = call("batch" if tool == "batch" else "store", **given)
@@ -239,7 +239,7 @@ def test_a_note_is_not_given_back_to_its_author_before_a_compaction(agent, call,
         agent("post-build", tool_name=f"mcp__helix__{tool}", **event)
     wanted = [reply.entries[0].entry.id]
     assert agent.read("a.py") == ""
-    assert shown(Agent(memory, subagent="helper").read("a.py")) == wanted
+    assert shown(Agent(reader, subagent="helper").read("a.py")) == wanted
     agent.answer("pre-compact")
     assert shown(agent.read("a.py")) == wanted
 
@@ -253,10 +253,10 @@ def test_a_removal_repeats_a_note_once(agent, note, write):
     assert list(map(shown, removals)) == [wanted, []]
 
 
-def test_an_edit_or_a_move_makes_the_anchor_job_due(agent, note, write, memory):
+def test_an_edit_or_a_move_makes_the_anchor_job_due(agent, note, write, reader):
     write("a.py", BILLING)
     note("Refunds are negative", source="a.py:5")
-    runner, store = Runner(memory.home), memory.view().store
+    runner, store = Runner(reader.home), reader.view().store
     for change in (lambda: agent.edit("a.py"), lambda: agent.succeed("git mv a.py b.py", "")):
         runner.run(JOB, store)
         agent.read("a.py")
@@ -266,9 +266,9 @@ def test_an_edit_or_a_move_makes_the_anchor_job_due(agent, note, write, memory):
         assert runner.has_work(JOB, store)
 
 
-def test_the_symbols_of_a_changed_file_are_those_that_it_has_now(memory, note, write):
+def test_the_symbols_of_a_changed_file_are_those_that_it_has_now(reader, note, write):
     charging, undoing = note("charge_card retries twice"), note("undo_order is idempotent")
     others = "".join(f"def step_{n}():\n    pass\n" for n in range(9))
     for number, (name, wanted) in enumerate((("charge_card", charging), ("undo_order", undoing))):
         write("src/billing.py", f"{others}def {name}():\n    pass\n{others}")
-        assert shown(Agent(memory, str(number)).read("src/billing.py")) == [wanted]
+        assert shown(Agent(reader, str(number)).read("src/billing.py")) == [wanted]

@@ -8,6 +8,7 @@ import pytest
 from helix.agent.hooks.errorlog import recent_errors
 from helix.clients.claude import plugin as claude_code
 from helix.store.conversations import recent_injections
+from tests.support.agent import run_job
 from tests.support.claude import drive, find_client
 from tests.support.processes import HELIX, helix, run, wait_for
 from tests.support.transcripts import ENDING, REQUEST, episodes_in
@@ -22,7 +23,7 @@ def step(name, **given):
 
 
 @pytest.fixture
-def converse(user_home, project, memory):
+def converse(user_home, project, reader):
     claude = find_client()
 
     def talk(script, *prompts):
@@ -30,7 +31,7 @@ def converse(user_home, project, memory):
         options = {"args": allowed, "env": {"HELIX_AUTOSTART": "0"}, "timeout": 200}
         done = drive(claude, user_home, project, script, prompts=prompts, **options)
         assert done.returncode == 0, done.stderr
-        assert recent_errors(memory.home) == []
+        assert recent_errors(reader.home) == []
         return done
 
     return talk
@@ -38,7 +39,7 @@ def converse(user_home, project, memory):
 
 @pytest.mark.parametrize("command_only", [False, True], ids=["server", "command"])
 def test_each_hook_has_its_effect_when_headless(
-    converse, note, write, project, memory, command_only
+    converse, note, write, project, reader, command_only
 ):
     claude_code.install(command_only)
     write("calc.py", "def add(a, b):\n    return a - b\n")
@@ -65,6 +66,7 @@ def test_each_hook_has_its_effect_when_headless(
     denied = [denial["tool_name"] for denial in first.events[-1]["permission_denials"]]
     assert denied == [TOOL + "edit"]
 
+    run_job(reader, "fixes")
     write("calc.py", "def add(a, b):\n    return a * b\n")
     mail = "Outgoing mail is queued, and retried three times when the SMTP server is down"
     # Stored after the start and out of the agent's sight, so only the hook in question brings them.
@@ -101,7 +103,7 @@ def test_each_hook_has_its_effect_when_headless(
     # pre-compact, and session again
     assert second.first_with("Keep this working set too") == 8
     assert "Files read: calc.py" in second.text_of(-1) and mail in second.text_of(-1)
-    hooks = {injection.hook for injection in recent_injections(memory.home, memory.project)}
+    hooks = {injection.hook for injection in recent_injections(reader.home, reader.project)}
     assert hooks == {"session", "ambient", "error-context", "post-build", "prompt"}
 
 
@@ -130,7 +132,7 @@ def test_a_slash_commands_arguments_stay_text(converse, note, project, query):
 
 @pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
 def test_the_interactive_client_runs_safe_tools_at_once_and_asks_before_the_others(
-    user_home, project, note, write, memory
+    user_home, project, note, write, reader
 ):
     claude_code.install()
     note("Deploys happen on Tuesdays", topic="releases")
@@ -148,7 +150,7 @@ def test_the_interactive_client_runs_safe_tools_at_once_and_asks_before_the_othe
     assert "cannot be undone" in done.stderr and "Helix gave 1 note" in done.stderr
     assert done.reached_model("Nothing was stored in Helix")
     assert done.reached_model("stored in general")
-    assert memory.refresh().view().arrays.count == 2
+    assert reader.refresh().view().arrays.count == 2
 
 
 def test_status_knows_a_disabled_plugin_and_one_from_a_marketplace(user_home, tmp_path):
@@ -176,7 +178,7 @@ def test_status_knows_a_disabled_plugin_and_one_from_a_marketplace(user_home, tm
 
 
 def test_a_conversation_that_stores_nothing_is_captured_and_the_next_is_told_how_it_ended(
-    user_home, project, memory, write
+    user_home, project, reader, write
 ):
     claude_code.install()
     helix("config", "capture.headless", "true")
@@ -188,13 +190,13 @@ def test_a_conversation_that_stores_nothing_is_captured_and_the_next_is_told_how
         {"text": ENDING},
     ]
     drive(find_client(), user_home, project, script, prompts=[REQUEST], args=allowed, timeout=200)
-    [episode] = wait_for(lambda: episodes_in(memory), seconds=90)
+    [episode] = wait_for(lambda: episodes_in(reader), seconds=90)
     assert (episode.request, episode.edited) == (REQUEST, {"worker.py": ("deliver",)})
 
     report = "Customers get the same invoice mailed twice after we restart the worker"
     second = drive(find_client(), user_home, project, [], prompts=[report], timeout=200)
     assert second.first_with(f"Conclusion: {ENDING}") == 0
-    assert recent_errors(memory.home) == []
+    assert recent_errors(reader.home) == []
 
 
 @pytest.mark.parametrize("command_only", [False, True], ids=["server", "command"])

@@ -22,10 +22,10 @@ def test_with_nothing_stored_or_done_every_hook_is_silent(agent):
         assert agent.answer(hook) == ""
 
 
-def test_the_start_gives_the_checkpoint_and_context_once(agent, note, memory):
+def test_the_start_gives_the_checkpoint_and_context_once(agent, note, reader):
     wanted = note("Amounts are in cents", source="a.py")
     save_checkpoint(
-        memory.view().store.file("checkpoint.json"), Checkpoint("Move to Stripe", memory.now())
+        reader.view().store.file("checkpoint.json"), Checkpoint("Move to Stripe", reader.now())
     )
     text = agent("session", source="startup")
     assert shown(text) == [wanted] and "task: Move to Stripe" in text
@@ -57,12 +57,12 @@ def test_the_working_set_survives_compaction(agent, note, call):
     assert shown(text).count(wanted) == 1 and len(text) <= SESSION_CHARACTERS
 
 
-def test_a_subagent_gets_the_topics_and_the_focus(agent, note, call, memory):
+def test_a_subagent_gets_the_topics_and_the_focus(agent, note, call, reader):
     call("batch", entries=[{"text": "x", "topic": f"area-{n}"} for n in range(400)])
     note("Amounts are in cents", source="a.py", topic="shop/pay")
     note("Refunds are negative", topic="shop/pay")
     agent.edit("a.py")
-    text = Agent(memory, subagent="helper")("subagent")
+    text = Agent(reader, subagent="helper")("subagent")
     assert "cover: shop/pay (2), area-0 (1)" in text and " more\n" in text
     assert "In focus: shop/pay\nFiles edited: a.py" in text and len(text) <= EVENT_CHARACTERS
 
@@ -83,8 +83,8 @@ def test_stop_is_silent_once_something_was_stored(agent, note):
     assert agent("stop") == ""
 
 
-def test_what_another_conversation_stored_does_not_count(agent, call, memory):
-    other = Agent(memory, "two")
+def test_what_another_conversation_stored_does_not_count(agent, call, reader):
+    other = Agent(reader, "two")
     work(agent)
     work(other)
     response = [{"type": "text", "text": call("store", text="Amounts are in cents").text}]
@@ -100,10 +100,10 @@ def test_of_two_processes_that_race_to_show_a_note_one_wins(tmp_path):
     assert second.claim("", records) == {"b"}
 
 
-def test_old_conversations_are_cleaned_up_and_a_damaged_one_goes_on(agent, memory, note):
-    Agent(memory, "old").read("a.py")
-    [old] = Path(memory.home.file(CONVERSATIONS)).glob("*/*")
-    for path in (old, memory.home.file(LAST_SWEEP)):
+def test_old_conversations_are_cleaned_up_and_a_damaged_one_goes_on(agent, reader, note):
+    Agent(reader, "old").read("a.py")
+    [old] = Path(reader.home.file(CONVERSATIONS)).glob("*/*")
+    for path in (old, reader.home.file(LAST_SWEEP)):
         os.utime(path, (0, 0))
     agent("session", source="startup")
     [current] = old.parent.iterdir()
@@ -113,13 +113,13 @@ def test_old_conversations_are_cleaned_up_and_a_damaged_one_goes_on(agent, memor
     assert shown(agent.read("a.py")) == [wanted]
 
 
-def test_a_note_at_the_start_is_charged_for_its_own_lines_alone(agent, call, memory):
+def test_a_note_at_the_start_is_charged_for_its_own_lines_alone(agent, call, reader):
     call("batch", entries=[{"text": f"Fact {n} about the ledger " * 4} for n in range(200)])
     lines = agent("session", source="startup").splitlines()
     blocks = {
         line[1:9]: f"{line}\n{lines[n + 1]}" for n, line in enumerate(lines) if line[0] == "#"
     }
     charged = {
-        each.entry_id: each.tokens for each in recent_injections(memory.home, memory.project)
+        each.entry_id: each.tokens for each in recent_injections(reader.home, reader.project)
     }
     assert blocks and charged == {key: tokens(len(block)) for key, block in blocks.items()}

@@ -19,8 +19,8 @@ AMENDED = (
 
 
 @pytest.fixture
-def chat(memory):
-    chat = Chat(memory, at=memory.now() - 9 * clocks.DAY)
+def chat(reader):
+    chat = Chat(reader, at=reader.now() - 9 * clocks.DAY)
     chat.work(REQUEST, "I added a delay.").work("No, never slow the worker down.").feed()
     return chat
 
@@ -39,22 +39,22 @@ def test_other_prompts_get_nothing(chat, agent, prompt):
     assert agent("prompt", prompt=prompt) == ""
 
 
-def test_it_never_comes_back_into_its_own_conversation(chat, memory):
-    own = Agent(memory, chat.session)
+def test_it_never_comes_back_into_its_own_conversation(chat, reader):
+    own = Agent(reader, chat.session)
     assert own("session", source="compact") + own("prompt", prompt=REPORT) == ""
 
 
-def test_an_amendment_comes_first(chat, memory, agent):
-    Chat(memory).work(AMENDMENT, AMENDED).feed()
+def test_an_amendment_comes_first(chat, reader, agent):
+    Chat(reader).work(AMENDMENT, AMENDED).feed()
     said = agent("prompt", prompt=REQUEST)
     assert 0 < said.index(AMENDED) < said.index(ENDING)
 
 
-def test_an_amended_ending_never_comes_alone(chat, memory, agent):
-    (amending := Chat(memory)).work(AMENDMENT, f"{AMENDED} " * 30).feed()
+def test_an_amended_ending_never_comes_alone(chat, reader, agent):
+    (amending := Chat(reader)).work(AMENDMENT, f"{AMENDED} " * 30).feed()
     said = agent("prompt", prompt=REQUEST)
     assert AMENDED in said and "(cut; read" in said and len(said) <= EVENT_CHARACTERS
-    assert Agent(memory, amending.session)("prompt", prompt=REQUEST) == ""
+    assert Agent(reader, amending.session)("prompt", prompt=REQUEST) == ""
 
 
 def test_a_note_outranks_it(chat, agent, call):
@@ -76,9 +76,9 @@ def test_a_note_outranks_it(chat, agent, call):
     ],
 )
 def test_work_is_nearby_only_on_its_branch_or_a_trunk_or_by_a_named_file(
-    memory, project, agent, branch, prompt, is_told
+    reader, project, agent, branch, prompt, is_told
 ):
-    Chat(memory, gitBranch="mail").work().feed()
+    Chat(reader, gitBranch="mail").work().feed()
     git(project, "switch", "-C", branch)
     said = agent("prompt", prompt=prompt)
     assert "Recent work nearby" in said if is_told else said == ""
@@ -94,37 +94,37 @@ def test_work_is_nearby_only_on_its_branch_or_a_trunk_or_by_a_named_file(
         ("Done. 2 tests fail. ", "2 tests fail."),
     ],
 )
-def test_a_line_on_an_episode_skips_the_agents_sign_off(memory, agent, opening, shown_from):
-    Chat(memory).work(REQUEST, opening + ENDING).feed()
+def test_a_line_on_an_episode_skips_the_agents_sign_off(reader, agent, opening, shown_from):
+    Chat(reader).work(REQUEST, opening + ENDING).feed()
     assert f" → {shown_from}" in agent("session")
 
 
-def test_the_start_says_in_a_line_what_was_last_done_on_this_branch(chat, memory, project):
-    Chat(memory, gitBranch="feature").work(
+def test_the_start_says_in_a_line_what_was_last_done_on_this_branch(chat, reader, project):
+    Chat(reader, gitBranch="feature").work(
         "Add VAT for Austria", "Austria has a rate.", "t.py"
     ).feed()
-    [line] = Agent(memory, "a")("session").splitlines()[2:-1]
+    [line] = Agent(reader, "a")("session").splitlines()[2:-1]
     assert line.startswith("Last done on this branch") and "Invoices" in line
     git(project, "switch", "-c", "feature")
-    assert "Add VAT" in Agent(memory, "b")("session")
+    assert "Add VAT" in Agent(reader, "b")("session")
     git(project, "switch", "-c", "new")
-    assert Agent(memory, "c")("session") == ""
+    assert Agent(reader, "c")("session") == ""
 
 
-def test_an_edit_to_a_definition_that_it_changed_brings_one_line(memory, project, agent):
+def test_an_edit_to_a_definition_that_it_changed_brings_one_line(reader, project, agent):
     write(project, "worker.py", "def other():\n    pass\n\ndef deliver(job):\n    record(job)\n")
-    Chat(memory).user(REQUEST).edit("worker.py", "    record(job)").agent(ENDING).feed()
+    Chat(reader).user(REQUEST).edit("worker.py", "    record(job)").agent(ENDING).feed()
     assert agent.read("worker.py") == agent.edit("worker.py", old="    pass") == ""
     [line] = agent.edit("worker.py", old="record(job)").splitlines()[2:-1]
-    assert line.startswith("deliver was changed") and entries_in(memory)[0].id in line
+    assert line.startswith("deliver was changed") and entries_in(reader)[0].id in line
     assert agent.edit("worker.py", old="record(job)") == ""
     assert ENDING in agent("prompt", prompt=REPORT)
 
 
-def test_what_was_done_last_tuesday_is_answered_three_ways(memory, agent, call, clock):
+def test_what_was_done_last_tuesday_is_answered_three_ways(reader, agent, call, clock):
     clock.minutes = clocks.from_unix(datetime(2026, 3, 13, 12).timestamp())  # a Friday
     for days, request in ((3, REQUEST), (2, "Add VAT for Austria"), (10, "Rename the cart")):
-        Chat(memory, at=clock() - days * clocks.DAY).work(request).feed()
+        Chat(reader, at=clock() - days * clocks.DAY).work(request).feed()
     answers = (
         agent("prompt", prompt="What did we do last Tuesday?"),
         call("search", query="what did we do last Tuesday?").text,

@@ -18,10 +18,10 @@ def test_a_commit_does_not_come_merely_because_it_changed_the_file(agent, fed, n
     fed("Tidy up\n* fix * refactor * lint", "a.py", commit=True)
     assert agent.read("a.py") == ""
     wanted = note("Amounts are in cents", source="a.py")
-    assert shown(agent.read("a.py")) == shown(Agent(agent.memory, "two").read("a.py")) == [wanted]
+    assert shown(agent.read("a.py")) == shown(Agent(agent.reader, "two").read("a.py")) == [wanted]
 
 
-def test_an_edit_brings_two_commits_at_most_that_name_its_code(agent, fed, write, memory):
+def test_an_edit_brings_two_commits_at_most_that_name_its_code(agent, fed, write, reader):
     write("a.py", BILLING)
     ids = [fed(f"Fix refund_order, take {n}", "a.py", commit=True) for n in range(3)]
     fed("Retry\nOnly charge_card does so.", "a.py", commit=True)
@@ -29,7 +29,7 @@ def test_an_edit_brings_two_commits_at_most_that_name_its_code(agent, fed, write
     assert agent.use("Read", file_path="a.py", offset=6, limit=1) == ""
     assert shown(agent.edit("a.py", "return 2", "return 3")) == [ids[2], ids[1]]
     assert agent.read("a.py") == ""
-    assert Agent(memory, "two").edit("a.py", "return 1", "return 0") == ""
+    assert Agent(reader, "two").edit("a.py", "return 1", "return 0") == ""
 
 
 def test_only_a_search_for_a_name_in_its_heading_brings_another_files_piece(agent, fed, write):

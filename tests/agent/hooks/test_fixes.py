@@ -4,11 +4,11 @@ import pytest
 
 from helix.agent.hooks.errorlog import recent_errors
 from helix.agent.hooks.signatures import find_error
+from helix.entry.kinds import Fix
 from helix.index import keys
 from helix.store.conversations import forget
-from helix.store.layout import ERROR_LOG
 from helix.store.lock import hold
-from tests.support.agent import Agent, shown
+from tests.support.agent import Agent, run_job, shown
 
 ERROR = (
     'Traceback (most recent call last):\n  File "/srv/shop/test_cart.py", line 3, in <module>\n'
@@ -16,8 +16,8 @@ ERROR = (
 )
 
 
-def fixes(memory):
-    return [found.entry for found in memory.refresh().labelled(keys.KIND + "fix")]
+def fixes(reader):
+    return [found.entry for found in reader.refresh().labelled(keys.kind_label(Fix))]
 
 
 def red_green(agent, path="cart.py", error=ERROR):
@@ -26,10 +26,10 @@ def red_green(agent, path="cart.py", error=ERROR):
     agent.succeed("pytest -q")
 
 
-def test_a_fix_comes_back_with_its_error_and_at_no_other_time(agent, memory, call):
+def test_a_fix_comes_back_with_its_error_and_at_no_other_time(agent, reader, call):
     red_green(agent)
-    [fix] = fixes(memory)
-    later = Agent(memory, "two")
+    [fix] = fixes(reader)
+    later = Agent(reader, "two")
     assert later("session", source="startup") == later.read("cart.py") == ""
     assert later("prompt", prompt="pytest failed with KeyError voucher") == ""
     assert not call("search", query="KeyError voucher").entries
@@ -38,14 +38,14 @@ def test_a_fix_comes_back_with_its_error_and_at_no_other_time(agent, memory, cal
     assert shown(text) == [fix.id] and "edits to cart.py" in text and "remembered fix" in text
 
 
-def test_a_day_of_red_and_green_leaves_one_entry_with_the_latest_fix(agent, memory):
+def test_a_day_of_red_and_green_leaves_one_entry_with_the_latest_fix(agent, reader):
     for number in range(5):
         red_green(agent, f"cart{number}.py")
-    [fix] = fixes(memory)
+    [fix] = fixes(reader)
     assert fix.text.endswith("edits to cart4.py.")
 
 
-def test_no_fix_is_kept_without_an_edit_and_a_pass_of_the_same_command(agent, memory, project):
+def test_no_fix_is_kept_without_an_edit_and_a_pass_of_the_same_command(agent, reader, project):
     agent.fail("pytest -q", ERROR)
     agent.edit("cart.py")
     agent("error-context", tool_name="Edit", tool_input={"file_path": f"{project}/cart.py"})
@@ -56,17 +56,17 @@ def test_no_fix_is_kept_without_an_edit_and_a_pass_of_the_same_command(agent, me
     agent.succeed("pytest -q | tail -1", "1 failed, 3 passed")
     agent.succeed("pytest -q", f"{ERROR}\n1 failed, 3 passed")
     agent.succeed("pytest -q | grep -c nothing", "0")
-    Agent(memory, "two").succeed("pytest -q")
-    assert fixes(memory) == []
+    Agent(reader, "two").succeed("pytest -q")
+    assert fixes(reader) == []
 
 
-def test_a_failure_that_a_pipe_hid_is_a_failure(agent, memory):
+def test_a_failure_that_a_pipe_hid_is_a_failure(agent, reader):
     agent.succeed("pytest -q 2>&1 | tail -20", f"{ERROR}\n1 failed, 3 passed in 0.2s")
     Path("cart.py").touch()
     agent.use("Bash", command="sed -i 's/a/b/' cart.py")
     agent.succeed("pytest -q | tail -3", "ERROR: provoked on purpose\n4 passed in 0.2s")
-    [fix] = fixes(memory)
-    assert shown(Agent(memory, "two").succeed("pytest || true", ERROR)) == [fix.id]
+    [fix] = fixes(reader)
+    assert shown(Agent(reader, "two").succeed("pytest || true", ERROR)) == [fix.id]
 
 
 def test_a_note_on_the_error_comes_with_it(agent, note):
@@ -74,7 +74,7 @@ def test_a_note_on_the_error_comes_with_it(agent, note):
     assert shown(agent.fail("make", "sqlite3.OperationalError: database is locked")) == [wanted]
 
 
-def test_nothing_is_stored_from_helixs_own_text(agent, memory, note, call):
+def test_nothing_is_stored_from_helixs_own_text(agent, reader, note, call):
     """H4"""
     note("When the build breaks you see\nValueError: bad voucher\n1 failed", source="a.py")
     for echo in (agent.read("a.py"), call("search", query="voucher", detail="full").text):
@@ -83,31 +83,30 @@ def test_nothing_is_stored_from_helixs_own_text(agent, memory, note, call):
         agent.edit("b.py")
         agent.succeed("./show-log | tail")
         red_green(agent, error=echo)
-    assert fixes(memory) == []
+    assert fixes(reader) == []
 
 
-def test_secrets_in_a_failure_reach_no_file_and_forget_clears_the_rest(agent, memory):
+def test_secrets_in_a_failure_reach_no_file_and_forget_clears_the_rest(agent, reader):
     secret = "ghp_" + "a1B2c3D4e5F6" * 3
     agent.fail(f"deploy --token {secret}", f"fatal: teapot refused {secret}")
 
     def kept():
-        files = [path for path in Path(memory.home.path).rglob("*") if path.is_file()]
+        files = [path for path in Path(reader.home.path).rglob("*") if path.is_file()]
         return b"".join(path.read_bytes() for path in files)
 
     assert b"teapot" in kept() and secret.encode() not in kept()
-    forget(memory.home)
+    forget(reader.home)
     assert b"teapot" not in kept()
     assert "teapot" not in agent.answer("pre-compact")
 
 
-def test_a_held_lock_is_not_waited_for_and_the_fix_is_kept_for_later(agent, memory):
-    """H1"""
-    with hold(memory.view().store.lock):
+def test_a_hook_leaves_a_fix_to_the_job_and_so_needs_no_lock(agent, reader, monkeypatch):
+    with hold(reader.view().store.lock), monkeypatch.context() as patch:
+        patch.setattr("tests.support.agent.run_job", lambda *_: None)
         red_green(agent)
-    assert "another process holds" in recent_errors(memory.home)[0]
-    Path(memory.home.file(ERROR_LOG)).unlink()
-    agent.succeed("pytest -q")
-    assert len(fixes(memory)) == 1
+    assert recent_errors(reader.home) == [] and not Path(reader.view().store.log).exists()
+    run_job(reader, "fixes")
+    assert len(fixes(reader)) == 1
 
 
 @pytest.mark.parametrize(
@@ -142,7 +141,7 @@ def fix_by_writing(agent, line, path="cart.py", then=""):
     agent.edit(path, "return cart['voucher']", line)
     Path(path).write_text(f"{then}def total(cart):\n    {line}\n")
     agent.succeed("pytest -q")
-    return fixes(agent.memory)[0].text
+    return fixes(agent.reader)[0].text
 
 
 def test_a_fix_quotes_the_line_that_the_last_edit_wrote(agent):
@@ -152,24 +151,24 @@ def test_a_fix_quotes_the_line_that_the_last_edit_wrote(agent):
     assert fix_by_writing(agent, "pin = 1234", "secrets.py").endswith("edits to secrets.py.")
 
 
-def test_a_secret_that_an_edit_wrote_reaches_no_file(agent, memory):
+def test_a_secret_that_an_edit_wrote_reaches_no_file(agent, reader):
     secret = "ghp_" + "a1B2c3D4e5F6" * 3
     assert "wrote: `return login(" in fix_by_writing(agent, f"return login('{secret}')")
-    files = [path for path in Path(memory.home.path).rglob("*") if path.is_file()]
+    files = [path for path in Path(reader.home.path).rglob("*") if path.is_file()]
     assert not any(secret.encode() in path.read_bytes() for path in files)
 
 
-def test_a_new_fix_keeps_what_somebody_wrote_into_the_old_one(agent, memory, call):
+def test_a_new_fix_keeps_what_somebody_wrote_into_the_old_one(agent, reader, call):
     fix_by_writing(agent, "return 0")
-    [fix] = fixes(memory)
+    [fix] = fixes(reader)
     call("edit", action="append", id=fix.id, text="Root cause: old carts.")
     red_green(agent, "order.py")
-    assert fixes(memory)[0].text.endswith(
+    assert fixes(reader)[0].text.endswith(
         "'\nIt passed after edits to order.py.\nRoot cause: old carts."
     )
     call("edit", action="revise", id=fix.id, text="Migrate the old carts.")
     red_green(agent)
-    assert [fix.text for fix in fixes(memory)] == ["Migrate the old carts."]
+    assert [fix.text for fix in fixes(reader)] == ["Migrate the old carts."]
 
 
 MISSING = "ModuleNotFoundError: No module named 'requests'"
@@ -196,7 +195,7 @@ MISSING = "ModuleNotFoundError: No module named 'requests'"
         (["edit"], "pytest other.py", None),
     ],
 )
-def test_a_fix_names_only_what_can_have_caused_the_pass(agent, memory, steps, passing, cure):
+def test_a_fix_names_only_what_can_have_caused_the_pass(agent, reader, steps, passing, cure):
     """T9, T10"""
     agent.fail("pytest", MISSING)
     edits = {"edit": ("a = 1", "a = 2"), "comment": ("a = 1  # one", "# The first\na = 1")}
@@ -205,7 +204,7 @@ def test_a_fix_names_only_what_can_have_caused_the_pass(agent, memory, steps, pa
         path = "README.md" if step == "prose" else "utils.py"
         agent.edit(path, *edits[step]) if step in edits else agent.succeed(step, "")
     agent.succeed(passing)
-    cures = [fix.text.partition("It passed ")[2] for fix in fixes(memory)]
+    cures = [fix.text.partition("It passed ")[2] for fix in fixes(reader)]
     assert cures == ([cure] if cure else [])
 
 

@@ -13,8 +13,8 @@ MAIL = "Outgoing mail is queued, and retried three times when the SMTP server is
 QUESTION = "what happens to outgoing email when the SMTP server is unreachable?"
 
 
-def start(memory, name="later"):
-    return Agent(memory, name)("session", source="startup")
+def start(reader, name="later"):
+    return Agent(reader, name)("session", source="startup")
 
 
 def test_a_warning_from_the_start_comes_again_at_its_file_and_a_plain_note_does_not(agent, note):
@@ -25,16 +25,16 @@ def test_a_warning_from_the_start_comes_again_at_its_file_and_a_plain_note_does_
     assert agent.read("a.py") == ""
 
 
-def test_the_start_after_init_has_the_commands_and_no_filler(memory, write):
+def test_the_start_after_init_has_the_commands_and_no_filler(reader, write):
     write("README.md", "# Shop\n\nIt sells hats.\n\n## License\n\nMIT\n")
     write("Makefile", "test:\n\tpytest\n")
     helix("init")
-    text = start(memory)
+    text = start(reader)
     assert "`make test`" in text and len(shown(text)) == 1 and "left out" not in text
 
 
 def test_the_start_gives_what_bears_on_the_branch_and_few_others(
-    memory, note, write, project, clock
+    reader, note, write, project, clock
 ):
     write("tax.py")
     commit(project)
@@ -46,7 +46,7 @@ def test_the_start_gives_what_bears_on_the_branch_and_few_others(
     written_here = note("The spike showed that polling is enough")
     write("tax.py", "RATE = 1\n")
     commit(project)
-    given = set(shown(start(memory)))
+    given = set(shown(start(reader)))
     assert given >= {on_file, by_name, written_here} and 0 < len(given & others) <= 8
 
 
@@ -74,40 +74,40 @@ def test_a_global_note_that_was_just_stored_is_not_given_back(agent, call):
     assert agent("prompt", prompt=QUESTION) == ""
 
 
-def test_a_muted_entry_never_comes_unasked_and_is_still_found(memory, note, call):
+def test_a_muted_entry_never_comes_unasked_and_is_still_found(reader, note, call):
     muted = note(MAIL, source="mail.py")
     call("edit", action="mute", id=muted)
-    agent = Agent(memory)
-    assert start(memory) == agent("prompt", prompt=QUESTION) == agent.read("mail.py") == ""
+    agent = Agent(reader)
+    assert start(reader) == agent("prompt", prompt=QUESTION) == agent.read("mail.py") == ""
     assert "muted" in call("search", query="SMTP").text
     call("edit", action="unmute", id=muted)
     assert shown(agent.read("mail.py")) == [muted]
 
 
-def test_a_piece_stays_muted_when_its_file_is_fed_again(memory, write, call):
+def test_a_piece_stays_muted_when_its_file_is_fed_again(reader, write, call):
     write("mail.md", f"# Mail\n\n{MAIL}\n")
     helix("feed", "mail.md")
     call("edit", action="mute", match_str="SMTP")
     write("mail.md", f"# Mail\n\n{MAIL}, or slow.\n")
     helix("feed", "mail.md")
-    [entry] = memory.refresh().view().entries()
+    [entry] = reader.refresh().view().entries()
     assert entry.muted and "or slow" in entry.text
 
 
-def test_the_user_sees_a_line_and_every_character_is_counted(agent, note, memory):
+def test_the_user_sees_a_line_and_every_character_is_counted(agent, note, reader):
     wanted = note(MAIL, source="mail.py")
     answer = json.loads(agent.answer("prompt", prompt=QUESTION))
     assert (
         answer["systemMessage"].startswith("Helix gave 1 note")
         and wanted in answer["systemMessage"]
     )
-    said = answer["hookSpecificOutput"]["additionalContext"] + start(memory)
-    assert spending_since(memory.home, memory.project, 0).characters == len(said)
+    said = answer["hookSpecificOutput"]["additionalContext"] + start(reader)
+    assert spending_since(reader.home, reader.project, 0).characters == len(said)
     helix("config", "hooks.receipts", "false")
-    assert "systemMessage" not in Agent(memory, "three").answer("prompt", prompt=QUESTION)
+    assert "systemMessage" not in Agent(reader, "three").answer("prompt", prompt=QUESTION)
 
 
-def test_helix_can_be_turned_off_for_one_project(memory, note):
+def test_helix_can_be_turned_off_for_one_project(reader, note):
     note(MAIL)
     helix("config", "--project", "hooks.disabled", "all")
-    assert start(memory) == Agent(memory)("prompt", prompt=QUESTION) == ""
+    assert start(reader) == Agent(reader)("prompt", prompt=QUESTION) == ""

@@ -22,7 +22,7 @@ def refusal(agent, command):
     return output.get("permissionDecisionReason", "")
 
 
-def test_a_rule_comes_at_its_command_in_every_form_and_never_for_a_quotation(memory, note):
+def test_a_rule_comes_at_its_command_in_every_form_and_never_for_a_quotation(reader, note):
     """T1"""
     rule = note(PUSH, when="run:git push")
     running = (
@@ -37,7 +37,7 @@ def test_a_rule_comes_at_its_command_in_every_form_and_never_for_a_quotation(mem
         *("cat <<E\ngit push\nE", "ls # git push", "git stash push", "command -v git push"),
     )
     for number, command in enumerate((*running, *quoting)):
-        given = shown(Agent(memory, str(number)).use("Bash", command=command))
+        given = shown(Agent(reader, str(number)).use("Bash", command=command))
         assert given == [rule] * (command in running), command
 
 
@@ -71,20 +71,20 @@ def test_a_copy_cannot_make_a_wide_rule_hold(note):
         note("Edit gently.", when="run:make", hold=True)
 
 
-def test_a_rule_comes_at_an_edit_and_not_at_a_read(agent, memory, note, write):
+def test_a_rule_comes_at_an_edit_and_not_at_a_read(agent, reader, note, write):
     rule = note("Never edit a migration that has run", when="edit:migrations/*.sql")
     write("migrations/1.sql", "old")
     assert agent.read("migrations/1.sql") == agent.edit("docs/migrations/1.sql") == ""
     assert shown(agent.edit("migrations/1.sql")) == [rule]
-    assert shown(Agent(memory, "b").use("Bash", command="sed -i s/a/b/ migrations/1.sql")) == [rule]
+    assert shown(Agent(reader, "b").use("Bash", command="sed -i s/a/b/ migrations/1.sql")) == [rule]
 
 
 def test_an_old_rule_comes_at_the_start_again_at_its_moment_and_after_compaction(
-    agent, note, call, memory
+    agent, note, call, reader
 ):
-    rule = note(PUSH, when="run:git push", date=clock.stamp(memory.now() - 400 * clock.DAY))
+    rule = note(PUSH, when="run:git push", date=clock.stamp(reader.now() - 400 * clock.DAY))
     call("batch", entries=[{"text": f"Fact {n} about the ledger " * 4} for n in range(300)])
-    assert level_of(memory.find(rule), memory.now()) == FOCUS
+    assert level_of(reader.find(rule), reader.now()) == FOCUS
     for source in ("startup", "compact"):
         start = agent("session", source=source)
         assert shown(start).count(rule) == 1 and len(start) <= SESSION_CHARACTERS
@@ -92,10 +92,10 @@ def test_an_old_rule_comes_at_the_start_again_at_its_moment_and_after_compaction
         assert [shown(agent.use("Bash", command="git push")) for _ in range(2)] == [[rule], []]
 
 
-def test_rules_with_no_moment_go_first_and_the_rest_are_counted(agent, note, call, memory):
+def test_rules_with_no_moment_go_first_and_the_rest_are_counted(agent, note, call, reader):
     first = note("Answer in British English", when="always", date="2024-01-01")
     call("batch", entries=[{"text": f"Rule {n} " * 9, "when": f"run:t{n}"} for n in range(200)])
-    subagent = Agent(memory, subagent="helper")("subagent")
+    subagent = Agent(reader, subagent="helper")("subagent")
     for text, room in ((agent("session"), RULES_CHARACTERS), (subagent, EVENT_CHARACTERS)):
         rules = text.partition("</helix-rules>")[0]
         assert shown(rules)[0] == first and len(rules) <= room
@@ -103,21 +103,21 @@ def test_rules_with_no_moment_go_first_and_the_rest_are_counted(agent, note, cal
     assert len(subagent) <= EVENT_CHARACTERS
 
 
-def test_each_subagent_gets_the_rules_and_the_notes_on_its_own_task(agent, note, memory):
+def test_each_subagent_gets_the_rules_and_the_notes_on_its_own_task(agent, note, reader):
     """T2"""
     rule = note(PUSH, when="run:git push")
     notes = [note("cart_total returns whole cents"), note("send_invoice retries three times")]
     for name in ("cart_total", "send_invoice"):
         assert agent.use("Agent", prompt=f"Write tests for {name}") == ""
     for helper, wanted in zip("abc", ([notes[0]], [notes[1]], []), strict=True):
-        assert shown(Agent(memory, subagent=helper)("subagent")) == [rule, *wanted]
+        assert shown(Agent(reader, subagent=helper)("subagent")) == [rule, *wanted]
 
 
-def test_a_rule_that_holds_sends_one_call_back_for_each_context(agent, note, memory):
+def test_a_rule_that_holds_sends_one_call_back_for_each_context(agent, note, reader):
     note(PUSH, when="run:git push", hold=True)
     agent("session", source="startup")
     assert refusal(agent, "git status") == ""
-    for each in (agent, Agent(memory, subagent="helper"), Agent(memory, "another")):
+    for each in (agent, Agent(reader, subagent="helper"), Agent(reader, "another")):
         assert PUSH in refusal(each, "git push") and refusal(each, "git push") == ""
     agent("session", source="compact")
     assert PUSH in refusal(agent, "git push") and refusal(agent, "git push") == ""
@@ -129,23 +129,23 @@ def test_many_rules_that_hold_send_a_call_back_only_once(agent, call):
     assert 0 < len(refusal(agent, "make")) <= EVENT_CHARACTERS and refusal(agent, "make") == ""
 
 
-def test_a_call_goes_ahead_if_its_refusal_could_not_be_remembered(note, memory):
+def test_a_call_goes_ahead_if_its_refusal_could_not_be_remembered(note, reader):
     note(PUSH, when="run:git push", hold=True)
-    assert refusal(Agent(memory, session=""), "git push") == ""
-    journals = memory.home.file(CONVERSATIONS)
+    assert refusal(Agent(reader, session=""), "git push") == ""
+    journals = reader.home.file(CONVERSATIONS)
     shutil.rmtree(journals)
     open(journals, "w").close()
-    assert refusal(Agent(memory), "git push") == ""
+    assert refusal(Agent(reader), "git push") == ""
 
 
-def test_a_rule_that_is_superseded_or_loses_its_moment_stops_at_once(memory, note, call):
+def test_a_rule_that_is_superseded_or_loses_its_moment_stops_at_once(reader, note, call):
     old = note(PUSH, when="run:git push", hold=True)
     new = note("Push only to forks.", when="run:git push", supersedes=old)
-    assert shown(Agent(memory, "a").use("Bash", command="git push")) == [new]
+    assert shown(Agent(reader, "a").use("Bash", command="git push")) == [new]
     call("edit", action="revise", id=new, hold=True)
-    assert "forks" in refusal(Agent(memory, "b"), "git push")
+    assert "forks" in refusal(Agent(reader, "b"), "git push")
     call("edit", action="revise", id=new, when="none")
-    assert Agent(memory, "c").use("Bash", command="git push") == ""
+    assert Agent(reader, "c").use("Bash", command="git push") == ""
 
 
 def test_no_rule_can_close_its_frame(agent, note):

@@ -22,24 +22,24 @@ def piped(agent, tool, which, count=40):
 
 @pytest.mark.parametrize("path", OUTPUTS, ids=lambda path: path.stem)
 @pytest.mark.parametrize("learning", [plain, piped])
-def test_a_fix_comes_for_its_own_error_and_for_no_other(agent, memory, path, learning):
+def test_a_fix_comes_for_its_own_error_and_for_no_other(agent, reader, path, learning):
     tool = tomllib.loads(path.read_text())
     learning(agent, tool, "first")
     agent.edit("cart")
     learning(agent, tool, "passing")
     for number, meeting in enumerate((plain, piped)):
-        later = Agent(memory, f"later {number}")
+        later = Agent(reader, f"later {number}")
         assert meeting(later, tool, "other") == ""
         assert len(shown(meeting(later, tool, "again"))) == 1
 
 
 @pytest.mark.parametrize("name", ["jest", "vitest", "pytest"])
 @pytest.mark.parametrize(("first", "second"), [(20, 20), (20, 99), (99, 20)])
-def test_a_failure_is_known_by_what_tail_leaves_of_it(agent, memory, name, first, second):
+def test_a_failure_is_known_by_what_tail_leaves_of_it(agent, reader, name, first, second):
     tool = tomllib.loads(OUTPUTS[0].with_stem(name).read_text())
     piped(agent, tool, "first", first)
     agent.edit("cart")
     piped(agent, tool, "passing")
-    later = Agent(memory, "two")
+    later = Agent(reader, "two")
     assert piped(later, tool, "other", second) == ""
     assert len(shown(piped(later, tool, "again", second))) == 1

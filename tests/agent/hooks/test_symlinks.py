@@ -20,7 +20,7 @@ def links(project, write):
 
 
 @pytest.mark.parametrize("source", [*PATHS, "src/pay", "lib/", "src/**/*.py", "lib/**/*.py"])
-def test_a_note_comes_by_every_path_whichever_it_was_stored_with(memory, agent, note, source):
+def test_a_note_comes_by_every_path_whichever_it_was_stored_with(reader, agent, note, source):
     wanted = note("Amounts are in cents", source=source)
     uses = (
         Agent.read,
@@ -29,15 +29,15 @@ def test_a_note_comes_by_every_path_whichever_it_was_stored_with(memory, agent, 
         lambda agent, path: agent.use("Bash", command=f"sed -i s/a/b/ {path}"),
     )
     for number, (use, path) in enumerate(product(uses, PATHS)):
-        assert shown(use(Agent(memory, str(number)), path)) == [wanted], (number, path)
+        assert shown(use(Agent(reader, str(number)), path)) == [wanted], (number, path)
     assert agent.read("docs/other.py") == ""
 
 
 @pytest.mark.parametrize("glob", [*PATHS, "/bill", "src/**", "lib/**/*.py"])
-def test_a_rule_comes_at_an_edit_by_every_path(memory, agent, note, glob):
+def test_a_rule_comes_at_an_edit_by_every_path(reader, agent, note, glob):
     rule = note("Ask first", when=f"edit:{glob}")
     for path in PATHS:
-        assert shown(Agent(memory, path).edit(path)) == [rule], path
+        assert shown(Agent(reader, path).edit(path)) == [rule], path
     assert agent.edit("docs/other.py") == ""
 
 
@@ -52,21 +52,21 @@ def test_a_rule_on_a_folder_does_not_reach_what_is_merely_linked_from_there(agen
     assert agent.edit("src/pay/billing.py") == ""
 
 
-def test_a_script_and_its_symbols_are_known_through_a_link(memory, agent, note):
+def test_a_script_and_its_symbols_are_known_through_a_link(reader, agent, note):
     own, on_symbol = note("Needs a key", source=PATHS[0]), note("charge_card retries twice")
     assert shown(agent.use("Bash", command="./bill --all")) == [own]
-    assert shown(Agent(memory, "two").read("bill")) == [own, on_symbol]
+    assert shown(Agent(reader, "two").read("bill")) == [own, on_symbol]
 
 
-def test_a_link_that_is_turned_to_another_file_takes_its_notes_along(memory, note, project, clock):
+def test_a_link_that_is_turned_to_another_file_takes_its_notes_along(reader, note, project, clock):
     wanted = note("Is read at start-up", source="bill")
-    assert shown(Agent(memory, "one").read(PATHS[0])) == [wanted]
+    assert shown(Agent(reader, "one").read(PATHS[0])) == [wanted]
     (project / "bill").unlink()
     (project / "bill").symlink_to("docs/other.py")
     os.utime(project, (0, 0))  # the clock may not have ticked since the folder was listed
-    assert Agent(memory, "two").read(PATHS[0]) == ""
+    assert Agent(reader, "two").read(PATHS[0]) == ""
     clock.advance(minutes=1)
-    assert shown(Agent(memory, "three").read("docs/other.py")) == [wanted]
+    assert shown(Agent(reader, "three").read("docs/other.py")) == [wanted]
 
 
 def test_a_link_into_another_repository_brings_the_notes_of_that_one(agent, project, tmp_path):

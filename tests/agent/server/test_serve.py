@@ -102,11 +102,11 @@ def test_without_a_model_notes_are_found_by_keyword_and_the_reply_says_why(user_
     assert cause[fault] in reply
 
 
-def test_a_note_is_found_at_once_by_every_server_with_no_workers(call, memory):
+def test_a_note_is_found_at_once_by_every_server_with_no_workers(call, reader):
     """W5, in a store that is indexed and embedded."""
     filler = [{"text": f"The retry queue number {n} drains slowly at night"} for n in range(120)]
     call("batch", entries=filler)
-    Runner(memory.home).run_all(JOBS.values(), memory.home.all_stores())
+    Runner(reader.home).run_all(JOBS.values(), reader.home.all_stores())
     with server() as first, server() as second:
         second("search", query="queue")
         stored = ids_in(first("store", text="Refunds need a manager's approval", terse=True))[0]
@@ -117,10 +117,10 @@ def test_a_note_is_found_at_once_by_every_server_with_no_workers(call, memory):
             )
 
 
-def test_a_search_is_answered_while_a_store_waits_for_the_lock(memory, call):
+def test_a_search_is_answered_while_a_store_waits_for_the_lock(reader, call):
     call("store", text="Releases go to a canary first")
     with server() as tools:
-        with hold(memory.view().store.lock):
+        with hold(reader.view().store.lock):
             arguments = {"text": "Stored once the lock is free"}
             waiting = tools.portal.start_task_soon(tools.client.call_tool, "store", arguments)
             assert "canary" in tools("search", query="canary")
@@ -128,9 +128,9 @@ def test_a_search_is_answered_while_a_store_waits_for_the_lock(memory, call):
         assert waiting.result().content[0].text.startswith("stored in")
 
 
-def test_a_hook_overtakes_a_compaction(memory, call, project):
+def test_a_hook_overtakes_a_compaction(reader, call, project):
     wanted = ids_in(call("store", text="Amounts are in cents", source="a.py").text)[:1]
-    store, given = memory.view().store, json.dumps({"file_path": f"{project}/a.py"})
+    store, given = reader.view().store, json.dumps({"file_path": f"{project}/a.py"})
     before = stamp_of(store.log)
     with server() as tools:
         with hold(store.file(SNAPSHOTS_LOCK)):  # which the compaction needs for its last step
@@ -139,7 +139,7 @@ def test_a_hook_overtakes_a_compaction(memory, call, project):
             wait_for(lambda: stamp_of(store.log) != before)
             said = tools("hook", hook_event_name="PreToolUse", tool_name="Read", tool_input=given)
             assert {*ids_in(said)} == {*wanted} and not compacting.done()
-            wait_for(lambda: memory.refresh().view().published == memory.view().log.size)
+            wait_for(lambda: reader.refresh().view().published == reader.view().log.size)
         assert "compacted" in compacting.result().content[0].text
 
 

@@ -16,7 +16,8 @@ from hypothesis.stateful import (
 
 from helix.agent.tools.calls import call_tool
 from helix.errors import HelixError
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
+from helix.writer.writer import Writer
 from tests.support.repository import git, repository
 
 SCOPES = ("project", "global")
@@ -69,11 +70,11 @@ class Stores(RuleBasedStateMachine):
         self.seen = []  # a note, with a revision that it had and what it said then
         self.exports = []  # their texts
         self.restart(0)
-        self.onlooker = open_memory()  # never restarts, and never writes
+        self.onlooker = open_reader()  # never restarts, and never writes
 
     def call(self, tool, **arguments):
         self.clock.advance(minutes=1)
-        return call_tool(self.memory, tool, arguments)
+        return call_tool(Writer(self.reader), tool, arguments)
 
     def remember(self, note):
         revision = self.call("read", id=note.id).entries[0].entry.revision
@@ -197,12 +198,11 @@ class Stores(RuleBasedStateMachine):
 
     @rule(worktree=st.integers(0, 1))
     def restart(self, worktree):
-        self.memory = open_memory(start=str(self.worktrees[worktree]))
-        self.memory.now = self.clock
+        self.reader = open_reader(start=str(self.worktrees[worktree]), now=self.clock)
 
     @rule(step=texts)
     def checkpoint(self, step):
-        root = self.memory.project.root
+        root = self.reader.project.root
         self.call("topics", action="checkpoint", task=root, next=step)
         self.checkpoints[root] = (" ".join(step.split()),)
 
@@ -238,8 +238,8 @@ class Stores(RuleBasedStateMachine):
     @has_entries
     @rule(number=numbers, text=texts)
     def revise_on_another_machine(self, number, text):
-        note, there = self.pick(number), open_memory(tempfile.mkdtemp(dir=self.worktrees[0].parent))
-        there.now = self.clock
+        note, folder = self.pick(number), tempfile.mkdtemp(dir=self.worktrees[0].parent)
+        there = Writer(open_reader(folder, now=self.clock))
         export = self.call("topics", action="export", scope=note.scope).text
         call_tool(there, "topics", {"action": "import", "json": export})
         self.clock.advance(minutes=1)
@@ -252,7 +252,7 @@ class Stores(RuleBasedStateMachine):
     @invariant()
     def each_worktree_has_its_checkpoint(self):
         checkpoint = self.call("topics", action="resume").data["checkpoint"]
-        assert (checkpoint and checkpoint["next"]) == self.checkpoints.get(self.memory.project.root)
+        assert (checkpoint and checkpoint["next"]) == self.checkpoints.get(self.reader.project.root)
 
     @invariant()
     def the_entries_agree(self):
@@ -266,8 +266,8 @@ class Stores(RuleBasedStateMachine):
             )
             for n in self.live()
         }
-        for memory in (self.memory, self.onlooker):
-            assert dict(everything_in(memory)) == expected
+        for reader in (self.reader, self.onlooker):
+            assert dict(everything_in(reader)) == expected
 
     @invariant()
     def search_finds_what_is_live(self):
@@ -276,10 +276,10 @@ class Stores(RuleBasedStateMachine):
         assert {hit.entry.id for hit in hits if not hit.beside} == expected
 
 
-def everything_in(memory):
-    for listed in call_tool(memory, "topics", {}).data["topics"]:
+def everything_in(reader):
+    for listed in call_tool(Writer(reader), "topics", {}).data["topics"]:
         where = {"scope": listed["scope"], "topic": listed["topic"]}
-        entries = call_tool(memory, "read", where, is_use=False).entries
+        entries = call_tool(Writer(reader), "read", where, is_use=False).entries
         assert listed["entries"] == len(entries)
         for index, found in enumerate(entries):
             assert found.position == index

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from helix.entry.entry import Entry
+from helix.entry.kinds import Document, Fix
 from helix.index.derived import TAGS, Tagging
 from helix.index.view import View
-from helix.store.log.entry import Entry
-from helix.writing.change import changing
+from helix.writer.writer import Writer
 from tests.support.processes import ids_in, server
 from tests.support.spiral import publish_summary
 
@@ -17,8 +18,8 @@ TITLES = ["ARCHITECTURE", "DATA FLOW", "INVARIANTS", "GOTCHAS"]
 TITLES += ["DECISIONS", "HOW-TO", "PERFORMANCE", "GAPS"]
 
 
-def add(memory, *entries):
-    with changing(memory, memory.view()) as change:
+def add(reader, *entries):
+    with Writer(reader).changing(reader.view()) as change:
         return [change.add(entry).id for entry in entries]
 
 
@@ -108,17 +109,17 @@ def test_code_blocks_stay_out_of_a_line(call):
     assert "Pools — Each worker opens its own pool" in call("brief").text
 
 
-def test_a_derived_tag_counts_like_a_tag(call, memory):
-    [entry] = add(memory, Entry("t", "The printer eats labels", 0))
+def test_a_derived_tag_counts_like_a_tag(call, reader):
+    [entry] = add(reader, Entry("t", "The printer eats labels", 0))
     assert "\nNOTES" in call("brief").text
-    TAGS.publish(memory.view().store, {entry: Tagging(0, ("gotcha",))})
+    TAGS.publish(reader.view().store, {entry: Tagging(0, ("gotcha",))})
     assert "\nGOTCHAS" in call("brief").text
 
 
-def test_a_summary_stands_in_for_its_originals_while_they_are_unchanged(call, memory):
+def test_a_summary_stands_in_for_its_originals_while_they_are_unchanged(call, reader):
     texts = ("Labels need a font", "The printer is on port 9100")
-    ids = add(memory, *(Entry("t", text, 0) for text in texts))
-    publish_summary(memory.view(), ids, "t", "\n".join(texts))
+    ids = add(reader, *(Entry("t", text, 0) for text in texts))
+    publish_summary(reader.view(), ids, "t", "\n".join(texts))
     line = line_with(call("brief").text, "summary of")
     assert all(text in line for text in texts) and set(ids_in(line)) == set(ids)
     assert len(call("brief").text.splitlines()) == 2
@@ -126,19 +127,19 @@ def test_a_summary_stands_in_for_its_originals_while_they_are_unchanged(call, me
     assert "summary of" not in call("brief").text and "9100" not in call("brief").text
 
 
-def test_remembered_fixes_stay_out(call, memory):
-    add(memory, Entry("fixes", "KeyError: price", 0, origin="fix:1"), Entry("t", "a price", 0))
+def test_remembered_fixes_stay_out(call, reader):
+    add(reader, Entry("fixes", "KeyError: price", 0, kind=Fix("1")), Entry("t", "a price", 0))
     for query in ("", "fixes", "price"):
         assert "KeyError" not in call("brief", query=query).text
 
 
-def test_fed_entries_get_only_the_room_that_deliberate_ones_leave(call, memory):
+def test_fed_entries_get_only_the_room_that_deliberate_ones_leave(call, reader):
     fed = [
-        Entry("t", f"{n}a {n}b {n}c must never fail", 0, tags=("invariant",), origin="feed:a.md")
+        Entry("t", f"{n}a {n}b {n}c must never fail", 0, tags=("invariant",), kind=Document("a.md"))
         for n in range(300)
     ]
-    add(memory, *fed)
-    own = add(memory, *(Entry("t", f"{n}x {n}y {n}z", 0) for n in range(10)))
+    add(reader, *fed)
+    own = add(reader, *(Entry("t", f"{n}x {n}y {n}z", 0) for n in range(10)))
     shown = ids_in(call("brief").text)
     assert set(own) < set(shown) and len(shown) == 13
 
@@ -164,43 +165,43 @@ def test_a_write_shows_in_the_next_briefing(call):
     assert "All this is gone" in call("brief", query="shop").text
 
 
-def test_a_large_category_leaves_room_for_the_others(call, memory):
-    add(memory, Entry("t", "Rows are kept for a year", 0, tags=("decision",)))
-    add(memory, *(Entry("t", f"{n}a {n}b {n}c", 9, tags=("gotcha",)) for n in range(50)))
+def test_a_large_category_leaves_room_for_the_others(call, reader):
+    add(reader, Entry("t", "Rows are kept for a year", 0, tags=("decision",)))
+    add(reader, *(Entry("t", f"{n}a {n}b {n}c", 9, tags=("gotcha",)) for n in range(50)))
     assert line_with(call("brief").text, "for a year").startswith("DECISIONS")
 
 
-def test_hundreds_of_copies_hide_no_other_entry(call, memory):
-    add(memory, Entry("t", "Rows are kept for a year", 0))
-    add(memory, *(Entry(f"t{n}", "Licensed as the rest is", 9) for n in range(300)))
+def test_hundreds_of_copies_hide_no_other_entry(call, reader):
+    add(reader, Entry("t", "Rows are kept for a year", 0))
+    add(reader, *(Entry(f"t{n}", "Licensed as the rest is", 9) for n in range(300)))
     text = call("brief").text
     assert line_with(text, "Licensed").endswith("×300") and "for a year" in text
 
 
-def test_boilerplate_in_several_files_gets_one_line(call, memory):
+def test_boilerplate_in_several_files_gets_one_line(call, reader):
     notice = "This file was generated from the schema, so change that and not this. " * 5
-    add(memory, *(Entry("t", f"{notice}{name}", 0, source=f"{name}.py") for name in "abc"))
+    add(reader, *(Entry("t", f"{notice}{name}", 0, source=f"{name}.py") for name in "abc"))
     assert len(ids_in(call("brief").text)) == 1
 
 
-def test_the_readme_leads_the_architecture(call, memory):
-    fed = {"tags": ("architecture",), "origin": "feed:docs"}
-    add(memory, Entry("t", "Shop sells hats", 0, source="README.md:1", **fed))
+def test_the_readme_leads_the_architecture(call, reader):
+    fed = {"tags": ("architecture",), "kind": Document("docs")}
+    add(reader, Entry("t", "Shop sells hats", 0, source="README.md:1", **fed))
     layers = (f"The {n}a {n}b layer of {n}c" for n in range(20))
-    add(memory, *(Entry("t", text, 9, source="docs/design.md", **fed) for text in layers))
+    add(reader, *(Entry("t", text, 9, source="docs/design.md", **fed) for text in layers))
     assert "Shop sells hats" in call("brief").text.splitlines()[1]
 
 
 @pytest.mark.parametrize("text", ["```\nx = 1\n```", "1234", "Title\n1234", "- -", "<!-- a -->"])
-def test_an_entry_with_no_prose_still_gets_a_line(call, memory, text):
-    [entry] = add(memory, Entry("t", text, 0))
+def test_an_entry_with_no_prose_still_gets_a_line(call, reader, text):
+    [entry] = add(reader, Entry("t", text, 0))
     assert text.split()[-1] in line_with(call("brief").text, f"NOTES #{entry} ")
 
 
-def test_a_large_topic_becomes_fifteen_lines_from_few_reads(call, memory, shared, monkeypatch):
+def test_a_large_topic_becomes_fifteen_lines_from_few_reads(call, reader, shared, monkeypatch):
     with gzip.open(shared / "eval/corpus.jsonl.gz") as lines:
         notes = [note for note in map(json.loads, lines) if note["topic"] == "curl-lib"]
-    add(memory, *(Entry("lib", n["text"], i, source=n["source"]) for i, n in enumerate(notes)))
+    add(reader, *(Entry("lib", n["text"], i, source=n["source"]) for i, n in enumerate(notes)))
     reads, read = [], View.entry
     monkeypatch.setattr(View, "entry", lambda view, row: reads.append(row) or read(view, row))
     text = call("brief", query="lib").text

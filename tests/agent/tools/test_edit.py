@@ -5,7 +5,8 @@ import pytest
 
 from helix.agent.tools.calls import call_tool
 from helix.errors import HelixError
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
+from helix.writer.writer import Writer
 from tests.support.processes import ids_in
 
 ORIGINAL_LOG = Path(__file__).parents[2] / "samples/original/data.log"
@@ -68,12 +69,12 @@ def test_a_whole_topic_moves(call, ids):
 
 def test_the_originals_links_keep_their_targets_when_positions_shift(tmp_path):
     shutil.copy(ORIGINAL_LOG, tmp_path)
-    memory = open_memory(str(tmp_path)).refresh()
-    linking = next(entry for entry in memory.view().entries() if entry.links)
+    reader = open_reader(str(tmp_path))
+    linking = next(entry for entry in reader.view().entries() if entry.links)
     topic, index = linking.links[0].split(":")
-    target = call_tool(memory, "read", {"topic": topic, "index": index}).entries[0].entry
-    call_tool(memory, "edit", {"action": "rename", "topic": topic, "new_name": "elsewhere"})
-    assert memory.find(linking.id).entry.links[0] == f"#{target.id}"
+    target = call_tool(Writer(reader), "read", {"topic": topic, "index": index}).entries[0].entry
+    call_tool(Writer(reader), "edit", {"action": "rename", "topic": topic, "new_name": "elsewhere"})
+    assert reader.find(linking.id).entry.links[0] == f"#{target.id}"
 
 
 @pytest.mark.parametrize("action", ["revise", "append"])
@@ -85,12 +86,12 @@ def test_new_text_is_anchored_to_the_code_as_it_is_now(call, project, action):
     assert before.anchor not in ("", after.anchor)
 
 
-def test_deleting_the_middle_of_a_chain_does_not_revive_the_oldest_fact(call, memory):
+def test_deleting_the_middle_of_a_chain_does_not_revive_the_oldest_fact(call, reader):
     ids = [""]
     for text in ("Jobs run in cron", "We moved to Redis", "SQLite does it now"):
         ids.append(call("store", text=text, supersedes=ids[-1], terse=True).entries[0].entry.id)
     call("edit", action="delete", id=ids[2])
-    assert memory.successor(ids[1]).entry.id == ids[3]
+    assert reader.successor(ids[1]).entry.id == ids[3]
 
 
 @pytest.mark.parametrize(

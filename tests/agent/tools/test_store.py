@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from helix.entry.history import revised
 from helix.errors import HelixError
 from helix.limits import MIB, REPLY_CHARACTERS
 from tests.support.processes import ids_in
@@ -22,7 +23,7 @@ def test_a_corrected_fact_is_kept_and_comes_first(call, order):
         assert f"newer: #{newer_id}" in reply.text
 
 
-def test_a_key_is_in_no_file_and_no_reply(call, memory):
+def test_a_key_is_in_no_file_and_no_reply(call, reader):
     """W7"""
     secret = "9f86d081884c7d659a2feaa0c55ad015"
     text = f"To deploy, export API_KEY={secret} first"
@@ -45,7 +46,7 @@ def test_a_key_is_in_no_file_and_no_reply(call, memory):
         assert secret not in reply.full_text()
         assert KEY.lower() not in reply.full_text().lower()
     call("topics", action="reindex")
-    assert files_holding(Path(memory.home.path), secret, KEY) == []
+    assert files_holding(Path(reader.home.path), secret, KEY) == []
 
 
 def test_the_same_text_again_adds_its_tags_links_and_source(call):
@@ -55,7 +56,7 @@ def test_the_same_text_again_adds_its_tags_links_and_source(call):
     assert reply.text == f"already stored in a[0] #{first.id}; updated its links, source, tags"
     [found] = call("read", topic="a").entries
     richer = first.changed(tags=("x", "y"), links=(f"#{other}",), source="a.py:1")
-    assert found.entry == richer.after(first)
+    assert found.entry == revised(first, richer)
     assert "pass force" in call("store", text="fact", topic="a", tags="y").text
 
 
@@ -174,12 +175,12 @@ REFUSALS = [
 ]
 
 
-def test_bad_input_is_refused_with_its_cause_and_changes_nothing(call, memory):
+def test_bad_input_is_refused_with_its_cause_and_changes_nothing(call, reader):
     notes = (("a", "red fox"), ("a", "blue fox"), ("b", "owl"))
     call("batch", entries=[{"topic": topic, "text": text} for topic, text in notes])
 
     def contents():
-        return {p: p.read_bytes() for p in Path(memory.home.path).rglob("*") if p.is_file()}
+        return {p: p.read_bytes() for p in Path(reader.home.path).rglob("*") if p.is_file()}
 
     before = contents()
     for tool, arguments, cause in REFUSALS:

@@ -63,10 +63,10 @@ def test_another_models_vectors_replace_the_file(path):
     assert whole_keys(path) == [4]
 
 
-def test_the_nearest_rows_include_one_that_is_near_by_its_last_passage(memory, call):
+def test_the_nearest_rows_include_one_that_is_near_by_its_last_passage(reader, call):
     call("batch", entries=[{"text": f"text {n}"} for n in range(400)])
     model = SimpleNamespace(identity=MODEL, dimensions=DIMENSIONS)
-    embedded, query = Embedded(memory.view()).refresh(model), unit_vectors(1, 999)
+    embedded, query = Embedded(reader.view()).refresh(model), unit_vectors(1, 999)
     for start in (0, 200):  # in two appends, which the join must follow
         vectors = {n: unit_vectors(1, n) for n in range(start, start + 200)}
         if start:
@@ -74,7 +74,7 @@ def test_the_nearest_rows_include_one_that_is_near_by_its_last_passage(memory, c
         slots = [make_slots(text_key(f"text {n}"), found) for n, found in vectors.items()]
         append_slots(VectorFile(embedded.file.path), MODEL, DIMENSIONS, slots)
         assert len(embedded.refresh(model).waiting) == 200 - start
-    assert 321 in embedded.nearest(query[0], memory.view().arrays.live, 5)
+    assert 321 in embedded.nearest(query[0], reader.view().arrays.live, 5)
     assert embedded.cosines(np.array([321]), query[0]) == pytest.approx([1], abs=0.01)
     model.identity += 1
     assert len(embedded.refresh(model).waiting) == 400

@@ -4,5 +4,5 @@ from tests.support.transcripts import Chat
 
 
 @pytest.fixture
-def chat(memory):
-    return Chat(memory)
+def chat(reader):
+    return Chat(reader)

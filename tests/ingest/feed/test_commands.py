@@ -2,6 +2,7 @@ import pytest
 
 from helix.ingest.feed.commands import describe_commands
 from helix.ingest.feed.files import feed_project
+from helix.writer.writer import Writer
 
 WORKFLOW = """jobs:
   check:
@@ -59,19 +60,19 @@ def test_each_purpose_takes_its_commands_from_the_surest_source(write, project, 
     assert describe_commands(project, []).splitlines()[1:] == expected
 
 
-def test_the_briefing_leads_with_them_and_then_the_architecture(write, memory, call):
+def test_the_briefing_leads_with_them_and_then_the_architecture(write, reader, call):
     write("README.md", "# Shop\n\nShop is a store for hats, with a cart and a checkout.\n")
     write("Cargo.toml", "[package]")
     write("package.json", "{ broken")
-    assert "package.json" in feed_project(memory).notices[0]
+    assert "package.json" in feed_project(Writer(reader)).notices[0]
     lines = call("brief").text.splitlines()
     assert [line.split()[0] for line in lines[1:3]] == ["COMMANDS", "ARCHITECTURE"]
     assert "`cargo test`" in lines[1]
 
 
-def test_commands_that_the_user_deleted_stay_deleted(write, memory, call):
+def test_commands_that_the_user_deleted_stay_deleted(write, reader, call):
     write("Cargo.toml", "[package]")
-    feed_project(memory)
+    feed_project(Writer(reader))
     call("edit", action="delete", match_str="cargo test")
-    feed_project(memory)
-    assert not list(memory.view().entries())
+    feed_project(Writer(reader))
+    assert not list(reader.view().entries())

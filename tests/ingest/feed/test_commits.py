@@ -3,9 +3,11 @@ import shutil
 import pytest
 
 from helix import clock
+from helix.entry.kinds import Commit
 from helix.errors import HelixError
 from helix.ingest.feed.commits import feed_commits
 from helix.ingest.feed.messages import explanation
+from helix.writer.writer import Writer
 from tests.support.processes import run
 
 REASON = "Retry the charge, because the bank drops idle connections"
@@ -13,8 +15,8 @@ OTHER_REASON = "Round each line first, otherwise the total is off by a cent"
 BODY = "The bank closes a connection that has been idle for a minute, and\nsays nothing about it."
 
 
-def notes(memory):
-    return list(memory.refresh().view().entries())
+def notes(reader):
+    return list(reader.refresh().view().entries())
 
 
 @pytest.mark.parametrize(
@@ -46,18 +48,18 @@ def test_people_are_taken_out_of_a_message():
     ]
 
 
-def test_a_commit_becomes_a_dated_note_on_its_main_file_by_todays_name(memory, commit):
+def test_a_commit_becomes_a_dated_note_on_its_main_file_by_todays_name(reader, commit):
     commit(REASON, "tests/test_pay.py", "old/pay.py", "CHANGES.md")
     run("git", "mv", "old", "src")
     commit("Move")
-    feed_commits(memory)
-    [note] = notes(memory)
-    assert (note.source, note.topic, note.kind) == ("src/pay.py", "src", "git")
+    feed_commits(Writer(reader))
+    [note] = notes(reader)
+    assert (note.source, note.topic, type(note.kind)) == ("src/pay.py", "src", Commit)
     assert note.text == f"{REASON}\nAlso changed: tests/test_pay.py"
     assert clock.stamp(note.date) == "2020-05-06 07:08Z"
 
 
-def test_merges_bots_documents_and_vanished_code_give_no_note(memory, commit, project):
+def test_merges_bots_documents_and_vanished_code_give_no_note(reader, commit, project):
     commit(REASON, "gone.py")
     (project / "gone.py").unlink()
     commit(OTHER_REASON, "guide.md")
@@ -70,36 +72,36 @@ def test_merges_bots_documents_and_vanished_code_give_no_note(memory, commit, pr
     commit("Call charge_card first, because the bank refuses it later", "a.py")
     commit(f"Fix a typo\n\n{BODY}", "a.py")
     commit(REASON, "guide.md")
-    left_out = feed_commits(memory).left_out
-    assert ["charge_card" in note.text for note in notes(memory)] == [True]
+    left_out = feed_commits(Writer(reader)).left_out
+    assert ["charge_card" in note.text for note in notes(reader)] == [True]
     reasons = "merge,documents only,by a bot,code gone,no explanation,chore"
     assert left_out == dict.fromkeys(reasons.split(","), 1) | {"file gone": 2}
 
 
-def test_feeding_goes_on_from_where_it_stopped(memory, call, commit):
-    assert feed_commits(memory).commits == 0
+def test_feeding_goes_on_from_where_it_stopped(reader, call, commit):
+    assert feed_commits(Writer(reader)).commits == 0
     commit(REASON, "a.py")
-    feed_commits(memory)
-    call("edit", action="delete", id=notes(memory)[0].id)
+    feed_commits(Writer(reader))
+    call("edit", action="delete", id=notes(reader)[0].id)
     commit(OTHER_REASON, "a.py")
-    assert [feed_commits(memory).commits for _ in range(2)] == [1, 0]
-    assert [note.text for note in notes(memory)] == [OTHER_REASON]
+    assert [feed_commits(Writer(reader)).commits for _ in range(2)] == [1, 0]
+    assert [note.text for note in notes(reader)] == [OTHER_REASON]
 
 
-def test_a_rewritten_history_duplicates_nothing(memory, commit):
+def test_a_rewritten_history_duplicates_nothing(reader, commit):
     commit(REASON, "a.py")
-    feed_commits(memory)
+    feed_commits(Writer(reader))
     run("git", "commit", "-q", "--amend", "--no-edit", "--date", "2021-01-01T00:00:00Z")
     run("git", "reflog", "expire", "--expire=now", "--all")
     run("git", "gc", "-q", "--prune=now")
-    report = feed_commits(memory)
+    report = feed_commits(Writer(reader))
     assert (report.commits, report.added) == (1, 0)
 
 
-def test_a_folder_outside_git_is_refused(memory, project):
+def test_a_folder_outside_git_is_refused(reader, project):
     shutil.rmtree(project / ".git")
     with pytest.raises(HelixError, match="cannot read the history"):
-        feed_commits(memory)
+        feed_commits(Writer(reader))
 
 
 def test_a_tools_own_trailer_is_taken_out():

@@ -4,24 +4,25 @@ import pytest
 
 from helix import clock
 from helix.ingest.feed.files import feed_paths
+from helix.writer.writer import Writer
 from tests.support.keys import ARMOURED_KEYS, KEY_LINES
 
 
 @pytest.fixture
-def feed(memory, write):
+def feed(reader, write):
     def run(text, name="a.md"):
         write(name, text)
-        return feed_paths(memory, [name]), list(memory.refresh().view().entries())
+        return feed_paths(Writer(reader), [name]), list(reader.refresh().view().entries())
 
     return run
 
 
 @pytest.mark.parametrize("key", ARMOURED_KEYS, ids=["PGP", "PEM"])
 @pytest.mark.parametrize("name", ["a.md", "a.rst", "a.sh"])
-def test_a_key_with_a_blank_line_is_masked_whole_and_moves_no_line(feed, memory, key, name):
+def test_a_key_with_a_blank_line_is_masked_whole_and_moves_no_line(feed, reader, key, name):
     text = f"Deploy with:\n\n{key}\n\nLater\n=====\n\nThe end.\n"
     report, entries = feed(text, name)
-    log = Path(memory.view().store.log).read_bytes()
+    log = Path(reader.view().store.log).read_bytes()
     assert not any(line.encode() in log for line in KEY_LINES)
     assert f"({name}, line 3)" in report.notices[0]
     if name != "a.sh":

@@ -8,10 +8,11 @@ from itertools import count, permutations
 import pytest
 
 from helix.agent.tools.calls import call_tool
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.ingest.sync.syncing import sync
 from helix.store import files
-from helix.store.log.writer import LogWriter
+from helix.writer import writer
+from helix.writer.writer import Writer
 from tests.support.clock import FakeClock
 
 SEEDS = int(os.environ.get("HELIX_SYNC_SEEDS", "25"))
@@ -27,19 +28,18 @@ class Machine:
         self.folder = root / "folder"
         self.files = self.folder / "projects/single"
         self.files.mkdir(parents=True)
-        self.memory = open_memory(str(root / "home"))
-        self.memory.now = FakeClock()
-        self.memory.now.advance(days=skew)
+        self.reader = open_reader(str(root / "home"), now=(clock := FakeClock()))
+        clock.advance(days=skew)
         self.had = {}  # by another machine: the names that the carrier has seen on both
 
     def call(self, tool, **arguments):
-        return call_tool(self.memory, tool, arguments)
+        return call_tool(Writer(self.reader), tool, arguments)
 
     def entries(self):
-        return sorted(self.memory.refresh().view().entries(), key=lambda entry: entry.text)
+        return sorted(self.reader.refresh().view().entries(), key=lambda entry: entry.text)
 
     def sync(self):
-        return sync(self.memory.refresh(), self.memory.view(), str(self.folder))
+        return sync(Writer(self.reader.refresh()), self.reader.view(), str(self.folder))
 
 
 def carry(source, target, chance, rng):
@@ -72,12 +72,12 @@ def killed_after(writes):
 
     done = count()
     with pytest.MonkeyPatch.context() as patch, contextlib.suppress(Killed):
-        for owner, name in ((files, "replace"), (files, "remove"), (LogWriter, "commit")):
+        for owner, name in ((files, "replace"), (files, "remove"), (writer, "append")):
             patch.setattr(owner, name, dying(getattr(owner, name)))
         yield
 
 
-def act(machine, rng, text, wanted):
+def act(machine, rng, text, wanted, settled):
     entries = machine.entries()
     kind = rng.choice(["store", "revise", "revise", "tag", "tag", "delete", "compact"])
     if kind == "compact" and entries:
@@ -92,11 +92,14 @@ def act(machine, rng, text, wanted):
         machine.call("edit", action=kind, id=old.id, **new)
         wanted.discard(old.text)
         wanted.update(new.values())
+        if kind == "delete":
+            for kept in machine.reader.view().last_word(old.id).linked_ids:
+                settled[old.id, kept] = old.text
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_all_end_the_same_and_no_text_is_lost_or_revived(tmp_path, seed, monkeypatch):
-    rng, wanted = random.Random(seed), set()
+    rng, wanted, settled = random.Random(seed), set(), {}
     monkeypatch.setattr(os, "urandom", rng.randbytes)
     monkeypatch.setattr(os, "fsync", lambda fd: None)
     machines = [Machine(tmp_path / str(n), skew) for n, skew in enumerate((0, -400, 30))]
@@ -104,7 +107,7 @@ def test_all_end_the_same_and_no_text_is_lost_or_revived(tmp_path, seed, monkeyp
         machine, other = rng.sample(machines, 2)
         match rng.choice(["act", "act", "act", "sync", "sync", "kill", "carry", "carry", "carry"]):
             case "act":
-                act(machine, rng, f"Text number {step}", wanted)
+                act(machine, rng, f"Text number {step}", wanted, settled)
             case "sync":
                 machine.sync()
             case "kill":
@@ -118,7 +121,11 @@ def test_all_end_the_same_and_no_text_is_lost_or_revived(tmp_path, seed, monkeyp
             carry(machine, other, 1, rng)
     states = [[(e.id, e.text, e.tags, e.revision) for e in m.entries()] for m in machines]
     assert states[0] == states[1] == states[2]
-    assert sorted(text for _, text, *_ in states[0]) == sorted(wanted)
+    texts = [text for _, text, *_ in states[0]]
+    # Where two machines each kept the text that the other deleted, one of the two comes back.
+    contested = {text for (ended, kept), text in settled.items() if (kept, ended) in settled}
+    wanted |= contested.intersection(texts)
+    assert sorted(texts) == sorted(wanted)
     whole = (path.read_text() for path in machines[0].files.glob("*.md"))
     kept = {text.split("\n\n")[1] for text in whole if text.endswith("-->\n")}
     assert kept - {""} == wanted

@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from helix.agent.tools.calls import call_tool
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
+from helix.writer.writer import Writer
 from tests.support.processes import helix, helix_bg, wait_for
 from tests.support.repository import git, repository, write
 from tests.support.transcripts import REQUEST, Chat
@@ -20,7 +21,7 @@ class Machine:
 
     def __call__(self, tool, **arguments):
         self.enter()
-        return call_tool(open_memory(), tool, arguments)
+        return call_tool(Writer(open_reader()), tool, arguments)
 
     def store(self, text, **more):
         return self("store", text=text, terse=True, **more).entries[0].entry.id
@@ -34,7 +35,7 @@ class Machine:
 
     def entries(self):
         self.enter()
-        return {e.id: e for view in open_memory().refresh().views for e in view.entries()}
+        return {e.id: e for view in open_reader().views for e in view.entries()}
 
     def texts(self):
         return sorted(entry.text for entry in self.entries().values())
@@ -178,7 +179,7 @@ def test_a_forgotten_conversation_is_erased_everywhere_and_episodes_can_be_left_
 ):
     laptop, desktop = machines
     laptop.enter()
-    Chat(open_memory().refresh()).work().feed()
+    Chat(open_reader()).work().feed()
     laptop.helix("config", "sync.episodes", "false")
     laptop.sync()
     assert REQUEST not in contents(folder)

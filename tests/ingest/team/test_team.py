@@ -1,10 +1,12 @@
+import os
+
 import pytest
 
 from helix.clients.claude import plugin as claude_code
-from helix.index.memory import open_memory
-from tests.support.agent import Agent
+from helix.index.reader import open_reader
+from tests.support.agent import Agent, run_job
 from tests.support.claude import drive, find_client
-from tests.support.processes import helix, helix_bg
+from tests.support.processes import helix, helix_bg, wait_for
 from tests.support.repository import commit, git, repository, tool, write
 
 GITHUB_TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -32,8 +34,9 @@ class Clone:
         return entry_id
 
     def texts(self):
-        self("topics")
-        return sorted(entry.text for entry in open_memory().refresh().view().entries())
+        self("topics")  # which asks the job for any files that have changed
+        run_job(open_reader(), "team")
+        return sorted(entry.text for entry in open_reader().view().entries())
 
     def file(self):
         [path] = self.root.glob(".helix/*.md")
@@ -84,7 +87,7 @@ def test_the_case_of_a_files_name_does_not_matter(team):
     bob.file().rename(bob.file().with_suffix(".MD"))
     write(bob.root, ".helix/Readme.md", "These are the team's notes.\n")
     assert bob.texts() == ["The port is 80"]
-    assert "Readme" not in Agent(open_memory())("session", source="startup")
+    assert "Readme" not in Agent(open_reader())("session", source="startup")
 
 
 def test_switching_branches_neither_doubles_nor_loses_them_even_across_a_compaction(team):
@@ -144,14 +147,15 @@ def test_another_worktree_neither_reverts_an_entry_nor_keeps_a_removed_rule_in_f
     assert bob.texts() == ["The port is 81"]
     bob.file().unlink()
     assert bob.texts() == ["The port is 80"]
-    assert wanted not in Agent(open_memory())("session", source="startup")
+    assert wanted not in Agent(open_reader())("session", source="startup")
 
 
 def test_an_author_is_told_that_the_team_removed_a_rule(team):
     ada, _ = team
     ada.shares("Use bun", when="always")
     ada.file().unlink()
-    assert "not in .helix/ here" in Agent(open_memory())("session", source="startup")
+    ada.texts()
+    assert "not in .helix/ here" in Agent(open_reader())("session", source="startup")
 
 
 def test_restoring_a_version_does_not_share_it_again(team):
@@ -195,7 +199,7 @@ def test_a_shared_file_cannot_touch_a_private_entry(team):
     write(bob.root, ".helix/two.md", text.replace(given, private).replace("80", "81"))
     assert bob.texts() == ["Mine alone", "The port is 80", "The port is 81"]
     assert "superseded" not in bob("read", id=private).text
-    assert not open_memory().refresh().view("global").size
+    assert not open_reader().view("global").size
 
 
 @pytest.mark.parametrize(
@@ -218,7 +222,7 @@ def test_an_unsound_file_is_named_and_its_entry_stays_as_it_was(team, harm):
     (bob.root / "outside").symlink_to("/etc")
     bob.file().write_text(harm(bob.file().read_text()))
     assert bob.texts() == ["The port is 80"]
-    assert bob.file().name in Agent(open_memory())("session", source="startup")
+    assert bob.file().name in Agent(open_reader())("session", source="startup")
 
 
 def test_sharing_masks_again_and_refuses_what_is_not_a_note(team):
@@ -226,7 +230,7 @@ def test_sharing_masks_again_and_refuses_what_is_not_a_note(team):
     ada.enter()
     helix("store", f"The token is {GITHUB_TOKEN}", "--no-mask")
     helix("feed", "tax.py")
-    secret, fed = (entry.id for entry in open_memory().refresh().view().entries())
+    secret, fed = (entry.id for entry in open_reader().view().entries())
     assert "masked" in helix("share", secret, input="").stderr
     assert GITHUB_TOKEN not in ada.file().read_text()
     assert [text for text in ada.texts() if "token" in text] == [f"The token is {GITHUB_TOKEN}"]
@@ -238,9 +242,44 @@ def test_a_teammates_agent_is_given_a_shared_note_and_a_shared_rule(team, user_h
     ada.shares("Rates are in basis points", source="tax.py:1")
     ada.shares("Never push to main", when="run:git push")
     git(bob.root, "pull")
+    bob.texts()
     claude_code.install()
+    environment = {"HELIX_AUTOSTART": "0", "HELIX_HOME": os.environ["HELIX_HOME"]}
     read = {"name": "Read", "input": {"file_path": str(bob.root / "tax.py")}}
-    done = drive(find_client(), user_home, bob.root, [read], env={"HELIX_AUTOSTART": "0"})
+    done = drive(find_client(), user_home, bob.root, [read], env=environment)
     assert done.reached_model("Rates are in basis points")
     assert done.reached_model("Never push to main (run:git push; the team's")
     assert git(bob.root, "status", "--porcelain") == ""
+
+
+def test_hooks_and_searches_leave_the_files_to_the_job_and_a_late_rule_still_comes(
+    team, monkeypatch
+):
+    ada, bob = team
+    ada.shares("Never push to main", when="always")
+    git(bob.root, "pull")
+    bob.enter()
+    agent = Agent(reader := open_reader())
+    assert agent("session", source="startup") == agent("prompt", prompt="Fix the tax rate") == ""
+    assert "are being read" in bob("search", query="push").full_text()
+    assert not os.path.exists(reader.view().store.log)
+
+    monkeypatch.setenv("HELIX_AUTOSTART", "1")
+    try:
+        wait_for(lambda: "Never push" in bob("search", query="push").text)
+    finally:
+        helix_bg("stop")
+    assert "Never push to main" in agent("prompt", prompt="Go on")
+    assert agent("prompt", prompt="Go on") == ""
+
+
+def test_a_tag_of_ones_own_outlives_every_change_of_the_files_text(team):
+    ada, bob = team
+    note = ada.shares("Rates are in percent")
+    git(bob.root, "pull")
+    bob("edit", action="tag", id=note, tags=["mine"])
+    for old, new in (("percent", "permille"), ("permille", "basis points")):
+        bob("topics", action="compact", log=True)
+        bob.file().write_text(bob.file().read_text().replace(old, new))
+        assert bob.texts() == [f"Rates are in {new}"]
+    assert bob("read", id=note).entries[0].entry.tags == ("mine",)

@@ -19,9 +19,9 @@ UNDECIDED = "The nightly export wrote batch 100."
 
 
 @pytest.fixture
-def run(memory, clock):
+def run(reader, clock):
     """Run the jobs up to auto-tag, and give the derived tags of each text that has some."""
-    jobs, view = runner.Runner(memory.home, clock), memory.view()
+    jobs, view = runner.Runner(reader.home, clock), reader.view()
 
     def run():
         for name in ("embed", "autotag"):
@@ -52,16 +52,16 @@ def test_untagged_entry_gets_the_tags_and_category_of_those_like_it(call, store,
     assert "derived tags: gotcha, payment" in reply
 
 
-def test_users_own_tags_win_at_once_and_the_log_is_untouched(call, memory, store, run):
+def test_users_own_tags_win_at_once_and_the_log_is_untouched(call, reader, store, run):
     store(*RETRIES, tags="payment")
     [webhook] = store(WEBHOOK)
-    log = Path(memory.view().store.log).read_bytes()
+    log = Path(reader.view().store.log).read_bytes()
     assert run()
-    assert Path(memory.view().store.log).read_bytes() == log
+    assert Path(reader.view().store.log).read_bytes() == log
     call("edit", action="tag", id=webhook, tags="crypto")
-    assert memory.refresh().find(webhook).derived_tags == []
+    assert reader.refresh().find(webhook).derived_tags == []
     assert run() == {}
-    assert memory.view().derived.table(TAGS).labelled("payment") == []
+    assert reader.view().derived.table(TAGS).labelled("payment") == []
 
 
 def test_derived_tags_follow_their_examples_and_their_text(call, store, run):
@@ -87,7 +87,7 @@ def test_only_entries_near_a_new_example_are_voted_on_again(store, run, monkeypa
     assert judged == [WEBHOOK]
 
 
-def test_step_by_step_gives_what_one_run_from_nothing_gives(call, memory, store, run):
+def test_step_by_step_gives_what_one_run_from_nothing_gives(call, reader, store, run):
     draw, ids = random.Random(5), []
     sentences = [part for text in (*RETRIES, *FONTS) for part in text.split(". ")]
     for _ in range(12):
@@ -97,7 +97,7 @@ def test_step_by_step_gives_what_one_run_from_nothing_gives(call, memory, store,
             ids += store(text, tags=tags, source=draw.choice(("a.py", "b.py", "")), force=True)
         call("edit", action="delete", id=ids.pop(draw.randrange(len(ids))))
         stepwise = run()
-    Path(memory.view().store.file(TAGS.name)).unlink()
+    Path(reader.view().store.file(TAGS.name)).unlink()
     assert len(stepwise) > 5
     assert run() == stepwise
 
@@ -111,11 +111,11 @@ def test_one_tag_in_a_large_store_does_not_spread_to_all_that_is_vaguely_like_it
     assert vague not in run()
 
 
-def test_second_run_writes_nothing_and_a_lost_table_is_rebuilt(memory, store, run):
+def test_second_run_writes_nothing_and_a_lost_table_is_rebuilt(reader, store, run):
     store(*RETRIES, tags="payment")
     store(WEBHOOK)
     first = run()
-    files = [Path(memory.view().store.file(TAGS.name))]
+    files = [Path(reader.view().store.file(TAGS.name))]
     written = [path.stat().st_mtime_ns for path in files]
     assert run() == first
     assert [path.stat().st_mtime_ns for path in files] == written
@@ -163,12 +163,12 @@ def colour(question, shift):
 
 @pytest.mark.parametrize(("shift", "tags"), [(0, {UNDECIDED: ["blue"]}), (1, {})])
 def test_model_decides_open_votes_only_if_it_is_right_on_known_ones(
-    memory, clock, store, run, shift, tags
+    reader, clock, store, run, shift, tags
 ):
     store_open_votes(store, 24)
     assert run() == {}
     with chat_server(lambda question: colour(question, shift)) as server:
-        use_model(memory.home, url=server.url)
+        use_model(reader.home, url=server.url)
         assert run() == tags
         asked = len(server.requests)
         assert (asked == autotag.TRIALS + 1) if tags else (0 < asked < autotag.TRIALS)
@@ -177,10 +177,10 @@ def test_model_decides_open_votes_only_if_it_is_right_on_known_ones(
         assert len(server.requests) == asked
 
 
-def test_model_is_not_asked_where_it_cannot_be_measured(memory, store, run):
+def test_model_is_not_asked_where_it_cannot_be_measured(reader, store, run):
     store_open_votes(store, 6)
     with chat_server(lambda question: colour(question, 0)) as server:
-        use_model(memory.home, url=server.url)
+        use_model(reader.home, url=server.url)
         assert run() == {}
     assert server.requests == []
 

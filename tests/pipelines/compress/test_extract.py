@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helix.store.log.entry import Entry
+from helix.entry.entry import Entry
 from pipelines.compress.extract import candidates, excerpt
 from pipelines.compress.job import Advice, summarise
 from tests.support.old_notes import FONTS, RETRIES

@@ -1,6 +1,7 @@
 import pytest
 
-from helix.store.log.entry import Entry
+from helix.entry.entry import Entry
+from helix.entry.kinds import Commit, Document
 from pipelines.compress.sentences import statements
 
 PYTHON = '''\
@@ -48,7 +49,7 @@ def test_prose_is_cut_into_whole_sentences(text, sentences):
 def test_wrapped_lines_are_joined_but_not_to_a_commits_subject():
     lines = ["It is safe to delete the cache folder while the server runs", "only on Linux."]
     assert cut("\n".join(lines))[0] == [" ".join(lines)]
-    assert cut("\n".join(lines), origin="git:abc")[0] == lines
+    assert cut("\n".join(lines), kind=Commit("abc"))[0] == lines
 
 
 def test_fenced_code_becomes_its_signature_and_purpose():
@@ -62,7 +63,7 @@ def test_pasted_code_is_recognised_without_a_fence_or_a_source():
 
 def test_fed_code_takes_its_purpose_from_the_comment_above():
     signature = "`static void conn_free(struct conn *c)`: Free a connection and its buffers."
-    assert cut(C, source="conn.c:10", origin="feed:conn.c") == ([], [signature])
+    assert cut(C, source="conn.c:10", kind=Document("conn.c")) == ([], [signature])
 
 
 def test_huge_text_is_read_only_at_its_start_and_never_cut_within_a_sentence():

@@ -5,12 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+from helix.entry.kinds import WebPage
+from helix.index import keys
 from helix.index.embedding.embedded import Embedded
-from helix.index.stores import load
+from helix.index.reader import load
 from helix.retrieval.context.page import assemble
 from helix.retrieval.spiral.levels import WEB, level_of
 from helix.store.layout import DAEMON_LOG
-from helix.store.log.entry import FROM_WEB
 from helix.store.status import job_status
 from tests.support.fence import FENCE
 from tests.support.processes import ids_in, wait_for
@@ -20,7 +21,7 @@ NOTE = 'gotcha: sqlite3 raises "database is locked" when the importer and the we
 
 
 @contextlib.contextmanager
-def daemon(memory):
+def daemon(reader):
     ports = ",".join(map(str, FENCE.ports))
     command = [sys.executable, "-m", "tests.support.fence", ports, "daemon"]
     with subprocess.Popen(command, cwd=Path(__file__).parents[3]) as process:
@@ -28,32 +29,32 @@ def daemon(memory):
             yield
         finally:
             process.terminate()
-    assert "fenced off" not in Path(memory.home.file(DAEMON_LOG)).read_text()
+    assert "fenced off" not in Path(reader.home.file(DAEMON_LOG)).read_text()
 
 
-def web_entries(memory):
-    return load(memory.refresh().view(), memory.view().labelled(f"kind:{FROM_WEB}"))
+def web_entries(reader):
+    return load(reader.refresh().view(), reader.view().labelled(keys.kind_label(WebPage)))
 
 
 def test_real_documentation_reaches_l6_and_the_context_once_it_is_on(
-    python_docs, configure, call, memory
+    python_docs, configure, call, reader
 ):
     configure(enabled=False, sqlite3=python_docs.url)
     [note] = ids_in(call("store", text=NOTE, topic="storage").text)
-    with daemon(memory):
-        wait_for(lambda: job_status(memory.view().store, "enrich").last_run)
+    with daemon(reader):
+        wait_for(lambda: job_status(reader.view().store, "enrich").last_run)
         assert python_docs.requests == []
         configure(sqlite3=python_docs.url)
-        best = wait_for(lambda: web_entries(memory), seconds=120)[0]
+        best = wait_for(lambda: web_entries(reader), seconds=120)[0]
     assert "How many seconds the connection should wait" in best.entry.text
     assert best.entry.origin == f"web:{python_docs.url}/library/sqlite3.html"
-    assert (best.entry.links, level_of(best, memory.now())) == ((f"#{note}",), WEB)
-    context = assemble(memory.refresh(), "sqlite3 database is locked", 8_000).text
+    assert (best.entry.links, level_of(best, reader.now())) == ((f"#{note}",), WEB)
+    context = assemble(reader.refresh(), "sqlite3 database is locked", 8_000).text
     assert f"#{best.entry.id}" in context
     assert f"quoted from the web: {python_docs.url}" in context
 
 
-def test_bad_servers_cost_the_other_jobs_nothing(website, configure, call, memory):
+def test_bad_servers_cost_the_other_jobs_nothing(website, configure, call, reader):
     routes = {
         "slow": trickle,
         "huge": endless,
@@ -67,8 +68,8 @@ def test_bad_servers_cost_the_other_jobs_nothing(website, configure, call, memor
     configure(**{name: f"{site.url}/page.html" for name, site in sites.items()})
     for name in sites:  # the newest is read up on first, so the slow one is last
         call("store", text=f"{name} loses writes", topic="storage")
-    view = memory.view()
-    with daemon(memory):
+    view = reader.view()
+    with daemon(reader):
         wait_for(lambda: "/page.html" in sites["slowdb"].paths)
         call("store", text="invoices are numbered by year", topic="billing")
 
@@ -77,10 +78,10 @@ def test_bad_servers_cost_the_other_jobs_nothing(website, configure, call, memor
             return view.published == view.log.size and not len(Embedded(view).refresh().waiting)
 
         wait_for(caught_up)
-        log = Path(memory.home.file(DAEMON_LOG))
+        log = Path(reader.home.file(DAEMON_LOG))
         assert "no whole answer" not in log.read_text(), "they waited for the web queue"
         sites["slowdb"].closing.set()
         wait_for(lambda: sites["slowdb"].host in log.read_text())
     assert [site.paths.count("/page.html") for site in sites.values()] == [1] * len(sites)
     assert not job_status(view.store, "enrich").failures
-    assert web_entries(memory) == []
+    assert web_entries(reader) == []

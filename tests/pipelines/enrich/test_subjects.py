@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from helix.store.log.entry import Entry
+from helix.entry.entry import Entry
 from pipelines.enrich.packages import package_sites
 from pipelines.enrich.sites import SITES, known_sites
 from pipelines.enrich.subjects import Subject, subjects_of

@@ -24,9 +24,9 @@ TEXTS = [
 ]
 
 
-def cosines(memory):
+def cosines(reader):
     """Of each published vector with onnxruntime's."""
-    view, model = memory.refresh().view(), Embedder(download.model_files(Embedding().model))
+    view, model = reader.refresh().view(), Embedder(download.model_files(Embedding().model))
     embedded = Embedded(view).refresh(model)
     if len(embedded.waiting):
         return None
@@ -34,7 +34,7 @@ def cosines(memory):
     return [v @ model.embed_passages(e.text)[0] for v, e in zip(ours, view.entries(), strict=True)]
 
 
-def test_through_the_queue_mlx_embeds_beside_onnxruntimes_vectors(call, memory, monkeypatch):
+def test_through_the_queue_mlx_embeds_beside_onnxruntimes_vectors(call, reader, monkeypatch):
     call("store", text="Fonts are subset at build time", terse=True)
     helix("config", "embedding.provider", "cpu")
     helix_bg("one-shot")
@@ -42,15 +42,15 @@ def test_through_the_queue_mlx_embeds_beside_onnxruntimes_vectors(call, memory, 
     call("batch", entries=[{"text": text} for text in TEXTS])
     monkeypatch.delenv("HELIX_AUTOSTART")
     helix("store", "This write starts the daemon", "--terse")
-    first, *others, unread, _ = wait_for(lambda: cosines(memory), 200)
+    first, *others, unread, _ = wait_for(lambda: cosines(reader), 200)
     assert first > 0.999 and all(0.97 < each < 0.999 for each in others) and unread == 0
     assert (
         "cents" in call("search", query="rounding of money", mode="semantic").entries[0].entry.text
     )
-    assert "with MLX, on" in list(check_embedding_model(memory))[1].message
+    assert "with MLX, on" in list(check_embedding_model(reader))[1].message
 
 
-def test_if_mlx_fails_the_job_goes_on_and_the_doctor_says_why(call, memory, tmp_path):
+def test_if_mlx_fails_the_job_goes_on_and_the_doctor_says_why(call, reader, tmp_path):
     folder = tmp_path / "all-MiniLM-L6-v2"
     folder.mkdir()
     for path in map(Path, download.model_files(Embedding().model)):
@@ -61,8 +61,8 @@ def test_if_mlx_fails_the_job_goes_on_and_the_doctor_says_why(call, memory, tmp_
     helix("config", "embedding.provider", "mlx")
     call("store", text=TEXTS[0], terse=True)
     assert "goes on without MLX" in helix_bg("one-shot").stderr
-    assert cosines(memory)[0] > 0.999
-    assert "safetensors" in list(check_embedding_model(memory))[1].message
+    assert cosines(reader)[0] > 0.999
+    assert "safetensors" in list(check_embedding_model(reader))[1].message
 
 
 def test_a_download_that_is_not_the_pinned_file_is_refused(monkeypatch, tmp_path):

@@ -36,7 +36,7 @@ def test_one_refusal_does_not_turn_thinking_on_for_good():
     assert server.requests[-1]["reasoning_effort"] == "none"
 
 
-def test_a_key_is_sent_and_never_shown(memory):
+def test_a_key_is_sent_and_never_shown(reader):
     def guarded(_):
         return "Hello." if server.authorization == "Bearer hunter2" else (401, b"bad key hunter3")
 
@@ -46,7 +46,7 @@ def test_a_key_is_sent_and_never_shown(memory):
         helix("config", "llm.backend", "openai")
         helix("config", "llm.url", server.url)
         assert "hunter2" not in helix("config", "llm.api_key", "hunter2").stdout
-        assert LanguageModel(lambda: memory.config.llm).complete(PROMPT).text == "Hello."
+        assert LanguageModel(lambda: reader.config.llm).complete(PROMPT).text == "Hello."
     assert "hunter2" not in helix("config").stdout + helix("config", "--json").stdout
 
 

@@ -69,13 +69,13 @@ def is_gone(pid):
     return run("ps", "-o", "stat=", "-p", pid, check=False).stdout.strip()[:1] in ("", "Z")
 
 
-def test_smollm_runs_through_the_queue_while_a_new_note_is_indexed_and_embedded(call, memory, smol):
+def test_smollm_runs_through_the_queue_while_a_new_note_is_indexed_and_embedded(call, reader, smol):
     def is_up_to_date():
         view.refresh()
         return view.published == view.log.size and not len(Embedded(view).refresh().waiting)
 
-    view = memory.view()
-    use_model(memory.home, model=SMOL)
+    view = reader.view()
+    use_model(reader.home, model=SMOL)
     ids = store_old(call, [". ".join((text.split(". ")[0], "…" * 150)) for text in FONTS])
     with running(HELIX_BG, "daemon") as daemon:
         child = wait_for(lambda: loaded_child(daemon.pid), 120)
@@ -86,21 +86,21 @@ def test_smollm_runs_through_the_queue_while_a_new_note_is_indexed_and_embedded(
             assert [summary.read_by for summary in summaries(view)] == [""]
         finally:
             os.kill(child, signal.SIGCONT)
-        wait_for(lambda: summaries(memory.refresh().view())[0].read_by == SMOL, 150)
+        wait_for(lambda: summaries(reader.refresh().view())[0].read_by == SMOL, 150)
         assert summaries(view)[0].originals == ids
         assert not is_gone(child)
     wait_for(lambda: is_gone(child), 20)  # the daemon was killed, long before the idle time
 
 
-def test_default_settings_run_qwen3_from_the_hubs_cache(memory, tmp_path, monkeypatch):
+def test_default_settings_run_qwen3_from_the_hubs_cache(reader, tmp_path, monkeypatch):
     cached = tmp_path / "hf/hub" / f"models--{Llm().model.replace('/', '--')}"
     write_tiny_qwen(cached / "snapshots" / ("0" * 40))
     (cached / "refs").mkdir()
     (cached / "refs/main").write_text("0" * 40)
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    use_model(memory.home)
-    report = probe(memory.home)
+    use_model(reader.home)
+    report = probe(reader.home)
     assert report.pop("tokens_per_second") > 0
     assert report.pop("device") == ("metal" if sys.platform == "darwin" else "cpu")
     assert report == {"backend": "mlx", "model": "Qwen/Qwen3-0.6B"}
@@ -149,12 +149,12 @@ def test_slow_load_is_left_to_finish_and_damaged_weights_are_named(tiny):
 
 @pytest.mark.parametrize("model", ["/no/such/folder", Llm().model])
 def test_every_job_completes_with_a_model_that_cannot_be_had(
-    call, memory, tmp_path, monkeypatch, model
+    call, reader, tmp_path, monkeypatch, model
 ):
     monkeypatch.setenv("HF_HOME", str(tmp_path / "empty"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    use_model(memory.home, model=model, backend="mlx")
+    use_model(reader.home, model=model, backend="mlx")
     store_old(call, FONTS)
     assert "does without the language model" in helix_bg("one-shot").stderr
-    assert len(summaries(memory.refresh().view())) == 1
-    assert probe(memory.home)["error"].startswith(f"the model {model} ")
+    assert len(summaries(reader.refresh().view())) == 1
+    assert probe(reader.home)["error"].startswith(f"the model {model} ")

@@ -2,10 +2,10 @@ import os
 
 import pytest
 
+from helix.entry.entry import Entry
 from helix.index.derived import RELATIONS
 from helix.index.view import View
 from helix.store.layout import DATABASE
-from helix.store.log.entry import Entry
 from tests.support.spiral import Jobs, put
 
 RETRY = "Failed webhook deliveries are retried five times with exponential backoff"
@@ -19,13 +19,13 @@ def store(call):
 
 
 @pytest.fixture
-def jobs(memory):
-    return Jobs(memory)
+def jobs(reader):
+    return Jobs(reader)
 
 
 @pytest.fixture
-def related(memory):
-    return memory.view().related
+def related(reader):
+    return reader.view().related
 
 
 def test_links_supersession_and_a_shared_source_relate_both_ways(store, jobs, related):
@@ -77,8 +77,8 @@ def test_a_related_entry_comes_along_with_a_search_hit(store, call, jobs):
     assert second in call("search", query="marzipan", mode="or").text
 
 
-def test_only_what_is_new_is_read(memory, store, jobs, monkeypatch):
-    put(memory, [Entry("notes", f"Shelf {n} holds crate {n * 7}", 0) for n in range(300)])
+def test_only_what_is_new_is_read(reader, store, jobs, monkeypatch):
+    put(reader, [Entry("notes", f"Shelf {n} holds crate {n * 7}", 0) for n in range(300)])
     jobs("reindex", "relate", "insights")
     store(RETRY)
     read, entry = [], View.entry
@@ -87,19 +87,19 @@ def test_only_what_is_new_is_read(memory, store, jobs, monkeypatch):
     assert set(read) == {300}
 
 
-def test_a_long_backlog_is_worked_off_in_turns(memory, jobs, related, monkeypatch):
+def test_a_long_backlog_is_worked_off_in_turns(reader, jobs, related, monkeypatch):
     monkeypatch.setattr("pipelines.runtime.runner.TURN_SECONDS", 0)
     monkeypatch.setattr("pipelines.relate.job.ROWS_PER_STEP", 4)
-    ids = put(memory, [Entry("notes", f"w{n}x", 0, source="a.py") for n in range(10)])
+    ids = put(reader, [Entry("notes", f"w{n}x", 0, source="a.py") for n in range(10)])
     jobs("relate")
     assert all(related(entry_id) for entry_id in ids)
 
 
 @pytest.mark.parametrize("lost", [DATABASE, RELATIONS.name])
-def test_a_lost_file_is_made_again(memory, store, call, jobs, related, lost):
+def test_a_lost_file_is_made_again(reader, store, call, jobs, related, lost):
     first, second, gone = store(RETRY), store(RETRY_TOO), store(f"{RETRY}, always")
     jobs("evolve", "relate")
-    os.remove(memory.view().store.file(lost))
+    os.remove(reader.view().store.file(lost))
     call("edit", action="delete", id=gone)
     jobs("relate")
     assert (related(first), related(gone)) == ([("similar", second)], [])

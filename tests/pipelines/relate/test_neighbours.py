@@ -1,23 +1,23 @@
 import numpy as np
 
+from helix.entry.entry import Entry
 from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.thresholds import Thresholds
 from helix.index.embedding.vectors import append_slots, make_slots
 from helix.index.keys import text_key
-from helix.store.log.entry import Entry
 from pipelines.relate.neighbours import by_meaning
 from tests.support.spiral import put
 
 
-def test_near_vectors_are_found_among_thousands(memory):
+def test_near_vectors_are_found_among_thousands(reader):
     """Each of 2,500 directions has a twin at a cosine of about 0.9."""
     dice = np.random.default_rng(5)
     centres = np.repeat(dice.normal(size=(2_500, 384)), 2, axis=0)
     vectors = (centres + dice.normal(size=centres.shape) / 3).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     texts = [f"note {number}" for number in range(len(vectors))]
-    put(memory, [Entry("notes", text, 0) for text in texts])
-    embedded = Embedded(memory.view())
+    put(reader, [Entry("notes", text, 0) for text in texts])
+    embedded = Embedded(reader.view())
     slots = (make_slots(text_key(t), v[None]) for t, v in zip(texts, vectors, strict=True))
     append_slots(embedded.file, 1, 384, slots)
 

@@ -11,14 +11,14 @@ from pipelines.runtime.runner import Runner
 
 
 @pytest.fixture
-def store(call, memory):
+def store(call, reader):
     call("store", text="Prices are cents.", terse=True)
-    return memory.view().store
+    return reader.view().store
 
 
 @pytest.fixture
-def runner(memory, clock):
-    return Runner(memory.home, clock)
+def runner(reader, clock):
+    return Runner(reader.home, clock)
 
 
 def test_a_job_is_due_again_when_its_input_its_output_or_the_settings_change(runner, store, call):

@@ -1,16 +1,17 @@
 import random
 
 from helix.clock import DAY
-from helix.index.stores import load
+from helix.entry.entry import Entry
+from helix.entry.kinds import Commit, Note, WebPage
+from helix.index.reader import load
 from helix.retrieval.spiral.census import take_census
 from helix.retrieval.spiral.levels import level_of, levels_by_row
 from helix.store.files import append
 from helix.store.layout import USES
-from helix.store.log.entry import Entry
 from tests.support.spiral import Jobs, put
 
 
-def test_the_levels_of_all_rows_are_those_of_each_entry(memory, clock):
+def test_the_levels_of_all_rows_are_those_of_each_entry(reader, clock):
     dice = random.Random(5)
     entries = [
         Entry(
@@ -18,15 +19,15 @@ def test_the_levels_of_all_rows_are_those_of_each_entry(memory, clock):
             f"note {number}",
             clock() - dice.choice([-1, 0, 2, 16, 76, 256, dice.randrange(400)]) * DAY,
             tags=dice.choice([(), (), ("architecture",), ("invariant",), ("gotcha",)]),
-            origin=dice.choice(["", "", "", "git:1a2b", "web:https://docs.example/a"]),
+            kind=dice.choice([Note()] * 3 + [Commit("1a2b"), WebPage("https://docs.example/a")]),
         )
         for number in range(300)
     ]
-    ids = put(memory, entries)
-    view = memory.view()
+    ids = put(reader, entries)
+    view = reader.view()
     uses = (f"{dice.choice(ids[:150])} {clock() - dice.randrange(90 * DAY)}\n" for _ in range(300))
     append(view.store.file(USES), "".join(uses).encode())
-    Jobs(memory)("evolve")
+    Jobs(reader)("evolve")
 
     found, seen = load(view, range(view.size)), set()
     for now in (clock() + days * DAY + early for days in (0, 2, 14, 60, 300) for early in (-1, 0)):
@@ -36,10 +37,10 @@ def test_the_levels_of_all_rows_are_those_of_each_entry(memory, clock):
     assert seen == {1, 2, 3, 4, 5, 6}
 
 
-def test_the_census_covers_both_stores_and_no_deleted_entry(memory, call):
+def test_the_census_covers_both_stores_and_no_deleted_entry(reader, call):
     call("store", text="Orders are soft-deleted", date="2024-01-05")
     call("store", text="Answer in British English", scope="global")
     call("edit", action="delete", id=call("store", text="A slip").entries[0].entry.id)
 
-    assert take_census(memory).levels == {"L1": 1, "L2": 0, "L3": 0, "L4": 0, "L5": 1, "L6": 0}
-    assert take_census(memory, "global").entries == 1
+    assert take_census(reader).levels == {"L1": 1, "L2": 0, "L3": 0, "L4": 0, "L5": 1, "L6": 0}
+    assert take_census(reader, "global").entries == 1

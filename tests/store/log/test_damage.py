@@ -4,12 +4,13 @@ from pathlib import Path
 import pytest
 
 from helix.agent.tools.calls import call_tool
+from helix.entry.entry import Entry
 from helix.errors import HelixError, NewerFormatError
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
+from helix.store.layout import INDEX
 from helix.store.log import records
-from helix.store.log.entry import Entry
 from helix.store.log.reader import LogReader
-from helix.writing.change import changing
+from helix.writer.writer import Writer
 from tests.support.processes import server
 
 VERSION_BYTE = 4
@@ -18,7 +19,7 @@ FORGED = (struct.pack("<BBIiH", 1, 1, 6, 5, 0) + b"tforged" + struct.pack("<II",
 
 
 @pytest.fixture
-def log(call, memory):
+def log(call, reader):
     """A log with every kind of record."""
     first = call("store", text="Prices are whole cents.", topic="db", tags="money").entries[0]
     second = call("store", text="Größe 用户", topic="i18n").entries[0]
@@ -26,7 +27,7 @@ def log(call, memory):
     call("edit", action="revise", id=first.entry.id, text="Prices are integers.")
     call("edit", action="delete", id=second.entry.id)
     call("store", text="x" * 243, topic="ab")  # its sizes hold the bytes 1 and 2
-    return Path(memory.view().store.log)
+    return Path(reader.view().store.log)
 
 
 def sound(path):
@@ -35,7 +36,7 @@ def sound(path):
 
 
 def texts():
-    return [entry.text for entry in open_memory().refresh().view().entries()]
+    return [entry.text for entry in open_reader().view().entries()]
 
 
 def test_a_cut_at_any_byte_keeps_every_whole_record_and_takes_a_new_one(log):
@@ -45,14 +46,14 @@ def test_a_cut_at_any_byte_keeps_every_whole_record_and_takes_a_new_one(log):
         kept = {span: record for span, record in whole.items() if span[1] <= length}
         assert sound(log) == kept
 
-        memory = open_memory().refresh()
-        with changing(memory, memory.view()) as change:
+        reader = open_reader()
+        with Writer(reader).changing(reader.view()) as change:
             added = change.add(Entry("new", "after the cut", 0))
         assert list(sound(log).values()) == [*kept.values(), added]
-        assert not memory.view().damage()
+        assert not reader.view().damage()
         end = max((end for _, end in kept), default=0)
         if length > max(end, len(records.HEADER)):
-            assert Path(change.writer.torn_file).read_bytes() == data[end:length]
+            assert Path(change.notices()[-1].rpartition(" in ")[2]).read_bytes() == data[end:length]
 
 
 def test_a_change_to_any_byte_affects_its_own_record_alone(log):
@@ -78,12 +79,14 @@ def test_damage_to_any_byte_is_reported_and_loses_no_later_write(log):
     data, whole = log.read_bytes(), sound(log)
     for place in range(len(data)):
         log.write_bytes(data[:place] + bytes([data[place] ^ 0xFF]) + data[place + 1 :])
-        memory = open_memory().refresh()
-        with changing(memory, memory.view()) as change:
+        (log.parent / INDEX).unlink(missing_ok=True)
+        reader = open_reader()
+        with Writer(reader).changing(reader.view()) as change:
             added = change.add(Entry("new", "after the flip", 0))
         others = [record for span, record in whole.items() if not span[0] <= place < span[1]]
         assert list(sound(log).values()) == [*others, added]
-        assert memory.view().damage() or change.writer.torn_file
+        is_healed = place == VERSION_BYTE  # a log of no known version is written anew
+        assert reader.view().damage() or change.warnings or is_healed
 
 
 @pytest.mark.parametrize("filler", [b"\0", b"\1", b"\2", b"\xff"])
@@ -112,13 +115,13 @@ def test_notes_after_a_torn_tail_survive_a_restart(log):
     assert texts() == [*before[:-1], *(f"new note {n}" for n in range(5))]
 
 
-def test_a_record_damaged_after_it_was_indexed_is_reported_and_never_served(log, memory):
+def test_a_record_damaged_after_it_was_indexed_is_reported_and_never_served(log, reader):
     """W4"""
-    memory.view().publish()
+    reader.view().publish()
     log.write_bytes(log.read_bytes().replace(b"integers", b"integerz"))
-    reopened = open_memory()
-    call_tool(reopened, "store", {"text": "Prices include tax.", "terse": True})
-    reply = call_tool(reopened, "search", {"query": "prices", "mode": "or"})
+    reopened = open_reader()
+    call_tool(Writer(reopened), "store", {"text": "Prices include tax.", "terse": True})
+    reply = call_tool(Writer(reopened), "search", {"query": "prices", "mode": "or"})
     assert [found.entry.text for found in reply.entries] == ["Prices include tax."]
     assert "1 damaged record" in reply.full_text()
     assert len(texts()) == 3
@@ -127,7 +130,7 @@ def test_a_record_damaged_after_it_was_indexed_is_reported_and_never_served(log,
 def test_a_reader_leaves_a_write_in_progress_alone(log):
     data = log.read_bytes()
     log.write_bytes(data[:-7])
-    view = open_memory().refresh().view()
+    view = open_reader().view()
     assert not view.damage()
     with log.open("ab") as file:
         file.write(data[-7:])
@@ -137,7 +140,7 @@ def test_a_reader_leaves_a_write_in_progress_alone(log):
 
 @pytest.mark.parametrize(
     ("start", "error", "words"),
-    [(b"AMRL\2\0\0\0", NewerFormatError, "newer Helix"), (b"2025-01-", HelixError, "not a Helix")],
+    [(b"AMRL\3\0\0\0", NewerFormatError, "newer Helix"), (b"2025-01-", HelixError, "not a Helix")],
 )
 def test_a_newer_or_foreign_log_is_refused_and_untouched(log, call, start, error, words):
     data = start + log.read_bytes()[len(start) :]

@@ -1,6 +1,5 @@
 import json
 import shutil
-import struct
 import time
 from calendar import timegm
 from pathlib import Path
@@ -11,10 +10,12 @@ from hypothesis import strategies as st
 
 from helix import clock
 from helix.agent.tools.calls import call_tool
-from helix.index.memory import open_memory
-from helix.store.log import records
-from helix.store.log.entry import Entry, format_body, parse_body
+from helix.entry.body import format_body, parse_body
+from helix.entry.entry import Entry
+from helix.index.reader import open_reader
+from helix.store.log import format1, records
 from helix.store.log.reader import LogReader
+from helix.writer.writer import Writer
 
 ORIGINAL = Path(__file__).parents[2] / "samples/original"
 ZONES = ["UTC0", "NPT-5:45", "PST8PDT,M3.2.0,M11.1.0"]
@@ -48,7 +49,7 @@ def zone(request):
 def original(tmp_path):
     (tmp_path / "old").mkdir()
     shutil.copy(ORIGINAL / "data.log", tmp_path / "old")
-    return open_memory(str(tmp_path / "old")).refresh()
+    return open_reader(str(tmp_path / "old"))
 
 
 def local_minute(entry):
@@ -57,19 +58,14 @@ def local_minute(entry):
 
 def test_the_bytes_of_each_record_are_fixed():
     entry = Entry("db", "Use cents.", 1000, "abcd1234", tags=("money",))
-    assert records.HEADER == b"AMRL\1\0\0\0"
+    assert records.HEADER == b"AMRL\2\0\0\0"
     assert records.encode_entry(entry, 8) == (
-        b"\1\2\x27\0\0\0\xe8\3\0\0\x7b\x74db[tags: money]\n[id: abcd1234]\nUse cents."
+        b"\x03O\x00\x00\x00I&N\x80"
+        b'{"topic":"db","text":"Use cents.","date":1000,"id":"abcd1234","tags":["money"]}'
     )
     assert records.encode_tombstone(8, 61) == b"\x02\x2a\xb1\x5e\x08\x00\x00\x00"
-
-
-def test_all_metadata_comes_back():
-    entry = Entry(
-        "shop/api", "text", -5, "abcd1234", ("a", "b"), "src/a.py:3", 0.25, ("#zzzzzzzz", "db:0"),
-        ("00000001",), "feed:README.md", "f00d", "2025-01-02 03:04Z",
-    )  # fmt: skip
-    assert records.decode_entry(records.encode_entry(entry, 99), 99) == entry
+    in_format_1 = b"\1\2\x27\0\0\0\xe8\3\0\0\x7b\x74db[tags: money]\n[id: abcd1234]\nUse cents."
+    assert records.decode_entry(in_format_1, 8) == entry
 
 
 @given(st.lists(st.sampled_from(TRICKY) | st.text(max_size=4), max_size=12).map("".join))
@@ -96,17 +92,17 @@ def test_a_record_is_sound_only_at_its_own_offset():
     assert records.decode_tombstone(records.encode_tombstone(8, 50), 51) is None
 
 
-def test_our_times_are_utc_minutes_from_2024(zone, call, memory):
+def test_our_times_are_utc_minutes_from_2024(zone, call, reader):
     call("store", text="dated", date="2024-01-02T00:05Z")
     call("store", text="earlier", date="2023-12-31T23:00Z")
-    log = LogReader(memory.view().store.log)
-    times = [struct.unpack("<i", log.read(record.offset + 6, 4))[0] for record in log.scan()]
+    log = LogReader(reader.view().store.log)
+    times = [record.entry.date for record in log.scan()]
     assert times == [24 * 60 + 5, -60]
 
 
 @pytest.mark.parametrize("wall", [(2025, 1, 15, 9, 30), (2025, 7, 15, 23, 59)])
 def test_the_originals_times_are_local_minutes_from_1970(zone, wall):
-    record = records.ENTRY_HEAD.pack(1, 1, 1, timegm((*wall, 0)) // 60, 0) + b"tx"
+    record = format1.ENTRY_HEAD.pack(1, 1, 1, timegm((*wall, 0)) // 60, 0) + b"tx"
     assert local_minute(records.decode_entry(record, 8)) == wall
 
 
@@ -125,7 +121,9 @@ def test_the_originals_log_opens_with_its_27_notes_and_their_dates(zone, origina
 
 def test_the_originals_notes_keep_their_ids_through_edits_and_compaction(original):
     before = {entry.id: entry.date for entry in original.view().entries()}
-    call_tool(original, "edit", {"action": "append", "id": next(iter(before)), "text": "More."})
-    call_tool(original, "topics", {"action": "compact", "log": True})
-    reopened = open_memory(original.home.path).refresh().view()
+    call_tool(
+        Writer(original), "edit", {"action": "append", "id": next(iter(before)), "text": "More."}
+    )
+    call_tool(Writer(original), "topics", {"action": "compact", "log": True})
+    reopened = open_reader(original.home.path).view()
     assert {entry.id: entry.date for entry in reopened.entries()} == before

@@ -14,14 +14,14 @@ from helix.agent.hooks.shell import Targets, targets_of
 from helix.clients.event import Event, Permission
 from helix.code.source_file import SourceFile, read_source
 from helix.code.tracking import touch_code
+from helix.entry.kinds import Document, Trait
 from helix.hook_list import own_tool
 from helix.index import keys
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.retrieval import ambient, mentions
 from helix.retrieval.hits import Offer
 from helix.retrieval.spiral.uses import record_uses
 from helix.store import conversations
-from helix.store.log.entry import FROM_FILE
 
 REMOVAL_NOTES = 3
 
@@ -50,11 +50,11 @@ def handle(context: HookContext) -> str | Permission:
 def _note_task(context: HookContext, task: str) -> None:
     """Record the notes on a subagent's task, since the event of its start does not name that."""
     ids = (offer.found.entry.id for offer in context.relevant_to(task, "task"))
-    context.record(conversations.DELEGATED, str(context.memory.now()), *ids)
+    context.record(conversations.DELEGATED, str(context.reader.now()), *ids)
 
 
 def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room: int) -> str:
-    memory = context.memory
+    reader = context.reader
     searching = tool in ("Bash", "Grep")
     offers: list[Offer] = []
     commits: list[Offer] = []
@@ -66,12 +66,12 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
         if searching and not os.path.isfile(absolute):
             continue
         editing, owners = named in targets.edited, context.owners_of(named)
-        path = owners[memory][0]
+        path = owners[reader][0]
         if editing:
             _record_edit(context, absolute, path, given)
         elif path not in context.conversation.read:
             context.record(conversations.READ, path)
-        pointers += _changed_before(context, absolute, owners[memory], given)
+        pointers += _changed_before(context, absolute, owners[reader], given)
         for owner, names in owners.items():
             if not any(view.size for view in owner.views):
                 continue
@@ -81,11 +81,11 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
             paths += names
             more += notes.more
             if editing:
-                record_uses(notes.describing(source, given.text("old_string")), memory.now())
+                record_uses(notes.describing(source, given.text("old_string")), reader.now())
                 if notes.own:
                     touch_code(owner.view().store)
-    if any(view.size for view in memory.views):
-        offers[:0] = (*_on_scripts(context, targets), *_searched(memory, targets))
+    if any(view.size for view in reader.views):
+        offers[:0] = (*_on_scripts(context, targets), *_searched(reader, targets))
     offers = _fed_last([*offers, *commits], paths)
     room -= FRAME_CHARACTERS + sum(len(line) + 1 for line in pointers)
     return framed(*(present(context, offers, room, more) if offers else ()), *pointers)
@@ -94,7 +94,7 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
 def _on_scripts(context: HookContext, targets: Targets) -> list[Offer]:
     offers = []
     for script in targets.run[:MOST_FILES]:
-        offers += notes_on(context.memory, context.names_of(script)).own
+        offers += notes_on(context.reader, context.names_of(script)).own
     return offers
 
 
@@ -103,7 +103,7 @@ def _changed_before(
 ) -> list[str]:
     """A line on an earlier conversation that changed the definitions that an edit changes."""
     replaced = given.text("old_string")
-    if not (replaced and context.memory.view().frequency(keys.EPISODES)):
+    if not (replaced and context.reader.view().frequency(keys.EPISODES)):
         return []
     symbols = read_source(absolute).around(replaced)[1]
     for name in names:
@@ -117,9 +117,11 @@ def _fed_last(offers: list[Offer], paths: list[str]) -> list[Offer]:
     fed: dict[str, Offer] = {}
     for offer in offers:
         found = offer.found
-        if found.is_fed and not (found.entry.kind == FROM_FILE and found.place.file in paths):
+        if found.entry.has(Trait.FED) and not (
+            isinstance(found.entry.kind, Document) and found.place.file in paths
+        ):
             fed.setdefault(found.entry.id, offer)
-    notes = [offer for offer in offers if not offer.found.is_fed]
+    notes = [offer for offer in offers if not offer.found.entry.has(Trait.FED)]
     return notes + list(fed.values())[:FED_ENTRIES]
 
 
@@ -154,7 +156,7 @@ def _targets(tool: str, given: Event) -> Targets:
     return targets
 
 
-def _removals(memory: Memory, tool: str, given: Event, source: SourceFile) -> list[Offer]:
+def _removals(reader: Reader, tool: str, given: Event, source: SourceFile) -> list[Offer]:
     """Notes on the names that an edit takes away: definitions first, and then other uses."""
     if tool == "Edit":
         old, new = (given.text(name)[:LONGEST_FRAGMENT] for name in ("old_string", "new_string"))
@@ -169,14 +171,14 @@ def _removals(memory: Memory, tool: str, given: Event, source: SourceFile) -> li
     staying = set(mentions.identifiers(new)) if before else set()
     removed = [name for name in before if name not in staying][:MOST_NAMES]
     reason = "mentions {}, which this edit removes"
-    found = ambient.on_symbols(memory, removed, conversations.REMOVAL, reason)
+    found = ambient.on_symbols(reader, removed, conversations.REMOVAL, reason)
     # A document names whatever its code calls, so one use that goes is nothing to it.
     gone = [name for name in removed if name in defined]
-    fed = ambient.on_symbols(memory, gone, conversations.REMOVAL, reason, fed=True)
-    return ambient.best(memory, chain(found, fed), REMOVAL_NOTES, set())
+    fed = ambient.on_symbols(reader, gone, conversations.REMOVAL, reason, fed=True)
+    return ambient.best(reader, chain(found, fed), REMOVAL_NOTES, set())
 
 
-def _searched(memory: Memory, targets: Targets) -> list[Offer]:
+def _searched(reader: Reader, targets: Targets) -> list[Offer]:
     taken: set[str] = set()
     offers: list[Offer] = []
     for pattern in targets.text_patterns[:MOST_FILES]:
@@ -184,10 +186,10 @@ def _searched(memory: Memory, targets: Targets) -> list[Offer]:
         first, *escaped = pattern[:LONGEST_FRAGMENT].split("\\")
         symbols = mentions.identifiers(" ".join((first, *(piece[1:] for piece in escaped))))
         found = ambient.on_symbols(
-            memory, symbols[:MOST_NAMES], ambient.SYMBOL, "mentions {}", fed=True
+            reader, symbols[:MOST_NAMES], ambient.SYMBOL, "mentions {}", fed=True
         )
-        offers += ambient.best(memory, found, SYMBOL_NOTES, taken)
+        offers += ambient.best(reader, found, SYMBOL_NOTES, taken)
     for pattern in targets.name_patterns[:MOST_FILES]:
         stem = ambient.stem_of(os.path.basename(pattern).replace("*.", "-.").strip("*?"))
-        offers += ambient.best(memory, ambient.on_stem(memory, stem.strip("-_")), STEM_NOTES, taken)
+        offers += ambient.best(reader, ambient.on_stem(reader, stem.strip("-_")), STEM_NOTES, taken)
     return offers

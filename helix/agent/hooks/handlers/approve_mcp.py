@@ -34,7 +34,7 @@ def before_call(context: HookContext) -> str | Permission:
 
 
 def _is_off(context: HookContext) -> bool:
-    return "approve-mcp" in context.memory.config.hooks.disabled
+    return "approve-mcp" in context.reader.config.hooks.disabled
 
 
 def _can_be_undone(arguments: object) -> bool:

@@ -54,13 +54,13 @@ def _batch_ids(context: HookContext) -> list[str]:
         return []
     texts = (str(each.get("text") if isinstance(each, dict) else each) for each in entries)
     wanted = [keys.text_key(text.strip()) for text in texts]
-    views = context.memory.views
+    views = context.reader.views
     return [view.id_at(row) for view in views for key in wanted for row in view.rows(key)]
 
 
 def _note_effects(context: HookContext, command: str, output: str) -> None:
     """A command may have stored a note, or moved the code under some."""
-    view = context.memory.view()
+    view = context.reader.view()
     for step in split_commands(command):
         program, arguments = step.invocation()
         if program == "helix" and arguments[:1] == ["store"]:

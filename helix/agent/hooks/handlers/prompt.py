@@ -3,7 +3,7 @@
 from helix.agent.hooks import episodes, rules
 from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, page_text, present
-from helix.ingest.team import following
+from helix.ingest.team.status import ask_for_changes
 from helix.limits import EVENT_CHARACTERS, SESSION_CHARACTERS
 from helix.retrieval.context.page import assemble
 from helix.retrieval.looking_back import looking_back
@@ -17,28 +17,29 @@ def handle(context: HookContext) -> str:
     prompt = context.event.text("prompt")
     if prompt.startswith("/helix:"):
         return _asked_context(context, prompt)
-    following.catch_up(context.memory)
+    ask_for_changes(context.reader)
     if len(prompt) > 2 * SCANNED_CHARACTERS:
         prompt = f"{prompt[:SCANNED_CHARACTERS]} {prompt[-SCANNED_CHARACTERS:]}"
     nudge = rules.nudge(context, prompt := without_own_text(prompt))
-    room = EVENT_CHARACTERS - FRAME_CHARACTERS - len(nudge) - 1
-    return rules.joined(_notes(context, prompt, room), nudge)
+    ruled = rules.from_team_since_start(context)
+    room = EVENT_CHARACTERS - FRAME_CHARACTERS - len(ruled) - len(nudge) - 2
+    return rules.joined(ruled, _notes(context, prompt, room), nudge)
 
 
 def _asked_context(context: HookContext, prompt: str) -> str:
-    """The slash command's query must stay text, so it comes this way and not through a shell."""
+    """Answer the slash command here, and not through a shell, so that its query stays text."""
     command, *query = prompt[:LONGEST_QUERY].split(maxsplit=1)
     if command != "/helix:context":
         return ""
     room = SESSION_CHARACTERS - FRAME_CHARACTERS
-    page = assemble(context.memory, "".join(query), room, by_meaning=True)
+    page = assemble(context.reader, "".join(query), room, by_meaning=True)
     return framed(page_text(context, page) or "None.")
 
 
 def _notes(context: HookContext, prompt: str, room: int) -> str:
     blocks = present(context, context.relevant_to(prompt, "prompt"), room)
     room -= sum(len(block) + 1 for block in blocks)
-    if period := looking_back(Query(prompt), context.memory.now()):
+    if period := looking_back(Query(prompt), context.reader.now()):
         done = episodes.looked_back(context, period, room)
         if done or not period.text:
             return framed(*blocks, *done)

@@ -7,20 +7,20 @@ from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.episodes import last_on_branch
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, page_text, present
 from helix.agent.hooks.working_set import MOST_FILES, checkpoint_text, working_set
-from helix.agent.tools import health
+from helix.entry.ids import COMMANDS_ID
 from helix.errors import HelixError
 from helix.git import Git
-from helix.index.memory import Memory
-from helix.ingest.sync.syncing import enlist
-from helix.ingest.team import following
+from helix.index.backups import loss_warnings
+from helix.index.claims import relink_advice
+from helix.index.reader import Reader
+from helix.ingest.sync.status import enlist
+from helix.ingest.team.status import ask_for_changes, team_status
 from helix.limits import RULES_CHARACTERS, SESSION_CHARACTERS
 from helix.retrieval.context.page import assemble
 from helix.retrieval.hits import Offer
 from helix.store import conversations
-from helix.store.log.entry import COMMANDS_ID
 from helix.store.project import TRUNKS
 from helix.text.formatting import clip
-from helix.writing.relinking import relink_advice
 
 CONTINUED = ("resume", "fork")
 RESTORED_CHARACTERS = 3_000  # set aside for the notes that were in use before compaction
@@ -31,7 +31,7 @@ MOST_COMMITS = 20
 
 
 def handle(context: HookContext) -> str:
-    _catch_up(context.memory)
+    _wake_jobs(context.reader)
     source = context.event.text("source")
     compacted = source == "compact"
     if compacted:
@@ -45,20 +45,20 @@ def handle(context: HookContext) -> str:
     return rules.joined(ruled, notes)
 
 
-def _catch_up(memory: Memory) -> None:
-    """With the team at once, and with other machines through the workers."""
-    following.catch_up(memory)
+def _wake_jobs(reader: Reader) -> None:
+    """Have the workers catch up with the team, and with the user's other machines."""
+    ask_for_changes(reader)
     with contextlib.suppress(HelixError):  # wrong settings are the doctor's to report
-        if memory.config.sync.folder:
-            enlist(memory)
+        if reader.config.sync.folder:
+            enlist(reader)
 
 
 def _notes(context: HookContext, compacted: bool, room: int) -> str:
     checkpoint = checkpoint_text(context)
     blocks = [checkpoint, *(working_set(context) if compacted else _news(context))]
-    if not any(view.size for view in context.memory.views):
+    if not any(view.size for view in context.reader.views):
         return framed(*blocks)
-    commands = context.memory.find(COMMANDS_ID)
+    commands = context.reader.find(COMMANDS_ID)
     blocks += present(context, [Offer(commands, "context", "")] if commands else [], room // 2)
     room -= FRAME_CHARACTERS + sum(len(block) + 1 for block in blocks)
     restored = _in_use(context) if compacted else []
@@ -68,10 +68,10 @@ def _notes(context: HookContext, compacted: bool, room: int) -> str:
 
 def _news(context: HookContext) -> list[str]:
     """What is wrong with the stores, and what was last done here."""
-    warnings = [line for view in context.memory.views for line in health.loss_warnings(view)]
-    if problems := following.team_status(context.memory.view().store).problems:
+    warnings = [line for view in context.reader.views for line in loss_warnings(view)]
+    if problems := team_status(context.reader.view().store).problems:
         warnings.append(f"Tell the user of a shared note that is unsound: {clip(problems[0], 300)}")
-    return [relink_advice(context.memory), *warnings, *last_on_branch(context)]
+    return [relink_advice(context.reader), *warnings, *last_on_branch(context)]
 
 
 def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:
@@ -80,19 +80,19 @@ def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:
     edited, read = context.conversation.active_files(MOST_FILES)
     active_files = tuple(dict.fromkeys((*edited, *read, *changed)))
     query = " ".join((branch.rpartition("/")[2], *checkpoint.splitlines()[1:])).strip()
-    page = assemble(context.memory, query, characters, active_files, unasked=True)
+    page = assemble(context.reader, query, characters, active_files, unasked=True)
     return page_text(context, page)
 
 
 def _in_use(context: HookContext) -> list[Offer]:
     """The notes that the work itself brought up before compaction, the latest first."""
-    memory = context.memory
+    reader = context.reader
     earlier = context.conversation.shown_earlier.get(context.agent, {})
     ids = [entry_id for entry_id, hook in reversed(earlier.items()) if hook != context.hook]
     return [
         Offer(found, "working set", "in use before compaction")
-        for found in map(memory.find, ids[:MOST_RESTORED])
-        if found and not memory.is_superseded(found.entry.id)
+        for found in map(reader.find, ids[:MOST_RESTORED])
+        if found and not reader.is_superseded(found.entry.id)
     ]
 
 

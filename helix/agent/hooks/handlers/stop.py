@@ -1,7 +1,7 @@
 """Stop: once, after real work with nothing stored, ask the agent to store what it learned."""
 
 from helix.agent.hooks.context import HookContext
-from helix.index import keys
+from helix.entry.kinds import Trait
 from helix.store import conversations
 from helix.store.conversations import Conversation
 
@@ -42,14 +42,14 @@ def _did_real_work(conversation: Conversation) -> bool:
 def _log_has_grown(context: HookContext) -> bool:
     """Whether a note was written meanwhile that no other conversation stored, as by the CLI."""
     written = set()
-    for view, length in zip(context.memory.views, context.conversation.began or (), strict=False):
+    for view, length in zip(context.reader.views, context.conversation.began or (), strict=False):
         for row in range(view.size)[: -MOST_CHECKED - 1 : -1]:
             if view.cell("offset", row) < length:
                 break
-            if not view.cell("flags", row) & (keys.IMPORTED | keys.FIX):
+            if view.has(row, Trait.GIVEN):
                 written.add(view.id_at(row))
     if written:
-        journals = conversations.journals_of(context.memory.home, context.memory.project)
+        journals = conversations.journals_of(context.reader.home, context.reader.project)
         for path in journals[:CONCURRENT_CONVERSATIONS]:
             written -= Conversation(path).catch_up().stored
     return bool(written)

@@ -7,7 +7,7 @@ from helix.agent.hooks.context import HookContext
 from helix.agent.hooks.injection import FRAME_CHARACTERS, framed, present
 from helix.agent.hooks.working_set import checkpoint_text, working_set
 from helix.index import keys
-from helix.index.stores import Stores
+from helix.index.reader import Reader
 from helix.limits import EVENT_CHARACTERS
 from helix.retrieval.hits import Offer
 from helix.store import conversations
@@ -33,18 +33,18 @@ def handle(context: HookContext) -> str:
     )
     lines = fitting(focus, min(room, FOCUS_CHARACTERS))
     room -= sum(len(line) + 1 for line in lines)
-    return rules.joined(ruled, framed(*notes, _topics(context.memory, room), *lines))
+    return rules.joined(ruled, framed(*notes, _topics(context.reader, room), *lines))
 
 
 def _on_task(context: HookContext) -> list[Offer]:
-    context.record(conversations.TOOK_TASK, str(context.memory.now()))
-    found = map(context.memory.find, context.conversation.task_notes.get(context.agent, ()))
+    context.record(conversations.TOOK_TASK, str(context.reader.now()))
+    found = map(context.reader.find, context.conversation.task_notes.get(context.agent, ()))
     return [Offer(each, "task", "bears on the task") for each in found if each]
 
 
-def _topics(stores: Stores, room: int) -> str:
+def _topics(reader: Reader, room: int) -> str:
     counts: Counter[str] = Counter()
-    for view in stores.views:
+    for view in reader.views:
         counts.update(view.counts(keys.TOPIC))
     del counts[fixes.TOPIC]
     named = (f"{topic} ({count:,})," for topic, count in counts.most_common())
@@ -57,7 +57,7 @@ def _focus(context: HookContext) -> str:
     """The topics of the notes that the main agent's work has brought up."""
     shown = context.conversation.shown.get("", {})
     ids = [entry_id for entry_id, hook in shown.items() if hook != "session"][-RECENT_NOTES:]
-    topics = Counter(found.entry.topic for found in map(context.memory.find, ids) if found)
+    topics = Counter(found.entry.topic for found in map(context.reader.find, ids) if found)
     del topics[fixes.TOPIC]
     leading = ", ".join(topic for topic, _ in topics.most_common(FOCUS_TOPICS))
     return leading and f"In focus: {leading}"

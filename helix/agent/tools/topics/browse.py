@@ -13,8 +13,8 @@ from helix.agent.tools.read import read_whole
 from helix.agent.tools.reply import MOST_LISTED, Reply, listing
 from helix.agent.tools.search import earliest
 from helix.clock import Minutes
-from helix.index.memory import Memory
-from helix.index.stores import Found, Stores, load
+from helix.index.links import find_topic
+from helix.index.reader import Found, Reader, load
 from helix.retrieval import render
 from helix.retrieval.query import Query, matching_topics
 from helix.retrieval.search import search
@@ -22,8 +22,7 @@ from helix.store.home import GLOBAL
 from helix.text.dates import parse_date, parse_end
 from helix.text.formatting import plural
 from helix.text.periods import local_day, read_period
-from helix.writing.links import find_topic
-from helix.writing.screening import EARLIEST_DATE
+from helix.writer.validation import EARLIEST_DATE
 
 RECENT_DAYS = 7
 QUIET_DAYS = 30
@@ -35,16 +34,16 @@ class TopicSize(Struct, frozen=True):
     entries: int
     latest: Minutes
 
-    def line(self, memory: Memory) -> str:
-        shared = ", global" if self.scope == GLOBAL and len(memory.views) > 1 else ""
-        age = clock.age(self.latest, memory.now())
+    def line(self, reader: Reader) -> str:
+        shared = ", global" if self.scope == GLOBAL and len(reader.views) > 1 else ""
+        age = clock.age(self.latest, reader.now())
         return f"{self.topic}: {plural(self.entries, 'entry')}, latest {age}{shared}"
 
 
-def topic_sizes(stores: Stores, scope: str | None, pattern: str = "") -> list[TopicSize]:
-    """From the index's columns alone, so that no entry is read."""
+def topic_sizes(reader: Reader, scope: str | None, pattern: str = "") -> list[TopicSize]:
+    """Each topic's size, from the index's columns alone."""
     sizes: list[TopicSize] = []
-    for view in stores.views_in(scope):
+    for view in reader.views_in(scope):
         arrays, names = view.arrays, view.topic_names()
         wanted = set(matching_topics(view, pattern) if pattern else names.values())
         topics, groups, counts = np.unique(
@@ -62,8 +61,8 @@ def topic_sizes(stores: Stores, scope: str | None, pattern: str = "") -> list[To
     return sorted(sizes, key=lambda size: size.topic)
 
 
-def _sizes_reply(memory: Memory, heading: str, sizes: list[TopicSize]) -> Reply:
-    lines = listing((size.line(memory) for size in sizes), len(sizes), "name a topic or a glob")
+def _sizes_reply(reader: Reader, heading: str, sizes: list[TopicSize]) -> Reply:
+    lines = listing((size.line(reader) for size in sizes), len(sizes), "name a topic or a glob")
     rows = [
         {"topic": s.topic, "scope": s.scope, "entries": s.entries, "latest": clock.day(s.latest)}
         for s in sizes
@@ -71,37 +70,37 @@ def _sizes_reply(memory: Memory, heading: str, sizes: list[TopicSize]) -> Reply:
     return Reply(f"{heading}\n{lines}".rstrip(), data={"topics": rows})
 
 
-def _span_of(memory: Memory, arguments: TopicsArguments, usual_days: int) -> tuple[Minutes, str]:
+def _span_of(reader: Reader, arguments: TopicsArguments, usual_days: int) -> tuple[Minutes, str]:
     """When the last so many hours or days began, and their name."""
     days, hours = arguments.days or usual_days, arguments.hours
-    return earliest(memory.now(), days, hours), f"{hours:g} h" if hours else f"{days:g} d"
+    return earliest(reader.now(), days, hours), f"{hours:g} h" if hours else f"{days:g} d"
 
 
-def list_topics(memory: Memory, arguments: TopicsArguments) -> Reply:
-    sizes = topic_sizes(memory, arguments.scope, arguments.topic)
+def list_topics(reader: Reader, arguments: TopicsArguments) -> Reply:
+    sizes = topic_sizes(reader, arguments.scope, arguments.topic)
     if not sizes:
         nothing = "no topic matches" if arguments.topic else "no topics: nothing is stored yet"
-        return _sizes_reply(memory, nothing, sizes)
+        return _sizes_reply(reader, nothing, sizes)
     total = plural(sum(size.entries for size in sizes), "entry")
-    return _sizes_reply(memory, f"{plural(len(sizes), 'topic')}, {total}", sizes)
+    return _sizes_reply(reader, f"{plural(len(sizes), 'topic')}, {total}", sizes)
 
 
-def prune(memory: Memory, arguments: TopicsArguments) -> Reply:
-    """It only reports: what to delete is the user's choice."""
-    start, span = _span_of(memory, arguments, QUIET_DAYS)
-    sizes = topic_sizes(memory, arguments.scope, arguments.topic)
+def prune(reader: Reader, arguments: TopicsArguments) -> Reply:
+    """List the quiet topics. What to delete is the user's choice."""
+    start, span = _span_of(reader, arguments, QUIET_DAYS)
+    sizes = topic_sizes(reader, arguments.scope, arguments.topic)
     quiet = sorted((size for size in sizes if size.latest < start), key=lambda size: size.latest)
     advice = "; edit can merge or delete them" if quiet else ""
     heading = f"{plural(len(quiet), 'topic')} quiet for {span}{advice}"
-    return _sizes_reply(memory, heading, quiet)
+    return _sizes_reply(reader, heading, quiet)
 
 
-def recent(memory: Memory, arguments: TopicsArguments) -> Reply:
+def recent(reader: Reader, arguments: TopicsArguments) -> Reply:
     """What was done, by day. A period in words may stand in the topic's place."""
-    now, topic, day = memory.now(), arguments.topic, arguments.after
-    if read_period(topic, now) and not find_topic(memory.views, topic):
+    now, topic, day = reader.now(), arguments.topic, arguments.after
+    if read_period(topic, now) and not find_topic(reader.views, topic):
         topic, day = "", topic
-    after, span = _span_of(memory, arguments, RECENT_DAYS)
+    after, span = _span_of(reader, arguments, RECENT_DAYS)
     before = parse_end("before", arguments.before, now) if arguments.before else None
     when = f"in the last {span}"
     if day or before:
@@ -113,39 +112,42 @@ def recent(memory: Memory, arguments: TopicsArguments) -> Reply:
             else f"up to {local_day(before - 1)}"
         )
     query = Query(limit=MOST_LISTED, scope=arguments.scope, topic=topic, after=after, before=before)
-    results = search(memory, query)
+    results = search(reader, query)
     total = sum(int(np.count_nonzero(mask)) for _, mask in results.matches)
     heading = f"{plural(total, 'entry')} {when}"
     return _listed(
-        heading, results.hits, _by_day(memory, results.hits), total, "give fewer days, or a topic"
+        heading, results.hits, _by_day(reader, results.hits), total, "give fewer days, or a topic"
     )
 
 
-def _by_day(memory: Memory, hits: Sequence[Found]) -> Iterator[str]:
+def _by_day(reader: Reader, hits: Sequence[Found]) -> Iterator[str]:
     for day, entries in groupby(hits, lambda hit: local_day(hit.entry.date)):
         for number, hit in enumerate(entries):
-            line = render.line(memory, hit, clock.age(hit.entry.date, memory.now()))
+            line = render.line(reader, hit, clock.age(hit.entry.date, reader.now()))
             yield line if number else f"{day:%A %Y-%m-%d}:\n{line}"
 
 
-def entries(memory: Memory, arguments: TopicsArguments) -> Reply:
-    view, topic = targets.named_topic(memory, arguments.topic, arguments.scope)
+def entries(reader: Reader, arguments: TopicsArguments) -> Reply:
+    view, topic = targets.named_topic(reader, arguments.topic, arguments.scope)
     if arguments.index is not None:
-        return read_whole(memory, [targets.entry_at(view, topic, arguments.index)])
+        return read_whole(reader, [targets.entry_at(view, topic, arguments.index)])
     rows = view.topic_rows(topic)
     positions = {row: position for position, row in enumerate(rows)}
     if arguments.match_str:
         rows = [found.row for found in targets.containing(view, rows, arguments.match_str)]
     shown = load(view, rows[:MOST_LISTED])
-    lines = (render.line(memory, found, position=positions[found.row]) for found in shown)
+    lines = (render.line(reader, found, position=positions[found.row]) for found in shown)
     heading = f"{topic}: {plural(len(rows), 'match' if arguments.match_str else 'entry')}"
     return _listed(heading, shown, lines, len(rows), "give match_str, or search in the topic")
 
 
-def session(memory: Memory, arguments: TopicsArguments) -> Reply:
-    ids = list(dict.fromkeys(memory.stored))
-    stored = [found for entry_id in ids if (found := memory.find(entry_id, arguments.scope))]
-    lines = (render.line(memory, found) for found in stored)
+def session(reader: Reader, arguments: TopicsArguments, ids: Sequence[str]) -> Reply:
+    stored = [
+        found
+        for entry_id in dict.fromkeys(ids)
+        if (found := reader.find(entry_id, arguments.scope))
+    ]
+    lines = (render.line(reader, found) for found in stored)
     heading = f"{plural(len(stored), 'entry')} stored in this session"
     return _listed(heading, stored, lines, len(stored), "recent lists the latest")
 

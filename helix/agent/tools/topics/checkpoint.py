@@ -5,8 +5,9 @@ from msgspec import structs
 from helix import clock
 from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.reply import BODY_CHARACTERS, Reply
+from helix.entry.masking import Masking
 from helix.errors import HelixError
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.index.view import View
 from helix.store import files
 from helix.store.checkpoint import (
@@ -23,27 +24,26 @@ from helix.store.checkpoint import (
 from helix.store.home import GLOBAL
 from helix.text.formatting import clip
 from helix.text.secrets import well_formed
-from helix.writing.change import changing
-from helix.writing.masking import Masking
+from helix.writer.writer import Writer
 
 LONGEST = 20_000
 
 
-def save(memory: Memory, arguments: TopicsArguments) -> Reply:
-    view, masking = memory.view(arguments.scope), Masking(memory.masks)
-    checkpoint = _wanted(memory, view, arguments, masking)
-    reply = _replace(memory, view, checkpoint, masking)
+def save(writer: Writer, arguments: TopicsArguments) -> Reply:
+    view, masking = writer.reader.view(arguments.scope), Masking(writer.masks)
+    checkpoint = _wanted(writer.reader, view, arguments, masking)
+    reply = _replace(writer, view, checkpoint, masking)
     reply.text = f"checkpoint saved: {clip(checkpoint.task)}"
     if reply.entries:
         reply.text += f"\nthe last task's checkpoint is now #{reply.entries[0].entry.id} in {TOPIC}"
     return reply
 
 
-def resume(memory: Memory, arguments: TopicsArguments) -> Reply:
-    store = memory.view(arguments.scope).store
+def resume(reader: Reader, arguments: TopicsArguments) -> Reply:
+    store = reader.view(arguments.scope).store
     try:
         named = [each for each in all_checkpoints(store) if each.branch == arguments.topic != ""]
-        checkpoint = named[0] if named else read_checkpoint(checkpoint_file(store, memory.worktree))
+        checkpoint = named[0] if named else read_checkpoint(checkpoint_file(store, reader.worktree))
     except DamagedCheckpointError as error:
         warning = f"warning: {error}; the next checkpoint sets it aside"
         return Reply("no checkpoint", data={"checkpoint": None}, notices=[warning])
@@ -57,19 +57,19 @@ def resume(memory: Memory, arguments: TopicsArguments) -> Reply:
         )
         return Reply("no checkpoint", data={"checkpoint": None}, notices=notices)
     data = structs.asdict(checkpoint) | {"date": clock.iso(clock.stamp(checkpoint.date))}
-    text = clip(checkpoint.describe(memory.now()), BODY_CHARACTERS)
+    text = clip(checkpoint.describe(reader.now()), BODY_CHARACTERS)
     return Reply(text, data={"checkpoint": data})
 
 
-def clear(memory: Memory, arguments: TopicsArguments) -> Reply:
-    reply = _replace(memory, memory.view(arguments.scope), None, Masking())
+def clear(writer: Writer, arguments: TopicsArguments) -> Reply:
+    reply = _replace(writer, writer.reader.view(arguments.scope), None, Masking())
     reply.text = "no checkpoint"
     if reply.entries:
         reply.text = f"checkpoint cleared, and kept as #{reply.entries[0].entry.id} in {TOPIC}"
     return reply
 
 
-def _wanted(memory: Memory, view: View, arguments: TopicsArguments, masking: Masking) -> Checkpoint:
+def _wanted(reader: Reader, view: View, arguments: TopicsArguments, masking: Masking) -> Checkpoint:
     """A new checkpoint or, if no task is named, the present one with the given fields changed."""
     texts = (arguments.task, arguments.done, arguments.next, arguments.hypotheses)
     size = sum(map(len, (*texts, arguments.blocked, *arguments.files)))
@@ -82,14 +82,14 @@ def _wanted(memory: Memory, view: View, arguments: TopicsArguments, masking: Mas
     def steps(text: str) -> tuple[str, ...]:
         return tuple(filter(None, map(str.strip, clean(text).split(";"))))
 
-    task, worktree = clean(arguments.task), memory.worktree
+    task, worktree = clean(arguments.task), reader.worktree
     is_global = view.store.scope == GLOBAL
     base = Checkpoint(task) if task else load_checkpoint(checkpoint_file(view.store, worktree))
     if base is None:
         raise HelixError('"task" is missing; say what is being worked on')
     return Checkpoint(
         task=base.task,
-        date=memory.now(),
+        date=reader.now(),
         done=steps(arguments.done) or base.done,
         next=steps(arguments.next) or base.next,
         hypotheses=steps(arguments.hypotheses) or base.hypotheses,
@@ -100,21 +100,23 @@ def _wanted(memory: Memory, view: View, arguments: TopicsArguments, masking: Mas
     )
 
 
-def _replace(memory: Memory, view: View, new: Checkpoint | None, masking: Masking) -> Reply:
+def _replace(writer: Writer, view: View, new: Checkpoint | None, masking: Masking) -> Reply:
     """Another task's checkpoint is in the log, and synced, before its file is given up."""
     reply = Reply("")
     while True:
-        with changing(memory, view) as change:
-            path = checkpoint_file(view.store, memory.worktree)
+        with writer.changing(view) as change:
+            path = checkpoint_file(view.store, writer.reader.worktree)
             old = _present(view, path, reply)
             if old and not (new and new.task == old.task):
-                entry = change.screened(old.as_entry())
+                entry = change.validated(old.as_entry())
                 if not (kept := change.copies(entry)):
                     change.add(entry)
                     continue
-                reply.entries = list(filter(None, [memory.find(kept[-1].id, view.store.scope)]))
+                reply.entries = list(
+                    filter(None, [writer.reader.find(kept[-1].id, view.store.scope)])
+                )
             if new:
-                memory.bind(view)
+                writer.bind(view)
                 save_checkpoint(path, new)
             else:
                 files.remove(path)

@@ -1,7 +1,7 @@
 """The `xref` and `graph` actions: which topics refer to which, by a link or by name."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -12,13 +12,13 @@ from helix.agent.tools.targets import named_topic
 from helix.agent.tools.topics.browse import topic_sizes
 from helix.index import keys
 from helix.index.arrays import Rows
-from helix.index.stores import Found, Stores, load
+from helix.index.links import link_target
+from helix.index.reader import Found, Reader, load
 from helix.index.view import View
 from helix.retrieval import render
 from helix.retrieval.query import matching_topics
 from helix.text.formatting import plural
 from helix.text.tokenizer import query_terms
-from helix.writing.links import link_target
 
 MOST_MENTIONS = 20
 MOST_EDGES = 60
@@ -44,11 +44,11 @@ class Mentions:
         return mentioning
 
 
-def xref(stores: Stores, arguments: TopicsArguments) -> Reply:
-    _, topic = named_topic(stores, arguments.topic, arguments.scope)
-    views = stores.views_in(arguments.scope)
+def xref(reader: Reader, arguments: TopicsArguments) -> Reply:
+    _, topic = named_topic(reader, arguments.topic, arguments.scope)
+    views = reader.views_in(arguments.scope)
     shown: list[tuple[Found, str]] = []
-    for source, target in _links(stores, views):
+    for source, target in _links(reader, views):
         if target.entry.topic == topic:
             shown.append((source, f"links to #{target.entry.id}"))
         elif source.entry.topic == topic:
@@ -60,16 +60,16 @@ def xref(stores: Stores, arguments: TopicsArguments) -> Reply:
         mentions = [(found, "mentions it") for found in newest if found.entry.id not in linked]
         total += len(rows) - len(newest) + len(mentions)
         shown += mentions
-    lines = (render.line(stores, found, how) for found, how in shown)
+    lines = (render.line(reader, found, how) for found, how in shown)
     heading = f"{topic}: {plural(total, 'reference')} to or from other topics"
     body = listing(lines, total, "search for the topic's name")
     return Reply(f"{heading}\n{body}".rstrip(), [found for found, _ in shown], {"count": total})
 
 
-def graph(stores: Stores, arguments: TopicsArguments) -> Reply:
-    views = stores.views_in(arguments.scope)
-    links = Counter((one.entry.topic, other.entry.topic) for one, other in _links(stores, views))
-    mentions = _mention_counts(views, {size.topic for size in topic_sizes(stores, arguments.scope)})
+def graph(reader: Reader, arguments: TopicsArguments) -> Reply:
+    views = reader.views_in(arguments.scope)
+    links = Counter((one.entry.topic, other.entry.topic) for one, other in _links(reader, views))
+    mentions = _mention_counts(views, {size.topic for size in topic_sizes(reader, arguments.scope)})
     edges = sorted({*links, *mentions}, key=lambda edge: (-links[edge], -mentions[edge], edge))
     if focus := arguments.focus or arguments.topic:
         wanted = {topic for view in views for topic in matching_topics(view, focus)}
@@ -85,7 +85,7 @@ def graph(stores: Stores, arguments: TopicsArguments) -> Reply:
     return Reply(f"{heading}\n{body}".rstrip(), data={"edges": data})
 
 
-def _mention_counts(views: list[View], topics: set[str]) -> Counter[tuple[str, str]]:
+def _mention_counts(views: Sequence[View], topics: set[str]) -> Counter[tuple[str, str]]:
     counts: Counter[tuple[str, str]] = Counter()
     for view in filter(lambda view: view.size, views):
         mentions = Mentions(view)
@@ -96,13 +96,13 @@ def _mention_counts(views: list[View], topics: set[str]) -> Counter[tuple[str, s
     return counts
 
 
-def _links(stores: Stores, views: list[View]) -> Iterator[tuple[Found, Found]]:
+def _links(reader: Reader, views: Sequence[View]) -> Iterator[tuple[Found, Found]]:
     """Both ends of each link that leaves its topic."""
     for view in views:
         linking = view.arrays.live & view.arrays.flagged(keys.LINKING)
         for source in load(view, np.flatnonzero(linking).tolist()):
             for link in source.entry.links:
-                target = link_target(stores, link, view)
+                target = link_target(reader, link, view)
                 if target and target.entry.topic != source.entry.topic:
                     yield source, target
 

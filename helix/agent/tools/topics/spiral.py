@@ -4,7 +4,7 @@ from msgspec import structs
 
 from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.reply import Reply
-from helix.index.memory import Memory
+from helix.index.reader import Reader
 from helix.retrieval.spiral.census import Census, take_census
 from helix.retrieval.spiral.levels import LEVELS
 from helix.text.formatting import plural
@@ -12,10 +12,10 @@ from helix.text.formatting import plural
 WEB_IS_OFF = "web enrichment is off; `helix config web.enabled true` turns it on"
 
 
-def spiral(memory: Memory, arguments: TopicsArguments) -> Reply:
-    census = take_census(memory, arguments.scope)
+def spiral(reader: Reader, arguments: TopicsArguments) -> Reply:
+    census = take_census(reader, arguments.scope)
     lines = [totals(census), *(f"{each.title}: {census.levels[each.label]:,}" for each in LEVELS)]
-    enabled = memory.config.web.enabled
+    enabled = reader.config.web.enabled
     lines += [] if enabled else [WEB_IS_OFF]
     return Reply("\n".join(lines), data=structs.asdict(census) | {"web_enabled": enabled})
 

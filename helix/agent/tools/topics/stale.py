@@ -5,19 +5,20 @@ from helix.agent.tools.reply import Reply, listing
 from helix.code.excerpts import MOST_LINES, code_now
 from helix.code.following import CODE_CHANGED, Trail
 from helix.code.tracking import has_code, stale_trails, track
+from helix.entry.entry import split_source
+from helix.entry.kinds import Trait
 from helix.git import Git, GitTimeoutError
-from helix.index.stores import Found, Stores, load
+from helix.index.reader import Found, Reader, load
 from helix.retrieval import render
 from helix.retrieval.query import Query, allowed_rows
-from helix.store.log.entry import split_source
 from helix.text.formatting import clip, plural
 
 GIT_TIMEOUT_SECONDS = 3.0
 ADVICE = "revise one that still holds, and supersede or delete one that does not"
 
 
-def stale(stores: Stores, arguments: TopicsArguments) -> Reply:
-    view = stores.view(arguments.scope)
+def stale(reader: Reader, arguments: TopicsArguments) -> Reply:
+    view = reader.view(arguments.scope)
     root, notices = view.store.root(), []
     if has_code(view, root):
         # The agent asks just after its edits, and the worker may not have looked yet.
@@ -31,15 +32,17 @@ def stale(stores: Stores, arguments: TopicsArguments) -> Reply:
     entries = [
         found
         for found in load(view, rows)
-        if found.place.stale and not stores.is_superseded(found.entry.id)
+        if found.place.stale and not reader.is_superseded(found.entry.id)
     ]
     if not entries:
         return Reply("no stale entries", notices=notices)
-    entries.sort(key=lambda found: (bool(found.entry.origin), split_source(found.place.source)))
+    entries.sort(
+        key=lambda found: (not found.entry.has(Trait.SHARED), split_source(found.place.source))
+    )
     blocks = (
-        _with_code(stores, found, root, trails[found.entry.id])
+        _with_code(reader, found, root, trails[found.entry.id])
         if arguments.refresh
-        else render.line(stores, found, found.place.source)
+        else render.line(reader, found, found.place.source)
         for found in entries
     )
     shown = listing(blocks, len(entries), "give a topic")
@@ -48,8 +51,8 @@ def stale(stores: Stores, arguments: TopicsArguments) -> Reply:
     )
 
 
-def _with_code(stores: Stores, found: Found, root: str, trail: Trail) -> str:
-    block = f"{render.header(stores, found)}\n{render.body(found.entry, MOST_LINES)}"
+def _with_code(reader: Reader, found: Found, root: str, trail: Trail) -> str:
+    block = f"{render.header(reader, found)}\n{render.body(found.entry, MOST_LINES)}"
     if (code := code_now(root, trail)) is None:
         return block
     lines = enumerate(code.lines, code.first)

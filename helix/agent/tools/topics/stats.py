@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,15 +11,15 @@ from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.reply import Reply, listing
 from helix.index import keys
 from helix.index.embedding.vectors import VectorFile
-from helix.index.stores import Stores
+from helix.index.reader import Reader
 from helix.index.view import View
 from helix.limits import MIB
 from helix.store.layout import INDEX, VECTORS
 from helix.text.formatting import plural
 
 
-def stats(stores: Stores, arguments: TopicsArguments) -> Reply:
-    views = stores.views_in(arguments.scope)
+def stats(reader: Reader, arguments: TopicsArguments) -> Reply:
+    views = reader.views_in(arguments.scope)
     return {"default": _totals, "tags": _tags, "index": _indexes}[arguments.detail](views)
 
 
@@ -28,7 +29,7 @@ def size_text(size: int) -> str:
     return f"{size / 1024:,.0f} KiB" if size < MIB else f"{size / MIB:,.1f} MiB"
 
 
-def _totals(views: list[View]) -> Reply:
+def _totals(views: Sequence[View]) -> Reply:
     topics = np.unique(np.concatenate([v.arrays["topic"][v.arrays.live] for v in views]))
     dates = np.concatenate([v.arrays["date"][v.arrays.live] for v in views])
     lines = [f"{plural(len(topics), 'topic')}, {plural(len(dates), 'entry')}"]
@@ -47,7 +48,7 @@ def _totals(views: list[View]) -> Reply:
     return Reply("\n".join(lines), data=data | {"stores": stores})
 
 
-def _tags(views: list[View]) -> Reply:
+def _tags(views: Sequence[View]) -> Reply:
     counts = sum((Counter(view.counts(keys.TAG)) for view in views), Counter[str]())
     untagged = sum(int((v.arrays.live & ~v.arrays.flagged(keys.TAGGED)).sum()) for v in views)
     lines = (f"{tag}: {count:,}" for tag, count in counts.most_common())
@@ -56,7 +57,7 @@ def _tags(views: list[View]) -> Reply:
     return Reply(text, data={"tags": dict(counts.most_common()), "untagged": untagged})
 
 
-def _indexes(views: list[View]) -> Reply:
+def _indexes(views: Sequence[View]) -> Reply:
     lines, stores = [], []
     for view in views:
         arrays, path = view.arrays, view.store.file(INDEX)

@@ -2,22 +2,22 @@
 
 from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.reply import BODY_CHARACTERS, Reply
+from helix.entry.masking import Masking
 from helix.errors import HelixError
-from helix.index.memory import Memory
 from helix.ingest.exporting import exported_topics
 from helix.ingest.formats import export as export_format
 from helix.ingest.importing import import_sources
 from helix.ingest.source import Source
 from helix.text.formatting import plural
 from helix.text.names import topic_name
-from helix.writing.masking import Masking
+from helix.writer.writer import Writer
 
 
-def export(memory: Memory, arguments: TopicsArguments) -> Reply:
+def export(writer: Writer, arguments: TopicsArguments) -> Reply:
     topics = exported_topics(
-        memory, arguments.scope, Masking(memory.masks), topic_name(arguments.topic)
+        writer.reader, arguments.scope, Masking(writer.masks), topic_name(arguments.topic)
     )
-    text = export_format.write(topics, memory.now())
+    text = export_format.write(topics, writer.reader.now())
     if len(text) > BODY_CHARACTERS:
         # Part of an export would pass for a backup.
         entries = plural(sum(map(len, topics.values())), "entry")
@@ -28,11 +28,11 @@ def export(memory: Memory, arguments: TopicsArguments) -> Reply:
     return Reply(text)
 
 
-def import_json(memory: Memory, arguments: TopicsArguments) -> Reply:
+def import_json(writer: Writer, arguments: TopicsArguments) -> Reply:
     if not arguments.json.strip():
         raise HelixError('"json" is empty; give an export, or run `helix import PATH` for a file')
-    source = Source.of_text("json", arguments.json, memory.now())
-    report = import_sources(memory, memory.view(arguments.scope), [source])
+    source = Source.of_text("json", arguments.json, writer.reader.now())
+    report = import_sources(writer, writer.reader.view(arguments.scope), [source])
     if report.problems and not (
         report.added or report.revised or report.known or report.changed_here
     ):

@@ -8,34 +8,36 @@ from helix.agent.tools.reply import Reply, listing
 from helix.agent.tools.targets import named_topic
 from helix.agent.tools.topics.stats import size_text
 from helix.errors import HelixError
-from helix.index.memory import Memory
-from helix.index.stores import Found
+from helix.index.reader import Found, Reader
 from helix.retrieval import render
 from helix.retrieval.query import Query, allowed_rows
 from helix.text.formatting import plural
-from helix.writing.change import changing_all
-from helix.writing.compaction import Compacted, compact_log
-from helix.writing.copies import find_copies, merge_copies
-from helix.writing.links import pin_positions
+from helix.writer.compaction import Compacted, compact_log
+from helix.writer.duplicates import find_copies, merge_copies
+from helix.writer.writer import Writer
 
 NAMED_COPIES = 5
 NAMED_SECRETS = 20
 
 
-def compact(memory: Memory, arguments: TopicsArguments) -> Reply:
+def compact(writer: Writer, arguments: TopicsArguments) -> Reply:
     if arguments.mask and not arguments.log:
         raise HelixError('"mask" rewrites the log; give "log" too')
     if arguments.apply:
-        reply = _merge(memory, arguments)
+        reply = _merge(writer, arguments)
     else:
-        reply = Reply("") if arguments.log else _report(memory, _copies(memory, arguments))
+        reply = (
+            Reply("")
+            if arguments.log
+            else _report(writer.reader, _copies(writer.reader, arguments))
+        )
     if arguments.log:
-        _compact_logs(memory, arguments, reply)
+        _compact_logs(writer, arguments, reply)
     return reply
 
 
-def reindex(memory: Memory, arguments: TopicsArguments) -> Reply:
-    views = [view for view in memory.views_in(arguments.scope) if view.log.size]
+def reindex(reader: Reader, arguments: TopicsArguments) -> Reply:
+    views = [view for view in reader.views_in(arguments.scope) if view.log.size]
     for view in views:
         view.rescan()
         view.publish()
@@ -43,18 +45,18 @@ def reindex(memory: Memory, arguments: TopicsArguments) -> Reply:
     return Reply(f"indexed {plural(count, 'entry')}", data={"count": count})
 
 
-def _copies(memory: Memory, arguments: TopicsArguments) -> list[list[Found]]:
-    views = memory.views_in(arguments.scope)
+def _copies(reader: Reader, arguments: TopicsArguments) -> list[list[Found]]:
+    views = reader.views_in(arguments.scope)
     among = {view: allowed_rows(view, Query(topic=arguments.topic)) for view in views}
     if arguments.topic and not any(rows.any() for rows in among.values()):
-        named_topic(memory, arguments.topic, arguments.scope)  # refuses, with the nearest names
-    return [group for view, rows in among.items() for group in find_copies(memory, view, rows)]
+        named_topic(reader, arguments.topic, arguments.scope)  # refuses, with the nearest names
+    return [group for view, rows in among.items() for group in find_copies(reader, view, rows)]
 
 
-def _report(memory: Memory, groups: list[list[Found]]) -> Reply:
+def _report(reader: Reader, groups: list[list[Found]]) -> Reply:
     def line(group: list[Found]) -> str:
         ids = " ".join(f"#{copy.entry.id}" for copy in group[1:][:NAMED_COPIES])
-        return render.line(memory, group[0], f"{len(group):,} times; also {ids}")
+        return render.line(reader, group[0], f"{len(group):,} times; also {ids}")
 
     count = sum(len(group) - 1 for group in groups)
     heading = f"{plural(count, 'exact duplicate')}{'; apply merges them' if count else ''}"
@@ -63,14 +65,15 @@ def _report(memory: Memory, groups: list[list[Found]]) -> Reply:
     return Reply(text, data={"copies": [[each.entry.id for each in group] for group in groups]})
 
 
-def _merge(memory: Memory, arguments: TopicsArguments) -> Reply:
-    _copies(memory, arguments)  # a wrong topic is refused before anything is written
-    views = [view for view in memory.views if view.size]
-    with changing_all(memory, views) as changes:
+def _merge(writer: Writer, arguments: TopicsArguments) -> Reply:
+    reader = writer.reader
+    _copies(reader, arguments)  # a wrong topic is refused before anything is written
+    views = [view for view in reader.views if view.size]
+    with writer.changing_all(views) as changes:
         for change in changes:
-            pin_positions(change)
-    with changing_all(memory, views) as changes:
-        groups = _copies(memory, arguments)
+            change.pin_links()
+    with writer.changing_all(views) as changes:
+        groups = _copies(reader, arguments)
         merge_copies(changes, groups)
     count = sum(len(group) - 1 for group in groups)
     notices = [notice for change in changes for notice in change.notices()]
@@ -79,13 +82,13 @@ def _merge(memory: Memory, arguments: TopicsArguments) -> Reply:
     )
 
 
-def _compact_logs(memory: Memory, arguments: TopicsArguments, reply: Reply) -> None:
+def _compact_logs(writer: Writer, arguments: TopicsArguments, reply: Reply) -> None:
     lines, reply.data["compacted"] = [reply.text], []
-    views = [view for view in memory.views_in(arguments.scope) if view.log.size]
-    with changing_all(memory, views):
+    views = [view for view in writer.reader.views_in(arguments.scope) if view.log.size]
+    with writer.changing_all(views):
         pass  # a busy store is refused now, and not after the other has been rewritten
     for view in views:
-        done = compact_log(memory, view, arguments.mask)
+        done = compact_log(writer, view, arguments.mask)
         reply.data["compacted"].append(done)
         lines.append(
             f"compacted the {done.scope} log: {plural(done.entries, 'entry')}, "

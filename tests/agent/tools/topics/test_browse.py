@@ -1,6 +1,6 @@
 import pytest
 
-from helix.agent.tools.topics import ACTIONS
+from helix.agent.tools.table import TOPICS_ACTIONS
 from helix.store.log.reader import LogReader
 from tests.support.processes import ids_in
 
@@ -11,7 +11,7 @@ def test_an_empty_store_has_stats(call, detail):
 
 
 def test_every_action_that_needs_no_argument_answers_on_an_empty_store(call):
-    for action in ACTIONS.keys() - {"entries", "xref", "import", "checkpoint"}:
+    for action in TOPICS_ACTIONS.keys() - {"entries", "xref", "import", "checkpoint"}:
         assert call("topics", action=action).text
     assert (
         call("topics", action="compact", apply=True, log=True).text == "merged 0 exact duplicates"

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from helix.index.memory import open_memory
+from helix.index.reader import open_reader
 from helix.store.checkpoint import load_checkpoint
 from tests.support.agent import Agent
+from tests.support.processes import server
 from tests.support.repository import git, repository, tool
 
 # As the original wrote it, but for the time.
@@ -19,9 +20,9 @@ ORIGINAL = (
 
 
 @pytest.fixture
-def path(call, memory):
+def path(call, reader):
     call("store", text="so that the store has a folder")
-    return Path(memory.view().store.file("checkpoint.json"))
+    return Path(reader.view().store.file("checkpoint.json"))
 
 
 def past(call):
@@ -65,7 +66,7 @@ def test_a_damaged_checkpoint_blocks_nothing_and_is_kept(call, path, damage):
 
 def task_in(folder):
     checkpoint = tool(folder, "topics", action="resume").data["checkpoint"]
-    started = Agent(open_memory(start=str(folder)), os.urandom(4).hex())("session")
+    started = Agent(open_reader(start=str(folder)), os.urandom(4).hex())("session")
     assert re.findall(r"task: (.*)", started) == ([checkpoint["task"]] if checkpoint else [])
     return checkpoint and checkpoint["task"]
 
@@ -87,9 +88,13 @@ def test_each_worktree_and_branch_keeps_its_own(project, tmp_path):
     assert task_in(project) == "in the worktree"
 
 
-def test_an_agent_that_enters_a_worktree_saves_and_stores_there(project, memory, call):
+def test_an_agent_that_enters_a_worktree_saves_and_stores_there(project, reader):
     git(repository(project), "worktree", "add", "-b", "a1", ".claude/worktrees/a1")
-    Agent(memory)("prompt", prompt="go on", cwd=str(entered := project / ".claude/worktrees/a1"))
-    call("topics", action="checkpoint", task="in the worktree")
-    assert call("store", text="A fact").entries[0].entry.branch == "a1"
+    entered = project / ".claude/worktrees/a1"
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "one", "prompt": "go on"}
+    with server() as session:
+        session("hook", **event, cwd=str(entered))
+        session("topics", action="checkpoint", task="in the worktree")
+        session("store", text="A fact")
+    assert [entry.branch for entry in reader.refresh().view().entries()] == ["a1"]
     assert (task_in(project), task_in(entered)) == (None, "in the worktree")

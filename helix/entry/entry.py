@@ -1,0 +1,149 @@
+"""An entry: one stored text, with its kind, its metadata and its history."""
+
+from typing import Self
+
+from msgspec import Struct, structs
+
+from helix import clock
+from helix.clock import Minutes
+from helix.entry.ids import first_revision
+from helix.entry.kinds import AnyKind, Episode, Kind, Note, Rule, Trait
+
+TEAM = "team"  # the word that opens the origin of a shared entry
+UNSHARED = "no"  # in place of a file's digest, once it was taken out of `.helix/` from here
+
+
+class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One version of an entry. The codec carries any field that is added here, in every format."""
+
+    topic: str
+    text: str
+    date: Minutes
+    id: str = ""
+    tags: tuple[str, ...] = ()
+    source: str = ""
+    confidence: float = 1.0
+    links: tuple[str, ...] = ()  # "#id", or "topic:index" until it is pinned to one
+    supersedes: tuple[str, ...] = ()  # bare ids
+    anchor: str = ""
+    kind: AnyKind = Note()
+    modified: str = ""  # when somebody last rewrote the text
+    branch: str = ""  # that it was written on
+    muted: bool = False  # it never comes unasked
+
+    # Sharing with a team
+    team_file: str = ""  # the name of its file in `.helix/`
+    shared: str = ""  # the digest of that file, when it was last taken in
+    own: bool = False  # it was shared from here, and so stays when that file goes
+
+    # What holds in this home alone
+    successor: str = ""  # of a global entry: the id of what supersedes it in some project's store
+    moved_from: str = ""  # the store that it last left, and its revision there
+
+    # Its history, which `history.py` keeps. A first version needs none.
+    revisions: tuple[str, ...] = ()  # its own, and then every ancestor's
+    changes: dict[str, str] = {}  # by part, the revision that last changed it
+    ended: tuple[str, ...] = ()  # the revisions of the texts that somebody replaced or deleted
+
+    unknown: tuple[str, ...] = ()  # "key: value" for each field of a later Helix
+
+    def changed(self, **fields: object) -> Self:
+        """A copy with other values. The kind follows a new text, so it keeps no old words."""
+        entry = structs.replace(self, **fields)
+        if entry.text == self.text:
+            return entry
+        return structs.replace(entry, kind=entry.kind.reworded(entry.text))
+
+    def with_moments(self, when: tuple[str, ...], hold: bool) -> Self:
+        """The entry as a rule or, with no moments, as what it was before it became one."""
+        kind = self.provenance
+        if when or hold:
+            kind = Rule(when, hold, None if isinstance(kind, Note) else kind)
+        return self.changed(kind=kind)
+
+    def has(self, trait: Trait) -> bool:
+        return trait in self.kind.policy.traits
+
+    @property
+    def provenance(self) -> Kind:
+        """The kind that says where the text came from. For a rule, that is its earlier kind."""
+        return (self.kind.made_from or Note()) if isinstance(self.kind, Rule) else self.kind
+
+    @property
+    def origin(self) -> str:
+        """Where the text came from, as exports and `--json` spell it."""
+        return f"{TEAM}:{self.team_file}" if self.team_file else self.provenance.origin
+
+    @property
+    def when(self) -> tuple[str, ...]:
+        return self.kind.when if isinstance(self.kind, Rule) else ()
+
+    @property
+    def hold(self) -> bool:
+        return isinstance(self.kind, Rule) and self.kind.hold
+
+    @property
+    def conversation(self) -> str:
+        """The id of the conversation that it was captured from, or ""."""
+        kind = self.provenance
+        return kind.conversation if isinstance(kind, Episode) else ""
+
+    @property
+    def progress(self) -> tuple[int, ...]:
+        """A key that sorts episodes by when each ended, and after how many exchanges."""
+        kind = self.provenance
+        return (
+            (self.date, kind.ended, kind.exchanges) if isinstance(kind, Episode) else (self.date,)
+        )
+
+    @property
+    def is_marker(self) -> bool:
+        return self.has(Trait.MARKER)
+
+    @property
+    def is_teammates(self) -> bool:
+        return bool(self.team_file) and not self.own
+
+    @property
+    def is_replaceable(self) -> bool:
+        """Whether Helix can bring it in again from a file, a commit or a page."""
+        return self.has(Trait.REPLACED) or self.is_teammates
+
+    @property
+    def is_synced(self) -> bool:
+        """Whether it goes to other machines. A text that somebody has rewritten always does."""
+        return bool(self.modified) or (self.has(Trait.SYNCED) and not self.is_teammates)
+
+    @property
+    def revision(self) -> str:
+        return self.revisions[0] if self.revisions else first_revision(self.id, self.text)
+
+    @property
+    def lineage(self) -> tuple[str, ...]:
+        """Its own revision, and then those of its ancestors."""
+        return self.revisions or (self.revision,)
+
+    @property
+    def file(self) -> str:
+        return split_source(self.source)[0] if ":" in self.source else self.source
+
+    @property
+    def linked_ids(self) -> list[str]:
+        return [link[1:] for link in self.links if link.startswith("#")]
+
+    @property
+    def written(self) -> str:
+        """When the text was last written, as a stamp that sorts."""
+        return max(clock.stamp(self.date), self.modified)
+
+
+def split_source(source: str) -> tuple[str, int]:
+    """The path and first line of `path`, `path:12`, `path:12-20` or `path:12:5`; 0 for none."""
+    path, line = source, 0
+    for _ in range(2):
+        head, colon, place = path.rpartition(":")
+        first = place.partition("-")[0]
+        if not (colon and first.isdecimal() and len(first) < 10):
+            break
+        path, line = head, int(first)
+    return path, line

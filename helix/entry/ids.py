@@ -1,0 +1,49 @@
+"""The names of entries and of their revisions."""
+
+from msgspec import msgpack
+
+from helix.text.hashing import hash_bytes, hash_text
+
+ID_LENGTH = 8
+ID_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+ID_COUNT: int = len(ID_DIGITS) ** ID_LENGTH
+REVISION_LENGTH = 6
+
+
+def is_id(text: str) -> bool:
+    return len(text) == ID_LENGTH and not text.strip(ID_DIGITS)
+
+
+def id_text(number: int) -> str:
+    digits = ""
+    for _ in range(ID_LENGTH):
+        number, digit = divmod(number, len(ID_DIGITS))
+        digits = ID_DIGITS[digit] + digits
+    return digits
+
+
+def id_number(entry_id: str) -> int:
+    return int(entry_id, len(ID_DIGITS))
+
+
+def id_for(*parts: str) -> str:
+    """An id that is the same on every machine and in every run."""
+    return id_text(hash_text("\0".join(parts)) % ID_COUNT)
+
+
+def revision_name(content: object) -> str:
+    """A name for a revision, or for any content, that is the same on every machine."""
+    return id_text(hash_bytes(msgpack.encode(content)) % ID_COUNT)[-REVISION_LENGTH:]
+
+
+def first_revision(entry_id: str, text: str) -> str:
+    """The revision of an entry's first version, which is not stored."""
+    return id_for(f"{entry_id} {text}")[-REVISION_LENGTH:]
+
+
+def conversation_id(name: str) -> str:
+    """The id whose marker says that the conversation of this id, or episode, is forgotten."""
+    return id_for("conversation", "whole", name)
+
+
+COMMANDS_ID = id_for("commands")  # of the entry that says how to build, test and lint

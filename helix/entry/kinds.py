@@ -1,0 +1,218 @@
+"""The kinds of entry: a struct for what each one knows, and a table of what each one may do.
+
+To add a kind, write its struct, and append its row to `KINDS`.
+"""
+
+import re
+from enum import IntFlag, auto
+from typing import TYPE_CHECKING, Self, Union
+
+from msgspec import Struct, structs
+
+_CONCLUSION = "\nConclusion:\n"
+_EDITED_FILE = re.compile(r"([^;]+?)(?: \(([^()]*)\))?(?:; |$)")
+_PROGRESS = re.compile(r"(\d{0,18})\d*\.?(\d{0,18})")
+
+
+class Kind(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag=str.lower):
+    """The base of every kind."""
+
+    @property
+    def policy(self) -> "Policy":
+        return KINDS[type(self)]
+
+    @property
+    def origin(self) -> str:
+        """The kind as exports and `--json` spell it: the table's word, and the first field."""
+        word, values = self.policy.origin, structs.astuple(self)
+        return f"{word}:{values[0]}" if word and values and values[0] else word
+
+    @classmethod
+    def from_origin(cls, detail: str, text: str) -> Self:
+        """The kind of an entry with this text, from what follows the word in its origin."""
+        return cls(*[detail][: len(cls.__struct_fields__)])
+
+    def reworded(self, text: str) -> Self:
+        """The kind once its entry has this text."""
+        return self
+
+
+class Note(Kind, frozen=True):
+    """A fact that the user or the agent stored on purpose."""
+
+
+class Rule(Kind, frozen=True):
+    """An instruction, with the moments at which it matters."""
+
+    when: tuple[str, ...] = ()
+    hold: bool = False  # the first matching call is sent back
+    made_from: "AnyKind | None" = None  # the kind that it had before, unless that was a note
+
+    def reworded(self, text: str) -> Self:
+        return structs.replace(self, made_from=self.made_from and self.made_from.reworded(text))
+
+
+class Episode(Kind, frozen=True):
+    """One piece of work, in a conversation's own words. All but the conclusion are single lines."""
+
+    conversation: str = ""
+    ended: int = 0  # in seconds since 1970
+    exchanges: int = 0
+    request: str = ""
+    conclusion: str = ""
+    steering: tuple[str, ...] = ()  # what the user said on the way
+    afterwards: tuple[str, ...] = ()  # what the user said after the conclusion
+    edited: dict[str, tuple[str, ...]] = {}  # each file, with the definitions that were changed
+    branch: str = ""
+    commits: tuple[str, ...] = ()
+
+    def text(self) -> str:
+        """The entry's text, on labelled lines."""
+        files = [
+            f"{path} ({', '.join(names)})" if names else path for path, names in self.edited.items()
+        ]
+        lines = (
+            ("Request", self.request),
+            *(("User", said) for said in self.steering),
+            *(("User, afterwards", said) for said in self.afterwards),
+            ("Edited", "; ".join(files)),
+            ("Branch", self.branch),
+            ("Commits", " ".join(self.commits)),
+        )
+        head = "\n".join(f"{label}: {value}" for label, value in lines if value)
+        return f"{head}{_CONCLUSION}{self.conclusion}"
+
+    @property
+    def origin(self) -> str:
+        return f"{self.policy.origin}:{self.conversation}#{self.ended}.{self.exchanges}"
+
+    @classmethod
+    def from_origin(cls, detail: str, text: str) -> Self:
+        conversation, _, progress = detail.partition("#")
+        numbers = _PROGRESS.match(progress)
+        assert numbers  # the pattern matches any text
+        return cls(conversation, int(numbers[1] or 0), int(numbers[2] or 0)).reworded(text)
+
+    def reworded(self, text: str) -> Self:
+        """Read the labels back, for a text that was edited or came from a file that has no more.
+
+        A text that the user has put in another form is all conclusion.
+        """
+        if text == self.text():
+            return self
+        blank = type(self)(self.conversation, self.ended, self.exchanges)
+        head, is_labelled, conclusion = text.partition(_CONCLUSION)
+        if not is_labelled:
+            return structs.replace(blank, conclusion=text)
+        lines = [line.partition(": ") for line in head.split("\n")]
+
+        def labelled(wanted: str) -> tuple[str, ...]:
+            return tuple(value for label, _, value in lines if label == wanted)
+
+        files = _EDITED_FILE.findall(" ".join(labelled("Edited")))
+        return structs.replace(
+            blank,
+            request=" ".join(labelled("Request")),
+            conclusion=conclusion,
+            steering=labelled("User"),
+            afterwards=labelled("User, afterwards"),
+            edited={path: tuple(filter(None, names.split(", "))) for path, names in files},
+            branch=" ".join(labelled("Branch")),
+            commits=tuple(" ".join(labelled("Commits")).split()),
+        )
+
+
+class Document(Kind, frozen=True):
+    """A piece of a fed file. The project's commands come from several, and have no path."""
+
+    path: str = ""
+
+
+class Commit(Kind, frozen=True):
+    """A commit message that explains something."""
+
+    hash: str = ""
+
+
+class WebPage(Kind, frozen=True):
+    """A passage of documentation from the web."""
+
+    address: str = ""
+
+
+class Fix(Kind, frozen=True):
+    """What made a failing command pass."""
+
+    signature: str = ""  # of the error
+
+
+class PastCheckpoint(Kind, frozen=True):
+    """A checkpoint whose place another has taken."""
+
+
+class Foreign(Kind, frozen=True):
+    """An entry whose origin Helix does not know, as a program may write one into an export."""
+
+    stated_origin: str = ""
+
+    @property
+    def origin(self) -> str:
+        return self.stated_origin
+
+
+class Deleted(Kind, frozen=True):
+    """The marker that ends a deleted entry, or keeps a dismissed suggestion away."""
+
+
+class Moved(Kind, frozen=True):
+    """The marker that ends an entry which went to the other store."""
+
+
+class Trait(IntFlag):
+    """What a kind may do, and how it is treated."""
+
+    SEARCHED = auto()  # a search finds it without naming its topic
+    BRIEFED = auto()  # briefings and the assembled context draw on it
+    GIVEN = auto()  # a hook gives it with the files and names that it is about
+    SYNCED = auto()  # it goes to the user's other machines
+    SHARED = auto()  # it is somebody's own statement, which can be corrected and given to the team
+    REPLACED = auto()  # Helix replaces or withdraws it when its source changes
+    FED = auto()  # it is from the repository, and comes unasked only on strong evidence
+    BULK = auto()  # it came in wholesale, and ranks below what was stored on purpose
+    QUOTED = auto()  # it is a stranger's text, which is shown as a quotation and lives in L6
+    PINNED = auto()  # it never sinks in the spiral
+    MARKER = auto()  # it has no text, and is never live
+
+
+class Policy(Struct, frozen=True):
+    """A row of the table of kinds."""
+
+    noun: str  # what a user calls it
+    traits: Trait
+    origin: str = ""  # the word that opens its origin
+    mark: str = ""  # what a reader is told beside it, as a format for its struct
+
+
+_READ = Trait.SEARCHED | Trait.BRIEFED
+_KEPT = _READ | Trait.GIVEN | Trait.SYNCED
+_FETCHED = _READ | Trait.BULK | Trait.REPLACED
+
+# The index holds a kind's place in this table, so a new row goes at the end.
+KINDS: dict[type[Kind], Policy] = {
+    Note: Policy("note", _KEPT | Trait.SHARED),
+    Rule: Policy("rule", _KEPT | Trait.SHARED | Trait.PINNED),
+    Episode: Policy("episode", Trait.SEARCHED | Trait.SYNCED | Trait.BULK, "conversation"),
+    Document: Policy("document", _FETCHED | Trait.FED, "feed", "fed from a file"),
+    Commit: Policy("commit", _FETCHED | Trait.FED, "git", "from a commit"),
+    WebPage: Policy("page", _FETCHED | Trait.QUOTED, "web", "quoted from the web: {0.address}"),
+    Fix: Policy("fix", Trait.SYNCED, "fix", "remembered fix"),
+    PastCheckpoint: Policy("checkpoint", _KEPT, "checkpoint", "past checkpoint"),
+    Foreign: Policy("note", _KEPT),
+    Deleted: Policy("deletion", Trait.MARKER | Trait.SYNCED, "deleted"),
+    Moved: Policy("move", Trait.MARKER | Trait.SYNCED, "moved"),
+}
+
+if TYPE_CHECKING:
+    AnyKind = Kind
+else:
+    AnyKind = Union[*KINDS]  # the decoder chooses among these by their tags

@@ -1,0 +1,1 @@
+"""Every way into the log. `Writer.changing` is the door: it locks, masks, validates and syncs."""

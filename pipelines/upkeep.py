@@ -1,0 +1,30 @@
+"""Put right what readers may only notice: an old format, a move that was cut off, and a cycle."""
+
+from msgspec import structs
+
+from helix.index import keys
+from helix.index.reader import OpenProject
+from helix.store.home import GLOBAL, Store
+from helix.writer.conflicts import break_cycles
+from helix.writer.migration import migrate
+from helix.writer.moves import finish_moves
+from pipelines.runtime.job import Job, Workspace
+
+
+def upkeep(workspace: Workspace) -> int:
+    writer, reader, view = workspace.writer, workspace.reader, workspace.view
+    if view.log.is_format_1:
+        with writer.locked(view):
+            migrate(view)
+    if len(rows := (view.arrays.live & view.arrays.flagged(keys.SUPERSEDING)).nonzero()[0]):
+        with writer.changing(view) as change:
+            break_cycles(change, map(view.id_at, rows.tolist()))
+    if view.store.path != reader.home.path:
+        stores = [view.store, Store(reader.home.path, GLOBAL)]
+        both = OpenProject(reader.home, reader.project, stores=stores, now=reader.now)
+        finish_moves(structs.replace(writer, reader=both.reader()))
+    return 0
+
+
+# A move's first half may be in the global log, whose growth makes no project's job due.
+JOB = Job("upkeep", upkeep, yields_to=(), every=10, min_interval=10.0)
