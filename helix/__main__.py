@@ -41,7 +41,7 @@ def _hook(arguments: list[str]) -> None:
         sys.stdout.buffer.write(answer and answer + b"\n")
         sys.stdout.flush()
     except BaseException as error:  # noqa: BLE001 - a hook must never break the agent
-        from helix.agent.hooks.errorlog import log_command_error
+        from helix.inject.errorlog import log_command_error
 
         log_command_error(words, error)
     finally:

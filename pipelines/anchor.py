@@ -1,6 +1,6 @@
 """Move each entry's source along with its code, and mark the entry stale when that code changes."""
 
-from helix.code.tracking import has_code, track
+from helix.code.trails import has_code, track
 from helix.git import Git
 from helix.store.layout import ANCHORS, CODE_TOUCHED, LOG, TRAILS
 from pipelines.runtime.job import SOON, Job, Workspace

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from itertools import permutations
 
-from helix.code.tracking import has_code
+from helix.code.trails import has_code
 from helix.git import FileChange, Git, is_repository
 from helix.index.derived import COUPLING
 from helix.store.project import find_project

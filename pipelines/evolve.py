@@ -11,7 +11,7 @@ from sqlite3 import Connection
 from helix.clock import Minutes
 from helix.index.derived import USAGE, Usage
 from helix.index.view import View
-from helix.retrieval.spiral.levels import climbed, floor_of
+from helix.search.spiral.levels import climbed, floor_of
 from helix.store import files
 from helix.store.database import open_database
 from helix.store.home import Store

@@ -2,10 +2,10 @@
 
 import re
 
-from helix.agent.hooks.fixes import TOPIC, SeenFix
 from helix.entry.entry import Entry
 from helix.entry.kinds import Fix
 from helix.index import keys
+from helix.inject.fixes.remedies import TOPIC, SeenFix
 from helix.store import files
 from helix.store.home import Store
 from helix.store.layout import FIXES, matching

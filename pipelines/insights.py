@@ -14,8 +14,8 @@ from helix.index.embedding.thresholds import Thresholds
 from helix.index.reader import Found, load
 from helix.index.table import Table
 from helix.index.view import View
-from helix.retrieval.sameness import in_different_packages, verdict_on
-from helix.retrieval.spiral.findings import INSIGHTS, Finding, Kind, holds
+from helix.search.sameness import in_different_packages, verdict_on
+from helix.search.spiral.insights import INSIGHTS, Finding, Kind, holds
 from helix.store import layout
 from helix.text.comparison import SIMILAR
 from helix.text.tokenizer import terms

@@ -2,7 +2,6 @@
 
 from pipelines import (
     anchor,
-    capture,
     coupling,
     embed,
     evolve,
@@ -10,15 +9,16 @@ from pipelines import (
     insights,
     propose,
     reindex,
+    relate,
     snapshot,
     sync,
     team,
     upkeep,
 )
 from pipelines.autotag import job as autotag
+from pipelines.capture import job as capture
 from pipelines.compress import job as compress
 from pipelines.enrich import job as enrich
-from pipelines.relate import job as relate
 
 _IN_ORDER = (
     reindex.JOB,

@@ -1,13 +1,13 @@
 """Find what the user has said again and again, to propose it as a rule."""
 
-from helix.ingest.proposals import grouping
-from helix.ingest.proposals.sayings import SAYINGS
+from helix.proposals import groups
+from helix.proposals.sayings import SAYINGS
 from pipelines.runtime.job import Job, Workspace
 
 
 def propose(workspace: Workspace) -> int:
-    grouping.propose(workspace.view.store)
+    groups.propose(workspace.view.store)
     return 0
 
 
-JOB = Job("propose", propose, reads=(SAYINGS.name,), writes=(grouping.PROPOSALS.name,))
+JOB = Job("propose", propose, reads=(SAYINGS.name,), writes=(groups.PROPOSALS.name,))

@@ -1,7 +1,7 @@
 """Keep a store and `sync.folder` in step, as either changes."""
 
 from helix.errors import HelixError
-from helix.ingest.sync import status, syncing
+from helix.transfer.sync import status, syncer
 from pipelines.runtime.job import SOON, Job, Workspace
 
 
@@ -10,10 +10,10 @@ def sync(workspace: Workspace) -> int:
     if not (folder := reader.config.sync.path):
         status.stop_watching(view.store)
         return 0
-    if syncing.was_emptied(view.store, folder):
+    if syncer.was_emptied(view.store, folder):
         raise HelixError(f"{folder} is missing or empty; mount its disk, or run `helix sync`")
-    syncing.prepare_folder([view.store], folder)
-    syncing.sync(workspace.writer, view, folder)
+    syncer.prepare_folder([view.store], folder)
+    syncer.sync(workspace.writer, view, folder)
     return 0
 
 

@@ -1,7 +1,7 @@
 """Follow the files that a team shares in its repository."""
 
-from helix.ingest.team import intake, status
 from helix.store.layout import TEAM_ASKED
+from helix.transfer.team import intake, status
 from pipelines.runtime.job import SOON, Job, Workspace
 
 

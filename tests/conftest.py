@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 from helix.agent.tools.calls import call_tool
-from helix.index.embedding.download import model_files
+from helix.index.hub import model_files
 from helix.index.reader import open_reader
 from helix.store.config import Embedding
 from helix.store.daemon import stop_daemon

@@ -1,7 +1,7 @@
 import pytest
 
 from helix import git
-from helix.doctor import repositories
+from helix.doctor import projects
 from helix.store.status import job_status
 from pipelines.anchor import JOB
 from pipelines.runtime.runner import Runner
@@ -31,8 +31,8 @@ def test_a_hang_marks_no_note_stale_and_is_reported(call, reader, project, helpe
     assert "git gave no answer" in job_status(store, "anchor").last_error
     assert not reader.refresh().find(stored.entry.id).place.stale
 
-    monkeypatch.setattr("helix.agent.tools.topics.stale.GIT_TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr("helix.agent.tools.topics.reports.GIT_TIMEOUT_SECONDS", 0.5)
     assert "git gave no answer" in call("topics", action="stale").notices[0]
-    monkeypatch.setattr(repositories, "TIMEOUT_SECONDS", 0.5)
-    [finding] = repositories.check_repositories(reader)
+    monkeypatch.setattr(projects, "TIMEOUT_SECONDS", 0.5)
+    [finding] = projects.check_repositories(reader)
     assert finding.state == "problem" and str(project) in finding.message

@@ -1,13 +1,27 @@
-"""Huey's consumer, with a worker for each queue, and with the watcher and the sweep beside it."""
+"""Huey's consumer, with a worker for each queue, a watcher of the logs, and the sweep."""
 
+import logging
+import os
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from huey.consumer import Consumer
+from watchdog.events import (
+    FileCreatedEvent,
+    FileModifiedEvent,
+    FileMovedEvent,
+    FileSystemEvent,
+    FileSystemEventHandler,
+)
+from watchdog.observers import Observer
 
+from helix.store.home import Home
+from helix.store.layout import CONFIG, FIXES, LOG, TEAM_ASKED
 from workers.queues import WORKERS
 from workers.tasks import Tasks
-from workers.watcher import Watcher
+
+log = logging.getLogger(__name__)
 
 
 class HelixConsumer(Consumer):  # type: ignore[misc]
@@ -33,3 +47,24 @@ class HelixConsumer(Consumer):  # type: ignore[misc]
         if self._watcher:
             self._watcher.stop()
         super().stop(graceful)
+
+
+class Watcher(FileSystemEventHandler):
+    def __init__(self, home: Home, wakeup: Callable[[], None]) -> None:
+        self._wake = wakeup
+        self._observer = Observer()
+        # A mere read fires events too, and the jobs would keep waking each other.
+        changes: list[type[FileSystemEvent]] = [FileCreatedEvent, FileModifiedEvent, FileMovedEvent]
+        try:
+            self._observer.schedule(self, home.path, recursive=True, event_filter=changes)
+            self._observer.start()
+        except OSError as error:  # out of inotify watches, say
+            log.warning("cannot watch %s, and will poll it: %s", home.path, error)
+
+    def on_any_event(self, event: FileSystemEvent) -> None:
+        folder, name = os.path.split(event.dest_path or event.src_path)
+        if name in (LOG, CONFIG, TEAM_ASKED) or os.path.basename(folder) == FIXES:
+            self._wake()
+
+    def stop(self) -> None:
+        self._observer.stop()

@@ -71,8 +71,8 @@ def config(
 
 def _start_syncing(folder: str | None) -> None:
     from helix.index.reader import open_reader
-    from helix.ingest.sync.status import enlist
-    from helix.ingest.sync.syncing import EPISODES_NOTICE
+    from helix.transfer.sync.status import enlist
+    from helix.transfer.sync.syncer import EPISODES_NOTICE
 
     enlist(reader := open_reader(folder, catch_up=False))
     if reader.config.sync.episodes:

@@ -14,7 +14,7 @@ from helix.agent.tools.reply import Reply
 from helix.agent.tools.search import pointers
 from helix.cli.output import console
 from helix.index.reader import Found, Reader
-from helix.retrieval import render
+from helix.search import render
 from helix.text.formatting import printable
 
 # An entry's own text is indented, so it is never styled as a header.

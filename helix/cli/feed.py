@@ -8,21 +8,20 @@ import click
 
 from helix.agent.tools.calls import call_tool, catch_up
 from helix.cli.options import dir_option, encoding_option, json_option, mask_option
-from helix.cli.output import console, notice, print_json
-from helix.cli.progress import progress_bar
+from helix.cli.output import console, notice, print_json, progress_bar
 from helix.cli.rules import proposal_data, show_proposals
 from helix.errors import HelixError
 from helix.git import is_repository
 from helix.index.reader import open_reader
-from helix.ingest.bulk import skipped
-from helix.ingest.conversations.capturing import Captured
-from helix.ingest.conversations.forgetting import forget_conversation
-from helix.ingest.conversations.past import feed_conversations
-from helix.ingest.feed.commits import FedCommits, feed_commits
-from helix.ingest.feed.files import FedFiles, feed_paths, feed_project
-from helix.ingest.proposals.offering import open_proposals
+from helix.proposals.offers import open_proposals
 from helix.text.formatting import plural
+from helix.transfer.bulk import skipped
+from helix.transfer.feed.commits import FedCommits, feed_commits
+from helix.transfer.feed.files import FedFiles, feed_paths, feed_project
 from helix.writer.writer import Writer
+from pipelines.capture.capturer import Captured
+from pipelines.capture.erasure import forget_conversation
+from pipelines.capture.past import feed_conversations
 
 Report = FedFiles | FedCommits | Captured
 

@@ -6,7 +6,6 @@ from functools import partial
 
 import click
 
-from helix.agent.hooks.errorlog import recent_errors
 from helix.cli.options import Commands, dir_argument, dir_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.clients import NAMES, client_named
@@ -14,6 +13,7 @@ from helix.clients.claude import plugin as claude_code
 from helix.clients.client import Client
 from helix.hook_list import HOOKS
 from helix.index.reader import open_reader
+from helix.inject.errorlog import recent_errors
 from helix.store.home import Home
 from helix.text.formatting import printable
 

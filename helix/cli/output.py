@@ -1,13 +1,17 @@
-"""Print results on stdout, and notices on stderr."""
+"""Print results on stdout, and notices and progress on stderr."""
 
+import contextlib
 import io
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from helix.text.formatting import printable
+from helix.transfer.bulk import Advance
 
 if isinstance(sys.stdout, io.TextIOWrapper):
     sys.stdout.reconfigure(errors="replace")  # not every terminal's encoding has every letter
@@ -23,3 +27,19 @@ def print_json(data: Any) -> None:
 
 def notice(text: str) -> None:
     errors.print(printable(text), style="yellow")
+
+
+@contextlib.contextmanager
+def progress_bar(description: str) -> Iterator[Advance]:
+    """A bar on stderr, from the moment that there is work to count."""
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    bars = Progress(*columns, console=errors)
+    task = bars.add_task(description)
+    with contextlib.ExitStack() as shown:
+
+        def advance(done: int, total: int) -> None:
+            bars.update(task, completed=done, total=total)
+            if total and not bars.live.is_started:
+                shown.enter_context(bars)
+
+        yield advance

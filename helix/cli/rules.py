@@ -12,13 +12,13 @@ from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.entry.moments import ALWAYS
 from helix.index.reader import Reader, open_reader
-from helix.ingest.proposals import offering
-from helix.ingest.proposals.grouping import Proposal
-from helix.ingest.team import intake
-from helix.retrieval import render
-from helix.retrieval.rulebook import rulebook
-from helix.store import conversations
+from helix.inject.rules.rulebook import rulebook
+from helix.proposals import offers
+from helix.proposals.groups import Proposal
+from helix.search import render
+from helix.store import journal
 from helix.text.formatting import plural, printable
+from helix.transfer.team import intake
 from helix.writer.writer import Writer
 
 TOPIC = "rules"
@@ -52,7 +52,7 @@ def rules(context: click.Context, everything: bool, folder: str | None, as_json:
     intake.catch_up(Writer(reader))
     book = rulebook(reader)
     standing, came, problems = book.rules + book.muted, _times_given(reader), list[str]()
-    proposals = offering.open_proposals(reader, problems)
+    proposals = offers.open_proposals(reader, problems)
     for problem in problems:
         notice(problem)
     if as_json:
@@ -81,9 +81,9 @@ def add(words: tuple[str, ...], when: tuple[str, ...], **options: Any) -> None:
 @rule_options
 def accept(name: str, text: str, when: tuple[str, ...], **options: Any) -> None:
     """Make a rule of a proposal, with its likely moment or another."""
-    proposal = offering.named(reader := _memory(options), name)
+    proposal = offers.named(reader := _memory(options), name)
     _store(reader, text or proposal.text, when or proposal.when, options)
-    offering.close(Writer(reader), proposal)
+    offers.close(Writer(reader), proposal)
 
 
 @rules.command()
@@ -93,7 +93,7 @@ def dismiss(names: tuple[str, ...], **options: Any) -> None:
     """Never propose these again."""
     reader = _memory(options)
     for name in names:
-        console.print(printable(f"dismissed: {offering.dismiss(Writer(reader), name).text}"))
+        console.print(printable(f"dismissed: {offers.dismiss(Writer(reader), name).text}"))
 
 
 def show_proposals(proposals: list[Proposal], most: int) -> None:
@@ -133,9 +133,9 @@ def _store(reader: Reader, text: str, when: tuple[str, ...], options: dict[str, 
 
 
 def _times_given(reader: Reader) -> Counter[str]:
-    journals = conversations.journals_of(reader.home, reader.project)
-    layers = (conversations.MOMENT, conversations.HELD)
-    return Counter(i.entry_id for i in conversations.injections_in(journals) if i.layer in layers)
+    journals = journal.journals_of(reader.home, reader.project)
+    layers = (journal.MOMENT, journal.HELD)
+    return Counter(i.entry_id for i in journal.injections_in(journals) if i.layer in layers)
 
 
 def _print(entry_id: str, text: str, marks: list[str]) -> None:

@@ -11,12 +11,12 @@ from helix.cli.output import console, notice, print_json
 from helix.entry.masking import Masking
 from helix.errors import HelixError
 from helix.index.reader import Reader, open_reader
-from helix.ingest.bulk import skipped
-from helix.ingest.sync import syncing
-from helix.ingest.sync.exchange import Exchanged
-from helix.ingest.sync.status import enlist, sync_status
-from helix.ingest.team import intake, sharing
 from helix.text.formatting import plural, printable
+from helix.transfer.bulk import skipped
+from helix.transfer.sync import syncer
+from helix.transfer.sync.exchange import Exchanged
+from helix.transfer.sync.status import enlist, sync_status
+from helix.transfer.team import intake, publisher
 from helix.writer.writer import Writer
 
 
@@ -37,14 +37,12 @@ def sync(place: str | None, folder: str | None, as_json: bool) -> None:
     enlist(reader)
     if all(place not in sync_status(store).folders for store in stores):
         _introduce(reader, place)
-    was_emptied = any(syncing.was_emptied(store, place) for store in stores)
-    syncing.prepare_folder(stores, place)
+    was_emptied = any(syncer.was_emptied(store, place) for store in stores)
+    syncer.prepare_folder(stores, place)
     if was_emptied:
         notice(f"{place} was empty, and is filled again. Nothing is deleted here.")
     # The global store first, since the project's entries may supersede its own.
-    reports = {
-        v.store.scope: syncing.sync(Writer(reader), v, place) for v in reversed(reader.views)
-    }
+    reports = {v.store.scope: syncer.sync(Writer(reader), v, place) for v in reversed(reader.views)}
     problems = [problem for report in reports.values() for problem in report.problems]
     for line in skipped(problems):
         notice(line)
@@ -69,7 +67,7 @@ def share(names: tuple[str, ...], yes: bool, folder: str | None, as_json: bool) 
     reader, masking = open_reader(folder), Masking()
     intake.catch_up(writer := Writer(reader))
     ids = list(dict.fromkeys(name.removeprefix("#") for name in names))
-    entries = [sharing.as_shared(reader, name, ids, masking) for name in ids]
+    entries = [publisher.as_shared(reader, name, ids, masking) for name in ids]
     for entry in () if as_json else entries:
         facts = filter(None, (entry.topic, entry.source, *entry.tags, *entry.when))
         console.print(printable(f"#{entry.id} {' · '.join(facts)}\n{entry.text}\n"))
@@ -77,7 +75,7 @@ def share(names: tuple[str, ...], yes: bool, folder: str | None, as_json: bool) 
         notice(line.partition(". In a terminal")[0])
     if not yes and sys.stdin.isatty():
         click.confirm("Share this with everyone who can read the repository?", abort=True, err=True)
-    paths = [reader.worktree.relative(path) for path in sharing.share(writer, entries)]
+    paths = [reader.worktree.relative(path) for path in publisher.share(writer, entries)]
     if as_json:
         print_json({"files": paths})
     else:
@@ -93,19 +91,19 @@ def unshare(names: tuple[str, ...], folder: str | None) -> None:
     intake.catch_up(writer := Writer(reader))
     for name in names:
         console.print(
-            printable(f"removed {reader.worktree.relative(sharing.unshare(writer, name))}")
+            printable(f"removed {reader.worktree.relative(publisher.unshare(writer, name))}")
         )
 
 
 def _introduce(reader: Reader, place: str) -> None:
     """Before the first sync with a folder, whose name may be a slip."""
     if reader.config.sync.episodes:
-        notice(syncing.EPISODES_NOTICE)
-    for other in syncing.namesakes(reader.view().store, place):
+        notice(syncer.EPISODES_NOTICE)
+    for other in syncer.namesakes(reader.view().store, place):
         notice(f"{other} is kept apart: to share it, this clone needs the same remote as that one.")
     if reader.project.is_repository and Path(place).is_relative_to(reader.worktree.root):
         notice(f"{place} is inside this repository, so a commit would publish your private notes.")
-    if sys.stdin.isatty() and not os.path.exists(f"{place}/{syncing.ABOUT}"):
+    if sys.stdin.isatty() and not os.path.exists(f"{place}/{syncer.ABOUT}"):
         click.confirm(f"Write your notes to {place}?", default=True, abort=True, err=True)
 
 

@@ -10,20 +10,20 @@ from rich.filesize import decimal
 from rich.table import Table
 from rich.text import Text
 
-from helix.agent.hooks.injection import tokens as count_tokens
 from helix.agent.tools.calls import call_tool
 from helix.agent.tools.reply import as_data, describe
-from helix.agent.tools.topics.spiral import WEB_IS_OFF, totals
+from helix.agent.tools.topics.reports import WEB_IS_OFF, totals
 from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, errors, notice, print_json
 from helix.errors import HelixError
 from helix.index.reader import Reader, open_reader
+from helix.inject.injection import tokens as count_tokens
 from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
-from helix.retrieval import render
-from helix.retrieval.context.page import Context, assemble
-from helix.retrieval.spiral.census import take_census
-from helix.retrieval.spiral.insights import open_insights
-from helix.retrieval.spiral.levels import LEVELS, Level, level_of
+from helix.search import render
+from helix.search.context.page import Context, assemble
+from helix.search.spiral.census import take_census
+from helix.search.spiral.insights import open_insights
+from helix.search.spiral.levels import LEVELS, Level, level_of
 from helix.store.daemon import workers_command
 from helix.text.formatting import plural, printable
 from helix.writer.writer import Writer

@@ -5,16 +5,15 @@ import sys
 import click
 
 from helix.cli.options import dir_option, encoding_option, json_option, mask_option
-from helix.cli.output import console, notice, print_json
-from helix.cli.progress import progress_bar
+from helix.cli.output import console, notice, print_json, progress_bar
 from helix.entry.masking import Masking
 from helix.index.reader import open_reader
-from helix.ingest.exporting import exported_topics
-from helix.ingest.formats import FORMATS, markdown_export
-from helix.ingest.formats import export as export_format
-from helix.ingest.importing import import_sources, sources_at
 from helix.store.home import GLOBAL, PROJECT
 from helix.text.formatting import plural, printable
+from helix.transfer.formats import FORMATS, markdown_export
+from helix.transfer.formats import export as export_format
+from helix.transfer.formats.export import exported_topics
+from helix.transfer.imports.importer import import_sources, sources_at
 from helix.writer.writer import Writer
 
 

@@ -6,18 +6,18 @@ import click
 from msgspec import structs
 
 from helix import clock
-from helix.agent.hooks.injection import tokens
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.clock import DAY
 from helix.errors import HelixError
 from helix.index.reader import Reader, open_reader
-from helix.retrieval import render
-from helix.retrieval.hits import Hit
-from helix.retrieval.query import Query, with_inline_filters
-from helix.retrieval.search import search
-from helix.store.conversations import KEPT_DAYS, Injection, recent_injections
-from helix.store.spending import spending_since
+from helix.inject.costs import spending_since
+from helix.inject.injection import tokens
+from helix.search import render
+from helix.search.hits import Hit
+from helix.search.query import Query, with_inline_filters
+from helix.search.search import search
+from helix.store.journal import KEPT_DAYS, Injection, recent_injections
 from helix.text.formatting import plural, printable
 
 SCORE_PARTS = ("beside", "boosts", "cosine", "keyword", "neighbours", "newer", "score")

@@ -1,13 +1,24 @@
-"""What a transcript is read into, whichever client wrote it."""
+"""Read a transcript's lines of JSON, and the exchanges that every client's reader makes of them."""
 
+import contextlib
+import json
+import os
 import re
+from collections.abc import Iterator
 from datetime import datetime
+from typing import BinaryIO, Generic, TypeVar
 
+import msgspec
 from msgspec import Struct
+
+from helix.limits import TRANSCRIPT_LINE_BYTES
+from helix.text.secrets import well_formed
 
 LONGEST_TEXT = 50_000  # of one message, far more than an episode takes
 WRITTEN_CHARACTERS = 400
 _COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) |HEAD )?([0-9a-f]{7,40})\] ", re.MULTILINE)
+
+Row = TypeVar("Row")
 
 
 class Edit(Struct, frozen=True):
@@ -62,3 +73,66 @@ def seconds_of(timestamp: str | None) -> float:
         return datetime.fromisoformat(timestamp or "").timestamp()
     except (ValueError, OverflowError, OSError):
         return 0.0
+
+
+class Rows(Generic[Row]):
+    """A transcript's rows with their offsets. Unknown ones are passed over, broken ones counted."""
+
+    def __init__(self, file: BinaryIO, shape: type[Row]) -> None:
+        self._decode = msgspec.json.Decoder(shape).decode
+        self._file = file
+        self.lines = 0
+        self.broken = 0
+
+    def __iter__(self) -> Iterator[tuple[int, Row]]:
+        end = self._file.tell()
+        while line := self._file.readline(TRANSCRIPT_LINE_BYTES + 1):
+            start, end = end, end + len(line)
+            if not line.isspace():
+                self.lines += 1
+            if len(line) > TRANSCRIPT_LINE_BYTES:
+                while line and not line.endswith(b"\n"):
+                    line = self._file.readline(TRANSCRIPT_LINE_BYTES)
+                    end += len(line)
+                self.broken += 1
+            elif not line.isspace() and (row := self._row(line)):
+                yield start, row
+
+    def _row(self, line: bytes) -> Row | None:
+        try:
+            return self._decode(line)
+        except msgspec.ValidationError:
+            return None
+        except (ValueError, RecursionError):
+            pass
+        # Unlike msgspec, json takes the half characters that the client leaves when it cuts a text.
+        try:
+            value = json.loads(line.decode("utf-8-sig", "replace"), strict=False)
+            return self._decode(well_formed(json.dumps(value, ensure_ascii=False)).encode())
+        except (ValueError, RecursionError):
+            if line.endswith(b"\n"):  # the last line may still be being written
+                self.broken += 1
+            return None
+
+
+def decoded(data: bytes | str | msgspec.Raw, shape: type[Row]) -> Row | None:
+    with contextlib.suppress(ValueError, RecursionError):
+        return msgspec.json.decode(data, type=shape)
+    return None
+
+
+def first_line(file: BinaryIO) -> bytes:
+    """Read a file's first line, without changing its position."""
+    place = file.tell()
+    file.seek(0)
+    line = file.readline(TRANSCRIPT_LINE_BYTES)
+    file.seek(place)
+    return line.removeprefix(b"\xef\xbb\xbf")
+
+
+def end_of(path: str, size: int) -> bytes:
+    if not os.path.isfile(path):
+        return b""
+    with open(path, "rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - size))
+        return file.read(size)

@@ -2,19 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from helix.doctor import (
-    capture,
-    connection,
-    derived,
-    logs,
-    models,
-    projects,
-    repositories,
-    settings,
-    sharing,
-    trial,
-    workers,
-)
+from helix.doctor import connection, jobs, logs, models, projects, settings, trial
 from helix.doctor.diagnosis import Diagnosis, problem
 from helix.errors import HelixError
 from helix.index.reader import Reader
@@ -26,16 +14,16 @@ CHECKS: dict[str, Check] = {
     "config": settings.check_config,
     "logs": logs.check_logs,
     "projects": projects.check_projects,
-    "repositories": repositories.check_repositories,
-    "sync and team": sharing.check_sharing,
+    "repositories": projects.check_repositories,
+    "sync and team": projects.check_sharing,
     "embedding model": models.check_embedding_model,
     "language model": models.check_language_model,
-    "derived files": derived.check_derived_files,
-    "workers": workers.check_workers,
+    "derived files": jobs.check_derived_files,
+    "workers": jobs.check_workers,
     "Claude Code": connection.check_claude_code,
     "other agents": connection.check_other_agents,
     "hooks": connection.check_hook_errors,
-    "capture": capture.check_capture,
+    "capture": connection.check_capture,
     "trial run": trial.check_main_job,
 }
 

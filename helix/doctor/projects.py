@@ -1,11 +1,22 @@
-"""Name the stores that have lost their project, or may be this one's."""
+"""Each project: which store is its own, whether git answers, and its synced and shared files."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
-from helix.doctor.diagnosis import Diagnosis, ok, remark
+from helix.code.trails import TRAILS
+from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
+from helix.git import Git, GitError, GitTimeoutError, is_repository
 from helix.index.claims import claims_on_others
 from helix.index.reader import Reader
 from helix.store.ownership import Claim
+from helix.text.formatting import plural
+from helix.transfer.bulk import LISTED_PROBLEMS
+from helix.transfer.sync.status import sync_status
+from helix.transfer.team import intake
+from helix.transfer.team.status import team_status
+from helix.writer.writer import Writer
+
+TIMEOUT_SECONDS = 10.0
 
 
 def check_projects(reader: Reader) -> Iterator[Diagnosis]:
@@ -23,3 +34,38 @@ def check_projects(reader: Reader) -> Iterator[Diagnosis]:
             yield remark(f"{root} seems to have moved here, without its entries", command)
         else:
             yield remark(f"this repository has further entries in {store.path}", command)
+
+
+def check_repositories(reader: Reader) -> Iterator[Diagnosis]:
+    roots = filter(is_repository, (store.root() for store in reader.home.all_stores()))
+    with ThreadPoolExecutor(8) as pool:
+        yield from list(filter(None, pool.map(_fault, roots))) or [ok("no repository hangs")]
+    for store in reader.home.all_stores():
+        if paths := TRAILS.open(store).cursor:
+            yield remark(
+                f"the workers may not read {plural(len(paths), 'file')} of {store.root()}, such as "
+                f"{paths[0]}, so notes on those do not follow their code",
+                "check the permissions; on a Mac, give the terminal Files and Folders access in "
+                "System Settings, or keep the project outside Documents, Desktop and Downloads",
+            )
+
+
+def _fault(root: str) -> Diagnosis | None:
+    try:
+        Git(root, TIMEOUT_SECONDS).run("status", "--porcelain", "--untracked-files=no")
+    except GitTimeoutError as error:
+        return problem(f"{error}, so its notes cannot follow their code", "try `git status` there")
+    except GitError as error:
+        return remark(str(error))
+    return None
+
+
+def check_sharing(reader: Reader) -> Iterator[Diagnosis]:
+    intake.catch_up(Writer(reader.refresh()))
+    stores = reader.home.store_folders()
+    found = [p for s in stores for p in (*sync_status(s).problems, *team_status(s).problems)]
+    for cause in found[:LISTED_PROBLEMS]:
+        yield problem(cause, "put that file right; Helix has changed neither it nor its entry")
+    if not found:
+        folder = reader.config.sync.path
+        yield ok(f"a job syncs with {folder}" if folder else "no shared or synced file is unsound")

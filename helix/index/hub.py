@@ -1,15 +1,40 @@
-"""The model hub. Its client is slow to import, and so is imported only when it is needed."""
+"""Find a model's files: in a folder that the user names, or on the model hub."""
 
 import contextlib
+import hashlib
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from helix.errors import HelixError
+from helix.index import hub
+from helix.store.files import make_folder, remove
+from helix.store.home import cache_folder
 from helix.text.formatting import cause_of
 
 # No *.py: a model from the hub is never allowed to bring code.
 LANGUAGE_MODEL_FILES = ["*.json", "model*.safetensors", "*.model", "*.tiktoken", "*.txt", "*.jinja"]
+
+TOKENIZER = "tokenizer.json"
+FULL_WEIGHTS = ("onnx/model.onnx", "model.onnx")  # CoreML has no quantized operators
+# The quantized model is over twice as fast as the full one, and finds as much.
+WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", *FULL_WEIGHTS)
+MLX_WEIGHTS, MLX_CONFIG = "model.safetensors", "config.json"
+
+_ONNX, _ORIGINAL = "Xenova/all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L6-v2"
+ORIGINALS = {_ONNX: _ORIGINAL}  # the model that an ONNX one was made from, which MLX can load
+# Two machines must get the same vectors, whatever is published later.
+REVISIONS = {
+    _ONNX: "751bff37182d3f1213fa05d7196b954e230abad9",
+    _ORIGINAL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+DIGESTS = {
+    (_ONNX, TOKENIZER): "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    (_ONNX, WEIGHTS[0]): "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    (_ONNX, FULL_WEIGHTS[0]): "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
+    (_ORIGINAL, MLX_WEIGHTS): "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+    (_ORIGINAL, MLX_CONFIG): "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
+}
 
 
 def is_folder(model: str) -> bool:
@@ -66,3 +91,57 @@ def _client(model: str) -> Iterator[Any]:
         yield huggingface_hub
     except Exception as error:  # it raises the errors of its HTTP library too
         raise HelixError(f"the model {model} cannot be downloaded: {cause_of(error)}") from error
+
+
+class ModelFiles(NamedTuple):
+    weights: str
+    tokenizer: str
+
+
+def local_files(model: str) -> ModelFiles | None:
+    weights, tokenizer = _local(model, WEIGHTS), _local(model, (TOKENIZER,))
+    return ModelFiles(weights, tokenizer) if weights and tokenizer else None
+
+
+def model_files(model: str, download: bool = True) -> ModelFiles:
+    tokenizer = model_file(model, (TOKENIZER,), download)
+    return ModelFiles(model_file(model, WEIGHTS, download), tokenizer)
+
+
+def mlx_folder(model: str) -> str:
+    """The folder with the model's weights for MLX, and their configuration."""
+    paths = [model_file(ORIGINALS.get(model, model), (n,)) for n in (MLX_WEIGHTS, MLX_CONFIG)]
+    return os.path.dirname(paths[0])
+
+
+def model_file(model: str, names: tuple[str, ...], download: bool = True) -> str:
+    """The first of these files that the model has."""
+    if found := _local(model, names):
+        return found
+    if is_folder(model):
+        raise HelixError(f"the model folder {model} lacks {names[-1]}")
+    if not download:
+        raise HelixError(f"the model {model} is not downloaded yet; run `helix doctor`")
+    make_folder(folder := _folder(model))
+    for name in names:
+        if path := hub.download_file(model, name, folder, REVISIONS.get(model)):
+            return _verified(path, DIGESTS.get((model, name)))
+    raise HelixError(f"the model {model} cannot be downloaded: it has no {names[-1]}")
+
+
+def _verified(path: str, digest: str | None) -> str:
+    with open(path, "rb") as file:
+        if digest in (None, hashlib.file_digest(file, "sha256").hexdigest()):
+            return path
+    remove(path)
+    raise HelixError(f"{path} arrived with other content than Helix expects, and was removed")
+
+
+def _local(model: str, names: tuple[str, ...]) -> str:
+    return next(filter(os.path.isfile, (f"{_folder(model)}/{name}" for name in names)), "")
+
+
+def _folder(model: str) -> str:
+    if is_folder(model):
+        return os.path.expanduser(model)
+    return f"{cache_folder()}/models/{model.replace('/', '--')}"

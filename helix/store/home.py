@@ -19,9 +19,9 @@ from helix.store.layout import (
     matching,
 )
 from helix.store.ownership import Ownership
+from helix.store.paths import real_path
 from helix.store.project import Project, find_project
 from helix.store.repository import listed_roots, read_repository, record_checkout
-from helix.store.spelling import real_path
 
 PROJECT = "project"
 GLOBAL = "global"

@@ -8,9 +8,9 @@ from helix.errors import HelixError
 from helix.git import Git
 from helix.store import files
 from helix.store.layout import matching
+from helix.store.paths import on_disk
 from helix.store.project import GIT_TIMEOUT_SECONDS, Project, find_project
 from helix.store.repository import Checkout, Repository, is_shallow, listed_roots, read_repository
-from helix.store.spelling import on_disk
 from helix.text.hashing import hash_text
 
 

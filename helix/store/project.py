@@ -14,7 +14,7 @@ from helix.errors import HelixError
 from helix.git import Git
 from helix.store.files import read_or_empty
 from helix.store.layout import matching
-from helix.store.spelling import as_source, real_path
+from helix.store.paths import as_source, real_path
 from helix.text.hashing import hash_text
 
 NAME_CHARACTERS = 40
@@ -23,6 +23,10 @@ DETACHED = "HEAD"
 TRUNKS = ("main", "master", "trunk", "develop", DETACHED, "")  # their names say nothing of the work
 # Claude Code's own worktrees, which are often gone again by the time that a path is read.
 _AGENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
+
+_MANIFEST_NAMES = """package.json pyproject.toml setup.py Cargo.toml go.mod pom.xml build.gradle
+build.gradle.kts Package.swift Gemfile composer.json mix.exs pubspec.yaml requirements.txt"""
+MANIFESTS = frozenset(_MANIFEST_NAMES.split())
 
 
 class Project(Struct, frozen=True):
@@ -158,3 +162,13 @@ def _common_folder(folder: str) -> str:
 
 def _first_line(path: str) -> str:
     return os.fsdecode(read_or_empty(path)).partition("\n")[0].strip()
+
+
+def package_of(root: str, path: str) -> str:
+    """The nearest folder with a manifest, from the root. The root itself is no package."""
+    while root and path.strip(".") and not os.path.isabs(path):
+        folder = os.path.join(root, path)
+        if os.path.isdir(folder) and any(os.path.exists(f"{folder}/{name}") for name in MANIFESTS):
+            return path
+        path = os.path.dirname(path)
+    return ""

@@ -11,8 +11,8 @@ from helix.errors import HelixError
 from helix.git import Git
 from helix.store import files
 from helix.store.layout import REPOSITORY, ROOTS
+from helix.store.paths import on_disk
 from helix.store.project import GIT_TIMEOUT_SECONDS, Project, find_project
-from helix.store.spelling import on_disk
 
 MOST_LOST_CHECKOUTS = 8  # that are remembered, for their remotes
 _ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\n]*[^"\s])', re.MULTILINE)

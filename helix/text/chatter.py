@@ -1,4 +1,4 @@
-"""Tell what is about a subject from what people and agents say, whatever the subject."""
+"""Tell a text's subject from what people, agents and Helix itself say about any subject."""
 
 import re
 
@@ -44,6 +44,17 @@ _ASSENTS = re.compile(
 )
 MOST_SHIPPING_TERMS = 2  # beside the chore's own, such as a branch's name
 
+OPENING = "<helix-notes>"
+CLOSING = "</helix-notes>"
+RULES_OPENING = "<helix-rules>"
+RULES_CLOSING = "</helix-rules>"
+_OWN_TEXT = re.compile(
+    rf"{OPENING}.*?(?:{CLOSING}|\Z)"  # what a hook injected
+    rf"|{RULES_OPENING}.*?(?:{RULES_CLOSING}|\Z)"
+    r"|^#[0-9a-z]{8} \S[^\n]*(?:\n  [^\n]*)*",  # an entry as the tools print it
+    re.DOTALL | re.MULTILINE,
+)
+
 
 def subject_terms(text: str) -> set[str]:
     """With none, a prompt asks for no note."""
@@ -70,3 +81,7 @@ def objects(prompt: str) -> bool:
 def assents(prompt: str) -> bool:
     """Whether it only accepts what the agent has proposed."""
     return bool(_ASSENTS.match(prompt)) and not subject_terms(prompt)
+
+
+def without_own_text(text: str) -> str:
+    return _OWN_TEXT.sub("", text)

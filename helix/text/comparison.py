@@ -1,7 +1,7 @@
 """The one test of whether two texts say the same thing, or opposite things, by their words.
 
 Cosines cannot tell: "the timeout is 30 s" and "the timeout is 60 s" are as near as any two texts.
-`retrieval/sameness.py` adds what is known of two entries beside their texts.
+`search/sameness.py` adds what is known of two entries beside their texts.
 """
 
 import re

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from helix.text.fences import without_code
+from helix.text.prose import without_code
 from helix.text.tokenizer import terms
 
 READ_CHARACTERS = 2_000

@@ -15,15 +15,15 @@ from helix.entry.masking import Masking
 from helix.entry.moments import ALWAYS
 from helix.errors import HelixError
 from helix.index.reader import Found, Reader
-from helix.ingest.conversations.forgetting import forget_conversation
-from helix.ingest.proposals import offering
-from helix.ingest.team import shared_file, sharing
-from helix.retrieval.spiral.insights import open_insights
+from helix.proposals import offers
+from helix.search.spiral.insights import open_insights
 from helix.text.formatting import plural
+from helix.transfer.team import publisher, shared_file
 from helix.ui.cards import Json, last_version, state_of
 from helix.writer.change import Change
 from helix.writer.duplicates import in_place_of
 from helix.writer.writer import Rewritten, Writer
+from pipelines.capture.erasure import forget_conversation
 
 
 class Order(Struct, frozen=True):
@@ -143,10 +143,10 @@ def _merge(writer: Writer, order: Order) -> Done:
 
 
 def _accept(writer: Writer, order: Order) -> Done:
-    proposal = offering.named(writer.reader, order.id)
+    proposal = offers.named(writer.reader, order.id)
     text, when = order.fields.get("text") or proposal.text, _moments(order) or proposal.when
     done = _tool(writer, "store", text=text, when=when or [ALWAYS], topic="rules", terse=True)
-    offering.close(writer, proposal)
+    offers.close(writer, proposal)
     return done[0], ""
 
 
@@ -156,12 +156,12 @@ def _forget(writer: Writer, order: Order) -> Done:
 
 
 def _share(writer: Writer, order: Order) -> Done:
-    [path] = sharing.share(writer, [sharing.as_shared(writer.reader, order.id, [], Masking())])
+    [path] = publisher.share(writer, [publisher.as_shared(writer.reader, order.id, [], Masking())])
     return f"wrote {writer.reader.worktree.relative(path)}; commit it to share it", ""
 
 
 def _unshare(writer: Writer, order: Order) -> Done:
-    return f"removed {writer.reader.worktree.relative(sharing.unshare(writer, order.id))}", ""
+    return f"removed {writer.reader.worktree.relative(publisher.unshare(writer, order.id))}", ""
 
 
 def _undo(writer: Writer, order: Order) -> Done:

@@ -8,36 +8,35 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from helix import clock
-from helix.agent.hooks.injection import tokens
+from helix.agent.lock_turns import LOCK_TURN_SECONDS
 from helix.agent.tools.calls import call_tool
 from helix.agent.tools.reply import Reply, as_data, describe
 from helix.agent.tools.targets import checked_id
-from helix.agent.waiting import LOCK_TURN_SECONDS
 from helix.code.anchor import fingerprint
-from helix.code.excerpts import code_now, code_then
-from helix.code.following import FILE_GONE, Trail
-from helix.code.tracking import stale_trails
+from helix.code.locator import FILE_GONE, Trail, code_now, code_then
+from helix.code.trails import stale_trails
 from helix.entry.kinds import Episode, Trait
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
-from helix.ingest.proposals.offering import open_proposals
-from helix.ingest.team.status import ask_for_changes
-from helix.retrieval import render
-from helix.retrieval.hits import Hit
-from helix.retrieval.rulebook import rulebook
-from helix.retrieval.spiral.insights import Insight, open_insights
-from helix.retrieval.spiral.levels import LEVELS, levels_by_row
-from helix.retrieval.spiral.summaries import summaries, summary_of
+from helix.inject.costs import spending_since
+from helix.inject.injection import tokens
+from helix.inject.rules.rulebook import rulebook
+from helix.proposals.offers import open_proposals
+from helix.search import render
+from helix.search.hits import Hit
+from helix.search.spiral.insights import Insight, open_insights
+from helix.search.spiral.levels import LEVELS, levels_by_row
+from helix.search.spiral.summaries import summaries, summary_of
 from helix.store import layout
-from helix.store.conversations import KEPT_DAYS, journals_of, recent_injections
 from helix.store.files import stamp_of
 from helix.store.home import GLOBAL
+from helix.store.journal import KEPT_DAYS, journals_of, recent_injections
 from helix.store.project import Project
-from helix.store.spending import spending_since
 from helix.store.status import daemon_status, job_statuses
 from helix.text.dates import parse_date
 from helix.text.hashing import hash_text
+from helix.transfer.team.status import ask_for_changes
 from helix.ui.cards import LISTED, Json, card, cards, state_of
 from helix.writer.writer import Writer
 

@@ -6,8 +6,8 @@ from typing import Any
 from helix import clock
 from helix.entry.entry import Entry
 from helix.index.reader import Found, Reader
-from helix.retrieval import render
-from helix.retrieval.spiral.levels import level_of
+from helix.search import render
+from helix.search.spiral.levels import level_of
 from helix.text.formatting import printable
 
 Json = dict[str, Any]

@@ -10,24 +10,32 @@ from pathlib import Path
 import msgspec
 import uvicorn
 from starlette.applications import Starlette
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from helix.agent.waiting import LOCK_TURN_SECONDS, patiently
+from helix.agent.lock_turns import LOCK_TURN_SECONDS, patiently
 from helix.errors import HelixError
 from helix.index.embedding.loader import ModelLoader
 from helix.index.reader import OpenProject, Reader
 from helix.ui.actions import ChangedError, Order, act
 from helix.ui.answers import ANSWERS, Question
-from helix.ui.guard import Guard
 from helix.ui.projects import Projects
 from helix.ui.warnings import Warnings
 from helix.writer.writer import Writer
 
 PAGE = Path(__file__).with_name("page")
 USUAL_PORT = 24_359  # a browser keeps the drafts by port, so they outlive a restart
+
+_HEADERS = {
+    "content-security-policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-store",
+}
 
 
 def serve_page(reader: Reader, port: int, announce: Callable[[str], None]) -> None:
@@ -96,3 +104,34 @@ async def _answer(projects: Projects, name: str, body: bytes) -> object:
 
 def _json(data: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(data), status, media_type="application/json")
+
+
+class Guard:
+    """The token is the path's first part. A cookie would reach every other port of this host."""
+
+    def __init__(self, app: ASGIApp, port: int, token: str) -> None:
+        self._app = app
+        self._hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
+        self._token = token.encode()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = self._refusal(scope)
+        app = PlainTextResponse(refusal, 403) if refusal else self._app
+        await app(scope, receive, send_guarded)
+
+    def _refusal(self, scope: Scope) -> str:
+        headers = Headers(scope=scope)
+        host = headers.get("host")
+        if host not in self._hosts:
+            return "this page answers only as 127.0.0.1 or localhost"
+        if headers.get("origin", f"http://{host}") != f"http://{host}":
+            return "requests from other sites are refused"
+        given = scope["path"].removeprefix("/").partition("/")[0].encode("utf-8", "replace")
+        if not secrets.compare_digest(given, self._token):
+            return "open the whole address that `helix ui` printed"
+        return ""

@@ -5,7 +5,7 @@ from itertools import chain
 
 from msgspec import Struct
 
-from helix.code.tracking import adopted_anchors
+from helix.code.trails import adopted_anchors
 from helix.entry.entry import Entry
 from helix.entry.history import revised
 from helix.entry.masking import Masking
@@ -16,7 +16,7 @@ from helix.index.links import pinned
 from helix.index.reader import Reader
 from helix.index.view import View
 from helix.limits import MIB
-from helix.store import conversations, files, layout
+from helix.store import files, journal, layout
 from helix.store.daemon import ensure_daemon
 from helix.store.database import keep_only_uses
 from helix.store.home import Store
@@ -134,7 +134,7 @@ def _forget(reader: Reader, view: View, kept: list[str]) -> None:
         lambda: keep_only(VectorFile(store.file(VECTORS)), view.arrays["text"]),
         lambda: keep_only_uses(store, lambda entry_id: view.row_of(entry_id) is not None),
         lambda: files.remove(reader.home.file(layout.ERROR_LOG)),
-        lambda: conversations.forget(reader.home),
+        lambda: journal.forget(reader.home),
     )
     for step in steps:
         try:

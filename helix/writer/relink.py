@@ -6,7 +6,7 @@ import shutil
 
 from msgspec import structs
 
-from helix.code.tracking import adopted_anchors
+from helix.code.trails import adopted_anchors
 from helix.entry.entry import Entry
 from helix.errors import HelixError
 from helix.index.backups import only_in, snapshots, stray_logs

@@ -13,10 +13,10 @@ import msgspec
 from msgspec import Struct
 
 from helix.agent.tools.calls import call_tool
-from helix.index.embedding.download import model_files
 from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.model import Embedder
 from helix.index.embedding.vectors import VectorFile, append_slots, keep_only, make_slots
+from helix.index.hub import model_files
 from helix.index.keys import text_key
 from helix.index.reader import Reader, open_reader
 from helix.limits import BATCH_ENTRIES

@@ -1,6 +1,6 @@
 """Each hook's time on the corpus, through the server and as a process."""
 
-from helix.agent.hooks.errorlog import recent_errors
+from helix.inject.errorlog import recent_errors
 from helix.store.home import Home
 from ops.benchmarks.bench import Bench
 from ops.benchmarks.client import HELIX, Server

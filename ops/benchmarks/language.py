@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from helix.index import hub
-from helix.retrieval.spiral.summaries import summaries
+from helix.search.spiral.summaries import summaries
 from helix.store.config import Config, Llm
 from ops.benchmarks.bench import Bench, scratch_bench
 from pipelines.compress import job

@@ -13,8 +13,8 @@ import numpy as np
 
 from helix.errors import HelixError
 from helix.index import hub
-from helix.index.embedding.download import model_files
 from helix.index.embedding.model import Embedder, Vectors
+from helix.index.hub import model_files
 from helix.store.config import Embedding, Llm
 from ops.benchmarks.bench import CHECKOUT, Bench
 from pipelines.embed import TEXTS_PER_STEP

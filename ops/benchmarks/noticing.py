@@ -1,4 +1,4 @@
-"""Fit the weights of `helix.retrieval.noticing`. As a program, it fits on all and saves them."""
+"""Fit the weights of `inject/rules/classifier.py`. As a program, it fits on all and saves them."""
 
 from collections import Counter
 from functools import cache
@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import structs
 
 from helix.index.embedding.model import Vectors
-from helix.retrieval.evidence import as_query
-from helix.retrieval.noticing import WEIGHTS_FILE, Weights
+from helix.inject.evidence import as_query
+from helix.inject.rules.classifier import WEIGHTS_FILE, Weights
 from helix.store.config import Embedding
 from helix.text.instructions import FEATURES, features, sayings_in
 from ops.benchmarks.bench import CHECKOUT, Bench, default_model, scratch_bench
@@ -68,4 +68,4 @@ def _calibrated(weights: Weights, plain: list[str]) -> Weights:
 if __name__ == "__main__":
     with scratch_bench(CHECKOUT.parent / "shared/eval") as scratch:
         fitted = fit([typed_turns(scratch, name) for name in PROJECTS])
-    (CHECKOUT / "helix/retrieval" / WEIGHTS_FILE).write_bytes(msgspec.json.encode(fitted) + b"\n")
+    (CHECKOUT / "helix/inject/rules" / WEIGHTS_FILE).write_bytes(msgspec.json.encode(fitted) + b"\n")

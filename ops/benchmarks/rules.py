@@ -11,9 +11,9 @@ from helix import clock
 from helix.agent.tools.calls import call_tool
 from helix.clients.exchange import Exchange
 from helix.index.reader import Reader
-from helix.ingest.proposals.grouping import Proposal, proposals_from, wording_id
-from helix.ingest.proposals.sayings import Saying, sayings_of
-from helix.retrieval.noticing import Weights
+from helix.inject.rules.classifier import Weights
+from helix.proposals.groups import Proposal, proposals_from, wording_id
+from helix.proposals.sayings import Saying, sayings_of
 from helix.text.instructions import sayings_in
 from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench

@@ -7,8 +7,8 @@ import sys
 import time
 from pathlib import Path
 
-from helix.index.embedding.download import model_files
 from helix.index.embedding.model import Embedder
+from helix.index.hub import model_files
 from helix.store.config import Embedding
 from ops.benchmarks import empty_server
 from ops.benchmarks.after_jobs import run_every_job

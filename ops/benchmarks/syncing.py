@@ -4,7 +4,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from helix.ingest.sync.syncing import sync
+from helix.transfer.sync.syncer import sync
 from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench
 from ops.benchmarks.client import HELIX

@@ -10,12 +10,12 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from helix.agent.hooks.injection import tokens
 from helix.index.reader import Reader
-from helix.ingest.conversations.past import feed_conversations
+from helix.inject.injection import tokens
 from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench
 from ops.benchmarks.events import answer_in_process
+from pipelines.capture.past import feed_conversations
 
 PROJECTS = ("entire-cli", "skill-forge", "minsky", "agentv", "context-evaluator")
 FOLDER = "/work/project"

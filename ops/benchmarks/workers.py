@@ -13,8 +13,8 @@ import numpy as np
 import psutil
 from mcp import Client, StdioServerParameters
 
-from helix.index.embedding.download import model_files
 from helix.index.embedding.vectors import VectorFile
+from helix.index.hub import model_files
 from helix.store.config import Embedding
 from helix.store.home import Home
 from helix.store.layout import VECTORS

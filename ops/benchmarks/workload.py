@@ -22,7 +22,7 @@ from helix.store import files
 from helix.store.layout import VECTORS
 from helix.store.log import format1, records
 from helix.text.dates import parse_date
-from helix.text.stopwords import STOPWORDS
+from helix.text.tokenizer import STOPWORDS
 from ops.benchmarks.bench import Bench, Note
 
 READ_FILES = 20

@@ -12,15 +12,15 @@ from helix.clients.event import parse_event
 from helix.entry.body import format_body, parse_body
 from helix.errors import HelixError
 from helix.index.reader import Reader, open_reader
-from helix.ingest.conversations.past import feed_conversations
-from helix.ingest.importing import import_sources, sources_at
 from helix.limits import EPISODE_CHARACTERS, REPLY_CHARACTERS
 from helix.store.layout import ERROR_LOG, INDEX, VECTORS
 from helix.store.log import records
 from helix.store.log.reader import LogReader
+from helix.transfer.imports.importer import import_sources, sources_at
 from helix.writer.repair import damaged_spans, repair_log
 from helix.writer.writer import Writer
 from ops.benchmarks.events import answer_in_process
+from pipelines.capture.past import feed_conversations
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 

@@ -7,8 +7,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from helix.index.embedding.download import model_files
 from helix.index.embedding.embedded import Embedded
+from helix.index.hub import model_files
 from helix.index.reader import open_reader
 from helix.store import files
 from helix.store.config import Embedding

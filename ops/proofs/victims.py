@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 import helix
 from helix.index.embedding import model
-from helix.index.embedding.download import model_files
+from helix.index.hub import model_files
 from helix.store.config import Embedding
 
 DISK_CALLS = ("write", "fsync", "ftruncate", "replace", "unlink")
@@ -22,7 +22,7 @@ DISK_CALLS = ("write", "fsync", "ftruncate", "replace", "unlink")
 
 def load_everything() -> None:
     for module in pkgutil.walk_packages(helix.__path__, "helix."):
-        if module.name.startswith(("helix.agent", "helix.retrieval")):
+        if module.name.startswith(("helix.agent", "helix.inject", "helix.search")):
             import_module(module.name)
     # With one thread the model has no pool, and so survives a fork.
     embedder = model.Embedder(model_files(Embedding().model), threads=1)

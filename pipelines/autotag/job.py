@@ -17,7 +17,7 @@ from helix.entry.kinds import Trait
 from helix.index import keys
 from helix.index.derived import TAGS, Tagging, TaggingCursor
 from helix.index.embedding.embedded import Embedded
-from helix.retrieval.render import gist
+from helix.search.render import gist
 from helix.store.layout import LOG, VECTORS
 from helix.text.categories import category_of
 from helix.text.hashing import hash_text

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from helix.entry.entry import Entry
 from helix.text.comparison import NEAR_IDENTICAL, overlap
-from helix.text.sentences import depends_on_previous
+from helix.text.prose import depends_on_previous
 from helix.text.tokenizer import terms
-from pipelines.compress.sentences import statements
+from pipelines.compress.statements import statements
 
 SHARE = 4
 LONGEST_SUMMARY = 1_200

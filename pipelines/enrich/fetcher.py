@@ -16,16 +16,18 @@ from protego import Protego
 from helix import clock
 from helix.backoff import Backoff
 from helix.clock import DAY, HOUR, Minutes
-from helix.ingest.decoding import encoding_of
-from pipelines.enrich.addresses import (
+from helix.transfer.decoder import encoding_of
+from pipelines.enrich.cache import Answer, Cache, Host
+from pipelines.enrich.download import (
+    AGENT,
     PrivateHostError,
     Resolver,
+    UnusableError,
     checked_ips,
+    download,
     plain_address,
     system_resolver,
 )
-from pipelines.enrich.cache import Answer, Cache, Host
-from pipelines.enrich.download import AGENT, UnusableError, download
 
 PAGE_FRESH = 7 * DAY
 ROBOTS_FRESH = DAY

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from helix.text.tokenizer import terms, whole_term
 from pipelines.enrich import markup
-from pipelines.enrich.addresses import plain_address
+from pipelines.enrich.download import plain_address
 from pipelines.enrich.fetcher import Fetcher, Page
 from pipelines.enrich.overlap import overlaps
 from pipelines.enrich.subjects import Subject

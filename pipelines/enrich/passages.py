@@ -10,10 +10,9 @@ from msgspec import Struct
 
 from helix.clock import Minutes
 from helix.index.embedding.model import Embedder
-from helix.text.fences import split_at_fences
 from helix.text.formatting import clip
 from helix.text.hashing import hash_text
-from helix.text.sentences import split_sentences
+from helix.text.prose import split_at_fences, split_sentences
 from helix.text.tokenizer import terms
 from pipelines.enrich import markup
 from pipelines.enrich.fetcher import Page

@@ -9,15 +9,14 @@ from helix.clock import DAY
 from helix.entry.entry import Entry
 from helix.entry.kinds import Trait, WebPage
 from helix.index.reader import Found
-from helix.retrieval.spiral.levels import ACTIVE, REFERENCE, level_of
+from helix.search.spiral.levels import ACTIVE, REFERENCE, level_of
 from helix.text.hashing import hash_text
 from pipelines.enrich.cache import Cache
 from pipelines.enrich.entries import LIFETIME, TOPICS, WebEntries
 from pipelines.enrich.fetcher import Fetcher, LaterError, Page
-from pipelines.enrich.packages import package_sites
 from pipelines.enrich.pages import Directory
 from pipelines.enrich.passages import Passage, passages_of, relevant_to
-from pipelines.enrich.sites import known_sites
+from pipelines.enrich.sites import known_sites, package_sites
 from pipelines.enrich.subjects import Subject, subjects_of, wording
 from pipelines.runtime.job import Workspace
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from helix.entry.entry import Entry
 from helix.text.secrets import MASK
-from pipelines.enrich.addresses import may_be_secret, plain_address
+from pipelines.enrich.download import may_be_secret, plain_address
 
 MOST_CITATIONS = 3
 MOST_TECHNOLOGIES = 3

@@ -6,7 +6,6 @@ import sys
 import click
 import msgspec
 
-from helix.cli.options import dir_option
 from helix.errors import HelixError
 from helix.index.embedding.loader import ModelLoader
 from helix.store.config import Embedding, Llm, load_config
@@ -40,7 +39,7 @@ def probe_embedding(settings: Embedding) -> dict[str, object]:
 
 @click.command(help=__doc__)
 @click.option("--embedding", is_flag=True, help="Try the embedder.")
-@dir_option
+@click.option("--dir", "folder", help="Use this folder as a home with one store.")
 def main(embedding: bool, folder: str | None) -> None:
     try:
         config = load_config(Home(folder))

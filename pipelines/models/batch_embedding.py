@@ -9,8 +9,8 @@ from importlib.util import find_spec
 import numpy as np
 
 from helix.errors import HelixError
-from helix.index.embedding.download import mlx_folder
 from helix.index.embedding.model import Embedder, Vectors
+from helix.index.hub import mlx_folder
 from helix.store.config import Embedding
 from pipelines.models.backend import ModelError
 from pipelines.models.child import EMBEDDING

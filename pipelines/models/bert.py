@@ -8,8 +8,8 @@ import numpy as np
 from mlx.nn.layers.activations import gelu
 from msgspec import Struct
 
-from helix.index.embedding.download import MLX_CONFIG, MLX_WEIGHTS
 from helix.index.embedding.model import Vectors
+from helix.index.hub import MLX_CONFIG, MLX_WEIGHTS
 
 TOKENS_PER_BATCH = 8_192  # with the padding
 LEAST_FILL = 0.75

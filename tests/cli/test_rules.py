@@ -3,8 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from helix.ingest.proposals.grouping import PROPOSALS
-from helix.ingest.proposals.guessing import likely_moments
+from helix.proposals.groups import PROPOSALS, likely_moments
 from pipelines.propose import JOB
 from pipelines.runtime.runner import Runner
 from tests.support.agent import Agent

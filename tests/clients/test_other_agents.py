@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from helix.agent.hooks.errorlog import recent_errors
+from helix.inject.errorlog import recent_errors
 from tests.support.agent import run_job
 from tests.support.claude import drive, find_client
 from tests.support.other_agents import codex_hooks, converse

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from helix.index.reader import open_reader
-from helix.retrieval import render
+from helix.search import render
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.support.repository import commit, git, tool, write

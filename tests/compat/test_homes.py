@@ -5,7 +5,7 @@ import pytest
 
 from helix.doctor.checks import CHECKS, run_check
 from helix.index.backups import snapshots
-from helix.retrieval.spiral.summaries import summaries
+from helix.search.spiral.summaries import summaries
 from helix.store.home import Home
 from helix.store.log.reader import LogReader
 from helix.writer.relink import relink

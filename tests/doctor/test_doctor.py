@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from helix.agent.hooks.errorlog import log_error
 from helix.agent.tools.calls import call_tool
 from helix.doctor.checks import CHECKS, run_check
 from helix.errors import HelixError
 from helix.index.backups import snapshots
 from helix.index.reader import open_reader
+from helix.inject.errorlog import log_error
 from helix.store.layout import CONFIG, INDEX
 from helix.writer.relink import relink
 from helix.writer.snapshots import take_snapshot

@@ -16,9 +16,9 @@ from helix.entry.history import revised
 from helix.entry.ids import ID_DIGITS
 from helix.entry.kinds import KINDS, Episode, Note, Rule, Trait
 from helix.entry.masking import Masking
-from helix.ingest import note_file
-from helix.ingest.team import shared_file
 from helix.text.names import tag_names, topic_name
+from helix.transfer import note_file
+from helix.transfer.team import shared_file
 from tests.support.homes import ROUTES, LoneHome
 
 PIECES = [

@@ -9,9 +9,9 @@ import pytest
 from helix.entry.masking import Masking
 from helix.entry.merge import CONFLICT_TAG
 from helix.index.reader import open_reader
-from helix.ingest.team import intake, sharing
-from helix.retrieval.rulebook import rulebook
-from helix.retrieval.spiral.insights import open_insights
+from helix.inject.rules.rulebook import rulebook
+from helix.search.spiral.insights import open_insights
+from helix.transfer.team import intake, publisher
 from helix.ui.actions import Order, act
 from helix.writer.relink import relink
 from helix.writer.writer import Writer
@@ -93,7 +93,9 @@ def said(home):
 
 
 def publish(home, entry_id):
-    sharing.share(home.writer, [sharing.as_shared(home.reader.refresh(), entry_id, [], Masking())])
+    publisher.share(
+        home.writer, [publisher.as_shared(home.reader.refresh(), entry_id, [], Masking())]
+    )
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from helix.doctor.derived import check_derived_files
+from helix.doctor.jobs import check_derived_files
 from helix.index.embedding.embedded import Embedded
 from helix.index.reader import open_reader
 from helix.store.layout import CONFIG, DATABASE, INDEX, LOG, QUEUE, REGISTRY, ROOTS, USAGE, VECTORS

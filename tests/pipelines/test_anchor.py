@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from helix.agent.tools.calls import call_tool
-from helix.code.moves import LATEST_COMMITS
-from helix.doctor.repositories import check_repositories
+from helix.code.history import LATEST_COMMITS
+from helix.doctor.projects import check_repositories
 from helix.entry.entry import Entry
 from helix.index.reader import open_reader
 from helix.store.files import stamp_of

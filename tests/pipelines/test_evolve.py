@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from helix.retrieval.spiral.levels import level_of
+from helix.search.spiral.levels import level_of
 from helix.store.files import append
 from helix.store.layout import DATABASE, USAGE, USES
 from pipelines import evolve

@@ -4,7 +4,7 @@ import pytest
 
 from helix.entry.entry import Entry
 from helix.entry.kinds import Commit
-from helix.retrieval.spiral.insights import open_insights
+from helix.search.spiral.insights import open_insights
 from helix.store.layout import INSIGHTS, JUDGEMENTS
 from tests.support.spiral import Jobs, put
 

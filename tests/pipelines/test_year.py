@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from helix import clock as time
-from helix.retrieval.context.page import assemble
-from helix.retrieval.spiral.insights import open_insights
-from helix.retrieval.spiral.levels import level_of
-from helix.retrieval.spiral.summaries import summaries
+from helix.search.context.page import assemble
+from helix.search.spiral.insights import open_insights
+from helix.search.spiral.levels import level_of
+from helix.search.spiral.summaries import summaries
 from helix.store.layout import DATABASE
 from helix.store.status import job_status
 from pipelines.jobs import JOBS

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from helix.errors import NewerFormatError
-from helix.retrieval.spiral.summaries import SUMMARIES, Summary
+from helix.search.spiral.summaries import SUMMARIES, Summary
 from helix.store.database import open_database
 from helix.store.layout import DATABASE
 from tests.support.spiral import Jobs

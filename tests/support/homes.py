@@ -5,10 +5,10 @@ import shutil
 from helix.agent.tools.calls import call_tool
 from helix.entry.masking import Masking
 from helix.index.reader import open_reader
-from helix.ingest.exporting import exported_topics
-from helix.ingest.formats import export, markdown_export
-from helix.ingest.importing import import_sources, sources_at
-from helix.ingest.sync.syncing import sync
+from helix.transfer.formats import export, markdown_export
+from helix.transfer.formats.export import exported_topics
+from helix.transfer.imports.importer import import_sources, sources_at
+from helix.transfer.sync.syncer import sync
 from helix.writer.writer import Writer
 from tests.support.clock import FakeClock
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from helix.retrieval.spiral.summaries import SUMMARIES, Summary
+from helix.search.spiral.summaries import SUMMARIES, Summary
 from helix.store.layout import JOB_FILES
 from helix.store.status import job_status
 from helix.writer.writer import Writer

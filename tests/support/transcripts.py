@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 
 from helix import clock
 from helix.index import keys
-from helix.ingest.conversations.past import feed_conversations
 from helix.writer.writer import Writer
+from pipelines.capture.past import feed_conversations
 
 REQUEST = "Invoices are mailed twice when the worker restarts. Please find out why and fix it."
 ENDING = (

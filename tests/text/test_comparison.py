@@ -1,8 +1,8 @@
 import pytest
 
-from helix.index.embedding.download import model_files
 from helix.index.embedding.model import Embedder
 from helix.index.embedding.thresholds import Thresholds
+from helix.index.hub import model_files
 from helix.store.config import Embedding
 from helix.text.comparison import Verdict, compare
 

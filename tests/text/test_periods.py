@@ -3,8 +3,8 @@ from datetime import date, datetime
 import pytest
 
 from helix import clock
-from helix.retrieval.looking_back import looking_back
-from helix.retrieval.query import Query
+from helix.search.query import Query
+from helix.search.search import looking_back
 from helix.text.periods import local_day, read_period
 
 FRIDAY = clock.from_unix(datetime(2026, 3, 13, 0, 30).timestamp())

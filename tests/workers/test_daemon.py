@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from helix import __version__
-from helix.code.tracking import touch_code
+from helix.code.trails import touch_code
 from helix.index.embedding.embedded import Embedded
 from helix.index.reader import open_reader
 from helix.store.layout import CONFIG, DAEMON_FILE, DAEMON_LOCK

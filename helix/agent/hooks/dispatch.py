@@ -7,10 +7,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from helix.agent.hooks.context import HookContext
-from helix.agent.hooks.episodes import point_to_transcript
-from helix.agent.hooks.errorlog import log_error, split_command
-from helix.agent.hooks.receipts import receipt
 from helix.clients import NAMES, client_named
 from helix.clients.client import Client
 from helix.clients.event import Event, Permission, parse_event
@@ -18,6 +14,10 @@ from helix.errors import HelixError
 from helix.hook_client import LARGEST_EVENT
 from helix.hook_list import ALL_HOOKS, HOOKS, HOOKS_BY_EVENT, TRANSCRIPT, Hook
 from helix.index.reader import OpenProject, Reader
+from helix.inject.context import HookContext
+from helix.inject.costs import receipt
+from helix.inject.episodes.recall import point_to_transcript
+from helix.inject.errorlog import log_error, split_command
 from helix.limits import EVENT_CHARACTERS, MIB
 from helix.store import files
 from helix.store.home import Home
@@ -25,7 +25,7 @@ from helix.store.layout import CONFIG
 from helix.store.project import current_project, find_project
 
 HANDLERS: dict[str, Callable[[HookContext], str | Permission]] = {
-    name: resolve_name(f"{__package__}.handlers.{name.replace('-', '_')}:handle") for name in HOOKS
+    name: resolve_name(f"{__package__}.{name.replace('-', '_')}:handle") for name in HOOKS
 }
 
 

@@ -11,12 +11,12 @@ from functools import cached_property, partial
 from typing import Any
 
 from helix.agent.hooks.dispatch import Request, answer, request_over_socket, request_to_tool
-from helix.agent.hooks.errorlog import log_error
+from helix.agent.lock_turns import LOCK_TURN_SECONDS, patiently
 from helix.agent.server.hook_socket import HookSocket
 from helix.agent.tools.calls import call_tool
-from helix.agent.waiting import LOCK_TURN_SECONDS, patiently
 from helix.index.embedding.loader import ModelLoader
 from helix.index.reader import OpenProject, Reader
+from helix.inject.errorlog import log_error
 from helix.store.daemon import ensure_daemon
 from helix.store.home import Home
 from helix.store.layout import SERVERS_LOCK

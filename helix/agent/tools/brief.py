@@ -7,9 +7,9 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Reader
 from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
-from helix.retrieval.briefing.page import Briefing, Shape
-from helix.retrieval.briefing.points import find_subject
-from helix.retrieval.context.page import assemble
+from helix.search.briefing.page import Briefing, Shape
+from helix.search.briefing.points import find_subject
+from helix.search.context.page import assemble
 from helix.text.categories import named_categories
 
 SHAPES = {  # by `detail` and `compact`

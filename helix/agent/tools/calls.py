@@ -11,10 +11,10 @@ from helix.agent.tools.table import TOOLS, Handler, handler_of
 from helix.errors import BusyError, HelixError
 from helix.index.backups import loss_warnings
 from helix.index.view import View
-from helix.ingest.team import intake, status
-from helix.retrieval.spiral.uses import record_uses
+from helix.search.spiral.uses import record_uses
 from helix.text.formatting import plural
 from helix.text.secrets import mask_secrets, quoted
+from helix.transfer.team import intake, status
 from helix.writer.moves import finish_moves
 from helix.writer.writer import Writer
 

@@ -13,8 +13,8 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
 from helix.index.view import View
-from helix.ingest.proposals import offering
-from helix.retrieval.spiral.insights import open_insights
+from helix.proposals import offers
+from helix.search.spiral.insights import open_insights
 from helix.text import names
 from helix.text.categories import cue_tags
 from helix.text.formatting import plural
@@ -46,7 +46,7 @@ def _dismiss(writer: Writer, name: str) -> Reply:
     for insight in insights:
         with writer.changing(writer.reader.view(insight.scope)) as change:
             change.dismiss(insight.id)
-    dismissed = [each.message for each in insights] or [offering.dismiss(writer, name).text]
+    dismissed = [each.message for each in insights] or [offers.dismiss(writer, name).text]
     return Reply("\n".join(f"dismissed: {text}" for text in dismissed))
 
 

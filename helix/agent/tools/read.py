@@ -5,7 +5,7 @@ from helix.agent.tools.reply import Reply, listing
 from helix.agent.tools.targets import entry_at, entry_with_id, named_topic
 from helix.errors import HelixError
 from helix.index.reader import Found, Reader, load
-from helix.retrieval import render
+from helix.search import render
 from helix.text.formatting import plural
 
 # Reading a long topic through says little about any one of its entries.

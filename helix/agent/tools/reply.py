@@ -8,7 +8,7 @@ from msgspec import Struct
 from helix import clock
 from helix.index.reader import Found, Reader
 from helix.limits import REPLY_CHARACTERS
-from helix.retrieval.spiral.levels import level_of
+from helix.search.spiral.levels import level_of
 from helix.text.formatting import clip, fitting, printable
 
 # Room for a heading, the line that says what was cut, and warnings.

@@ -12,7 +12,7 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
 from helix.index.view import View
-from helix.retrieval import render
+from helix.search import render
 from helix.text.formatting import plural
 from helix.text.names import topic_name
 from helix.text.secrets import quoted

@@ -11,12 +11,11 @@ from helix.agent.tools.reply import MOST_LISTED, Reply, listing
 from helix.clock import DAY, HOUR, Minutes
 from helix.errors import HelixError
 from helix.index.reader import Found, Reader
-from helix.retrieval import render
-from helix.retrieval.hits import Hit
-from helix.retrieval.looking_back import looking_back
-from helix.retrieval.query import Query, with_inline_filters
-from helix.retrieval.search import Results
-from helix.retrieval.search import search as find_hits
+from helix.search import render
+from helix.search.hits import Hit
+from helix.search.query import Query, with_inline_filters
+from helix.search.search import Results, looking_back
+from helix.search.search import search as find_hits
 from helix.text.dates import parse_date, parse_end
 from helix.text.formatting import plural
 from helix.text.periods import read_period

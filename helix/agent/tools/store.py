@@ -7,7 +7,6 @@ from msgspec import Struct, structs
 
 from helix.agent.tools.arguments import BatchArguments, StoreArguments
 from helix.agent.tools.reply import BODY_CHARACTERS, Reply
-from helix.code.packages import package_of
 from helix.entry import codec
 from helix.entry.entry import Entry
 from helix.entry.moments import read_moments
@@ -15,17 +14,17 @@ from helix.errors import BusyError, HelixError
 from helix.index.links import link_target, pinned
 from helix.index.reader import Found, Reader
 from helix.index.view import View
-from helix.retrieval import render
-from helix.retrieval.search import similar_entries
+from helix.search import render
+from helix.search.search import similar_entries
 from helix.store.home import GLOBAL
-from helix.store.project import Project
+from helix.store.project import Project, package_of
 from helix.text.dates import parse_date
 from helix.text.formatting import plural
 from helix.text.globs import is_glob
 from helix.text.secrets import quoted
 from helix.writer.change import Change
-from helix.writer.destination import Destination, destination_of, exists
 from helix.writer.duplicates import combined, in_place_of
+from helix.writer.moves import Destination, destination_of, exists
 from helix.writer.writer import Writer
 
 MOST_WARNINGS = 5

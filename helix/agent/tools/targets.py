@@ -8,7 +8,7 @@ from helix.index import keys
 from helix.index.links import find_topic
 from helix.index.reader import Found, Reader, load
 from helix.index.view import View
-from helix.retrieval import render
+from helix.search import render
 from helix.text.secrets import quoted
 
 MOST_CANDIDATES = 8

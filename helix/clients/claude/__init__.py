@@ -12,8 +12,7 @@ from helix.clients.claude.rows import Row
 from helix.clients.claude.transcript import read_transcript
 from helix.clients.client import Client
 from helix.clients.event import Event
-from helix.clients.exchange import Transcript
-from helix.clients.lines import Rows
+from helix.clients.exchange import Rows, Transcript
 from helix.store.layout import matching
 from helix.store.project import Project
 

@@ -7,11 +7,11 @@ import time
 from datetime import datetime
 
 from helix.clients.event import Event
-from helix.clients.lines import end_of
+from helix.clients.exchange import end_of
 from helix.limits import MIB
 from helix.store import files
 from helix.store.layout import matching
-from helix.text.own_text import OPENING, RULES_OPENING
+from helix.text.chatter import OPENING, RULES_OPENING
 
 READ_BYTES = 8 * MIB
 MOST_CANDIDATES = 8

@@ -13,12 +13,14 @@ from helix.clients.exchange import (
     LONGEST_TEXT,
     Edit,
     Exchange,
+    Rows,
     Transcript,
     commits_in,
+    decoded,
     edit_of,
+    first_line,
     seconds_of,
 )
-from helix.clients.lines import Rows, decoded, first_line
 from helix.text.hashing import hash_text
 
 _NOTHING = Raw(b"null")

@@ -9,12 +9,14 @@ from msgspec import Raw, Struct, field
 from helix.clients.exchange import (
     LONGEST_TEXT,
     Exchange,
+    Rows,
     Transcript,
     commits_in,
+    decoded,
     edit_of,
+    first_line,
     seconds_of,
 )
-from helix.clients.lines import Rows, decoded, first_line
 from helix.store.files import read_or_empty
 
 _NOTHING = Raw(b"null")

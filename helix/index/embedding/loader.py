@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from helix.backoff import Backoff
 from helix.errors import HelixError
-from helix.index.embedding.download import FULL_WEIGHTS, local_files, model_file, model_files
 from helix.index.embedding.model import Embedder
 from helix.index.embedding.session import require_coreml
+from helix.index.hub import FULL_WEIGHTS, local_files, model_file, model_files
 from helix.store.config import Embedding
 
 BACKOFF_SECONDS = Backoff(first=60, longest=240)

@@ -7,7 +7,7 @@ alone.
 """
 
 from helix.text.secrets.rules import MASK
-from helix.text.secrets.scanning import mask_secrets
+from helix.text.secrets.scanner import mask_secrets
 
 __all__ = ["MASK", "mask_secrets", "quoted", "well_formed"]
 

@@ -2,9 +2,10 @@
 
 import re
 import string
+from collections.abc import Iterator
 
 from helix.text.secrets.randomness import looks_like_token, looks_random
-from helix.text.secrets.rules import Rule, compiled, lead
+from helix.text.secrets.rules import Rule, Secret, compiled, lead, matches
 from helix.text.secrets.stand_ins import is_literal
 
 # A shell's or SQL's word: all that is inside its quotes, or all up to a space.
@@ -71,6 +72,15 @@ _PGPASS = r"""
     (?P<secret> [^\s"'`]{1,200}+ ) (?= \r?\n | \Z | ["'`] )
 """
 
+_DOCUMENT = r"(?s: . ) (?: [^\n]++ | \n (?! --- ) )*+"
+_IS_SECRET = r"\b kind: [ ] Secret \r? (?: \n | $ )"
+_SECTION = r"(?<! [^\n] ) (?P<name> data | stringData ) : \r? (?: \n [ ] [^\n]*+ )++"
+_VALUES = {
+    "data": r": [ ]++ [\"']? (?P<secret> (?: [A-Za-z0-9+/=]{4} ){2,}+ ) (?! [^\s\"'] )",
+    # Plain text holds hosts and users too. Only here is a phrase without quotes surely a value.
+    "stringData": r"(?i: password ) : [ ]++ (?P<secret> \w \S*+ (?: [ ] [^\s\#]++ )*+ )",
+}
+
 
 def _is_literal(match: re.Match[str]) -> bool:
     return is_literal(match["secret"])
@@ -119,3 +129,18 @@ RULES = (
     Rule("password", ("login",), _NETRC, _is_literal),
     Rule("password", (":",), _PGPASS, _is_pgpass_line),
 )
+
+
+def find(text: str) -> Iterator[Secret]:
+    if "kind: Secret" not in text:
+        return
+    for document in matches(_DOCUMENT, text):
+        if compiled(_IS_SECRET).search(document[0]):
+            yield from _data(text, *document.span())
+
+
+def _data(text: str, start: int, end: int) -> Iterator[Secret]:
+    for section in compiled(_SECTION).finditer(text, start, end):
+        for value in compiled(_VALUES[section["name"]]).finditer(text, *section.span()):
+            if is_literal(value["secret"]):
+                yield Secret(*value.span("secret"), "credential")

@@ -1,10 +1,11 @@
 """The keys and tokens that their issuers made recognisable. To cover another, add its shape."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
 from helix.text.secrets.randomness import is_made_of_words
-from helix.text.secrets.rules import Secret, compiled
+from helix.text.secrets.rules import Rule, Secret, compiled
 
 SHORTEST_KEY = 16
 
@@ -95,6 +96,31 @@ _OTHER_PRIVATE_KEYS = r"""
 _WORD_START = r"(?: (?<! [A-Za-z0-9] ) | (?<= \\[nrt] ) | (?<= %[23][0-9A-D] ) )"
 _KINDS = {"api_key": "API key", "token": "token", "private_key": "private key"}
 
+_BEGIN = r"-{4,5} [ ]? BEGIN [ ] [A-Z0-9 ]{0,30} PRIVATE [ ] KEY (?: [ ] BLOCK )? [ ]? -{4,5}+"
+_END = r"-{4,5} [ ]? END [ ] [A-Z0-9 ]{11,50} -{4,5}"
+_UP_TO_A_MARKER = r"(?: [^-]++ | - (?! -{3,4} [ ]? (?: BEGIN | END ) [ ] ) )*+"
+
+# A line end, with what a string literal, a quotation, a diff or a listing puts around it.
+_BREAK = r"(?: [\s\"',>\#] | \\[nr] | (?<= \n ) [+-] | (?<= \s ) \d{1,6} [\t→:] )++"
+_HEADER = r"(?: Proc-Type | DEK-Info | Version | Comment | Hash | Charset ) : [^\n\\]{1,200}+"
+_FULL_LINE = r"[A-Za-z0-9+/=]{16,}+"
+_CHECKSUM = r"= [A-Za-z0-9+/]{4}"
+_LAST_LINE = rf"[A-Za-z0-9+/]{{2,15}}+ (?: ={{1,2}} | (?= {_BREAK} {_CHECKSUM} ) )"
+
+# Without its end, a key goes only as far as its lines look like a key's.
+_ARMOURED = rf"""
+    (?P<secret> {_BEGIN}
+        (?: (?P<body> {_UP_TO_A_MARKER} ) {_END}
+          | (?: {_BREAK} (?: {_HEADER} | {_FULL_LINE} ) )++
+            (?: {_BREAK} {_LAST_LINE} )?
+            (?: {_BREAK} {_CHECKSUM} )?
+        )
+    )
+"""
+_PUTTY = r"Private-Lines: [ ] \d+ \s+ (?P<secret> [\w+/=]+ (?: \s+ [\w+/=]{8,} )* )"
+
+_SHORT_LINE = r"(?: \n | \\n ) [\w+/=]{4,}+ \r? (?: \n | \\n )"
+
 
 def find(text: str) -> Iterator[Secret]:
     """The keys in a text. Only its long words are searched, which is far quicker."""
@@ -130,3 +156,17 @@ def _prefixed(shapes: tuple[_Prefixed, ...]) -> str:
         rf"(?:{'|'.join(prefixes.split()).replace('.', '[.]')}) {alphabet}{{{least},}} (?<! \. )"
         for prefixes, alphabet, least in shapes
     )
+
+
+def _holds_key(match: re.Match[str]) -> bool:
+    """Prose may name both ends of a key file with no key between them."""
+    body = match["body"]
+    if body is None or compiled(_SHORT_LINE).search(body):
+        return True
+    return not all(is_made_of_words(line[0]) for line in compiled(_FULL_LINE).finditer(body))
+
+
+RULES = (
+    Rule("private key", ("private key",), _ARMOURED, _holds_key),
+    Rule("private key", ("private-lines",), _PUTTY),
+)

@@ -1,8 +1,8 @@
 import pytest
 
-from helix.agent.hooks.errorlog import recent_errors
 from helix.entry.entry import Entry
 from helix.entry.kinds import Commit, Document
+from helix.inject.errorlog import recent_errors
 from helix.writer.writer import Writer
 from tests.support.agent import Agent
 

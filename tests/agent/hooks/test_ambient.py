@@ -5,7 +5,7 @@ import pytest
 
 from helix.index.reader import open_reader
 from helix.limits import EVENT_CHARACTERS
-from helix.store.conversations import recent_injections
+from helix.store.journal import recent_injections
 from helix.store.layout import USES
 from pipelines.anchor import JOB
 from pipelines.runtime.runner import Runner

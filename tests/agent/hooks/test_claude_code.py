@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from helix.agent.hooks.errorlog import recent_errors
 from helix.clients.claude import plugin as claude_code
-from helix.store.conversations import recent_injections
+from helix.inject.errorlog import recent_errors
+from helix.store.journal import recent_injections
 from tests.support.agent import run_job
 from tests.support.claude import drive, find_client
 from tests.support.processes import HELIX, helix, run, wait_for

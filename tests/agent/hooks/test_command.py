@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from helix.agent.hooks.errorlog import recent_errors
 from helix.hook_list import HOOKS
+from helix.inject.errorlog import recent_errors
 from helix.store.lock import hold
 from tests.support.agent import shown
 from tests.support.processes import HELIX, helix

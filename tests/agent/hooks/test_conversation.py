@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from helix.agent.hooks.injection import tokens
+from helix.inject.injection import tokens
 from helix.limits import EVENT_CHARACTERS, SESSION_CHARACTERS
 from helix.store.checkpoint import Checkpoint, save_checkpoint
-from helix.store.conversations import Conversation, recent_injections
+from helix.store.journal import Conversation, recent_injections
 from helix.store.layout import CONVERSATIONS, LAST_SWEEP
 from tests.support.agent import Agent, shown
 from tests.support.processes import run

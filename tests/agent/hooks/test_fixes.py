@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from helix.agent.hooks.errorlog import recent_errors
-from helix.agent.hooks.signatures import find_error
 from helix.entry.kinds import Fix
 from helix.index import keys
-from helix.store.conversations import forget
+from helix.inject.errorlog import recent_errors
+from helix.inject.fixes.signatures import find_error
+from helix.store.journal import forget
 from helix.store.lock import hold
 from tests.support.agent import Agent, run_job, shown
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from helix.store.spending import spending_since
+from helix.inject.costs import spending_since
 from tests.support.agent import Agent, shown
 from tests.support.processes import helix
 from tests.support.repository import commit, git

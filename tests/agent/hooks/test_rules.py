@@ -4,11 +4,11 @@ import shutil
 import pytest
 
 from helix import clock
-from helix.agent.hooks.injection import tokens
-from helix.agent.hooks.rules import NUDGE
 from helix.errors import HelixError
+from helix.inject.injection import tokens
+from helix.inject.rules.reminders import NUDGE
 from helix.limits import EVENT_CHARACTERS, RULES_CHARACTERS, SESSION_CHARACTERS
-from helix.retrieval.spiral.levels import FOCUS, level_of
+from helix.search.spiral.levels import FOCUS, level_of
 from helix.store.layout import CONVERSATIONS
 from tests.support.agent import Agent, shown
 

@@ -9,7 +9,7 @@ import pytest
 
 from helix.agent.tools.parameters import parameters
 from helix.agent.tools.table import TOOLS
-from helix.ingest.proposals.grouping import wording_id
+from helix.proposals.groups import wording_id
 from tests.support.processes import HELIX, ids_in, run, server, wait_for
 
 

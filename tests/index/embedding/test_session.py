@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helix.index.embedding.download import model_files
 from helix.index.embedding.model import Embedder
+from helix.index.hub import model_files
 from helix.store.config import Embedding
 
 TEXT = "why do refunds round down"

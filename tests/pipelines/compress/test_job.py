@@ -4,8 +4,8 @@ import msgspec
 import pytest
 
 from helix.index.derived import ANCHORS, Place
-from helix.retrieval.spiral.summaries import SUMMARIES, summaries, summary_of
-from helix.retrieval.spiral.uses import record_uses
+from helix.search.spiral.summaries import SUMMARIES, summaries, summary_of
+from helix.search.spiral.uses import record_uses
 from helix.store import files
 from helix.store.status import job_status
 from pipelines.compress import job as compress

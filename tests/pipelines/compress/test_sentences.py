@@ -2,7 +2,7 @@ import pytest
 
 from helix.entry.entry import Entry
 from helix.entry.kinds import Commit, Document
-from pipelines.compress.sentences import statements
+from pipelines.compress.statements import statements
 
 PYTHON = '''\
 @cached

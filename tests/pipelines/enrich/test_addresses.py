@@ -5,7 +5,7 @@ from httpx2 import URL
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pipelines.enrich.addresses import PrivateHostError, checked_ips, plain_address
+from pipelines.enrich.download import PrivateHostError, checked_ips, plain_address
 
 PRIVATE = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.9 192.168.1.1 169.254.7.7 100.64.0.1 224.0.0.1
 ::1 :: fe80::1 fc00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::127.0.0.1 64:ff9b::a00:1 2002:a00:1::"""

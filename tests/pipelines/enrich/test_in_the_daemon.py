@@ -9,8 +9,8 @@ from helix.entry.kinds import WebPage
 from helix.index import keys
 from helix.index.embedding.embedded import Embedded
 from helix.index.reader import load
-from helix.retrieval.context.page import assemble
-from helix.retrieval.spiral.levels import WEB, level_of
+from helix.search.context.page import assemble
+from helix.search.spiral.levels import WEB, level_of
 from helix.store.layout import DAEMON_LOG
 from helix.store.status import job_status
 from tests.support.fence import FENCE

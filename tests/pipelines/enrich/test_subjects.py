@@ -3,8 +3,7 @@ import json
 import pytest
 
 from helix.entry.entry import Entry
-from pipelines.enrich.packages import package_sites
-from pipelines.enrich.sites import SITES, known_sites
+from pipelines.enrich.sites import SITES, known_sites, package_sites
 from pipelines.enrich.subjects import Subject, subjects_of
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from helix.doctor.models import check_embedding_model
 from helix.errors import HelixError
-from helix.index.embedding import download
+from helix.index import hub
 from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.model import Embedder
 from helix.store.config import Embedding
@@ -26,7 +26,7 @@ TEXTS = [
 
 def cosines(reader):
     """Of each published vector with onnxruntime's."""
-    view, model = reader.refresh().view(), Embedder(download.model_files(Embedding().model))
+    view, model = reader.refresh().view(), Embedder(hub.model_files(Embedding().model))
     embedded = Embedded(view).refresh(model)
     if len(embedded.waiting):
         return None
@@ -53,9 +53,9 @@ def test_through_the_queue_mlx_embeds_beside_onnxruntimes_vectors(call, reader, 
 def test_if_mlx_fails_the_job_goes_on_and_the_doctor_says_why(call, reader, tmp_path):
     folder = tmp_path / "all-MiniLM-L6-v2"
     folder.mkdir()
-    for path in map(Path, download.model_files(Embedding().model)):
+    for path in map(Path, hub.model_files(Embedding().model)):
         (folder / path.name).symlink_to(path)
-    (folder / "config.json").symlink_to(f"{download.mlx_folder(Embedding().model)}/config.json")
+    (folder / "config.json").symlink_to(f"{hub.mlx_folder(Embedding().model)}/config.json")
     (folder / "model.safetensors").write_bytes(b"cut short")
     helix("config", "embedding.model", folder)
     helix("config", "embedding.provider", "mlx")
@@ -67,7 +67,7 @@ def test_if_mlx_fails_the_job_goes_on_and_the_doctor_says_why(call, reader, tmp_
 
 def test_a_download_that_is_not_the_pinned_file_is_refused(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setitem(download.DIGESTS, (Embedding().model, download.TOKENIZER), "0" * 64)
+    monkeypatch.setitem(hub.DIGESTS, (Embedding().model, hub.TOKENIZER), "0" * 64)
     with pytest.raises(HelixError, match="other content"):
-        download.model_files(Embedding().model)
-    assert not list(tmp_path.rglob(download.TOKENIZER))
+        hub.model_files(Embedding().model)
+    assert not list(tmp_path.rglob(hub.TOKENIZER))

@@ -15,7 +15,7 @@ from huggingface_hub import snapshot_download
 
 from helix.index.embedding.embedded import Embedded
 from helix.index.hub import LANGUAGE_MODEL_FILES
-from helix.retrieval.spiral.summaries import summaries
+from helix.search.spiral.summaries import summaries
 from helix.store.config import Llm
 from pipelines.models.backend import ModelError, Prompt
 from pipelines.models.configured import LanguageModel

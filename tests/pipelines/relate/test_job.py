@@ -89,7 +89,7 @@ def test_only_what_is_new_is_read(reader, store, jobs, monkeypatch):
 
 def test_a_long_backlog_is_worked_off_in_turns(reader, jobs, related, monkeypatch):
     monkeypatch.setattr("pipelines.runtime.runner.TURN_SECONDS", 0)
-    monkeypatch.setattr("pipelines.relate.job.ROWS_PER_STEP", 4)
+    monkeypatch.setattr("pipelines.relate.ROWS_PER_STEP", 4)
     ids = put(reader, [Entry("notes", f"w{n}x", 0, source="a.py") for n in range(10)])
     jobs("relate")
     assert all(related(entry_id) for entry_id in ids)

@@ -5,7 +5,7 @@ from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.thresholds import Thresholds
 from helix.index.embedding.vectors import append_slots, make_slots
 from helix.index.keys import text_key
-from pipelines.relate.neighbours import by_meaning
+from pipelines.relate import by_meaning
 from tests.support.spiral import put
 
 

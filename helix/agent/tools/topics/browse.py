@@ -15,9 +15,9 @@ from helix.agent.tools.search import earliest
 from helix.clock import Minutes
 from helix.index.links import find_topic
 from helix.index.reader import Found, Reader, load
-from helix.retrieval import render
-from helix.retrieval.query import Query, matching_topics
-from helix.retrieval.search import search
+from helix.search import render
+from helix.search.query import Query, matching_topics
+from helix.search.search import search
 from helix.store.home import GLOBAL
 from helix.text.dates import parse_date, parse_end
 from helix.text.formatting import plural

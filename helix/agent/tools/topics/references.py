@@ -15,8 +15,8 @@ from helix.index.arrays import Rows
 from helix.index.links import link_target
 from helix.index.reader import Found, Reader, load
 from helix.index.view import View
-from helix.retrieval import render
-from helix.retrieval.query import matching_topics
+from helix.search import render
+from helix.search.query import matching_topics
 from helix.text.formatting import plural
 from helix.text.tokenizer import query_terms
 

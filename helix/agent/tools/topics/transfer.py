@@ -4,12 +4,12 @@ from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.reply import BODY_CHARACTERS, Reply
 from helix.entry.masking import Masking
 from helix.errors import HelixError
-from helix.ingest.exporting import exported_topics
-from helix.ingest.formats import export as export_format
-from helix.ingest.importing import import_sources
-from helix.ingest.source import Source
 from helix.text.formatting import plural
 from helix.text.names import topic_name
+from helix.transfer.formats import export as export_format
+from helix.transfer.formats.export import exported_topics
+from helix.transfer.imports.importer import import_sources
+from helix.transfer.imports.source import Source
 from helix.writer.writer import Writer
 
 

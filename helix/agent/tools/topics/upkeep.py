@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.reply import Reply, listing
 from helix.agent.tools.targets import named_topic
-from helix.agent.tools.topics.stats import size_text
+from helix.agent.tools.topics.reports import size_text
 from helix.errors import HelixError
 from helix.index.reader import Found, Reader
-from helix.retrieval import render
-from helix.retrieval.query import Query, allowed_rows
+from helix.search import render
+from helix.search.query import Query, allowed_rows
 from helix.text.formatting import plural
 from helix.writer.compaction import Compacted, compact_log
 from helix.writer.duplicates import find_copies, merge_copies

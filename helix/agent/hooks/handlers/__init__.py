@@ -1,1 +1,0 @@
-"""One hook in each file. Its `handle` takes a `HookContext`, and gives what to say or ""."""

@@ -1,0 +1,20 @@
+"""PreCompact: set the working set aside, and tell the summariser what to keep."""
+
+from helix.inject.context import HookContext
+from helix.inject.injection import escaped
+from helix.inject.working_set import working_set
+from helix.store import journal
+
+INSTRUCTION = (
+    "In the summary, keep the root causes, decisions and traps that were found and not yet stored "
+    "in Helix, and the ids of the Helix notes that the work relies on. Leave out the text of "
+    "those notes: Helix gives it again."
+)
+
+
+def handle(context: HookContext) -> str:
+    lines, has_notes = working_set(context), bool(context.shown)
+    context.record(journal.COMPACTED)
+    if lines:
+        return "\n".join((INSTRUCTION, "Keep this working set too:", *map(escaped, lines)))
+    return INSTRUCTION if has_notes else ""

@@ -1,0 +1,109 @@
+"""SessionStart: the rules, the context and any checkpoint, and after compaction the working set."""
+
+import contextlib
+
+from helix.entry.ids import COMMANDS_ID
+from helix.errors import HelixError
+from helix.git import Git
+from helix.index.backups import loss_warnings
+from helix.index.claims import relink_advice
+from helix.index.reader import Reader
+from helix.inject.context import HookContext
+from helix.inject.episodes.recall import last_on_branch
+from helix.inject.injection import FRAME_CHARACTERS, framed, page_text, present
+from helix.inject.rules import reminders
+from helix.inject.working_set import MOST_FILES, checkpoint_text, working_set
+from helix.limits import RULES_CHARACTERS, SESSION_CHARACTERS
+from helix.search.context.page import assemble
+from helix.search.hits import Offer
+from helix.store import journal
+from helix.store.project import TRUNKS
+from helix.text.formatting import clip
+from helix.transfer.sync.status import enlist
+from helix.transfer.team.status import ask_for_changes, team_status
+
+CONTINUED = ("resume", "fork")
+RESTORED_CHARACTERS = 3_000  # set aside for the notes that were in use before compaction
+MOST_RESTORED = 20
+GIT_TIMEOUT_SECONDS = 0.5
+MOST_CHANGED_FILES = 30
+MOST_COMMITS = 20
+
+
+def handle(context: HookContext) -> str:
+    _wake_jobs(context.reader)
+    source = context.event.text("source")
+    compacted = source == "compact"
+    if compacted:
+        context.record(journal.COMPACTED)
+    elif source in CONTINUED and not context.shown:
+        context.record(journal.INHERITED, *sorted(context.client.inherited(context.event)))
+    is_resumed = context.shown and source in CONTINUED  # its notes are still in the transcript
+    ruled = reminders.beforehand(context, RULES_CHARACTERS)
+    room = SESSION_CHARACTERS - len(ruled) - 1
+    notes = framed(checkpoint_text(context)) if is_resumed else _notes(context, compacted, room)
+    return reminders.joined(ruled, notes)
+
+
+def _wake_jobs(reader: Reader) -> None:
+    """Have the workers catch up with the team, and with the user's other machines."""
+    ask_for_changes(reader)
+    with contextlib.suppress(HelixError):  # wrong settings are the doctor's to report
+        if reader.config.sync.folder:
+            enlist(reader)
+
+
+def _notes(context: HookContext, compacted: bool, room: int) -> str:
+    checkpoint = checkpoint_text(context)
+    blocks = [checkpoint, *(working_set(context) if compacted else _news(context))]
+    if not any(view.size for view in context.reader.views):
+        return framed(*blocks)
+    commands = context.reader.find(COMMANDS_ID)
+    blocks += present(context, [Offer(commands, "context", "")] if commands else [], room // 2)
+    room -= FRAME_CHARACTERS + sum(len(block) + 1 for block in blocks)
+    restored = _in_use(context) if compacted else []
+    assembled = _assembled(context, checkpoint, room - (RESTORED_CHARACTERS if restored else 0))
+    return framed(*blocks, *present(context, restored, room - len(assembled) - 1), assembled)
+
+
+def _news(context: HookContext) -> list[str]:
+    """What is wrong with the stores, and what was last done here."""
+    warnings = [line for view in context.reader.views for line in loss_warnings(view)]
+    if problems := team_status(context.reader.view().store).problems:
+        warnings.append(f"Tell the user of a shared note that is unsound: {clip(problems[0], 300)}")
+    return [relink_advice(context.reader), *warnings, *last_on_branch(context)]
+
+
+def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:
+    branch = "" if context.worktree.branch in TRUNKS else context.worktree.branch
+    changed = _changed_files(context.worktree.root, branch)
+    edited, read = context.conversation.active_files(MOST_FILES)
+    active_files = tuple(dict.fromkeys((*edited, *read, *changed)))
+    query = " ".join((branch.rpartition("/")[2], *checkpoint.splitlines()[1:])).strip()
+    page = assemble(context.reader, query, characters, active_files, unasked=True)
+    return page_text(context, page)
+
+
+def _in_use(context: HookContext) -> list[Offer]:
+    """The notes that the work itself brought up before compaction, the latest first."""
+    reader = context.reader
+    earlier = context.conversation.shown_earlier.get(context.agent, {})
+    ids = [entry_id for entry_id, hook in reversed(earlier.items()) if hook != context.hook]
+    return [
+        Offer(found, "working set", "in use before compaction")
+        for found in map(reader.find, ids[:MOST_RESTORED])
+        if found and not reader.is_superseded(found.entry.id)
+    ]
+
+
+def _changed_files(root: str, branch: str) -> list[str]:
+    """Those not yet committed, and then those that the branch changed. Git may take too long."""
+    git, paths = Git(root, GIT_TIMEOUT_SECONDS), list[str]()
+    with contextlib.suppress(HelixError):
+        changes = git.run("status", "--porcelain", "--no-renames", "-z").split("\0")
+        paths += (change[3:] for change in changes if change and not change.endswith("/"))
+        # As globs, so that a trunk which this repository lacks is no error.
+        trunks = [f"--glob=refs/heads/{name[:-1]}[{name[-1]}]" for name in TRUNKS if name]
+        listing = ("--name-only", "--no-renames", "--format=", f"-{MOST_COMMITS}", "HEAD")
+        paths += git.log(*listing, "--not", *trunks, "--remotes=*/HEAD", "--") if branch else ()
+    return list(dict.fromkeys(filter(None, paths)))[:MOST_CHANGED_FILES]

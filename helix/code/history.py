@@ -1,0 +1,226 @@
+"""What git knows of a file: where it went, and what it is like on other branches."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+
+from helix.code.listing import Listing, path_inside, read_listing
+from helix.git import FileChange, Git, GitError, is_repository
+from helix.store.files import MISSING, Stamp, is_forbidden, stamp_of
+from helix.store.project import DETACHED, Project, find_project
+
+REMEMBERED_COMMITS = 3_000
+LATEST_COMMITS = 5
+LAST_TOUCHES = 5
+MOST_FILES = 50
+_WORKTREE_FILES = ("index", "HEAD", "logs/HEAD")
+_REPOSITORY_FILES = ("worktrees", "refs/heads", "packed-refs")
+LEAST_SHARED_LINES = 0.5  # as for git's own renames
+
+
+class Moves:
+    """The renames and deletions in one project. Git is asked each question at most once."""
+
+    def __init__(self, git: Git, depth: int = REMEMBERED_COMMITS) -> None:
+        self._repository = git
+        self.root = git.root
+        self._project = Project(git.root, find_project(git.root).identity)
+        self._depth = depth
+        self._listings: dict[str, Listing | None] = {}
+        self._in_git = is_repository(git.root)
+        self._stamps: dict[str, Stamp] = {}
+        self._renamed: dict[str, list[str]] = {}
+
+    @cached_property
+    def recent(self) -> "Moves":
+        """The moves of the latest commits only, which suffice for code that was already lost."""
+        return Moves(self._repository, LATEST_COMMITS)
+
+    @cached_property
+    def git_stamps(self) -> list[Stamp]:
+        """The stamps of the files that change with each commit, checkout and `git add`."""
+        project = self._project
+        own = [stamp_of(f"{project.git_folder}/{name}") for name in _WORKTREE_FILES]
+        return own + [stamp_of(f"{project.identity}/{name}") for name in _REPOSITORY_FILES]
+
+    def relative(self, path: str) -> str:
+        """A source that was given through one of the repository's worktrees, from its root."""
+        holder = self._project.holder(path)
+        if holder != self._project and holder.identity == self._project.identity:
+            return holder.relative(os.path.join(self.root, path))
+        return self._project.relative(path)
+
+    def stamp(self, path: str) -> Stamp:
+        """A file's stamp, taken once, so that an edit made while it is read is seen next time."""
+        if path not in self._stamps:
+            try:
+                self._stamps[path] = stamp_of(os.path.join(self.root, path))
+            except (OSError, ValueError):  # a source is any text, and need not be a possible path
+                self._stamps[path] = MISSING
+        return self._stamps[path]
+
+    def is_forbidden(self, path: str) -> bool:
+        """Whether a file may not be read, as macOS arranges in ~/Documents."""
+        return is_forbidden(path_inside(self.root, path))
+
+    def exists(self, path: str) -> bool:
+        return self.stamp(path) != MISSING
+
+    def listing(self, path: str) -> Listing | None:
+        if path not in self._listings:
+            if len(self._listings) > 2 * MOST_FILES:
+                self._listings.clear()
+            self._listings[path] = read_listing(self.root, path)
+        return self._listings[path]
+
+    def renamed(self, path: str) -> list[str]:
+        """The present files that were once called this, the likeliest first."""
+        if path not in self._renamed:
+            self._renamed[path] = [name for name in self._names(path)[1:] if self.exists(name)]
+        return self._renamed[path]
+
+    def was_deleted(self, path: str) -> bool:
+        """Whether git knew a file that is missing. If not, it may never have been here."""
+        return path in self._successors
+
+    def neighbours(self, path: str) -> list[str]:
+        """The files that code cut from this one may have been pasted into."""
+        if self._in_git:
+            touching = [each for each in self._commits if any(old == path for _, old, _ in each)]
+            changes = [self._uncommitted, *touching[:LAST_TOUCHES]]
+            paths = [new for each in changes for letter, _, new in each if letter != "D"]
+        else:
+            folder = os.path.dirname(path)
+            is_there = os.path.isdir(full := os.path.join(self.root, folder))
+            paths = [os.path.join(folder, name) for name in os.listdir(full)] if is_there else []
+        return _of_like_kind(path, paths)
+
+    def _names(self, path: str) -> list[str]:
+        names = [path]
+        for name in names:
+            later = self._successors.get(name, [])
+            if any(letter == "D" and old == name for letter, old, _ in self._uncommitted):
+                later = [*self._lookalike(name), *later]
+            names += (each for each in dict.fromkeys(later) if each not in names)
+        return names
+
+    def _lookalike(self, path: str) -> list[str]:
+        """The new file that is most like a deleted one. Git takes a plain `mv` for those two."""
+        text = self._git("cat-file", "blob", f":0:{path}")
+        text = text or self._git("cat-file", "blob", f"HEAD:{path}")
+        old = set(Listing(path, text.encode()).code)
+        added = [new for letter, _, new in self._uncommitted if letter in "A?"]
+        best, best_share = [], 0.0
+        for other in _of_like_kind(path, added):
+            if old and (listing := self.listing(other)):
+                new = set(listing.code)
+                if (share := len(old & new) / max(len(old), len(new))) > best_share:
+                    best, best_share = [other], share
+        return best if best_share >= LEAST_SHARED_LINES else []
+
+    @cached_property
+    def _successors(self) -> dict[str, list[str]]:
+        """Each path that was renamed or deleted, and its new names, the latest first."""
+        successors: dict[str, list[str]] = {}
+        for changes in (self._uncommitted, *self._commits):
+            for letter, old, new in changes:
+                if letter in "RD":
+                    successors.setdefault(old, []).extend([new] if letter == "R" else [])
+        return successors
+
+    @cached_property
+    def _commits(self) -> list[list[FileChange]]:
+        try:
+            return self._repository.changes(f"-{self._depth}") if self._in_git else []
+        except GitError:  # the doctor reports it, and the files can still be compared
+            return []
+
+    @cached_property
+    def _uncommitted(self) -> list[FileChange]:
+        options = ("--porcelain", "-z", "--untracked-files=all", "--find-renames")
+        fields = iter(self._git("status", *options, "--ignore-submodules").split("\0")[:-1])
+        changes = []
+        for field in fields:
+            letters, path = field[:2], field[3:]
+            if "R" in letters or "C" in letters:
+                changes.append(("R" if "R" in letters else "C", next(fields), path))
+            if "R" not in letters or "D" in letters:
+                changes.append(("D" if "D" in letters else letters.strip()[0], path, path))
+        return changes
+
+    def _git(self, *arguments: str) -> str:
+        try:
+            return self._repository.run(*arguments) if self._in_git else ""
+        except GitError:  # such as a file that is in no commit
+            return ""
+
+
+def _of_like_kind(path: str, others: list[str]) -> list[str]:
+    """The likeliest of these files: one of the same name or with the same suffix comes first."""
+
+    def distance(other: str) -> tuple[bool, bool]:
+        same_name = os.path.basename(other) == os.path.basename(path)
+        return not same_name, os.path.splitext(other)[1] != os.path.splitext(path)[1]
+
+    distinct = (other for other in dict.fromkeys(others) if other != path)
+    return sorted(distinct, key=distance)[:MOST_FILES]
+
+
+class Branches:
+    """The branches of one repository. Git is asked each question at most once."""
+
+    def __init__(self, git: Git, worktrees: list[str]) -> None:
+        self._git = git
+        self._worktrees = [root for root in worktrees if root != git.root]
+        self._names: dict[str, str] = {}
+        self._answers: dict[tuple[str, ...], str] = {}
+
+    @cached_property
+    def current(self) -> str:
+        return find_project(self._git.root).branch
+
+    def name_now(self, branch: str) -> str:
+        if branch and branch not in self._names:
+            self._names[branch] = find_project(self._git.root).name_now(branch)
+        return self._names.get(branch, "")
+
+    @cached_property
+    def elsewhere(self) -> dict[str, Moves]:
+        """The other worktrees and clones, by the branch that each has checked out."""
+        gits = (Git(root, self._git.timeout) for root in reversed(self._worktrees))
+        return {find_project(git.root).branch: Moves(git) for git in gits}
+
+    def only_on(self, branch: str, path: str, has_code: Callable[[Listing | None], bool]) -> bool:
+        """Whether the branch has the code, and had not when the main worktree's parted from it."""
+        other = self.elsewhere.get(branch)
+        if branch == self.current and not other:
+            return False
+        if other:
+            is_there, tip = has_code(read_listing(other.root, path)), self._head_of(other.root)
+        else:
+            tip = self._tip_of(branch)
+            is_there = has_code(self._listing(tip, path))
+        base = self._ask("merge-base", "HEAD", tip).strip() if is_there and tip else ""
+        return is_there and not has_code(self._listing(base, path))
+
+    def _tip_of(self, branch: str) -> str:
+        names = (f"refs/heads/{branch}", f"refs/remotes/origin/{branch}")
+        tips = (self._ask("rev-parse", "--verify", "--quiet", name).strip() for name in names)
+        return "" if branch == DETACHED else next(filter(None, tips), "")
+
+    def _head_of(self, root: str) -> str:
+        return self._ask("-C", root, "rev-parse", "HEAD").strip()
+
+    def _listing(self, commit: str, path: str) -> Listing | None:
+        if not commit or "\0" in path:
+            return None
+        text = self._ask("cat-file", "blob", f"{commit}:{path}")
+        return Listing(path, text.encode()) if text else None
+
+    def _ask(self, *arguments: str) -> str:
+        if arguments not in self._answers:
+            try:
+                self._answers[arguments] = self._git.run(*arguments)
+            except GitError:  # there is no such branch, or it has no such file
+                self._answers[arguments] = ""
+        return self._answers[arguments]

@@ -1,0 +1,105 @@
+"""Keep the trails of a store's entries current, looking only at the files that changed."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+
+from msgspec import field
+
+from helix.code.history import Branches, Moves
+from helix.code.locator import Trail, follow
+from helix.git import Git
+from helix.index import keys
+from helix.index.derived import ANCHORS, Place, TableRecord
+from helix.index.table import Table
+from helix.index.view import View
+from helix.store import files, layout
+from helix.store.home import GLOBAL, Store
+from helix.text.hashing import hash_text
+
+
+class TrackedFile(TableRecord, frozen=True):
+    """The entries whose source is one path."""
+
+    signature: int = 0  # of those entries, and of the files where their code was looked for
+    trails: dict[str, Trail] = field(default_factory=dict)
+
+
+# The cursor has the paths that could not be read.
+TRAILS = Table(layout.TRAILS, TrackedFile, list[str])
+
+
+def track(view: View, git: Git, out_of_time: Callable[[], bool] = lambda: False) -> int:
+    """Publish where each entry's code is, and give the number of paths that time did not allow."""
+    table, moves, root = TRAILS.open(view.store), Moves(git), git.root
+    branches = Branches(git, view.store.worktrees())
+    by_path, left, renewed, forbidden = {}, 0, False, []
+    for path in view.listed(keys.FILE):
+        if not (rows := view.labelled(keys.FILE + path)):
+            continue
+        tracked = table.get(path) or TrackedFile()
+        given = f"{root} {view.content_hash(rows)}"
+        if _signature(given, moves, branches, path, tracked.trails) != tracked.signature:
+            if renewed and out_of_time():
+                left += 1
+            elif any(map(moves.is_forbidden, {path, *(t.file for t in tracked.trails.values())})):
+                forbidden.append(path)  # what was known of it stands, and it is tried again
+            else:
+                trails = {
+                    entry.id: follow(moves, branches, entry, tracked.trails.get(entry.id))
+                    for entry in view.entries(rows)
+                }
+                tracked = TrackedFile(_signature(given, moves, branches, path, trails), trails)
+                renewed = True
+        by_path[path] = tracked
+    is_changed = renewed or len(by_path) != len(table) or forbidden != (table.cursor or [])
+    if is_changed or not view.derived.table(ANCHORS).sound:
+        ANCHORS.publish(view.store, dict(_changed_places(by_path.values())))
+        TRAILS.publish(view.store, by_path, forbidden)
+        files.remove(view.store.file(layout.TRAILS_V1))
+        view.derived.refresh()
+    return left
+
+
+def touch_code(store: Store) -> None:
+    """Tell the anchor job that the project's code is worth a look."""
+    files.append(path := store.file(layout.CODE_TOUCHED), b"")
+    os.utime(path)
+
+
+def has_code(view: View, root: str) -> bool:
+    """Whether a store has code to follow. A root on a drive that is not mounted tells nothing."""
+    return view.store.scope != GLOBAL and os.path.isdir(root)
+
+
+def stale_trails(view: View) -> dict[str, Trail]:
+    return {entry_id: trail for entry_id, trail in _trails(view).items() if trail.stale}
+
+
+def adopted_anchors(view: View) -> dict[str, str]:
+    """The fingerprints taken for entries that came with none, by id. They cannot be taken again."""
+    return {entry_id: trail.adopted for entry_id, trail in _trails(view).items() if trail.adopted}
+
+
+def _trails(view: View) -> dict[str, Trail]:
+    """The trails as last published, by id."""
+    by_path = TRAILS.open(view.store).all().values()
+    return {entry_id: trail for each in by_path for entry_id, trail in each.trails.items()}
+
+
+def _changed_places(by_path: Iterable[TrackedFile]) -> Iterator[tuple[str, Place]]:
+    for tracked in by_path:
+        for entry_id, trail in tracked.trails.items():
+            if (place := trail.place).stale or place.unmerged or place.source != trail.source:
+                yield entry_id, place
+
+
+def _signature(
+    given: str, moves: Moves, branches: Branches, path: str, trails: dict[str, Trail]
+) -> int:
+    paths = sorted({path, *(trail.file for trail in trails.values())})
+    worktrees = (moves, *branches.elsewhere.values())
+    stamps = [worktree.stamp(each) for worktree in worktrees for each in paths]
+    # Git may yet tell where lost code went.
+    if any(trail.stale or not trail.was_here for trail in trails.values()):
+        stamps += moves.git_stamps
+    return hash_text(f"{given} {stamps} {branches.current} {list(branches.elsewhere)}")

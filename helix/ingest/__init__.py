@@ -1,1 +1,0 @@
-"""Move entries in and out: read other tools' files, and write exports."""

@@ -1,0 +1,1 @@
+"""What the hooks tell an agent, and when. Nothing in here can write a log."""

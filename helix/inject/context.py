@@ -1,0 +1,111 @@
+"""One event on its way through a hook, with all that the handler needs to answer it."""
+
+import os
+from functools import cached_property
+
+from helix.clients.client import Client
+from helix.clients.event import Event
+from helix.index.reader import Found, Reader
+from helix.inject import evidence, symlinks
+from helix.search.hits import Offer
+from helix.store import journal
+from helix.store.journal import Conversation
+from helix.store.project import Project
+from helix.transfer.team.shared_file import path_of
+
+LONGEST_PATH = 4_096
+
+
+class HookContext:
+    def __init__(self, reader: Reader, hook: str, event: Event, client: Client, room: int) -> None:
+        self.client = client
+        self.room = room  # the characters that the event may still add
+        self.reader = reader
+        self.hook = hook
+        self.event = event
+        self.agent = event.text("agent_id")[:80]
+        self.given: list[tuple[Found, int]] = []  # each with the characters that it took
+        self.worktree = reader.worktree
+
+    @cached_property
+    def conversation(self) -> Conversation:
+        reader = self.reader
+        folder = journal.journal_folder(reader.home, reader.project)
+        # With no id, an event belongs to no conversation, and must not silence a later one.
+        session = self.event.text("session_id") or os.urandom(8).hex()
+        conversation = journal.open_conversation(folder, session)
+        if conversation.began is None:
+            lengths = (str(view.log.size) for view in reader.views)
+            conversation.record(journal.BEGAN, self.agent, *lengths)
+            journal.remove_old_journals(reader.home)
+        return conversation
+
+    def relevant_to(self, text: str, layer: str) -> list[Offer]:
+        """The notes that clearly bear on a prompt or an error, given the files at hand."""
+        edited, read = self.conversation.active_files(evidence.MOST_NOTES)
+        return evidence.relevant_to(self.reader, text, layer, (*edited, *read))
+
+    @property
+    def shown(self) -> dict[str, str]:
+        """The ids that this agent has in its context already."""
+        return self.conversation.shown.get(self.agent, {})
+
+    def applies(self, found: Found) -> bool:
+        """Whether an entry holds here. A teammate's does not if only another worktree has it."""
+        entry = found.entry
+        if not entry.is_teammates or found.view is not self.reader.view():
+            return True
+        return os.path.exists(path_of(entry, self.worktree.root))
+
+    def record(self, kind: str, *fields: str) -> None:
+        self.conversation.record(kind, self.agent, *fields)
+
+    def absolute(self, path: str) -> str:
+        return os.path.join(self.event.text("cwd") or self.worktree.root, path[:LONGEST_PATH])
+
+    def locate(self, path: str) -> tuple[str, str]:
+        """A tool's path as an absolute one, and as this project's sources keep it."""
+        absolute = self.absolute(path)
+        return absolute, self._checkout(self.worktree.holder(absolute)).relative(absolute)
+
+    def names_of(self, path: str) -> tuple[str, ...]:
+        """A tool's path as this project's sources keep it, and then its paths through links."""
+        return self._own_names(self._holders(path))
+
+    def owners_of(self, path: str) -> dict[Reader, tuple[str, ...]]:
+        """The memories that may have notes on a file, each with the file's paths there.
+
+        A file of a submodule or an added folder belongs to that repository, which comes first.
+        Notes on it may have been stored in this project before that was known.
+        """
+        holders = self._holders(path)
+        real = holders[-1][0]
+        owners: dict[Reader, tuple[str, ...]] = {}
+        for each, holder in holders:
+            if holder.identity != self.worktree.identity:
+                other = self.reader.of(holder)
+                theirs = holder.relative(each), *symlinks.leading_to(real, other, holder.root)
+                owners[other] = (*owners.get(other, ()), *theirs)
+        owners[self.reader] = (*self._own_names(holders), *owners.get(self.reader, ()))
+        return owners
+
+    def _holders(self, path: str) -> list[tuple[str, Project]]:
+        """A tool's absolute path and, if that differs, the real one, each with its holder."""
+        absolute = self.absolute(path)
+        paths = dict.fromkeys((absolute, symlinks.resolved(absolute)))
+        return [(each, self.worktree.holder(each)) for each in paths]
+
+    def _own_names(self, holders: list[tuple[str, Project]]) -> tuple[str, ...]:
+        names = [self._checkout(holder).relative(each) for each, holder in holders]
+        real, root = holders[-1][0], self._checkout(holders[0][1]).root
+        return tuple(dict.fromkeys(names + symlinks.leading_to(real, self.reader, root)))
+
+    def _checkout(self, holder: Project) -> Project:
+        """The holder of a file if that is a worktree of this repository, or else the agent's."""
+        return holder if holder.identity == self.worktree.identity else self.worktree
+
+
+def _worktree(project: Project, folder: str) -> Project:
+    """The worktree that the agent is in, which may have changed since the server started."""
+    here = project.holder(f"{folder[:LONGEST_PATH]}/") if folder else project
+    return here if here.identity == project.identity else project

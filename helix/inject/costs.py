@@ -1,0 +1,82 @@
+"""Token accounting: what each event added, and what the hooks have cost a project."""
+
+from collections import Counter
+
+from msgspec import Struct, field
+
+from helix import clock
+from helix.clock import Minutes
+from helix.errors import HelixError
+from helix.inject.context import HookContext
+from helix.inject.injection import tokens
+from helix.search import render
+from helix.store import files, journal
+from helix.store.home import Home
+from helix.store.project import Project
+from helix.text.formatting import plural, printable
+
+FRAME = "frame"  # the kind of all that is no entry: frames, headings, checkpoints and reminders
+GIST_CHARACTERS = 60
+
+
+class Spending(Struct):
+    """In characters. Each of the counters but the entries' adds up to `characters`."""
+
+    conversations: int = 0
+    by_hook: Counter[str] = field(default_factory=Counter)
+    by_day: dict[str, Counter[str]] = {}  # and by kind
+    by_entry: Counter[str] = field(default_factory=Counter)
+    times_given: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def characters(self) -> int:
+        return self.by_hook.total()
+
+    @property
+    def by_kind(self) -> Counter[str]:
+        return sum(self.by_day.values(), Counter())
+
+
+def spending_since(home: Home, project: Project | None, since: Minutes) -> Spending:
+    """With no project, in all of them."""
+    spent = Spending()
+    for path in journal.journals_of(home, project):
+        before = spent.characters
+        for fields in journal.parse_journal(files.read_or_empty(path)):
+            match fields:
+                case ["said", _, at, hook, *given] if at.isdecimal() and int(at) >= since:
+                    _add(spent, clock.day(int(at)), hook, given)
+        spent.conversations += spent.characters > before
+    return spent
+
+
+def _add(spent: Spending, day: str, hook: str, given: list[str]) -> None:
+    for entry_id, kind, size in (each.split() for each in given if each.count(" ") == 2):
+        if size.isdecimal():
+            spent.by_hook[hook] += int(size)
+            spent.by_day.setdefault(day, Counter())[kind] += int(size)
+            if kind != FRAME:
+                spent.by_entry[entry_id] += int(size)
+                spent.times_given[entry_id] += 1
+
+
+def receipt(context: HookContext, said: str) -> str:
+    """The line to show, or "" if no entry was given or the user wants none."""
+    given = [(found.entry, size) for found, size in context.given if size]
+    parts = [f"{entry.id} {entry.kind.policy.noun} {size}" for entry, size in given]
+    rest = len(said) - sum(size for _, size in given)
+    now = str(context.reader.now())
+    context.record(journal.SAID, now, context.hook, *parts, f"- {FRAME} {rest}")
+    if not (given and _is_wanted(context)):
+        return ""
+    kinds = Counter(entry.kind.policy.noun for entry, _ in given)
+    counted = ", ".join(plural(count, kind) for kind, count in kinds.items())
+    first = f"#{given[0][0].id} {render.gist(given[0][0], GIST_CHARACTERS)}"
+    return printable(f"Helix gave {counted} ({plural(tokens(len(said)), 'token')}): {first}")
+
+
+def _is_wanted(context: HookContext) -> bool:
+    try:
+        return context.reader.config.hooks.receipts
+    except HelixError:
+        return True

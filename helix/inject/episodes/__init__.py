@@ -1,0 +1,1 @@
+"""Recall of earlier conversations. The `capture` job makes their episodes."""

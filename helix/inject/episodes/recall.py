@@ -1,0 +1,159 @@
+"""What the hooks do about conversations: point the workers to this one, and recall others."""
+
+import contextlib
+import os
+from itertools import islice
+
+from msgspec import structs
+
+from helix import clock
+from helix.entry.kinds import Episode
+from helix.errors import HelixError
+from helix.index.reader import Found
+from helix.inject.context import HookContext
+from helix.inject.episodes import matches
+from helix.inject.injection import LEFT_OUT_CHARACTERS, mark_shown, present
+from helix.search import render
+from helix.search.hits import Offer
+from helix.search.query import Query
+from helix.search.search import search
+from helix.store import inbox
+from helix.store.daemon import ensure_daemon
+from helix.store.home import GLOBAL
+from helix.store.journal import EPISODE, POINTER
+from helix.store.project import DETACHED
+from helix.text.formatting import clip, fitting
+from helix.text.periods import local_day
+
+MOST_RECALLED = 4  # in one conversation, between compactions
+MOST_POINTED = 5
+HEADER_CHARACTERS = 130
+LEAST_ROOM = 350
+USUAL_CHARACTERS = 1_300  # only a whole ending is worth more
+REQUEST_CHARACTERS = 160
+SAID_CHARACTERS = 240
+MOST_SAID = 3
+MOST_LOOKED_BACK = 12
+
+
+def point_to_transcript(context: HookContext) -> None:
+    """Point the workers to the transcript, unless it is of the home folder, which is no project."""
+    reader, path = context.reader, context.event.text("transcript_path")
+    store = reader.view().store
+    if store.scope == GLOBAL or not (path.endswith(".jsonl") and os.path.isabs(path)):
+        return
+    try:
+        settings = reader.config.capture
+    except HelixError:  # they may have been meant to turn it off
+        return
+    is_wanted = settings.enabled and (settings.headless or not context.client.is_headless())
+    # The client makes the transcript's own folder only with the first turn.
+    if is_wanted and os.path.isdir(os.path.dirname(os.path.dirname(path))):
+        with contextlib.suppress(OSError):  # in a read-only home, the notes are still worth giving
+            if inbox.point_to(store, path, context.event.text("session_id")):
+                reader.home.bind(store, reader.project)
+                ensure_daemon(reader.home)
+
+
+def recalled(context: HookContext, prompt: str, room: int) -> list[str]:
+    """How the conversation on the prompt's matter ended. What amends it comes first, or neither."""
+    if room < LEAST_ROOM or context.conversation.recalled >= MOST_RECALLED:
+        return []
+    match = matches.on_prompt(
+        context.reader,
+        prompt,
+        context.worktree.branch,
+        lambda found: _is_own(context, found) or found.entry.muted,
+    )
+    if not match:
+        return []
+    story = match.episodes
+    if not match.is_clear:
+        is_worth_it = len(context.conversation.pointed) < MOST_POINTED
+        return _pointer(context, [(story[0], "Recent work nearby")] * is_worth_it, "is nearby")
+    offers, left = [], room - LEFT_OUT_CHARACTERS
+    for found in story:
+        is_amended = found is not story[0]
+        if found.entry.id not in context.shown and left >= LEAST_ROOM - LEFT_OUT_CHARACTERS:
+            reason = (
+                f"earlier; #{story[0].entry.id} came back to it" if is_amended else "how it ended"
+            )
+            body = _ending(matches.episode_of(found), left - HEADER_CHARACTERS)
+            offers.append(Offer(found, EPISODE, reason, body))
+            left -= len(body) + HEADER_CHARACTERS
+    return present(context, offers, room)
+
+
+def looked_back(context: HookContext, query: Query, room: int) -> list[str]:
+    """A line for each thing that was done in a period."""
+    reader = context.reader
+    done = structs.replace(query, episodes=True, limit=MOST_LOOKED_BACK, related=False)
+    hits = [hit for hit in search(reader, done).hits if not _is_own(context, hit)]
+    lines = (
+        f"{local_day(hit.entry.date):%a %Y-%m-%d}: #{hit.entry.id} {render.gist(hit.entry)}"
+        for hit in hits
+    )
+    kept = fitting(lines, room)
+    mark_shown(
+        context,
+        [
+            (Offer(hit, POINTER, "of that period"), len(line))
+            for hit, line in zip(hits, kept, strict=False)
+        ],
+    )
+    return kept
+
+
+def last_on_branch(context: HookContext) -> list[str]:
+    branch = context.worktree.branch
+    found = matches.on_branch(context.reader, "" if branch == DETACHED else branch)
+    where = "here" if branch in ("", DETACHED) else "on this branch"
+    return _pointer(
+        context, [(each, f"Last done {where}") for each in found], "the branch's latest"
+    )
+
+
+def changed_before(context: HookContext, path: str, names: list[str]) -> list[str]:
+    found = islice(matches.changing(context.reader, path, names), matches.MOST_READ)
+    return _pointer(
+        context, [(each, f"{name} was changed") for each, name in found], f"changed {path}"
+    )
+
+
+def _pointer(context: HookContext, candidates: list[tuple[Found, str]], reason: str) -> list[str]:
+    """One line on the first that is another conversation's, unless it has been named already."""
+    for found, lead in candidates:
+        if not (_is_own(context, found) or found.entry.muted):
+            entry, age = found.entry, clock.age(found.entry.date, context.reader.now())
+            line = f"{lead}, {age}: #{entry.id} {render.gist(entry)}"
+            is_new = context.conversation.is_new(context.agent, entry.id, POINTER)
+            offer = Offer(found, POINTER, reason)
+            return [line] if is_new and mark_shown(context, [(offer, len(line))]) else []
+    return []
+
+
+def _is_own(context: HookContext, found: Found) -> bool:
+    session = context.event.text("session_id")
+    return found.entry.conversation == session or found.entry.id in context.conversation.episodes
+
+
+def _ending(episode: Episode, room: int) -> str:
+    """The conclusion, whole if it fits, with the request in a line and what the user said."""
+    request = _indented(f"Request: {clip(episode.request, REQUEST_CHARACTERS)}")
+    afterwards = [
+        _indented(f"User, afterwards: {clip(said, SAID_CHARACTERS)}")
+        for said in episode.afterwards[-1:]
+    ]
+    conclusion = _indented(f"Conclusion: {episode.conclusion}")
+    left = room - sum(len(line) + 1 for line in (request, *afterwards))
+    if len(conclusion) > left:
+        left = min(left, USUAL_CHARACTERS - len(request))
+        cut = " (cut; read its id for the rest)"
+        conclusion = clip(conclusion, max(left * 3 // 4, 80) - len(cut)) + cut
+    said = (_indented(f"User: {clip(each, SAID_CHARACTERS)}") for each in episode.steering[::-1])
+    insisted = fitting(islice(said, MOST_SAID), min(left, USUAL_CHARACTERS) - len(conclusion))
+    return "\n".join((request, *insisted[::-1], conclusion, *afterwards))
+
+
+def _indented(text: str) -> str:
+    return "\n".join(f"  {line}" for line in text.splitlines() if line.strip())

@@ -1,0 +1,252 @@
+"""The five layers of the ambient hook: the ways in which a note can bear on a file."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from helix.entry.kinds import PastCheckpoint, Trait
+from helix.index import keys
+from helix.index.arrays import Rows
+from helix.index.derived import COUPLING
+from helix.index.reader import Found, Reader
+from helix.index.view import View
+from helix.inject import mentions
+from helix.limits import NOTE_CHARACTERS
+from helix.search import scorer
+from helix.search.hits import Hit, Offer, Shortlist
+from helix.search.scorer import AMBIENT, score
+from helix.text import globs
+from helix.text.tokenizer import identifier_parts
+
+FILE, SYMBOL, STEM, COUPLED = "file", "symbol", "stem", "coupled"
+
+HEADER_CHARACTERS = 40  # the least that a note costs beyond its text
+MOST_REJECTED = 100  # notes of one file that turn out to be copies, superseded, or moved away
+MOST_COMMITS_READ = 8
+MOST_READ_PER_TERM = 4
+MOST_SIFTED = 1_000
+MOST_COUPLED_FILES = 3
+MOST_COUPLING_NOTES = 8
+MOST_NAMED_PATHS = 8
+COUPLING_TAG = keys.TAG + "coupling"
+_COUPLING_PHRASES = (
+    *("coupled", "in sync", "in step", "together", "must match", "mirror"),
+    *("also update", "also change", "also edit", "regenerate"),
+)
+_FED = (keys.COMMITS, keys.DOCUMENTS)
+_AROUND_PATHS = "`'\"()[]<>,;:.!?*"
+
+
+def on_file(reader: Reader, paths: tuple[str, ...], room: int) -> tuple[list[Found], int]:
+    """The best notes whose source is now one of a file's paths, and how many more there are.
+
+    Fed entries are not among them. Each store is read only until its notes would take about
+    `room` characters.
+    """
+    found: dict[str, Hit] = {}  # by text
+    total = 0
+    for view in reader.views:
+        on_any = sorted({row for path in paths for row in view.rows_on(path)})
+        rows, left, rejected = _givable(view, on_any), room, 0
+        for hit in _ranked(reader, view, rows):
+            entry, has_moved = hit.entry, hit.place.file not in paths
+            if entry.text in found or has_moved or reader.is_superseded(entry.id):
+                rejected += 1
+            else:
+                found[entry.text] = hit
+                left -= HEADER_CHARACTERS + min(len(entry.text), NOTE_CHARACTERS)
+            if left <= 0 or rejected == MOST_REJECTED:
+                break
+        total += len(rows) - rejected
+    ranked = sorted(found.values(), key=lambda hit: -hit.score)
+    return list(ranked), total - len(found)
+
+
+def around(reader: Reader, path: str) -> Iterator[Offer]:
+    """The notes whose source is a glob that matches the file, or a folder that holds it."""
+    for view in reader.views:
+        rows = _givable(view, view.labelled(keys.ON_GLOB) if view.size else [])
+        for hit in islice(_ranked(reader, view, rows), MOST_SIFTED):
+            if globs.matches(hit.entry.source, path):
+                yield Offer(hit, FILE, f"on {hit.entry.source}")
+    folder = path
+    while (folder := os.path.dirname(folder)).strip("/"):
+        for source in (folder, f"{folder}/"):
+            notes = on_file(reader, (source,), NOTE_CHARACTERS)[0]
+            yield from (Offer(found, FILE, f"on {source}") for found in notes)
+
+
+def commit_rows(view: View, paths: tuple[str, ...]) -> set[int]:
+    """The fed commits whose main file has one of these paths."""
+    if not view.frequency(keys.COMMITS):
+        return set()
+    rows = {row for path in paths for row in view.rows_on(path)}
+    return rows.intersection(view.rows(keys.COMMITS)) if rows else set()
+
+
+def naming_code(
+    reader: Reader, rows: set[int], paths: tuple[str, ...], symbols: list[str]
+) -> Iterator[Offer]:
+    """The file's commits that have one of the symbols in their subjects, the latest first."""
+    named, view = mentions.keyed(symbols), reader.view()
+    holding = rows.intersection(row for key in named.values() for row in view.rows(key))
+    for hit in islice(_ranked(reader, view, np.array(sorted(holding))), MOST_COMMITS_READ):
+        subject = _first_line(hit) if hit.place.file in paths else ""
+        if name := next((each for each in named if mentions.mentions_symbol(subject, each)), ""):
+            yield Offer(hit, FILE, f"mentions {name}")
+
+
+def on_symbols(
+    reader: Reader, symbols: list[str], layer: str, reason: str, *, fed: bool = False
+) -> Iterator[Offer]:
+    """Notes that name one of the symbols. `reason` has a place for the symbol.
+
+    With `fed`, they end with one fed entry that has it in its heading or subject.
+    """
+    last: list[Offer] = []
+    for name, key in mentions.keyed(symbols).items():
+        for found in _with_term(reader, key, fed=fed and mentions.is_compound(name)):
+            text = _first_line(found) if found.entry.has(Trait.FED) else found.entry.text
+            if mentions.mentions_symbol(text, name):
+                offer = Offer(found, layer, reason.format(name))
+                if found.entry.has(Trait.FED):
+                    last.append(offer)
+                else:
+                    yield offer
+    yield from last[:1]
+
+
+def on_stem(reader: Reader, path: str) -> Iterator[Offer]:
+    """Notes that name the file, but are not about another file of the same name."""
+    name = os.path.basename(path)
+    stem = stem_of(name)
+    if not mentions.is_distinctive(stem):
+        return
+    # A note that spells the stem as several words holds only the terms of its parts.
+    parts = identifier_parts(stem.replace("-", "_"))
+    for word in dict.fromkeys((stem, *parts[:3])):
+        for found in _with_term(reader, mentions.term_key(word)):
+            namesake = os.path.basename(found.place.file) == name
+            if not namesake and mentions.mentions_stem(found.entry.text, stem):
+                yield Offer(found, STEM, f"mentions {stem}")
+
+
+def on_coupled(reader: Reader, path: str, own: list[Found]) -> Iterator[Offer]:
+    """Notes that tie this file to others, and the first note on each file tied to it."""
+    partners: dict[str, str] = {}
+    ties: set[str] = set()
+    for found in (*own, *_naming(reader, path)):
+        if _says_coupled(found) and not reader.is_superseded(found.entry.id):
+            ties.add(found.entry.id)
+            yield Offer(found, COUPLED, "ties this file to another")
+            for other in (found.place.file, *_named_files(reader, found, path)):
+                partners.setdefault(other, f"coupled to this file by #{found.entry.id}")
+    for other in reader.view().derived.table(COUPLING).get(path) or ():
+        partners.setdefault(other, "changes together with this file")
+    others = [other for other in partners if other not in ("", path)]
+    for other in others[:MOST_COUPLED_FILES]:
+        notes = on_file(reader, (other,), NOTE_CHARACTERS // 2)[0]
+        first = [found for found in notes if found.entry.id not in ties][:1]
+        yield from (Offer(found, COUPLED, partners[other]) for found in first)
+
+
+def best(reader: Reader, offers: Iterable[Offer], count: int, taken: set[str]) -> list[Offer]:
+    """The first few current offers whose ids are not `taken`. Their ids are added to it."""
+    chosen: list[Offer] = []
+    for offer in offers:
+        if offer.found.entry.id not in taken and not reader.is_superseded(offer.found.entry.id):
+            taken.add(offer.found.entry.id)
+            chosen.append(offer)
+            if len(chosen) == count:
+                break
+    return chosen
+
+
+def stem_of(name: str) -> str:
+    """A file's name without its suffixes and marks of a test: `billing` for test_billing.py."""
+    return name.lstrip(".").partition(".")[0].removeprefix("test_").removesuffix("_test")
+
+
+def _ranked(reader: Reader, view: View, rows: Rows) -> Iterator[Hit]:
+    if len(rows):
+        scored = score(Shortlist(view, rows, np.ones(len(rows))), AMBIENT, reader.now())
+        yield from scorer.read(scored, scorer.best(scored.scores))
+
+
+def _givable(view: View, rows: list[int], traits: Trait = Trait.GIVEN) -> Rows:
+    """Those of the rows that have one of these traits, and may come unasked."""
+    found = np.array(rows, np.intp)
+    if not rows:
+        return found
+    is_silenced = view.arrays["flags"].take(found) & keys.ASKED_ONLY != 0
+    givable: Rows = found[view.arrays.having(traits).take(found) & ~is_silenced]
+    return givable
+
+
+def _with_term(reader: Reader, key: int, *, fed: bool = False) -> Iterator[Found]:
+    """The best notes with a term, and with `fed` such entries too; none if the term is common."""
+    for view in reader.views:
+        count = view.frequency(key) if view.size else 0
+        # A name that a project's documents use all over may still be in only one note of its own.
+        others = (keys.EPISODES,) if fed else (keys.EPISODES, *_FED)
+        if 0 < count <= MOST_SIFTED and (
+            count <= mentions.MOST_MENTIONS or any(map(view.frequency, others))
+        ):
+            rows = _givable(view, view.rows(key), Trait.GIVEN | Trait.FED if fed else Trait.GIVEN)
+            if len(rows) <= mentions.MOST_MENTIONS:
+                yield from islice(_ranked(reader, view, rows), MOST_READ_PER_TERM)
+
+
+def _first_line(found: Found) -> str:
+    return found.entry.text.partition("\n")[0]
+
+
+def _naming(reader: Reader, path: str) -> Iterator[Found]:
+    """Notes on or naming the file. If its name is common, only those tagged `coupling` are read."""
+    key = mentions.term_key(os.path.basename(path).lstrip(".").partition(".")[0].split("-")[0])
+    candidates = list(_with_term(reader, key))
+    for view in reader.views:
+        if tagged := view.labelled(COUPLING_TAG):
+            rows = _givable(view, sorted({*tagged}.intersection(view.rows(key))))
+            candidates += islice(_ranked(reader, view, rows), MOST_COUPLING_NOTES)
+    return (found for found in candidates if found.place.file == path or _names_file(found, path))
+
+
+def _names_file(found: Found, path: str) -> bool:
+    if os.path.basename(path) not in found.entry.text:
+        return False
+    return any(_ends_with(path, named) for named in _paths_in(found.entry.text))
+
+
+def _says_coupled(found: Found) -> bool:
+    if "coupling" in found.entry.tags:
+        return True
+    if isinstance(found.entry.kind, PastCheckpoint):  # a past checkpoint uses these phrases loosely
+        return False
+    text = found.entry.text[: mentions.SEARCHED_CHARACTERS].lower()
+    return any(phrase in text for phrase in _COUPLING_PHRASES)
+
+
+def _named_files(reader: Reader, found: Found, path: str) -> Iterator[str]:
+    """The files with notes that a note names, by their paths or the ends of them."""
+    for named in _paths_in(found.entry.text)[:MOST_NAMED_PATHS]:
+        if _ends_with(path, named):
+            continue
+        guesses = (named, os.path.join(os.path.dirname(path), named))
+        known = [g for g in guesses if any(view.rows_on(g) for view in reader.views)]
+        if not known:
+            key = mentions.term_key(stem_of(os.path.basename(named)))
+            files = (holder.place.file for holder in _with_term(reader, key))
+            known = [file for file in files if _ends_with(file, named)]
+        yield from known[:1]
+
+
+def _paths_in(text: str) -> list[str]:
+    words = (word.strip(_AROUND_PATHS) for word in text[: mentions.SEARCHED_CHARACTERS].split())
+    return [word.partition(":")[0].lstrip("/") for word in words if "." in word or "/" in word]
+
+
+def _ends_with(path: str, named: str) -> bool:
+    return path == named or path.endswith(f"/{named}")

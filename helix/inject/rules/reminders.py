@@ -1,0 +1,103 @@
+"""What the hooks do about rules: give them beforehand and at their moment, hold, and notice."""
+
+from helix.clients.event import Permission
+from helix.entry.moments import ALWAYS
+from helix.index.reader import Found
+from helix.inject.context import HookContext
+from helix.inject.injection import LEFT_OUT_CHARACTERS, escaped, mark_shown
+from helix.inject.rules.classifier import lasting_instruction
+from helix.inject.rules.rulebook import rulebook
+from helix.inject.shell import invocations
+from helix.limits import EVENT_CHARACTERS
+from helix.search import render
+from helix.search.hits import Offer
+from helix.store.journal import HELD, MOMENT, RULES
+from helix.text.chatter import RULES_CLOSING, RULES_OPENING
+from helix.text.formatting import clip, fitting
+
+RULE_CHARACTERS = 500
+MOMENTS_CHARACTERS = 120
+SHARE_OF_EVENT = 1_400  # the rest is for notes
+STANDING = "The user's standing rules, kept by Helix. Follow them."
+AT_HAND = "The user has a rule for this call. Check that the call keeps to it."
+SENT_BACK = (
+    "This call has not run: the user has a rule for it. If the call keeps to the rule, make it "
+    "again, and it will run. If not, do as the rule says."
+)
+NUDGE = (
+    "Helix: if this prompt holds a lasting instruction or correction, store it as a rule, with "
+    "`when` (always, run:WORDS or edit:GLOB), as you go on. If not, ignore this."
+)
+
+
+def beforehand(context: HookContext, room: int) -> str:
+    """The rules that a conversation or a subagent has not been given yet, for its start."""
+    new = _new(context, rulebook(context.reader).rules, RULES)
+    return _framed(context, STANDING, new, RULES, room)
+
+
+def from_team_since_start(context: HookContext) -> str:
+    """The rules that the `team` job has taken in too late for the start, as after a clone."""
+    book = rulebook(context.reader)
+    if not (shared := [rule for rule in book.rules if rule.entry.is_teammates]):
+        return ""
+    [length_at_start, *_] = context.conversation.began or [0]
+    late = [rule for rule in shared if rule.view.cell("offset", rule.row) >= length_at_start]
+    return _framed(context, STANDING, _new(context, late, RULES), RULES, SHARE_OF_EVENT)
+
+
+def at_moment(
+    context: HookContext, command: str, edited: list[str], only_holding: bool
+) -> str | Permission:
+    if not (book := rulebook(context.reader)).rules:
+        return ""
+    due = book.on_command(command, invocations)
+    names = (name for path in edited for name in context.names_of(path))
+    due += (rule for name in names for rule in book.on_edit(name))
+    # With no id, nothing would remember the refusal, and the call could never run.
+    holding = [rule for rule in due if rule.entry.hold and context.event.text("session_id")]
+    if held := _framed(context, SENT_BACK, _new(context, holding, HELD), HELD, EVENT_CHARACTERS):
+        return Permission("deny", held)
+    told = _new(context, [] if only_holding else [r for r in due if r not in holding], MOMENT)
+    return _framed(context, AT_HAND, told, MOMENT, SHARE_OF_EVENT)
+
+
+def nudge(context: HookContext, prompt: str) -> str:
+    saying = lasting_instruction(context.reader, prompt)
+    return NUDGE if saying and not rulebook(context.reader).covers(saying) else ""
+
+
+def joined(*parts: str) -> str:
+    return "\n".join(filter(None, parts))
+
+
+def _new(context: HookContext, rules: list[Found], layer: str) -> list[Found]:
+    once = filter(context.applies, dict.fromkeys(rules))
+    return [r for r in once if context.conversation.is_new(context.agent, r.entry.id, layer)]
+
+
+def _framed(context: HookContext, preamble: str, rules: list[Found], layer: str, room: int) -> str:
+    if not rules:
+        return ""
+    room -= len(RULES_OPENING + preamble + RULES_CLOSING) + LEFT_OUT_CHARACTERS + 4
+    lines = fitting((_line(rule) for rule in rules), room)
+    sizes = [*map(len, lines)]
+    if layer == HELD:  # one that did not fit must not send the same call back again
+        sizes += [0] * (len(rules) - len(lines))
+    offers = (Offer(rule, layer, render.moments(rule.entry)) for rule in rules)
+    ours = mark_shown(context, list(zip(offers, sizes, strict=False)))
+    if not ours:
+        return ""
+    if left_out := len(rules) - len(lines):
+        lines.append(f"({left_out:,} more left out; `helix rules` lists them)")
+    return joined(RULES_OPENING, preamble, escaped(joined(*lines)), RULES_CLOSING)
+
+
+def _line(rule: Found) -> str:
+    entry = rule.entry
+    text = " ".join(entry.text[: 2 * RULE_CHARACTERS].split())
+    if len(text) > RULE_CHARACTERS:
+        text = f"{clip(text, RULE_CHARACTERS)} (cut; read its id for the rest)"
+    moments = clip(", ".join(each for each in entry.when if each != ALWAYS), MOMENTS_CHARACTERS)
+    facts = "; ".join(filter(None, (moments, render.team_mark(entry))))
+    return f"#{entry.id} {text}{facts and f' ({facts})'}"

@@ -1,0 +1,77 @@
+"""Keep the sentences of the user's that may be instructions, whatever became of their work."""
+
+from collections.abc import Callable, Iterator
+from types import NoneType
+
+from helix.clients.exchange import Exchange
+from helix.entry.ids import id_for
+from helix.index.derived import TableRecord
+from helix.index.table import Table
+from helix.inject.rules.classifier import Weights
+from helix.store import layout
+from helix.text.chatter import subject_terms
+from helix.text.instructions import sayings_in
+from helix.text.secrets import MASK
+from helix.writer.writer import Writer
+
+LEAST_SCORE = -2.2  # well below what is noticed in one prompt: repetition is the other evidence
+MOST_SAYINGS = 5_000  # the latest
+LONGEST_SAYING = 300
+
+
+class Saying(TableRecord, frozen=True):
+    text: str
+    conversation: str
+    score: float
+    at: float
+    is_rejection: bool = False
+    command: str = ""  # that was rejected with it
+
+
+SAYINGS = Table(layout.SAYINGS, Saying, NoneType)
+
+
+def sayings_of(
+    exchanges: list[Exchange], clean: Callable[[str], str], path: str, weights: Weights
+) -> dict[str, Saying]:
+    """By a key that a fork of the conversation shares. `clean` masks a text."""
+    return {
+        id_for(exchange.key, saying.text): saying
+        for exchange in exchanges
+        for typed in ([] if exchange.is_command else [exchange.prompt]) + exchange.steering
+        for saying in _in_text(exchange, typed, clean, exchange.session or path, weights)
+    }
+
+
+def keep_sayings(writer: Writer, found: dict[str, Saying]) -> None:
+    view = writer.reader.view()
+    known = SAYINGS.open(view.store)
+    if all(map(known.get, found)):
+        return
+    with writer.locked(view):
+        writer.bind(view)
+        every = (found | SAYINGS.open(view.store).all()).items()
+        SAYINGS.publish(view.store, dict(sorted(every, key=lambda e: -e[1].at)[:MOST_SAYINGS]))
+
+
+def _in_text(
+    exchange: Exchange, typed: str, clean: Callable[[str], str], conversation: str, weights: Weights
+) -> Iterator[Saying]:
+    is_rejection = typed in exchange.rejected
+    said = typed.partition(" (asked: ")[0]  # the question is the agent's
+    if not (likely := dict(_scored(said, is_rejection, weights))):
+        return
+    # What masking would touch is no rule, and a key's lines are known only as a whole.
+    masked = set(sayings_in(clean(said)))
+    command = clean(exchange.rejected[typed]) if is_rejection else ""
+    for text, score in likely.items():
+        if text in masked and MASK not in text:
+            yield Saying(text, conversation, score, exchange.began, is_rejection, command)
+
+
+def _scored(said: str, is_rejection: bool, weights: Weights) -> Iterator[tuple[str, float]]:
+    for text in sayings_in(said):
+        if len(text) <= LONGEST_SAYING:
+            score = weights.of_saying(text, len(said))
+            if (score > LEAST_SCORE or is_rejection) and subject_terms(text):
+                yield text, round(score, 2)

@@ -1,0 +1,177 @@
+"""Step one: shortlist rows by keywords and meaning, and blend the two into a relevance."""
+
+import numpy as np
+from msgspec import Struct, structs
+
+from helix.clock import HOUR
+from helix.entry.kinds import Episode
+from helix.index import keys
+from helix.index.arrays import Mask, Rows, Scores
+from helix.index.embedding.model import Vectors
+from helix.index.embedding.query import VectorQuery
+from helix.index.embedding.thresholds import Thresholds
+from helix.index.reader import Reader
+from helix.index.view import View
+from helix.search.hits import Shortlist
+from helix.search.keyword import Keywords
+from helix.search.query import LONGEST_QUERY, Query
+from helix.search.scorer import highest
+from helix.text.tokenizer import query_terms
+
+KEYWORD_SHORTLIST = 100
+MEANING_SHORTLIST = 250
+# Rare words are strong evidence. A few common ones say little, and meaning must decide.
+LEAST_KEYWORD_WEIGHT = 0.15
+MOST_KEYWORD_WEIGHT = 0.5
+HALFWAY_SPECIFICITY = 3.0
+# How far an entry is lifted towards a better one that stands one place away, or two.
+NEIGHBOUR_LIFTS = (0.5, 0.3)
+# More entries than this, in one topic and hour, are an import and do not continue each other.
+LONGEST_RUN = 100
+
+
+class Matching(Struct):
+    """A query's shortlists, and what they were made with."""
+
+    keywords: Keywords
+    bm25: dict[View, Scores] = {}  # by row
+    vectors: dict[View, VectorQuery] = {}  # none, if it goes by keywords alone
+    keyword_weight: float = 1.0
+    shortlists: list[Shortlist] = []
+    best: float = 1.0  # the cosine, or else the BM25, that counts as a relevance of 1
+    notice: str = ""  # what the reader should know about it, such as "keyword only"
+
+
+def matching(
+    reader: Reader, query: Query, groups: list[tuple[View, Mask]], vector: Vectors | None = None
+) -> Matching:
+    """A shortlist for each group of rows, so that no group crowds another out.
+
+    `vector` is the query's, if the caller has it already. The rows must be episodes if the query
+    asks for those alone, and else none.
+    """
+    views = list(dict.fromkeys(view for view, _ in groups))
+    found = Matching(Keywords(views, query_terms(query.text[:LONGEST_QUERY]), bool(query.episodes)))
+    keywords = found.keywords
+    if query.mode == "and" and not keywords.require_all(dict(groups)) and keywords.specificity:
+        found.notice = "no entry has every word; these have some"
+    if query.mode in ("hybrid", "semantic"):
+        found.vectors, found.notice = _vector_queries(reader, views, query.text, vector)
+    if found.vectors:
+        found.keyword_weight = _keyword_weight(keywords) * (query.mode == "hybrid")
+    found.bm25 = {view: keywords.scores(view) for view in views}
+    found.shortlists = [_shortlist(found, view, among, query) for view, among in groups]
+    best = max(float(each.relevance.max(initial=0)) for each in found.shortlists) or 1.0
+    found.best = best
+    for each in found.shortlists:
+        each.relevance = each.parts["keyword"] = each.relevance / best
+    if found.vectors:
+        _blend_in_meaning(found, reader.thresholds, lifts=not query.episodes)
+    return found
+
+
+def matching_with_episodes(
+    reader: Reader, query: Query, groups: list[tuple[View, Mask]], vector: Vectors | None = None
+) -> Matching:
+    """Episodes are matched apart, and then scaled by how their best compares with the rest's."""
+    episodes = [
+        (v, mask & v.arrays.of_kind(Episode)) for v, mask in groups if v.frequency(keys.EPISODES)
+    ]
+    if query.episodes is not None or not any(mask.any() for _, mask in episodes):
+        return matching(reader, query, groups, vector)
+    more = matching(reader, structs.replace(query, episodes=True), episodes, vector)
+    rest = [(view, mask & ~view.arrays.of_kind(Episode)) for view, mask in groups]
+    found = matching(reader, query, rest, vector)
+    if query.mode == "and" and bool(found.notice) != bool(more.notice):
+        return more if found.notice else found  # only those have every word
+    for each in more.shortlists:
+        each.relevance = each.relevance * (more.best / found.best)
+        found.bm25[each.view] += more.bm25[each.view]
+    found.shortlists += more.shortlists
+    return found
+
+
+def _vector_queries(
+    reader: Reader, views: list[View], text: str, vector: Vectors | None
+) -> tuple[dict[View, VectorQuery], str]:
+    if (model := reader.embedder.model()) is None:
+        return {}, f"keyword only: {reader.embedder.loader.problem}"
+    vector = reader.embedder.embed_query(model, text) if vector is None else vector
+    if not vector.any():
+        return {}, "keyword only: the model reads only English"
+    queries = {view: reader.embedder.against(model, view, vector) for view in views}
+    if waiting := sum(each.unembedded for each in queries.values()):
+        return queries, f"{waiting:,} entries are not embedded yet, and match by their words"
+    return queries, ""
+
+
+def _keyword_weight(keywords: Keywords) -> float:
+    share = keywords.specificity / (keywords.specificity + HALFWAY_SPECIFICITY)
+    weight = LEAST_KEYWORD_WEIGHT + (MOST_KEYWORD_WEIGHT - LEAST_KEYWORD_WEIGHT) * share
+    # To the model, 3.12.1 is as near to 1.12.3 as to itself.
+    return weight + (1 - weight) * keywords.share_of_numbers
+
+
+def _shortlist(found: Matching, view: View, among: Mask, query: Query) -> Shortlist:
+    """Its relevance is still the raw BM25."""
+    bm25, least = found.bm25[view], 3 * query.limit
+    # An episode has several passages to compare, and few episodes are wanted.
+    by_words, by_meaning = (0, 0) if query.episodes else (KEYWORD_SHORTLIST, MEANING_SHORTLIST)
+    rows = (bm25 > 0).nonzero()[0]
+    rows = rows[among.take(rows)]
+    rows = rows[highest(bm25.take(rows), max(by_words, least))]
+    if (vectors := found.vectors.get(view)) is None:
+        return Shortlist(view, rows, bm25[rows])
+    rows = np.union1d(rows, vectors.nearest(among, max(by_meaning, least)))
+    return Shortlist(view, rows, bm25[rows], {"cosine": vectors.cosines(rows)})
+
+
+def _blend_in_meaning(found: Matching, thresholds: Thresholds, lifts: bool) -> None:
+    weight, least = found.keyword_weight, thresholds.least_best
+    floor = thresholds.floor(found.keywords.entries)
+    cosines = [each.parts["cosine"] for each in found.shortlists]
+    best = max(float(np.fmax.reduce(each, initial=least)) for each in cosines)
+    found.best = best
+    if best > least:  # beside a clear match, a faint one is noise
+        floor = max(floor, best / 2)
+    for each, cosine in zip(found.shortlists, cosines, strict=True):
+        keyword = each.relevance
+        mixed = weight * keyword + (1 - weight) * np.maximum(cosine, 0) / best
+        mixed *= (keyword * weight > 0) | (cosine >= floor)
+        # An entry that waits for its vector must not lose by it: keywords count in full.
+        own = np.where(np.isnan(mixed), keyword, mixed)
+        lift = _lift(each, own, found.vectors[each.view], thresholds) if lifts else own * 0
+        each.parts["neighbours"], each.relevance = lift, own + lift
+
+
+def _lift(
+    shortlist: Shortlist, own: Scores, vectors: VectorQuery, thresholds: Thresholds
+) -> Scores:
+    """A match speaks for the entries that continue it: stored beside it, and on its subject.
+
+    A neighbour closes part of the gap, and so never passes the entry that lifted it.
+    """
+    view, rows, total = shortlist.view, shortlist.rows, np.zeros(len(own), np.float32)
+    for distance, share in enumerate(NEIGHBOUR_LIFTS, start=1):
+        places = np.minimum(np.searchsorted(rows, rows + distance), len(rows) - 1)
+        first = np.flatnonzero(rows[places] == rows + distance)
+        if not len(first := first[_in_one_run(view, rows[first], distance)]):
+            continue
+        ours, theirs = (vectors.vectors((rows[first] + step).tolist()) for step in (0, distance))
+        first = first[(ours * theirs).sum(axis=1) >= thresholds.continued]
+        second, best = places[first], own.copy()
+        best[first] = np.maximum(best[first], own[second])
+        best[second] = np.maximum(best[second], own[first])
+        total += share * (best - own)
+    lift: Scores = total * (own > 0)
+    return lift
+
+
+def _in_one_run(view: View, rows: Rows, distance: int) -> Mask:
+    """Whether each row and the one `distance` after it were stored together, and on purpose."""
+    topic, date = view.arrays["topic"], view.arrays["date"]
+    others = rows + np.array([[distance], [-LONGEST_RUN // 2], [LONGEST_RUN // 2]])
+    alike = (others >= 0) & (others < len(date)) & (topic.take(others, mode="clip") == topic[rows])
+    alike &= np.abs(date.take(others, mode="clip") - date[rows]) <= HOUR
+    together: Mask = alike[0] & ~alike[1] & ~alike[2]
+    return together

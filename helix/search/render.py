@@ -1,0 +1,118 @@
+"""The one way that an entry is shown to a model, by tools and hooks alike."""
+
+import os
+from itertools import dropwhile
+
+from helix import clock
+from helix.entry.entry import UNSHARED, Entry
+from helix.entry.kinds import Episode, Trait
+from helix.index.reader import Found, Reader
+from helix.store.home import GLOBAL
+from helix.text.categories import RETIRED_TAGS
+from helix.text.chatter import is_sign_off
+from helix.text.formatting import LINE_CHARACTERS, clip
+from helix.text.prose import split_sentences
+
+OPENING_CHARACTERS = 800  # of a conclusion, within which its gist is looked for
+
+
+def gist(entry: Entry, size: int = LINE_CHARACTERS) -> str:
+    """The start of the text, on one line."""
+    if isinstance(episode := entry.kind, Episode) and episode.request:
+        request = clip(episode.request, size * 2 // 5)
+        return clip(f"{request} → {_outcome(episode)}", size)
+    quote = "> " if _is_quoted(entry) else ""
+    return quote + clip(" ".join(entry.text[: 2 * size].split()), size)
+
+
+def body(entry: Entry, lines: int | None = None) -> str:
+    """The text, or its first lines. It is indented, so that no text can pose as a header."""
+    if lines is None:
+        shown = entry.text.splitlines()
+    else:
+        written = [line for line in _telling(entry).splitlines() if line.strip()]
+        shown = [clip(line, 2 * LINE_CHARACTERS) for line in written[:lines]]
+        if len(written) > lines:
+            shown[-1] += f" (+{len(written) - lines} lines)"
+    margin = "  > " if _is_quoted(entry) else "  "
+    return margin + f"\n{margin}".join(shown)
+
+
+def _telling(entry: Entry) -> str:
+    """The text, but only an episode's start and end: what lies between may have been rejected."""
+    if not (isinstance(episode := entry.kind, Episode) and episode.request):
+        return entry.text
+    return f"Request: {episode.request}\nConclusion: {episode.conclusion}"
+
+
+def _outcome(episode: Episode) -> str:
+    """The conclusion's opening on one line, from where it says what was done."""
+    lines = episode.conclusion[:OPENING_CHARACTERS].splitlines()
+    sentences = [sentence for line in lines for sentence in split_sentences(line)]
+    return " ".join([*dropwhile(is_sign_off, sentences)] or sentences)
+
+
+def _is_quoted(entry: Entry) -> bool:
+    return Trait.QUOTED in entry.provenance.policy.traits
+
+
+def moments(rule: Entry) -> str:
+    return ", ".join(rule.when) + ("; holds" if rule.hold else "")
+
+
+def team_mark(entry: Entry) -> str:
+    if entry.team_file:
+        return "the team's, from .helix/"
+    return "" if entry.shared in ("", UNSHARED) else "shared once, but not in .helix/ here"
+
+
+def marks(reader: Reader, found: Found) -> list[str]:
+    """What a reader must know before trusting the entry."""
+    entry, notes = found.entry, _provenance(reader, found)
+    notes += [f"rule: {moments(entry)}"] if entry.when else []
+    if entry.has(Trait.FED):
+        notes += [f"{tag} decision" for tag in entry.tags if tag in RETIRED_TAGS]
+    if entry.muted:
+        notes.append("muted")
+    if entry.confidence < 1:
+        notes.append(f"confidence {entry.confidence:g}")
+    if (place := found.place).stale:
+        notes.append(f"stale: {place.stale}")
+    elif place.unmerged:
+        notes.append(f"from the unmerged branch {place.unmerged}")
+    if successor := reader.successor(entry.id):
+        notes.append(f"superseded by #{successor.entry.id}")
+    elif entry.successor:
+        notes.append("superseded in another project")
+    return notes
+
+
+def _provenance(reader: Reader, found: Found) -> list[str]:
+    entry, notes = found.entry, []
+    if found.view.store.scope == GLOBAL and len(reader.views) > 1:
+        notes.append("global")
+    elif found.view in reader.others:
+        notes.append(f"of the repository {os.path.basename(found.view.store.root())}")
+    if mark := entry.provenance.policy.mark.format(entry.provenance) or team_mark(entry):
+        notes.append(mark)
+    return notes
+
+
+def header(reader: Reader, found: Found, *more: str, position: int | None = None) -> str:
+    """`#id topic · age · source · tags · marks`."""
+    entry = found.entry
+    topic = entry.topic if position is None else f"{entry.topic}[{position}]"
+    parts = [f"#{entry.id} {topic}", clock.age(entry.date, reader.now()), found.place.source]
+    if entry.tags:
+        parts.append(f"tags: {', '.join(entry.tags)}")
+    elif derived := found.derived_tags:
+        parts.append(f"derived tags: {', '.join(derived)}")
+    return " · ".join(filter(None, (*parts, *marks(reader, found), *more)))
+
+
+def line(reader: Reader, found: Found, *more: str, position: int | None = None) -> str:
+    """The entry on one line."""
+    entry = found.entry
+    topic = entry.topic if position is None else f"{entry.topic}[{position}]"
+    notes = "; ".join(filter(None, (*marks(reader, found), *more)))
+    return f"#{entry.id} {topic}: {gist(entry, 160)}{notes and f' ({notes})'}"

@@ -1,0 +1,170 @@
+"""Search: the pipeline for a query, or else the entries of the days that it asks about."""
+
+import re
+from collections import Counter
+
+import numpy as np
+from msgspec import Struct, structs
+
+from helix.clock import Minutes
+from helix.entry.kinds import Trait
+from helix.index.arrays import Mask
+from helix.index.embedding.model import Vectors
+from helix.index.reader import Found, Reader
+from helix.index.view import View
+from helix.search import scorer
+from helix.search.candidates import Matching, matching_with_episodes
+from helix.search.freshness import newer_first, successors_first
+from helix.search.hits import Hit
+from helix.search.keyword import Keywords
+from helix.search.query import Query, allowed_rows
+from helix.search.sameness import may_correct
+from helix.search.scorer import SEARCH, rescore, score
+from helix.text.chatter import subject_terms
+from helix.text.periods import PERIOD, period_of
+
+# The boosts that come last are small, so only entries near the cut can cross it.
+SPARE_HITS = 4
+LEAST_POOL = 14
+CROWDED_AFTER = 3
+CROWDED = 0.99
+LEADING_HITS = 3
+MOST_RELATED = 2
+MOST_SIMILAR = 3
+
+LONGEST_QUESTION = 200
+# Only about our own past: "it runs on Tuesday" and "what did she do last week?" are searches.
+_ASKS = re.compile(
+    r"\b(?:(?:what|which|where|why|how)\b[^.?!]{0,40}?\b(?:did|were|was|have|had) (?:we|i|you)"
+    r"|what (?:we|i|you) (?:did|were|was|worked|changed|fixed|decided)"
+    r"|what (?:happened|(?:was|got|has been) done)|recap|remind me what)\b",
+    re.IGNORECASE,
+)
+_EMPTY_WORDS = subject_terms(
+    "accomplish change complete decide discuss done end finish happen leave left off recap remind "
+    "summary summarise summarize together project repo"
+)
+
+
+class Results(Struct):
+    hits: list[Hit]
+    matches: list[tuple[View, Mask]] = []  # every matching row; filled in if they are counted
+    keyword_weight: float = 1.0
+    notice: str = ""
+    keywords: Keywords | None = None
+
+
+def search(
+    reader: Reader, query: Query, *, vector: Vectors | None = None, counted: bool = False
+) -> Results:
+    """Rank the entries. `vector` is the query's, if the caller has it already."""
+    views = [view for view in reader.searched(query.scope) if view.size]
+    allowed = {view: allowed_rows(view, query) for view in views}
+    if not (views and query.text.strip()):
+        return _newest(allowed, query.limit)
+    if (named := reader.find(query.text.strip())) and _allows(allowed, named):
+        only = np.arange(named.view.size) == named.row
+        return Results([Hit(named.view, named.row, named.entry, 1.0)], [(named.view, only)])
+    matched = matching_with_episodes(reader, query, list(allowed.items()), vector)
+
+    pool: dict[str, Hit] = {}  # by id: an import can put one entry in both stores
+    count = max(LEAST_POOL, query.limit + SPARE_HITS)
+    for shortlist in matched.shortlists:
+        scored = score(shortlist, SEARCH, reader.now())
+        places = scorer.best(scored.scores, count, among=scored.scores > 0)
+        for hit in scorer.read(scored, places):
+            pool.setdefault(hit.entry.id, rescore(hit, SEARCH, query.active_files))
+
+    hits = list(pool.values())
+    successors_first(reader, hits, lambda found: _allows(allowed, found))
+    _spread_topics(hits)
+    newer_first(hits, matched, reader.thresholds)
+    del hits[query.limit :]
+    if query.related:
+        _bring_related(reader, hits, allowed, query.limit)
+    matches = _matches(matched, allowed) if counted else []
+    return Results(hits, matches, matched.keyword_weight, matched.notice, matched.keywords)
+
+
+def similar_entries(reader: Reader, new: Found) -> list[Hit]:
+    """The entries that a new one may be correcting. A store never waits for the model."""
+    entry = new.entry
+    model = reader.embedder.model(wait=False)
+    vector = reader.embedder.embed_entry(model, entry.text)[0] if model else None
+    query = Query(
+        entry.text, "hybrid" if model else "or", MOST_SIMILAR + 2, episodes=False, related=False
+    )
+    return [
+        hit
+        for hit in search(reader, query, vector=vector).hits
+        if hit.entry.id != entry.id
+        and hit.entry.has(Trait.SHARED)  # a fed or fetched text is not the agent's to correct
+        and not hit.is_superseded
+        and may_correct(new, hit, (hit.cosine or 0) >= reader.thresholds.similar)
+    ][:MOST_SIMILAR]
+
+
+def _matches(matched: Matching, allowed: dict[View, Mask]) -> list[tuple[View, Mask]]:
+    masks: dict[View, Mask] = {}
+    for each in matched.shortlists:
+        worded = allowed[each.view] & (matched.bm25[each.view] * matched.keyword_weight > 0)
+        masks.setdefault(each.view, worded)[each.rows[each.relevance > 0]] = True
+    return list(masks.items())
+
+
+def _spread_topics(hits: list[Hit]) -> None:
+    """Sort the hits, with a topic's fourth and later ones slightly demoted."""
+    seen: Counter[str] = Counter()
+    for hit in sorted(hits, key=_best_first):
+        seen[hit.entry.topic] += 1
+        if seen[hit.entry.topic] > CROWDED_AFTER:
+            hit.boost("crowded topic", CROWDED)
+    hits.sort(key=_best_first)
+
+
+def _best_first(hit: Hit) -> tuple[float, int]:
+    return -hit.score, -hit.row
+
+
+def _newest(allowed: dict[View, Mask], limit: int) -> Results:
+    """A query of filters alone lists what they allow."""
+    hits: list[Hit] = []
+    for view, mask in allowed.items():
+        rows = np.flatnonzero(mask)
+        rows = rows[np.argsort(view.arrays["date"][rows], kind="stable")[::-1][:limit]]
+        hits += (Hit(view, row, entry) for row in rows.tolist() if (entry := view.entry(row)))
+    hits.sort(key=lambda hit: -hit.entry.date)
+    return Results(hits[:limit], list(allowed.items()))
+
+
+def _bring_related(reader: Reader, hits: list[Hit], allowed: dict[View, Mask], limit: int) -> None:
+    """What a leading hit links to takes the last places. Derived relations fill spare ones."""
+    shown = {hit.entry.id for hit in hits}
+    related: list[Hit] = []
+    for hit in hits[:LEADING_HITS]:
+        others = hit.entry.linked_ids
+        if len(hits) + len(related) < limit:
+            others += (other for _, other in hit.view.related(hit.entry.id))
+        for other in others:
+            if other not in shown and (found := reader.find(other)) and _allows(allowed, found):
+                shown.add(other)
+                related.append(Hit(found.view, found.row, found.entry, beside=hit.entry.id))
+    del related[min(MOST_RELATED, limit - len(hits[:LEADING_HITS])) :]
+    hits[limit - len(related) :] = related
+
+
+def _allows(allowed: dict[View, Mask], found: Found) -> bool:
+    return found.view in allowed and bool(allowed[found.view][found.row])
+
+
+def looking_back(query: Query, now: Minutes) -> Query | None:
+    """The query as a period and whatever subject it names, or None if it asks for no such thing."""
+    text = query.text
+    if len(text) > LONGEST_QUESTION or not (words := PERIOD.search(text)):
+        return None
+    rest = f"{text[: words.start()]} {text[words.end() :]}"
+    if not (_ASKS.search(text) or not rest.strip(" ?.")):
+        return None
+    period = period_of(words, now)
+    subject = rest if subject_terms(rest) - _EMPTY_WORDS else ""
+    return structs.replace(query, text=subject, after=period.start, before=period.end)

@@ -1,0 +1,80 @@
+"""The one reader of code fences, and the one sentence splitter. Neither needs a Markdown parser."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+_OPENING = re.compile(
+    r"""
+      ^[ \t>]* (?P<tildes>~{3,}) (?P<label>.*) \n?
+    | (?: ^[ \t>]* | (?<!`) (?=`++ (?:\w|[ \t\r]*$)) )  # people also open one after some words
+      (?P<backticks>`{3,}+) (?P<info>[^`\n]*+) $\n?
+    | (?<!`) (?P<span>`{3,}+) .*? ```+
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_LANGUAGE = re.compile(r"[\w+#]+")
+
+# A stop that is no abbreviation, ellipsis or list number, and is not followed by a plain
+# lower-case word. The stop comes first in the pattern, which makes the search several times faster.
+_SENTENCE_END = re.compile(
+    r"([.!?。！？])(?:(?<=[。！？])"
+    r"|(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\.\.)(?<!\s\d\.) (?:[-*] |(?![a-z]+\b(?![_(]))))"
+)
+# Such a sentence means something else once the one before it is left out.
+_DEPENDENT = re.compile(
+    r"(?:\w+,? )?(?:this|that|these|those|it|its|they|them|such)\b"
+    r"|(?:but|however|also|so|thus|then|therefore|hence|instead|otherwise|and|or|for example)\b",
+    re.IGNORECASE,
+)
+
+
+class Part(Struct, frozen=True):
+    """A stretch of prose, or the code between two fences."""
+
+    text: str
+    is_code: bool = False
+    language: str = ""
+
+
+def split_at_fences(text: str) -> Iterator[Part]:
+    """The prose and the code of a text, in order. A fence that is never closed runs to the end."""
+    prose_start = position = 0
+    while opening := _OPENING.search(text, position):
+        position = opening.end()
+        if opening["span"]:  # closed on its own line, so it belongs to its sentence
+            continue
+        closing = _closing(opening["tildes"] or opening["backticks"]).search(text, position)
+        code_end, fence_end = closing.span() if closing else (len(text), len(text))
+        language = _LANGUAGE.search(opening["label"] or opening["info"] or "")
+        yield Part(text[prose_start : opening.start()])
+        yield Part(text[position:code_end], True, language[0] if language else "")
+        prose_start = position = fence_end
+    yield Part(text[prose_start:])
+
+
+def without_code(text: str) -> str:
+    """The text with a line break in place of each fenced block."""
+    return "\n".join(part.text for part in split_at_fences(text) if not part.is_code)
+
+
+def has_code(text: str) -> bool:
+    return any(part.is_code for part in split_at_fences(text))
+
+
+def _closing(fence: str) -> re.Pattern[str]:
+    """A fence at least as long, which starts or ends a line."""
+    mark = fence[0]
+    run = f"{mark}{{{len(fence)},}}+"
+    return re.compile(rf"^[ \t>]*{run}(?!\S)|(?<!{mark}){run}[ \t\r]*$", re.MULTILINE)
+
+
+def split_sentences(paragraph: str) -> list[str]:
+    parts = _SENTENCE_END.split(" ".join(paragraph.split()))
+    sentences = map(str.__add__, parts[::2], (*parts[1::2], ""))
+    return [each.strip() for each in sentences if any(map(str.isalpha, each))]
+
+
+def depends_on_previous(sentence: str) -> bool:
+    return bool(_DEPENDENT.match(sentence))

@@ -1,0 +1,205 @@
+"""Keep a store's pieces of some files in step with those files."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from msgspec import Struct, field
+
+from helix.entry.entry import Entry
+from helix.entry.kinds import Document
+from helix.errors import HelixError
+from helix.index import keys
+from helix.index.reader import Found, Reader
+from helix.store.layout import matching
+from helix.store.paths import real_path
+from helix.text.categories import DECISIONS
+from helix.text.formatting import plural
+from helix.text.secrets import well_formed
+from helix.transfer.bulk import Advance, chunks, unwatched
+from helix.transfer.decoder import read_text
+from helix.transfer.feed import file_types
+from helix.transfer.feed.commands import feed_commands
+from helix.transfer.feed.continuity import continued, revision
+from helix.transfer.feed.history import commit_dates
+from helix.transfer.feed.records import successions
+from helix.transfer.feed.splitter import Passage, passages_of
+from helix.transfer.omissions import EMPTY, counted, omission_lines
+from helix.transfer.walk import walk_project
+from helix.writer.writer import Writer
+
+HIDDEN_GUIDE = ".github/CONTRIBUTING.md"
+_NO_PROSE = "only headings or markup"
+
+Listing = dict[str, str]  # each path that was met, and why it is left out, or ""
+
+
+class FedFiles(Struct):
+    files: int = 0
+    added: int = 0
+    updated: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)  # files and folders, by reason
+    fields_not_kept: Counter[str] = field(default_factory=Counter)  # of front matter, by name
+    problems: list[str] = []
+    notices: list[str] = []
+
+    def summary(self) -> str:
+        counts = {"updated": self.updated, "removed": self.removed, "unchanged": self.unchanged}
+        rest = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+        return f"fed {plural(self.files, 'file')}: {plural(self.added, 'entry')} added{rest}"
+
+    def omissions(self) -> list[str]:
+        return omission_lines(self.left_out, self.fields_not_kept)
+
+
+def feed_paths(
+    writer: Writer, paths: Iterable[str], advance: Advance = unwatched, encoding: str = ""
+) -> FedFiles:
+    """Feed files and folders, and drop the pieces of files that are gone from there."""
+    reader = writer.reader
+    named = list(dict.fromkeys(map(real_path, paths)))
+    listing: Listing = {}
+    for path in named:
+        if os.path.isdir(path):
+            listing |= {found: why for found, why in _listing(path) if listing.get(found) != ""}
+        elif os.path.exists(path):
+            listing[path] = ""
+        elif not any(_pieces_of(reader, lost) for lost in _vanished(reader, path)):
+            raise HelixError(f"cannot feed {reader.project.relative(path)}: there is no such file")
+    report = _feed(writer, listing, named, advance, encoding)
+    for path in named:
+        # One empty file among others is ordinary, as in `helix feed *.py`.
+        if os.path.isdir(path) or (listing.get(path) in (EMPTY, _NO_PROSE) and not report.files):
+            reasons = Counter(why for found, why in listing.items() if _is_within(found, path))
+            if not reasons[""]:
+                name, cause = reader.project.relative(path), counted(reasons) or "it has no files"
+                report.problems.append(well_formed(f"{name}: nothing in it could be fed ({cause})"))
+    return report
+
+
+def feed_project(writer: Writer, advance: Advance = unwatched) -> FedFiles:
+    """Feed the documents that describe the project."""
+    project = writer.reader.project
+    listing = dict(_listing(project.root))
+    for path, reason in listing.items():
+        if not (reason or file_types.is_about_project(project.relative(path))):
+            listing[path] = "code" if file_types.is_code(path) else "not about the project"
+    guide = os.path.join(project.root, HIDDEN_GUIDE)
+    if os.path.isfile(guide) and real_path(guide) == guide:
+        listing[guide] = ""
+    report = _feed(writer, listing, [project.root], advance)
+    report.notices += feed_commands(writer)
+    return report
+
+
+def feed_memory_folder(writer: Writer, folder: str) -> None:
+    """Keep in step with what the model saves in Claude Code's own memory, which is only read."""
+    folder = real_path(folder)
+    _feed(writer, dict.fromkeys(matching(folder, "*.md"), ""), [folder], unwatched)
+
+
+def _listing(folder: str) -> Iterator[tuple[str, str]]:
+    for found in walk_project(folder):
+        yield found.path, found.left_out or file_types.reason_not_to_feed(found.path)
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def _vanished(reader: Reader, under: str = "/") -> list[str]:
+    """The files that entries name, and that no longer exist."""
+    names = reader.view().listed(keys.FILE)
+    paths = (os.path.join(reader.project.root, name) for name in names)
+    return [path for path in paths if _is_within(path, under) and not os.path.exists(path)]
+
+
+def _pieces_of(reader: Reader, path: str) -> list[Found]:
+    return reader.labelled(keys.ORIGIN + Document(reader.project.relative(path)).origin)
+
+
+def _feed(
+    writer: Writer, listing: Listing, named: list[str], advance: Advance, encoding: str = ""
+) -> FedFiles:
+    """Store what the listed files give now, and drop the other pieces from the `named` paths."""
+    reader = writer.reader
+    report = FedFiles()
+    passages = _read(writer, listing, report, advance, encoding)
+    earlier = [found for path in passages for found in _pieces_of(reader, path)]
+    elsewhere: list[Found] = []  # of files that may have been renamed, though they were not named
+    for lost in _vanished(reader):
+        if any(_is_within(lost, path) for path in named):
+            earlier += _pieces_of(reader, lost)
+        else:
+            elsewhere += _pieces_of(reader, lost)
+    current = continued(reader, [*chain(*passages.values())], earlier + elsewhere)
+    fresh = list(filter(None, (revision(reader, passage) for passage in current)))
+    report.unchanged = len(current) - len(fresh)
+    ids = {passage.entry.id for passage in current}
+    gone = [old.entry for old in earlier if old.view is reader.view() and old.entry.id not in ids]
+    _write(writer, fresh, gone, report)
+    if fresh or gone:
+        _link_records(writer)
+    advance(len(passages), len(passages))
+    return report
+
+
+def _read(
+    writer: Writer, listing: Listing, report: FedFiles, advance: Advance, encoding: str
+) -> dict[str, list[Passage]]:
+    """The passages of each file that could be read. One that gives none gets its reason."""
+    reader = writer.reader
+    draft = writer.draft(reader.view())
+    files = [path for path, reason in listing.items() if not reason]
+    passages: dict[str, list[Passage]] = {}
+    dates = commit_dates(reader.project, files)
+    for done, path in enumerate(files):
+        advance(done, len(files))
+        try:
+            text = read_text(path, encoding, report.notices)
+            passages[path] = passages_of(draft, path, text, report.fields_not_kept, dates.get(path))
+        except HelixError as error:
+            name = reader.project.relative(path)
+            report.problems.append(well_formed(str(error).replace(path, name)))
+            continue
+        if passages[path]:
+            report.files += 1
+        else:
+            listing[path] = _NO_PROSE if text.strip() else EMPTY
+    report.left_out.update(filter(None, listing.values()))
+    report.notices = [*map(well_formed, report.notices), *draft.notices()]
+    return passages
+
+
+def _write(writer: Writer, fresh: list[Entry], gone: list[Entry], report: FedFiles) -> None:
+    view, gone_ids = writer.reader.view(), {entry.id for entry in gone}
+    for chunk in chunks([*fresh, *gone]):
+        with writer.changing(view) as change:
+            for entry in chunk:
+                stored = view.get(entry.id)
+                if stored and stored.modified:
+                    continue  # once edited, it is the user's own
+                if entry.id in gone_ids:
+                    change.withdraw(entry.id)
+                    report.removed += 1
+                    continue
+                change.add(entry)
+                if stored:
+                    report.updated += 1
+                else:
+                    report.added += 1
+        report.notices += change.notices()
+
+
+def _link_records(writer: Writer) -> None:
+    """Link each decision record to those it supersedes, which may have been fed earlier."""
+    view = writer.reader.view()
+    rows = set(view.labelled(keys.TAG + DECISIONS.tag)) & set(view.rows(keys.DOCUMENTS))
+    older = successions(view.entries(rows))
+    with writer.changing(view) as change:
+        for entry in view.entries(view.rows_of(older)):
+            if entry.supersedes != older[entry.id] and not entry.modified:
+                change.replace(entry.changed(supersedes=older[entry.id]))

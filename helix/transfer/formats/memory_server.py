@@ -1,0 +1,80 @@
+"""The MCP reference memory server: entities with observations, and relations between them."""
+
+from msgspec import structs
+
+from helix.clock import Minutes
+from helix.entry.entry import Entry
+from helix.errors import HelixError
+from helix.text.names import topic_name
+from helix.transfer.fields import Fields
+from helix.transfer.imports.source import Note, Problem, Reading, Source
+from helix.transfer.metadata import CREATED, conditions_of, date_of, tags_of
+
+# The server keeps an observation as a string. Its forks keep an object, with names of their own.
+TEXT_NAMES = ("text", "content", "observation", "value", "fact")
+TIME_NAMES = ("timestamp", *CREATED, "time", "ts", "added_at", "observed_at", "recorded_at")
+SUPERSEDING = ("supersedes", "replaces")
+
+
+def recognises(source: Source) -> bool:
+    return source.has_records_with("name", "observations") or source.has_records_with(
+        "from", "to", "relationType"
+    )
+
+
+def read(source: Source) -> Reading:
+    """Give an entry in the topic `type/name` for each observation, and for each relation."""
+    entities: dict[str, list[Note]] = {}
+    relations: list[tuple[str, str, str, str, Minutes]] = []
+
+    def collect(record: Fields, place: str, _group: str) -> list[Problem]:
+        record.value("type")  # "entity" or "relation", which the other fields tell as well
+        if record.has("relationType"):
+            start, kind, end = map(record.text, ("from", "relationType", "to"))
+            if not (start and kind and end):
+                raise HelixError('a relation needs "from", "to" and "relationType"')
+            relations.append((start, kind, end, place, source.date_of(record)))
+            return []
+        notes, problems = _observations(record, place, source)
+        entities.setdefault(record.text("name"), []).extend(notes)
+        return problems
+
+    yield from source.read_records(collect)
+    stated = []
+    for start, kind, end, place, date in relations:
+        notes = entities.get(start, [])
+        if kind.lower() in SUPERSEDING and notes and end in entities:
+            older = (*notes[0].entry.supersedes, *(note.names[-1] for note in entities[end]))
+            entry = notes[0].entry.changed(supersedes=older)
+            notes[0] = structs.replace(notes[0], entry=entry, mentions=(*notes[0].mentions, end))
+        else:
+            text = f"{start} {kind.replace('_', ' ')} {end}"
+            entry = Entry(notes[0].entry.topic if notes else "", text, date)
+            stated.append(Note(entry, place, mentions=(start, end)))
+    for notes in (*entities.values(), stated):
+        yield from notes
+
+
+def _observations(entity: Fields, place: str, source: Source) -> tuple[list[Note], list[Problem]]:
+    """An entity's notes. A bad observation is a problem, and spoils none of the others."""
+    name, kind = entity.text("name"), entity.text("entityType")
+    if not name:
+        raise HelixError('an entity needs a "name"')
+    topic = topic_name(f"{kind[:20]}/{name[:40]}")
+    date, tags, details = source.date_of(entity), tags_of(entity), conditions_of(entity)
+    given = [item for item in entity.items("observations") if item and str(item).strip()]
+    notes, problems = [], []
+    for number, item in enumerate(given or [f"{name} ({kind})"], 1):
+        fields = Fields(item if isinstance(item, dict) else {"text": item})
+        try:
+            if not (text := fields.text(*TEXT_NAMES)).strip():
+                raise HelixError('it has no "text" or "content"')
+            its_date = date_of(fields, *TIME_NAMES, default=date, now=source.now)
+        except HelixError as error:
+            problems.append(Problem(place, f"observation {number}: {error}"))
+            continue
+        entry = Entry(topic, text, its_date, tags=(*tags, *tags_of(fields)))
+        its_details = tuple(conditions_of(fields) or details)
+        notes.append(Note(entry, place, names=(name, f"{place}/{number}"), details=its_details))
+        source.fields_not_kept.update(fields.unread())
+    return notes, problems

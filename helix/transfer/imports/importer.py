@@ -1,0 +1,184 @@
+"""Import notes into a store, once. What it has or had is merged with what comes."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from helix.entry.entry import Entry
+from helix.entry.ids import conversation_id, id_for
+from helix.entry.merge import Merged
+from helix.errors import HelixError
+from helix.index.reader import Reader
+from helix.index.versions import is_news, merged_into, same_text
+from helix.index.view import View
+from helix.text.categories import cue_tags
+from helix.text.secrets import well_formed
+from helix.transfer.bulk import Advance, unwatched, write_in_chunks
+from helix.transfer.formats import format_of
+from helix.transfer.imports.plan import Plan
+from helix.transfer.imports.report import Imported
+from helix.transfer.imports.source import MARKDOWN_SUFFIXES, Note, Problem, Reading, Source
+from helix.transfer.omissions import EMPTY, UNKNOWN_KIND, counted
+from helix.transfer.walk import Listed, walk_notes
+from helix.writer.change import Change, Draft
+from helix.writer.writer import Writer
+
+# A folder with one of these is that file's home, and the rest of it is not notes.
+WHOLE_STORES = ("data.log", "claude-mem.db")
+NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".json", ".jsonl", ".jsonl.gz", ".ndjson")
+MOST_PROBLEMS = 10_000
+
+
+def sources_at(
+    path: str, reader: Reader, view: View, encoding: str = "", chosen_project: str = ""
+) -> list[Source]:
+    """The file, or what is in the folder, each with the reason if it is to be left out."""
+    for_project = view is not reader.views[-1]
+    project = chosen_project or (os.path.basename(reader.project.main_root) if for_project else "")
+    root = path if os.path.isdir(path) else ""
+    sources = []
+    for found in _note_files(path) if root else [Listed(path)]:
+        source = Source(found.path, reader.now(), root, project, encoding)
+        source.reason_to_leave, source.is_project_chosen = found.left_out, bool(chosen_project)
+        sources.append(source)
+    return sources
+
+
+def import_sources(
+    writer: Writer,
+    view: View,
+    sources: list[Source],
+    *,
+    dry_run: bool = False,
+    revive: bool = False,
+    advance: Advance = unwatched,
+) -> Imported:
+    report, draft = Imported(dry_run), writer.draft(view)
+    notes = list(_validated(_read(sources, draft, report), draft, report))
+    if report.left_out and not (notes or report.problems):
+        raise HelixError(f"nothing could be imported; left out: {counted(report.left_out)}")
+    report.notices += draft.notices()
+    planned = Plan(draft, report).by_store(notes)
+    planned.setdefault(view, []).extend(m for source in sources for m in source.deletions)
+    for target, entries in planned.items():
+        take = partial(_merge_in, report=report, revive=revive)
+        if dry_run:
+            unwritten = Change(writer.reader, target, writer.masks)
+            for entry in entries:
+                take(unwritten, entry)
+        else:
+            report.notices += write_in_chunks(writer, target, entries, take, advance)
+    report.problems = list(map(well_formed, report.problems))  # a path may hold any bytes
+    return report
+
+
+def _merge_in(change: Change, entry: Entry, report: Imported, revive: bool) -> None:
+    """Merge a version or a marker into the store, and count what became of it."""
+    view = change.view
+    ours, is_deleted = view.get(entry.id), view.is_deleted(entry.id)
+    # Nothing brings back what Helix has withdrawn, or a conversation that was forgotten.
+    is_withdrawn = is_deleted and view.last_word(entry.id) is None
+    is_forgotten = bool(entry.conversation) and view.is_dismissed(conversation_id(entry.id))
+    is_barred = is_withdrawn or is_forgotten or (entry.is_marker and not ours)
+    if merged := None if is_barred else merged_into(view, entry):
+        change.take(merged)
+
+    if entry.is_marker:
+        report.deleted += bool(merged and merged.entry.is_marker)
+    elif is_deleted and not change.live(entry.id):
+        _revive_or_count(change, entry, report, revive)
+    elif merged and (ours is None or is_news(ours, merged)):
+        report.count_taken(merged, is_new=ours is None)
+        if is_deleted:
+            report.notices.append(f"#{entry.id} was deleted here, but is back with a newer text")
+    elif ours and same_text(ours, entry):
+        report.known += 1
+    else:
+        report.changed_here += 1
+
+
+def _revive_or_count(change: Change, entry: Entry, report: Imported, revive: bool) -> None:
+    if revive:
+        report.count_taken(Merged(change.replace(entry)), is_new=True)
+    else:
+        report.changed_here += 1
+        report.deleted_here += 1
+
+
+def _note_files(folder: str) -> list[Listed]:
+    wholes = [whole for name in WHOLE_STORES if os.path.isfile(whole := os.path.join(folder, name))]
+    if wholes:
+        paths = (os.path.join(folder, name) for name in sorted(os.listdir(folder)))
+        return [Listed(path, "" if path in wholes else "beside a whole store") for path in paths]
+    listed = [
+        Listed(found.path, found.left_out or _reason_to_leave(found.path))
+        for found in sorted(walk_notes(folder), key=lambda found: found.path)
+    ]
+    if all(found.left_out for found in listed):
+        reasons = counted(Counter(found.left_out for found in listed))
+        lack = f"{folder} holds no Markdown, JSON or {' or '.join(WHOLE_STORES)}"
+        raise HelixError(f"{lack}; left out: {reasons}" if reasons else lack)
+    return listed
+
+
+def _reason_to_leave(path: str) -> str:
+    if not path.lower().endswith(NOTE_SUFFIXES):
+        return UNKNOWN_KIND
+    return EMPTY if os.path.isfile(path) and not os.path.getsize(path) else ""
+
+
+def _read(sources: list[Source], draft: Draft, report: Imported) -> Reading:
+    report.left_out.update(filter(None, (source.reason_to_leave for source in sources)))
+    for source in (wanted := [source for source in sources if not source.reason_to_leave]):
+        source.masking = draft.masking
+        try:
+            found = format_of(source)
+            if found.name not in report.formats:
+                report.formats.append(found.name)
+            yield from found.notes_in(source)
+            report.notices += map(well_formed, source.notices)
+            report.left_out += source.left_out
+            report.fields_not_kept += source.fields_not_kept
+        except HelixError as error:
+            is_placed = str(error).removeprefix("cannot read ").startswith(source.path)
+            problem = str(error) if is_placed else f"{source.path}:1: {error}"
+            if len(wanted) == 1:
+                raise HelixError(problem) from None
+            report.problems.append(problem)
+
+
+def _validated(reading: Reading, draft: Draft, report: Imported) -> Iterator[tuple[Note, Entry]]:
+    for item in reading:
+        if isinstance(item, Problem):
+            report.problems.append(f"{item.place}: {item.cause}")
+        else:
+            try:
+                entry = _with_own_tags(draft.validated(item.entry, item.place), item.entry)
+                yield item, with_details(entry, item, draft, report.fields_not_kept)
+            except HelixError as error:
+                report.problems.append(f"{item.place}: {error}")
+        if len(report.problems) > MOST_PROBLEMS:
+            raise HelixError(
+                f"more than {MOST_PROBLEMS:,} records are bad, so nothing was imported; "
+                f"the first is {report.problems[0]}"
+            )
+
+
+def _with_own_tags(screened: Entry, given: Entry) -> Entry:
+    """Take off again any tag that the user had taken off an entry in its earlier store."""
+    if not given.id or not (unwanted := set(cue_tags(given.text)) - set(given.tags)):
+        return screened
+    return screened.changed(tags=tuple(tag for tag in screened.tags if tag not in unwanted))
+
+
+def with_details(entry: Entry, note: Note, draft: Draft, not_kept: Counter[str]) -> Entry:
+    """A note is known by its text, so one that was imported without its details stays without."""
+    if not note.details:
+        return entry
+    bare_id = id_for(entry.topic, entry.text)
+    if any(view.history(bare_id) for view in draft.reader.views) or draft.copies(entry):
+        not_kept.update(line.partition(":")[0].lower() for line in note.details)
+        return entry
+    text = "\n".join((entry.text, *note.details))
+    return draft.validated(entry.changed(text=text), note.place)

@@ -1,0 +1,164 @@
+"""One store's part of a sync folder: a file `ID.REVISION.md` for each current version.
+
+Helix never changes a file, so two machines never write different things to one name, and no
+carrier meets a conflict. A deletion is a file too. One that is absent means nothing.
+"""
+
+import os
+import re
+
+import msgspec
+from msgspec import Struct
+
+from helix.entry import codec
+from helix.entry.entry import Entry
+from helix.entry.history import History, edit_of, history_of, is_intact, with_history
+from helix.entry.masking import Masking
+from helix.entry.moments import read_moments
+from helix.errors import HelixError
+from helix.limits import ENTRY_BYTES
+from helix.store import files
+from helix.store.home import GLOBAL, Store
+from helix.store.repository import read_repository
+from helix.text.hashing import hash_text
+from helix.text.names import tag_names, topic_name
+from helix.transfer import note_file
+from helix.writer.validation import check_limits
+
+LARGEST_FILE = 2 * ENTRY_BYTES
+_NAME = re.compile(r"([0-9a-z]{8})\.[0-9a-z]{1,16}\.md")
+_STRAY_NAME = re.compile(r"[^.~].*\.(?i:md).*(?<!\.tmp)")  # and not a file being written
+_STRAY = "it is a conflict copy or a stray, and is not read; take what you need, and delete it"
+
+
+# The fields that the closing comment has by name. Any other goes among `unknown`, which is all
+# that an earlier Helix on the same folder passes on.
+_NAMED = ("id", "date", "modified", "origin", "anchor", "branch", "shared", "own")
+_ELSEWHERE = ("text", *note_file.FRONT_MATTER, "revisions", "changes", "ended", "unknown")
+
+
+class SyncedFile(Struct, frozen=True):
+    name: str
+    entry: Entry  # if the file was edited by hand, the version that follows the one it was
+
+
+def place_of(store: Store) -> str:
+    """Where a store's files are in any sync folder: by its remote, or else by its first commit."""
+    repository = read_repository(store.path)
+    if store.scope == GLOBAL or not repository.checkouts:
+        return "global" if store.scope == GLOBAL else "projects/single"
+    checkout = next((c for c in repository.checkouts if c.is_alive), repository.checkouts[-1])
+    remote = checkout.current_remote
+    if remote and not remote.startswith("/"):  # a path means nothing on another machine
+        return f"projects/{topic_name(os.path.basename(remote))}-{hash_text(remote) >> 16:012x}"
+    if repository.first_commit:
+        return f"projects/commit-{repository.first_commit[:16]}"
+    return f"projects/folder-{topic_name(os.path.basename(checkout.root))}"
+
+
+class Folder:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.problems: list[str] = []
+        self.stamps: dict[str, dict[str, int]] = {}  # by id, and by name
+        if os.path.isdir(path):
+            with os.scandir(path) as listed:
+                for each in listed:
+                    self._note(each)
+
+    def read(self, entry_id: str) -> list[SyncedFile]:
+        """An entry's files. One that is no whole version is left out, with a problem noted."""
+        found = []
+        for name in sorted(self.stamps.get(entry_id, ())):
+            try:
+                found.append(SyncedFile(name, _version(self._text(name), name)))
+            except FileNotFoundError:  # the carrier has just removed it
+                continue
+            except (HelixError, OSError, UnicodeDecodeError) as error:
+                self.problems.append(f"{self.path}/{name}: {error}")
+        return found
+
+    def put(self, version: Entry) -> bool:
+        """Write a version, unless something other than a part of it has its name. Say if it did."""
+        name = name_of(version)
+        path, data = f"{self.path}/{name}", note_file.written(version, _comment(version))
+        if not data.startswith(files.read_or_empty(path)):
+            return False
+        files.replace(path, [data])
+        self.stamps.setdefault(version.id, {})[name] = _stamp(os.stat(path))
+        return True
+
+    def remove(self, entry_id: str, name: str) -> None:
+        files.remove(f"{self.path}/{name}")
+        self.stamps[entry_id].pop(name, None)
+
+    def stamp(self, entry_id: str) -> int:
+        """A number that changes when any of an entry's files does."""
+        return sum(self.stamps.get(entry_id, {}).values()) % (1 << 64)
+
+    def _note(self, file: os.DirEntry[str]) -> None:
+        try:
+            if named := _NAME.fullmatch(file.name):
+                self.stamps.setdefault(named[1], {})[file.name] = _stamp(file.stat())
+            elif _STRAY_NAME.fullmatch(file.name):
+                self.problems.append(f"{file.path}: {_STRAY}")
+        except FileNotFoundError:
+            return
+
+    def _text(self, name: str) -> str:
+        path = f"{self.path}/{name}"
+        if os.path.getsize(path) > LARGEST_FILE or not os.path.isfile(path):
+            raise HelixError("it is too large for an entry, or is no file")
+        text = files.read_or_empty(path).decode("utf-8-sig")
+        # If the first line ends as Helix wrote it, any carriage return is the entry's own.
+        return text if text.startswith("---\n") else note_file.with_line_feeds(text)
+
+
+def name_of(version: Entry) -> str:
+    return f"{version.id}.{version.revision}{note_file.SUFFIX}"
+
+
+def sealed(version: Entry) -> History:
+    """A version's history, with digests that a change of line ends leaves alone."""
+    return history_of(_with_normal_text(version))
+
+
+def _with_normal_text(entry: Entry) -> Entry:
+    return entry.changed(text=note_file.normal_text(entry.text))
+
+
+def _comment(version: Entry) -> dict[str, object]:
+    fields = codec.to_fields(version)
+    comment = {name: fields[name] for name in _NAMED if name in fields}
+    others = [name for name in fields if name not in (*_NAMED, *_ELSEWHERE)]
+    unknown = [*version.unknown, *(f"{name}: {codec.spelt(name, fields[name])}" for name in others)]
+    return comment | {"history": sealed(version)} | ({"unknown": unknown} if unknown else {})
+
+
+def _version(text: str, name: str) -> Entry:
+    file = note_file.read(text)
+    try:
+        history = msgspec.convert(file.comment.get("history"), History)
+    except msgspec.ValidationError as error:
+        raise HelixError(f"its closing comment is damaged: {error}") from None
+    hidden = {key: file.comment[key] for key in (*_NAMED, "unknown") if key in file.comment}
+    entry = codec.from_fields({"date": 0} | hidden | file.fields)
+    if name_of(with_history(entry, history)) != name:
+        raise HelixError("its name is not that of the version in it; rename it back, or delete it")
+    check_limits(entry.changed(text=entry.id) if entry.is_marker else entry)
+    if is_intact(_with_normal_text(entry), history):
+        return with_history(entry, history)
+    if note_file.has_conflict(entry.text):
+        raise HelixError("it has git's conflict markers; resolve them")
+    return edit_of(history, _tidied(_with_normal_text(entry)))
+
+
+def _tidied(edited: Entry) -> Entry:
+    edited = edited.changed(
+        topic=topic_name(edited.topic) or "general", tags=tag_names(edited.tags)
+    )
+    return Masking().entry(edited.with_moments(read_moments(edited.when, edited.hold), edited.hold))
+
+
+def _stamp(status: os.stat_result) -> int:
+    return hash((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)) % (1 << 64)

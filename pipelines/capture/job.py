@@ -1,0 +1,64 @@
+"""Cut the conversations that hooks have pointed to into episodes, and append those to the log."""
+
+import time
+
+from msgspec import structs
+
+from helix.errors import HelixError
+from helix.store import inbox, journal
+from helix.store.files import MISSING, stamp_of
+from helix.store.inbox import Cursor
+from helix.store.project import find_project
+from helix.transfer.feed.files import feed_memory_folder
+from helix.writer.writer import Writer
+from pipelines.capture.capturer import Capture
+from pipelines.runtime.job import SOON, Job, Workspace
+
+
+def capture(workspace: Workspace) -> int:
+    reader, store = workspace.reader, workspace.view.store
+    settings = reader.config.capture
+    run = Capture(workspace.writer, headless=settings.headless)
+    failure: Exception | None = None
+    # Conversations that are under way wait, unless the job was run for some other reason.
+    due = inbox.settled(store) or inbox.cursors(store)
+    for cursor in inbox.cursors(store):
+        is_over = time.time() - max(cursor.changed_at, cursor.began) > inbox.KEPT_SECONDS
+        try:
+            if (
+                settings.enabled
+                and cursor in due
+                and (signature := cursor.signature) != cursor.seen
+            ):
+                offset = _read(workspace.writer, run, cursor)
+                inbox.save_cursor(store, structs.replace(cursor, offset=offset, seen=signature))
+        except (HelixError, OSError) as error:  # one transcript must not hold the others up
+            failure = error
+        if is_over or not settings.enabled:
+            inbox.drop(store, cursor)
+    run.finish()
+    if failure:
+        raise failure
+    return 0
+
+
+def _read(writer: Writer, run: Capture, cursor: Cursor) -> int:
+    feed_memory_folder(writer, cursor.memory_folder)
+    if stamp_of(cursor.path) == MISSING:  # the client writes it with the first turn
+        return 0
+    reading = run.read(cursor.path, cursor.offset)
+    # A fork repeats the work of another conversation, and so has those episodes before it too.
+    folder = journal.journal_folder(writer.reader.home, find_project(writer.reader.project.root))
+    journal.note_episodes(folder, cursor.session, reading.episodes)
+    return reading.resume_at
+
+
+JOB = Job(
+    "capture",
+    capture,
+    queue="capture",
+    reads=(),
+    reads_outside=True,
+    has_input=lambda store: bool(inbox.settled(store)),
+    backoff=SOON,
+)

@@ -1,1 +1,0 @@
-"""The relate job: which entries belong with each other."""
