@@ -15,7 +15,7 @@ from helix.index.reader import Found, load
 from helix.index.table import Table
 from helix.index.view import View
 from helix.search.sameness import in_different_packages, verdict_on
-from helix.search.spiral.insights import INSIGHTS, Finding, Kind, holds
+from helix.search.spiral.insights import INSIGHTS, Finding, Flaw, holds
 from helix.store import layout
 from helix.text.comparison import SIMILAR
 from helix.text.tokenizer import terms
@@ -34,7 +34,7 @@ class Judgement(TableRecord, frozen=True):
 
     content: int
     ids: tuple[str, ...] = ()  # the older first
-    kind: Kind | None = None
+    kind: Flaw | None = None
     apart: bool = False  # in two topics
     priority: float = 0.0
 
@@ -49,7 +49,7 @@ def insights(workspace: Workspace) -> int:
     JUDGEMENTS.publish(view.store, judged)
 
     ranked = sorted(judged.values(), key=lambda each: (-each.priority, sorted(each.ids)))
-    kinds = (Kind.CONTRADICTION, Kind.DUPLICATE, Kind.LINK)
+    kinds = (Flaw.CONTRADICTION, Flaw.DUPLICATE, Flaw.LINK)
     found = [_between(view, ranked, kind) for kind in kinds]
     found += (_merges(view, ranked, own), _stale(view, own))
     INSIGHTS.publish(view.store, {f.key: f for each in found for f in _first(view, each)})
@@ -85,11 +85,11 @@ def _judge(view: View, content: int, key: str, edge: Edge, thresholds: Threshold
     older, newer = (each.entry for each in found)
     kind = _kind(found, edge, thresholds)
     # The newest are still in someone's mind. Of links, which are many, the surest come first.
-    priority = edge.strength + (0 if kind is Kind.LINK else newer.date)
+    priority = edge.strength + (0 if kind is Flaw.LINK else newer.date)
     return Judgement(content, (older.id, newer.id), kind, older.topic != newer.topic, priority)
 
 
-def _kind(pair: list[Found], edge: Edge, thresholds: Thresholds) -> Kind | None:
+def _kind(pair: list[Found], edge: Edge, thresholds: Thresholds) -> Flaw | None:
     older, newer = (each.entry for each in pair)
     # The call that resolves a pair repeats one of its texts, so documents are left alone.
     if max(len(older.text), len(newer.text)) > LONGEST_TEXT:
@@ -99,13 +99,13 @@ def _kind(pair: list[Found], edge: Edge, thresholds: Thresholds) -> Kind | None:
         return None
     verdict = verdict_on(pair[0], pair[1], thresholds.closeness(edge.strength if by_meaning else 0))
     if verdict.conflict or verdict.same:
-        return Kind.DUPLICATE if verdict.same else Kind.CONTRADICTION
+        return Flaw.DUPLICATE if verdict.same else Flaw.CONTRADICTION
     close = edge.strength >= (thresholds.linked if by_meaning else SIMILAR)
     # Within a topic, entries are found together with no link.
-    return Kind.LINK if close and older.topic != newer.topic else None
+    return Flaw.LINK if close and older.topic != newer.topic else None
 
 
-def _between(view: View, judged: list[Judgement], kind: Kind) -> Iterator[Finding]:
+def _between(view: View, judged: list[Judgement], kind: Flaw) -> Iterator[Finding]:
     return (_finding(view, kind, view.rows_of(each.ids)) for each in judged if each.kind is kind)
 
 
@@ -126,7 +126,7 @@ def _merges(view: View, judged: list[Judgement], own: Mask) -> Iterator[Finding]
     for same in spellings.values():
         *smaller, largest = sorted(same, key=size)
         yield from (
-            _finding(view, Kind.MERGE, (examples[topic], examples[largest])) for topic in smaller
+            _finding(view, Flaw.MERGE, (examples[topic], examples[largest])) for topic in smaller
         )
 
     matched: dict[tuple[int, int], set[int]] = defaultdict(set)
@@ -141,10 +141,10 @@ def _merges(view: View, judged: list[Judgement], own: Mask) -> Iterator[Finding]
         mostly_alike = len(alike) >= max(MERGE_ENTRIES, MERGE_SHARE * sizes[small])
         # A subtopic was set apart on purpose.
         if abbreviated or (mostly_alike and not long.startswith((f"{short}/", f"{short}-"))):
-            yield _finding(view, Kind.MERGE, (examples[small], examples[large]))
+            yield _finding(view, Flaw.MERGE, (examples[small], examples[large]))
 
 
-def _finding(view: View, kind: Kind, rows: Sequence[int]) -> Finding:
+def _finding(view: View, kind: Flaw, rows: Sequence[int]) -> Finding:
     return Finding(kind, tuple(map(view.id_at, rows)), view.content_hash(rows))
 
 
@@ -152,7 +152,7 @@ def _stale(view: View, own: Mask) -> Iterator[Finding]:
     marked = (key for key, place in view.derived.table(ANCHORS).all().items() if place.stale)
     for row in sorted(view.rows_of(marked), reverse=True):
         if own[row] and any(found.place.stale for found in load(view, [row])):
-            yield _finding(view, Kind.STALE, [row])
+            yield _finding(view, Flaw.STALE, [row])
 
 
 def _first(view: View, findings: Iterator[Finding]) -> Iterable[Finding]:

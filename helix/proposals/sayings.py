@@ -7,7 +7,7 @@ from helix.clients.exchange import Exchange
 from helix.entry.ids import id_for
 from helix.index.derived import TableRecord
 from helix.index.table import Table
-from helix.inject.rules.classifier import Weights
+from helix.inject.rules.classifier import Coefficients
 from helix.store import layout
 from helix.text.chatter import subject_terms
 from helix.text.instructions import sayings_in
@@ -32,7 +32,7 @@ SAYINGS = Table(layout.SAYINGS, Saying, NoneType)
 
 
 def sayings_of(
-    exchanges: list[Exchange], clean: Callable[[str], str], path: str, weights: Weights
+    exchanges: list[Exchange], clean: Callable[[str], str], path: str, weights: Coefficients
 ) -> dict[str, Saying]:
     """By a key that a fork of the conversation shares. `clean` masks a text."""
     return {
@@ -55,7 +55,11 @@ def keep_sayings(writer: Writer, found: dict[str, Saying]) -> None:
 
 
 def _in_text(
-    exchange: Exchange, typed: str, clean: Callable[[str], str], conversation: str, weights: Weights
+    exchange: Exchange,
+    typed: str,
+    clean: Callable[[str], str],
+    conversation: str,
+    weights: Coefficients,
 ) -> Iterator[Saying]:
     is_rejection = typed in exchange.rejected
     said = typed.partition(" (asked: ")[0]  # the question is the agent's
@@ -69,7 +73,7 @@ def _in_text(
             yield Saying(text, conversation, score, exchange.began, is_rejection, command)
 
 
-def _scored(said: str, is_rejection: bool, weights: Weights) -> Iterator[tuple[str, float]]:
+def _scored(said: str, is_rejection: bool, weights: Coefficients) -> Iterator[tuple[str, float]]:
     for text in sayings_in(said):
         if len(text) <= LONGEST_SAYING:
             score = weights.of_saying(text, len(said))

@@ -30,7 +30,7 @@ _DEPENDENT = re.compile(
 )
 
 
-class Part(Struct, frozen=True):
+class Stretch(Struct, frozen=True):
     """A stretch of prose, or the code between two fences."""
 
     text: str
@@ -38,7 +38,7 @@ class Part(Struct, frozen=True):
     language: str = ""
 
 
-def split_at_fences(text: str) -> Iterator[Part]:
+def split_at_fences(text: str) -> Iterator[Stretch]:
     """The prose and the code of a text, in order. A fence that is never closed runs to the end."""
     prose_start = position = 0
     while opening := _OPENING.search(text, position):
@@ -48,10 +48,10 @@ def split_at_fences(text: str) -> Iterator[Part]:
         closing = _closing(opening["tildes"] or opening["backticks"]).search(text, position)
         code_end, fence_end = closing.span() if closing else (len(text), len(text))
         language = _LANGUAGE.search(opening["label"] or opening["info"] or "")
-        yield Part(text[prose_start : opening.start()])
-        yield Part(text[position:code_end], True, language[0] if language else "")
+        yield Stretch(text[prose_start : opening.start()])
+        yield Stretch(text[position:code_end], True, language[0] if language else "")
         prose_start = position = fence_end
-    yield Part(text[prose_start:])
+    yield Stretch(text[prose_start:])
 
 
 def without_code(text: str) -> str:

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from helix.index.embedding.model import Vectors
 from helix.inject.evidence import as_query
-from helix.inject.rules.classifier import WEIGHTS_FILE, Weights
+from helix.inject.rules.classifier import WEIGHTS_FILE, Coefficients
 from helix.store.config import Embedding
 from helix.text.instructions import FEATURES, features, sayings_in
 from ops.benchmarks.bench import CHECKOUT, Bench, default_model, scratch_bench
@@ -29,7 +29,7 @@ def embed(text: str) -> Vectors:
     return default_model().embed_query(text)
 
 
-def fit(projects: list[list[Turn]]) -> Weights:
+def fit(projects: list[list[Turn]]) -> Coefficients:
     """A rule that was pasted a hundred times counts little more than one that was said once."""
     rows, wanted, weights = [], [], []
     for turns in projects:
@@ -54,10 +54,10 @@ def fit(projects: list[list[Turn]]) -> Weights:
     usual = round(float((x[:, count:] @ b[count:]).mean()), 3)
     cues = dict(zip(FEATURES, b[:count].tolist(), strict=True))
     plain = [turn.text for turns in projects for turn in turns if not turn.labels]
-    return _calibrated(Weights(cues, Embedding().model, b[count:].tolist(), usual), plain)
+    return _calibrated(Coefficients(cues, Embedding().model, b[count:].tolist(), usual), plain)
 
 
-def _calibrated(weights: Weights, plain: list[str]) -> Weights:
+def _calibrated(weights: Coefficients, plain: list[str]) -> Coefficients:
     for _ in range(3):  # the bias decides which prompts are close enough for meaning to count
         scores = [max(weights.of_prompt(text, embed)[0], -99) for text in plain]
         bias = round(weights.cues["bias"] - float(np.quantile(scores, 1 - FALSE_ALARMS)), 3)
@@ -68,4 +68,6 @@ def _calibrated(weights: Weights, plain: list[str]) -> Weights:
 if __name__ == "__main__":
     with scratch_bench(CHECKOUT.parent / "shared/eval") as scratch:
         fitted = fit([typed_turns(scratch, name) for name in PROJECTS])
-    (CHECKOUT / "helix/inject/rules" / WEIGHTS_FILE).write_bytes(msgspec.json.encode(fitted) + b"\n")
+    (CHECKOUT / "helix/inject/rules" / WEIGHTS_FILE).write_bytes(
+        msgspec.json.encode(fitted) + b"\n"
+    )

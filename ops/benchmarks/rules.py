@@ -11,7 +11,7 @@ from helix import clock
 from helix.agent.tools.calls import call_tool
 from helix.clients.exchange import Exchange
 from helix.index.reader import Reader
-from helix.inject.rules.classifier import Weights
+from helix.inject.rules.classifier import Coefficients
 from helix.proposals.groups import Proposal, proposals_from, wording_id
 from helix.proposals.sayings import Saying, sayings_of
 from helix.text.instructions import sayings_in
@@ -41,7 +41,7 @@ def run(bench: Bench) -> None:
     _speed(bench)
 
 
-def _noticing(turns: dict[str, list[Turn]], fitted: dict[str, Weights]) -> None:
+def _noticing(turns: dict[str, list[Turn]], fitted: dict[str, Coefficients]) -> None:
     noticed: dict[tuple[str, str], bool] = defaultdict(bool)
     alarms = []
     for name, weights in fitted.items():
@@ -57,7 +57,7 @@ def _noticing(turns: dict[str, list[Turn]], fitted: dict[str, Weights]) -> None:
     )
 
 
-def _proposing(turns: list[Turn], weights: Weights) -> str:
+def _proposing(turns: list[Turn], weights: Coefficients) -> str:
     sayings: dict[str, Saying] = {}
     labelled: dict[str, set[str]] = defaultdict(set)  # by wording
     first_in: dict[str, str] = {}

@@ -33,14 +33,14 @@ LEAST_PRECISION = 0.8
 MOST_WRONG = round(TRIALS * (1 - LEAST_PRECISION))
 
 
-class Question(Struct, frozen=True):
+class TagQuestion(Struct, frozen=True):
     model: str  # the identity that the answer must have
     entry_id: str
     text: str
     options: tuple[str, ...]
 
 
-class Answer(Struct, frozen=True):
+class TagAnswer(Struct, frozen=True):
     model: str
     tag: str  # one of the options, or ""
 
@@ -107,7 +107,7 @@ class Tagger:
         before.update(now)
 
 
-def plan_trials(tagger: Tagger, model: str) -> Iterator[Question]:
+def plan_trials(tagger: Tagger, model: str) -> Iterator[TagQuestion]:
     """Ask open votes on tagged entries, if there are enough, until the model passes or fails."""
     if tagger.cursor.model != model:
         tagger.cursor.model, tagger.cursor.trials = model, {}
@@ -119,39 +119,39 @@ def plan_trials(tagger: Tagger, model: str) -> Iterator[Question]:
     for row, vote in votes:
         entry = tagger.view.entry(row) if vote.options else None
         if entry and entry.id not in trials:
-            questions.append(Question(model, entry.id, gist(entry), tuple(vote.options)))
+            questions.append(TagQuestion(model, entry.id, gist(entry), tuple(vote.options)))
         if len(questions) + len(trials) == TRIALS:
             yield from itertools.takewhile(lambda _: not _is_decided(tagger), questions)
             return
 
 
-def plan(tagger: Tagger, model: str, now: int) -> Iterator[Question]:
+def plan(tagger: Tagger, model: str, now: int) -> Iterator[TagQuestion]:
     taggings = tagger.taggings
     undecided = [entry_id for entry_id, tagging in taggings.items() if tagging.options]
     for entry_id in shuffled(undecided, now):
         if entry := tagger.view.get(entry_id):
-            yield Question(model, entry_id, gist(entry), taggings[entry_id].options)
+            yield TagQuestion(model, entry_id, gist(entry), taggings[entry_id].options)
 
 
-def compute(models: Models, question: Question) -> Answer:
+def compute(models: Models, question: TagQuestion) -> TagAnswer:
     asked = f"Which tag fits the note: {', '.join(question.options)} or none? Reply with one word."
     said = models.llm.complete(about_notes([question.text], asked, most_tokens=12)).text
     words = {word.strip(".:") for word in re.split(r"[\s,;!\"'`*]+", said.lower())}
     named = [tag for tag in question.options if tag.lower() in words]
-    return Answer(models.llm.name, named[0] if len(named) == 1 and "none" not in words else "")
+    return TagAnswer(models.llm.name, named[0] if len(named) == 1 and "none" not in words else "")
 
 
-def fits(question: Question, answer: Answer) -> bool:
+def fits(question: TagQuestion, answer: TagAnswer) -> bool:
     return answer.model == question.model and answer.tag in ("", *question.options)
 
 
-def commit_trial(tagger: Tagger, question: Question, answer: Answer) -> None:
+def commit_trial(tagger: Tagger, question: TagQuestion, answer: TagAnswer) -> None:
     if entry := tagger.view.get(question.entry_id):
         right = answer.tag in entry.tags if answer.tag else None
         tagger.cursor.trials[entry.id] = right
 
 
-def commit(tagger: Tagger, question: Question, answer: Answer) -> None:
+def commit(tagger: Tagger, question: TagQuestion, answer: TagAnswer) -> None:
     tagging = tagger.taggings[question.entry_id]
     tags = (*tagging.tags, answer.tag) if answer.tag else tagging.tags
     tagger.taggings[question.entry_id] = structs.replace(tagging, tags=tags, options=())
@@ -194,7 +194,7 @@ def _has_passed(tagger: Tagger) -> bool:
     return len(outcomes) >= TRIALS and answers >= LEAST_ANSWERS and precise
 
 
-STEP = Step("autotag", Question, Answer, compute, fits)
+STEP = Step("autotag", TagQuestion, TagAnswer, compute, fits)
 JOB = Job(
     "autotag",
     autotag,

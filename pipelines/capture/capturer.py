@@ -60,7 +60,7 @@ class Reading(Struct, frozen=True):
     episodes: list[str] = []  # their ids, whether or not they were new
 
 
-class Capture:
+class Capturer:
     """One run over some transcripts, into the project's store."""
 
     def __init__(self, writer: Writer, *, headless: bool) -> None:

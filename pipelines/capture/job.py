@@ -11,14 +11,14 @@ from helix.store.inbox import Cursor
 from helix.store.project import find_project
 from helix.transfer.feed.files import feed_memory_folder
 from helix.writer.writer import Writer
-from pipelines.capture.capturer import Capture
+from pipelines.capture.capturer import Capturer
 from pipelines.runtime.job import SOON, Job, Workspace
 
 
 def capture(workspace: Workspace) -> int:
     reader, store = workspace.reader, workspace.view.store
     settings = reader.config.capture
-    run = Capture(workspace.writer, headless=settings.headless)
+    run = Capturer(workspace.writer, headless=settings.headless)
     failure: Exception | None = None
     # Conversations that are under way wait, unless the job was run for some other reason.
     due = inbox.settled(store) or inbox.cursors(store)
@@ -42,7 +42,7 @@ def capture(workspace: Workspace) -> int:
     return 0
 
 
-def _read(writer: Writer, run: Capture, cursor: Cursor) -> int:
+def _read(writer: Writer, run: Capturer, cursor: Cursor) -> int:
     feed_memory_folder(writer, cursor.memory_folder)
     if stamp_of(cursor.path) == MISSING:  # the client writes it with the first turn
         return 0

@@ -13,7 +13,7 @@ from helix.text.secrets import well_formed
 from helix.transfer.bulk import Advance, unwatched
 from helix.transfer.feed.files import feed_memory_folder
 from helix.writer.writer import Writer
-from pipelines.capture.capturer import Capture, Captured
+from pipelines.capture.capturer import Captured, Capturer
 
 
 def feed_conversations(
@@ -27,7 +27,7 @@ def feed_conversations(
         raise HelixError("capture.enabled is off here; turn it on, or name the transcripts to read")
     found = [*_named(paths)] if paths else [*_transcripts_of(reader.project)]
     found.sort(key=lambda path: -stamp_of(path)[2])
-    capture = Capture(writer, headless=bool(paths) or reader.config.capture.headless)
+    capture = Capturer(writer, headless=bool(paths) or reader.config.capture.headless)
     for done, path in enumerate(found):
         advance(done, len(found))
         try:

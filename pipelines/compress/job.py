@@ -43,7 +43,7 @@ NEIGHBOURS = 6
 BLOCK = 2_048
 
 
-class Draft(Struct, frozen=True):
+class HeadlineRequest(Struct, frozen=True):
     model: str  # the identity that the result must have
     originals: tuple[str, ...]
     candidates: list[str]
@@ -95,30 +95,30 @@ def summarise(entries: list[Entry], advice: Advice | None = None) -> Summary | N
     return Summary(originals, entries[0].topic, text, headline, advice.model) if text else None
 
 
-def plan(table: Summaries, model: str, now: int) -> Iterator[Draft]:
+def plan(table: Summaries, model: str, now: int) -> Iterator[HeadlineRequest]:
     unread = [found.originals for found in table.current.values() if found.read_by != model]
     for originals in shuffled(unread, now):
         if entries := _entries(table.view, originals):
             yield draft_for(model, entries)
 
 
-def draft_for(model: str, entries: list[Entry]) -> Draft:
+def draft_for(model: str, entries: list[Entry]) -> HeadlineRequest:
     shown = [candidate.text for candidate in candidates(entries)[:SHOWN_CANDIDATES]]
-    return Draft(model, tuple(entry.id for entry in entries), shown)
+    return HeadlineRequest(model, tuple(entry.id for entry in entries), shown)
 
 
-def compute(models: Models, draft: Draft) -> Advice:
+def compute(models: Models, draft: HeadlineRequest) -> Advice:
     named = models.llm.complete(about_notes(draft.candidates, NAME, most_tokens=20))
     whole = named.finished or "\n" in named.text.lstrip()
     return Advice(models.llm.name, tidied(named.text) if whole else "")
 
 
-def fits(draft: Draft, advice: Advice) -> bool:
+def fits(draft: HeadlineRequest, advice: Advice) -> bool:
     """Whether the right model answered. The commit checks the headline against the originals."""
     return advice.model == draft.model
 
 
-def commit(table: Summaries, draft: Draft, advice: Advice) -> None:
+def commit(table: Summaries, draft: HeadlineRequest, advice: Advice) -> None:
     entries = _entries(table.view, draft.originals)
     if entries and (summary := summarise(entries, advice)):
         table.put(summary)
@@ -215,7 +215,7 @@ def _topic_key(summary: Summary) -> int:
     return keys.key_of(keys.TOPIC + summary.topic)
 
 
-STEP = Step("compress", Draft, Advice, compute, fits)
+STEP = Step("compress", HeadlineRequest, Advice, compute, fits)
 JOB = Job(
     "compress",
     compress,

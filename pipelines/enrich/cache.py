@@ -16,7 +16,7 @@ from helix.text.hashing import hash_text
 KEPT = 45 * DAY
 
 
-class Answer(Struct, frozen=True):
+class CachedResponse(Struct, frozen=True):
     fetched: Minutes
     status: int = 0
     body: bytes = b""
@@ -34,7 +34,7 @@ class Host(Struct, frozen=True):
     requests: int = 0  # on that day
 
 
-Record = TypeVar("Record", Answer, Host)
+Record = TypeVar("Record", CachedResponse, Host)
 
 
 class Cache:

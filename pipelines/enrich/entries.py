@@ -22,7 +22,7 @@ from helix.writer.change import Change
 from helix.writer.writer import Writer
 
 if TYPE_CHECKING:
-    from pipelines.enrich.passages import Passage
+    from pipelines.enrich.passages import WebPassage
 
 TOPICS = "web/"
 LIFETIME = 30 * DAY
@@ -51,14 +51,14 @@ class WebEntries:
     def keep(
         self,
         topic: str,
-        chosen: Sequence[tuple["Passage", Entry]],
+        chosen: Sequence[tuple["WebPassage", Entry]],
         instead_of: Iterable[Entry] = (),
     ) -> None:
         """Store each passage, linked to its note. Of `instead_of`, drop what is not among them."""
         gone = {entry.id for entry in instead_of}
         if not (chosen or gone):
             return
-        links: dict[Passage, list[str]] = {}
+        links: dict[WebPassage, list[str]] = {}
         for passage, note in chosen:
             links.setdefault(passage, []).append(f"#{note.id}")
         with self._writer.changing(self._view) as change:
@@ -79,7 +79,7 @@ class WebEntries:
     def save(self) -> None:
         files.write_json(self._path, self.ledger)
 
-    def _put(self, change: Change, topic: str, passage: "Passage", notes: list[str]) -> str:
+    def _put(self, change: Change, topic: str, passage: "WebPassage", notes: list[str]) -> str:
         """Add or renew a passage's entry, unless the user has had a say in it. Gives its id."""
         new = Entry(
             topic, passage.text, passage.fetched, links=tuple(notes), kind=WebPage(passage.address)

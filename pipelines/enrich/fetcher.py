@@ -17,7 +17,7 @@ from helix import clock
 from helix.backoff import Backoff
 from helix.clock import DAY, HOUR, Minutes
 from helix.transfer.decoder import encoding_of
-from pipelines.enrich.cache import Answer, Cache, Host
+from pipelines.enrich.cache import Cache, CachedResponse, Host
 from pipelines.enrich.download import (
     AGENT,
     PrivateHostError,
@@ -104,7 +104,9 @@ class Fetcher:
         """Those that robots.txt names, on the host of a page that was fetched."""
         return list(self._robots(page.address).sitemaps)
 
-    def _follow(self, address: str, answer_of: Callable[[str], Answer]) -> tuple[str, Answer]:
+    def _follow(
+        self, address: str, answer_of: Callable[[str], CachedResponse]
+    ) -> tuple[str, CachedResponse]:
         """Each hop is a request of its own, and passes every check again."""
         base = ""
         for _ in range(MOST_REDIRECTS + 1):
@@ -118,7 +120,7 @@ class Fetcher:
             base, address = address, answer.location
         raise UnusableError("it redirects too often")
 
-    def _page_answer(self, address: str) -> Answer:
+    def _page_answer(self, address: str) -> CachedResponse:
         rules = self._robots(address)
         if not rules.can_fetch(address, AGENT):
             raise UnusableError("robots.txt forbids it")
@@ -133,16 +135,16 @@ class Fetcher:
             self._rules[place] = Protego.parse(text)
         return self._rules[place]
 
-    def _answer(self, address: str, fresh: Minutes, gap: float | None = None) -> Answer:
+    def _answer(self, address: str, fresh: Minutes, gap: float | None = None) -> CachedResponse:
         """`gap` is None for robots.txt, which is read before any delay is known."""
-        known = self._cache.get(Answer, address)
+        known = self._cache.get(CachedResponse, address)
         if known and 0 <= self._now() - known.fetched < fresh:
             return known
         url = URL(address)
         try:
             response, body = self._request(url, known, gap or GAP_SECONDS)
         except UnusableError as error:
-            answer = Answer(self._now(), problem=str(error))
+            answer = CachedResponse(self._now(), problem=str(error))
         else:
             if response.status_code in (408, 429) or response.status_code >= 500:
                 self._give_way(address, response, is_page=gap is not None)
@@ -151,7 +153,9 @@ class Fetcher:
         self._cache.put(address, answer)
         return answer
 
-    def _request(self, url: URL, known: Answer | None, gap: float) -> tuple[httpx2.Response, bytes]:
+    def _request(
+        self, url: URL, known: CachedResponse | None, gap: float
+    ) -> tuple[httpx2.Response, bytes]:
         host, today = self._host(url), self._now() // DAY
         requests = host.requests if host.day == today else 0
         if 0 < host.paused_until - self._now() <= LONGEST_RETRY_AFTER or requests >= REQUESTS_A_DAY:
@@ -179,7 +183,7 @@ class Fetcher:
         broken = is_page and response.status_code not in (408, 429, 503)
         if broken and self._host(url).failures >= SERVER_ERRORS_PER_PAGE:
             # One broken page must not keep the rest of its site out of reach for ever.
-            self._cache.put(address, Answer(self._now(), problem=cause))
+            self._cache.put(address, CachedResponse(self._now(), problem=cause))
         raise later
 
     def _pause(self, url: URL, cause: str, asked: Minutes = 0) -> LaterError:
@@ -196,7 +200,7 @@ class Fetcher:
         self._cache.put(url.netloc.decode(), structs.replace(self._host(url), **fields))
 
 
-def _conditions(known: Answer | None) -> dict[str, str]:
+def _conditions(known: CachedResponse | None) -> dict[str, str]:
     if not known or known.status != 200:
         return {}
     headers = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
@@ -204,12 +208,12 @@ def _conditions(known: Answer | None) -> dict[str, str]:
 
 
 def _as_answer(
-    response: httpx2.Response, body: bytes, known: Answer | None, now: Minutes
-) -> Answer:
+    response: httpx2.Response, body: bytes, known: CachedResponse | None, now: Minutes
+) -> CachedResponse:
     if response.status_code == 304 and known:
         return structs.replace(known, fetched=now)
     header = response.headers.get
-    return Answer(
+    return CachedResponse(
         now,
         response.status_code,
         body,

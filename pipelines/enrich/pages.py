@@ -14,7 +14,7 @@ from pipelines.enrich import markup
 from pipelines.enrich.download import plain_address
 from pipelines.enrich.fetcher import Fetcher, Page
 from pipelines.enrich.overlap import overlaps
-from pipelines.enrich.subjects import Subject
+from pipelines.enrich.subjects import Reference
 
 PAGES_PER_SITE = 3
 LEAST_SHARE_OF_BEST = 0.6
@@ -42,9 +42,9 @@ class Directory:
 
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
-        self._links: dict[Subject, list[Link]] = {}
+        self._links: dict[Reference, list[Link]] = {}
 
-    def pages(self, subject: Subject, note: str) -> list[Page]:
+    def pages(self, subject: Reference, note: str) -> list[Page]:
         addresses = [subject.address]
         if subject.name and not subject.address.startswith(_CODE_HOSTS):
             if subject not in self._links:
@@ -52,7 +52,7 @@ class Directory:
             addresses = _best(self._links[subject], note, subject.name) or addresses
         return list(filter(None, map(self._fetcher.page, addresses)))
 
-    def _links_for(self, subject: Subject) -> list[Link]:
+    def _links_for(self, subject: Reference) -> list[Link]:
         if not _SINGLE_PAGE.search(subject.address):
             return self._site_links(subject.address)
         # One page of a larger site. It may have sequels, as asyncio.html has asyncio-task.html.

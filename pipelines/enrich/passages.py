@@ -37,7 +37,7 @@ _DECORATION = re.compile(r"\*\*(?=\w)|(?<=\w)\*\*|\\(?=[_*\[\]<>#])|¶")
 _FRAME_TAG = re.compile(r"<(?=[\s/]*(?:helix|system|function_|tool_|\w+:))", re.IGNORECASE)
 
 
-class Passage(Struct, frozen=True):
+class WebPassage(Struct, frozen=True):
     address: str
     fetched: Minutes
     key: int  # of its place in the page, so that it is known again when its wording changes
@@ -45,9 +45,9 @@ class Passage(Struct, frozen=True):
     terms: frozenset[str]
 
 
-def passages_of(page: Page) -> list[Passage]:
+def passages_of(page: Page) -> list[WebPassage]:
     text = markup.main_text(page.text) if page.is_html else page.text
-    passages: list[Passage] = []
+    passages: list[WebPassage] = []
     places: Counter[str] = Counter()
     for heading, body in _joined(_blocks(_visible(text[:PAGE_CHARACTERS]))):
         if len(body) >= SHORTEST_PASSAGE:
@@ -55,17 +55,17 @@ def passages_of(page: Page) -> list[Passage]:
             key = hash_text(f"{page.address} {heading} {places[heading]}")
             whole = _FRAME_TAG.sub("‹", f"{heading}\n{body}".strip())
             words = frozenset(terms(whole))
-            passages.append(Passage(page.address, page.fetched, key, whole, words))
+            passages.append(WebPassage(page.address, page.fetched, key, whole, words))
     return passages
 
 
 def relevant_to(
     note: str,
     technology: str,
-    passages: Sequence[Passage],
+    passages: Sequence[WebPassage],
     model: Embedder | None,
     least_cosine: float,
-) -> list[Passage]:
+) -> list[WebPassage]:
     """The best first, and none at all if none is good."""
     wanted = set(terms(note)) - set(terms(technology))  # its name is in every passage
     least = LEAST_SHARED_TERMS if model else LEAST_SHARED_TERMS_ALONE

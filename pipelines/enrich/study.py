@@ -15,9 +15,9 @@ from pipelines.enrich.cache import Cache
 from pipelines.enrich.entries import LIFETIME, TOPICS, WebEntries
 from pipelines.enrich.fetcher import Fetcher, LaterError, Page
 from pipelines.enrich.pages import Directory
-from pipelines.enrich.passages import Passage, passages_of, relevant_to
+from pipelines.enrich.passages import WebPassage, passages_of, relevant_to
 from pipelines.enrich.sites import known_sites, package_sites
-from pipelines.enrich.subjects import Subject, subjects_of, wording
+from pipelines.enrich.subjects import Reference, subjects_of, wording
 from pipelines.runtime.job import Workspace
 
 RECENT = 14 * DAY
@@ -35,7 +35,7 @@ class Study:
             Cache(self._reader.home), self._reader.now, self._settings.allow_hosts
         )
         self._directory = Directory(self._fetcher)
-        self._passages: dict[str, list[Passage]] = {}
+        self._passages: dict[str, list[WebPassage]] = {}
 
     def run(self) -> int:
         """Gives the backlog. What waits for a host is none: it is tried again when next due."""
@@ -62,7 +62,7 @@ class Study:
     def _must_stop(self) -> bool:
         return self._workspace.out_of_time() or self._reader.config.web != self._settings
 
-    def _questions(self) -> dict[int, tuple[Entry, Subject]]:
+    def _questions(self) -> dict[int, tuple[Entry, Reference]]:
         """Each recent note with each of its subjects, newest first, under the ledger's key."""
         view = self._workspace.view
         arrays = view.arrays
@@ -81,7 +81,7 @@ class Study:
             for subject in subjects_of(note, sites)
         }
 
-    def _read_up(self, note: Entry, subject: Subject) -> None:
+    def _read_up(self, note: Entry, subject: Reference) -> None:
         pages = self._directory.pages(subject, wording(note))
         topic = TOPICS + (subject.name or "cited")
         self._web_entries.keep(topic, self._chosen(topic, [note], pages))
@@ -108,7 +108,7 @@ class Study:
 
     def _chosen(
         self, topic: str, notes: list[Entry], pages: list[Page]
-    ) -> list[tuple[Passage, Entry]]:
+    ) -> list[tuple[WebPassage, Entry]]:
         for page in pages:
             if page.address not in self._passages:
                 self._passages[page.address] = passages_of(page)

@@ -29,14 +29,14 @@ _AS_CODE = (
 )
 
 
-class Subject(Struct, frozen=True):
+class Reference(Struct, frozen=True):
     """Where to read up on a note: a technology's site, or with no `name` the one page it cites."""
 
     address: str
     name: str = ""
 
 
-def subjects_of(note: Entry, sites: Mapping[str, str]) -> list[Subject]:
+def subjects_of(note: Entry, sites: Mapping[str, str]) -> list[Reference]:
     # Whole words only: the first half of an address may be its credentials.
     text = note.text[:NOTE_CHARACTERS]
     if len(text) < len(note.text):
@@ -48,8 +48,8 @@ def subjects_of(note: Entry, sites: Mapping[str, str]) -> list[Subject]:
         if address := plain_address(sites[name]):
             named.setdefault(address, name)
     return [
-        *[Subject(address) for address in cited][:MOST_CITATIONS],
-        *[Subject(address, name) for address, name in named.items()][:MOST_TECHNOLOGIES],
+        *[Reference(address) for address in cited][:MOST_CITATIONS],
+        *[Reference(address, name) for address, name in named.items()][:MOST_TECHNOLOGIES],
     ]
 
 

@@ -15,7 +15,7 @@ TOKENS_PER_BATCH = 8_192  # with the padding
 LEAST_FILL = 0.75
 
 
-class Shape(Struct, frozen=True):
+class BertConfig(Struct, frozen=True):
     model_type: str
     hidden_size: int
     num_attention_heads: int
@@ -26,7 +26,7 @@ class Shape(Struct, frozen=True):
 class Bert:
     def __init__(self, folder: str) -> None:
         with open(f"{folder}/{MLX_CONFIG}", "rb") as file:
-            self._shape = msgspec.json.decode(file.read(), type=Shape)
+            self._shape = msgspec.json.decode(file.read(), type=BertConfig)
         if self._shape.model_type != "bert":
             raise ValueError(f"it is a {self._shape.model_type}, and only BERT runs on MLX")
         self._weights = cast(dict[str, mx.array], mx.load(f"{folder}/{MLX_WEIGHTS}"))

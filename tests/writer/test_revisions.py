@@ -98,7 +98,7 @@ def test_edits_on_both_sides_are_both_kept_once(machines):
     b("edit", action="revise", id=note, text="60 seconds")
     assert b.takes(a)["beside"] == [f"#{note}"]
     assert b.takes(a)["added"] == 0
-    assert b.texts() == ["60 seconds", "45 seconds"]
+    assert sorted(b.texts()) == ["45 seconds", "60 seconds"]
     assert b("read", topic="mail").entries[1].entry.links == (f"#{note}",)
 
 

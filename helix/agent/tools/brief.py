@@ -7,18 +7,18 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Reader
 from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
-from helix.search.briefing.page import Briefing, Shape
+from helix.search.briefing.page import Briefing, Size
 from helix.search.briefing.points import find_subject
 from helix.search.context.page import assemble
 from helix.text.categories import named_categories
 
 SHAPES = {  # by `detail` and `compact`
-    ("summary", False): Shape(lines=13, characters=280, links=2),
-    ("summary", True): Shape(lines=7, characters=140, links=1),
-    ("scan", False): Shape(lines=1, characters=160, links=0),
-    ("scan", True): Shape(lines=1, characters=80, links=0),
-    ("full", False): Shape(lines=80, characters=600, links=10),
-    ("full", True): Shape(lines=80, characters=140, links=10),
+    ("summary", False): Size(lines=13, characters=280, links=2),
+    ("summary", True): Size(lines=7, characters=140, links=1),
+    ("scan", False): Size(lines=1, characters=160, links=0),
+    ("scan", True): Size(lines=1, characters=80, links=0),
+    ("full", False): Size(lines=80, characters=600, links=10),
+    ("full", True): Size(lines=80, characters=140, links=10),
 }
 
 

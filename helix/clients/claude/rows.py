@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 _NOTHING = Raw(b"null")
 
 
-class Block(Struct, frozen=True):
+class ContentBlock(Struct, frozen=True):
     """A part of a message. What a tool was given and what it gave are decoded only if wanted."""
 
     type: str = ""
@@ -24,11 +24,13 @@ class Block(Struct, frozen=True):
 class Message(Struct, frozen=True):
     id: str | None = None
     model: str | None = None
-    content: str | list[Block] = ""
+    content: str | list[ContentBlock] = ""
 
     @property
-    def blocks(self) -> list[Block]:
-        return [Block("text", self.content)] if isinstance(self.content, str) else self.content
+    def blocks(self) -> list[ContentBlock]:
+        return (
+            [ContentBlock("text", self.content)] if isinstance(self.content, str) else self.content
+        )
 
 
 class Attachment(Struct, frozen=True, rename="camel"):
@@ -62,6 +64,6 @@ class Row(Struct, frozen=True, rename="camel"):
 def text_of(raw: Raw) -> str:
     """A content that is a string or a list of blocks, as its text."""
     with contextlib.suppress(ValueError, RecursionError):
-        content = msgspec.json.decode(raw, type=str | list[Block])
+        content = msgspec.json.decode(raw, type=str | list[ContentBlock])
         return "\n".join(block.text for block in Message(content=content).blocks if block.text)
     return ""

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from msgspec import Raw, Struct
 
-from helix.clients.claude.rows import Block, Message, Row, text_of
+from helix.clients.claude.rows import ContentBlock, Message, Row, text_of
 from helix.clients.exchange import (
     LONGEST_TEXT,
     WRITTEN_CHARACTERS,
@@ -169,7 +169,7 @@ class _Reader:
         else:
             self.exchanges[-1].conclusion = before
 
-    def _call(self, block: Block) -> None:
+    def _call(self, block: ContentBlock) -> None:
         exchange = self.exchanges[-1]
         exchange.tool_calls += 1
         self._tool_names[block.id], self._inputs[block.id] = block.name, block.input
@@ -184,7 +184,7 @@ class _Reader:
         elif block.name == "Bash" and b"commit" in bytes(block.input):
             self._calls[block.id] = None
 
-    def _result(self, row: Row, block: Block) -> None:
+    def _result(self, row: Row, block: ContentBlock) -> None:
         exchange, was_called = self.exchanges[-1], block.tool_use_id in self._calls
         edit = self._calls.pop(block.tool_use_id, None)
         given_input = self._inputs.pop(block.tool_use_id, Raw())

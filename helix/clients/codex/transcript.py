@@ -37,7 +37,7 @@ class _Git(Struct):
     branch: str | None = None
 
 
-class Session(Struct):
+class Rollout(Struct):
     id: str
     cwd: str = ""
     source: object = None  # "exec" for a script, and an object for a subagent
@@ -46,7 +46,7 @@ class Session(Struct):
 
 class _Opening(Struct):
     type: str
-    payload: Session
+    payload: Rollout
 
 
 class _Part(Struct):
@@ -80,13 +80,13 @@ class _Row(Struct):
     timestamp: str = ""
 
 
-def session_of(line: bytes) -> Session | None:
+def session_of(line: bytes) -> Rollout | None:
     opening = decoded(line, _Opening) if b"session_meta" in line[:200] else None
     return opening.payload if opening and opening.type == "session_meta" else None
 
 
 def read_transcript(file: BinaryIO) -> Transcript:
-    reader, rows = _Reader(session_of(first_line(file)) or Session("")), Rows(file, _Row)
+    reader, rows = _Reader(session_of(first_line(file)) or Rollout("")), Rows(file, _Row)
     for offset, row in rows:
         if row.type == "event_msg":
             reader.take_event(offset, row)
@@ -97,7 +97,7 @@ def read_transcript(file: BinaryIO) -> Transcript:
 
 
 class _Reader:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Rollout) -> None:
         is_headless = session.source == "exec" or isinstance(session.source, dict)
         self.found = Transcript(is_headless=is_headless)
         self._session = session

@@ -30,7 +30,7 @@ _NOTICE = re.compile(
 _BOOKKEEPING = ("write_todos", "mcp_helix_store", "mcp_helix_batch")
 
 
-class Session(Struct, rename="camel"):
+class Chat(Struct, rename="camel"):
     session_id: str
     project_hash: str
     kind: str = "main"
@@ -73,8 +73,8 @@ def own_words(text: str) -> str:
     return _NOTICE.sub("", text).strip()[:LONGEST_TEXT]
 
 
-def session_of(line: bytes) -> Session | None:
-    return decoded(line, Session) if b"projectHash" in line[:300] else None
+def session_of(line: bytes) -> Chat | None:
+    return decoded(line, Chat) if b"projectHash" in line[:300] else None
 
 
 def folder_of(path: str) -> str:
@@ -84,7 +84,7 @@ def folder_of(path: str) -> str:
 
 
 def read_transcript(file: BinaryIO) -> Transcript:
-    session, rows = session_of(first_line(file)) or Session("", ""), Rows(file, _Message)
+    session, rows = session_of(first_line(file)) or Chat("", ""), Rows(file, _Message)
     messages: dict[str, tuple[int, _Message]] = {}  # each with the offset of its first version
     for offset, row in rows:
         while row.rewind_to in messages:

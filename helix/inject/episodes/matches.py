@@ -48,7 +48,7 @@ _AMENDS = re.compile(
 )
 
 
-class Match(Struct, frozen=True):
+class EpisodeMatch(Struct, frozen=True):
     found: Found
     is_clear: bool
     score: float
@@ -77,7 +77,7 @@ def on_prompt(
     rows = np.sort(shortlist.rows[scorer.best(shortlist.relevance, CROWD)])
     strengths, is_clear, is_likely = _weighed(reader, matched, rows, text)
     matches = [
-        Match(found, bool(is_clear[place]), strengths[place] + _files_bonus(found, text))
+        EpisodeMatch(found, bool(is_clear[place]), strengths[place] + _files_bonus(found, text))
         for place in scorer.best(strengths + is_clear, MOST_READ, is_clear | is_likely)
         for found in load(view, [int(rows[place])])
         if not (is_own(found) or reader.is_superseded(found.entry.id))

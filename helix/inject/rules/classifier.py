@@ -18,7 +18,7 @@ PASTED_CHARACTERS = 600  # in a longer prompt, even plain words may be someone e
 CLEAR = 2.0
 
 
-class Weights(Struct, frozen=True):
+class Coefficients(Struct, frozen=True):
     """`python -m ops.benchmarks.noticing` fits them. A score above 0 is an instruction."""
 
     cues: dict[str, float]
@@ -42,8 +42,10 @@ class Weights(Struct, frozen=True):
 
 
 @cache
-def weights() -> Weights:
-    return msgspec.json.decode(files(__package__).joinpath(WEIGHTS_FILE).read_bytes(), type=Weights)
+def weights() -> Coefficients:
+    return msgspec.json.decode(
+        files(__package__).joinpath(WEIGHTS_FILE).read_bytes(), type=Coefficients
+    )
 
 
 def lasting_instruction(reader: Reader, prompt: str) -> str:

@@ -36,7 +36,7 @@ _BOLD = re.compile(r"(?<![\w`/(])\*\*(\w[^*\n]*)\*\*")
 _CODE = re.compile(r"```[^`]*(?:```|\Z)|\n(?:    |\t|>>> |\$ |\.\. |\|).*")
 
 
-class Shape(Struct, frozen=True):
+class Size(Struct, frozen=True):
     """The size of a briefing."""
 
     lines: int
@@ -55,7 +55,7 @@ class Briefing:
     """The lines on some categories of a subject, and the page that they make."""
 
     def __init__(
-        self, reader: Reader, subject: Subject, categories: tuple[Category, ...], shape: Shape
+        self, reader: Reader, subject: Subject, categories: tuple[Category, ...], shape: Size
     ) -> None:
         self._reader = reader
         self._subject = subject

@@ -46,7 +46,7 @@ MOST_REPLACED = 5
 READMES = ("README.md", "README.rst", "README.txt", "README", "Readme.md", "readme.md")
 
 
-class Part:
+class StoreRows:
     """One store's part of a subject. `categories` and `scored` run parallel to `rows`."""
 
     def __init__(self, view: View, relevance: Scores, now: Minutes) -> None:
@@ -77,7 +77,7 @@ class Subject(Struct, frozen=True):
     """What a briefing is about: the rows that a topic, a glob or some words select."""
 
     name: str
-    parts: list[Part]
+    parts: list[StoreRows]
     notice: str = ""
 
     def count(self, categories: tuple[Category, ...] = CATEGORIES) -> int:
@@ -121,7 +121,7 @@ def find_subject(reader: Reader, text: str, after: Minutes | None) -> Subject:
         relevance = _relevance(view, results.hits) if results else allowed_rows(view, query)
         known = np.where(view.arrays.briefed, relevance, np.float32(0))
         if known.any():
-            parts.append(Part(view, known, reader.now()))
+            parts.append(StoreRows(view, known, reader.now()))
     return Subject(text or "everything", parts, results.notice if results else "")
 
 

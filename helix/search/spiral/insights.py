@@ -20,7 +20,7 @@ from helix.text.comparison import compare
 from helix.text.formatting import plural
 
 
-class Kind(StrEnum):
+class Flaw(StrEnum):
     """The kinds of insight, the most harmful first."""
 
     CONFLICT = "conflict"  # of a sync
@@ -34,7 +34,7 @@ class Kind(StrEnum):
 class Finding(TableRecord, frozen=True):
     """Something to tidy. An entry is the first of at most one finding of each kind."""
 
-    kind: Kind
+    kind: Flaw
     ids: tuple[str, ...]  # of a pair, the older first; for a merge, one from each topic
     content: int  # the content hash of those entries
 
@@ -54,7 +54,7 @@ def open_findings(view: View) -> Iterator[Finding]:
 
 def contradicted_by(found: Found) -> str:
     """The id of a newer entry that seems to contradict this one, or ""."""
-    finding = found.view.derived.table(INSIGHTS).get(f"{Kind.CONTRADICTION}:{found.entry.id}")
+    finding = found.view.derived.table(INSIGHTS).get(f"{Flaw.CONTRADICTION}:{found.entry.id}")
     return finding.ids[1] if finding and holds(found.view, finding) else ""
 
 
@@ -62,13 +62,13 @@ def _conflicts(view: View) -> Iterator[Finding]:
     """The conflicts, which need no job, since the merge tags each copy."""
     for copy in view.entries(view.labelled(keys.TAG + CONFLICT_TAG)):
         if len(rows := view.rows_of(ids := (original_of(copy), copy.id))) == len(ids):
-            yield Finding(Kind.CONFLICT, ids, view.content_hash(rows))
+            yield Finding(Flaw.CONFLICT, ids, view.content_hash(rows))
 
 
 def id_of(view: View, finding: Finding) -> str:
     """What it is dismissed by. It changes only with the topics, or the texts, that it is about."""
     rows = view.rows_of(finding.ids)
-    if finding.kind is Kind.MERGE:
+    if finding.kind is Flaw.MERGE:
         return id_for(finding.kind, *sorted(str(view.cell("topic", row)) for row in rows))
     return id_for(finding.kind, *sorted(f"{view.id_at(r)} {view.cell('text', r)}" for r in rows))
 
@@ -78,10 +78,10 @@ def holds(view: View, finding: Finding) -> bool:
         return False
     if view.is_dismissed(id_of(view, finding)):
         return False
-    if finding.kind is Kind.CONFLICT:
+    if finding.kind is Flaw.CONFLICT:
         return True
     # Whoever linked two entries has seen both, and kept both.
-    return finding.kind is Kind.MERGE or not any(
+    return finding.kind is Flaw.MERGE or not any(
         view.is_superseded(entry_id)
         or not set(view.labelled(keys.LINKS_TO + entry_id)).isdisjoint(set(rows) - {row})
         for entry_id, row in zip(finding.ids, rows, strict=True)
@@ -91,7 +91,7 @@ def holds(view: View, finding: Finding) -> bool:
 class Insight(Struct, frozen=True):
     id: str
     scope: str
-    kind: Kind
+    kind: Flaw
     ids: tuple[str, ...]
     message: str
     tool: str
@@ -108,12 +108,12 @@ def open_insights(reader: Reader, scope: str | None = None) -> list[Insight]:
                 continue
             if insight := _insight(reader, finding, found):
                 newest = max(each.entry.date for each in found)
-                ranked.append(((list(Kind).index(finding.kind), -newest, finding.ids), insight))
+                ranked.append(((list(Flaw).index(finding.kind), -newest, finding.ids), insight))
     return [insight for _, insight in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def _insight(reader: Reader, finding: Finding, found: list[Found]) -> Insight | None:
-    if finding.kind is Kind.STALE and not found[0].place.stale:
+    if finding.kind is Flaw.STALE and not found[0].place.stale:
         return None
     message, tool, arguments = _ADVICE[finding.kind](reader, *found)
     if found[0].view.store.scope == GLOBAL:
@@ -174,10 +174,10 @@ def _stale(reader: Reader, *only: Found) -> Advice:
 
 
 _ADVICE = {
-    Kind.CONFLICT: _conflict,
-    Kind.CONTRADICTION: _contradiction,
-    Kind.DUPLICATE: _duplicate,
-    Kind.LINK: _link,
-    Kind.MERGE: _merge,
-    Kind.STALE: _stale,
+    Flaw.CONFLICT: _conflict,
+    Flaw.CONTRADICTION: _contradiction,
+    Flaw.DUPLICATE: _duplicate,
+    Flaw.LINK: _link,
+    Flaw.MERGE: _merge,
+    Flaw.STALE: _stale,
 }

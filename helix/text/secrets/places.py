@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator
 
 from helix.text.secrets.randomness import looks_like_token, looks_random
-from helix.text.secrets.rules import Rule, Secret, compiled, lead, matches
+from helix.text.secrets.rules import Detector, Secret, compiled, lead, matches
 from helix.text.secrets.stand_ins import is_literal
 
 # A shell's or SQL's word: all that is inside its quotes, or all up to a space.
@@ -116,18 +116,18 @@ def _is_pgpass_line(match: re.Match[str]) -> bool:
 _COMMANDS = ("mysql", "mariadb", "sshpass", " login ", "mongo", "redis-cli", "sqlcmd", "ldap")
 
 RULES = (
-    Rule("password", ("://",), _URL_PASSWORD, _is_literal),
-    Rule("token", ("://",), _URL_TOKEN, _is_random),
-    Rule("password", ("@tcp(", "@unix("), _GO_MYSQL, _is_literal),
-    Rule("password", ("jdbc:oracle", "sqlplus"), _ORACLE, _is_literal),
-    Rule("token", ("bearer", "authorization"), _AUTHORIZATION, _is_bearer_token),
-    Rule("password", ("auth", "credential"), _LOGIN_PAIR + _WORD, _is_literal),
-    Rule("password", ("curl ",), _USER_AND_PASSWORD, _is_literal),
-    Rule("password", (*_COMMANDS, " pass:"), _PASSWORD_OPTION, _is_option_value),
-    Rule("password", ("chpasswd",), _CHPASSWD, _is_literal),
-    Rule("password", ("identified ", "password for "), _SQL, _is_sql_password),
-    Rule("password", ("login",), _NETRC, _is_literal),
-    Rule("password", (":",), _PGPASS, _is_pgpass_line),
+    Detector("password", ("://",), _URL_PASSWORD, _is_literal),
+    Detector("token", ("://",), _URL_TOKEN, _is_random),
+    Detector("password", ("@tcp(", "@unix("), _GO_MYSQL, _is_literal),
+    Detector("password", ("jdbc:oracle", "sqlplus"), _ORACLE, _is_literal),
+    Detector("token", ("bearer", "authorization"), _AUTHORIZATION, _is_bearer_token),
+    Detector("password", ("auth", "credential"), _LOGIN_PAIR + _WORD, _is_literal),
+    Detector("password", ("curl ",), _USER_AND_PASSWORD, _is_literal),
+    Detector("password", (*_COMMANDS, " pass:"), _PASSWORD_OPTION, _is_option_value),
+    Detector("password", ("chpasswd",), _CHPASSWD, _is_literal),
+    Detector("password", ("identified ", "password for "), _SQL, _is_sql_password),
+    Detector("password", ("login",), _NETRC, _is_literal),
+    Detector("password", (":",), _PGPASS, _is_pgpass_line),
 )
 
 

@@ -24,7 +24,7 @@ class Secret(Struct, frozen=True):
     kind: str
 
 
-class Rule(Struct, frozen=True):
+class Detector(Struct, frozen=True):
     """A pattern whose `secret` group is masked, if `confirms` agrees."""
 
     kind: str

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from helix.text.secrets.randomness import is_made_of_words
-from helix.text.secrets.rules import Rule, Secret, compiled
+from helix.text.secrets.rules import Detector, Secret, compiled
 
 SHORTEST_KEY = 16
 
@@ -167,6 +167,6 @@ def _holds_key(match: re.Match[str]) -> bool:
 
 
 RULES = (
-    Rule("private key", ("private key",), _ARMOURED, _holds_key),
-    Rule("private key", ("private-lines",), _PUTTY),
+    Detector("private key", ("private key",), _ARMOURED, _holds_key),
+    Detector("private key", ("private-lines",), _PUTTY),
 )

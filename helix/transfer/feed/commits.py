@@ -18,7 +18,7 @@ from helix.text.formatting import clip, plural
 from helix.transfer.bulk import Advance, unwatched, write_in_chunks
 from helix.transfer.feed import file_types
 from helix.transfer.feed.documents import unwrapped
-from helix.transfer.feed.history import Checkout, History, LoggedCommit
+from helix.transfer.feed.history import CommitLog, CurrentFiles, LoggedCommit
 from helix.transfer.omissions import omission_lines
 from helix.writer.change import Change
 from helix.writer.writer import Writer
@@ -75,7 +75,7 @@ def feed_commits(writer: Writer, advance: Advance = unwatched) -> FedCommits:
     after = files.read_or_empty(cursor).decode(errors="replace").strip()
     if not (after.isalnum() and view.listed(keys.TOPIC)):
         after = ""  # the cursor is damaged, or has outlived the log
-    history = History(reader.project.root, after)
+    history = CommitLog(reader.project.root, after)
     commits = list(history.commits())
     report = FedCommits(len(commits))
     report.left_out += Counter(merge=history.merges())
@@ -109,7 +109,7 @@ def feed_commits(writer: Writer, advance: Advance = unwatched) -> FedCommits:
 
 def _notes(
     reader: Reader,
-    history: History,
+    history: CommitLog,
     commits: list[LoggedCommit],
     left_out: Counter[str],
     advance: Advance,
@@ -126,7 +126,7 @@ def _notes(
         else:
             left_out["chore" if is_chore(commit.message) else "no explanation"] += 1
     advance(0, len(explained))
-    checkout = Checkout(reader.project.root, history.renames())
+    checkout = CurrentFiles(reader.project.root, history.renames())
     for start in range(0, len(explained), COMMITS_PER_CALL):
         batch = explained[start : start + COMMITS_PER_CALL]
         changes = history.changes([commit.hash for commit, _ in batch])

@@ -36,7 +36,7 @@ class LoggedCommit(Struct, frozen=True):
     message: str
 
 
-class History:
+class CommitLog:
     """The commits up to the one checked out, from after `after` if git still has that one."""
 
     def __init__(self, root: str, after: str) -> None:
@@ -117,7 +117,7 @@ class Subjects(Struct, frozen=True):
     left_out: str = ""  # why there is none
 
 
-class Checkout:
+class CurrentFiles:
     def __init__(self, root: str, renames: dict[str, list[str]]) -> None:
         self._root = root
         self._renames = renames

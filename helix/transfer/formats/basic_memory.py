@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from helix.entry.entry import Entry
 from helix.text.prose import without_code
-from helix.transfer.imports.source import Note, Reading, Source
+from helix.transfer.imports.source import Incoming, Reading, Source
 from helix.transfer.metadata import details_of, tags_of
 
 DEFAULT_TYPE = "note"
@@ -43,7 +43,7 @@ def read(source: Source) -> Reading:
     names = (title, path, source.stem, permalink, permalink.partition("/")[2])
     details = details_of(matter, f"{entry.text} {source.stem}")
     place = f"{source.path}:1"
-    yield Note(entry, place, tuple(filter(None, names)), wiki_links(text), details=details)
+    yield Incoming(entry, place, tuple(filter(None, names)), wiki_links(text), details=details)
 
 
 def _observed_tags(text: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ import re
 from helix.entry.entry import Entry
 from helix.transfer.feed.documents import split_markdown
 from helix.transfer.formats.basic_memory import wiki_links
-from helix.transfer.imports.source import Note, Reading, Source
+from helix.transfer.imports.source import Incoming, Reading, Source
 from helix.transfer.metadata import conditions_of, details_of, tags_of
 
 INDEX = "MEMORY.md"
@@ -40,7 +40,9 @@ def _fact(source: Source) -> Reading:
     # A name of one word is a label. A longer one says what the note is about.
     if " " in name and name.casefold() not in entry.text.casefold():
         details = (f"Title: {name}", *details)
-    yield Note(entry, f"{source.path}:1", (source.stem, name), wiki_links(body), details=details)
+    yield Incoming(
+        entry, f"{source.path}:1", (source.stem, name), wiki_links(body), details=details
+    )
 
 
 def _sections(source: Source) -> Reading:
@@ -61,4 +63,4 @@ def _sections(source: Source) -> Reading:
         entry = Entry(topic, piece.text, source.written, tags=tags_of(matter))
         details = tuple(conditions_of(matter)) if number else details_of(matter, piece.text)
         place = f"{source.path}:{piece.line}"
-        yield Note(entry, place, (source.stem,), wiki_links(piece.text), details=details)
+        yield Incoming(entry, place, (source.stem,), wiki_links(piece.text), details=details)

@@ -12,7 +12,7 @@ from helix.errors import HelixError
 from helix.text.formatting import plural, printable
 from helix.text.secrets import quoted
 from helix.transfer.fields import Fields
-from helix.transfer.imports.source import Note, Problem, Reading, Source
+from helix.transfer.imports.source import Incoming, Problem, Reading, Source
 
 MAGIC = b"SQLite format 3\0"
 OBSERVATIONS, SUMMARIES = "observations", "session_summaries"
@@ -34,7 +34,7 @@ def read(source: Source) -> Reading:
             if _is_private(row, entry):
                 source.left_out["marked sensitive or private"] += 1
             else:
-                yield Note(entry, place)
+                yield Incoming(entry, place)
                 source.fields_not_kept.update(row.unread())
         except HelixError as error:
             yield Problem(place, str(error))

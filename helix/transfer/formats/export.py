@@ -19,7 +19,7 @@ from helix.search.spiral.levels import level_of
 from helix.store.log.format1 import WALL_CLOCK_TIMES
 from helix.text.secrets import quoted
 from helix.transfer.fields import Fields
-from helix.transfer.imports.source import Note, Reading, Source
+from helix.transfer.imports.source import Incoming, Reading, Source
 
 
 def write(topics: dict[str, list[Found]], now: Minutes) -> str:
@@ -39,7 +39,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Reading:
     positions: Counter[str] = Counter()
 
-    def note(record: Fields, place: str, topic: str) -> Iterator[Note]:
+    def note(record: Fields, place: str, topic: str) -> Iterator[Incoming]:
         position = f"{topic}:{positions[topic]}"
         positions[topic] += 1  # a bad record counts too, or later links would miss by one
         entry = parse_body(topic, record.text("body"), _date(record, source.now))
@@ -47,7 +47,7 @@ def read(source: Source) -> Reading:
             entry = entry.changed(id=given)
         if isinstance(more := record.value("fields"), dict):
             entry = codec.from_fields(codec.to_fields(entry) | more)
-        yield Note(entry, place, names=(position,))
+        yield Incoming(entry, place, names=(position,))
 
     return source.read_records(note)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from helix.entry.entry import Entry
 from helix.transfer.fields import Fields
-from helix.transfer.imports.source import Note, Reading, Source
+from helix.transfer.imports.source import Incoming, Reading, Source
 from helix.transfer.metadata import details_of, tags_of
 
 
@@ -13,7 +13,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    def note(record: Fields, place: str, _group: str) -> Iterator[Note]:
+    def note(record: Fields, place: str, _group: str) -> Iterator[Incoming]:
         entry = Entry(
             topic=record.text("topic"),
             text=record.text("text"),
@@ -27,7 +27,7 @@ def read(source: Source) -> Reading:
         # A script's own ids mean nothing outside its file, so they serve only as names for links.
         name = record.value("id")
         names = (str(name),) if isinstance(name, str | int) else ()
-        yield Note(
+        yield Incoming(
             entry, place, names, links_into_store=True, details=details_of(record, entry.text)
         )
 

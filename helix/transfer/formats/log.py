@@ -4,7 +4,7 @@ from helix.index import keys
 from helix.index.backups import deletions_in
 from helix.index.view import read_log
 from helix.store.log.records import HEADER, MAGIC
-from helix.transfer.imports.source import Note, Problem, Reading, Source
+from helix.transfer.imports.source import Incoming, Problem, Reading, Source
 
 
 def recognises(source: Source) -> bool:
@@ -20,7 +20,7 @@ def read(source: Source) -> Reading:
         for position, row in enumerate(view.topic_rows(topic))
     }
     for entry in view.entries():
-        yield Note(entry, f"{source.path}: #{entry.id}", names=(positions[entry.id],))
+        yield Incoming(entry, f"{source.path}: #{entry.id}", names=(positions[entry.id],))
     torn = [view.tail.end] if view.log.size > max(view.tail.end, len(HEADER)) else []
     for offset in (*view.damage(), *torn):
         yield Problem(f"{source.path}: byte {offset:,}", "the record is damaged")

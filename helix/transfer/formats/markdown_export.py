@@ -14,7 +14,7 @@ from helix.index.reader import Found
 from helix.store import files
 from helix.text.names import topic_name
 from helix.transfer.fields import Fields
-from helix.transfer.imports.source import Note, Problem, Reading, Source
+from helix.transfer.imports.source import Incoming, Problem, Reading, Source
 
 MARK = "helix-topic"
 LONGEST_NAME_BYTES = 200
@@ -47,13 +47,13 @@ def read(source: Source) -> Reading:
     topic, body = source.front_matter.text(MARK), source.body
     preface, *parts = _HEADING.split(body)
     if text := re.sub(r"\A\s*# .*", "", preface).strip():
-        yield Note(Entry(topic, text, source.saved), f"{source.path}:1")
+        yield Incoming(Entry(topic, text, source.saved), f"{source.path}:1")
     line = preface.count("\n") + 1
     for entry_id, date, section in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         place = f"{source.path}:{line}"
         line += section.count("\n") + 1
         try:
-            yield Note(_entry(topic, entry_id, date, section, source), place)
+            yield Incoming(_entry(topic, entry_id, date, section, source), place)
         except HelixError as error:
             yield Problem(place, str(error))
 

@@ -7,7 +7,7 @@ from helix.entry.entry import Entry
 from helix.errors import HelixError
 from helix.text.names import topic_name
 from helix.transfer.fields import Fields
-from helix.transfer.imports.source import Note, Problem, Reading, Source
+from helix.transfer.imports.source import Incoming, Problem, Reading, Source
 from helix.transfer.metadata import CREATED, conditions_of, date_of, tags_of
 
 # The server keeps an observation as a string. Its forks keep an object, with names of their own.
@@ -24,7 +24,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Reading:
     """Give an entry in the topic `type/name` for each observation, and for each relation."""
-    entities: dict[str, list[Note]] = {}
+    entities: dict[str, list[Incoming]] = {}
     relations: list[tuple[str, str, str, str, Minutes]] = []
 
     def collect(record: Fields, place: str, _group: str) -> list[Problem]:
@@ -50,12 +50,14 @@ def read(source: Source) -> Reading:
         else:
             text = f"{start} {kind.replace('_', ' ')} {end}"
             entry = Entry(notes[0].entry.topic if notes else "", text, date)
-            stated.append(Note(entry, place, mentions=(start, end)))
+            stated.append(Incoming(entry, place, mentions=(start, end)))
     for notes in (*entities.values(), stated):
         yield from notes
 
 
-def _observations(entity: Fields, place: str, source: Source) -> tuple[list[Note], list[Problem]]:
+def _observations(
+    entity: Fields, place: str, source: Source
+) -> tuple[list[Incoming], list[Problem]]:
     """An entity's notes. A bad observation is a problem, and spoils none of the others."""
     name, kind = entity.text("name"), entity.text("entityType")
     if not name:
@@ -75,6 +77,6 @@ def _observations(entity: Fields, place: str, source: Source) -> tuple[list[Note
             continue
         entry = Entry(topic, text, its_date, tags=(*tags, *tags_of(fields)))
         its_details = tuple(conditions_of(fields) or details)
-        notes.append(Note(entry, place, names=(name, f"{place}/{number}"), details=its_details))
+        notes.append(Incoming(entry, place, names=(name, f"{place}/{number}"), details=its_details))
         source.fields_not_kept.update(fields.unread())
     return notes, problems

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from helix.entry.entry import Entry
 from helix.transfer.fields import Fields
-from helix.transfer.imports.source import Note, Reading, Source
+from helix.transfer.imports.source import Incoming, Reading, Source
 from helix.transfer.metadata import details_of, tags_of
 
 
@@ -13,13 +13,13 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    def note(record: Fields, place: str, _group: str) -> Iterator[Note]:
+    def note(record: Fields, place: str, _group: str) -> Iterator[Incoming]:
         entry = Entry(
             topic=record.text("memory_type", "topic"),
             text=record.text("content"),
             date=source.date_of(record, "created_at", "created_at_iso", "date"),
             tags=tags_of(record),
         )
-        yield Note(entry, place, details=details_of(record, entry.text))
+        yield Incoming(entry, place, details=details_of(record, entry.text))
 
     return source.read_records(note)

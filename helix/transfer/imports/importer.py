@@ -18,7 +18,7 @@ from helix.transfer.bulk import Advance, unwatched, write_in_chunks
 from helix.transfer.formats import format_of
 from helix.transfer.imports.plan import Plan
 from helix.transfer.imports.report import Imported
-from helix.transfer.imports.source import MARKDOWN_SUFFIXES, Note, Problem, Reading, Source
+from helix.transfer.imports.source import MARKDOWN_SUFFIXES, Incoming, Problem, Reading, Source
 from helix.transfer.omissions import EMPTY, UNKNOWN_KIND, counted
 from helix.transfer.walk import Listed, walk_notes
 from helix.writer.change import Change, Draft
@@ -148,7 +148,9 @@ def _read(sources: list[Source], draft: Draft, report: Imported) -> Reading:
             report.problems.append(problem)
 
 
-def _validated(reading: Reading, draft: Draft, report: Imported) -> Iterator[tuple[Note, Entry]]:
+def _validated(
+    reading: Reading, draft: Draft, report: Imported
+) -> Iterator[tuple[Incoming, Entry]]:
     for item in reading:
         if isinstance(item, Problem):
             report.problems.append(f"{item.place}: {item.cause}")
@@ -172,7 +174,7 @@ def _with_own_tags(screened: Entry, given: Entry) -> Entry:
     return screened.changed(tags=tuple(tag for tag in screened.tags if tag not in unwanted))
 
 
-def with_details(entry: Entry, note: Note, draft: Draft, not_kept: Counter[str]) -> Entry:
+def with_details(entry: Entry, note: Incoming, draft: Draft, not_kept: Counter[str]) -> Entry:
     """A note is known by its text, so one that was imported without its details stays without."""
     if not note.details:
         return entry

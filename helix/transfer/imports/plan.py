@@ -10,7 +10,7 @@ from helix.index.view import View
 from helix.text.secrets import quoted
 from helix.transfer.bulk import LISTED_PROBLEMS
 from helix.transfer.imports.report import Imported
-from helix.transfer.imports.source import Note
+from helix.transfer.imports.source import Incoming
 from helix.writer.change import Draft
 
 
@@ -21,11 +21,11 @@ class Plan:
         self._reader = draft.reader
         self._draft = draft
         self._report = report
-        self._planned: dict[str, tuple[Note, Entry]] = {}
+        self._planned: dict[str, tuple[Incoming, Entry]] = {}
         self._given_ids: set[str] = set()
         self._ids_by_name: dict[str, str] = {}
 
-    def by_store(self, notes: list[tuple[Note, Entry]]) -> dict[View, list[Entry]]:
+    def by_store(self, notes: list[tuple[Incoming, Entry]]) -> dict[View, list[Entry]]:
         """The entries to merge into each store. A version goes to the one that has the entry."""
         self._given_ids = {entry.id for _, entry in notes}
         for note, entry in notes:
@@ -37,7 +37,7 @@ class Plan:
             entries.setdefault(self._view_of(entry_id), []).append(self._linked(entry_id, *new))
         return entries
 
-    def _settle(self, note: Note, given: Entry) -> str:
+    def _settle(self, note: Incoming, given: Entry) -> str:
         entry = given if given.id else given.changed(id=self._id_by_content(given))
         copies = [copy for copy in self._draft.copies(entry) if copy.id not in self._given_ids]
         if entry.id in self._planned:
@@ -77,7 +77,7 @@ class Plan:
         texts = (stored.view.cell("text", row) for row in stored.view.versions(entry_id))
         return keys.text_key(entry.text) not in texts
 
-    def _linked(self, entry_id: str, note: Note, entry: Entry) -> Entry:
+    def _linked(self, entry_id: str, note: Incoming, entry: Entry) -> Entry:
         links = [*self._targets(note, entry.links), *self._ids(note.mentions)]
         older = self._targets(note, entry.supersedes)
         return entry.changed(
@@ -86,7 +86,7 @@ class Plan:
             supersedes=tuple(other for other in dict.fromkeys(older) if other != entry_id),
         )
 
-    def _targets(self, note: Note, links: tuple[str, ...]) -> Iterator[str]:
+    def _targets(self, note: Incoming, links: tuple[str, ...]) -> Iterator[str]:
         for link in links:
             name = link.removeprefix("#")
             if target := self._ids_by_name.get(name.casefold(), name if is_id(name) else ""):

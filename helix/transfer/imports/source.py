@@ -28,7 +28,7 @@ _LINE = re.compile(r"^.*$", re.MULTILINE)
 _BETWEEN_DOCUMENTS = re.compile(r"(?<=\})\n(?=\s*\{)")  # as `jq` prints several
 
 
-class Note(Struct, frozen=True):
+class Incoming(Struct, frozen=True):
     """An entry as its file gives it, whose links may still be `names` of other notes."""
 
     entry: Entry
@@ -46,7 +46,7 @@ class Problem(Struct, frozen=True):
     cause: str
 
 
-class Record(Struct, frozen=True):
+class JsonRecord(Struct, frozen=True):
     """A value in a JSON file."""
 
     place: str
@@ -54,7 +54,7 @@ class Record(Struct, frozen=True):
     group: str = ""  # the key of the list that holds it
 
 
-Reading = Iterator[Note | Problem]
+Reading = Iterator[Incoming | Problem]
 
 
 class Source:
@@ -121,7 +121,7 @@ class Source:
         return self._document[1]
 
     @cached_property
-    def first_records(self) -> list[Record | Problem]:
+    def first_records(self) -> list[JsonRecord | Problem]:
         return list(islice(self._records(), SNIFFED_RECORDS))
 
     def date_of(self, record: Fields, *own: str) -> Minutes:
@@ -129,10 +129,12 @@ class Source:
         return metadata.date_of(record, *own, default=self.now, now=self.now)
 
     def has_records_with(self, *names: str) -> bool:
-        values = (record.value for record in self.first_records if isinstance(record, Record))
+        values = (record.value for record in self.first_records if isinstance(record, JsonRecord))
         return any(isinstance(value, dict) and Fields(value).has(*names) for value in values)
 
-    def read_records(self, read: Callable[[Fields, str, str], Iterable[Note | Problem]]) -> Reading:
+    def read_records(
+        self, read: Callable[[Fields, str, str], Iterable[Incoming | Problem]]
+    ) -> Reading:
         """Give each JSON record to `read`, with its place and its list's key."""
         for record in self._records():
             if isinstance(record, Problem):
@@ -145,7 +147,7 @@ class Source:
             except HelixError as error:
                 yield Problem(record.place, str(error))
 
-    def _records(self) -> Iterator[Record | Problem]:
+    def _records(self) -> Iterator[JsonRecord | Problem]:
         """Each line of JSON Lines, or the records in a JSON document."""
         is_json_lines = "\n" in self.text.strip() and not _SPREAD_OUT.match(self.text)
         lines = (match[0] for match in _LINE.finditer(self.text))
@@ -156,7 +158,7 @@ class Source:
                     value = _JSON.decode(text.removeprefix("\ufeff").rstrip())
                     place = f"{self.path}:{line}"
                     if is_json_lines:
-                        yield Record(place, value)
+                        yield JsonRecord(place, value)
                     else:
                         yield from _records_in(value, place)
             except json.JSONDecodeError as error:
@@ -169,16 +171,16 @@ class Source:
             line += text.count("\n") + 1
 
 
-def _records_in(value: object, place: str) -> Iterator[Record]:
+def _records_in(value: object, place: str) -> Iterator[JsonRecord]:
     """The items of a list, or of an object's lists of objects. Any other value is one record."""
     lists = {"": value} if isinstance(value, list) else _lists_of_records(value)
     is_empty_export = isinstance(value, dict) and all(items == [] for items in value.values())
     if not (lists or is_empty_export):
-        yield Record(place, value)
+        yield JsonRecord(place, value)
     for group, items in lists.items():
         of_group = f" of {quoted(group)}" if group else ""
         for number, item in enumerate(items, 1):
-            yield Record(f"{place}, record {number}{of_group}", item, group)
+            yield JsonRecord(f"{place}, record {number}{of_group}", item, group)
 
 
 def _lists_of_records(value: object) -> dict[str, list[object]]:

@@ -49,7 +49,7 @@ class Exchanged(Struct):
     problems: list[str] = []
 
 
-class Exchange:
+class SyncRound:
     def __init__(self, writer: Writer, view: View, folder: Folder, report: Exchanged) -> None:
         self._writer = writer
         self._view = view

@@ -10,7 +10,7 @@ from helix.store import files, layout
 from helix.store.home import Store
 from helix.store.lock import hold
 from helix.text.hashing import hash_text
-from helix.transfer.sync.exchange import Exchange, Exchanged
+from helix.transfer.sync.exchange import Exchanged, SyncRound
 from helix.transfer.sync.folder import Folder, place_of
 from helix.transfer.sync.status import SyncStatus, sync_status
 from helix.writer.compaction import erase
@@ -59,7 +59,7 @@ def sync(writer: Writer, view: View, folder: str) -> Exchanged:
             signature = _signature(view, listed, episodes)
             if signature == status.signature and not (status.problems or listed.problems):
                 break
-            Exchange(writer, view, listed, report).run()
+            SyncRound(writer, view, listed, report).run()
             report.problems += listed.problems
             view.refresh(force=True)
             if _signature(view, listed, episodes) == signature:  # there was nothing left to do

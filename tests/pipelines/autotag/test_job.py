@@ -7,7 +7,7 @@ from helix.index.derived import TAGS
 from helix.store.status import job_status
 from helix.text.categories import category_of
 from pipelines.autotag import job as autotag
-from pipelines.autotag.job import Answer, Question
+from pipelines.autotag.job import TagAnswer, TagQuestion
 from pipelines.jobs import JOBS
 from pipelines.runtime import runner
 from tests.support.chat import chat_server, use_model
@@ -186,11 +186,11 @@ def test_model_is_not_asked_where_it_cannot_be_measured(reader, store, run):
 
 
 def test_remote_answer_must_be_the_right_models_and_one_of_the_options():
-    question = Question("small", "abcd1234", "A note.", ("pdf", "payment"))
-    assert autotag.fits(question, Answer("small", "pdf"))
-    assert autotag.fits(question, Answer("small", ""))
-    assert not autotag.fits(question, Answer("other", "pdf"))
-    assert not autotag.fits(question, Answer("small", "invented"))
+    question = TagQuestion("small", "abcd1234", "A note.", ("pdf", "payment"))
+    assert autotag.fits(question, TagAnswer("small", "pdf"))
+    assert autotag.fits(question, TagAnswer("small", ""))
+    assert not autotag.fits(question, TagAnswer("other", "pdf"))
+    assert not autotag.fits(question, TagAnswer("small", "invented"))
 
 
 def test_a_tag_that_tells_an_entrys_state_does_not_spread(store, run):

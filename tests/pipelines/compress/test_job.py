@@ -9,7 +9,7 @@ from helix.search.spiral.uses import record_uses
 from helix.store import files
 from helix.store.status import job_status
 from pipelines.compress import job as compress
-from pipelines.compress.job import Advice, Draft
+from pipelines.compress.job import Advice, HeadlineRequest
 from pipelines.jobs import JOBS
 from pipelines.runtime import budget, runner
 from tests.support.chat import chat_server, completion, use_model
@@ -214,7 +214,7 @@ def test_text_erased_while_the_model_works_is_in_no_file_afterwards(call, reader
 
 
 def test_remote_advice_must_be_the_right_models():
-    draft = Draft("small", ("a", "b"), ["One.", "Two."])
-    assert msgspec.msgpack.decode(msgspec.msgpack.encode(draft), type=Draft) == draft
+    draft = HeadlineRequest("small", ("a", "b"), ["One.", "Two."])
+    assert msgspec.msgpack.decode(msgspec.msgpack.encode(draft), type=HeadlineRequest) == draft
     assert compress.fits(draft, Advice("small", "Anything"))
     assert not compress.fits(draft, Advice("other", ""))

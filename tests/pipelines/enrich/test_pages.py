@@ -4,7 +4,7 @@ from helix.store.home import Home
 from pipelines.enrich.cache import Cache
 from pipelines.enrich.fetcher import Fetcher
 from pipelines.enrich.pages import Directory
-from pipelines.enrich.subjects import Subject
+from pipelines.enrich.subjects import Reference
 from tests.support.fence import LOOPBACK
 from tests.support.websites import answer, redirect
 
@@ -49,6 +49,6 @@ def test_the_page_on_the_subject_is_found_within_the_site(directory, site, websi
         },
     }[way]
     start = f"{site.url}/old/" if way in ("moved", "meta") else f"{site.url}/docs/"
-    pages = directory.pages(Subject(start, "zephyr"), "zephyr does not retry a failed send")
+    pages = directory.pages(Reference(start, "zephyr"), "zephyr does not retry a failed send")
     assert [page.address for page in pages] == [f"{site.url}/docs/retries"]
     assert elsewhere.requests == []

@@ -4,7 +4,7 @@ import pytest
 
 from helix.entry.entry import Entry
 from pipelines.enrich.sites import SITES, known_sites, package_sites
-from pipelines.enrich.subjects import Subject, subjects_of
+from pipelines.enrich.subjects import Reference, subjects_of
 
 
 def subjects(text, packages=(), configured=(), **fields):
@@ -33,7 +33,7 @@ def test_technologies_are_noticed_and_plain_words_are_not(text, names):
 
 
 def test_a_tag_names_a_technology():
-    assert subjects("effects run twice", tags=("react",)) == [Subject(SITES["react"], "react")]
+    assert subjects("effects run twice", tags=("react",)) == [Reference(SITES["react"], "react")]
 
 
 def test_a_configured_site_replaces_the_built_in_one_and_an_empty_one_removes_it():
@@ -58,7 +58,7 @@ def test_a_configured_site_replaces_the_built_in_one_and_an_empty_one_removes_it
     ids=lambda value: str(value)[-40:],
 )
 def test_a_cited_address_is_cleaned_and_one_that_may_be_a_key_is_left(text, addresses):
-    assert subjects(text) == [Subject(address) for address in addresses]
+    assert subjects(text) == [Reference(address) for address in addresses]
 
 
 def test_installed_packages_give_their_documentation_links(project, user_home, monkeypatch):

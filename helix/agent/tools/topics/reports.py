@@ -24,7 +24,7 @@ from helix.limits import MIB
 from helix.search import render
 from helix.search.query import Query, allowed_rows, matching_topics
 from helix.search.spiral.census import Census, take_census
-from helix.search.spiral.insights import Insight, Kind, open_insights
+from helix.search.spiral.insights import Flaw, Insight, open_insights
 from helix.search.spiral.levels import LEVELS
 from helix.store.layout import INDEX, VECTORS
 from helix.store.status import job_status
@@ -34,12 +34,12 @@ WEB_IS_OFF = "web enrichment is off; `helix config web.enabled true` turns it on
 
 SHOWN_OF_A_KIND = 5
 _NOUNS = {
-    Kind.CONFLICT: "sync conflict",
-    Kind.CONTRADICTION: "likely contradiction",
-    Kind.STALE: "stale entry",
-    Kind.DUPLICATE: "near-duplicate",
-    Kind.MERGE: "topic merge",
-    Kind.LINK: "missing link",
+    Flaw.CONFLICT: "sync conflict",
+    Flaw.CONTRADICTION: "likely contradiction",
+    Flaw.STALE: "stale entry",
+    Flaw.DUPLICATE: "near-duplicate",
+    Flaw.MERGE: "topic merge",
+    Flaw.LINK: "missing link",
 }
 _BOTH_HOLD = "If both entries of a pair hold, make its call with links in place of supersedes."
 
