@@ -1,1 +1,1 @@
-"""Words: how text becomes terms, and when two texts say nearly the same."""
+"""What is known of a text by itself: its terms, sentences, category, dates and secrets."""

@@ -57,31 +57,31 @@ _OWN_TEXT = re.compile(
 
 
 def subject_terms(text: str) -> set[str]:
-    """With none, a prompt asks for no note."""
+    """A text's terms without those of small talk. A prompt with none asks for no note."""
     return set(terms(text)) - _CHATTER
 
 
 def is_routine(prompt: str) -> bool:
-    """Whether it is only small talk, or asks for what follows any work: "commit and push this"."""
-    return len(subject_terms(prompt) - _CHORES) <= MOST_SHIPPING_TERMS * bool(
-        _SHIPPING.search(prompt)
-    )
+    """Whether a prompt is only small talk, or a chore that follows any work: "commit and push"."""
+    allowed = MOST_SHIPPING_TERMS if _SHIPPING.search(prompt) else 0
+    return len(subject_terms(prompt) - _CHORES) <= allowed
 
 
 def is_sign_off(sentence: str) -> bool:
-    """Whether an agent could say it after any work: "All tests pass. Here's a summary:"."""
+    """Whether a sentence could end any work: "All tests pass. Here's a summary:"."""
     return _SIGN_OFF.issuperset(re.findall(r"\w+", sentence.lower()))
 
 
 def objects(prompt: str) -> bool:
-    """Whether it opens by turning down what the agent has just said or done."""
+    """Whether a prompt opens by turning down what the agent has just said or done."""
     return bool(_OBJECTS.match(prompt))
 
 
 def assents(prompt: str) -> bool:
-    """Whether it only accepts what the agent has proposed."""
+    """Whether a prompt only accepts what the agent has proposed."""
     return bool(_ASSENTS.match(prompt)) and not subject_terms(prompt)
 
 
 def without_own_text(text: str) -> str:
+    """The text without what Helix's hooks and tools printed into it."""
     return _OWN_TEXT.sub("", text)

@@ -135,6 +135,7 @@ def compare(older: str, newer: str, near: Closeness = Closeness.UNKNOWN) -> Verd
 
 @lru_cache(CACHED_WORDINGS)
 def wording(text: str) -> frozenset[bytes]:
+    """The set of a text's words, in lower case."""
     return frozenset(split_words(text.lower()))
 
 
@@ -171,6 +172,7 @@ def _swaps(old: list[str], new: list[str]) -> tuple[list[_Swap], float]:
 
 
 def _swaps_a_name(swap: _Swap, older: str, newer: str) -> bool:
+    """Whether a swap puts one short name in the place of another."""
     if max(len(swap.old), len(swap.new)) > LONGEST_VALUE or _swaps_a_value(swap):
         return False
     only_old = _subject_matter([swap.old]) - set(terms(newer))
@@ -182,21 +184,26 @@ def _words(text: str) -> list[str]:
 
 
 def _conflict(swap: _Swap) -> str:
+    """What the two sides of a swap disagree on, or ""."""
     if _denies(swap.old) != _denies(swap.new):
         # A long insertion is a remark of its own, and denies nothing that was said.
         if max(len(swap.old), len(swap.new)) > LONGEST_VALUE:
             return ""
-        return f'only the {"older" if _denies(swap.old) else "newer"} says "{_negation(swap)}"'
+        word = next(word for word in (*swap.old, *swap.new) if word.lower() in _NEGATIONS)
+        return f'only the {"older" if _denies(swap.old) else "newer"} says "{word}"'
     if _swaps_a_value(swap):
         return f'"{" ".join(swap.old)}" became "{" ".join(swap.new)}"'
     old, new = _numbers(swap.old), _numbers(swap.new)
-    lead = [*swap.lead, *swap.old[: swap.old.index(old[0])]] if old else []
-    if new and lead and old[0] != new[0] and lead[-1].lower() not in _NUMBERED.split():
+    if not (old and new):
+        return ""
+    lead = [*swap.lead, *swap.old[: swap.old.index(old[0])]]
+    if lead and old[0] != new[0] and lead[-1].lower() not in _NUMBERED.split():
         return f'"{old[0]}" became "{new[0]}"'
     return ""
 
 
 def _swaps_a_value(swap: _Swap) -> bool:
+    """Whether a swap gives the same subject another value, or the opposite one."""
     if not (0 < len(swap.old) <= LONGEST_VALUE and 0 < len(swap.new) <= LONGEST_VALUE):
         return False
     old, new = (set(terms(" ".join(words))) for words in (swap.old, swap.new))
@@ -228,16 +235,12 @@ def _denies(words: list[str]) -> bool:
     return any(word.lower() in _NEGATIONS for word in words)
 
 
-def _negation(swap: _Swap) -> str:
-    return next(word for word in (*swap.old, *swap.new) if word.lower() in _NEGATIONS)
-
-
 def _numbers(words: list[str]) -> list[str]:
     return [word for word in words if word.removeprefix("v")[:1].isdecimal()]
 
 
 def _particulars(words: list[str]) -> set[str]:
-    """Numbers, paths and identifiers: what no rewording would change."""
+    """The numbers, paths and identifiers, which no rewording would change."""
     return {
         word.lower()
         for word in words

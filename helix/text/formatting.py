@@ -17,6 +17,7 @@ _VISIBLE = dict.fromkeys(_HIDDEN, "\ufffd") | {ord("\r"): ""}
 
 
 def printable(text: str) -> str:
+    """The text with each character that could mislead a terminal or a reader replaced."""
     return text if text.replace("\n", "").isprintable() else text.translate(_VISIBLE)
 
 
@@ -40,8 +41,12 @@ def fitting(blocks: Iterable[str], budget: int) -> list[str]:
 
 
 def plural(count: int, noun: str) -> str:
-    many = noun[:-1] + "ies" if noun.endswith("ry") else noun + ("es" if noun[-2:] == "ch" else "s")
-    return f"{count:,} {noun if count == 1 else many}"
+    """A count with its noun: "1 entry", "2 entries"."""
+    if count == 1:
+        return f"1 {noun}"
+    if noun.endswith("ry"):
+        return f"{count:,} {noun[:-1]}ies"
+    return f"{count:,} {noun}{'es' if noun.endswith('ch') else 's'}"
 
 
 def cause_of(error: BaseException) -> str:

@@ -7,7 +7,7 @@ CACHED_GLOBS = 1_000
 
 
 def is_glob(source: str) -> bool:
-    """Brackets alone make none: `pages/[id].tsx` is a file."""
+    """Whether a source is a glob. Brackets alone make none: `pages/[id].tsx` is a file."""
     return "*" in source and "://" not in source
 
 

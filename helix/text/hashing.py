@@ -2,9 +2,13 @@
 
 from hashlib import blake2b
 
+_EMPTY = blake2b(digest_size=8)  # copying it is quicker than setting one up
+
 
 def hash_bytes(data: bytes) -> int:
-    return int.from_bytes(blake2b(data, digest_size=8).digest(), "little")
+    state = _EMPTY.copy()
+    state.update(data)
+    return int.from_bytes(state.digest(), "little")
 
 
 def hash_text(text: str) -> int:

@@ -56,30 +56,12 @@ _FILLERS = frozenset(
     terms("also always don dont let make need never ok okay please sure use want yes")
 )
 _BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n+")
-# It leaves no doubt, though real prompts are too seldom this plain to teach the weights so.
+# Real prompts are too seldom this plain for the classifier to learn these words.
 _OUTRIGHT = re.compile(
     r"(?:^|[,:;] |\b(?:please|and|but|we|you must) )(?:always|never(?! mind))\b(?!.*\?$)"
     r"|\b(?:from now on|going forward|don'?t ever|do not ever)\b",
     re.IGNORECASE,
 )
-
-
-def sayings_in(prompt: str) -> list[str]:
-    """Its sentences, as people type them: often with no capital, or ended by the line alone."""
-    text = without_code(prompt[:READ_CHARACTERS]).replace("’", "'")
-    pieces = (piece.strip(" -*\t\r") for piece in _BREAK.split(text))
-    return [piece for piece in pieces if FEWEST_WORDS <= len(piece.split()) <= MOST_WORDS]
-
-
-def features(saying: str, prompt_length: int) -> list[float]:
-    """In the order of `FEATURES`."""
-    words, text = len(saying.split()), saying[:600]
-    cues = [bool(pattern.search(text)) for pattern in _PATTERNS]
-    return [*cues, words < 5, words > 30, math.log(prompt_length + 1) / 5, prompt_length > 600, 1]
-
-
-def is_outright(saying: str) -> bool:
-    return bool(_OUTRIGHT.search(saying))
 
 
 class Gist(Struct, frozen=True):
@@ -89,9 +71,28 @@ class Gist(Struct, frozen=True):
     ruled_out: frozenset[str]
 
     def reverses(self, other: "Gist") -> bool:
-        """As "npm, never bun" does "bun, never npm"."""
+        """Whether two instructions are opposites, as "npm, never bun" and "bun, never npm" are."""
         disputed = (self.ruled_out ^ other.ruled_out) & self.terms & other.terms
         return bool(disputed) and self.ruled_out.isdisjoint(other.ruled_out)
+
+
+def sayings_in(prompt: str) -> list[str]:
+    """A prompt's sentences, as people type them: often with no capital, or no full stop."""
+    text = without_code(prompt[:READ_CHARACTERS]).replace("’", "'")
+    pieces = (piece.strip(" -*\t\r") for piece in _BREAK.split(text))
+    return [piece for piece in pieces if FEWEST_WORDS <= len(piece.split()) <= MOST_WORDS]
+
+
+def features(saying: str, prompt_length: int) -> list[float]:
+    """The classifier's inputs for a sentence, in the order of `FEATURES`."""
+    words, text = len(saying.split()), saying[:600]
+    cues = [bool(pattern.search(text)) for pattern in _PATTERNS]
+    return [*cues, words < 5, words > 30, math.log(prompt_length + 1) / 5, prompt_length > 600, 1]
+
+
+def is_outright(saying: str) -> bool:
+    """Whether a sentence is an instruction beyond doubt, as with "always" or "from now on"."""
+    return bool(_OUTRIGHT.search(saying))
 
 
 @lru_cache(CACHED_GISTS)

@@ -12,15 +12,18 @@ _SINGULAR = frozenset(_SINGULAR_WORDS.split())
 
 
 def topic_name(text: str) -> str:
-    """`Shop / Order API` is `shop/order-api`. The result may be empty."""
+    """A topic's one spelling, which may be empty: `Shop / Order API` is `shop/order-api`."""
     return "/".join(filter(None, map(_hyphenated, text.split("/"))))
 
 
 def topic_for_source(path: str) -> str:
-    return (not os.path.isabs(path) and topic_name(os.path.dirname(path))) or DEFAULT_TOPIC
+    """The topic named after a file's folder in the project."""
+    folder = "" if os.path.isabs(path) else os.path.dirname(path)
+    return topic_name(folder) or DEFAULT_TOPIC
 
 
 def tag_name(text: str) -> str:
+    """A tag's one spelling: in lower case, hyphenated and singular."""
     tag = _hyphenated(text, also="+#./:").strip("#").removesuffix(".")
     if text.strip().lower() in ("c#", "f#"):
         return f"{tag}#"

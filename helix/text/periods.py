@@ -43,7 +43,8 @@ def period_of(words: re.Match[str], now: Minutes) -> Period:
     today = local_day(now)
     if said["span"]:
         return _days(today - timedelta(_number(said["span"]) * _DAYS[said["units"]]), today)
-    unit, back = said["unit"] or said["whole"] or "day", _units_back(said, today)
+    unit = said["unit"] or said["whole"] or "day"
+    back = _units_back(said, today)
     if unit == "month":
         year, month = divmod(today.year * 12 + today.month - 1 - back, 12)
         first = date(year, month + 1, 1)

@@ -22,7 +22,6 @@ _SENTENCE_END = re.compile(
     r"([.!?。！？])(?:(?<=[。！？])"
     r"|(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\.\.)(?<!\s\d\.) (?:[-*] |(?![a-z]+\b(?![_(]))))"
 )
-# Such a sentence means something else once the one before it is left out.
 _DEPENDENT = re.compile(
     r"(?:\w+,? )?(?:this|that|these|those|it|its|they|them|such)\b"
     r"|(?:but|however|also|so|thus|then|therefore|hence|instead|otherwise|and|or|for example)\b",
@@ -63,18 +62,20 @@ def has_code(text: str) -> bool:
     return any(part.is_code for part in split_at_fences(text))
 
 
+def split_sentences(paragraph: str) -> list[str]:
+    parts = _SENTENCE_END.split(" ".join(paragraph.split()))
+    stops = (*parts[1::2], "")
+    sentences = (words + stop for words, stop in zip(parts[::2], stops, strict=True))
+    return [each.strip() for each in sentences if any(map(str.isalpha, each))]
+
+
+def depends_on_previous(sentence: str) -> bool:
+    """Whether a sentence means something else once the one before it is left out."""
+    return bool(_DEPENDENT.match(sentence))
+
+
 def _closing(fence: str) -> re.Pattern[str]:
     """A fence at least as long, which starts or ends a line."""
     mark = fence[0]
     run = f"{mark}{{{len(fence)},}}+"
     return re.compile(rf"^[ \t>]*{run}(?!\S)|(?<!{mark}){run}[ \t\r]*$", re.MULTILINE)
-
-
-def split_sentences(paragraph: str) -> list[str]:
-    parts = _SENTENCE_END.split(" ".join(paragraph.split()))
-    sentences = map(str.__add__, parts[::2], (*parts[1::2], ""))
-    return [each.strip() for each in sentences if any(map(str.isalpha, each))]
-
-
-def depends_on_previous(sentence: str) -> bool:
-    return bool(_DEPENDENT.match(sentence))

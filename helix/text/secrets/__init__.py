@@ -1,12 +1,11 @@
 """Mask credentials, and leave alone what only looks like one.
 
-A secret is known by its shape (`shapes`, `key_files`), by its place (`places`, `manifests`), or by
-the name that it is given (`assignments`: `names` reads the name, `layouts` the value, and `values`
-judges the two). `scanning` runs them all. The time is linear in the text, and masked text is left
-alone.
+A secret is known by its shape (`shapes`), by its place (`places`), or by the name that it is given
+(`assignments`, where `names` reads the name and `values` judges the value). `scanner` runs them
+all. The time is linear in the text, and masked text is left alone.
 """
 
-from helix.text.secrets.rules import MASK
+from helix.text.secrets.detectors import MASK
 from helix.text.secrets.scanner import mask_secrets
 
 __all__ = ["MASK", "mask_secrets", "quoted", "well_formed"]
@@ -18,7 +17,7 @@ def quoted(value: str, size: int = 40) -> str:
 
 
 def well_formed(text: str) -> str:
-    """JSON and the command line can both deliver half a character, which UTF-8 cannot hold."""
+    """The text without half characters, which JSON and the command line can both deliver."""
     if text.isascii():
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

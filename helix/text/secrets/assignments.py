@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from helix.text.secrets import names, values
+from helix.text.secrets.detectors import JUDGED_CHARACTERS, MASK, Secret, compiled, end_of
 from helix.text.secrets.names import Name, Role
 from helix.text.secrets.randomness import looks_generated
-from helix.text.secrets.rules import JUDGED_CHARACTERS, MASK, Secret, compiled, end_of
 from helix.text.secrets.values import Form
+
+KIND = "credential"
 
 _QUOTE = r"""(?: \\? ["'`] )"""
 _GAP = r"[ \t]{0,80}+"
@@ -72,8 +74,6 @@ _SETTING_CALL = r"(?i: set | put | define | env ) \w*+ (?: \.get )? \( \s*+ [\"'
 _INI_SECTION = r"(?m: ^ \[ [\w .-]+ \] \r? $ )"
 _OPENING = {")": "(", "]": "[", "}": "{", ">": "<"}
 
-KIND = "credential"
-
 _REST_OF_NAME = r"[\w-]*+"
 _NEARBY_WORD = r"""
     [\s\S]{1,40}? (?<! [\w+/.-] ) (?P<secret> [A-Za-z0-9]{20,200}+ ) (?! [\w+/(-] | \.\w )
@@ -89,7 +89,28 @@ class Value(Struct, frozen=True):
     end: int
 
 
-def value_after(name: Name, text: str) -> Value | None:
+def assigned_secrets(text: str, lowered: str) -> Iterator[Secret]:
+    """The secrets that are given to names. `lowered` is the text in lower case."""
+    done = 0
+    cues = [at for word in names.CUES if word in lowered for at in _offsets(word, lowered)]
+    for cue in sorted(cues):
+        if cue < done:
+            continue
+        done = end_of(_REST_OF_NAME, text, cue)
+        if not (name := names.name_at(text, cue, done)):
+            continue
+        value = _value_after(name, text)
+        if value and values.is_secret(value.text, name, value.form):
+            yield Secret(value.start, value.end, KIND)
+            done = value.end
+        elif secret := _nearby(name, text):
+            yield secret
+            done = secret.end
+        elif value and value.end - value.start > JUDGED_CHARACTERS:
+            done = value.end  # or one endless word would be read again for each name in it
+
+
+def _value_after(name: Name, text: str) -> Value | None:
     """The value of a name in a text, if the name is given one."""
     sign = compiled(_SIGN).match(text, name.end)
     if not sign or not _assigns(sign, name):
@@ -117,6 +138,7 @@ def _assigns(sign: re.Match[str], name: Name) -> bool:
 
 
 def _string(name: Name, sign: re.Match[str], string: re.Match[str]) -> Value | None:
+    """A value in quotes, unless it is a key or the text between two strings."""
     quoting = str(string.lastgroup)
     content = string[quoting]
     is_key = sign["below"] and string.string.startswith(":", string.end())
@@ -139,6 +161,7 @@ def _string_form(name: Name, sign: re.Match[str]) -> Form:
 
 
 def _bare(name: Name, sign: re.Match[str], text: str) -> Value | None:
+    """A value without quotes."""
     start = sign.end()
     if text.startswith(("'", '"'), start) and text[start + 1 : start + 2].isalnum():
         start += 1  # a string that was cut off
@@ -180,35 +203,14 @@ def _without_closing_punctuation(word: str) -> str:
     return word
 
 
-def find(text: str, lowered: str) -> Iterator[Secret]:
-    """`lowered` is the text in lower case, at the same offsets."""
-    done = 0
-    cues = [at for word in names.CUES if word in lowered for at in _every(word, lowered)]
-    for cue in sorted(cues):
-        if cue < done:
-            continue
-        done = end_of(_REST_OF_NAME, text, cue)
-        if not (name := names.name_at(text, cue, done)):
-            continue
-        value = value_after(name, text)
-        if value and values.is_secret(value.text, name, value.form):
-            yield Secret(value.start, value.end, KIND)
-            done = value.end
-        elif secret := _nearby(name, text):
-            yield secret
-            done = secret.end
-        elif value and value.end - value.start > JUDGED_CHARACTERS:
-            done = value.end  # or one endless word would be read again for each name in it
-
-
-def _every(cue: str, text: str) -> Iterator[int]:
+def _offsets(cue: str, text: str) -> Iterator[int]:
     at = -1
     while (at := text.find(cue, at + 1)) >= 0:
         yield at
 
 
 def _nearby(name: Name, text: str) -> Secret | None:
-    """The last resort: a generated word soon after a sure name, whatever stands between them."""
+    """A generated word soon after a sure name, whatever stands between. It is the last resort."""
     if name.role not in (Role.PASSWORD, Role.KEY) and not name.text.lower().endswith("cookie"):
         return None
     near = compiled(_NEARBY_WORD).match(text, name.end)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from helix.text.secrets.rules import compiled, lead
+from helix.text.secrets.detectors import compiled, lead
 
 LONGEST_NAME = 60
 
@@ -18,7 +18,7 @@ CUES = (
 
 
 class Role(Enum):
-    """The surer the name, the less its value has to look like a secret."""
+    """The kind of a name. The surer the name, the less its value has to look like a secret."""
 
     PASSWORD = auto()  # a person may have chosen it: any word will do
     KEY = auto()  # `api_key`, `client_secret`: the same, but no short word or number
@@ -81,7 +81,7 @@ class Name(Struct, frozen=True):
 
     @property
     def line(self) -> str:
-        """What comes before it on its line."""
+        """What comes before the name on its line."""
         return self.before.rpartition("\n")[2]
 
     @property
@@ -90,6 +90,7 @@ class Name(Struct, frozen=True):
         return bool(compiled(r"[ \t+-]*+ (?: export [ ] )? [\w.]*+").fullmatch(self.line))
 
     def follows(self, pattern: str) -> bool:
+        """Whether the pattern is found in the text that leads up to the name."""
         return bool(compiled(pattern).search(self.before))
 
 
@@ -106,7 +107,8 @@ def name_at(text: str, cue: int, end: int) -> Name | None:
     if name.lower() in ("key", "token") and before.endswith((" ", ".")):  # "API key", `api.key`
         fuller = before[len(before[:-1].rstrip(string.ascii_letters)) :] + name
         if _role(fuller) is Role.KEY:
-            name, role, before = fuller, Role.KEY, before[: len(name) - len(fuller)]
+            before = before[: len(name) - len(fuller)]
+            name, role = fuller, Role.KEY
     if role is Role.PASS and name.isalpha() and compiled(_ACCOUNT).search(before[-40:]):
         role = Role.PASSWORD
     return Name(name, role, before, end) if role else None
@@ -119,7 +121,7 @@ def words(name: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _role(name: str) -> Role | None:
-    """The last word counts most: `token_type` is a type."""
+    """The role of a name, if it has one. The last word counts most: `token_type` is a type."""
     phrase = compiled(_VARIANT).sub("", " ".join(words(name)))
     if compiled(_HAS_ACCOUNTS).search(phrase):
         return Role.PASSWORD

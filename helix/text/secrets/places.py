@@ -4,8 +4,8 @@ import re
 import string
 from collections.abc import Iterator
 
+from helix.text.secrets.detectors import Detector, Secret, compiled, lead, matches
 from helix.text.secrets.randomness import looks_like_token, looks_random
-from helix.text.secrets.rules import Detector, Secret, compiled, lead, matches
 from helix.text.secrets.stand_ins import is_literal
 
 # A shell's or SQL's word: all that is inside its quotes, or all up to a space.
@@ -42,6 +42,7 @@ _USER_AND_PASSWORD = rf"""
     curl {_ARGUMENTS} (?: -u [ ]? | --user [ =] ) (?P<quote> ["'] )? [\w.@-]{{0,80}} :
     (?P<secret> (?(quote) [^\n"']{{1,200}}+ | [^\s"'`]++ ) )
 """
+_COMMANDS = ("mysql", "mariadb", "sshpass", " login ", "mongo", "redis-cli", "sqlcmd", "ldap")
 _PASSWORD_OPTION = rf"""
     (?: (?: mysql | mariadb ) [\w-]{{0,8}} {_ARGUMENTS} -p (?! \d+ : )
       | sshpass [ ] -p [ ]?
@@ -82,6 +83,22 @@ _VALUES = {
 }
 
 
+def kubernetes_secrets(text: str) -> Iterator[Secret]:
+    """The values in the data of each Kubernetes manifest of the kind `Secret`."""
+    if "kind: Secret" not in text:
+        return
+    for document in matches(_DOCUMENT, text):
+        if compiled(_IS_SECRET).search(document[0]):
+            yield from _data(text, *document.span())
+
+
+def _data(text: str, start: int, end: int) -> Iterator[Secret]:
+    for section in compiled(_SECTION).finditer(text, start, end):
+        for value in compiled(_VALUES[section["name"]]).finditer(text, *section.span()):
+            if is_literal(value["secret"]):
+                yield Secret(*value.span("secret"), "credential")
+
+
 def _is_literal(match: re.Match[str]) -> bool:
     return is_literal(match["secret"])
 
@@ -91,7 +108,7 @@ def _is_random(match: re.Match[str]) -> bool:
 
 
 def _is_option_value(match: re.Match[str]) -> bool:
-    """A short word after an option is more likely prose: "the -a flag"."""
+    """Whether an option's value is a password. A short word is likelier prose: "the -a flag"."""
     return _is_literal(match) and not compiled("[a-z]{1,6}").fullmatch(match["secret"])
 
 
@@ -100,22 +117,19 @@ def _is_bearer_token(match: re.Match[str]) -> bool:
 
 
 def _is_sql_password(match: re.Match[str]) -> bool:
-    """Prose says "identified by" as well, but not of a user that it creates."""
+    """Whether the match is in a statement on a user. Prose says "identified by" as well."""
     statement = r"(?i: (?: create | alter ) [ ] (?: user | role ) | grant [ ] | set [ ] $ )"
-    return _is_literal(match) and bool(
-        compiled(statement).search(lead(match.string, match.start()))
-    )
+    before = lead(match.string, match.start())
+    return _is_literal(match) and bool(compiled(statement).search(before))
 
 
 def _is_pgpass_line(match: re.Match[str]) -> bool:
-    """Its first field is a host, which that of an ARN is not."""
+    """Whether the line's first field is a host, which that of an ARN is not."""
     before_host = lead(match.string, match.start()).rstrip(string.ascii_letters + "0123456789.*_-")
     return _is_literal(match) and before_host[-1:] in "\n \"'`"
 
 
-_COMMANDS = ("mysql", "mariadb", "sshpass", " login ", "mongo", "redis-cli", "sqlcmd", "ldap")
-
-RULES = (
+DETECTORS = (
     Detector("password", ("://",), _URL_PASSWORD, _is_literal),
     Detector("token", ("://",), _URL_TOKEN, _is_random),
     Detector("password", ("@tcp(", "@unix("), _GO_MYSQL, _is_literal),
@@ -129,18 +143,3 @@ RULES = (
     Detector("password", ("login",), _NETRC, _is_literal),
     Detector("password", (":",), _PGPASS, _is_pgpass_line),
 )
-
-
-def find(text: str) -> Iterator[Secret]:
-    if "kind: Secret" not in text:
-        return
-    for document in matches(_DOCUMENT, text):
-        if compiled(_IS_SECRET).search(document[0]):
-            yield from _data(text, *document.span())
-
-
-def _data(text: str, start: int, end: int) -> Iterator[Secret]:
-    for section in compiled(_SECTION).finditer(text, start, end):
-        for value in compiled(_VALUES[section["name"]]).finditer(text, *section.span()):
-            if is_literal(value["secret"]):
-                yield Secret(*value.span("secret"), "credential")

@@ -1,6 +1,6 @@
 """Whether a value reads as words, or looks generated or chosen to be hard to guess."""
 
-from helix.text.secrets.rules import JUDGED_CHARACTERS, compiled
+from helix.text.secrets.detectors import JUDGED_CHARACTERS, compiled
 
 SHORTEST_MIXED = 6
 SHORTEST_TOKEN = 8
@@ -16,12 +16,12 @@ _CAMEL = r"[A-Z]? [a-z]{2,}+ [A-Z] [a-z]{2}"
 
 
 def is_made_of_words(value: str) -> bool:
-    """Whether it reads as words, as an identifier does."""
+    """Whether a value reads as words, as an identifier does."""
     return stray_characters(value) == 0
 
 
 def looks_random(value: str, least: int = 12) -> bool:
-    """Whether it is long, and has more in it than words."""
+    """Whether a value is long, and has more in it than words."""
     value = value[:JUDGED_CHARACTERS]
     if len(value) < least or not value.isascii() or value.isdigit():
         return False
@@ -31,19 +31,19 @@ def looks_random(value: str, least: int = 12) -> bool:
 
 
 def looks_like_token(value: str) -> bool:
-    """Whether it is random, or one long word of letters and digits."""
+    """Whether a value is random, or one long word of letters and digits."""
     one_word = len(value) >= 10 and value.isalnum() and is_mixed(value)
     return looks_random(value, SHORTEST_TOKEN) or (one_word and not compiled(_CAMEL).match(value))
 
 
 def looks_generated(value: str) -> bool:
-    """Whether it is random in capitals, small letters and digits, and so no hash or identifier."""
+    """Whether a value is random in both cases and digits, and so no hash or identifier."""
     every_kind = all(compiled(kind).search(value) for kind in ("[a-z]", "[A-Z]", r"\d"))
     return every_kind and stray_characters(value) >= 4
 
 
 def is_mixed(value: str) -> bool:
-    """Whether it has letters, and digits or symbols too, as a password policy asks."""
+    """Whether a value has letters, and digits or symbols too, as a password policy asks."""
     symbol = compiled(r"\d | \w [!@\#$%^&*+=~?]+ \w | [@\#$%^&] $").search(value)
     return len(value) >= SHORTEST_MIXED and bool(symbol and compiled("[A-Za-z]").search(value))
 

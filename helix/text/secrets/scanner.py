@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from helix.text.secrets import assignments, places, shapes
-from helix.text.secrets.rules import MASK, Secret, compiled, matches
+from helix.text.secrets.detectors import MASK, Secret, compiled, matches
 
 MOST_PASSES = 4
 
-_RULES = (*shapes.RULES, *places.RULES)
-_HINTS = [(hint, number) for number, rule in enumerate(_RULES) for hint in rule.hints]
+_DETECTORS = (*shapes.DETECTORS, *places.DETECTORS)
+_HINTS = [(hint, number) for number, detector in enumerate(_DETECTORS) for hint in detector.hints]
 _COLOUR = r"(?: \x1b | \\ (?: u001[bB] | x1[bB] | 033 | e ) ) \[ [\d;]{0,40} [mK]"
 
 
@@ -31,13 +31,13 @@ def mask_secrets(text: str, *, keep_lines: bool = False) -> tuple[str, list[str]
 
 
 def _find(text: str) -> Iterator[Secret]:
-    """The surest finders go first: of two that find the same secret, the first names its kind."""
+    """Run every finder, the surest first: of two that find a secret, the first names its kind."""
     lowered = text.encode("ascii", "replace").decode().lower()  # `lower` alone may move offsets
-    yield from shapes.find(text)
+    yield from shapes.issued_keys(text)
     for number in sorted({number for hint, number in _HINTS if hint in lowered}):
-        yield from _RULES[number].find(text)
-    yield from assignments.find(text, lowered)
-    yield from places.find(text)
+        yield from _DETECTORS[number].find(text)
+    yield from assignments.assigned_secrets(text, lowered)
+    yield from places.kubernetes_secrets(text)
 
 
 def _find_through_colours(text: str) -> list[Secret]:
@@ -58,7 +58,7 @@ def _find_through_colours(text: str) -> list[Secret]:
 
 
 def _merged(secrets: list[Secret]) -> list[Secret]:
-    """In the order of the text, with those that overlap made one."""
+    """The secrets in the order of the text, with those that overlap made one."""
     merged: list[Secret] = []
     for secret in sorted(secrets, key=lambda secret: secret.start):
         if merged and secret.start < (last := merged[-1]).end:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from helix.text.secrets.detectors import Detector, Secret, compiled
 from helix.text.secrets.randomness import is_made_of_words
-from helix.text.secrets.rules import Detector, Secret, compiled
 
 SHORTEST_KEY = 16
 
@@ -122,7 +122,7 @@ _PUTTY = r"Private-Lines: [ ] \d+ \s+ (?P<secret> [\w+/=]+ (?: \s+ [\w+/=]{8,} )
 _SHORT_LINE = r"(?: \n | \\n ) [\w+/=]{4,}+ \r? (?: \n | \\n )"
 
 
-def find(text: str) -> Iterator[Secret]:
+def issued_keys(text: str) -> Iterator[Secret]:
     """The keys in a text. Only its long words are searched, which is far quicker."""
     end = 0
     for word in [word for word in text.split() if len(word) >= SHORTEST_KEY]:
@@ -140,7 +140,7 @@ def _is_example(key: str) -> bool:
 
 @cache
 def _any_shape() -> str:
-    """A key runs to the end of its word, so that no tail is left behind."""
+    """The pattern for every shape. A key runs to the end of its word, so no tail is left."""
     return rf"""
         {_WORD_START}
         (?: (?P<private_key> {_prefixed(_PRIVATE_KEYS)} | {_OTHER_PRIVATE_KEYS} )
@@ -159,14 +159,14 @@ def _prefixed(shapes: tuple[_Prefixed, ...]) -> str:
 
 
 def _holds_key(match: re.Match[str]) -> bool:
-    """Prose may name both ends of a key file with no key between them."""
+    """Whether a key stands between the two markers. Prose may name both with none between."""
     body = match["body"]
     if body is None or compiled(_SHORT_LINE).search(body):
         return True
     return not all(is_made_of_words(line[0]) for line in compiled(_FULL_LINE).finditer(body))
 
 
-RULES = (
+DETECTORS = (
     Detector("private key", ("private key",), _ARMOURED, _holds_key),
     Detector("private key", ("private-lines",), _PUTTY),
 )

@@ -1,7 +1,7 @@
 """What is written where a secret could be, and is none under any name."""
 
+from helix.text.secrets.detectors import JUDGED_CHARACTERS, compiled
 from helix.text.secrets.randomness import is_made_of_words
-from helix.text.secrets.rules import JUDGED_CHARACTERS, compiled
 
 _TEMPLATE = r"""
       .* (?: \$\{ [\w{] | \$\( [a-zA-Z_]{2} | \{\{ [\s.\w] | \#\{ \w | %\( \w+ \) | <%= )

@@ -2,6 +2,7 @@
 
 from enum import IntEnum, auto
 
+from helix.text.secrets.detectors import JUDGED_CHARACTERS, compiled
 from helix.text.secrets.names import CUES, Name, Role, words
 from helix.text.secrets.randomness import (
     is_made_of_words,
@@ -10,24 +11,12 @@ from helix.text.secrets.randomness import (
     looks_random,
     stray_characters,
 )
-from helix.text.secrets.rules import JUDGED_CHARACTERS, compiled
 from helix.text.secrets.stand_ins import is_literal
 
 SHORTEST_PASSWORD = 4
 SHORTEST_NUMBER = 6
 SHORTEST_KEY = 8
 SHORTEST_RANDOM = 16
-
-
-class Form(IntEnum):
-    """How a value is written: the higher, the surer that it is meant as it stands."""
-
-    MENTION = auto()  # `secret x`: it may have nothing to do with the name
-    PROSE = auto()  # `the password is x`: a word is just a word
-    CODE = auto()  # `f(password=x)`: a word is a variable or a type
-    SETTING = auto()  # `PASSWORD=x`: a word is a value, unless it is plainly an expression
-    STRING = auto()  # `password = "x"`
-
 
 _SIGIL = r"(?: [*&!@:$(\[{-] | \.\.\. ){0,3}"
 _IDENTIFIER = r"[A-Za-z_] \w*+"
@@ -43,6 +32,16 @@ _LEET = r"[A-Za-z] [013457] (?: [a-z] | $ )"  # a digit for a letter: `s3cret`
 
 _ENCODED = r"[\w+/=.~%:-]+"
 _GRAMMAR = r"\b (?: is | are | be | must | not | no | the | of | for | to | your | an? | too ) \b"
+
+
+class Form(IntEnum):
+    """How a value is written: the higher, the surer that it is meant as it stands."""
+
+    MENTION = auto()  # `secret x`: it may have nothing to do with the name
+    PROSE = auto()  # `the password is x`: a word is just a word
+    CODE = auto()  # `f(password=x)`: a word is a variable or a type
+    SETTING = auto()  # `PASSWORD=x`: a word is a value, unless it is plainly an expression
+    STRING = auto()  # `password = "x"`
 
 
 def is_secret(value: str, name: Name, form: Form) -> bool:
@@ -75,7 +74,7 @@ def _suits(value: str, role: Role, form: Form) -> bool:
 
 
 def _is_label(value: str, name: Name, form: Form) -> bool:
-    """Whether it is text about a secret: its name again, a message, or where it is kept."""
+    """Whether a value is text about a secret: its name again, a message, or where it is kept."""
     if _is_slug(value):
         # Kubernetes calls the object that holds secrets a Secret.
         names_object = name.text.endswith(("Secret", "secret", "secretKey"))
@@ -85,14 +84,14 @@ def _is_label(value: str, name: Name, form: Form) -> bool:
 
 
 def _is_slug(value: str) -> bool:
-    """Whether it is lower-case words joined by hyphens, as the name of a resource is."""
+    """Whether a value is lower-case words joined by hyphens, as the name of a resource is."""
     return (
         "-" in value and bool(compiled(r"[a-z\d.-]+").fullmatch(value)) and is_made_of_words(value)
     )
 
 
 def _is_code(value: str, name: Name, form: Form) -> bool:
-    """Whether it is a call, a member, a variable or a type."""
+    """Whether a value is a call, a member, a variable or a type."""
     code = compiled(_EXPRESSION).match(value)
     if not code or compiled(_FOREIGN_TO_CODE).search(value):
         return False
@@ -112,7 +111,7 @@ def _is_code(value: str, name: Name, form: Form) -> bool:
 
 
 def _echoes(value: str, name: str) -> bool:
-    """Whether it repeats its name, as an enum member, a header's name or a label does."""
+    """Whether a value repeats its name, as an enum member, a header's name or a label does."""
     if not compiled(r"[A-Za-z _./:-]+").fullmatch(value):
         return False
     said, named = words(value), words(name)

@@ -1,4 +1,4 @@
-"""What every finder of secrets is built from: a pattern, a rule, and the secret that it finds.
+"""What every finder of secrets is built from: patterns, detectors, and the secrets they find.
 
 A pattern must fail within a bounded distance of its start, or before the next place where it could
 start. Otherwise a hostile text makes the search quadratic.
@@ -57,6 +57,6 @@ def lead(text: str, position: int) -> str:
 
 
 def end_of(pattern: str, text: str, start: int) -> int:
-    """Where a match at `start` ends, or `start` if there is none."""
+    """The end of the match at `start`, or `start` if there is none."""
     match = compiled(pattern).match(text, start)
     return match.end() if match else start
