@@ -20,6 +20,6 @@ def all_clients() -> list[Client]:
 
 
 def writer_of(first_line: bytes) -> Client:
-    """The client whose transcript opens so. Claude Code's may open with anything."""
+    """The client that wrote a transcript with this first line. Claude Code is the default."""
     claude, *others = all_clients()
     return next((each for each in others if each.recognises(first_line)), claude)

@@ -15,6 +15,7 @@ from helix.clients.event import Event, Permission
 from helix.clients.exchange import Transcript
 from helix.errors import HelixError
 from helix.hook_list import Hook
+from helix.store import files
 from helix.store.project import Project
 from helix.store.upgrades import lasting_programs
 
@@ -22,7 +23,9 @@ TIMEOUT_SECONDS = 10
 
 
 class Client(ABC):
-    name: str  # which is that of its program too
+    """A coding agent that Helix can be connected to."""
+
+    name: str  # also the name of its program
     title: str
 
     def steps(self, hook: Hook, event: Event) -> list[tuple[Hook, Event]]:
@@ -70,6 +73,7 @@ class Client(ABC):
         """The reasons, each with its cure, why no working Helix of this version is connected."""
 
     def recognises(self, first_line: bytes) -> bool:
+        """Whether a transcript that opens with this line is this client's."""
         return False
 
     @abstractmethod
@@ -85,7 +89,7 @@ class Client(ABC):
         return []
 
     def hook_command(self, program: str, hook: str, home: str) -> str:
-        return shlex.join([program, "hook", hook, *filter(None, [home]), "--agent", self.name])
+        return shlex.join([program, *with_home(["hook", hook], home), "--agent", self.name])
 
     def cure(self, home: str = "") -> str:
         return install_advice(["--agent", self.name], home)
@@ -93,13 +97,32 @@ class Client(ABC):
 
 def install_advice(options: list[str], home: str) -> str:
     """The advice to connect a client again, with these options and any explicit home."""
-    words = ["helix", "hooks", "install", *options, *(["--dir", home] if home else [])]
+    words = ["helix", "hooks", "install", *options]
+    if home:
+        words += ["--dir", home]
     return f"run `{shlex.join(words)}`"
 
 
+def with_home(arguments: list[str], home: str) -> list[str]:
+    """The arguments of `helix serve` or `helix hook`, followed by any explicit home."""
+    return [*arguments, home] if home else arguments
+
+
 def with_receipt(output: Mapping[str, object], receipt: str) -> str:
+    """A hook's output as JSON, with any receipt as a message for the user."""
     shown = {"systemMessage": receipt} if receipt else {}
     return json.dumps({**output, **shown}, separators=(",", ":"))
+
+
+def write_files(folder: Path, contents: Mapping[str, str]) -> None:
+    for name, text in contents.items():
+        files.replace(str(folder / name), [text.encode()])
+
+
+def outdated_files(folder: Path, contents: Mapping[str, str]) -> list[str]:
+    """The names of the files in the folder that do not have these contents."""
+    stored = {name: files.read_or_empty(str(folder / name)) for name in contents}
+    return [name for name, text in contents.items() if stored[name] != text.encode()]
 
 
 def helix_program() -> str:

@@ -48,7 +48,7 @@ class Permission(Struct, frozen=True):
 
 def parse_event(text: str, name: str = "the event") -> Event:
     try:
-        # Unlike msgspec, it takes the half characters that a client leaves when it cuts a text.
+        # Unlike msgspec, json takes the half characters that a client leaves when it cuts a text.
         value = json.loads(text.removeprefix("\ufeff"), strict=False)
     except (ValueError, RecursionError):
         raise HelixError(f"{name} is {'not JSON' if text.strip() else 'empty'}") from None

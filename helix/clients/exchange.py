@@ -18,10 +18,14 @@ LONGEST_TEXT = 50_000  # of one message, far more than an episode takes
 WRITTEN_CHARACTERS = 400
 _COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) |HEAD )?([0-9a-f]{7,40})\] ", re.MULTILINE)
 
+NULL = msgspec.Raw(b"null")  # the default of a field that is decoded only if it is wanted
+
 Row = TypeVar("Row")
 
 
 class Edit(Struct, frozen=True):
+    """A change that the agent made to a file."""
+
     path: str
     written: str = ""  # the start of the new text, by which its place in the file is found
 
@@ -55,24 +59,6 @@ class Transcript(Struct):
     has_agent: bool = False
     lines: int = 0
     broken_lines: int = 0
-
-
-def edit_of(path: str, old: str, new: str) -> Edit:
-    """An edit, with its new text from the first line that differs from the old."""
-    before, lines = set(old.split("\n")), new.split("\n")
-    first = next((n for n, line in enumerate(lines) if line.strip() and line not in before), 0)
-    return Edit(path, "\n".join(lines[first:])[:WRITTEN_CHARACTERS])
-
-
-def commits_in(output: str) -> list[str]:
-    return _COMMITTED.findall(output)
-
-
-def seconds_of(timestamp: str | None) -> float:
-    try:
-        return datetime.fromisoformat(timestamp or "").timestamp()
-    except (ValueError, OverflowError, OSError):
-        return 0.0
 
 
 class Rows(Generic[Row]):
@@ -115,7 +101,28 @@ class Rows(Generic[Row]):
             return None
 
 
+def edit_of(path: str, old: str, new: str) -> Edit:
+    """An edit, with its new text from the first line that differs from the old."""
+    before, lines = set(old.split("\n")), new.split("\n")
+    first = next((n for n, line in enumerate(lines) if line.strip() and line not in before), 0)
+    return Edit(path, "\n".join(lines[first:])[:WRITTEN_CHARACTERS])
+
+
+def commits_in(output: str) -> list[str]:
+    """The hashes of the commits that git reports in a command's output."""
+    return _COMMITTED.findall(output)
+
+
+def seconds_of(timestamp: str | None) -> float:
+    """An ISO timestamp in seconds since 1970, or 0 if it is missing or malformed."""
+    try:
+        return datetime.fromisoformat(timestamp or "").timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0.0
+
+
 def decoded(data: bytes | str | msgspec.Raw, shape: type[Row]) -> Row | None:
+    """The JSON in the given shape, or None if it does not have that shape."""
     with contextlib.suppress(ValueError, RecursionError):
         return msgspec.json.decode(data, type=shape)
     return None
@@ -131,6 +138,7 @@ def first_line(file: BinaryIO) -> bytes:
 
 
 def end_of(path: str, size: int) -> bytes:
+    """The last `size` bytes of a file, or none if it is missing."""
     if not os.path.isfile(path):
         return b""
     with open(path, "rb") as file:

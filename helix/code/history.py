@@ -13,16 +13,16 @@ REMEMBERED_COMMITS = 3_000
 LATEST_COMMITS = 5
 LAST_TOUCHES = 5
 MOST_FILES = 50
+LEAST_SHARED_LINES = 0.5  # as for git's own renames
 _WORKTREE_FILES = ("index", "HEAD", "logs/HEAD")
 _REPOSITORY_FILES = ("worktrees", "refs/heads", "packed-refs")
-LEAST_SHARED_LINES = 0.5  # as for git's own renames
 
 
 class Moves:
     """The renames and deletions in one project. Git is asked each question at most once."""
 
     def __init__(self, git: Git, depth: int = REMEMBERED_COMMITS) -> None:
-        self._repository = git
+        self._git = git
         self.root = git.root
         self._project = Project(git.root, find_project(git.root).identity)
         self._depth = depth
@@ -34,7 +34,7 @@ class Moves:
     @cached_property
     def recent(self) -> "Moves":
         """The moves of the latest commits only, which suffice for code that was already lost."""
-        return Moves(self._repository, LATEST_COMMITS)
+        return Moves(self._git, LATEST_COMMITS)
 
     @cached_property
     def git_stamps(self) -> list[Stamp]:
@@ -91,11 +91,13 @@ class Moves:
             paths = [new for each in changes for letter, _, new in each if letter != "D"]
         else:
             folder = os.path.dirname(path)
-            is_there = os.path.isdir(full := os.path.join(self.root, folder))
-            paths = [os.path.join(folder, name) for name in os.listdir(full)] if is_there else []
+            full = os.path.join(self.root, folder)
+            names = os.listdir(full) if os.path.isdir(full) else []
+            paths = [os.path.join(folder, name) for name in names]
         return _of_like_kind(path, paths)
 
     def _names(self, path: str) -> list[str]:
+        """The path, followed by every name that its file has had since."""
         names = [path]
         for name in names:
             later = self._successors.get(name, [])
@@ -106,8 +108,8 @@ class Moves:
 
     def _lookalike(self, path: str) -> list[str]:
         """The new file that is most like a deleted one. Git takes a plain `mv` for those two."""
-        text = self._git("cat-file", "blob", f":0:{path}")
-        text = text or self._git("cat-file", "blob", f"HEAD:{path}")
+        text = self._ask("cat-file", "blob", f":0:{path}")
+        text = text or self._ask("cat-file", "blob", f"HEAD:{path}")
         old = set(Listing(path, text.encode()).code)
         added = [new for letter, _, new in self._uncommitted if letter in "A?"]
         best, best_share = [], 0.0
@@ -124,21 +126,23 @@ class Moves:
         successors: dict[str, list[str]] = {}
         for changes in (self._uncommitted, *self._commits):
             for letter, old, new in changes:
-                if letter in "RD":
-                    successors.setdefault(old, []).extend([new] if letter == "R" else [])
+                if letter == "R":
+                    successors.setdefault(old, []).append(new)
+                elif letter == "D":
+                    successors.setdefault(old, [])
         return successors
 
     @cached_property
     def _commits(self) -> list[list[FileChange]]:
         try:
-            return self._repository.changes(f"-{self._depth}") if self._in_git else []
+            return self._git.changes(f"-{self._depth}") if self._in_git else []
         except GitError:  # the doctor reports it, and the files can still be compared
             return []
 
     @cached_property
     def _uncommitted(self) -> list[FileChange]:
         options = ("--porcelain", "-z", "--untracked-files=all", "--find-renames")
-        fields = iter(self._git("status", *options, "--ignore-submodules").split("\0")[:-1])
+        fields = iter(self._ask("status", *options, "--ignore-submodules").split("\0")[:-1])
         changes = []
         for field in fields:
             letters, path = field[:2], field[3:]
@@ -148,22 +152,8 @@ class Moves:
                 changes.append(("D" if "D" in letters else letters.strip()[0], path, path))
         return changes
 
-    def _git(self, *arguments: str) -> str:
-        try:
-            return self._repository.run(*arguments) if self._in_git else ""
-        except GitError:  # such as a file that is in no commit
-            return ""
-
-
-def _of_like_kind(path: str, others: list[str]) -> list[str]:
-    """The likeliest of these files: one of the same name or with the same suffix comes first."""
-
-    def distance(other: str) -> tuple[bool, bool]:
-        same_name = os.path.basename(other) == os.path.basename(path)
-        return not same_name, os.path.splitext(other)[1] != os.path.splitext(path)[1]
-
-    distinct = (other for other in dict.fromkeys(others) if other != path)
-    return sorted(distinct, key=distance)[:MOST_FILES]
+    def _ask(self, *arguments: str) -> str:
+        return _output(self._git, *arguments) if self._in_git else ""
 
 
 class Branches:
@@ -180,6 +170,7 @@ class Branches:
         return find_project(self._git.root).branch
 
     def name_now(self, branch: str) -> str:
+        """A branch's present name, for it may have been renamed."""
         if branch and branch not in self._names:
             self._names[branch] = find_project(self._git.root).name_now(branch)
         return self._names.get(branch, "")
@@ -196,7 +187,8 @@ class Branches:
         if branch == self.current and not other:
             return False
         if other:
-            is_there, tip = has_code(read_listing(other.root, path)), self._head_of(other.root)
+            is_there = has_code(read_listing(other.root, path))
+            tip = self._ask("-C", other.root, "rev-parse", "HEAD").strip()
         else:
             tip = self._tip_of(branch)
             is_there = has_code(self._listing(tip, path))
@@ -204,12 +196,11 @@ class Branches:
         return is_there and not has_code(self._listing(base, path))
 
     def _tip_of(self, branch: str) -> str:
+        if branch == DETACHED:
+            return ""
         names = (f"refs/heads/{branch}", f"refs/remotes/origin/{branch}")
         tips = (self._ask("rev-parse", "--verify", "--quiet", name).strip() for name in names)
-        return "" if branch == DETACHED else next(filter(None, tips), "")
-
-    def _head_of(self, root: str) -> str:
-        return self._ask("-C", root, "rev-parse", "HEAD").strip()
+        return next(filter(None, tips), "")
 
     def _listing(self, commit: str, path: str) -> Listing | None:
         if not commit or "\0" in path:
@@ -219,8 +210,24 @@ class Branches:
 
     def _ask(self, *arguments: str) -> str:
         if arguments not in self._answers:
-            try:
-                self._answers[arguments] = self._git.run(*arguments)
-            except GitError:  # there is no such branch, or it has no such file
-                self._answers[arguments] = ""
+            self._answers[arguments] = _output(self._git, *arguments)
         return self._answers[arguments]
+
+
+def _output(git: Git, *arguments: str) -> str:
+    """What git prints, or "" if it refuses, as for a branch or a file that it does not have."""
+    try:
+        return git.run(*arguments)
+    except GitError:
+        return ""
+
+
+def _of_like_kind(path: str, others: list[str]) -> list[str]:
+    """The likeliest of these files: one of the same name or with the same suffix comes first."""
+
+    def distance(other: str) -> tuple[bool, bool]:
+        same_name = os.path.basename(other) == os.path.basename(path)
+        return not same_name, os.path.splitext(other)[1] != os.path.splitext(path)[1]
+
+    distinct = (other for other in dict.fromkeys(others) if other != path)
+    return sorted(distinct, key=distance)[:MOST_FILES]

@@ -44,12 +44,20 @@ class Trail(TableRecord, frozen=True):
     @property
     def place(self) -> Place:
         """The entry's source, moved as its code was."""
-        (file, line), anchor = split_source(self.source), parse_anchor(self.anchor or self.adopted)
+        file, line = split_source(self.source)
+        anchor = parse_anchor(self.anchor or self.adopted)
         source = self.file + self.source.removeprefix(file)
         if anchor and line and self.line and self.line != anchor.line:
             end = f"-{self.last_line}" if last_line(self.source) else ""
             source = f"{self.file}:{max(1, line + self.line - anchor.line)}{end}"
         return Place(self.anchor, source, self.stale, self.file != file, self.unmerged)
+
+
+class Excerpt(Struct, frozen=True):
+    """Some lines of a file, masked, with the number of the first."""
+
+    first: int
+    lines: list[str]
 
 
 def follow(moves: Moves, branches: Branches, entry: Entry, before: Trail | None) -> Trail:
@@ -78,12 +86,41 @@ def follow(moves: Moves, branches: Branches, entry: Entry, before: Trail | None)
     return trail
 
 
+def code_now(root: str, trail: Trail) -> Excerpt | None:
+    """The lines that stand today where an entry's code was, if that changed or is gone."""
+    code = read_listing(root, trail.file)
+    if code is None or trail.stale not in (CODE_CHANGED, CODE_GONE):
+        return None
+    first = max(1, min(trail.line or split_source(trail.source)[1], len(code.lines) - 1))
+    return _excerpt(code, first, max(first + LEAST_LINES - 1, trail.last_line))
+
+
+@lru_cache(256)
+def code_then(root: str, source: str, fingerprint: str, written: Minutes) -> Excerpt | None:
+    """An entry's code in the commits nearest to when it was written, if it was ever committed."""
+    git = Git(root, GIT_TIMEOUT_SECONDS)
+    path = split_source(source)[0]
+    if (anchor := parse_anchor(fingerprint)) is None:
+        return None
+    with contextlib.suppress(HelixError):
+        listed = git.log(f"-{LISTED_COMMITS}", "--diff-filter=AM", "--format=%ct %H", "--", path)
+        commits = [line.split() for line in listed if line]
+        commits.sort(key=lambda each: abs(int(each[0]) - to_unix(written)))
+        for _, commit in commits[:TRIED_COMMITS]:
+            code = Listing(path, git.run("cat-file", "blob", f"{commit}:{path}").encode())
+            if (seen := locate(anchor, code, anchor.line)) and seen.match is Match.SAME:
+                return _excerpt(code, seen.line, seen.last_line)
+    return None
+
+
 def _follow_in(moves: Moves, entry: Entry, before: Trail | None) -> Trail:
-    given = (entry.anchor, entry.source)
-    is_known = before and (before.anchor, before.source) == given
-    trail = before if before and is_known else Trail(*given, moves.relative(entry.file))
-    if trail is before and (trail.stale in (CODE_GONE, FILE_GONE) or not trail.was_here):
-        moves = moves.recent
+    """Follow an entry in one worktree, from where it was seen `before`."""
+    if before and (before.anchor, before.source) == (entry.anchor, entry.source):
+        trail = before
+        if trail.stale in (CODE_GONE, FILE_GONE) or not trail.was_here:
+            moves = moves.recent
+    else:
+        trail = Trail(entry.anchor, entry.source, moves.relative(entry.file))
     if anchor := parse_anchor(entry.anchor or trail.adopted):
         return _follow_code(moves, entry, anchor, trail)
     trail = _follow_file(moves, entry, trail)
@@ -97,18 +134,17 @@ def _follow_in(moves: Moves, entry: Entry, before: Trail | None) -> Trail:
 
 
 def _follow_file(moves: Moves, entry: Entry, trail: Trail) -> Trail:
-    for path in _names(moves, entry, trail):
+    """Follow an entry that names a file, and has no fingerprint of any code in it."""
+    if (path := next(_names(moves, entry, trail), None)) is not None:
         return structs.replace(trail, file=path, stale="", was_here=True)
     # A second look reads only the latest commits, and must not forget what the first found.
     known_gone = trail.stale == FILE_GONE and not entry.anchor
-    if trail.was_here or known_gone or moves.was_deleted(trail.file):
-        return structs.replace(trail, stale=FILE_GONE)
-    return structs.replace(trail, stale=FILE_GONE if entry.anchor else "")
+    is_gone = trail.was_here or known_gone or moves.was_deleted(trail.file) or entry.anchor
+    return structs.replace(trail, stale=FILE_GONE if is_gone else "")
 
 
 def _follow_code(moves: Moves, entry: Entry, anchor: Anchor, trail: Trail) -> Trail:
-    def look(listing: Listing | None) -> Location | None:
-        return locate(anchor, listing, trail.line or anchor.line) if listing else None
+    """Find fingerprinted code in its file, under a later name, or pasted into another file."""
 
     def at(path: str, seen: Location) -> Trail:
         same = seen.match is Match.SAME
@@ -118,14 +154,13 @@ def _follow_code(moves: Moves, entry: Entry, anchor: Anchor, trail: Trail) -> Tr
 
     lost = structs.replace(trail, stale=FILE_GONE)
     for path in _names(moves, entry, trail):
-        if seen := look(moves.listing(path)):
-            lost = at(path, seen)
-            break
+        listing = moves.listing(path)
+        if listing and (seen := locate(anchor, listing, trail.line or anchor.line)):
+            return at(path, seen)
         if lost.stale == FILE_GONE:
             lost = structs.replace(trail, file=path, stale=CODE_GONE)
-    if lost.stale in (CODE_GONE, FILE_GONE) and (pasted := _pasted(moves, anchor, trail.file)):
-        return at(*pasted)
-    return lost
+    pasted = _pasted(moves, anchor, trail.file)
+    return at(*pasted) if pasted else lost
 
 
 def _pasted(moves: Moves, anchor: Anchor, cut_from: str) -> tuple[str, Location] | None:
@@ -143,36 +178,6 @@ def _names(moves: Moves, entry: Entry, trail: Trail) -> Iterator[str]:
     yield from filter(moves.exists, known)
     for path in known:
         yield from moves.renamed(path)
-
-
-class Excerpt(Struct, frozen=True):
-    first: int
-    lines: list[str]
-
-
-def code_now(root: str, trail: Trail) -> Excerpt | None:
-    code = read_listing(root, trail.file)
-    if code is None or trail.stale not in (CODE_CHANGED, CODE_GONE):
-        return None
-    first = max(1, min(trail.line or split_source(trail.source)[1], len(code.lines) - 1))
-    return _excerpt(code, first, max(first + LEAST_LINES - 1, trail.last_line))
-
-
-@lru_cache(256)
-def code_then(root: str, source: str, fingerprint: str, written: Minutes) -> Excerpt | None:
-    """An entry's code in the commits nearest to when it was written, if it was ever committed."""
-    git, path = Git(root, GIT_TIMEOUT_SECONDS), split_source(source)[0]
-    if (anchor := parse_anchor(fingerprint)) is None:
-        return None
-    with contextlib.suppress(HelixError):
-        listed = git.log(f"-{LISTED_COMMITS}", "--diff-filter=AM", "--format=%ct %H", "--", path)
-        commits = [line.split() for line in listed if line]
-        commits.sort(key=lambda each: abs(int(each[0]) - to_unix(written)))
-        for _, commit in commits[:TRIED_COMMITS]:
-            code = Listing(path, git.run("cat-file", "blob", f"{commit}:{path}").encode())
-            if (seen := locate(anchor, code, anchor.line)) and seen.match is Match.SAME:
-                return _excerpt(code, seen.line, seen.last_line)
-    return None
 
 
 def _excerpt(code: Listing, first: int, last: int) -> Excerpt:

@@ -30,14 +30,18 @@ TRAILS = Table(layout.TRAILS, TrackedFile, list[str])
 
 def track(view: View, git: Git, out_of_time: Callable[[], bool] = lambda: False) -> int:
     """Publish where each entry's code is, and give the number of paths that time did not allow."""
-    table, moves, root = TRAILS.open(view.store), Moves(git), git.root
+    table = TRAILS.open(view.store)
+    moves = Moves(git)
     branches = Branches(git, view.store.worktrees())
-    by_path, left, renewed, forbidden = {}, 0, False, []
+    by_path: dict[str, TrackedFile] = {}
+    forbidden: list[str] = []
+    left = 0
+    renewed = False
     for path in view.listed(keys.FILE):
         if not (rows := view.labelled(keys.FILE + path)):
             continue
         tracked = table.get(path) or TrackedFile()
-        given = f"{root} {view.content_hash(rows)}"
+        given = f"{git.root} {view.content_hash(rows)}"
         if _signature(given, moves, branches, path, tracked.trails) != tracked.signature:
             if renewed and out_of_time():
                 left += 1
@@ -62,7 +66,8 @@ def track(view: View, git: Git, out_of_time: Callable[[], bool] = lambda: False)
 
 def touch_code(store: Store) -> None:
     """Tell the anchor job that the project's code is worth a look."""
-    files.append(path := store.file(layout.CODE_TOUCHED), b"")
+    path = store.file(layout.CODE_TOUCHED)
+    files.append(path, b"")
     os.utime(path)
 
 
@@ -89,13 +94,15 @@ def _trails(view: View) -> dict[str, Trail]:
 def _changed_places(by_path: Iterable[TrackedFile]) -> Iterator[tuple[str, Place]]:
     for tracked in by_path:
         for entry_id, trail in tracked.trails.items():
-            if (place := trail.place).stale or place.unmerged or place.source != trail.source:
+            place = trail.place
+            if place.stale or place.unmerged or place.source != trail.source:
                 yield entry_id, place
 
 
 def _signature(
     given: str, moves: Moves, branches: Branches, path: str, trails: dict[str, Trail]
 ) -> int:
+    """A hash of all that a path's trails depend on. They are followed again when it changes."""
     paths = sorted({path, *(trail.file for trail in trails.values())})
     worktrees = (moves, *branches.elsewhere.values())
     stamps = [worktree.stamp(each) for worktree in worktrees for each in paths]

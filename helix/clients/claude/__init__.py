@@ -16,12 +16,13 @@ from helix.clients.exchange import Rows, Transcript
 from helix.store.layout import matching
 from helix.store.project import Project
 
-NAME_CHARACTERS = 200  # it cuts a longer folder name, and adds a hash
+NAME_CHARACTERS = 200  # Claude Code cuts a longer folder name, and adds a hash
 SNIFFED_ROWS = 50
 
 
 class ClaudeCode(Client):
-    name, title = "claude", "Claude Code"
+    name = "claude"
+    title = "Claude Code"
 
     def is_headless(self) -> bool:
         return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
@@ -47,8 +48,10 @@ class ClaudeCode(Client):
     def transcripts(self, project: Project) -> Iterator[tuple[str, str]]:
         """The transcripts, each with the folder in its rows: `a-b` and `a/b` are filed as one."""
         roots = {_folder_of(root): root for root in project.worktrees()}
-        found = (matching(str(each.parent), f"{each.name}*/*.jsonl") for each in roots)
-        for path in {path for paths in found for path in paths}:
+        paths: set[str] = set()
+        for folder in roots:
+            paths.update(matching(str(folder.parent), f"{folder.name}*/*.jsonl"))
+        for path in paths:
             yield path, _working_folder(path) or roots.get(Path(path).parent, "")
 
     def memory_folders(self, project: Project) -> list[str]:

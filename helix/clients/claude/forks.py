@@ -1,13 +1,11 @@
-"""A forked conversation has a new id, and all that was given to the one that it came from."""
+"""Find the entries that a forked conversation was given under its parent's id."""
 
-import contextlib
 import os
 import re
 import time
-from datetime import datetime
 
 from helix.clients.event import Event
-from helix.clients.exchange import end_of
+from helix.clients.exchange import end_of, seconds_of
 from helix.limits import MIB
 from helix.store import files
 from helix.store.layout import matching
@@ -28,9 +26,12 @@ def given_before(event: Event) -> set[str]:
         return set()
     if event.text("source") == "fork" and not os.path.exists(path):  # it comes with the first turn
         path = _parent(path, event.number("seconds_since_last_response"))
-    lines = end_of(path, READ_BYTES).rpartition(b'"compact_boundary"')[2].split(b"\n")
-    ours = (line for line in lines if OPENING.encode() in line or RULES_OPENING.encode() in line)
-    return {found.decode() for line in ours for found in _GIVEN.findall(line)}
+    since_compaction = end_of(path, READ_BYTES).rpartition(b'"compact_boundary"')[2]
+    given: set[str] = set()
+    for line in since_compaction.split(b"\n"):
+        if OPENING.encode() in line or RULES_OPENING.encode() in line:
+            given.update(map(bytes.decode, _GIVEN.findall(line)))
+    return given
 
 
 def _parent(path: str, seconds_ago: float) -> str:
@@ -46,7 +47,7 @@ def _parent(path: str, seconds_ago: float) -> str:
 
 def _last_reply(path: str) -> float:
     for line in reversed(end_of(path, MIB).split(b"\n")):
-        if b'"assistant"' in line and (stamp := _TIME.search(line)):
-            with contextlib.suppress(ValueError):
-                return datetime.fromisoformat(stamp[1].decode()).timestamp()
+        stamp = _TIME.search(line) if b'"assistant"' in line else None
+        if stamp and (seconds := seconds_of(stamp[1].decode(errors="replace"))):
+            return seconds
     return 0.0

@@ -15,7 +15,14 @@ from typing import Any
 from msgspec import Struct
 
 from helix import __version__
-from helix.clients.client import TIMEOUT_SECONDS, helix_program, install_advice
+from helix.clients.client import (
+    TIMEOUT_SECONDS,
+    helix_program,
+    install_advice,
+    outdated_files,
+    with_home,
+    write_files,
+)
 from helix.errors import HelixError
 from helix.hook_list import HOOKS, Hook
 from helix.store import files
@@ -48,9 +55,6 @@ class Setup(Struct, frozen=True):
     command_only: bool = False
     folder: str = ""  # an explicit home
 
-    def arguments(self, *words: str) -> list[str]:
-        return [*words, self.folder] if self.folder else list(words)
-
 
 def claude_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
@@ -64,8 +68,12 @@ def plugins() -> dict[str, Path]:
     """The copies of the plugin that Claude Code knows, by name: ours, and marketplaces'."""
     found = {OWN_NAME: plugin_folder()}
     listed = _read_json(claude_folder() / "plugins/installed_plugins.json").get("plugins")
-    for name, installs in listed.items() if isinstance(listed, dict) else ():
-        for each in installs if name.startswith("helix@") and isinstance(installs, list) else ():
+    if not isinstance(listed, dict):
+        listed = {}
+    for name, installs in listed.items():
+        if not (name.startswith("helix@") and isinstance(installs, list)):
+            continue
+        for each in installs:
             if isinstance(each, dict) and each.get("projectPath", _project()) == _project():
                 found[name] = Path(str(each.get("installPath")))
     return {name: folder for name, folder in found.items() if _is_ours(folder)}
@@ -92,8 +100,7 @@ def install(command_only: bool = False, folder: str | None = None) -> Path:
     if target.exists() and any(target.iterdir()) and not _is_ours(target):
         raise HelixError(f"{target} holds something other than Helix's plugin; move it away first")
     home = os.path.abspath(os.path.expanduser(folder)) if folder else ""
-    for name, text in _contents(Setup(helix_program(), command_only, home)).items():
-        files.replace(str(target / name), [text.encode()])
+    write_files(target, _contents(Setup(helix_program(), command_only, home)))
     return target
 
 
@@ -122,7 +129,8 @@ def installed_setup() -> Setup | None:
 
 def problems() -> list[str]:
     """Why Claude Code is not connected to a working Helix of this version. Each says the cure."""
-    (name, target), setup = plugin_in_use(), installed_setup()
+    name, target = plugin_in_use()
+    setup = installed_setup()
     if not _is_ours(target):
         return [f"the plugin is not installed in {target}; run `helix hooks install`"]
     if setup is None:
@@ -134,12 +142,12 @@ def problems() -> list[str]:
     found = []
     if settings := turned_off_in(name):
         found.append(f"the plugin is disabled in {settings}; run `claude plugin enable {name}`")
-    if len(loaded := [each for each in plugins() if not turned_off_in(each)]) > 1:
+    loaded = [each for each in plugins() if not turned_off_in(each)]
+    if len(loaded) > 1:
         found.append(f"the plugin is there twice ({', '.join(loaded)}); disable one")
     if not shutil.which(setup.program):
         found.append(f"the plugin starts {setup.program}, which is not there; {cure}")
-    contents = _contents(setup)
-    if old := [n for n in contents if files.read_or_empty(str(target / n)) != contents[n].encode()]:
+    if old := outdated_files(target, _contents(setup)):
         found.append(f"the plugin is out of date ({', '.join(old)}); {cure}")
     for settings in _settings_files():
         if _read_json(settings).get("disableAllHooks") is True:
@@ -165,13 +173,15 @@ def original_leftovers() -> list[str]:
 
 
 def _contents(setup: Setup) -> dict[str, str]:
+    """The text of each of the plugin's files, by its path in the folder."""
     manifest = {
         "name": "helix",
         "version": __version__,
         "description": "Long-term memory for Claude Code",
         "keywords": [DISTRIBUTION],
     }
-    server = {"command": setup.program, "args": setup.arguments("serve"), "env": {"PYTHONPATH": ""}}
+    arguments = with_home(["serve"], setup.folder)
+    server = {"command": setup.program, "args": arguments, "env": {"PYTHONPATH": ""}}
     hooks = {
         hook.event: [{"matcher": hook.matcher, "hooks": [_handler(setup, hook)]}]
         for hook in HOOKS.values()
@@ -186,7 +196,7 @@ def _contents(setup: Setup) -> dict[str, str]:
 
 
 def _handler(setup: Setup, hook: Hook) -> dict[str, Any]:
-    arguments = setup.arguments("hook", hook.name)
+    arguments = with_home(["hook", hook.name], setup.folder)
     handler: dict[str, Any]
     if setup.command_only:  # older clients know no `args`
         handler = {"type": "command", "command": shlex.join([setup.program, *arguments])}
@@ -200,6 +210,7 @@ def _handler(setup: Setup, hook: Hook) -> dict[str, Any]:
 
 
 def _slash(setup: Setup, name: str) -> str:
+    """The Markdown file of a slash command."""
     description, action = SLASH_COMMANDS[name]
     options = ["--dir", setup.folder] if setup.folder else []
     command = shlex.join([setup.program, "spiral", action, *options])

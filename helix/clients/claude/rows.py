@@ -1,11 +1,8 @@
 """The rows of a Claude Code transcript, as far as Helix reads them."""
 
-import contextlib
-
-import msgspec
 from msgspec import Raw, Struct
 
-_NOTHING = Raw(b"null")
+from helix.clients.exchange import NULL, decoded
 
 
 class ContentBlock(Struct, frozen=True):
@@ -15,9 +12,9 @@ class ContentBlock(Struct, frozen=True):
     text: str = ""
     id: str = ""
     name: str = ""
-    input: Raw = _NOTHING
+    input: Raw = NULL
     tool_use_id: str = ""
-    content: Raw = _NOTHING
+    content: Raw = NULL
     is_error: bool | None = None
 
 
@@ -28,16 +25,16 @@ class Message(Struct, frozen=True):
 
     @property
     def blocks(self) -> list[ContentBlock]:
-        return (
-            [ContentBlock("text", self.content)] if isinstance(self.content, str) else self.content
-        )
+        if isinstance(self.content, str):
+            return [ContentBlock("text", self.content)]
+        return self.content
 
 
 class Attachment(Struct, frozen=True, rename="camel"):
     type: str = ""
     hook_event: str | None = None
     command_mode: str | None = None
-    prompt: Raw = _NOTHING
+    prompt: Raw = NULL
 
 
 class Row(Struct, frozen=True, rename="camel"):
@@ -57,13 +54,12 @@ class Row(Struct, frozen=True, rename="camel"):
     message: Message | None = None
     attachment: Attachment | None = None
     operation: str | None = None
-    content: Raw = _NOTHING
-    tool_use_result: Raw = _NOTHING
+    content: Raw = NULL
+    tool_use_result: Raw = NULL
 
 
 def text_of(raw: Raw) -> str:
-    """A content that is a string or a list of blocks, as its text."""
-    with contextlib.suppress(ValueError, RecursionError):
-        content = msgspec.json.decode(raw, type=str | list[ContentBlock])
-        return "\n".join(block.text for block in Message(content=content).blocks if block.text)
-    return ""
+    """The text of a content that is a string or a list of blocks."""
+    if blocks := decoded(raw, list[ContentBlock]):
+        return "\n".join(block.text for block in blocks if block.text)
+    return decoded(raw, str) or ""

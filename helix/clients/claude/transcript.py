@@ -8,6 +8,7 @@ from msgspec import Raw, Struct
 from helix.clients.claude.rows import ContentBlock, Message, Row, text_of
 from helix.clients.exchange import (
     LONGEST_TEXT,
+    NULL,
     WRITTEN_CHARACTERS,
     Edit,
     Exchange,
@@ -22,6 +23,7 @@ from helix.text.hashing import hash_text
 
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 ASKING_TOOL = "AskUserQuestion"
+INTERRUPTED = "[Request interrupted"
 _BOOKKEEPING = re.compile(r"TodoWrite|Task(?:Create|Update|List)|mcp__\w*helix__\w+")
 # A reply to a hook or a notice replaces the conclusion only if it says as much, or this much.
 SUBSTANTIAL_CHARACTERS = 400
@@ -47,10 +49,9 @@ _NOTICE = re.compile(
 _ATTACHED = re.compile(r"\[(?:Image|Pasted text)(?: #\d+|: )[^\]\n]{0,300}\]")
 _REJECTION = re.compile(r"(?:The user doesn't want|Permission).*?the user said:(.*)", re.DOTALL)
 _AFTER_REJECTION = "\nNote: The user's next message"
-INTERRUPTED = "[Request interrupted"
 
 
-class Typed(Struct, frozen=True):
+class _Typed(Struct, frozen=True):
     text: str
     is_command: bool = False
 
@@ -70,56 +71,65 @@ class _Answers(Struct):
     answers: dict[str, str] = {}
 
 
+class _Call(Struct, frozen=True):
+    """A tool call, as far as its result needs it."""
+
+    name: str
+    input: Raw = NULL
+    edit: Edit | None = None
+    may_commit: bool = False
+
+
 def read_transcript(file: BinaryIO) -> Transcript:
-    read = _Reader(file)
-    sides = (read.has_user, read.has_agent)
-    return Transcript(read.exchanges, read.is_headless, *sides, read.lines, read.broken_lines)
+    parser = _Parser()
+    rows = Rows(file, Row)
+    for offset, row in rows:
+        parser.take(offset, row)
+    parser.found.lines = rows.lines
+    parser.found.broken_lines = rows.broken
+    return parser.found
 
 
-class _Reader:
-    def __init__(self, file: BinaryIO) -> None:
+class _Parser:
+    """Builds a transcript's exchanges from its rows, in their order."""
+
+    def __init__(self) -> None:
         self.exchanges: list[Exchange] = []
-        self.is_headless = False
-        self.has_user = self.has_agent = False
+        self.found = Transcript(self.exchanges)
         self._place_of: dict[str, int] = {}  # each row's exchange
-        self._calls: dict[str, Edit | None] = {}  # that wait for their result; None is a commit
+        self._calls: dict[str, _Call] = {}  # by id
         self._message_id: str | None = None
         self._concluded = ""  # before a hook or a notice made the agent go on
         self._said_before = ""  # before calls that only keep the books
-        self._tool_names: dict[str, str] = {}
-        self._inputs: dict[str, Raw] = {}  # of the calls that wait for their result
-        rows = Rows(file, Row)
-        for offset, row in rows:
-            if row.is_sidechain:
-                self.has_user = self.has_agent = True
-            elif row.uuid not in self._place_of:
-                self._take(offset, row)
-            if row.uuid:
-                self._place_of.setdefault(row.uuid, len(self.exchanges) - 1)
-        self.lines, self.broken_lines = rows.lines, rows.broken
 
-    def _take(self, offset: int, row: Row) -> None:
+    def take(self, offset: int, row: Row) -> None:
+        if row.is_sidechain:
+            self.found.has_user = self.found.has_agent = True
+        elif row.uuid not in self._place_of:
+            self._take_new(offset, row)
+        if row.uuid:
+            self._place_of.setdefault(row.uuid, len(self.exchanges) - 1)
+
+    def _take_new(self, offset: int, row: Row) -> None:
         if row.type == "user" and row.message:
             self._user(offset, row, row.message)
         elif not self.exchanges:
-            self.has_agent |= row.type == "assistant"
+            self.found.has_agent |= row.type == "assistant"
         elif row.type == "assistant" and row.message:
             self._agent(row, row.message)
         elif row.type == "queue-operation":
             self._queued(row.operation, text_of(row.content))
         elif (attached := row.attachment) and attached.type == "queued_command":
-            self._queued(
-                "enqueue" if attached.command_mode in (None, "prompt") else "",
-                text_of(attached.prompt),
-            )
+            if attached.command_mode in (None, "prompt"):
+                self._queued("enqueue", text_of(attached.prompt))
         elif (attached and attached.hook_event == "Stop") or row.subtype == "stop_hook_summary":
             self._concluded = self.exchanges[-1].conclusion
 
     def _user(self, offset: int, row: Row, message: Message) -> None:
         texts = [block.text[:LONGEST_TEXT] for block in message.blocks if block.type == "text"]
         results = [block for block in message.blocks if block.type == "tool_result"]
-        self.has_user |= bool(texts)
-        typed = None if row.is_meta or row.is_compact_summary else typed_in(texts)
+        self.found.has_user |= bool(texts)
+        typed = None if row.is_meta or row.is_compact_summary else _typed_in(texts)
         if typed and not results:
             self._begin(offset, row, typed)
         elif self.exchanges:
@@ -132,21 +142,28 @@ class _Reader:
             elif texts:
                 self._concluded = self.exchanges[-1].conclusion
 
-    def _begin(self, offset: int, row: Row, typed: Typed) -> None:
+    def _begin(self, offset: int, row: Row, typed: _Typed) -> None:
         # After a rewind, the prompt continues an earlier exchange, and those since are undone.
         if (parent := self._place_of.get(row.parent_uuid or "")) is not None:
             del self.exchanges[parent + 1 :]
         if self.exchanges and typed.text in (queued := self.exchanges[-1].steering):
             queued.remove(typed.text)
-        self.is_headless = (row.entrypoint or "").startswith("sdk")
-        key = row.uuid or f"{hash_text(f'{row.timestamp} {typed.text}')}"
+        self.found.is_headless = (row.entrypoint or "").startswith("sdk")
+        began = seconds_of(row.timestamp)
         exchange = Exchange(
-            key, typed.text, offset, row.session_id or "", (row.cwd or "").replace("\0", "")
+            key=row.uuid or str(hash_text(f"{row.timestamp} {typed.text}")),
+            prompt=typed.text,
+            offset=offset,
+            session=row.session_id or "",
+            folder=(row.cwd or "").replace("\0", ""),
+            branch=row.git_branch or "",
+            began=began,
+            ended=began,
+            is_command=typed.is_command,
         )
-        exchange.began = exchange.ended = seconds_of(row.timestamp)
-        exchange.branch, exchange.is_command = row.git_branch or "", typed.is_command
         self.exchanges.append(exchange)
-        self._concluded, self._said_before, self._message_id = "", "", None
+        self._concluded = self._said_before = ""
+        self._message_id = None
 
     def _agent(self, row: Row, message: Message) -> None:
         if message.model == "<synthetic>" or row.is_api_error_message:
@@ -155,62 +172,63 @@ class _Reader:
         exchange.ended = seconds_of(row.timestamp) or exchange.ended
         exchange.branch = row.git_branch or exchange.branch
         for place, block in enumerate(message.blocks):
-            self.has_agent |= block.type in ("text", "tool_use")
+            self.found.has_agent |= block.type in ("text", "tool_use")
             if block.type == "tool_use":
                 self._call(block)
-            elif block.type == "text" and (text := without_notices(block.text[:LONGEST_TEXT])):
+            elif block.type == "text" and (text := _without_notices(block.text[:LONGEST_TEXT])):
                 goes_on = self._message_id is not None and (place or self._message_id == message.id)
                 self._say(f"{exchange.conclusion}\n\n{text}" if goes_on else text, message.id or "")
 
     def _say(self, text: str, message_id: str) -> None:
         before = self._said_before or self._concluded
         if len(text) >= min(len(before), SUBSTANTIAL_CHARACTERS):
-            self.exchanges[-1].conclusion, self._message_id = text[:LONGEST_TEXT], message_id
+            self.exchanges[-1].conclusion = text[:LONGEST_TEXT]
+            self._message_id = message_id
         else:
             self.exchanges[-1].conclusion = before
 
     def _call(self, block: ContentBlock) -> None:
         exchange = self.exchanges[-1]
         exchange.tool_calls += 1
-        self._tool_names[block.id], self._inputs[block.id] = block.name, block.input
         keeps_books = _BOOKKEEPING.fullmatch(block.name)
         self._said_before = (exchange.conclusion or self._said_before) if keeps_books else ""
-        self._concluded = "" if block.name in EDITING_TOOLS else self._concluded
-        exchange.conclusion, self._message_id = self._concluded, None
-        if block.name in EDITING_TOOLS and (given := decoded(block.input, _EditInput)):
+        edit = None
+        if block.name in EDITING_TOOLS:
+            self._concluded = ""
+            given = decoded(block.input, _EditInput) or _EditInput()
             if path := given.file_path or given.notebook_path:
-                edit = self._calls[block.id] = edit_of(path, given.old_string, given.new_string)
+                edit = edit_of(path, given.old_string, given.new_string)
                 exchange.edits.append(edit)
-        elif block.name == "Bash" and b"commit" in bytes(block.input):
-            self._calls[block.id] = None
+        exchange.conclusion = self._concluded
+        self._message_id = None
+        may_commit = block.name == "Bash" and b"commit" in bytes(block.input)
+        self._calls[block.id] = _Call(block.name, block.input, edit, may_commit)
 
     def _result(self, row: Row, block: ContentBlock) -> None:
-        exchange, was_called = self.exchanges[-1], block.tool_use_id in self._calls
-        edit = self._calls.pop(block.tool_use_id, None)
-        given_input = self._inputs.pop(block.tool_use_id, Raw())
+        exchange = self.exchanges[-1]
+        # A call that was not read may have been a question. Only the first result counts.
+        call = self._calls.get(block.tool_use_id, _Call(ASKING_TOOL))
+        self._calls[block.tool_use_id] = _Call(call.name)
         opening = bytes(memoryview(block.content)[:200])
-        if b"The user doesn" in opening or b"Permission" in opening:
-            self._rejected(rejection_in(text_of(block.content)[:LONGEST_TEXT]), given_input)
-        if edit and (block.is_error or b"The user doesn" in opening) and edit in exchange.edits:
-            exchange.edits.remove(edit)
-        elif was_called and not edit:
+        was_refused = b"The user doesn" in opening
+        if was_refused or b"Permission" in opening:
+            self._rejected(_rejection_in(text_of(block.content)[:LONGEST_TEXT]), call)
+        if call.edit and (block.is_error or was_refused) and call.edit in exchange.edits:
+            exchange.edits.remove(call.edit)
+        elif call.may_commit:
             exchange.commits += commits_in(text_of(block.content))
-        elif self._tool_names.get(block.tool_use_id, ASKING_TOOL) == ASKING_TOOL and (
-            given := decoded(row.tool_use_result, _Answers)
-        ):
+        elif call.name == ASKING_TOOL and (given := decoded(row.tool_use_result, _Answers)):
             for question, answer in given.answers.items():
                 self._steer(f"{answer} (asked: {question})"[:LONGEST_TEXT])
 
-    def _rejected(self, reason: str, call: Raw) -> None:
-        self._steer(reason)
+    def _rejected(self, reason: str, call: _Call) -> None:
         if reason:
-            given = decoded(call, _Command)
-            self.exchanges[-1].rejected[reason] = (
-                given.command[:WRITTEN_CHARACTERS] if given else ""
-            )
+            self._steer(reason)
+            given = decoded(call.input, _Command) or _Command()
+            self.exchanges[-1].rejected[reason] = given.command[:WRITTEN_CHARACTERS]
 
     def _queued(self, operation: str | None, content: str) -> None:
-        if (typed := typed_in([content[:LONGEST_TEXT]])) and not typed.text.startswith("/"):
+        if (typed := _typed_in([content[:LONGEST_TEXT]])) and not typed.text.startswith("/"):
             if operation == "enqueue":
                 self._steer(typed.text)
             elif operation == "popAll":  # it was taken back, to be edited
@@ -222,25 +240,25 @@ class _Reader:
             steering.append(said)
 
 
-def typed_in(parts: list[str]) -> Typed | None:
+def _typed_in(parts: list[str]) -> _Typed | None:
     """The user's words among a message's text blocks, or None if there are none."""
     whole = "\n".join(parts).strip()
     if whole.startswith("<command-") and (name := _COMMAND.search(whole)):
         arguments = _ARGUMENTS.search(whole)
-        return Typed(f"/{name[1]} {arguments[1] if arguments else ''}".strip(), True)
+        return _Typed(f"/{name[1]} {arguments[1] if arguments else ''}".strip(), is_command=True)
     if plan := _PLAN.match(whole):  # the agent wrote it, and its title stands for the request
-        return Typed((plan[1] or "The plan").strip(), True)
+        return _Typed((plan[1] or "The plan").strip(), is_command=True)
     text = "\n".join(filter(None, map(_own_words, parts)))
-    return Typed(text) if text else None
+    return _Typed(text) if text else None
 
 
-def rejection_in(tool_result: str) -> str:
+def _rejection_in(tool_result: str) -> str:
     """The reason that the user gave for refusing a tool call."""
     found = _REJECTION.match(tool_result)
     return _own_words(found[1].partition(_AFTER_REJECTION)[0]) if found else ""
 
 
-def without_notices(text: str) -> str:
+def _without_notices(text: str) -> str:
     return _INNER_BLOCK.sub("", text).strip() if "<" in text else text.strip()
 
 
@@ -250,5 +268,5 @@ def _own_words(text: str) -> str:
     start = 0
     while block := _OPENING_BLOCK.match(text, start):
         start = block.end()
-    text = without_notices(text[start:])
+    text = _without_notices(text[start:])
     return "" if _NOTICE.match(text) else _ATTACHED.sub("", text).strip()

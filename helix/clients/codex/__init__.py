@@ -19,7 +19,8 @@ _EXIT_CODE = re.compile(rb'"exit_code":(-?\d+)')
 
 
 class Codex(Client):
-    name, title = "codex", "Codex"
+    name = "codex"
+    title = "Codex"
 
     def steps(self, hook: Hook, event: Event) -> list[tuple[Hook, Event]]:
         tool = event.text("tool_name")
@@ -32,7 +33,8 @@ class Codex(Client):
             given = {**edit, "more_paths": [each.path for each in others]}
             return [(hook, event.changed(tool_name="Edit", tool_input=given))]
         if tool == "Bash" and hook.name == "post-build":
-            output, code = event.text("tool_response"), _exit_code(event)
+            output = event.text("tool_response")
+            code = _exit_code(event)
             if code:
                 return [(HOOKS["error-context"], event.changed(error=output))]
             response = {"stdout": output, "may_have_failed": code is None}

@@ -22,6 +22,7 @@ def changes_in(patch: str) -> list[FileChange]:
     for path, body in zip(parts[::2], parts[1::2], strict=True):
         hunks = (hunk.split("\n") for hunk in re.split(r"(?m)^@@.*$", body) if hunk.strip())
         lines: list[str] = next(hunks, [])
-        old, new = ("\n".join(x[1:] for x in lines if x[:1] in (" ", sign)) for sign in "-+")
+        old = "\n".join(line[1:] for line in lines if line.startswith((" ", "-")))
+        new = "\n".join(line[1:] for line in lines if line.startswith((" ", "+")))
         changes.append(FileChange(path.strip(), old, new))
     return changes

@@ -15,7 +15,7 @@ from typing import Any
 import tomlkit
 from msgspec import Struct
 
-from helix.clients.client import TIMEOUT_SECONDS, Client, helix_program
+from helix.clients.client import TIMEOUT_SECONDS, Client, helix_program, with_home
 from helix.errors import HelixError
 from helix.hook_list import HOOKS
 from helix.store import files
@@ -96,7 +96,8 @@ def codex_folder() -> Path:
 
 
 def install(client: Client, home: str) -> Path:
-    config, hooks, program = *_files(), helix_program()
+    config, hooks = _files()
+    program = helix_program()
     # Both first, so that neither is changed if one is refused.
     server = config.rewritten(partial(_with_server, program, home))
     handlers = hooks.rewritten(partial(_with_hooks, _groups(client, program, home)))
@@ -124,26 +125,27 @@ def is_installed() -> bool:
 def problems(client: Client) -> list[str]:
     config, hooks = _files()
     try:
-        settings, listed = tomllib.loads(config.text()), _parsed(hooks.text())["hooks"]
+        settings = tomllib.loads(config.text())
+        listed = _parsed(hooks.text())["hooks"]
     except (ValueError, HelixError) as error:
         return [f"the settings in {codex_folder()} cannot be parsed: {error}"]
     server = settings.get("mcp_servers", {}).get("helix", {})
-    program, home = str(server.get("command", "")), "".join(server.get("args", [])[1:])
+    program = str(server.get("command", ""))
+    home = "".join(server.get("args", [])[1:])
     wanted = _groups(client, program, home)
     if not shutil.which(program) or any(wanted[e] not in listed.get(e, ()) for e in wanted):
         return [f"Codex is not connected, or the connection is out of date; {client.cure(home)}"]
     if False in (settings.get("features", {}).get("hooks"), server.get("enabled")):
         return [f"{config.path} turns the hooks or Helix's server off"]
-    # Codex knows a hook by its file, its event and its place there.
     states = settings.get("hooks", {}).get("state", {})
     trusted = [k for k, s in states.items() if s.get("trusted_hash") and s.get("enabled", True)]
-    places = (
-        f"{hooks.path.name}:{re.sub('(?<!^)(?=[A-Z])', '_', event).lower()}:"
-        f"{listed[event].index(group)}:0"
-        for event, group in wanted.items()
-    )
-    is_trusted = all(any(key.endswith(place) for key in trusted) for place in places)
-    return [] if is_trusted else [UNTRUSTED]
+    for event, group in wanted.items():
+        # Codex knows a hook by its file, its event in snake case, and its place there.
+        name = re.sub("(?<!^)(?=[A-Z])", "_", event).lower()
+        place = f"{hooks.path.name}:{name}:{listed[event].index(group)}:0"
+        if not any(key.endswith(place) for key in trusted):
+            return [UNTRUSTED]
+    return []
 
 
 def _files() -> tuple[UserFile, UserFile]:
@@ -157,7 +159,7 @@ def _with_server(program: str, home: str, text: str) -> str:
         raise ValueError('its "mcp_servers" is no table of tables')
     if "helix" in servers and OUR_MARK not in servers["helix"].get("env_vars", ()):
         raise HelixError('config.toml has a server "helix" of your own; remove it first')
-    server = {"command": program, "args": ["serve", *filter(None, [home])], "env_vars": PASSED}
+    server = {"command": program, "args": with_home(["serve"], home), "env_vars": PASSED}
     if "helix" in servers:
         servers["helix"].update(server)
         return tomlkit.dumps(document)
@@ -190,7 +192,8 @@ def _groups(client: Client, program: str, home: str) -> dict[str, Any]:
 def _with_hooks(ours: dict[str, Any], text: str) -> str:
     """`hooks.json` with these hooks as Helix's. Each keeps its place, by which Codex trusts it."""
     document = _parsed(text)
-    before, events = json.dumps(document), document["hooks"]
+    before = json.dumps(document)
+    events = document["hooks"]
     for event in dict.fromkeys((*events, *ours)):
         groups = events.setdefault(event, [])
         mine = [place for place, group in enumerate(groups) if _take_ours_from(group)]

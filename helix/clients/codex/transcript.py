@@ -11,6 +11,7 @@ from msgspec import Raw, Struct
 from helix.clients.codex.patches import changes_in
 from helix.clients.exchange import (
     LONGEST_TEXT,
+    NULL,
     Edit,
     Exchange,
     Rows,
@@ -23,7 +24,6 @@ from helix.clients.exchange import (
 )
 from helix.text.hashing import hash_text
 
-_NOTHING = Raw(b"null")
 _AFTER_THE_EDITORS_CONTEXT = "## My request for Codex:"
 _NOTICE = re.compile(
     r"<(environment_context|user_instructions|user_shell_command|turn_aborted|hook_prompt"
@@ -56,21 +56,21 @@ class _Part(Struct):
 class _Item(Struct):
     type: str = ""
     id: str = ""
-    content: Raw = _NOTHING
+    content: Raw = NULL
 
 
 class _Payload(Struct):
     type: str = ""
     role: str = ""
     phase: str | None = None
-    message: Raw = _NOTHING
-    content: Raw = _NOTHING
+    message: Raw = NULL
+    content: Raw = NULL
     item: _Item | None = None
     name: str = ""
     call_id: str | None = None
-    input: Raw = _NOTHING
-    arguments: Raw = _NOTHING
-    output: Raw = _NOTHING
+    input: Raw = NULL
+    arguments: Raw = NULL
+    output: Raw = NULL
     num_turns: int = 0
 
 
@@ -81,22 +81,26 @@ class _Row(Struct):
 
 
 def session_of(line: bytes) -> Rollout | None:
+    """The session that a rollout's first line describes, or None if it is no such line."""
     opening = decoded(line, _Opening) if b"session_meta" in line[:200] else None
     return opening.payload if opening and opening.type == "session_meta" else None
 
 
 def read_transcript(file: BinaryIO) -> Transcript:
-    reader, rows = _Reader(session_of(first_line(file)) or Rollout("")), Rows(file, _Row)
+    parser = _Parser(session_of(first_line(file)) or Rollout(""))
+    rows = Rows(file, _Row)
     for offset, row in rows:
         if row.type == "event_msg":
-            reader.take_event(offset, row)
-        elif row.type == "response_item" and reader.found.exchanges:
-            reader.take_item(row)
-    reader.found.lines, reader.found.broken_lines = rows.lines, rows.broken
-    return reader.found
+            parser.take_event(offset, row)
+        elif row.type == "response_item" and parser.found.exchanges:
+            parser.take_item(row)
+    parser.found.lines, parser.found.broken_lines = rows.lines, rows.broken
+    return parser.found
 
 
-class _Reader:
+class _Parser:
+    """Builds a rollout's exchanges from its rows, in their order."""
+
     def __init__(self, session: Rollout) -> None:
         is_headless = session.source == "exec" or isinstance(session.source, dict)
         self.found = Transcript(is_headless=is_headless)
@@ -112,7 +116,8 @@ class _Reader:
         elif event.type == "item_completed" and event.item and event.item.type == "UserMessage":
             self._typed(offset, row, _text(event.item.content), event.item.id)
         elif event.type in ("task_started", "task_complete", "turn_aborted"):
-            self._is_in_turn, self._last_said = False, ""
+            self._is_in_turn = False
+            self._last_said = ""
         elif event.type == "thread_rolled_back" and event.num_turns > 0:
             del exchanges[-event.num_turns :]
 
@@ -126,13 +131,16 @@ class _Reader:
         elif item.type in ("function_call", "custom_tool_call"):
             self.found.has_agent = True
             exchange.tool_calls += 1
-            exchange.conclusion = exchange.conclusion if item.name in _BOOKKEEPING else ""
+            if item.name not in _BOOKKEEPING:
+                exchange.conclusion = ""
             changes = changes_in(_text(item.input)) if item.name == "apply_patch" else []
             if changes or b"commit" in bytes(item.arguments):
                 self._calls[item.call_id] = [edit_of(c.path, c.old, c.new) for c in changes]
         elif item.type.endswith("_output") and item.call_id in self._calls:
-            edits, output = self._calls.pop(item.call_id), _text(item.output)
-            exchange.edits += edits if "Success" in output[:400] else ()
+            edits = self._calls.pop(item.call_id)
+            output = _text(item.output)
+            if "Success" in output[:400]:
+                exchange.edits += edits
             exchange.commits += commits_in(output)
 
     def _typed(self, offset: int, row: _Row, text: str, key: str = "") -> None:
@@ -140,7 +148,8 @@ class _Reader:
         text = _own_words(text.rpartition(_AFTER_THE_EDITORS_CONTEXT)[2])
         if not text or text == self._last_said:  # some versions write both kinds of event
             return
-        session, exchanges, self._last_said = self._session, self.found.exchanges, text
+        self._last_said = text
+        session, exchanges = self._session, self.found.exchanges
         if self._is_in_turn and exchanges and not exchanges[-1].conclusion:
             exchanges[-1].steering.append(text)
             return

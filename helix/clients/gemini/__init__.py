@@ -1,4 +1,4 @@
-"""Gemini CLI. It drops what is added before a tool call, so that comes after the call."""
+"""Gemini CLI. Notes come after a tool call, since it drops what a hook adds before one."""
 
 import os
 import re
@@ -21,7 +21,8 @@ _SHELL_REPORT = re.compile(
 
 
 class GeminiCli(Client):
-    name, title = "gemini", "Gemini CLI"
+    name = "gemini"
+    title = "Gemini CLI"
 
     def steps(self, hook: Hook, event: Event) -> list[tuple[Hook, Event]]:
         if hook.name == "prompt":
@@ -66,13 +67,15 @@ class GeminiCli(Client):
 
 
 def _outcome(event: Event) -> tuple[Hook, Event]:
+    """Helix's event for a tool call that has ended: a failure, or a success."""
     response = event.part("tool_response")
     if response.fields.get("error"):
         return HOOKS["error-context"], event.changed(error="")
     if event.text("tool_name") != "Bash":
         return HOOKS["post-build"], event
     report = response.text("llmContent")
-    output, codes = _SHELL_REPORT.sub("", report), _EXIT_CODE.findall(report)
+    output = _SHELL_REPORT.sub("", report)
+    codes = _EXIT_CODE.findall(report)
     if codes and int(codes[-1]):
         return HOOKS["error-context"], event.changed(error=output)
     given = event.part("tool_input")

@@ -7,12 +7,20 @@ import shutil
 from pathlib import Path
 
 from helix import __version__
-from helix.clients.client import TIMEOUT_SECONDS, Client, helix_program
+from helix.clients.client import (
+    TIMEOUT_SECONDS,
+    Client,
+    helix_program,
+    outdated_files,
+    with_home,
+    write_files,
+)
 from helix.errors import HelixError
 from helix.store import files
 from helix.store.project import current_project
 
-MANIFEST, HOOK_LIST = "gemini-extension.json", "hooks/hooks.json"
+MANIFEST = "gemini-extension.json"
+HOOK_LIST = "hooks/hooks.json"
 DESCRIPTION = "Long-term memory (helix-kb)"
 EVENTS = {
     "session": "SessionStart",
@@ -44,8 +52,7 @@ def install(client: Client, home: str) -> Path:
     folder = _folder()
     if folder.exists() and any(folder.iterdir()) and not is_installed():
         raise HelixError(f"{folder} holds something other than Helix's extension; move it away")
-    for name, text in _contents(client, helix_program(), home).items():
-        files.replace(str(folder / name), [text.encode()])
+    write_files(folder, _contents(client, helix_program(), home))
     return folder
 
 
@@ -69,9 +76,7 @@ def problems(client: Client) -> list[str]:
         program, home = server["command"], "".join(server["args"][1:])
     except (OSError, ValueError, KeyError, TypeError):
         return [f"the extension is not installed in {_folder()}; {client.cure()}"]
-    contents = _contents(client, program, home).items()
-    is_current = all(files.read_or_empty(str(_folder() / n)) == t.encode() for n, t in contents)
-    if not (is_current and shutil.which(program)):
+    if outdated_files(_folder(), _contents(client, program, home)) or not shutil.which(program):
         return [f"the extension is out of date; {client.cure(home)}"]
     if _is_disabled():
         return ["the extension is disabled; run `gemini extensions enable helix`"]
@@ -80,7 +85,8 @@ def problems(client: Client) -> list[str]:
 
 def _is_disabled() -> bool:
     """Whether the extension is disabled here. The last override that holds this folder decides."""
-    here, is_disabled = f"{current_project().root}/", False
+    here = f"{current_project().root}/"
+    is_disabled = False
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         listed = json.loads((_folder().parent / "extension-enablement.json").read_bytes())
         for pattern in listed["helix"]["overrides"]:
@@ -94,7 +100,7 @@ def _folder() -> Path:
 
 
 def _contents(client: Client, program: str, home: str) -> dict[str, str]:
-    server = {"command": program, "args": ["serve", *filter(None, [home])]}
+    server = {"command": program, "args": with_home(["serve"], home)}
     manifest = {"name": "helix", "version": __version__, "description": DESCRIPTION}
     hooks = {}
     for name, event in EVENTS.items():

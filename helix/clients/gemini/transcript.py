@@ -8,6 +8,7 @@ from msgspec import Raw, Struct, field
 
 from helix.clients.exchange import (
     LONGEST_TEXT,
+    NULL,
     Exchange,
     Rows,
     Transcript,
@@ -19,7 +20,6 @@ from helix.clients.exchange import (
 )
 from helix.store.files import read_or_empty
 
-_NOTHING = Raw(b"null")
 _NOTICE = re.compile(
     r"<((?:session|hook|project|global|extension|untrusted)_context|state_snapshot"
     r"|activated_skill|user_project_memory|tool_output_masked)>.*?(?:</\1>|\Z)"
@@ -32,7 +32,7 @@ _BOOKKEEPING = ("write_todos", "mcp_helix_store", "mcp_helix_batch")
 
 class Chat(Struct, rename="camel"):
     session_id: str
-    project_hash: str
+    project_hash: str  # never read, but a line without it is no chat's
     kind: str = "main"
 
 
@@ -51,8 +51,8 @@ class _Arguments(Struct):
 class _Call(Struct, rename="camel"):
     name: str = ""
     status: str = ""
-    args: Raw = _NOTHING
-    result_display: Raw = _NOTHING
+    args: Raw = NULL
+    result_display: Raw = NULL
 
 
 class _Message(Struct, rename="camel"):
@@ -70,6 +70,7 @@ class _Message(Struct, rename="camel"):
 
 
 def own_words(text: str) -> str:
+    """A message without what the client added to it."""
     return _NOTICE.sub("", text).strip()[:LONGEST_TEXT]
 
 
@@ -84,7 +85,8 @@ def folder_of(path: str) -> str:
 
 
 def read_transcript(file: BinaryIO) -> Transcript:
-    session, rows = session_of(first_line(file)) or Chat("", ""), Rows(file, _Message)
+    session = session_of(first_line(file)) or Chat("", "")
+    rows = Rows(file, _Message)
     messages: dict[str, tuple[int, _Message]] = {}  # each with the offset of its first version
     for offset, row in rows:
         while row.rewind_to in messages:
@@ -92,7 +94,8 @@ def read_transcript(file: BinaryIO) -> Transcript:
         if row.id:
             first_offset = messages[row.id][0] if row.id in messages else offset
             messages[row.id] = first_offset, row
-    found, folder = Transcript(is_headless=session.kind != "main"), folder_of(file.name)
+    found = Transcript(is_headless=session.kind != "main")
+    folder = folder_of(file.name)
     for offset, message in messages.values():
         found.has_user |= message.type == "user"
         found.has_agent |= message.type == "gemini"
