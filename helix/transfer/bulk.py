@@ -47,6 +47,7 @@ def write_in_chunks(
 
 
 def chunks(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
+    """The entries in runs that are short enough to write under one hold of the lock."""
     start = characters = 0
     for end, entry in enumerate(entries, 1):
         characters += len(entry.text)

@@ -14,9 +14,9 @@ from helix.text.secrets import quoted
 
 NESTED = "metadata"  # where tools put the fields that they gain later
 LONGEST_NAME = 40
-_NOTHING: tuple[object, ...] = (None, "", [], {})
-
 LONGEST_FRONT_MATTER = 16_000
+
+_NOTHING: tuple[object, ...] = (None, "", [], {})
 # Its first line that is no comment has a key. Two rules with prose between them are no YAML.
 _YAML = re.compile(
     r"\s*---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*+[ \t]*[\w\"'][^:\n]*:(?=\s)(?s:.*?))"
@@ -81,10 +81,12 @@ class Fields:
         ]
 
     def has(self, *names: str) -> bool:
+        """Whether the record has all of these fields. Asking counts as reading them."""
         self._read.update(_all_folded(names))
         return all(name in self._values for name in _all_folded(names))
 
     def value(self, *names: str) -> object:
+        """The first value under any of the names, or None."""
         for name in _all_folded(names):
             if (value := self._values.get(name)) not in (None, ""):
                 self._read.add(name)
@@ -122,33 +124,6 @@ class Fields:
         raise HelixError(f'"confidence" is {quoted(text)}; give a number from 0 to 1')
 
 
-@lru_cache(maxsize=1_024)
-def _folded(key: str) -> str:
-    return "".join(filter(str.isalnum, key)).lower()
-
-
-@lru_cache(maxsize=1_024)
-def _all_folded(names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(_folded, names))
-
-
-@lru_cache(maxsize=1_024)
-def _shown_name(key: str) -> str:
-    return quoted(key, LONGEST_NAME)[1:-1]
-
-
-def _text(name: str, value: object) -> str:
-    if isinstance(value, Mapping | list | bool | bytes):
-        raise HelixError(f'"{name}" is {_shown(value)}; give text')
-    return "" if value is None else str(value)
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, Mapping | list):
-        return "a list" if isinstance(value, list) else "an object"
-    return quoted(str(value))
-
-
 def read_document(text: str) -> tuple[Fields, str]:
     """The YAML or TOML fields, and the body, with blank lines for them to keep its line numbers."""
     if match := _YAML.match(text):
@@ -175,3 +150,31 @@ def read_front_matter(source: str) -> Fields:
     except (yaml.YAMLError, UnicodeError) as error:
         cause = getattr(error, "problem", None) or "it holds a control character"
         raise HelixError(f"the front matter is not YAML: {cause}") from None
+
+
+@lru_cache(maxsize=1_024)
+def _folded(key: str) -> str:
+    """A key in lower case and without punctuation, so that `createdAt` is `created_at`."""
+    return "".join(filter(str.isalnum, key)).lower()
+
+
+@lru_cache(maxsize=1_024)
+def _all_folded(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(_folded, names))
+
+
+@lru_cache(maxsize=1_024)
+def _shown_name(key: str) -> str:
+    return quoted(key, LONGEST_NAME)[1:-1]
+
+
+def _text(name: str, value: object) -> str:
+    if isinstance(value, Mapping | list | bool | bytes):
+        raise HelixError(f'"{name}" is {_shown(value)}; give text')
+    return "" if value is None else str(value)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, Mapping | list):
+        return "a list" if isinstance(value, list) else "an object"
+    return quoted(str(value))

@@ -93,6 +93,7 @@ def _lines(fields: Fields, labels: _Labels, said: str = "") -> Iterator[str]:
 
 
 def _usable(fields: Fields, name: str, read: Callable[[str], Value]) -> Value | None:
+    """What `read` makes of a field, or None if it is unusable, and then it counts as unread."""
     try:
         return read(name)
     except HelixError:

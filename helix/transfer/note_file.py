@@ -48,6 +48,7 @@ def normal_text(text: str) -> str:
 
 
 def written(entry: Entry, comment: dict[str, Any]) -> bytes:
+    """The file for an entry, with `comment` as its closing comment."""
     fields = msgspec.to_builtins(codec.to_fields(entry))
     if entry.links:
         fields["links"] = [link.removeprefix("#") for link in entry.links]
@@ -58,13 +59,16 @@ def written(entry: Entry, comment: dict[str, Any]) -> bytes:
 
 
 def read(text: str) -> NoteFile:
-    opening, closings = _OPENING.match(text), list(_CLOSING.finditer(text))
+    """Parse a file, or raise an error that says what to do about it."""
+    opening = _OPENING.match(text)
+    closings = list(_CLOSING.finditer(text))
     if not (opening and closings):
         raise HelixError(
             "it lacks its front matter or its closing comment, as if half copied; "
             "make a new entry with Helix, which writes the file"
         )
-    if int((closing := closings[-1])[1]) > FORMAT:
+    closing = closings[-1]
+    if int(closing[1]) > FORMAT:
         raise HelixError("a later Helix wrote it; upgrade this one")
     if has_conflict(opening[1]):
         raise HelixError("it has git's conflict markers; resolve them")
@@ -84,8 +88,9 @@ def read(text: str) -> NoteFile:
 
 
 def has_conflict(text: str) -> bool:
+    """Whether a text has git's three conflict markers, in their order."""
     markers = (marker[0] for marker in _MARKER.findall(text))
-    return all(sign in markers for sign in "<=>")  # in this order
+    return all(sign in markers for sign in "<=>")  # each search goes on from the last
 
 
 def _trimmed(text: str) -> str:

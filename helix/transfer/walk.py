@@ -46,7 +46,8 @@ def _walk(folder: str, is_project: bool) -> Iterator[Listed]:
         for child in children:
             if child.name == ".git":  # nobody misses it
                 continue
-            if (reason := _reason_to_leave(child, ignored, is_project)) or not child.is_dir():
+            reason = _reason_to_leave(child, ignored, is_project)
+            if reason or not child.is_dir():
                 yield Listed(child.path, reason)
             else:
                 waiting.append(child.path)

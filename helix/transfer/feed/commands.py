@@ -40,14 +40,15 @@ _NODE_RUNNERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock*": "bu
 _PYTHON_RUNNERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
 _PYTHON_TOOLS = {"pytest": "pytest", "ruff": "ruff check .", "mypy": "mypy .", "flake8": "flake8"}
 
-FileReader = Callable[[Path, str], Iterator[str]]  # of the project's root and a file's text
+CommandFinder = Callable[[Path, str], Iterator[str]]  # of the project's root and a file's text
 
 
 def feed_commands(writer: Writer) -> list[str]:
-    """Keep one entry in step with those files. Gives what was wrong with any of them."""
+    """Keep the entry that lists the project's commands current, and give any problems."""
     reader = writer.reader
     problems: list[str] = []
-    text, view = describe_commands(Path(reader.worktree.root), problems), reader.view()
+    text = describe_commands(Path(reader.worktree.root), problems)
+    view = reader.view()
     with writer.changing(view) as change:
         stored = change.latest(COMMANDS_ID)
         if stored and (stored.modified or stored.is_marker):
@@ -56,7 +57,8 @@ def feed_commands(writer: Writer) -> list[str]:
             change.withdraw(COMMANDS_ID)
             return problems
         entry = Entry("commands", text, reader.now(), COMMANDS_ID, (HOW_TO.tag,), kind=Document())
-        entry, live = change.validated(entry), view.get(COMMANDS_ID)
+        entry = change.validated(entry)
+        live = view.get(COMMANDS_ID)
         if not live or live.text != entry.text:
             change.add(entry)
     return problems
@@ -85,11 +87,13 @@ def _lines(root: Path, problems: list[str]) -> list[str]:
                 source, known = found.setdefault(purpose, (name, []))
                 if source == name and len(known) < MOST_OF_A_KIND:
                     known.append(command)
-    return [
-        f"{purpose}: {', '.join(f'`{each}`' for each in found[purpose][1])} ({found[purpose][0]})"
-        for purpose in _ORDER
-        if purpose in found
-    ]
+    lines = []
+    for purpose in _ORDER:
+        if purpose in found:
+            source, commands = found[purpose]
+            listed = ", ".join(f"`{each}`" for each in commands)
+            lines.append(f"{purpose}: {listed} ({source})")
+    return lines
 
 
 def _purpose(command: str) -> str:
@@ -100,7 +104,7 @@ def _purpose(command: str) -> str:
 
 
 def _sources(root: Path, problems: list[str]) -> Iterator[tuple[str, list[str]]]:
-    for pattern, commands_in in _READERS.items():
+    for pattern, commands_in in _FINDERS.items():
         for path in sorted(root.glob(pattern), key=lambda path: (len(path.name), path.name)):
             if path.is_file() and path.stat().st_size <= LARGEST_FILE:
                 name = str(path.relative_to(root))
@@ -112,16 +116,17 @@ def _sources(root: Path, problems: list[str]) -> Iterator[tuple[str, list[str]]]
 
 
 def _table(document: object, *path: str) -> dict[str, object]:
+    """The table at a path in a document, or an empty one."""
     for name in path:
         document = document.get(name) if isinstance(document, dict) else None
     return document if isinstance(document, dict) else {}
 
 
-def _targets(program: str) -> FileReader:
+def _targets(program: str) -> CommandFinder:
     return lambda _, text: (f"{program} {name}" for name in _TARGET.findall(text))
 
 
-def _always(*commands: str) -> FileReader:
+def _always(*commands: str) -> CommandFinder:
     return lambda _root, _text: iter(commands)
 
 
@@ -162,7 +167,7 @@ def _ci(_: Path, text: str) -> Iterator[str]:
 
 
 # The surest first: what the project has named, what its CI runs, and what its tools do anywhere.
-_READERS: dict[str, FileReader] = {
+_FINDERS: dict[str, CommandFinder] = {
     "mise.toml": _mise,
     ".mise.toml": _mise,
     "[Jj]ustfile": _targets("just"),

@@ -1,4 +1,4 @@
-"""Turn the commits that explain something into notes on the files that they touched."""
+"""Turn the commits that explain something into entries on the files that they touched."""
 
 import re
 from collections import Counter
@@ -25,13 +25,12 @@ from helix.writer.writer import Writer
 
 COMMITS_PER_CALL = 500
 NAMED_FILES = 4
-_BOT = re.compile(r"\[bot\]|\bbot$|^(dependabot|renovate)", re.IGNORECASE)
-
 LONGEST_MESSAGE = 4_000
 EXPLAINING_WORDS = 12  # in a body that gives no explicit reason
 REASONED_WORDS = 8  # in a whole message that gives one
 SOMEONE = "someone"
 
+_BOT = re.compile(r"\[bot\]|\bbot$|^(dependabot|renovate)", re.IGNORECASE)
 _CHORE = re.compile(
     r"^\W*(merge|bump|release|prepare|wip|fixup|squash|lint|(chore|style|ci)(\(.*\))?!?:|v?\d+\.\d)"
     r"(?![a-z]{3})|\b(typos?|spelling|white ?space|pre-commit|change ?log|formatting|clean ?up"
@@ -55,6 +54,8 @@ _WORD = re.compile(r"[^\W\d_\u2e80-\u9fff]{2,}|[\u2e80-\u9fff]{1,2}")
 
 
 class FedCommits(Struct):
+    """What a feed of commits did."""
+
     commits: int = 0
     added: int = 0
     left_out: Counter[str] = field(default_factory=Counter)  # by reason; `commits` has no merges
@@ -69,6 +70,7 @@ class FedCommits(Struct):
 
 
 def feed_commits(writer: Writer, advance: Advance = unwatched) -> FedCommits:
+    """Add an entry for each commit since the last feed that explains something."""
     reader = writer.reader
     view = reader.view()
     cursor = view.store.file(FED_COMMIT)  # the commit that was checked out at the last feed
@@ -84,7 +86,7 @@ def feed_commits(writer: Writer, advance: Advance = unwatched) -> FedCommits:
 
     draft = writer.draft(view)
     entries: dict[str, Entry] = {}  # by text: a cherry-pick or a rebase repeats a message
-    for entry in _notes(reader, history, commits, report.left_out, advance):
+    for entry in _entries(reader, history, commits, report.left_out, advance):
         try:
             validated = draft.validated(entry, entry.origin)
         except HelixError as error:
@@ -107,13 +109,31 @@ def feed_commits(writer: Writer, advance: Advance = unwatched) -> FedCommits:
     return report
 
 
-def _notes(
+def explanation(message: str, authors: Iterable[str]) -> str:
+    """The message as an entry's text, or "" if it only says what the diff says."""
+    if _is_chore(message):
+        return ""
+    subject, body = (_TRAILER.sub("", part) for part in _subject_and_body(message))
+    if _gives_reason(f"{subject} {body}"):
+        explains = len(_WORD.findall(f"{subject} {body}")) >= REASONED_WORDS
+    else:
+        # A squashed branch lists the subjects of its commits, and those explain nothing.
+        explains = len(_WORD.findall(_LIST_ITEM.sub("", body))) >= EXPLAINING_WORDS
+    if not explains:
+        return ""
+    paragraphs = [part.strip("\n").rstrip() for part in re.split(r"\n\s*\n", body) if part.strip()]
+    text = "\n".join((subject, *map(unwrapped, paragraphs)))
+    return clip(_without_people(text, authors).strip(), LONGEST_MESSAGE)
+
+
+def _entries(
     reader: Reader,
     history: CommitLog,
     commits: list[LoggedCommit],
     left_out: Counter[str],
     advance: Advance,
 ) -> Iterator[Entry]:
+    """The entries that the commits give. `left_out` counts the commits that give none."""
     authors = history.authors()
     explained: list[tuple[LoggedCommit, str]] = []
     for commit in commits:
@@ -124,7 +144,7 @@ def _notes(
         elif text := explanation(commit.message, authors):
             explained.append((commit, text))
         else:
-            left_out["chore" if is_chore(commit.message) else "no explanation"] += 1
+            left_out["chore" if _is_chore(commit.message) else "no explanation"] += 1
     advance(0, len(explained))
     checkout = CurrentFiles(reader.project.root, history.renames())
     for start in range(0, len(explained), COMMITS_PER_CALL):
@@ -134,8 +154,8 @@ def _notes(
             subjects = checkout.subjects(changes[commit.hash], text)
             if subjects.left_out:
                 left_out[subjects.left_out] += 1
-            # What a test checks can be read in it. Only why it is written so is worth a note.
-            elif file_types.is_test(subjects.paths[0]) and not gives_reason(text):
+            # What a test checks can be read in it. Only why it is written so is worth keeping.
+            elif file_types.is_test(subjects.paths[0]) and not _gives_reason(text):
                 left_out["tests only"] += 1
             else:
                 yield _entry(commit, text, subjects.paths, reader)
@@ -156,29 +176,12 @@ def _entry(commit: LoggedCommit, text: str, paths: tuple[str, ...], reader: Read
     )
 
 
-def explanation(message: str, authors: Iterable[str]) -> str:
-    """The message as a note, or "" if it only says what the diff says."""
-    if is_chore(message):
-        return ""
-    subject, body = (_TRAILER.sub("", part) for part in _subject_and_body(message))
-    if gives_reason(f"{subject} {body}"):
-        explains = len(_WORD.findall(f"{subject} {body}")) >= REASONED_WORDS
-    else:
-        # A squashed branch lists the subjects of its commits, and those explain nothing.
-        explains = len(_WORD.findall(_LIST_ITEM.sub("", body))) >= EXPLAINING_WORDS
-    if not explains:
-        return ""
-    paragraphs = [part.strip("\n").rstrip() for part in re.split(r"\n\s*\n", body) if part.strip()]
-    text = "\n".join((subject, *map(unwrapped, paragraphs)))
-    return clip(_without_people(text, authors).strip(), LONGEST_MESSAGE)
-
-
-def is_chore(message: str) -> bool:
+def _is_chore(message: str) -> bool:
     subject, _ = _subject_and_body(message)
-    return bool(_CHORE.search(subject)) and not gives_reason(subject)
+    return bool(_CHORE.search(subject)) and not _gives_reason(subject)
 
 
-def gives_reason(text: str) -> bool:
+def _gives_reason(text: str) -> bool:
     return bool(_REASON.search(text))
 
 

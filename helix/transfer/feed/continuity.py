@@ -36,7 +36,9 @@ def continued(reader: Reader, passages: list[Passage], stored: list[Found]) -> l
         # It may have been fed away under its old name before it was fed under the new one.
         ids |= _matches(rest, _withdrawn_and_superseded(reader))
     taken = set(ids.values())
-    for entry in (entry for entry in rest if entry.id not in ids):
+    for entry in rest:
+        if entry.id in ids:
+            continue
         entry_id = entry.id
         # The piece that first had this id may have taken it to another heading or file.
         while entry_id in taken or reader.find(entry_id):
@@ -101,7 +103,8 @@ def _edits(new: list[Entry], old: list[Entry]) -> list[tuple[Entry, Entry]]:
     by_heading = _grouped(old, lambda piece: heading_of(titles[piece.id]))
     scored: list[tuple[float, Entry, Entry]] = []
     for piece in new:
-        title, its_words = _title(piece), wording(_body(piece))
+        title = _title(piece)
+        its_words = wording(_body(piece))
         for earlier in (*by_file[piece.origin], *by_heading[heading_of(title)]):
             score = share_in_common(its_words, words[earlier.id])
             keeps_title = title and (piece.origin, title) == (earlier.origin, titles[earlier.id])
@@ -159,7 +162,6 @@ def _withdrawn_and_superseded(reader: Reader) -> Iterator[Entry]:
     arrays = view.arrays
     dead = arrays["id"][arrays.of_kind(Document) & ~arrays.live]
     for entry_id in map(id_text, dict.fromkeys(dead.tolist())):
-        if reader.is_superseded(entry_id) and not reader.find(entry_id):
-            entry = _as_fed(view, entry_id)
-            if entry:
-                yield entry
+        is_wanted = reader.is_superseded(entry_id) and not reader.find(entry_id)
+        if is_wanted and (entry := _as_fed(view, entry_id)):
+            yield entry

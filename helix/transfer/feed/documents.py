@@ -56,13 +56,28 @@ def heading_of(text: str) -> str:
     return text.partition("\n")[0].rpartition(TRAIL)[2].removesuffix(":")
 
 
+def unwrapped(paragraph: str, shortest: int = WRAPPED_CHARACTERS) -> str:
+    """Join the lines that were broken only to fit a width. Lists, tables and code keep theirs."""
+    if has_code(paragraph) or ">>>" in paragraph:
+        return paragraph
+    lines = paragraph.split("\n")
+    joined = [lines[0]]
+    for above, line in pairwise(lines):
+        if len(above) >= shortest and _runs_on(above, line):
+            joined[-1] = f"{joined[-1].rstrip()} {line.lstrip()}"
+        else:
+            joined.append(line)
+    return "\n".join(joined)
+
+
 def _sections(blocks: Iterable[Heading | Piece]) -> Iterator[Piece]:
     trail: list[Heading] = []
     body: list[Piece] = []
     for block in blocks:
         if isinstance(block, Heading):
             yield from _section(trail, body)
-            trail, body = [*(above for above in trail if above.depth < block.depth), block], []
+            trail = [*(above for above in trail if above.depth < block.depth), block]
+            body = []
         else:
             body.append(block)
     yield from _section(trail, body)
@@ -71,8 +86,9 @@ def _sections(blocks: Iterable[Heading | Piece]) -> Iterator[Piece]:
 def _section(trail: list[Heading], body: list[Piece]) -> Iterator[Piece]:
     """A section's pieces, each of which opens with its headings, so as to be understood alone."""
     titles = [clip(above.title, TITLE_CHARACTERS) for above in trail if above.title]
-    while len(name := TRAIL.join(titles)) > TITLE_CHARACTERS:
+    while len(TRAIL.join(titles)) > TITLE_CHARACTERS:
         del titles[1 if len(titles) > 2 else 0]  # the document's title and the last one say most
+    name = TRAIL.join(titles)
     opening = ""
     if name:
         opening = f"{name}\n" if name.endswith((":", "?", "!", ".")) else f"{name}:\n"
@@ -117,14 +133,17 @@ def _restructured_blocks(text: str) -> Iterator[Heading | Piece]:
     text = "\n".join(map(str.rstrip, text.split("\n")))
     line, counted = 1, 0
     for found in _RST_BLOCK.finditer(text):
-        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        line += text.count("\n", counted, found.start())
+        counted = found.start()
         block, first_line = found[0], line
         if title := _RST_TITLE.match(block):
-            if (style := (bool(title["over"]), title["mark"])) not in styles:
+            style = (bool(title["over"]), title["mark"])
+            if style not in styles:
                 styles.append(style)
             title_line = line + 1 if title["over"] else line
             yield Heading(title_line, styles.index(style), _plain_rst(title["title"].strip()))
-            block, first_line = block[title.end() :].lstrip("\n"), line + title[0].count("\n")
+            block = block[title.end() :].lstrip("\n")
+            first_line += title[0].count("\n")
         if any(map(str.isalnum, block)) and not _RST_PLUMBING.match(block):
             yield Piece(first_line, _plain_rst(block))
 
@@ -135,20 +154,6 @@ def _plain_rst(block: str) -> str:
     first = _RST_NOTE.sub(lambda note: f"{note[1].capitalize()}:", unwrapped(first, shortest=0))
     first = _RST_ROLE.sub(r"`\1`", first).replace("``", "`")
     return first + gap + rest
-
-
-def unwrapped(paragraph: str, shortest: int = WRAPPED_CHARACTERS) -> str:
-    """Join the lines that were broken only to fit a width. Lists, tables and code keep theirs."""
-    if has_code(paragraph) or ">>>" in paragraph:
-        return paragraph
-    lines = paragraph.split("\n")
-    joined = [lines[0]]
-    for above, line in pairwise(lines):
-        if len(above) >= shortest and _runs_on(above, line):
-            joined[-1] = f"{joined[-1].rstrip()} {line.lstrip()}"
-        else:
-            joined.append(line)
-    return "\n".join(joined)
 
 
 def _runs_on(above: str, line: str) -> bool:

@@ -32,10 +32,12 @@ from helix.writer.writer import Writer
 HIDDEN_GUIDE = ".github/CONTRIBUTING.md"
 _NO_PROSE = "only headings or markup"
 
-Listing = dict[str, str]  # each path that was met, and why it is left out, or ""
+Reasons = dict[str, str]  # each path that was met, and why it is left out, or ""
 
 
 class FedFiles(Struct):
+    """What a feed of files did."""
+
     files: int = 0
     added: int = 0
     updated: int = 0
@@ -61,7 +63,7 @@ def feed_paths(
     """Feed files and folders, and drop the pieces of files that are gone from there."""
     reader = writer.reader
     named = list(dict.fromkeys(map(real_path, paths)))
-    listing: Listing = {}
+    listing: Reasons = {}
     for path in named:
         if os.path.isdir(path):
             listing |= {found: why for found, why in _listing(path) if listing.get(found) != ""}
@@ -75,7 +77,8 @@ def feed_paths(
         if os.path.isdir(path) or (listing.get(path) in (EMPTY, _NO_PROSE) and not report.files):
             reasons = Counter(why for found, why in listing.items() if _is_within(found, path))
             if not reasons[""]:
-                name, cause = reader.project.relative(path), counted(reasons) or "it has no files"
+                name = reader.project.relative(path)
+                cause = counted(reasons) or "it has no files"
                 report.problems.append(well_formed(f"{name}: nothing in it could be fed ({cause})"))
     return report
 
@@ -122,7 +125,7 @@ def _pieces_of(reader: Reader, path: str) -> list[Found]:
 
 
 def _feed(
-    writer: Writer, listing: Listing, named: list[str], advance: Advance, encoding: str = ""
+    writer: Writer, listing: Reasons, named: list[str], advance: Advance, encoding: str = ""
 ) -> FedFiles:
     """Store what the listed files give now, and drop the other pieces from the `named` paths."""
     reader = writer.reader
@@ -148,7 +151,7 @@ def _feed(
 
 
 def _read(
-    writer: Writer, listing: Listing, report: FedFiles, advance: Advance, encoding: str
+    writer: Writer, listing: Reasons, report: FedFiles, advance: Advance, encoding: str
 ) -> dict[str, list[Passage]]:
     """The passages of each file that could be read. One that gives none gets its reason."""
     reader = writer.reader
@@ -175,7 +178,8 @@ def _read(
 
 
 def _write(writer: Writer, fresh: list[Entry], gone: list[Entry], report: FedFiles) -> None:
-    view, gone_ids = writer.reader.view(), {entry.id for entry in gone}
+    view = writer.reader.view()
+    gone_ids = {entry.id for entry in gone}
     for chunk in chunks([*fresh, *gone]):
         with writer.changing(view) as change:
             for entry in chunk:

@@ -17,9 +17,9 @@ from helix.transfer.feed import file_types
 
 TIMEOUT_SECONDS = 120.0  # git is silent while it reverses a long history
 MOST_NAMED_PATHS = 500  # with more, it is quicker to list every file
-_MARK = "\x01"
-
 SWEEPING_FILES = 30  # a commit that touches more is about none of them
+
+_MARK = "\x01"
 _WORD = re.compile(r"\w+")
 _IDENTIFIER = re.compile(
     r"_*[A-Za-z][A-Za-z\d]*(_[A-Za-z\d]+)+_*|[A-Za-z][a-z\d]+([A-Z][a-z\d]{2,})+"
@@ -90,34 +90,16 @@ class CommitLog:
         return later
 
 
-def commit_dates(project: Project, paths: list[str]) -> dict[str, Minutes]:
-    """When each of these files was last committed, unless it has changed since."""
-    inside = f"{project.root}/"
-    names = {path.removeprefix(inside) for path in paths if path.startswith(inside)}
-    if not (names and project.is_repository):
-        return {}
-    git = Git(project.root, TIMEOUT_SECONDS)
-    named = names if len(names) <= MOST_NAMED_PATHS else ()
-    try:
-        names = names - set(git.run("diff", "--name-only", "-z", "HEAD", "--").split("\0"))
-        fields = git.log("--name-only", "--no-renames", f"--format={_MARK}%at", "--", *named)
-    except HelixError:  # such as before the first commit
-        return {}
-    dates, date = dict[str, Minutes](), 0
-    for field in (each.lstrip("\n") for each in fields):
-        if field.startswith(_MARK):
-            date = clock.from_unix(int(field[1:] or 0))
-        elif field in names:
-            dates.setdefault(inside + field, date)
-    return dates
-
-
 class Subjects(Struct, frozen=True):
+    """The files that a commit is about."""
+
     paths: tuple[str, ...] = ()  # by their names today, the main one first
     left_out: str = ""  # why there is none
 
 
 class CurrentFiles:
+    """The project's files as they are today, for finding what old commits are about."""
+
     def __init__(self, root: str, renames: dict[str, list[str]]) -> None:
         self._root = root
         self._renames = renames
@@ -159,6 +141,7 @@ class CurrentFiles:
         return max(heirs, key=lambda heir: self._count(named, heir), default="")
 
     def _count(self, named: set[str], path: str) -> int:
+        """How many of the named identifiers a file has."""
         if named and path not in self._texts:
             self._texts[path] = ""
             with contextlib.suppress(HelixError):
@@ -166,6 +149,30 @@ class CurrentFiles:
         return sum(name in self._texts[path] for name in named)
 
 
+def commit_dates(project: Project, paths: list[str]) -> dict[str, Minutes]:
+    """When each of these files was last committed, unless it has changed since."""
+    inside = f"{project.root}/"
+    names = {path.removeprefix(inside) for path in paths if path.startswith(inside)}
+    if not (names and project.is_repository):
+        return {}
+    git = Git(project.root, TIMEOUT_SECONDS)
+    named = names if len(names) <= MOST_NAMED_PATHS else ()
+    try:
+        names = names - set(git.run("diff", "--name-only", "-z", "HEAD", "--").split("\0"))
+        fields = git.log("--name-only", "--no-renames", f"--format={_MARK}%at", "--", *named)
+    except HelixError:  # such as before the first commit
+        return {}
+    dates: dict[str, Minutes] = {}
+    date = 0
+    for field in (each.lstrip("\n") for each in fields):
+        if field.startswith(_MARK):
+            date = clock.from_unix(int(field[1:] or 0))
+        elif field in names:
+            dates.setdefault(inside + field, date)
+    return dates
+
+
 def _identifiers(message: str) -> set[str]:
+    """The words of a message that are written as code."""
     words = _WORD.findall(_ADDRESS_OR_FILE.sub(" ", message))
     return {word for word in words if len(word) < 80 and _IDENTIFIER.fullmatch(word)} - _BRANDS

@@ -15,6 +15,8 @@ _PREAMBLE = ("#", "//", "/*", "*", "@", "--", ";", "[", "template")
 
 
 class Piece(Struct, frozen=True):
+    """A part of a file, with the number of its first line."""
+
     line: int
     text: str
     name: str = ""  # its headings or its definition
@@ -41,14 +43,17 @@ def block_of(lines: list[str], start: int, end: int) -> Piece:
 
 
 def split_code(path: str, text: str) -> Iterator[Piece]:
+    """The pieces of a source file, each of which starts at a definition or continues one."""
     lines = text.split("\n")
-    names, floor = {0: ""}, 0
+    names = {0: ""}  # by the line at which each starts
+    floor = 0
     for name, line in sorted(definitions(path, text), key=lambda found: found[1]):
         start = line - 1
         # Comments and decorators belong to the definition below them.
         while start > floor and lines[start - 1].lstrip().startswith(_PREAMBLE):
             start -= 1
-        names[start], floor = name, line
+        names[start] = name
+        floor = line
     for start, end in pairwise((*sorted(names), len(lines))):
         for piece in packed(_paragraphs(lines, start, end), DEFINITION_CHARACTERS):
             yield Piece(piece.line, piece.text, names[start])
@@ -66,11 +71,14 @@ def _joined(run: list[Piece]) -> Piece:
 
 
 def _storable(block: Piece) -> Iterator[Piece]:
+    """A block in parts that an entry can hold, cut at line ends where there are any."""
     line, start = block.line, 0
     while start < len(block.text):
         end = start + LONGEST_BLOCK
         if end < len(block.text):
             end = block.text.rfind("\n", start, end) + 1 or end
-        if (text := block.text[start:end]).strip():
+        text = block.text[start:end]
+        if text.strip():
             yield Piece(line, text.rstrip())
-        line, start = line + text.count("\n"), end
+        line += text.count("\n")
+        start = end

@@ -30,10 +30,10 @@ _NUMBER = re.compile(r"(?i)(?:adr|rfc)?[-_]?0*(\d+)")
 
 
 def is_record(path: str, pieces: Iterable[Piece]) -> bool:
-    is_named = file_types.is_among_decisions(path) or os.path.basename(path).lower().startswith(
-        "adr"
-    )
-    return is_named or any(_heading(piece.name).startswith("decision") for piece in pieces)
+    """Whether a document is a decision record, by its folder, its name or a heading."""
+    if file_types.is_among_decisions(path) or os.path.basename(path).lower().startswith("adr"):
+        return True
+    return any(_heading(piece.name).startswith("decision") for piece in pieces)
 
 
 def with_status(pieces: list[Piece]) -> list[Piece]:
@@ -75,6 +75,7 @@ def successions(entries: Iterable[Entry]) -> dict[str, tuple[str, ...]]:
 
 
 def _replacements(records: dict[str, list[Entry]]) -> Iterator[tuple[str, str]]:
+    """Each pair of an old record's file and that of the record which replaces it."""
     files: dict[tuple[str, str], list[str]] = {}  # by folder, and by name or number
     for path in records:
         folder, name = os.path.split(path)

@@ -40,8 +40,9 @@ class Passage(Struct, frozen=True):
 def passages_of(
     draft: Draft, path: str, text: str, not_kept: Counter[str], committed: Minutes | None = None
 ) -> list[Passage]:
-    """The screened passages of a file. `not_kept` counts the fields that none of them holds."""
-    project, now = draft.reader.project, draft.reader.now()
+    """The validated passages of a file. `not_kept` counts the fields that none of them holds."""
+    project = draft.reader.project
+    now = draft.reader.now()
     name = project.relative(path)
     if "\n" in name or well_formed(name) != name:
         raise HelixError(f"{name!r} has a name that no source can hold; rename it")
@@ -49,22 +50,23 @@ def passages_of(
     text = draft.masking.text(text, name, keep_lines=True)
     matter, pieces = split_file(path.removesuffix(".gz"), text)
     is_record = file_types.is_document(name) and records.is_record(name, pieces)
-    pieces = records.with_status(pieces) if is_record else pieces
+    if is_record:
+        pieces = records.with_status(pieces)
     # A checkout gives every file today's date.
     saved = min(committed or clock.from_unix(os.stat(path).st_mtime), now)
     dates = metadata.UPDATED + metadata.CREATED
     date = min(metadata.date_of(matter, default=saved, now=now, others=dates), now)
     tags = metadata.tags_of(matter)
-    kind, topic = Document(name), file_types.topic_of(name)
+    kind = Document(name)
+    topic = file_types.topic_of(name)
     passages: list[Passage] = []
     seen: Counter[str] = Counter()
     for piece in pieces:
         seen[piece.name] += 1
-        source, heading = f"{name}:{piece.line}", heading_of(piece.name)
-        is_decision = is_record and records.has_status(piece.text)
-        category = (
-            (DECISIONS.tag,) if is_decision else file_types.tags_of(name, heading, not passages)
-        )
+        source = f"{name}:{piece.line}"
+        category = file_types.tags_of(name, heading_of(piece.name), is_first=not passages)
+        if is_record and records.has_status(piece.text):
+            category = (DECISIONS.tag,)
         stated = (*tags, *(records.retired_tags(piece.text) if is_record else ()))
         entry = Entry(
             topic=topic,
@@ -83,6 +85,7 @@ def passages_of(
 
 
 def split_file(path: str, text: str) -> tuple[Fields, list[Piece]]:
+    """A file's front matter and its pieces, split as its name suggests."""
     if path.lower().endswith(file_types.RESTRUCTURED):
         return Fields({}), list(split_restructured(text))
     if not file_types.is_document(path):

@@ -21,23 +21,25 @@ from helix.transfer.omissions import EMPTY
 
 
 class Format(Struct, frozen=True):
+    """A format that can be imported: how a file is known to be in it, and how it is read."""
+
     name: str
     recognises: Callable[[Source], bool]
     read: Callable[[Source], Reading]
     has_projects: bool = False  # one file holds the notes of several
 
-    def notes_in(self, source: Source) -> Reading:
-        """Read a file, and count on it what no note holds."""
+    def incoming_in(self, source: Source) -> Reading:
+        """Read a file, and count on the source what no entry holds."""
         if source.is_project_chosen and not self.has_projects:
             raise HelixError(f"{source.path} is not kept by project; leave out --project")
         if not source.is_markdown:
             yield from self.read(source)
             return
         source.front_matter.put_all_back()  # what other formats looked at is not thereby kept
-        if not (notes := list(self.read(source))):
+        if not (incoming := list(self.read(source))):
             source.left_out["only headings or index lines" if source.text.strip() else EMPTY] += 1
         source.fields_not_kept.update(source.front_matter.unread())
-        yield from notes
+        yield from incoming
 
 
 # The first that recognises a file reads it. Binary formats lead, as the others ask for text.

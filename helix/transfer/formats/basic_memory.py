@@ -22,14 +22,15 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    matter, text = source.front_matter, source.body.strip()
+    matter = source.front_matter
     if not source.text.strip():
         return
     title = matter.text("title") or source.stem
     path = os.path.splitext(os.path.relpath(source.path, source.root or "."))[0]
-    text = source.masking.text(text, source.path)  # or part of a secret might become a tag
-    kinds = (kind for kind in tags_of(matter, ("type",)) if kind != DEFAULT_TYPE)
-    tags = (*tags_of(matter), *kinds, *_observed_tags(text))
+    # Masked first, or part of a secret might become a tag.
+    text = source.masking.text(source.body.strip(), source.path)
+    types = (name for name in tags_of(matter, ("type",)) if name != DEFAULT_TYPE)
+    tags = (*tags_of(matter), *types, *_observed_tags(text))
     # A title of one word is a label such as n01. A longer one says what the note is about.
     if " " in title and title.casefold() not in text.partition("\n")[0].casefold():
         text = f"{title}\n{text}"
@@ -46,13 +47,13 @@ def read(source: Source) -> Reading:
     yield Incoming(entry, place, tuple(filter(None, names)), wiki_links(text), details=details)
 
 
+def wiki_links(text: str) -> tuple[str, ...]:
+    return tuple(name.strip().removeprefix("memory://") for name in _WIKI_LINK.findall(text))
+
+
 def _observed_tags(text: str) -> Iterator[str]:
     """The categories and tags in lines such as `- [category] A fact #tag`."""
     for category, observation in _OBSERVATION.findall(without_code(text)):
         if _CATEGORY.fullmatch(category):
             yield category
         yield from _HASH_TAG.findall(observation)
-
-
-def wiki_links(text: str) -> tuple[str, ...]:
-    return tuple(name.strip().removeprefix("memory://") for name in _WIKI_LINK.findall(text))

@@ -36,7 +36,8 @@ def _fact(source: Source) -> Reading:
         date=source.written,
         tags=(*tags_of(matter), kind),
     )
-    name, details = matter.text("name"), details_of(matter, entry.text)
+    name = matter.text("name")
+    details = details_of(matter, entry.text)
     # A name of one word is a label. A longer one says what the note is about.
     if " " in name and name.casefold() not in entry.text.casefold():
         details = (f"Title: {name}", *details)
@@ -46,6 +47,8 @@ def _fact(source: Source) -> Reading:
 
 
 def _sections(source: Source) -> Reading:
+    """An entry for each section of a file. An index's lines that point to files are dropped."""
+
     def unless_pointer(match: re.Match[str]) -> str:
         is_there = os.path.isfile(os.path.join(os.path.dirname(source.path), match[1]))
         if not is_there:

@@ -15,7 +15,8 @@ from helix.transfer.fields import Fields
 from helix.transfer.imports.source import Incoming, Problem, Reading, Source
 
 MAGIC = b"SQLite format 3\0"
-OBSERVATIONS, SUMMARIES = "observations", "session_summaries"
+OBSERVATIONS = "observations"
+SUMMARIES = "session_summaries"
 PROMPTS = "user_prompts"
 PRIVATE = ("sensitive", "private")
 _PRIVATE_FLAGS = (*PRIVATE, "is_sensitive", "is_private")
@@ -105,11 +106,14 @@ def _names(row: Fields) -> set[str]:
 
 def _entry(table: str, row: Fields, source: Source) -> Entry:
     if table == OBSERVATIONS:
-        kind, tags = row.text("type"), (row.text("type"), *_list(row, "concepts"))
+        kind = row.text("type")
+        tags = (kind, *_list(row, "concepts"))
         lines = [*map(row.text, ("title", "subtitle", "narrative", "text"))]
         lines += (f"- {fact}" for fact in _list(row, "facts"))
     else:
-        kind, tags, lines = "sessions", ("summary",), [row.text("request")]
+        kind = "sessions"
+        tags = ("summary",)
+        lines = [row.text("request")]
         parts = ((name.replace("_", " ").capitalize(), row.text(name)) for name in _SUMMARY_PARTS)
         lines += (f"{label}: {text}" for label, text in parts if text)
     paths = (*_list(row, "files_modified", "files_edited"), *_list(row, "files_read"))
@@ -121,7 +125,7 @@ def _entry(table: str, row: Fields, source: Source) -> Entry:
         text="\n".join(dict.fromkeys(filter(None, lines))),
         date=source.date_of(row, "created_at_epoch", "created_at"),
         tags=tags,
-        source="".join(kept),
+        source=kept[0] if kept else "",
     )
 
 

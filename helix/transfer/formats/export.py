@@ -22,6 +22,27 @@ from helix.transfer.fields import Fields
 from helix.transfer.imports.source import Incoming, Reading, Source
 
 
+def exported_topics(
+    reader: Reader, scope: str | None, masking: Masking, only: str = ""
+) -> dict[str, list[Found]]:
+    """Each topic's entries in their order, with links as ids. `only` is a topic and those below."""
+    topics: dict[str, list[Found]] = {}
+    for view in reader.views_in(scope) if scope else [reader.view()]:
+        for topic in view.listed(keys.TOPIC):
+            if only and not f"{topic}/".startswith(f"{only}/"):
+                continue
+            for found in load(view, view.topic_rows(topic)):
+                # The original's records were never masked, and an export gets passed around.
+                entry = masking.entry(
+                    found.entry.changed(links=pinned(reader, view, found.entry.links)),
+                    f"#{found.entry.id}",
+                )
+                topics.setdefault(entry.topic, []).append(Found(view, found.row, entry))
+    if only and not topics:
+        raise HelixError(f"there is no topic {quoted(only)} to export")
+    return dict(sorted(topics.items()))
+
+
 def write(topics: dict[str, list[Found]], now: Minutes) -> str:
     """The export, with an entry on each line, so that two exports can be compared with diff."""
     lists = (
@@ -39,7 +60,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Reading:
     positions: Counter[str] = Counter()
 
-    def note(record: Fields, place: str, topic: str) -> Iterator[Incoming]:
+    def read_record(record: Fields, place: str, topic: str) -> Iterator[Incoming]:
         position = f"{topic}:{positions[topic]}"
         positions[topic] += 1  # a bad record counts too, or later links would miss by one
         entry = parse_body(topic, record.text("body"), _date(record, source.now))
@@ -49,11 +70,12 @@ def read(source: Source) -> Reading:
             entry = codec.from_fields(codec.to_fields(entry) | more)
         yield Incoming(entry, place, names=(position,))
 
-    return source.read_records(note)
+    return source.read_records(read_record)
 
 
 def _record(found: Found, now: Minutes) -> str:
-    entry, body = found.entry, format_body(found.entry)
+    entry = found.entry
+    body = format_body(entry)
     usage = found.view.derived.usage(entry.id)
     record = {
         "ts": entry.date + clock.EPOCH,
@@ -62,8 +84,9 @@ def _record(found: Found, now: Minutes) -> str:
         "level": level_of(found, now),
         "uses": usage.uses if usage else 0,
     }
-    more = _beyond_body(entry, body)
-    return _json(record | {"fields": more} if more else record)
+    if more := _beyond_body(entry, body):
+        record["fields"] = more
+    return _json(record)
 
 
 def _beyond_body(entry: Entry, body: str) -> codec.FlatFields:
@@ -90,24 +113,3 @@ def _date(record: Fields, now: Minutes) -> Minutes:
         return minutes - clock.EPOCH
     # The original exports a time as its log has it, and that log may have been written by us.
     return clock.from_wall_clock(minutes) if minutes >= WALL_CLOCK_TIMES else minutes
-
-
-def exported_topics(
-    reader: Reader, scope: str | None, masking: Masking, only: str = ""
-) -> dict[str, list[Found]]:
-    """Each topic's entries in their order, with links as ids. `only` is a topic and those below."""
-    topics: dict[str, list[Found]] = {}
-    for view in reader.views_in(scope) if scope else [reader.view()]:
-        for topic in view.listed(keys.TOPIC):
-            if only and not f"{topic}/".startswith(f"{only}/"):
-                continue
-            for found in load(view, view.topic_rows(topic)):
-                # The original's records were never screened, and an export gets passed around.
-                entry = masking.entry(
-                    found.entry.changed(links=pinned(reader, view, found.entry.links)),
-                    f"#{found.entry.id}",
-                )
-                topics.setdefault(entry.topic, []).append(Found(view, found.row, entry))
-    if only and not topics:
-        raise HelixError(f"there is no topic {quoted(only)} to export")
-    return dict(sorted(topics.items()))

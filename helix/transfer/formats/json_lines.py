@@ -13,7 +13,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    def note(record: Fields, place: str, _group: str) -> Iterator[Incoming]:
+    def read_record(record: Fields, place: str, _group: str) -> Iterator[Incoming]:
         entry = Entry(
             topic=record.text("topic"),
             text=record.text("text"),
@@ -31,4 +31,4 @@ def read(source: Source) -> Reading:
             entry, place, names, links_into_store=True, details=details_of(record, entry.text)
         )
 
-    return source.read_records(note)
+    return source.read_records(read_record)

@@ -81,9 +81,11 @@ def _field_lines(entry: Entry) -> list[str]:
 
 def _entry(topic: str, entry_id: str, date: str, section: str, source: Source) -> Entry:
     fields: codec.FlatFields = {}
-    while match := _FIELD.match(section := section.lstrip("\n")):
+    section = section.lstrip("\n")
+    while match := _FIELD.match(section):
         name = match[1].lower()
-        fields[name], section = codec.read_spelt(name, match[2].strip()), section[match.end() :]
+        fields[name] = codec.read_spelt(name, match[2].strip())
+        section = section[match.end() :].lstrip("\n")
     text = _REFERENCE.sub(lambda reference: chr(int(reference[1])), section.rstrip())
     written = Fields({"date": date}).date("date", default=source.saved)
     entry = codec.from_fields(

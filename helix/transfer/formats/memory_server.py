@@ -17,9 +17,8 @@ SUPERSEDING = ("supersedes", "replaces")
 
 
 def recognises(source: Source) -> bool:
-    return source.has_records_with("name", "observations") or source.has_records_with(
-        "from", "to", "relationType"
-    )
+    has_entities = source.has_records_with("name", "observations")
+    return has_entities or source.has_records_with("from", "to", "relationType")
 
 
 def read(source: Source) -> Reading:
@@ -35,37 +34,40 @@ def read(source: Source) -> Reading:
                 raise HelixError('a relation needs "from", "to" and "relationType"')
             relations.append((start, kind, end, place, source.date_of(record)))
             return []
-        notes, problems = _observations(record, place, source)
-        entities.setdefault(record.text("name"), []).extend(notes)
+        observed, problems = _observations(record, place, source)
+        entities.setdefault(record.text("name"), []).extend(observed)
         return problems
 
     yield from source.read_records(collect)
     stated = []
     for start, kind, end, place, date in relations:
-        notes = entities.get(start, [])
-        if kind.lower() in SUPERSEDING and notes and end in entities:
-            older = (*notes[0].entry.supersedes, *(note.names[-1] for note in entities[end]))
-            entry = notes[0].entry.changed(supersedes=older)
-            notes[0] = structs.replace(notes[0], entry=entry, mentions=(*notes[0].mentions, end))
+        observed = entities.get(start, [])
+        if kind.lower() in SUPERSEDING and observed and end in entities:
+            first = observed[0]
+            older = (*first.entry.supersedes, *(each.names[-1] for each in entities[end]))
+            entry = first.entry.changed(supersedes=older)
+            observed[0] = structs.replace(first, entry=entry, mentions=(*first.mentions, end))
         else:
             text = f"{start} {kind.replace('_', ' ')} {end}"
-            entry = Entry(notes[0].entry.topic if notes else "", text, date)
+            entry = Entry(observed[0].entry.topic if observed else "", text, date)
             stated.append(Incoming(entry, place, mentions=(start, end)))
-    for notes in (*entities.values(), stated):
-        yield from notes
+    for observed in (*entities.values(), stated):
+        yield from observed
 
 
 def _observations(
     entity: Fields, place: str, source: Source
 ) -> tuple[list[Incoming], list[Problem]]:
-    """An entity's notes. A bad observation is a problem, and spoils none of the others."""
+    """An entity's entries. A bad observation is a problem, and spoils none of the others."""
     name, kind = entity.text("name"), entity.text("entityType")
     if not name:
         raise HelixError('an entity needs a "name"')
     topic = topic_name(f"{kind[:20]}/{name[:40]}")
-    date, tags, details = source.date_of(entity), tags_of(entity), conditions_of(entity)
+    date = source.date_of(entity)
+    tags = tags_of(entity)
+    details = conditions_of(entity)
     given = [item for item in entity.items("observations") if item and str(item).strip()]
-    notes, problems = [], []
+    observed, problems = [], []
     for number, item in enumerate(given or [f"{name} ({kind})"], 1):
         fields = Fields(item if isinstance(item, dict) else {"text": item})
         try:
@@ -77,6 +79,8 @@ def _observations(
             continue
         entry = Entry(topic, text, its_date, tags=(*tags, *tags_of(fields)))
         its_details = tuple(conditions_of(fields) or details)
-        notes.append(Incoming(entry, place, names=(name, f"{place}/{number}"), details=its_details))
+        observed.append(
+            Incoming(entry, place, names=(name, f"{place}/{number}"), details=its_details)
+        )
         source.fields_not_kept.update(fields.unread())
-    return notes, problems
+    return observed, problems

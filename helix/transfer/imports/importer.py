@@ -40,7 +40,8 @@ def sources_at(
     sources = []
     for found in _note_files(path) if root else [Listed(path)]:
         source = Source(found.path, reader.now(), root, project, encoding)
-        source.reason_to_leave, source.is_project_chosen = found.left_out, bool(chosen_project)
+        source.reason_to_leave = found.left_out
+        source.is_project_chosen = bool(chosen_project)
         sources.append(source)
     return sources
 
@@ -54,15 +55,17 @@ def import_sources(
     revive: bool = False,
     advance: Advance = unwatched,
 ) -> Imported:
-    report, draft = Imported(dry_run), writer.draft(view)
-    notes = list(_validated(_read(sources, draft, report), draft, report))
-    if report.left_out and not (notes or report.problems):
+    """Read and validate every source, and then merge what they hold into the store."""
+    report = Imported(dry_run)
+    draft = writer.draft(view)
+    incoming = list(_validated(_read(sources, draft, report), draft, report))
+    if report.left_out and not (incoming or report.problems):
         raise HelixError(f"nothing could be imported; left out: {counted(report.left_out)}")
     report.notices += draft.notices()
-    planned = Plan(draft, report).by_store(notes)
+    planned = Plan(draft, report).by_store(incoming)
     planned.setdefault(view, []).extend(m for source in sources for m in source.deletions)
+    take = partial(_merge_in, report=report, revive=revive)
     for target, entries in planned.items():
-        take = partial(_merge_in, report=report, revive=revive)
         if dry_run:
             unwritten = Change(writer.reader, target, writer.masks)
             for entry in entries:
@@ -76,16 +79,19 @@ def import_sources(
 def _merge_in(change: Change, entry: Entry, report: Imported, revive: bool) -> None:
     """Merge a version or a marker into the store, and count what became of it."""
     view = change.view
-    ours, is_deleted = view.get(entry.id), view.is_deleted(entry.id)
+    ours = view.get(entry.id)
+    is_deleted = view.is_deleted(entry.id)
     # Nothing brings back what Helix has withdrawn, or a conversation that was forgotten.
     is_withdrawn = is_deleted and view.last_word(entry.id) is None
     is_forgotten = bool(entry.conversation) and view.is_dismissed(conversation_id(entry.id))
     is_barred = is_withdrawn or is_forgotten or (entry.is_marker and not ours)
-    if merged := None if is_barred else merged_into(view, entry):
+    merged = None if is_barred else merged_into(view, entry)
+    if merged:
         change.take(merged)
 
     if entry.is_marker:
-        report.deleted += bool(merged and merged.entry.is_marker)
+        if merged and merged.entry.is_marker:
+            report.deleted += 1
     elif is_deleted and not change.live(entry.id):
         _revive_or_count(change, entry, report, revive)
     elif merged and (ours is None or is_news(ours, merged)):
@@ -107,7 +113,8 @@ def _revive_or_count(change: Change, entry: Entry, report: Imported, revive: boo
 
 
 def _note_files(folder: str) -> list[Listed]:
-    wholes = [whole for name in WHOLE_STORES if os.path.isfile(whole := os.path.join(folder, name))]
+    candidates = (os.path.join(folder, name) for name in WHOLE_STORES)
+    wholes = list(filter(os.path.isfile, candidates))
     if wholes:
         paths = (os.path.join(folder, name) for name in sorted(os.listdir(folder)))
         return [Listed(path, "" if path in wholes else "beside a whole store") for path in paths]
@@ -130,13 +137,14 @@ def _reason_to_leave(path: str) -> str:
 
 def _read(sources: list[Source], draft: Draft, report: Imported) -> Reading:
     report.left_out.update(filter(None, (source.reason_to_leave for source in sources)))
-    for source in (wanted := [source for source in sources if not source.reason_to_leave]):
+    wanted = [source for source in sources if not source.reason_to_leave]
+    for source in wanted:
         source.masking = draft.masking
         try:
             found = format_of(source)
             if found.name not in report.formats:
                 report.formats.append(found.name)
-            yield from found.notes_in(source)
+            yield from found.incoming_in(source)
             report.notices += map(well_formed, source.notices)
             report.left_out += source.left_out
             report.fields_not_kept += source.fields_not_kept
@@ -157,7 +165,7 @@ def _validated(
         else:
             try:
                 entry = _with_own_tags(draft.validated(item.entry, item.place), item.entry)
-                yield item, with_details(entry, item, draft, report.fields_not_kept)
+                yield item, _with_details(entry, item, draft, report.fields_not_kept)
             except HelixError as error:
                 report.problems.append(f"{item.place}: {error}")
         if len(report.problems) > MOST_PROBLEMS:
@@ -167,20 +175,23 @@ def _validated(
             )
 
 
-def _with_own_tags(screened: Entry, given: Entry) -> Entry:
+def _with_own_tags(validated: Entry, given: Entry) -> Entry:
     """Take off again any tag that the user had taken off an entry in its earlier store."""
     if not given.id or not (unwanted := set(cue_tags(given.text)) - set(given.tags)):
-        return screened
-    return screened.changed(tags=tuple(tag for tag in screened.tags if tag not in unwanted))
+        return validated
+    return validated.changed(tags=tuple(tag for tag in validated.tags if tag not in unwanted))
 
 
-def with_details(entry: Entry, note: Incoming, draft: Draft, not_kept: Counter[str]) -> Entry:
-    """A note is known by its text, so one that was imported without its details stays without."""
-    if not note.details:
+def _with_details(entry: Entry, item: Incoming, draft: Draft, not_kept: Counter[str]) -> Entry:
+    """The entry with its details added, unless it was imported without them before.
+
+    An entry with no id is known by its text, so with them it would come in a second time.
+    """
+    if not item.details:
         return entry
     bare_id = id_for(entry.topic, entry.text)
     if any(view.history(bare_id) for view in draft.reader.views) or draft.copies(entry):
-        not_kept.update(line.partition(":")[0].lower() for line in note.details)
+        not_kept.update(line.partition(":")[0].lower() for line in item.details)
         return entry
-    text = "\n".join((entry.text, *note.details))
-    return draft.validated(entry.changed(text=text), note.place)
+    text = "\n".join((entry.text, *item.details))
+    return draft.validated(entry.changed(text=text), item.place)

@@ -19,7 +19,7 @@ class Imported(Struct):
     deleted: int = 0  # as the imported log had
     changed_here: int = 0  # edited or deleted in this store, whose version stands
     deleted_here: int = 0  # of those
-    beside: list[str] = []  # edited on both sides: the other text was added as an entry of its own
+    beside: list[str] = []  # edited on both sides: the other text is now a conflict copy
     topics: dict[str, int] = {}  # of the added entries
     left_out: Counter[str] = field(default_factory=Counter)  # files and records, by reason
     fields_not_kept: Counter[str] = field(default_factory=Counter)  # by name

@@ -1,4 +1,4 @@
-"""A file being imported, and what a format makes of it: notes, and problems."""
+"""A file being imported, and what a format makes of it: incoming entries, and problems."""
 
 import json
 import os
@@ -29,12 +29,12 @@ _BETWEEN_DOCUMENTS = re.compile(r"(?<=\})\n(?=\s*\{)")  # as `jq` prints several
 
 
 class Incoming(Struct, frozen=True):
-    """An entry as its file gives it, whose links may still be `names` of other notes."""
+    """An entry as its file gives it, whose links may still be `names` of other entries."""
 
     entry: Entry
     place: str  # file:line
     names: tuple[str, ...] = ()
-    mentions: tuple[str, ...] = ()  # names that become links if such a note comes along
+    mentions: tuple[str, ...] = ()  # names that become links if such an entry comes along
     links_into_store: bool = False  # its `topic:index` means this store, and not its old one
     details: tuple[str, ...] = ()  # lines for the end of its text, such as its status
 
@@ -78,8 +78,10 @@ class Source:
 
     @classmethod
     def of_text(cls, name: str, text: str, now: Minutes) -> "Source":
+        """A source that has no file, for a text that a tool call gave."""
         source = cls(name, now)
-        source.head, source.text = b"", text.removeprefix("\ufeff")
+        source.head = b""
+        source.text = text.removeprefix("\ufeff")
         return source
 
     @cached_property
