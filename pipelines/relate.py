@@ -33,8 +33,11 @@ Neighbours = list[tuple[int, float]]  # a row and its similarity, the nearest fi
 
 
 def relate(workspace: Workspace) -> int:
-    view, table = workspace.view, workspace.view.derived.table(RELATIONS)
-    embedded, records = Embedded(view).refresh(), table.all()
+    """Bring a store's relations up to date, and give the number of entries left to compare."""
+    view = workspace.view
+    table = view.derived.table(RELATIONS)
+    embedded = Embedded(view).refresh()
+    records = table.all()
     hashes = embedded.content_hashes()
     current = set(hashes[view.arrays.searchable].tolist())
     outdated = {key for key, each in records.items() if each.content not in current}
@@ -44,7 +47,8 @@ def relate(workspace: Workspace) -> int:
     records = {key: each for key, each in records.items() if key not in outdated}
 
     compared = np.fromiter((each.content for each in records.values()), np.uint64)
-    waiting, done = _waiting(embedded, ~np.isin(hashes, compared)), 0
+    waiting = _waiting(embedded, ~np.isin(hashes, compared))
+    done = 0
     least = workspace.reader.thresholds.neighbour
     for done, row in enumerate(waiting.tolist(), 1):
         for found in load(view, [row]):
@@ -55,6 +59,17 @@ def relate(workspace: Workspace) -> int:
     if outdated or done or not table.sound:
         RELATIONS.publish(view.store, records)
     return len(waiting) - done
+
+
+def by_meaning(embedded: Embedded, row: int, least_cosine: float) -> Neighbours | None:
+    """An entry's neighbours as a search with its vector finds them, or None if it has none."""
+    if not embedded.are_read(np.array([row]))[0]:
+        return None
+    [vector] = embedded.first_vectors(np.array([row]))
+    near = embedded.nearest(vector, embedded.view.arrays.searchable, SHORTLIST)
+    near = near[near != row]
+    cosines = embedded.first_vectors(near) @ vector
+    return _nearest(dict(zip(near.tolist(), cosines.tolist(), strict=True)), least_cosine)
 
 
 def _waiting(embedded: Embedded, uncompared: Mask) -> Rows:
@@ -73,7 +88,7 @@ def _edges(reader: Reader, found: Found, nearest: Neighbours | None) -> Iterator
     edges += (Edge(old, "supersedes") for old in entry.supersedes)
     alike = {row: Edge(view.id_at(row), "similar", cosine) for row, cosine in nearest or ()}
     if nearest is None or (len(entry.text) <= SHORT_TEXT and not entry.origin):
-        for row, share in by_wording(view, found.row, entry):
+        for row, share in _by_wording(view, found.row, entry):
             alike.setdefault(row, Edge(view.id_at(row), "worded", share))
     edges += alike.values()
     edges += (Edge(view.id_at(row), "source") for row in _before_on_its_file(found))
@@ -81,6 +96,7 @@ def _edges(reader: Reader, found: Found, nearest: Neighbours | None) -> Iterator
 
 
 def _before_on_its_file(found: Found) -> list[int]:
+    """The rows of the entries just before this one that have the same source file."""
     if not found.entry.source:
         return []
     arrays = found.view.arrays
@@ -89,28 +105,7 @@ def _before_on_its_file(found: Found) -> list[int]:
     return list(before[arrays.searchable[before]].tolist())
 
 
-JOB = Job(
-    "relate",
-    relate,
-    yields_to=AFTER_EMBEDDING,
-    reads=(LOG, VECTORS),
-    writes=(RELATIONS.name,),
-    min_interval=20.0,
-)
-
-
-def by_meaning(embedded: Embedded, row: int, least_cosine: float) -> Neighbours | None:
-    """An entry's neighbours as a search with its vector finds them, or None if it has none."""
-    if not embedded.are_read(np.array([row]))[0]:
-        return None
-    [vector] = embedded.first_vectors(np.array([row]))
-    near = embedded.nearest(vector, embedded.view.arrays.searchable, SHORTLIST)
-    near = near[near != row]
-    cosines = embedded.first_vectors(near) @ vector
-    return _nearest(dict(zip(near.tolist(), cosines.tolist(), strict=True)), least_cosine)
-
-
-def by_wording(view: View, row: int, entry: Entry) -> Neighbours:
+def _by_wording(view: View, row: int, entry: Entry) -> Neighbours:
     """The entries that are worded most like one, among those that share its rarest terms."""
     own = sorted(set(terms(entry.text[:COMPARED_CHARACTERS])))
     holders = [view.arrays.postings(keys.key_of(term))[0] for term in own]
@@ -128,3 +123,13 @@ def by_wording(view: View, row: int, entry: Entry) -> Neighbours:
 def _nearest(similarity: dict[int, float], least: float) -> Neighbours:
     alike = [(row, round(value, 3)) for row, value in similarity.items() if value >= least]
     return sorted(alike, key=lambda pair: (-pair[1], -pair[0]))[:MOST_NEIGHBOURS]
+
+
+JOB = Job(
+    "relate",
+    relate,
+    yields_to=AFTER_EMBEDDING,
+    reads=(LOG, VECTORS),
+    writes=(RELATIONS.name,),
+    min_interval=20.0,
+)

@@ -42,7 +42,8 @@ class Broker(RedisExpireStorage):  # type: ignore[misc]
 
     def dequeue(self) -> Any:
         """Take the next task. A worker outlasts its broker, and reports an outage once."""
-        was_reachable, self._reachable = self._reachable, True
+        was_reachable = self._reachable
+        self._reachable = True
         try:
             return super().dequeue()
         except redis.RedisError as error:
@@ -111,7 +112,8 @@ def explain(error: Exception) -> str:
 
 
 def _connection_pool(url: str) -> redis.ConnectionPool:
-    url = "redis" + url.removeprefix("valkey") if url.startswith("valkey") else url
+    if url.startswith("valkey"):
+        url = "redis" + url.removeprefix("valkey")
     try:
         parts = urlsplit(url)
         # After a bare / ? or # in a password, its first half would be looked up as a host.

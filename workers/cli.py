@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import Any
 
 import click
 import msgspec
@@ -13,10 +14,12 @@ from helix.cli.output import console, errors, print_json
 from helix.errors import HelixError
 from helix.git import end_running_commands
 from helix.store.daemon import stop_daemon
-from helix.store.home import Home
+from helix.store.home import Home, Store
 from helix.store.status import daemon_status, job_status
 from helix.text.formatting import printable
 from pipelines.jobs import JOBS
+from pipelines.runtime.job import Job
+from pipelines.runtime.runner import Runner
 from workers.offload import make_runner
 
 
@@ -67,18 +70,12 @@ def one_shot(place: str | None, folder: str | None, force: bool, skip: tuple[str
 def status(place: str | None, folder: str | None, as_json: bool) -> None:
     """Show each job's backlog, last run and last error."""
     home = Home(place or folder)
-    running, runner = daemon_status(home), make_runner(home)
+    running = daemon_status(home)
+    runner = make_runner(home)
     stores = {
-        store.path: {
-            name: msgspec.structs.asdict(job_status(store, name))
-            | {"due": runner.is_due(job, store)}
-            for name, job in JOBS.items()
-        }
+        store.path: {name: _job_report(runner, job, store) for name, job in JOBS.items()}
         for store in home.all_stores()
     }
-    for jobs in stores.values():
-        for job in jobs.values():
-            del job["inputs"], job["outputs"]
     if as_json:
         print_json({"running": bool(running), "pid": running and running.pid, "stores": stores})
         return
@@ -87,7 +84,7 @@ def status(place: str | None, folder: str | None, as_json: bool) -> None:
         table = Table("job", "backlog", "last run", "last error", box=None)
         for name, job in jobs.items():
             ran = "never" if job["last_run"] is None else clock.age(job["last_run"], clock.now())
-            backlog = f"{job['backlog']:,}" if job["backlog"] else "due" if job["due"] else "0"
+            backlog = "due" if job["due"] and not job["backlog"] else f"{job['backlog']:,}"
             table.add_row(name, backlog, ran, printable(str(job["last_error"])))
         console.print(f"\n{path}", style="bold")
         console.print(table, soft_wrap=False)
@@ -103,3 +100,10 @@ def stop(place: str | None, folder: str | None) -> None:
 
 def main() -> None:
     app(prog_name="helix-bg")
+
+
+def _job_report(runner: Runner, job: Job, store: Store) -> dict[str, Any]:
+    """A job's status without its stamps, and whether it is due."""
+    report = msgspec.structs.asdict(job_status(store, job.name))
+    del report["inputs"], report["outputs"]
+    return report | {"due": runner.is_due(job, store)}

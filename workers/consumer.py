@@ -50,6 +50,8 @@ class HelixConsumer(Consumer):  # type: ignore[misc]
 
 
 class Watcher(FileSystemEventHandler):
+    """Calls `wakeup` when a file that some job reads has changed."""
+
     def __init__(self, home: Home, wakeup: Callable[[], None]) -> None:
         self._wake = wakeup
         self._observer = Observer()

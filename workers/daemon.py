@@ -86,6 +86,7 @@ def _serve(home: Home, tasks: Tasks) -> bool:
 
 
 def _claim(home: Home) -> list[files.Stamp]:
+    """The stamps of the files by which this daemon holds the home."""
     return [files.stamp_of(home.file(name)) for name in (layout.DAEMON_LOCK, layout.DAEMON_FILE)]
 
 

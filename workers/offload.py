@@ -29,7 +29,8 @@ class OffloadedCompute(Compute):
     def map(
         self, step: Step[Input, Output], inputs: Iterable[Input]
     ) -> Iterator[tuple[Input, Output]]:
-        url, inputs = self.models.config().remote.url, iter(inputs)
+        url = self.models.config().remote.url
+        inputs = iter(inputs)
         if url and time.monotonic() >= self._not_before.get((url, step.name), 0):
             # A job with nothing to do must not cost a connection.
             if not (first := list(itertools.islice(inputs, 1))):

@@ -77,7 +77,7 @@ class LocalHuey(SqliteHuey):  # type: ignore[misc]
         self._inode = files.stamp_of(self._path)[0]
 
     def _open_empty(self) -> None:
-        """The sweep that follows enqueues whatever is due."""
+        """Open the file with empty queues. The sweep that follows enqueues whatever is due."""
         for storage in (self.storage, *self._queues.values()):
             storage.close()
         os.close(files.open_private(self._path, os.O_RDWR))

@@ -107,8 +107,8 @@ class Tasks:
 
     def _enqueue(self, job: Job, store: Store) -> None:
         task = self.jobs[job.name].s(store.path)
-        if (rest := self._delay_left((job.name, store.path))) > 0:
-            task.eta = utcnow() + timedelta(seconds=rest)
+        if (delay := self._delay_left((job.name, store.path))) > 0:
+            task.eta = utcnow() + timedelta(seconds=delay)
             self.huey.add_schedule(task)
         else:
             self.huey.enqueue(task)
@@ -117,15 +117,16 @@ class Tasks:
         return self._not_before.get(key, 0) - time.monotonic()
 
     def _run(self, job: Job, path: str) -> None:
-        key, rest = (job.name, path), BUSY_DELAY_SECONDS
+        key = (job.name, path)
+        delay = BUSY_DELAY_SECONDS
         self._running.add(key)
         try:
             store = next((store for store in self.home.all_stores() if store.path == path), None)
             if store and self.runner.run(job, store):
-                rest = job.min_interval
+                delay = job.min_interval
         except OSError:  # the runner has logged it, and backs off
             return
         finally:
-            self._not_before[key] = time.monotonic() + rest
+            self._not_before[key] = time.monotonic() + delay
             self._running.discard(key)
             self.wakeup.set()  # once more after unlocking: the log may have grown meanwhile

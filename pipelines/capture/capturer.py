@@ -24,7 +24,6 @@ from helix.store.project import find_project
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
 from helix.transfer.omissions import omission_lines
-from helix.writer.change import Change
 from helix.writer.writer import Writer
 from pipelines.capture.episode import Composer
 from pipelines.capture.work import Work, cut
@@ -35,6 +34,8 @@ LONGEST_SESSION_ID = 100
 
 
 class Captured(Struct):
+    """What a capture did."""
+
     conversations: int = 0
     added: int = 0
     updated: int = 0
@@ -50,10 +51,10 @@ class Captured(Struct):
         return f"read {read}: {plural(self.added, 'episode')} added{rest}"
 
     def omissions(self) -> list[str]:
-        return omission_lines(self.left_out, Counter())
+        return omission_lines(self.left_out, {})
 
 
-class Reading(Struct, frozen=True):
+class Outcome(Struct, frozen=True):
     """What one transcript gave."""
 
     resume_at: int  # the offset of its last piece of work
@@ -76,18 +77,19 @@ class Capturer:
         self._has_understood = False
         self._sayings: dict[str, Saying] = {}
 
-    def read(self, path: str, offset: int = 0) -> Reading:
+    def read(self, path: str, offset: int = 0) -> Outcome:
+        """Store the episodes of one transcript, from an offset on."""
         transcript = _open(path, offset)
         self._check(path, transcript)
         if transcript.is_headless and not self._headless:
             self.report.left_out["headless conversations"] += 1
-            return Reading(transcript.exchanges[-1].offset)
+            return Outcome(transcript.exchanges[-1].offset)
         works = list(cut(transcript.exchanges))
         view = self._reader.view()
         view.refresh()
         if any(view.is_dismissed(conversation_id(_id_of(work))) for work in works):
             self.report.left_out["conversations that were forgotten"] += 1  # or forks of one
-            return Reading(offset)
+            return Outcome(offset)
         composer = Composer(self._project, self._masking, transcript.exchanges)
         self._sayings |= sayings_of(transcript.exchanges, composer.clean, path, weights())
         saved = files.stamp_of(path)[2] / 1e9
@@ -103,29 +105,28 @@ class Capturer:
         starts = [work.exchanges[0].offset for work in works]
         if composer.first_private is not None:
             starts = [start for start in starts if start <= composer.first_private]
-        return Reading(max(starts, default=offset), [entry.id for entry in entries])
+        return Outcome(max(starts, default=offset), [entry.id for entry in entries])
 
     def finish(self) -> Captured:
+        """Save the candidate instructions and the transcripts' health, and give the report."""
         if self.report.added or self.report.updated:
             self.report.notices += self._masking.notices()
         view = self._reader.refresh().view()
-        keep_sayings(
-            self._writer,
-            {
-                key: saying
-                for key, saying in self._sayings.items()
-                if not view.is_dismissed(conversation_id(saying.conversation))
-            },
-        )
-        store = view.store
-        health = (
-            structs.replace(self._health, unreadable="") if self._has_understood else self._health
-        )
-        if health != capture_health(store):
-            files.write_json(store.file(CAPTURE_HEALTH), health)
+        sayings = {
+            key: saying
+            for key, saying in self._sayings.items()
+            if not view.is_dismissed(conversation_id(saying.conversation))
+        }
+        keep_sayings(self._writer, sayings)
+        health = self._health
+        if self._has_understood:
+            health = structs.replace(health, unreadable="")
+        if health != capture_health(view.store):
+            files.write_json(view.store.file(CAPTURE_HEALTH), health)
         return self.report
 
     def _check(self, path: str, transcript: Transcript) -> None:
+        """Count a transcript, and note how well it was understood."""
         self.report.conversations += 1
         if transcript.broken_lines:
             self.report.left_out["lines that are broken or too long"] += transcript.broken_lines
@@ -160,16 +161,14 @@ class Capturer:
             return
         with self._writer.changing(view) as change:
             for entry in entries:
-                self._write(change, _to_write(view, entry))
-
-    def _write(self, change: Change, entry: Entry | None) -> None:
-        if entry is None:
-            self.report.unchanged += 1
-            return
-        is_new = change.latest(entry.id) is None
-        self.report.added += is_new
-        self.report.updated += not is_new
-        change.add(entry)
+                if (version := _to_write(view, entry)) is None:
+                    self.report.unchanged += 1
+                    continue
+                if change.latest(version.id) is None:
+                    self.report.added += 1
+                else:
+                    self.report.updated += 1
+                change.add(version)
 
 
 def _id_of(work: Work) -> str:

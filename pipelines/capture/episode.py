@@ -34,29 +34,30 @@ class Composer:
     def __init__(self, project: Project, masking: Masking, exchanges: list[Exchange]) -> None:
         self._project = project
         self._masking = masking
-        spans = [
-            (each.offset, span)
-            for each in exchanges
-            for span in (*_private_in(each), *(_secrets_in(each) if masking.enabled else ()))
-        ]
-        self._private = sorted({span for _, span in spans}, key=len, reverse=True)
+        private: set[str] = set()
         # A later reading must begin no later than this, or it would not know what is private.
-        self.first_private = spans[0][0] if spans else None
+        self.first_private: int | None = None
+        for exchange in exchanges:
+            private.update(_private_in(exchange))
+            if masking.enabled:
+                private.update(_secrets_in(exchange))
+            if private and self.first_private is None:
+                self.first_private = exchange.offset
+        self._private = sorted(private, key=len, reverse=True)
 
     def episode(self, work: Work, ending: Exchange) -> Episode:
+        """The episode of a piece of work, with the conclusion of its `ending`."""
         place = work.exchanges.index(ending) + 1
         request, *steering = _said(work.exchanges[:place])
         afterwards = self._lines(_said(work.exchanges[place:]), STEERING_CHARACTERS // 3)
+        commits = dict.fromkeys(commit[:12] for each in work.exchanges for commit in each.commits)
         head = Episode(
             request=self._line(request, REQUEST_CHARACTERS),
-            conclusion="",
             steering=self._lines(steering, STEERING_CHARACTERS),
             afterwards=afterwards,
             edited=self._edited(work),
             branch=self._line(ending.branch, 100) if ending.branch != DETACHED else "",
-            commits=tuple(dict.fromkeys(c[:12] for e in work.exchanges for c in e.commits))[
-                -MOST_COMMITS:
-            ],
+            commits=tuple(commits)[-MOST_COMMITS:],
         )
         room = EPISODE_CHARACTERS - len(head.text())
         return structs.replace(head, conclusion=_shortened(self.clean(ending.conclusion), room))
@@ -72,7 +73,7 @@ class Composer:
         return _shortened(" ".join(self.clean(text).split()), size)
 
     def _lines(self, said: list[str], room: int) -> tuple[str, ...]:
-        """The latest that fit, since a later word corrects an earlier."""
+        """The latest of the user's messages that fit, since a later one corrects an earlier."""
         telling = (
             text
             for text in reversed(said)
@@ -89,13 +90,14 @@ class Composer:
         edited, room = {}, FILES_CHARACTERS
         for path in sorted(filter(None, by_path), key=lambda path: -len(by_path[path])):
             names = self._definitions(path, by_path[path])
-            if (room := room - len(path) - sum(len(name) + 2 for name in names) - 2) < 0:
+            room -= len(path) + 2 + sum(len(name) + 2 for name in names)
+            if room < 0:
                 break
             edited[self.clean(path)] = names
         return edited
 
     def _relative(self, path: str, folder: str) -> str:
-        """From the root, or "" for a file of no project, such as the agent's plan."""
+        """A path from the root, or "" for a file of no project, such as the agent's plan."""
         if not (path.isprintable() and len(path) < FILES_CHARACTERS):
             return ""
         if not os.path.isabs(name := self._project.relative(os.path.join(folder, path))):
@@ -104,14 +106,17 @@ class Composer:
         return path.removeprefix(f"{folder}/") if folder and path.startswith(f"{folder}/") else ""
 
     def _definitions(self, path: str, edits: list[Edit]) -> tuple[str, ...]:
-        """Those that still hold what was written."""
+        """The names of a file's definitions that still hold what the edits wrote."""
         written = [edit.written for edit in edits if edit.written.strip()]
         source = read_source(os.path.join(self._project.root, path)) if written else None
-        names = (name for text in written if source for name in source.around(text)[1])
+        if not source:
+            return ()
+        names = (name for text in written for name in source.around(text)[1])
         return tuple(dict.fromkeys(names))[:MOST_DEFINITIONS]
 
 
 def _private_in(exchange: Exchange) -> list[str]:
+    """What the user put between `<private>` tags."""
     said = [text for text in (exchange.prompt, *exchange.steering) if "<" in text]
     spans = [span for text in said for span in PRIVATE.findall(text)]
     spans += (span for text in said for span in _UNCLOSED.findall(PRIVATE.sub("", text)))
@@ -119,10 +124,12 @@ def _private_in(exchange: Exchange) -> list[str]:
 
 
 def _secrets_in(exchange: Exchange) -> list[str]:
-    """A password is known by its name, which the agent may leave out when it repeats it."""
+    """The words of the user's secrets. The agent may repeat one without its telling name."""
     said = well_formed("\n".join(_said([exchange])))
     masked, kinds = mask_secrets(said)
-    gone = Counter(_WORD.findall(said)) - Counter(_WORD.findall(masked)) if kinds else ()
+    if not kinds:
+        return []
+    gone = Counter(_WORD.findall(said)) - Counter(_WORD.findall(masked))
     return [word for word in gone if not (word.isalpha() and word.islower())]
 
 
@@ -131,7 +138,7 @@ def _said(exchanges: list[Exchange]) -> list[str]:
 
 
 def _shortened(text: str, size: int) -> str:
-    """Both ends stay: the point stands before or after what was pasted or listed."""
+    """Cut the middle out of a text, as the point stands before or after what was pasted."""
     if len(text) <= size:
         return text
     tail = text[-(size // 3) :].partition(" ")[2]

@@ -16,7 +16,10 @@ SESSION_ID_LENGTH = 36
 
 
 def forget_conversation(writer: Writer, name: str, erasing: bool = True) -> int:
-    """Forget a conversation by its id, the start of that, or an episode's, and count those."""
+    """Forget a conversation, and give the number of live entries that went with it.
+
+    `name` is the conversation's id, the start of that, or the id of one of its episodes.
+    """
     view = writer.reader.view()
     with writer.changing(view) as change:
         rows = (view.arrays.of_kind(Episode) | view.arrays.of_kind(Rule)).nonzero()[0].tolist()
@@ -40,9 +43,8 @@ def _session(episodes: list[Entry], name: str) -> str:
     name = name.removeprefix("conversation:").partition("#")[0]
     known = {entry.conversation for entry in episodes}
     named = {entry.conversation for entry in episodes if name in (entry.id, entry.conversation)}
-    named = named or {
-        each for each in known if len(name) >= SHORTEST_PREFIX and each.startswith(name)
-    }
+    if not named and len(name) >= SHORTEST_PREFIX:
+        named = {each for each in known if each.startswith(name)}
     if len(named) > 1:
         raise HelixError(f"{quoted(name)} fits several conversations: {', '.join(sorted(named))}")
     if not named and len(name) != SESSION_ID_LENGTH:  # a whole id may be of one still under way

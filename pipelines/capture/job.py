@@ -16,41 +16,39 @@ from pipelines.runtime.job import SOON, Job, Workspace
 
 
 def capture(workspace: Workspace) -> int:
-    reader, store = workspace.reader, workspace.view.store
-    settings = reader.config.capture
-    run = Capturer(workspace.writer, headless=settings.headless)
+    store = workspace.view.store
+    settings = workspace.reader.config.capture
+    capturer = Capturer(workspace.writer, headless=settings.headless)
     failure: Exception | None = None
     # Conversations that are under way wait, unless the job was run for some other reason.
     due = inbox.settled(store) or inbox.cursors(store)
     for cursor in inbox.cursors(store):
         is_over = time.time() - max(cursor.changed_at, cursor.began) > inbox.KEPT_SECONDS
         try:
-            if (
-                settings.enabled
-                and cursor in due
-                and (signature := cursor.signature) != cursor.seen
-            ):
-                offset = _read(workspace.writer, run, cursor)
+            is_wanted = settings.enabled and cursor in due
+            if is_wanted and (signature := cursor.signature) != cursor.seen:
+                offset = _read(workspace.writer, capturer, cursor)
                 inbox.save_cursor(store, structs.replace(cursor, offset=offset, seen=signature))
         except (HelixError, OSError) as error:  # one transcript must not hold the others up
             failure = error
         if is_over or not settings.enabled:
             inbox.drop(store, cursor)
-    run.finish()
+    capturer.finish()
     if failure:
         raise failure
     return 0
 
 
-def _read(writer: Writer, run: Capturer, cursor: Cursor) -> int:
+def _read(writer: Writer, capturer: Capturer, cursor: Cursor) -> int:
+    """Capture what is new in one conversation, and give the offset to resume at."""
     feed_memory_folder(writer, cursor.memory_folder)
     if stamp_of(cursor.path) == MISSING:  # the client writes it with the first turn
         return 0
-    reading = run.read(cursor.path, cursor.offset)
+    outcome = capturer.read(cursor.path, cursor.offset)
     # A fork repeats the work of another conversation, and so has those episodes before it too.
     folder = journal.journal_folder(writer.reader.home, find_project(writer.reader.project.root))
-    journal.note_episodes(folder, cursor.session, reading.episodes)
-    return reading.resume_at
+    journal.note_episodes(folder, cursor.session, outcome.episodes)
+    return outcome.resume_at
 
 
 JOB = Job(

@@ -19,7 +19,7 @@ from pipelines.capture.capturer import Captured, Capturer
 def feed_conversations(
     writer: Writer, paths: Sequence[str] = (), advance: Advance = unwatched
 ) -> Captured:
-    """The transcripts named, or else the project's own, the newest first."""
+    """Capture the named transcripts, or else the project's own, the newest first."""
     reader = writer.reader
     if reader.view().store.scope == GLOBAL:
         raise HelixError("your home folder is no project; run this in the conversations' project")
@@ -35,9 +35,10 @@ def feed_conversations(
         except (HelixError, OSError) as error:
             capture.report.problems.append(well_formed(str(error)))
     advance(len(found), len(found))
-    for client in [] if paths else all_clients():
-        for folder in client.memory_folders(reader.project):
-            feed_memory_folder(writer, folder)
+    if not paths:
+        for client in all_clients():
+            for folder in client.memory_folders(reader.project):
+                feed_memory_folder(writer, folder)
     return capture.finish()
 
 
@@ -55,10 +56,11 @@ def _named(paths: Sequence[str]) -> Iterator[str]:
 
 def _transcripts_of(project: Project) -> Iterator[str]:
     roots = project.worktrees()
-    for path, folder in (each for client in all_clients() for each in client.transcripts(project)):
-        if os.path.isdir(folder):
-            is_ours = find_project(folder).identity == project.identity
-        else:
-            is_ours = project.is_repository and any(folder.startswith(f"{r}/") for r in roots)
-        if is_ours:
-            yield path
+    for client in all_clients():
+        for path, folder in client.transcripts(project):
+            if os.path.isdir(folder):
+                is_ours = find_project(folder).identity == project.identity
+            else:
+                is_ours = project.is_repository and any(folder.startswith(f"{r}/") for r in roots)
+            if is_ours:
+                yield path

@@ -46,6 +46,8 @@ _DEAD_END = re.compile(
 
 
 class Work(Struct):
+    """A run of exchanges on one subject, with the terms that they use."""
+
     exchanges: list[Exchange]
     terms: set[str]
 
@@ -62,13 +64,13 @@ class Work(Struct):
             return False
         if any(each.edits for each in self.exchanges) or any(map(_overrules, self.exchanges[1:])):
             return True
-        answer, asked = ending.conclusion, self.exchanges[: self.exchanges.index(ending) + 1]
+        answer = ending.conclusion
+        asked = self.exchanges[: self.exchanges.index(ending) + 1]
         if len(answer) < 2 * LEAST_ANSWER and _DEAD_END.search(answer):
             return False
         was_discussed = len(asked) > 1 or any(each.steering or each.tool_calls for each in asked)
-        return len(answer) >= (
-            LEAST_FINDING if was_discussed or _REASON.search(answer) else LEAST_ANSWER
-        )
+        is_finding = was_discussed or _REASON.search(answer)
+        return len(answer) >= (LEAST_FINDING if is_finding else LEAST_ANSWER)
 
 
 def cut(exchanges: list[Exchange]) -> Iterator[Work]:
@@ -92,11 +94,13 @@ def cut(exchanges: list[Exchange]) -> Iterator[Work]:
 
 
 def _goes_on(work: Work, exchange: Exchange, said: set[str], terms: set[str]) -> bool:
+    """Whether an exchange continues the work. `said` has its prompt's terms, `terms` all."""
     if _is_chore(exchange):
         return True
     if len(work.exchanges) >= MOST_EXCHANGES or _TURNS_AWAY.search(exchange.prompt[:80]):
         return False
-    last, has_edits = work.exchanges[-1], any(each.edits for each in work.exchanges)
+    last = work.exchanges[-1]
+    has_edits = any(each.edits for each in work.exchanges)
     if objects(exchange.prompt):
         return True
     if has_edits and not exchange.edits and _ASKS.search(exchange.prompt[:READ_CHARACTERS]):
@@ -105,15 +109,13 @@ def _goes_on(work: Work, exchange: Exchange, said: set[str], terms: set[str]) ->
     is_reply = is_short or (_AGREES.match(exchange.prompt) and not _is_elsewhere(work, exchange))
     if is_reply and not (exchange.is_command or last.commits):
         return True
+    is_open = "?" in last.conclusion[-200:] or not last.tool_calls
     if _follows_a_break(work, exchange):
         least = FAMILIAR_AFTER_A_BREAK
+    elif is_open and not _ASKS.search(exchange.prompt[:200]):
+        least = FAMILIAR_IN_DISCUSSION
     else:
-        is_open = "?" in last.conclusion[-200:] or not last.tool_calls
-        least = (
-            FAMILIAR_IN_DISCUSSION
-            if is_open and not _ASKS.search(exchange.prompt[:200])
-            else FAMILIAR
-        )
+        least = FAMILIAR
     return _share(terms, work.terms) >= least or _share(said, work.terms) >= least + PROMPT_MARGIN
 
 
@@ -125,6 +127,7 @@ def _follows_a_break(work: Work, exchange: Exchange) -> bool:
 
 
 def _is_elsewhere(work: Work, exchange: Exchange) -> bool:
+    """Whether an exchange edits only files that the work has not."""
     before = {edit.path for each in work.exchanges for edit in each.edits}
     return bool(before and exchange.edits) and before.isdisjoint(e.path for e in exchange.edits)
 
@@ -141,13 +144,16 @@ def _is_chore(exchange: Exchange) -> bool:
 
 
 def _overrules(exchange: Exchange) -> bool:
-    """The user's own "no, we always…" settles a matter, however little the agent adds."""
+    """Whether the user objects with a reason, which settles a matter: "no, we always…"."""
     prompt = exchange.prompt[:READ_CHARACTERS]
     return objects(prompt) and bool(_REASON.search(prompt))
 
 
 def _concludes(exchange: Exchange) -> bool:
-    """A bare "yes" may be answered with the decision, but not with a commit or a pleasantry."""
+    """Whether an exchange ends in a conclusion.
+
+    A bare "yes" may be answered with the decision, but not with a commit or a pleasantry.
+    """
     said = exchange.conclusion
     if not said or said.endswith(":") or (not exchange.edits and _SHIPPED.search(said[:80])):
         return False

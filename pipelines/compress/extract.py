@@ -46,6 +46,7 @@ class Statement(Struct, frozen=True):
 
 
 def allowance(entries: Sequence[Entry]) -> int:
+    """The most characters that the entries' summary may have."""
     return min(LONGEST_SUMMARY, sum(len(entry.text) for entry in entries) // SHARE)
 
 

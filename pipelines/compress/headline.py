@@ -28,7 +28,8 @@ def is_supported(headline: str, originals: str) -> bool:
     """Whether a headline is about the originals, and adds no number, path, identifier or name."""
     if len(headline) not in HEADLINE_CHARACTERS or not headline.isprintable():
         return False
-    their_words, their_terms = {word.lower() for word in _words(originals)}, set(terms(originals))
+    their_words = {word.lower() for word in _words(originals)}
+    their_terms = set(terms(originals))
     words, own_terms = _words(headline), terms(headline)
     title_case = all(word[0].isupper() for word in words if len(word) > 4)
     for place, word in enumerate(words):

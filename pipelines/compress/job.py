@@ -31,25 +31,27 @@ from pipelines.runtime.job import AFTER_EMBEDDING, Job, Workspace
 
 LEAST_CONFIDENCE = 70
 SHOWN_CANDIDATES = 9
-NAME = "Give the notes one title of under ten words. Reply with the title alone."
-
-
-log = logging.getLogger(__name__)
-
 SAME_FILE_BONUS = 0.05
 LARGEST_GROUP = 10
 NEIGHBOURS = 6
 # Only entries within one block are compared, so that the cost grows with the topic's size alone.
 BLOCK = 2_048
+QUESTION = "Give the notes one title of under ten words. Reply with the title alone."
+
+log = logging.getLogger(__name__)
 
 
 class HeadlineRequest(Struct, frozen=True):
+    """What the model is shown of a group of entries."""
+
     model: str  # the identity that the result must have
     originals: tuple[str, ...]
     candidates: list[str]
 
 
 class Advice(Struct, frozen=True):
+    """The headline that a model proposed, which may be empty."""
+
     model: str
     headline: str
 
@@ -79,9 +81,32 @@ class Summaries:
         view.derived.refresh()
 
 
+def compress(workspace: Workspace) -> int:
+    view, now = workspace.view, workspace.reader.now()
+    embedded = Embedded(view).refresh()
+    topics = _by_topic(view, _compressible(view, now) & embedded.has_vector)
+    wanted = {topic: view.content_hash(rows.tolist()) for topic, rows in topics.items()}
+    published = view.derived.table(SUMMARIES)
+    done = published.cursor or {}
+    backlog = 0
+    if done != wanted or not published.sound:
+        table = Summaries(workspace)
+        outdated = {key: rows for key, rows in topics.items() if wanted[key] != done.get(key)}
+        emptied = {key: np.zeros(0, np.intp) for key in done.keys() - wanted.keys()}
+        left = _regroup(workspace, table, embedded, emptied | outdated)
+        backlog = sum(len(topics[topic]) for topic in left)
+        done = {topic: 0 if topic in left else content for topic, content in wanted.items()}
+        table.publish(done)
+    budget = Budget(workspace, JOB.name)
+    if budget.model and done and not backlog:
+        _add_headlines(Summaries(workspace), budget, done, now)
+    return backlog
+
+
 def summarise(entries: list[Entry], advice: Advice | None = None) -> Summary | None:
     """The entries' summary, or None if no statement fits in a quarter of their length."""
-    ranked, room = candidates(entries), allowance(entries)
+    ranked = candidates(entries)
+    room = allowance(entries)
     advice = advice or Advice("", "")
     headline = advice.headline
     is_copy = any(overlap(headline, candidate.text) == 1 for candidate in ranked)
@@ -95,59 +120,41 @@ def summarise(entries: list[Entry], advice: Advice | None = None) -> Summary | N
     return Summary(originals, entries[0].topic, text, headline, advice.model) if text else None
 
 
-def plan(table: Summaries, model: str, now: int) -> Iterator[HeadlineRequest]:
-    unread = [found.originals for found in table.current.values() if found.read_by != model]
-    for originals in shuffled(unread, now):
-        if entries := _entries(table.view, originals):
-            yield draft_for(model, entries)
-
-
 def draft_for(model: str, entries: list[Entry]) -> HeadlineRequest:
     shown = [candidate.text for candidate in candidates(entries)[:SHOWN_CANDIDATES]]
     return HeadlineRequest(model, tuple(entry.id for entry in entries), shown)
 
 
-def compute(models: Models, draft: HeadlineRequest) -> Advice:
-    named = models.llm.complete(about_notes(draft.candidates, NAME, most_tokens=20))
+def compute(models: Models, request: HeadlineRequest) -> Advice:
+    """Ask the model for a headline. One that was cut off is dropped."""
+    named = models.llm.complete(about_notes(request.candidates, QUESTION, most_tokens=20))
     whole = named.finished or "\n" in named.text.lstrip()
     return Advice(models.llm.name, tidied(named.text) if whole else "")
 
 
-def fits(draft: HeadlineRequest, advice: Advice) -> bool:
-    """Whether the right model answered. The commit checks the headline against the originals."""
-    return advice.model == draft.model
+def fits(request: HeadlineRequest, advice: Advice) -> bool:
+    """Whether the right model answered. `summarise` checks the headline itself."""
+    return advice.model == request.model
 
 
-def commit(table: Summaries, draft: HeadlineRequest, advice: Advice) -> None:
-    entries = _entries(table.view, draft.originals)
-    if entries and (summary := summarise(entries, advice)):
-        table.put(summary)
+def _add_headlines(table: Summaries, budget: Budget, grouped: dict[int, int], now: int) -> None:
+    """Ask the model for as many headlines as the budget allows, and publish them."""
+    advised = False
+    for request, advice in budget.ask(STEP, _requests(table, budget.model, now)):
+        entries = _entries(table.view, request.originals)
+        if entries and (summary := summarise(entries, advice)):
+            table.put(summary)
+        advised = True
+    if advised:
+        table.publish(grouped)
 
 
-def compress(workspace: Workspace) -> int:
-    view, now = workspace.view, workspace.reader.now()
-    embedded = Embedded(view).refresh()
-    topics = _by_topic(view, _compressible(view, now) & embedded.has_vector)
-    wanted = {topic: view.content_hash(rows.tolist()) for topic, rows in topics.items()}
-    published = view.derived.table(SUMMARIES)
-    done, backlog = published.cursor or {}, 0
-    if done != wanted or not published.sound:
-        table = Summaries(workspace)
-        outdated = {key: rows for key, rows in topics.items() if wanted[key] != done.get(key)}
-        emptied = {key: np.zeros(0, np.intp) for key in done.keys() - wanted.keys()}
-        left = _regroup(workspace, table, embedded, emptied | outdated)
-        backlog = sum(len(topics[topic]) for topic in left)
-        done = {topic: 0 if topic in left else content for topic, content in wanted.items()}
-        table.publish(done)
-    budget = Budget(workspace, JOB.name)
-    if budget.model and done and not backlog:
-        table, advised = Summaries(workspace), False
-        for draft, advice in budget.ask(STEP, plan(table, budget.model, now)):
-            commit(table, draft, advice)
-            advised = True
-        if advised:
-            table.publish(done)
-    return backlog
+def _requests(table: Summaries, model: str, now: int) -> Iterator[HeadlineRequest]:
+    """A request for each summary that this model has not read."""
+    unread = [found.originals for found in table.current.values() if found.read_by != model]
+    for originals in shuffled(unread, now):
+        if entries := _entries(table.view, originals):
+            yield draft_for(model, entries)
 
 
 def _regroup(
@@ -157,13 +164,14 @@ def _regroup(
 
     A group that comes out as before keeps its summary.
     """
-    view, left = table.view, set(topics)
+    view = table.view
+    left = set(topics)
     least = workspace.reader.thresholds.grouped
     before: dict[int, list[tuple[str, ...]]] = {}
     for originals, summary in table.current.items():
         before.setdefault(_topic_key(summary), []).append(originals)
     for topic, rows in topics.items():
-        wanted = {tuple(map(view.id_at, group)) for group in related_groups(embedded, rows, least)}
+        wanted = {tuple(map(view.id_at, group)) for group in _related_groups(embedded, rows, least)}
         for originals in set(before.get(topic, ())) - wanted:
             del table.current[originals]
         for originals in sorted(wanted - table.current.keys()):
@@ -173,6 +181,39 @@ def _regroup(
                     return left
         left.remove(topic)
     return left
+
+
+def _related_groups(embedded: Embedded, rows: Rows, least: float) -> Iterator[list[int]]:
+    """Groups of two rows or more, each in the order given, joined at a mean cosine of `least`."""
+    for start in range(0, len(rows), BLOCK):
+        block = rows[start : start + BLOCK]
+        _, closeness = embedded.pairwise(block, block, file=SAME_FILE_BONUS)
+        for group in _clusters(closeness, least):
+            yield block[group].tolist()
+
+
+def _clusters(closeness: Scores, least: float) -> list[list[int]]:
+    """Join members into groups, the closest first, so that a new one disturbs only those near."""
+    group_of = [[member] for member in range(len(closeness))]
+    for one, other in _close_pairs(closeness, least):
+        first, second = group_of[one], group_of[other]
+        if first is second or len(first) + len(second) > LARGEST_GROUP:
+            continue
+        if closeness[np.ix_(first, second)].mean() >= least:
+            joined = sorted(first + second)
+            for member in joined:
+                group_of[member] = joined
+    distinct = [group for member, group in enumerate(group_of) if group[0] == member]
+    return [group for group in distinct if len(group) > 1]
+
+
+def _close_pairs(closeness: Scores, least: float) -> Iterator[tuple[int, int]]:
+    count = min(NEIGHBOURS + 1, len(closeness))  # each is its own nearest
+    others = np.argpartition(closeness, -count, axis=1)[:, -count:].ravel()
+    ones = np.arange(len(closeness)).repeat(count)
+    strengths = closeness[ones, others]
+    order = np.argsort(-strengths, kind="stable")[: np.count_nonzero(strengths >= least)]
+    return zip(ones[order].tolist(), others[order].tolist(), strict=True)
 
 
 def _first_summary(view: View, originals: tuple[str, ...]) -> Summary | None:
@@ -226,36 +267,3 @@ JOB = Job(
     every=HOUR,
     min_interval=30.0,
 )
-
-
-def related_groups(embedded: Embedded, rows: Rows, least: float) -> Iterator[list[int]]:
-    """Groups of two rows or more, each in the order given, joined at a mean cosine of `least`."""
-    for start in range(0, len(rows), BLOCK):
-        block = rows[start : start + BLOCK]
-        _, closeness = embedded.pairwise(block, block, file=SAME_FILE_BONUS)
-        for group in clusters(closeness, least):
-            yield block[group].tolist()
-
-
-def clusters(closeness: Scores, least: float) -> list[list[int]]:
-    """Join members into groups, the closest first, so that a new one disturbs only those near."""
-    group_of = [[member] for member in range(len(closeness))]
-    for one, other in _close_pairs(closeness, least):
-        first, second = group_of[one], group_of[other]
-        if first is second or len(first) + len(second) > LARGEST_GROUP:
-            continue
-        if closeness[np.ix_(first, second)].mean() >= least:
-            joined = sorted(first + second)
-            for member in joined:
-                group_of[member] = joined
-    distinct = [group for member, group in enumerate(group_of) if group[0] == member]
-    return [group for group in distinct if len(group) > 1]
-
-
-def _close_pairs(closeness: Scores, least: float) -> Iterator[tuple[int, int]]:
-    count = min(NEIGHBOURS + 1, len(closeness))  # each is its own nearest
-    others = np.argpartition(closeness, -count, axis=1)[:, -count:].ravel()
-    ones = np.arange(len(closeness)).repeat(count)
-    strengths = closeness[ones, others]
-    order = np.argsort(-strengths, kind="stable")[: np.count_nonzero(strengths >= least)]
-    return zip(ones[order].tolist(), others[order].tolist(), strict=True)

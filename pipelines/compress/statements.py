@@ -10,13 +10,12 @@ from helix.entry.kinds import Commit, Document
 from helix.text.prose import split_at_fences, split_sentences, without_code
 
 READ_CHARACTERS = 20_000
+SIGNATURE_LINES = 8
 WRAPPED_WIDTHS = range(50, 101)  # of a line that an editor may have broken
 
 _CODE_LINE = re.compile(r"^(?:\t| {2,})[^\s*+-]|[;{}]\s*$|^\w.*\):\s*$|^(?:import|#include) ")
 _REMARK = re.compile(r"(?:[A-Z]|[\w-]+: )[^=]* [^=]*")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|#{1,6})\s+")
-
-SIGNATURE_LINES = 8
 
 _COMMENT = re.compile(r'\s*(?:/[/*][/*!]?|\*/?|#(?![a-z\[!])|--|r?"""|\'\'\')\s*(.*)')
 _COMMENT_END = re.compile(r"\*/|\"\"\"|'''")
@@ -24,28 +23,30 @@ _LIKELY = ("python", "typescript", "rust", "go", "c")
 
 
 def statements(entry: Entry) -> tuple[list[str], list[str]]:
-    """Its sentences, and the signatures of its code, each with its purpose if it gives one."""
+    """An entry's sentences, and the signatures of its code, each with any stated purpose."""
     text = entry.text
     if len(text) > READ_CHARACTERS:
         text = text[:READ_CHARACTERS].rpartition("\n")[0] or text[: text.rfind(". ", 0, 2_000) + 1]
-    signatures, grammar = [], grammar_for(entry.file)
+    grammar = grammar_for(entry.file)
+    if isinstance(entry.kind, Document) and grammar:
+        return [], _signatures_in(grammar, text)
+    signatures = []
     for part in split_at_fences(text):
         if part.is_code:
             its_grammar = grammar_named(part.language) if part.language else grammar
-            signatures += signatures_in(its_grammar, part.text)
+            signatures += _signatures_in(its_grammar, part.text)
     prose = without_code(text)
-    if isinstance(entry.kind, Document) and grammar:
-        return [], signatures_in(grammar, text)
-    if _is_code(prose) and (unfenced := signatures_in(grammar, prose)):
+    if _is_code(prose) and (unfenced := _signatures_in(grammar, prose)):
         first = prose.lstrip().partition("\n")[0]
         is_remark = bool(_REMARK.fullmatch(first)) and not _CODE_LINE.search(first)
-        prose, signatures = first if is_remark else "", signatures + unfenced
+        prose = first if is_remark else ""
+        signatures += unfenced
     paragraphs = _paragraphs(prose, has_subject=isinstance(entry.kind, Commit))
     return [found for paragraph in paragraphs for found in split_sentences(paragraph)], signatures
 
 
 def _paragraphs(text: str, has_subject: bool) -> Iterator[str]:
-    """Lines that were only wrapped are joined again: half a sentence may say the opposite."""
+    """The paragraphs, with wrapped lines joined again: half a sentence may say the opposite."""
     paragraph = before = ""
     for number, raw in enumerate(text.splitlines()):
         line = raw.strip()
@@ -68,13 +69,14 @@ def _is_code(text: str) -> bool:
     return len(lines) > 1 and 2 * sum(bool(_CODE_LINE.search(line)) for line in lines) >= len(lines)
 
 
-def signatures_in(grammar: Grammar | None, code: str) -> list[str]:
+def _signatures_in(grammar: Grammar | None, code: str) -> list[str]:
     """Quote each definition. If `grammar` finds none, the likely one that finds most is used."""
     found = definitions_in(grammar, code) if grammar else None
     if not found:
         likely = filter(None, map(grammar_named, _LIKELY))
         found = max((definitions_in(each, code) for each in likely), key=len)
-    lines, signatures = code.split("\n"), []
+    lines = code.split("\n")
+    signatures = []
     for start in sorted({line - 1 for _, line in found}):
         end = start + 1
         while end - start < SIGNATURE_LINES and _is_open("".join(lines[start:end])):

@@ -17,6 +17,8 @@ KEPT = 45 * DAY
 
 
 class CachedResponse(Struct, frozen=True):
+    """What a server last answered for one address."""
+
     fetched: Minutes
     status: int = 0
     body: bytes = b""
@@ -28,6 +30,8 @@ class CachedResponse(Struct, frozen=True):
 
 
 class Host(Struct, frozen=True):
+    """How a host has behaved, and how often it was asked."""
+
     paused_until: Minutes = 0
     failures: int = 0  # in a row
     day: int = 0

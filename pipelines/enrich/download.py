@@ -17,6 +17,10 @@ from helix.limits import MIB
 
 Resolver = Callable[[str], list[str]]
 
+AGENT = "helix-kb"
+CONNECT_SECONDS = 4.0
+REQUEST_SECONDS = 15.0
+LARGEST_BODY = 4 * MIB  # once it is decompressed
 LONGEST_ADDRESS = 400
 PORTS = {"http": 80, "https": 443}
 # Such names are refused unasked: the lookup alone would tell a resolver about them.
@@ -26,12 +30,6 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-", re.IGNORECASE)
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}")
 _ACTION = re.compile(r"/(?:webhooks?|unsubscribe|logout)(?:/|$)|@.*\.|%40|=", re.IGNORECASE)
-
-AGENT = "helix-kb"
-CONNECT_SECONDS = 4.0
-REQUEST_SECONDS = 15.0
-LARGEST_BODY = 4 * MIB  # once it is decompressed
-
 _HEADERS = {
     "User-Agent": f"{AGENT}/{__version__}",
     "Accept": "text/html, text/markdown, text/plain, application/xml",
@@ -44,15 +42,18 @@ class PrivateHostError(Exception):
     """The host is not on the public internet, and the user has not listed it."""
 
 
+class UnusableError(Exception):
+    """The answer is not a page that can be read, and asking again would change nothing."""
+
+
 def plain_address(written: str, base: str = "") -> str:
     """The address with no credentials, parameters, query or fragment; "" if it is not a web one."""
     try:
         url = URL(base).join(written.strip())
         path = url.raw_path.partition(b"?")[0].partition(b";")[0]
         address = str(url.copy_with(userinfo=b"", fragment=None, raw_path=path))
-        usable = (
-            url.scheme in PORTS and _HOST.fullmatch(url.raw_host) and 0 < port_of(url) < 1 << 16
-        )
+        has_host = url.scheme in PORTS and _HOST.fullmatch(url.raw_host)
+        usable = has_host and 0 < _port_of(url) < 1 << 16
     except (InvalidURL, ValueError):
         return ""
     # A bracket would end the metadata line that the address is kept in.
@@ -67,22 +68,6 @@ def may_be_secret(address: str) -> bool:
     return bool(any(tokens) or _UUID.search(path) or _ACTION.search(path))
 
 
-def port_of(url: URL) -> int:
-    return PORTS[url.scheme] if url.port is None else url.port
-
-
-def is_public(ip: str) -> bool:
-    address = ipaddress.ip_address(ip)
-    if isinstance(address, ipaddress.IPv6Address):
-        # Several IPv6 forms carry an IPv4 address, which is where the packets end up.
-        translated = ipaddress.IPv4Address(address.packed[-4:]) if address in _NAT64 else None
-        if inner := address.ipv4_mapped or address.sixtofour or translated:
-            return is_public(str(inner))
-        if address.is_site_local:
-            return False
-    return address.is_global and not (address.is_multicast or address.is_reserved)
-
-
 def system_resolver(host: str) -> list[str]:
     found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(str(place[0]) for *_, place in found))
@@ -93,26 +78,14 @@ def checked_ips(url: URL, allowed: Collection[str], resolve: Resolver) -> list[s
     host = url.raw_host.decode()
     literal = _is_ip(host)
     listed = {name.lower().replace("[", "").replace("]", "") for name in allowed}
-    if listed & {host, url.host, f"{host}:{port_of(url)}"}:
+    if listed & {host, url.host, f"{host}:{_port_of(url)}"}:
         return [host] if literal else resolve(host)
     domain, _, suffix = host.rstrip(".").rpartition(".")
     if literal or (domain and suffix not in _LOCAL_SUFFIXES.split()):
         ips = [host] if literal else resolve(host)
-        if all(map(is_public, ips)):
+        if all(map(_is_public, ips)):
             return ips
     raise PrivateHostError(f"{host} is a private host; list it in web.allow_hosts to allow it")
-
-
-def _is_ip(host: str) -> bool:
-    try:
-        ipaddress.ip_address(host)
-    except ValueError:
-        return False
-    return True
-
-
-class UnusableError(Exception):
-    """The answer is not a page that can be read, and asking again would change nothing."""
 
 
 def download(url: URL, ips: list[str], headers: Mapping[str, str]) -> tuple[httpx2.Response, bytes]:
@@ -126,6 +99,30 @@ def download(url: URL, ips: list[str], headers: Mapping[str, str]) -> tuple[http
         raise UnusableError("its compression is broken") from None
     except httpx2.TransportError as error:
         raise OSError(f"{type(error).__name__}: {str(error)!r:.120}") from None
+
+
+def _port_of(url: URL) -> int:
+    return PORTS[url.scheme] if url.port is None else url.port
+
+
+def _is_public(ip: str) -> bool:
+    address = ipaddress.ip_address(ip)
+    if isinstance(address, ipaddress.IPv6Address):
+        # Several IPv6 forms carry an IPv4 address, which is where the packets end up.
+        translated = ipaddress.IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+        if inner := address.ipv4_mapped or address.sixtofour or translated:
+            return _is_public(str(inner))
+        if address.is_site_local:
+            return False
+    return address.is_global and not (address.is_multicast or address.is_reserved)
+
+
+def _is_ip(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return True
 
 
 async def _from_any(

@@ -36,6 +36,8 @@ class Ledger(Struct):
 
 
 class WebEntries:
+    """The entries that this job made in one store, with their ledger."""
+
     def __init__(self, writer: Writer, view: View) -> None:
         self._writer = writer
         self._view = view
@@ -44,7 +46,8 @@ class WebEntries:
         self.ledger = files.read_json(self._path, Ledger)
 
     def expired(self) -> list[Found]:
-        view, oldest = self._view, self._writer.reader.now() - LIFETIME
+        view = self._view
+        oldest = self._writer.reader.now() - LIFETIME
         rows = [row for row in view.rows(keys.PAGES) if view.cell("date", row) <= oldest]
         return [found for found in load(view, rows) if self._is_own(found.entry)]
 
@@ -68,9 +71,8 @@ class WebEntries:
             gone = {entry_id for entry_id in gone if self._is_own(self._view.get(entry_id))}
             for entry_id in sorted(gone):
                 change.withdraw(entry_id)
-        self.ledger.dropped = {
-            each for each in self.ledger.dropped if self._view.history(each)
-        } | gone
+        still_logged = {each for each in self.ledger.dropped if self._view.history(each)}
+        self.ledger.dropped = still_logged | gone
         self.ledger.passages = {
             key: entry_id for key, entry_id in self.ledger.passages.items() if entry_id not in gone
         }
@@ -101,16 +103,11 @@ class WebEntries:
         return entry.id
 
     def _is_own(self, entry: Entry | None) -> bool:
-        """An entry that the user revised, tagged, moved or restored is theirs."""
-        return bool(
-            entry
-            and isinstance(entry.kind, WebPage)
-            and entry.topic.startswith(TOPICS)
-            and not (entry.modified or entry.tags or entry.source)
-            and entry.id not in self.ledger.dropped
-            # One from another store has left its notes behind, and this ledger never knew it.
-            and (
-                any(self._view.history(link.removeprefix("#")) for link in entry.links)
-                or entry.id in self.ledger.passages.values()
-            )
-        )
+        """Whether an entry is the job's. One that the user changed or restored is theirs."""
+        if not (entry and isinstance(entry.kind, WebPage) and entry.topic.startswith(TOPICS)):
+            return False
+        if entry.modified or entry.tags or entry.source or entry.id in self.ledger.dropped:
+            return False
+        # One from another store has left its notes behind, and this ledger never knew it.
+        has_notes = any(self._view.history(link.removeprefix("#")) for link in entry.links)
+        return has_notes or entry.id in self.ledger.passages.values()

@@ -62,7 +62,7 @@ class Page(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        """Servers often name the wrong encoding for UTF-8, so theirs is only a candidate."""
+        """The decoded body. Servers often misname UTF-8, so their encoding is only a candidate."""
         declared = self.content_type.partition("charset=")[2].strip('"; ')
         try:
             encoding = encoding_of(self.body, ["utf-8", declared] if declared else None)
@@ -76,6 +76,8 @@ class Page(Struct, frozen=True):
 
 
 class Fetcher:
+    """Fetches pages for one turn of the job, through the cache."""
+
     def __init__(
         self,
         cache: Cache,
@@ -101,13 +103,13 @@ class Fetcher:
         return Page(address, answer.fetched, answer.content_type, answer.body)
 
     def sitemaps(self, page: Page) -> list[str]:
-        """Those that robots.txt names, on the host of a page that was fetched."""
+        """The sitemaps that robots.txt names, on the host of a page that was fetched."""
         return list(self._robots(page.address).sitemaps)
 
     def _follow(
         self, address: str, answer_of: Callable[[str], CachedResponse]
     ) -> tuple[str, CachedResponse]:
-        """Each hop is a request of its own, and passes every check again."""
+        """Follow redirects. Each hop is a request of its own, and passes every check again."""
         base = ""
         for _ in range(MOST_REDIRECTS + 1):
             if not (address := plain_address(address, base)):
@@ -127,7 +129,7 @@ class Fetcher:
         return self._answer(address, PAGE_FRESH, max(GAP_SECONDS, rules.crawl_delay(AGENT) or 0))
 
     def _robots(self, address: str) -> Protego:
-        """A host with no robots.txt allows everything; one that fails to serve it, nothing yet."""
+        """A host's rules. No robots.txt allows everything, and one that fails nothing yet."""
         place = plain_address("/robots.txt", address)
         if place not in self._rules:
             _, answer = self._follow(place, lambda hop: self._answer(hop, ROBOTS_FRESH))
@@ -136,7 +138,10 @@ class Fetcher:
         return self._rules[place]
 
     def _answer(self, address: str, fresh: Minutes, gap: float | None = None) -> CachedResponse:
-        """`gap` is None for robots.txt, which is read before any delay is known."""
+        """The cached answer while it is fresh, or else a new one.
+
+        `gap` is None for robots.txt, which is read before any delay is known.
+        """
         known = self._cache.get(CachedResponse, address)
         if known and 0 <= self._now() - known.fetched < fresh:
             return known
@@ -156,7 +161,8 @@ class Fetcher:
     def _request(
         self, url: URL, known: CachedResponse | None, gap: float
     ) -> tuple[httpx2.Response, bytes]:
-        host, today = self._host(url), self._now() // DAY
+        host = self._host(url)
+        today = self._now() // DAY
         requests = host.requests if host.day == today else 0
         if 0 < host.paused_until - self._now() <= LONGEST_RETRY_AFTER or requests >= REQUESTS_A_DAY:
             raise LaterError
@@ -178,7 +184,9 @@ class Fetcher:
         _last_request[name] = time.monotonic()
 
     def _give_way(self, address: str, response: httpx2.Response, is_page: bool) -> None:
-        url, cause = URL(address), f"it answers {response.status_code}"
+        """Pause a host that is overloaded or broken, and raise LaterError."""
+        url = URL(address)
+        cause = f"it answers {response.status_code}"
         later = self._pause(url, cause, _retry_after(response, self._now()))
         broken = is_page and response.status_code not in (408, 429, 503)
         if broken and self._host(url).failures >= SERVER_ERRORS_PER_PAGE:
@@ -201,6 +209,7 @@ class Fetcher:
 
 
 def _conditions(known: CachedResponse | None) -> dict[str, str]:
+    """The headers that ask for a page only if it has changed."""
     if not known or known.status != 200:
         return {}
     headers = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}

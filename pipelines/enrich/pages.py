@@ -106,13 +106,14 @@ class Directory:
 
 
 def _best(links: list[Link], note: str, technology: str) -> list[str]:
-    """A page named after the technology comes first. Any other is as good as its best link."""
+    """The addresses to read: the page named after the technology, then those with best links."""
     own = [link.address for link in links if link.name == technology]
     wanted = set(terms(note)) - set(terms(technology))
     scores: dict[str, float] = {}
     for link, score in zip(links, overlaps(wanted, [link.terms for link in links]), strict=True):
         # A page that is named after a word of the note is about it, and not only mentions it.
-        score *= 2 if whole_term(link.name) in wanted else 1
+        if whole_term(link.name) in wanted:
+            score *= 2
         scores[link.address] = max(score, scores.get(link.address, 0))
     least = LEAST_SHARE_OF_BEST * max(scores.values(), default=0)
     ranked = sorted(scores, key=lambda address: -scores[address])
@@ -128,7 +129,9 @@ def _links_of(page: Page, folder: str) -> list[Link]:
 
 
 def _within(folder: str, page: Page, written: Iterable[tuple[str, str]]) -> list[Link]:
-    links, addresses = [], {"": ""}
+    """The links that lead to pages below a folder, from pairs of a target and a label."""
+    links = []
+    addresses = {"": ""}  # by target
     for target, label in written:
         target = target.partition("#")[0]
         if target not in addresses:

@@ -66,14 +66,15 @@ def relevant_to(
     model: Embedder | None,
     least_cosine: float,
 ) -> list[WebPassage]:
-    """The best first, and none at all if none is good."""
+    """The passages that bear on a note, the best first. There are none if none is good."""
     wanted = set(terms(note)) - set(terms(technology))  # its name is in every passage
     least = LEAST_SHARED_TERMS if model else LEAST_SHARED_TERMS_ALONE
     scores = overlaps(wanted, [passage.terms for passage in passages])
     ranked = sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0])
     shortlist = [pair for pair in ranked if len(wanted & pair[1].terms) >= least][:CANDIDATES]
     if model and shortlist:
-        meaning, best = model.embed_query(note), shortlist[0][0]
+        meaning = model.embed_query(note)
+        best = shortlist[0][0]
         shortlist = [
             (cosine + score / best / 4, passage)
             for score, passage in shortlist
@@ -85,7 +86,7 @@ def relevant_to(
 
 
 def _visible(text: str) -> str:
-    """Without the characters that a person cannot see but a model reads."""
+    """The text without the characters that a person cannot see but a model reads."""
     text = "\n".join(text.expandtabs(4).splitlines())
     hidden = {
         ord(char): None for char in set(text) - {"\n"} if unicodedata.category(char)[0] == "C"
@@ -111,14 +112,15 @@ def _blocks(markdown: str) -> Iterator[tuple[str, str]]:
 
 
 def _joined(blocks: Iterator[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    """Short neighbours become one passage, and a long block several."""
+    """Join short neighbouring blocks into one passage, and cut a long block into several."""
     heading = body = ""
     for its_heading, block in blocks:
         for piece in _pieces(block):
             if body and (its_heading != heading or len(body) + len(piece) >= LONGEST_PASSAGE):
                 yield heading, body
                 body = ""
-            heading, body = its_heading, f"{body}\n{piece}" if body else piece
+            heading = its_heading
+            body = f"{body}\n{piece}" if body else piece
     yield heading, body
 
 
@@ -127,7 +129,10 @@ def _pieces(block: str) -> Iterator[str]:
     if len(block) > LONGEST_PASSAGE:  # only code has several lines
         parts = block.split("\n") if "\n" in block else split_sentences(block)
     for part in filter(str.strip, parts):
-        yield from [part] if len(part) <= LONGEST_PASSAGE else textwrap.wrap(part, LONGEST_PASSAGE)
+        if len(part) <= LONGEST_PASSAGE:
+            yield part
+        else:
+            yield from textwrap.wrap(part, LONGEST_PASSAGE)
 
 
 def _plain(text: str) -> str:

@@ -66,29 +66,10 @@ _PYTHON_MODULES = """argparse asyncio concurrent.futures configparser contextlib
 dataclasses functools hashlib importlib itertools multiprocessing pathlib shutil smtplib sqlite3
 subprocess tarfile tempfile tkinter tomllib unittest urllib.parse urllib.request weakref zipfile
 zoneinfo"""
-
-Shape = TypeVar("Shape")
-
 _PYTHON_LABELS = ("documentation", "docs", "homepage", "home")  # the best first
 _UNREADABLE = (OSError, ValueError, RecursionError, msgspec.DecodeError)
 
-
-def known_sites(packages: Mapping[str, str], configured: Mapping[str, str]) -> dict[str, str]:
-    """Each name's site. The user's word beats the table's, and the table's a package's."""
-    chosen = {ALIASES.get(name.lower(), name.lower()): site for name, site in configured.items()}
-    sites = {**packages, **SITES, **chosen}
-    for module in _PYTHON_MODULES.split():
-        if module not in chosen:
-            sites[module] = sites["python"] and _below(sites["python"], f"library/{module}.html")
-    sites |= {alias: sites[name] for alias, name in ALIASES.items()}
-    return {name: site for name, site in sites.items() if site}
-
-
-def _below(site: str, path: str) -> str:
-    try:
-        return urljoin(site if site.endswith(("/", ".html")) else f"{site}/", path)
-    except ValueError:
-        return ""
+Shape = TypeVar("Shape")
 
 
 class NpmManifest(Struct, rename="camel"):
@@ -113,12 +94,30 @@ class CargoLock(Struct):
     package: list[Crate] = []
 
 
+def known_sites(packages: Mapping[str, str], configured: Mapping[str, str]) -> dict[str, str]:
+    """Each name's site. The user's word beats the table's, and the table's a package's."""
+    chosen = {ALIASES.get(name.lower(), name.lower()): site for name, site in configured.items()}
+    sites = {**packages, **SITES, **chosen}
+    for module in _PYTHON_MODULES.split():
+        if module not in chosen:
+            sites[module] = sites["python"] and _below(sites["python"], f"library/{module}.html")
+    sites |= {alias: sites[name] for alias, name in ALIASES.items()}
+    return {name: site for name, site in sites.items() if site}
+
+
 def package_sites(root: str) -> dict[str, str]:
-    """By package name, in lower case. Nothing is run, and no registry is asked."""
+    """The sites of installed packages, by lower-case name. No code or registry is involved."""
     if not root:
         return {}
     found = (*_crates(Path(root)), *_npm_packages(Path(root)), *_python_packages(Path(root)))
     return {name.lower(): site for name, site in found if name and site}
+
+
+def _below(site: str, path: str) -> str:
+    try:
+        return urljoin(site if site.endswith(("/", ".html")) else f"{site}/", path)
+    except ValueError:
+        return ""
 
 
 def _python_packages(root: Path) -> Iterator[tuple[str, str]]:
@@ -142,7 +141,7 @@ def _python_package(folder: Path) -> tuple[str, str]:
 
 
 def _npm_packages(root: Path) -> Iterator[tuple[str, str]]:
-    """Direct dependencies alone: the rest are thousands, and many are named like plain words."""
+    """The sites of direct dependencies. The rest are thousands, many named like plain words."""
     project = _manifest(root / "package.json", NpmManifest)
     for name in project.dependencies | project.dev_dependencies:
         package = _manifest(root / "node_modules" / name / "package.json", NpmManifest)
@@ -161,7 +160,7 @@ def _crates(root: Path) -> Iterator[tuple[str, str]]:
 
 
 def _manifest(path: Path, shape: type[Shape]) -> Shape:
-    """One that is missing or malformed reads as empty."""
+    """Read a JSON or TOML manifest. One that is missing or malformed reads as empty."""
     try:
         text = path.read_text("utf-8-sig")
         if path.suffix == ".json":

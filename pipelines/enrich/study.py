@@ -26,6 +26,8 @@ GRACE = 7 * DAY  # how long an expired entry waits for a host that cannot be ask
 
 
 class Study:
+    """One turn of the job on one store."""
+
     def __init__(self, workspace: Workspace, web_entries: WebEntries) -> None:
         self._workspace = workspace
         self._reader = workspace.reader
@@ -38,8 +40,9 @@ class Study:
         self._passages: dict[str, list[WebPassage]] = {}
 
     def run(self) -> int:
-        """Gives the backlog. What waits for a host is none: it is tried again when next due."""
-        questions, studied = self._questions(), self._web_entries.ledger.studied
+        """Do the turn, and give the backlog. What waits for a host is none, and is tried later."""
+        questions = self._questions()
+        studied = self._web_entries.ledger.studied
         studied.intersection_update(questions)
         waiting = [key for key in questions if key not in studied]
         for done, key in enumerate(waiting):
@@ -72,14 +75,12 @@ class Study:
         if not len(rows):
             return {}
         sites = known_sites(package_sites(self._reader.project.root), self._settings.sites)
-        return {
-            hash_text(f"{note.id} {note.text} {subject} {self._settings.allow_hosts}"): (
-                note,
-                subject,
-            )
-            for note in view.entries(rows[::-1][:MOST_NOTES].tolist())
-            for subject in subjects_of(note, sites)
-        }
+        questions = {}
+        for note in view.entries(rows[::-1][:MOST_NOTES].tolist()):
+            for subject in subjects_of(note, sites):
+                key = hash_text(f"{note.id} {note.text} {subject} {self._settings.allow_hosts}")
+                questions[key] = (note, subject)
+        return questions
 
     def _read_up(self, note: Entry, subject: Reference) -> None:
         pages = self._directory.pages(subject, wording(note))
@@ -93,7 +94,8 @@ class Study:
             page = self._fetcher.page(address) if notes else None
         except LaterError:
             oldest = self._reader.now() - LIFETIME - GRACE
-            page, entries = None, [entry for entry in entries if entry.date <= oldest]
+            page = None
+            entries = [entry for entry in entries if entry.date <= oldest]
         topic = expired[0].entry.topic
         self._web_entries.keep(
             topic, self._chosen(topic, notes, [page] if page else []), instead_of=entries
@@ -114,7 +116,8 @@ class Study:
                 self._passages[page.address] = passages_of(page)
         passages = [passage for page in pages for passage in self._passages[page.address]]
         model = self._workspace.models.embedding.get() if passages else None
-        technology, least = topic.removeprefix(TOPICS), self._workspace.reader.thresholds.passage
+        technology = topic.removeprefix(TOPICS)
+        least = self._reader.thresholds.passage
         return [
             (passage, note)
             for note in notes

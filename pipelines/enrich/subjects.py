@@ -37,6 +37,7 @@ class Reference(Struct, frozen=True):
 
 
 def subjects_of(note: Entry, sites: Mapping[str, str]) -> list[Reference]:
+    """The pages that a note cites, and the sites of the technologies that it names."""
     # Whole words only: the first half of an address may be its credentials.
     text = note.text[:NOTE_CHARACTERS]
     if len(text) < len(note.text):
@@ -54,11 +55,12 @@ def subjects_of(note: Entry, sites: Mapping[str, str]) -> list[Reference]:
 
 
 def wording(note: Entry) -> str:
-    """What pages and passages are compared with. The comparison is made on this machine."""
+    """The part of a note that pages and passages are compared with, on this machine."""
     return _ADDRESS.sub(" ", note.text[:NOTE_CHARACTERS])
 
 
 def _citation(written: str) -> str:
+    """An address as it may be fetched, or "" if it may hold a secret."""
     if MASK in written.partition("?")[0].rpartition("@")[2]:
         return ""
     written = written.replace(MASK, "").rstrip(".,;:!?'*]}")
@@ -92,6 +94,6 @@ def _is_plain_word(name: str) -> bool:
 
 
 def _is_marked(name: str, text: str) -> bool:
-    """Whether it is written as code, or with a capital that no sentence's start explains."""
+    """Whether a name is written as code, or with a capital that no sentence's start explains."""
     capital = rf"[\w,] {re.escape(name.capitalize())}\b"
     return bool(re.search(f"{_AS_CODE.format(re.escape(name))}|{capital}", text))

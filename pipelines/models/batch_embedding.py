@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 class MlxEmbedder:
-    """The same model as `reference`, which also cuts the texts into tokens."""
+    """An embedder on MLX, for the same model as `reference`, which cuts the texts into tokens."""
 
     def __init__(self, name: str, reference: Embedder) -> None:
         if not find_spec("mlx"):
@@ -42,9 +42,11 @@ class MlxEmbedder:
             raise ModelError(f"{name} gives other vectors on MLX than on onnxruntime")
 
     def embed(self, texts: list[str]) -> list[Vectors]:
-        by_text, dimensions = list(map(self.reference.passages, texts)), self.reference.dimensions
+        by_text = list(map(self.reference.passages, texts))
+        dimensions = self.reference.dimensions
         report = self._model.answer([tokens for passages in by_text for tokens in passages])
-        self.device, counts = report.device, list(map(len, by_text))
+        self.device = report.device
+        counts = list(map(len, by_text))
         vectors = np.frombuffer(report.vectors, np.float32)
         if len(vectors) != sum(counts) * dimensions or not np.isfinite(vectors).all():
             raise ModelError("MLX gave vectors of the wrong size, or that are not numbers")
@@ -56,6 +58,8 @@ class MlxEmbedder:
 
 
 class BatchEmbedder:
+    """Chooses the runtime for each batch, and leaves MLX alone for a while after it fails."""
+
     def __init__(self, settings: Callable[[], Embedding]) -> None:
         self._settings = settings
         self._lock = threading.Lock()

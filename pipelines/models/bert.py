@@ -32,7 +32,7 @@ class Bert:
         self._weights = cast(dict[str, mx.array], mx.load(f"{folder}/{MLX_WEIGHTS}"))
 
     def embed(self, passages: list[list[int]]) -> Vectors:
-        """A unit vector for each. Those of like length share a batch, so that little is padding."""
+        """A unit vector for each passage. Like lengths share a batch, so little is padding."""
         vectors = np.zeros((len(passages), self._shape.hidden_size), np.float32)
         waiting = sorted(range(len(passages)), key=lambda place: -len(passages[place]))
         while waiting:

@@ -18,11 +18,13 @@ from helix.text.formatting import cause_of
 from pipelines.models.backend import Completion, Prompt
 
 NICENESS = 10
-LANGUAGE, EMBEDDING = "language", "embedding"  # the kinds of model
+# The kinds of model.
+LANGUAGE = "language"
+EMBEDDING = "embedding"
 
 
 class Report(Struct, frozen=True):
-    """The first one says that the model is loaded. Each later one answers a request."""
+    """A message to the parent: first that the model is loaded, and then each answer."""
 
     completion: Completion | None = None
     vectors: bytes = b""  # float32, a row for each passage
@@ -30,7 +32,29 @@ class Report(Struct, frozen=True):
     error: str = ""
 
 
-def load_language_model(folder: str) -> Callable[[bytes], Report]:
+def main() -> None:
+    os.nice(NICENESS)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    parent: Connection[bytes, bytes] = Connection(os.dup(1))
+    os.dup2(2, 1)  # what a library prints must not pass for a report
+    _serve(sys.argv[1], sys.argv[2], float(sys.argv[3]), parent)
+    os._exit(0)  # a normal exit would wait for that thread's hold on stdin
+
+
+def _serve(kind: str, folder: str, idle_seconds: float, parent: "Connection[bytes, bytes]") -> None:
+    def send(report: Report) -> None:
+        parent.send_bytes(msgspec.msgpack.encode(report))
+
+    try:
+        answer = (_load_language_model if kind == LANGUAGE else _load_embedding_model)(folder)
+        send(Report())
+        while parent.poll(idle_seconds):
+            send(answer(parent.recv_bytes()))
+    except Exception as error:  # noqa: BLE001 - MLX and the tokenizer share no base class
+        send(Report(error=cause_of(error)))
+
+
+def _load_language_model(folder: str) -> Callable[[bytes], Report]:
     if not os.path.isfile(f"{folder}/config.json"):
         raise FileNotFoundError("the folder has no config.json")
     import mlx_lm
@@ -44,15 +68,14 @@ def load_language_model(folder: str) -> Callable[[bytes], Report]:
             prompt.messages(), add_generation_prompt=True, enable_thinking=False
         )
         steps = list(mlx_lm.stream_generate(model, tokenizer, tokens, prompt.most_tokens))
-        text, last = "".join(step.text for step in steps), steps[-1]
-        return Report(
-            Completion(text, last.finish_reason == "stop", _device(), last.generation_tps)
-        )
+        text = "".join(step.text for step in steps)
+        finished = steps[-1].finish_reason == "stop"
+        return Report(Completion(text, finished, _device(), steps[-1].generation_tps))
 
     return complete
 
 
-def load_embedding_model(folder: str) -> Callable[[bytes], Report]:
+def _load_embedding_model(folder: str) -> Callable[[bytes], Report]:
     from pipelines.models.bert import Bert
 
     model = Bert(folder)
@@ -64,38 +87,17 @@ def load_embedding_model(folder: str) -> Callable[[bytes], Report]:
     return embed
 
 
-def serve(kind: str, folder: str, idle_seconds: float, parent: "Connection[bytes, bytes]") -> None:
-    def send(report: Report) -> None:
-        parent.send_bytes(msgspec.msgpack.encode(report))
-
-    try:
-        answer = (load_language_model if kind == LANGUAGE else load_embedding_model)(folder)
-        send(Report())
-        while parent.poll(idle_seconds):
-            send(answer(parent.recv_bytes()))
-    except Exception as error:  # noqa: BLE001 - MLX and the tokenizer share no base class
-        send(Report(error=cause_of(error)))
-
-
 def _device() -> str:
     import mlx.core as mx
 
-    on_gpu = mx.default_device().type == mx.gpu
-    return "cpu" if not on_gpu else "metal" if mx.metal.is_available() else "gpu"
+    if mx.default_device().type != mx.gpu:
+        return "cpu"
+    return "metal" if mx.metal.is_available() else "gpu"
 
 
 def _leave_with_parent() -> None:
     sys.stdin.buffer.read()
     os._exit(0)  # even an answer under way is now of no use
-
-
-def main() -> None:
-    os.nice(NICENESS)
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
-    parent: Connection[bytes, bytes] = Connection(os.dup(1))
-    os.dup2(2, 1)  # what a library prints must not pass for a report
-    serve(sys.argv[1], sys.argv[2], float(sys.argv[3]), parent)
-    os._exit(0)  # a normal exit would wait for that thread's hold on stdin
 
 
 if __name__ == "__main__":

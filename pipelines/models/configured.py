@@ -12,7 +12,7 @@ from pipelines.models.local import LOAD_SECONDS, LocalModel
 
 
 def backend_name(settings: Llm) -> str:
-    """`mlx`, `openai` or `none`."""
+    """The backend that the settings come to: `mlx`, `openai` or `none`."""
     if settings.backend != "auto":
         return settings.backend
     if settings.url:
@@ -21,7 +21,7 @@ def backend_name(settings: Llm) -> str:
 
 
 class LanguageModel:
-    """Follows the settings as they change, and answers one question at a time."""
+    """The model of the current settings, which answers one question at a time."""
 
     def __init__(
         self, settings: Callable[[], Llm], load_seconds: float | None = LOAD_SECONDS

@@ -42,6 +42,8 @@ class _Reply(Struct):
 
 
 class Endpoint:
+    """A `Backend` that posts each question to a server."""
+
     def __init__(
         self, url: str, model: str, answer_seconds: float = ANSWER_SECONDS, key: str = ""
     ) -> None:
@@ -76,7 +78,8 @@ class Endpoint:
             reply = msgspec.json.decode(body, type=_Reply)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise ModelError(f"{self._name} gave no chat completion: {cause_of(error)}") from None
-        choice, tokens = reply.choices[0], (reply.usage or _Usage()).completion_tokens
+        choice = reply.choices[0]
+        tokens = (reply.usage or _Usage()).completion_tokens
         text = _THOUGHTS.sub("", choice.message.content or "")
         speed = tokens / (time.monotonic() - started)
         return Completion(text, choice.finish_reason != "length", "endpoint", speed)
@@ -92,7 +95,8 @@ class Endpoint:
             "max_tokens": prompt.most_tokens,
             "temperature": 0,
         }
-        deadline, body = time.monotonic() + self._answer_seconds, b""
+        deadline = time.monotonic() + self._answer_seconds
+        body = b""
         timeout = httpx2.Timeout(self._answer_seconds, connect=CONNECT_SECONDS)
         proxied = self._url.host not in _THIS_MACHINE
         try:

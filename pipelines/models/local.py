@@ -35,7 +35,7 @@ class Child:
         threading.Thread(target=self.process.wait, daemon=True).start()  # reaps it, if it leaves
 
     def report(self, timeout: float | None) -> Report | None:
-        """The next one, or None if none comes in time. Raises EOFError once it has exited."""
+        """The next report, or None if none comes in time. Raises EOFError after an exit."""
         ready = self.connection.poll(timeout)
         return msgspec.msgpack.decode(self.connection.recv_bytes(), type=Report) if ready else None
 
@@ -91,7 +91,7 @@ class LocalModel:
             raise ModelError(f"the model {self._model} cannot be started: {error}") from error
 
     def _ask(self, child: Child, request: object) -> Report | None:
-        """None if the process has ended."""
+        """Send a request once the model is loaded, and give the report, or None after an exit."""
         with contextlib.suppress(EOFError, OSError):
             if not child.loaded:
                 if not (report := child.report(self._load_seconds)):  # it is left to finish

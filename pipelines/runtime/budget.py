@@ -62,15 +62,15 @@ class Budget:
     def _spend(self, seconds: float, error: str = "") -> None:
         self._spent = seconds
         minutes = math.ceil(FULL_COOLDOWN * min(1, seconds / SECONDS_PER_RUN))
-        rest = Cooldown(self._settings, self._workspace.reader.now(), minutes, error)
-        files.write_json(self._path, rest)
+        cooldown = Cooldown(self._settings, self._workspace.reader.now(), minutes, error)
+        files.write_json(self._path, cooldown)
 
     def _is_cooling_down(self) -> bool:
-        rest = files.read_json(self._path, Cooldown)
-        waited = self._workspace.reader.now() - rest.since
-        return rest.settings == self._settings and 0 <= waited < rest.minutes
+        cooldown = files.read_json(self._path, Cooldown)
+        waited = self._workspace.reader.now() - cooldown.since
+        return cooldown.settings == self._settings and 0 <= waited < cooldown.minutes
 
 
 def shuffled(waiting: Iterable[Key], now: Minutes) -> list[Key]:
-    """The order differs from run to run, so that one that upsets the model blocks no other."""
+    """The keys in an order that differs each run, so one that upsets the model blocks no other."""
     return sorted(waiting, key=lambda key: hash_text(f"{now} {key}"))

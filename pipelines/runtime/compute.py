@@ -31,7 +31,7 @@ class Models:
 
 
 class Step(Struct, Generic[Input, Output], frozen=True):
-    """Inputs and outputs are msgspec types, so that they can travel to another machine."""
+    """A computation with a model. Its msgspec inputs and outputs can go to another machine."""
 
     name: str
     input: type[Input]

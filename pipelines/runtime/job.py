@@ -40,7 +40,7 @@ class Workspace(Struct, frozen=True):
         return self.reader.views[0]
 
     def out_of_time(self) -> bool:
-        """When true, commit what is done and return the backlog: the job will be run again."""
+        """Whether the job should commit what is done and return its backlog, to be run again."""
         return self.stopping() or time.monotonic() >= self.deadline
 
 

@@ -41,7 +41,7 @@ class Runner:
         self._unsaved: dict[tuple[str, Store], JobStatus] = {}  # failures to use a status file
 
     def has_work(self, job: Job, store: Store) -> bool:
-        """Whether it is due for a reason other than the passing of time."""
+        """Whether a job is due for a reason other than the passing of time."""
         status = self._status(job, store)
         if status.failures:
             return status.inputs != self._settings_stamp()
@@ -85,18 +85,20 @@ class Runner:
         self, jobs: Iterable[Job], stores: list[Store], *, force: bool = False
     ) -> dict[str, str]:
         """Run each of the jobs that is due, to the end. Gives the error of each one that failed."""
-        return {
-            f"{job.name} on {store.path}": error
-            for job in jobs
-            for store in stores
-            if (error := self._finish(job, store, force or job.reads_outside))
-        }
+        errors = {}
+        for job in jobs:
+            for store in stores:
+                if error := self._finish(job, store, force or job.reads_outside):
+                    errors[f"{job.name} on {store.path}"] = error
+        return errors
 
     def _finish(self, job: Job, store: Store, force: bool) -> str:
+        """Give a job turns until it has no backlog or fails, and give its last error."""
         with contextlib.suppress(OSError):  # the status has it
             while not self.stopping():
                 if self.run(job, store, timeout=TURN_SECONDS, force=force):
-                    status, force = self._status(job, store), False
+                    force = False
+                    status = self._status(job, store)
                     if status.failures or not status.backlog:
                         break
         return self._status(job, store).last_error
@@ -117,7 +119,8 @@ class Runner:
         return JobStatus(self.now(), backlog, inputs=inputs, outputs=_stamp(store, job.writes))
 
     def _failed(self, job: Job, store: Store, error: Exception) -> JobStatus:
-        before, expected = self._status(job, store), isinstance(error, HelixError | OSError)
+        before = self._status(job, store)
+        expected = isinstance(error, HelixError | OSError)
         log.warning("%s failed on %s: %s", job.name, store.path, error, exc_info=not expected)
         return structs.replace(
             before,
@@ -134,7 +137,7 @@ class Runner:
             return JobStatus()
 
     def _settings_stamp(self) -> int:
-        """With the version, since an upgrade may change what any job writes."""
+        """A stamp of the settings and the version, since an upgrade may change any output."""
         return hash_text(f"{__version__} {stamp_of(self.home.file(CONFIG))}")
 
     def _inputs_stamp(self, job: Job, store: Store) -> int:

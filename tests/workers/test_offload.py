@@ -174,14 +174,14 @@ def test_the_language_models_steps_travel_and_a_wrong_model_is_refused(
         point_at(reader, cluster.url)
         trap = type("Trap", (), {"__reduce__": lambda _: (os.mkdir, (str(tmp_path / "sprung"),))})
         cluster.client.rpush(cluster.storage.queue_key, pickle.dumps(trap()))
-        question = autotag.Question("big", "00000000", "invoices are late", ("mail", "billing"))
-        draft = compress.Draft("big", ("00000000",), ["invoices are late"])
+        question = autotag.TagQuestion("big", "00000000", "invoices are late", ("mail", "billing"))
+        draft = compress.HeadlineRequest("big", ("00000000",), ["invoices are late"])
         [(_, tagged)] = compute.map(autotag.STEP, [question])
         [(_, advice)] = compute.map(compress.STEP, [draft])
         assert (tagged.tag, advice.headline.lower(), compute.here) == ("billing", "billing", 0)
         assert not (tmp_path / "sprung").exists()
 
-        ours = structs.replace(autotag.STEP, compute=lambda *_: autotag.Answer("small", "mail"))
+        ours = structs.replace(autotag.STEP, compute=lambda *_: autotag.TagAnswer("small", "mail"))
         answers = list(compute.map(ours, [structs.replace(question, model="small")] * 6))
         assert [each.model for _, each in answers] == ["small"] * 6
         assert "does not fit" in caplog.text
@@ -192,8 +192,8 @@ def test_the_step_that_a_worker_died_of_is_done_here(cluster, reader, compute, c
         [worker] = cluster.start_workers(1, f'[llm]\nurl = "{endpoint.url}/v1"\n')
         endpoint.routes["*"] = lambda _: (worker.kill(), worker.wait())
         point_at(reader, cluster.url)
-        ours = structs.replace(autotag.STEP, compute=lambda *_: autotag.Answer("small", "mail"))
-        questions = [autotag.Question("small", "00000000", text, ("mail",)) for text in "abc"]
+        ours = structs.replace(autotag.STEP, compute=lambda *_: autotag.TagAnswer("small", "mail"))
+        questions = [autotag.TagQuestion("small", "00000000", text, ("mail",)) for text in "abc"]
         assert sorted(given.text for given, _ in compute.map(ours, questions)) == list("abc")
     assert (compute.here, cluster.client.llen(cluster.storage.queue_key)) == (3, 0)
     assert "runs on this machine" not in caplog.text  # another worker would be used at once
