@@ -5,7 +5,7 @@ from functools import cached_property
 
 from helix.clients.client import Client
 from helix.clients.event import Event
-from helix.index.reader import Found, Reader
+from helix.index.reader import LONGEST_PATH, Found, Reader
 from helix.inject import evidence, symlinks
 from helix.search.hits import Offer
 from helix.store import journal
@@ -13,10 +13,10 @@ from helix.store.journal import Conversation
 from helix.store.project import Project
 from helix.transfer.team.shared_file import path_of
 
-LONGEST_PATH = 4_096
-
 
 class HookContext:
+    """What a hook's handler is given: the event, its client, a reader and the journal."""
+
     def __init__(self, reader: Reader, hook: str, event: Event, client: Client, room: int) -> None:
         self.client = client
         self.room = room  # the characters that the event may still add
@@ -29,6 +29,7 @@ class HookContext:
 
     @cached_property
     def conversation(self) -> Conversation:
+        """The event's conversation, whose journal begins with its first event."""
         reader = self.reader
         folder = journal.journal_folder(reader.home, reader.project)
         # With no id, an event belongs to no conversation, and must not silence a later one.
@@ -51,7 +52,7 @@ class HookContext:
         return self.conversation.shown.get(self.agent, {})
 
     def applies(self, found: Found) -> bool:
-        """Whether an entry holds here. A teammate's does not if only another worktree has it."""
+        """Whether an entry holds here. A teammate's holds only if this worktree has its file."""
         entry = found.entry
         if not entry.is_teammates or found.view is not self.reader.view():
             return True
@@ -63,17 +64,17 @@ class HookContext:
     def absolute(self, path: str) -> str:
         return os.path.join(self.event.text("cwd") or self.worktree.root, path[:LONGEST_PATH])
 
-    def locate(self, path: str) -> tuple[str, str]:
-        """A tool's path as an absolute one, and as this project's sources keep it."""
+    def relative(self, path: str) -> str:
+        """A tool's path as this project's sources keep it."""
         absolute = self.absolute(path)
-        return absolute, self._checkout(self.worktree.holder(absolute)).relative(absolute)
+        return self._checkout(self.worktree.holder(absolute)).relative(absolute)
 
     def names_of(self, path: str) -> tuple[str, ...]:
         """A tool's path as this project's sources keep it, and then its paths through links."""
         return self._own_names(self._holders(path))
 
     def owners_of(self, path: str) -> dict[Reader, tuple[str, ...]]:
-        """The memories that may have notes on a file, each with the file's paths there.
+        """The readers that may have notes on a file, each with the file's paths there.
 
         A file of a submodule or an added folder belongs to that repository, which comes first.
         Notes on it may have been stored in this project before that was known.
@@ -97,15 +98,10 @@ class HookContext:
 
     def _own_names(self, holders: list[tuple[str, Project]]) -> tuple[str, ...]:
         names = [self._checkout(holder).relative(each) for each, holder in holders]
-        real, root = holders[-1][0], self._checkout(holders[0][1]).root
+        real = holders[-1][0]
+        root = self._checkout(holders[0][1]).root
         return tuple(dict.fromkeys(names + symlinks.leading_to(real, self.reader, root)))
 
     def _checkout(self, holder: Project) -> Project:
         """The holder of a file if that is a worktree of this repository, or else the agent's."""
         return holder if holder.identity == self.worktree.identity else self.worktree
-
-
-def _worktree(project: Project, folder: str) -> Project:
-    """The worktree that the agent is in, which may have changed since the server started."""
-    here = project.holder(f"{folder[:LONGEST_PATH]}/") if folder else project
-    return here if here.identity == project.identity else project

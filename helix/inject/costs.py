@@ -20,11 +20,11 @@ GIST_CHARACTERS = 60
 
 
 class Spending(Struct):
-    """In characters. Each of the counters but the entries' adds up to `characters`."""
+    """What the hooks added, in characters. `by_hook` and `by_day` each add up to the whole."""
 
     conversations: int = 0
     by_hook: Counter[str] = field(default_factory=Counter)
-    by_day: dict[str, Counter[str]] = {}  # and by kind
+    by_day: dict[str, Counter[str]] = {}  # and within a day, by kind
     by_entry: Counter[str] = field(default_factory=Counter)
     times_given: Counter[str] = field(default_factory=Counter)
 
@@ -38,7 +38,7 @@ class Spending(Struct):
 
 
 def spending_since(home: Home, project: Project | None, since: Minutes) -> Spending:
-    """With no project, in all of them."""
+    """What the hooks have added since then, in one project or, with None, in all."""
     spent = Spending()
     for path in journal.journals_of(home, project):
         before = spent.characters
@@ -46,22 +46,16 @@ def spending_since(home: Home, project: Project | None, since: Minutes) -> Spend
             match fields:
                 case ["said", _, at, hook, *given] if at.isdecimal() and int(at) >= since:
                     _add(spent, clock.day(int(at)), hook, given)
-        spent.conversations += spent.characters > before
+        if spent.characters > before:
+            spent.conversations += 1
     return spent
 
 
-def _add(spent: Spending, day: str, hook: str, given: list[str]) -> None:
-    for entry_id, kind, size in (each.split() for each in given if each.count(" ") == 2):
-        if size.isdecimal():
-            spent.by_hook[hook] += int(size)
-            spent.by_day.setdefault(day, Counter())[kind] += int(size)
-            if kind != FRAME:
-                spent.by_entry[entry_id] += int(size)
-                spent.times_given[entry_id] += 1
-
-
 def receipt(context: HookContext, said: str) -> str:
-    """The line to show, or "" if no entry was given or the user wants none."""
+    """Record what an event added, and return the line that tells the user of it.
+
+    The line is "" if no entry was given, or the user wants no receipts.
+    """
     given = [(found.entry, size) for found, size in context.given if size]
     parts = [f"{entry.id} {entry.kind.policy.noun} {size}" for entry, size in given]
     rest = len(said) - sum(size for _, size in given)
@@ -73,6 +67,16 @@ def receipt(context: HookContext, said: str) -> str:
     counted = ", ".join(plural(count, kind) for kind, count in kinds.items())
     first = f"#{given[0][0].id} {render.gist(given[0][0], GIST_CHARACTERS)}"
     return printable(f"Helix gave {counted} ({plural(tokens(len(said)), 'token')}): {first}")
+
+
+def _add(spent: Spending, day: str, hook: str, given: list[str]) -> None:
+    for entry_id, kind, size in (each.split() for each in given if each.count(" ") == 2):
+        if size.isdecimal():
+            spent.by_hook[hook] += int(size)
+            spent.by_day.setdefault(day, Counter())[kind] += int(size)
+            if kind != FRAME:
+                spent.by_entry[entry_id] += int(size)
+                spent.times_given[entry_id] += 1
 
 
 def _is_wanted(context: HookContext) -> bool:

@@ -1,4 +1,4 @@
-"""Where a hook says what went wrong, since it may say nothing to Claude Code."""
+"""The log in which a hook says what went wrong, since it may not tell Claude Code."""
 
 import os
 import sys
@@ -31,7 +31,7 @@ def log_error(home: Home, hook: str, error: BaseException) -> None:
 
 
 def log_command_error(words: list[str], error: BaseException) -> None:
-    """For a `helix hook` process with these arguments."""
+    """Log the error of a `helix hook` process that was started with these arguments."""
     name, folder = split_command(words)
     log_error(Home(folder), name or "hook", error)
     if sys.stderr.isatty():  # a person is trying it by hand
@@ -41,7 +41,9 @@ def log_command_error(words: list[str], error: BaseException) -> None:
 def split_command(words: list[str]) -> tuple[str, str | None]:
     """The hook and the home that the arguments of `helix hook` name, in whichever order."""
     name = next((word for word in words if word in HOOKS), "")
-    return name, next((word for word in words if name and word != name and word[:1] != "-"), None)
+    if not name:
+        return "", None
+    return name, next((word for word in words if word != name and not word.startswith("-")), None)
 
 
 def recent_errors(home: Home) -> list[str]:

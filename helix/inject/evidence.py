@@ -24,6 +24,7 @@ ERROR = "error"  # the layer
 MOST_NOTES = 3
 CONSIDERED_HITS = 10
 LONGEST_QUERY = 1_000
+READ_CHARACTERS = 4_000  # of a hit
 
 # A note's strength is its cosine, and what these add to it.
 ALL_THE_WORDS = 0.4  # for having every word of the prompt, each weighed by its rarity
@@ -39,7 +40,7 @@ LEAST_SHARED_TERMS = 2
 # Documents and commits touch on every subject of their project, so being near proves less.
 LEAST_FED_TERMS = 3
 
-# They look like a project's own identifiers, but every project has them.
+# These names look like a project's own identifiers, but every project has them.
 _BUILT_IN_WORDS = """
 NoneType ReferenceError RangeError EvalError URIError AggregateError DOMException NoMethodError
 ArgumentError StandardError LoadError NullPointerException IllegalArgumentException IOException
@@ -56,7 +57,11 @@ _WORD = re.compile(r"[^\W\d]\w*")
 def relevant_to(
     reader: Reader, text: str, layer: str, active_files: tuple[str, ...]
 ) -> list[Offer]:
-    """One search, and then a gate on raw evidence: a rank says nothing of whether a hit is good."""
+    """The few notes that clearly bear on a text.
+
+    A search finds candidates, and each must then pass a gate on raw evidence, since a rank says
+    nothing of whether a hit is good.
+    """
     text = as_query(text)
     asked = subject_terms(_WORD.sub(lambda word: "" if word[0] in _BUILT_IN else word[0], text))
     symbols = [
@@ -71,7 +76,8 @@ def relevant_to(
     query = Query(
         text, limit=CONSIDERED_HITS, active_files=active_files, episodes=False, related=False
     )
-    results, cosines = search(reader, query), reader.thresholds
+    results = search(reader, query)
+    cosines = reader.thresholds
     hits = [hit for hit in results.hits if not hit.entry.muted]
     own = [hit for hit in hits if not hit.entry.has(Trait.FED)]
     chosen = _strongest(own, results.keywords, asked, symbols, cosines) if results.keywords else []
@@ -86,17 +92,18 @@ def relevant_to(
 
 
 def as_query(text: str) -> str:
-    """A question stands before or after what was pasted."""
+    """The two ends of a long text, since a question stands before or after what was pasted."""
     half = LONGEST_QUERY // 2
     return text if len(text) <= LONGEST_QUERY else f"{text[:half]} {text[-half:]}"
 
 
 def _offers(reader: Reader, reasons: Iterable[tuple[Hit, str]], layer: str) -> Iterator[Offer]:
+    """An offer for each hit that has a reason, or for the entry that has superseded it."""
     for hit, reason in reasons:
-        # The current version of a fact may be worded quite differently.
-        found = reason and (reader.successor(hit.entry.id) or hit)
-        if found and not reader.is_superseded(found.entry.id):
-            yield Offer(found, layer, reason)
+        if reason:
+            found = reader.successor(hit.entry.id) or hit
+            if not reader.is_superseded(found.entry.id):
+                yield Offer(found, layer, reason)
 
 
 def _strongest(
@@ -111,9 +118,10 @@ def _strongest(
         words = ALL_THE_WORDS * np.minimum(1, found / (whole or 1))
         words *= np.minimum(1, found / TELLING_WORDS)
         for hit, worded in zip(embedded, words.tolist(), strict=True):
-            cosine, name = hit.cosine or 0.0, _rare_symbol(hit, symbols)
+            cosine = hit.cosine or 0.0
+            name = _rare_symbol(hit, symbols)
             reason = f"mentions {name}" if name else f"similarity {cosine:.2f}"
-            weighed.append((cosine + worded + RARE_SYMBOL * bool(name) + chance, hit, reason))
+            weighed.append((cosine + worded + (RARE_SYMBOL if name else 0) + chance, hit, reason))
     weighed.sort(key=lambda each: -each[0])
     if not weighed or weighed[0][0] < cosines.evident:
         return []
@@ -127,27 +135,33 @@ def _worded(hit: Hit, asked: set[str], symbols: list[str]) -> str:
     """Why a note with no cosine is worth the agent's attention, or "" if it is not."""
     if name := _rare_symbol(hit, symbols):
         return f"mentions {name}"
-    shared = len(asked.intersection(terms(hit.entry.text[: 4 * LONGEST_QUERY])))
-    is_enough = shared >= max(LEAST_SHARED_TERMS, KEYWORD_SHARE * len(asked))
-    return f"shares {shared} of {len(asked)} words" if is_enough else ""
+    return _sharing(hit, asked, max(LEAST_SHARED_TERMS, KEYWORD_SHARE * len(asked)))
 
 
 def _fed_evidence(hit: Hit, asked: set[str], symbols: list[str], cosines: Thresholds) -> str:
-    """A fed entry needs two kinds of evidence at once, or every word of the prompt."""
+    """Why to give a fed entry, or "". It needs two kinds of evidence, or every word."""
     if hit.cosine is not None and hit.cosine < cosines.likely:
         return ""
     is_clear = (hit.cosine or 0.0) >= cosines.clear
     if is_clear and (name := _rare_symbol(hit, symbols)):
         return f"mentions {name}"
-    shared = len(asked.intersection(terms(hit.entry.text[: 4 * LONGEST_QUERY])))
     least = max(LEAST_FED_TERMS, (KEYWORD_SHARE if is_clear else 1) * len(asked))
     if (hit.cosine or 0.0) >= cosines.sure:
         least = max(LEAST_SHARED_TERMS, LIKELY_SHARE * len(asked))
+    return _sharing(hit, asked, least)
+
+
+def _sharing(hit: Hit, asked: set[str], least: float) -> str:
+    """The reason to give an entry that has at least so many of the words, or else ""."""
+    shared = len(asked.intersection(terms(hit.entry.text[:READ_CHARACTERS])))
     return f"shares {shared} of {len(asked)} words" if shared >= least else ""
 
 
 def _quoting(hit: Hit, error: str) -> str:
-    """Errors all look alike to a model, so a fed entry must have this one's very message."""
+    """Why to give a fed entry with an error, or "".
+
+    Errors all look alike to a model, so the entry must have this one's very message.
+    """
     written = " ".join(_WORD.findall(hit.entry.text.lower()))
     for line in error.splitlines():
         words = _WORD.findall(_ERROR_NAME.sub("", line).partition(". ")[0].lower())
@@ -157,7 +171,8 @@ def _quoting(hit: Hit, error: str) -> str:
 
 
 def _rare_symbol(hit: Hit, symbols: list[str]) -> str:
-    text = hit.entry.text[: 4 * LONGEST_QUERY]
+    """The first of the symbols that the hit names and few other entries do, or ""."""
+    text = hit.entry.text[:READ_CHARACTERS]
     for name in symbols:
         if mentions.mentions_symbol(text, name):
             holders = hit.view.arrays.postings(mentions.term_key(name))[0]

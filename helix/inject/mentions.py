@@ -86,7 +86,8 @@ def _surroundings(text: str, word: str) -> Iterator[tuple[str, str]]:
     start = text.find(word, 0, SEARCHED_CHARACTERS) if word else -1
     while start >= 0:
         end = start + len(word)
-        before, after = text[start - 1 : start] if start else "", text[end : end + 1]
+        before = text[start - 1] if start else ""
+        after = text[end : end + 1]
         if not any(char.isalnum() or char == "_" for char in before + after):
             yield before, after
         start = text.find(word, end, SEARCHED_CHARACTERS)

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -45,6 +46,7 @@ class Command(Struct):
         return os.path.basename(program), arguments
 
     def unwrapped(self) -> list[str]:
+        """The words from the program's name on."""
         before = ""
         for place, word in enumerate(self.words):
             if (before, word) == ("command", "-v"):  # it only looks the program up
@@ -57,7 +59,7 @@ class Command(Struct):
         return []
 
     def script(self) -> str:
-        """The file that it runs, if it names one."""
+        """The file that the command runs, if it names one."""
         program, *arguments = self.unwrapped() or [""]
         if _INTERPRETER.fullmatch(os.path.basename(program)):
             return next((word for word in _operands(arguments) if "." in word or "/" in word), "")
@@ -98,22 +100,11 @@ def invocations(command: str) -> Iterator[tuple[str, list[str]]]:
             yield os.path.basename(start), step.words[step.words.index(start) + 1 :]
 
 
-def _every_command(command: str) -> Iterator[Command]:
-    """However far in: those in a `$(…)` too, and in no order."""
-    waiting = [_parsed(command[:LONGEST_SCRIPT])]
-    while waiting:
-        node = waiting.pop()
-        if node.type == "command":
-            words = (each for each in node.children if not each.type.endswith("_redirect"))
-            yield Command(
-                [_unquoted(word) for word in words if len(word.text or b"") < LONGEST_COMMAND]
-            )
-        waiting += node.children
-
-
 def targets_of(command: str) -> Targets:
-    """Paths are as the command gives them, but from where it started if it uses `cd`."""
-    targets, folder, piped = Targets(), "", False
+    """What a command reads, edits, runs and searches for. Paths take any `cd` into account."""
+    targets = Targets()
+    folder = ""
+    piped = False
     for step in split_commands(command):
         program, arguments = step.invocation()
         if program == "git" and arguments[:1] == ["grep"]:
@@ -126,9 +117,8 @@ def targets_of(command: str) -> Targets:
             targets.text_patterns += operands[:1]
             paths = operands[1:]
         elif program == "find":
-            tests = range(len(arguments) - 1)
             targets.name_patterns += (
-                arguments[i + 1] for i in tests if arguments[i] in _NAME_TESTS
+                value for test, value in pairwise(arguments) if test in _NAME_TESTS
             )
         elif program in _NAME_SEARCHERS:
             targets.name_patterns += operands[:1]
@@ -137,15 +127,31 @@ def targets_of(command: str) -> Targets:
         in_place = program == "sed" and any(map(_IN_PLACE.match, arguments))
         touched = targets.edited if in_place else targets.read
         touched += (os.path.join(folder, path) for path in paths)
-        targets.run += (os.path.join(folder, path) for path in [step.script()] if path)
+        if script := step.script():
+            targets.run.append(os.path.join(folder, script))
         piped = step.operator == "|"
     return targets
 
 
+def _every_command(command: str) -> Iterator[Command]:
+    """Every command at any depth, as in a `$(…)`, in no order."""
+    waiting = [_parsed(command[:LONGEST_SCRIPT])]
+    while waiting:
+        node = waiting.pop()
+        if node.type == "command":
+            words = (each for each in node.children if not each.type.endswith("_redirect"))
+            yield Command(
+                [_unquoted(word) for word in words if len(word.text or b"") < LONGEST_COMMAND]
+            )
+        waiting += node.children
+
+
 def _sed_files(arguments: list[str]) -> list[str]:
-    """Its script is the first operand, unless options give it."""
+    """The files of a `sed` command, whose script is the first operand unless an option gives it."""
     operands = _operands(["-f" if argument == "-e" else argument for argument in arguments])
-    return list(filter(None, operands))[{"-e", "-f"}.isdisjoint(arguments) :]
+    operands = [operand for operand in operands if operand]
+    has_script_option = "-e" in arguments or "-f" in arguments
+    return operands if has_script_option else operands[1:]
 
 
 @lru_cache(1)
@@ -154,7 +160,8 @@ def _parsed(command: str) -> Node:
 
 
 def _operands(arguments: list[str]) -> list[str]:
-    operands, skip = [], False
+    operands = []
+    skip = False
     for argument in arguments:
         if not (skip or argument.startswith("-")):
             operands.append(argument)

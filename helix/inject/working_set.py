@@ -14,6 +14,7 @@ LONGEST_CHECKPOINT = 3_000
 
 
 def working_set(context: HookContext) -> list[str]:
+    """Lines on the files in use, and on the commands that still fail."""
     conversation = context.conversation
     edited, read = conversation.active_files(MOST_FILES)
     lists = {"Files edited": edited, "Files read": read}
@@ -24,7 +25,9 @@ def working_set(context: HookContext) -> list[str]:
 
 
 def checkpoint_text(context: HookContext, size: int = LONGEST_CHECKPOINT) -> str:
-    reader, store = context.reader, context.reader.view().store
+    """This branch's checkpoint, or else the way to a recent one of the same worktree."""
+    reader = context.reader
+    store = reader.view().store
     try:
         checkpoint = load_checkpoint(checkpoint_file(store, context.worktree))
         others = [] if checkpoint else all_checkpoints(store)

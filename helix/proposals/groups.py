@@ -41,6 +41,8 @@ _FIRST_WORDS = re.compile(r"(?:^|[;&|] *)(?!cd |\w+=)([\w./-]+(?: [a-z][a-z-]*(?
 
 
 class Proposal(TableRecord, frozen=True):
+    """A rule that Helix offers to store."""
+
     text: str
     when: tuple[str, ...]
     wordings: tuple[str, ...]  # the id of each; the first is the proposal's
@@ -57,14 +59,15 @@ PROPOSALS = Table(layout.PROPOSALS, Proposal, list[str])  # the cursor is the sa
 
 
 def wording_id(text: str) -> str:
-    """It is the same for the same words in another order, or with "please"."""
+    """The id of a wording, which is the same in another order of words, or with "please"."""
     gist = gist_of(text)
     return id_for("proposal", *sorted(gist.terms or [text]), "not", *sorted(gist.ruled_out))
 
 
 def propose(store: Store) -> list[Proposal]:
-    """The best first. They are worked out again, and published, if the sayings have changed."""
-    sayings, published = SAYINGS.open(store).all(), PROPOSALS.open(store)
+    """The proposals, best first. They are made and published anew if the sayings have changed."""
+    sayings = SAYINGS.open(store).all()
+    published = PROPOSALS.open(store)
     proposals = published.all()
     if (published.cursor or []) != sorted(sayings):
         proposals = {each.id: each for each in proposals_from(sayings.values())}
@@ -73,9 +76,11 @@ def propose(store: Store) -> list[Proposal]:
 
 
 def proposals_from(sayings: Iterable[Saying]) -> list[Proposal]:
+    """A proposal for each instruction that was said in several conversations, or to object."""
     proposals = []
     for group in _groups(sayings):
-        best, count = group[0], len({saying.conversation for saying in group})
+        best = group[0]
+        count = len({saying.conversation for saying in group})
         if count > 1 or any(map(_is_an_objection, group)):
             command = next((saying.command for saying in group if saying.command), "")
             when = likely_moments(best.text, command) or (ALWAYS,)
@@ -85,31 +90,8 @@ def proposals_from(sayings: Iterable[Saying]) -> list[Proposal]:
     return proposals
 
 
-def _is_an_objection(saying: Saying) -> bool:
-    """Of what is typed on rejecting a call, much is only a question."""
-    return saying.is_rejection and not saying.text.endswith("?")
-
-
-def _groups(sayings: Iterable[Saying]) -> list[list[Saying]]:
-    """Each is led by the wording that is most like an instruction, which the others resemble."""
-    groups: list[tuple[Gist, list[Saying]]] = []
-    holding: dict[str, list[int]] = defaultdict(list)
-    for saying in sorted(sayings, key=lambda each: (-each.score, each.text)):
-        gist = gist_of(saying.text)
-        near = Counter(number for term in gist.terms for number in holding[term]).most_common(20)
-        shares = ((instruction_overlap(gist, groups[n][0]), -n) for n, _ in near)
-        share, number = max(shares, default=(0, 0))
-        if share >= SIMILAR:
-            groups[-number][1].append(saying)
-            continue
-        for term in gist.terms:
-            holding[term].append(len(groups))
-        groups.append((gist, [saying]))
-    return [group for _, group in groups]
-
-
 def likely_moments(text: str, rejected_command: str = "") -> tuple[str, ...]:
-    """Empty if nothing in it points to one."""
+    """Guess the moments at which an instruction matters. Empty if nothing points to one."""
     occasions = (runs for cue, runs in _OCCASIONS.items() if re.search(cue, text, re.IGNORECASE))
     commands = (
         [quoted or program.lower() for quoted, program in _RULED_OUT.findall(text)]
@@ -126,7 +108,31 @@ def likely_moments(text: str, rejected_command: str = "") -> tuple[str, ...]:
 
 
 def readable(moments: list[str]) -> tuple[str, ...]:
+    """The moments in their usual form, or none if any cannot be read."""
     try:
         return read_moments(moments, hold=False)
     except HelixError:
         return ()
+
+
+def _is_an_objection(saying: Saying) -> bool:
+    """Whether a saying objects to a call. Much that is typed on rejecting one is a question."""
+    return saying.is_rejection and not saying.text.endswith("?")
+
+
+def _groups(sayings: Iterable[Saying]) -> list[list[Saying]]:
+    """Group the sayings, each under the wording that is most like an instruction."""
+    groups: list[tuple[Gist, list[Saying]]] = []
+    holding: dict[str, list[int]] = defaultdict(list)
+    for saying in sorted(sayings, key=lambda each: (-each.score, each.text)):
+        gist = gist_of(saying.text)
+        near = Counter(number for term in gist.terms for number in holding[term]).most_common(20)
+        shares = {number: instruction_overlap(gist, groups[number][0]) for number, _ in near}
+        best = max(sorted(shares), key=lambda number: shares[number], default=None)
+        if best is not None and shares[best] >= SIMILAR:
+            groups[best][1].append(saying)
+            continue
+        for term in gist.terms:
+            holding[term].append(len(groups))
+        groups.append((gist, [saying]))
+    return [group for _, group in groups]

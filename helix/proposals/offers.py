@@ -1,4 +1,4 @@
-"""The open proposals, from conversations and from CLAUDE.md and its like, and the end of one."""
+"""List the open proposals, from conversations and from files like CLAUDE.md, and close one."""
 
 import os
 import re
@@ -33,10 +33,10 @@ _ORDERS = re.compile(
 
 
 def open_proposals(reader: Reader, problems: list[str]) -> list[Proposal]:
-    """Those that were typed first. A file that cannot be read is added to `problems`."""
+    """The open proposals, typed ones first. A file that cannot be read is added to `problems`."""
     view, book = reader.view(), rulebook(reader)
     by_id: dict[str, Proposal] = {}
-    for each in (*propose(view.store), *in_files(reader.project.root, problems)):
+    for each in (*propose(view.store), *_in_files(reader.project.root, problems)):
         by_id.setdefault(each.id, each)
     return [
         each
@@ -56,7 +56,8 @@ def named(reader: Reader, name: str) -> Proposal:
 
 
 def dismiss(writer: Writer, name: str) -> Proposal:
-    close(writer, proposal := named(writer.reader, name))
+    proposal = named(writer.reader, name)
+    close(writer, proposal)
     return proposal
 
 
@@ -66,7 +67,7 @@ def close(writer: Writer, proposal: Proposal) -> None:
             change.dismiss(wording)
 
 
-def in_files(root: str, problems: list[str]) -> Iterator[Proposal]:
+def _in_files(root: str, problems: list[str]) -> Iterator[Proposal]:
     for place in PLACES:
         for path in matching(root, place):
             try:

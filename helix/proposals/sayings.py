@@ -20,6 +20,8 @@ LONGEST_SAYING = 300
 
 
 class Saying(TableRecord, frozen=True):
+    """A sentence that the user typed, which may be an instruction."""
+
     text: str
     conversation: str
     score: float
@@ -34,16 +36,18 @@ SAYINGS = Table(layout.SAYINGS, Saying, NoneType)
 def sayings_of(
     exchanges: list[Exchange], clean: Callable[[str], str], path: str, weights: Coefficients
 ) -> dict[str, Saying]:
-    """By a key that a fork of the conversation shares. `clean` masks a text."""
-    return {
-        id_for(exchange.key, saying.text): saying
-        for exchange in exchanges
-        for typed in ([] if exchange.is_command else [exchange.prompt]) + exchange.steering
-        for saying in _in_text(exchange, typed, clean, exchange.session or path, weights)
-    }
+    """The sayings in some exchanges, by keys that a fork shares. `clean` masks a text."""
+    sayings = {}
+    for exchange in exchanges:
+        prompts = [] if exchange.is_command else [exchange.prompt]
+        for typed in prompts + exchange.steering:
+            for saying in _in_text(exchange, typed, clean, exchange.session or path, weights):
+                sayings[id_for(exchange.key, saying.text)] = saying
+    return sayings
 
 
 def keep_sayings(writer: Writer, found: dict[str, Saying]) -> None:
+    """Add the new sayings to the store's table, which keeps only the latest."""
     view = writer.reader.view()
     known = SAYINGS.open(view.store)
     if all(map(known.get, found)):

@@ -84,26 +84,6 @@ class Conversation:
         self.path = path
         self._start_over(0)
 
-    def _start_over(self, inode: int) -> None:
-        self._inode = inode
-        self._covered = 0
-        self.began: list[int] | None = None
-        self.shown: dict[str, dict[str, str]] = {}  # by agent: each id, and the hook that gave it
-        self.shown_earlier: dict[str, dict[str, str]] = {}  # the same, before the last compaction
-        self.repeated: dict[str, set[tuple[str, str]]] = {}  # by agent: each layer and id
-        self.task_notes: dict[str, list[str]] = {}  # by agent
-        self._tasks: list[tuple[Minutes, list[str]]] = []
-        self.pointed: set[str] = set()
-        self.recalled = 0
-        self.episodes: set[str] = set()
-        self.read: dict[str, None] = {}
-        self.edits: list[str] = []
-        self.failing: dict[str, list[Failure]] = {}  # by command
-        self.has_failed = False
-        self.stored: set[str] = set()
-        self.has_stored = False
-        self.reminded = False
-
     def catch_up(self) -> Self:
         inode, size, _ = files.stamp_of(self.path)
         if inode != self._inode or size < self._covered:
@@ -127,6 +107,7 @@ class Conversation:
         return ours
 
     def is_new(self, agent: str, entry_id: str, layer: str) -> bool:
+        """Whether a layer may still give this entry to this agent."""
         if layer == POINTER and entry_id in self.pointed:
             return False
         if layer in REPEATING:
@@ -138,6 +119,26 @@ class Conversation:
         edited = dict.fromkeys(reversed(self.edits))
         read = [path for path in reversed(self.read) if path not in edited]
         return list(edited)[:count], read[:count]
+
+    def _start_over(self, inode: int) -> None:
+        self._inode = inode
+        self._covered = 0
+        self.began: list[int] | None = None
+        self.shown: dict[str, dict[str, str]] = {}  # by agent: each id, and the hook that gave it
+        self.shown_earlier: dict[str, dict[str, str]] = {}  # the same, before the last compaction
+        self.repeated: dict[str, set[tuple[str, str]]] = {}  # by agent: each layer and id
+        self.task_notes: dict[str, list[str]] = {}  # by agent
+        self._tasks: list[tuple[Minutes, list[str]]] = []
+        self.pointed: set[str] = set()
+        self.recalled = 0
+        self.episodes: set[str] = set()
+        self.read: dict[str, None] = {}
+        self.edits: list[str] = []
+        self.failing: dict[str, list[Failure]] = {}  # by command
+        self.has_failed = False
+        self.stored: set[str] = set()
+        self.has_stored = False
+        self.reminded = False
 
     def _replay_to(self, end: int) -> None:
         if end <= self._covered:
@@ -179,7 +180,8 @@ class Conversation:
             self.pointed.add(entry_id)
             return
         self.shown.setdefault(agent, {})[entry_id] = hook
-        self.recalled += layer == EPISODE
+        if layer == EPISODE:
+            self.recalled += 1
         if layer in REPEATING:
             self.repeated.setdefault(agent, set()).add((layer, entry_id))
 
@@ -206,7 +208,7 @@ class Conversation:
     def _apply_run(self, fields: list[str]) -> None:
         match fields:
             case ["ran", _, command]:
-                for failure in (f for failures in self.failing.values() for f in failures):
+                for failure in self._failures():
                     failure.ran.append(command)
             case ["failed", _, command, signature, error]:
                 others = [f for f in self.failing.get(command, ()) if f.signature != signature]
@@ -216,21 +218,24 @@ class Conversation:
                 self.failing.pop(command, None)
 
     def _note_written(self, wrote: tuple[str, int, int] | None) -> None:
-        for failures in self.failing.values():
-            for failure in failures:
-                failure.wrote = wrote
+        for failure in self._failures():
+            failure.wrote = wrote
 
     def _apply_task(self, fields: list[str]) -> None:
-        """Subagents start in the order of the calls that made them."""
+        """Pair tasks with subagents, which start in the order of the calls that made them."""
         match fields:
             case ["delegated", _, at, *ids] if at.isdecimal():
                 self._tasks.append((int(at), ids))
             case ["took", agent, at] if at.isdecimal():
                 waiting = [task for task in self._tasks if task[0] >= int(at) - TASK_MINUTES]
-                self.task_notes[agent], self._tasks = waiting[0][1] if waiting else [], waiting[1:]
+                self.task_notes[agent] = waiting[0][1] if waiting else []
+                self._tasks = waiting[1:]
 
     def _edit_lists(self) -> list[list[str]]:
-        return [self.edits, *(f.edited for failures in self.failing.values() for f in failures)]
+        return [self.edits, *(failure.edited for failure in self._failures())]
+
+    def _failures(self) -> list[Failure]:
+        return [failure for failures in self.failing.values() for failure in failures]
 
 
 def journal_folder(home: Home, project: Project) -> str:
@@ -238,13 +243,14 @@ def journal_folder(home: Home, project: Project) -> str:
 
 
 def note_episodes(folder: str, session_id: str, ids: list[str]) -> None:
-    conversation = Conversation(f"{folder}/{hash_text(session_id):016x}").catch_up()
+    """Record the episodes that a conversation's own transcript holds."""
+    conversation = Conversation(_journal_file(folder, session_id)).catch_up()
     if new := set(ids) - conversation.episodes:
         conversation.record(EPISODES, "", *sorted(new))
 
 
 def open_conversation(folder: str, session_id: str) -> Conversation:
-    return _replayed(f"{folder}/{hash_text(session_id):016x}").catch_up()
+    return _replayed(_journal_file(folder, session_id)).catch_up()
 
 
 def parse_journal(data: bytes) -> list[list[str]]:
@@ -252,13 +258,13 @@ def parse_journal(data: bytes) -> list[list[str]]:
 
 
 def journals_of(home: Home, project: Project | None) -> list[str]:
-    """Those of a project, or of all. The most recently written come first."""
+    """The journals of a project, or of all projects. The most recently written come first."""
     paths = matching(journal_folder(home, project), "*") if project else _all_journals(home)
     return sorted(paths, key=lambda path: files.stamp_of(path)[2], reverse=True)
 
 
 def recent_injections(home: Home, project: Project | None) -> list[Injection]:
-    """The newest first."""
+    """What the hooks gave in the latest conversations, the newest first."""
     found = injections_in(journals_of(home, project)[:RECENT_CONVERSATIONS])
     return sorted(found, key=lambda injection: -injection.at)[:RECENT_INJECTIONS]
 
@@ -275,7 +281,7 @@ def injections_in(journals: list[str]) -> list[Injection]:
 
 
 def remove_old_journals(home: Home) -> None:
-    """Sweep, unless that was done in the last day."""
+    """Remove the journals that have expired, unless that was done in the last day."""
     if files.stamp_of(home.file(LAST_SWEEP))[2] > (time.time() - SWEEP_SECONDS) * 1e9:
         return
     files.replace(home.file(LAST_SWEEP), [])
@@ -292,6 +298,10 @@ def forget(home: Home) -> None:
 
 
 _replayed = lru_cache(CACHED_CONVERSATIONS)(Conversation)
+
+
+def _journal_file(folder: str, session_id: str) -> str:
+    return f"{folder}/{hash_text(session_id):016x}"
 
 
 def _all_journals(home: Home) -> list[str]:

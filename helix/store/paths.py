@@ -14,7 +14,8 @@ def real_path(path: str) -> str:
 
 def on_disk(path: str, root: str = "/") -> str:
     """The path, from `root`, with each name that exists spelt as its folder lists it."""
-    names, folder = path.split("/"), root
+    names = path.split("/")
+    folder = root
     for place, name in enumerate(names):
         names[place] = _listed(folder, name)
         folder = f"{folder}/{names[place]}"
@@ -29,6 +30,7 @@ def as_source(path: str, root: str) -> str:
 
 
 def _listed(folder: str, name: str) -> str:
+    """A name as its folder lists it."""
     others = {name.swapcase()} if name.isascii() else {name.swapcase(), *_forms(name)}
     # On most other disks, one look for another spelling settles it.
     if not any(_are_one(folder, other, name) for other in others - {name}):

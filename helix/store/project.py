@@ -26,7 +26,7 @@ _AGENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
 
 _MANIFEST_NAMES = """package.json pyproject.toml setup.py Cargo.toml go.mod pom.xml build.gradle
 build.gradle.kts Package.swift Gemfile composer.json mix.exs pubspec.yaml requirements.txt"""
-MANIFESTS = frozenset(_MANIFEST_NAMES.split())
+_MANIFESTS = frozenset(_MANIFEST_NAMES.split())
 
 
 class Project(Struct, frozen=True):
@@ -62,6 +62,7 @@ class Project(Struct, frozen=True):
 
     @property
     def folder_name(self) -> str:
+        """The name of the project's folders in the home: a readable part, and a hash."""
         name = os.path.basename(self.identity.removesuffix("/.git")).removesuffix(".git")
         safe = "".join(c if c.isalnum() or c in "-_" else "-" for c in name[:NAME_CHARACTERS])
         return f"{safe or 'root'}-{hash_text(self.identity) >> 16:012x}"
@@ -147,6 +148,16 @@ def find_project(folder: str) -> Project:
     return Project(start, start)
 
 
+def package_of(root: str, path: str) -> str:
+    """The nearest folder with a manifest, from the root. The root itself is no package."""
+    while root and path.strip(".") and not os.path.isabs(path):
+        folder = os.path.join(root, path)
+        if os.path.isdir(folder) and any(os.path.exists(f"{folder}/{name}") for name in _MANIFESTS):
+            return path
+        path = os.path.dirname(path)
+    return ""
+
+
 def _git_folder(root: str) -> str:
     dot_git = os.path.join(root, ".git")
     if os.path.isfile(dot_git):  # a worktree or a submodule
@@ -162,13 +173,3 @@ def _common_folder(folder: str) -> str:
 
 def _first_line(path: str) -> str:
     return os.fsdecode(read_or_empty(path)).partition("\n")[0].strip()
-
-
-def package_of(root: str, path: str) -> str:
-    """The nearest folder with a manifest, from the root. The root itself is no package."""
-    while root and path.strip(".") and not os.path.isabs(path):
-        folder = os.path.join(root, path)
-        if os.path.isdir(folder) and any(os.path.exists(f"{folder}/{name}") for name in MANIFESTS):
-            return path
-        path = os.path.dirname(path)
-    return ""

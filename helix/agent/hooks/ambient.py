@@ -17,7 +17,7 @@ from helix.inject.context import HookContext
 from helix.inject.episodes.recall import changed_before
 from helix.inject.files import layers
 from helix.inject.files.notes import FED_ENTRIES, STEM_NOTES, SYMBOL_NOTES, notes_on
-from helix.inject.injection import FRAME_CHARACTERS, framed, present
+from helix.inject.injection import FRAME_CHARACTERS, characters_in, framed, joined, present
 from helix.inject.rules import reminders
 from helix.inject.shell import Targets, targets_of
 from helix.search.hits import Offer
@@ -25,7 +25,6 @@ from helix.search.spiral.uses import record_uses
 from helix.store import journal
 
 REMOVAL_NOTES = 3
-
 MOST_FILES = 3
 MOST_NAMES = 40
 LONGEST_FRAGMENT = 100_000
@@ -45,7 +44,7 @@ def handle(context: HookContext) -> str | Permission:
     if isinstance(ruled, Permission) or only_holding:
         return ruled
     room = context.room - len(ruled) - 1
-    return reminders.joined(ruled, _notes(context, tool, given, targets, room))
+    return joined(ruled, _notes(context, tool, given, targets, room))
 
 
 def _note_task(context: HookContext, task: str) -> None:
@@ -66,7 +65,8 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
         absolute = context.absolute(named)
         if searching and not os.path.isfile(absolute):
             continue
-        editing, owners = named in targets.edited, context.owners_of(named)
+        editing = named in targets.edited
+        owners = context.owners_of(named)
         path = owners[reader][0]
         if editing:
             _record_edit(context, absolute, path, given)
@@ -76,7 +76,8 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
         for owner, names in owners.items():
             if not any(view.size for view in owner.views):
                 continue
-            notes, source = notes_on(owner, names), read_source(absolute, always=editing)
+            notes = notes_on(owner, names)
+            source = read_source(absolute, always=editing)
             offers += _removals(owner, tool, given, source) + notes.offers(source)
             commits += notes.history(source, given.text("old_string"))
             paths += names
@@ -86,10 +87,10 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
                 if notes.own:
                     touch_code(owner.view().store)
     if any(view.size for view in reader.views):
-        offers[:0] = (*_on_scripts(context, targets), *_searched(reader, targets))
+        offers = [*_on_scripts(context, targets), *_searched(reader, targets), *offers]
     offers = _fed_last([*offers, *commits], paths)
-    room -= FRAME_CHARACTERS + sum(len(line) + 1 for line in pointers)
-    return framed(*(present(context, offers, room, more) if offers else ()), *pointers)
+    room -= FRAME_CHARACTERS + characters_in(pointers)
+    return framed(*present(context, offers, room, more), *pointers)
 
 
 def _on_scripts(context: HookContext, targets: Targets) -> list[Offer]:
@@ -118,9 +119,8 @@ def _fed_last(offers: list[Offer], paths: list[str]) -> list[Offer]:
     fed: dict[str, Offer] = {}
     for offer in offers:
         found = offer.found
-        if found.entry.has(Trait.FED) and not (
-            isinstance(found.entry.kind, Document) and found.place.file in paths
-        ):
+        is_open = isinstance(found.entry.kind, Document) and found.place.file in paths
+        if found.entry.has(Trait.FED) and not is_open:
             fed.setdefault(found.entry.id, offer)
     notes = [offer for offer in offers if not offer.found.entry.has(Trait.FED)]
     return notes + list(fed.values())[:FED_ENTRIES]
@@ -152,7 +152,8 @@ def _targets(tool: str, given: Event) -> Targets:
     elif tool == "Glob":
         targets.name_patterns.append(given.text("pattern"))
     elif path := given.text("file_path") or given.text("notebook_path"):
-        (targets.read if tool == "Read" else targets.edited).append(path)
+        touched = targets.read if tool == "Read" else targets.edited
+        touched.append(path)
         targets.edited += given.fields.get("more_paths", ())
     return targets
 
@@ -180,6 +181,7 @@ def _removals(reader: Reader, tool: str, given: Event, source: SourceFile) -> li
 
 
 def _searched(reader: Reader, targets: Targets) -> list[Offer]:
+    """Notes on the names that a search looks for, in text or among files."""
     taken: set[str] = set()
     offers: list[Offer] = []
     for pattern in targets.text_patterns[:MOST_FILES]:

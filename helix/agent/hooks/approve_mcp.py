@@ -25,16 +25,13 @@ def handle(context: HookContext) -> str:
 
 
 def before_call(context: HookContext) -> str | Permission:
-    """In auto mode the client never sends this hook's own event, and lets a model decide."""
-    if context.event.text("permission_mode") != "auto" or _is_off(context):
+    """Decide on a call in auto mode, where the client never sends this hook's own event."""
+    is_auto = context.event.text("permission_mode") == "auto"
+    if not is_auto or "approve-mcp" in context.reader.config.hooks.disabled:
         return ""
     if handle(context):
         return Permission("allow", "It only uses Helix's own store, and can be undone")
     return Permission("ask", "This Helix call cannot be undone in one step")
-
-
-def _is_off(context: HookContext) -> bool:
-    return "approve-mcp" in context.reader.config.hooks.disabled
 
 
 def _can_be_undone(arguments: object) -> bool:

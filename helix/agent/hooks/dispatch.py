@@ -18,6 +18,7 @@ from helix.inject.context import HookContext
 from helix.inject.costs import receipt
 from helix.inject.episodes.recall import point_to_transcript
 from helix.inject.errorlog import log_error, split_command
+from helix.inject.injection import characters_in, joined
 from helix.limits import EVENT_CHARACTERS, MIB
 from helix.store import files
 from helix.store.home import Home
@@ -67,9 +68,10 @@ def answer_alone(words: list[str], agent: str, data: bytes) -> bytes:
 
 
 def request_over_socket(opened: OpenProject, header: list[str], data: bytes) -> Request | None:
-    """What such a process asks of the server. None if it is unsound, or another project's."""
+    """What a `helix hook` process asks of the server. None if unsound, or another project's."""
     try:
-        (called, project_dir, folder), event = header, _event(data)
+        called, project_dir, folder = header
+        event = _event(data)
         name, _, agent = called.partition(" ")
         project = find_project(project_dir or event.text("cwd") or folder)
         is_ours = name in HOOKS and agent in ("", *NAMES) and project == opened.reader().project
@@ -79,20 +81,25 @@ def request_over_socket(opened: OpenProject, header: list[str], data: bytes) -> 
 
 
 def answer(opened: OpenProject, request: Request) -> str:
+    """Run the hooks that an event calls for, and return the reply in the client's form."""
     client, hook, event = request.client, request.hook, request.event
     try:
         reader = opened.reader().at(event.text("cwd"))
-        disabled, texts, receipts = _disabled(reader), list[str](), list[str]()
-        for step, translated in [] if ALL_HOOKS in disabled else client.steps(hook, event):
+        disabled = _disabled(reader)
+        steps = [] if ALL_HOOKS in disabled else client.steps(hook, event)
+        texts: list[str] = []
+        receipts: list[str] = []
+        for step, translated in steps:
             if step.name in disabled:
                 continue
-            room = EVENT_CHARACTERS - sum(len(text) + 1 for text in texts)
+            room = EVENT_CHARACTERS - characters_in(texts)
             said, shown = _step(HookContext(reader, step.name, translated, client, room), step)
             if isinstance(said, Permission):
                 return client.reply(hook, said, shown)
-            texts += filter(None, [said])
-            receipts += filter(None, [shown])
-        return client.reply(hook, "\n".join(texts), "\n".join(receipts))
+            if said:
+                texts.append(said)
+                receipts.append(shown)
+        return client.reply(hook, joined(*texts), joined(*receipts))
     except Exception as error:  # noqa: BLE001 - a hook must never break the agent
         log_error(opened.home, hook.name, error)
         return ""
@@ -112,6 +119,7 @@ def _step(context: HookContext, hook: Hook) -> tuple[str | Permission, str]:
 
 
 def _disabled(reader: Reader) -> tuple[str, ...]:
+    """The hooks that are turned off. Wrong settings are an error only if they may name some."""
     try:
         return reader.config.hooks.disabled
     except HelixError:

@@ -16,7 +16,7 @@ def handle(context: HookContext) -> str:
     tool, given = event.text("tool_name"), event.part("tool_input")
     if tool in _EDITING:
         path = given.text("file_path") or given.text("notebook_path")
-        context.record(journal.REJECTED, context.locate(path)[1])
+        context.record(journal.REJECTED, context.relative(path))
         return ""
     run = parse_run(given.text("command")) if tool == "Bash" else None
     if run and not changes_in(run.command):  # what prepared it has run, and it failed even so

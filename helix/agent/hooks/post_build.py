@@ -48,7 +48,7 @@ def handle(context: HookContext) -> str:
 
 
 def _batch_ids(context: HookContext) -> list[str]:
-    """A batch's reply has no ids, so its entries are found by their texts."""
+    """The ids of a batch's entries, found by their texts, since its reply has none."""
     entries = context.event.part("tool_input").fields.get("entries")
     if not isinstance(entries, list):
         return []
@@ -59,7 +59,7 @@ def _batch_ids(context: HookContext) -> list[str]:
 
 
 def _note_effects(context: HookContext, command: str, output: str) -> None:
-    """A command may have stored a note, or moved the code under some."""
+    """Record that a command stored a note, or may have moved the code under some."""
     view = context.reader.view()
     for step in split_commands(command):
         program, arguments = step.invocation()

@@ -13,7 +13,8 @@ INSTRUCTION = (
 
 
 def handle(context: HookContext) -> str:
-    lines, has_notes = working_set(context), bool(context.shown)
+    lines = working_set(context)
+    has_notes = bool(context.shown)
     context.record(journal.COMPACTED)
     if lines:
         return "\n".join((INSTRUCTION, "Keep this working set too:", *map(escaped, lines)))

@@ -2,7 +2,14 @@
 
 from helix.inject.context import HookContext
 from helix.inject.episodes import recall
-from helix.inject.injection import FRAME_CHARACTERS, framed, page_text, present
+from helix.inject.injection import (
+    FRAME_CHARACTERS,
+    characters_in,
+    framed,
+    joined,
+    page_text,
+    present,
+)
 from helix.inject.rules import reminders
 from helix.limits import EVENT_CHARACTERS, SESSION_CHARACTERS
 from helix.search.context.page import assemble
@@ -21,10 +28,11 @@ def handle(context: HookContext) -> str:
     ask_for_changes(context.reader)
     if len(prompt) > 2 * SCANNED_CHARACTERS:
         prompt = f"{prompt[:SCANNED_CHARACTERS]} {prompt[-SCANNED_CHARACTERS:]}"
-    nudge = reminders.nudge(context, prompt := without_own_text(prompt))
+    prompt = without_own_text(prompt)
+    nudge = reminders.nudge(context, prompt)
     ruled = reminders.from_team_since_start(context)
     room = EVENT_CHARACTERS - FRAME_CHARACTERS - len(ruled) - len(nudge) - 2
-    return reminders.joined(ruled, _notes(context, prompt, room), nudge)
+    return joined(ruled, _notes(context, prompt, room), nudge)
 
 
 def _asked_context(context: HookContext, prompt: str) -> str:
@@ -39,7 +47,7 @@ def _asked_context(context: HookContext, prompt: str) -> str:
 
 def _notes(context: HookContext, prompt: str, room: int) -> str:
     blocks = present(context, context.relevant_to(prompt, "prompt"), room)
-    room -= sum(len(block) + 1 for block in blocks)
+    room -= characters_in(blocks)
     if period := looking_back(Query(prompt), context.reader.now()):
         done = recall.looked_back(context, period, room)
         if done or not period.text:

@@ -10,7 +10,14 @@ from helix.index.claims import relink_advice
 from helix.index.reader import Reader
 from helix.inject.context import HookContext
 from helix.inject.episodes.recall import last_on_branch
-from helix.inject.injection import FRAME_CHARACTERS, framed, page_text, present
+from helix.inject.injection import (
+    FRAME_CHARACTERS,
+    characters_in,
+    framed,
+    joined,
+    page_text,
+    present,
+)
 from helix.inject.rules import reminders
 from helix.inject.working_set import MOST_FILES, checkpoint_text, working_set
 from helix.limits import RULES_CHARACTERS, SESSION_CHARACTERS
@@ -42,7 +49,7 @@ def handle(context: HookContext) -> str:
     ruled = reminders.beforehand(context, RULES_CHARACTERS)
     room = SESSION_CHARACTERS - len(ruled) - 1
     notes = framed(checkpoint_text(context)) if is_resumed else _notes(context, compacted, room)
-    return reminders.joined(ruled, notes)
+    return joined(ruled, notes)
 
 
 def _wake_jobs(reader: Reader) -> None:
@@ -58,9 +65,9 @@ def _notes(context: HookContext, compacted: bool, room: int) -> str:
     blocks = [checkpoint, *(working_set(context) if compacted else _news(context))]
     if not any(view.size for view in context.reader.views):
         return framed(*blocks)
-    commands = context.reader.find(COMMANDS_ID)
-    blocks += present(context, [Offer(commands, "context", "")] if commands else [], room // 2)
-    room -= FRAME_CHARACTERS + sum(len(block) + 1 for block in blocks)
+    if commands := context.reader.find(COMMANDS_ID):
+        blocks += present(context, [Offer(commands, "context", "")], room // 2)
+    room -= FRAME_CHARACTERS + characters_in(blocks)
     restored = _in_use(context) if compacted else []
     assembled = _assembled(context, checkpoint, room - (RESTORED_CHARACTERS if restored else 0))
     return framed(*blocks, *present(context, restored, room - len(assembled) - 1), assembled)
@@ -97,13 +104,15 @@ def _in_use(context: HookContext) -> list[Offer]:
 
 
 def _changed_files(root: str, branch: str) -> list[str]:
-    """Those not yet committed, and then those that the branch changed. Git may take too long."""
-    git, paths = Git(root, GIT_TIMEOUT_SECONDS), list[str]()
+    """The files not yet committed, and then those that the branch changed, if git is quick."""
+    git = Git(root, GIT_TIMEOUT_SECONDS)
+    paths: list[str] = []
     with contextlib.suppress(HelixError):
         changes = git.run("status", "--porcelain", "--no-renames", "-z").split("\0")
         paths += (change[3:] for change in changes if change and not change.endswith("/"))
-        # As globs, so that a trunk which this repository lacks is no error.
-        trunks = [f"--glob=refs/heads/{name[:-1]}[{name[-1]}]" for name in TRUNKS if name]
-        listing = ("--name-only", "--no-renames", "--format=", f"-{MOST_COMMITS}", "HEAD")
-        paths += git.log(*listing, "--not", *trunks, "--remotes=*/HEAD", "--") if branch else ()
+        if branch:
+            # As globs, so that a trunk which this repository lacks is no error.
+            trunks = [f"--glob=refs/heads/{name[:-1]}[{name[-1]}]" for name in TRUNKS if name]
+            listing = ("--name-only", "--no-renames", "--format=", f"-{MOST_COMMITS}", "HEAD")
+            paths += git.log(*listing, "--not", *trunks, "--remotes=*/HEAD", "--")
     return list(dict.fromkeys(filter(None, paths)))[:MOST_CHANGED_FILES]

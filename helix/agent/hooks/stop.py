@@ -21,11 +21,9 @@ REMINDER = (
 def handle(context: HookContext) -> str:
     conversation = context.conversation
     # In a headless run, the reply to the reminder would take the place of the answer.
-    if (
-        context.client.is_headless()
-        or context.event.flag("stop_hook_active")
-        or conversation.reminded
-    ):
+    if context.client.is_headless():
+        return ""
+    if context.event.flag("stop_hook_active") or conversation.reminded:
         return ""
     if not _did_real_work(conversation) or conversation.has_stored or _log_has_grown(context):
         return ""
@@ -43,7 +41,7 @@ def _log_has_grown(context: HookContext) -> bool:
     """Whether a note was written meanwhile that no other conversation stored, as by the CLI."""
     written = set()
     for view, length in zip(context.reader.views, context.conversation.began or (), strict=False):
-        for row in range(view.size)[: -MOST_CHECKED - 1 : -1]:
+        for row in reversed(range(view.size)[-MOST_CHECKED:]):
             if view.cell("offset", row) < length:
                 break
             if view.has(row, Trait.GIVEN):

@@ -6,7 +6,7 @@ from helix.index import keys
 from helix.index.reader import Reader
 from helix.inject.context import HookContext
 from helix.inject.fixes import remedies
-from helix.inject.injection import FRAME_CHARACTERS, framed, present
+from helix.inject.injection import FRAME_CHARACTERS, characters_in, framed, joined, present
 from helix.inject.rules import reminders
 from helix.inject.working_set import checkpoint_text, working_set
 from helix.limits import EVENT_CHARACTERS
@@ -26,15 +26,15 @@ def handle(context: HookContext) -> str:
     ruled = reminders.beforehand(context, reminders.SHARE_OF_EVENT)
     room = EVENT_CHARACTERS - FRAME_CHARACTERS - len(ruled) - 1
     notes = present(context, _on_task(context), room)
-    room -= sum(len(block) + 1 for block in notes)
+    room -= characters_in(notes)
     focus = (
         checkpoint_text(context, CHECKPOINT_CHARACTERS),
         _focus(context),
         *working_set(context),
     )
     lines = fitting(focus, min(room, FOCUS_CHARACTERS))
-    room -= sum(len(line) + 1 for line in lines)
-    return reminders.joined(ruled, framed(*notes, _topics(context.reader, room), *lines))
+    room -= characters_in(lines)
+    return joined(ruled, framed(*notes, _topics(context.reader, room), *lines))
 
 
 def _on_task(context: HookContext) -> list[Offer]:
@@ -61,4 +61,4 @@ def _focus(context: HookContext) -> str:
     topics = Counter(found.entry.topic for found in map(context.reader.find, ids) if found)
     del topics[remedies.TOPIC]
     leading = ", ".join(topic for topic, _ in topics.most_common(FOCUS_TOPICS))
-    return leading and f"In focus: {leading}"
+    return f"In focus: {leading}" if leading else ""

@@ -12,7 +12,7 @@ from helix.errors import HelixError
 from helix.index.reader import Found
 from helix.inject.context import HookContext
 from helix.inject.episodes import matches
-from helix.inject.injection import LEFT_OUT_CHARACTERS, mark_shown, present
+from helix.inject.injection import CUT, LEFT_OUT_CHARACTERS, characters_in, mark_shown, present
 from helix.search import render
 from helix.search.hits import Offer
 from helix.search.query import Query
@@ -56,7 +56,10 @@ def point_to_transcript(context: HookContext) -> None:
 
 
 def recalled(context: HookContext, prompt: str, room: int) -> list[str]:
-    """How the conversation on the prompt's matter ended. What amends it comes first, or neither."""
+    """The blocks that tell how an earlier conversation on the prompt's matter ended.
+
+    An episode that was amended comes after its amendment, and never without it.
+    """
     if room < LEAST_ROOM or context.conversation.recalled >= MOST_RECALLED:
         return []
     match = matches.on_prompt(
@@ -69,9 +72,11 @@ def recalled(context: HookContext, prompt: str, room: int) -> list[str]:
         return []
     story = match.episodes
     if not match.is_clear:
-        is_worth_it = len(context.conversation.pointed) < MOST_POINTED
-        return _pointer(context, [(story[0], "Recent work nearby")] * is_worth_it, "is nearby")
-    offers, left = [], room - LEFT_OUT_CHARACTERS
+        if len(context.conversation.pointed) >= MOST_POINTED:
+            return []
+        return _pointer(context, [(story[0], "Recent work nearby")], "is nearby")
+    offers = []
+    left = room - LEFT_OUT_CHARACTERS
     for found in story:
         is_amended = found is not story[0]
         if found.entry.id not in context.shown and left >= LEAST_ROOM - LEFT_OUT_CHARACTERS:
@@ -94,34 +99,29 @@ def looked_back(context: HookContext, query: Query, room: int) -> list[str]:
         for hit in hits
     )
     kept = fitting(lines, room)
-    mark_shown(
-        context,
-        [
-            (Offer(hit, POINTER, "of that period"), len(line))
-            for hit, line in zip(hits, kept, strict=False)
-        ],
-    )
+    offers = (Offer(hit, POINTER, "of that period") for hit in hits)
+    mark_shown(context, list(zip(offers, map(len, kept), strict=False)))
     return kept
 
 
 def last_on_branch(context: HookContext) -> list[str]:
+    """A line on the last thing that another conversation did on this branch."""
     branch = context.worktree.branch
     found = matches.on_branch(context.reader, "" if branch == DETACHED else branch)
     where = "here" if branch in ("", DETACHED) else "on this branch"
-    return _pointer(
-        context, [(each, f"Last done {where}") for each in found], "the branch's latest"
-    )
+    candidates = [(each, f"Last done {where}") for each in found]
+    return _pointer(context, candidates, "the branch's latest")
 
 
 def changed_before(context: HookContext, path: str, names: list[str]) -> list[str]:
+    """A line on the last conversation that changed one of these definitions in a file."""
     found = islice(matches.changing(context.reader, path, names), matches.MOST_READ)
-    return _pointer(
-        context, [(each, f"{name} was changed") for each, name in found], f"changed {path}"
-    )
+    candidates = [(each, f"{name} was changed") for each, name in found]
+    return _pointer(context, candidates, f"changed {path}")
 
 
 def _pointer(context: HookContext, candidates: list[tuple[Found, str]], reason: str) -> list[str]:
-    """One line on the first that is another conversation's, unless it has been named already."""
+    """A line on the first episode from another conversation, unless it was named already."""
     for found, lead in candidates:
         if not (_is_own(context, found) or found.entry.muted):
             entry, age = found.entry, clock.age(found.entry.date, context.reader.now())
@@ -133,6 +133,7 @@ def _pointer(context: HookContext, candidates: list[tuple[Found, str]], reason: 
 
 
 def _is_own(context: HookContext, found: Found) -> bool:
+    """Whether an episode is from this very conversation."""
     session = context.event.text("session_id")
     return found.entry.conversation == session or found.entry.id in context.conversation.episodes
 
@@ -145,11 +146,10 @@ def _ending(episode: Episode, room: int) -> str:
         for said in episode.afterwards[-1:]
     ]
     conclusion = _indented(f"Conclusion: {episode.conclusion}")
-    left = room - sum(len(line) + 1 for line in (request, *afterwards))
+    left = room - characters_in((request, *afterwards))
     if len(conclusion) > left:
         left = min(left, USUAL_CHARACTERS - len(request))
-        cut = " (cut; read its id for the rest)"
-        conclusion = clip(conclusion, max(left * 3 // 4, 80) - len(cut)) + cut
+        conclusion = clip(conclusion, max(left * 3 // 4, 80) - len(CUT)) + CUT
     said = (_indented(f"User: {clip(each, SAID_CHARACTERS)}") for each in episode.steering[::-1])
     insisted = fitting(islice(said, MOST_SAID), min(left, USUAL_CHARACTERS) - len(conclusion))
     return "\n".join((request, *insisted[::-1], conclusion, *afterwards))

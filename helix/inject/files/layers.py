@@ -49,9 +49,12 @@ def on_file(reader: Reader, paths: tuple[str, ...], room: int) -> tuple[list[Fou
     total = 0
     for view in reader.views:
         on_any = sorted({row for path in paths for row in view.rows_on(path)})
-        rows, left, rejected = _givable(view, on_any), room, 0
+        rows = _givable(view, on_any)
+        left = room
+        rejected = 0
         for hit in _ranked(reader, view, rows):
-            entry, has_moved = hit.entry, hit.place.file not in paths
+            entry = hit.entry
+            has_moved = hit.place.file not in paths
             if entry.text in found or has_moved or reader.is_superseded(entry.id):
                 rejected += 1
             else:
@@ -90,7 +93,8 @@ def naming_code(
     reader: Reader, rows: set[int], paths: tuple[str, ...], symbols: list[str]
 ) -> Iterator[Offer]:
     """The file's commits that have one of the symbols in their subjects, the latest first."""
-    named, view = mentions.keyed(symbols), reader.view()
+    view = reader.view()
+    named = mentions.keyed(symbols)
     holding = rows.intersection(row for key in named.values() for row in view.rows(key))
     for hit in islice(_ranked(reader, view, np.array(sorted(holding))), MOST_COMMITS_READ):
         subject = _first_line(hit) if hit.place.file in paths else ""
@@ -108,13 +112,12 @@ def on_symbols(
     last: list[Offer] = []
     for name, key in mentions.keyed(symbols).items():
         for found in _with_term(reader, key, fed=fed and mentions.is_compound(name)):
-            text = _first_line(found) if found.entry.has(Trait.FED) else found.entry.text
-            if mentions.mentions_symbol(text, name):
-                offer = Offer(found, layer, reason.format(name))
-                if found.entry.has(Trait.FED):
+            offer = Offer(found, layer, reason.format(name))
+            if found.entry.has(Trait.FED):
+                if mentions.mentions_symbol(_first_line(found), name):
                     last.append(offer)
-                else:
-                    yield offer
+            elif mentions.mentions_symbol(found.entry.text, name):
+                yield offer
     yield from last[:1]
 
 
@@ -176,7 +179,7 @@ def _ranked(reader: Reader, view: View, rows: Rows) -> Iterator[Hit]:
 
 
 def _givable(view: View, rows: list[int], traits: Trait = Trait.GIVEN) -> Rows:
-    """Those of the rows that have one of these traits, and may come unasked."""
+    """The rows that have one of these traits, and may come unasked."""
     found = np.array(rows, np.intp)
     if not rows:
         return found

@@ -28,7 +28,7 @@ class FileNotes:
     """A file's offers, which hold while no store changes."""
 
     def __init__(self, reader: Reader, paths: tuple[str, ...]) -> None:
-        """`paths` all lead to the file, which has several if there are symbolic links to it."""
+        """Gather the notes on a file, which has several `paths` if symbolic links lead to it."""
         self._reader = reader
         self._paths = paths
         own, self.more = layers.on_file(reader, paths, EVENT_CHARACTERS)
@@ -91,7 +91,8 @@ def notes_on(reader: Reader, paths: tuple[str, ...]) -> FileNotes:
     version: list[object] = []
     for view in reader.views:
         version += (view, view.generation, view.tail.end)
-        version += (view.derived.table(ANCHORS), view.derived.table(COUPLING)) if view.size else ()
+        if view.size:
+            version += (view.derived.table(ANCHORS), view.derived.table(COUPLING))
     return _cached(reader, paths, tuple(version))
 
 

@@ -14,7 +14,7 @@ from helix.inject.context import HookContext
 from helix.inject.evidence import ERROR
 from helix.inject.fixes.runs import Run, changes_in
 from helix.inject.fixes.signatures import Error
-from helix.inject.injection import inject
+from helix.inject.injection import FRAME_CHARACTERS, framed, present
 from helix.search.hits import Offer
 from helix.store import files, journal
 from helix.store.daemon import ensure_daemon
@@ -49,28 +49,29 @@ def failed(context: HookContext, run: Run | None, error: Error) -> str:
     if not fixes and (cut := error.signature.partition(".")[2]):  # only its end was seen then
         alike = reader.labelled(keys.ORIGIN + Fix(cut).origin)
         fixes = [fix for fix in alike if "." not in fix.entry.origin]
-    offers = [
-        Offer(fix, "fix", "the same error")
-        for fix in (fixes if len(fixes) == 1 else ())  # the end of the output may fit several
-        if not reader.is_superseded(fix.entry.id)
-    ]
+    offers = []
+    # The end of the output may fit several fixes, and then none is given.
+    if len(fixes) == 1 and not reader.is_superseded(fixes[0].entry.id):
+        offers.append(Offer(fixes[0], "fix", "the same error"))
     notes = context.relevant_to(error.text, ERROR)
     if offers:  # beside the very fix, only what somebody chose to write down is worth reading
         notes = [offer for offer in notes if not offer.found.entry.has(Trait.FED)]
-    return inject(context, offers + notes)
+    return framed(*present(context, offers + notes, context.room - FRAME_CHARACTERS))
 
 
 def changed(context: HookContext, command: str) -> None:
-    for step in changes_in(command) if context.conversation.failing else ():
-        context.record(journal.RAN, step)
+    """Record the steps of a command that may cure a standing failure."""
+    if context.conversation.failing:
+        for step in changes_in(command):
+            context.record(journal.RAN, step)
 
 
 def passed(context: HookContext, run: Run) -> None:
     """Remember what cured each failure that this run shows to be over."""
     for command, failures in list(context.conversation.failing.items()):
         if (flags := run.flags_beyond(command)) is not None:
-            cures = [(f, _cure(f, run.command, flags)) for f in failures]
-            _leave_for_job(context.reader, command, [each for each in cures if each[1]])
+            cures = [(f, cure) for f in failures if (cure := _cure(f, run.command, flags))]
+            _leave_for_job(context.reader, command, cures)
             context.record(journal.PASSED, command)
 
 
@@ -95,10 +96,10 @@ def _cure(failure: Failure, command: str, flags: list[str]) -> str:
 
 
 def _is_for(step: str, error: str) -> bool:
-    """Whether it installs the very thing that the error misses."""
+    """Whether a step installs the very thing that the error misses."""
     operands = re.findall(r" (\w[\w.-]+)", step.partition(" ")[2])
-    missing = _MISSING.search(error)
-    return bool(missing) and any(re.search(rf"(?i)\b{re.escape(o)}\b", error) for o in operands)
+    is_named = any(re.search(rf"(?i)\b{re.escape(each)}\b", error) for each in operands)
+    return is_named and bool(_MISSING.search(error))
 
 
 def _leave_for_job(reader: Reader, command: str, cures: list[tuple[Failure, str]]) -> None:
@@ -114,10 +115,8 @@ def _leave_for_job(reader: Reader, command: str, cures: list[tuple[Failure, str]
 
 def _excerpt(path: str, number: int, length: int) -> str:
     """A line of code with its secrets masked, or "" if it is no longer as the edit left it."""
-    if not (
-        file_types.is_code(path) and file_types.is_worth_feeding(path)
-    ):  # others may be all secret
-        return ""
+    if not (file_types.is_code(path) and file_types.is_worth_feeding(path)):
+        return ""  # any other file may be all secret
     lines = read_source(path).text.split("\n")
     if not 0 < number <= len(lines) or len(lines[number - 1]) != length:
         return ""

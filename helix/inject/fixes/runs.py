@@ -11,7 +11,7 @@ from helix.text.secrets import mask_secrets
 SCANNED_CHARACTERS = 40_000
 LONGEST_COMMAND = 200
 
-# Their output is data, and their exit code an answer.
+# These programs' output is data, and their exit code an answer.
 _NOT_WORK = LOOKERS | {"cd", "echo", "printf", "ls", "wc", "tee", "true", "diff", "test", "["}
 _NOT_WORK |= {"awk", "cut", "sort", "uniq", "jq", "which", "export", "set", "source", ".", "helix"}
 _SHOWING_GIT = ("log", "show", "diff", "grep", "status", "blame")
@@ -43,7 +43,7 @@ class Run(Struct, frozen=True):
     hides_output: bool
 
     def flags_beyond(self, failed: str) -> list[str] | None:
-        """What it adds to a command that failed. None if it does not try all that that one did."""
+        """The flags that this run adds to a failed command, or None if it tries less than that."""
         ours, theirs = (
             [word for word in each.split() if not _ONLY_SHOWING.fullmatch(word)]
             for each in (self.command, failed)
@@ -54,11 +54,12 @@ class Run(Struct, frozen=True):
 
 
 def parse_run(command: str) -> Run | None:
-    """None for a command that only looks at things. Steps that prepare it are no part of it."""
+    """The work that a command does, without its preparations. None if it only looks at things."""
     steps = _steps(command)
     working = [step for step in steps if _does_work(step)]
-    if not (working := [step for step in working if not _changes(step)] or working):
+    if not working:
         return None
+    working = [step for step in working if not _changes(step)] or working
     words = (" ".join(step.words) for step in working)
     last = steps.index(working[-1])
     hidden = any(step.operator != "&&" for step in steps[steps.index(working[0]) : -1])
@@ -69,7 +70,7 @@ def parse_run(command: str) -> Run | None:
 
 
 def changes_in(command: str) -> list[str]:
-    """Its steps that install, remove, start or rewrite something."""
+    """The steps of a command that install, remove, start or rewrite something."""
     return [clip(" ".join(s.words), LONGEST_COMMAND) for s in _steps(command) if _changes(s)]
 
 
@@ -79,10 +80,10 @@ def _steps(command: str) -> list[Command]:
 
 def _changes(step: Command) -> bool:
     program, arguments = step.invocation()
-    line = " ".join((program, *arguments))
-    if (program != "export" and program in _NOT_WORK) or not (found := _CHANGING.match(line)):
+    if program in _NOT_WORK and program != "export":
         return False
-    return not _TESTING.search(found[0])  # as in `pytest -k add`
+    found = _CHANGING.match(" ".join((program, *arguments)))
+    return found is not None and not _TESTING.search(found[0])  # as in `pytest -k add`
 
 
 def _does_work(step: Command) -> bool:

@@ -61,7 +61,10 @@ _VARYING = (
 
 
 class Error(Struct, frozen=True):
-    """If the end of the output names it too, that signature follows its own, after a dot."""
+    """An error's telling lines, and the signature by which it is known again.
+
+    If the end of the output names the error too, that signature follows the first, after a dot.
+    """
 
     signature: str
     text: str
@@ -118,10 +121,8 @@ def _telling(lines: list[str], number: int) -> list[str]:
     if summary := [line for line in lines if line.startswith("FAILED ") and "::" in line]:
         return summary[:1]
     before = lines[max(0, number - NEARBY_LINES) : number]
-    after = lines[number + len(message) : number + NEARBY_LINES]
-    after = list(
-        takewhile(lambda line: not (_NAMING.search(line) or _REPORTING.search(line)), after)
-    )
+    rest = lines[number + len(message) : number + NEARBY_LINES]
+    after = [*takewhile(lambda line: not (_NAMING.search(line) or _REPORTING.search(line)), rest)]
     return [*_place(before, after), *message, *islice(filter(_COMPARED.match, after), 2)]
 
 

@@ -19,7 +19,10 @@ CLEAR = 2.0
 
 
 class Coefficients(Struct, frozen=True):
-    """`python -m ops.benchmarks.noticing` fits them. A score above 0 is an instruction."""
+    """The regression's weights. A score above 0 is an instruction.
+
+    `python -m ops.benchmarks.noticing` fits them.
+    """
 
     cues: dict[str, float]
     model: str
@@ -33,7 +36,7 @@ class Coefficients(Struct, frozen=True):
         return max(score, CLEAR) if is_plain else score
 
     def of_prompt(self, prompt: str, embed: Callable[[str], Vectors | None]) -> tuple[float, str]:
-        """Its likeliest sentence, with the score. Meaning decides only the close cases."""
+        """A prompt's best score and its sentence. Meaning decides only the close cases."""
         scored = ((self.of_saying(each, len(prompt)), each) for each in sayings_in(prompt))
         score, saying = max(scored, default=(-np.inf, ""))
         if abs(score) < CLEAR and (vector := embed(as_query(prompt))) is not None:
@@ -49,7 +52,7 @@ def weights() -> Coefficients:
 
 
 def lasting_instruction(reader: Reader, prompt: str) -> str:
-    """The sentence that looks like one, or ""."""
+    """The sentence of a prompt that looks like a lasting instruction, or ""."""
     score, saying = weights().of_prompt(prompt, lambda text: _vector(reader, text))
     return saying if score > 0 else ""
 

@@ -4,10 +4,9 @@ from helix.clients.event import Permission
 from helix.entry.moments import ALWAYS
 from helix.index.reader import Found
 from helix.inject.context import HookContext
-from helix.inject.injection import LEFT_OUT_CHARACTERS, escaped, mark_shown
+from helix.inject.injection import CUT, LEFT_OUT_CHARACTERS, escaped, joined, mark_shown
 from helix.inject.rules.classifier import lasting_instruction
 from helix.inject.rules.rulebook import rulebook
-from helix.inject.shell import invocations
 from helix.limits import EVENT_CHARACTERS
 from helix.search import render
 from helix.search.hits import Offer
@@ -49,26 +48,26 @@ def from_team_since_start(context: HookContext) -> str:
 def at_moment(
     context: HookContext, command: str, edited: list[str], only_holding: bool
 ) -> str | Permission:
+    """The rules for a tool call: as text, or as a refusal if one of them holds it back."""
     if not (book := rulebook(context.reader)).rules:
         return ""
-    due = book.on_command(command, invocations)
+    due = book.on_command(command)
     names = (name for path in edited for name in context.names_of(path))
     due += (rule for name in names for rule in book.on_edit(name))
     # With no id, nothing would remember the refusal, and the call could never run.
     holding = [rule for rule in due if rule.entry.hold and context.event.text("session_id")]
     if held := _framed(context, SENT_BACK, _new(context, holding, HELD), HELD, EVENT_CHARACTERS):
         return Permission("deny", held)
-    told = _new(context, [] if only_holding else [r for r in due if r not in holding], MOMENT)
+    if only_holding:
+        return ""
+    told = _new(context, [rule for rule in due if rule not in holding], MOMENT)
     return _framed(context, AT_HAND, told, MOMENT, SHARE_OF_EVENT)
 
 
 def nudge(context: HookContext, prompt: str) -> str:
+    """The reminder to store a rule, if the prompt seems to hold one that is new."""
     saying = lasting_instruction(context.reader, prompt)
     return NUDGE if saying and not rulebook(context.reader).covers(saying) else ""
-
-
-def joined(*parts: str) -> str:
-    return "\n".join(filter(None, parts))
 
 
 def _new(context: HookContext, rules: list[Found], layer: str) -> list[Found]:
@@ -97,7 +96,7 @@ def _line(rule: Found) -> str:
     entry = rule.entry
     text = " ".join(entry.text[: 2 * RULE_CHARACTERS].split())
     if len(text) > RULE_CHARACTERS:
-        text = f"{clip(text, RULE_CHARACTERS)} (cut; read its id for the rest)"
+        text = clip(text, RULE_CHARACTERS) + CUT
     moments = clip(", ".join(each for each in entry.when if each != ALWAYS), MOMENTS_CHARACTERS)
     facts = "; ".join(filter(None, (moments, render.team_mark(entry))))
-    return f"#{entry.id} {text}{facts and f' ({facts})'}"
+    return f"#{entry.id} {text} ({facts})" if facts else f"#{entry.id} {text}"

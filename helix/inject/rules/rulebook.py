@@ -3,13 +3,13 @@
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import takewhile
 
 from helix.entry.moments import ALWAYS, EDIT, RUN, values
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
+from helix.inject.shell import invocations
 from helix.text import globs
 from helix.text.comparison import repeats_rule
 from helix.text.instructions import gist_of
@@ -26,7 +26,7 @@ _OPTIONS_WITH_VALUES = (
 
 
 class Rulebook:
-    """Those with no moment come first, since nothing else will bring them, and then the newest."""
+    """The rules that stand. Those with no moment lead, since nothing else will bring them."""
 
     def __init__(self, reader: Reader) -> None:
         found = (each for view in reader.views for each in load(view, view.rows(keys.RULES)))
@@ -46,16 +46,14 @@ class Rulebook:
                 self._cues.setdefault(name, set()).update(_WORD.findall(cue))
         self._globs = [(g, rule) for rule in self.rules for g in values(rule.entry.when, EDIT)]
 
-    def on_command(
-        self, command: str, parse: Callable[[str], Iterable[tuple[str, list[str]]]]
-    ) -> list[Found]:
-        """`parse` gives each program with its arguments. Most commands need none of that."""
+    def on_command(self, command: str) -> list[Found]:
+        """The rules for a shell command. Most commands have no cue, and need not be parsed."""
         words = set(_WORD.findall(command))
         if all(self._cues[program].isdisjoint(words) for program in words & self._cues.keys()):
             return []
         return [
             rule
-            for program, arguments in parse(command)
+            for program, arguments in invocations(command)
             for start, rule in self._commands.get(program, ())
             if _starts_with(arguments, start)
         ]
@@ -71,7 +69,7 @@ class Rulebook:
 
 
 def rulebook(reader: Reader) -> Rulebook:
-    """It is read again only when a store has changed."""
+    """The reader's rulebook, which is read again only when a store has changed."""
     version = tuple((view, view.generation, view.tail.end) for view in reader.searched())
     return _cached(reader, version)
 
@@ -82,9 +80,13 @@ def _cached(reader: Reader, _version: tuple[object, ...]) -> Rulebook:
 
 
 def _starts_with(arguments: list[str], words: list[str]) -> bool:
-    """Options may stand between a rule's words, and from its own first one on, order is free."""
+    """Whether a command's arguments begin with a rule's words.
+
+    Options may stand between those words. From the rule's own first option on, order is free.
+    """
     leading = list(takewhile(lambda word: not word.startswith("-"), words))
-    wanted, before = deque(leading), ""
+    wanted = deque(leading)
+    before = ""
     for argument in arguments:
         if wanted and argument == wanted[0]:
             wanted.popleft()
@@ -95,7 +97,7 @@ def _starts_with(arguments: list[str], words: list[str]) -> bool:
 
 
 def _spelt_out(words: list[str]) -> set[str]:
-    """`-rf` as `-r` and `-f`."""
+    """The words with clustered options apart: `-rf` as `-r` and `-f`."""
     short = ["-f" if word == "--force" else word for word in words]
     clusters = {word for word in short if _CLUSTER.fullmatch(word)}
     return {*short} - clusters | {f"-{letter}" for word in clusters for letter in word[1:]}
