@@ -14,6 +14,7 @@ Result = TypeVar("Result")
 
 
 async def patiently(work: Callable[[], Awaitable[Result]]) -> Result:
+    """Do the work, and try again while the store is busy, until the lock's usual timeout."""
     deadline = time.monotonic() + LOCK_TIMEOUT_SECONDS
     while True:
         try:

@@ -29,7 +29,7 @@ CHECKS: dict[str, Check] = {
 
 
 def run_check(check: Check, reader: Reader, repair: bool) -> Iterator[Diagnosis]:
-    """A check that cannot finish is a problem of its own, and the others still run."""
+    """Run a check. If it cannot finish, that is a problem of its own, and the others still run."""
     try:
         for diagnosis in check(reader):
             yield _repaired(diagnosis) if repair else diagnosis

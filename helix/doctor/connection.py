@@ -14,7 +14,7 @@ from helix.text.formatting import clip, plural
 
 
 def check_claude_code(reader: Reader) -> Iterator[Diagnosis]:
-    """Never a problem: the commands, and any other MCP client, work without it."""
+    """Check the plugin. A fault is only a remark, since the commands work without it."""
     if not shutil.which("claude"):
         yield remark("Claude Code is not on the PATH", "install it, if you mean to use it")
     faults = claude_code.problems()
@@ -31,8 +31,10 @@ def check_other_agents(reader: Reader) -> Iterator[Diagnosis]:
     for client in found:
         if not client.is_installed():
             yield ok(f"{client.title} is here; to connect it, {client.cure()}")
+        elif faults := client.problems():
+            yield from map(remark, faults)
         else:
-            yield from list(map(remark, client.problems())) or [ok(f"{client.title} is connected")]
+            yield ok(f"{client.title} is connected")
     if not found:
         yield ok("neither Codex nor Gemini CLI is here")
 

@@ -49,43 +49,44 @@ def check_workers(reader: Reader) -> Iterator[Diagnosis]:
             )
 
 
-def run_jobs(home: Home) -> None:
-    """Run what is due. A job that fails says so in its status."""
-    subprocess.run(workers_command(home, "one-shot"), capture_output=True, check=False)
-
-
-def _retry(home: Home, store: Store, job: str) -> str:
-    if job_status(store, job).failures:
-        run_jobs(home)
-    if (status := job_status(store, job)).failures:
-        raise HelixError(status.last_error)
-    return "ran it again, and it finished"
-
-
 def check_derived_files(reader: Reader) -> Iterator[Diagnosis]:
     sound = 0
     for store in reader.home.all_stores():
         for file in REGISTRY:
-            name, path = file.pattern, store.file(file.pattern)
+            path = store.file(file.pattern)
             if not (file.format and os.path.exists(path)):
                 continue
             try:
                 if _TESTS[file.format](path):
                     sound += 1
                 else:
-                    repair = partial(_rebuild, reader.home, store, name)
+                    repair = partial(_rebuild, reader.home, store, file.pattern)
                     yield problem(f"{path} is damaged", "`helix doctor --repair`", repair)
             except NewerFormatError as error:
                 yield problem(str(error), "upgrade Helix; the file has not been touched")
     yield ok(f"{plural(sound, 'file')} sound")
 
 
+def _run_jobs(home: Home) -> None:
+    """Run what is due. A job that fails says so in its status."""
+    subprocess.run(workers_command(home, "one-shot"), capture_output=True, check=False)
+
+
+def _retry(home: Home, store: Store, job: str) -> str:
+    if job_status(store, job).failures:
+        _run_jobs(home)
+    if (status := job_status(store, job)).failures:
+        raise HelixError(status.last_error)
+    return "ran it again, and it finished"
+
+
 def _rebuild(home: Home, store: Store, name: str) -> str:
-    path, kept = store.file(name), ""
+    path = store.file(name)
+    kept = ""
     if name == DATABASE:  # the history of use is nowhere else
         kept = f"; the old file is {keep_copy(store, path)}"
     files.remove(path, f"{path}-journal")
-    run_jobs(home)
+    _run_jobs(home)
     return f"built it anew{kept}"
 
 
@@ -94,7 +95,7 @@ def _has_sound_sections(magic: bytes, version: int, path: str) -> bool:
 
 
 def _are_sound_vectors(path: str) -> bool:
-    """The header alone counts: the embed job replaces a damaged slot by itself."""
+    """Whether the file's header is sound. The embed job replaces a damaged slot by itself."""
     vectors = VectorFile(path).refresh()
     if vectors.newer_version:
         raise NewerFormatError(path, vectors.newer_version)
@@ -102,7 +103,7 @@ def _are_sound_vectors(path: str) -> bool:
 
 
 def _is_older(path: str, version: int) -> bool:
-    """After an upgrade, the jobs replace such a file when they next run."""
+    """Whether a file has an earlier format, which the jobs replace when they next run."""
     with open(path, "rb") as file:
         return 0 < int.from_bytes(file.read(8)[4:], "little") < version
 

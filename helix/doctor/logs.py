@@ -94,7 +94,7 @@ def _repair(view: View) -> str:
 
 
 def _check_copies(view: View) -> Iterator[Diagnosis]:
-    """A log only grows, so what a copy has and the log lacks was lost."""
+    """Compare a log with its copies. It only grows, so what only a copy has was lost."""
     store = view.store
     for path in snapshots(store):
         try:
@@ -104,6 +104,8 @@ def _check_copies(view: View) -> Iterator[Diagnosis]:
     for found in islice(losses(view, snapshots(store)), 1):  # the others have much the same
         yield problem(*loss(store, *found))
     for path in stray_logs(store):
-        lost = [problem(*loss(store, *found)) for found in losses(view, [path])]
-        advice = f"delete it; `helix import {shlex.quote(path)}` would add no note"
-        yield from lost or [remark(f"{path} is a stray copy of the log", advice)]
+        if lost := [problem(*loss(store, *found)) for found in losses(view, [path])]:
+            yield from lost
+        else:
+            advice = f"delete it; `helix import {shlex.quote(path)}` would add no note"
+            yield remark(f"{path} is a stray copy of the log", advice)

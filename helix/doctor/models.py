@@ -37,7 +37,8 @@ def check_embedding_model(reader: Reader) -> Iterator[Diagnosis]:
     loader = ModelLoader(lambda: settings, download=True)
     if model := loader.get():
         yield ok(f"{settings.model}, {model.dimensions} dimensions, on {model.device}")
-        yield from _check_mlx(reader) if settings.wants_mlx else ()
+        if settings.wants_mlx:
+            yield from _check_mlx(reader)
         if not profile_of(settings.model):
             yield remark("Helix has no thresholds for it, and borrows the default model's")
     else:
@@ -46,16 +47,6 @@ def check_embedding_model(reader: Reader) -> Iterator[Diagnosis]:
             f"check the network, delete a damaged download from {cache_folder()}/models, "
             "or use a folder with `helix config embedding.model FOLDER`",
         )
-
-
-def _check_mlx(reader: Reader) -> Iterator[Diagnosis]:
-    probe = _probe(reader.home.path, "--embedding")
-    if not probe.error:
-        yield ok(f"the workers embed backlogs with MLX, on {probe.device}")
-    else:
-        fix = "run `ops/install --llm`, or do without: `helix config embedding.provider cpu`"
-        chosen = reader.config.embedding.provider == "mlx"
-        yield (problem if chosen else remark)(f"the workers use onnxruntime: {probe.error}", fix)
 
 
 def awaits_download(settings: Llm) -> bool:
@@ -84,16 +75,24 @@ def check_language_model(reader: Reader) -> Iterator[Diagnosis]:
 
 
 def check_models_in_use(reader: Reader) -> Iterator[Diagnosis]:
-    """What is known without running either."""
-    if (
-        not reader.embedder.loader.ready
-        and (cause := reader.embedder.loader.problem)
-        and " is still " not in cause
-    ):
+    """Report what is known to be wrong with either model, without running one."""
+    cause = reader.embedder.loader.problem
+    if cause and not reader.embedder.loader.ready and " is still " not in cause:
         yield problem(f"{cause}; search works by keyword alone", "run `helix doctor`")
-    stores, settings = reader.home.all_stores(), reader.config.model_settings
-    for error in sorted(set().union(*(model_errors(store, settings) for store in stores))):
+    settings = reader.config.model_settings
+    errors = {each for store in reader.home.all_stores() for each in model_errors(store, settings)}
+    for error in sorted(errors):
         yield problem(f"the jobs do without the language model: {error}", LANGUAGE_MODEL_FIX)
+
+
+def _check_mlx(reader: Reader) -> Iterator[Diagnosis]:
+    probe = _probe(reader.home.path, "--embedding")
+    if not probe.error:
+        yield ok(f"the workers embed backlogs with MLX, on {probe.device}")
+    else:
+        fix = "run `ops/install --llm`, or do without: `helix config embedding.provider cpu`"
+        chosen = reader.config.embedding.provider == "mlx"
+        yield (problem if chosen else remark)(f"the workers use onnxruntime: {probe.error}", fix)
 
 
 def _probe(home: str, *options: str) -> Probe:

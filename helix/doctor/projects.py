@@ -24,7 +24,8 @@ def check_projects(reader: Reader) -> Iterator[Diagnosis]:
     if not claims:
         yield ok("every store's project is in its place")
     for store, claim in claims.items():
-        root, command = store.roots()[0], f"`helix doctor --relink {store.name}`"
+        root = store.roots()[0]
+        command = f"`helix doctor --relink {store.name}`"
         if claim is Claim.NONE:
             yield remark(
                 f"{root} is gone, and its entries are still in {store.path}",
@@ -39,7 +40,8 @@ def check_projects(reader: Reader) -> Iterator[Diagnosis]:
 def check_repositories(reader: Reader) -> Iterator[Diagnosis]:
     roots = filter(is_repository, (store.root() for store in reader.home.all_stores()))
     with ThreadPoolExecutor(8) as pool:
-        yield from list(filter(None, pool.map(_fault, roots))) or [ok("no repository hangs")]
+        faults = [fault for fault in pool.map(_fault, roots) if fault]
+    yield from faults or [ok("no repository hangs")]
     for store in reader.home.all_stores():
         if paths := TRAILS.open(store).cursor:
             yield remark(
@@ -48,16 +50,6 @@ def check_repositories(reader: Reader) -> Iterator[Diagnosis]:
                 "check the permissions; on a Mac, give the terminal Files and Folders access in "
                 "System Settings, or keep the project outside Documents, Desktop and Downloads",
             )
-
-
-def _fault(root: str) -> Diagnosis | None:
-    try:
-        Git(root, TIMEOUT_SECONDS).run("status", "--porcelain", "--untracked-files=no")
-    except GitTimeoutError as error:
-        return problem(f"{error}, so its notes cannot follow their code", "try `git status` there")
-    except GitError as error:
-        return remark(str(error))
-    return None
 
 
 def check_sharing(reader: Reader) -> Iterator[Diagnosis]:
@@ -69,3 +61,13 @@ def check_sharing(reader: Reader) -> Iterator[Diagnosis]:
     if not found:
         folder = reader.config.sync.path
         yield ok(f"a job syncs with {folder}" if folder else "no shared or synced file is unsound")
+
+
+def _fault(root: str) -> Diagnosis | None:
+    try:
+        Git(root, TIMEOUT_SECONDS).run("status", "--porcelain", "--untracked-files=no")
+    except GitTimeoutError as error:
+        return problem(f"{error}, so its notes cannot follow their code", "try `git status` there")
+    except GitError as error:
+        return remark(str(error))
+    return None

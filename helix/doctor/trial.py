@@ -38,7 +38,8 @@ def check_main_job(reader: Reader) -> Iterator[Diagnosis]:
     }
     diagnoses: list[Diagnosis] = []
     with tempfile.TemporaryDirectory(prefix="helix-doctor-", ignore_cleanup_errors=True) as folder:
-        home, project = Home(f"{folder}/home"), Path(folder, "project").resolve()
+        home = Home(f"{folder}/home")
+        project = Path(folder, "project").resolve()
         os.mkdir(home.path, 0o700)
         Path(home.file(CONFIG)).write_text(tomlkit.dumps(settings))
         project.mkdir()
@@ -84,7 +85,8 @@ async def _store_and_find(home: Home, project: Path, diagnoses: list[Diagnosis])
 
 
 async def _wait_for_workers(store: Store) -> None:
-    view, deadline = View(store), time.monotonic() + TIMEOUT_SECONDS
+    view = View(store)
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while True:
         view.refresh()
         if view.published == view.log.size and not len(Embedded(view).refresh().waiting):

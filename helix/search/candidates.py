@@ -45,7 +45,7 @@ class Matching(Struct):
 def matching(
     reader: Reader, query: Query, groups: list[tuple[View, Mask]], vector: Vectors | None = None
 ) -> Matching:
-    """A shortlist for each group of rows, so that no group crowds another out.
+    """Make a shortlist for each group of rows, so that no group crowds another out.
 
     `vector` is the query's, if the caller has it already. The rows must be episodes if the query
     asks for those alone, and else none.
@@ -58,13 +58,12 @@ def matching(
     if query.mode in ("hybrid", "semantic"):
         found.vectors, found.notice = _vector_queries(reader, views, query.text, vector)
     if found.vectors:
-        found.keyword_weight = _keyword_weight(keywords) * (query.mode == "hybrid")
+        found.keyword_weight = _keyword_weight(keywords) if query.mode == "hybrid" else 0.0
     found.bm25 = {view: keywords.scores(view) for view in views}
     found.shortlists = [_shortlist(found, view, among, query) for view, among in groups]
-    best = max(float(each.relevance.max(initial=0)) for each in found.shortlists) or 1.0
-    found.best = best
+    found.best = max(float(each.relevance.max(initial=0)) for each in found.shortlists) or 1.0
     for each in found.shortlists:
-        each.relevance = each.parts["keyword"] = each.relevance / best
+        each.relevance = each.parts["keyword"] = each.relevance / found.best
     if found.vectors:
         _blend_in_meaning(found, reader.thresholds, lifts=not query.episodes)
     return found
@@ -73,7 +72,7 @@ def matching(
 def matching_with_episodes(
     reader: Reader, query: Query, groups: list[tuple[View, Mask]], vector: Vectors | None = None
 ) -> Matching:
-    """Episodes are matched apart, and then scaled by how their best compares with the rest's."""
+    """Match episodes apart from the rest, and scale them by how the two best matches compare."""
     episodes = [
         (v, mask & v.arrays.of_kind(Episode)) for v, mask in groups if v.frequency(keys.EPISODES)
     ]
@@ -113,8 +112,9 @@ def _keyword_weight(keywords: Keywords) -> float:
 
 
 def _shortlist(found: Matching, view: View, among: Mask, query: Query) -> Shortlist:
-    """Its relevance is still the raw BM25."""
-    bm25, least = found.bm25[view], 3 * query.limit
+    """The best rows by words and by meaning. Their relevance is still the raw BM25."""
+    bm25 = found.bm25[view]
+    least = 3 * query.limit
     # An episode has several passages to compare, and few episodes are wanted.
     by_words, by_meaning = (0, 0) if query.episodes else (KEYWORD_SHORTLIST, MEANING_SHORTLIST)
     rows = (bm25 > 0).nonzero()[0]
@@ -127,7 +127,9 @@ def _shortlist(found: Matching, view: View, among: Mask, query: Query) -> Shortl
 
 
 def _blend_in_meaning(found: Matching, thresholds: Thresholds, lifts: bool) -> None:
-    weight, least = found.keyword_weight, thresholds.least_best
+    """Turn each shortlist's relevance into a blend of its BM25 and its cosine."""
+    weight = found.keyword_weight
+    least = thresholds.least_best
     floor = thresholds.floor(found.keywords.entries)
     cosines = [each.parts["cosine"] for each in found.shortlists]
     best = max(float(np.fmax.reduce(each, initial=least)) for each in cosines)
@@ -137,29 +139,34 @@ def _blend_in_meaning(found: Matching, thresholds: Thresholds, lifts: bool) -> N
     for each, cosine in zip(found.shortlists, cosines, strict=True):
         keyword = each.relevance
         mixed = weight * keyword + (1 - weight) * np.maximum(cosine, 0) / best
-        mixed *= (keyword * weight > 0) | (cosine >= floor)
+        is_match = (keyword * weight > 0) | (cosine >= floor)
+        mixed *= is_match  # a product, so that a missing cosine stays NaN
         # An entry that waits for its vector must not lose by it: keywords count in full.
         own = np.where(np.isnan(mixed), keyword, mixed)
         lift = _lift(each, own, found.vectors[each.view], thresholds) if lifts else own * 0
-        each.parts["neighbours"], each.relevance = lift, own + lift
+        each.parts["neighbours"] = lift
+        each.relevance = own + lift
 
 
 def _lift(
     shortlist: Shortlist, own: Scores, vectors: VectorQuery, thresholds: Thresholds
 ) -> Scores:
-    """A match speaks for the entries that continue it: stored beside it, and on its subject.
+    """What each entry gains from better neighbours: those stored beside it, on its subject.
 
     A neighbour closes part of the gap, and so never passes the entry that lifted it.
     """
-    view, rows, total = shortlist.view, shortlist.rows, np.zeros(len(own), np.float32)
+    view, rows = shortlist.view, shortlist.rows
+    total = np.zeros(len(own), np.float32)
     for distance, share in enumerate(NEIGHBOUR_LIFTS, start=1):
         places = np.minimum(np.searchsorted(rows, rows + distance), len(rows) - 1)
         first = np.flatnonzero(rows[places] == rows + distance)
-        if not len(first := first[_in_one_run(view, rows[first], distance)]):
+        first = first[_in_one_run(view, rows[first], distance)]
+        if not len(first):
             continue
         ours, theirs = (vectors.vectors((rows[first] + step).tolist()) for step in (0, distance))
         first = first[(ours * theirs).sum(axis=1) >= thresholds.continued]
-        second, best = places[first], own.copy()
+        second = places[first]
+        best = own.copy()
         best[first] = np.maximum(best[first], own[second])
         best[second] = np.maximum(best[second], own[first])
         total += share * (best - own)

@@ -62,7 +62,9 @@ class Hit(Found, eq=False):
 
     def _part(self, name: str) -> float | None:
         values = self.shortlist.parts.get(name) if self.shortlist else None
-        return None if values is None or math.isnan(value := float(values[self.slot])) else value
+        if values is None or math.isnan(values[self.slot]):
+            return None
+        return float(values[self.slot])
 
 
 class Offer(Struct, frozen=True):

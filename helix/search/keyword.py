@@ -40,15 +40,20 @@ class Keywords:
         self.specificity = known / _idf(1, entries)
 
     def evidence(self, view: View, rows: Rows, terms: Collection[str]) -> tuple[Scores, float]:
-        """How much of these terms each row has, and they all, in words that a single entry has."""
-        found, whole, wanted = np.zeros(len(rows)), 0.0, set(map(keys.key_of, terms))
+        """The weight of these terms in each row, and of them all together.
+
+        The unit is a word that a single entry has.
+        """
+        wanted = set(map(keys.key_of, terms))
+        found = np.zeros(len(rows))
+        whole = 0.0
         entries = max(self.entries, TELLING_STORE)
         for key, count, (holders, _) in zip(
             self._keys, self._holders, self._postings[view], strict=True
         ):
             if key in wanted:
                 weight = _idf(max(1, count), entries) / _idf(1, entries)
-                found += weight * _among(rows, holders)
+                found += weight * are_among(rows, holders)
                 whole += weight
         return found, whole
 
@@ -58,7 +63,8 @@ class Keywords:
         for view, postings in self._postings.items():
             rows = min((rows for rows, _ in postings), key=len, default=np.zeros(0, np.uint32))
             for holders, _ in postings:
-                rows = rows if holders is rows else rows[_among(rows, holders)]
+                if holders is not rows:
+                    rows = rows[are_among(rows, holders)]
             complete[view] = rows[allowed[view][rows]]
         if not any(map(len, complete.values())):
             return False
@@ -70,8 +76,9 @@ class Keywords:
         return True
 
     def scores(self, view: View) -> Scores:
-        """By row."""
-        total, postings = np.zeros(view.size, np.float32), self._postings[view]
+        """The BM25 of each row of a view."""
+        total = np.zeros(view.size, np.float32)
+        postings = self._postings[view]
         if postings:
             rows = np.concatenate([rows for rows, _ in postings], dtype=np.intp)
             counts = np.concatenate([counts for _, counts in postings], dtype=np.float32)
@@ -89,7 +96,8 @@ class Keywords:
         return set(self._keys).intersection(memoryview(keys.term_keys(entry)).cast("Q"))
 
 
-def _among(rows: Rows, ascending: Rows) -> Mask:
+def are_among(rows: Rows, ascending: Rows) -> Mask:
+    """Whether each row is one of some rows that are in ascending order."""
     if not len(ascending):
         return np.zeros(len(rows), np.bool_)
     found: Mask = ascending.take(ascending.searchsorted(rows), mode="clip") == rows

@@ -25,6 +25,8 @@ _FILTER = re.compile(r"(?<!\S)(tag|topic|source):([^\s:]\S*)")
 
 
 class Query(Struct, frozen=True):
+    """What to search for, and the filters that narrow it."""
+
     text: str = ""
     mode: Mode = "hybrid"
     limit: int = 10

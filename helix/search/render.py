@@ -38,6 +38,60 @@ def body(entry: Entry, lines: int | None = None) -> str:
     return margin + f"\n{margin}".join(shown)
 
 
+def moments(rule: Entry) -> str:
+    return ", ".join(rule.when) + ("; holds" if rule.hold else "")
+
+
+def team_mark(entry: Entry) -> str:
+    if entry.team_file:
+        return "the team's, from .helix/"
+    return "" if entry.shared in ("", UNSHARED) else "shared once, but not in .helix/ here"
+
+
+def marks(reader: Reader, found: Found) -> list[str]:
+    """What one must know before trusting the entry."""
+    entry = found.entry
+    notes = _provenance(reader, found)
+    if entry.when:
+        notes.append(f"rule: {moments(entry)}")
+    if entry.has(Trait.FED):
+        notes += [f"{tag} decision" for tag in entry.tags if tag in RETIRED_TAGS]
+    if entry.muted:
+        notes.append("muted")
+    if entry.confidence < 1:
+        notes.append(f"confidence {entry.confidence:g}")
+    if (place := found.place).stale:
+        notes.append(f"stale: {place.stale}")
+    elif place.unmerged:
+        notes.append(f"from the unmerged branch {place.unmerged}")
+    if successor := reader.successor(entry.id):
+        notes.append(f"superseded by #{successor.entry.id}")
+    elif entry.successor:
+        notes.append("superseded in another project")
+    return notes
+
+
+def header(reader: Reader, found: Found, *more: str, position: int | None = None) -> str:
+    """The line above an entry's text: `#id topic · age · source · tags · marks`."""
+    entry = found.entry
+    topic = entry.topic if position is None else f"{entry.topic}[{position}]"
+    parts = [f"#{entry.id} {topic}", clock.age(entry.date, reader.now()), found.place.source]
+    if entry.tags:
+        parts.append(f"tags: {', '.join(entry.tags)}")
+    elif derived := found.derived_tags:
+        parts.append(f"derived tags: {', '.join(derived)}")
+    return " · ".join(filter(None, (*parts, *marks(reader, found), *more)))
+
+
+def line(reader: Reader, found: Found, *more: str, position: int | None = None) -> str:
+    """The entry on one line."""
+    entry = found.entry
+    topic = entry.topic if position is None else f"{entry.topic}[{position}]"
+    notes = "; ".join(filter(None, (*marks(reader, found), *more)))
+    text = f"#{entry.id} {topic}: {gist(entry, 160)}"
+    return f"{text} ({notes})" if notes else text
+
+
 def _telling(entry: Entry) -> str:
     """The text, but only an episode's start and end: what lies between may have been rejected."""
     if not (isinstance(episode := entry.kind, Episode) and episode.request):
@@ -56,39 +110,9 @@ def _is_quoted(entry: Entry) -> bool:
     return Trait.QUOTED in entry.provenance.policy.traits
 
 
-def moments(rule: Entry) -> str:
-    return ", ".join(rule.when) + ("; holds" if rule.hold else "")
-
-
-def team_mark(entry: Entry) -> str:
-    if entry.team_file:
-        return "the team's, from .helix/"
-    return "" if entry.shared in ("", UNSHARED) else "shared once, but not in .helix/ here"
-
-
-def marks(reader: Reader, found: Found) -> list[str]:
-    """What a reader must know before trusting the entry."""
-    entry, notes = found.entry, _provenance(reader, found)
-    notes += [f"rule: {moments(entry)}"] if entry.when else []
-    if entry.has(Trait.FED):
-        notes += [f"{tag} decision" for tag in entry.tags if tag in RETIRED_TAGS]
-    if entry.muted:
-        notes.append("muted")
-    if entry.confidence < 1:
-        notes.append(f"confidence {entry.confidence:g}")
-    if (place := found.place).stale:
-        notes.append(f"stale: {place.stale}")
-    elif place.unmerged:
-        notes.append(f"from the unmerged branch {place.unmerged}")
-    if successor := reader.successor(entry.id):
-        notes.append(f"superseded by #{successor.entry.id}")
-    elif entry.successor:
-        notes.append("superseded in another project")
-    return notes
-
-
 def _provenance(reader: Reader, found: Found) -> list[str]:
-    entry, notes = found.entry, []
+    entry = found.entry
+    notes = []
     if found.view.store.scope == GLOBAL and len(reader.views) > 1:
         notes.append("global")
     elif found.view in reader.others:
@@ -96,23 +120,3 @@ def _provenance(reader: Reader, found: Found) -> list[str]:
     if mark := entry.provenance.policy.mark.format(entry.provenance) or team_mark(entry):
         notes.append(mark)
     return notes
-
-
-def header(reader: Reader, found: Found, *more: str, position: int | None = None) -> str:
-    """`#id topic · age · source · tags · marks`."""
-    entry = found.entry
-    topic = entry.topic if position is None else f"{entry.topic}[{position}]"
-    parts = [f"#{entry.id} {topic}", clock.age(entry.date, reader.now()), found.place.source]
-    if entry.tags:
-        parts.append(f"tags: {', '.join(entry.tags)}")
-    elif derived := found.derived_tags:
-        parts.append(f"derived tags: {', '.join(derived)}")
-    return " · ".join(filter(None, (*parts, *marks(reader, found), *more)))
-
-
-def line(reader: Reader, found: Found, *more: str, position: int | None = None) -> str:
-    """The entry on one line."""
-    entry = found.entry
-    topic = entry.topic if position is None else f"{entry.topic}[{position}]"
-    notes = "; ".join(filter(None, (*marks(reader, found), *more)))
-    return f"#{entry.id} {topic}: {gist(entry, 160)}{notes and f' ({notes})'}"

@@ -56,7 +56,8 @@ def versions_among(view: View, allowed: Mask, found: Found) -> list[Found]:
 
     Only the rows of a like length that have most of its opening's longest words are read.
     """
-    arrays, words = view.arrays, split_words(found.entry.text[:OPENING_CHARACTERS])
+    arrays = view.arrays
+    words = split_words(found.entry.text[:OPENING_CHARACTERS])
     longest = sorted(dict.fromkeys(words), key=len, reverse=True)[:TELLING_WORDS]
     telling = [term for word in longest for term in word_terms(word)[:1]]
     if not telling:

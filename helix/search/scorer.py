@@ -27,7 +27,7 @@ MANY_USES = 20
 
 
 class Weights(Struct, frozen=True):
-    """By the name of a signal. A prior counts even where nothing is relevant."""
+    """A purpose's weight for each signal. A prior counts even where nothing is relevant."""
 
     priors: dict[str, float] = {}
     boosts: dict[str, float] = {}
@@ -80,7 +80,7 @@ def _fading(minutes: NDArray[Any], half_life: Minutes = RECENCY_HALF_LIFE) -> ND
 
 
 def _age(dates: NDArray[Any]) -> NDArray[Any]:
-    """From the newest candidate, so that a dormant topic is ranked like a live one."""
+    """Each date's age, counted from the newest, so that a dormant topic ranks as a live one."""
     return 1 - _fading(dates.max() - dates, AGE_HALF_LIFE) if len(dates) else dates
 
 
@@ -107,7 +107,7 @@ _ENTRY_SIGNALS: dict[str, Callable[[Hit, tuple[str, ...]], float]] = {
 
 
 def score(shortlist: Shortlist, weights: Weights, now: Minutes) -> Shortlist:
-    """From the index alone, for the whole shortlist at once."""
+    """Score a whole shortlist at once, from the index alone."""
     columns = _Columns(shortlist, now)
     priors = (weight * _SIGNALS[name](columns) for name, weight in weights.priors.items())
     boosts = {
@@ -140,16 +140,16 @@ def highest(scores: Scores, count: int) -> Rows:
     if len(scores) <= count:
         return np.arange(len(scores))
     least = np.partition(scores, -count)[-count]
-    chosen, tied = scores > least, (scores == least).nonzero()[0]
-    chosen[tied[np.count_nonzero(chosen) - count :]] = True
+    chosen = scores > least
+    tied = (scores == least).nonzero()[0]
+    missing = count - np.count_nonzero(chosen)
+    chosen[tied[-missing:]] = True
     return np.flatnonzero(chosen)
 
 
-def read(scored: Shortlist, places: Rows, *, distinct: bool = False) -> Iterator[Hit]:
-    """The entries at these places, less damaged ones. If `distinct`, each text comes once."""
-    view, texts = scored.view, set()
+def read(scored: Shortlist, places: Rows) -> Iterator[Hit]:
+    """Read the entries at these places, leaving out any that are damaged."""
+    view = scored.view
     for place, row in zip(places.tolist(), scored.rows[places].tolist(), strict=True):
-        text = view.cell("text", row) if distinct else row
-        if text not in texts and (entry := view.entry(row)):
-            texts.add(text)
+        if entry := view.entry(row):
             yield Hit(view, row, entry, float(scored.scores[place]), scored, place)

@@ -47,6 +47,8 @@ _EMPTY_WORDS = subject_terms(
 
 
 class Results(Struct):
+    """A search's hits, the best first, and what they were found with."""
+
     hits: list[Hit]
     matches: list[tuple[View, Mask]] = []  # every matching row; filled in if they are counted
     keyword_weight: float = 1.0
@@ -104,11 +106,26 @@ def similar_entries(reader: Reader, new: Found) -> list[Hit]:
     ][:MOST_SIMILAR]
 
 
+def looking_back(query: Query, now: Minutes) -> Query | None:
+    """The query as a period and whatever subject it names, or None if it asks for no such thing."""
+    text = query.text
+    if len(text) > LONGEST_QUESTION or not (words := PERIOD.search(text)):
+        return None
+    rest = f"{text[: words.start()]} {text[words.end() :]}"
+    if not (_ASKS.search(text) or not rest.strip(" ?.")):
+        return None
+    period = period_of(words, now)
+    subject = rest if subject_terms(rest) - _EMPTY_WORDS else ""
+    return structs.replace(query, text=subject, after=period.start, before=period.end)
+
+
 def _matches(matched: Matching, allowed: dict[View, Mask]) -> list[tuple[View, Mask]]:
+    """The rows that match by their words, or that a shortlist found relevant."""
     masks: dict[View, Mask] = {}
     for each in matched.shortlists:
         worded = allowed[each.view] & (matched.bm25[each.view] * matched.keyword_weight > 0)
-        masks.setdefault(each.view, worded)[each.rows[each.relevance > 0]] = True
+        mask = masks.setdefault(each.view, worded)
+        mask[each.rows[each.relevance > 0]] = True
     return list(masks.items())
 
 
@@ -127,7 +144,7 @@ def _best_first(hit: Hit) -> tuple[float, int]:
 
 
 def _newest(allowed: dict[View, Mask], limit: int) -> Results:
-    """A query of filters alone lists what they allow."""
+    """The latest entries that the filters allow, for a query with no words."""
     hits: list[Hit] = []
     for view, mask in allowed.items():
         rows = np.flatnonzero(mask)
@@ -138,7 +155,7 @@ def _newest(allowed: dict[View, Mask], limit: int) -> Results:
 
 
 def _bring_related(reader: Reader, hits: list[Hit], allowed: dict[View, Mask], limit: int) -> None:
-    """What a leading hit links to takes the last places. Derived relations fill spare ones."""
+    """Put what the leading hits link to in the last places, and related entries in spare ones."""
     shown = {hit.entry.id for hit in hits}
     related: list[Hit] = []
     for hit in hits[:LEADING_HITS]:
@@ -155,16 +172,3 @@ def _bring_related(reader: Reader, hits: list[Hit], allowed: dict[View, Mask], l
 
 def _allows(allowed: dict[View, Mask], found: Found) -> bool:
     return found.view in allowed and bool(allowed[found.view][found.row])
-
-
-def looking_back(query: Query, now: Minutes) -> Query | None:
-    """The query as a period and whatever subject it names, or None if it asks for no such thing."""
-    text = query.text
-    if len(text) > LONGEST_QUESTION or not (words := PERIOD.search(text)):
-        return None
-    rest = f"{text[: words.start()]} {text[words.end() :]}"
-    if not (_ASKS.search(text) or not rest.strip(" ?.")):
-        return None
-    period = period_of(words, now)
-    subject = rest if subject_terms(rest) - _EMPTY_WORDS else ""
-    return structs.replace(query, text=subject, after=period.start, before=period.end)

@@ -16,7 +16,7 @@ from helix.entry.moments import ALWAYS
 from helix.errors import HelixError
 from helix.index.reader import Found, Reader
 from helix.proposals import offers
-from helix.search.spiral.insights import open_insights
+from helix.search.spiral.insights import Flaw, open_insights
 from helix.text.formatting import plural
 from helix.transfer.team import publisher, shared_file
 from helix.ui.cards import Json, last_version, state_of
@@ -25,8 +25,12 @@ from helix.writer.duplicates import in_place_of
 from helix.writer.writer import Rewritten, Writer
 from pipelines.capture.erasure import forget_conversation
 
+Done = tuple[str, str]  # what to say, and the id of a new entry to show
+
 
 class Order(Struct, frozen=True):
+    """A write that the page asks for."""
+
     action: str
     project: str = ""
     id: str = ""  # of an entry, an insight, a proposal or a conversation
@@ -39,6 +43,8 @@ class Order(Struct, frozen=True):
 
 
 class ChangedError(HelixError):
+    """The entries of an order are no longer as the page saw them."""
+
     def __init__(self, entries: list[Json]) -> None:
         super().__init__("This has changed")
         self.entries = entries
@@ -65,9 +71,6 @@ def act(writer: Writer, order: Order) -> Json:
     watched = structs.replace(writer, precondition=check, on_commit=note)
     message, shown = _ACTIONS[order.action](watched, order)
     return {"message": message, "id": shown, "undo": _undoing(reader.refresh(), order, rewritten)}
-
-
-Done = tuple[str, str]  # what to say, and the id of a new entry to show
 
 
 def _tool(writer: Writer, name: str, **arguments: object) -> Done:
@@ -107,7 +110,7 @@ def _restore(writer: Writer, order: Order) -> Done:
 
 
 def _confirm(writer: Writer, order: Order) -> Done:
-    """Tie it to its code as that is now, or to the source that was typed, or to none."""
+    """Tie an entry to its code as that is now, or to the source that was typed, or to none."""
     found = _live(writer.reader, order.id)
     source = order.fields.get("source", found.place.source).strip()
     with writer.changing(found.view) as change:
@@ -137,17 +140,18 @@ def _link(writer: Writer, order: Order) -> Done:
 
 def _merge(writer: Writer, order: Order) -> Done:
     for insight in open_insights(writer.reader):
-        if insight.id == order.id and insight.kind == "merge":
+        if insight.id == order.id and insight.kind is Flaw.MERGE:
             return _tool(writer, insight.tool, **insight.arguments)
     raise HelixError("these topics have changed; look again")
 
 
 def _accept(writer: Writer, order: Order) -> Done:
     proposal = offers.named(writer.reader, order.id)
-    text, when = order.fields.get("text") or proposal.text, _moments(order) or proposal.when
-    done = _tool(writer, "store", text=text, when=when or [ALWAYS], topic="rules", terse=True)
+    text = order.fields.get("text") or proposal.text
+    when = _moments(order) or proposal.when or [ALWAYS]
+    message, _ = _tool(writer, "store", text=text, when=when, topic="rules", terse=True)
     offers.close(writer, proposal)
-    return done[0], ""
+    return message, ""
 
 
 def _forget(writer: Writer, order: Order) -> Done:
@@ -208,6 +212,7 @@ _OPPOSITES = {"share": "unshare", "unshare": "share"}  # they change a file too
 
 
 def _undoing(reader: Reader, order: Order, rewritten: Rewritten) -> Order | None:
+    """The order that would undo this one, if any would."""
     before = {name: old.revision if old else "" for name, (old, _) in rewritten.items()}
     seen = {name: state_of(reader, name, new) for name, (_, new) in rewritten.items()}
     if order.action not in _OPPOSITES:

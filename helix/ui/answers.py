@@ -1,4 +1,4 @@
-"""What the page asks for. Looking at an entry here is no use of it."""
+"""The answers to the page's questions. Looking at an entry here does not count as a use."""
 
 from collections.abc import Callable
 from itertools import islice
@@ -25,7 +25,7 @@ from helix.inject.rules.rulebook import rulebook
 from helix.proposals.offers import open_proposals
 from helix.search import render
 from helix.search.hits import Hit
-from helix.search.spiral.insights import Insight, open_insights
+from helix.search.spiral.insights import Flaw, Insight, open_insights
 from helix.search.spiral.levels import LEVELS, levels_by_row
 from helix.search.spiral.summaries import summaries, summary_of
 from helix.store import layout
@@ -106,6 +106,7 @@ def entry(reader: Reader, question: Question) -> Json:
     if not versions:
         raise HelixError(f"there is no entry #{entry_id}")
     found = live or versions[-1]
+    kind = found.entry.kind
     usage = found.view.derived.usage(entry_id)
     summary = summary_of(found.view, entry_id)
     return describe(reader, found) | {
@@ -115,10 +116,8 @@ def entry(reader: Reader, question: Question) -> Json:
         "uses": usage.uses if usage else 0,
         "last_use": clock.age(usage.since, reader.now()) if usage else "",
         "seen": state_of(reader, entry_id),
-        "kind": found.entry.kind.policy.noun,
-        "conclusion": kind.conclusion
-        if isinstance(kind := found.entry.kind, Episode)
-        else found.entry.text,
+        "kind": kind.policy.noun,
+        "conclusion": kind.conclusion if isinstance(kind, Episode) else found.entry.text,
         "is_note": found.entry.has(Trait.SHARED),
         "history": [
             {
@@ -137,13 +136,11 @@ def entry(reader: Reader, question: Question) -> Json:
 
 
 def insights(reader: Reader, _: Question) -> Json:
-    """Stale notes come before stale pieces of fed files, which are only counted."""
-    others = [insight for insight in open_insights(reader) if insight.kind != "stale"]
+    """What needs tidying. Stale notes are listed, and stale pieces of fed files only counted."""
+    others = [insight for insight in open_insights(reader) if insight.kind is not Flaw.STALE]
     stale = _call(reader, "topics", {"action": "stale"}).entries
-    notes, trails = (
-        [each for each in stale if not each.entry.has(Trait.FED)],
-        stale_trails(reader.view()),
-    )
+    notes = [each for each in stale if not each.entry.has(Trait.FED)]
+    trails = stale_trails(reader.view())
     return {
         "total": len(others) + len(notes),
         "insights": [_insight(reader, insight) for insight in others[:LISTED]],
@@ -163,7 +160,7 @@ def rules(reader: Reader, _: Question) -> Json:
 
 
 def conversations(reader: Reader, _: Question) -> Json:
-    """The latest first, each with its episodes in their order."""
+    """The captured conversations, the latest first, each with its episodes in their order."""
     view = reader.view()
     rows = np.array(view.rows(keys.EPISODES), np.intp)
     by_id: dict[str, list[Found]] = {}
@@ -187,7 +184,7 @@ def conversations(reader: Reader, _: Question) -> Json:
 
 def shared(reader: Reader, _: Question) -> Json:
     ask_for_changes(reader)
-    conflicts = [each for each in open_insights(reader) if each.kind == "conflict"]
+    conflicts = [each for each in open_insights(reader) if each.kind is Flaw.CONFLICT]
     return {
         "entries": [card(reader, each) for each in reader.labelled(keys.IN_TEAM)],
         "conflicts": [_insight(reader, each) for each in conflicts[:LISTED]],
@@ -196,7 +193,7 @@ def shared(reader: Reader, _: Question) -> Json:
 
 
 def deleted(reader: Reader, _: Question) -> Json:
-    """Those whose text the log still has, the latest first."""
+    """The deleted entries whose text the log still has, the latest first."""
     found: dict[str, Found] = {}
     for view in reader.views:
         markers = np.flatnonzero(view.arrays.having(Trait.MARKER))[::-1].tolist()
@@ -208,7 +205,9 @@ def deleted(reader: Reader, _: Question) -> Json:
 
 
 def activity(reader: Reader, question: Question) -> Json:
-    now, project = reader.now(), _project(reader)
+    """What the hooks have given and cost, and how the jobs are doing."""
+    now = reader.now()
+    project = _project(reader)
     days = [clock.day(now - back * clock.DAY) for back in reversed(range(question.days))]
     spent = spending_since(reader.home, project, parse_date("days", days[0], now))
     injections = recent_injections(reader.home, project)
@@ -248,7 +247,7 @@ def activity(reader: Reader, question: Question) -> Json:
 
 
 def tool(reader: Reader, question: Question) -> Json:
-    """For scripts. The page's own writes are in `actions`."""
+    """Call any tool, for a script. The page's own writes are in `actions`."""
     return as_data(reader, _call(reader, question.tool, question.arguments))
 
 
@@ -263,7 +262,7 @@ def _call(reader: Reader, tool: str, arguments: Json) -> Reply:
 
 
 def _project(reader: Reader) -> Project | None:
-    """The global store's entries are given in every project."""
+    """The project whose journals count. None for the global store, which serves them all."""
     return None if reader.view().store.scope == GLOBAL else reader.project
 
 

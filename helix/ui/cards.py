@@ -33,13 +33,14 @@ def cards(reader: Reader, ids: Iterable[str]) -> list[Json]:
 
 
 def last_version(reader: Reader, entry_id: str) -> Entry | None:
-    """The live one, or else the marker of its end."""
+    """The live entry, or else the marker of its end."""
     found = reader.find(entry_id)
     ended = (view.latest(entry_id) for view in reader.searched())
     return found.entry if found else next(filter(None, ended), None)
 
 
 def state_of(reader: Reader, entry_id: str, last: Entry | None = None) -> str:
-    """Its revision, and what supersedes it, which is a change that makes no revision."""
-    last, successor = last or last_version(reader, entry_id), reader.successor(entry_id)
+    """An entry's revision, and its successor, since being superseded makes no revision."""
+    last = last or last_version(reader, entry_id)
+    successor = reader.successor(entry_id)
     return f"{last.revision if last else ''} {successor.entry.id if successor else ''}".strip()

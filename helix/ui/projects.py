@@ -13,21 +13,21 @@ MOST_OPEN = 4  # each holds a dozen files open, and a Mac allows a process 256
 
 
 class Projects:
-    """Each is known by the path of its store. The one that the page was opened in comes first."""
+    """The projects by their stores' paths. The one that the page was opened in comes first."""
 
     def __init__(self, current: Reader) -> None:
         self._current = current
         self._opened = {current.view().store.path: current}
 
     def names(self) -> dict[str, str]:
-        """Those that share a name get their paths too."""
+        """Each project's name. Those that share one get their paths too."""
         roots = {store.path: self._root(store) for store in self._stores()}
         counts = Counter(map(os.path.basename, roots.values()))
-        return {
-            path: f"{name} ({root})" if counts[name] > 1 else name
-            for path, root in roots.items()
-            for name in [os.path.basename(root)]
-        }
+        names = {}
+        for path, root in roots.items():
+            name = os.path.basename(root)
+            names[path] = f"{name} ({root})" if counts[name] > 1 else name
+        return names
 
     def reader(self, path: str) -> Reader:
         path = path or self._current.view().store.path
@@ -42,7 +42,8 @@ class Projects:
         return self._opened[path].refresh()
 
     def _stores(self) -> list[Store]:
-        home, own = self._current.home, [view.store for view in self._current.views]
+        home = self._current.home
+        own = [view.store for view in self._current.views]
         others = [] if home.explicit else home.all_stores()
         return own + [store for store in others if all(store.path != s.path for s in own)]
 
@@ -53,7 +54,8 @@ class Projects:
         return self._current.project.root if is_current else store.root() or store.path
 
     def _open(self, store: Store) -> Reader:
-        shared, root = self._current.view(GLOBAL).store, store.root()
+        shared = self._current.view(GLOBAL).store
+        root = store.root()
         stores = [shared] if store.path == shared.path else [store, shared]
         project = find_project(root) if os.path.isdir(root) else Project(root, root)
         loader = self._current.opened.loader

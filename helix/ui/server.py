@@ -41,7 +41,8 @@ _HEADERS = {
 def serve_page(reader: Reader, port: int, announce: Callable[[str], None]) -> None:
     """Serve until interrupted. `announce` gets the address once it can be opened."""
     listener = _listen(port)
-    port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+    port = listener.getsockname()[1]
+    token = secrets.token_urlsafe(24)
     app = Guard(_application(reader, token), port, token)
     announce(f"http://127.0.0.1:{port}/{token}/")
     config = uvicorn.Config(
@@ -107,7 +108,10 @@ def _json(data: object, status: int = 200) -> Response:
 
 
 class Guard:
-    """The token is the path's first part. A cookie would reach every other port of this host."""
+    """Refuses any request from another site, or without the token.
+
+    The token is the path's first part, since a cookie would reach every other port of this host.
+    """
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self._app = app

@@ -21,7 +21,7 @@ Answer = Callable[[list[str], bytes], bytes | None]
 
 
 class HookSocket:
-    """Each server has its own, so that a project's other servers outlive any one of them."""
+    """One server's socket. Each has its own, so that the others outlive any one of them."""
 
     def __init__(self, home: str | None, root: str, answer: Answer) -> None:
         self._path = f"{socket_folder()}/{socket_prefix(home, root)}.{os.urandom(4).hex()}"
@@ -35,7 +35,8 @@ class HookSocket:
         for path in matching(folder, "[!.]*"):
             _remove_if_dead(path)
         # Hidden until it listens, or another server would take it for a dead one's.
-        self._server = await asyncio.start_unix_server(self._serve, draft := f"{folder}/.{name}")
+        draft = f"{folder}/.{name}"
+        self._server = await asyncio.start_unix_server(self._serve, draft)
         os.chmod(draft, 0o600)
         os.rename(draft, self._path)
 

@@ -27,7 +27,7 @@ class _Message(msgspec.Struct):
 
 
 class Pipes:
-    """Takes over both descriptors, so that nothing a library prints can reach the client."""
+    """Stdin and stdout, taken over so that nothing that a library prints can reach the client."""
 
     def __init__(self) -> None:
         self._input, self._output = os.dup(0), os.dup(1)
@@ -52,7 +52,8 @@ class Pipes:
         await self._last_replies()
 
     async def write(self, line: str) -> None:
-        loop, rest = asyncio.get_running_loop(), memoryview(line.encode("utf-8", "replace"))
+        loop = asyncio.get_running_loop()
+        rest = memoryview(line.encode("utf-8", "replace"))
         while rest:
             try:
                 rest = rest[os.write(self._output, rest) :]
@@ -62,7 +63,7 @@ class Pipes:
         self._answered.set()
 
     async def flush(self) -> None:
-        """Nothing is buffered."""
+        """Do nothing, since nothing is buffered."""
 
     async def _read(self, loop: asyncio.AbstractEventLoop) -> bytes:
         await _ready(self._input, loop.add_reader, loop.remove_reader)

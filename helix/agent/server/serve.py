@@ -54,7 +54,7 @@ class _Server:
 
     @cached_property
     def _session(self) -> "Session":
-        """Made once the client has had its first answer, which need not wait for these imports."""
+        """The session. It is made late, so that the first answer need not wait for its imports."""
         from helix.agent.server.session import Session
 
         session = Session(self._folder)
@@ -68,21 +68,24 @@ class _Server:
     async def _call(
         self, context: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        name, arguments, refused = params.name, params.arguments or {}, False
+        arguments = params.arguments or {}
         try:
-            session = self._session
-            is_hook = name == HOOK_TOOL
-            text = session.hook(arguments) if is_hook else await session.tool(name, arguments)
+            if params.name == HOOK_TOOL:
+                return _result(self._session.hook(arguments))
+            return _result(await self._session.tool(params.name, arguments))
         except HelixError as error:
-            text, refused = printable(str(error)), True
-        content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
-        return types.CallToolResult(content=content, is_error=refused)
+            return _result(printable(str(error)), is_error=True)
 
     def _exit(self) -> NoReturn:
-        """Every acknowledged write is on disk. A model that is loading could hang a normal exit."""
+        """End at once, since a model that is loading could hang an exit. All writes are on disk."""
         if "_session" in vars(self):
             self._session.socket.remove()
         os._exit(0)
+
+
+def _result(text: str, is_error: bool = False) -> types.CallToolResult:
+    content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
+    return types.CallToolResult(content=content, is_error=is_error)
 
 
 def _listed(tool: Tool) -> types.Tool:

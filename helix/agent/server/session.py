@@ -76,7 +76,8 @@ class Session:
             return self._call(name, arguments)
         self._pending += 1
         try:
-            call, loop = partial(self._call, name, arguments), asyncio.get_running_loop()
+            call = partial(self._call, name, arguments)
+            loop = asyncio.get_running_loop()
             return await patiently(lambda: loop.run_in_executor(self._tools, call))
         finally:
             self._pending -= 1
@@ -117,5 +118,5 @@ class Session:
 
     @cached_property
     def _spare(self) -> OpenProject:
-        """Views of their own, for the hooks that come while a tool is running."""
+        """The project opened again, for the hooks that come while a tool is running."""
         return OpenProject(self._main.home, self._main.project, loader=self._main.loader)

@@ -53,22 +53,24 @@ def call_tool(
     return reply
 
 
+def catch_up(writer: Writer) -> None:
+    """Do at once what the jobs would, so that a write starts from the true state."""
+    intake.catch_up(writer)
+    finish_moves(writer)
+
+
 def _run(writer: Writer, handler: Handler, arguments: object, stored: Sequence[str]) -> Reply:
     function: Callable[..., Reply] = resolve_name(f"{__package__}.{handler.name}")
     if handler.writes:
         catch_up(writer)
         return function(writer, arguments)
-    is_session = isinstance(arguments, TopicsArguments) and arguments.action == "session"
-    reply = function(writer.reader, arguments, *([stored] if is_session else []))
+    if isinstance(arguments, TopicsArguments) and arguments.action == "session":
+        reply = function(writer.reader, arguments, stored)
+    else:
+        reply = function(writer.reader, arguments)
     if status.ask_for_changes(writer.reader):
         reply.notices.append(TEAM_IS_BEHIND)
     return reply
-
-
-def catch_up(writer: Writer) -> None:
-    """Do at once what the jobs would, so that a write starts from the true state."""
-    intake.catch_up(writer)
-    finish_moves(writer)
 
 
 def _warnings(view: View) -> list[str]:

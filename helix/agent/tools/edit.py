@@ -41,7 +41,7 @@ def edit(writer: Writer, arguments: EditArguments) -> Reply:
 
 
 def _dismiss(writer: Writer, name: str) -> Reply:
-    """An insight is named by its own id, or by that of an entry that it is about."""
+    """Dismiss a proposed rule, or the insights that have this id or are about this entry."""
     insights = [each for each in open_insights(writer.reader) if name in (each.id, *each.ids)]
     for insight in insights:
         with writer.changing(writer.reader.view(insight.scope)) as change:
@@ -52,35 +52,43 @@ def _dismiss(writer: Writer, name: str) -> Reply:
 
 def _act_on(writer: Writer, chosen: list[Found], arguments: EditArguments) -> Reply:
     verb, act = _ACTIONS[arguments.action]
-    view, topic = chosen[0].view, chosen[0].entry.topic
+    view = chosen[0].view
     deletes = arguments.action == "delete"
     # An import can put one entry in both stores, and its twin must not take its place.
     twins = _twins(writer.reader, chosen) if deletes and arguments.scope == "all" else {}
     with writer.changing_all([view, *twins]) as [change, *others]:
-        for each in (change, *others) if deletes else ():
-            each.pin_links()
+        if deletes:
+            for each in (change, *others):
+                each.pin_links()
         for entry in reorganise.still_there(view, chosen, arguments.revision):
             act(change, entry, arguments)
         for other in others:
             for entry_id in twins[other.view]:
                 other.delete(entry_id)
     edited = load(view, view.rows_of(each.entry.id for each in chosen))
-    if len(chosen) > 1:
-        what = f"{plural(len(chosen), 'entry')} in {topic}"
-    else:
-        what = f"#{chosen[0].entry.id} in {topic}" + (f"[{edited[0].position}]" if edited else "")
-    if arguments.action == "delete":
-        what += "; restore undoes it, until the log is compacted"
-    elif arguments.action == "mute":
-        what += "; no hook gives it, and search still finds it"
-    elif arguments.action == "tag" and len(edited) == 1:
-        what += f": {', '.join(edited[0].entry.tags) or 'no tags'}"
     notices = [*change.notices(), *filter(None, [compaction_hint(view)])]
     shared = [each.entry.id for each in chosen if each.entry.team_file]
     if shared and arguments.action not in ("mute", "unmute"):
         command = f"helix {'unshare' if deletes else 'share'} {shared[0]}"
         notices.append(f"the team's file in .helix/ is unchanged until `{command}`")
-    return Reply(f"{verb} {what}", edited, used=edited, notices=notices)
+    text = f"{verb} {_outcome(arguments.action, chosen, edited)}"
+    return Reply(text, edited, used=edited, notices=notices)
+
+
+def _outcome(action: str, chosen: list[Found], edited: list[Found]) -> str:
+    """The entries that were acted on, and what follows from that."""
+    first = chosen[0].entry
+    if len(chosen) > 1:
+        what = f"{plural(len(chosen), 'entry')} in {first.topic}"
+    else:
+        what = f"#{first.id} in {first.topic}" + (f"[{edited[0].position}]" if edited else "")
+    if action == "delete":
+        return f"{what}; restore undoes it, until the log is compacted"
+    if action == "mute":
+        return f"{what}; no hook gives it, and search still finds it"
+    if action == "tag" and len(edited) == 1:
+        return f"{what}: {', '.join(edited[0].entry.tags) or 'no tags'}"
+    return what
 
 
 def _refuse_misplaced(arguments: EditArguments) -> None:
@@ -96,6 +104,7 @@ def _refuse_misplaced(arguments: EditArguments) -> None:
 
 
 def _twins(reader: Reader, chosen: list[Found]) -> dict[View, list[str]]:
+    """The ids of the chosen entries that another store has too, by store."""
     others = (view for view in reader.views if view is not chosen[0].view)
     ids = {view: [f.entry.id for f in chosen if view.get(f.entry.id)] for view in others}
     return {view: found for view, found in ids.items() if found}
@@ -132,16 +141,18 @@ def _confirmed(found: Found, arguments: EditArguments) -> Found:
 def _chosen_in_topic(
     reader: Reader, view: View, topic: str, arguments: EditArguments
 ) -> list[Found]:
-    rows, target = view.topic_rows(topic), topic
+    rows = view.topic_rows(topic)
+    target = topic
     if arguments.tag:
         spellings = (arguments.tag, names.tag_name(arguments.tag))
         tagged = {row for tag in spellings for row in view.labelled(keys.TAG + tag)}
-        rows, target = [row for row in rows if row in tagged], f"the tag {quoted(arguments.tag)}"
+        rows = [row for row in rows if row in tagged]
+        target = f"the tag {quoted(arguments.tag)}"
     if arguments.match_str:
         target = quoted(arguments.match_str)
     takes_all = arguments.action in ("delete", "tag", "move", "mute", "unmute")
-    many = arguments.all and takes_all
-    many |= arguments.action == "move" and not (arguments.match_str or arguments.tag)
+    moves_topic = arguments.action == "move" and not (arguments.match_str or arguments.tag)
+    many = (arguments.all and takes_all) or moves_topic
     if not (many or arguments.match_str) and (arguments.tag or arguments.action == "append"):
         rows = rows[-1:]
     found = targets.containing(view, rows, arguments.match_str)
@@ -215,7 +226,8 @@ def _tag(change: Change, entry: Entry, arguments: EditArguments) -> None:
 
 
 def _mute(change: Change, entry: Entry, arguments: EditArguments) -> None:
-    if entry.muted != (muted := arguments.action == "mute"):
+    muted = arguments.action == "mute"
+    if entry.muted != muted:
         change.replace(entry.changed(muted=muted))
 
 

@@ -25,6 +25,8 @@ _STEP_LISTS = ("done", "next", "hypotheses")  # strings, since a step may hold a
 
 
 class Parameter(Struct, frozen=True):
+    """One argument of a tool, as its field declares it."""
+
     name: str
     kind: Kind
     description: str
@@ -90,7 +92,9 @@ def _parameter(field: msgspec.structs.FieldInfo) -> Parameter:
     info = inspect.type_info(field.type)
     assert isinstance(info, inspect.Metadata) and info.extra_json_schema
     inner = info.type.types[0] if isinstance(info.type, inspect.UnionType) else info.type
-    kind, bounds, item = _KINDS.get(type(inner), "string"), "", None
+    kind = _KINDS.get(type(inner), "string")
+    bounds = ""
+    item = None
     choices = _choices(field.type) if isinstance(inner, inspect.LiteralType) else ()
     if isinstance(inner, inspect.VarTupleType):
         item = inner.item_type.cls if isinstance(inner.item_type, inspect.StructType) else None
@@ -106,7 +110,7 @@ def _parameter(field: msgspec.structs.FieldInfo) -> Parameter:
 
 
 def _choices(annotation: Any) -> tuple[str, ...]:
-    """In the order that they were declared in, which msgspec does not keep."""
+    """A literal's values in the order of their declaration, which msgspec does not keep."""
     while get_origin(annotation) is not Literal:
         annotation = get_args(annotation)[0]
     return get_args(annotation)

@@ -36,7 +36,7 @@ def read_whole(reader: Reader, entries: list[Found]) -> Reply:
 
 def whole_entry(reader: Reader, found: Found) -> str:
     entry, view = found.entry, found.view
-    versions = view.entries(view.versions(entry.id)[: -EARLIER_REVISIONS - 2 : -1])
+    versions = view.entries(reversed(view.versions(entry.id)[-EARLIER_REVISIONS - 1 :]))
     earlier = list(dict.fromkeys(version.revision for version in versions))[1:]
     details = (
         entry.modified and f"modified {entry.modified}",

@@ -56,7 +56,8 @@ def retopic(writer: Writer, arguments: EditArguments) -> Reply:
 
 
 def move(writer: Writer, chosen: list[Found], arguments: EditArguments) -> Reply:
-    owner, scope = writer.reader_of(chosen[0].view), arguments.into.strip().lower()
+    owner = writer.reader_of(chosen[0].view)
+    scope = arguments.into.strip().lower()
     if scope not in (PROJECT, GLOBAL):
         raise HelixError(f'"into" is {quoted(arguments.into)}; give {PROJECT} or {GLOBAL}')
     source, target = chosen[0].view, owner.view(scope)

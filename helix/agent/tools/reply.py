@@ -42,6 +42,11 @@ def listing(blocks: Iterable[str], total: int, rest: str) -> str:
     return "\n".join(kept)
 
 
+def headed(heading: str, blocks: Iterable[str], total: int, rest: str) -> str:
+    """A heading, and a `listing` under it."""
+    return f"{heading}\n{listing(blocks, total, rest)}".rstrip()
+
+
 def describe(reader: Reader, found: Found) -> dict[str, Any]:
     """An entry as `--json` and the page give it."""
     entry, place = found.entry, found.place

@@ -74,32 +74,17 @@ def _was_moved(view: View, entry_id: str) -> bool:
 
 
 def _chosen(reader: Reader, arguments: EditArguments) -> list[Found]:
-    views = reader.views_in(arguments.scope)
     if arguments.id:
-        entry_id = targets.checked_id(arguments.id)
-        if found := reader.find(entry_id, arguments.scope):
-            return [found]
-        views = reader.searched(arguments.scope)
-        for view in views:
-            if not _was_moved(view, entry_id) and (
-                last := load(view, view.versions(entry_id)[-1:])
-            ):
-                return last
-        moved = any(_was_moved(view, entry_id) for view in views)
-        gone = "it was moved to the other store, or " if moved else ""
-        raise HelixError(
-            f"there is no entry #{entry_id}; {gone}a log compaction may have erased it"
-        )
+        return [_with_id(reader, targets.checked_id(arguments.id), arguments.scope)]
     if arguments.index is not None:
         view, topic = targets.named_topic(reader, arguments.topic, arguments.scope)
         return [targets.entry_at(view, topic, arguments.index)]
     if not (arguments.topic or arguments.match_str):
         raise HelixError('name the entry: by "id", by "match_str", or by "topic"')
     matches: list[Found] = []
-    for view in views:
-        rows = _last_versions(
-            view, arguments.topic, deleted_only=not arguments.match_str or arguments.all
-        )
+    deleted_only = arguments.all or not arguments.match_str
+    for view in reader.views_in(arguments.scope):
+        rows = _last_versions(view, arguments.topic, deleted_only)
         matches += (
             found
             for found in targets.containing(view, rows, arguments.match_str)
@@ -111,6 +96,19 @@ def _chosen(reader: Reader, arguments: EditArguments) -> list[Found]:
         return matches
     target = quoted(arguments.match_str) if arguments.match_str else "the topic's deleted ones"
     return [targets.only_one(reader, matches, target)]
+
+
+def _with_id(reader: Reader, entry_id: str, scope: str) -> Found:
+    """The live entry with this id, or else the last version of a deleted one."""
+    if found := reader.find(entry_id, scope):
+        return found
+    gone = ""
+    for view in reader.searched(scope):
+        if _was_moved(view, entry_id):
+            gone = "it was moved to the other store, or "
+        elif last := load(view, view.versions(entry_id)[-1:]):
+            return last[0]
+    raise HelixError(f"there is no entry #{entry_id}; {gone}a log compaction may have erased it")
 
 
 def _last_versions(view: View, topic: str, deleted_only: bool) -> list[int]:

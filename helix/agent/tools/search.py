@@ -58,7 +58,7 @@ def earliest(now: Minutes, days: float, hours: float | None) -> Minutes:
 
 
 def pointers(found: Found) -> list[str]:
-    """For a hit: its newer twin, and the hit that it came along with."""
+    """The remarks that point from a hit to its newer twin, and to the hit that brought it along."""
     if not isinstance(found, Hit):
         return []
     others = (("newer:", found.newer), ("related to", found.beside))
@@ -66,12 +66,9 @@ def pointers(found: Found) -> list[str]:
 
 
 def _answer(reader: Reader, query: Query, counted: bool) -> Results:
-    """A query that looks back is searched in its period, and as words if that has nothing."""
-    if (
-        query.after is None
-        and query.before is None
-        and (dated := looking_back(query, reader.now()))
-    ):
+    """Search. A query that looks back is tried in its period first, and then as words."""
+    is_unbounded = query.after is None and query.before is None
+    if is_unbounded and (dated := looking_back(query, reader.now())):
         found = find_hits(reader, dated, counted=counted)
         if found.hits or not (dated.text or read_period(query.text, reader.now())):
             return found
@@ -116,11 +113,9 @@ def _blocks(reader: Reader, hits: list[Hit], arguments: SearchArguments) -> Iter
         else:
             block = render.line(reader, hit, *pointers(hit))
         opens_group = number == 0 or hits[number - 1].entry.topic != hit.entry.topic
-        yield (
-            f"{hit.entry.topic}:\n{block}"
-            if arguments.detail == "grouped" and opens_group
-            else block
-        )
+        if arguments.detail == "grouped" and opens_group:
+            block = f"{hit.entry.topic}:\n{block}"
+        yield block
 
 
 def _counts(answers: list[Results], by_topic: bool, notices: list[str]) -> Reply:

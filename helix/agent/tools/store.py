@@ -31,6 +31,8 @@ MOST_WARNINGS = 5
 
 
 class Saved(Struct, frozen=True):
+    """An entry that a call has stored, or found to be there already."""
+
     view: View
     worktree: Project
     entry: Entry
@@ -72,13 +74,7 @@ def store(writer: Writer, arguments: StoreArguments) -> Reply:
         reply.data["similar"] = [hit.entry.id for hit in similar]
         if saved.view in reader.others:
             reply.notices.append(f"it is in the store of {saved.worktree.main_root}, with its file")
-        in_project = saved.view.store.scope != GLOBAL and "://" not in entry.source
-        if (
-            entry.source
-            and in_project
-            and not is_glob(entry.source)
-            and not exists(saved.worktree, entry.file)
-        ):
+        if _lacks_file(saved):
             reply.notices.append(f"the project has no file {quoted(entry.file, 200)} yet")
     reply.text = "\n".join(lines)
     return reply
@@ -101,6 +97,14 @@ def batch(writer: Writer, arguments: BatchArguments) -> Reply:
     return reply
 
 
+def _lacks_file(saved: Saved) -> bool:
+    """Whether an entry's source names a file of the project that is not there."""
+    source = saved.entry.source
+    if not source or saved.view.store.scope == GLOBAL or "://" in source or is_glob(source):
+        return False
+    return not exists(saved.worktree, saved.entry.file)
+
+
 def _save(writer: Writer, wanted: Sequence[StoreArguments]) -> tuple[list[Saved], Reply]:
     reader = writer.reader
     saved: list[Saved] = []
@@ -114,7 +118,7 @@ def _save(writer: Writer, wanted: Sequence[StoreArguments]) -> tuple[list[Saved]
                 entry = change.validated(_entry(reader, changes, each, place), where)
                 saved.append(_add(change, entry, place.worktree, each.force))
             except HelixError as error:
-                raise HelixError(f"{where and f'{where}: '}{error}") from None
+                raise HelixError(f"{where}: {error}" if where else str(error)) from None
     reader = reader.refresh()  # a source may have led to another repository
     links = [(link, link_target(reader, link, s.view)) for s in saved for link in s.entry.links]
     if any(found and not link.startswith("#") for link, found in links):
@@ -163,7 +167,8 @@ def _add(change: Change, entry: Entry, worktree: Project, force: bool) -> Saved:
     updated = sorted(
         name for name, new in codec.to_fields(richer).items() if new != before.get(name)
     )
-    return Saved(view, worktree, change.replace(richer) if updated else copy, False, tuple(updated))
+    kept = change.replace(richer) if updated else copy
+    return Saved(view, worktree, kept, is_new=False, updated=tuple(updated))
 
 
 def _entry(
@@ -197,12 +202,16 @@ def _package_at_hand(reader: Reader) -> str:
 
 
 def _current(reader: Reader, changes: list[Change], old: Entry, text: str) -> list[Entry]:
-    """What has replaced an entry already. The chain goes on from there, or two would be current."""
+    """The entry that has replaced an old one already, if any and if its text is another.
+
+    The new entry must supersede that one too, or two would be current.
+    """
     chain = [old, *(found.entry for found in reader.successors(old.id))]
     for entry in (entry for change in changes for entry in change.written.values()):
         if chain[-1].id in entry.supersedes:
             chain.append(entry)
-    return [entry for entry in chain[1:][-1:] if entry.text != text.strip()]
+    last = chain[-1]
+    return [last] if len(chain) > 1 and last.text != text.strip() else []
 
 
 def _split(names: tuple[str, ...]) -> tuple[str, ...]:

@@ -41,6 +41,8 @@ class Handler(Struct, frozen=True):
 
 
 class Tool(Struct, frozen=True):
+    """A tool as the server lists it, with the name of the function that answers it."""
+
     name: str
     description: str
     arguments: type[Struct]
@@ -120,7 +122,7 @@ TOPICS_ACTIONS = {
     "stale": Handler("topics.reports:stale"),
     "compact": Handler("topics.upkeep:compact", writes=True),
     "reindex": Handler("topics.upkeep:reindex"),
-    "export": Handler("topics.transfer:export", writes=True),  # whose option of masking it obeys
+    "export": Handler("topics.transfer:export", writes=True),  # the writer says whether to mask
     "import": Handler("topics.transfer:import_json", writes=True),
     "checkpoint": Handler("topics.checkpoint:save", writes=True),
     "resume": Handler("topics.checkpoint:resume"),

@@ -36,6 +36,8 @@ class Allocation(Struct, frozen=True):
 
 
 class Context(Struct, frozen=True):
+    """An assembled context, with what each level got."""
+
     text: str
     entries: list[Found]  # in the text's order, without those that a summary stands in for
     allocations: list[Allocation]
@@ -63,44 +65,48 @@ def assemble(
     by_meaning: bool = False,
     unasked: bool = False,
 ) -> Context:
-    """At most `characters` long. `by_meaning` loads the model, which a hook has no time for.
+    """Assemble a context of at most `characters`.
 
-    What comes `unasked` has no rules and few fed entries, and leaves unused room empty.
+    `by_meaning` loads the model, which a hook has no time for. What comes `unasked` has no rules
+    and few fed entries, and leaves unused room empty.
     """
     depth = max(0, characters) // SHORTEST_BLOCK + SPARE_CANDIDATES
     asked = Query(query.strip(), "hybrid" if by_meaning else "or", active_files=active_files)
     ranked, totals = candidates(reader, asked, depth, unasked)
     detailed = characters >= ROOM_FOR_DETAIL
     page = _Page(reader, characters - len(_left_out(totals, detailed)))
-    wanted = _few_fed(ranked, MOST_FED) if unasked else ranked
+    wanted = _few_fed(ranked) if unasked else ranked
     tiers = {tier: [c for c in wanted if c.tier is tier] for tier in Tier}
     for first, second in ((tiers[Tier.OWN], tiers[Tier.RELEVANT]), (tiers[Tier.FILLER], [])):
         _allocate(page, first, second)
-        for waiting in () if unasked else (first, second):
-            page.fill((each for each in waiting if each.level != WEB), page.room)
+        if not unasked:
+            for waiting in (first, second):
+                page.fill((each for each in waiting if each.level != WEB), page.room)
 
-    lines, entries, allocations = [], [], []
+    lines: list[str] = []
+    entries, allocations = [], []
     for level in LEVELS:
         blocks = sorted(page.blocks[level.number], key=lambda block: -block.score)
-        lines += [_heading(level.number), *(block.text for block in blocks)] if blocks else []
+        if blocks:
+            lines += (_heading(level.number), *(block.text for block in blocks))
         entries += [block.found for block in blocks if block.found]
         total = totals[level.number]
         shown = min(total, sum(len(block.ids) for block in blocks))
         allocations.append(Allocation(level, page.used[level.number], shown, total - shown))
-    last = _left_out(
-        {allocation.level.number: allocation.left_out for allocation in allocations}, detailed
-    )
-    lines += [last] if 0 < len(last) <= characters and (lines or not unasked) else []
+    footer = _left_out({each.level.number: each.left_out for each in allocations}, detailed)
+    if 0 < len(footer) <= characters and (lines or not unasked):
+        lines.append(footer)
     return Context("\n".join(lines), entries, allocations)
 
 
-def _few_fed(candidates: list[Candidate], most: int) -> list[Candidate]:
+def _few_fed(candidates: list[Candidate]) -> list[Candidate]:
+    """The candidates with only the best few fed ones, each from a file of its own."""
     fed = [each for each in candidates if each.view.has(each.row, Trait.FED)]
     by_file: dict[str, Candidate] = {}
-    for each in fed[: most * READ_PER_FED]:
+    for each in fed[: MOST_FED * READ_PER_FED]:
         for found in load(each.view, [each.row]):
             by_file.setdefault(found.entry.file, each)
-    unwanted = set(fed).difference(list(by_file.values())[:most])
+    unwanted = set(fed).difference(list(by_file.values())[:MOST_FED])
     return [each for each in candidates if each not in unwanted]
 
 
@@ -117,7 +123,8 @@ class _Page:
 
     def fill(self, waiting: Iterable[Candidate], room: int, skip_from: int = 0) -> None:
         """Add candidates until one does not fit. One longer than `skip_from` is only skipped."""
-        room, oversized = min(room, self.room), 0
+        room = min(room, self.room)
+        oversized = 0
         for candidate in waiting:
             if oversized >= MOST_OVERSIZED or room < SHORTEST_BLOCK:
                 return
@@ -131,7 +138,9 @@ class _Page:
                 continue
             size = len(block.text) + 1 + (0 if self.blocks[level] else len(_heading(level)) + 1)
             if size > room:
-                oversized += 1 if size >= skip_from else MOST_OVERSIZED
+                if size < skip_from:
+                    return
+                oversized += 1
                 continue
             self._shown.update(block.ids, [text_key])
             self.blocks[level].append(block)
@@ -166,8 +175,9 @@ def _in_level(waiting: list[Candidate], level: int) -> Iterable[Candidate]:
 
 
 def _block(reader: Reader, candidate: Candidate) -> Block | None:
-    """None for an entry that is superseded or unreadable."""
-    view, entry_id = candidate.view, candidate.view.id_at(candidate.row)
+    """A candidate's block, or its summary's. None if it is superseded or unreadable."""
+    view = candidate.view
+    entry_id = view.id_at(candidate.row)
     if reader.is_superseded(entry_id):
         return None
     summary = summary_of(view, entry_id) if candidate.level == DEEPEST else None

@@ -57,7 +57,8 @@ def candidates(
 
     What comes `unasked` must bear on the work, or last, or be among the few latest notes.
     """
-    now, views = reader.now(), [view for view in reader.views if view.size]
+    now = reader.now()
+    views = [view for view in reader.views if view.size]
     usage = {view: usage_of(view, np.arange(view.size), now) for view in views}
     wanted = {view: _unasked(view) if unasked else view.arrays.briefed for view in views}
     members = {
@@ -80,7 +81,8 @@ def candidates(
             if view in relevance
         }
 
-    found, totals = [], dict.fromkeys((level.number for level in LEVELS), 0)
+    found = []
+    totals = {level.number: 0 for level in LEVELS}
     for (view, level), mask in members.items():
         totals[level] += int(np.count_nonzero(mask))
         mask &= wanted[view]
@@ -101,6 +103,7 @@ def _unasked(view: View) -> Mask:
 
 
 def _deserving(view: View, among: Mask, relevance: Scores, scores: Scores, levels: Rows) -> Mask:
+    """The rows that earn a place unasked: the relevant, the lasting, and a few recent ones."""
     own = among & ~view.arrays.having(Trait.BULK)
     deserving = among & (relevance >= LEAST_RELEVANCE)
     lasting = view.arrays.flagged(keys.LASTING)
@@ -115,13 +118,13 @@ def _deserving(view: View, among: Mask, relevance: Scores, scores: Scores, level
 def _relevance(
     reader: Reader, query: Query, groups: list[tuple[View, Mask]], unasked: bool
 ) -> dict[View, Scores]:
-    """By row: to the query, to the files at hand, and to the entries that those found."""
+    """Each row's relevance to the query, to the files at hand, and to what those found."""
     relevance: dict[View, Scores] = {view: np.zeros(view.size, np.float32) for view, _ in groups}
     if groups and query.text:
         matched = matching(reader, query, groups)
         for each in matched.shortlists:
-            counts = _is_evident(each, matched.keywords, query.text) if unasked else True
-            relevance[each.view][each.rows] = each.relevance * counts
+            kept = _is_evident(each, matched.keywords, query.text) if unasked else slice(None)
+            relevance[each.view][each.rows[kept]] = each.relevance[kept]
     branch = reader.worktree.branch
     for view, values in relevance.items():
         on_files = np.array([r for path in query.active_files for r in view.rows_on(path)], np.intp)
@@ -143,7 +146,7 @@ def _is_evident(shortlist: Shortlist, keywords: Keywords, text: str) -> Mask:
 
 
 def _follow_relations(relevance: dict[View, Scores], unasked: bool) -> None:
-    """What the leading entries link to, or are related to, shares in their relevance."""
+    """Pass part of the leading entries' relevance to what they link or are related to."""
     leaders = [
         (found, float(scores[found.row]))
         for view, scores in relevance.items()

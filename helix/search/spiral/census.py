@@ -23,7 +23,8 @@ class Census(Struct, frozen=True):
 
 def take_census(reader: Reader, scope: str | None = None) -> Census:
     views = reader.views_in(scope)
-    counts, used = np.zeros(len(LEVELS) + 1, np.int64), 0
+    counts = np.zeros(len(LEVELS) + 1, np.int64)
+    used = 0
     for view in views:
         usage = usage_of(view, view.arrays.live.nonzero()[0], reader.now())
         counts += np.bincount(usage.level, minlength=len(counts))

@@ -43,11 +43,25 @@ class Finding(TableRecord, frozen=True):
         return f"{self.kind}:{self.ids[0]}"
 
 
+class Insight(Struct, frozen=True):
+    """A finding in words, with the tool call that resolves it."""
+
+    id: str
+    scope: str
+    kind: Flaw
+    ids: tuple[str, ...]
+    message: str
+    tool: str
+    arguments: dict[str, str]
+
+
+Advice = tuple[str, str, dict[str, str]]  # a message, a tool and its arguments
+
 INSIGHTS = Table(layout.INSIGHTS, Finding, NoneType)
 
 
 def open_findings(view: View) -> Iterator[Finding]:
-    """Those that still hold. One that was just resolved does not wait for the job to go."""
+    """The findings that still hold, so that a resolved one goes before the job runs again."""
     found = (*_conflicts(view), *view.derived.table(INSIGHTS).all().values())
     return (each for each in found if holds(view, each))
 
@@ -58,48 +72,25 @@ def contradicted_by(found: Found) -> str:
     return finding.ids[1] if finding and holds(found.view, finding) else ""
 
 
-def _conflicts(view: View) -> Iterator[Finding]:
-    """The conflicts, which need no job, since the merge tags each copy."""
-    for copy in view.entries(view.labelled(keys.TAG + CONFLICT_TAG)):
-        if len(rows := view.rows_of(ids := (original_of(copy), copy.id))) == len(ids):
-            yield Finding(Flaw.CONFLICT, ids, view.content_hash(rows))
-
-
-def id_of(view: View, finding: Finding) -> str:
-    """What it is dismissed by. It changes only with the topics, or the texts, that it is about."""
-    rows = view.rows_of(finding.ids)
-    if finding.kind is Flaw.MERGE:
-        return id_for(finding.kind, *sorted(str(view.cell("topic", row)) for row in rows))
-    return id_for(finding.kind, *sorted(f"{view.id_at(r)} {view.cell('text', r)}" for r in rows))
-
-
 def holds(view: View, finding: Finding) -> bool:
-    if view.content_hash(rows := view.rows_of(finding.ids)) != finding.content:
+    """Whether a finding's entries are unchanged, and nobody has dismissed or resolved it."""
+    rows = view.rows_of(finding.ids)
+    if view.content_hash(rows) != finding.content:
         return False
-    if view.is_dismissed(id_of(view, finding)):
+    if view.is_dismissed(_id_of(view, finding)):
         return False
-    if finding.kind is Flaw.CONFLICT:
+    if finding.kind in (Flaw.CONFLICT, Flaw.MERGE):
         return True
     # Whoever linked two entries has seen both, and kept both.
-    return finding.kind is Flaw.MERGE or not any(
+    return not any(
         view.is_superseded(entry_id)
         or not set(view.labelled(keys.LINKS_TO + entry_id)).isdisjoint(set(rows) - {row})
         for entry_id, row in zip(finding.ids, rows, strict=True)
     )
 
 
-class Insight(Struct, frozen=True):
-    id: str
-    scope: str
-    kind: Flaw
-    ids: tuple[str, ...]
-    message: str
-    tool: str
-    arguments: dict[str, str]
-
-
 def open_insights(reader: Reader, scope: str | None = None) -> list[Insight]:
-    """The most harmful kind first, and within it the newest. Resolved ones are left out."""
+    """The unresolved insights: the most harmful kind first, and within a kind the newest."""
     ranked = []
     for view in reader.views_in(scope):
         for finding in open_findings(view):
@@ -112,19 +103,33 @@ def open_insights(reader: Reader, scope: str | None = None) -> list[Insight]:
     return [insight for _, insight in sorted(ranked, key=lambda pair: pair[0])]
 
 
+def _conflicts(view: View) -> Iterator[Finding]:
+    """The conflicts, which need no job, since the merge tags each copy."""
+    for copy in view.entries(view.labelled(keys.TAG + CONFLICT_TAG)):
+        ids = (original_of(copy), copy.id)
+        rows = view.rows_of(ids)
+        if len(rows) == len(ids):
+            yield Finding(Flaw.CONFLICT, ids, view.content_hash(rows))
+
+
+def _id_of(view: View, finding: Finding) -> str:
+    """The id by which a finding is dismissed. It changes only with the topics or texts in it."""
+    rows = view.rows_of(finding.ids)
+    if finding.kind is Flaw.MERGE:
+        return id_for(finding.kind, *sorted(str(view.cell("topic", row)) for row in rows))
+    return id_for(finding.kind, *sorted(f"{view.id_at(r)} {view.cell('text', r)}" for r in rows))
+
+
 def _insight(reader: Reader, finding: Finding, found: list[Found]) -> Insight | None:
     if finding.kind is Flaw.STALE and not found[0].place.stale:
         return None
     message, tool, arguments = _ADVICE[finding.kind](reader, *found)
-    if found[0].view.store.scope == GLOBAL:
-        arguments["scope"] = GLOBAL
     view = found[0].view
-    return Insight(
-        id_of(view, finding), view.store.scope, finding.kind, finding.ids, message, tool, arguments
-    )
-
-
-Advice = tuple[str, str, dict[str, str]]
+    scope = view.store.scope
+    if scope == GLOBAL:
+        arguments["scope"] = GLOBAL
+    name = _id_of(view, finding)
+    return Insight(name, scope, finding.kind, finding.ids, message, tool, arguments)
 
 
 def _conflict(_: Reader, *pair: Found) -> Advice:

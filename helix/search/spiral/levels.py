@@ -22,6 +22,7 @@ from helix.index.view import View
 FOCUS, ACTIVE, REFERENCE, ARCHIVE, DEEPEST, WEB = range(1, 7)
 STAYS = {FOCUS: 2 * DAY, ACTIVE: 14 * DAY, REFERENCE: 60 * DAY, ARCHIVE: 180 * DAY}
 LIFT_INTERVAL = HOUR
+_ARRIVALS = np.cumsum([0, *STAYS.values()])  # after how long an unused entry reaches each level
 
 
 class Level(Struct, frozen=True):
@@ -95,15 +96,18 @@ def level_of(found: Found, now: Minutes) -> int:
 
 def usage_of(view: View, rows: Rows, now: Minutes) -> Usages:
     """What `level_of` gives for one entry, for many at once. No entry is read."""
-    arrays, uses = view.arrays, np.zeros(len(rows), np.int64)
+    arrays = view.arrays
+    uses = np.zeros(len(rows), np.int64)
     # How long an entry that began in L1 would have to idle to be where each one is now.
     descent = idle = now - arrays["date"].take(rows).astype(np.int64)
     if len(table := view.derived.table(USAGE)):
         ids, reached, since, counts = _usage_columns(table)
-        places = ids.searchsorted(wanted := arrays["id"].take(rows)).clip(max=len(ids) - 1)
+        wanted = arrays["id"].take(rows)
+        places = ids.searchsorted(wanted).clip(max=len(ids) - 1)
         used = ids[places] == wanted
-        idle, uses = np.where(used, now - since[places], idle), used * counts[places]
-        descent = np.maximum(idle, 0) + used * _ARRIVALS[reached[places] - 1]
+        idle = np.where(used, now - since[places], idle)
+        uses = np.where(used, counts[places], 0)
+        descent = np.maximum(idle, 0) + np.where(used, _ARRIVALS[reached[places] - 1], 0)
     floors = np.where(arrays["flags"].take(rows) & keys.LASTING, REFERENCE, DEEPEST)
     floors[arrays.having(Trait.PINNED).take(rows)] = FOCUS
     level = np.minimum(_ARRIVALS[1:].searchsorted(descent, "right") + 1, floors)
@@ -123,6 +127,3 @@ def _usage_columns(table: Records[Usage, None]) -> tuple[NDArray[Any], ...]:
     records = sorted((id_number(key), *astuple(usage)[:3]) for key, usage in table.all().items())
     ids, levels, *others = np.array(records, np.int64).T.copy()
     return ids.view(np.uint64), levels.clip(max=DEEPEST), *others
-
-
-_ARRIVALS = np.cumsum([0, *STAYS.values()])  # after how long an unused entry reaches each level

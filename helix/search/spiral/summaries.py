@@ -18,7 +18,7 @@ class Summary(TableRecord, frozen=True):
     content: int = 0  # the originals' content hash
 
     def render(self) -> str:
-        """The lines are indented, so that none can pose as a header."""
+        """The summary as it is shown. Its lines are indented, so none can pose as a header."""
         ids = " ".join(f"#{entry_id}" for entry_id in self.originals)
         lines = [f"{self.topic} · summary of {plural(len(self.originals), 'entry')}: {ids}"]
         if self.headline:

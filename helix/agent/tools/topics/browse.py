@@ -1,6 +1,6 @@
 """The `topics` actions that list: topics, all or quiet; entries, by age, topic or session."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -10,7 +10,7 @@ from helix import clock
 from helix.agent.tools import targets
 from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.read import read_whole
-from helix.agent.tools.reply import MOST_LISTED, Reply, listing
+from helix.agent.tools.reply import MOST_LISTED, Reply, headed
 from helix.agent.tools.search import earliest
 from helix.clock import Minutes
 from helix.index.links import find_topic
@@ -61,21 +61,6 @@ def topic_sizes(reader: Reader, scope: str | None, pattern: str = "") -> list[To
     return sorted(sizes, key=lambda size: size.topic)
 
 
-def _sizes_reply(reader: Reader, heading: str, sizes: list[TopicSize]) -> Reply:
-    lines = listing((size.line(reader) for size in sizes), len(sizes), "name a topic or a glob")
-    rows = [
-        {"topic": s.topic, "scope": s.scope, "entries": s.entries, "latest": clock.day(s.latest)}
-        for s in sizes
-    ]
-    return Reply(f"{heading}\n{lines}".rstrip(), data={"topics": rows})
-
-
-def _span_of(reader: Reader, arguments: TopicsArguments, usual_days: int) -> tuple[Minutes, str]:
-    """When the last so many hours or days began, and their name."""
-    days, hours = arguments.days or usual_days, arguments.hours
-    return earliest(reader.now(), days, hours), f"{hours:g} h" if hours else f"{days:g} d"
-
-
 def list_topics(reader: Reader, arguments: TopicsArguments) -> Reply:
     sizes = topic_sizes(reader, arguments.scope, arguments.topic)
     if not sizes:
@@ -106,25 +91,14 @@ def recent(reader: Reader, arguments: TopicsArguments) -> Reply:
     if day or before:
         after = parse_date("after", day, now) if day else EARLIEST_DATE
         before = before or (parse_end("topic", day, now) if day != arguments.after else now + 1)
-        when = (
-            f"from {local_day(after)} to {local_day(before - 1)}"
-            if day
-            else f"up to {local_day(before - 1)}"
-        )
+        last = local_day(before - 1)
+        when = f"from {local_day(after)} to {last}" if day else f"up to {last}"
     query = Query(limit=MOST_LISTED, scope=arguments.scope, topic=topic, after=after, before=before)
     results = search(reader, query)
     total = sum(int(np.count_nonzero(mask)) for _, mask in results.matches)
     heading = f"{plural(total, 'entry')} {when}"
-    return _listed(
-        heading, results.hits, _by_day(reader, results.hits), total, "give fewer days, or a topic"
-    )
-
-
-def _by_day(reader: Reader, hits: Sequence[Found]) -> Iterator[str]:
-    for day, entries in groupby(hits, lambda hit: local_day(hit.entry.date)):
-        for number, hit in enumerate(entries):
-            line = render.line(reader, hit, clock.age(hit.entry.date, reader.now()))
-            yield line if number else f"{day:%A %Y-%m-%d}:\n{line}"
+    text = headed(heading, _by_day(reader, results.hits), total, "give fewer days, or a topic")
+    return Reply(text, results.hits, {"count": total})
 
 
 def entries(reader: Reader, arguments: TopicsArguments) -> Reply:
@@ -138,7 +112,8 @@ def entries(reader: Reader, arguments: TopicsArguments) -> Reply:
     shown = load(view, rows[:MOST_LISTED])
     lines = (render.line(reader, found, position=positions[found.row]) for found in shown)
     heading = f"{topic}: {plural(len(rows), 'match' if arguments.match_str else 'entry')}"
-    return _listed(heading, shown, lines, len(rows), "give match_str, or search in the topic")
+    text = headed(heading, lines, len(rows), "give match_str, or search in the topic")
+    return Reply(text, shown, {"count": len(rows)})
 
 
 def session(reader: Reader, arguments: TopicsArguments, ids: Sequence[str]) -> Reply:
@@ -149,10 +124,29 @@ def session(reader: Reader, arguments: TopicsArguments, ids: Sequence[str]) -> R
     ]
     lines = (render.line(reader, found) for found in stored)
     heading = f"{plural(len(stored), 'entry')} stored in this session"
-    return _listed(heading, stored, lines, len(stored), "recent lists the latest")
+    text = headed(heading, lines, len(stored), "recent lists the latest")
+    return Reply(text, stored, {"count": len(stored)})
 
 
-def _listed(
-    heading: str, found: Sequence[Found], lines: Iterable[str], total: int, rest: str
-) -> Reply:
-    return Reply(f"{heading}\n{listing(lines, total, rest)}".rstrip(), found, {"count": total})
+def _sizes_reply(reader: Reader, heading: str, sizes: list[TopicSize]) -> Reply:
+    lines = (size.line(reader) for size in sizes)
+    rows = [
+        {"topic": s.topic, "scope": s.scope, "entries": s.entries, "latest": clock.day(s.latest)}
+        for s in sizes
+    ]
+    return Reply(
+        headed(heading, lines, len(sizes), "name a topic or a glob"), data={"topics": rows}
+    )
+
+
+def _span_of(reader: Reader, arguments: TopicsArguments, usual_days: int) -> tuple[Minutes, str]:
+    """When the last so many hours or days began, and their name."""
+    days, hours = arguments.days or usual_days, arguments.hours
+    return earliest(reader.now(), days, hours), f"{hours:g} h" if hours else f"{days:g} d"
+
+
+def _by_day(reader: Reader, hits: Sequence[Found]) -> Iterator[str]:
+    for day, entries in groupby(hits, lambda hit: local_day(hit.entry.date)):
+        for number, hit in enumerate(entries):
+            line = render.line(reader, hit, clock.age(hit.entry.date, reader.now()))
+            yield line if number else f"{day:%A %Y-%m-%d}:\n{line}"

@@ -30,7 +30,8 @@ LONGEST = 20_000
 
 
 def save(writer: Writer, arguments: TopicsArguments) -> Reply:
-    view, masking = writer.reader.view(arguments.scope), Masking(writer.masks)
+    view = writer.reader.view(arguments.scope)
+    masking = Masking(writer.masks)
     checkpoint = _wanted(writer.reader, view, arguments, masking)
     reply = _replace(writer, view, checkpoint, masking)
     reply.text = f"checkpoint saved: {clip(checkpoint.task)}"
@@ -42,7 +43,11 @@ def save(writer: Writer, arguments: TopicsArguments) -> Reply:
 def resume(reader: Reader, arguments: TopicsArguments) -> Reply:
     store = reader.view(arguments.scope).store
     try:
-        named = [each for each in all_checkpoints(store) if each.branch == arguments.topic != ""]
+        named = [
+            each
+            for each in all_checkpoints(store)
+            if each.branch and each.branch == arguments.topic
+        ]
         checkpoint = named[0] if named else read_checkpoint(checkpoint_file(store, reader.worktree))
     except DamagedCheckpointError as error:
         warning = f"warning: {error}; the next checkpoint sets it aside"
@@ -50,12 +55,8 @@ def resume(reader: Reader, arguments: TopicsArguments) -> Reply:
     if checkpoint is None:
         others = all_checkpoints(store)
         places = ", ".join(f"{each.branch} in {each.worktree}" for each in others if each.branch)
-        notices = (
-            [clip(f"there is one for {places}; give its branch as topic", BODY_CHARACTERS)]
-            if places
-            else []
-        )
-        return Reply("no checkpoint", data={"checkpoint": None}, notices=notices)
+        hint = clip(f"there is one for {places}; give its branch as topic", BODY_CHARACTERS)
+        return Reply("no checkpoint", data={"checkpoint": None}, notices=[hint] if places else [])
     data = structs.asdict(checkpoint) | {"date": clock.iso(clock.stamp(checkpoint.date))}
     text = clip(checkpoint.describe(reader.now()), BODY_CHARACTERS)
     return Reply(text, data={"checkpoint": data})
@@ -82,7 +83,8 @@ def _wanted(reader: Reader, view: View, arguments: TopicsArguments, masking: Mas
     def steps(text: str) -> tuple[str, ...]:
         return tuple(filter(None, map(str.strip, clean(text).split(";"))))
 
-    task, worktree = clean(arguments.task), reader.worktree
+    task = clean(arguments.task)
+    worktree = reader.worktree
     is_global = view.store.scope == GLOBAL
     base = Checkpoint(task) if task else load_checkpoint(checkpoint_file(view.store, worktree))
     if base is None:
@@ -101,7 +103,10 @@ def _wanted(reader: Reader, view: View, arguments: TopicsArguments, masking: Mas
 
 
 def _replace(writer: Writer, view: View, new: Checkpoint | None, masking: Masking) -> Reply:
-    """Another task's checkpoint is in the log, and synced, before its file is given up."""
+    """Save a new checkpoint, or with None remove the present one.
+
+    Another task's checkpoint goes into the log, and is synced, before its file is given up.
+    """
     reply = Reply("")
     while True:
         with writer.changing(view) as change:
@@ -112,9 +117,8 @@ def _replace(writer: Writer, view: View, new: Checkpoint | None, masking: Maskin
                 if not (kept := change.copies(entry)):
                     change.add(entry)
                     continue
-                reply.entries = list(
-                    filter(None, [writer.reader.find(kept[-1].id, view.store.scope)])
-                )
+                found = writer.reader.find(kept[-1].id, view.store.scope)
+                reply.entries = [found] if found else []
             if new:
                 writer.bind(view)
                 save_checkpoint(path, new)

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from helix.agent.tools.arguments import TopicsArguments
-from helix.agent.tools.reply import Reply, listing
+from helix.agent.tools.reply import Reply, headed
 from helix.agent.tools.targets import named_topic
 from helix.agent.tools.topics.browse import topic_sizes
 from helix.index import keys
@@ -16,6 +16,7 @@ from helix.index.links import link_target
 from helix.index.reader import Found, Reader, load
 from helix.index.view import View
 from helix.search import render
+from helix.search.keyword import are_among
 from helix.search.query import matching_topics
 from helix.text.formatting import plural
 from helix.text.tokenizer import query_terms
@@ -25,7 +26,10 @@ MOST_EDGES = 60
 
 
 class Mentions:
-    """An entry mentions a topic if it has every word of the name, and its own topic does not."""
+    """Finds the entries that mention a topic: they have every word of its name.
+
+    An entry whose own topic has those words does not count.
+    """
 
     def __init__(self, view: View) -> None:
         self.view = view
@@ -37,7 +41,7 @@ class Mentions:
         words = self._words(topic)
         rows, *others = sorted(map(self._rows_with, words), key=len) or [np.zeros(0, np.uint32)]
         for other in others:
-            rows = rows[other.take(other.searchsorted(rows), mode="clip") == rows]
+            rows = rows[are_among(rows, other)]
         homes = self.view.arrays["topic"][rows]
         kin = [key for key in np.unique(homes).tolist() if words <= self._words(self.names[key])]
         mentioning: Rows = rows[~np.isin(homes, np.array(kin, np.uint64))]
@@ -53,7 +57,8 @@ def xref(reader: Reader, arguments: TopicsArguments) -> Reply:
             shown.append((source, f"links to #{target.entry.id}"))
         elif source.entry.topic == topic:
             shown.append((target, f"linked from #{source.entry.id}"))
-    total, linked = len(shown), {found.entry.id for found, _ in shown}
+    total = len(shown)
+    linked = {found.entry.id for found, _ in shown}
     for view in views:
         rows = Mentions(view).of(topic).tolist()[::-1]
         newest = load(view, rows[:MOST_MENTIONS])
@@ -62,8 +67,8 @@ def xref(reader: Reader, arguments: TopicsArguments) -> Reply:
         shown += mentions
     lines = (render.line(reader, found, how) for found, how in shown)
     heading = f"{topic}: {plural(total, 'reference')} to or from other topics"
-    body = listing(lines, total, "search for the topic's name")
-    return Reply(f"{heading}\n{body}".rstrip(), [found for found, _ in shown], {"count": total})
+    text = headed(heading, lines, total, "search for the topic's name")
+    return Reply(text, [found for found, _ in shown], {"count": total})
 
 
 def graph(reader: Reader, arguments: TopicsArguments) -> Reply:
@@ -79,10 +84,10 @@ def graph(reader: Reader, arguments: TopicsArguments) -> Reply:
         counts = ((links[edge], "link"), (mentions[edge], "mention"))
         return f"{' → '.join(edge)}: {', '.join(plural(*c) for c in counts if c[0])}"
 
-    body = listing(map(line, edges[:MOST_EDGES]), len(edges), "give a focus")
     data = [{"from": e[0], "to": e[1], "links": links[e], "mentions": mentions[e]} for e in edges]
     heading = f"{plural(len(edges), 'edge')} between topics"
-    return Reply(f"{heading}\n{body}".rstrip(), data={"edges": data})
+    text = headed(heading, map(line, edges[:MOST_EDGES]), len(edges), "give a focus")
+    return Reply(text, data={"edges": data})
 
 
 def _mention_counts(views: Sequence[View], topics: set[str]) -> Counter[tuple[str, str]]:

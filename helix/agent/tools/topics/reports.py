@@ -10,7 +10,7 @@ from msgspec import structs
 
 from helix import clock
 from helix.agent.tools.arguments import TopicsArguments
-from helix.agent.tools.reply import BODY_CHARACTERS, Reply, listing
+from helix.agent.tools.reply import BODY_CHARACTERS, Reply, headed, listing
 from helix.code.locator import CODE_CHANGED, MOST_LINES, Trail, code_now
 from helix.code.trails import has_code, stale_trails, track
 from helix.entry.entry import split_source
@@ -30,9 +30,12 @@ from helix.store.layout import INDEX, VECTORS
 from helix.store.status import job_status
 from helix.text.formatting import clip, fitting, plural
 
-WEB_IS_OFF = "web enrichment is off; `helix config web.enabled true` turns it on"
-
 SHOWN_OF_A_KIND = 5
+GIT_TIMEOUT_SECONDS = 3.0
+
+WEB_IS_OFF = "web enrichment is off; `helix config web.enabled true` turns it on"
+_STALE_ADVICE = "revise one that still holds, and supersede or delete one that does not"
+_BOTH_HOLD = "If both entries of a pair hold, make its call with links in place of supersedes."
 _NOUNS = {
     Flaw.CONFLICT: "sync conflict",
     Flaw.CONTRADICTION: "likely contradiction",
@@ -41,15 +44,84 @@ _NOUNS = {
     Flaw.MERGE: "topic merge",
     Flaw.LINK: "missing link",
 }
-_BOTH_HOLD = "If both entries of a pair hold, make its call with links in place of supersedes."
-
-GIT_TIMEOUT_SECONDS = 3.0
-ADVICE = "revise one that still holds, and supersede or delete one that does not"
 
 
 def stats(reader: Reader, arguments: TopicsArguments) -> Reply:
     views = reader.views_in(arguments.scope)
     return {"default": _totals, "tags": _tags, "index": _indexes}[arguments.detail](views)
+
+
+def spiral(reader: Reader, arguments: TopicsArguments) -> Reply:
+    census = take_census(reader, arguments.scope)
+    lines = [totals(census), *(f"{each.title}: {census.levels[each.label]:,}" for each in LEVELS)]
+    enabled = reader.config.web.enabled
+    if not enabled:
+        lines.append(WEB_IS_OFF)
+    return Reply("\n".join(lines), data=structs.asdict(census) | {"web_enabled": enabled})
+
+
+def insights(reader: Reader, arguments: TopicsArguments) -> Reply:
+    found = open_insights(reader, arguments.scope)
+    if arguments.topic:
+        topics = {name for view in reader.views for name in matching_topics(view, arguments.topic)}
+        found = [
+            each for each in found if any(f.entry.topic in topics for f in _entries(reader, each))
+        ]
+    data = {"insights": msgspec.to_builtins(found)}
+    if not found:
+        return Reply(_nothing(reader, arguments.scope), data=data)
+    counts = Counter(each.kind for each in found)
+    leading: list[Insight] = []
+    for kind in counts:
+        leading += [each for each in found if each.kind is kind][:SHOWN_OF_A_KIND]
+    blocks = fitting((_block(reader, each) for each in leading), BODY_CHARACTERS)
+    shown = leading[: len(blocks)]
+    lines = [", ".join(plural(count, _NOUNS[kind]) for kind, count in counts.items()), *blocks]
+    if any("supersedes" in each.arguments for each in shown):
+        lines.append(_BOTH_HOLD)
+    if len(shown) < len(found):
+        lines.append(f"({len(found) - len(shown):,} more left out; resolve these, or give a topic)")
+    entries = {f.entry.id: f for each in shown for f in _entries(reader, each)}
+    return Reply("\n".join(lines), list(entries.values()), data)
+
+
+def stale(reader: Reader, arguments: TopicsArguments) -> Reply:
+    view = reader.view(arguments.scope)
+    root = view.store.root()
+    notices = []
+    if has_code(view, root):
+        # The agent asks just after its edits, and the worker may not have looked yet.
+        try:
+            track(view, Git(root, GIT_TIMEOUT_SECONDS))
+        except (OSError, GitTimeoutError) as error:
+            notices.append(f"this is as the workers last saw it: {error}")
+    trails = stale_trails(view)
+    allowed = allowed_rows(view, Query(topic=arguments.topic))
+    rows = [row for row in view.rows_of(trails) if allowed[row]]
+    entries = [
+        found
+        for found in load(view, rows)
+        if found.place.stale and not reader.is_superseded(found.entry.id)
+    ]
+    if not entries:
+        return Reply("no stale entries", notices=notices)
+    entries.sort(
+        key=lambda found: (not found.entry.has(Trait.SHARED), split_source(found.place.source))
+    )
+    blocks = (
+        _with_code(reader, found, root, trails[found.entry.id])
+        if arguments.refresh
+        else render.line(reader, found, found.place.source)
+        for found in entries
+    )
+    heading = f"{plural(len(entries), 'stale entry')}; {_STALE_ADVICE}"
+    shown = listing(blocks, len(entries), "give a topic")
+    return Reply(f"{heading}\n{shown}", entries, notices=notices)
+
+
+def totals(census: Census) -> str:
+    used, summaries = f"{census.used:,} used", plural(census.summaries, "summary")
+    return f"{plural(census.entries, 'entry')}, {used}, {summaries}"
 
 
 def size_text(size: int) -> str:
@@ -82,7 +154,7 @@ def _tags(views: Sequence[View]) -> Reply:
     untagged = sum(int((v.arrays.live & ~v.arrays.flagged(keys.TAGGED)).sum()) for v in views)
     lines = (f"{tag}: {count:,}" for tag, count in counts.most_common())
     heading = f"{plural(len(counts), 'tag')}; {plural(untagged, 'entry')} with none"
-    text = f"{heading}\n{listing(lines, len(counts), 'these are the most used')}".rstrip()
+    text = headed(heading, lines, len(counts), "these are the most used")
     return Reply(text, data={"tags": dict(counts.most_common()), "untagged": untagged})
 
 
@@ -103,45 +175,6 @@ def _indexes(views: Sequence[View]) -> Reply:
     return Reply("\n".join(lines), data={"stores": stores})
 
 
-def spiral(reader: Reader, arguments: TopicsArguments) -> Reply:
-    census = take_census(reader, arguments.scope)
-    lines = [totals(census), *(f"{each.title}: {census.levels[each.label]:,}" for each in LEVELS)]
-    enabled = reader.config.web.enabled
-    lines += [] if enabled else [WEB_IS_OFF]
-    return Reply("\n".join(lines), data=structs.asdict(census) | {"web_enabled": enabled})
-
-
-def totals(census: Census) -> str:
-    used, summaries = f"{census.used:,} used", plural(census.summaries, "summary")
-    return f"{plural(census.entries, 'entry')}, {used}, {summaries}"
-
-
-def insights(reader: Reader, arguments: TopicsArguments) -> Reply:
-    found = open_insights(reader, arguments.scope)
-    if arguments.topic:
-        topics = {name for view in reader.views for name in matching_topics(view, arguments.topic)}
-        found = [
-            each for each in found if any(f.entry.topic in topics for f in _entries(reader, each))
-        ]
-    data = {"insights": msgspec.to_builtins(found)}
-    if not found:
-        return Reply(_nothing(reader, arguments.scope), data=data)
-    counts = Counter(each.kind for each in found)
-    leading = [i for kind in counts for i in [e for e in found if e.kind is kind][:SHOWN_OF_A_KIND]]
-    blocks = fitting((_block(reader, each) for each in leading), BODY_CHARACTERS)
-    shown = leading[: len(blocks)]
-    lines = [
-        ", ".join(plural(count, _NOUNS[kind]) for kind, count in counts.items()),
-        *blocks,
-    ]
-    if any("supersedes" in each.arguments for each in shown):
-        lines.append(_BOTH_HOLD)
-    if len(shown) < len(found):
-        lines.append(f"({len(found) - len(shown):,} more left out; resolve these, or give a topic)")
-    entries = {f.entry.id: f for each in shown for f in _entries(reader, each)}
-    return Reply("\n".join(lines), list(entries.values()), data)
-
-
 def _entries(reader: Reader, insight: Insight) -> list[Found]:
     return [found for entry_id in insight.ids if (found := reader.find(entry_id))]
 
@@ -160,40 +193,6 @@ def _nothing(reader: Reader, scope: str | None) -> str:
     if any(job_status(store, "insights").last_run is None for store in stores):
         return "no insights yet: the workers have not looked; `helix spiral compact` runs them now"
     return "no insights: nothing needs tidying"
-
-
-def stale(reader: Reader, arguments: TopicsArguments) -> Reply:
-    view = reader.view(arguments.scope)
-    root, notices = view.store.root(), []
-    if has_code(view, root):
-        # The agent asks just after its edits, and the worker may not have looked yet.
-        try:
-            track(view, Git(root, GIT_TIMEOUT_SECONDS))
-        except (OSError, GitTimeoutError) as error:
-            notices.append(f"this is as the workers last saw it: {error}")
-    trails = stale_trails(view)
-    allowed = allowed_rows(view, Query(topic=arguments.topic))
-    rows = [row for row in view.rows_of(trails) if allowed[row]]
-    entries = [
-        found
-        for found in load(view, rows)
-        if found.place.stale and not reader.is_superseded(found.entry.id)
-    ]
-    if not entries:
-        return Reply("no stale entries", notices=notices)
-    entries.sort(
-        key=lambda found: (not found.entry.has(Trait.SHARED), split_source(found.place.source))
-    )
-    blocks = (
-        _with_code(reader, found, root, trails[found.entry.id])
-        if arguments.refresh
-        else render.line(reader, found, found.place.source)
-        for found in entries
-    )
-    shown = listing(blocks, len(entries), "give a topic")
-    return Reply(
-        f"{plural(len(entries), 'stale entry')}; {ADVICE}\n{shown}", entries, notices=notices
-    )
 
 
 def _with_code(reader: Reader, found: Found, root: str, trail: Trail) -> str:

@@ -33,8 +33,7 @@ def import_json(writer: Writer, arguments: TopicsArguments) -> Reply:
         raise HelixError('"json" is empty; give an export, or run `helix import PATH` for a file')
     source = Source.of_text("json", arguments.json, writer.reader.now())
     report = import_sources(writer, writer.reader.view(arguments.scope), [source])
-    if report.problems and not (
-        report.added or report.revised or report.known or report.changed_here
-    ):
+    any_was_read = report.added or report.revised or report.known or report.changed_here
+    if report.problems and not any_was_read:
         raise HelixError(f"nothing could be imported: {report.problems[0]}")
     return Reply(report.summary(), data={"imported": report.added}, notices=report.warnings())

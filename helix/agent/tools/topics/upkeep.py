@@ -25,12 +25,10 @@ def compact(writer: Writer, arguments: TopicsArguments) -> Reply:
         raise HelixError('"mask" rewrites the log; give "log" too')
     if arguments.apply:
         reply = _merge(writer, arguments)
+    elif arguments.log:
+        reply = Reply("")
     else:
-        reply = (
-            Reply("")
-            if arguments.log
-            else _report(writer.reader, _copies(writer.reader, arguments))
-        )
+        reply = _report(writer.reader, _copies(writer.reader, arguments))
     if arguments.log:
         _compact_logs(writer, arguments, reply)
     return reply
@@ -83,7 +81,8 @@ def _merge(writer: Writer, arguments: TopicsArguments) -> Reply:
 
 
 def _compact_logs(writer: Writer, arguments: TopicsArguments, reply: Reply) -> None:
-    lines, reply.data["compacted"] = [reply.text], []
+    lines = [reply.text]
+    reply.data["compacted"] = []
     views = [view for view in writer.reader.views_in(arguments.scope) if view.log.size]
     with writer.changing_all(views):
         pass  # a busy store is refused now, and not after the other has been rewritten
@@ -112,9 +111,8 @@ def _remarks(done: Compacted, mask: bool) -> Iterator[str]:
     if done.secrets:
         ids = " ".join(f"#{entry_id}" for entry_id in done.secrets[:NAMED_SECRETS])
         where = f"{plural(len(done.secrets), 'entry')} ({ids})"
-        advice = "compact again with mask=true (--mask) to mask them for good"
-        yield (
-            f"masked secrets in {where}"
-            if mask
-            else f"left what look like secrets in {where}; {advice}"
-        )
+        if mask:
+            yield f"masked secrets in {where}"
+        else:
+            advice = "compact again with mask=true (--mask) to mask them for good"
+            yield f"left what look like secrets in {where}; {advice}"
