@@ -16,7 +16,7 @@ from helix.text.hashing import hash_text
 KEPT = 45 * DAY
 
 
-class CachedResponse(Struct, frozen=True):
+class Answer(Struct, frozen=True):
     """What a server last answered for one address."""
 
     fetched: Minutes
@@ -38,7 +38,7 @@ class Host(Struct, frozen=True):
     requests: int = 0  # on that day
 
 
-Record = TypeVar("Record", CachedResponse, Host)
+Record = TypeVar("Record", Answer, Host)
 
 
 class Cache:

@@ -17,7 +17,7 @@ from helix import clock
 from helix.backoff import Backoff
 from helix.clock import DAY, HOUR, Minutes
 from helix.transfer.decoder import encoding_of
-from pipelines.enrich.cache import Cache, CachedResponse, Host
+from pipelines.enrich.cache import Cache, Answer, Host
 from pipelines.enrich.download import (
     AGENT,
     PrivateHostError,
@@ -107,8 +107,8 @@ class Fetcher:
         return list(self._robots(page.address).sitemaps)
 
     def _follow(
-        self, address: str, answer_of: Callable[[str], CachedResponse]
-    ) -> tuple[str, CachedResponse]:
+        self, address: str, answer_of: Callable[[str], Answer]
+    ) -> tuple[str, Answer]:
         """Follow redirects. Each hop is a request of its own, and passes every check again."""
         base = ""
         for _ in range(MOST_REDIRECTS + 1):
@@ -122,7 +122,7 @@ class Fetcher:
             base, address = address, answer.location
         raise UnusableError("it redirects too often")
 
-    def _page_answer(self, address: str) -> CachedResponse:
+    def _page_answer(self, address: str) -> Answer:
         rules = self._robots(address)
         if not rules.can_fetch(address, AGENT):
             raise UnusableError("robots.txt forbids it")
@@ -137,19 +137,19 @@ class Fetcher:
             self._rules[place] = Protego.parse(text)
         return self._rules[place]
 
-    def _answer(self, address: str, fresh: Minutes, gap: float | None = None) -> CachedResponse:
+    def _answer(self, address: str, fresh: Minutes, gap: float | None = None) -> Answer:
         """The cached answer while it is fresh, or else a new one.
 
         `gap` is None for robots.txt, which is read before any delay is known.
         """
-        known = self._cache.get(CachedResponse, address)
+        known = self._cache.get(Answer, address)
         if known and 0 <= self._now() - known.fetched < fresh:
             return known
         url = URL(address)
         try:
             response, body = self._request(url, known, gap or GAP_SECONDS)
         except UnusableError as error:
-            answer = CachedResponse(self._now(), problem=str(error))
+            answer = Answer(self._now(), problem=str(error))
         else:
             if response.status_code in (408, 429) or response.status_code >= 500:
                 self._give_way(address, response, is_page=gap is not None)
@@ -159,7 +159,7 @@ class Fetcher:
         return answer
 
     def _request(
-        self, url: URL, known: CachedResponse | None, gap: float
+        self, url: URL, known: Answer | None, gap: float
     ) -> tuple[httpx2.Response, bytes]:
         host = self._host(url)
         today = self._now() // DAY
@@ -191,7 +191,7 @@ class Fetcher:
         broken = is_page and response.status_code not in (408, 429, 503)
         if broken and self._host(url).failures >= SERVER_ERRORS_PER_PAGE:
             # One broken page must not keep the rest of its site out of reach for ever.
-            self._cache.put(address, CachedResponse(self._now(), problem=cause))
+            self._cache.put(address, Answer(self._now(), problem=cause))
         raise later
 
     def _pause(self, url: URL, cause: str, asked: Minutes = 0) -> LaterError:
@@ -208,7 +208,7 @@ class Fetcher:
         self._cache.put(url.netloc.decode(), structs.replace(self._host(url), **fields))
 
 
-def _conditions(known: CachedResponse | None) -> dict[str, str]:
+def _conditions(known: Answer | None) -> dict[str, str]:
     """The headers that ask for a page only if it has changed."""
     if not known or known.status != 200:
         return {}
@@ -217,12 +217,12 @@ def _conditions(known: CachedResponse | None) -> dict[str, str]:
 
 
 def _as_answer(
-    response: httpx2.Response, body: bytes, known: CachedResponse | None, now: Minutes
-) -> CachedResponse:
+    response: httpx2.Response, body: bytes, known: Answer | None, now: Minutes
+) -> Answer:
     if response.status_code == 304 and known:
         return structs.replace(known, fetched=now)
     header = response.headers.get
-    return CachedResponse(
+    return Answer(
         now,
         response.status_code,
         body,
