@@ -1,5 +1,6 @@
 """`helix serve` and `helix index`."""
 
+import gc
 import json
 
 import click
@@ -27,6 +28,7 @@ def serve(place: str | None, folder: str | None) -> None:
 @json_option
 def index(place: str | None, folder: str | None, as_json: bool) -> None:
     """Bring the keyword index up to date now, without the workers."""
+    gc.disable()  # it would walk the growing index again and again, and find no garbage
     counts = {}
     # Views alone, since loading the models' code and the console's would be a tenth of the time.
     for view in map(View, Home(place or folder).stores_for(current_project())):
@@ -34,6 +36,7 @@ def index(place: str | None, folder: str | None, as_json: bool) -> None:
         if view.log.size:
             view.publish()
             counts[view.store.path] = view.arrays.count
+    gc.freeze()  # and once more at the exit
     if as_json:
         click.echo(json.dumps(counts, indent=2))
     else:

@@ -54,15 +54,17 @@ def whole_column(tail: Tail, name: str) -> NDArray[Any]:
 
 
 def _inverted(tail: Tail) -> Postings:
+    """Sort the pairs of a key's number and a row, in place: fresh memory costs as much as a sort."""
     lengths = np.fromiter(map(len, tail.row_keys), np.int64) // keys.KEY_BYTES
-    found = np.frombuffer(b"".join(tail.row_keys), np.uint64)
-    distinct, numbers = _numbered(found)
-    numbers <<= 32
-    numbers |= np.repeat(np.arange(len(lengths)) + tail.index.size, lengths)
-    pairs, counts = np.unique(numbers, return_counts=True)
-    sizes = np.bincount(pairs >> 32, minlength=len(distinct))
-    capped = np.minimum(counts, LARGEST_COUNT).astype(np.uint8)
-    return Postings(distinct, sizes, pairs.astype(np.uint32), capped)
+    distinct, pairs = _numbered(np.frombuffer(b"".join(tail.row_keys), np.uint64))
+    pairs <<= 32
+    pairs |= np.repeat(np.arange(len(lengths), dtype=np.uint32) + tail.index.size, lengths)
+    pairs.sort()
+    firsts = np.flatnonzero(np.concatenate((pairs[:1] >= 0, pairs[1:] != pairs[:-1])))
+    counts = np.minimum(np.diff(firsts, append=len(pairs)), LARGEST_COUNT).astype(np.uint8)
+    pairs = pairs[firsts]
+    starts = pairs.searchsorted(np.arange(len(distinct) + 1) << 32)
+    return Postings(distinct, np.diff(starts), pairs.astype(np.uint32), counts)
 
 
 def _numbered(found: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:

@@ -7,6 +7,7 @@ Those below `LIVE_KEYS` lead to dead rows too.
 import struct
 import sys
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Literal, TypeVar
 
 import msgspec
@@ -164,7 +165,8 @@ def packed(keys: Sequence[int]) -> bytes:
 def term_keys(entry: Entry) -> bytes:
     """The packed keys of an entry's text, topic, tags and file, with repeats."""
     runs = split_runs(" ".join((entry.text, entry.topic, entry.file, *entry.tags)))
-    return b"".join(map(_run_keys.__getitem__, runs))
+    # One `itemgetter` looks them all up a third faster than a loop, and gives a tuple for several.
+    return b"".join(itemgetter(*runs)(_run_keys) if len(runs) > 1 else map(_keys_of_run, runs))
 
 
 class _Remembered(dict[Item, bytes]):
@@ -183,9 +185,11 @@ class _Remembered(dict[Item, bytes]):
 def _keys_of_run(run: bytes) -> bytes:
     words = words_in(run)
     if words == [run]:
-        return b"".join(map(_term_keys.__getitem__, word_terms(run)))
-    spanning = map(_term_keys.__getitem__, spanning_terms(run))
-    return b"".join((*map(_run_keys.__getitem__, words), *spanning))
+        return b"".join([_term_keys[term] for term in word_terms(run)])
+    keys = [_run_keys[word] for word in words]
+    if len(words) > 1:
+        keys += [_term_keys[term] for term in spanning_terms(run)]
+    return b"".join(keys)
 
 
 _term_keys = _Remembered[str](lambda term: key_of(term).to_bytes(KEY_BYTES, sys.byteorder))

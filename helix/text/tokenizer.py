@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import Stemmer
 
 LONGEST_WORD = 80
+CACHED_STEMS = 4_096  # the parts of identifiers repeat, and stemming is slow
 _UNSPACED_SCRIPTS = (
     ("\u0e00", "\u0e7f"),  # Thai
     ("\u3040", "\u30ff"),  # kana
@@ -18,6 +20,7 @@ _ASCII_BREAKS = bytes(b if chr(b).isalnum() or b == ord("_") or b > 127 else 32 
 _RUN_BREAKS = bytes(b if b in b".-" else _ASCII_BREAKS[b] for b in range(256))
 # A version, an address or a date, and a ticket's number: their parts mean nothing alone.
 _NUMBER = re.compile(rb"\d+(?:[.-]\d+)+|(?<=[A-Za-z]-)\d+(?![\w.]?\d|\w)")
+_JOINT = re.compile("[.-]")
 _HOST = re.compile(rb"[a-z][\w-]*(?:\.[\w-]+){2,}")
 _MAY_HOLD_A_WHOLE = re.compile(rb"[.-]\d|\.[^.]+\.[^.]")
 # Names whose punctuation is all that tells them from a letter.
@@ -62,7 +65,7 @@ def spanning_terms(run: bytes) -> list[str]:
     """The terms that find a run beside those of its words. 3.12.1 is found by 3.12 too."""
     found: list[str] = []
     for whole in _wholes(run):
-        found += (whole[: joint.start()] for joint in list(re.finditer("[.-]", whole))[1:])
+        found += [whole[: joint.start()] for joint in _JOINT.finditer(whole)][1:]
         found.append(whole)
     return found
 
@@ -76,6 +79,8 @@ def word_terms(word: bytes) -> list[str]:
     """The terms of one word from `split_words`, stop words included."""
     if word.isalpha() and (word.islower() or word.istitle()) and len(word) <= LONGEST_WORD:
         return [_term(word.decode().lower())]  # most words, and three times as fast
+    if word.isdigit():
+        return [word[:LONGEST_WORD].decode()]
     if word.isascii():
         return _identifier_terms(word.decode())
     terms: list[str] = []
@@ -112,10 +117,13 @@ def is_stop(term: str) -> bool:
 
 def identifier_parts(word: str) -> list[str]:
     """`parseHTTPHeader_v2` is parse, HTTP, Header and v2."""
+    if word.islower() or word.isupper():
+        return [piece for piece in word.split("_") if piece]
     parts = []
     for piece in word.split("_"):
         start = 0
-        if not (piece.islower() or piece.isupper()):
+        has_inner_capital = piece[1:] != piece[1:].lower()
+        if has_inner_capital and not piece.isupper():
             for i in range(1, len(piece)):
                 follows = piece[i + 1 : i + 3]
                 opens_word = follows[:1].islower() and follows != "s"  # but keep "URLs" whole
@@ -154,7 +162,7 @@ def _wholes(run: bytes) -> list[str]:
 
 
 def _identifier_terms(word: str) -> list[str]:
-    parts = [_folded(part) for part in identifier_parts(word[:LONGEST_WORD])]
+    parts = list(map(str.lower if word.isascii() else _folded, identifier_parts(word[:LONGEST_WORD])))
     found = [_term(part) for part in parts if part]
     if len(found) > 1:
         # Joined, so that rate_limit, RateLimit and ratelimit are one term.
@@ -164,14 +172,13 @@ def _identifier_terms(word: str) -> list[str]:
     return found
 
 
+@lru_cache(CACHED_STEMS)
 def _term(word: str) -> str:
     """A stop word is marked by a leading space."""
     return f" {word}" if word in STOPWORDS else str(_stemmer.stemWord(word))
 
 
 def _folded(word: str) -> str:
-    if word.isascii():
-        return word.lower()
     letters = unicodedata.normalize("NFKD", word.casefold()).translate(_PLAIN_LETTERS)
     return "".join(char for char in letters if not "\u0300" <= char <= "\u036f").strip()
 
