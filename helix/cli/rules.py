@@ -72,7 +72,7 @@ def rules(context: click.Context, everything: bool, folder: str | None, as_json:
 @rule_options
 def add(words: tuple[str, ...], when: tuple[str, ...], **options: Any) -> None:
     """Make a rule. With no --when, it always applies."""
-    _store(_memory(options), " ".join(words), when or (ALWAYS,), options)
+    _store(_reader(options), " ".join(words), when or (ALWAYS,), options)
 
 
 @rules.command()
@@ -81,7 +81,7 @@ def add(words: tuple[str, ...], when: tuple[str, ...], **options: Any) -> None:
 @rule_options
 def accept(name: str, text: str, when: tuple[str, ...], **options: Any) -> None:
     """Make a rule of a proposal, with its likely moment or another."""
-    proposal = offers.named(reader := _memory(options), name)
+    proposal = offers.named(reader := _reader(options), name)
     _store(reader, text or proposal.text, when or proposal.when, options)
     offers.close(Writer(reader), proposal)
 
@@ -91,7 +91,7 @@ def accept(name: str, text: str, when: tuple[str, ...], **options: Any) -> None:
 @dir_option
 def dismiss(names: tuple[str, ...], **options: Any) -> None:
     """Never propose these again."""
-    reader = _memory(options)
+    reader = _reader(options)
     for name in names:
         console.print(printable(f"dismissed: {offers.dismiss(Writer(reader), name).text}"))
 
@@ -116,7 +116,7 @@ def proposal_data(proposal: Proposal) -> dict[str, object]:
     return {name: getattr(proposal, name) for name in names}
 
 
-def _memory(options: dict[str, Any]) -> Reader:
+def _reader(options: dict[str, Any]) -> Reader:
     context = click.get_current_context()
     return open_reader(options["folder"] or (context.parent or context).params["folder"])
 

@@ -76,9 +76,9 @@ def check_language_model(reader: Reader) -> Iterator[Diagnosis]:
 
 def check_models_in_use(reader: Reader) -> Iterator[Diagnosis]:
     """Report what is known to be wrong with either model, without running one."""
-    cause = reader.embedder.loader.problem
-    if cause and not reader.embedder.loader.ready and " is still " not in cause:
-        yield problem(f"{cause}; search works by keyword alone", "run `helix doctor`")
+    loader = reader.embedder.loader
+    if loader.problem and not (loader.ready or loader.is_loading):
+        yield problem(f"{loader.problem}; search works by keyword alone", "run `helix doctor`")
     settings = reader.config.model_settings
     errors = {each for store in reader.home.all_stores() for each in model_errors(store, settings)}
     for error in sorted(errors):

@@ -51,8 +51,12 @@ def to_fields(entry: Entry) -> FlatFields:
     """The entry's flat fields, without those that have their default."""
     values = ((name, getattr(entry, name)) for name in FIELD_TYPES if name not in _IN_ORIGIN)
     fields: FlatFields = {name: value for name, value in values if value != _DEFAULTS.get(name)}
-    if _kind_of(entry.origin, entry.text) != entry.provenance:
-        fields["kind"] = msgspec.to_builtins(entry.provenance)  # its origin does not say it all
+    if entry.kind != Note():
+        # No word of the text is repeated, since a release that only passes `kind` on would keep it.
+        kind = entry.kind.wordless()
+        implied = Entry("", "", 0, kind=_kind_of(entry.origin, entry.text))
+        if implied.with_moments(entry.when, entry.hold).kind.wordless() != kind:
+            fields["kind"] = msgspec.to_builtins(kind)
     return fields
 
 
@@ -68,7 +72,8 @@ def from_fields(given: Mapping[str, Any]) -> Entry:
     if word == TEAM and detail:
         fields["team_file"], origin = detail, ""
     # Helix 0.2 passes `kind` on without reading it, and may have changed the origin since.
-    if (kind := fields.pop("kind", None)) is None or origin not in ("", kind.origin):
+    kind = fields.pop("kind", None)
+    if kind is None or origin not in ("", Entry("", "", 0, kind=kind).origin):
         kind = _kind_of(origin, fields["text"])
     entry = Entry(**fields, kind=kind.reworded(fields["text"]), unknown=unknown)
     return entry.changed(text="") if entry.is_marker else entry.with_moments(when, hold)

@@ -11,6 +11,11 @@ from helix.entry.kinds import AnyKind, Episode, Kind, Note, Rule, Trait
 
 TEAM = "team"  # the word that opens the origin of a shared entry
 UNSHARED = "no"  # in place of a file's digest, once it was taken out of `.helix/` from here
+# The fields that Helix keeps for itself. Any other is masked, merged on its own, and shared.
+BOOKKEEPING = frozenset(
+    {"id", "date", "modified", "branch", "anchor", "team_file", "shared", "own"}
+    | {"successor", "moved_from", "revisions", "changes", "ended"}
+)
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -58,7 +63,9 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         """The entry as a rule or, with no moments, as what it was before it became one."""
         kind = self.provenance
         if when or hold:
-            kind = Rule(when, hold, None if isinstance(kind, Note) else kind)
+            rule = self.kind if isinstance(self.kind, Rule) else Rule()
+            made_from = None if isinstance(kind, Note) else kind
+            kind = structs.replace(rule, when=when, hold=hold, made_from=made_from)
         return self.changed(kind=kind)
 
     def has(self, trait: Trait) -> bool:

@@ -9,23 +9,21 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct, structs
 
-from helix.entry.entry import Entry
+from helix.entry.entry import BOOKKEEPING, Entry
 from helix.entry.ids import revision_name
 from helix.entry.kinds import Deleted, Kind
 
 TEXT = "text"
-# The parts that change independently, each with its fields. Any other field goes with the text.
-PARTS = {
+_JOINT_PARTS = {
     TEXT: ("text",),
     "source": ("source", "anchor"),
     "when": ("when", "hold"),
     "shared": ("shared", "own"),
-    "topic": ("topic",),
-    "confidence": ("confidence",),
-    "muted": ("muted",),
-    "tags": ("tags",),
-    "links": ("links",),
-    "supersedes": ("supersedes",),
+}
+_NO_PARTS = {*BOOKKEEPING, *_JOINT_PARTS, "kind", "unknown"}
+# The parts that change independently, each with its fields. What is in none goes with the text.
+PARTS: dict[str, tuple[str, ...]] = _JOINT_PARTS | {
+    name: (name,) for name in Entry.__struct_fields__ if name not in _NO_PARTS
 }
 _BLANK = Entry("", "", 0)
 
@@ -48,10 +46,7 @@ class History(Struct, frozen=True, omit_defaults=True):
 
 def revised(parent: Entry, entry: Entry) -> Entry:
     """The entry as the version that follows `parent`. One edit gets the same name anywhere."""
-    if is_traced(parent):
-        return edit_of(history_of(parent), entry)
-    revision = _name_of_edit(parent.revision, entry)
-    return without_history(entry).changed(revisions=(revision, *parent.lineage))
+    return edit_of(history_of(parent), entry)
 
 
 def edit_of(base: History, entry: Entry) -> Entry:
@@ -88,7 +83,7 @@ def is_traced(entry: Entry) -> bool:
 
 
 def history_of(entry: Entry) -> History:
-    """The history of a version that is traced."""
+    """A version's history. One that is not traced counts as having changed all its parts."""
     changes = entry.changes or traced(entry, None).changes
     sealed = {
         part: LastChange(revision, _digest(entry, part)) for part, revision in changes.items()

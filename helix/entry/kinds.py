@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self, Union
 from msgspec import Struct, structs
 
 _CONCLUSION = "\nConclusion:\n"
-_EDITED_FILE = re.compile(r"([^;]+?)(?: \(([^()]*)\))?(?:; |$)")
+_EDITED_FILE = re.compile(r"([^;]+?)(?: \(((?:[^()]|\(\))*)\))?(?:; |$)")
 _PROGRESS = re.compile(r"(\d{0,18})\d*\.?(\d{0,18})")
 
 
@@ -36,6 +36,10 @@ class Kind(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
         """The kind once its entry has this text."""
         return self
 
+    def wordless(self) -> Self:
+        """The kind without what `reworded` takes from the text."""
+        return self
+
 
 class Note(Kind, frozen=True):
     """A fact that the user or the agent stored on purpose."""
@@ -50,6 +54,9 @@ class Rule(Kind, frozen=True):
 
     def reworded(self, text: str) -> Self:
         return structs.replace(self, made_from=self.made_from and self.made_from.reworded(text))
+
+    def wordless(self) -> Self:
+        return structs.replace(self, made_from=self.made_from and self.made_from.wordless())
 
 
 class Episode(Kind, frozen=True):
@@ -93,6 +100,9 @@ class Episode(Kind, frozen=True):
         assert numbers  # the pattern matches any text
         return cls(conversation, int(numbers[1] or 0), int(numbers[2] or 0)).reworded(text)
 
+    def wordless(self) -> Self:
+        return type(self)(self.conversation, self.ended, self.exchanges)
+
     def reworded(self, text: str) -> Self:
         """Read the labels back, for a text that was edited or came from a file that has no more.
 
@@ -100,7 +110,7 @@ class Episode(Kind, frozen=True):
         """
         if text == self.text():
             return self
-        blank = type(self)(self.conversation, self.ended, self.exchanges)
+        blank = self.wordless()
         head, is_labelled, conclusion = text.partition(_CONCLUSION)
         if not is_labelled:
             return structs.replace(blank, conclusion=text)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from helix.entry import codec
-from helix.entry.entry import Entry
+from helix.entry.entry import BOOKKEEPING, Entry
 from helix.text.secrets import MASK, mask_secrets, well_formed
 
 NAMED_PLACES = 5
@@ -27,9 +27,7 @@ class Masking:
             return text
         masked, kinds = mask_secrets(text, keep_lines=keep_lines)
         if "</" in masked:
-            masked, count = PRIVATE.subn(
-                lambda span: MASK + "\n" * span[0].count("\n") * keep_lines, masked
-            )
+            masked, count = PRIVATE.subn(_with_its_lines if keep_lines else MASK, masked)
             kinds += ["private text"] * count
         self.kinds.update(kinds)
         if kinds and len(self._places) < NAMED_PLACES:
@@ -38,20 +36,14 @@ class Masking:
 
     def entry(self, entry: Entry, place: str = "") -> Entry:
         """The entry with its text, and every field that a person or a file has worded, masked."""
-
-        def field(text: str) -> str:
-            return self.text(text, f"the metadata of {place or 'the entry'}")
-
-        masked = entry.changed(
-            text=self.text(entry.text, place),
-            topic=field(entry.topic),
-            source=field(entry.source),
-            tags=tuple(map(field, entry.tags)),
-            links=tuple(map(field, entry.links)),
-        )
-        if (origin := field(entry.origin)) != entry.origin:
-            masked = codec.from_fields(codec.to_fields(masked) | {"origin": origin})
-        return masked.with_moments(tuple(map(field, entry.when)), entry.hold)
+        entry = entry.changed(text=self.text(entry.text, place))
+        fields = codec.to_fields(entry)
+        masked = {
+            name: self._value(value, f"the metadata of {place or 'the entry'}")
+            for name, value in fields.items()
+            if name != "text" and name not in BOOKKEEPING
+        }
+        return entry if fields | masked == fields else codec.from_fields(fields | masked)
 
     def notices(self, what: str = "masked before storing") -> list[str]:
         if not self.kinds:
@@ -60,6 +52,18 @@ class Masking:
         places = self._places[:NAMED_PLACES]
         places += ["and more"] if self.kinds.total() > NAMED_PLACES else []
         return [f"{what}: {kinds} ({'; '.join(places)}). In a terminal, --no-mask keeps the text"]
+
+    def _value(self, value: object, place: str) -> object:
+        """A field's value with every text in it masked."""
+        if isinstance(value, dict):
+            return {self.text(key, place): self._value(item, place) for key, item in value.items()}
+        if isinstance(value, tuple | list):
+            return type(value)(self._value(item, place) for item in value)
+        return self.text(value, place) if isinstance(value, str) else value
+
+
+def _with_its_lines(private: re.Match[str]) -> str:
+    return MASK + "\n" * private[0].count("\n")
 
 
 def _places(before: str, masked: str, place: str) -> list[str]:

@@ -33,18 +33,26 @@ def merge(versions: Iterable[Entry], preferred_text: str | None = None) -> Merge
     markers = [head for head in heads if head.is_marker]
     # A deletion ends the text that it knew of, and not one that was written meanwhile.
     survivors = [head for head in live if not any(_has_seen(m, head, TEXT) for m in markers)]
-    texts = _latest(TEXT, survivors, live) or survivors
+    ended = joined(*(head.ended for head in heads))
+    texts = _latest(TEXT, survivors, live)
+    # Two earlier merges may each have made a conflict copy of the text that the other kept.
+    is_crossed = bool(survivors) and not texts
+    if is_crossed:
+        texts = [head for head in survivors if head.changes.get(TEXT) not in ended] or survivors
     texts.sort(key=lambda head: head.text != preferred_text)
 
-    # The name of a merge stands for its content too, so a preference must be part of it.
+    # The name of a merge stands for its content too, so whatever else decides that is part of it.
     names = [head.revision for head in heads]
-    revision = revision_name(names if preferred_text is None else (names, preferred_text))
+    is_plain = preferred_text is None and not is_crossed
+    revision = revision_name(names if is_plain else (names, preferred_text))
     revisions = joined([revision], *(head.lineage for head in heads))
-    ended = joined(*(head.ended for head in heads))
     if not texts:
         return Merged(markers[0].changed(revisions=revisions, ended=ended))
 
-    entry = texts[0].changed(revisions=revisions, changes={TEXT: texts[0].changes[TEXT]})
+    written = texts[0].changes[TEXT]
+    if is_crossed and len({head.text for head in survivors}) > 1:
+        written, ended = revision, joined(ended, [written])  # written anew, which ends its copy
+    entry = texts[0].changed(revisions=revisions, changes={TEXT: written})
     for part in PARTS:
         if part != TEXT:
             entry = _with_latest(entry, part, _latest(part, live, live) or texts)

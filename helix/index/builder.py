@@ -54,7 +54,7 @@ def whole_column(tail: Tail, name: str) -> NDArray[Any]:
 
 
 def _inverted(tail: Tail) -> Postings:
-    """Sort the pairs of a key's number and a row, in place: fresh memory costs as much as a sort."""
+    """Sort the pairs of a key and a row, in place, since fresh memory costs as much as a sort."""
     lengths = np.fromiter(map(len, tail.row_keys), np.int64) // keys.KEY_BYTES
     distinct, pairs = _numbered(np.frombuffer(b"".join(tail.row_keys), np.uint64))
     pairs <<= 32

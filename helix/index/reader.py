@@ -109,6 +109,10 @@ class Reader(Struct, frozen=True):
         except HelixError:  # with wrong settings no model loads, and no cosine is compared
             return thresholds_for("")
 
+    @property
+    def is_empty(self) -> bool:
+        return not any(view.size for view in self.views)
+
     def view(self, scope: str | None = None) -> View:
         """The store that a write with this scope goes to."""
         return self.views[-1] if scope == GLOBAL else self.views[0]

@@ -66,9 +66,16 @@ def merged_into(view: View, incoming: Entry, its_past: Iterable[Entry] = ()) -> 
         if incoming.modified and not any(version.modified for version in ours):
             incoming = traced(incoming, history_of(ours[0]))  # an edit follows the first version
     if not is_traced(incoming):
-        incoming = _replayed([*its_past, incoming], histories, is_one_log=False)[-1]
+        past = list(its_past)
+        if last.is_marker and not _is_fork_known(incoming, [*ours, *past], last):
+            return None  # its text may be the very one that was deleted
+        incoming = _replayed([*past, incoming], histories, is_one_log=False)[-1]
     result = merge([ours[-1], traced(incoming, None)])
-    return None if result.entry.revision == last.revision else result
+    if result.entry.revision == last.revision:
+        return None
+    if result.entry.text in _spellings(last.text):  # ours may have been kept unmasked
+        return Merged(result.entry.changed(text=last.text), result.conflict_copies)
+    return result
 
 
 def lacks(view: View, entry: Entry) -> bool:
@@ -95,11 +102,18 @@ def _replayed(
     result: list[Entry] = []
     for version in versions:
         base = nearest_known(version, histories)
-        if base is None and is_one_log and histories and not is_traced(version):
-            base = list(histories.values())[-1]  # Helix 0.1 recorded no parent
+        names_no_parent = len(version.lineage) == 1 and not is_first(version)
+        if base is None and is_one_log and result and names_no_parent:
+            base = history_of(result[-1])  # as in Helix 0.1, where it followed the one before
         result.append(traced(version, base))
         histories[version.revision] = history_of(result[-1])
     return result
+
+
+def _is_fork_known(incoming: Entry, known: list[Entry], last: Entry) -> bool:
+    """Whether the latest version that both were made from is still at hand, to compare with."""
+    fork = next((name for name in incoming.lineage if name in last.lineage), "")
+    return any(version.revision == fork for version in known) or fork == last.lineage[-1]
 
 
 def _roots(*versions: Entry) -> dict[str, History]:

@@ -69,7 +69,7 @@ def relevant_to(
         for n in mentions.identifiers(text)
         if mentions.is_compound(n) and mentions.is_distinctive(n) and n not in _BUILT_IN
     ]
-    if not asked or not any(view.size for view in reader.views):
+    if not asked or reader.is_empty:
         return []
     if layer != ERROR and not symbols and is_routine(text):
         return []

@@ -162,7 +162,9 @@ def _wholes(run: bytes) -> list[str]:
 
 
 def _identifier_terms(word: str) -> list[str]:
-    parts = list(map(str.lower if word.isascii() else _folded, identifier_parts(word[:LONGEST_WORD])))
+    parts = list(
+        map(str.lower if word.isascii() else _folded, identifier_parts(word[:LONGEST_WORD]))
+    )
     found = [_term(part) for part in parts if part]
     if len(found) > 1:
         # Joined, so that rate_limit, RateLimit and ratelimit are one term.

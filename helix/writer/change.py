@@ -5,7 +5,7 @@ import os
 from helix import clock
 from helix.code.anchor import fingerprint
 from helix.entry.entry import Entry
-from helix.entry.history import as_stored, marker_after, revised, with_part
+from helix.entry.history import as_stored, is_traced, marker_after, revised, with_part
 from helix.entry.ids import ID_COUNT, id_text
 from helix.entry.kinds import Deleted, Kind, Moved
 from helix.entry.masking import Masking
@@ -103,7 +103,7 @@ class Change(Draft):
     def replace(self, entry: Entry) -> Entry:
         """Write the next revision of the entry with this id."""
         parent = self.latest(entry.id) or self.view.latest(entry.id)
-        return self.put(revised(parent, entry) if parent else entry)
+        return self.put(revised(self._traced(parent), entry) if parent else entry)
 
     def revise(self, entry: Entry, text: str) -> Entry:
         """Give an entry another text. What it already held unmasked stays so."""
@@ -156,12 +156,17 @@ class Change(Draft):
         if entry := self.live(entry_id):
             # The marker names the other text of a conflict, which was kept in its place.
             kept = tuple(f"#{other}" for other in self._in_conflict_with(entry))
-            self.put(marker_after(entry, Deleted(), kept))
+            self.put(marker_after(self._traced(entry), Deleted(), kept))
 
     def end(self, entry_id: str, kind: Kind) -> None:
         """Leave a marker for what Helix itself ends, such as an entry that has moved."""
         if entry := self.live(entry_id):
-            self.put(marker_after(entry, kind))
+            self.put(marker_after(self._traced(entry), kind))
+
+    def retract(self, version: Entry) -> None:
+        """Delete an entry that this change has written, so that its text never reaches the log."""
+        self.pending = [each for each in self.pending if each is not version]
+        self.put(marker_after(version, Deleted()))
 
     def dismiss(self, suggestion_id: str) -> None:
         """Keep a proposal, an insight or a conversation away by a marker, without its text."""
@@ -185,6 +190,12 @@ class Change(Draft):
 
     def notices(self) -> list[str]:
         return super().notices() + self.warnings
+
+    def _traced(self, last: Entry) -> Entry:
+        """An id's last version. One from log format 1 is traced now, while its past is here."""
+        if is_traced(last) or last.id in self.written:
+            return last
+        return our_version(self.view, last.id) or last
 
     def _in_conflict_with(self, entry: Entry) -> list[str]:
         linking = self.view.entries(self.view.labelled(keys.LINKS_TO + entry.id))

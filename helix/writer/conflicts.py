@@ -6,6 +6,7 @@ Each step gives the same result on every machine, so two that take it apart stil
 from collections.abc import Iterable
 
 from helix.entry.entry import Entry
+from helix.entry.ids import conversation_id
 from helix.entry.kinds import Deleted
 from helix.entry.merge import CONFLICT_TAG, conflict_copy_id, original_of
 from helix.index import keys
@@ -16,6 +17,7 @@ def settle_conflicts(change: Change) -> None:
     if change.has_merged:
         _end_replaced_copies(change)
         _keep_one_of_two_deleted(change)
+        _end_forgotten(change)
     break_cycles(change, [entry.id for entry in change.written.values() if entry.supersedes])
 
 
@@ -73,3 +75,11 @@ def _was_kept(change: Change, marker: Entry) -> bool:
     """Whether the entry that this one was deleted in favour of was deleted in favour of it."""
     others = filter(None, map(change.latest, marker.linked_ids))
     return any(other.is_marker and marker.id in other.linked_ids for other in others)
+
+
+def _end_forgotten(change: Change) -> None:
+    """End an episode that the user has forgotten, even if it was edited elsewhere meanwhile."""
+    for entry in list(change.written.values()):
+        dismissal = entry.conversation and change.latest(conversation_id(entry.id))
+        if dismissal and isinstance(dismissal.kind, Deleted):
+            change.retract(entry)

@@ -1,5 +1,7 @@
 """Tidy an entry on its way into the log, and hold it to the limits."""
 
+from msgspec import structs
+
 from helix.entry.entry import Entry, split_source
 from helix.entry.moments import EDIT, read_moments
 from helix.errors import HelixError
@@ -23,8 +25,11 @@ def tidied(entry: Entry, project: Project) -> Entry:
     if entry.topic.strip() and not topic:
         raise HelixError(f"the topic {quoted(entry.topic)} has no letter or digit; give it a name")
     when = read_moments(_from_root(entry.when, project), entry.hold)
-    return entry.with_moments(when, entry.hold).changed(
-        text=entry.text.strip("\r\n").rstrip(),
+    entry = entry.with_moments(when, entry.hold)
+    text = entry.text.strip("\r\n").rstrip()
+    return entry.changed(
+        text=text,
+        kind=entry.kind.wordless().reworded(text),  # as any other home will read it
         source=source,
         topic=topic or names.topic_for_source("" if "://" in source else split_source(source)[0]),
         tags=names.tag_names((*entry.tags, *cue_tags(entry.text))),
@@ -49,6 +54,9 @@ def check_limits(entry: Entry) -> None:
     metadata = (entry.source, entry.origin, entry.anchor, *entry.tags, *entry.links)
     if sum(map(len, metadata)) > METADATA_CHARACTERS:
         raise HelixError(f"tags, source and links hold {METADATA_CHARACTERS:,} characters at most")
+    # Measured by `repr`, since half a character is not replaced yet, and cannot be encoded.
+    if len(repr(structs.replace(entry, text="", kind=entry.kind.wordless()))) > ENTRY_BYTES:
+        raise HelixError(f"its other fields hold {ENTRY_BYTES // MIB} MiB at most")
     if not EARLIEST_DATE <= entry.date < WALL_CLOCK_TIMES:
         raise HelixError("the date must lie between 1910 and 2052; check it, or the clock")
 

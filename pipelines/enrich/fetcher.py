@@ -17,7 +17,7 @@ from helix import clock
 from helix.backoff import Backoff
 from helix.clock import DAY, HOUR, Minutes
 from helix.transfer.decoder import encoding_of
-from pipelines.enrich.cache import Cache, Answer, Host
+from pipelines.enrich.cache import Answer, Cache, Host
 from pipelines.enrich.download import (
     AGENT,
     PrivateHostError,
@@ -106,9 +106,7 @@ class Fetcher:
         """The sitemaps that robots.txt names, on the host of a page that was fetched."""
         return list(self._robots(page.address).sitemaps)
 
-    def _follow(
-        self, address: str, answer_of: Callable[[str], Answer]
-    ) -> tuple[str, Answer]:
+    def _follow(self, address: str, answer_of: Callable[[str], Answer]) -> tuple[str, Answer]:
         """Follow redirects. Each hop is a request of its own, and passes every check again."""
         base = ""
         for _ in range(MOST_REDIRECTS + 1):
@@ -158,9 +156,7 @@ class Fetcher:
         self._cache.put(address, answer)
         return answer
 
-    def _request(
-        self, url: URL, known: Answer | None, gap: float
-    ) -> tuple[httpx2.Response, bytes]:
+    def _request(self, url: URL, known: Answer | None, gap: float) -> tuple[httpx2.Response, bytes]:
         host = self._host(url)
         today = self._now() // DAY
         requests = host.requests if host.day == today else 0

@@ -100,7 +100,7 @@ def entries(draw):
     assume(entry.id not in (*entry.supersedes, *entry.linked_ids))
     if isinstance(entry.kind, Episode):
         text = entry.kind.text().rstrip()
-        entry = entry.changed(text=text, kind=entry.kind.reworded(text))
+        entry = entry.changed(text=text, kind=entry.kind.wordless().reworded(text))
     elif isinstance(entry.kind, Note):
         entry = entry.changed(team_file=draw(wild), own=True)
     if draw(st.booleans()):
@@ -141,7 +141,7 @@ def test_any_entry_survives_every_route_to_another_home(route, sent):
 @given(entries())
 def test_all_that_a_team_may_share_survives_its_file(entry):
     entry = entry.changed(text=note_file.normal_text(entry.text), source="a.py:3", anchor="abc")
-    entry = entry.changed(muted=False)
+    entry = entry.changed(muted=False, kind=Note()).with_moments(entry.when, entry.hold)
     read = shared_file.parse(shared_file.written(entry).decode(), "/shop/.helix/a.md", [])
     for name in ("text", "id", "date", "anchor", *note_file.FRONT_MATTER):
         assert getattr(read, name) == getattr(entry, name)
@@ -165,3 +165,23 @@ def test_an_episodes_parts_follow_its_text_so_that_a_masked_secret_leaves_none()
     masked = Masking().entry(Entry("t", episode.text(), 0, kind=episode))
     assert b"spare key" not in codec.to_bytes(masked)
     assert (masked.kind.request, masked.conversation) == ("Log in", "abc")
+
+
+def test_no_file_repeats_an_episodes_words_where_an_older_release_could_not_erase_them():
+    episode = Episode("abc", request="For Zebra Ltd", edited={"a; b.cpp": ("operator()",)})
+    fields = codec.to_fields(Entry("t", episode.text(), 0, kind=episode))
+    assert "Zebra" not in str(fields | {"text": ""})
+    assert codec.from_fields(fields).kind.edited["b.cpp"] == ("operator()",)
+
+
+def test_an_imported_field_that_helix_does_not_know_is_masked_and_limited(tmp_path):
+    def bring(value):
+        record = {"ts": 29_000_000, "id": "abcd1234", "body": "Deploy.", "fields": {"key": value}}
+        (path := tmp_path / "export.json").write_text(json.dumps({"t": [record]}))
+        return home.import_(path)
+
+    home = LoneHome(tmp_path / "ours")
+    with pytest.raises(AssertionError, match="other fields hold 1 MiB"):
+        bring("word " * 300_000)
+    bring("ghp_" + "a1B2c3D4e5F6" * 3)
+    assert home.entries()[0].unknown == ('key: json:"[masked]"',)

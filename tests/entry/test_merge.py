@@ -6,6 +6,9 @@ import shutil
 
 import pytest
 
+from helix.entry.entry import Entry
+from helix.entry.ids import revision_name
+from helix.entry.kinds import Episode
 from helix.entry.masking import Masking
 from helix.entry.merge import CONFLICT_TAG
 from helix.index.reader import open_reader
@@ -15,6 +18,7 @@ from helix.transfer.team import intake, publisher
 from helix.ui.actions import Order, act
 from helix.writer.relink import relink
 from helix.writer.writer import Writer
+from pipelines.capture.erasure import forget_conversation
 from tests.support.homes import ROUTES, LoneHome
 
 SEEDS = int(os.environ.get("HELIX_MERGE_SEEDS", "30"))
@@ -57,16 +61,27 @@ def edit_at_random(home, entry_id, side, rng, choices):
             home("topics", action="compact", log=True)
 
 
-def apart(tmp_path, **note):
+def revise_as_format_1_did(home, entry_id, **fields):
+    """Such a version names its ancestors, but not which of them changed what."""
+    old = home.view.get(entry_id)
+    revisions = (revision_name((old.revision, fields)), *old.lineage)
+    with home.writer.changing(home.view) as change:
+        change.put(old.changed(revisions=revisions, **fields))
+
+
+def apart(tmp_path, has_older_past=False, **note):
     ours = LoneHome(tmp_path.resolve() / "ours")
     entry_id = ours.store("Prices are cents.", topic="shop", tags=["first"], **note)
+    if has_older_past:
+        revise_as_format_1_did(ours, entry_id, text="Prices are in cents.", modified="2026-01-01")
     return ours, ours.copy("theirs"), entry_id
 
 
+@pytest.mark.parametrize("has_older_past", [False, True])
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_the_same_edits_give_the_same_entries_by_every_route(tmp_path, seed):
+def test_the_same_edits_give_the_same_entries_by_every_route(tmp_path, seed, has_older_past):
     rng = random.Random(seed)
-    ours, theirs, entry_id = apart(tmp_path)
+    ours, theirs, entry_id = apart(tmp_path, has_older_past)
     edit_at_random(ours, entry_id, "ours", rng, list(EDITS))
     edit_at_random(theirs, entry_id, "theirs", rng, list(EDITS))
     routes = ROUTES | {"relink": by_relink, "sync from there": by_sync_from_there}
@@ -234,3 +249,74 @@ def test_a_longer_circle_of_successors_is_broken_too(tmp_path):
     keep(theirs, third, first)
     ROUTES["log"](ours, theirs)
     assert sum(not ours.reader.refresh().is_superseded(e.id) for e in ours.entries()) == 1
+
+
+def texts(home):
+    return [entry.text for entry in home.entries()]
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_an_older_releases_edit_whose_past_is_gone_neither_wins_nor_loses_a_text(tmp_path, route):
+    ours, theirs, entry_id = apart(tmp_path, has_older_past=True)
+    ours("topics", action="compact", log=True)
+    rival = ours.copy("rival")
+    revise_as_format_1_did(rival, entry_id, text="Our wording.", modified="2026-01-02")
+    rival("topics", action="compact", log=True)
+    theirs.edit("revise", entry_id, text="Their wording.")
+    ROUTES[route](ours, theirs)
+    ROUTES[route](rival, theirs)
+    assert texts(ours) == ["Their wording."]
+    assert texts(rival) == ["Our wording.", "Their wording."]
+
+
+@pytest.mark.parametrize("route", ["log", "json"])
+def test_an_older_releases_tag_does_not_bring_back_an_erased_text(tmp_path, route):
+    ours, theirs, entry_id = apart(tmp_path, has_older_past=True)
+    revise_as_format_1_did(theirs, entry_id, tags=("second",))
+    ours.edit("delete", entry_id)
+    ours("topics", action="compact", log=True)
+    ROUTES[route](ours, theirs)
+    assert texts(ours) == []
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_replaced_text_stays_away_when_two_merges_cross(tmp_path, seed):
+    ours, theirs, entry_id = apart(tmp_path)
+    ours.edit("revise", entry_id, text=f"Replaced {seed}.")
+    ours.sync(folder := tmp_path / "folder")
+    ours.edit("revise", entry_id, text="Our wording.")
+    theirs.edit("revise", entry_id, text="Their wording.")
+    ROUTES["log"](ours, theirs)
+    for home in (theirs, ours, theirs, ours):
+        home.sync(folder)
+    assert texts(ours) == texts(theirs) == ["Our wording.", "Their wording."]
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_text_that_was_kept_unmasked_stays_so_when_a_tag_arrives(tmp_path, route):
+    ours, text = LoneHome(tmp_path / "ours"), "The fixture's token is ghp_" + "a1B2c3D4e5F6" * 3
+    with ours.writer.changing(ours.view) as change:
+        entry_id = change.add(Entry("shop", text, 0)).id
+    (theirs := ours.copy("theirs")).edit("tag", entry_id, tags=["fixture"])
+    ROUTES[route](ours, theirs)
+    assert [(entry.text, entry.tags) for entry in ours.entries()] == [(text, ("fixture",))]
+
+
+@pytest.mark.parametrize("route", ["sync", "log"])
+def test_a_forgotten_episode_stays_away_though_it_was_edited_elsewhere(tmp_path, route):
+    ours, episode = LoneHome(tmp_path / "ours"), Episode("talk", request="Go", conclusion="Done.")
+    with ours.writer.changing(ours.view) as change:
+        entry_id = change.add(Entry("episodes", episode.text(), 0, kind=episode)).id
+    (theirs := ours.copy("theirs")).edit("append", entry_id, text="And more.")
+    forget_conversation(ours.writer.refresh(), entry_id)
+    ROUTES[route](ours, theirs)
+    assert texts(ours) == [] and b"Done." not in (ours.path / "data.log").read_bytes()
+
+
+def test_an_edited_markdown_export_is_a_later_version_in_any_home(tmp_path):
+    ours, _, _ = apart(tmp_path)
+    page = ours.as_markdown() / "shop.md"
+    page.write_text(page.read_text().replace("cents", "euros").replace(": first", ": second"))
+    (fresh := LoneHome(tmp_path / "fresh")).import_(page)
+    ROUTES["sync"](ours, fresh)
+    assert [(e.text, e.tags) for e in ours.entries()] == [("Prices are euros.", ("second",))]

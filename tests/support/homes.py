@@ -47,7 +47,7 @@ class LoneHome:
     def import_(self, path, **options):
         sources = sources_at(str(path), self.reader, self.view)
         report = import_sources(self.writer, self.view, sources, **options)
-        assert not report.problems
+        assert not report.problems, report.problems
         return report
 
     def as_json(self):

@@ -74,7 +74,7 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
             context.record(journal.READ, path)
         pointers += _changed_before(context, absolute, owners[reader], given)
         for owner, names in owners.items():
-            if not any(view.size for view in owner.views):
+            if owner.is_empty:
                 continue
             notes = notes_on(owner, names)
             source = read_source(absolute, always=editing)
@@ -86,7 +86,7 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
                 record_uses(notes.describing(source, given.text("old_string")), reader.now())
                 if notes.own:
                     touch_code(owner.view().store)
-    if any(view.size for view in reader.views):
+    if not reader.is_empty:
         offers = [*_on_scripts(context, targets), *_searched(reader, targets), *offers]
     offers = _fed_last([*offers, *commits], paths)
     room -= FRAME_CHARACTERS + characters_in(pointers)

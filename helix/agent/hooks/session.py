@@ -63,7 +63,7 @@ def _wake_jobs(reader: Reader) -> None:
 def _notes(context: HookContext, compacted: bool, room: int) -> str:
     checkpoint = checkpoint_text(context)
     blocks = [checkpoint, *(working_set(context) if compacted else _news(context))]
-    if not any(view.size for view in context.reader.views):
+    if context.reader.is_empty:
         return framed(*blocks)
     if commands := context.reader.find(COMMANDS_ID):
         blocks += present(context, [Offer(commands, "context", "")], room // 2)

@@ -1,5 +1,7 @@
 """The `edit` action that undoes: an entry's earlier versions are in the log until a compaction."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from helix.agent.tools import targets
@@ -34,8 +36,12 @@ def restore(writer: Writer, arguments: EditArguments) -> Reply:
             if not versions:
                 raise HelixError("another process has just compacted the log; look again")
             wanted = arguments.revision.strip().lower()
-            entry = _named(versions, wanted) if wanted else _earlier(view, versions)
-            change.undo(entry)
+            if wanted:
+                change.undo(_named(versions, wanted))
+            elif view.row_of(each.entry.id) is None:
+                change.undo(versions[0])
+            else:
+                change.undo(*_last_edit(versions))
     restored = load(view, view.rows_of(each.entry.id for each in chosen))
     if len(restored) == 1:
         text = f"restored {render.line(writer.reader, restored[0], position=restored[0].position)}"
@@ -53,19 +59,18 @@ def _named(versions: list[Entry], revision: str) -> Entry:
     raise HelixError(f"#{versions[0].id} has no revision {quoted(revision)}; the log has {known}")
 
 
-def _earlier(view: View, versions: list[Entry]) -> Entry:
-    """A deleted entry as it last was, or a live one as it was before its last edit."""
-    last = versions[0]
-    if view.row_of(last.id) is None:
-        return last
-    for version in versions[1:]:
+def _last_edit(versions: list[Entry]) -> tuple[Entry, str]:
+    """A live entry as it was before its last edit, and the revision that made that edit."""
+    for edit, earlier in pairwise(versions):
         # Renaming its topic and pinning its links rewrite an entry, but do not edit it.
         # Links are only ever added at the end, so those that both versions have are the same.
-        links = (*last.links, *version.links[len(last.links) :])[: len(version.links)]
-        same_place = version.changed(links=links, topic=last.topic)
-        if set(changed_parts(same_place, last)) - _NO_EDIT or same_place.modified != last.modified:
-            return same_place
-    raise HelixError(f"#{last.id} has no earlier version in the log; a rename or a move makes none")
+        links = (*versions[0].links, *earlier.links[len(versions[0].links) :])[: len(earlier.links)]
+        before, after = earlier.changed(links=links, topic=edit.topic), versions[0]
+        if set(changed_parts(before, after)) - _NO_EDIT or before.modified != after.modified:
+            return before, edit.revision
+    raise HelixError(
+        f"#{versions[0].id} has no earlier version in the log; a rename or a move makes none"
+    )
 
 
 def _was_moved(view: View, entry_id: str) -> bool:

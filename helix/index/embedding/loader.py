@@ -57,6 +57,10 @@ class ModelLoader:
     def ready(self) -> bool:
         return self._model is not None
 
+    @property
+    def is_loading(self) -> bool:
+        return bool(self._loading and self._loading.is_alive())
+
     def require(self) -> Embedder:
         if model := self.get():
             return model

@@ -7,7 +7,17 @@ import re
 from helix import clock
 from helix.entry import codec
 from helix.entry.entry import Entry
-from helix.entry.history import as_stored
+from helix.entry.history import (
+    PARTS,
+    TEXT,
+    History,
+    LastChange,
+    as_stored,
+    edit_of,
+    history_of,
+    is_as_in,
+    is_intact,
+)
 from helix.entry.ids import id_for
 from helix.errors import HelixError
 from helix.index.reader import Found
@@ -17,13 +27,15 @@ from helix.transfer.fields import Fields
 from helix.transfer.imports.source import Incoming, Problem, Reading, Source
 
 MARK = "helix-topic"
+DIGESTS = "digests"  # of the parts as they were exported, which show what was edited since
 LONGEST_NAME_BYTES = 200
 _IN_HEADING = ("topic", "text", "date", "id")
 _LISTED = [name for name in codec.FIELD_TYPES if name not in _IN_HEADING]
 _HEADING = re.compile(r"^## +#([0-9a-z]{8})\b[ \t·]*(.*)\n?", re.MULTILINE)
-_FIELD = re.compile(rf"[-*] +({'|'.join(_LISTED)}): *(.*)\n?", re.IGNORECASE)
+_FIELD = re.compile(rf"[-*] +({'|'.join(_LISTED)}|{DIGESTS}): *(.*)\n?", re.IGNORECASE)
 # What would pose as an entry's heading or not survive as text is written as a character reference.
 _UNSAFE = re.compile(r"^#(?=# +#[0-9a-z]{8})|&(?=#\d\d?;)|[\0-\x08\x0b-\x1f]", re.MULTILINE)
+_DIGEST = re.compile(r"(\w+)=(\w+)")
 _REFERENCE = re.compile(r"&#(\d\d?);")
 
 
@@ -74,21 +86,36 @@ def _section(entry: Entry) -> str:
 
 
 def _field_lines(entry: Entry) -> list[str]:
-    # Even a first version names its revision, by which a later edit of the file is known.
     fields = codec.to_fields(entry.changed(revisions=entry.lineage))
-    return [f"- {name}: {codec.spelt(name, fields[name])}" for name in _LISTED if name in fields]
+    lines = [f"- {name}: {codec.spelt(name, fields[name])}" for name in _LISTED if name in fields]
+    changes = history_of(entry.changed(text=entry.text.strip("\n").rstrip())).changes
+    digests = (f"{part}={changes[part].digest}" for part in PARTS if part in changes)
+    return [*lines, f"- {DIGESTS}: {' '.join(digests)}"]
 
 
 def _entry(topic: str, entry_id: str, date: str, section: str, source: Source) -> Entry:
-    fields: codec.FlatFields = {}
-    section = section.lstrip("\n")
-    while match := _FIELD.match(section):
-        name = match[1].lower()
-        fields[name] = codec.read_spelt(name, match[2].strip())
-        section = section[match.end() :].lstrip("\n")
+    listed = {}
+    while match := _FIELD.match(section := section.lstrip("\n")):
+        listed[match[1].lower()], section = match[2].strip(), section[match.end() :]
+    digests = dict(_DIGEST.findall(listed.pop(DIGESTS, "")))
+    fields = {name: codec.read_spelt(name, words) for name, words in listed.items()}
     text = _REFERENCE.sub(lambda reference: chr(int(reference[1])), section.rstrip())
     written = Fields({"date": date}).date("date", default=source.saved)
     entry = codec.from_fields(
         fields | {"topic": topic, "text": text, "date": written, "id": entry_id}
     )
-    return as_stored(entry)
+    return _with_edits(entry, digests) if digests else as_stored(entry)
+
+
+def _with_edits(entry: Entry, digests: dict[str, str]) -> Entry:
+    """The exported version or, if somebody has edited the file, the one that follows it."""
+    changes = {
+        part: LastChange(entry.changes.get(part, entry.revision), digest)
+        for part, digest in digests.items()
+    }
+    exported = History(entry.revision, entry.lineage[1:], changes, entry.ended)
+    if is_intact(entry.changed(text=entry.text.strip("\n").rstrip()), exported):
+        return as_stored(entry)
+    if not is_as_in(exported, entry, TEXT):
+        entry = entry.changed(modified=entry.written)
+    return edit_of(exported, entry)

@@ -84,13 +84,12 @@ def _merge_in(change: Change, entry: Entry, report: Imported, revive: bool) -> N
     # Nothing brings back what Helix has withdrawn, or a conversation that was forgotten.
     is_withdrawn = is_deleted and view.last_word(entry.id) is None
     is_forgotten = bool(entry.conversation) and view.is_dismissed(conversation_id(entry.id))
-    is_barred = is_withdrawn or is_forgotten or (entry.is_marker and not ours)
-    merged = None if is_barred else merged_into(view, entry)
+    merged = None if is_withdrawn or is_forgotten else merged_into(view, entry)
     if merged:
         change.take(merged)
 
     if entry.is_marker:
-        if merged and merged.entry.is_marker:
+        if ours and merged and merged.entry.is_marker:
             report.deleted += 1
     elif is_deleted and not change.live(entry.id):
         _revive_or_count(change, entry, report, revive)

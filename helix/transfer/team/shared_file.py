@@ -9,8 +9,9 @@ from msgspec import Struct, msgpack
 
 from helix.clock import Minutes
 from helix.entry import codec
-from helix.entry.entry import Entry
+from helix.entry.entry import BOOKKEEPING, Entry
 from helix.entry.ids import is_id, revision_name
+from helix.entry.kinds import Trait
 from helix.errors import HelixError
 from helix.text.formatting import clip
 from helix.text.secrets import well_formed
@@ -29,11 +30,13 @@ class Details(Struct, frozen=True, omit_defaults=True):
     date: Minutes
     source: str = ""  # that the anchor was taken for
     anchor: str = ""
+    more: codec.FlatFields = {}  # what else may be shared, and has no place in the front matter
 
 
 def written(entry: Entry) -> bytes:
     source = entry.source if entry.anchor else ""
-    details = Details(entry.id, entry.date, source, entry.anchor)
+    more = _further(codec.to_fields(entry.changed(team_file="")))
+    details = Details(entry.id, entry.date, source, entry.anchor, more)
     return note_file.written(entry, msgspec.to_builtins(details))
 
 
@@ -52,7 +55,9 @@ def parse(text: str, path: str, notices: list[str]) -> Entry:
         details = msgspec.convert(file.comment, Details)
     except msgspec.ValidationError as error:
         raise HelixError(f"its closing comment is damaged: {error}") from None
-    entry = codec.from_fields(file.fields | {"date": 0})
+    entry = codec.from_fields(_further(details.more) | file.fields | {"date": 0})
+    if entry.team_file or Trait.SHARED not in entry.provenance.policy.traits:
+        raise HelixError("its closing comment names a kind that is never shared")
     if not is_id(details.id):
         raise HelixError("its closing comment has no id")
     if leaves_repository(entry, os.path.dirname(os.path.dirname(path))):
@@ -90,6 +95,16 @@ def leaves_repository(entry: Entry, root: str) -> bool:
     if path.startswith(("/", "~")) or ".." in path.split("/") or ":/" in path or "\0" in path:
         return True
     return not Path(os.path.realpath(Path(root, path))).is_relative_to(os.path.realpath(root))
+
+
+def _further(fields: codec.FlatFields) -> codec.FlatFields:
+    """The fields that a team may share, beyond those of the front matter."""
+    unwanted = {*BOOKKEEPING, *note_file.FRONT_MATTER, "text", "unknown"}
+    return {
+        name: value
+        for name, value in fields.items()
+        if name in codec.FIELD_TYPES and name not in unwanted
+    }
 
 
 def _digest(entry: Entry) -> str:
