@@ -57,10 +57,12 @@ def with_inline_filters(query: Query, project: Project) -> Query:
 def matching_topics(view: View, pattern: str) -> list[str]:
     """The topics that a name covers, its subtopics included, or that a glob matches."""
     spellings = {pattern.lower()} if "*" in pattern else {pattern.lower(), topic_name(pattern)}
+    openings = tuple(re.split(r"[*?[]", spelling)[0].rstrip("/") for spelling in spellings)
     return [
         topic
         for topic in view.listed(keys.TOPIC)
-        if any(_covers(spelling, topic.lower()) for spelling in spellings)
+        if topic.lower().startswith(openings)  # which spares nearly all topics the full test
+        and any(_covers(spelling, topic.lower()) for spelling in spellings)
     ]
 
 
