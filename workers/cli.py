@@ -13,10 +13,12 @@ from helix.cli.options import Commands, dir_argument, dir_option, json_option
 from helix.cli.output import console, errors, print_json
 from helix.errors import HelixError
 from helix.git import end_running_commands
+from helix.index.reader import open_reader
 from helix.store.daemon import stop_daemon
 from helix.store.home import Home, Store
 from helix.store.status import daemon_status, job_status
 from helix.text.formatting import printable
+from helix.transfer.team.status import note_changes
 from pipelines.jobs import JOBS
 from pipelines.runtime.job import Job
 from pipelines.runtime.runner import Runner
@@ -56,6 +58,8 @@ def one_shot(place: str | None, folder: str | None, force: bool, skip: tuple[str
     os.umask(0o077)
     home = Home(place or folder)
     jobs = [job for job in JOBS.values() if job.name not in skip]
+    # A fresh clone has no store yet, so no job would know of its team's files.
+    note_changes(open_reader(place or folder, catch_up=False))
     with errors.status("running the jobs"):
         failed = make_runner(home).run_all(jobs, home.all_stores(), force=force)
     if failed:

@@ -40,7 +40,7 @@ def _register(
 LOG = _register("data.log", kept=True)
 TORN_TAIL = _register("data.log.torn-", "*", kept=True, erased=True)
 FORMAT_1_LOG = _register("data.log.v1-", "*", kept=True, erased=True)
-ORIGINALS_DRAFT = _register("data.log.tmp", kept=True)  # an empty folder: see `migration.py`
+ORIGINALS_DRAFT = _register("data.log.tmp", kept=True)  # an empty folder: see `writer/appender.py`
 DAMAGED_RECORDS = _register("data.log.damaged-", "*", kept=True)
 ROOTS = _register("roots", kept=True)
 REPOSITORY = _register("repository.json", kept=True)

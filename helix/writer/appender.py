@@ -9,7 +9,8 @@ from helix.errors import HelixError
 from helix.index.view import View
 from helix.limits import LOG_BYTES
 from helix.store import files
-from helix.store.layout import TORN_TAIL
+from helix.store.home import Store
+from helix.store.layout import ORIGINALS_DRAFT, REPOSITORY, TORN_TAIL
 from helix.store.log import records
 from helix.store.log.reader import LogReader
 
@@ -22,6 +23,8 @@ def append(view: View, pending: Iterable[Entry | str]) -> str:
     log, sound_end = view.log, view.tail.end
     start = sound_end if sound_end > len(records.HEADER) else 0
     data = _encoded(view, pending, start)
+    if not start:
+        keep_original_from_compacting(view.store)
     fd = files.open_private(log.path, os.O_WRONLY)
     try:
         is_torn = log.size > max(sound_end, len(records.HEADER))
@@ -30,6 +33,16 @@ def append(view: View, pending: Iterable[Entry | str]) -> str:
     finally:
         os.close(fd)
     return torn_file
+
+
+def keep_original_from_compacting(store: Store) -> None:
+    """Take the name of the original's draft, without which its compaction gives up.
+
+    The original ignores a log's version, and would drop every record that it cannot read. It
+    opens a home's own log, and never that of a repository.
+    """
+    if not os.path.exists(store.file(REPOSITORY)):
+        os.makedirs(store.file(ORIGINALS_DRAFT), 0o700, exist_ok=True)
 
 
 def _encoded(view: View, pending: Iterable[Entry | str], start: int) -> bytearray:

@@ -18,6 +18,7 @@ def settle_conflicts(change: Change) -> None:
         _end_replaced_copies(change)
         _keep_one_of_two_deleted(change)
         _end_forgotten(change)
+    _pass_holds_on(change)
     break_cycles(change, [entry.id for entry in change.written.values() if entry.supersedes])
 
 
@@ -83,3 +84,27 @@ def _end_forgotten(change: Change) -> None:
         dismissal = entry.conversation and change.latest(conversation_id(entry.id))
         if dismissal and isinstance(dismissal.kind, Deleted):
             change.retract(entry)
+
+
+def _pass_holds_on(change: Change) -> None:
+    """Make a conflict copy hold when it takes the place of a rule that did.
+
+    Helix 0.2 left `hold` out of the copies that it made.
+    """
+    for entry in list(change.written.values()):
+        if entry.is_marker:
+            pairs = [(kept, entry.id) for kept in entry.linked_ids]
+        else:
+            pairs = [(entry.id, older) for older in entry.supersedes]
+        for kept_id, replaced_id in pairs:
+            copy, replaced = change.view.get(kept_id), change.view.get(replaced_id)
+            kept = change.live(kept_id)
+            if kept and copy and replaced and _lost_its_hold(copy, replaced):
+                change.replace(kept.with_moments(kept.when, hold=bool(kept.when)))
+
+
+def _lost_its_hold(copy: Entry, original: Entry) -> bool:
+    """Whether a conflict copy was made with the original's moments and no hold, and is still so."""
+    is_as_made = copy.changes.get("when", copy.revision) in copy.lineage[-2:]
+    is_alike = original_of(copy) == original.id and copy.when == original.when
+    return is_alike and is_as_made and original.hold and not copy.hold

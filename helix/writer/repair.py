@@ -18,6 +18,7 @@ from helix.store.layout import DAMAGED_RECORDS, INDEX, LOG, TORN_TAIL, matching
 from helix.store.log import format1, records
 from helix.store.log.reader import LogReader, Record
 from helix.text.hashing import hash_bytes
+from helix.writer.appender import keep_original_from_compacting
 
 # Enough of the log before a damaged span to tell that a snapshot is a copy of this log.
 CONTEXT_BYTES = 32
@@ -71,6 +72,7 @@ def _keep_if_last_copy(view: View, damaged: bytes, is_tail: bool) -> None:
 
 def replace_log(view: View, chunks: Iterable[bytes]) -> None:
     """Swap in a new log together with its index, or every reader would stop to build its own."""
+    keep_original_from_compacting(view.store)
     store = view.store
     draft = View(_DraftStore(store.path, store.scope, files.draft_name("")))
     try:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from helix.index.reader import open_reader
+from helix.ui.actions import Order, act
 from tests.support.homes import LoneHome
 from tests.support.processes import helix, ids_in, run, server
 from tests.support.transcripts import Chat
@@ -173,3 +174,39 @@ def test_a_machine_on_the_same_sync_folder_loses_and_revives_nothing(release, ol
     states = [[(e.id, e.text, e.tags, e.when, e.muted) for e in m.entries()] for m in machines]
     assert states[0] == states[1]
     assert {text for _, text, *_ in states[0]} == wanted
+
+
+@pytest.mark.parametrize("tagger", ["before", "after"])
+def test_a_tag_on_a_shared_entry_that_it_took_in_survives_a_change_of_the_file(
+    old, project, tmp_path, tagger
+):
+    author = {"env": os.environ | {"HELIX_HOME": str(tmp_path / "author")}}
+    [note] = ids_in(old("store", "The port is 80.", "--terse", **author).stdout)
+    old("share", note, "--yes", **author)
+    old("rules")
+    (old if tagger == "before" else helix)("edit", "tag", note, "mine")
+    [file] = project.glob(".helix/*.md")
+    file.write_text(file.read_text().replace("is 80", "is 81"))
+    helix("rules")
+    assert [(e.text, e.tags) for e in open_reader().view().entries()] == [
+        ("The port is 81.", ("mine",))
+    ]
+
+
+@pytest.mark.parametrize("way", ["keep", "delete"])
+def test_a_conflict_copy_that_it_made_of_a_rule_holds_once_it_is_kept(old, tmp_path, way):
+    ours, folder, behind = LoneHome(tmp_path / "new"), tmp_path / "Dropbox", tmp_path / "old"
+    rule = ours.store("Never push.", when="run:git push", hold=True)
+    ours.sync(folder)
+    old("sync", folder, "--dir", behind)
+    ours.edit("revise", rule, text="Our wording.")
+    old("edit", "revise", rule, "Their wording.", "--dir", behind)
+    ours.sync(folder)
+    old("sync", folder, "--dir", behind)
+    ours.sync(folder)
+    [copy] = [entry.id for entry in ours.entries() if entry.id != rule]
+    if way == "keep":
+        act(ours.writer.refresh(), Order("keep", id=copy, other=rule))
+    else:
+        ours.edit("delete", rule)
+    assert ours.view.get(copy).hold

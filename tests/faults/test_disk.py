@@ -78,7 +78,7 @@ def test_a_full_disk_refuses_writes_serves_reads_and_recovers(disk, clock):
     runner.run(JOBS["reindex"], store)
     assert texts(disk.home) == ["Prices are whole cents.", long]
     assert open_reader(disk.home).view().published == os.path.getsize(store.log)
-    assert not list(disk.path.rglob("*.tmp"))
+    assert not [path for path in disk.path.rglob("*.tmp") if path.is_file()]
 
 
 def test_a_read_only_home_refuses_writes_serves_reads_and_recovers(disk):

@@ -110,11 +110,21 @@ def test_a_damaged_record_is_kept_aside_and_the_rest_is_migrated(tmp_path):
     assert [b"Never pu" in path.read_bytes() for path in home.path.glob("*.damaged-*")] == [True]
 
 
-def test_what_the_original_appends_afterwards_is_read_and_it_cannot_compact(tmp_path):
+@pytest.mark.parametrize("way", ["first write", "migration", "compaction"])
+def test_the_original_cannot_compact_any_log_of_format_2(tmp_path, way):
+    path = tmp_path / "store"
+    home = LoneHome(path) if way == "first write" else home_with(LOGS["0.2.0"], path)
+    if way == "compaction":
+        home("topics", action="compact", log=True)
+    else:
+        home.store("A new note.")
+    with pytest.raises(IsADirectoryError):
+        (path / "data.log.tmp").write_bytes(b"")  # as its compaction begins
+
+
+def test_what_the_original_appends_afterwards_is_read(tmp_path):
     home = home_with(LOGS["original"], tmp_path / "store")
     home.store("A new note.")
     with open(home.path / "data.log", "ab") as log:
         log.write(b"\1\1\13\0\0\0\3\x6f\xc9\1\0\0thello there")
     assert {"A new note.", "hello there"} <= {entry.text for entry in home.entries()}
-    with pytest.raises(IsADirectoryError):
-        open(home.path / "data.log.tmp", "wb")  # noqa: SIM115 - as its compaction begins

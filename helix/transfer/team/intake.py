@@ -130,15 +130,22 @@ def _take(change: Change, file: Entry, known: History | None) -> History | None:
         is_untouched = not is_edited and ours.changes["shared"] == ours.revision
         return history_of(with_history(theirs, history_of(ours))) if is_untouched else base
 
-    theirs = edit_of(base or _unknown_base(ours, is_edited), theirs)
+    theirs = edit_of(base or _unknown_base(change.view, ours, is_edited), theirs)
     merged = merge([ours, theirs], preferred_text=theirs.text)
     entry = with_part(merged.entry, "shared", theirs).changed(team_file=file.team_file)
     change.take(Merged(entry, merged.conflict_copies))
     return history_of(theirs)
 
 
-def _unknown_base(ours: Entry, is_edited: bool) -> History:
-    """Stand in for a file's lost history: it knew all of ours, but for a text never shared."""
+def _unknown_base(view: View, ours: Entry, is_edited: bool) -> History:
+    """Stand in for a file's lost history, by the version that took the file in.
+
+    If the log no longer has that, the file knew all of ours, but for a text that was never shared.
+    """
+    logged = (each for each in view.entries(view.versions(ours.id)) if each.shared == ours.shared)
+    first = next(logged, ours)
+    if ours.team_file and not shared_file.is_edited(first):
+        return history_of(our_version(view, ours.id, revision=first.revision) or first)
     unseen = (ours.revision, ours.changes[TEXT]) if is_edited else ()
     seen = tuple(revision for revision in ours.lineage if revision not in unseen)
     return History(revision_name(ours.lineage), seen)

@@ -50,6 +50,14 @@ def is_behind(reader: Reader) -> bool:
 
 def ask_for_changes(reader: Reader) -> bool:
     """Have the `team` job take in any files that have changed, and say whether there are some."""
+    if has_changes := note_changes(reader):
+        with contextlib.suppress(OSError):
+            ensure_daemon(reader.home)
+    return has_changes
+
+
+def note_changes(reader: Reader) -> bool:
+    """Leave word for the `team` job if any files have changed, and say whether some have."""
     if not is_behind(reader):
         return False
     store = reader.view().store
@@ -57,7 +65,6 @@ def ask_for_changes(reader: Reader) -> bool:
         reader.home.bind(store, reader.project)
         roots = os.fsencode("\0".join(reader.project.worktrees()))
         files.replace(store.file(layout.TEAM_ASKED), [roots])
-        ensure_daemon(reader.home)
     return True
 
 

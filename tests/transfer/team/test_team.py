@@ -283,3 +283,11 @@ def test_a_tag_of_ones_own_outlives_every_change_of_the_files_text(team):
         bob.file().write_text(bob.file().read_text().replace(old, new))
         assert bob.texts() == [f"Rates are in {new}"]
     assert bob("read", id=note).entries[0].entry.tags == ("mine",)
+
+
+def test_one_shot_takes_in_the_files_of_a_fresh_clone(team):
+    ada, bob = team
+    wanted = ada.shares("The port is 80")
+    git(bob.enter(), "pull")
+    helix_bg("one-shot")
+    assert open_reader().view().get(wanted).text == "The port is 80"
