@@ -8,6 +8,7 @@ goes back to its place when a release that knows it reads the entry.
 import contextlib
 import json
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -22,8 +23,9 @@ FlatFields = dict[str, Any]
 _STRUCT_TYPES = {field.name: field.type for field in msgspec.structs.fields(Entry)}
 FIELD_TYPES = _STRUCT_TYPES | {"origin": str, "when": tuple[str, ...], "hold": bool}
 _REQUIRED = ("topic", "text", "date")
-_IN_ORIGIN = ("kind", "team_file")
-_DEFAULTS = {name: getattr(Entry("", "", 0), name) for name in FIELD_TYPES if name not in _REQUIRED}
+_FLAT_NAMES = [name for name in FIELD_TYPES if name not in ("kind", "team_file")]  # see `origin`
+_flat_values = attrgetter(*_FLAT_NAMES)
+_DEFAULTS = [None if name in _REQUIRED else getattr(Entry("", "", 0), name) for name in _FLAT_NAMES]
 _LISTS_OF_IDS = ("links", "supersedes", "revisions", "ended")  # spaces part their items too
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "": False}
 _EXPECTED = {bool: "true or false", float: "a number", int: "a whole number", str: "text"}
@@ -49,8 +51,8 @@ def from_bytes(data: bytes) -> Entry:
 
 def to_fields(entry: Entry) -> FlatFields:
     """The entry's flat fields, without those that have their default."""
-    values = ((name, getattr(entry, name)) for name in FIELD_TYPES if name not in _IN_ORIGIN)
-    fields: FlatFields = {name: value for name, value in values if value != _DEFAULTS.get(name)}
+    values = zip(_FLAT_NAMES, _flat_values(entry), _DEFAULTS, strict=True)
+    fields: FlatFields = {name: value for name, value, default in values if value != default}
     if entry.kind != Note():
         # No word of the text is repeated, since a release that only passes `kind` on would keep it.
         kind = entry.kind.wordless()

@@ -7,6 +7,7 @@ from helix.text.hashing import hash_bytes, hash_text
 ID_LENGTH = 8
 ID_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 ID_COUNT: int = len(ID_DIGITS) ** ID_LENGTH
+_DIGIT_PAIRS = [first + second for first in ID_DIGITS for second in ID_DIGITS]
 REVISION_LENGTH = 6
 
 
@@ -15,11 +16,12 @@ def is_id(text: str) -> bool:
 
 
 def id_text(number: int) -> str:
-    digits = ""
-    for _ in range(ID_LENGTH):
-        number, digit = divmod(number, len(ID_DIGITS))
-        digits = ID_DIGITS[digit] + digits
-    return digits
+    """The number in base 36. It goes by pairs of digits, since a sync names many revisions."""
+    text = ""
+    for _ in range(ID_LENGTH // 2):
+        number, pair = divmod(number, len(_DIGIT_PAIRS))
+        text = _DIGIT_PAIRS[pair] + text
+    return text
 
 
 def id_number(entry_id: str) -> int:

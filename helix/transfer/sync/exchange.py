@@ -114,16 +114,16 @@ class SyncRound:
             return
         if not self._is_wanted([ours, *(file.entry for file in theirs)]):
             return
-        name, folder = name_of(ours), self._folder
+        name, folder, history = name_of(ours), self._folder, sealed(ours)
         if all(file.name != name for file in theirs):
-            if not folder.put(ours):
+            if not folder.put(ours, history):
                 return
             self._report.sent += bool(theirs) or not ours.is_marker
         for file in theirs:
             if file.name != name and file.entry.revision in ours.lineage:
                 folder.remove(entry_id, file.name)
         stamp = folder.stamp(entry_id) if len(folder.stamps[entry_id]) == 1 else 0
-        self._known[entry_id] = Known([sealed(ours)], _content(self._view, entry_id), stamp)
+        self._known[entry_id] = Known([history], _content(self._view, entry_id), stamp)
 
     def _our_version(self, entry_id: str, theirs: list[SyncedFile]) -> Entry | None:
         last = self._view.last_word(entry_id)

@@ -78,10 +78,10 @@ class Folder:
                 self.problems.append(f"{self.path}/{name}: {error}")
         return found
 
-    def put(self, version: Entry) -> bool:
+    def put(self, version: Entry, history: History) -> bool:
         """Write a version, unless something other than a part of it has its name. Say if it did."""
         name = name_of(version)
-        path, data = f"{self.path}/{name}", note_file.written(version, _comment(version))
+        path, data = f"{self.path}/{name}", note_file.written(version, _comment(version, history))
         if not data.startswith(files.read_or_empty(path)):
             return False
         files.replace(path, [data])
@@ -127,12 +127,12 @@ def _with_normal_text(entry: Entry) -> Entry:
     return entry.changed(text=note_file.normal_text(entry.text))
 
 
-def _comment(version: Entry) -> dict[str, object]:
+def _comment(version: Entry, history: History) -> dict[str, object]:
     fields = codec.to_fields(version)
     comment = {name: fields[name] for name in _NAMED if name in fields}
     others = [name for name in fields if name not in (*_NAMED, *_ELSEWHERE)]
     unknown = [*version.unknown, *(f"{name}: {codec.spelt(name, fields[name])}" for name in others)]
-    return comment | {"history": sealed(version)} | ({"unknown": unknown} if unknown else {})
+    return comment | {"history": history} | ({"unknown": unknown} if unknown else {})
 
 
 def _version(text: str, name: str) -> Entry:
