@@ -34,27 +34,34 @@ def test_fields_that_are_not_kept_are_counted_by_name(bring, json_lines):
     )
 
 
-def test_a_notes_description_and_status_are_kept_once(bring, stored, project):
+def test_a_notes_title_description_and_status_are_kept_once(bring, stored, project):
     (project / "queue.md").write_text(NOTE.format(MATTER))
     assert bring(project).fields_not_kept == {"owner": 1}
     assert bring(project).added == 0
     [entry] = stored()
-    assert entry.text == "We use Redis.\nDescription: The broker\nStatus: deprecated"
+    assert entry.text == "We use Redis.\nTitle: queue\nDescription: The broker\nStatus: deprecated"
     assert entry.tags == ("decision",)
 
 
 @pytest.mark.parametrize("edit", [{}, {"action": "revise", "text": "Mine."}, {"action": "delete"}])
-def test_a_note_that_came_without_its_details_does_not_come_again(
-    bring, call, stored, project, edit
+@pytest.mark.parametrize(
+    ("first", "not_kept"),
+    [
+        ("We use Redis.\n", ["title", "description", "status", "owner"]),
+        (f"---\n{MATTER}---\nWe use Redis.\n", ["title", "owner"]),
+    ],
+)
+def test_a_note_that_came_with_fewer_details_does_not_come_again(
+    bring, call, stored, project, edit, first, not_kept
 ):
-    (project / "queue.md").write_text(NOTE.format(""))
+    (project / "queue.md").write_text(first)
     bring(project)
     if edit:
         call("edit", id=stored("Redis").id, **edit)
     (project / "queue.md").write_text(NOTE.format(MATTER))
     report = bring(project)
     assert report.added == 0
-    assert report.fields_not_kept == {"description": 1, "status": 1, "owner": 1}
+    assert report.fields_not_kept == dict.fromkeys(not_kept, 1)
 
 
 def test_a_facts_name_is_kept_if_it_says_something(bring, stored, project):

@@ -42,7 +42,7 @@ def read(source: Source) -> Reading:
     )
     permalink = matter.text("permalink")
     names = (title, path, source.stem, permalink, permalink.partition("/")[2])
-    details = details_of(matter, f"{entry.text} {source.stem}")
+    details = details_of(matter, entry.text)
     place = f"{source.path}:1"
     yield Incoming(entry, place, tuple(filter(None, names)), wiki_links(text), details=details)
 

@@ -182,15 +182,23 @@ def _with_own_tags(validated: Entry, given: Entry) -> Entry:
 
 
 def _with_details(entry: Entry, item: Incoming, draft: Draft, not_kept: Counter[str]) -> Entry:
-    """The entry with its details added, unless it was imported without them before.
+    """The entry with its details added, or as it was imported before with fewer of them.
 
-    An entry with no id is known by its text, so with them it would come in a second time.
+    An entry with no id is known by its text, so with more details it would come in a second time.
     """
     if not item.details:
         return entry
-    bare_id = id_for(entry.topic, entry.text)
-    if any(view.history(bare_id) for view in draft.reader.views) or draft.copies(entry):
-        not_kept.update(line.partition(":")[0].lower() for line in item.details)
-        return entry
-    text = "\n".join((entry.text, *item.details))
-    return draft.validated(entry.changed(text=text), item.place)
+    whole = draft.validated(entry.changed(text="\n".join((entry.text, *item.details))), item.place)
+    details = whole.text.splitlines()[-len(item.details) :]  # now masked
+    for missing in range(len(details), 0, -1):
+        earlier = entry.changed(text="\n".join((entry.text, *details[missing:])))
+        if _came_before(earlier, draft):
+            not_kept.update(line.partition(":")[0].lower() for line in item.details[:missing])
+            return earlier
+    return whole
+
+
+def _came_before(entry: Entry, draft: Draft) -> bool:
+    """Whether a store has or once had this text, even if it was since edited or deleted."""
+    entry_id = id_for(entry.topic, entry.text)
+    return any(view.history(entry_id) for view in draft.reader.views) or bool(draft.copies(entry))
