@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from helix.errors import HelixError
-from helix.index import hub
 from helix.store.files import make_folder, remove
 from helix.store.home import cache_folder
 from helix.text.formatting import cause_of
@@ -124,7 +123,7 @@ def model_file(model: str, names: tuple[str, ...], download: bool = True) -> str
         raise HelixError(f"the model {model} is not downloaded yet; run `helix doctor`")
     make_folder(folder := _folder(model))
     for name in names:
-        if path := hub.download_file(model, name, folder, REVISIONS.get(model)):
+        if path := download_file(model, name, folder, REVISIONS.get(model)):
             return _verified(path, DIGESTS.get((model, name)))
     raise HelixError(f"the model {model} cannot be downloaded: it has no {names[-1]}")
 

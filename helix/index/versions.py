@@ -22,6 +22,7 @@ from helix.entry.masking import Masking
 from helix.entry.merge import Merged, merge
 from helix.index import keys
 from helix.index.view import View
+from helix.text.formatting import trimmed
 
 
 def our_version(
@@ -153,4 +154,4 @@ def same_text(one: Entry, other: Entry) -> bool:
 
 def _spellings(text: str) -> set[str]:
     """A text, and what an export or an import would have made of it."""
-    return {text, Masking().text(text).strip("\r\n").rstrip()}
+    return {text, trimmed(Masking().text(text))}

@@ -87,6 +87,11 @@ class View:
         self._read_tail()
 
     @property
+    def cache_key(self) -> tuple["View", int, int]:
+        """A value that changes whenever the rows do."""
+        return self, self.generation, self.tail.end
+
+    @property
     def size(self) -> int:
         """The number of rows, dead ones included."""
         return self.tail.index.size + len(self.tail.row_keys)

@@ -26,7 +26,7 @@ def leading_to(real: str, reader: Reader, root: str) -> list[str]:
 
     A link that is newer than the last note is noticed within a minute.
     """
-    version = [reader.now(), *((view, view.generation, view.tail.end) for view in reader.views)]
+    version = [reader.now(), *(view.cache_key for view in reader.views)]
     names = [
         link + real.removeprefix(target)
         for link, target in _named_links(reader, root, tuple(version)).items()

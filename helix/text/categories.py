@@ -119,8 +119,6 @@ _BY_HEADING = (DECISIONS, GOTCHAS, INVARIANTS, DATA_FLOW, ARCHITECTURE, PERFORMA
 # The tags of a decision record whose decision does not stand.
 RETIRED_TAGS = ("superseded", "rejected", "deprecated", "withdrawn")
 
-SYNC_CONFLICT = "sync-conflict"  # the tag of a text that conflicts with another machine's
-
 
 def named_categories(names: tuple[str, ...]) -> tuple[Category, ...]:
     """The categories that `focus` names, or all of them if it names none."""

@@ -21,6 +21,11 @@ def printable(text: str) -> str:
     return text if text.replace("\n", "").isprintable() else text.translate(_VISIBLE)
 
 
+def trimmed(text: str) -> str:
+    """A text as an entry keeps it: with no blank ends, but with its first line's indent."""
+    return text.strip("\r\n").rstrip()
+
+
 def clip(text: str, size: int = LINE_CHARACTERS) -> str:
     """Shorten to `size` characters, at a word if there is one near."""
     if len(text) <= size:

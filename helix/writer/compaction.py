@@ -10,7 +10,7 @@ from helix.entry.entry import Entry
 from helix.entry.history import revised
 from helix.entry.masking import Masking
 from helix.errors import HelixError
-from helix.index.backups import only_in, snapshots
+from helix.index.backups import only_in
 from helix.index.embedding.vectors import VectorFile, keep_only
 from helix.index.links import pinned
 from helix.index.reader import Reader
@@ -19,15 +19,14 @@ from helix.limits import MIB
 from helix.store import files, journal, layout
 from helix.store.daemon import ensure_daemon
 from helix.store.database import keep_only_uses
-from helix.store.home import Store
 from helix.store.layout import VECTORS
 from helix.store.log import records
 from helix.writer.repair import (
+    copies_of_log,
     keep_damaged_tails,
     repair_log,
     replace_log,
     torn_but_in_a_snapshot,
-    torn_tails,
 )
 from helix.writer.snapshots import replace_snapshots
 from helix.writer.writer import Writer
@@ -69,7 +68,7 @@ def compact_log(writer: Writer, view: View, mask: bool = False) -> Compacted:
         # What killed processes left. Before the rewrite, which wakes jobs that write new ones.
         files.remove(*layout.drafts_in(store.path))
         rescued = torn_but_in_a_snapshot(view)
-        copies = {copy: only_in(copy, view) for copy in _copies_of_log(store)}
+        copies = {copy: only_in(copy, view) for copy in copies_of_log(store)}
         kept = [copy for copy, more in copies.items() if any(e not in rescued for e in more)]
         secrets: list[str] = []
         entries = _live_entries(reader, view, rescued, mask, secrets)
@@ -85,7 +84,7 @@ def erase(writer: Writer, view: View, ids: Collection[str]) -> None:
     with writer.locked(view):
         view.rescan()
         if offsets := {view.cell("offset", row) for each in ids for row in view.versions(each)}:
-            kept = [copy for copy in _copies_of_log(view.store) if only_in(copy, view)]
+            kept = [copy for copy in copies_of_log(view.store) if only_in(copy, view)]
             files.remove(*layout.drafts_in(view.store.path))
             repair_log(view, without=offsets)
             _forget(reader, view, [*kept, view.store.file(layout.TRAILS)])
@@ -107,11 +106,6 @@ def _live_entries(
 def _bare(marker: Entry) -> Entry:
     """A marker with nothing in it that a person wrote."""
     return marker.changed(topic="", revisions=marker.lineage)
-
-
-def _copies_of_log(store: Store) -> list[str]:
-    migrated = layout.matching(store.path, f"{layout.FORMAT_1_LOG}*")
-    return [*snapshots(store), *torn_tails(store), *migrated]
 
 
 def _encoded(entries: Iterable[Entry]) -> Iterator[bytes]:

@@ -21,7 +21,6 @@ from helix.store.home import PROJECT, Store
 from helix.store.layout import (
     CHECKPOINT,
     DAMAGED_RECORDS,
-    FORMAT_1_LOG,
     JOB_FILES,
     LOG,
     PROJECTS,
@@ -34,7 +33,7 @@ from helix.store.layout import (
 from helix.store.repository import read_repository, write_repository
 from helix.text.formatting import plural
 from helix.writer.change import Change
-from helix.writer.repair import torn_tails
+from helix.writer.repair import copies_of_log
 from helix.writer.writer import Writer
 
 OLD_LOG = f"{TORN_TAIL}copy-relinked-"  # named so that a compaction erases it, once that is safe
@@ -135,8 +134,7 @@ def _take_over(old: Store, new: Store, is_whole: bool) -> None:
 def _keep_logs(old: View, new: View) -> None:
     """Keep the old logs. The main one goes last, as the sign that the relink is unfinished."""
     store = old.store
-    migrated = matching(store.path, f"{FORMAT_1_LOG}*")
-    copies = (*snapshots(store), *stray_logs(store), *torn_tails(store), *migrated)
+    copies = (*copies_of_log(store), *stray_logs(store))
     for path in matching(store.path, f"{DAMAGED_RECORDS}*"):
         os.replace(path, new.store.file(os.path.basename(path)))
     for path in (*(copy for copy in copies if only_in(copy, new)), *matching(store.path, LOG)):

@@ -14,7 +14,7 @@ from helix.index.view import View
 from helix.limits import MIB
 from helix.store import files
 from helix.store.home import Store
-from helix.store.layout import DAMAGED_RECORDS, INDEX, LOG, TORN_TAIL, matching
+from helix.store.layout import DAMAGED_RECORDS, FORMAT_1_LOG, INDEX, LOG, TORN_TAIL, matching
 from helix.store.log import format1, records
 from helix.store.log.reader import LogReader, Record
 from helix.text.hashing import hash_bytes
@@ -106,6 +106,12 @@ def _in_large_chunks(pieces: Iterable[bytes]) -> Iterator[bytes]:
 def torn_tails(store: Store) -> list[str]:
     """The side files that hold what was cut off the log, or the log from before a repair."""
     return matching(store.path, f"{TORN_TAIL}*")
+
+
+def copies_of_log(store: Store) -> list[str]:
+    """The files in which Helix has kept the log, or a part of it."""
+    migrated = matching(store.path, f"{FORMAT_1_LOG}*")
+    return [*snapshots(store), *torn_tails(store), *migrated]
 
 
 def torn_but_in_a_snapshot(view: View) -> list[Entry]:

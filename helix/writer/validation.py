@@ -10,6 +10,7 @@ from helix.store.log.format1 import WALL_CLOCK_TIMES
 from helix.store.project import Project
 from helix.text import names
 from helix.text.categories import cue_tags
+from helix.text.formatting import trimmed
 from helix.text.secrets import quoted
 
 EARLIEST_DATE = -WALL_CLOCK_TIMES * 4
@@ -26,7 +27,7 @@ def tidied(entry: Entry, project: Project) -> Entry:
         raise HelixError(f"the topic {quoted(entry.topic)} has no letter or digit; give it a name")
     when = read_moments(_from_root(entry.when, project), entry.hold)
     entry = entry.with_moments(when, entry.hold)
-    text = entry.text.strip("\r\n").rstrip()
+    text = trimmed(entry.text)
     return entry.changed(
         text=text,
         kind=entry.kind.wordless().reworded(text),  # as any other home will read it

@@ -8,11 +8,12 @@ import numpy as np
 from msgspec import Struct
 
 from helix.entry.kinds import Trait
+from helix.entry.merge import CONFLICT_TAG
 from helix.index import keys
 from helix.index.arrays import Rows, Scores
 from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.thresholds import Thresholds
-from helix.text.categories import CATEGORY_TAGS, RETIRED_TAGS, SYNC_CONFLICT
+from helix.text.categories import CATEGORY_TAGS, RETIRED_TAGS
 
 MOST_EXAMPLES = 5_000  # the newest, so that an entry costs the same in a store of any size
 ROWS_AT_ONCE = 512
@@ -131,4 +132,4 @@ def _chunks(rows: Rows) -> Iterator[Rows]:
 
 def _is_subject(tag: str) -> bool:
     """Whether a tag may spread to like entries. One that tells an entry's state must not."""
-    return tag.isprintable() and " " not in tag and tag not in (*RETIRED_TAGS, SYNC_CONFLICT)
+    return tag.isprintable() and " " not in tag and tag not in (*RETIRED_TAGS, CONFLICT_TAG)

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from helix.text.categories import SYNC_CONFLICT
+from helix.entry.merge import CONFLICT_TAG
 from helix.ui import actions
 from helix.writer.writer import Writer
 from tests.support.page import control, freeze, press, run_jobs, said
@@ -39,7 +39,7 @@ def ids(agent, reader, project):
     }
     store("The provider retries payment webhooks, with growing pauses", topic="hooks")
     store("A voucher is tied to one cart", topic="carts")
-    store("Ships on Mondays", tags=SYNC_CONFLICT, links=found["rule"])
+    store("Ships on Mondays", tags=CONFLICT_TAG, links=found["rule"])
     agent("edit", action="append", id=found["note"], text="At noon")
     agent("edit", action="delete", id=found["deleted"])
     helix("share", found["shared"], "--yes")

@@ -17,7 +17,7 @@ from helix.proposals import offers
 from helix.search.spiral.insights import open_insights
 from helix.text import names
 from helix.text.categories import cue_tags
-from helix.text.formatting import plural
+from helix.text.formatting import plural, trimmed
 from helix.text.secrets import quoted
 from helix.writer.change import Change
 from helix.writer.compaction import compaction_hint
@@ -163,7 +163,7 @@ def _chosen_in_topic(
 def _text(arguments: EditArguments) -> str:
     if not arguments.text.strip():
         raise HelixError(f'"text" is missing; {arguments.action} needs it')
-    return arguments.text.strip("\r\n").rstrip()
+    return trimmed(arguments.text)
 
 
 def _append(change: Change, entry: Entry, arguments: EditArguments) -> None:

@@ -90,7 +90,7 @@ def notes_on(reader: Reader, paths: tuple[str, ...]) -> FileNotes:
     """The offers for the file with these paths, as the stores are now."""
     version: list[object] = []
     for view in reader.views:
-        version += (view, view.generation, view.tail.end)
+        version.append(view.cache_key)
         if view.size:
             version += (view.derived.table(ANCHORS), view.derived.table(COUPLING))
     return _cached(reader, paths, tuple(version))

@@ -70,7 +70,7 @@ class Rulebook:
 
 def rulebook(reader: Reader) -> Rulebook:
     """The reader's rulebook, which is read again only when a store has changed."""
-    version = tuple((view, view.generation, view.tail.end) for view in reader.searched())
+    version = tuple(view.cache_key for view in reader.searched())
     return _cached(reader, version)
 
 

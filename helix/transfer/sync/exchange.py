@@ -22,6 +22,7 @@ from helix.index.table import Table
 from helix.index.versions import our_version
 from helix.index.view import View
 from helix.store import layout
+from helix.text.formatting import trimmed
 from helix.transfer.bulk import CHUNK_ENTRIES
 from helix.transfer.note_file import normal_text
 from helix.transfer.sync.folder import Folder, SyncedFile, name_of, sealed
@@ -62,7 +63,8 @@ class SyncRound:
         """Exchange what has changed. The conflict copies that it makes wait for the next run."""
         changed = list(self._changed())
         for start in range(0, len(changed), CHUNK_ENTRIES):
-            files = {name: self._folder.read(name) for name in changed[start:][:CHUNK_ENTRIES]}
+            chunk = changed[start : start + CHUNK_ENTRIES]
+            files = {name: self._folder.read(name) for name in chunk}
             if any(files.values()):
                 with self._writer.changing(self._view) as change:
                     for entry_id, theirs in files.items():
@@ -148,7 +150,7 @@ class SyncRound:
         if entry.is_marker:
             return entry.changed(topic="")
         links = pinned(self._writer.reader, self._view, entry.links)
-        return Masking().entry(entry.changed(text=entry.text.strip("\r\n").rstrip(), links=links))
+        return Masking().entry(entry.changed(text=trimmed(entry.text), links=links))
 
 
 def _contents(view: View) -> dict[str, int]:

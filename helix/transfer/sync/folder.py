@@ -21,7 +21,7 @@ from helix.store import files
 from helix.store.home import GLOBAL, Store
 from helix.store.repository import read_repository
 from helix.text.hashing import hash_text
-from helix.text.names import tag_names, topic_name
+from helix.text.names import DEFAULT_TOPIC, tag_names, topic_name
 from helix.transfer import note_file
 from helix.writer.validation import check_limits
 
@@ -155,7 +155,7 @@ def _version(text: str, name: str) -> Entry:
 
 def _tidied(edited: Entry) -> Entry:
     edited = edited.changed(
-        topic=topic_name(edited.topic) or "general", tags=tag_names(edited.tags)
+        topic=topic_name(edited.topic) or DEFAULT_TOPIC, tags=tag_names(edited.tags)
     )
     return Masking().entry(edited.with_moments(read_moments(edited.when, edited.hold), edited.hold))
 
