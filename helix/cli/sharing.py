@@ -15,6 +15,7 @@ from helix.text.formatting import plural, printable
 from helix.transfer.bulk import skipped
 from helix.transfer.sync import syncer
 from helix.transfer.sync.exchange import Exchanged
+from helix.transfer.sync.place import namesakes
 from helix.transfer.sync.status import enlist, sync_status
 from helix.transfer.team import intake, publisher
 from helix.writer.writer import Writer
@@ -99,7 +100,7 @@ def _introduce(reader: Reader, place: str) -> None:
     """Before the first sync with a folder, whose name may be a slip."""
     if reader.config.sync.episodes:
         notice(syncer.EPISODES_NOTICE)
-    for other in syncer.namesakes(reader.view().store, place):
+    for other in namesakes(reader.view().store, place):
         notice(f"{other} is kept apart: to share it, this clone needs the same remote as that one.")
     if reader.project.is_repository and Path(place).is_relative_to(reader.worktree.root):
         notice(f"{place} is inside this repository, so a commit would publish your private notes.")

@@ -18,9 +18,6 @@ from helix.entry.moments import read_moments
 from helix.errors import HelixError
 from helix.limits import ENTRY_BYTES
 from helix.store import files
-from helix.store.home import GLOBAL, Store
-from helix.store.repository import read_repository
-from helix.text.hashing import hash_text
 from helix.text.names import DEFAULT_TOPIC, tag_names, topic_name
 from helix.transfer import note_file
 from helix.writer.validation import check_limits
@@ -40,20 +37,6 @@ _ELSEWHERE = ("text", *note_file.FRONT_MATTER, "revisions", "changes", "ended", 
 class SyncedFile(Struct, frozen=True):
     name: str
     entry: Entry  # if the file was edited by hand, the version that follows the one it was
-
-
-def place_of(store: Store) -> str:
-    """Where a store's files are in any sync folder: by its remote, or else by its first commit."""
-    repository = read_repository(store.path)
-    if store.scope == GLOBAL or not repository.checkouts:
-        return "global" if store.scope == GLOBAL else "projects/single"
-    checkout = next((c for c in repository.checkouts if c.is_alive), repository.checkouts[-1])
-    remote = checkout.current_remote
-    if remote and not remote.startswith("/"):  # a path means nothing on another machine
-        return f"projects/{topic_name(os.path.basename(remote))}-{hash_text(remote) >> 16:012x}"
-    if repository.first_commit:
-        return f"projects/commit-{repository.first_commit[:16]}"
-    return f"projects/folder-{topic_name(os.path.basename(checkout.root))}"
 
 
 class Folder:

@@ -4,14 +4,14 @@ import os
 
 from helix.entry.ids import conversation_id
 from helix.errors import HelixError
-from helix.index.reader import Reader
 from helix.index.view import View
 from helix.store import files, layout
 from helix.store.home import Store
 from helix.store.lock import hold
 from helix.text.hashing import hash_text
 from helix.transfer.sync.exchange import Exchanged, SyncRound
-from helix.transfer.sync.folder import Folder, place_of
+from helix.transfer.sync.folder import Folder
+from helix.transfer.sync.place import take_place
 from helix.transfer.sync.status import SyncStatus, sync_status
 from helix.writer.compaction import erase
 from helix.writer.writer import Writer
@@ -47,12 +47,9 @@ def prepare_folder(stores: list[Store], folder: str) -> None:
 def sync(writer: Writer, view: View, folder: str) -> Exchanged:
     reader = writer.reader
     store, episodes, report = view.store, reader.config.sync.episodes, Exchanged()
-    place = f"{folder}/{place_of(store)}"
-    _refuse_if_taken(reader, store, place)
     with hold(store.file(layout.SYNC_LOCK), writer.lock_timeout):
+        place = take_place(reader.home, store, folder)
         status = sync_status(store)
-        if status.place != place and status.place.startswith(f"{folder}/"):
-            _move(status.place, place)
         for _ in range(MOST_EXCHANGES):
             view.refresh(force=True)
             stamp, listed = files.stamp_of(place), Folder(place)
@@ -77,33 +74,7 @@ def sync(writer: Writer, view: View, folder: str) -> Exchanged:
     return report
 
 
-def namesakes(store: Store, folder: str) -> list[str]:
-    """If the folder has no place for this project yet, those of other remotes with its name."""
-    place = f"{folder}/{place_of(store)}"
-    if os.path.exists(place) or sync_status(store).place.startswith(f"{folder}/"):
-        return []
-    name = os.path.basename(place).rpartition("-")[0]
-    found = layout.matching(f"{folder}/projects", f"{name}-*")
-    return [] if name in ("", "commit", "folder") else found
-
-
-def _move(old: str, new: str) -> None:
-    """Follow a change of remote. Files left behind would keep what is later erased."""
-    for path in layout.matching(old, "*.md"):
-        os.renames(path, f"{new}/{os.path.basename(path)}")
-
-
 def _signature(view: View, folder: Folder, episodes: bool) -> int:
     stamps = sum(stamp for of_entry in folder.stamps.values() for stamp in of_entry.values())
     log = (view.tail.end, view.log.fingerprint(view.tail.end))
     return hash_text(f"{folder.path} {stamps} {log} {episodes}")
-
-
-def _refuse_if_taken(reader: Reader, store: Store, place: str) -> None:
-    """Two repositories from one template, with no remote, would otherwise become one."""
-    for other in reader.home.all_stores():
-        if other.path != store.path and sync_status(other).place == place and other.root():
-            raise HelixError(
-                f"{place} is that of {other.root()}, which has the same name or first commit; "
-                "give this repository a remote of its own"
-            )
