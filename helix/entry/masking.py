@@ -2,37 +2,40 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from helix.entry import codec
 from helix.entry.entry import BOOKKEEPING, Entry
 from helix.text.secrets import MASK, mask_secrets, well_formed
+from helix.text.secrets.detectors import Secret
+from helix.text.secrets.private import private_passages
+from helix.text.secrets.scanner import with_masks
 
 NAMED_PLACES = 5
 LEAD_CHARACTERS = 24
-PRIVATE = re.compile(r"<private>((?:(?!<private>).)*?)</private>", re.DOTALL | re.IGNORECASE)
 
 
 class Masking:
-    """The masking of one command. If it is not `enabled`, text is only made well-formed."""
+    """The masking of one command. If it is not `enabled`, text is only made well-formed.
 
-    def __init__(self, enabled: bool = True) -> None:
+    Nobody reviews `captured` text, so it also loses what only may be a secret.
+    """
+
+    def __init__(self, enabled: bool = True, *, captured: bool = False) -> None:
         self.enabled = enabled
+        self.captured = captured
         self.kinds: Counter[str] = Counter()
         self._places: list[str] = []
 
-    def text(self, text: str, place: str = "", *, keep_lines: bool = False) -> str:
-        """`place` names the text in the notice. With `keep_lines`, no line changes its number."""
-        text = well_formed(text)
-        if not (text and self.enabled):
-            return text
-        masked, kinds = mask_secrets(text, keep_lines=keep_lines)
-        if "</" in masked:
-            masked, count = PRIVATE.subn(_with_its_lines if keep_lines else MASK, masked)
-            kinds += ["private text"] * count
-        self.kinds.update(kinds)
-        if kinds and len(self._places) < NAMED_PLACES:
-            self._places += _places(text, masked, place)
-        return masked
+    def text(
+        self, text: str, place: str = "", *, keep_lines: bool = False, known: Sequence[Secret] = ()
+    ) -> str:
+        """Mask a text, which `place` names in the notice.
+
+        With `keep_lines`, no line changes its number. `known` are secrets that the caller found
+        in a well-formed text with no private passage.
+        """
+        return self._text(text, place, self.captured, keep_lines, known)
 
     def entry(self, entry: Entry, place: str = "") -> Entry:
         """The entry with its text, and every field that a person or a file has worded, masked."""
@@ -53,17 +56,34 @@ class Masking:
         places += ["and more"] if self.kinds.total() > NAMED_PLACES else []
         return [f"{what}: {kinds} ({'; '.join(places)}). In a terminal, --no-mask keeps the text"]
 
+    def _text(
+        self,
+        text: str,
+        place: str,
+        captured: bool = False,
+        keep_lines: bool = False,
+        known: Sequence[Secret] = (),
+    ) -> str:
+        text = well_formed(text)
+        if not (text and self.enabled):
+            return text
+        # The passages go first, since a secret's mask might take one of their tags with it.
+        passages = private_passages(text)
+        public = with_masks(text, passages, keep_lines=keep_lines)
+        result, kinds = mask_secrets(public, keep_lines=keep_lines, captured=captured, known=known)
+        kinds += [passage.kind for passage in passages]
+        self.kinds.update(kinds)
+        if kinds and len(self._places) < NAMED_PLACES:
+            self._places += _places(text, result, place)
+        return result
+
     def _value(self, value: object, place: str) -> object:
-        """A field's value with every text in it masked."""
+        """A field's value with every text in it masked. Fields hold ids, so never as captured."""
         if isinstance(value, dict):
-            return {self.text(key, place): self._value(item, place) for key, item in value.items()}
+            return {self._text(key, place): self._value(item, place) for key, item in value.items()}
         if isinstance(value, tuple | list):
             return type(value)(self._value(item, place) for item in value)
-        return self.text(value, place) if isinstance(value, str) else value
-
-
-def _with_its_lines(private: re.Match[str]) -> str:
-    return MASK + "\n" * private[0].count("\n")
+        return self._text(value, place) if isinstance(value, str) else value
 
 
 def _places(before: str, masked: str, place: str) -> list[str]:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from helix.code.trails import adopted_anchors
 from helix.entry.entry import Entry
 from helix.entry.history import revised
+from helix.entry.kinds import Episode
 from helix.entry.masking import Masking
 from helix.errors import HelixError
 from helix.index.backups import only_in
@@ -98,7 +99,7 @@ def _live_entries(
     for entry in chain(view.entries(), rescued):
         anchor = entry.anchor or adopted.get(entry.id, "")
         entry = entry.changed(links=pinned(reader, view, entry.links), anchor=anchor)
-        if (masked := Masking().entry(entry)) != entry:
+        if (masked := Masking(captured=isinstance(entry.kind, Episode)).entry(entry)) != entry:
             secrets.append(entry.id)
         yield revised(entry, masked) if mask and masked != entry else entry
 

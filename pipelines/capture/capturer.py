@@ -26,6 +26,7 @@ from helix.text.secrets import well_formed
 from helix.transfer.omissions import omission_lines
 from helix.writer.writer import Writer
 from pipelines.capture.episode import Composer
+from pipelines.capture.private_turns import without_private_replies
 from pipelines.capture.work import Work, cut
 
 TOPIC = "conversations"
@@ -70,7 +71,7 @@ class Capturer:
         self.report = Captured()
         self._reader = reader
         self._headless = headless
-        self._masking = Masking(writer.masks)
+        self._masking = Masking(writer.masks, captured=True)
         root = reader.project.root
         self._project = find_project(root) if root else reader.project
         self._health = capture_health(reader.view().store)
@@ -84,14 +85,15 @@ class Capturer:
         if transcript.is_headless and not self._headless:
             self.report.left_out["headless conversations"] += 1
             return Outcome(transcript.exchanges[-1].offset)
-        works = list(cut(transcript.exchanges))
+        exchanges = without_private_replies(transcript.exchanges)
+        works = list(cut(exchanges))
         view = self._reader.view()
         view.refresh()
         if any(view.is_dismissed(conversation_id(_id_of(work))) for work in works):
             self.report.left_out["conversations that were forgotten"] += 1  # or forks of one
             return Outcome(offset)
         composer = Composer(self._project, self._masking, transcript.exchanges)
-        self._sayings |= sayings_of(transcript.exchanges, composer.clean, path, weights())
+        self._sayings |= sayings_of(exchanges, composer.clean, path, weights())
         saved = files.stamp_of(path)[2] / 1e9
         entries = []
         for work in works:
@@ -102,10 +104,7 @@ class Capturer:
             else:
                 self.report.left_out["pieces of work that settled nothing"] += 1
         self._store(entries)
-        starts = [work.exchanges[0].offset for work in works]
-        if composer.first_private is not None:
-            starts = [start for start in starts if start <= composer.first_private]
-        return Outcome(max(starts, default=offset), [entry.id for entry in entries])
+        return Outcome(offset, [entry.id for entry in entries])
 
     def finish(self) -> Captured:
         """Save the candidate instructions and the transcripts' health, and give the report."""

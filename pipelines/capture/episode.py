@@ -1,20 +1,22 @@
 """Word a piece of work as an episode: only what was said, masked, and within the limit."""
 
 import os
-import re
-from collections import Counter
 
 from msgspec import structs
 
 from helix.clients.exchange import Edit, Exchange
 from helix.code.source_file import read_source
 from helix.entry.kinds import Episode
-from helix.entry.masking import PRIVATE, Masking
+from helix.entry.masking import Masking
 from helix.limits import EPISODE_CHARACTERS
 from helix.store.project import DETACHED, Project
-from helix.text.chatter import is_routine, objects, without_own_text
+from helix.text.chatter import is_routine, objects
 from helix.text.formatting import clip, fitting
-from helix.text.secrets import MASK, mask_secrets, well_formed
+from helix.text.secrets import mask_secrets, well_formed
+from helix.text.secrets.echoes import Echoes
+from helix.text.secrets.scanner import with_masks
+from pipelines.capture.disclosures import Disclosures, public_part
+from pipelines.capture.private_turns import is_private
 from pipelines.capture.work import Work
 
 REQUEST_CHARACTERS = 900
@@ -23,77 +25,92 @@ STEERING_CHARACTERS = 1_500
 FILES_CHARACTERS = 500
 MOST_DEFINITIONS = 4  # of one file
 MOST_COMMITS = 5
-LEAST_ECHO = 4  # a shorter private text would be found in any word
-_WORD = re.compile(r"""[^\s=:@/'"`,;()]{7,}[^\s=:@/'"`,;().]""")
-_UNCLOSED = re.compile(r"<private>(.*)", re.DOTALL | re.IGNORECASE)
 
 
 class Composer:
     """Words the episodes of one conversation, where the agent may repeat what was secret."""
 
     def __init__(self, project: Project, masking: Masking, exchanges: list[Exchange]) -> None:
+        """`exchanges` are all of the conversation's, as they were read."""
         self._project = project
         self._masking = masking
-        private: set[str] = set()
-        # A later reading must begin no later than this, or it would not know what is private.
-        self.first_private: int | None = None
-        for exchange in exchanges:
-            private.update(_private_in(exchange))
-            if masking.enabled:
-                private.update(_secrets_in(exchange))
-            if private and self.first_private is None:
-                self.first_private = exchange.offset
-        self._private = sorted(private, key=len, reverse=True)
+        self._disclosures = Disclosures(exchanges)
 
     def episode(self, work: Work, ending: Exchange) -> Episode:
-        """The episode of a piece of work, with the conclusion of its `ending`."""
+        """The episode of a piece of work, with the conclusion of its `ending`.
+
+        The work must have been cut from exchanges `without_private_replies`.
+        """
+        private = self._disclosures.private(until=work.exchanges[-1])
+        public = [exchange for exchange in work.exchanges if not is_private(exchange)]
+        if is_private(ending):  # it has no words, so the work's earlier conclusion stands
+            ending = structs.replace(work, exchanges=public).ending or ending
         place = work.exchanges.index(ending) + 1
         request, *steering = _said(work.exchanges[:place])
-        afterwards = self._lines(_said(work.exchanges[place:]), STEERING_CHARACTERS // 3)
+        afterwards = self._lines(_said(work.exchanges[place:]), STEERING_CHARACTERS // 3, private)
         commits = dict.fromkeys(commit[:12] for each in work.exchanges for commit in each.commits)
+        has_branch = ending.branch != DETACHED and not private.is_in_name(ending.branch)
         head = Episode(
-            request=self._line(request, REQUEST_CHARACTERS),
-            steering=self._lines(steering, STEERING_CHARACTERS),
+            request=self._line(request, REQUEST_CHARACTERS, private),
+            steering=self._lines(steering, STEERING_CHARACTERS, private),
             afterwards=afterwards,
-            edited=self._edited(work),
-            branch=self._line(ending.branch, 100) if ending.branch != DETACHED else "",
+            edited=self._edited(public, private),
+            branch=_shortened(" ".join(self._name(ending.branch).split()), 100)
+            if has_branch
+            else "",
             commits=tuple(commits)[-MOST_COMMITS:],
         )
         room = EPISODE_CHARACTERS - len(head.text())
-        return structs.replace(head, conclusion=_shortened(self.clean(ending.conclusion), room))
+        conclusion = self._clean(ending.conclusion, private)
+        return structs.replace(head, conclusion=_shortened(conclusion, room))
 
     def clean(self, text: str) -> str:
-        """Mask a text whole, before it is cut."""
-        text = _UNCLOSED.sub(MASK, PRIVATE.sub(MASK, without_own_text(text)))
-        for private in self._private:
-            text = text.replace(private, MASK)
-        return self._masking.text(text, "a conversation").strip()
+        """Mask a text of any turn whole, before it is cut."""
+        return self._clean(text, self._disclosures.private())
 
-    def _line(self, text: str, size: int) -> str:
-        return _shortened(" ".join(self.clean(text).split()), size)
+    def _clean(self, text: str, private: Echoes) -> str:
+        text = public_part(text)
+        known = list(private.find(text))
+        if not self._masking.enabled:
+            return with_masks(text, known).strip()
+        known += self._disclosures.secrets_in(text)
+        return self._masking.text(text, "a conversation", known=known).strip()
 
-    def _lines(self, said: list[str], room: int) -> tuple[str, ...]:
+    def _name(self, name: str) -> str:
+        """Mask the name of a file or a branch. Its random parts are ids, by which it is found."""
+        name = well_formed(name)
+        if not self._masking.enabled:
+            return name
+        return mask_secrets(name, known=self._disclosures.secrets_in(name))[0]
+
+    def _line(self, text: str, size: int, private: Echoes) -> str:
+        return _shortened(" ".join(self._clean(text, private).split()), size)
+
+    def _lines(self, said: list[str], room: int, private: Echoes) -> tuple[str, ...]:
         """The latest of the user's messages that fit, since a later one corrects an earlier."""
         telling = (
             text
             for text in reversed(said)
             if not is_routine(text[:SAID_CHARACTERS]) or objects(text)
         )
-        lines = filter(None, (self._line(text, SAID_CHARACTERS) for text in telling))
+        lines = filter(None, (self._line(text, SAID_CHARACTERS, private) for text in telling))
         return tuple(reversed(fitting(lines, room)))
 
-    def _edited(self, work: Work) -> dict[str, tuple[str, ...]]:
+    def _edited(self, exchanges: list[Exchange], private: Echoes) -> dict[str, tuple[str, ...]]:
+        """The edited files with their definitions, but for names that repeat something private."""
         by_path: dict[str, list[Edit]] = {}
-        for exchange in work.exchanges:
+        for exchange in exchanges:
             for edit in exchange.edits:
                 by_path.setdefault(self._relative(edit.path, exchange.folder), []).append(edit)
+        paths = [path for path in by_path if path and not private.is_in_name(path)]
         edited, room = {}, FILES_CHARACTERS
-        for path in sorted(filter(None, by_path), key=lambda path: -len(by_path[path])):
-            names = self._definitions(path, by_path[path])
+        for path in sorted(paths, key=lambda path: -len(by_path[path])):
+            definitions = self._definitions(path, by_path[path])
+            names = tuple(name for name in definitions if not private.is_in_name(name))
             room -= len(path) + 2 + sum(len(name) + 2 for name in names)
             if room < 0:
                 break
-            edited[self.clean(path)] = names
+            edited[self._name(path)] = names
         return edited
 
     def _relative(self, path: str, folder: str) -> str:
@@ -113,24 +130,6 @@ class Composer:
             return ()
         names = (name for text in written for name in source.around(text)[1])
         return tuple(dict.fromkeys(names))[:MOST_DEFINITIONS]
-
-
-def _private_in(exchange: Exchange) -> list[str]:
-    """What the user put between `<private>` tags."""
-    said = [text for text in (exchange.prompt, *exchange.steering) if "<" in text]
-    spans = [span for text in said for span in PRIVATE.findall(text)]
-    spans += (span for text in said for span in _UNCLOSED.findall(PRIVATE.sub("", text)))
-    return [span for span in map(str.strip, spans) if len(span) >= LEAST_ECHO]
-
-
-def _secrets_in(exchange: Exchange) -> list[str]:
-    """The words of the user's secrets. The agent may repeat one without its telling name."""
-    said = well_formed("\n".join(_said([exchange])))
-    masked, kinds = mask_secrets(said)
-    if not kinds:
-        return []
-    gone = Counter(_WORD.findall(said)) - Counter(_WORD.findall(masked))
-    return [word for word in gone if not (word.isalpha() and word.islower())]
 
 
 def _said(exchanges: list[Exchange]) -> list[str]:

@@ -78,8 +78,8 @@ class Chat:
     def work(self, request=REQUEST, ending=ENDING, path="mail/worker.py"):
         return self.user(request).agent("Let me look.").edit(path).agent(ending)
 
-    def feed(self):
-        return feed_conversations(Writer(self.reader), [self.path])
+    def feed(self, masks=True):
+        return feed_conversations(Writer(self.reader, masks=masks), [self.path])
 
     def episodes(self):
         self.feed()

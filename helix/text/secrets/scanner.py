@@ -1,11 +1,13 @@
 """Run every finder over a text, and put masks where they point."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from helix.text.secrets import assignments, places, shapes
+from helix.text.secrets import assignments, phrases, places, shapes, statements, strings
+from helix.text.secrets.cues import cues_in
 from helix.text.secrets.detectors import MASK, Secret, compiled, matches
+from helix.text.secrets.echoes import Echoes
 
 MOST_PASSES = 4
 
@@ -14,20 +16,43 @@ _HINTS = [(hint, number) for number, detector in enumerate(_DETECTORS) for hint 
 _COLOUR = r"(?: \x1b | \\ (?: u001[bB] | x1[bB] | 033 | e ) ) \[ [\d;]{0,40} [mK]"
 
 
-def mask_secrets(text: str, *, keep_lines: bool = False) -> tuple[str, list[str]]:
+def mask_secrets(
+    text: str, *, keep_lines: bool = False, captured: bool = False, known: Sequence[Secret] = ()
+) -> tuple[str, list[str]]:
     """The text with its secrets masked, and the kind of each.
 
-    With `keep_lines`, a secret of several lines leaves its line ends behind the mask.
+    With `keep_lines`, a secret of several lines leaves its line ends behind the mask. A `captured`
+    text also loses what only may be a secret. `known` are secrets that the caller found in it.
     """
     kinds: list[str] = []
     # A mask changes how its neighbours read, so the result is checked in its turn.
     for _ in range(MOST_PASSES):
-        if not (secrets := _find_through_colours(text)):
+        if not (secrets := _merged([*find_secrets(text, captured=captured), *known])):
             break
-        secrets = _merged(secrets)
+        known = ()
         kinds += [secret.kind for secret in secrets]
-        text = _masked(text, secrets, keep_lines)
+        text = with_masks(text, secrets, keep_lines=keep_lines)
     return text, kinds
+
+
+def find_secrets(text: str, *, captured: bool = False) -> list[Secret]:
+    """The secrets of a text, in order."""
+    secrets = _find_through_colours(text, _find_captured if captured else _find)
+    if captured and secrets:
+        echoes = Echoes()
+        echoes.add_secrets(text, secrets)
+        secrets += echoes.find(text)
+    return _merged(secrets)
+
+
+def with_masks(text: str, secrets: Iterable[Secret], *, keep_lines: bool = False) -> str:
+    """The text with a mask in the place of each of these secrets."""
+    pieces, end = [], 0
+    for secret in _merged(secrets):
+        line_ends = text.count("\n", secret.start, secret.end) if keep_lines else 0
+        pieces += [text[end : secret.start], MASK, "\n" * line_ends]
+        end = secret.end
+    return "".join((*pieces, text[end:]))
 
 
 def _find(text: str) -> Iterator[Secret]:
@@ -38,12 +63,21 @@ def _find(text: str) -> Iterator[Secret]:
         yield from _DETECTORS[number].find(text)
     yield from assignments.assigned_secrets(text, lowered)
     yield from places.kubernetes_secrets(text)
+    yield from statements.stated_secrets(text)
 
 
-def _find_through_colours(text: str) -> list[Secret]:
+def _find_captured(text: str) -> Iterator[Secret]:
+    yield from _find(text)
+    cues = cues_in(text)
+    yield from phrases.told_secrets(text, cues)
+    yield from strings.login_pairs(text, cues)
+    yield from strings.odd_strings(text, cues)
+
+
+def _find_through_colours(text: str, find: Callable[[str], Iterator[Secret]]) -> list[Secret]:
     """Search the text as a terminal shows it, since a colour code may fall anywhere."""
     if not ("[" in text and ("\x1b" in text or "\\" in text)):
-        return list(_find(text))
+        return list(find(text))
     codes = [code.span() for code in matches(_COLOUR, text)]
     removed = [0, *accumulate(end - start for start, end in codes)]
     shown_at = [start - before for (start, _), before in zip(codes, removed, strict=False)]
@@ -53,11 +87,11 @@ def _find_through_colours(text: str) -> list[Secret]:
             secret.end + removed[bisect_left(shown_at, secret.end)],
             secret.kind,
         )
-        for secret in _find(compiled(_COLOUR).sub("", text))
+        for secret in find(compiled(_COLOUR).sub("", text))
     ]
 
 
-def _merged(secrets: list[Secret]) -> list[Secret]:
+def _merged(secrets: Iterable[Secret]) -> list[Secret]:
     """The secrets in the order of the text, with those that overlap made one."""
     merged: list[Secret] = []
     for secret in sorted(secrets, key=lambda secret: secret.start):
@@ -66,12 +100,3 @@ def _merged(secrets: list[Secret]) -> list[Secret]:
         else:
             merged.append(secret)
     return merged
-
-
-def _masked(text: str, secrets: list[Secret], keep_lines: bool) -> str:
-    pieces, end = [], 0
-    for secret in secrets:
-        line_ends = text.count("\n", secret.start, secret.end) if keep_lines else 0
-        pieces += [text[end : secret.start], MASK, "\n" * line_ends]
-        end = secret.end
-    return "".join((*pieces, text[end:]))

@@ -15,7 +15,7 @@ _VARIABLE = r"""
 """
 _ADDRESS = r"[a-z][a-z\d+]{1,12} :// | (?: arn | vault | env | file | ssm | ref ) : | ENC [\[(]"
 _PLACEHOLDER = r"""(?i:
-      .* (?: \[masked | \.\.\. | … | \*\*\* | xxxx ) | \W+ $ | x+ $
+      .* (?: \[masked | \.\.\. | … | \*\*\* | xxxx ) | (?u: \W+ ) $ | x+ $
     | < [^<>]* >? $ | \[ [a-z _-]* \]? $ | \( [a-z _-]* \)? $ | __ \w+ __ $
     | (?: [a-z]+ [_-] )? (?: your | my | the ) [ _-] (?: [a-z]+ [ _-] )*
       (?: key | token | secret | password ) $

@@ -2,6 +2,7 @@
 
 from enum import IntEnum, auto
 
+from helix.text.secrets.cues import cues_in
 from helix.text.secrets.detectors import JUDGED_CHARACTERS, compiled
 from helix.text.secrets.names import CUES, Name, Role, words
 from helix.text.secrets.randomness import (
@@ -80,6 +81,8 @@ def _is_label(value: str, name: Name, form: Form) -> bool:
         names_object = name.text.endswith(("Secret", "secret", "secretKey"))
         if form <= Form.PROSE or names_object:
             return True
+    if not value.isascii() and cues_in(value) and not any(map(str.isdigit, value)):
+        return True  # a translation: `"password": "Пароль"`
     return _echoes(value, name.text) or (" " in value and _is_message(value, name.text))
 
 

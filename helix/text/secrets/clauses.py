@@ -1,0 +1,148 @@
+"""Cut a text into clauses of words, in scripts with and without spaces."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from msgspec import Struct
+
+from helix.text.secrets.cues import Cue, Named
+from helix.text.secrets.detectors import MASK
+from helix.text.secrets.vocabulary import GRAMMAR, Part, part_of, parts
+
+# Ranges for a character class.
+HAN_AND_KANA = "\u0e00-\u0e7f\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"  # and Thai
+HANGUL = "\uac00-\ud7af"
+WIDE_PUNCTUATION = "、。，；：（）！？「」『』【】《》＝・"
+_OUTSIDE_A_WORD = rf"\s{HAN_AND_KANA}{HANGUL}{WIDE_PUNCTUATION}\"`“”„«»‘"
+
+# A run of anything but spaces is one string, since a password may hold any punctuation.
+STRING = rf"[^{_OUTSIDE_A_WORD}]++"
+_PIECE = rf"""
+      (?P<quoted> " [^"\n]{{1,120}}+ " | (?<! ` ) ` [^`\n]{{1,120}}+ ` | [“„] [^“”\n]{{1,120}}+ [”“]
+                | « [^«»\n]{{1,120}}+ » | [「『] [^「『」』\n]{{1,120}}+ [」』]
+                | (?<! \w ) ['‘] [^'‘’\n]{{1,120}}+ ['’] (?! [a-z] ) | \*\* [^*\n]{{1,120}}+ \*\* )
+    | (?P<unspaced> [{HAN_AND_KANA}]++ ) | (?P<spaced> [{HANGUL}]++ | [:=：＝] (?! > ) )
+    | (?P<stop> [\n、。，；（）！？] ) | ```\w*+ | (?P<string> {STRING} )
+"""
+_OPENING = "([{<*_'¿¡|>#"
+_CLOSING = ".,;:!?)]}>*_'’…|"
+_ENDS_A_CLAUSE = ".,;!?)…"
+_SENTENCE_ENDS = frozenset(".!?。！？\n")
+
+
+class Word(Struct, frozen=True):
+    """A word of a clause. A quotation is one word, without its marks."""
+
+    text: str
+    start: int
+    end: int
+    part: Part
+    is_quoted: bool = False
+    named: Named | None = None  # if it is a cue
+
+
+class Clause(Struct):
+    """The words between two stops."""
+
+    words: list[Word]
+    stop: str = ""  # the punctuation and line ends that follow
+
+    @property
+    def ends_sentence(self) -> bool:
+        return not _SENTENCE_ENDS.isdisjoint(self.stop)
+
+    @property
+    def is_question(self) -> bool:
+        return "?" in self.stop or "？" in self.stop
+
+
+def clauses_of(text: str, cues: list[Cue]) -> list[Clause]:
+    """The clauses of a text that has these cues. None is empty."""
+    clauses = [Clause([])]
+    for piece in _pieces(text, cues):
+        if isinstance(piece, str):
+            clauses[-1].stop += piece if len(clauses[-1].stop) < 4 else ""
+        elif clauses[-1].stop:
+            clauses.append(Clause([piece]))
+        else:
+            clauses[-1].words.append(piece)
+    return [clause for clause in clauses if clause.words]
+
+
+def without_grammar(words: list[Word]) -> list[Word]:
+    """The words from the first to the last that is more than grammar."""
+    telling = [place for place, word in enumerate(words) if word.part not in GRAMMAR]
+    return words[telling[0] : telling[-1] + 1] if telling else []
+
+
+@cache
+def unicode_pattern(pattern: str) -> re.Pattern[str]:
+    """A verbose pattern for which every script has letters, compiled on first use."""
+    return re.compile(pattern, re.VERBOSE)
+
+
+def _pieces(text: str, cues: list[Cue]) -> Iterator[Word | str]:
+    """The words and the stops of a text, with each cue as one word."""
+    end = 0
+    for cue in cues:
+        if not _is_in_a_string(text, cue):
+            yield from _pieces_between(text, end, cue.start)
+            yield Word(text[cue.start : cue.end], cue.start, cue.end, Part.CUE, named=cue.named)
+            end = cue.end
+    yield from _pieces_between(text, end, len(text))
+
+
+def _is_in_a_string(text: str, cue: Cue) -> bool:
+    """Whether a cue is only the start or middle of a string, as in `my-secret-garden`."""
+    return bool(unicode_pattern(r"[-@!\#$%&+] [a-zA-Z\d]").match(text, cue.end))
+
+
+def _pieces_between(text: str, start: int, end: int) -> Iterator[Word | str]:
+    for piece in unicode_pattern(_PIECE).finditer(text, start, end):
+        if piece["stop"]:
+            yield piece[0]
+        elif piece["quoted"]:
+            yield from _quoted(piece)
+        elif piece["unspaced"]:
+            for word in unicode_pattern(_unspaced_word()).finditer(text, *piece.span()):
+                yield Word(word[0], *word.span(), part_of(word[0]))
+        elif piece["spaced"]:
+            yield Word(piece[0], *piece.span(), part_of(piece[0]))
+        elif piece["string"]:
+            yield from _string(piece[0], piece.start())
+
+
+def _quoted(piece: re.Match[str]) -> Iterator[Word]:
+    marks = 2 if piece[0].startswith("**") else 1
+    inner = piece[0][marks:-marks]
+    if text := inner.strip():
+        start = piece.start() + marks + inner.index(text)
+        yield Word(text, start, start + len(text), Part.CONTENT, is_quoted=True)
+
+
+def _string(string: str, start: int) -> Iterator[Word | str]:
+    """The word in a string, and the punctuation around it."""
+    if part_of(string) is Part.LINK:
+        yield Word(string, start, start + len(string), Part.LINK)
+        return
+    if string.startswith("("):
+        yield "("
+    begins = len(string) - len(string.lstrip(_OPENING))
+    text = string[begins:].rstrip(_CLOSING)
+    closing = string[begins + len(text) :]
+    if MASK in string:
+        yield Word(MASK, start, start + len(string), Part.CONTENT)
+    elif any(map(str.isalnum, text)):
+        yield Word(text, start + begins, start + begins + len(text), part_of(text))
+    if ":" in closing:
+        yield Word(":", start + len(string) - 1, start + len(string), Part.LINK)
+    yield from (mark for mark in closing[:4] if mark in _ENDS_A_CLAUSE)
+
+
+@cache
+def _unspaced_word() -> str:
+    """The pattern for a listed word of a script without spaces, or for all up to the next."""
+    listed = [word for word in parts() if re.match(f"[{HAN_AND_KANA}]", word)]
+    known = "|".join(sorted(listed, key=len, reverse=True))
+    return rf"{known} | (?: (?! {known} ) . )++"

@@ -1,0 +1,136 @@
+"""The words by which people name a credential, in many languages, and where a text has them."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cache
+
+from msgspec import Struct
+
+from helix.text.secrets.detectors import compiled
+
+
+class Named(Enum):
+    """What a cue names, which decides what may be taken for its value."""
+
+    PASSWORD = auto()  # any words
+    SECRET = auto()  # the same, but the cue has other senses, so it counts only in captured text
+    CODE = auto()  # digits
+    LOGIN = auto()  # an account and its password
+    KEY = auto()  # a string that is no word
+    VAGUE = auto()  # usually something else, so only a telling value right beside it
+
+
+# A `*` lets a word go on at that end, and `_` is a space. Scripts without spaces need no `*`.
+_WORDS = {
+    Named.PASSWORD: """
+        password passwords passwd pasword passwrod pass_word passphrase* pass_phrase passcode*
+        seed_phrase recovery_phrase secret_phrase *passwort* *kennwort* mot_de_passe mots_de_passe
+        mdp phrase_de_passe phrase_secrète contraseña* contrasena* senha senhas palavra-passe
+        frase_secreta frase_de_paso *wachtwoord* *lösenord* *passord* *adgangskode* *salasan*
+        hasło hasła haslo heslo jelszó* jelszav* parola parolă şifre* sifre* lozink* kata_sandi
+        mật_khẩu mat_khau nenosiri парол* лозинк* кодовое_слово кодовая_фраза секретная_фраза
+        сид-фраз* κωδικ* סיסמ كلمة_المرور كلمة_السر رمز_عبور گذرواژه पासवर्ड পাসওয়ার্ড รหัสผ่าน
+        密码 密碼 口令 助记词 助記詞 パスワード ぱすわーど パスフレーズ パスコード 合言葉 暗証番号
+        シードフレーズ 비밀번호 비밀_번호 비번 패스워드 패스프레이즈 암호
+    """,
+    Named.SECRET: """
+        pw pwd pswd psw psk secret mnemonic seed_words recovery_words backup_phrase magic_word
+        unlock_phrase code_word codeword safe_word security_answer security_question maiden_name
+        wifi_key wi-fi_key wpa_key wpa2_key network_key *geheimnis losung* sicherheitsfrage
+        sicherheitsantwort wlan-schlüssel wiederherstellungsphrase phrase_de_récupération
+        question_secrète réponse_secrète clé_wifi code_wifi clave secreto frase_semilla
+        frase_de_recuperación pregunta_de_seguridad respuesta_secreta segredo frase_de_recuperação
+        pergunta_de_segurança resposta_secreta пасс секрет мнемоник* секретное_слово
+        секретный_вопрос контрольный_вопрос девичья_фамилия 暗号 密保 安全问题 秘密の質問
+        シークレット 시크릿 복구_문구 시드_문구 보안_질문
+    """,
+    Named.CODE: """
+        pin pins pincode puk otp totp 2fa mfa cvv cvc tan one-time authenticator sms combination
+        verification_code* recovery_code* backup_code* security_code* access_code* auth_code*
+        confirmation_code* login_code* unlock_code* door_code* alarm_code* gate_code* keypad
+        card_number geheimzahl geheimnummer *ungscode* *scode türcode einmalcode* backup-code*
+        code_de codes_de code_d' code_d’ code_secret digicode código* codigo* codice nip kod kodu
+        пин пин-код* пинкод* код коды кода смс 验证码 驗證碼 校验码 动态码 恢复码 备用码 安全码
+        授权码 激活码 门禁 認証コード 確認コード 認証番号 リカバリーコード バックアップコード
+        ワンタイム セキュリティコード 인증번호 인증_번호 인증_코드 인증코드 복구_코드 백업_코드
+        보안_코드 핀번호
+    """,
+    Named.LOGIN: """
+        login logins log_in logged_in sign_in creds credential credentials username account
+        zugang* anmeld* einlogg* benutzer* identifiant* connecte* compte accès credenciales
+        credenciais usuario usuário acceso acesso cuenta conta логин* учётк* учетк* учётн* учетн*
+        креды доступ* 账号 帐号 帳號 账户 用户名 登录 登入 凭据 凭证 ログイン アカウント 認証情報
+        ユーザー名 로그인 계정 아이디
+    """,
+    Named.KEY: """
+        api_key* apikey* api-key* access_key secret_key private_key license_key licence_key
+        product_key signing_key encryption_key recovery_key master_key api_token access_token
+        auth_token bot_token bearer secrets .env *schlüssel* *schluessel* api-token clé clef jeton
+        llave chave chiave sleutel klucz anahtar* ключ ключа ключи ключом токен* 密钥 秘钥 密鑰
+        金鑰 私钥 令牌 apiキー アクセスキー ライセンスキー 秘密鍵 トークン api_키 토큰 비밀키 인증키
+    """,
+    Named.VAGUE: "key keys token tokens pass code codes salt pat キー コード パス 키 코드",
+}
+# "pass" is a password after the name of something that has one.
+_OWNER = r"""
+    \b (?: my | db | wi-?fi | admin | root | sudo | ssh | s?ftp | smtp | vpn | e?mail | database
+         | mysql | postgres | redis | router | server | zip | la | el | le | mein
+         | (?: user (?: name )? | login ) (?: [ ] is )? [ :=]+ [^\s,]+ ,? (?: [ ] (?: and | / ) )? )
+    [ _/-] $
+"""
+_LETTER = r"[a-zà-ɏͰ-ԯ]"
+_IN_A_NAME = r"(?: [\d_(] | \. [a-z] )"
+FIRST_UNSPACED = "\u0590"  # the scripts from here on join other words or particles to a noun
+
+
+class Cue(Struct, frozen=True):
+    """A word for a credential, where it occurs."""
+
+    start: int
+    end: int
+    named: Named
+
+
+def cues_in(text: str, only: Named | None = None) -> list[Cue]:
+    """The cues of a text, in order. Of two that overlap, the earlier or longer one counts."""
+    lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+    found = [
+        cue
+        for stem, word, named in _stems(only, text.isascii())
+        if stem in lowered
+        for cue in _occurrences(lowered, stem, word, named)
+    ]
+    cues: list[Cue] = []
+    for cue in sorted(found, key=lambda cue: (cue.start, -cue.end)):
+        if not cues or cue.start >= cues[-1].end:
+            cues.append(cue)
+    return cues
+
+
+@cache
+def _stems(only: Named | None, is_ascii: bool) -> list[tuple[str, str, Named]]:
+    """What to search for, with its row of the table. An ASCII text needs a part of them."""
+    return [
+        (word.strip("*").replace("_", " "), word, named)
+        for named, words in _WORDS.items()
+        for word in words.split()
+        if only in (None, named) and (word.isascii() or not is_ascii)
+    ]
+
+
+def _occurrences(lowered: str, stem: str, word: str, named: Named) -> Iterator[Cue]:
+    letter = compiled(_LETTER)
+    end = 0
+    while (start := lowered.find(stem, end)) >= 0:
+        end = start + len(stem)
+        if stem[-1] < FIRST_UNSPACED:
+            if word.endswith("*") and (rest := compiled(_LETTER + "{1,12}").match(lowered, end)):
+                end = rest.end()
+            goes_back = start and stem[0].isalpha() and letter.match(lowered, start - 1)
+            goes_on = stem[-1].isalnum() and letter.match(lowered, end)
+            if goes_on or (goes_back and not word.startswith("*")):
+                continue
+            if compiled(_IN_A_NAME).match(lowered, end):
+                continue
+        is_owned = stem == "pass" and compiled(_OWNER).search(lowered, max(0, start - 50), start)
+        yield Cue(start, end, Named.SECRET if is_owned else named)

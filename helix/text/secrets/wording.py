@@ -1,0 +1,105 @@
+"""Whether some words are the value of a credential, or only say something about it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from helix.text.secrets.clauses import Clause, Word, without_grammar
+from helix.text.secrets.detectors import MASK, Secret, compiled
+from helix.text.secrets.stand_ins import is_literal
+from helix.text.secrets.strings import is_id, is_odd
+from helix.text.secrets.vocabulary import SIGNS, Part
+
+KIND = "credential"
+MOST_WORDS = 30  # of a value: a wallet's phrase has up to 24
+
+_CODE = r"""
+      [\w.]++ [(\[] | [A-Za-z_]++ (?: \. [a-z_]++ )++ $ | [A-Z]++ (?: _ [A-Z\d]++ )*+ _? $ | -- | /
+    | [a-z]++ :// | [\w.+-]++ @ [\w-]++ \. [a-z] | \d{1,3} $ | [\w.-]++ / [\w./-]*+ $
+"""
+
+Phrase = list[Word]
+
+
+def value_in(words: list[Word]) -> Phrase:
+    """The value that some words begin with, unless they say something about it instead."""
+    words = words[:MOST_WORDS]
+    telling = without_grammar(words)
+    if not telling or not may_be_value(first := telling[0]):
+        return []
+    is_placed = any(word.part is Part.PREPOSITION for word in words[: words.index(first)])
+    if first.is_quoted:
+        return [] if is_placed else [first]
+    for place in range(1, len(telling)):
+        word, previous = telling[place], telling[place - 1]
+        begins_clause = previous.part is Part.CONJUNCTION and word.part is not Part.CONTENT
+        is_next_pair = word.text in SIGNS
+        if is_next_pair and place > 1:
+            telling = without_grammar(telling[: place - 1])
+            break
+        ends_odd = is_plain_value(previous) and word.part is not Part.CONTENT
+        if begins_clause or ends_odd or not may_be_value(word):
+            telling = without_grammar(telling[:place])
+            break
+    count = Counter(word.part for word in telling)
+    content, said_about = count[Part.CONTENT], count[Part.TOPIC] + count[Part.REQUEST]
+    if is_placed and first.text.isascii():
+        is_value = content >= 3 and not said_about
+    else:
+        is_value = first.part is Part.CONTENT or content > said_about + 1
+        is_value = is_value or (content > 0 and first.part is Part.CUE)
+    return with_particles(words, telling) if is_value else []
+
+
+def with_particles(words: list[Word], value: Phrase) -> Phrase:
+    """A value with the words that touch it. Without spaces, what reads as grammar may be its own."""
+    if not value or value[0].text.isascii() or value[0].is_quoted:
+        return value
+    first, last = words.index(value[0]), words.index(value[-1])
+    while first and words[first - 1].end == words[first].start:
+        if words[first - 1].part is Part.CUE or (first == 1 and words[0].part is Part.LINK):
+            break
+        first -= 1
+    while last + 1 < len(words) and words[last].end == words[last + 1].start:
+        last += 1
+    return words[first : last + 1]
+
+
+def may_be_value(word: Word) -> bool:
+    """Whether a word is neither masked already, nor code, a path, a placeholder or an id."""
+    if word.part is not Part.CONTENT:
+        return True
+    is_code = compiled(_CODE).match(word.text) and not compiled(r"[A-Z]{6,} $").match(word.text)
+    is_short_number = word.text.isdigit() and len(word.text) < 4
+    if is_short_number:
+        return True
+    return is_literal(word.text) and not is_code and not (is_id(word.text) and "#" in word.text)
+
+
+def is_plain_value(word: Word) -> bool:
+    """Whether a word is plainly no prose, so that the words around it need not be the value."""
+    return is_odd(word.text) or (word.text.isdigit() and len(word.text) >= 4)
+
+
+def is_quoted_value(word: Word) -> bool:
+    return word.is_quoted and len(word.text) >= 4 and may_be_value(word)
+
+
+def is_all_content(words: list[Word]) -> bool:
+    return bool(words) and all(w.part is Part.CONTENT and may_be_value(w) for w in words)
+
+
+def as_secrets(values: list[Phrase]) -> Iterator[Secret]:
+    for value in values:
+        is_trivial = len(value) == 1 and len(value[0].text) < 3 and value[0].text.isascii()
+        if value and not is_trivial and all(word.text != MASK for word in value):
+            yield Secret(value[0].start, value[-1].end, KIND)
+
+
+def bare_value(clause: Clause) -> Phrase:
+    """A clause's words, if it has nothing but what may be a value, and grammar before that."""
+    words = without_grammar(clause.words[:MOST_WORDS])
+    count = Counter(word.part for word in words)
+    is_bare = count[Part.CONTENT] > 2 * (len(words) - count[Part.CONTENT])
+    if not (is_bare and all(map(may_be_value, words))) or clause.is_question:
+        return []
+    return with_particles(clause.words, words)
