@@ -72,6 +72,7 @@ class Disclosures:
         following = [each.prompt for each in self._exchanges[place + 1 : place + 2]]
         whole = (exchange.prompt, *exchange.steering)
         beside = [before.prompt, *before.steering[-1:], before.conclusion, exchange.conclusion]
+        beside += (each.conclusion for each in self._exchanges[max(0, place - 2) : place][:1])
         for number, (typed, question) in enumerate(typed_in(exchange)):
             answer = public_part(typed)
             if question:

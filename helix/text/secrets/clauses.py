@@ -1,6 +1,7 @@
 """Cut a text into clauses of words, in scripts with and without spaces."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 
@@ -14,16 +15,18 @@ from helix.text.secrets.vocabulary import GRAMMAR, Part, part_of, parts
 HAN_AND_KANA = "\u0e00-\u0e7f\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"  # and Thai
 HANGUL = "\uac00-\ud7af"
 WIDE_PUNCTUATION = "、。，；：（）！？「」『』【】《》＝・"
-_OUTSIDE_A_WORD = rf"\s{HAN_AND_KANA}{HANGUL}{WIDE_PUNCTUATION}\"`“”„«»‘"
+OUTSIDE_A_WORD = rf"\s{HAN_AND_KANA}{HANGUL}{WIDE_PUNCTUATION}\"`“”„«»‘"
 
 # A run of anything but spaces is one string, since a password may hold any punctuation.
-STRING = rf"[^{_OUTSIDE_A_WORD}]++"
+STRING = rf"[^{OUTSIDE_A_WORD}]++"
+_QUOTATION = r"""
+      " [^"\n]{1,120}+ " | (?<! ` ) ` [^`\n]{1,120}+ ` | [“„] [^“”\n]{1,120}+ [”“]
+    | « [^«»\n]{1,120}+ » | [「『] [^「『」』\n]{1,120}+ [」』]
+    | (?<! \w ) ['‘] [^'‘’\n]{1,120}+ ['’] (?! [a-z] )
+"""
 _PIECE = rf"""
-      (?P<quoted> " [^"\n]{{1,120}}+ " | (?<! ` ) ` [^`\n]{{1,120}}+ ` | [“„] [^“”\n]{{1,120}}+ [”“]
-                | « [^«»\n]{{1,120}}+ » | [「『] [^「『」』\n]{{1,120}}+ [」』]
-                | (?<! \w ) ['‘] [^'‘’\n]{{1,120}}+ ['’] (?! [a-z] ) | \*\* [^*\n]{{1,120}}+ \*\* )
-    | (?P<unspaced> [{HAN_AND_KANA}]++ ) | (?P<spaced> [{HANGUL}]++ | [:=：＝] (?! > ) )
-    | (?P<stop> [\n、。，；（）！？] ) | ```\w*+ | (?P<string> {STRING} )
+      (?P<unspaced> [{HAN_AND_KANA}]++ ) | (?P<spaced> [{HANGUL}]++ | [:=：＝] (?! > ) )
+    | (?P<stop> [\n、。，；（）！？] | \| (?! \S ) ) | ```\w*+ | (?P<string> {STRING} )
 """
 _OPENING = "([{<*_'¿¡|>#"
 _CLOSING = ".,;:!?)]}>*_'’…|"
@@ -83,13 +86,23 @@ def unicode_pattern(pattern: str) -> re.Pattern[str]:
 
 
 def _pieces(text: str, cues: list[Cue]) -> Iterator[Word | str]:
-    """The words and the stops of a text, with each cue as one word."""
+    """The words and the stops of a text, with each cue and each quotation as one word."""
+    cues = [cue for cue in cues if not _is_in_a_string(text, cue)]
+    whole = [Word(text[c.start : c.end], c.start, c.end, Part.CUE, named=c.named) for c in cues]
+    starts = [cue.start for cue in cues]
+    for quotation in unicode_pattern(_QUOTATION).finditer(text):
+        start, end = quotation.start() + 1, quotation.end() - 1
+        has_cue = bisect_left(starts, start) < bisect_left(starts, end)
+        is_command = quotation[0].startswith("`") and " " in quotation[0]
+        if (is_command or not has_cue) and (inner := text[start:end].strip()):
+            start = text.index(inner, start)
+            whole.append(Word(inner, start, start + len(inner), Part.CONTENT, is_quoted=True))
     end = 0
-    for cue in cues:
-        if not _is_in_a_string(text, cue):
-            yield from _pieces_between(text, end, cue.start)
-            yield Word(text[cue.start : cue.end], cue.start, cue.end, Part.CUE, named=cue.named)
-            end = cue.end
+    for word in sorted(whole, key=lambda word: (word.start, -word.end)):
+        if word.start >= end:
+            yield from _pieces_between(text, end, word.start)
+            yield word
+            end = word.end
     yield from _pieces_between(text, end, len(text))
 
 
@@ -102,8 +115,6 @@ def _pieces_between(text: str, start: int, end: int) -> Iterator[Word | str]:
     for piece in unicode_pattern(_PIECE).finditer(text, start, end):
         if piece["stop"]:
             yield piece[0]
-        elif piece["quoted"]:
-            yield from _quoted(piece)
         elif piece["unspaced"]:
             for word in unicode_pattern(_unspaced_word()).finditer(text, *piece.span()):
                 yield Word(word[0], *word.span(), part_of(word[0]))
@@ -111,14 +122,6 @@ def _pieces_between(text: str, start: int, end: int) -> Iterator[Word | str]:
             yield Word(piece[0], *piece.span(), part_of(piece[0]))
         elif piece["string"]:
             yield from _string(piece[0], piece.start())
-
-
-def _quoted(piece: re.Match[str]) -> Iterator[Word]:
-    marks = 2 if piece[0].startswith("**") else 1
-    inner = piece[0][marks:-marks]
-    if text := inner.strip():
-        start = piece.start() + marks + inner.index(text)
-        yield Word(text, start, start + len(text), Part.CONTENT, is_quoted=True)
 
 
 def _string(string: str, start: int) -> Iterator[Word | str]:

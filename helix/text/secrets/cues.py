@@ -1,12 +1,13 @@
 """The words by which people name a credential, in many languages, and where a text has them."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache
 
 from msgspec import Struct
 
-from helix.text.secrets.detectors import compiled
+from helix.text.secrets.detectors import compiled, end_of
 
 
 class Named(Enum):
@@ -17,8 +18,11 @@ class Named(Enum):
     CODE = auto()  # digits
     LOGIN = auto()  # an account and its password
     KEY = auto()  # a string that is no word
+    PLACE = auto()  # where keys are kept, so an odd string near it may be one
     VAGUE = auto()  # usually something else, so only a telling value right beside it
 
+
+UNSURE = (Named.PLACE, Named.VAGUE)
 
 # A `*` lets a word go on at that end, and `_` is a space. Scripts without spaces need no `*`.
 _WORDS = {
@@ -34,21 +38,22 @@ _WORDS = {
         シードフレーズ 비밀번호 비밀_번호 비번 패스워드 패스프레이즈 암호
     """,
     Named.SECRET: """
-        pw pwd pswd psw psk secret mnemonic seed_words recovery_words backup_phrase magic_word
+        pw pwd pswd psw psk mnemonic seed_words recovery_words backup_phrase magic_word
         unlock_phrase code_word codeword safe_word security_answer security_question maiden_name
-        wifi_key wi-fi_key wpa_key wpa2_key network_key *geheimnis losung* sicherheitsfrage
+        wifi_key wi-fi_key wpa_key wpa2_key network_key losung* sicherheitsfrage
         sicherheitsantwort wlan-schlüssel wiederherstellungsphrase phrase_de_récupération
-        question_secrète réponse_secrète clé_wifi code_wifi clave secreto frase_semilla
-        frase_de_recuperación pregunta_de_seguridad respuesta_secreta segredo frase_de_recuperação
-        pergunta_de_segurança resposta_secreta пасс секрет мнемоник* секретное_слово
+        question_secrète réponse_secrète clé_wifi code_wifi clave frase_semilla
+        frase_de_recuperación pregunta_de_seguridad respuesta_secreta frase_de_recuperação
+        pergunta_de_segurança resposta_secreta пасс мнемоник* секретное_слово
         секретный_вопрос контрольный_вопрос девичья_фамилия 暗号 密保 安全问题 秘密の質問
-        シークレット 시크릿 복구_문구 시드_문구 보안_질문
+        복구_문구 시드_문구 보안_질문
     """,
     Named.CODE: """
-        pin pins pincode puk otp totp 2fa mfa cvv cvc tan one-time authenticator sms combination
+        pin pincode puk otp totp 2fa mfa cvv cvc tan one-time_code* authenticator sms lock_code
         verification_code* recovery_code* backup_code* security_code* access_code* auth_code*
         confirmation_code* login_code* unlock_code* door_code* alarm_code* gate_code* keypad
-        card_number geheimzahl geheimnummer *ungscode* *scode türcode einmalcode* backup-code*
+        card_number geheimzahl geheimnummer *ungscode* sicherheitscode* zugangscode*
+        türcode einmalcode* backup-code*
         code_de codes_de code_d' code_d’ code_secret digicode código* codigo* codice nip kod kodu
         пин пин-код* пинкод* код коды кода смс 验证码 驗證碼 校验码 动态码 恢复码 备用码 安全码
         授权码 激活码 门禁 認証コード 確認コード 認証番号 リカバリーコード バックアップコード
@@ -56,30 +61,39 @@ _WORDS = {
         보안_코드 핀번호
     """,
     Named.LOGIN: """
-        login logins log_in logged_in sign_in creds credential credentials username account
-        zugang* anmeld* einlogg* benutzer* identifiant* connecte* compte accès credenciales
-        credenciais usuario usuário acceso acesso cuenta conta логин* учётк* учетк* учётн* учетн*
+        ssh_in connect_as login logins log_in logged_in sign_in creds credential credentials
+        username account_is test_account zugang* anmeld* einlogg* benutzer* identifiant*
+        connecte-toi connectez-vous compte accès credenciales credenciais entra entre_com usuario
+        usuário acceso acesso cuenta conta зайди* войди* залогин* логин* учётк* учетк* учётн* учетн*
         креды доступ* 账号 帐号 帳號 账户 用户名 登录 登入 凭据 凭证 ログイン アカウント 認証情報
         ユーザー名 로그인 계정 아이디
     """,
     Named.KEY: """
+        secret *geheimnis secreto segredo секрет シークレット 시크릿
         api_key* apikey* api-key* access_key secret_key private_key license_key licence_key
         product_key signing_key encryption_key recovery_key master_key api_token access_token
-        auth_token bot_token bearer secrets .env *schlüssel* *schluessel* api-token clé clef jeton
+        auth_token bot_token bearer *schlüssel* *schluessel* api-token clé clef jeton
         llave chave chiave sleutel klucz anahtar* ключ ключа ключи ключом токен* 密钥 秘钥 密鑰
         金鑰 私钥 令牌 apiキー アクセスキー ライセンスキー 秘密鍵 トークン api_키 토큰 비밀키 인증키
     """,
-    Named.VAGUE: "key keys token tokens pass code codes salt pat キー コード パス 키 코드",
+    Named.PLACE: "secrets .env",
+    Named.VAGUE: "key keys token pass code codes salt pat p: キー コード パス 키 코드",
 }
 # "pass" is a password after the name of something that has one.
 _OWNER = r"""
-    \b (?: my | db | wi-?fi | admin | root | sudo | ssh | s?ftp | smtp | vpn | e?mail | database
-         | mysql | postgres | redis | router | server | zip | la | el | le | mein
-         | (?: user (?: name )? | login ) (?: [ ] is )? [ :=]+ [^\s,]+ ,? (?: [ ] (?: and | / ) )? )
-    [ _/-] $
+    \b (?: my | db | wi-?fi | admin | root | sudo | ssh | s?ftp | smtp | vpn | e?mail | zip
+         | database | mysql | postgres | redis | router | server | la | el | le | mein
+         | (?: u | user (?: name )? | login ) (?: [ ] is )? [ :=]+ [^\s,]+ ,?
+           (?: [ ] (?: and | / ) )? )
+    [ \n_/-] $
 """
 _LETTER = r"[a-zà-ɏͰ-ԯ]"
-_IN_A_NAME = r"(?: [\d_(] | \. [a-z] )"
+_GOES_ON = rf"(?: {_LETTER} | [\d_(] | \. [a-z] )"
+# A path, a command, a test's verdict, or the name of a function.
+_IN_CODE = r"""
+    (?: /etc/ | \$\( | --- [ ] | \b (?: hash | reset | check | [gs]et | verify | change ) _ ) $
+"""
+NEAR_CHARACTERS = 120
 FIRST_UNSPACED = "\u0590"  # the scripts from here on join other words or particles to a noun
 
 
@@ -89,6 +103,9 @@ class Cue(Struct, frozen=True):
     start: int
     end: int
     named: Named
+
+
+Near = list[tuple[Named, int]]
 
 
 def cues_in(text: str, only: Named | None = None) -> list[Cue]:
@@ -107,6 +124,16 @@ def cues_in(text: str, only: Named | None = None) -> list[Cue]:
     return cues
 
 
+def cues_near(cues: list[Cue], start: int, end: int) -> Near:
+    """What the cues around a span name, and how many characters away each is."""
+    place = bisect_left(cues, start, key=lambda cue: cue.start)
+    gaps = (
+        (cue.named, max(start - cue.end, cue.start - end))
+        for cue in cues[max(0, place - 4) : place + 2]
+    )
+    return [(named, gap) for named, gap in gaps if 0 <= gap <= NEAR_CHARACTERS]
+
+
 @cache
 def _stems(only: Named | None, is_ascii: bool) -> list[tuple[str, str, Named]]:
     """What to search for, with its row of the table. An ASCII text needs a part of them."""
@@ -119,18 +146,33 @@ def _stems(only: Named | None, is_ascii: bool) -> list[tuple[str, str, Named]]:
 
 
 def _occurrences(lowered: str, stem: str, word: str, named: Named) -> Iterator[Cue]:
-    letter = compiled(_LETTER)
+    """Each place where a stem is the word of its row, and no part of another word or of code."""
     end = 0
     while (start := lowered.find(stem, end)) >= 0:
         end = start + len(stem)
-        if stem[-1] < FIRST_UNSPACED:
-            if word.endswith("*") and (rest := compiled(_LETTER + "{1,12}").match(lowered, end)):
-                end = rest.end()
-            goes_back = start and stem[0].isalpha() and letter.match(lowered, start - 1)
-            goes_on = stem[-1].isalnum() and letter.match(lowered, end)
-            if goes_on or (goes_back and not word.startswith("*")):
-                continue
-            if compiled(_IN_A_NAME).match(lowered, end):
-                continue
-        is_owned = stem == "pass" and compiled(_OWNER).search(lowered, max(0, start - 50), start)
-        yield Cue(start, end, Named.SECRET if is_owned else named)
+        if word.endswith("*"):
+            end = end_of(_LETTER + "{1,12}", lowered, end)
+        if lowered.startswith("`pwd`", start - 1):
+            continue
+        if stem[-1] < FIRST_UNSPACED and not _stands_alone(lowered, start, end, word):
+            continue
+        before = lowered[max(0, start - 50) : start]
+        if stem in ("pass", "p:", "パス") and _is_short_for_password(
+            before, lowered[end : end + 4]
+        ):
+            yield Cue(start, end - stem.endswith(":"), Named.SECRET)
+        elif stem != "p:":
+            yield Cue(start, end, named)
+
+
+def _stands_alone(lowered: str, start: int, end: int, word: str) -> bool:
+    letter = compiled(_LETTER)
+    goes_back = start and word[0].isalpha() and letter.match(lowered, start - 1)
+    goes_on = lowered[end - 1].isalnum() and compiled(_GOES_ON).match(lowered, end)
+    is_code = compiled(_IN_CODE).search(lowered, max(0, start - 12), start)
+    return not (goes_back or goes_on or is_code)
+
+
+def _is_short_for_password(before: str, after: str) -> bool:
+    is_stated = after.startswith(("は", "：")) or (before.endswith("the ") and after == " is ")
+    return is_stated or bool(compiled(_OWNER).search(before))

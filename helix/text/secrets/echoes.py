@@ -20,12 +20,17 @@ MOST_LOOSE_WORDS = 6  # a secret with more, and with grammar, was more likely a 
 _CHOSEN = ("credential", "password")  # the kinds that a person may have made of words
 _UNSPACED = f"{HAN_AND_KANA}{HANGUL}"
 _RUN = rf"(?: [^\W_{_UNSPACED}] [\u0300-\u036f]*+ )++"
-_LETTERS = rf"[A-Z]? [a-z]++ (?! [^\W\d_A-Z{_UNSPACED}] ) | [A-Z]+ (?= [A-Z][a-z] ) | [^\W\d_{_UNSPACED}]++"
+# A word, or one of those in an identifier.
+_LETTERS = rf"""
+      [A-Z]? [a-z]++ (?! [^\W\d_A-Z{_UNSPACED}] ) | [A-Z]{{1,20}} (?= [A-Z][a-z] )
+    | [^\W\d_{_UNSPACED}]++
+"""
 _FIGURE = r"""
     (?P<digits> \d{1,3} (?: [ \u00a0\u202f'’_] \d{3} (?! \d ) )++ | \d++ (?: [.,，] \d++ )*+ )
-    (?: [ ]? (?P<scale> (?i: k | m | thousand | million | mio | тыс | млн ) (?! [a-zA-Z] ) | [千万萬만] ) )?
+    (?: [ ]? (?P<scale> (?i: k | m | thousand | million | mio | тыс | млн ) (?! [a-zA-Z] )
+                      | [千万萬만] ) )?
 """
-_SPACED_DIGITS = r"\d++ (?: [ -] \d++ )++"
+_SPACED_DIGITS = r"(?<! \d ) \d++ (?: [ -] \d++ )++"
 _SCALES = {"k": 3, "thousand": 3, "тыс": 3, "千": 3, "万": 4, "萬": 4, "만": 4}  # the rest: 6
 _NEVER_NAMES = STOPWORDS - {"will", "may", "don", "won", "per", "can"}
 _UNITS = frozenset("%％$€£¥")
@@ -101,7 +106,7 @@ class Echoes:
                 yield Secret(start, end, KIND)
 
     def is_in_name(self, name: str) -> bool:
-        """Whether the name of a file, a branch or a function repeats something, even run together."""
+        """Whether the name of a file, branch or function repeats something, even run together."""
         folded = _folded(name)
         has_stem = any(len(stem) >= SHORTEST_STEM and stem in folded for stem in self._stems)
         has_name = not self._names.isdisjoint(re.findall("[a-z]+", folded))

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from helix.text.secrets import assignments, phrases, places, shapes, statements, strings
+from helix.text.secrets import assignments, pairs, phrases, places, shapes, statements, strings
 from helix.text.secrets.cues import cues_in
 from helix.text.secrets.detectors import MASK, Secret, compiled, matches
 from helix.text.secrets.echoes import Echoes
@@ -70,7 +70,8 @@ def _find_captured(text: str) -> Iterator[Secret]:
     yield from _find(text)
     cues = cues_in(text)
     yield from phrases.told_secrets(text, cues)
-    yield from strings.login_pairs(text, cues)
+    yield from pairs.login_pairs(text, cues)
+    yield from pairs.settings(text)
     yield from strings.odd_strings(text, cues)
 
 

@@ -4,10 +4,12 @@ A note is written on purpose, so a value goes only if it could hardly be prose.
 """
 
 from collections.abc import Iterator
+from itertools import dropwhile, pairwise
 
 from helix.text.secrets.clauses import Word, clauses_of
 from helix.text.secrets.cues import Cue, Named, cues_in
 from helix.text.secrets.detectors import MASK, Secret, compiled
+from helix.text.secrets.randomness import is_made_of_words
 from helix.text.secrets.stand_ins import is_literal
 from helix.text.secrets.strings import is_odd, is_random
 from helix.text.secrets.vocabulary import GRAMMAR, SIGNS, Part, part_of
@@ -17,7 +19,10 @@ READ_CHARACTERS = 200
 MOST_BETWEEN = 6  # words between a cue and its value
 LEAST_JOINED = 14  # letters, for a word to be several that were run together
 
-_HAS_A_VALUE = r"[^\n]{0,60}? (?: [:=\d] | [^\x00-\x7f] | [ ] (?: is[t ] | was | es | laut ) )"
+_ENGLISH = r"(?i: pass? [ ]? (?: words? | wd | wrod | phrases? | codes? ) )"
+_HAS_A_VALUE = (
+    r"[^\n]{0,60}? (?: [:=\d] | [^\x00-\x7f] | [ ] (?: is[t ] | was | es | laut ) | [a-z] [A-Z] )"
+)
 _LONG_WORD_ENDING = (
     r".* (?: tion | ing | ble | ive | ous | ent | ic | al | ly | ed | lich | iert ) $"
 )
@@ -46,41 +51,54 @@ def _value(text: str, cue: Cue, line: str) -> list[Word]:
         return []
     words = clauses[0].words
     # English names have `assignments`, which knows code from values.
-    is_english = text[cue.start : cue.end].lower().startswith(("passw", "passp", "passc", "pasw"))
-    is_english = is_english and not text[cue.start : cue.end].lower().startswith("passwort")
-    if not is_english:
-        for word in words[:MOST_BETWEEN]:
-            if is_odd(word.text) or (word.text.isalnum() and is_random(word.text)):
-                return [word]
-    link = next((at for at, w in enumerate(words[:MOST_BETWEEN]) if w.part is Part.LINK), None)
-    if link is None or (link and words[0].part is not Part.PREPOSITION):
-        return []
-    is_assigned = words[link].text in SIGNS
-    if words[link].text in ("-", "–") and link:  # more likely the next item of a list
-        return []
-    rest = words[link + 1 :]
-    while rest and rest[0].text in (*SIGNS, "now"):
-        rest = rest[1:]
+    is_english = bool(compiled(_ENGLISH).fullmatch(text, cue.start, cue.end))
+    odd = [word for word in words[:MOST_BETWEEN] if _is_password(word.text)]
+    if odd and not is_english:
+        return odd[:1]
+    link, rest = _after_link(words)
     if not rest or rest[0].text == MASK or not is_literal(rest[0].text):
         return []
+    is_assigned = link in SIGNS
     if _is_passphrase(rest, is_assigned):
         return rest
     first = rest[0]
-    is_alone = len(rest) == 1 or (rest[1].part in GRAMMAR and rest[1].start > first.end)
-    if not is_alone or part_of(first.text) is not Part.CONTENT:
-        return []
-    if is_assigned and is_english and first.text.isascii():
+    if not _is_one_word(rest) or (is_assigned and is_english and first.text.isascii()):
         return []
     is_own = text[max(0, cue.start - 3) : cue.start].lower() == "my " and len(rest) == 1
     is_told = is_assigned or is_own or first.is_quoted or first.text.isdigit()
+    return [first] if is_told or _is_joined(first.text) else []
+
+
+def _after_link(words: list[Word]) -> tuple[str, list[Word]]:
+    """The link in "for the router is …", and the words after it."""
+    for place, word in enumerate(words[:MOST_BETWEEN]):
+        if place and (words[0].part is not Part.PREPOSITION or word.text in ("-", "–")):
+            break
+        if word.part is Part.LINK:
+            rest = dropwhile(lambda each: each.text in (*SIGNS, "now"), words[place + 1 :])
+            return word.text, list(rest)
+    return "", []
+
+
+def _is_password(word: str) -> bool:
+    """Whether a word is made as a password is, and not as an identifier or a standard's name."""
+    is_identifier = is_made_of_words(word) and not compiled(r"[^_./-]* [\d!]{2}").fullmatch(word)
+    is_chosen = is_odd(word) and (not is_identifier or compiled(r"[!@\#$%^&*]").search(word))
+    return word.isascii() and bool(is_chosen or (word.isalnum() and is_random(word)))
+
+
+def _is_one_word(words: list[Word]) -> bool:
+    """Whether the first word is no listed one, and what follows it is no part of the value."""
+    first = words[0]
+    is_alone = len(words) == 1 or (words[1].part in GRAMMAR and words[1].start > first.end)
     is_word = len(first.text) >= 4 and compiled(_PLAIN).fullmatch(first.text)
-    return [first] if is_word and (is_told or _is_joined(first.text)) else []
+    return bool(is_alone and is_word) and part_of(first.text) is Part.CONTENT
 
 
 def _is_passphrase(words: list[Word], is_assigned: bool) -> bool:
     """Whether the words are several, with no grammar and hardly a word about passwords."""
     content = sum(word.part is Part.CONTENT for word in words)
-    is_spaced = all(left.end < right.start for left, right in zip(words, words[1:], strict=False))
+    is_spaced = all(left.end < right.start for left, right in pairwise(words))
     if not is_spaced or content < (2 if is_assigned else 3) or len(words) - content > content // 3:
         return False
     if is_odd(words[0].text) or words[0].part in GRAMMAR or words[0].is_quoted:

@@ -34,10 +34,10 @@ _WORDS = {
         ist sind war lautet lauten heißt heisst wäre bleibt est sont était c'est c'était voici
         voilà sera reste es son era será sería é são foi fica è sono zijn är jest adalah là
         это был будет вот такой такая такие
-        是 就是 为 為 改成 改为 设为 设成 设置为 设置成 换成 叫 は が って 는 은 가 이
+        是 就是 为 為 改成 改为 设为 设成 设置为 设置成 换成 叫 は が って これが 는 은 가 이 이게 그게
     """,
     Part.PREPOSITION: """
-        for of on to in at from with as by via into under inside
+        for of on to in at from with as by via into under inside before after
         für fuer von vom zum zur zu auf im am bei beim mit aus als des
         pour de du dans sur avec par au aux en comme para del con por como al
         do da dos das na em com pra pro per di della voor van
@@ -51,10 +51,10 @@ _WORDS = {
         和 但是 然后 如果 所以 と けど 그리고
     """,
     Part.FILLER: """
-        i'm i'll i've i'd don't doesn't didn't isn't can't won't what's let's you'll you're ok okay
+        i'm i'll i've i'd don't doesn't didn't isn't can't won't what's let's lets you'll you're ok okay
         yes yeah yep nope sure oh ah hey hi hmm btw fyi lol thanks thx thank sorry right well one
         actually literally simply currently basically probably maybe new old current default temp
-        temporary pls plz go ahead got think
+        temporary pls plz go ahead got think great perfect excellent nice cool huh ugh oops
         der die den dem ein eine einen einem mein meine dein deine unser unsere ich du er sie wir
         mir dir ihr uns nicht kein keine noch jetzt nun nur auch schon einfach immer hier ja nein
         danke klar also mal hab habe hat wird wurde werden muss soll kann kannst wie welche welches
@@ -77,7 +77,7 @@ _WORDS = {
     """,
     Part.REQUEST: """
         send give provide paste share tell enter type need needs require requires asks asking
-        prompting supply use using used try set changed
+        prompting supply use using used try set changed typed entered tried picked chose
         schick schicke schicken gib geben nenne nennen sag brauche benötige nimm nutze benutze
         verwende probier versuch geändert gesetzt
         envoie envoyer envoyez donne donner donnez colle indique besoin faut utilise essaie essaye
@@ -105,7 +105,9 @@ _WORDS = {
         remove delete fix make get keep put find look see know show create generate continue skip
         stop wait commit push deploy build connect access support staging prod production dev
         local localhost example postgres mysql redis docker wifi true false none being part first
-        last next time later message docs readme
+        last next time later message docs readme proceed confirm agree retry rerun entry
+        list meter rate bcrypt argon2 scrypt oauth sso google github feature logic step method
+        function main branch session path line lines changes fixed running absent stale source call
         falsch richtig korrekt ungültig gültig abgelaufen leer sicher unsicher schwach kurz lang
         gespeichert gehasht verschlüsselt erforderlich vergessen zurücksetzen ändern steht liegt
         funktioniert stimmt feld datei datenbank zeichen mindestens

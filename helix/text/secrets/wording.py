@@ -1,20 +1,20 @@
 """Whether some words are the value of a credential, or only say something about it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from helix.text.secrets.clauses import Clause, Word, without_grammar
 from helix.text.secrets.detectors import MASK, Secret, compiled
 from helix.text.secrets.stand_ins import is_literal
 from helix.text.secrets.strings import is_id, is_odd
-from helix.text.secrets.vocabulary import SIGNS, Part
+from helix.text.secrets.vocabulary import GRAMMAR, SIGNS, Part
 
 KIND = "credential"
 MOST_WORDS = 30  # of a value: a wallet's phrase has up to 24
 
 _CODE = r"""
-      [\w.]++ [(\[] | [A-Za-z_]++ (?: \. [a-z_]++ )++ $ | [A-Z]++ (?: _ [A-Z\d]++ )*+ _? $ | -- | /
-    | [a-z]++ :// | [\w.+-]++ @ [\w-]++ \. [a-z] | \d{1,3} $ | [\w.-]++ / [\w./-]*+ $
+      [\w.]++ [(\[] | [A-Za-z_]++ (?: \. [a-z_]++ )++ $ | [A-Z]++ (?: _ [A-Z\d]++ )*+ _? $
+    | -- | [/.] | @ [a-z] | [a-z]++ :// | [\w.+-]++ @ [\w-]++ \. [a-z] | [\w.-]++ / [\w./-]*+ $
 """
 
 Phrase = list[Word]
@@ -24,6 +24,14 @@ def value_in(words: list[Word]) -> Phrase:
     """The value that some words begin with, unless they say something about it instead."""
     words = words[:MOST_WORDS]
     telling = without_grammar(words)
+    # "is set to …", "has been changed to …"
+    if (
+        telling[1:]
+        and telling[0].part in (Part.REQUEST, Part.TOPIC)
+        and telling[1].text in ("to", "as")
+    ):
+        words = telling[2:]
+        telling = without_grammar(words)
     if not telling or not may_be_value(first := telling[0]):
         return []
     is_placed = any(word.part is Part.PREPOSITION for word in words[: words.index(first)])
@@ -47,11 +55,24 @@ def value_in(words: list[Word]) -> Phrase:
     else:
         is_value = first.part is Part.CONTENT or content > said_about + 1
         is_value = is_value or (content > 0 and first.part is Part.CUE)
-    return with_particles(words, telling) if is_value else []
+    if not is_value:
+        return []
+    return with_particles(words, _with_grammar(words, telling))
+
+
+def _with_grammar(words: list[Word], value: Phrase) -> Phrase:
+    """A value of words with the small words around it, which a passphrase may have too."""
+    if any(map(is_plain_value, value)):
+        return value
+    first, last = words.index(value[0]), words.index(value[-1])
+    while first and words[first - 1].part in (Part.FILLER, Part.PREPOSITION):
+        first -= 1
+    is_end = all(word.part in GRAMMAR and word.text not in SIGNS for word in words[last + 1 :])
+    return words[first:] if is_end else words[first : last + 1]
 
 
 def with_particles(words: list[Word], value: Phrase) -> Phrase:
-    """A value with the words that touch it. Without spaces, what reads as grammar may be its own."""
+    """A value with the words that touch it. Without spaces, they may be its own."""
     if not value or value[0].text.isascii() or value[0].is_quoted:
         return value
     first, last = words.index(value[0]), words.index(value[-1])
@@ -88,7 +109,8 @@ def is_all_content(words: list[Word]) -> bool:
     return bool(words) and all(w.part is Part.CONTENT and may_be_value(w) for w in words)
 
 
-def as_secrets(values: list[Phrase]) -> Iterator[Secret]:
+def as_secrets(values: Iterable[Phrase]) -> Iterator[Secret]:
+    """Where the values are, without those that are empty, masked already or too short."""
     for value in values:
         is_trivial = len(value) == 1 and len(value[0].text) < 3 and value[0].text.isascii()
         if value and not is_trivial and all(word.text != MASK for word in value):
