@@ -1,12 +1,20 @@
 """What a conversation has disclosed, which can be known only from more than one of its texts."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from helix.clients.exchange import Exchange
 from helix.text.chatter import without_own_text
 from helix.text.secrets import MASK, well_formed
-from helix.text.secrets.answers import answered_secrets, asks_for_credential, speaks_of_credential
+from helix.text.secrets.answers import (
+    answered_secrets,
+    asks_for_credential,
+    bare_secrets,
+    offered_secrets,
+    speaks_of_credential,
+)
 from helix.text.secrets.cues import cues_in
 from helix.text.secrets.detectors import Secret
 from helix.text.secrets.echoes import Echoes
@@ -15,6 +23,8 @@ from helix.text.secrets.scanner import find_secrets, with_masks
 from pipelines.capture.private_turns import typed_in
 
 LONGEST_BARE = 300  # characters of a message that may be nothing but a secret
+LEAST_USUAL = 3  # texts that had a word before it was part of a secret
+_WORD = re.compile(r"[^\W_]+")
 
 
 class Disclosures:
@@ -54,39 +64,67 @@ class Disclosures:
         """The secrets in each text that is an answer, and the parts of all secrets."""
         answers: dict[str, list[Secret]] = {}
         echoes = Echoes()
+        usual = _UsualWords()
         for place, exchange in enumerate(self._exchanges):
             for said, secrets in self._answers_in(place):
                 answers.setdefault(said, []).extend(secrets)
-                echoes.add_secrets(said, secrets)
-            for said in map(
-                public_part, (exchange.prompt, *exchange.steering, exchange.conclusion)
-            ):
+                echoes.add_secrets(said, secrets, usual)
+            texts = [*map(public_part, (exchange.prompt, *exchange.steering, exchange.conclusion))]
+            for said in texts:
                 # A random string with no cue will be known again by its looks.
-                echoes.add_secrets(said, find_secrets(said, captured=bool(cues_in(said))))
+                secrets = find_secrets(said, captured=bool(cues_in(said)))
+                echoes.add_secrets(said, secrets, usual)
+            usual.unread += texts
         return answers, echoes
 
     def _answers_in(self, place: int) -> Iterator[tuple[str, list[Secret]]]:
         """The user's texts in one turn that answer with a secret, each with where that is."""
         exchange = self._exchanges[place]
         before = self._exchanges[place - 1] if place else Exchange("", "")
-        following = [each.prompt for each in self._exchanges[place + 1 : place + 2]]
         whole = (exchange.prompt, *exchange.steering)
-        beside = [before.prompt, *before.steering[-1:], before.conclusion, exchange.conclusion]
-        beside += (each.conclusion for each in self._exchanges[max(0, place - 2) : place][:1])
+        earlier = [each.conclusion for each in self._exchanges[max(0, place - 2) : place]]
+        earlier += (before.prompt, *before.steering[-1:])
+        later = [each.prompt for each in self._exchanges[place + 1 : place + 2]]
         for number, (typed, question) in enumerate(typed_in(exchange)):
             answer = public_part(typed)
-            if question:
-                was_asked = asks_for_credential(question, is_question=True)
+            if _was_asked_for(question, before if number == 0 else None):
+                secrets = answered_secrets(answer)
             else:
-                was_asked = not number and asks_for_credential(before.conclusion)
-            secrets = list(answered_secrets(answer, was_asked=True)) if was_asked else []
-            if not was_asked and len(answer) <= LONGEST_BARE:
-                secrets = list(answered_secrets(answer, was_asked=False))
-                others = (*beside, *following, *whole[max(0, number - 2) : number + 2])
-                if secrets and not any(map(speaks_of_credential, others)):
-                    continue
+                just_before = (*earlier, *whole[max(0, number - 2) : number])
+                just_after = (*whole[number + 1 : number + 2], exchange.conclusion, *later)
+                secrets = _unasked_secrets(answer, just_before, just_after)
             if secrets:
                 yield public_part(whole[number]), secrets
+
+
+class _UsualWords:
+    """The words that several texts have used so far. Texts are read only once a word is sought."""
+
+    def __init__(self) -> None:
+        self.unread: list[str] = []
+        self._texts_with: Counter[str] = Counter()
+
+    def __contains__(self, word: object) -> bool:
+        while self.unread:
+            self._texts_with.update(set(_WORD.findall(self.unread.pop().lower())))
+        return self._texts_with[str(word)] >= LEAST_USUAL
+
+
+def _was_asked_for(question: str, before: Exchange | None) -> bool:
+    """Whether a text answers a question about a credential: its own, or the last turn's."""
+    if question:
+        return asks_for_credential(question, is_question=True)
+    return before is not None and asks_for_credential(before.conclusion)
+
+
+def _unasked_secrets(text: str, earlier: Iterable[str], later: Iterable[str]) -> list[Secret]:
+    """The secrets of a short text, which are known as such only by the texts around it."""
+    if len(text) > LONGEST_BARE:
+        return []
+    if (offered := offered_secrets(text)) and any(map(speaks_of_credential, earlier)):
+        return offered
+    bare = bare_secrets(text)
+    return bare if bare and any(map(speaks_of_credential, later)) else []
 
 
 def public_part(text: str) -> str:

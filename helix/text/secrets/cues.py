@@ -22,6 +22,7 @@ class Named(Enum):
     VAGUE = auto()  # usually something else, so only a telling value right beside it
 
 
+OF_WORDS = (Named.PASSWORD, Named.SECRET)
 UNSURE = (Named.PLACE, Named.VAGUE)
 
 # A `*` lets a word go on at that end, and `_` is a space. Scripts without spaces need no `*`.
@@ -38,13 +39,20 @@ _WORDS = {
         シードフレーズ 비밀번호 비밀_번호 비번 패스워드 패스프레이즈 암호
     """,
     Named.SECRET: """
+        p/w pword psswd passw passkey secret_answer secret_question secret_word wallet_words
+        wallet_seed wallet_phrase 12_words 24_words twelve_words for_sudo combination_is
+        combination_for combination_to codewort geheimwort zugangswort seed-phrase mot_de_pass
+        motdepasse clé_wpa mot_secret contrasenya palabra_secreta palabras_de_recuperación
+        palabras_semilla frase-senha palavra_secreta palavras_de_recuperação пасворд* пассворд*
+        секретное_слово фраза_восстановления сид_фраза 密语 恢复短语 种子短语 リカバリーフレーズ
+        復元フレーズ ニーモニック パスキー 비밀_문구 니모닉
         pw pwd pswd psw psk mnemonic seed_words recovery_words backup_phrase magic_word
         unlock_phrase code_word codeword safe_word security_answer security_question maiden_name
         wifi_key wi-fi_key wpa_key wpa2_key network_key losung* sicherheitsfrage
         sicherheitsantwort wlan-schlüssel wiederherstellungsphrase phrase_de_récupération
         question_secrète réponse_secrète clé_wifi code_wifi clave frase_semilla
         frase_de_recuperación pregunta_de_seguridad respuesta_secreta frase_de_recuperação
-        pergunta_de_segurança resposta_secreta пасс мнемоник* секретное_слово
+        pergunta_de_segurança resposta_secreta пасс мнемоник*
         секретный_вопрос контрольный_вопрос девичья_фамилия 暗号 密保 安全问题 秘密の質問
         복구_문구 시드_문구 보안_질문
     """,
@@ -58,7 +66,7 @@ _WORDS = {
         пин пин-код* пинкод* код коды кода смс 验证码 驗證碼 校验码 动态码 恢复码 备用码 安全码
         授权码 激活码 门禁 認証コード 確認コード 認証番号 リカバリーコード バックアップコード
         ワンタイム セキュリティコード 인증번호 인증_번호 인증_코드 인증코드 복구_코드 백업_코드
-        보안_코드 핀번호
+        보안_코드 핀번호 백업코드 復旧コード 復元コード 回復コード 検証コード 短信 备份码 恢复代码
     """,
     Named.LOGIN: """
         ssh_in connect_as login logins log_in logged_in sign_in creds credential credentials
@@ -66,7 +74,7 @@ _WORDS = {
         connecte-toi connectez-vous compte accès credenciales credenciais entra entre_com usuario
         usuário acceso acesso cuenta conta зайди* войди* залогин* логин* учётк* учетк* учётн* учетн*
         креды доступ* 账号 帐号 帳號 账户 用户名 登录 登入 凭据 凭证 ログイン アカウント 認証情報
-        ユーザー名 로그인 계정 아이디
+        ユーザー名 接続情報 连接信息 접속 basic_auth 로그인 계정 아이디
     """,
     Named.KEY: """
         secret *geheimnis secreto segredo секрет シークレット 시크릿
@@ -77,12 +85,13 @@ _WORDS = {
         金鑰 私钥 令牌 apiキー アクセスキー ライセンスキー 秘密鍵 トークン api_키 토큰 비밀키 인증키
     """,
     Named.PLACE: "secrets .env",
-    Named.VAGUE: "key keys token pass code codes salt pat p: キー コード パス 키 코드",
+    Named.VAGUE: "key keys token pass code codes salt pat seed contra p: キー コード パス 키 코드",
 }
-# "pass" is a password after the name of something that has one.
+_SHORT_FOR_PASSWORD = ("pass", "p:", "seed", "contra", "パス")
+# One of those names a password after the name of something that has one.
 _OWNER = r"""
     \b (?: my | db | wi-?fi | admin | root | sudo | ssh | s?ftp | smtp | vpn | e?mail | zip
-         | database | mysql | postgres | redis | router | server | la | el | le | mein
+         | database | mysql | postgres | redis | router | server | la | el | le | mi | tu | mein
          | (?: u | user (?: name )? | login ) (?: [ ] is )? [ :=]+ [^\s,]+ ,?
            (?: [ ] (?: and | / ) )? )
     [ \n_/-] $
@@ -157,11 +166,9 @@ def _occurrences(lowered: str, stem: str, word: str, named: Named) -> Iterator[C
         if stem[-1] < FIRST_UNSPACED and not _stands_alone(lowered, start, end, word):
             continue
         before = lowered[max(0, start - 50) : start]
-        if stem in ("pass", "p:", "パス") and _is_short_for_password(
-            before, lowered[end : end + 4]
-        ):
+        if stem in _SHORT_FOR_PASSWORD and _is_short_for_password(before, lowered[end : end + 4]):
             yield Cue(start, end - stem.endswith(":"), Named.SECRET)
-        elif stem != "p:":
+        elif stem not in ("p:", "contra"):
             yield Cue(start, end, named)
 
 

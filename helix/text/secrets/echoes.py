@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import pairwise
 
 from helix.text.secrets.clauses import HAN_AND_KANA, HANGUL, clauses_of, unicode_pattern
@@ -51,24 +51,27 @@ class Echoes:
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
-    def add_secrets(self, text: str, secrets: Iterable[Secret]) -> None:
-        """Learn the secrets that were found in a text. Of a key, only the whole tells anything."""
+    def add_secrets(self, text: str, secrets: Iterable[Secret], usual: Container[str] = ()) -> None:
+        """Learn the secrets that were found in a text. Of a key, only the whole tells anything.
+
+        A word that is `usual`, in lower case, tells nothing by itself.
+        """
         for found in secrets:
             secret = text[found.start : found.end]
             if found.kind in _CHOSEN:
-                self._add_words(secret)
+                self._add_words(secret, usual)
             elif secret.isalnum():
                 self._runs.add(_folded(secret))
             else:
                 self._strings.add(secret)
 
-    def _add_words(self, secret: str) -> None:
+    def _add_words(self, secret: str, usual: Container[str] = ()) -> None:
         """Learn all of a secret, each word of it that is not common, and each pair of words."""
         runs = unicode_pattern(_RUN).findall(secret)
         telling = [run for run in runs if _is_telling(run) and (len(run) > 3 or run.isalpha())]
         is_sentence = len(telling) > MOST_LOOSE_WORDS and any(part_of(r) in GRAMMAR for r in runs)
         if not is_sentence:
-            self._runs.update(map(_folded, telling))
+            self._runs.update(_folded(run) for run in telling if run.lower() not in usual)
         if len(runs) > 1:
             self._runs.add(_folded("".join(runs)))
             self._strings.update(s for _, s in strings_in(secret) if len(s) > 5 and not s.isalnum())

@@ -14,20 +14,22 @@ from helix.text.secrets.vocabulary import Part, part_of
 SHORTEST = 4
 BESIDE_CHARACTERS = 40
 
-_VALUE = rf"(?= (?P<secret> [^{OUTSIDE_A_WORD}]{{1,100}}+ ) )"
+_VALUE = rf"(?= (?P<secret> [^{OUTSIDE_A_WORD}]{{1,100}}+ | (?<= / [ ] ) \w{{1,40}}+ ) )"
 _LOGIN = rf"""
     (?<! [A-Za-z\d_.@/-] )
     (?: (?P<account> [a-zA-Z\d._+-]{{1,60}}+ @ [a-z\d-]{{1,60}}+ (?: \. [a-z\d-]{{1,60}}+ ){{1,4}}
-                   | admin | administrator | root | guest )
+                   | admin | administrator | root | guest | ubuntu )
       | (?P<name> [A-Za-z][A-Za-z\d_.-]{{1,30}}+ ) )
     [`"']? (?P<sign> [ ]{{1,3}} (?: / | : | // | ／ ) [ ]{{1,3}} | [/:／] ) [`"']? {_VALUE}
 """
 _ANNOUNCED = r"(?: [:=：是は는—] | \b (?: is | are | with | ist | est | es | son ) ) [ `]{0,3} $"
 _SETTING = rf"""
     (?<! [A-Za-z\d_] ) (?P<name> [A-Z][A-Z\d_]{{2,60}}+ ) [`*]{{0,2}}
-    (?: = | [ ]? : [ ] | [ ] = [ ] | [ ] (?: is | was | ist | est | es | é ) [ ]
-        (?: (?: currently | still | now ) [ ] )? (?: set [ ] to [ ] )?
-      | [ ]? (?: 的值)? [是为は는은] [ ]? )
+    (?: = | [ ]? : [ ] | [ ] = [ ]
+      | [ ] (?: is | was | ist | lautet | est | vaut | es | vale | é | равен ) [ ]
+        (?: (?: currently | still | now ) [ ] )? (?: set [ ] to [ ] | auf [ ] )?
+      | [ ] (?: set [ ] to | to | as | has [ ] the [ ] value | — ) [ ]
+      | [ ]? (?: 的值 | 被? 设置 | の値 | [ ]? 값 )? [是为は는은] [ ]? )
     [`"'「“]? {_VALUE}
 """
 _OF_A_SECRET = r"""

@@ -14,6 +14,7 @@ from helix.text.secrets.vocabulary import Part, part_of
 
 KIND = "random string"
 SHORTEST = 6
+SHORT_MESSAGE = 60  # characters: in one, six digits are likely a one-time code
 SHORTEST_RANDOM = 8
 BESIDE_CHARACTERS = 30
 
@@ -43,9 +44,7 @@ _CALLED_AN_ID = r"""
 _WHERE_IT_HAPPENED = r"\b (?: in | at | by | since | from | see | revert | dans | в ) [ ] `? $"
 _CALLED_A_KEY = r"(?i: (?<! cache [ ] ) \b (?: key | token ) \b | キー | 키 )"
 _OF_KEYS = (Named.KEY, Named.SECRET, Named.PASSWORD)
-_GROUPS = r"""
-      [A-Z\d]{4,6} (?: - [A-Z\d]{4,6} ){2,}+ | [a-z\d]{4} (?: - [a-z\d]{4} ){2,}+
-"""
+_GROUPS = r"[A-Z\d]{4,6} (?: - [A-Z\d]{4,6} )++ | [a-z\d]{4,5} (?: - [a-z\d]{4,5} )++"
 _CODE_GROUPS = r"[A-Za-z\d]{4,5} (?: - [A-Za-z\d]{4,5} )++"
 _SYMBOL = r"""
     [A-Za-z\d] [!\#$%^&*@?]++ [A-Za-z\d] | [A-Za-z\d] [\#$%&@]++ $ | \d !++ $ | ^ [!@$%&] [A-Z]
@@ -85,7 +84,7 @@ def odd_strings(text: str, cues: list[Cue]) -> Iterator[Secret]:
         if len(string) >= SHORTEST and compiled(_HAS_DIGIT_OR_SHOUTS).search(string[:400]):
             near = cues_near(cues, start, start + len(string))
             yield from _judged(text, start, string, near)
-    for number in compiled(_DIGITS).finditer(text) if cues else ():
+    for number in compiled(_DIGITS).finditer(text) if cues or len(text) <= SHORT_MESSAGE else ():
         if _is_code(text, number.start(), number[0], cues_near(cues, *number.span())):
             yield Secret(*number.span(), "credential")
 
@@ -181,10 +180,26 @@ def _is_password(string: str) -> bool:
     """Whether a string is made as passwords and licence keys are, whatever stands near it."""
     if compiled(_GROUPS).fullmatch(string):
         return len(compiled(r"\d [A-Za-z] | [A-Za-z] \d").findall(string)) >= 2
+    if _is_scrambled(string):
+        return True
     if len(string) < SHORTEST_RANDOM or not is_odd(string):
         return False
     has_both = compiled(r"\d").search(string) and compiled(_SYMBOL).search(string)
     return bool(has_both or compiled(_CHOSEN).fullmatch(string))
+
+
+def _is_scrambled(string: str) -> bool:
+    """Whether a string has every kind of character, several symbols, and nothing like a word."""
+    symbols = set(compiled(r"[^\w.-]").findall(string))
+    has_all = all(compiled(kind).search(string) for kind in ("[a-z]", "[A-Z]", r"\d"))
+    is_code = compiled(r"[a-z]{4} | [A-Z]{5} | a-z | 0-9 | \\ [dwnu]").search(string)
+    return (
+        string.isascii()
+        and 10 <= len(string) <= 64
+        and len(symbols) >= 3
+        and has_all
+        and not is_code
+    )
 
 
 def _suits_its_cues(string: str, near: Near) -> bool:
@@ -207,7 +222,7 @@ def _is_code(text: str, start: int, number: str, near: Near) -> bool:
     """Whether a number is a PIN or a one-time code, given the cues near it."""
     digits = sum(map(str.isdigit, number))
     before = text[max(0, start - 30) : start]
-    if not near or compiled(_DATE).match(number) or compiled(_CALLED_A_NUMBER).search(before):
+    if compiled(_DATE).match(number) or compiled(_CALLED_A_NUMBER).search(before):
         return False
     if digits == 3:
         return bool(compiled(r"(?i: cv[vc] ) \D{0,16} $").search(before))
@@ -215,4 +230,6 @@ def _is_code(text: str, start: int, number: str, near: Near) -> bool:
         return True
     is_beside = any(gap <= BESIDE_CHARACTERS for _, gap in near)
     is_one_time = digits in (6, 8) and not number.endswith("000") and "-" not in number
+    if is_one_time and digits == 6 and len(text) <= SHORT_MESSAGE:
+        return True
     return bool(compiled(_CALLED_A_CODE).search(before)) or (is_beside and is_one_time)

@@ -32,9 +32,11 @@ _WORDS = {
         : = ： ＝ -> => → <- ← — – - is are was be it's its that's thats here's they're becomes
         remains reads equals
         ist sind war lautet lauten heißt heisst wäre bleibt est sont était c'est c'était voici
-        voilà sera reste es son era será sería é são foi fica è sono zijn är jest adalah là
+        voilà sera reste es son siendo sendo era será sería é são foi fica è sono zijn är jest
+        adalah là
         это был будет вот такой такая такие
-        是 就是 为 為 改成 改为 设为 设成 设置为 设置成 换成 叫 は が って これが 는 은 가 이 이게 그게
+        是 就是 为 為 改成 改为 设为 设成 设置为 设置成 换成 叫 は が って これが 는 은 가 이 이게
+        그게
     """,
     Part.PREPOSITION: """
         for of on to in at from with as by via into under inside before after
@@ -51,7 +53,8 @@ _WORDS = {
         和 但是 然后 如果 所以 と けど 그리고
     """,
     Part.FILLER: """
-        i'm i'll i've i'd don't doesn't didn't isn't can't won't what's let's lets you'll you're ok okay
+        i'm i'll i've i'd don't doesn't didn't isn't can't won't what's let's lets you'll you're ok
+        okay
         yes yeah yep nope sure oh ah hey hi hmm btw fyi lol thanks thx thank sorry right well one
         actually literally simply currently basically probably maybe new old current default temp
         temporary pls plz go ahead got think great perfect excellent nice cool huh ugh oops
@@ -118,9 +121,12 @@ _WORDS = {
         demasiado errada incorreta correta expirou vazia fraca curta salva obrigatória arquivo mesma
         неверный неправильный верный истёк истек пустой слабый короткий хранится лежит хешируется
         обязателен обязательно забыл сброс сбросить сменить подходит работает поле файл файле
-        символов слишком пользователя сервера базы
+        запусти проверь исправь обнови продолжай weiter starte prüfe lance vérifie ejecuta revisa
+        roda verifica символов слишком пользователя сервера базы
         错 错误 不对 正确 过期 失效 为空 不能 必须 必填 太短 加密 哈希 存储 保存 存在 重置 修改 忘记
         验证 校验 强度 长度 规则 策略 字段 输入框 文件 环境变量 配置 数据库 服务器 功能 页面 管理
+        帮 部署 继续 运行 执行 检查 提交 修复 删除 添加 代码 重启 重试 日志 接口
+        デプロイ 実行 修正 削除 追加 続け 배포 실행 수정 삭제 추가 계속
         用户 测试 问题 可以 成功 失败 连接 完成
         間違 違い 正しい 無効 期限 必須 暗号化 ハッシュ 変更 リセット 再設定 忘れ 検証 文字 環境変数
         ファイル 設定 画面 欄 データベース サーバー ユーザー 機能 確認 接続 完了 テスト して され

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from helix.text.secrets.clauses import Clause, Word, without_grammar
+from helix.text.secrets.cues import FIRST_UNSPACED
 from helix.text.secrets.detectors import MASK, Secret, compiled
 from helix.text.secrets.stand_ins import is_literal
 from helix.text.secrets.strings import is_id, is_odd
@@ -12,6 +14,8 @@ from helix.text.secrets.vocabulary import GRAMMAR, SIGNS, Part
 KIND = "credential"
 MOST_WORDS = 30  # of a value: a wallet's phrase has up to 24
 
+_DEFAULTS = ("admin", "root", "postgres", "test")  # listed words that are passwords too
+_DIGITS = r"(?! \d{4} - \d\d - \d\d $ ) (?u: \d++ (?: - \d++ )*+ ) [\#*]?"
 _CODE = r"""
       [\w.]++ [(\[] | [A-Za-z_]++ (?: \. [a-z_]++ )++ $ | [A-Z]++ (?: _ [A-Z\d]++ )*+ _? $
     | -- | [/.] | @ [a-z] | [a-z]++ :// | [\w.+-]++ @ [\w-]++ \. [a-z] | [\w.-]++ / [\w./-]*+ $
@@ -24,12 +28,8 @@ def value_in(words: list[Word]) -> Phrase:
     """The value that some words begin with, unless they say something about it instead."""
     words = words[:MOST_WORDS]
     telling = without_grammar(words)
-    # "is set to …", "has been changed to …"
-    if (
-        telling[1:]
-        and telling[0].part in (Part.REQUEST, Part.TOPIC)
-        and telling[1].text in ("to", "as")
-    ):
+    is_verb = telling[1:] and telling[0].part in (Part.REQUEST, Part.TOPIC)
+    if is_verb and telling[1].text in ("to", "as"):  # "is set to …"
         words = telling[2:]
         telling = without_grammar(words)
     if not telling or not may_be_value(first := telling[0]):
@@ -37,27 +37,34 @@ def value_in(words: list[Word]) -> Phrase:
     is_placed = any(word.part is Part.PREPOSITION for word in words[: words.index(first)])
     if first.is_quoted:
         return [] if is_placed else [first]
-    for place in range(1, len(telling)):
-        word, previous = telling[place], telling[place - 1]
-        begins_clause = previous.part is Part.CONJUNCTION and word.part is not Part.CONTENT
-        is_next_pair = word.text in SIGNS
-        if is_next_pair and place > 1:
-            telling = without_grammar(telling[: place - 1])
-            break
-        ends_odd = is_plain_value(previous) and word.part is not Part.CONTENT
-        if begins_clause or ends_odd or not may_be_value(word):
-            telling = without_grammar(telling[:place])
-            break
-    count = Counter(word.part for word in telling)
-    content, said_about = count[Part.CONTENT], count[Part.TOPIC] + count[Part.REQUEST]
-    if is_placed and first.text.isascii():
-        is_value = content >= 3 and not said_about
-    else:
-        is_value = first.part is Part.CONTENT or content > said_about + 1
-        is_value = is_value or (content > 0 and first.part is Part.CUE)
-    if not is_value:
+    if len(words) == 1 and first.text in _DEFAULTS:
+        return words
+    telling = without_grammar(telling[: _length(telling)])
+    if not _is_value(telling, is_placed and first.text.isascii()):
         return []
     return with_particles(words, _with_grammar(words, telling))
+
+
+def _length(words: list[Word]) -> int:
+    """How many words a value can have before the sentence goes on to something else."""
+    for place, (previous, word) in enumerate(pairwise(words), 1):
+        if word.text in SIGNS and place > 1:  # the name of the next pair
+            return place - 1
+        may_end = previous.part is Part.CONJUNCTION or is_plain_value(previous)
+        if (may_end and word.part is not Part.CONTENT) or not may_be_value(word):
+            return place
+    return len(words)
+
+
+def _is_value(words: list[Word], is_placed: bool) -> bool:
+    """Whether words are more likely a value than a remark. `is_placed` is for "in the vault"."""
+    count = Counter(word.part for word in words)
+    content, said_about = count[Part.CONTENT], count[Part.TOPIC] + count[Part.REQUEST]
+    if is_placed:
+        return content >= 3 and not said_about
+    has_grammar = any(count[part] for part in GRAMMAR)
+    least = said_about + 2 if has_grammar else said_about + 1
+    return content >= (1 if words[0].part in (Part.CONTENT, Part.CUE) else least)
 
 
 def _with_grammar(words: list[Word], value: Phrase) -> Phrase:
@@ -89,23 +96,24 @@ def may_be_value(word: Word) -> bool:
     """Whether a word is neither masked already, nor code, a path, a placeholder or an id."""
     if word.part is not Part.CONTENT:
         return True
-    is_code = compiled(_CODE).match(word.text) and not compiled(r"[A-Z]{6,} $").match(word.text)
-    is_short_number = word.text.isdigit() and len(word.text) < 4
-    if is_short_number:
+    if compiled(_DIGITS).fullmatch(word.text):
         return True
+    is_code = compiled(_CODE).match(word.text) and not compiled(r"[A-Z]{6,} $").match(word.text)
     return is_literal(word.text) and not is_code and not (is_id(word.text) and "#" in word.text)
 
 
 def is_plain_value(word: Word) -> bool:
     """Whether a word is plainly no prose, so that the words around it need not be the value."""
-    return is_odd(word.text) or (word.text.isdigit() and len(word.text) >= 4)
+    return is_odd(word.text) or bool(len(word.text) >= 4 and compiled(_DIGITS).fullmatch(word.text))
 
 
 def is_quoted_value(word: Word) -> bool:
+    """Whether a word is a quotation that may be a value."""
     return word.is_quoted and len(word.text) >= 4 and may_be_value(word)
 
 
 def is_all_content(words: list[Word]) -> bool:
+    """Whether there are words, and each is unlisted and may be a value."""
     return bool(words) and all(w.part is Part.CONTENT and may_be_value(w) for w in words)
 
 
@@ -121,7 +129,12 @@ def bare_value(clause: Clause) -> Phrase:
     """A clause's words, if it has nothing but what may be a value, and grammar before that."""
     words = without_grammar(clause.words[:MOST_WORDS])
     count = Counter(word.part for word in words)
-    is_bare = count[Part.CONTENT] > 2 * (len(words) - count[Part.CONTENT])
+    others = len(words) - count[Part.CONTENT]
+    if words and words[0].text >= FIRST_UNSPACED:  # a character of a word may read as grammar
+        others -= sum(count[part] for part in GRAMMAR) if len(words) <= 5 else 0
+    is_bare = count[Part.CONTENT] > 2 * others or (
+        others == 1 and count[Part.CONTENT] == 2 and not count[Part.TOPIC]
+    )
     if not (is_bare and all(map(may_be_value, words))) or clause.is_question:
         return []
     return with_particles(clause.words, words)
