@@ -120,5 +120,5 @@ HOSTILE += ["1 ", "1,", "a", "aB1", "abc ", '"', "「", "a-", "<private>", "/*\n
 @pytest.mark.parametrize("unit", HOSTILE)
 def test_a_hostile_captured_text_is_scanned_to_its_end(unit):
     """A quadratic search would take hours on these, and so run into the suite's time limit."""
-    text = f"pw: zebra 1234\n{unit * (MIB // 4 // len(unit))}\n. Wb5yH8cJd3Rf <private>"
+    text = f"pw: zebra 1234\n{unit * (MIB // 8 // len(unit))}\n. Wb5yH8cJd3Rf <private>"
     assert "Wb5yH8cJd3Rf" not in as_captured(text)

@@ -51,7 +51,7 @@ def offered_secrets(message: str) -> list[Secret]:
     """The secrets in a message that follows talk of a credential: "sorry, it is swordfish"."""
     clauses = [each for each in clauses_of(message, []) if without_grammar(each.words)]
     values = [[word] for clause in clauses for word in clause.words if _is_chosen(word)]
-    offered = [bare_value(each) or handed_over(each.words[:MOST_WORDS]) for each in clauses]
+    offered = [handed_over(each.words[:MOST_WORDS]) or bare_value(each) for each in clauses]
     is_short = len(clauses) <= NEAR_CLAUSES and not any(each.is_question for each in clauses)
     if is_short and all(offered[:1]):
         values += (value for value in offered if _is_only_a_value(value, Part.CONTENT, *GRAMMAR))

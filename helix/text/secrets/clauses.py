@@ -28,6 +28,8 @@ _PIECE = rf"""
       (?P<unspaced> [{HAN_AND_KANA}]++ ) | (?P<spaced> [{HANGUL}]++ | [:=：＝] (?! > ) )
     | (?P<stop> [\n、。，；（）！？] | \| (?! \S ) ) | ```\w*+ | (?P<string> {STRING} )
 """
+_HIRAGANA = "[\u3040-\u309f]+"
+LONGEST_WORD = 40
 _OPENING = "([{<*_'¿¡|>#"
 _CLOSING = ".,;:!?)]}>*_'’…|"
 _ENDS_A_CLAUSE = ".,;!?)…"
@@ -116,12 +118,31 @@ def _pieces_between(text: str, start: int, end: int) -> Iterator[Word | str]:
         if piece["stop"]:
             yield piece[0]
         elif piece["unspaced"]:
-            for word in unicode_pattern(_unspaced_word()).finditer(text, *piece.span()):
-                yield Word(word[0], *word.span(), part_of(word[0]))
+            yield from _unspaced(text, *piece.span())
         elif piece["spaced"]:
             yield Word(piece[0], *piece.span(), part_of(piece[0]))
         elif piece["string"]:
             yield from _string(piece[0], piece.start())
+
+
+def _unspaced(text: str, start: int, end: int) -> list[Word]:
+    """The words of a run without spaces. Between unlisted kana, a particle is just a syllable."""
+    words: list[Word] = []
+    for found in unicode_pattern(_unspaced_word()).finditer(text, start, end):
+        word = Word(found[0], *found.span(), part_of(found[0]))
+        if len(words) > 1 and word.part is words[-2].part is Part.CONTENT:
+            is_syllable = len(words[-1].text) == 1 and words[-1].part is not Part.LINK
+            is_short = word.end - words[-2].start <= LONGEST_WORD
+            if (
+                is_syllable
+                and is_short
+                and unicode_pattern(_HIRAGANA).fullmatch(text, words[-2].end - 1, word.start + 1)
+            ):
+                begins = words[-2].start
+                del words[-2:]
+                word = Word(text[begins : word.end], begins, word.end, Part.CONTENT)
+        words.append(word)
+    return words
 
 
 def _string(string: str, start: int) -> Iterator[Word | str]:

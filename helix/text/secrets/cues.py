@@ -34,7 +34,9 @@ _WORDS = {
         frase_secreta frase_de_paso *wachtwoord* *lösenord* *passord* *adgangskode* *salasan*
         hasło hasła haslo heslo jelszó* jelszav* parola parolă şifre* sifre* lozink* kata_sandi
         mật_khẩu mat_khau nenosiri парол* лозинк* кодовое_слово кодовая_фраза секретная_фраза
-        сид-фраз* κωδικ* סיסמ كلمة_المرور كلمة_السر رمز_عبور گذرواژه पासवर्ड পাসওয়ার্ড รหัสผ่าน
+        сид-фраз*
+        парольная_фраза парольную_фразу парольной_фразой
+        κωδικ* סיסמ كلمة_المرور كلمة_السر رمز_عبور گذرواژه पासवर्ड পাসওয়ার্ড รหัสผ่าน
         密码 密碼 口令 助记词 助記詞 パスワード ぱすわーど パスフレーズ パスコード 合言葉 暗証番号
         シードフレーズ 비밀번호 비밀_번호 비번 패스워드 패스프레이즈 암호
     """,
@@ -50,7 +52,7 @@ _WORDS = {
         unlock_phrase code_word codeword safe_word security_answer security_question maiden_name
         wifi_key wi-fi_key wpa_key wpa2_key network_key losung* sicherheitsfrage
         sicherheitsantwort wlan-schlüssel wiederherstellungsphrase phrase_de_récupération
-        question_secrète réponse_secrète clé_wifi code_wifi clave frase_semilla
+        question_secrète réponse_secrète clé_wifi code_wifi clave clave_wifi frase_semilla
         frase_de_recuperación pregunta_de_seguridad respuesta_secreta frase_de_recuperação
         pergunta_de_segurança resposta_secreta пасс мнемоник*
         секретный_вопрос контрольный_вопрос девичья_фамилия 暗号 密保 安全问题 秘密の質問
@@ -66,7 +68,8 @@ _WORDS = {
         пин пин-код* пинкод* код коды кода смс 验证码 驗證碼 校验码 动态码 恢复码 备用码 安全码
         授权码 激活码 门禁 認証コード 確認コード 認証番号 リカバリーコード バックアップコード
         ワンタイム セキュリティコード 인증번호 인증_번호 인증_코드 인증코드 복구_코드 백업_코드
-        보안_코드 핀번호 백업코드 復旧コード 復元コード 回復コード 検証コード 短信 备份码 恢复代码
+        보안_코드 핀번호 핀_번호 验证器
+        백업코드 復旧コード 復元コード 回復コード 検証コード 短信 备份码 恢复代码
     """,
     Named.LOGIN: """
         ssh_in connect_as login logins log_in logged_in sign_in creds credential credentials

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from helix.text.secrets.clauses import OUTSIDE_A_WORD, unicode_pattern
 from helix.text.secrets.cues import Cue, Named, cues_in, cues_near
-from helix.text.secrets.detectors import MASK, Secret, compiled, lead
+from helix.text.secrets.detectors import MASK, Secret, compiled, end_of, lead
 from helix.text.secrets.randomness import is_made_of_words
 from helix.text.secrets.stand_ins import is_literal
 from helix.text.secrets.strings import is_odd
@@ -28,10 +29,11 @@ _SETTING = rf"""
     (?: = | [ ]? : [ ] | [ ] = [ ]
       | [ ] (?: is | was | ist | lautet | est | vaut | es | vale | é | равен ) [ ]
         (?: (?: currently | still | now ) [ ] )? (?: set [ ] to [ ] | auf [ ] )?
-      | [ ] (?: set [ ] to | to | as | has [ ] the [ ] value | — ) [ ]
+      | [ ] (?: set [ ] to | (?: to | as ) (?= [ ] [`"'] ) | has [ ] the [ ] value | — ) [ ]
       | [ ]? (?: 的值 | 被? 设置 | の値 | [ ]? 값 )? [是为は는은] [ ]? )
     [`"'「“]? {_VALUE}
 """
+_MORE_WORDS = r"(?u: (?: [ ] [^\W_]{1,20}+ (?! [\w=] ) ){1,8}+ )"
 _OF_A_SECRET = r"""
     (?: [A-Z\d]++ _ )++
     (?: SALT | PEPPER | SEED | PIN | PW | PWD | PASS | PASSWORD | PASSPHRASE | SECRET | KEY | TOKEN
@@ -57,7 +59,17 @@ def settings(text: str) -> Iterator[Secret]:
             value = _value_of(pair)
             is_code = compiled(r"[A-Za-z_]++ (?: [(\[] | \. [a-z] ) | \$").match(value)
             if value and not is_code and part_of(value) is Part.CONTENT:
-                yield Secret(pair.start("secret"), pair.start("secret") + len(value), "credential")
+                end = _end_of_words(text, pair.start("secret") + len(value))
+                yield Secret(pair.start("secret"), end, "credential")
+
+
+def _end_of_words(text: str, start: int) -> int:
+    """The end of a value of several words: at its closing quote, or at the first listed word."""
+    end = end_of(_MORE_WORDS, text, start)
+    if text.startswith(("`", '"', "”", "」"), end):
+        return end
+    unlisted = takewhile(lambda word: part_of(word) is Part.CONTENT, text[start:end].split())
+    return start + sum(len(word) + 1 for word in unlisted)
 
 
 def _value_of(pair: re.Match[str]) -> str:

@@ -5,7 +5,7 @@ costs some ordinary words, and is only for captured text.
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from helix.text.secrets.clauses import Clause, Word, clauses_of, without_grammar
 from helix.text.secrets.cues import FIRST_UNSPACED, OF_WORDS, UNSURE, Cue, Named
@@ -35,6 +35,7 @@ from helix.text.secrets.wording import (
 )
 
 NEAR_CLAUSES = 3
+MOST_CUES = 12  # in one clause
 
 _TWELVE_WORDS = r"(?<! \S ) [a-z]{3,8}+ (?: [ ] [a-z]{3,8}+ \b ){11,}+"
 _FIRST_NOT_LATIN = "\u0370"
@@ -46,7 +47,7 @@ def told_secrets(text: str, cues: list[Cue]) -> Iterator[Secret]:
     if all(cue.named in UNSURE for cue in cues):
         return
     clauses = clauses_of(text, cues)
-    for number, place in named_in(clauses):
+    for number, place in _cues(clauses):
         yield from as_secrets(_values(clauses, number, place))
     for number, clause in enumerate(clauses):
         if any(word.named is Named.LOGIN for word in clause.words):
@@ -63,25 +64,29 @@ def _word_lists(text: str) -> Iterator[Secret]:
 
 def named_in(clauses: list[Clause], *, unsure: bool = False) -> Iterator[tuple[int, int]]:
     """The clause and place of each cue that is no modifier, as it is in "password reset"."""
+    for number, place in _cues(clauses):
+        words = clauses[number].words
+        is_wanted = unsure or words[place].named not in UNSURE
+        if is_wanted and not _is_modifier(words[place + 1 : place + 1 + MOST_BETWEEN]):
+            yield number, place
+
+
+def _cues(clauses: list[Clause]) -> Iterator[tuple[int, int]]:
+    """The clause and place of each cue. No sentence has many, and each takes time to follow up."""
     for number, clause in enumerate(clauses):
-        for place, word in enumerate(clause.words):
-            if word.named and (unsure or word.named not in UNSURE):
-                following = clause.words[place + 1 : place + 4]
-                is_modifier = following and following[0].part is Part.TOPIC
-                if not is_modifier or _is_owner_or_start(following):
-                    yield number, place
+        places = (place for place, word in enumerate(clause.words) if word.named)
+        yield from ((number, place) for place in islice(places, MOST_CUES))
 
 
-def _is_owner_or_start(following: list[Word]) -> bool:
-    """Whether a listed word after a cue is its owner, or only the first word of its value."""
-    parts = [word.part for word in following[1:]]
-    is_owner = not following[0].text.isascii() or any(w.text in SIGNS for w in following[1:2])
-    is_changed = following[0].text.lower() in ("reset", "rotated", "updated")
-    if is_changed and following[1:] and following[1].text == "to":
-        return True
-    return (is_owner and Part.LINK in parts) or (
-        following[0].text == "correct" and parts == [Part.CONTENT] * 2
-    )
+def _is_modifier(following: list[Word]) -> bool:
+    """Whether a listed word follows a cue, and is neither its owner nor the start of its value."""
+    if not following or following[0].part is not Part.TOPIC:
+        return False
+    first, *rest = following
+    has_link = any(word.part is Part.LINK for word in rest)
+    is_owner = any(word.text in SIGNS for word in rest) or (has_link and not first.text.isascii())
+    is_changed = bool(rest) and rest[0].text == "to"  # "reset to …"
+    return not (is_owner or is_changed or (len(rest) > 2 and is_all_content(rest[:3])))
 
 
 def _values(clauses: list[Clause], number: int, place: int) -> Iterator[Phrase]:
@@ -90,9 +95,12 @@ def _values(clauses: list[Clause], number: int, place: int) -> Iterator[Phrase]:
     named = clause.words[place].named
     after = clause.words[place + 1 : place + 1 + MOST_BETWEEN + MOST_WORDS]
     before = clause.words[max(0, place - MOST_WORDS) : place]
-    if named in OF_WORDS:
+    if _is_modifier(after[:MOST_BETWEEN]):
+        if named in OF_WORDS:
+            yield from _after_a_remark(clause, after, clauses[number + 1 : number + 3])
+    elif named in OF_WORDS:
         yield from _of_password(clauses, number, before, after)
-    elif named is not Named.LOGIN:
+    elif named in (Named.KEY, Named.CODE):
         yield from _of_key_or_code(clause, after, clauses[number + 1 : number + 1 + MOST_WORDS])
 
 
@@ -114,11 +122,33 @@ def _of_password(
     # Where the verb comes last, what follows a link may be no value at all.
     is_found = is_plain or bool(leading) or bool(linked and linked[0].text < FIRST_UNSPACED)
     yield from _in_later_clauses(clause, later, is_found)
+    if not is_plain:
+        yield _on_its_own_line(clause, later[:NEAR_CLAUSES])
     if not is_found:
         if not value:
             yield last_words(after)
             yield from _around(clauses, number, [*before, *after])
         yield from _in_another_script(before, after, later)
+
+
+def _after_a_remark(clause: Clause, after: list[Word], later: list[Clause]) -> Iterator[Phrase]:
+    """The values after a remark on a password: "password expired, the new one is …"."""
+    is_verdict = len(after) == 1 or not after[0].text.isascii()
+    for each in later:
+        yield from slots(each.words[:MOST_WORDS], links=not is_verdict)
+    yield _on_its_own_line(clause, later)
+
+
+def _on_its_own_line(clause: Clause, later: list[Clause]) -> Phrase:
+    """The line after a cue's, if it is short, unpunctuated, and says nothing about passwords."""
+    for before, each in pairwise((clause, *later)):
+        if "\n" in before.stop:
+            parts = {word.part for word in each.words}
+            is_short = len(each.words) <= MOST_BETWEEN and not each.stop.strip()
+            is_value = is_short and parts.isdisjoint((Part.TOPIC, Part.REQUEST, Part.CUE))
+            is_labelled = any(word.text in SIGNS for word in each.words)
+            return value_in(each.words) if is_value and not is_labelled else []
+    return []
 
 
 def _in_another_script(
@@ -145,6 +175,7 @@ def _of_login(clauses: list[Clause]) -> Iterator[Phrase]:
 def _in_later_clauses(clause: Clause, later: list[Clause], is_found: bool) -> Iterator[Phrase]:
     """The values after a cue's clause. If it had one itself, only a correction counts."""
     is_announced = clause.words[-1].part is Part.LINK
+    is_remark = clause.words[0].part is Part.CONJUNCTION and clause.words[-1].part is Part.TOPIC
     for place, (before, each) in enumerate(pairwise((clause, *later[:NEAR_CLAUSES]))):
         words = each.words[: MOST_BETWEEN + MOST_WORDS]
         is_labelled = "\n" in before.stop and any(word.text in SIGNS for word in words[1:3])
@@ -153,7 +184,8 @@ def _in_later_clauses(clause: Clause, later: list[Clause], is_found: bool) -> It
         if is_found:
             yield from slots(words, links=True)
             continue
-        value = bare_value(each) or handed_over(words)
+        value = [] if is_remark and "\n" not in before.stop else bare_value(each)
+        value = value or handed_over(words)
         if not value and is_announced and not place:
             value = value_in(words)
         yield from [value, *listed_values(each, later[place + 1 :])] if value else slots(words)
@@ -173,7 +205,8 @@ def _around(clauses: list[Clause], number: int, others: list[Word]) -> Iterator[
 
 def _of_key_or_code(clause: Clause, after: list[Word], later: list[Clause]) -> list[Phrase]:
     """The values of a key or a code. They must be bare, and stand where they are expected."""
-    if after and after[-1].text in SIGNS and later and len(later[0].words) <= 2:
+    is_open = clause.is_question or (after and after[-1].text in SIGNS)
+    if is_open and later and len(later[0].words) <= 2:
         return [bare_value(later[0]), *listed_values(later[0], later[1:])]
     link = next((at for at, w in enumerate(after[:5]) if w.part is Part.LINK), None)
     if link is None or (link and after[0].part not in (Part.PREPOSITION, Part.CUE)):

@@ -11,6 +11,7 @@ from helix.text.secrets.wording import (
     Phrase,
     is_all_content,
     value_in,
+    with_grammar,
 )
 
 MOST_BETWEEN = 8  # words between a cue and the link to its value
@@ -21,6 +22,7 @@ _TRAILING_PREPOSITIONS = ("as", "als", "comme", "como", "как", "for", "を", 
 _AS = ("as", "als", "comme", "como", "как", "под")
 _ACCOUNTS = ("admin", "root", "administrator")
 _WITH = ("with", "mit", "avec", "con", "com", "с")
+_OR = ("or", "oder", "ou", "или")
 _AND = ("and", "und", "et", "y", "e", "и", "と", "和")
 _OBJECT_MARKERS = ("を", "를", "을")
 
@@ -51,7 +53,7 @@ def unlinked_value(after: list[Word]) -> Phrase:
         after = without_grammar(after)[1:]
         is_all = all(word.part not in GRAMMAR for word in after)
         return value_in(after) if is_all else []
-    is_start = after and (after[0].part is Part.CONTENT or after[0].text == "correct")
+    is_start = after and (after[0].part is Part.CONTENT or is_all_content(after[1:4]))
     return value_in(after) if is_start else []
 
 
@@ -91,12 +93,12 @@ def slots(words: list[Word], *, links: bool = False) -> Iterator[Phrase]:
     """
     for place, word in enumerate(words):
         leads = word.part in (Part.LINK, Part.REQUEST) or word.text in _WITH
-        if word.part is Part.LINK if links else leads:
+        if word.text in _OR or (word.part is Part.LINK if links else leads):
             rest = list(dropwhile(lambda each: each.part is Part.FILLER, words[place + 1 :]))
             run = list(takewhile(lambda each: each.part is Part.CONTENT, rest))
             is_closed = len(run) == len(rest) or rest[len(run)].part in GRAMMAR
             if is_closed and is_all_content(run):
-                yield run
+                yield value_in(rest) or run
         if links and word.part not in GRAMMAR:
             return
 
@@ -108,7 +110,7 @@ def last_words(after: list[Word]) -> Phrase:
     if not between or between[-1].part is Part.TOPIC or not is_all_content(run):
         return []
     is_object = any(word.part is Part.PREPOSITION for word in between[-2:])
-    return run[1:] if is_object else run
+    return run[1:] if is_object else with_grammar(after, run)
 
 
 def after_account(words: list[Word]) -> Phrase:

@@ -29,14 +29,14 @@ GRAMMAR = (Part.LINK, Part.PREPOSITION, Part.CONJUNCTION, Part.FILLER)
 # A word that is in two lists belongs to the first. Each list goes by language.
 _WORDS = {
     Part.LINK: """
-        : = ： ＝ -> => → <- ← — – - is are was be it's its that's thats here's they're becomes
-        remains reads equals
+        : = ： ＝ -> --> => ==> == → <- <-- <= ← -- — – -
+        is are was be it's its that's thats here's they're becomes remains reads equals
         ist sind war lautet lauten heißt heisst wäre bleibt est sont était c'est c'était voici
         voilà sera reste es son siendo sendo era será sería é são foi fica è sono zijn är jest
         adalah là
         это был будет вот такой такая такие
-        是 就是 为 為 改成 改为 设为 设成 设置为 设置成 换成 叫 は が って これが 는 은 가 이 이게
-        그게
+        是 就是 为 為 改成 改为 设为 设成 设置为 设置成 换成 成 叫
+        は が って これが 는 은 가 이 이게 그게 이거
     """,
     Part.PREPOSITION: """
         for of on to in at from with as by via into under inside before after
@@ -76,7 +76,7 @@ _WORDS = {
         谢谢 什么 多少 一下 已经 应该 对了
         です ですよ ですね ですか だ だよ ます はい いいえ これ それ この その 今 新しい ちなみに
         何 ありがとう よ ね か も
-        네 예 아니요 입니다 이에요 예요 이야 야 요 제 내 이거 그 새 지금 그냥 감사합니다 도
+        네 예 아니요 입니다 이에요 예요 이야 야 요 제 내 그 새 지금 그냥 감사합니다 도
     """,
     Part.REQUEST: """
         send give provide paste share tell enter type need needs require requires asks asking
@@ -143,6 +143,8 @@ def part_of(word: str) -> Part:
     word = word.lower().replace("’", "'")
     if part := parts().get(word):
         return part
+    if "-" in word and all(parts().get(piece) is Part.TOPIC for piece in word.split("-")[:3]):
+        return Part.TOPIC
     is_inflected = word.endswith(("ed", "ally", "ely", "tly", "rly")) and not word.endswith("eed")
     if is_inflected and LEAST_INFLECTED <= len(word) <= 14 and word.isalpha():
         return Part.TOPIC

@@ -42,7 +42,7 @@ def value_in(words: list[Word]) -> Phrase:
     telling = without_grammar(telling[: _length(telling)])
     if not _is_value(telling, is_placed and first.text.isascii()):
         return []
-    return with_particles(words, _with_grammar(words, telling))
+    return with_particles(words, with_grammar(words, telling))
 
 
 def _length(words: list[Word]) -> int:
@@ -67,7 +67,7 @@ def _is_value(words: list[Word], is_placed: bool) -> bool:
     return content >= (1 if words[0].part in (Part.CONTENT, Part.CUE) else least)
 
 
-def _with_grammar(words: list[Word], value: Phrase) -> Phrase:
+def with_grammar(words: list[Word], value: Phrase) -> Phrase:
     """A value of words with the small words around it, which a passphrase may have too."""
     if any(map(is_plain_value, value)):
         return value
@@ -128,13 +128,12 @@ def as_secrets(values: Iterable[Phrase]) -> Iterator[Secret]:
 def bare_value(clause: Clause) -> Phrase:
     """A clause's words, if it has nothing but what may be a value, and grammar before that."""
     words = without_grammar(clause.words[:MOST_WORDS])
-    count = Counter(word.part for word in words)
-    others = len(words) - count[Part.CONTENT]
-    if words and words[0].text >= FIRST_UNSPACED:  # a character of a word may read as grammar
-        others -= sum(count[part] for part in GRAMMAR) if len(words) <= 5 else 0
-    is_bare = count[Part.CONTENT] > 2 * others or (
-        others == 1 and count[Part.CONTENT] == 2 and not count[Part.TOPIC]
+    # Without spaces, a syllable of a word may read as grammar, so each character counts.
+    count = Counter(w.part for w in words for _ in (w.text if w.text >= FIRST_UNSPACED else "1"))
+    grammar = sum(count[part] for part in GRAMMAR)
+    is_bare = count[Part.CONTENT] > max(
+        grammar, 2 * (count.total() - grammar - count[Part.CONTENT])
     )
     if not (is_bare and all(map(may_be_value, words))) or clause.is_question:
         return []
-    return with_particles(clause.words, words)
+    return with_particles(clause.words, with_grammar(clause.words, words) if words[1:] else words)
