@@ -15,9 +15,10 @@ from helix.text.secrets.answers import (
     offered_secrets,
     speaks_of_credential,
 )
-from helix.text.secrets.cues import cues_in
+from helix.text.secrets.cues import Named, cues_in
 from helix.text.secrets.detectors import Secret
 from helix.text.secrets.echoes import Echoes
+from helix.text.secrets.pairs import login_pairs, settings
 from helix.text.secrets.private import inside, private_passages
 from helix.text.secrets.scanner import find_secrets, with_masks
 from pipelines.capture.private_turns import typed_in
@@ -71,8 +72,7 @@ class Disclosures:
                 echoes.add_secrets(said, secrets, usual)
             texts = [*map(public_part, (exchange.prompt, *exchange.steering, exchange.conclusion))]
             for said in texts:
-                # A random string with no cue will be known again by its looks.
-                secrets = find_secrets(said, captured=bool(cues_in(said)))
+                secrets = find_secrets(said, captured=_may_tell_one(said))
                 echoes.add_secrets(said, secrets, usual)
             usual.unread += texts
         return answers, echoes
@@ -108,6 +108,16 @@ class _UsualWords:
         while self.unread:
             self._texts_with.update(set(_WORD.findall(self.unread.pop().lower())))
         return self._texts_with[str(word)] >= LEAST_USUAL
+
+
+def _may_tell_one(text: str) -> bool:
+    """Whether a text is worth the strict search, which is too slow for a whole conversation.
+
+    A random string needs none, since it will be known again by its looks.
+    """
+    if len(text) <= LONGEST_BARE or any(settings(text)) or any(login_pairs(text, [])):
+        return True
+    return any(cue.named is not Named.VAGUE for cue in cues_in(text))
 
 
 def _was_asked_for(question: str, before: Exchange | None) -> bool:

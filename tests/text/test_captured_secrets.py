@@ -41,6 +41,10 @@ ABOUT_PASSWORDS = [
     "The password field loses its focus when the modal opens.",
     "If the password is wrong, we return 401.",
     "Never log the password.",
+    "The password never reaches the logger, because the middleware strips it.",
+    "The login page shows a spinner / skeleton while it loads.",
+    "We pin numpy, since 2024 builds fail.",
+    "Исправь код в модуле оплаты, он падает на строке 1500.",
     "The API key is read from the environment.",
     "Fixed the password check in 3f786850e387550fdab836ed7e6dc881de23001b.",
     "Das Passwort ist abgelaufen.",
@@ -104,7 +108,9 @@ def test_a_random_string_needs_no_cue_in_captured_text(frame, secret):
     assert as_captured(frame.format(secret)) == frame.format(MASK)
 
 
-PIECES = [turn.text for s in read_chat_samples(FOLDER / "chat_development.jsonl") for turn in s.turns]
+PIECES = [
+    turn.text for s in read_chat_samples(FOLDER / "chat_development.jsonl") for turn in s.turns
+]
 
 
 @given(st.lists(st.sampled_from(PIECES + IDS), max_size=5), st.sampled_from([" ", "\n", ", "]))
@@ -113,7 +119,16 @@ def test_masking_captured_text_twice_changes_nothing_more(pieces, between):
     assert as_captured(masked) == masked
 
 
-HOSTILE = ["password ", "password is a ", "密码是", "пароль, ", "pin 1 ", "login a / ", "a@b.", "A_"]
+HOSTILE = [
+    "password ",
+    "password is a ",
+    "密码是",
+    "пароль, ",
+    "pin 1 ",
+    "login a / ",
+    "a@b.",
+    "A_",
+]
 HOSTILE += ["1 ", "1,", "a", "aB1", "abc ", '"', "「", "a-", "<private>", "/*\n<private>", "```\n"]
 
 

@@ -69,10 +69,12 @@ def asks_for_credential(text: str, *, is_question: bool = False) -> bool:
 
     If the text `is_question` as a whole, to name a credential is enough.
     """
-    if not (cues := cues_in(text)):
-        return False
-    if is_question and any(cue.named not in UNSURE for cue in cues):
+    cues = cues_in(text)
+    is_named = any(cue.named not in UNSURE for cue in cues)
+    if is_named and is_question:
         return True
+    if not (is_named or (cues and ("?" in text or "？" in text))):
+        return False
     clauses = clauses_of(text, cues)
     return any(_asks(text, clauses, *where) for where in named_in(clauses, unsure=True))
 

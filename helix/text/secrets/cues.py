@@ -64,8 +64,9 @@ _WORDS = {
         confirmation_code* login_code* unlock_code* door_code* alarm_code* gate_code* keypad
         card_number geheimzahl geheimnummer *ungscode* sicherheitscode* zugangscode*
         türcode einmalcode* backup-code*
-        code_de codes_de code_d' code_d’ code_secret digicode código* codigo* codice nip kod kodu
-        пин пин-код* пинкод* код коды кода смс 验证码 驗證碼 校验码 动态码 恢复码 备用码 安全码
+        code_de codes_de code_d' code_d’ code_secret digicode código_de códigos_de codigo_de nip
+        пин пин-код* пинкод* коды код_подтвержд* код_доступа код_восстановл* код_из код_от
+        одноразов* двухфактор* смс 验证码 驗證碼 校验码 动态码 恢复码 备用码 安全码
         授权码 激活码 门禁 認証コード 確認コード 認証番号 リカバリーコード バックアップコード
         ワンタイム セキュリティコード 인증번호 인증_번호 인증_코드 인증코드 복구_코드 백업_코드
         보안_코드 핀번호 핀_번호 验证器
@@ -88,7 +89,10 @@ _WORDS = {
         金鑰 私钥 令牌 apiキー アクセスキー ライセンスキー 秘密鍵 トークン api_키 토큰 비밀키 인증키
     """,
     Named.PLACE: "secrets .env",
-    Named.VAGUE: "key keys token pass code codes salt pat seed contra p: キー コード パス 키 코드",
+    Named.VAGUE: """
+        key keys token pass code codes salt pat seed contra p: código codigo codice kod код キー
+        コード パス 키 코드
+    """,
 }
 _SHORT_FOR_PASSWORD = ("pass", "p:", "seed", "contra", "パス")
 # One of those names a password after the name of something that has one.
@@ -100,6 +104,7 @@ _OWNER = r"""
     [ \n_/-] $
 """
 _LETTER = r"[a-zà-ɏͰ-ԯ]"
+_OTHER_LETTER = r"[\u00c0-\u1fff\u3040-\ud7af]"
 _GOES_ON = rf"(?: {_LETTER} | [\d_(] | \. [a-z] )"
 # A path, a command, a test's verdict, or the name of a function.
 _IN_CODE = r"""
@@ -123,9 +128,10 @@ Near = list[tuple[Named, int]]
 def cues_in(text: str, only: Named | None = None) -> list[Cue]:
     """The cues of a text, in order. Of two that overlap, the earlier or longer one counts."""
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+    is_ascii = text.isascii() or not compiled(_OTHER_LETTER).search(text)
     found = [
         cue
-        for stem, word, named in _stems(only, text.isascii())
+        for stem, word, named in _stems(only, is_ascii)
         if stem in lowered
         for cue in _occurrences(lowered, stem, word, named)
     ]
@@ -148,7 +154,7 @@ def cues_near(cues: list[Cue], start: int, end: int) -> Near:
 
 @cache
 def _stems(only: Named | None, is_ascii: bool) -> list[tuple[str, str, Named]]:
-    """What to search for, with its row of the table. An ASCII text needs a part of them."""
+    """What to search for, with its row of the table. Only some fit a text of ASCII letters."""
     return [
         (word.strip("*").replace("_", " "), word, named)
         for named, words in _WORDS.items()

@@ -93,4 +93,6 @@ def _is_login(pair: re.Match[str], password: str, cues: list[Cue]) -> bool:
     if part_of(password) is not Part.CONTENT or cues_in(pair["name"]) or cues_in(password):
         return False
     is_announced = unicode_pattern(_ANNOUNCED).search(lead(pair.string, pair.start())[-12:])
-    return any(gap <= BESIDE_CHARACTERS for gap in gaps) and bool(is_spaced or is_announced)
+    goes_on = compiled(r"[ ] [a-z]").match(pair.string, pair.end("secret"))
+    is_placed = is_announced or (is_spaced and (not goes_on or min(gaps, default=0) <= 6))
+    return any(gap <= BESIDE_CHARACTERS for gap in gaps) and bool(is_placed)

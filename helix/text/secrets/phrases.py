@@ -21,6 +21,7 @@ from helix.text.secrets.positions import (
     slots,
     unlinked_value,
 )
+from helix.text.secrets.strings import is_id
 from helix.text.secrets.vocabulary import GRAMMAR, SIGNS, Part, part_of
 from helix.text.secrets.wording import (
     KIND,
@@ -146,8 +147,8 @@ def _on_its_own_line(clause: Clause, later: list[Clause]) -> Phrase:
             parts = {word.part for word in each.words}
             is_short = len(each.words) <= MOST_BETWEEN and not each.stop.strip()
             is_value = is_short and parts.isdisjoint((Part.TOPIC, Part.REQUEST, Part.CUE))
-            is_labelled = any(word.text in SIGNS for word in each.words)
-            return value_in(each.words) if is_value and not is_labelled else []
+            is_record = any(word.part is Part.LINK or is_id(word.text) for word in each.words)
+            return value_in(each.words) if is_value and not is_record else []
     return []
 
 

@@ -10,6 +10,7 @@ from helix.text.secrets.wording import (
     MOST_WORDS,
     Phrase,
     is_all_content,
+    is_plain_value,
     value_in,
     with_grammar,
 )
@@ -22,6 +23,7 @@ _TRAILING_PREPOSITIONS = ("as", "als", "comme", "como", "как", "for", "を", 
 _AS = ("as", "als", "comme", "como", "как", "под")
 _ACCOUNTS = ("admin", "root", "administrator")
 _WITH = ("with", "mit", "avec", "con", "com", "с")
+_AFTER_A_VERB = ("the", "a", "an", "than", "it", "this", "their")  # "never reaches the log"
 _OR = ("or", "oder", "ou", "или")
 _AND = ("and", "und", "et", "y", "e", "и", "と", "和")
 _OBJECT_MARKERS = ("を", "를", "을")
@@ -54,7 +56,10 @@ def unlinked_value(after: list[Word]) -> Phrase:
         is_all = all(word.part not in GRAMMAR for word in after)
         return value_in(after) if is_all else []
     is_start = after and (after[0].part is Part.CONTENT or is_all_content(after[1:4]))
-    return value_in(after) if is_start else []
+    is_verb = any(word.text in _AFTER_A_VERB for word in after[1:2]) and not is_plain_value(
+        after[0]
+    )
+    return value_in(after) if is_start and not is_verb else []
 
 
 def leading_value(before: list[Word]) -> Phrase:
@@ -109,7 +114,7 @@ def last_words(after: list[Word]) -> Phrase:
     between = after[: len(after) - len(run)]
     if not between or between[-1].part is Part.TOPIC or not is_all_content(run):
         return []
-    is_object = any(word.part is Part.PREPOSITION for word in between[-2:])
+    is_object = any(w.part is Part.PREPOSITION or w.text in _AFTER_A_VERB for w in between[-2:])
     return run[1:] if is_object else with_grammar(after, run)
 
 

@@ -6,7 +6,7 @@ Hashes and ids are random too. They are told from keys by their form, or by what
 from collections.abc import Iterator
 
 from helix.text.secrets.clauses import STRING, unicode_pattern
-from helix.text.secrets.cues import Cue, Named, Near, cues_near
+from helix.text.secrets.cues import NEAR_CHARACTERS, OF_WORDS, Cue, Named, Near, cues_near
 from helix.text.secrets.detectors import JUDGED_CHARACTERS, MASK, Secret, compiled
 from helix.text.secrets.randomness import is_made_of_words, stray_characters
 from helix.text.secrets.stand_ins import is_literal
@@ -65,6 +65,7 @@ _DIGITS = r"""
     (?: \d{2,6} (?: [ -] \d{2,6} ){1,7} | \d (?: [ -] \d ){3,9} | \d{3,20} )
     (?! [A-Za-z\d%_/] | [.,:-] \d )
 """
+_YEAR = r"20 [0-3] \d"
 _DATE = r"(?: 19 | 20 ) \d\d - \d\d - \d\d"
 _CALLED_A_NUMBER = r"""(?i:
     (?<! [a-z] ) (?: port | porta | puerto | порт [а-я]? | lines? | pr | issue | comments? | commit
@@ -73,8 +74,9 @@ _CALLED_A_NUMBER = r"""(?i:
   | (?: 端口 | ポート | 포트 ) .{0,2} $
 )"""
 _CALLED_A_CODE = r"""(?i:
-    (?: code | pass \b | コード | 코드 | 码 )
-    (?: [^\d\n.,]{0,30}? (?: [ ] (?: is | ist | lautet | est ) | [:=：は는是] ) )? [ `"*]{0,3} $
+    (?: code | c[oó]digo | код | pass \b | コード | 코드 | 码 )
+    (?: [^\d\n.,]{0,30}? (?: [ ] (?: is | ist | lautet | est | es | é ) | [:=：は는是] ) )?
+    [ `"*]{0,3} $
 )"""
 
 
@@ -226,7 +228,8 @@ def _is_code(text: str, start: int, number: str, near: Near) -> bool:
         return False
     if digits == 3:
         return bool(compiled(r"(?i: cv[vc] ) \D{0,16} $").search(before))
-    if any(named in (Named.CODE, Named.PASSWORD, Named.SECRET) for named, _ in near):
+    reach = 8 if compiled(_YEAR).fullmatch(number) else NEAR_CHARACTERS
+    if any(named in (Named.CODE, *OF_WORDS) and gap <= reach for named, gap in near):
         return True
     is_beside = any(gap <= BESIDE_CHARACTERS for _, gap in near)
     is_one_time = digits in (6, 8) and not number.endswith("000") and "-" not in number

@@ -50,14 +50,14 @@ _WORDS = {
         and but or so if then because when which please though
         und aber oder wenn dann falls weil bitte et mais ou si puis donc car
         y pero o luego porque e mas se então depois и но а или если потом пожалуйста
-        和 但是 然后 如果 所以 と けど 그리고
+        和 才能 但是 然后 如果 所以 と けど 그리고
     """,
     Part.FILLER: """
         i'm i'll i've i'd don't doesn't didn't isn't can't won't what's let's lets you'll you're ok
         okay
         yes yeah yep nope sure oh ah hey hi hmm btw fyi lol thanks thx thank sorry right well one
         actually literally simply currently basically probably maybe new old current default temp
-        temporary pls plz go ahead got think great perfect excellent nice cool huh ugh oops
+        temporary pls plz never go ahead got think great perfect excellent nice cool huh ugh oops
         der die den dem ein eine einen einem mein meine dein deine unser unsere ich du er sie wir
         mir dir ihr uns nicht kein keine noch jetzt nun nur auch schon einfach immer hier ja nein
         danke klar also mal hab habe hat wird wurde werden muss soll kann kannst wie welche welches
@@ -125,7 +125,7 @@ _WORDS = {
         roda verifica символов слишком пользователя сервера базы
         错 错误 不对 正确 过期 失效 为空 不能 必须 必填 太短 加密 哈希 存储 保存 存在 重置 修改 忘记
         验证 校验 强度 长度 规则 策略 字段 输入框 文件 环境变量 配置 数据库 服务器 功能 页面 管理
-        帮 部署 继续 运行 执行 检查 提交 修复 删除 添加 代码 重启 重试 日志 接口
+        访问 加上 鉴权 帮 部署 继续 运行 执行 检查 提交 修复 删除 添加 代码 重启 重试 日志 接口
         デプロイ 実行 修正 削除 追加 続け 배포 실행 수정 삭제 추가 계속
         用户 测试 问题 可以 成功 失败 连接 完成
         間違 違い 正しい 無効 期限 必須 暗号化 ハッシュ 変更 リセット 再設定 忘れ 検証 文字 環境変数
@@ -145,7 +145,7 @@ def part_of(word: str) -> Part:
         return part
     if "-" in word and all(parts().get(piece) is Part.TOPIC for piece in word.split("-")[:3]):
         return Part.TOPIC
-    is_inflected = word.endswith(("ed", "ally", "ely", "tly", "rly")) and not word.endswith("eed")
+    is_inflected = word.endswith(("ed", "ally", "ely", "tly")) and not word.endswith("eed")
     if is_inflected and LEAST_INFLECTED <= len(word) <= 14 and word.isalpha():
         return Part.TOPIC
     return Part.CONTENT

@@ -136,4 +136,8 @@ def bare_value(clause: Clause) -> Phrase:
     )
     if not (is_bare and all(map(may_be_value, words))) or clause.is_question:
         return []
+    if words[1:] and any(is_id(word.text) and not word.text.isdigit() for word in words):
+        return []
+    if clause.words[0].part is Part.CONJUNCTION and clause.words[1] is not words[0]:
+        return []
     return with_particles(clause.words, with_grammar(clause.words, words) if words[1:] else words)

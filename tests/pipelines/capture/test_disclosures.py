@@ -24,7 +24,9 @@ def holding(reader, *words):
     return [word for word in words if files_holding(Path(reader.home.path), word)]
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=[f"{s.language}-{n}" for n, s in enumerate(SAMPLES)])
+@pytest.mark.parametrize(
+    "sample", SAMPLES, ids=[f"{s.language}-{n}" for n, s in enumerate(SAMPLES)]
+)
 def test_no_part_of_a_secret_typed_in_chat_is_stored(reader, sample):
     assert sample.kept_parts(captured(reader, sample)) == []
 
@@ -68,10 +70,26 @@ def test_work_before_a_private_turn_keeps_its_episode(chat, has_edits):
     ("passage", "said", "kept"),
     [
         (PASSAGE, "HARTMANN's rate of 4200.00 is set.", f"{MASK}'s rate of {MASK} is set."),
-        (PASSAGE, "I set hartmannRate to 4.2k, or 4 200.", f"I set {MASK}Rate to {MASK}, or {MASK}."),
-        ("<private>Ask Will Müller</private>", "Will Mueller will pay.", f"{MASK} {MASK} will pay."),
-        ("<private>Иванов должен 15000</private>", "Счёт Иванову: 15 000.", f"Счёт {MASK}: {MASK}."),
-        ("<private>王伟的月薪是42000元</private>", "已为王伟记下4.2万。", f"已为{MASK}记下{MASK}。"),
+        (
+            PASSAGE,
+            "I set hartmannRate to 4.2k, or 4 200.",
+            f"I set {MASK}Rate to {MASK}, or {MASK}.",
+        ),
+        (
+            "<private>Ask Will Müller</private>",
+            "Will Mueller will pay.",
+            f"{MASK} {MASK} will pay.",
+        ),
+        (
+            "<private>Иванов должен 15000</private>",
+            "Счёт Иванову: 15 000.",
+            f"Счёт {MASK}: {MASK}.",
+        ),
+        (
+            "<private>王伟的月薪是42000元</private>",
+            "已为王伟记下4.2万。",
+            f"已为{MASK}记下{MASK}。",
+        ),
         ("<private>田中さんは来月退職</private>", "田中様の税率です。", f"{MASK}様の税率です。"),
     ],
 )
