@@ -56,9 +56,8 @@ def unlinked_value(after: list[Word]) -> Phrase:
         is_all = all(word.part not in GRAMMAR for word in after)
         return value_in(after) if is_all else []
     is_start = after and (after[0].part is Part.CONTENT or is_all_content(after[1:4]))
-    is_verb = any(word.text in _AFTER_A_VERB for word in after[1:2]) and not is_plain_value(
-        after[0]
-    )
+    grammar = next((word for word in after[1:3] if word.part in GRAMMAR), None)
+    is_verb = grammar and grammar.text in _AFTER_A_VERB and not is_plain_value(after[0])
     return value_in(after) if is_start and not is_verb else []
 
 

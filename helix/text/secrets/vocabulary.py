@@ -57,7 +57,7 @@ _WORDS = {
         okay
         yes yeah yep nope sure oh ah hey hi hmm btw fyi lol thanks thx thank sorry right well one
         actually literally simply currently basically probably maybe new old current default temp
-        temporary pls plz never go ahead got think great perfect excellent nice cool huh ugh oops
+        temporary pls plz go ahead got think great perfect excellent nice cool huh ugh oops
         der die den dem ein eine einen einem mein meine dein deine unser unsere ich du er sie wir
         mir dir ihr uns nicht kein keine noch jetzt nun nur auch schon einfach immer hier ja nein
         danke klar also mal hab habe hat wird wurde werden muss soll kann kannst wie welche welches
