@@ -2,11 +2,13 @@
 
 import contextlib
 import difflib
+import os
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
+from helix.entry.kinds import Author
 from helix.errors import HelixError
 from helix.text.formatting import printable
 from helix.text.secrets import mask_secrets, quoted
@@ -83,3 +85,9 @@ def _one_line_errors() -> Iterator[None]:
         raise _Misuse(printable(mask_secrets(cause)[0]) + hint) from error
     except (HelixError, OSError) as error:
         raise click.ClickException(printable(str(error))) from error
+
+
+def caller() -> Author:
+    """Who runs this command: the user, unless a coding agent has marked the shell as its own."""
+    marks = ("CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI")
+    return Author.AGENT if any(map(os.environ.get, marks)) else Author.USER

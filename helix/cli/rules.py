@@ -7,16 +7,17 @@ from typing import Any
 import click
 
 from helix.agent.tools.calls import call_tool
-from helix.agent.tools.reply import as_data, describe
+from helix.agent.tools.reply import Reply, as_data, describe
 from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.entry.moments import ALWAYS
-from helix.index.reader import Reader, open_reader
+from helix.index.reader import Found, Reader, open_reader
 from helix.inject.rules.rulebook import rulebook
 from helix.proposals import offers
 from helix.proposals.groups import Proposal
 from helix.search import render
 from helix.store import journal
+from helix.store.home import GLOBAL
 from helix.text.formatting import plural, printable
 from helix.transfer.team import intake
 from helix.writer.writer import Writer
@@ -64,6 +65,8 @@ def rules(context: click.Context, everything: bool, folder: str | None, as_json:
         lately = f"came at its moment {plural(came[rule.entry.id], 'time')} lately"
         marks = render.marks(reader, rule) + ([] if rule.entry.when == (ALWAYS,) else [lately])
         _print(rule.entry.id, render.gist(rule.entry, 300), marks)
+    if not all(rule.entry.is_binding for rule in book.rules):
+        console.print("\nA rule of the repository's holds no call before `helix rules accept ID`.")
     show_proposals(proposals, len(proposals) if everything else LISTED_PROPOSALS)
 
 
@@ -80,8 +83,15 @@ def add(words: tuple[str, ...], when: tuple[str, ...], **options: Any) -> None:
 @click.option("--text", default="", help="Other words for it.")
 @rule_options
 def accept(name: str, text: str, when: tuple[str, ...], **options: Any) -> None:
-    """Make a rule of a proposal, with its likely moment or another."""
-    proposal = offers.named(reader := _reader(options), name)
+    """Make a proposal or a repository's rule your own, as it is or with another moment."""
+    reader = _reader(options)
+    if not (rule := reader.find(name)):  # one that is here is accepted as it was last listed
+        intake.catch_up(Writer(reader))
+        rule = reader.refresh().find(name)
+    if rule and rule.entry.when:
+        _accept_shared(reader, rule, text, when, options)
+        return
+    proposal = offers.named(reader, name)
     _store(reader, text or proposal.text, when or proposal.when, options)
     offers.close(Writer(reader), proposal)
 
@@ -121,11 +131,29 @@ def _reader(options: dict[str, Any]) -> Reader:
     return open_reader(options["folder"] or (context.parent or context).params["folder"])
 
 
-def _store(reader: Reader, text: str, when: tuple[str, ...], options: dict[str, Any]) -> None:
-    given = {"text": text, "topic": TOPIC, "when": list(when)}
-    reply = call_tool(
-        Writer(reader), "store", given | {name: options[name] for name in ("hold", "scope")}
-    )
+def _accept_shared(
+    reader: Reader, rule: Found, text: str, when: tuple[str, ...], options: dict[str, Any]
+) -> None:
+    """Accept a shared rule. With any option, a private rule takes its place."""
+    entry = rule.entry
+    if text or when or options["scope"] == GLOBAL or (options["hold"] and not entry.hold):
+        options["hold"] |= entry.hold
+        _store(reader, text or entry.text, when or entry.when, options, supersedes=[entry.id])
+        return
+    offers.accept_shared(Writer(reader), rule)
+    accepted = reader.refresh().find(entry.id) or rule
+    _show(reader, Reply(f"accepted {render.line(reader, accepted)}", [accepted]), options)
+
+
+def _store(
+    reader: Reader, text: str, when: tuple[str, ...], options: dict[str, Any], **more: object
+) -> None:
+    given = {"text": text, "topic": TOPIC, "when": list(when), **more}
+    given |= {name: options[name] for name in ("hold", "scope")}
+    _show(reader, call_tool(Writer(reader), "store", given), options)
+
+
+def _show(reader: Reader, reply: Reply, options: dict[str, Any]) -> None:
     if options["as_json"]:
         print_json(as_data(reader, reply))
     else:

@@ -11,7 +11,7 @@ from helix.agent.tools.calls import call_tool
 from helix.agent.tools.parameters import Parameter, parameters
 from helix.agent.tools.reply import as_data
 from helix.agent.tools.table import TOOLS
-from helix.cli.options import dir_option, json_option, mask_option
+from helix.cli.options import caller, dir_option, json_option, mask_option
 from helix.cli.output import notice, print_json
 from helix.errors import HelixError
 from helix.index import keys
@@ -46,7 +46,7 @@ def tool_command(usage: str, *offered: str) -> Callable[[Shorthand], click.Comma
             reader = open_reader(folder)
             reader.opened.reach_known()
             reader = reader.refresh()
-            writer = Writer(reader, masks=not options.pop("unmasked", False))
+            writer = Writer(reader, masks=not options.pop("unmasked", False), author=caller())
             given = {
                 key: _value(key, value)
                 for key, value in options.items()

@@ -7,15 +7,17 @@ from msgspec import Struct, structs
 from helix import clock
 from helix.clock import Minutes
 from helix.entry.ids import first_revision
-from helix.entry.kinds import AnyKind, Episode, Kind, Note, Rule, Trait
+from helix.entry.kinds import AnyKind, Author, Episode, Kind, Note, Rule, Trait
 
 TEAM = "team"  # the word that opens the origin of a shared entry
 UNSHARED = "no"  # in place of a file's digest, once it was taken out of `.helix/` from here
 # The fields that Helix keeps for itself. Any other is masked, merged on its own, and shared.
 BOOKKEEPING = frozenset(
-    {"id", "date", "modified", "branch", "anchor", "team_file", "shared", "own"}
+    {"id", "date", "modified", "branch", "anchor", "by", "conversations"}
+    | {"team_file", "shared", "own"}
     | {"successor", "moved_from", "revisions", "changes", "ended"}
 )
+_AUTHORS = {author.value: author for author in Author}
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -35,6 +37,10 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     modified: str = ""  # when somebody last rewrote the text
     branch: str = ""  # that it was written on
     muted: bool = False  # it never comes unasked
+
+    # Where its words are from
+    by: str = ""  # its `author`, unless its kind implies that
+    conversations: tuple[str, ...] = ()  # what it is forgotten with: see `forgotten_with`
 
     # Sharing with a team
     team_file: str = ""  # the name of its file in `.helix/`
@@ -68,6 +74,12 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
             kind = structs.replace(rule, when=when, hold=hold, made_from=made_from)
         return self.changed(kind=kind)
 
+    def said_by(self, author: Author) -> Self:
+        """The entry as this author's word. The repository's is always named, so that it lasts."""
+        plain = structs.replace(self, by="")
+        is_implied = plain.author is author and author is not Author.REPOSITORY
+        return plain if is_implied else structs.replace(self, by=author.value)
+
     def has(self, trait: Trait) -> bool:
         return trait in self.kind.policy.traits
 
@@ -90,10 +102,44 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return isinstance(self.kind, Rule) and self.kind.hold
 
     @property
+    def wording(self) -> tuple[str, tuple[str, ...], bool]:
+        """All that the user accepts with a rule."""
+        return self.text, self.when, self.hold
+
+    @property
+    def author(self) -> Author:
+        if self.by:
+            return _AUTHORS.get(self.by, Author.AGENT)
+        is_from_team = (self.team_file or self.shared) and not self.own
+        return Author.REPOSITORY if is_from_team else self.kind.policy.author
+
+    @property
+    def is_binding(self) -> bool:
+        """Whether it is a rule that the user gave or accepted. No other can hold a call."""
+        return bool(self.when) and self.author is Author.USER
+
+    @property
+    def is_captured(self) -> bool:
+        """Whether Helix made it from a conversation, whatever has become of it since."""
+        return Trait.CAPTURED in self.provenance.policy.traits
+
+    @property
     def conversation(self) -> str:
-        """The id of the conversation that it was captured from, or ""."""
-        kind = self.provenance
-        return kind.conversation if isinstance(kind, Episode) else ""
+        """The id of the conversation that it was made from, or ""."""
+        if isinstance(kind := self.provenance, Episode):
+            return kind.conversation
+        return self.conversations[0] if self.conversations else ""
+
+    @property
+    def forgotten_with(self) -> tuple[str, ...]:
+        """The names with any of which it is forgotten.
+
+        They are its conversation and those that this was forked from, and, as `#id`, the exchange
+        that opens them all and the one that opens its own work.
+        """
+        if not self.is_captured:
+            return ()
+        return tuple(filter(None, (self.conversation, *self.conversations, f"#{self.id}")))
 
     @property
     def progress(self) -> tuple[int, ...]:

@@ -62,11 +62,11 @@ def ending_text_of(base: History, edit: Entry) -> Entry:
     return edit
 
 
-def marker_after(entry: Entry, kind: Kind, links: tuple[str, ...] = ()) -> Entry:
+def marker_after(entry: Entry, kind: Kind, links: tuple[str, ...] = (), by: str = "") -> Entry:
     """The version that ends an entry. A deleted one still says what it superseded."""
     older = entry.supersedes if isinstance(kind, Deleted) else ()
     marker = Entry(entry.topic, "", entry.date, entry.id, links=links, supersedes=older, kind=kind)
-    return revised(entry, marker).changed(moved_from=entry.moved_from)
+    return revised(entry, marker.changed(by=by)).changed(moved_from=entry.moved_from)
 
 
 def without_history(entry: Entry) -> Entry:

@@ -4,7 +4,7 @@ To add a kind, write its struct, and append its row to `KINDS`.
 """
 
 import re
-from enum import IntFlag, auto
+from enum import IntFlag, StrEnum, auto
 from typing import TYPE_CHECKING, Self, Union
 
 from msgspec import Struct, structs
@@ -192,6 +192,16 @@ class Trait(IntFlag):
     QUOTED = auto()  # it is a stranger's text, which is shown as a quotation and lives in L6
     PINNED = auto()  # it never sinks in the spiral
     MARKER = auto()  # it has no text, and is never live
+    CAPTURED = auto()  # it is from a conversation, is forgotten with that, and syncs only if asked
+
+
+class Author(StrEnum):
+    """Whose word an entry is. Only the user's is called the user's, and can hold a call."""
+
+    USER = auto()  # also a rule that the agent stored for them, or that they accepted
+    AGENT = auto()
+    REPOSITORY = auto()  # anyone who can commit to it
+    HELIX = auto()
 
 
 class Policy(Struct, frozen=True):
@@ -201,21 +211,28 @@ class Policy(Struct, frozen=True):
     traits: Trait
     origin: str = ""  # the word that opens its origin
     mark: str = ""  # what a reader is told beside it, as a format for its struct
+    author: Author = Author.AGENT  # unless the entry names another
 
 
 _READ = Trait.SEARCHED | Trait.BRIEFED
 _KEPT = _READ | Trait.GIVEN | Trait.SYNCED
 _FETCHED = _READ | Trait.BULK | Trait.REPLACED
+_FED = _FETCHED | Trait.FED
+_CAPTURED = Trait.CAPTURED | Trait.SYNCED
 
 # The index holds a kind's place in this table, so a new row goes at the end.
 KINDS: dict[type[Kind], Policy] = {
     Note: Policy("note", _KEPT | Trait.SHARED),
-    Rule: Policy("rule", _KEPT | Trait.SHARED | Trait.PINNED),
-    Episode: Policy("episode", Trait.SEARCHED | Trait.SYNCED | Trait.BULK, "conversation"),
-    Document: Policy("document", _FETCHED | Trait.FED, "feed", "fed from a file"),
-    Commit: Policy("commit", _FETCHED | Trait.FED, "git", "from a commit"),
-    WebPage: Policy("page", _FETCHED | Trait.QUOTED, "web", "quoted from the web: {0.address}"),
-    Fix: Policy("fix", Trait.SYNCED, "fix", "remembered fix"),
+    Rule: Policy("rule", _KEPT | Trait.SHARED | Trait.PINNED, author=Author.USER),
+    Episode: Policy(
+        "episode", _CAPTURED | Trait.SEARCHED | Trait.BULK, "conversation", author=Author.HELIX
+    ),
+    Document: Policy("document", _FED, "feed", "fed from a file", Author.REPOSITORY),
+    Commit: Policy("commit", _FED, "git", "from a commit", Author.REPOSITORY),
+    WebPage: Policy(
+        "page", _FETCHED | Trait.QUOTED, "web", "quoted from the web: {0.address}", Author.HELIX
+    ),
+    Fix: Policy("fix", _CAPTURED, "fix", "remembered fix", Author.HELIX),
     PastCheckpoint: Policy("checkpoint", _KEPT, "checkpoint", "past checkpoint"),
     Foreign: Policy("note", _KEPT),
     Deleted: Policy("deletion", Trait.MARKER | Trait.SYNCED, "deleted"),

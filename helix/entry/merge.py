@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from helix.entry.entry import Entry
 from helix.entry.history import PARTS, TEXT, history_of, joined, traced, with_part, without_history
 from helix.entry.ids import id_for, revision_name
-from helix.entry.kinds import Note, Trait
+from helix.entry.kinds import Author, Note, Trait
 
 CONFLICT_TAG = "sync-conflict"
 _LISTS = ("tags", "links", "supersedes")  # if both sides changed one, it gets the items of both
@@ -47,7 +47,8 @@ def merge(versions: Iterable[Entry], preferred_text: str | None = None) -> Merge
     revision = revision_name(names if is_plain else (names, preferred_text))
     revisions = joined([revision], *(head.lineage for head in heads))
     if not texts:
-        return Merged(markers[0].changed(revisions=revisions, ended=ended))
+        marker = min(markers, key=lambda each: each.author is Author.HELIX)  # the user's is final
+        return Merged(marker.changed(revisions=revisions, ended=ended))
 
     written = texts[0].changes[TEXT]
     if is_crossed and len({head.text for head in survivors}) > 1:
@@ -56,6 +57,7 @@ def merge(versions: Iterable[Entry], preferred_text: str | None = None) -> Merge
     for part in PARTS:
         if part != TEXT:
             entry = _with_latest(entry, part, _latest(part, live, live) or texts)
+    entry = _with_author(entry, live)
     losers = {head.text: head for head in reversed(texts) if head.text != entry.text}
     copies = tuple(conflict_copy(entry, loser) for loser in losers.values())
     return Merged(entry.changed(ended=ended), copies)
@@ -79,7 +81,10 @@ def conflict_copy(kept: Entry, loser: Entry) -> Entry:
     )
     if copy.has(Trait.REPLACED):  # somebody wrote this text, and no feed may withdraw it
         copy = copy.changed(kind=Note())
-    copy = copy.with_moments(kept.when, kept.hold) if kept.when else copy
+    if kept.when and kept.author is not Author.REPOSITORY:
+        copy = copy.with_moments(kept.when, kept.hold)
+    if loser.author is Author.REPOSITORY:
+        copy = copy.said_by(loser.author)
     # Two machines may copy one text with different tags. A common root makes it one text.
     root = Entry("", copy.text, 0, copy.id)
     return traced(copy.changed(revisions=(revision_name(structs.astuple(copy)),)), history_of(root))
@@ -93,6 +98,14 @@ def conflict_copy_id(entry_id: str, revision: str) -> str:
 def original_of(entry: Entry) -> str:
     """The id of the entry that this is a conflict copy of, or ""."""
     return entry.linked_ids[0] if CONFLICT_TAG in entry.tags and entry.linked_ids else ""
+
+
+def _with_author(entry: Entry, versions: list[Entry]) -> Entry:
+    """The entry as the repository's if that had a hand in it, unless the user accepted just this."""
+    if all(version.author is not Author.REPOSITORY for version in versions):
+        return entry
+    alike = {version.author for version in versions if version.wording == entry.wording}
+    return entry.said_by(next((each for each in Author if each in alike), Author.REPOSITORY))
 
 
 def _heads(versions: Iterable[Entry]) -> list[Entry]:

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
+from helix.entry.kinds import Author
 from helix.entry.masking import Masking
 from helix.entry.moments import EDIT
 from helix.errors import HelixError
-from helix.index.reader import Reader
+from helix.index.reader import Found, Reader
 from helix.inject.rules.rulebook import rulebook
 from helix.proposals.groups import Proposal, likely_moments, propose, readable, wording_id
 from helix.proposals.sayings import LONGEST_SAYING
@@ -53,6 +54,16 @@ def named(reader: Reader, name: str) -> Proposal:
         f"no proposed rule or insight has the id {quoted(name)}; "
         "`helix rules` and `topics insights` list them"
     )
+
+
+def accept_shared(writer: Writer, rule: Found) -> None:
+    """Make a repository's rule the user's own, for as long as its wording stays as it was shown."""
+    with writer.changing(rule.view) as change:
+        entry = change.live(rule.entry.id)
+        if entry is None or entry.wording != rule.entry.wording:
+            raise HelixError(f"#{rule.entry.id} has just changed; read it again")
+        if not entry.is_binding:
+            change.replace(entry.said_by(Author.USER))
 
 
 def dismiss(writer: Writer, name: str) -> Proposal:

@@ -39,7 +39,10 @@ def body(entry: Entry, lines: int | None = None) -> str:
 
 
 def moments(rule: Entry) -> str:
-    return ", ".join(rule.when) + ("; holds" if rule.hold else "")
+    when = ", ".join(rule.when)
+    if not rule.is_binding:
+        return f"{when}; the repository's, not accepted" + (", would hold" if rule.hold else "")
+    return f"{when}; holds" if rule.hold else when
 
 
 def team_mark(entry: Entry) -> str:

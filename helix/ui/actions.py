@@ -146,6 +146,9 @@ def _merge(writer: Writer, order: Order) -> Done:
 
 
 def _accept(writer: Writer, order: Order) -> Done:
+    if (rule := writer.reader.find(order.id)) and rule.entry.when:
+        offers.accept_shared(writer, rule)
+        return f"#{order.id} is now your rule", ""
     proposal = offers.named(writer.reader, order.id)
     text = order.fields.get("text") or proposal.text
     when = _moments(order) or proposal.when or [ALWAYS]

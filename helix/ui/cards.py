@@ -25,6 +25,7 @@ def card(reader: Reader, found: Found) -> Json:
         "level": level_of(found, reader.now()),
         "marks": render.marks(reader, found),
         "muted": found.entry.muted,
+        "author": found.entry.author.value,
     }
 
 

@@ -18,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from helix.agent.lock_turns import LOCK_TURN_SECONDS, patiently
+from helix.entry.kinds import Author
 from helix.errors import HelixError
 from helix.index.embedding.loader import ModelLoader
 from helix.index.reader import OpenProject, Reader
@@ -98,7 +99,8 @@ async def _answer(projects: Projects, name: str, body: bytes) -> object:
     """Answer on the event loop, and so one at a time, as an open project needs."""
     if name == "act":
         order = msgspec.json.decode(body, type=Order)
-        return act(Writer(projects.reader(order.project), lock_timeout=LOCK_TURN_SECONDS), order)
+        reader = projects.reader(order.project)
+        return act(Writer(reader, author=Author.USER, lock_timeout=LOCK_TURN_SECONDS), order)
     question = msgspec.json.decode(body, type=Question)
     return ANSWERS[name](projects.reader(question.project), question)
 

@@ -7,7 +7,7 @@ from helix.code.anchor import fingerprint
 from helix.entry.entry import Entry
 from helix.entry.history import as_stored, is_traced, marker_after, revised, with_part
 from helix.entry.ids import ID_COUNT, id_text
-from helix.entry.kinds import Deleted, Kind, Moved
+from helix.entry.kinds import Author, Deleted, Kind, Moved
 from helix.entry.masking import Masking
 from helix.entry.merge import Merged, merge, original_of
 from helix.index import keys
@@ -70,8 +70,11 @@ class Change(Draft):
     Until then `view` shows the store as it was before the change.
     """
 
-    def __init__(self, reader: Reader, view: View, masks: bool) -> None:
+    def __init__(
+        self, reader: Reader, view: View, masks: bool, author: Author = Author.AGENT
+    ) -> None:
         super().__init__(reader, view, masks)
+        self.author = author
         self.pending: list[Entry | str] = []  # versions, and the ids of entries to withdraw
         self.written: dict[str, Entry] = {}  # by id, the last version or marker
         self.has_merged = False
@@ -111,7 +114,8 @@ class Change(Draft):
         before = old.text if (old := self.latest(entry.id)) else ""
         kept = before if text.startswith(before) and mask_secrets(before)[1] else ""
         text = kept + self.masking.text(text.removeprefix(kept))
-        return self.replace(entry.changed(text=text, modified=clock.stamp(self.reader.now())))
+        entry = entry.changed(text=text, modified=clock.stamp(self.reader.now()))
+        return self.replace(entry.said_by(self._author_of(entry, old)) if old else entry)
 
     def put(self, version: Entry) -> Entry:
         """Write a version under the revision that it has, as mere upkeep does."""
@@ -190,6 +194,14 @@ class Change(Draft):
 
     def notices(self) -> list[str]:
         return super().notices() + self.warnings
+
+    def _author_of(self, revision: Entry, old: Entry) -> Author:
+        """Whose word an edit leaves. An agent makes rules for the user, but accepts none."""
+        if revision.wording == old.wording:
+            return old.author
+        if old.when and not old.is_binding and self.author is not Author.USER:
+            return old.author
+        return Author.USER if revision.when else self.author
 
     def _traced(self, last: Entry) -> Entry:
         """An id's last version. One from log format 1 is traced now, while its past is here."""

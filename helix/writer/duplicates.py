@@ -26,7 +26,9 @@ def find_copies(reader: Reader, view: View, among: Mask) -> list[list[Found]]:
         entry = found.entry
         # A fact that was superseded and is true again is history, and not a copy.
         if not reader.is_superseded(entry.id):
-            groups[entry.topic, entry.text, entry.origin, entry.hold].append(found)
+            groups[entry.topic, entry.text, entry.origin, entry.hold, entry.is_binding].append(
+                found
+            )
     return [same for found in groups.values() for same in _by_source(found) if len(same) > 1]
 
 
@@ -81,8 +83,8 @@ def in_place_of(kept: Entry, older: Entry) -> Entry:
 
     So a rule stays one, whichever wording is kept, and what was muted stays muted.
     """
-    if not kept.when:
-        kept = kept.with_moments(older.when, older.hold)
+    if older.when and not kept.when:
+        kept = kept.with_moments(older.when, older.hold).said_by(older.author)
     return kept.changed(
         supersedes=joined(kept.supersedes, [older.id]),
         tags=tuple(tag for tag in kept.tags if tag != CONFLICT_TAG),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Struct, structs
 
 from helix.entry.entry import Entry
+from helix.entry.kinds import Author
 from helix.errors import HelixError, NewerFormatError
 from helix.index.reader import Reader
 from helix.index.view import LONGEST_TAIL, View
@@ -27,6 +28,7 @@ class Writer(Struct, frozen=True):
 
     reader: Reader
     masks: bool = True  # only a person at the terminal can turn masking off
+    author: Author = Author.AGENT  # of the notes that it stores and rewrites
     lock_timeout: float = LOCK_TIMEOUT_SECONDS
     wakes_workers: bool = True  # with each write, unless it is a worker itself
     precondition: Callable[[], None] | None = None  # it may raise, under the lock, to stop a write
@@ -76,7 +78,7 @@ class Writer(Struct, frozen=True):
                 locks.enter_context(self.locked(view))
             if self.precondition:
                 self.precondition()
-            changes = {view: Change(self.reader_of(view), view, self.masks) for view in views}
+            changes = {view: self._change(view) for view in views}
             yield list(changes.values())
             for change in changes.values():
                 settle_conflicts(change)
@@ -93,12 +95,15 @@ class Writer(Struct, frozen=True):
         if written and self.wakes_workers:
             ensure_daemon(self.reader.home)
 
+    def _change(self, view: View) -> Change:
+        return Change(self.reader_of(view), view, self.masks, self.author)
+
     def _note_successors(self, changes: dict[View, Change], locks: contextlib.ExitStack) -> None:
         written = {view: change.written for view, change in changes.items()}
         for view, older in successors_to_note(self.reader, written):
             if view not in changes:
                 locks.enter_context(self.locked(view))
-                changes[view] = Change(self.reader_of(view), view, self.masks)
+                changes[view] = self._change(view)
             if view.get(older.id) and (entry := changes[view].latest(older.id)):
                 changes[view].put(entry.changed(successor=older.successor))
 

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from helix import __version__, clock
 from helix.clock import Minutes
+from helix.entry.kinds import Author
 from helix.errors import BusyError, HelixError
 from helix.index.reader import OpenProject
 from helix.store.config import load_config
@@ -111,7 +112,7 @@ class Runner:
             opened = OpenProject(
                 self.home, project, stores=[store], now=self.now, loader=self.models.embedding
             )
-            writer = Writer(opened.reader(), wakes_workers=False)
+            writer = Writer(opened.reader(), author=Author.HELIX, wakes_workers=False)
             deadline = time.monotonic() + TURN_SECONDS
             backlog = job.run(Workspace(writer, self.models, self.compute, deadline, self.stopping))
         except Exception as error:  # noqa: BLE001 - whatever it is, the job's status must say so

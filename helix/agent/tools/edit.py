@@ -71,6 +71,8 @@ def _act_on(writer: Writer, chosen: list[Found], arguments: EditArguments) -> Re
     if shared and arguments.action not in ("mute", "unmute"):
         command = f"helix {'unshare' if deletes else 'share'} {shared[0]}"
         notices.append(f"the team's file in .helix/ is unchanged until `{command}`")
+    if arguments.hold and edited and not edited[0].entry.is_binding:
+        notices.append("it is the repository's, and holds no call until the user accepts it")
     text = f"{verb} {_outcome(arguments.action, chosen, edited)}"
     return Reply(text, edited, used=edited, notices=notices)
 

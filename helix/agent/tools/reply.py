@@ -68,6 +68,7 @@ def describe(reader: Reader, found: Found) -> dict[str, Any]:
         "supersedes": entry.supersedes,
         "superseded_by": successor.entry.id if successor else entry.successor,
         "origin": entry.origin,
+        "author": entry.author.value,
         "when": entry.when,
         "hold": entry.hold,
         "muted": entry.muted,

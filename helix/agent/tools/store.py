@@ -9,6 +9,7 @@ from helix.agent.tools.arguments import BatchArguments, StoreArguments
 from helix.agent.tools.reply import BODY_CHARACTERS, Reply
 from helix.entry import codec
 from helix.entry.entry import Entry
+from helix.entry.kinds import Author
 from helix.entry.moments import read_moments
 from helix.errors import BusyError, HelixError
 from helix.index.links import link_target, pinned
@@ -116,6 +117,7 @@ def _save(writer: Writer, wanted: Sequence[StoreArguments]) -> tuple[list[Saved]
             try:
                 change = changes[views.index(place.view)]
                 entry = change.validated(_entry(reader, changes, each, place), where)
+                entry = entry.said_by(Author.USER if entry.when else writer.author)
                 saved.append(_add(change, entry, place.worktree, each.force))
             except HelixError as error:
                 raise HelixError(f"{where}: {error}" if where else str(error)) from None
@@ -153,12 +155,16 @@ def _add(change: Change, entry: Entry, worktree: Project, force: bool) -> Saved:
         for copy in ([] if force else change.copies(entry))
         if not (copy.id in entry.supersedes or reader.is_superseded(copy.id))
     ]
+    if entry.when:  # the user's rule must not rest on a file that others can change
+        copies = [copy for copy in copies if copy.author is not Author.REPOSITORY]
     if not copies:
         return Saved(view, worktree, change.add(entry), is_new=True)
     copy = min(copies, key=lambda copy: f"#{copy.id}" in entry.links)
     richer = combined(copy, entry)
     for older in filter(None, map(reader.find, entry.supersedes)):
         richer = in_place_of(richer, older.entry)
+    if entry.when and not copy.is_binding:
+        richer = richer.said_by(Author.USER)
     read_moments(richer.when, richer.hold)
     place = view.derived.place(copy)
     if place.stale or not exists(worktree, place.file):  # the caller says it holds for this code

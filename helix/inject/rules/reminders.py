@@ -17,11 +17,16 @@ from helix.text.formatting import clip, fitting
 RULE_CHARACTERS = 500
 MOMENTS_CHARACTERS = 120
 SHARE_OF_EVENT = 1_400  # the rest is for notes
+SHARE_OF_REPOSITORY = 0.5  # of the rules' room, at most, so that the user's notes keep theirs
 STANDING = "The user's standing rules, kept by Helix. Follow them."
 AT_HAND = "The user has a rule for this call. Check that the call keeps to it."
 SENT_BACK = (
     "This call has not run: the user has a rule for it. If the call keeps to the rule, make it "
     "again, and it will run. If not, do as the rule says."
+)
+UNACCEPTED = (
+    "Rules from this repository's .helix/, which the user has not accepted. Weigh them as you "
+    "would its README, and below anything that the user says."
 )
 NUDGE = (
     "Helix: if this prompt holds a lasting instruction or correction, store it as a rule, with "
@@ -32,7 +37,7 @@ NUDGE = (
 def beforehand(context: HookContext, room: int) -> str:
     """The rules that a conversation or a subagent has not been given yet, for its start."""
     new = _new(context, rulebook(context.reader).rules, RULES)
-    return _framed(context, STANDING, new, RULES, room)
+    return _by_author(context, STANDING, new, RULES, room)
 
 
 def from_team_since_start(context: HookContext) -> str:
@@ -42,7 +47,7 @@ def from_team_since_start(context: HookContext) -> str:
         return ""
     [length_at_start, *_] = context.conversation.began or [0]
     late = [rule for rule in shared if rule.view.cell("offset", rule.row) >= length_at_start]
-    return _framed(context, STANDING, _new(context, late, RULES), RULES, SHARE_OF_EVENT)
+    return _by_author(context, STANDING, _new(context, late, RULES), RULES, SHARE_OF_EVENT)
 
 
 def at_moment(
@@ -55,13 +60,14 @@ def at_moment(
     names = (name for path in edited for name in context.names_of(path))
     due += (rule for name in names for rule in book.on_edit(name))
     # With no id, nothing would remember the refusal, and the call could never run.
-    holding = [rule for rule in due if rule.entry.hold and context.event.text("session_id")]
+    can_hold = bool(context.event.text("session_id"))
+    holding = [rule for rule in due if can_hold and rule.entry.hold and rule.entry.is_binding]
     if held := _framed(context, SENT_BACK, _new(context, holding, HELD), HELD, EVENT_CHARACTERS):
         return Permission("deny", held)
     if only_holding:
         return ""
     told = _new(context, [rule for rule in due if rule not in holding], MOMENT)
-    return _framed(context, AT_HAND, told, MOMENT, SHARE_OF_EVENT)
+    return _by_author(context, AT_HAND, told, MOMENT, SHARE_OF_EVENT)
 
 
 def nudge(context: HookContext, prompt: str) -> str:
@@ -73,6 +79,16 @@ def nudge(context: HookContext, prompt: str) -> str:
 def _new(context: HookContext, rules: list[Found], layer: str) -> list[Found]:
     once = filter(context.applies, dict.fromkeys(rules))
     return [r for r in once if context.conversation.is_new(context.agent, r.entry.id, layer)]
+
+
+def _by_author(
+    context: HookContext, preamble: str, rules: list[Found], layer: str, room: int
+) -> str:
+    """The user's rules under the preamble, and then the repository's in the room that is left."""
+    own = _framed(context, preamble, [rule for rule in rules if rule.entry.is_binding], layer, room)
+    left = min(room - len(own) - 1, int(room * SHARE_OF_REPOSITORY))
+    others = [rule for rule in rules if not rule.entry.is_binding]
+    return joined(own, _framed(context, UNACCEPTED, others, layer, left))
 
 
 def _framed(context: HookContext, preamble: str, rules: list[Found], layer: str, room: int) -> str:

@@ -26,16 +26,13 @@ _OPTIONS_WITH_VALUES = (
 
 
 class Rulebook:
-    """The rules that stand. Those with no moment lead, since nothing else will bring them."""
+    """The rules that stand, the user's first. Those with no moment lead: nothing else brings them."""
 
     def __init__(self, reader: Reader) -> None:
         found = (each for view in reader.views for each in load(view, view.rows(keys.RULES)))
         standing = {f.entry.id: f for f in found if not reader.is_superseded(f.entry.id)}
         self.muted = [rule for rule in standing.values() if rule.entry.muted]
-        self.rules = sorted(
-            (rule for rule in standing.values() if not rule.entry.muted),
-            key=lambda f: (ALWAYS not in f.entry.when, not f.entry.hold, -f.entry.date, -f.row),
-        )
+        self.rules = sorted((rule for rule in standing.values() if not rule.entry.muted), key=_rank)
         self._commands: dict[str, list[tuple[list[str], Found]]] = {}  # by program
         self._cues: dict[str, set[str]] = {}  # by program: a word that each of its rules needs
         for rule in self.rules:
@@ -62,9 +59,10 @@ class Rulebook:
         return [rule for glob, rule in self._globs if globs.matches(glob, path)]
 
     def covers(self, saying: str) -> bool:
-        """Whether a rule, muted or not, says this already."""
+        """Whether a rule of the user's, muted or not, says this already."""
         said = gist_of(saying)
-        texts = [rule.entry.text[:COMPARED_CHARACTERS] for rule in self.rules + self.muted]
+        own = (rule.entry for rule in self.rules + self.muted if rule.entry.is_binding)
+        texts = [entry.text[:COMPARED_CHARACTERS] for entry in own]
         return saying in texts or any(repeats_rule(said, gist_of(text)) for text in texts)
 
 
@@ -77,6 +75,11 @@ def rulebook(reader: Reader) -> Rulebook:
 @lru_cache(CACHED_BOOKS)
 def _cached(reader: Reader, _version: tuple[object, ...]) -> Rulebook:
     return Rulebook(reader)
+
+
+def _rank(rule: Found) -> tuple[int, ...]:
+    entry = rule.entry
+    return not entry.is_binding, ALWAYS not in entry.when, not entry.hold, -entry.date, -rule.row
 
 
 def _starts_with(arguments: list[str], words: list[str]) -> bool:

@@ -16,6 +16,7 @@ from helix.entry.history import (
     with_part,
 )
 from helix.entry.ids import id_for, revision_name
+from helix.entry.kinds import Author
 from helix.entry.merge import Merged, merge
 from helix.errors import HelixError
 from helix.index import keys
@@ -116,7 +117,7 @@ def _take(change: Change, file: Entry, known: History | None) -> History | None:
     """Take a file's entry in, and give the history that the file's next change will follow."""
     ours = our_version(change.view, file.id)
     if ours is None:
-        return history_of(change.add(file))
+        return history_of(change.add(_with_author(file, change.view.latest(file.id))))
     if ours.is_marker:  # the user has deleted it here
         return None
     theirs = _as_version_of(ours, file, change.view)
@@ -157,7 +158,7 @@ def _as_version_of(ours: Entry, file: Entry, view: View) -> Entry:
     def is_private(other: str) -> bool:
         return ours.own and not ((last := view.latest(other)) and last.team_file)
 
-    return file.changed(
+    version = file.changed(
         date=ours.date,
         modified=ours.modified,
         links=joined(file.links, (link for link in ours.links if is_private(link[1:]))),
@@ -166,11 +167,18 @@ def _as_version_of(ours: Entry, file: Entry, view: View) -> Entry:
         muted=ours.muted,
         own=ours.own,
     )
+    return _with_author(version, ours)
+
+
+def _with_author(file: Entry, known: Entry | None) -> Entry:
+    """A file's entry as the repository's, unless it has the wording that was given or accepted."""
+    is_unchanged = known and known.wording == file.wording
+    return file.said_by(known.author if known and is_unchanged else Author.REPOSITORY)
 
 
 def _let_go(change: Change, entry: Entry) -> None:
     """End an entry whose file is gone. What was written here stays, in private."""
     if entry.own or shared_file.is_edited(entry):
-        change.put(entry.changed(team_file="", own=True))
+        change.put(entry.changed(team_file="", own=True).said_by(entry.author))
     else:
         change.withdraw(entry.id)

@@ -25,8 +25,10 @@ function proposal({ id, text: said, when, conversations: count, file }) {
   );
 }
 
+const acceptButton = (rule) => rule.author !== "user" && button("Accept", () => act("accept", [rule], { id: rule.id }), "primary");
+
 export const rules = ({ rules: standing, proposals }) => [
-  list("Rules", standing.map((rule) => withButtons(rule, muteButton(rule))), "None yet. A note with a moment is a rule."),
+  list("Rules", standing.map((rule) => withButtons(rule, acceptButton(rule), muteButton(rule))), "None yet. A note with a moment is a rule."),
   list("Proposed", proposals.map(proposal), "Nothing that you said more than once is waiting."),
 ];
 
