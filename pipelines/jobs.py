@@ -5,7 +5,6 @@ from pipelines import (
     coupling,
     embed,
     evolve,
-    fixes,
     insights,
     propose,
     reindex,
@@ -16,6 +15,7 @@ from pipelines import (
     upkeep,
 )
 from pipelines.autotag import job as autotag
+from pipelines.capture import fixes
 from pipelines.capture import job as capture
 from pipelines.compress import job as compress
 from pipelines.enrich import job as enrich

@@ -1,12 +1,12 @@
 """Find what the user has said again and again, to propose it as a rule."""
 
+from helix.index.sayings import SAYINGS
 from helix.proposals import groups
-from helix.proposals.sayings import SAYINGS
 from pipelines.runtime.job import Job, Workspace
 
 
 def propose(workspace: Workspace) -> int:
-    groups.propose(workspace.view.store)
+    groups.propose(workspace.reader)
     return 0
 
 

@@ -1,4 +1,4 @@
-"""Put right what readers may only notice: an old format, a move that was cut off, and a cycle."""
+"""Put right what readers may only notice: an old format, a cycle, and what was cut off."""
 
 from msgspec import structs
 
@@ -6,6 +6,7 @@ from helix.index import keys
 from helix.index.reader import OpenProject
 from helix.store.home import GLOBAL, Store
 from helix.writer.conflicts import break_cycles
+from helix.writer.erasure import catch_up_on_forgetting
 from helix.writer.migration import migrate
 from helix.writer.moves import finish_moves
 from pipelines.runtime.job import Job, Workspace
@@ -16,6 +17,7 @@ def upkeep(workspace: Workspace) -> int:
     if view.log.is_format_1:
         with writer.locked(view):
             migrate(view)
+    catch_up_on_forgetting(writer, view)
     if len(rows := (view.arrays.live & view.arrays.flagged(keys.SUPERSEDING)).nonzero()[0]):
         with writer.changing(view) as change:
             break_cycles(change, map(view.id_at, rows.tolist()))

@@ -18,7 +18,7 @@ COMMANDS = {
     "rules": "rules:rules",
     "init": "feed:init",
     "feed": "feed:feed",
-    "forget": "feed:forget",
+    "forget": "forget:forget",
     "import": "transfer:import_",
     "export": "transfer:export",
     "sync": "sharing:sync",

@@ -18,6 +18,7 @@ from helix.store.config import PROJECT_SECTIONS, check_key, config_keys, load_co
 from helix.store.home import Home, Store
 from helix.store.layout import CONFIG, CONFIG_LOCK
 from helix.store.lock import hold
+from helix.store.switches import note_switches
 from helix.text.secrets import mask_secrets, quoted
 
 TIMEOUT_SECONDS = 5.0
@@ -56,7 +57,9 @@ def change_setting(
             name, member = _split(key)
             if text is not None:
                 _put(document, key.split(".", 2), _value(name, member, text))
+        note_switches(home, store)  # an edit by hand, before its time is lost
         files.replace(path, [document.as_string().encode()], durable=True)
+        note_switches(home, store)
     try:
         is_setting = text is not None or key in dict(config_keys())
         return setting_values(home, key if is_setting else None, store)

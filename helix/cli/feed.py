@@ -14,13 +14,11 @@ from helix.errors import HelixError
 from helix.git import is_repository
 from helix.index.reader import open_reader
 from helix.proposals.offers import open_proposals
-from helix.text.formatting import plural
 from helix.transfer.bulk import skipped
 from helix.transfer.feed.commits import FedCommits, feed_commits
 from helix.transfer.feed.files import FedFiles, feed_paths, feed_project
 from helix.writer.writer import Writer
 from pipelines.capture.capturer import Captured
-from pipelines.capture.erasure import forget_conversation
 from pipelines.capture.past import feed_conversations
 
 Report = FedFiles | FedCommits | Captured
@@ -110,22 +108,6 @@ def init(folder: str | None, as_json: bool) -> None:
             console.print("`helix init --json` counts what was left out, by reason")
         console.print(f"\n{briefing}")
         show_proposals(proposals, BEST_PROPOSALS)
-
-
-@click.command()
-@click.argument("conversation")
-@dir_option
-@json_option
-def forget(conversation: str, folder: str | None, as_json: bool) -> None:
-    """Erase a conversation's episodes for good, and never capture it again.
-
-    Give the conversation's id, or the id of one of its episodes.
-    """
-    count = forget_conversation(Writer(open_reader(folder)), conversation)
-    if as_json:
-        print_json({"forgotten": count})
-    else:
-        console.print(f"erased {plural(count, 'episode')}, the whole conversation, for good")
 
 
 def _show(reports: Mapping[str, Report], as_json: bool, with_reasons: bool) -> None:

@@ -78,11 +78,15 @@ class Client(ABC):
 
     @abstractmethod
     def read_transcript(self, file: BinaryIO) -> Transcript:
-        """Read a transcript from the file's position on."""
+        """Read a whole transcript."""
 
     @abstractmethod
     def transcripts(self, project: Project) -> Iterator[tuple[str, str]]:
         """The past transcripts that may be the project's, each with its working folder."""
+
+    @abstractmethod
+    def transcripts_named(self, start: str) -> list[str]:
+        """The transcripts, of any project, whose conversation's id may begin so."""
 
     def memory_folders(self, project: Project) -> list[str]:
         """The folders where the client's model saves notes of its own."""

@@ -48,17 +48,31 @@ class Exchange(Struct):
     commits: list[str] = []
     tool_calls: int = 0
     is_command: bool = False  # a slash command, or a plan that was approved
+    paths: list[str] = []  # the other files and folders that the agent was in, or looked at
+    commands: list[str] = []  # those that it ran in a shell
 
 
 class Transcript(Struct):
     """The exchanges that were read from a file, and how well it was understood."""
 
     exchanges: list[Exchange] = []
+    undone: list[Exchange] = []  # by a rewind
+    forked_from: list[str] = []  # the conversations that it says it repeats, the oldest first
     is_headless: bool = False
     has_user: bool = False  # whether a row of each side was understood
     has_agent: bool = False
     lines: int = 0
     broken_lines: int = 0
+
+    @property
+    def whole(self) -> list[Exchange]:
+        """All its exchanges in their order, undone or not."""
+        return sorted(self.exchanges + self.undone, key=lambda exchange: exchange.offset)
+
+    @property
+    def session(self) -> str:
+        """Its own conversation. The rows that a fork repeats may name another."""
+        return whole[-1].session if (whole := self.whole) else ""
 
 
 class Rows(Generic[Row]):

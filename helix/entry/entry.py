@@ -131,6 +131,12 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return self.conversations[0] if self.conversations else ""
 
     @property
+    def forked_from(self) -> tuple[str, ...]:
+        """The conversations whose start its own is known to repeat, the oldest first."""
+        others = (name for name in self.conversations if name != self.conversation)
+        return tuple(name for name in others if not name.startswith("#"))
+
+    @property
     def forgotten_with(self) -> tuple[str, ...]:
         """The names with any of which it is forgotten.
 

@@ -9,6 +9,7 @@ ID_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 ID_COUNT: int = len(ID_DIGITS) ** ID_LENGTH
 _DIGIT_PAIRS = [first + second for first in ID_DIGITS for second in ID_DIGITS]
 REVISION_LENGTH = 6
+LONGEST_SESSION_ID = 100
 
 
 def is_id(text: str) -> bool:
@@ -43,9 +44,24 @@ def first_revision(entry_id: str, text: str) -> str:
     return id_for(f"{entry_id} {text}")[-REVISION_LENGTH:]
 
 
-def conversation_id(name: str) -> str:
-    """The id whose marker says that the conversation of this id, or episode, is forgotten."""
-    return id_for("conversation", "whole", name)
+def conversation_name(session_id: str) -> str:
+    """A client's id for a conversation, as entries spell it."""
+    return "".join(c for c in session_id[:LONGEST_SESSION_ID] if c.isalnum() or c in "-_.")
+
+
+def exchange_id(key: str) -> str:
+    """The id of an exchange, which is also that of the episode that begins with it."""
+    return id_for("conversation", key)
+
+
+def forgotten_id(name: str) -> str:
+    """The id whose marker says that a conversation, or an exchange as `#id`, is forgotten."""
+    return id_for("conversation", "whole", name.removeprefix("#"))
+
+
+def hidden_id(conversation: str) -> str:
+    """The id whose marker says that the page has taken a conversation away."""
+    return id_for("conversation", "hidden", conversation)
 
 
 COMMANDS_ID = id_for("commands")  # of the entry that says how to build, test and lint

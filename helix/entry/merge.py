@@ -81,10 +81,8 @@ def conflict_copy(kept: Entry, loser: Entry) -> Entry:
     )
     if copy.has(Trait.REPLACED):  # somebody wrote this text, and no feed may withdraw it
         copy = copy.changed(kind=Note())
-    if kept.when and kept.author is not Author.REPOSITORY:
-        copy = copy.with_moments(kept.when, kept.hold)
-    if loser.author is Author.REPOSITORY:
-        copy = copy.said_by(loser.author)
+    copy = copy.with_moments(kept.when, kept.hold) if kept.when else copy
+    copy = _with_author(copy, [kept, loser])
     # Two machines may copy one text with different tags. A common root makes it one text.
     root = Entry("", copy.text, 0, copy.id)
     return traced(copy.changed(revisions=(revision_name(structs.astuple(copy)),)), history_of(root))
@@ -101,7 +99,7 @@ def original_of(entry: Entry) -> str:
 
 
 def _with_author(entry: Entry, versions: list[Entry]) -> Entry:
-    """The entry as the repository's if that had a hand in it, unless the user accepted just this."""
+    """The entry as the repository's if that had a hand in it, unless it was accepted as it is."""
     if all(version.author is not Author.REPOSITORY for version in versions):
         return entry
     alike = {version.author for version in versions if version.wording == entry.wording}

@@ -31,7 +31,7 @@ def stray_logs(store: Store) -> list[str]:
     ours = set(files_in(store.path, lambda _: True))
     found = (*matching(store.path, "*data*log*"), *matching(store.path, "*conflict*"))
     strays = (path for path in dict.fromkeys(found) if path not in ours)
-    return [path for path in strays if _is_log(path) and not path.endswith(DRAFT_SUFFIX)]
+    return [path for path in strays if is_log(path) and not path.endswith(DRAFT_SUFFIX)]
 
 
 def is_start_of(copy: str, log: LogReader) -> bool:
@@ -43,7 +43,7 @@ def is_start_of(copy: str, log: LogReader) -> bool:
 def only_in(copy: str, view: View) -> list[Entry]:
     """The notes, edits and deletions in a copy that the log lacks. Fed entries do not count."""
     try:
-        if not _is_log(copy) or is_start_of(copy, view.log):
+        if not is_log(copy) or is_start_of(copy, view.log):
             return []
         old = read_log(copy)
     except HelixError:  # it is no log that we can read
@@ -85,7 +85,7 @@ def loss_warnings(view: View) -> list[str]:
     return []
 
 
-def _is_log(path: str) -> bool:
+def is_log(path: str) -> bool:
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:

@@ -1,16 +1,21 @@
 """One event on its way through a hook, with all that the handler needs to answer it."""
 
 import os
+import time
 from functools import cached_property
 
 from helix.clients.client import Client
 from helix.clients.event import Event
+from helix.entry.ids import conversation_name
+from helix.errors import HelixError
+from helix.index.forgotten import Forgotten
 from helix.index.reader import LONGEST_PATH, Found, Reader
 from helix.inject import evidence, symlinks
 from helix.search.hits import Offer
 from helix.store import journal
 from helix.store.journal import Conversation
 from helix.store.project import Project
+from helix.store.switches import Switches, places_in
 from helix.transfer.team.shared_file import path_of
 
 
@@ -37,9 +42,29 @@ class HookContext:
         conversation = journal.open_conversation(folder, session)
         if conversation.began is None:
             lengths = (str(view.log.size) for view in reader.views)
+            conversation.record(journal.NAMED, self.agent, self.conversation_name)
             conversation.record(journal.BEGAN, self.agent, *lengths)
             journal.remove_old_journals(reader.home)
         return conversation
+
+    @property
+    def conversation_name(self) -> str:
+        return conversation_name(self.event.text("session_id"))
+
+    @cached_property
+    def may_keep_command(self) -> bool:
+        """Whether the event's command and its error may be written down, as capture would them."""
+        reader = self.reader
+        try:
+            if self.conversation.is_private or not reader.config.capture.enabled:
+                return False
+        except HelixError:  # the settings may have been meant to turn it off
+            return False
+        if Forgotten(reader, reader.view()).has(self.conversation_name):
+            return False
+        command = self.event.part("tool_input").text("command")
+        places = places_in(command, self.event.text("cwd") or self.worktree.root)
+        return not Switches(reader.home).keeps_out(places, time.time())
 
     def relevant_to(self, text: str, layer: str) -> list[Offer]:
         """The notes that clearly bear on a prompt or an error, given the files at hand."""

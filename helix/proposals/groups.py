@@ -9,10 +9,12 @@ from helix.entry.ids import id_for
 from helix.entry.moments import ALWAYS, EDIT, RUN, read_moments
 from helix.errors import HelixError
 from helix.index.derived import TableRecord
+from helix.index.forgotten import Forgotten
+from helix.index.reader import Reader
+from helix.index.sayings import SAYINGS, Saying
 from helix.index.table import Table
-from helix.proposals.sayings import SAYINGS, Saying
+from helix.proposals.sayings import standing
 from helix.store import layout
-from helix.store.home import Store
 from helix.text.comparison import SIMILAR, instruction_overlap
 from helix.text.instructions import NEGATION, Gist, gist_of
 
@@ -64,9 +66,10 @@ def wording_id(text: str) -> str:
     return id_for("proposal", *sorted(gist.terms or [text]), "not", *sorted(gist.ruled_out))
 
 
-def propose(store: Store) -> list[Proposal]:
+def propose(reader: Reader) -> list[Proposal]:
     """The proposals, best first. They are made and published anew if the sayings have changed."""
-    sayings = SAYINGS.open(store).all()
+    store = reader.view().store
+    sayings = standing(SAYINGS.open(store).all(), Forgotten(reader, reader.view()))
     published = PROPOSALS.open(store)
     proposals = published.all()
     if (published.cursor or []) != sorted(sayings):

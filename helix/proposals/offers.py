@@ -37,7 +37,7 @@ def open_proposals(reader: Reader, problems: list[str]) -> list[Proposal]:
     """The open proposals, typed ones first. A file that cannot be read is added to `problems`."""
     view, book = reader.view(), rulebook(reader)
     by_id: dict[str, Proposal] = {}
-    for each in (*propose(view.store), *_in_files(reader.project.root, problems)):
+    for each in (*propose(reader), *_in_files(reader.project.root, problems)):
         by_id.setdefault(each.id, each)
     return [
         each

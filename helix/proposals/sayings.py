@@ -1,14 +1,13 @@
 """Keep the sentences of the user's that may be instructions, whatever became of their work."""
 
-from collections.abc import Callable, Iterator
-from types import NoneType
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
 
 from helix.clients.exchange import Exchange
 from helix.entry.ids import id_for
-from helix.index.derived import TableRecord
-from helix.index.table import Table
+from helix.index.forgotten import Forgotten
+from helix.index.sayings import SAYINGS, Saying
 from helix.inject.rules.classifier import Coefficients
-from helix.store import layout
 from helix.text.chatter import subject_terms
 from helix.text.instructions import sayings_in
 from helix.text.secrets import MASK
@@ -19,43 +18,44 @@ MOST_SAYINGS = 5_000  # the latest
 LONGEST_SAYING = 300
 
 
-class Saying(TableRecord, frozen=True):
-    """A sentence that the user typed, which may be an instruction."""
-
-    text: str
-    conversation: str
-    score: float
-    at: float
-    is_rejection: bool = False
-    command: str = ""  # that was rejected with it
-
-
-SAYINGS = Table(layout.SAYINGS, Saying, NoneType)
-
-
 def sayings_of(
-    exchanges: list[Exchange], clean: Callable[[str], str], path: str, weights: Coefficients
+    exchanges: list[Exchange], clean: Callable[[str], str], weights: Coefficients
 ) -> dict[str, Saying]:
     """The sayings in some exchanges, by keys that a fork shares. `clean` masks a text."""
     sayings = {}
     for exchange in exchanges:
         prompts = [] if exchange.is_command else [exchange.prompt]
         for typed in prompts + exchange.steering:
-            for saying in _in_text(exchange, typed, clean, exchange.session or path, weights):
+            for saying in _in_text(exchange, typed, clean, exchange.session, weights):
                 sayings[id_for(exchange.key, saying.text)] = saying
     return sayings
 
 
-def keep_sayings(writer: Writer, found: dict[str, Saying]) -> None:
-    """Add the new sayings to the store's table, which keeps only the latest."""
+def keep_sayings(writer: Writer, found: dict[str, Saying], undone: Collection[str] = ()) -> None:
+    """Add the new sayings to the store's table, which keeps only the latest, and drop some."""
     view = writer.reader.view()
     known = SAYINGS.open(view.store)
-    if all(map(known.get, found)):
+    if all(map(known.get, found)) and not any(map(known.get, undone)):
         return
     with writer.locked(view):
         writer.bind(view)
-        every = (found | SAYINGS.open(view.store).all()).items()
-        SAYINGS.publish(view.store, dict(sorted(every, key=lambda e: -e[1].at)[:MOST_SAYINGS]))
+        new = standing(found, Forgotten(writer.reader, view))
+        every = (new | SAYINGS.open(view.store).all()).items()
+        latest = sorted((pair for pair in every if pair[0] not in undone), key=lambda e: -e[1].at)
+        SAYINGS.publish(view.store, dict(latest[:MOST_SAYINGS]))
+
+
+def standing(sayings: dict[str, Saying], forgotten: Forgotten) -> dict[str, Saying]:
+    """The sayings whose conversations and episodes the user has not taken away."""
+
+    @cache
+    def stands(episode: str, conversation: str, *lineage: str) -> bool:
+        is_deleted = forgotten.is_marked(episode) or forgotten.hides(conversation)
+        return not (is_deleted or forgotten.has(conversation, *lineage))
+
+    return {
+        key: each for key, each in sayings.items() if stands(each.episode, *each.forgotten_with)
+    }
 
 
 def _in_text(

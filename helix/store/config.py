@@ -84,7 +84,9 @@ class Sync(Struct, frozen=True):
     folder: Annotated[
         str, Meta(description="A folder that a job keeps in step with the stores")
     ] = ""
-    episodes: Annotated[bool, Meta(description="Episodes of conversations are synced too")] = True
+    episodes: Annotated[
+        bool, Meta(description="Episodes of conversations, and remembered fixes, are synced too")
+    ] = False
 
     @property
     def path(self) -> str:

@@ -1,13 +1,14 @@
-"""The transcripts that hooks have pointed to, each with the capture job's cursor in it."""
+"""What hooks leave for the jobs: transcripts, each with the job's cursor in it, and fixes."""
 
 import os
 import time
+from collections.abc import Callable
 
 from msgspec import Struct
 
 from helix.store import files
 from helix.store.home import Store
-from helix.store.layout import CAPTURE_HEALTH, INBOX, matching
+from helix.store.layout import CAPTURE_HEALTH, FIXES, INBOX, matching
 from helix.text.hashing import hash_text
 
 # A client that was killed sends no event, so a conversation counts as settled once it is quiet.
@@ -42,6 +43,15 @@ class Cursor(Struct, frozen=True):
             return [files.MISSING]
 
 
+class SeenFix(Struct, frozen=True):
+    """A fix on its way from the hook that saw it to the job that stores it."""
+
+    signature: str = ""
+    error: str = ""
+    text: str = ""
+    conversation: str = ""
+
+
 class Health(Struct, frozen=True):
     """What the last capture met that the user should know of."""
 
@@ -65,8 +75,9 @@ def point_to(store: Store, path: str, session: str) -> bool:
 
 
 def cursors(store: Store) -> list[Cursor]:
+    """The transcripts that wait, the oldest first, so that a parent is read before its fork."""
     found = (files.read_json(path, Cursor) for path in matching(store.file(INBOX), "*.json"))
-    return [cursor for cursor in found if cursor.path]
+    return sorted((cursor for cursor in found if cursor.path), key=lambda cursor: cursor.began)
 
 
 def settled(store: Store) -> list[Cursor]:
@@ -87,6 +98,20 @@ def save_cursor(store: Store, cursor: Cursor) -> None:
 
 def drop(store: Store, cursor: Cursor) -> None:
     files.remove(_file(store, cursor.path))
+
+
+def leave_fix(store: Store, fix: SeenFix) -> None:
+    files.write_json(store.file(f"{FIXES}/{time.time_ns():020}.json"), fix)
+
+
+def fixes(store: Store) -> dict[str, SeenFix]:
+    """The fixes that wait, by their files, the oldest first."""
+    return {path: files.read_json(path, SeenFix) for path in matching(store.file(FIXES), "*.json")}
+
+
+def drop_fixes(store: Store, is_gone: Callable[[str], bool]) -> None:
+    """Drop the fixes that wait from conversations which are gone."""
+    files.remove(*(path for path, fix in fixes(store).items() if is_gone(fix.conversation)))
 
 
 def capture_health(store: Store) -> Health:

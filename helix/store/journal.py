@@ -5,6 +5,7 @@ A line is a kind, the subagent's id or nothing, and the kind's fields, with tabs
 
 import os
 import time
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Self
 
@@ -25,6 +26,7 @@ RECENT_CONVERSATIONS = 20
 RECENT_INJECTIONS = 200
 TASK_MINUTES = 2  # a task that no subagent has taken by then was refused
 
+NAMED = "named"  # the conversation's name
 BEGAN = "began"  # the length of each store's log
 SHOWN = "shown"  # id, minute, hook, layer, reason, tokens
 SAID = "said"  # minute, hook, and "ID KIND CHARACTERS" for each part of what an event added
@@ -39,6 +41,7 @@ PASSED = "passed"  # command
 STORED = "stored"  # ids
 EPISODES = "episodes"  # ids: what its transcript holds
 INHERITED = "inherited"  # ids: given to the conversation that it was forked from
+PRIVATE = "private"  # the user has typed a private passage, which any later command may repeat
 COMPACTED = "compacted"
 REMINDED = "reminded"
 DELEGATED = "delegated"  # minute, ids: the notes on a task that a subagent is about to get
@@ -139,6 +142,7 @@ class Conversation:
         self.stored: set[str] = set()
         self.has_stored = False
         self.reminded = False
+        self.is_private = False
 
     def _replay_to(self, end: int) -> None:
         if end <= self._covered:
@@ -171,6 +175,8 @@ class Conversation:
                 self.shown.setdefault(agent, {}).update(dict.fromkeys(ids, "session"))
             case ["reminded", _]:
                 self.reminded = True
+            case ["private", _]:
+                self.is_private = True
             case _:
                 self._apply_work(fields)
                 self._apply_task(fields)
@@ -257,6 +263,10 @@ def parse_journal(data: bytes) -> list[list[str]]:
     return [line.split("\t") for line in data.decode("utf-8", "replace").split("\n") if line]
 
 
+def lines_of(path: str) -> list[list[str]]:
+    return parse_journal(files.read_or_empty(path))
+
+
 def journals_of(home: Home, project: Project | None) -> list[str]:
     """The journals of a project, or of all projects. The most recently written come first."""
     paths = matching(journal_folder(home, project), "*") if project else _all_journals(home)
@@ -272,7 +282,7 @@ def recent_injections(home: Home, project: Project | None) -> list[Injection]:
 def injections_in(journals: list[str]) -> list[Injection]:
     found = []
     for path in journals:
-        for fields in reversed(parse_journal(files.read_or_empty(path))):
+        for fields in reversed(lines_of(path)):
             match fields:
                 case ["shown", _, entry_id, at, hook, layer, reason, tokens]:
                     if at.isdecimal() and tokens.isdecimal():
@@ -288,10 +298,24 @@ def remove_old_journals(home: Home) -> None:
     files.remove_older_than(KEPT_SECONDS, _all_journals(home))
 
 
-def forget(home: Home) -> None:
+def journals_named(home: Home, session_id: str) -> list[str]:
+    """A conversation's journals, in all the projects that it has been in."""
+    return matching(home.file(CONVERSATIONS), _journal_file("*", session_id))
+
+
+def remove_conversations(home: Home, is_gone: Callable[[str], bool], known: Iterable[str]) -> None:
+    """Remove the journals that name a conversation which is gone, and those of the `known` ones."""
+    files.remove(*(path for name in known for path in journals_named(home, name)))
+    for path in _all_journals(home):
+        names = (fields[-1] for fields in lines_of(path) if fields[0] == NAMED)
+        if any(map(is_gone, names)):
+            files.remove(path)
+
+
+def drop_commands(home: Home) -> None:
     """Drop the only text that journals keep: commands and their errors."""
     for path in _all_journals(home):
-        lines = parse_journal(files.read_or_empty(path))
+        lines = lines_of(path)
         kept = [fields for fields in lines if fields[0] not in (FAILED, WROTE, RAN, PASSED)]
         if len(kept) < len(lines):
             files.replace(path, [_line(*fields) for fields in kept])

@@ -60,8 +60,11 @@ TRAILS_V1 = _register("derived/trails.bin", kept=True, erased=True)
 
 SYNCED = _register("synced.bin", kept=True, format="table")  # it has no text
 SYNC_STATUS = _register("sync.json", kept=True)
+CAPTURE_SWITCHES = _register("capture-switches.json", kept=True)  # when it was turned off and on
+ERASING = _register("erasing", kept=True)  # empty; an erasure was cut off while it is there
 
 # In every store: what the jobs derive.
+ERASED = _register("erased.json")  # which markers of forgetting have been carried out
 TEAM_STATUS = _register("team.json")
 TEAM_ASKED = _register("team.asked")  # the worktrees whose `.helix/` a reader found changed
 INDEX = _register("index.bin", format="index")
@@ -79,7 +82,7 @@ PROPOSALS = _register("derived/proposals.bin", erased=True, format="table")
 OUTLINES = _register("derived/outlines.bin", erased=True)  # retired; 0.2.0 quoted entries in it
 JOB_FILES = _register("jobs", "/*")
 INBOX = _register("transcripts", "/*.json")  # of the conversations that are being captured
-FIXES = _register("fixes", "/*.json", erased=True)  # that hooks have left for the job to store
+FIXES = _register("fixes", "/*.json")  # that hooks have left for the job to store
 CAPTURE_HEALTH = _register("capture.json")
 CODE_TOUCHED = _register("code.touched")  # empty; its time tells the anchor job to look
 

@@ -23,7 +23,7 @@ from helix.ui.cards import Json, last_version, state_of
 from helix.writer.change import Change
 from helix.writer.duplicates import in_place_of
 from helix.writer.writer import Rewritten, Writer
-from pipelines.capture.erasure import forget_conversation
+from pipelines.capture.forgetting import hide_conversation
 
 Done = tuple[str, str]  # what to say, and the id of a new entry to show
 
@@ -158,7 +158,7 @@ def _accept(writer: Writer, order: Order) -> Done:
 
 
 def _forget(writer: Writer, order: Order) -> Done:
-    count = forget_conversation(writer, order.id, erasing=False)
+    count = hide_conversation(writer, order.id)
     return f"forgot {plural(count, 'episode')}; `helix forget {order.id}` erases the text too", ""
 
 

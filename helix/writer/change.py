@@ -1,16 +1,19 @@
 """A change to one store: the versions that are to be appended to its log."""
 
 import os
+from collections.abc import Iterable
+from functools import cached_property
 
 from helix import clock
 from helix.code.anchor import fingerprint
 from helix.entry.entry import Entry
 from helix.entry.history import as_stored, is_traced, marker_after, revised, with_part
-from helix.entry.ids import ID_COUNT, id_text
+from helix.entry.ids import ID_COUNT, forgotten_id, hidden_id, id_text
 from helix.entry.kinds import Author, Deleted, Kind, Moved
 from helix.entry.masking import Masking
 from helix.entry.merge import Merged, merge, original_of
 from helix.index import keys
+from helix.index.forgotten import Forgotten
 from helix.index.links import pinned
 from helix.index.reader import Reader
 from helix.index.versions import our_version
@@ -29,6 +32,10 @@ class Draft:
         self.view = view
         self.masking = Masking(masks)
         self._branches: dict[Project, str] = {}
+
+    @cached_property
+    def forgotten(self) -> Forgotten:
+        return Forgotten(self.reader, self.view)
 
     def validated(self, entry: Entry, place: str = "") -> Entry:
         """A new entry as it would be stored: masked, tidied, and within the limits."""
@@ -145,6 +152,8 @@ class Change(Draft):
         shared as it is now, since those follow other things.
         """
         view, entry_id = self.view, earlier.id
+        if earlier.conversation and self.is_dismissed(hidden_id(earlier.conversation)):
+            self.recall(hidden_id(earlier.conversation))
         last = next(view.entries(view.versions(entry_id)[-1:]))
         restored = with_part(earlier, "shared", last).changed(
             successor=last.successor, team_file=last.team_file, moved_from=last.moved_from
@@ -167,10 +176,26 @@ class Change(Draft):
         if entry := self.live(entry_id):
             self.put(marker_after(self._traced(entry), kind))
 
-    def retract(self, version: Entry) -> None:
-        """Delete an entry that this change has written, so that its text never reaches the log."""
+    def void(self, version: Entry, earlier: Entry | None = None) -> None:
+        """Take back a version that Helix should not have kept, for an `earlier` one or a marker.
+
+        If this change has written it, its text never reaches the log.
+        """
         self.pending = [each for each in self.pending if each is not version]
-        self.put(marker_after(version, Deleted()))
+        version = self._traced(version)
+        ended = marker_after(version, Deleted(), by=Author.HELIX.value)
+        self.put(revised(version, earlier) if earlier else ended)
+
+    def forget(self, names: Iterable[str]) -> list[str]:
+        """Mark conversations, or exchanges as `#id`, as forgotten. Give the markers' ids."""
+        ids = list(map(forgotten_id, names))
+        for marker_id in ids:
+            if not self.is_dismissed(marker_id):
+                self.dismiss(marker_id)
+        return ids
+
+    def is_dismissed(self, suggestion_id: str) -> bool:
+        return bool((last := self.latest(suggestion_id)) and isinstance(last.kind, Deleted))
 
     def dismiss(self, suggestion_id: str) -> None:
         """Keep a proposal, an insight or a conversation away by a marker, without its text."""

@@ -1,6 +1,6 @@
 """Rewrite a log with its live entries alone, and leave no trace of the rest in the store."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from msgspec import Struct
@@ -8,13 +8,14 @@ from msgspec import Struct
 from helix.code.trails import adopted_anchors
 from helix.entry.entry import Entry
 from helix.entry.history import revised
+from helix.entry.kinds import Trait
 from helix.entry.masking import Masking
 from helix.errors import HelixError
 from helix.index.backups import only_in
 from helix.index.embedding.vectors import VectorFile, keep_only
 from helix.index.links import pinned
 from helix.index.reader import Reader
-from helix.index.view import View
+from helix.index.view import View, read_log
 from helix.limits import MIB
 from helix.store import files, journal, layout
 from helix.store.daemon import ensure_daemon
@@ -26,6 +27,7 @@ from helix.writer.repair import (
     keep_damaged_tails,
     repair_log,
     replace_log,
+    rewrite_copy,
     torn_but_in_a_snapshot,
 )
 from helix.writer.snapshots import replace_snapshots
@@ -70,25 +72,21 @@ def compact_log(writer: Writer, view: View, mask: bool = False) -> Compacted:
         rescued = torn_but_in_a_snapshot(view)
         copies = {copy: only_in(copy, view) for copy in copies_of_log(store)}
         kept = [copy for copy, more in copies.items() if any(e not in rescued for e in more)]
+        for copy in kept:
+            _reduce(copy, {entry.id for entry in copies[copy]})
         secrets: list[str] = []
         entries = _live_entries(reader, view, rescued, mask, secrets)
         replace_log(view, _encoded(chain(map(_bare, view.markers()), entries)))
-        _forget(reader, view, kept)
+        clear_traces(reader, view, kept)
     ensure_daemon(reader.home)
     return Compacted(store.scope, view.arrays.count, before, view.log.size, damaged, kept, secrets)
 
 
-def erase(writer: Writer, view: View, ids: Collection[str]) -> None:
-    """Erase the text of some deleted entries. Every other keeps its earlier versions."""
-    reader = writer.reader
-    with writer.locked(view):
-        view.rescan()
-        if offsets := {view.cell("offset", row) for each in ids for row in view.versions(each)}:
-            kept = [copy for copy in copies_of_log(view.store) if only_in(copy, view)]
-            files.remove(*layout.drafts_in(view.store.path))
-            repair_log(view, without=offsets)
-            _forget(reader, view, [*kept, view.store.file(layout.TRAILS)])
-    ensure_daemon(reader.home)
+def _reduce(copy: str, lacking: set[str]) -> None:
+    """Erase from a copy of the log every text but those of the entries that the log lacks."""
+    old = read_log(copy)
+    rows = (~old.arrays.having(Trait.MARKER)).nonzero()[0].tolist()
+    rewrite_copy(copy, {old.cell("offset", row) for row in rows if old.id_at(row) not in lacking})
 
 
 def _live_entries(
@@ -116,10 +114,16 @@ def _encoded(entries: Iterable[Entry]) -> Iterator[bytes]:
         offset += len(record)
 
 
-def _forget(reader: Reader, view: View, kept: list[str]) -> None:
-    """Clear every other file that may hold something of a deleted entry, even if one fails."""
+def clear_traces(
+    reader: Reader, view: View, kept: list[str], sparing: tuple[str, ...] = ()
+) -> None:
+    """Clear every other file that may hold something that the log has lost, even if one fails.
+
+    `kept` are the copies of the log that stay, and `sparing` the names of other files that do.
+    """
     store, failures = view.store, []
-    erased = set(layout.files_in(store.path, lambda file: file.erased)).difference(kept)
+    traces = layout.files_in(store.path, lambda file: file.erased and file.pattern not in sparing)
+    erased = set(traces).difference(kept)
     steps: tuple[Callable[[], object], ...] = (
         lambda: replace_snapshots(store, kept),
         lambda: keep_damaged_tails(view),
@@ -128,7 +132,7 @@ def _forget(reader: Reader, view: View, kept: list[str]) -> None:
         lambda: keep_only(VectorFile(store.file(VECTORS)), view.arrays["text"]),
         lambda: keep_only_uses(store, lambda entry_id: view.row_of(entry_id) is not None),
         lambda: files.remove(reader.home.file(layout.ERROR_LOG)),
-        lambda: journal.forget(reader.home),
+        lambda: journal.drop_commands(reader.home),
     )
     for step in steps:
         try:

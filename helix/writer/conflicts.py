@@ -6,7 +6,7 @@ Each step gives the same result on every machine, so two that take it apart stil
 from collections.abc import Iterable
 
 from helix.entry.entry import Entry
-from helix.entry.ids import conversation_id
+from helix.entry.ids import hidden_id
 from helix.entry.kinds import Deleted
 from helix.entry.merge import CONFLICT_TAG, conflict_copy_id, original_of
 from helix.index import keys
@@ -17,7 +17,8 @@ def settle_conflicts(change: Change) -> None:
     if change.has_merged:
         _end_replaced_copies(change)
         _keep_one_of_two_deleted(change)
-        _end_forgotten(change)
+        _delete_hidden(change)
+    _keep_forgotten_out(change)
     _pass_holds_on(change)
     break_cycles(change, [entry.id for entry in change.written.values() if entry.supersedes])
 
@@ -78,12 +79,25 @@ def _was_kept(change: Change, marker: Entry) -> bool:
     return any(other.is_marker and marker.id in other.linked_ids for other in others)
 
 
-def _end_forgotten(change: Change) -> None:
-    """End an episode that the user has forgotten, even if it was edited elsewhere meanwhile."""
+def _keep_forgotten_out(change: Change) -> None:
+    """Let no version from a forgotten conversation into the log, wherever it was edited since."""
+    for version in list(change.pending):
+        if isinstance(version, str) or not (
+            version.is_captured and change.forgotten.covers(version)
+        ):
+            continue
+        if version is change.written[version.id]:
+            ours = change.view.get(version.id)
+            change.void(version, ours if ours and not change.forgotten.covers(ours) else None)
+        else:
+            change.pending.remove(version)
+
+
+def _delete_hidden(change: Change) -> None:
+    """Delete what arrives of a conversation that the page has taken away."""
     for entry in list(change.written.values()):
-        dismissal = entry.conversation and change.latest(conversation_id(entry.id))
-        if dismissal and isinstance(dismissal.kind, Deleted):
-            change.retract(entry)
+        if entry.conversation and change.is_dismissed(hidden_id(entry.conversation)):
+            change.delete(entry.id)
 
 
 def _pass_holds_on(change: Change) -> None:

@@ -53,6 +53,11 @@ def repair_log(view: View, without: Collection[int] = ()) -> None:
     replace_log(view, _rewritten(log, copies, without))
 
 
+def rewrite_copy(path: str, without: Collection[int]) -> None:
+    """Rewrite a copy of the log with every sound record but those at these offsets."""
+    files.replace(path, _in_large_chunks(_rewritten(LogReader(path), [], without)), durable=True)
+
+
 def keep_damaged_tails(view: View) -> None:
     """Of what was cut off the log, keep any whole record: it may have been acknowledged."""
     for path in torn_tails(view.store):

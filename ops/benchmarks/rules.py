@@ -11,9 +11,10 @@ from helix import clock
 from helix.agent.tools.calls import call_tool
 from helix.clients.exchange import Exchange
 from helix.index.reader import Reader
+from helix.index.sayings import Saying
 from helix.inject.rules.classifier import Coefficients
 from helix.proposals.groups import Proposal, proposals_from, wording_id
-from helix.proposals.sayings import Saying, sayings_of
+from helix.proposals.sayings import sayings_of
 from helix.text.instructions import sayings_in
 from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench
@@ -78,7 +79,7 @@ def _proposing(turns: list[Turn], weights: Coefficients) -> str:
             }
         exchange = Exchange(str(number), turn.text, session=turn.conversation)
         exchange.rejected = {turn.text: ""} if turn.via == "rejection" else {}
-        sayings |= sayings_of([exchange], str, "", weights)
+        sayings |= sayings_of([exchange], str, weights)
     best = sorted(proposals_from(sayings.values()), key=lambda each: -each.score)[:10]
     good = sum(bool(labels_of(proposal)) for proposal in best)
     return f"{good} of {len(best)}; {sum(preceded.values())} of {len(preceded)}"

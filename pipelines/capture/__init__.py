@@ -1,6 +1,10 @@
-"""Turn conversations into episodes, with no model.
+"""Turn conversations into episodes, with no model, and forget them again.
 
-A client reads its transcript as exchanges, `work` groups those into pieces of work, `episode` words
-each piece, and `capturer` stores it once. `past` finds a project's earlier transcripts, and
-`erasure` forgets a conversation.
+A client reads its transcript as exchanges, and `capturer` runs these steps on them: `placement`
+tells which project each belongs to, `lineage` whether they are a fork's, `work` groups them into
+pieces of work, `episode` words each piece, `harvest` makes the entries, and `revisions` stores.
+
+`past` finds a project's earlier transcripts, without those of its `predecessors`. `memory` feeds a
+client's own notes, and `fixes` stores what hooks have seen. `forgetting` ends a conversation for
+good, once `traces` has found it.
 """

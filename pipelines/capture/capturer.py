@@ -1,36 +1,33 @@
-"""Store a transcript's episodes, each once, and again only when its work has gone on."""
+"""Read transcripts, and store their episodes and sayings in the projects that they belong to."""
 
-import os
 from collections import Counter
-from pathlib import Path
+from functools import cache
 
 from msgspec import Struct, field, structs
 
-from helix import clock
-from helix.clients import writer_of
-from helix.clients.exchange import Exchange, Transcript, first_line
-from helix.entry.entry import Entry
-from helix.entry.ids import conversation_id, id_for
-from helix.entry.kinds import Episode
+from helix.clients.exchange import Transcript
 from helix.entry.masking import Masking
-from helix.errors import HelixError
-from helix.index.view import View
-from helix.inject.rules.classifier import weights
-from helix.proposals.sayings import Saying, keep_sayings, sayings_of
+from helix.index.forgotten import Forgotten
+from helix.index.reader import OpenProject
+from helix.index.sayings import Saying
+from helix.proposals.sayings import keep_sayings
 from helix.store import files
 from helix.store.inbox import Health, capture_health
 from helix.store.layout import CAPTURE_HEALTH
-from helix.store.project import find_project
+from helix.store.project import Project, find_project
+from helix.store.switches import note_switches
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
 from helix.transfer.omissions import omission_lines
 from helix.writer.writer import Writer
 from pipelines.capture.episode import Composer
-from pipelines.capture.work import Work, cut
+from pipelines.capture.forgetting import follow_into
+from pipelines.capture.harvest import Harvest, Reading
+from pipelines.capture.lineage import lineage_of, name_of, read_transcript
+from pipelines.capture.placement import OF_ANOTHER, Placement, Stay
+from pipelines.capture.revisions import store_episodes
 
-TOPIC = "conversations"
 LEAST_LINES = 4  # a transcript this long with no turn in it is in a format that we do not know
-LONGEST_SESSION_ID = 100
 
 
 class Captured(Struct):
@@ -39,13 +36,14 @@ class Captured(Struct):
     conversations: int = 0
     added: int = 0
     updated: int = 0
+    retracted: int = 0
     unchanged: int = 0
     left_out: Counter[str] = field(default_factory=Counter)  # by reason
     problems: list[str] = []
     notices: list[str] = []
 
     def summary(self) -> str:
-        counts = {"updated": self.updated, "unchanged": self.unchanged}
+        counts = {"updated": self.updated, "retracted": self.retracted, "unchanged": self.unchanged}
         rest = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
         read = plural(self.conversations, "conversation")
         return f"read {read}: {plural(self.added, 'episode')} added{rest}"
@@ -62,68 +60,96 @@ class Outcome(Struct, frozen=True):
 
 
 class Capturer:
-    """One run over some transcripts, into the project's store."""
+    """One run over some transcripts.
 
-    def __init__(self, writer: Writer, *, headless: bool) -> None:
-        reader = writer.reader
-        self._writer = writer
+    With no `placement`, as for those that the user names, all is the writer's project's.
+    """
+
+    def __init__(self, writer: Writer, placement: Placement | None) -> None:
         self.report = Captured()
-        self._reader = reader
-        self._headless = headless
+        self._writer = writer
+        self._placement = placement
+        self._writer_for = cache(self._open)
         self._masking = Masking(writer.masks)
-        root = reader.project.root
-        self._project = find_project(root) if root else reader.project
-        self._health = capture_health(reader.view().store)
+        self._health = capture_health(writer.reader.view().store)
         self._has_understood = False
-        self._sayings: dict[str, Saying] = {}
+        self._sayings: dict[Project, dict[str, Saying]] = {}
+        self._unsaid: set[str] = set()  # the keys of those that were undone
+        self._last_keys: dict[str, str] = {}  # by conversation, of those that this run met first
 
-    def read(self, path: str, offset: int = 0) -> Outcome:
-        """Store the episodes of one transcript, from an offset on."""
-        transcript = _open(path, offset)
-        self._check(path, transcript)
-        if transcript.is_headless and not self._headless:
-            self.report.left_out["headless conversations"] += 1
-            return Outcome(transcript.exchanges[-1].offset)
-        works = list(cut(transcript.exchanges))
-        view = self._reader.view()
-        view.refresh()
-        if any(view.is_dismissed(conversation_id(_id_of(work))) for work in works):
-            self.report.left_out["conversations that were forgotten"] += 1  # or forks of one
-            return Outcome(offset)
-        composer = Composer(self._project, self._masking, transcript.exchanges)
-        self._sayings |= sayings_of(transcript.exchanges, composer.clean, path, weights())
+    def read(self, path: str, offset: int = 0, transcript: Transcript | None = None) -> Outcome:
+        """Store the episodes of one transcript, but for the work that ends before an offset."""
+        transcript = transcript or read_transcript(path)
         saved = files.stamp_of(path)[2] / 1e9
-        entries = []
-        for work in works:
-            ending = work.ending if work.has_settled_something else None
-            if ending and (episode := composer.episode(work, ending)).conclusion:
-                session = _session(work.exchanges[-1], path)
-                entries.append(self._entry(work, episode, session, ending.ended or saved))
-            else:
-                self.report.left_out["pieces of work that settled nothing"] += 1
-        self._store(entries)
-        starts = [work.exchanges[0].offset for work in works]
-        if composer.first_private is not None:
-            starts = [start for start in starts if start <= composer.first_private]
-        return Outcome(max(starts, default=offset), [entry.id for entry in entries])
+        stays = self._stays(transcript, saved)
+        if stays and all(stay.reason_to_leave == OF_ANOTHER for stay in stays):
+            return Outcome(offset)
+        self._check(path, transcript)
+        if not stays:
+            return Outcome(0)
+        keys = {exchange.key for exchange in transcript.whole}
+        # Of two that have both gone on, the order in which one run reads them tells nothing.
+        doubtful = {name for name, key in self._last_keys.items() if key not in keys}
+        is_rewound = any(exchange.offset >= offset for exchange in transcript.undone)
+        is_start_over = is_rewound or offset > transcript.whole[-1].offset
+        reading = Reading(transcript, saved, 0 if is_start_over else offset, doubtful)
+        outcomes = [self._capture(reading, stay) for stay in stays]
+        episodes = [name for outcome in outcomes for name in outcome.episodes]
+        return Outcome(max(outcome.resume_at for outcome in outcomes), episodes)
 
     def finish(self) -> Captured:
         """Save the candidate instructions and the transcripts' health, and give the report."""
         if self.report.added or self.report.updated:
             self.report.notices += self._masking.notices()
-        view = self._reader.refresh().view()
-        sayings = {
-            key: saying
-            for key, saying in self._sayings.items()
-            if not view.is_dismissed(conversation_id(saying.conversation))
-        }
-        keep_sayings(self._writer, sayings)
-        health = self._health
+        for project, sayings in self._sayings.items():
+            keep_sayings(self._writer_for(project), sayings, self._unsaid)
+        store, health = self._writer.reader.view().store, self._health
         if self._has_understood:
             health = structs.replace(health, unreadable="")
-        if health != capture_health(view.store):
-            files.write_json(view.store.file(CAPTURE_HEALTH), health)
+        if health != capture_health(store):
+            files.write_json(store.file(CAPTURE_HEALTH), health)
+        note_switches(self._writer.reader.home, store)
         return self.report
+
+    def _stays(self, transcript: Transcript, saved: float) -> list[Stay]:
+        if self._placement:
+            return list(self._placement.stays(transcript.whole, saved))
+        return [Stay(project_of(self._writer), "", transcript.whole)] if transcript.whole else []
+
+    def _open(self, project: Project) -> Writer:
+        reader = self._writer.reader
+        if project == project_of(self._writer):
+            return self._writer
+        opened = OpenProject(reader.home, project, now=reader.now, loader=reader.opened.loader)
+        return structs.replace(self._writer, reader=opened.reader())
+
+    def _capture(self, reading: Reading, stay: Stay) -> Outcome:
+        transcript, skipped = reading.transcript, Outcome(stay.exchanges[-1].offset)
+        if stay.project is None:
+            self.report.left_out[stay.reason_to_leave] += len(stay.exchanges)
+            return skipped
+        writer = self._writer_for(stay.project)
+        (view := writer.reader.view()).refresh()
+        if self._placement and transcript.is_headless and not writer.reader.config.capture.headless:
+            self.report.left_out["headless conversations"] += 1
+            return skipped
+        lineage = lineage_of(transcript, [view], reading.doubtful)
+        if lineage.is_new:
+            self._last_keys[transcript.session] = transcript.whole[-1].key
+        names = (transcript.session, *lineage.parents, *map(name_of, transcript.whole))
+        if Forgotten(writer.reader, view).has(*names):
+            follow_into(writer, transcript, lineage)
+            self.report.left_out["conversations that were forgotten"] += 1  # or forks of one
+            return skipped
+        composer = Composer(stay.project, self._masking, transcript.whole)
+        harvest = Harvest(reading, stay.exchanges, lineage, composer, writer.reader.now())
+        for outcome, count in store_episodes(writer, harvest.entries, harvest.rewind()).items():
+            setattr(self.report, outcome, getattr(self.report, outcome) + count)
+        if harvest.unsettled:
+            self.report.left_out["pieces of work that settled nothing"] += harvest.unsettled
+        self._sayings[stay.project] = harvest.sayings() | self._sayings.get(stay.project, {})
+        self._unsaid |= harvest.undone_sayings()
+        return Outcome(harvest.last_start, harvest.episode_ids)
 
     def _check(self, path: str, transcript: Transcript) -> None:
         """Count a transcript, and note how well it was understood."""
@@ -139,63 +165,8 @@ class Capturer:
             unreadable = well_formed(path)
         self._health = Health(unreadable, self._health.broken_lines + transcript.broken_lines)
 
-    def _entry(self, work: Work, episode: Episode, session: str, ended: float) -> Entry:
-        return Entry(
-            topic=TOPIC,
-            text=episode.text(),
-            date=max(0, min(clock.from_unix(ended), self._reader.now())),
-            id=_id_of(work),
-            kind=structs.replace(
-                episode,
-                conversation=session,
-                ended=round(max(0, ended)),
-                exchanges=len(work.exchanges),
-            ),
-            branch=episode.branch,
-        )
 
-    def _store(self, entries: list[Entry]) -> None:
-        view = self._reader.view()
-        if not any(_to_write(view, entry) for entry in entries):
-            self.report.unchanged += len(entries)
-            return
-        with self._writer.changing(view) as change:
-            for entry in entries:
-                if (version := _to_write(view, entry)) is None:
-                    self.report.unchanged += 1
-                    continue
-                if change.latest(version.id) is None:
-                    self.report.added += 1
-                else:
-                    self.report.updated += 1
-                change.add(version)
-
-
-def _id_of(work: Work) -> str:
-    return id_for("conversation", work.exchanges[0].key)
-
-
-def _to_write(view: View, new: Entry) -> Entry | None:
-    """What to write for an episode. One that the user has deleted or rewritten stays so."""
-    if view.is_dismissed(conversation_id(new.conversation)) or view.is_deleted(new.id):
-        return None
-    if (old := view.get(new.id)) is None:
-        return new
-    if old.modified or old.text == new.text or new.progress < old.progress:
-        return None
-    if old.conversation != new.conversation and new.progress == old.progress:
-        return None
-    return old.changed(text=new.text, date=new.date, kind=new.kind, branch=new.branch)
-
-
-def _session(exchange: Exchange, path: str) -> str:
-    name = exchange.session or Path(path).stem
-    return "".join(c for c in name[:LONGEST_SESSION_ID] if c.isalnum() or c in "-_.")
-
-
-def _open(path: str, offset: int) -> Transcript:
-    if not os.path.isfile(path):  # opening a named pipe would wait for ever
-        raise HelixError(f"cannot read {path}: there is no such file")
-    with open(path, "rb", buffering=1 << 20) as file:
-        file.seek(offset if offset <= os.fstat(file.fileno()).st_size else 0)
-        return writer_of(first_line(file)).read_transcript(file)
+def project_of(writer: Writer) -> Project:
+    """The writer's project. A job's reader knows only the root."""
+    project = writer.reader.project
+    return find_project(project.root) if project.root else project

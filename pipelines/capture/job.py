@@ -8,17 +8,19 @@ from helix.errors import HelixError
 from helix.store import inbox, journal
 from helix.store.files import MISSING, stamp_of
 from helix.store.inbox import Cursor
-from helix.store.project import find_project
-from helix.transfer.feed.files import feed_memory_folder
+from helix.store.project import Project
 from helix.writer.writer import Writer
-from pipelines.capture.capturer import Capturer
+from pipelines.capture.capturer import Capturer, project_of
+from pipelines.capture.memory import feed_memory
+from pipelines.capture.placement import Placement
 from pipelines.runtime.job import SOON, Job, Workspace
 
 
 def capture(workspace: Workspace) -> int:
     store = workspace.view.store
+    project = project_of(workspace.writer)
     settings = workspace.reader.config.capture
-    capturer = Capturer(workspace.writer, headless=settings.headless)
+    capturer = Capturer(workspace.writer, Placement(workspace.reader, project, pointed=True))
     failure: Exception | None = None
     # Conversations that are under way wait, unless the job was run for some other reason.
     due = inbox.settled(store) or inbox.cursors(store)
@@ -27,7 +29,7 @@ def capture(workspace: Workspace) -> int:
         try:
             is_wanted = settings.enabled and cursor in due
             if is_wanted and (signature := cursor.signature) != cursor.seen:
-                offset = _read(workspace.writer, capturer, cursor)
+                offset = _read(workspace.writer, project, capturer, cursor)
                 inbox.save_cursor(store, structs.replace(cursor, offset=offset, seen=signature))
         except (HelixError, OSError) as error:  # one transcript must not hold the others up
             failure = error
@@ -39,14 +41,14 @@ def capture(workspace: Workspace) -> int:
     return 0
 
 
-def _read(writer: Writer, capturer: Capturer, cursor: Cursor) -> int:
+def _read(writer: Writer, project: Project, capturer: Capturer, cursor: Cursor) -> int:
     """Capture what is new in one conversation, and give the offset to resume at."""
-    feed_memory_folder(writer, cursor.memory_folder)
+    feed_memory(writer, project, cursor.memory_folder)
     if stamp_of(cursor.path) == MISSING:  # the client writes it with the first turn
         return 0
     outcome = capturer.read(cursor.path, cursor.offset)
     # A fork repeats the work of another conversation, and so has those episodes before it too.
-    folder = journal.journal_folder(writer.reader.home, find_project(writer.reader.project.root))
+    folder = journal.journal_folder(writer.reader.home, project)
     journal.note_episodes(folder, cursor.session, outcome.episodes)
     return outcome.resume_at
 

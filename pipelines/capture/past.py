@@ -1,4 +1,4 @@
-"""Find a project's past conversations and its clients' own memory of it, and capture them."""
+"""Find a project's past conversations, and capture them."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -6,40 +6,55 @@ from pathlib import Path
 
 from helix.clients import all_clients
 from helix.errors import HelixError
-from helix.store.files import stamp_of
 from helix.store.home import GLOBAL
+from helix.store.paths import real_path
 from helix.store.project import Project, find_project
 from helix.text.secrets import well_formed
 from helix.transfer.bulk import Advance, unwatched
-from helix.transfer.feed.files import feed_memory_folder
 from helix.writer.writer import Writer
 from pipelines.capture.capturer import Captured, Capturer
+from pipelines.capture.lineage import read_transcript
+from pipelines.capture.memory import feed_memory
+from pipelines.capture.placement import Placement
+from pipelines.capture.predecessors import Predecessors
 
 
 def feed_conversations(
     writer: Writer, paths: Sequence[str] = (), advance: Advance = unwatched
 ) -> Captured:
-    """Capture the named transcripts, or else the project's own, the newest first."""
+    """Capture the named transcripts, or else the project's own, and its clients' memory of it."""
     reader = writer.reader
     if reader.view().store.scope == GLOBAL:
         raise HelixError("your home folder is no project; run this in the conversations' project")
     if not (paths or reader.config.capture.enabled):
         raise HelixError("capture.enabled is off here; turn it on, or name the transcripts to read")
-    found = [*_named(paths)] if paths else [*_transcripts_of(reader.project)]
-    found.sort(key=lambda path: -stamp_of(path)[2])
-    capture = Capturer(writer, headless=bool(paths) or reader.config.capture.headless)
+    found = sorted(set(_named(paths) if paths else _transcripts_of(reader.project)), key=_age)
+    capture = Capturer(writer, None if paths else Placement(reader, reader.project, pointed=False))
+    predecessors = Predecessors(reader, reader.project)
     for done, path in enumerate(found):
         advance(done, len(found))
         try:
-            capture.read(path)
+            transcript = read_transcript(path)
+            if not paths and predecessors.held(path, transcript):
+                capture.report.left_out["conversations of an earlier repository at this path"] += 1
+            else:
+                capture.read(path, transcript=transcript)
         except (HelixError, OSError) as error:
             capture.report.problems.append(well_formed(str(error)))
     advance(len(found), len(found))
-    if not paths:
-        for client in all_clients():
-            for folder in client.memory_folders(reader.project):
-                feed_memory_folder(writer, folder)
+    for client in [] if paths else all_clients():
+        for folder in client.memory_folders(reader.project):
+            capture.report.notices += feed_memory(writer, reader.project, folder)
     return capture.finish()
+
+
+def _age(path: str) -> tuple[float, str]:
+    """A key that puts a conversation before its forks. A Mac knows when each file was made."""
+    try:
+        status = os.stat(path)
+    except OSError:  # reading it will say why
+        return 0.0, path
+    return getattr(status, "st_birthtime", status.st_mtime), path
 
 
 def _named(paths: Sequence[str]) -> Iterator[str]:
@@ -55,12 +70,12 @@ def _named(paths: Sequence[str]) -> Iterator[str]:
 
 
 def _transcripts_of(project: Project) -> Iterator[str]:
-    roots = project.worktrees()
+    """Those that began in the project, or in a plain folder above it, which is not the home."""
+    user_home = Path(real_path(os.path.expanduser("~")))
+    above = (Path(root).parents for root in project.worktrees() if project.is_repository)
+    outer = {str(path) for paths in above for path in paths if not user_home.is_relative_to(path)}
     for client in all_clients():
         for path, folder in client.transcripts(project):
-            if os.path.isdir(folder):
-                is_ours = find_project(folder).identity == project.identity
-            else:
-                is_ours = project.is_repository and any(folder.startswith(f"{r}/") for r in roots)
-            if is_ours:
+            around = find_project(folder) if os.path.isabs(folder) else None
+            if around and (around.identity == project.identity or around.identity in outer):
                 yield path

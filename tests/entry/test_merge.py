@@ -18,7 +18,7 @@ from helix.transfer.team import intake, publisher
 from helix.ui.actions import Order, act
 from helix.writer.relink import relink
 from helix.writer.writer import Writer
-from pipelines.capture.erasure import forget_conversation
+from pipelines.capture.forgetting import forget_conversation
 from tests.support.homes import ROUTES, LoneHome
 
 SEEDS = int(os.environ.get("HELIX_MERGE_SEEDS", "30"))

@@ -3,6 +3,7 @@
 import shutil
 
 from helix.agent.tools.calls import call_tool
+from helix.cli.config_file import change_setting
 from helix.entry.masking import Masking
 from helix.index.reader import open_reader
 from helix.transfer.formats import export, markdown_export
@@ -67,6 +68,7 @@ class LoneHome:
 def by_sync(ours, theirs):
     folder = ours.path.with_name(f"{ours.path.name}-folder")
     for home in (theirs, ours):
+        change_setting(home.reader.home, "sync.episodes", "true")
         home.sync(folder)
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import uuid
 from datetime import UTC, datetime
+from pathlib import Path
 
 from helix import clock
 from helix.index import keys
@@ -77,6 +78,18 @@ class Chat:
 
     def work(self, request=REQUEST, ending=ENDING, path="mail/worker.py"):
         return self.user(request).agent("Let me look.").edit(path).agent(ending)
+
+    def fork(self, names_parent=True):
+        """A copy under a new id. Claude Code itself gives the rows that it repeats the new one."""
+        other, rows = Chat(self.reader, folder=self.common["cwd"]), Path(self.path).read_text()
+        other.last, other.seconds = self.last, self.seconds
+        return other.raw((rows if names_parent else rows.replace(self.session, other.session))[:-1])
+
+    def rewind(self, to=None):
+        """Go back to a row, or to before the first prompt."""
+        self.last = to
+        leaf = to or str(uuid.UUID(int=0))
+        return self.raw(json.dumps({"type": "last-prompt", "leafUuid": leaf, "explicit": True}))
 
     def feed(self):
         return feed_conversations(Writer(self.reader), [self.path])

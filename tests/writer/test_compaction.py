@@ -136,3 +136,29 @@ def test_an_entry_that_came_with_no_fingerprint_stays_stale(call, reader, projec
     assert len(call("topics", action="stale").entries) == 1
     call("topics", action="compact", log=True)
     assert len(call("topics", action="stale").entries) == 1
+
+
+def test_the_store_that_an_entry_was_moved_from_keeps_none_of_it(call, reader, tmp_path):
+    [moved] = call("store", text="The quokka is secret").stored
+    [staying] = call("store", text="A first wording").stored
+    call("edit", action="revise", id=staying, text="A second wording")
+    call("edit", action="move", id=moved, into="global")
+    (blog := tmp_path / "blog").mkdir()
+    elsewhere = Writer(open_reader(start=str(blog)))
+    call_tool(elsewhere, "edit", {"action": "delete", "id": moved})
+    call_tool(elsewhere, "topics", {"action": "compact", "log": True})
+    assert files_holding(Path(Home().path), "quokka") == []
+    assert call("edit", action="restore", id=staying).entries[0].entry.text == "A first wording"
+
+
+def test_a_snapshot_that_is_kept_holds_only_what_the_log_lacks(call, reader):
+    [doomed] = call("store", text="The quokka is secret").stored
+    older = (log := Path(reader.view().store.log)).read_bytes()
+    call("store", text="The wombat was lost")
+    take_snapshot(reader.view(), reader.now())
+    log.unlink()
+    log.write_bytes(older)
+    call("edit", action="delete", id=doomed)
+    call("topics", action="compact", log=True)
+    home = Path(Home().path)
+    assert files_holding(home, "quokka") == [] and files_holding(home, "wombat")

@@ -1,23 +1,18 @@
 """Claude Code."""
 
+import glob
 import os
-import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from helix.clients.claude import forks, plugin
-from helix.clients.claude.rows import Row
+from helix.clients.claude import folders, forks, plugin
 from helix.clients.claude.transcript import read_transcript
 from helix.clients.client import Client
 from helix.clients.event import Event
-from helix.clients.exchange import Rows, Transcript
+from helix.clients.exchange import Transcript
 from helix.store.layout import matching
 from helix.store.project import Project
-
-NAME_CHARACTERS = 200  # Claude Code cuts a longer folder name, and adds a hash
-SNIFFED_ROWS = 50
 
 
 class ClaudeCode(Client):
@@ -46,30 +41,20 @@ class ClaudeCode(Client):
         return read_transcript(file)
 
     def transcripts(self, project: Project) -> Iterator[tuple[str, str]]:
-        """The transcripts, each with the folder in its rows: `a-b` and `a/b` are filed as one."""
-        roots = {_folder_of(root): root for root in project.worktrees()}
-        paths: set[str] = set()
-        for folder in roots:
-            paths.update(matching(str(folder.parent), f"{folder.name}*/*.jsonl"))
-        for path in paths:
-            yield path, _working_folder(path) or roots.get(Path(path).parent, "")
+        """The transcripts of the project's folders, and of those above it."""
+        for root in project.worktrees():
+            own = folders.folder_of(root)
+            for path in matching(str(own.parent), f"{own.name}*/*.jsonl"):
+                yield path, root if Path(path).parent == own else folders.first_folder(path)
+            for above in Path(root).parents:
+                for path in matching(str(folders.folder_of(str(above))), "*.jsonl"):
+                    yield path, str(above)
+
+    def transcripts_named(self, start: str) -> list[str]:
+        return matching(str(plugin.claude_folder()), f"projects/*/{glob.escape(start)}*.jsonl")
 
     def memory_folders(self, project: Project) -> list[str]:
-        return [str(_folder_of(root) / "memory") for root in project.worktrees()]
-
-
-def _working_folder(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            rows = islice(Rows(file, Row), SNIFFED_ROWS)
-            return next((row.cwd for _, row in rows if row.cwd), "")
-    except OSError:  # reading it will say why
-        return ""
-
-
-def _folder_of(root: str) -> Path:
-    name = re.sub(r"[^a-zA-Z0-9]", "-", root)[:NAME_CHARACTERS]
-    return plugin.claude_folder() / "projects" / name
+        return [str(folders.folder_of(root) / "memory") for root in project.worktrees()]
 
 
 CLIENT = ClaudeCode()

@@ -53,6 +53,8 @@ class Row(Struct, frozen=True, rename="camel"):
     is_api_error_message: bool | None = None
     message: Message | None = None
     attachment: Attachment | None = None
+    leaf_uuid: str | None = None
+    explicit: bool | None = None
     operation: str | None = None
     content: Raw = NULL
     tool_use_result: Raw = NULL

@@ -5,6 +5,7 @@ from typing import BinaryIO
 
 from msgspec import Raw, Struct
 
+from helix.clients.claude.branches import START, Branches
 from helix.clients.claude.rows import ContentBlock, Message, Row, text_of
 from helix.clients.exchange import (
     LONGEST_TEXT,
@@ -23,6 +24,7 @@ from helix.text.hashing import hash_text
 
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 ASKING_TOOL = "AskUserQuestion"
+BEFORE_THE_START = "00000000-"  # how the id begins that a rewind to the first prompt names
 INTERRUPTED = "[Request interrupted"
 _BOOKKEEPING = re.compile(r"TodoWrite|Task(?:Create|Update|List)|mcp__\w*helix__\w+")
 # A reply to a hook or a notice replaces the conclusion only if it says as much, or this much.
@@ -67,6 +69,12 @@ class _Command(Struct):
     command: str = ""
 
 
+class _Place(Struct):
+    file_path: str = ""
+    path: str = ""
+    command: str = ""
+
+
 class _Answers(Struct):
     answers: dict[str, str] = {}
 
@@ -85,9 +93,11 @@ def read_transcript(file: BinaryIO) -> Transcript:
     rows = Rows(file, Row)
     for offset, row in rows:
         parser.take(offset, row)
-    parser.found.lines = rows.lines
-    parser.found.broken_lines = rows.broken
-    return parser.found
+    found = parser.found
+    for place, exchange in enumerate(parser.exchanges):
+        (found.undone if parser.branches.is_undone(place) else found.exchanges).append(exchange)
+    found.lines, found.broken_lines = rows.lines, rows.broken
+    return found
 
 
 class _Parser:
@@ -95,7 +105,8 @@ class _Parser:
 
     def __init__(self) -> None:
         self.exchanges: list[Exchange] = []
-        self.found = Transcript(self.exchanges)
+        self.branches = Branches()
+        self.found = Transcript()
         self._place_of: dict[str, int] = {}  # each row's exchange
         self._calls: dict[str, _Call] = {}  # by id
         self._message_id: str | None = None
@@ -105,10 +116,24 @@ class _Parser:
     def take(self, offset: int, row: Row) -> None:
         if row.is_sidechain:
             self.found.has_user = self.found.has_agent = True
+        elif row.type == "last-prompt":
+            self._rewound(row)
         elif row.uuid not in self._place_of:
             self._take_new(offset, row)
         if row.uuid:
-            self._place_of.setdefault(row.uuid, len(self.exchanges) - 1)
+            # A row that is no turn, such as a hook's, may be the first after a rewind.
+            is_turn = row.type in ("user", "assistant")
+            parent = None if is_turn else self._place_of.get(row.parent_uuid or "")
+            self._place_of.setdefault(
+                row.uuid, len(self.exchanges) - 1 if parent is None else parent
+            )
+
+    def _rewound(self, row: Row) -> None:
+        leaf = (row.explicit and row.leaf_uuid) or ""
+        if leaf.startswith(BEFORE_THE_START):
+            self.branches.go_back_to(START)
+        elif leaf in self._place_of:
+            self.branches.go_back_to(self._place_of[leaf])
 
     def _take_new(self, offset: int, row: Row) -> None:
         if row.type == "user" and row.message:
@@ -143,9 +168,9 @@ class _Parser:
                 self._concluded = self.exchanges[-1].conclusion
 
     def _begin(self, offset: int, row: Row, typed: _Typed) -> None:
-        # After a rewind, the prompt continues an earlier exchange, and those since are undone.
         if (parent := self._place_of.get(row.parent_uuid or "")) is not None:
-            del self.exchanges[parent + 1 :]
+            self.branches.go_back_to(parent)
+        self.branches.add()
         if self.exchanges and typed.text in (queued := self.exchanges[-1].steering):
             queued.remove(typed.text)
         self.found.is_headless = (row.entrypoint or "").startswith("sdk")
@@ -171,6 +196,8 @@ class _Parser:
         exchange = self.exchanges[-1]
         exchange.ended = seconds_of(row.timestamp) or exchange.ended
         exchange.branch = row.git_branch or exchange.branch
+        if row.cwd and row.cwd != exchange.folder and row.cwd not in exchange.paths:
+            exchange.paths.append(row.cwd)
         for place, block in enumerate(message.blocks):
             self.found.has_agent |= block.type in ("text", "tool_use")
             if block.type == "tool_use":
@@ -199,6 +226,9 @@ class _Parser:
             if path := given.file_path or given.notebook_path:
                 edit = edit_of(path, given.old_string, given.new_string)
                 exchange.edits.append(edit)
+        elif place := decoded(block.input, _Place):
+            exchange.paths += filter(None, (place.file_path, place.path))
+            exchange.commands += filter(None, [place.command])
         exchange.conclusion = self._concluded
         self._message_id = None
         may_commit = block.name == "Bash" and b"commit" in bytes(block.input)

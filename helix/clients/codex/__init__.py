@@ -65,6 +65,9 @@ class Codex(Client):
                 if session := transcript.session_of(first_line(file)):
                     yield path, session.cwd
 
+    def transcripts_named(self, start: str) -> list[str]:
+        return transcript.rollouts_named(start, settings.codex_folder())
+
 
 def _exit_code(event: Event) -> int | None:
     """A command's exit code, which the event lacks, if the transcript has it already."""

@@ -3,12 +3,15 @@
 What the user typed is taken from its events. Its messages in the user's role hold notices too.
 """
 
+import glob
 import re
+from pathlib import Path
 from typing import BinaryIO
 
 from msgspec import Raw, Struct
 
 from helix.clients.codex.patches import changes_in
+from helix.clients.codex.settings import codex_folder
 from helix.clients.exchange import (
     LONGEST_TEXT,
     NULL,
@@ -22,6 +25,7 @@ from helix.clients.exchange import (
     first_line,
     seconds_of,
 )
+from helix.store.layout import matching
 from helix.text.hashing import hash_text
 
 _AFTER_THE_EDITORS_CONTEXT = "## My request for Codex:"
@@ -42,6 +46,7 @@ class Rollout(Struct):
     cwd: str = ""
     source: object = None  # "exec" for a script, and an object for a subagent
     git: _Git | None = None
+    forked_from_id: str | None = None
 
 
 class _Opening(Struct):
@@ -72,6 +77,7 @@ class _Payload(Struct):
     arguments: Raw = NULL
     output: Raw = NULL
     num_turns: int = 0
+    cwd: str | None = None
 
 
 class _Row(Struct):
@@ -86,11 +92,45 @@ def session_of(line: bytes) -> Rollout | None:
     return opening.payload if opening and opening.type == "session_meta" else None
 
 
-def read_transcript(file: BinaryIO) -> Transcript:
-    parser = _Parser(session_of(first_line(file)) or Rollout(""))
+def rollouts_named(start: str, folder: Path) -> list[str]:
+    """The rollouts under a folder, archived or not, whose session's id begins so."""
+    pattern = f"rollout-*{glob.escape(start)}*.jsonl"
+    places = (pattern, f"sessions/*/*/*/{pattern}", f"archived_sessions/{pattern}")
+    return [path for place in places for path in matching(str(folder), place)]
+
+
+def read_transcript(file: BinaryIO, descendants: tuple[str, ...] = ()) -> Transcript:
+    session = session_of(first_line(file)) or Rollout("")
+    found = _read(file, session)
+    if (parent := session.forked_from_id) and parent not in (session.id, *descendants):
+        found.forked_from = [parent]
+        folders = (Path(file.name).parent, codex_folder())
+        for path in [path for folder in folders for path in rollouts_named(parent, folder)][:1]:
+            with open(path, "rb") as parents_file:
+                _inherit(found, read_transcript(parents_file, (session.id, *descendants)))
+    return found
+
+
+def _inherit(fork: Transcript, parent: Transcript) -> None:
+    """Give the exchanges that a fork repeats, under new times, their first keys and times again."""
+    fork.forked_from[:0] = parent.forked_from
+    originals = iter(parent.whole)
+    for exchange in fork.whole:
+        original = next((each for each in originals if each.prompt == exchange.prompt), None)
+        if original is None or exchange.conclusion not in ("", original.conclusion):
+            break
+        exchange.key, exchange.session = original.key, original.session
+        exchange.began, exchange.ended = original.began, original.ended
+        exchange.folder, exchange.branch = original.folder, original.branch
+
+
+def _read(file: BinaryIO, session: Rollout) -> Transcript:
+    parser = _Parser(session)
     rows = Rows(file, _Row)
     for offset, row in rows:
-        if row.type == "event_msg":
+        if row.type == "turn_context":
+            parser.folder = row.payload.cwd or parser.folder
+        elif row.type == "event_msg":
             parser.take_event(offset, row)
         elif row.type == "response_item" and parser.found.exchanges:
             parser.take_item(row)
@@ -104,6 +144,7 @@ class _Parser:
     def __init__(self, session: Rollout) -> None:
         is_headless = session.source == "exec" or isinstance(session.source, dict)
         self.found = Transcript(is_headless=is_headless)
+        self.folder = session.cwd  # a rollout can be resumed in another
         self._session = session
         self._is_in_turn = False
         self._last_said = ""
@@ -119,6 +160,7 @@ class _Parser:
             self._is_in_turn = False
             self._last_said = ""
         elif event.type == "thread_rolled_back" and event.num_turns > 0:
+            self.found.undone += exchanges[-event.num_turns :]
             del exchanges[-event.num_turns :]
 
     def take_item(self, row: _Row) -> None:
@@ -133,6 +175,7 @@ class _Parser:
             exchange.tool_calls += 1
             if item.name not in _BOOKKEEPING:
                 exchange.conclusion = ""
+            exchange.commands += filter(None, (_text(item.arguments), _text(item.input)))
             changes = changes_in(_text(item.input)) if item.name == "apply_patch" else []
             if changes or b"commit" in bytes(item.arguments):
                 self._calls[item.call_id] = [edit_of(c.path, c.old, c.new) for c in changes]
@@ -154,7 +197,7 @@ class _Parser:
             exchanges[-1].steering.append(text)
             return
         key = key or str(hash_text(f"{row.timestamp} {text}"))
-        exchange = Exchange(key, text, offset, session.id, session.cwd.replace("\0", ""))
+        exchange = Exchange(key, text, offset, session.id, self.folder.replace("\0", ""))
         exchange.began = exchange.ended = seconds_of(row.timestamp)
         exchange.branch = (session.git and session.git.branch) or ""
         exchanges.append(exchange)

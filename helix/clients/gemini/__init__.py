@@ -1,5 +1,6 @@
 """Gemini CLI. Notes come after a tool call, since it drops what a hook adds before one."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from helix.store.layout import matching
 from helix.store.project import Project
 
 _EXIT_CODE = re.compile(r"^Exit Code: (-?\d+)$", re.MULTILINE)
+NAMED_CHARACTERS = 8  # of a session's id, in its chat's name
 _SHELL_REPORT = re.compile(
     r"</?untrusted_context>|^Output: |^(?:Exit Code|Process Group PGID|Signal): .*", re.MULTILINE
 )
@@ -64,6 +66,10 @@ class GeminiCli(Client):
     def transcripts(self, project: Project) -> Iterator[tuple[str, str]]:
         for path in matching(os.fspath(extension.gemini_folder()), "tmp/*/chats/*.jsonl"):
             yield path, transcript.folder_of(path)
+
+    def transcripts_named(self, start: str) -> list[str]:
+        pattern = f"tmp/*/chats/*{glob.escape(start[:NAMED_CHARACTERS])}*.jsonl"
+        return matching(os.fspath(extension.gemini_folder()), pattern)
 
 
 def _outcome(event: Event) -> tuple[Hook, Event]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from typing import BinaryIO
 
 from msgspec import Raw, Struct, field
@@ -45,6 +46,7 @@ class _Arguments(Struct):
     file_path: str = ""
     old_string: str = ""
     new_string: str = ""
+    dir_path: str = ""
     command: str = ""
 
 
@@ -88,26 +90,37 @@ def read_transcript(file: BinaryIO) -> Transcript:
     session = session_of(first_line(file)) or Chat("", "")
     rows = Rows(file, _Message)
     messages: dict[str, tuple[int, _Message]] = {}  # each with the offset of its first version
+    undone: list[tuple[int, _Message]] = []
     for offset, row in rows:
         while row.rewind_to in messages:
-            messages.popitem()
+            undone.append(messages.popitem()[1])
         if row.id:
             first_offset = messages[row.id][0] if row.id in messages else offset
             messages[row.id] = first_offset, row
-    found = Transcript(is_headless=session.kind != "main")
-    folder = folder_of(file.name)
-    for offset, message in messages.values():
-        found.has_user |= message.type == "user"
-        found.has_agent |= message.type == "gemini"
+    types, folder = {message.type for _, message in messages.values()}, folder_of(file.name)
+    return Transcript(
+        exchanges=_exchanges(messages.values(), session, folder),
+        undone=_exchanges(sorted(undone, key=lambda pair: pair[0]), session, folder),
+        is_headless=session.kind != "main",
+        has_user="user" in types,
+        has_agent="gemini" in types,
+        lines=len(messages),  # half of its lines only say when it was last saved
+        broken_lines=rows.broken,
+    )
+
+
+def _exchanges(
+    messages: Iterable[tuple[int, _Message]], session: Chat, folder: str
+) -> list[Exchange]:
+    exchanges: list[Exchange] = []
+    for offset, message in messages:
         if message.type == "user" and (text := message.text):
             exchange = Exchange(message.id, text, offset, session.session_id, folder)
             exchange.began = exchange.ended = seconds_of(message.timestamp)
-            found.exchanges.append(exchange)
-        elif message.type == "gemini" and found.exchanges:
-            _take_answer(found.exchanges[-1], message)
-    # Half of its lines only say when it was last saved, and those are not meant as turns.
-    found.lines, found.broken_lines = len(messages), rows.broken
-    return found
+            exchanges.append(exchange)
+        elif message.type == "gemini" and exchanges:
+            _take_answer(exchanges[-1], message)
+    return exchanges
 
 
 def _take_answer(exchange: Exchange, message: _Message) -> None:
@@ -117,6 +130,8 @@ def _take_answer(exchange: Exchange, message: _Message) -> None:
     exchange.conclusion = "" if is_at_work else message.text or exchange.conclusion
     for call in (each for each in message.tool_calls if each.status == "success"):
         given = decoded(call.args, _Arguments) or _Arguments()
+        exchange.paths += filter(None, (given.file_path, given.dir_path))
+        exchange.commands += filter(None, [given.command])
         if call.name in ("replace", "write_file") and given.file_path:
             exchange.edits.append(edit_of(given.file_path, given.old_string, given.new_string))
         elif "commit" in given.command:

@@ -22,6 +22,7 @@ from helix.store.daemon import ensure_daemon
 from helix.store.home import GLOBAL
 from helix.store.journal import EPISODE, POINTER
 from helix.store.project import DETACHED
+from helix.store.switches import note_switches
 from helix.text.formatting import clip, fitting
 from helix.text.periods import local_day
 
@@ -40,11 +41,13 @@ def point_to_transcript(context: HookContext) -> None:
     """Point the workers to the transcript, unless it is of the home folder, which is no project."""
     reader, path = context.reader, context.event.text("transcript_path")
     store = reader.view().store
-    if store.scope == GLOBAL or not (path.endswith(".jsonl") and os.path.isabs(path)):
-        return
     try:
         settings = reader.config.capture
-    except HelixError:  # they may have been meant to turn it off
+        if not settings.enabled:  # perhaps by hand, and `helix init` must know of this time
+            note_switches(reader.home, store)
+    except (HelixError, OSError):  # the settings may have been meant to turn it off
+        return
+    if store.scope == GLOBAL or not (path.endswith(".jsonl") and os.path.isabs(path)):
         return
     is_wanted = settings.enabled and (settings.headless or not context.client.is_headless())
     # The client makes the transcript's own folder only with the first turn.

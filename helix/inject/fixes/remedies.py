@@ -1,25 +1,21 @@
 """Remember what made a failing command pass, and bring that back with the error."""
 
 import re
-import time
-
-from msgspec import Struct
 
 from helix.code.source_file import read_source
 from helix.entry.kinds import Fix, Trait
 from helix.entry.masking import Masking
 from helix.index import keys
-from helix.index.reader import Reader
 from helix.inject.context import HookContext
 from helix.inject.evidence import ERROR
 from helix.inject.fixes.runs import Run, changes_in
 from helix.inject.fixes.signatures import Error
 from helix.inject.injection import FRAME_CHARACTERS, framed, present
 from helix.search.hits import Offer
-from helix.store import files, journal
+from helix.store import inbox, journal
 from helix.store.daemon import ensure_daemon
+from helix.store.inbox import SeenFix
 from helix.store.journal import Failure
-from helix.store.layout import FIXES
 from helix.text.formatting import clip
 from helix.text.secrets import mask_secrets
 from helix.transfer.feed import file_types
@@ -32,17 +28,9 @@ SURROUNDING_LINES = 60  # a secret may begin or end this far from the quoted lin
 _MISSING = re.compile(r"(?i)not ?found|no module|cannot find|can.t (?:find|resolve)|no such file")
 
 
-class SeenFix(Struct, frozen=True):
-    """A fix on its way from the hook that saw it to the job that stores it."""
-
-    signature: str = ""
-    error: str = ""
-    text: str = ""
-
-
 def failed(context: HookContext, run: Run | None, error: Error) -> str:
     """Note the failure, and give what is known about its error."""
-    if run:
+    if run and context.may_keep_command:
         context.record(journal.FAILED, run.command, error.signature, error.text)
     reader = context.reader
     fixes = reader.labelled(keys.ORIGIN + Fix(error.signature).origin)
@@ -61,7 +49,7 @@ def failed(context: HookContext, run: Run | None, error: Error) -> str:
 
 def changed(context: HookContext, command: str) -> None:
     """Record the steps of a command that may cure a standing failure."""
-    if context.conversation.failing:
+    if context.conversation.failing and context.may_keep_command:
         for step in changes_in(command):
             context.record(journal.RAN, step)
 
@@ -70,8 +58,9 @@ def passed(context: HookContext, run: Run) -> None:
     """Remember what cured each failure that this run shows to be over."""
     for command, failures in list(context.conversation.failing.items()):
         if (flags := run.flags_beyond(command)) is not None:
-            cures = [(f, cure) for f in failures if (cure := _cure(f, run.command, flags))]
-            _leave_for_job(context.reader, command, cures)
+            if context.may_keep_command:
+                cures = [(f, cure) for f in failures if (cure := _cure(f, run.command, flags))]
+                _leave_for_job(context, command, cures)
             context.record(journal.PASSED, command)
 
 
@@ -102,14 +91,17 @@ def _is_for(step: str, error: str) -> bool:
     return is_named and bool(_MISSING.search(error))
 
 
-def _leave_for_job(reader: Reader, command: str, cures: list[tuple[Failure, str]]) -> None:
+def _leave_for_job(context: HookContext, command: str, cures: list[tuple[Failure, str]]) -> None:
     """Leave a file for each fix, which the `fixes` job stores. A hook never writes the log."""
+    reader = context.reader
     store = reader.view().store
     for failure, cure in cures[-MOST_ERRORS:]:
         text = f"`{command}` failed with:\n{failure.error}\n{cure}"
-        seen = SeenFix(failure.signature, failure.error, Masking().text(text))
+        seen = SeenFix(
+            failure.signature, failure.error, Masking().text(text), context.conversation_name
+        )
         reader.home.bind(store, reader.project)
-        files.write_json(store.file(f"{FIXES}/{time.time_ns():020}.json"), seen)
+        inbox.leave_fix(store, seen)
         ensure_daemon(reader.home)
 
 

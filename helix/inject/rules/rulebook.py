@@ -26,7 +26,7 @@ _OPTIONS_WITH_VALUES = (
 
 
 class Rulebook:
-    """The rules that stand, the user's first. Those with no moment lead: nothing else brings them."""
+    """The rules that stand, the user's first. Those with no moment lead, having no other turn."""
 
     def __init__(self, reader: Reader) -> None:
         found = (each for view in reader.views for each in load(view, view.rows(keys.RULES)))

@@ -12,7 +12,6 @@ from helix.entry.kinds import Document
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Found, Reader
-from helix.store.layout import matching
 from helix.store.paths import real_path
 from helix.text.categories import DECISIONS
 from helix.text.formatting import plural
@@ -98,10 +97,9 @@ def feed_project(writer: Writer, advance: Advance = unwatched) -> FedFiles:
     return report
 
 
-def feed_memory_folder(writer: Writer, folder: str) -> None:
-    """Keep in step with what the model saves in Claude Code's own memory, which is only read."""
-    folder = real_path(folder)
-    _feed(writer, dict.fromkeys(matching(folder, "*.md"), ""), [folder], unwatched)
+def feed_memory_folder(writer: Writer, folder: str, paths: list[str]) -> None:
+    """Keep in step with these files of a client's own memory, which is only read."""
+    _feed(writer, dict.fromkeys(map(real_path, paths), ""), [real_path(folder)], unwatched)
 
 
 def _listing(folder: str) -> Iterator[tuple[str, str]]:
@@ -139,7 +137,12 @@ def _feed(
         else:
             elsewhere += _pieces_of(reader, lost)
     current = continued(reader, [*chain(*passages.values())], earlier + elsewhere)
-    fresh = list(filter(None, (revision(reader, passage) for passage in current)))
+    # What the user has deleted comes back only if they name its file.
+    asked = {reader.project.relative(path) for path in named}
+    wanted = (
+        p for p in current if p.entry.file in asked or not reader.view().is_dismissed(p.entry.id)
+    )
+    fresh = list(filter(None, (revision(reader, passage) for passage in wanted)))
     report.unchanged = len(current) - len(fresh)
     ids = {passage.entry.id for passage in current}
     gone = [old.entry for old in earlier if old.view is reader.view() and old.entry.id not in ids]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from helix.entry.entry import Entry
-from helix.entry.ids import conversation_id, id_for
+from helix.entry.ids import id_for
 from helix.entry.merge import Merged
 from helix.errors import HelixError
 from helix.index.reader import Reader
@@ -22,6 +22,7 @@ from helix.transfer.imports.source import MARKDOWN_SUFFIXES, Incoming, Problem, 
 from helix.transfer.omissions import EMPTY, UNKNOWN_KIND, counted
 from helix.transfer.walk import Listed, walk_notes
 from helix.writer.change import Change, Draft
+from helix.writer.erasure import catch_up_on_forgetting
 from helix.writer.writer import Writer
 
 # A folder with one of these is that file's home, and the rest of it is not notes.
@@ -72,6 +73,7 @@ def import_sources(
                 take(unwritten, entry)
         else:
             report.notices += write_in_chunks(writer, target, entries, take, advance)
+            catch_up_on_forgetting(writer, target)  # another log may have brought such markers
     report.problems = list(map(well_formed, report.problems))  # a path may hold any bytes
     return report
 
@@ -83,7 +85,7 @@ def _merge_in(change: Change, entry: Entry, report: Imported, revive: bool) -> N
     is_deleted = view.is_deleted(entry.id)
     # Nothing brings back what Helix has withdrawn, or a conversation that was forgotten.
     is_withdrawn = is_deleted and view.last_word(entry.id) is None
-    is_forgotten = bool(entry.conversation) and view.is_dismissed(conversation_id(entry.id))
+    is_forgotten = change.forgotten.covers(entry)
     merged = None if is_withdrawn or is_forgotten else merged_into(view, entry)
     if merged:
         change.take(merged)
@@ -91,6 +93,8 @@ def _merge_in(change: Change, entry: Entry, report: Imported, revive: bool) -> N
     if entry.is_marker:
         if ours and merged and merged.entry.is_marker:
             report.deleted += 1
+    elif is_forgotten:
+        report.left_out["from a forgotten conversation"] += 1
     elif is_deleted and not change.live(entry.id):
         _revive_or_count(change, entry, report, revive)
     elif merged and (ours is None or is_news(ours, merged)):

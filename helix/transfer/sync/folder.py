@@ -13,6 +13,7 @@ from msgspec import Struct
 from helix.entry import codec
 from helix.entry.entry import Entry
 from helix.entry.history import History, edit_of, history_of, is_intact, with_history
+from helix.entry.ids import ID_LENGTH
 from helix.entry.masking import Masking
 from helix.entry.moments import read_moments
 from helix.errors import HelixError
@@ -42,12 +43,17 @@ class SyncedFile(Struct, frozen=True):
 class Folder:
     def __init__(self, path: str) -> None:
         self.path = path
-        self.problems: list[str] = []
+        self.strays: dict[str, list[str]] = {}  # by the id that their names begin with
+        self._problems: dict[str, str] = {}  # by name
         self.stamps: dict[str, dict[str, int]] = {}  # by id, and by name
         if os.path.isdir(path):
             with os.scandir(path) as listed:
                 for each in listed:
                     self._note(each)
+
+    @property
+    def problems(self) -> list[str]:
+        return [f"{self.path}/{name}: {cause}" for name, cause in self._problems.items()]
 
     def read(self, entry_id: str) -> list[SyncedFile]:
         """An entry's files. One that is no whole version is left out, with a problem noted."""
@@ -58,7 +64,7 @@ class Folder:
             except FileNotFoundError:  # the carrier has just removed it
                 continue
             except (HelixError, OSError, UnicodeDecodeError) as error:
-                self.problems.append(f"{self.path}/{name}: {error}")
+                self._problems[name] = str(error)
         return found
 
     def put(self, version: Entry, history: History) -> bool:
@@ -73,7 +79,13 @@ class Folder:
 
     def remove(self, entry_id: str, name: str) -> None:
         files.remove(f"{self.path}/{name}")
-        self.stamps[entry_id].pop(name, None)
+        self.stamps.get(entry_id, {}).pop(name, None)
+        self._problems.pop(name, None)
+
+    def unread(self, entry_id: str) -> list[str]:
+        """The names of an entry's files that are strays, or that `read` has left out."""
+        names = (*self.stamps.get(entry_id, ()), *self.strays.get(entry_id, ()))
+        return [name for name in names if name in self._problems]
 
     def stamp(self, entry_id: str) -> int:
         """A number that changes when any of an entry's files does."""
@@ -84,7 +96,8 @@ class Folder:
             if named := _NAME.fullmatch(file.name):
                 self.stamps.setdefault(named[1], {})[file.name] = _stamp(file.stat())
             elif _STRAY_NAME.fullmatch(file.name):
-                self.problems.append(f"{file.path}: {_STRAY}")
+                self._problems[file.name] = _STRAY
+                self.strays.setdefault(file.name[:ID_LENGTH], []).append(file.name)
         except FileNotFoundError:
             return
 

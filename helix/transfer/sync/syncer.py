@@ -2,24 +2,24 @@
 
 import os
 
-from helix.entry.ids import conversation_id
 from helix.errors import HelixError
+from helix.index.reader import Reader
 from helix.index.view import View
 from helix.store import files, layout
-from helix.store.home import Store
+from helix.store.home import GLOBAL, Store
 from helix.store.lock import hold
 from helix.text.hashing import hash_text
-from helix.transfer.sync.exchange import Exchanged, SyncRound
+from helix.transfer.sync.exchange import Exchanged, SyncRound, policy_of
 from helix.transfer.sync.folder import Folder
 from helix.transfer.sync.place import take_place
 from helix.transfer.sync.status import SyncStatus, sync_status
-from helix.writer.compaction import erase
+from helix.writer.erasure import catch_up_on_forgetting, every_store
 from helix.writer.writer import Writer
 
-MOST_EXCHANGES = 4
+MOST_EXCHANGES = 5
 EPISODES_NOTICE = (
-    "Episodes of your conversations go into the folder too, as plain text. "
-    "`helix config sync.episodes false` leaves them out."
+    "sync.episodes is on, so your conversations go into the folder too, as plain text. "
+    "Turning it off takes this machine's out again."
 )
 ABOUT = "README.md"
 ABOUT_TEXT = (
@@ -46,20 +46,21 @@ def prepare_folder(stores: list[Store], folder: str) -> None:
 
 def sync(writer: Writer, view: View, folder: str) -> Exchanged:
     reader = writer.reader
-    store, episodes, report = view.store, reader.config.sync.episodes, Exchanged()
+    store, report = view.store, Exchanged()
+    length_before = view.tail.end
     with hold(store.file(layout.SYNC_LOCK), writer.lock_timeout):
         place = take_place(reader.home, store, folder)
         status = sync_status(store)
         for _ in range(MOST_EXCHANGES):
-            view.refresh(force=True)
+            catch_up_on_forgetting(writer, view)
             stamp, listed = files.stamp_of(place), Folder(place)
-            signature = _signature(view, listed, episodes)
+            signature = _signature(reader, view, listed)
             if signature == status.signature and not (status.problems or listed.problems):
                 break
             SyncRound(writer, view, listed, report).run()
             report.problems += listed.problems
-            view.refresh(force=True)
-            if _signature(view, listed, episodes) == signature:  # there was nothing left to do
+            catch_up_on_forgetting(writer, view)
+            if _signature(reader, view, listed) == signature:  # there was nothing left to do
                 break
         else:
             signature = 0
@@ -69,12 +70,20 @@ def sync(writer: Writer, view: View, folder: str) -> Exchanged:
         new = SyncStatus(folders, place, True, stamp, signature, problems)
         if new != status:
             files.write_json(store.file(layout.SYNC_STATUS), new)
-    if forgotten := [each for each in report.deleted if view.is_dismissed(conversation_id(each))]:
-        erase(writer, view, forgotten)
+    if store.scope == GLOBAL and view.tail.end != length_before:  # its markers reach every store
+        for each in every_store(writer):
+            catch_up_on_forgetting(*each)
     return report
 
 
-def _signature(view: View, folder: Folder, episodes: bool) -> int:
+def take_out_forgotten(writer: Writer, view: View, place: str, ids: set[str]) -> None:
+    """Erase what is forgotten from a store's place, and leave its markers. Nothing else crosses."""
+    with hold(view.store.file(layout.SYNC_LOCK), writer.lock_timeout):
+        view.refresh(force=True)
+        SyncRound(writer, view, Folder(place), Exchanged()).take_out_forgotten(ids)
+
+
+def _signature(reader: Reader, view: View, folder: Folder) -> int:
     stamps = sum(stamp for of_entry in folder.stamps.values() for stamp in of_entry.values())
     log = (view.tail.end, view.log.fingerprint(view.tail.end))
-    return hash_text(f"{folder.path} {stamps} {log} {episodes}")
+    return hash_text(f"{folder.path} {stamps} {log} {policy_of(reader, view)}")

@@ -6,7 +6,7 @@ from helix.entry.kinds import Fix
 from helix.index import keys
 from helix.inject.errorlog import recent_errors
 from helix.inject.fixes.signatures import find_error
-from helix.store.journal import forget
+from helix.store.journal import drop_commands
 from helix.store.lock import hold
 from tests.support.agent import Agent, run_job, shown
 
@@ -95,7 +95,7 @@ def test_secrets_in_a_failure_reach_no_file_and_forget_clears_the_rest(agent, re
         return b"".join(path.read_bytes() for path in files)
 
     assert b"teapot" in kept() and secret.encode() not in kept()
-    forget(reader.home)
+    drop_commands(reader.home)
     assert b"teapot" not in kept()
     assert "teapot" not in agent.answer("pre-compact")
 

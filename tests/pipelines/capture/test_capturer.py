@@ -1,5 +1,4 @@
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -8,7 +7,6 @@ from helix.doctor.connection import check_capture
 from helix.errors import HelixError
 from helix.index.reader import open_reader
 from helix.limits import EPISODE_CHARACTERS
-from helix.writer.snapshots import take_snapshot
 from helix.writer.writer import Writer
 from pipelines.capture.past import feed_conversations
 from tests.support.processes import helix
@@ -17,16 +15,9 @@ from tests.support.traces import files_holding
 from tests.support.transcripts import ENDING, REQUEST, Chat, entries_in, episodes_in
 
 
-def fork(chat):
-    other = Chat(chat.reader)
-    shutil.copy(chat.path, other.path)
-    other.last, other.seconds = chat.last, chat.seconds
-    return other
-
-
 def test_a_resumed_forked_or_compacted_conversation_adds_nothing_twice(chat, reader):
     chat.work().feed()
-    size, forked = reader.refresh().view().log.size, fork(chat)
+    size, forked = reader.refresh().view().log.size, chat.fork()
     forked.raw(Path(chat.path).read_text().strip()).user("The summary", isCompactSummary=True)
     for each in (chat, forked):
         assert (each.feed().unchanged, reader.refresh().view().log.size) == (1, size)
@@ -106,22 +97,6 @@ def test_init_reads_the_past_unless_capture_is_off_for_the_project(chat, reader,
 def test_a_named_transcript_that_is_missing_is_refused(reader):
     with pytest.raises(HelixError, match="no such file"):
         feed_conversations(Writer(reader), ["missing.jsonl"])
-
-
-@pytest.mark.parametrize("by_episode", [True, False])
-def test_one_command_forgets_a_conversation_for_good(chat, reader, call, by_episode):
-    note = call("store", text="A note", terse=True).entries[0].entry.id
-    call("edit", action="revise", id=note, text="A better note")
-    chat.work().feed()
-    Chat(reader).work("Prices lack tax in Austria", "Austria had no rate.", "tax.py").feed()
-    take_snapshot(reader.view(), reader.now())
-    name = entries_in(reader)[0].id if by_episode else chat.session
-    assert "erased 1 episode" in helix("forget", name).stdout
-    chat.work("Rename the invoices table to bills", "The invoices are bills now.", "db.py").feed()
-    fork(chat).work("Archive old invoices yearly", "Invoices are archived now.", "old.py").feed()
-    assert files_holding(Path(reader.home.path), "invoice") == []
-    assert len(entries_in(reader)) == 1
-    assert call("edit", action="restore", id=note).entries[0].entry.text == "A note"
 
 
 def test_doctor_says_when_the_format_has_changed(chat, reader):

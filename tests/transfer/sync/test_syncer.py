@@ -7,7 +7,6 @@ from helix.index.reader import open_reader
 from helix.writer.writer import Writer
 from tests.support.processes import helix, helix_bg, wait_for
 from tests.support.repository import git, repository, write
-from tests.support.transcripts import REQUEST, Chat
 
 
 class Machine:
@@ -63,7 +62,7 @@ def test_entries_edits_rules_supersession_and_deletions_go_both_ways(machines):
     laptop.store("Use bun", when="run:npm", hold=True, scope="global")
     write(laptop.project, "guide.md", "A fed document")
     laptop.helix("feed", "guide.md")
-    assert "Episodes" in laptop.sync().stderr and "Episodes" not in laptop.sync().stderr
+    laptop.sync()
     desktop.sync()
     assert desktop.texts() == ["Builds are slow", "The port is 80", "Use bun"]
     desktop.store("The port is 81", supersedes=old)
@@ -172,24 +171,6 @@ def test_another_repository_gets_nothing(machines, tmp_path):
     desktop.project = repository(tmp_path / "desktop/shop")
     desktop.sync()
     assert desktop.texts() == []
-
-
-def test_a_forgotten_conversation_is_erased_everywhere_and_episodes_can_be_left_out(
-    machines, folder, tmp_path
-):
-    laptop, desktop = machines
-    laptop.enter()
-    Chat(open_reader()).work().feed()
-    laptop.helix("config", "sync.episodes", "false")
-    laptop.sync()
-    assert REQUEST not in contents(folder)
-    laptop.helix("config", "sync.episodes", "true")
-    laptop.sync(), desktop.sync()
-    [episode] = desktop.entries()
-    laptop.helix("forget", episode)
-    laptop.sync(), desktop.sync()
-    logs = b"".join(path.read_bytes() for path in tmp_path.glob("*/home/projects/*/data.log"))
-    assert REQUEST not in contents(folder) and REQUEST.encode() not in logs
 
 
 def test_a_job_syncs_as_either_side_changes(machines, folder, monkeypatch):

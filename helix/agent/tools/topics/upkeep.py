@@ -11,9 +11,11 @@ from helix.errors import HelixError
 from helix.index.reader import Found, Reader
 from helix.search import render
 from helix.search.query import Query, allowed_rows
+from helix.store.home import GLOBAL
 from helix.text.formatting import plural
 from helix.writer.compaction import Compacted, compact_log
 from helix.writer.duplicates import find_copies, merge_copies
+from helix.writer.erasure import erase_moved_away
 from helix.writer.writer import Writer
 
 NAMED_COPIES = 5
@@ -94,6 +96,8 @@ def _compact_logs(writer: Writer, arguments: TopicsArguments, reply: Reply) -> N
             f"{size_text(done.bytes_before)} → {size_text(done.bytes_after)}"
         )
         reply.notices += _remarks(done, arguments.mask)
+    if any(view.store.scope == GLOBAL for view in views):  # every move goes through that store
+        erase_moved_away(writer)
     reply.text = "\n".join(filter(None, lines)) or "there is no log to compact yet"
 
 
@@ -105,7 +109,7 @@ def _remarks(done: Compacted, mask: bool) -> Iterator[str]:
         )
     for copy in done.kept:
         yield (
-            f"warning: {copy} was not erased, since it has notes that the log lacks; "
+            f"warning: {copy} was not erased whole, since it has notes that the log lacks; "
             f"run `helix import {shlex.quote(copy)}`, and compact again"
         )
     if done.secrets:

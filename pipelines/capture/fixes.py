@@ -1,0 +1,74 @@
+"""Store the fixes that hooks have seen. There is one entry for each error, with its latest fix."""
+
+import contextlib
+import re
+
+from helix.entry.entry import Entry
+from helix.entry.ids import conversation_name
+from helix.entry.kinds import Fix
+from helix.errors import HelixError
+from helix.index import keys
+from helix.index.view import View
+from helix.inject.fixes.remedies import TOPIC
+from helix.store import files, inbox
+from helix.store.inbox import SeenFix
+from helix.writer.change import Change
+from pipelines.capture.lineage import lineage_of, name_of, read_transcript
+from pipelines.runtime.job import SOON, Job, Workspace
+
+
+def fixes(workspace: Workspace) -> int:
+    for path, seen in inbox.fixes(workspace.view.store).items():
+        if seen.text:
+            lineage, exchanges = _origins(workspace.view, seen.conversation)
+            with workspace.writer.changing(workspace.view) as change:
+                if not change.forgotten.has(*exchanges):
+                    _remember(change, seen, lineage)
+        files.remove(path)
+    return 0
+
+
+def _origins(view: View, conversation: str) -> tuple[tuple[str, ...], list[str]]:
+    """A conversation's lineage and its exchanges, since it may be a fork of a forgotten one."""
+    for cursor in inbox.cursors(view.store):
+        if conversation_name(cursor.session) == conversation:
+            with contextlib.suppress(HelixError, OSError):  # the capture job reports it
+                if whole := (transcript := read_transcript(cursor.path)).whole:
+                    return lineage_of(transcript, [view]).of(conversation), [*map(name_of, whole)]
+    return (), []
+
+
+def _remember(change: Change, seen: SeenFix, lineage: tuple[str, ...]) -> None:
+    """Add the fix, or put it in the place of the last one. What somebody added to that stays."""
+    kind, view = Fix(seen.signature), change.view
+    entry = change.validated(Entry(TOPIC, seen.text, change.reader.now(), kind=kind))
+    entry = entry.changed(conversations=(seen.conversation, *lineage) if seen.conversation else ())
+    if change.forgotten.covers(entry) or change.forgotten.hides(seen.conversation):
+        return
+    alike = view.entries(view.labelled(keys.ORIGIN + kind.origin))
+    if (known := next((each for each in alike if each.provenance == kind), None)) is None:
+        change.add(entry)
+    elif (ours := _generated(known.text, seen.error)) and ours != entry.text:
+        text = entry.text + known.text.removeprefix(ours)
+        change.revise(known.changed(conversations=entry.conversations), text)
+
+
+def _generated(text: str, error: str) -> str:
+    """The opening lines that Helix wrote, or "" if somebody has reworded them."""
+    form = (
+        rf"`.*` failed with:\n{re.escape(error)}\n"
+        r"It passed (?:after edits to (?:(?!\. ).)*|(?:after running|when run as) `.*`)\.$"
+        r"(?:\nThe last edit wrote: `.*`$)?"
+    )
+    match = re.match(form, text, re.MULTILINE)
+    return match[0] if match else ""
+
+
+JOB = Job(
+    "fixes",
+    fixes,
+    queue="capture",
+    reads=(),
+    has_input=lambda store: bool(inbox.fixes(store)),
+    backoff=SOON,
+)

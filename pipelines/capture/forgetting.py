@@ -1,0 +1,147 @@
+"""Forget a conversation: mark it, erase it from stores and sync folders, and say what is left."""
+
+import os
+from collections import Counter
+
+from msgspec import Struct
+
+from helix.clients.exchange import Transcript
+from helix.entry.ids import hidden_id
+from helix.entry.kinds import Fix
+from helix.errors import HelixError
+from helix.index.backups import stray_logs
+from helix.index.forgotten import Forgotten
+from helix.index.view import View
+from helix.store import files, layout
+from helix.store.home import GLOBAL
+from helix.text.formatting import plural
+from helix.transfer.sync import syncer
+from helix.transfer.sync.place import places_of
+from helix.writer.erasure import captured_in, erase_forgotten, every_store
+from helix.writer.writer import Writer
+from pipelines.capture.lineage import Lineage
+from pipelines.capture.traces import Traces, trace
+
+SPARE_BYTES = 1 << 16
+_UNFINISHED = "run this again once that is mended; the workers try too"
+
+
+class Forgetting(Struct):
+    """What forgetting a conversation did."""
+
+    conversation: str
+    entries: dict[str, str] = {}  # that were erased: by id, the noun of each
+    sayings: int = 0
+    forks: set[str] = set()  # that went with it
+    folders: set[str] = set()  # the sync folders that it was taken out of
+    remains: list[str] = []  # where a copy may be left
+    failures: list[str] = []
+
+    @property
+    def erased(self) -> Counter[str]:
+        """How much was erased, by noun."""
+        return Counter(self.entries.values()) + Counter(sentence=self.sayings)
+
+
+def forget_conversation(writer: Writer, name: str) -> Forgetting:
+    """Forget a conversation for good. `name` is its id, the start of that, or an episode's id."""
+    stores = list(every_store(writer))
+    traces = trace(writer.reader.home, [view for _, view in stores], name)
+    _check_room([view for _, view in stores], traces)
+    # This one write is the fact. All that follows only carries it out.
+    with writer.changing(writer.reader.view(GLOBAL)) as change:
+        markers = set(change.forget(traces.names))
+    report = Forgetting(traces.conversation, forks=set(traces.forks))
+    for store_writer, view in every_store(writer):
+        try:
+            _clear(store_writer, view, markers if view is change.view else set(), report)
+        except (HelixError, OSError) as error:
+            cause = error.strerror if isinstance(error, OSError) else str(error)
+            cause = (cause or str(error)).removesuffix("; nothing changed")
+            report.failures.append(f"text remains in {view.store.path} ({cause}); {_UNFINISHED}")
+    unread = {store.path for store in writer.reader.home.store_folders()}
+    unread -= {view.store.path for _, view in stores}
+    report.failures += (f"{path} cannot be read; run `helix doctor`" for path in sorted(unread))
+    if not (traces.is_known or report.erased or report.failures):
+        raise HelixError(
+            f"this machine knows no conversation {traces.conversation}, so nothing was erased; "
+            "one with that id will never be captured"
+        )
+    report.forks.discard(traces.conversation)
+    report.remains = [*dict.fromkeys(report.remains), *_kept_on_purpose(traces, stores)]
+    return report
+
+
+def hide_conversation(writer: Writer, name: str) -> int:
+    """Delete a conversation's entries and capture no more of it, in a way that can be undone."""
+    view = writer.reader.view()
+    with writer.changing(view) as change:
+        ids = {entry.id for entry in captured_in(view).values()}
+        live = [entry for entry in view.entries(view.rows_of(ids)) if entry.conversation == name]
+        for entry in live:
+            change.delete(entry.id)
+        change.dismiss(hidden_id(name))
+    return sum(not isinstance(entry.kind, Fix) for entry in live)
+
+
+def follow_into(writer: Writer, transcript: Transcript, lineage: Lineage) -> None:
+    """Extend forgetting to a fork that was made since, or to the start of one that was not here."""
+    view = writer.reader.view()
+    forgotten = Forgotten(writer.reader, view)
+    names = [transcript.session, *([] if lineage.parents else [lineage.opening])]
+    is_certain = forgotten.has(transcript.session, *lineage.of(transcript.session))
+    if is_certain and not all(map(forgotten.has, names)):
+        with writer.changing(view) as change:
+            change.forget(names)
+        erase_forgotten(writer, view)
+
+
+def _check_room(views: list[View], traces: Traces) -> None:
+    """Refuse before anything changes if the disk cannot hold a log while it is rewritten."""
+    for view in views:
+        if view.store.path in traces.stores:
+            draft = files.draft_name(view.store.log)
+            try:
+                files.replace(draft, [*view.log.chunks(0, view.log.size), bytes(SPARE_BYTES)])
+            except OSError as error:
+                raise HelixError(
+                    f"cannot write to {view.store.path}: {error.strerror}; nothing changed"
+                ) from None
+            files.remove(draft)
+
+
+def _clear(writer: Writer, view: View, markers: set[str], report: Forgetting) -> None:
+    erased = erase_forgotten(writer, view)
+    report.entries |= {name: entry.kind.policy.noun for name, entry in erased.entries.items()}
+    report.sayings += erased.sayings
+    report.forks |= erased.conversations
+    names = [name.encode() for name in (report.conversation, *erased.entries)]
+    set_aside = layout.matching(view.store.path, f"{layout.DAMAGED_RECORDS}*")
+    for path in (*set_aside, *stray_logs(view.store)):
+        if any(name in files.read_or_empty(path) for name in names):
+            report.remains.append(f"{path}, which may be the last copy of a note")
+    for place in places_of(view.store):
+        folder = place.rpartition("/projects/")[0] if view.store.scope != GLOBAL else place[:-7]
+        if not os.path.exists(f"{folder}/{syncer.ABOUT}"):
+            report.remains.append(f"the sync folder {folder}, which is missing; sync with it again")
+            continue
+        ids = {*markers, *erased.markers, *erased.entries}
+        syncer.take_out_forgotten(writer, view, place, ids)
+        report.folders.add(folder)
+
+
+def _kept_on_purpose(traces: Traces, stores: list[tuple[Writer, View]]) -> list[str]:
+    """Where else its words may be, which is not Helix's to erase."""
+    views = [view for _, view in stores]
+    places = [f"the agent's own transcript, {path}" for path in traces.transcripts]
+    places += (f"the conversation {name}, which it was forked from" for name in traces.parents)
+    if notes := [f"#{name}" for name in traces.stored if any(view.get(name) for view in views)]:
+        places.append(f"the notes that were stored in it on purpose: {' '.join(notes)}")
+    if count := sum(map(_nameless_fixes, views)):
+        places.append(f"{plural(count, 'remembered fix')} that an earlier Helix tied to none")
+    return places
+
+
+def _nameless_fixes(view: View) -> int:
+    fixes = view.entries((view.arrays.live & view.arrays.of_kind(Fix)).nonzero()[0].tolist())
+    return sum(not fix.conversation for fix in fixes)

@@ -1,0 +1,105 @@
+"""Work out a run of exchanges' episodes and sayings, and what a rewind took back."""
+
+from msgspec import Struct, structs
+
+from helix import clock
+from helix.clients.exchange import Exchange, Transcript
+from helix.clock import Minutes
+from helix.entry.entry import Entry
+from helix.entry.ids import exchange_id
+from helix.index.sayings import Saying
+from helix.inject.rules.classifier import weights
+from helix.proposals.sayings import sayings_of
+from pipelines.capture.episode import Composer
+from pipelines.capture.lineage import Lineage
+from pipelines.capture.revisions import Rewind
+from pipelines.capture.work import Work, cut
+
+TOPIC = "conversations"
+
+
+class Reading(Struct, frozen=True):
+    """A transcript that is being captured."""
+
+    transcript: Transcript
+    saved: float  # when its file was last written
+    offset: int  # what ends before this was captured already
+    doubtful: set[str]  # see `lineage_of`
+
+
+class Harvest:
+    """What some of a transcript's exchanges give, all in one project. It stores nothing."""
+
+    def __init__(
+        self,
+        reading: Reading,
+        exchanges: list[Exchange],
+        lineage: Lineage,
+        composer: Composer,
+        now: Minutes,
+    ) -> None:
+        self._reading = reading
+        self._lineage = lineage
+        self._composer = composer
+        self._undone_keys = {exchange.key for exchange in reading.transcript.undone}
+        self._unread = [exchange for exchange in exchanges if exchange.offset >= reading.offset]
+        works = list(cut([each for each in exchanges if each.key not in self._undone_keys]))
+        self._settled = [work for work in works if work.has_settled_something]
+        self._fresh = [work for work in works if work.exchanges[-1].offset >= reading.offset]
+        self.entries = list(filter(None, (self._entry(work, now) for work in self._fresh)))
+        self.unsettled = len(self._fresh) - len(self.entries)
+        self.episode_ids = list(map(_id_of, self._settled))
+        self.last_start = works[-1].exchanges[0].offset if works else 0
+
+    def rewind(self) -> Rewind:
+        transcript = self._reading.transcript
+        if not transcript.undone:
+            return Rewind()
+        possible = {*map(exchange_id, self._undone_keys), *map(_id_of, self._fresh)}
+        until = max(exchange.ended or self._reading.saved for exchange in transcript.whole)
+        return Rewind(transcript.session, until, frozenset(possible - {e.id for e in self.entries}))
+
+    def sayings(self) -> dict[str, Saying]:
+        """The sayings, each tied to all with which it is deleted or forgotten."""
+        return {
+            key: structs.replace(
+                saying, episode=self._episode_at(each), lineage=self._lineage.of(each.session)
+            )
+            for each in self._unread
+            if each.key not in self._undone_keys
+            for key, saying in sayings_of([each], self._composer.clean, weights()).items()
+        }
+
+    def undone_sayings(self) -> set[str]:
+        """The keys of the sayings that a rewind took back."""
+        undone = [exchange for exchange in self._unread if exchange.key in self._undone_keys]
+        return set(sayings_of(undone, self._composer.clean, weights()))
+
+    def _entry(self, work: Work, now: Minutes) -> Entry | None:
+        ending = work.ending if work.has_settled_something else None
+        if not (ending and (episode := self._composer.episode(work, ending)).conclusion):
+            return None
+        session, ended = work.exchanges[-1].session, ending.ended or self._reading.saved
+        return Entry(
+            topic=TOPIC,
+            text=episode.text(),
+            date=max(0, min(clock.from_unix(ended), now)),
+            id=_id_of(work),
+            kind=structs.replace(
+                episode,
+                conversation=session,
+                ended=round(max(0, ended)),
+                exchanges=len(work.exchanges),
+            ),
+            branch=episode.branch,
+            conversations=self._lineage.of(session),
+        )
+
+    def _episode_at(self, exchange: Exchange) -> str:
+        """The id of the episode that an exchange is in or follows, or else of the first."""
+        begun = [work for work in self._settled if work.exchanges[0].offset <= exchange.offset]
+        return next(map(_id_of, begun[-1:] or self._settled[:1]), "")
+
+
+def _id_of(work: Work) -> str:
+    return exchange_id(work.exchanges[0].key)

@@ -1,0 +1,81 @@
+"""Bring a store's episodes into line with a transcript: each once, and as its work now stands."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from helix.entry.entry import Entry
+from helix.entry.kinds import Author, Episode
+from helix.index import keys
+from helix.index.forgotten import Forgotten
+from helix.index.view import View
+from helix.writer.writer import Writer
+
+
+class Rewind(Struct, frozen=True):
+    """What a transcript shows of the work that the user has undone."""
+
+    conversation: str = ""
+    until: float = 0.0  # its last moment: a later episode is from a later copy of the transcript
+    ids: frozenset[str] = frozenset()  # of the episodes that it may have had, and has no more
+
+    def reaches(self, stored: Entry) -> bool:
+        """Whether a stored episode may tell of what was undone."""
+        kind = stored.kind
+        if not isinstance(kind, Episode) or stored.modified:
+            return False
+        return kind.conversation == self.conversation and kind.ended <= round(self.until)
+
+
+def store_episodes(writer: Writer, entries: list[Entry], rewind: Rewind) -> Counter[str]:
+    """Store what is new, and retract what was undone. Count what became of the episodes."""
+    view = writer.reader.view()
+    view.refresh()
+    forgotten = Forgotten(writer.reader, view)
+    has_news = any(_next_version(view, forgotten, entry, rewind) for entry in entries)
+    if not (has_news or any(_undone(view, rewind))):
+        return Counter(unchanged=len(entries))
+    counts: Counter[str] = Counter()
+    with writer.changing(view) as change:
+        for stored in _undone(view, rewind):
+            # A fork may have revised its parent's episode, which then stands again.
+            earlier = reversed(list(view.entries(view.versions(stored.id))))
+            others = (each for each in earlier if each.conversation != stored.conversation)
+            change.void(stored, next(others, None))
+            counts["retracted"] += 1
+        for entry in entries:
+            if version := _next_version(view, change.forgotten, entry, rewind):
+                counts["updated" if change.live(version.id) else "added"] += 1
+                change.add(version)
+            else:
+                counts["unchanged"] += 1
+    return counts
+
+
+def _undone(view: View, rewind: Rewind) -> Iterator[Entry]:
+    return filter(rewind.reaches, view.entries(view.rows_of(sorted(rewind.ids))))
+
+
+def _next_version(view: View, forgotten: Forgotten, new: Entry, rewind: Rewind) -> Entry | None:
+    """What to write for an episode. One that the user has deleted, moved or rewritten stays so."""
+    if forgotten.covers(new) or forgotten.hides(new.conversation):
+        return None
+    if (old := view.last_word(new.id)) is None:
+        return None if _parent_has(view, new) else new
+    if old.is_marker:
+        return new if old.author is Author.HELIX else None
+    if old.modified or old.text == new.text:
+        return None
+    is_behind = new.progress < old.progress
+    is_anothers = old.conversation != new.conversation and new.progress == old.progress
+    if (is_behind or is_anothers) and not rewind.reaches(old):
+        return None
+    fresh = ("text", "date", "kind", "branch", "conversations")
+    return old.changed(**{name: getattr(new, name) for name in fresh})
+
+
+def _parent_has(view: View, new: Entry) -> bool:
+    """Whether a fork repeats an episode under another id, as Codex's do once the parent is gone."""
+    alike = view.entries(view.rows(keys.text_key(new.text)))
+    return any(entry.conversation in new.forked_from for entry in alike)

@@ -1,0 +1,173 @@
+"""Find a conversation by what the user calls it, in every store and among the transcripts."""
+
+import contextlib
+import os
+import re
+
+from msgspec import Struct
+
+from helix.clients import all_clients
+from helix.clients.exchange import Transcript
+from helix.entry.entry import Entry
+from helix.entry.history import joined
+from helix.entry.ids import conversation_name, forgotten_id
+from helix.entry.kinds import Episode, Fix
+from helix.errors import HelixError
+from helix.index.sayings import SAYINGS
+from helix.index.view import View
+from helix.store import inbox, journal
+from helix.store.home import Home
+from helix.store.layout import matching
+from helix.text.secrets import quoted
+from helix.writer.erasure import captured_in, captured_in_copies
+from pipelines.capture.lineage import lineage_of, name_of, read_transcript
+
+SHORTEST_PREFIX = 8
+SNIFFED_BYTES = 1 << 18  # of a transcript, within which a fork repeats some row of its parent
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
+
+class Traces(Struct, frozen=True):
+    """All that this machine knows of a conversation."""
+
+    conversation: str
+    names: tuple[str, ...]  # to be marked: it, its forks, and the `#id` of its own exchanges
+    parents: tuple[str, ...]  # which stay
+    forks: tuple[str, ...]
+    transcripts: tuple[str, ...]  # the paths of its own, and of its forks'
+    stores: set[str]  # the paths of those that hold something of it
+    stored: list[str]  # the ids of the notes that were stored in it
+    is_known: bool
+
+
+def trace(home: Home, views: list[View], given: str) -> Traces:
+    held = {view.store.path: _captured(view) for view in views}
+    entries = [entry for each in held.values() for entry in each]
+    name = given.strip().removeprefix("#").removeprefix("conversation:").partition("#")[0]
+    conversation = _conversation(name, entries, views)
+    own = [entry for entry in entries if entry.conversation == conversation]
+    transcripts = _transcripts(conversation, views)
+    paths = journal.journals_named(home, conversation)
+    journals = [line for path in paths for line in journal.lines_of(path)]
+    named = (_parents(each, views, was_live=bool(paths)) for each in transcripts.values())
+    parents = joined(*(entry.forked_from for entry in own), *named)
+    keys = _own_keys(transcripts, parents, views)
+    forks = _forks(transcripts, keys, (conversation, *parents)) if keys else {}
+    names = joined(
+        [conversation],
+        forks.values(),
+        (name_of(e) for each in transcripts.values() for e in each.whole if e.key in keys),
+        () if parents else (name for entry in own for name in _exchanges_of(entry)),
+        _nameless_fixes(entries, journals),
+    )
+    is_marked = any(view.is_dismissed(forgotten_id(conversation)) for view in views)
+    return Traces(
+        conversation,
+        names,
+        parents,
+        tuple(forks.values()),
+        (*transcripts, *forks),
+        {path for path, each in held.items() if any({*e.forgotten_with} & {*names} for e in each)},
+        [name for kind, _, *ids in journals if kind == journal.STORED for name in ids],
+        is_known=bool(own or transcripts or journals or is_marked),
+    )
+
+
+def _captured(view: View) -> list[Entry]:
+    copies = captured_in_copies(view).values()
+    return [entry for each in (*copies, captured_in(view)) for entry in each.values()]
+
+
+def _conversation(name: str, entries: list[Entry], views: list[View]) -> str:
+    """The conversation with this id or the start of it, or with this episode, in any case."""
+    wanted = name.lower()
+    if latest := next((e for e in entries[::-1] if e.id == wanted and e.conversation), None):
+        return latest.conversation
+    known = {name for entry in entries for name in (entry.conversation, *entry.forked_from)}
+    known |= {
+        each.conversation for view in views for each in SAYINGS.open(view.store).all().values()
+    }
+    known |= {each.session for each in _transcripts(name, views, is_start=True).values()}
+    fitting = {each for each in known if each and each.lower() == wanted}
+    if not fitting and len(wanted) >= SHORTEST_PREFIX:
+        fitting = {each for each in known if each.lower().startswith(wanted)}
+    if len(fitting) > 1:
+        raise HelixError(f"{quoted(name)} fits several conversations: {', '.join(sorted(fitting))}")
+    if not (fitting or re.fullmatch(_UUID, wanted)):  # a whole id may be of one on another machine
+        raise HelixError(
+            f"no conversation is called {quoted(name)}; give its id or an episode's, "
+            "which `helix topics recent` lists"
+        )
+    return fitting.pop() if fitting else wanted
+
+
+def _transcripts(name: str, views: list[View], is_start: bool = False) -> dict[str, Transcript]:
+    """The transcripts of the conversation with this id, or this start of one, by their paths."""
+    spellings = {name, name.lower()} if len(name) >= SHORTEST_PREFIX else set()
+    paths = [p for client in all_clients() for s in spellings for p in client.transcripts_named(s)]
+    cursors = (cursor for view in views for cursor in inbox.cursors(view.store))
+    paths += (c.path for c in cursors if conversation_name(c.session).lower() == name.lower())
+    found = _read(paths)
+    return {path: each for path, each in found.items() if is_start or each.session == name}
+
+
+def _read(paths: list[str]) -> dict[str, Transcript]:
+    found = {}
+    for path in dict.fromkeys(paths):
+        with contextlib.suppress(HelixError, OSError):  # the client may have removed it
+            found[path] = read_transcript(path)
+    return {path: transcript for path, transcript in found.items() if transcript.whole}
+
+
+def _parents(transcript: Transcript, views: list[View], was_live: bool) -> tuple[str, ...]:
+    """A conversation's parents. Unless hooks saw it begin, one that has gone on may be its fork."""
+    keys, doubtful = {exchange.key for exchange in transcript.whole}, set()
+    for name in () if was_live else lineage_of(transcript, views).parents:
+        if any(each.whole[-1].key not in keys for each in _transcripts(name, views).values()):
+            doubtful.add(name)
+    return lineage_of(transcript, views, doubtful).parents
+
+
+def _own_keys(
+    transcripts: dict[str, Transcript], parents: tuple[str, ...], views: list[View]
+) -> set[str]:
+    """The keys of the exchanges that no parent has, by which any later fork is known."""
+    keys = {e.key for each in transcripts.values() for e in each.whole if e.session == each.session}
+    for parent in parents[-1:]:
+        if not (theirs := _transcripts(parent, views)):
+            return set()  # it cannot be told where the fork begins
+        keys -= {exchange.key for each in theirs.values() for exchange in each.whole}
+    return keys
+
+
+def _forks(
+    transcripts: dict[str, Transcript], keys: set[str], others: tuple[str, ...]
+) -> dict[str, str]:
+    """By their paths, the conversations beside these transcripts that repeat one of the keys."""
+    shared = {exchange.key.encode() for each in transcripts.values() for exchange in each.whole}
+    beside = {path for each in transcripts for path in matching(os.path.dirname(each), "*.jsonl")}
+    alike = _read([path for path in sorted(beside - transcripts.keys()) if shared & _ids_in(path)])
+    return {
+        path: each.session
+        for path, each in alike.items()
+        if each.session not in others and any(exchange.key in keys for exchange in each.whole)
+    }
+
+
+def _ids_in(path: str) -> set[bytes]:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return set()
+    with open(path, "rb") as file:
+        return set(re.findall(_UUID.encode(), file.read(SNIFFED_BYTES)))
+
+
+def _exchanges_of(entry: Entry) -> list[str]:
+    names = entry.forgotten_with if isinstance(entry.provenance, Episode) else ()
+    return [name for name in names if name.startswith("#")]
+
+
+def _nameless_fixes(entries: list[Entry], journals: list[list[str]]) -> list[str]:
+    """The fixes that name no conversation, as those of Helix 0.3 do, for this one's errors."""
+    errors = {Fix(line[3]) for line in journals if line[0] == journal.FAILED and len(line) > 3}
+    fixes = (entry for entry in entries if isinstance(entry.provenance, Fix))
+    return [f"#{fix.id}" for fix in fixes if fix.provenance in errors and not fix.conversation]

@@ -1,0 +1,278 @@
+import json
+import resource
+import shutil
+import subprocess
+import uuid
+from pathlib import Path
+
+import pytest
+
+from helix.errors import HelixError
+from helix.index.backups import only_in, snapshots
+from helix.index.reader import open_reader
+from helix.proposals.offers import open_proposals
+from helix.store.journal import journals_named
+from helix.ui.actions import Order, act
+from helix.writer import erasure
+from helix.writer.snapshots import take_snapshot
+from helix.writer.writer import Writer
+from pipelines.capture.forgetting import forget_conversation
+from pipelines.capture.past import feed_conversations
+from tests.support.agent import Agent, run_job
+from tests.support.processes import helix
+from tests.support.repository import repository
+from tests.support.traces import files_holding
+from tests.support.transcripts import Chat, entries_in, episodes_in
+
+TAX = ("Unrelated: prices lack tax in Austria", "Austria had no rate, so it has one now.", "tax.py")
+ARCHIVE = ("Unrelated: archive ledgers yearly", "The ledgers are archived now.", "old.py")
+REFUSAL = "The user doesn't want to proceed. To tell you how to proceed, the user said:\n"
+
+
+@pytest.fixture
+def holding(reader):
+    return lambda *words: files_holding(Path(reader.home.path), *words)
+
+
+def forget(reader, name):
+    return forget_conversation(Writer(reader.refresh()), name)
+
+
+def objecting(reader, sentence):
+    chat = Chat(reader).user("Set up the invoice mailer")
+    chat.tool("Bash", {"command": "npm install"}, REFUSAL + sentence, error=True)
+    return chat.edit("mail.py").agent("It is set up, because the worker needed it.")
+
+
+def proposed(reader):
+    return [proposal.text for proposal in open_proposals(reader.refresh(), [])]
+
+
+def remember_fix(reader, session, word):
+    agent = Agent(reader, session)
+    agent.fail(f"pytest {word}", "KeyError: the rate is unknown")
+    agent.edit("tax.py")
+    agent.succeed(f"pytest {word}")
+
+
+@pytest.mark.parametrize("by", ["episode", "session", "start", "upper case"])
+def test_one_command_forgets_a_conversation_for_good(chat, reader, call, holding, by):
+    note = call("store", text="A note", terse=True).entries[0].entry.id
+    call("edit", action="revise", id=note, text="A better note")
+    chat.work().feed()
+    Chat(reader).work(*TAX).feed()
+    take_snapshot(reader.view(), reader.now())
+    names = {"episode": entries_in(reader)[0].id, "start": chat.session[:8]}
+    said = helix("forget", (names | {"upper case": chat.session.upper()}).get(by, chat.session))
+    assert "erased 1 episode" in said.stdout and chat.path in said.stdout
+    chat.work("Rename the invoices table to bills", "The invoices are bills now.", "db.py").feed()
+    assert holding("invoice") == [] and len(entries_in(reader)) == 1
+    assert call("edit", action="restore", id=note).entries[0].entry.text == "A note"
+
+
+@pytest.mark.parametrize("action", [{}, {"action": "move", "into": "global"}, {"action": "delete"}])
+def test_it_is_found_from_any_folder_wherever_its_episodes_went(
+    chat, reader, call, holding, tmp_path, action
+):
+    chat.work().feed()
+    if action:
+        call("edit", id=entries_in(reader)[0].id, **action)
+    Path(chat.path).unlink()
+    said = helix("forget", chat.session, "--json", cwd=repository(tmp_path / "blog"))
+    assert json.loads(said.stdout)["forgotten"] == 1 and holding("invoice") == []
+
+
+def test_an_id_that_nobody_knows_is_an_error_and_is_still_never_captured(reader):
+    session = str(uuid.uuid4())
+    for name, cause in (("k3f9a2xq", "no conversation is called"), (session, "nothing was erased")):
+        said = helix("forget", name, check=False)
+        assert said.returncode == 1 and cause in said.stderr and not said.stdout
+    assert Chat(reader, session).work().episodes() == []
+
+
+@pytest.mark.parametrize("names_parent", [True, False])
+@pytest.mark.parametrize("captured", ["neither", "the parent", "the fork", "both"])
+@pytest.mark.parametrize("goes_on", [True, False])
+def test_forks_go_with_their_parent(chat, reader, holding, names_parent, captured, goes_on):
+    chat.work()
+    if captured == "the parent":
+        chat.feed()
+    fork = chat.fork(names_parent).work(*ARCHIVE)
+    if goes_on:
+        chat.work(*TAX)
+    if captured == "the fork":
+        fork.feed()
+    elif captured == "both":
+        feed_conversations(Writer(reader))
+    forget(reader, chat.session)
+    assert holding("invoice", "ledger", "Austria") == []
+    fork.fork(names_parent).work("Unrelated: rotate the ledger keys", "They rotate.", "keys.py")
+    feed_conversations(Writer(reader))
+    assert holding("invoice", "ledger", "Austria") == []
+
+
+@pytest.mark.parametrize("names_parent", [True, False])
+def test_a_parent_stays_when_its_fork_is_forgotten(chat, reader, holding, names_parent):
+    [before] = chat.work().episodes()
+    fork = chat.fork(names_parent).work("No, use a ledger key", "Each has a ledger key now.")
+    chat.work(*TAX).feed()
+    fork.work(*ARCHIVE).feed()
+    report = forget(reader, fork.session)
+    assert holding("ledger") == [] and before in episodes_in(reader)
+    assert any(chat.session in place for place in report.remains)
+    assert (
+        len(chat.work("Unrelated: speed up the build", "It caches now.", "ci.py").episodes()) == 3
+    )
+
+
+def rollout(user_home, project, day, turns, parent=None):
+    session = str(uuid.uuid4())
+    meta = {"id": session, "cwd": str(project), "forked_from_id": parent}
+    rows = [("session_meta", meta)]
+    for prompt, answer in turns:
+        reply = {"type": "message", "role": "assistant", "content": [{"text": answer * 12}]}
+        rows += [
+            ("event_msg", {"type": "user_message", "message": prompt}),
+            ("response_item", reply),
+        ]
+    path = user_home / f".codex/sessions/2026/01/{day}/rollout-2026-01-{day}-{session}.jsonl"
+    path.parent.mkdir(parents=True)
+    stamps = (f"2026-01-{day}T10:00:{second:02}Z" for second in range(60))
+    lines = (json.dumps({"timestamp": next(stamps), "type": k, "payload": p}) for k, p in rows)
+    path.write_text("\n".join(lines) + "\n")
+    return session, path
+
+
+@pytest.mark.parametrize("parent_is_gone", [False, True])
+def test_a_fork_of_codex_is_neither_doubled_nor_captured_again(
+    reader, user_home, project, holding, parent_is_gone
+):
+    parent, path = rollout(user_home, project, 10, [TAX[:2]])
+    feed_conversations(Writer(reader))
+    rollout(user_home, project, 11, [TAX[:2], ARCHIVE[:2]], parent)
+    if parent_is_gone:
+        path.unlink()
+    feed_conversations(Writer(reader))
+    assert [episode.request for episode in episodes_in(reader)] == [TAX[0], ARCHIVE[0]]
+    forget(reader, parent)
+    rollout(user_home, project, 12, [TAX[:2], ARCHIVE[:2]], parent)
+    feed_conversations(Writer(reader))
+    assert holding("Austria", "ledger") == []
+
+
+def test_remembered_fixes_go_with_it_and_no_more_are_recorded(chat, reader, holding):
+    remember_fix(reader, "another", "first")
+    remember_fix(reader, chat.session, "canary")
+    Agent(reader, chat.session).fail("make canary", "error: no canary")
+    assert forget(reader, chat.session).erased == {"fix": 1}
+    remember_fix(reader, chat.session, "canary")
+    assert holding("canary") == []
+    [fix] = reader.refresh().view().entries()
+    assert "pytest first" in fix.text
+
+
+def test_a_fix_of_an_earlier_release_is_found_through_the_journal(chat, reader, holding):
+    remember_fix(reader, chat.session, "canary")
+    with Writer(reader).changing(view := reader.refresh().view()) as change:
+        change.replace(next(view.entries()).changed(conversations=()))
+    forget(reader, chat.session)
+    assert holding("canary") == [] and not journals_named(reader.home, chat.session)
+
+
+def test_no_command_is_recorded_with_capture_off(reader, holding):
+    helix("config", "--project", "capture.enabled", "false")
+    remember_fix(reader, "one", "canary")
+    assert holding("canary") == []
+
+
+def test_nor_is_one_after_a_private_passage(reader, holding):
+    Agent(reader, "one")("prompt", prompt="Test the plan of <private>Canary Ltd</private>")
+    remember_fix(reader, "one", "canary")
+    assert holding("canary") == []
+
+
+def test_the_sentences_of_deleted_episodes_stay_gone(reader, call, holding):
+    objecting(reader, "Never use npm here.").feed()
+    assert proposed(reader) == ["Never use npm here."]
+    call("edit", action="delete", id=entries_in(reader)[0].id)
+    assert proposed(reader) == []
+    call("topics", action="compact", log=True)
+    feed_conversations(Writer(reader))
+    assert proposed(reader) == [] and holding("npm") == []
+
+
+def test_other_proposals_stay_and_the_pages_forget_is_undone_whole(reader):
+    first, second = (objecting(reader, f"Never use {tool} here.") for tool in ("npm", "yarn"))
+    feed_conversations(Writer(reader))
+    forget(reader, first.session)
+    assert proposed(reader) == ["Never use yarn here."]
+    undo = act(Writer(reader.refresh()), Order("forget", id=second.session))["undo"]
+    assert proposed(reader) == [] and second.work(*TAX).episodes() == []
+    act(Writer(reader.refresh()), undo)
+    assert proposed(reader) == ["Never use yarn here."] and len(second.episodes()) == 2
+
+
+def test_a_snapshot_that_has_more_than_the_log_is_cleared_and_kept(chat, reader, call, holding):
+    call("store", text="An early note", terse=True)
+    older = Path(log := reader.view().store.log).read_bytes()
+    chat.work().feed()
+    call("store", text="A note that only the snapshot has", terse=True)
+    take_snapshot(reader.view(), reader.now())
+    Path(log).unlink()
+    Path(log).write_bytes(older)
+    assert forget(open_reader(), chat.session).erased["episode"] == 1
+    view = open_reader().view()
+    lost = [entry.text for copy in snapshots(view.store) for entry in only_in(copy, view)]
+    assert holding("invoice") == [] and lost == ["A note that only the snapshot has"]
+
+
+def test_the_reply_names_what_is_not_helixs_to_erase(chat, reader, call):
+    chat.work().feed()
+    stored = call("store", text="Sends are recorded first", terse=True)
+    reply = {"tool_name": "mcp__helix__store", "tool_response": f"stored in t #{stored.stored[0]}"}
+    Agent(reader, chat.session)("post-build", **reply)
+    stray = shutil.copy(log := reader.view().store.log, f"{log} (conflicted copy)")
+    said = helix("forget", chat.session).stdout
+    assert all(each in said for each in (stray, chat.path, f"#{stored.stored[0]}"))
+
+
+def test_on_a_full_disk_nothing_changes(reader):
+    first, _ = (objecting(reader, f"Never use {tool} here.") for tool in ("npm", "yarn"))
+    feed_conversations(Writer(reader))
+    before = entries_in(reader), proposed(reader)
+    room = Path(reader.view().store.log).stat().st_size + 2_000
+    said = subprocess.run(
+        ["helix", "forget", first.session],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+    )
+    assert said.returncode == 1 and "nothing changed" in said.stderr
+    assert (entries_in(reader), proposed(reader)) == before
+
+
+@pytest.mark.parametrize("step", ["_erase_sayings", "repair_log", "clear_traces"])
+def test_one_that_is_cut_off_says_so_and_a_job_finishes_it(
+    chat, reader, holding, monkeypatch, step
+):
+    chat.work().feed()
+    take_snapshot(reader.view(), reader.now())
+
+    def fail(*_, **__):
+        raise HelixError("no space left")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(erasure, step, fail)
+        assert "text remains" in forget(reader, chat.session).failures[-1]
+    assert holding("invoice") and entries_in(reader) == []
+    run_job(reader, "upkeep")
+    assert holding("invoice") == []
+
+
+def test_an_export_brings_nothing_back(chat, reader, holding, tmp_path):
+    chat.work().feed()
+    (export := tmp_path / "export.json").write_text(helix("export").stdout)
+    forget(reader, chat.session)
+    for options in ((), ("--revive",), ("--scope", "global")):
+        assert "forgotten" in helix("import", export, *options).stdout
+    assert holding("invoice") == []
