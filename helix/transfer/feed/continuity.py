@@ -34,7 +34,7 @@ def continued(reader: Reader, passages: list[Passage], stored: list[Found]) -> l
     ids = _matches(entries, fed)
     if rest := [entry for entry in entries if entry.id not in ids]:
         # It may have been fed away under its old name before it was fed under the new one.
-        ids |= _matches(rest, _withdrawn_and_superseded(reader))
+        ids |= _matches(rest, _ended_for_good(reader))
     taken = set(ids.values())
     for entry in rest:
         if entry.id in ids:
@@ -153,15 +153,17 @@ def _category(entry: Entry) -> tuple[str, ...]:
 
 def _as_fed(view: View, entry_id: str) -> Entry | None:
     """The last version of a piece before the user revised it, while the log has one."""
-    versions = view.entries(reversed(view.history(entry_id)))
+    versions = view.entries(reversed(view.versions(entry_id)))
     return next((entry for entry in versions if not entry.modified), None)
 
 
-def _withdrawn_and_superseded(reader: Reader) -> Iterator[Entry]:
+def _ended_for_good(reader: Reader) -> Iterator[Entry]:
+    """The pieces that are gone, and must not come back as new: superseded or deleted ones."""
     view = reader.view()
     arrays = view.arrays
     dead = arrays["id"][arrays.of_kind(Document) & ~arrays.live]
     for entry_id in map(id_text, dict.fromkeys(dead.tolist())):
-        is_wanted = reader.is_superseded(entry_id) and not reader.find(entry_id)
+        is_ended = reader.is_superseded(entry_id) or view.is_dismissed(entry_id)
+        is_wanted = is_ended and not reader.find(entry_id)
         if is_wanted and (entry := _as_fed(view, entry_id)):
             yield entry

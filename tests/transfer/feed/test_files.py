@@ -201,3 +201,19 @@ def test_an_empty_file_is_a_failure_only_if_nothing_else_is_fed(reader, write):
     write("b.py")
     assert feed_paths(Writer(reader), ["a.py"]).problems
     assert not feed_paths(Writer(reader), ["a.py", "b.py"]).problems
+
+
+@pytest.mark.parametrize("then", ["nothing", "a compaction", "a new heading"])
+def test_a_deleted_piece_comes_back_only_when_its_file_is_named(reader, call, write, then):
+    write("docs/guide.md", GUIDE)
+    feed_project(Writer(reader))
+    call("edit", action="delete", match_str="It retries")
+    if then == "a compaction":
+        call("topics", action="compact", log=True)
+    elif then == "a new heading":
+        write("docs/guide.md", GUIDE.replace("Mail", "Post"))
+    feed_project(Writer(reader.refresh()))
+    feed_paths(Writer(reader.refresh()), ["docs"])
+    assert len(entries(reader)) == 2
+    feed_paths(Writer(reader.refresh()), ["docs/guide.md"])
+    assert len(entries(reader)) == 3
