@@ -1,10 +1,13 @@
 """The `ops/faults` program."""
 
 import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 
 import click
 
 from ops.proofs import soak as long_runs
+from ops.proofs.histories import run_history
 from ops.proofs.kills import KillRun
 from ops.proofs.ledger import Ledger
 from ops.proofs.power import lose_power
@@ -63,6 +66,24 @@ def memory(rounds: int, seed: int) -> None:
         ledger, sizes = long_runs.rounds(home, seed, rounds)
     print(f"resident MiB after each tenth: {' '.join(f'{size:.1f}' for size in sizes)}")
     _report(ledger)
+
+
+@faults.command()
+@click.option("--histories", default=2_000, show_default=True)
+@click.option("--seed", default=1, help="That of the first history.")
+def forget(histories: int, seed: int) -> None:
+    """Run three homes and a sync folder through random histories, and audit every file."""
+    found: list[str] = []
+    counts: Counter[str] = Counter()
+    with ProcessPoolExecutor() as pool:
+        for its_faults, its_counts in pool.map(run_history, range(seed, seed + histories)):
+            found += its_faults
+            counts += its_counts
+    print(
+        f"histories: {histories}", *(f"{name}: {counts[name]}" for name in sorted(counts)), sep="\n"
+    )
+    print(f"faults: {len(found)}", *found[:20], sep="\n")
+    sys.exit(bool(found))
 
 
 @faults.command()
