@@ -5,6 +5,8 @@ import pytest
 
 from helix.clients import client_named
 from helix.errors import HelixError
+from tests.support.processes import run
+from tests.support.release import unpack_release
 from tests.support.repository import write
 
 CONFIG = '# Mine\nmodel   = "gpt" # spaced\n\n[mcp_servers.other]\ncommand = "x"'
@@ -77,3 +79,82 @@ def test_dotted_keys_later_comments_and_a_handler_in_our_group_stay_the_users(us
     client_named("codex").uninstall()
     assert config.read_text() == mine + later
     assert "guard" in hooks.read_text() and "helix hook" not in hooks.read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *(("config.toml", text) for text in ("", "\n", "a = 1", "a = 1\r\n\r\n", "# only\n")),
+        ("config.toml", 'a = """\n[mcp_servers.helix]\ncommand = "x"\n"""\n'),
+        *(("hooks.json", text) for text in ("", " \n", "{}", "{\n}\n", '\ufeff{"hooks":{ }}')),
+        ("hooks.json", '{\r\n\t"hooks": {\r\n\t\t"PreToolUse": [\r\n\t\t]\r\n\t}\r\n}'),
+        ("hooks.json", '{\n  "hooks": {\n    "Stop": []\n  }\n}\n'),
+        ("hooks.json", '{ "note": "caf\\u00e9 ]}", "n": 1.50 }'),
+        ("hooks.json", HOOKS.replace("guard", "log && helix hook ambient --agent codex")),
+    ],
+)
+def test_any_layout_comes_back_byte_for_byte_with_no_copy_kept(user_home, name, text):
+    write(user_home, f".codex/{name}", text)
+    before = contents(user_home)
+    for home in ("", "/elsewhere"):
+        client_named("codex").install(home)
+    assert sorted(path.name for path in (user_home / ".codex").iterdir()) == [
+        "config.toml",
+        "hooks.json",
+    ]
+    assert all("trust" in problem for problem in client_named("codex").problems())
+    client_named("codex").uninstall()
+    assert contents(user_home) == before
+
+
+@pytest.mark.parametrize("installs_again", [False, True])
+@pytest.mark.parametrize("start", ["", 'a = "b"', 'a = "b"\n'])
+@pytest.mark.parametrize(
+    "lines", ['model = "o3"\n', '# Why\nnotify = [\n  ["x"],\n]\n\n[tui]\nx = 1', "# A remark\n"]
+)
+def test_lines_appended_to_the_config_survive(user_home, start, lines, installs_again):
+    config = user_home / ".codex/config.toml"
+    if start:
+        write(user_home, ".codex/config.toml", start)
+    client_named("codex").install("")
+    config.write_text(config.read_text() + lines)
+    if installs_again:
+        client_named("codex").install("")
+    client_named("codex").uninstall()
+    assert config.read_text() == (f"{start.strip()}\n" if start else "") + lines
+
+
+@pytest.mark.parametrize(
+    "lines", ["enabled = false\n", "port = 2\n", '[mcp_servers.helix.env]\nKEY = "v"\n']
+)
+def test_a_line_that_would_change_another_table_stays_as_a_comment(user_home, lines):
+    mine = f"{CONFIG}\nport = 1\n"
+    write(user_home, ".codex/config.toml", mine)
+    config = user_home / ".codex/config.toml"
+    client_named("codex").install("")
+    config.write_text(config.read_text() + lines)
+    client_named("codex").uninstall()
+    assert tomllib.loads(config.read_text()) == tomllib.loads(mine)
+    assert all(f"# {line}" in config.read_text() for line in lines.splitlines())
+
+
+@pytest.mark.parametrize("installs_again", [False, True])
+def test_the_last_releases_copies_go_and_its_install_is_undone(user_home, tmp_path, installs_again):
+    write(user_home, ".codex/config.toml", CONFIG)
+    write(user_home, ".codex/hooks.json", HOOKS)
+    before = contents(user_home / ".codex")
+    run(unpack_release(tmp_path / "old") / "old-helix", "hooks", "install", "--agent", "codex")
+    assert list(user_home.glob(".codex/.*.before-helix"))
+    if installs_again:
+        client_named("codex").install("")
+        assert not list(user_home.glob(".codex/.*"))
+    client_named("codex").uninstall()
+    assert contents(user_home / ".codex") == before
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini"])
+def test_a_file_that_the_user_put_in_helixs_folder_stays(user_home, name):
+    write(folder := client_named(name).install(""), "hooks/mine.sh", "echo")
+    client_named(name).install("")
+    client_named(name).uninstall()
+    assert [path.name for path in folder.rglob("*") if path.is_file()] == ["mine.sh"]
