@@ -73,6 +73,11 @@ class Git(Struct, frozen=True):
         """The hash of the commit that is checked out, or "" before the first."""
         return self.run("rev-list", "-1", "--ignore-missing", "HEAD", "--").strip()
 
+    def ignored(self, *paths: str) -> list[str]:
+        """Those of these files that are not tracked, and that git ignores."""
+        listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+        return self.run(*listing, "--", *paths).split("\0")[:-1]
+
     def log(self, *options: str) -> list[str]:
         """The fields of `git log -z`."""
         return self.run(*_LOG, *options).split("\0")

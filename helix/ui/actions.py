@@ -161,7 +161,8 @@ def _forget(writer: Writer, order: Order) -> Done:
 
 def _share(writer: Writer, order: Order) -> Done:
     [path] = publisher.share(writer, [publisher.as_shared(writer.reader, order.id, [], Masking())])
-    return f"wrote {writer.reader.worktree.relative(path)}; commit it to share it", ""
+    advice = publisher.obstacle(writer.reader.worktree, [path]) or "commit it to share it"
+    return f"wrote {writer.reader.worktree.relative(path)}; {advice}", ""
 
 
 def _unshare(writer: Writer, order: Order) -> Done:

@@ -52,10 +52,7 @@ def _is_ignored(here: Project, holder: Project, path: str) -> bool:
         return False
     inside = holder.relative(os.path.join(here.root, path))
     try:
-        git = Git(holder.root, GIT_TIMEOUT_SECONDS)
-        return bool(
-            git.run("ls-files", "--others", "--ignored", "--exclude-standard", "--", inside)
-        )
+        return bool(Git(holder.root, GIT_TIMEOUT_SECONDS).ignored(inside))
     except HelixError:
         return False
 

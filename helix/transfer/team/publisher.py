@@ -8,9 +8,11 @@ from helix.entry.entry import UNSHARED, Entry
 from helix.entry.kinds import Trait
 from helix.entry.masking import Masking
 from helix.errors import HelixError
+from helix.git import Git
 from helix.index.reader import Found, Reader
 from helix.store import files
 from helix.store.home import GLOBAL
+from helix.store.project import Project
 from helix.text.names import topic_name
 from helix.text.secrets import quoted
 from helix.transfer import note_file
@@ -23,6 +25,7 @@ NAME_CHARACTERS = 48
 
 def as_shared(reader: Reader, name: str, together: list[str], masking: Masking) -> Entry:
     """The entry as the team would get it: masked again, and tied to no private one."""
+    _refuse_if_gone(reader)
     found = _named(reader, name)
     entry, place = found.entry, found.place
     if found.view is not reader.view() or found.view.store.scope == GLOBAL:
@@ -54,6 +57,7 @@ def as_shared(reader: Reader, name: str, together: list[str], masking: Masking) 
 def share(writer: Writer, entries: list[Entry]) -> list[str]:
     """Write what `as_shared` gave, and give the files' paths."""
     reader = writer.reader
+    _refuse_if_gone(reader)
     folder = f"{reader.worktree.root}/{shared_file.FOLDER}"
     if os.path.islink(folder) or os.path.isfile(folder):
         raise HelixError(f"{folder} is a link or a file; move it away")
@@ -77,9 +81,26 @@ def share(writer: Writer, entries: list[Entry]) -> list[str]:
     return list(contents)
 
 
+def obstacle(worktree: Project, paths: list[str]) -> str:
+    """Why a commit would not bring these files to the team, or "" if it would."""
+    if not worktree.is_repository:
+        return f"{worktree.root} is in no git repository, so nobody else gets the file yet"
+    try:
+        ignored = Git(worktree.root).ignored(*map(worktree.relative, paths))
+    except HelixError as error:
+        return f"git cannot tell whether a commit would take the file: {error}"
+    if not ignored:
+        return ""
+    return (
+        f"git ignores {', '.join(ignored)}, so the team gets nothing; remove the pattern that "
+        "`git check-ignore -v` names, or use `git add --force`"
+    )
+
+
 def unshare(writer: Writer, name: str) -> str:
     """Remove an entry's file from this worktree, keep the entry in private, and give the path."""
     reader = writer.reader
+    _refuse_if_gone(reader)
     view, entry_id = reader.view(), name.removeprefix("#")
     versions = view.versions(entry_id)  # it may have been deleted here
     entry = next(view.entries(versions[-1:]), None) or _named(reader, name).entry
@@ -94,6 +115,16 @@ def unshare(writer: Writer, name: str) -> str:
         os.rmdir(os.path.dirname(path))
     intake.follow(writer, status.roots_of(reader))
     return path
+
+
+def _refuse_if_gone(reader: Reader) -> None:
+    """Refuse a project with no folder, whose `.helix/` would be made anew or at the disk's top."""
+    root, store = reader.worktree.root, reader.view().store
+    if store.scope != GLOBAL and (root == "/" or not os.path.isdir(root)):
+        raise HelixError(
+            "this project has no folder to share files in; if it has moved, run `helix doctor` "
+            "in its new place. Nothing changed"
+        )
 
 
 def _named(reader: Reader, name: str) -> Found:
