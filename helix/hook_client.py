@@ -15,6 +15,7 @@ STDIN_SECONDS = 1
 GREETING_SECONDS = 0.25
 ANSWER_SECONDS = 8  # less than the timeout that the plugin gives Claude Code
 READY, ANSWERED = b"1", b"+"
+OWN = "own"
 
 
 def socket_folder() -> str:
@@ -61,14 +62,18 @@ def ask_a_server(words: list[str], agent: str, event: bytes) -> bytes | None:
     """The answer, or None if no server gave one. `words` are the hook and any home."""
     start = os.environ.get("CLAUDE_PROJECT_DIR", "")
     called = " ".join(filter(None, (*words[:1], agent)))
-    for path in _sockets(words, start) if 1 <= len(words) <= 2 else ():
+    paths = _sockets(words, start) if 1 <= len(words) <= 2 else []
+    # Several agents may work in one project. A socket's name ends in the id of its server's agent.
+    agents = (f".{os.getppid()}", f".{os.environ.get('CLAUDE_PID')}")
+    for path in sorted(paths, key=lambda path: not path.endswith(agents)):
+        mark = OWN if len(paths) == 1 or path.endswith(agents) else ""
         server = _socket.socket(_socket.AF_UNIX)
         try:
             server.settimeout(GREETING_SECONDS)
             server.connect(path)
             if server.recv(1) == READY:
                 server.settimeout(None)
-                server.sendall(os.fsencode(f"{called}\0{start}\0{os.getcwd()}\0") + event)
+                server.sendall(os.fsencode(f"{called}\0{start}\0{os.getcwd()}\0{mark}\0") + event)
                 server.shutdown(_socket.SHUT_WR)
                 reply = b""
                 while more := server.recv(1 << 16):

@@ -26,7 +26,9 @@ class Hook(Struct, frozen=True):
 
     @property
     def fields(self) -> tuple[str, ...]:
-        return ("hook_event_name", "session_id", "agent_id", "cwd", *self.reads)
+        """What the client is to send. The folder and the transcript tell the project."""
+        always = ("hook_event_name", "session_id", "agent_id", "cwd", TRANSCRIPT)
+        return tuple(dict.fromkeys((*always, *self.reads)))
 
 
 _HOOKS = (

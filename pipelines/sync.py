@@ -2,6 +2,7 @@
 
 from helix.errors import HelixError
 from helix.transfer.sync import status, syncer
+from helix.writer.parting import settle_store
 from pipelines.runtime.job import SOON, Job, Workspace
 
 
@@ -12,6 +13,7 @@ def sync(workspace: Workspace) -> int:
         return 0
     if syncer.was_emptied(view.store, folder):
         raise HelixError(f"{folder} is missing or empty; mount its disk, or run `helix sync`")
+    settle_store(reader.home, view.store)  # or one clone's entries would go to the other's place
     syncer.prepare_folder([view.store], folder)
     syncer.sync(workspace.writer, view, folder)
     return 0

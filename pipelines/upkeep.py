@@ -1,13 +1,15 @@
-"""Put right what readers may only notice: an old format, a move that was cut off, and a cycle."""
+"""Put right what readers may only notice: an old format, a cut move, parted clones, a cycle."""
 
 from msgspec import structs
 
 from helix.index import keys
 from helix.index.reader import OpenProject
+from helix.store.authors import unsettled
 from helix.store.home import GLOBAL, Store
 from helix.writer.conflicts import break_cycles
 from helix.writer.migration import migrate
 from helix.writer.moves import finish_moves
+from helix.writer.parting import settle_store
 from pipelines.runtime.job import Job, Workspace
 
 
@@ -23,8 +25,16 @@ def upkeep(workspace: Workspace) -> int:
         stores = [view.store, Store(reader.home.path, GLOBAL)]
         both = OpenProject(reader.home, reader.project, stores=stores, now=reader.now)
         finish_moves(structs.replace(writer, reader=both.reader()))
+        settle_store(reader.home, view.store, writer.lock_timeout)
     return 0
 
 
 # A move's first half may be in the global log, whose growth makes no project's job due.
-JOB = Job("upkeep", upkeep, yields_to=(), every=10, min_interval=10.0)
+JOB = Job(
+    "upkeep",
+    upkeep,
+    yields_to=(),
+    has_input=lambda store: bool(unsettled(store)),
+    every=10,
+    min_interval=10.0,
+)

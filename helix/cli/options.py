@@ -11,10 +11,26 @@ from helix.errors import HelixError
 from helix.text.formatting import printable
 from helix.text.secrets import mask_secrets, quoted
 
+
+def _settled(context: click.Context, parameter: click.Parameter, folder: str | None) -> str | None:
+    """Part any clones first, so that a command right after a change of remote sees the result."""
+    from helix.store.authors import unsettled_stores
+    from helix.store.home import Home
+    from helix.store.project import current_project
+
+    with contextlib.suppress(HelixError, OSError):  # `helix doctor` tries again, and says why not
+        if not context.resilient_parsing and unsettled_stores(home := Home(folder)):
+            from helix.writer.parting import settle_clones
+
+            settle_clones(home, current_project())
+    return folder
+
+
 dir_option = click.option(
     "--dir",
     "folder",
     type=click.Path(file_okay=False),
+    callback=_settled,
     help="Use this folder as a home with one store.",
 )
 dir_argument = click.argument(

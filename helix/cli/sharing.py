@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -15,17 +16,21 @@ from helix.text.formatting import plural, printable
 from helix.transfer.bulk import skipped
 from helix.transfer.sync import syncer
 from helix.transfer.sync.exchange import Exchanged
-from helix.transfer.sync.place import namesakes
-from helix.transfer.sync.status import enlist, sync_status
+from helix.transfer.sync.place import join, keep_apart, namesakes
+from helix.transfer.sync.status import enlist, read_places, sync_status
 from helix.transfer.team import intake, publisher
 from helix.writer.writer import Writer
 
 
 @click.command()
 @click.argument("place", metavar="[FOLDER]", required=False, type=click.Path(file_okay=False))
+@click.option("--join", "joined", metavar="NAME", help="Use this place of the folder, for good.")
+@click.option("--apart", is_flag=True, help="Take the places that sync names for other projects'.")
 @dir_option
 @json_option
-def sync(place: str | None, folder: str | None, as_json: bool) -> None:
+def sync(
+    place: str | None, joined: str | None, apart: bool, folder: str | None, as_json: bool
+) -> None:
     """Bring this project's store and the global one into agreement with a folder, both ways.
 
     Let git, Syncthing or Dropbox carry the folder. One serves every project. By default it is the
@@ -33,7 +38,11 @@ def sync(place: str | None, folder: str | None, as_json: bool) -> None:
     """
     reader = open_reader(folder)
     settings, stores = reader.config.sync, [view.store for view in reader.views]
-    if not (place := os.path.abspath(os.path.expanduser(place)) if place else settings.path):
+    place = os.path.abspath(os.path.expanduser(place)) if place else settings.path
+    if not place and (joined or apart):  # an answer to what the last sync said
+        last = sync_status(stores[0])
+        place = next((each for each in last.folders if last.place.startswith(f"{each}/")), "")
+    if not place:
         raise HelixError("give a folder, or set one with `helix config sync.folder FOLDER`")
     enlist(reader)
     if all(place not in sync_status(store).folders for store in stores):
@@ -42,16 +51,23 @@ def sync(place: str | None, folder: str | None, as_json: bool) -> None:
     syncer.prepare_folder(stores, place)
     if was_emptied:
         notice(f"{place} was empty, and is filled again. Nothing is deleted here.")
+    before = read_places(own := stores[0]).used.get(place)
+    if joined is not None:
+        join(reader.home, own, place, joined)
+    if apart:
+        keep_apart(reader.home, own, place)
     # The global store first, since the project's entries may supersede its own.
     reports = {v.store.scope: syncer.sync(Writer(reader), v, place) for v in reversed(reader.views)}
     problems = [problem for report in reports.values() for problem in report.problems]
-    for line in skipped(problems):
+    stopped = read_places(own).stopped
+    for line in (*_on_places(reader, place, before), *skipped(problems), *stopped):
         notice(line)
+    reports[own.scope].problems += stopped
     if as_json:
         print_json(reports)
     else:
         console.print("\n".join(f"{scope}: {_summary(each)}" for scope, each in reports.items()))
-    if problems:
+    if problems or stopped:
         sys.exit(1)
 
 
@@ -76,11 +92,14 @@ def share(names: tuple[str, ...], yes: bool, folder: str | None, as_json: bool) 
         notice(line.partition(". In a terminal")[0])
     if not yes and sys.stdin.isatty():
         click.confirm("Share this with everyone who can read the repository?", abort=True, err=True)
-    paths = [reader.worktree.relative(path) for path in publisher.share(writer, entries)]
+    written = publisher.share(writer, entries)
+    paths = list(map(reader.worktree.relative, written))
+    obstacle = publisher.obstacle(reader.worktree, written)
     if as_json:
-        print_json({"files": paths})
+        print_json({"files": paths} | ({"warning": obstacle} if obstacle else {}))
     else:
-        console.print("\n".join(f"wrote {path}" for path in paths) + "\nCommit to share.")
+        last = f"Not shared yet: {obstacle}." if obstacle else "Commit to share."
+        console.print(printable("\n".join((*(f"wrote {path}" for path in paths), last))))
 
 
 @click.command()
@@ -100,12 +119,25 @@ def _introduce(reader: Reader, place: str) -> None:
     """Before the first sync with a folder, whose name may be a slip."""
     if reader.config.sync.episodes:
         notice(syncer.EPISODES_NOTICE)
-    for other in namesakes(reader.view().store, place):
-        notice(f"{other} is kept apart: to share it, this clone needs the same remote as that one.")
     if reader.project.is_repository and Path(place).is_relative_to(reader.worktree.root):
         notice(f"{place} is inside this repository, so a commit would publish your private notes.")
     if sys.stdin.isatty() and not os.path.exists(f"{place}/{syncer.ABOUT}"):
         click.confirm(f"Write your notes to {place}?", default=True, abort=True, err=True)
+
+
+def _on_places(reader: Reader, folder: str, before: str | None) -> Iterator[str]:
+    """Lines on a change of the project's place, and on others that may be the same project."""
+    store = reader.view().store
+    if before and before != (name := read_places(store).used[folder]):
+        yield (
+            f"this project's place is now {name}. A machine that is still at {before} gets nothing "
+            f"more until it has the same remote, or runs `helix sync --join {name}`."
+        )
+    for other in namesakes(reader.home, store, folder):
+        yield (
+            f"{other} is kept apart. If it is this project, this one needs the same remote, or "
+            f"`helix sync --join {other}`; if not, `helix sync --apart` ends this notice."
+        )
 
 
 def _summary(report: Exchanged) -> str:

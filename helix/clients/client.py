@@ -84,6 +84,10 @@ class Client(ABC):
     def transcripts(self, project: Project) -> Iterator[tuple[str, str]]:
         """The past transcripts that may be the project's, each with its working folder."""
 
+    def is_filed_under(self, transcript: str, folder: str) -> bool:
+        """Whether a transcript's path shows that its conversation is that of this folder."""
+        return False
+
     def memory_folders(self, project: Project) -> list[str]:
         """The folders where the client's model saves notes of its own."""
         return []

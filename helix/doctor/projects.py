@@ -6,27 +6,40 @@ from concurrent.futures import ThreadPoolExecutor
 from helix.code.trails import TRAILS
 from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.git import Git, GitError, GitTimeoutError, is_repository
-from helix.index.claims import claims_on_others
+from helix.index.claims import claims_on_others, is_stray
 from helix.index.reader import Reader
 from helix.store.ownership import Claim
 from helix.text.formatting import plural
 from helix.transfer.bulk import LISTED_PROBLEMS
+from helix.transfer.sync.place import stops
 from helix.transfer.sync.status import sync_status
 from helix.transfer.team import intake
 from helix.transfer.team.status import team_status
+from helix.writer.parting import settle_clones
 from helix.writer.writer import Writer
 
 TIMEOUT_SECONDS = 10.0
 
 
 def check_projects(reader: Reader) -> Iterator[Diagnosis]:
+    settle_clones(reader.home, reader.project)
     claims = claims_on_others(reader)
     if not claims:
         yield ok("every store's project is in its place")
     for store, claim in claims.items():
         root = store.roots()[0]
         command = f"`helix doctor --relink {store.name}`"
-        if claim is Claim.NONE:
+        if is_stray(store):
+            yield remark(
+                f"what was stored from / is in {store.path}, and / uses the global store now",
+                f"run {command} in the project that it is about, or in / to make it global",
+            )
+        elif claim is Claim.DOUBTFUL and store.root():
+            yield remark(
+                f"{root} is kept apart, as its remote or its history differs",
+                f"if the two are one project, run {command}",
+            )
+        elif claim is Claim.NONE:
             yield remark(
                 f"{root} is gone, and its entries are still in {store.path}",
                 f"if it moved, run {command} in its new place",
@@ -58,7 +71,11 @@ def check_sharing(reader: Reader) -> Iterator[Diagnosis]:
     found = [p for s in stores for p in (*sync_status(s).problems, *team_status(s).problems)]
     for cause in found[:LISTED_PROBLEMS]:
         yield problem(cause, "put that file right; Helix has changed neither it nor its entry")
-    if not found:
+    synced = ((store, folder) for store in stores for folder in sync_status(store).folders)
+    stopped = [cause for store, folder in synced for cause in stops(reader.home, store, folder)]
+    for cause in stopped:
+        yield problem(cause, "do that in the project's folder; nothing is lost meanwhile")
+    if not (found or stopped):
         folder = reader.config.sync.path
         yield ok(f"a job syncs with {folder}" if folder else "no shared or synced file is unsound")
 

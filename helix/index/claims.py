@@ -8,22 +8,25 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Reader
 from helix.index.view import View
+from helix.store.authors import written_in
 from helix.store.checkpoint import checkpoint_files
 from helix.store.home import PROJECT, Store
 from helix.store.ownership import Claim
-from helix.store.repository import read_repository
+from helix.store.repository import Checkout, read_repository
 
 
 def claims_on_others(reader: Reader) -> dict[Store, Claim]:
     """The stores beside its own that may be the project's, and those whose project is gone."""
     if reader.home.explicit or reader.view().store.scope != PROJECT:
-        return dict.fromkeys(filter(_is_orphan, _others(reader)), Claim.NONE)
+        orphans = filter(_is_orphan, _others(reader))
+        is_global = not reader.home.explicit
+        return {s: Claim.CERTAIN if is_global and is_stray(s) else Claim.NONE for s in orphans}
     ownership = reader.home.ownership(reader.project)
     claims = {store: ownership.claim(store.path) for store in _others(reader)}
     for store in [store for store, claim in claims.items() if claim is Claim.NONE]:
         if not _is_orphan(store):
             del claims[store]
-        elif _looks_like(store, reader.project.root):
+        elif not is_stray(store) and _looks_like(store, reader.project.root):
             claims[store] = Claim.DOUBTFUL
     return claims
 
@@ -31,6 +34,8 @@ def claims_on_others(reader: Reader) -> dict[Store, Claim]:
 def relink_advice(reader: Reader) -> str:
     """A line for a conversation's start. A mere doubt ends with the project's first note."""
     for store, claim in claims_on_others(reader).items():
+        if written_in(store, Checkout.of(reader.project)):
+            continue  # the `upkeep` job is about to bring this clone's entries
         if claim is not Claim.NONE and not (claim is Claim.DOUBTFUL and reader.view().size):
             return (
                 f"Helix has notes of an earlier or other checkout ({store.roots()[0]}) that may be "
@@ -40,6 +45,11 @@ def relink_advice(reader: Reader) -> str:
     return ""
 
 
+def is_stray(store: Store) -> bool:
+    """Whether an earlier Helix made the store for `/`, where the global store is used now."""
+    return store.roots() == ["/"]
+
+
 def _others(reader: Reader) -> Iterator[Store]:
     own = {reader.home.path, reader.view().store.path}
     stores = (store for store in reader.home.store_folders() if store.path not in own)
@@ -47,7 +57,7 @@ def _others(reader: Reader) -> Iterator[Store]:
 
 
 def _is_orphan(store: Store) -> bool:
-    return not store.worktrees()
+    return is_stray(store) or not store.worktrees()
 
 
 def _looks_like(store: Store, root: str) -> bool:

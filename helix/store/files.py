@@ -90,11 +90,13 @@ def write_all(fd: int, data: bytes | memoryview) -> None:
         rest = rest[os.write(fd, rest) :]
 
 
-def append(path: str, data: bytes) -> int:
+def append(path: str, data: bytes, *, durable: bool = False) -> int:
     """Add to a journal, and give the data's offset. Small appends do not interleave."""
     fd = open_private(path, os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
     try:
         write_all(fd, data)
+        if durable:
+            sync(fd)
         return os.lseek(fd, 0, os.SEEK_CUR) - len(data)
     finally:
         os.close(fd)

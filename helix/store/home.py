@@ -19,7 +19,6 @@ from helix.store.layout import (
     matching,
 )
 from helix.store.ownership import Ownership
-from helix.store.paths import real_path
 from helix.store.project import Project, find_project
 from helix.store.repository import listed_roots, read_repository, record_checkout
 
@@ -51,7 +50,7 @@ class Store(Struct, frozen=True):
     def roots(self) -> list[str]:
         """The folders whose code the entries are about. If none is left, where they last were."""
         repository = read_repository(self.path)
-        lost = [checkout.root for checkout in reversed(repository.checkouts)]
+        lost = [checkout.root for checkout in reversed(repository.checkouts) if not checkout.parted]
         return repository.worktrees() or lost or listed_roots(self.path)
 
     def worktrees(self) -> list[str]:
@@ -85,7 +84,7 @@ class Home:
         if self.explicit:
             return [Store(self.path, PROJECT)]
         shared = Store(self.path, GLOBAL)
-        if project.identity == real_path(os.path.expanduser("~")):
+        if project.is_global:
             return [shared]
         store = Store(self.ownership(project).store(), PROJECT)
         if os.path.isdir(store.path):

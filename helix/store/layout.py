@@ -44,6 +44,7 @@ ORIGINALS_DRAFT = _register("data.log.tmp", kept=True)  # an empty folder: see `
 DAMAGED_RECORDS = _register("data.log.damaged-", "*", kept=True)
 ROOTS = _register("roots", kept=True)
 REPOSITORY = _register("repository.json", kept=True)
+AUTHORS = _register("authors", "/*", kept=True)  # which clone wrote which entries
 CHECKPOINT = _register("checkpoint.json", kept=True)
 FURTHER_CHECKPOINT = _register("checkpoint-", "*.json", kept=True)
 DAMAGED_CHECKPOINT = _register("checkpoint.json.damaged-", "*", kept=True)
@@ -60,6 +61,8 @@ TRAILS_V1 = _register("derived/trails.bin", kept=True, erased=True)
 
 SYNCED = _register("synced.bin", kept=True, format="table")  # it has no text
 SYNC_STATUS = _register("sync.json", kept=True)
+PLACES = _register("places.json", kept=True)
+RELINKED_PLACES = _register("places.json.relinked-", "*", kept=True)  # until a sync has left them
 
 # In every store: what the jobs derive.
 TEAM_STATUS = _register("team.json")

@@ -64,11 +64,12 @@ class Ownership:
         record = record if record.checkouts else _guessed(store)
         if known := next((c for c in record.checkouts if c.is_same(here)), None):
             return Claim.BOUND if self._is_still(known, record) else Claim.DOUBTFUL
-        lost = [c for c in record.checkouts if not c.is_alive]
+        checkouts = [c for c in record.checkouts if not c.parted]
+        lost = [c for c in checkouts if not c.is_alive]
         if any(map(self._became_this, lost)):
             return Claim.CERTAIN
-        alive = tuple(c for c in record.checkouts if c not in lost)
-        if self._shares_a_remote(alive[:1] or record.checkouts):
+        alive = [c for c in checkouts if c not in lost]
+        if any(map(here.shares_a_remote, alive[:1] or checkouts)):
             return Claim.CERTAIN if self._has_its_history(record) else Claim.DOUBTFUL
         if alive:  # elsewhere, so a first commit in common may be a template's
             return Claim.NONE
@@ -84,8 +85,7 @@ class Ownership:
         """Whether a known checkout still belongs. Clones with different remotes have parted."""
         if not known.birth and not self._has_its_history(record):
             return False
-        first = next(c for c in record.checkouts if c.is_alive or c is known)
-        return known is first or known.joined or self._shares_a_remote((first,))
+        return not record.has_left(known)
 
     def _became_this(self, lost: Checkout) -> bool:
         if lost.project.is_repository:
@@ -95,15 +95,6 @@ class Ownership:
     def _swallowed(self, lost: Checkout) -> bool:
         """Whether a checkout is a plain folder, above which a repository has been made since."""
         return not lost.project.is_repository and lost.root.startswith(f"{self._here.root}/")
-
-    def _shares_a_remote(self, checkouts: tuple[Checkout, ...]) -> bool:
-        """Whether this and one of those were cloned from one place, or one from the other."""
-        here = self._here
-        return any(
-            here.remote in (c.current_remote, c.address) or c.current_remote == here.address
-            for c in checkouts
-            if here.remote or c.current_remote
-        )
 
     def _has_its_history(self, record: Repository) -> bool:
         if not record.first_commit or is_shallow(self._project):

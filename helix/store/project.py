@@ -40,6 +40,11 @@ class Project(Struct, frozen=True):
         return self.identity != self.root
 
     @property
+    def is_global(self) -> bool:
+        """Whether this is the user's home or the top of the disk, neither of which is a project."""
+        return self.identity in ("/", real_path(os.path.expanduser("~")))
+
+    @property
     def git_folder(self) -> str:
         """Where git keeps this worktree's own HEAD and index."""
         return _git_folder(self.root)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from helix.errors import HelixError
 from helix.git import Git
 from helix.store import files
-from helix.store.layout import REPOSITORY, ROOTS
+from helix.store.layout import AUTHORS, REPOSITORY, ROOTS
 from helix.store.paths import on_disk
 from helix.store.project import GIT_TIMEOUT_SECONDS, Project, find_project
 
@@ -29,6 +29,7 @@ class Checkout(Struct, frozen=True):
     reflog: int = 0  # its size, which tells that the commits are worth recording again
     inode: int = 0  # of a plain folder; a hint at a rename, and no proof, since it may be reused
     joined: bool = False  # by the user, so that its remote does not matter
+    parted: bool = False  # it got another remote, and has taken its entries to a store of its own
 
     @classmethod
     def of(cls, project: Project) -> "Checkout":
@@ -46,7 +47,10 @@ class Checkout(Struct, frozen=True):
     def is_alive(self) -> bool:
         """Whether the checkout is still there, and nothing else has taken its place."""
         if not self.project.is_repository:
-            return os.path.isdir(self.root) and find_project(self.root) == self.project
+            is_project = self.root != "/"  # which Helix 0.2.0 took for one
+            return (
+                is_project and os.path.isdir(self.root) and find_project(self.root) == self.project
+            )
         return os.path.exists(f"{self.identity}/HEAD") and _birth(self.identity) == self.birth
 
     def is_same(self, other: "Checkout") -> bool:
@@ -61,6 +65,11 @@ class Checkout(Struct, frozen=True):
     def current_remote(self) -> str:
         return _remote(self.project) if self.is_alive else self.remote
 
+    def shares_a_remote(self, other: "Checkout") -> bool:
+        """Whether the two were cloned from one place, or one from the other."""
+        ours, theirs = self.current_remote, other.current_remote
+        return bool(ours or theirs) and (ours in (theirs, other.address) or theirs == self.address)
+
 
 class Repository(Struct, frozen=True):
     checkouts: tuple[Checkout, ...] = ()  # the oldest first
@@ -68,9 +77,21 @@ class Repository(Struct, frozen=True):
     last_commit: str = ""
     reached: tuple[str, ...] = ()  # the roots of other repositories that it has stored notes in
 
+    @property
+    def first(self) -> Checkout | None:
+        """The checkout that keeps the store when clones part."""
+        return next((c for c in self.checkouts if not c.parted and c.is_alive), None)
+
+    def has_left(self, checkout: Checkout) -> bool:
+        """Whether a living checkout is another project now, as a clone with another remote is."""
+        if (first := self.first) is None:
+            return checkout.parted
+        return not (checkout.is_same(first) or checkout.joined or checkout.shares_a_remote(first))
+
     def worktrees(self) -> list[str]:
         """The folders that have its code now. Entries are followed in the first."""
-        return [root for c in self.checkouts if c.is_alive for root in c.project.worktrees()]
+        staying = (c for c in self.checkouts if c.is_alive and not self.has_left(c))
+        return [root for checkout in staying for root in checkout.project.worktrees()]
 
 
 def read_repository(store: str) -> Repository:
@@ -95,18 +116,34 @@ def record_checkout(store: str, project: Project, timeout: float = GIT_TIMEOUT_S
     if earlier := next((c for c in checkouts if c.is_same(here)), None):
         # A bare repository has no main worktree, so the one that came first stays in that role.
         root = earlier.root if os.path.isdir(earlier.root) else here.root
-        here = msgspec.structs.replace(here, root=root, joined=earlier.joined)
+        here = msgspec.structs.replace(
+            here, root=root, joined=earlier.joined, parted=earlier.parted
+        )
         checkouts[checkouts.index(earlier)] = here
     else:
-        checkouts = [c for c in checkouts if not _gives_way(c, here)] + [here]
+        # A clone that was renamed keeps its turn, which decides who keeps the store.
+        renamed = (n for n, c in enumerate(checkouts) if c.birth and c.birth == here.birth)
+        checkouts.insert(next(renamed, len(checkouts)), here)
+        checkouts = [c for c in checkouts if not _gives_way(c, here)]
+    if len(checkouts) > 1:
+        files.make_folder(f"{store}/{AUTHORS}")
     is_complete = known.first_commit or timeout == GIT_TIMEOUT_SECONDS
-    if (here == earlier and is_complete) or not here.is_alive:
+    if (here == earlier and is_complete) or here.parted or not here.is_alive:
         return
     lost = [c for c in checkouts if not c.is_alive][:-MOST_LOST_CHECKOUTS]
     kept = tuple(c for c in checkouts if c not in lost)
     record = Repository(kept, *_commits(project, known, timeout), known.reached)
     if record != known:
         write_repository(store, record)
+
+
+def record_parted(store: str, checkout: Checkout, parted: bool) -> None:
+    known = read_repository(store)
+    checkouts = tuple(
+        msgspec.structs.replace(c, parted=parted) if c.is_same(checkout) else c
+        for c in known.checkouts
+    )
+    write_repository(store, msgspec.structs.replace(known, checkouts=checkouts))
 
 
 def record_reached(store: str, root: str) -> None:

@@ -1,6 +1,7 @@
 """A change to one store: the versions that are to be appended to its log."""
 
 import os
+from collections.abc import Iterator
 
 from helix import clock
 from helix.code.anchor import fingerprint
@@ -86,6 +87,11 @@ class Change(Draft):
         """The entry as this change leaves it, unless it has ended."""
         entry = self.latest(entry_id)
         return entry if entry and not entry.is_marker else None
+
+    def new_ids(self) -> Iterator[str]:
+        """The entries that the store never had. A teammate's is no checkout's own."""
+        ours = (name for name, entry in self.written.items() if not entry.is_teammates)
+        return (name for name in ours if not self.view.history(name))
 
     def copies(self, entry: Entry) -> list[Entry]:
         """The live entries with this text in this topic, those of this change included."""

@@ -10,20 +10,22 @@ from helix.code.trails import adopted_anchors
 from helix.entry.entry import Entry
 from helix.errors import HelixError
 from helix.index.backups import only_in, snapshots, stray_logs
-from helix.index.claims import claims_on_others
+from helix.index.claims import claims_on_others, is_stray
 from helix.index.links import pinned
 from helix.index.versions import merged_into
 from helix.index.view import View
 from helix.store import files
 from helix.store.checkpoint import checkpoint_file, checkpoint_files, further_file, load_checkpoint
 from helix.store.daemon import ensure_daemon
-from helix.store.home import PROJECT, Store
+from helix.store.home import GLOBAL, Store
 from helix.store.layout import (
     CHECKPOINT,
     DAMAGED_RECORDS,
     JOB_FILES,
     LOG,
+    PLACES,
     PROJECTS,
+    RELINKED_PLACES,
     REPOSITORY,
     ROOTS,
     STORE_LOCK,
@@ -43,22 +45,31 @@ _STAYING = {STORE_LOCK, REPOSITORY, ROOTS, JOB_FILES, LOG}
 def relink(writer: Writer, name: str) -> str:
     """Give the current project another store's entries. If it is cut off, it can be run again."""
     writer = writer.refresh()
-    reader, target = writer.reader, writer.reader.view()
-    if reader.home.explicit or target.store.scope != PROJECT:
-        raise HelixError("cannot relink here; run it inside the project, without --dir")
+    reader = writer.reader
     known = {store.name: store for store in claims_on_others(reader)}
+    if reader.view().store.scope == GLOBAL:
+        known = {each: store for each, store in known.items() if is_stray(store)}
+    if reader.home.explicit or (reader.view().store.scope == GLOBAL and not known):
+        raise HelixError("cannot relink here; run it inside the project, without --dir")
     if (store := known.get(os.path.basename(name.rstrip("/")))) is None:
         names = ", ".join(known) or "`helix doctor` finds none"
         raise HelixError(
             f'cannot relink "{name}"; name a store whose project is gone or is this: {names}'
         )
-    old = View(store)
+    return take_in(writer, store)
+
+
+def take_in(writer: Writer, store: Store) -> str:
+    """Merge a store into the writer's first, remove it, and say what was done."""
+    reader, target, old = writer.reader, writer.reader.view(), View(store)
+    is_global = target.store.scope == GLOBAL
     with writer.locked(old):
         count, folder = old.arrays.count, _subfolder(store, reader.project.root)
         with writer.changing(target) as change:
             writer.bind(target)
             displaced = _displaced_checkpoint(store, change)
-            is_whole = not (target.log.size or folder or displaced or snapshots(target.store))
+            is_in_use = is_global or target.log.size or snapshots(target.store)
+            is_whole = not (is_in_use or folder or displaced)
             if not is_whole:
                 _merge(old, change, folder)
         with writer.locked(target):
@@ -71,13 +82,16 @@ def relink(writer: Writer, name: str) -> str:
         shutil.rmtree(store.path, ignore_errors=True)
     ensure_daemon(reader.home)
     os.utime(reader.home.file(PROJECTS))  # running servers look for their stores again
-    done = f"relinked {plural(count, 'entry')} to {reader.project.root}"
+    where = "the global store" if is_global else reader.project.root
+    done = f"relinked {plural(count, 'entry')} to {where}"
     return f"{done}; its checkpoint is now an entry, since there is one here" if displaced else done
 
 
 def _subfolder(store: Store, root: str) -> str:
     """Where the store's sources lie in this project, if its folder has become a part of that."""
     old = store.roots()[0]
+    if is_stray(store):  # its sources are paths from the top of the disk
+        return old
     return old.removeprefix(f"{root}/") if old.startswith(f"{root}/") and os.path.isdir(old) else ""
 
 
@@ -87,20 +101,25 @@ def _merge(old: View, change: Change, folder: str) -> None:
 
     def arriving(entry: Entry) -> Entry:
         is_inside = folder and entry.source and "://" not in entry.source
+        source = os.path.join(folder, entry.source) if is_inside else entry.source
         return entry.changed(
-            source=os.path.join(folder, entry.source) if is_inside else entry.source,
+            source=source.removeprefix(f"{change.reader.project.root}/") if is_inside else source,
             links=pinned(its_reader, old, entry.links),
             anchor=entry.anchor or adopted.get(entry.id, ""),
         )
 
     for last in (*old.entries(), *old.markers()):
         past = [arriving(version) for version in old.entries(old.versions(last.id))]
-        if not change.view.history(last.id):
-            # It comes with its earlier versions, so that it can still be restored.
-            for version in past if last.is_marker else past[:-1]:
-                change.put(version)
-        if merged := merged_into(change.view, arriving(last), past):
-            change.take(merged)
+        take_with_past(change, arriving(last), past)
+
+
+def take_with_past(change: Change, last: Entry, past: list[Entry]) -> None:
+    """Merge another store's entry in, with its earlier versions, so that it can be restored."""
+    if not change.view.history(last.id):
+        for version in past if last.is_marker else past[:-1]:
+            change.put(version)
+    if merged := merged_into(change.view, last, past):
+        change.take(merged)
 
 
 def _displaced_checkpoint(old: Store, change: Change) -> str:
@@ -117,9 +136,15 @@ def _displaced_checkpoint(old: Store, change: Change) -> str:
 def _take_over(old: Store, new: Store, is_whole: bool) -> None:
     """Move the checkouts and the checkpoints, and to a store with no log everything else too."""
     ours, theirs = read_repository(new.path), read_repository(old.path)
-    living = (c for c in theirs.checkouts if c.is_alive and not any(map(c.is_same, ours.checkouts)))
-    joined = (structs.replace(checkout, joined=True) for checkout in living)
-    write_repository(new.path, structs.replace(ours, checkouts=(*ours.checkouts, *joined)))
+    living = (c for c in theirs.checkouts if c.is_alive and not c.parted)
+    joined = [
+        structs.replace(c, joined=True) for c in living if not any(map(c.is_same, ours.checkouts))
+    ]
+    if joined:
+        write_repository(new.path, structs.replace(ours, checkouts=(*ours.checkouts, *joined)))
+    if not is_whole and new.scope != GLOBAL:
+        with contextlib.suppress(FileNotFoundError):
+            os.replace(old.file(PLACES), new.file(f"{RELINKED_PLACES}{old.name}"))
     for path in checkpoint_files(old):
         os.replace(path, further_file(new, path) if checkpoint_files(new) else new.file(CHECKPOINT))
     if is_whole:

@@ -9,6 +9,7 @@ from helix.entry.entry import Entry
 from helix.errors import HelixError, NewerFormatError
 from helix.index.reader import Reader
 from helix.index.view import LONGEST_TAIL, View
+from helix.store.authors import record_author
 from helix.store.daemon import ensure_daemon
 from helix.store.home import GLOBAL
 from helix.store.lock import LOCK_TIMEOUT_SECONDS, hold
@@ -29,6 +30,7 @@ class Writer(Struct, frozen=True):
     masks: bool = True  # only a person at the terminal can turn masking off
     lock_timeout: float = LOCK_TIMEOUT_SECONDS
     wakes_workers: bool = True  # with each write, unless it is a worker itself
+    is_author: bool = True  # what is new comes from this checkout, and not from another machine
     precondition: Callable[[], None] | None = None  # it may raise, under the lock, to stop a write
     on_commit: Callable[[Rewritten], None] | None = None
 
@@ -106,6 +108,8 @@ class Writer(Struct, frozen=True):
         view = change.view
         try:
             self.bind(view)
+            if self.is_author:
+                record_author(view.store, change.reader.project, change.new_ids())
             migrate(view)
             if torn_file := append(view, change.pending):
                 change.warnings.append(

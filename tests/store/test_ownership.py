@@ -4,11 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from helix.doctor.projects import check_projects
 from helix.index.reader import open_reader
+from helix.store.home import Home
 from helix.store.layout import REPOSITORY, ROOTS
 from helix.writer.relink import relink
 from helix.writer.writer import Writer
 from tests.support.agent import Agent
+from tests.support.processes import helix, run, server
+from tests.support.release import unpack_release
 from tests.support.repository import commit, git, notes_in, repository, tool, write
 
 NOTE = "Carts expire"
@@ -223,3 +227,27 @@ def test_a_plain_folder_that_was_renamed_is_offered_its_notes_and_keeps_both_che
     settle(new)
     assert notes_in(new) == [NOTE, "task: Refunds"]
     assert "Taxes" in tool(new, "topics", action="resume").text
+
+
+def test_the_top_of_the_disk_uses_the_global_store(user_home):
+    with server(cwd="/") as session:
+        session("store", text=NOTE)
+    helix("store", "By a command", cwd="/")
+    assert notes_in(user_home) == ["By a command", NOTE] and len(Home().store_folders()) == 1
+
+
+@pytest.mark.parametrize("is_made_global", [False, True])
+def test_what_the_last_release_stored_at_the_top_can_be_relinked(
+    tmp_path, project, user_home, is_made_global
+):
+    write(project, "pay.py", "def refund(): ...\n")
+    old = unpack_release(tmp_path / "old") / "old-helix"
+    run(old, "store", NOTE, "--source", f"{project}/pay.py:1", "--scope", "project", cwd="/")
+    run(old, "store", "With no source", cwd="/")
+    [remark] = check_projects(open_reader())
+    if is_made_global:
+        settle("/")
+    else:
+        helix("doctor", "--relink", remark.fix.partition("--relink ")[2].partition("`")[0])
+    assert "With no source" in notes_in(user_home if is_made_global else project)
+    assert NOTE in notes_in(project) and len(Home().store_folders()) == 2

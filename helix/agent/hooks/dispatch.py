@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Callable, Mapping
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from helix.agent.hooks.relocation import OpenProjects
+from helix.agent.hooks.session import arrival
 from helix.clients import NAMES, client_named
 from helix.clients.client import Client
 from helix.clients.event import Event, Permission, parse_event
@@ -23,7 +26,7 @@ from helix.limits import EVENT_CHARACTERS, MIB
 from helix.store import files
 from helix.store.home import Home
 from helix.store.layout import CONFIG
-from helix.store.project import current_project, find_project
+from helix.store.project import current_folder, find_project
 
 HANDLERS: dict[str, Callable[[HookContext], str | Permission]] = {
     name: resolve_name(f"{__package__}.{name.replace('-', '_')}:handle") for name in HOOKS
@@ -36,6 +39,7 @@ class Request(Struct, frozen=True):
     client: Client
     hook: Hook
     event: Event
+    left: OpenProject | None = None  # the project that the conversation has just come from
 
     @property
     def main_folder(self) -> str:
@@ -62,22 +66,41 @@ def answer_alone(words: list[str], agent: str, data: bytes) -> bytes:
         raise HelixError(f"the agent must be one of {', '.join(NAMES)}")
     event = _event(data)
     start = os.environ.get("CLAUDE_PROJECT_DIR") or event.text("cwd")
-    opened = OpenProject(Home(folder), current_project(start), fail_fast=True)
+    home = Home(folder)
+    projects = OpenProjects(home, current_folder(start), partial(OpenProject, home, fail_fast=True))
     request = Request(client_named(agent or NAMES[0]), HOOKS[name], event)
-    return answer(opened, request).encode(errors="replace")
+    return answer_where_it_is(projects, request)[0].encode(errors="replace")
 
 
 def request_over_socket(opened: OpenProject, header: list[str], data: bytes) -> Request | None:
-    """What a `helix hook` process asks of the server. None if unsound, or another project's."""
+    """What a `helix hook` process asks of the server. None if unsound, or begun elsewhere."""
     try:
         called, project_dir, folder = header
         event = _event(data)
         name, _, agent = called.partition(" ")
         project = find_project(project_dir or event.text("cwd") or folder)
-        is_ours = name in HOOKS and agent in ("", *NAMES) and project == opened.reader().project
+        is_ours = (
+            name in HOOKS
+            and agent in ("", *NAMES)
+            and project == opened.reader(catch_up=False).project
+        )
     except (HelixError, OSError, ValueError):
         return None
     return Request(client_named(agent or NAMES[0]), HOOKS[name], event) if is_ours else None
+
+
+def answer_where_it_is(projects: OpenProjects, request: Request) -> tuple[str, str]:
+    """The reply of the project that the conversation is in now, and that project's folder."""
+    can_introduce = request.hook.name in ("session", "prompt")
+    try:
+        found = projects.follow(request.client, request.event, can_introduce)
+        if request.hook.name == "prompt" and found.introduced != found.folder:
+            request = structs.replace(request, left=projects.at(found.introduced))
+        opened = projects.at(found.folder)
+    except Exception as error:  # noqa: BLE001 - a hook must never break the agent
+        log_error(projects.home, request.hook.name, error)
+        return "", ""
+    return answer(opened, request), found.folder
 
 
 def answer(opened: OpenProject, request: Request) -> str:
@@ -87,6 +110,8 @@ def answer(opened: OpenProject, request: Request) -> str:
         reader = opened.reader().at(event.text("cwd"))
         disabled = _disabled(reader)
         steps = [] if ALL_HOOKS in disabled else client.steps(hook, event)
+        if steps and request.left:  # the client starts no new conversation there
+            steps.append((HOOKS["session"], arrival(event, request.left.reader())))
         texts: list[str] = []
         receipts: list[str] = []
         for step, translated in steps:

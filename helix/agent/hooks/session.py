@@ -2,9 +2,11 @@
 
 import contextlib
 
+from helix.clients.event import Event
 from helix.entry.ids import COMMANDS_ID
 from helix.errors import HelixError
 from helix.git import Git
+from helix.index import keys
 from helix.index.backups import loss_warnings
 from helix.index.claims import relink_advice
 from helix.index.reader import Reader
@@ -13,6 +15,7 @@ from helix.inject.episodes.recall import last_on_branch
 from helix.inject.injection import (
     FRAME_CHARACTERS,
     characters_in,
+    escaped,
     framed,
     joined,
     page_text,
@@ -20,16 +23,20 @@ from helix.inject.injection import (
 )
 from helix.inject.rules import reminders
 from helix.inject.working_set import MOST_FILES, checkpoint_text, working_set
-from helix.limits import RULES_CHARACTERS, SESSION_CHARACTERS
+from helix.limits import EVENT_CHARACTERS, RULES_CHARACTERS, SESSION_CHARACTERS
 from helix.search.context.page import assemble
 from helix.search.hits import Offer
 from helix.store import journal
+from helix.store.authors import unsettled_stores
+from helix.store.daemon import ensure_daemon
+from helix.store.home import GLOBAL
 from helix.store.project import TRUNKS
 from helix.text.formatting import clip
-from helix.transfer.sync.status import enlist
+from helix.transfer.sync.status import enlist, read_places, sync_status
 from helix.transfer.team.status import ask_for_changes, team_status
 
 CONTINUED = ("resume", "fork")
+MOVED = "moved"  # the source of a start that comes with a prompt, as after `/cd`
 RESTORED_CHARACTERS = 3_000  # set aside for the notes that were in use before compaction
 MOST_RESTORED = 20
 GIT_TIMEOUT_SECONDS = 0.5
@@ -45,16 +52,42 @@ def handle(context: HookContext) -> str:
         context.record(journal.COMPACTED)
     elif source in CONTINUED and not context.shown:
         context.record(journal.INHERITED, *sorted(context.client.inherited(context.event)))
-    is_resumed = context.shown and source in CONTINUED  # its notes are still in the transcript
+    # Then its notes are still in the transcript.
+    is_back = source == MOVED and context.hook in context.shown.values()
+    is_resumed = is_back or (context.shown and source in CONTINUED)
     ruled = reminders.beforehand(context, RULES_CHARACTERS)
-    room = SESSION_CHARACTERS - len(ruled) - 1
+    room = SESSION_CHARACTERS - 1
+    if source == MOVED:
+        ruled = joined(_on_leaving(context), ruled)
+        room -= EVENT_CHARACTERS  # the prompt's own share
+    room -= len(ruled)
     notes = framed(checkpoint_text(context)) if is_resumed else _notes(context, compacted, room)
     return joined(ruled, notes)
+
+
+def arrival(prompt: Event, left: Reader) -> Event:
+    """The start of a conversation that has come from another project, made from its prompt."""
+    view = left.view()
+    has_rules = view.store.scope != GLOBAL and bool(view.rows(keys.RULES))
+    return prompt.changed(source=MOVED, left_rules=has_rules)
+
+
+def _on_leaving(context: HookContext) -> str:
+    if not context.event.flag("left_rules"):
+        return ""
+    root = escaped(clip(context.reader.project.root, 300))
+    return (
+        f"Helix: this conversation is now in {root}. The rules of the project that it left do not "
+        "hold here. The user's global rules still do."
+    )
 
 
 def _wake_jobs(reader: Reader) -> None:
     """Have the workers catch up with the team, and with the user's other machines."""
     ask_for_changes(reader)
+    if unsettled_stores(reader.home):
+        with contextlib.suppress(OSError):
+            ensure_daemon(reader.home)
     with contextlib.suppress(HelixError):  # wrong settings are the doctor's to report
         if reader.config.sync.folder:
             enlist(reader)
@@ -78,6 +111,8 @@ def _news(context: HookContext) -> list[str]:
     warnings = [line for view in context.reader.views for line in loss_warnings(view)]
     if problems := team_status(context.reader.view().store).problems:
         warnings.append(f"Tell the user of a shared note that is unsound: {clip(problems[0], 300)}")
+    if sync_status(store := context.reader.view().store).is_watched:
+        warnings += (f"Tell the user: Helix's {clip(s, 600)}." for s in read_places(store).stopped)
     return [relink_advice(context.reader), *warnings, *last_on_branch(context)]
 
 

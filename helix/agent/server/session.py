@@ -7,10 +7,16 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
-from helix.agent.hooks.dispatch import Request, answer, request_over_socket, request_to_tool
+from helix.agent.hooks.dispatch import (
+    Request,
+    answer_where_it_is,
+    request_over_socket,
+    request_to_tool,
+)
+from helix.agent.hooks.relocation import OpenProjects
 from helix.agent.lock_turns import LOCK_TURN_SECONDS, patiently
 from helix.agent.server.hook_socket import HookSocket
 from helix.agent.tools.calls import call_tool
@@ -21,7 +27,7 @@ from helix.store.daemon import ensure_daemon
 from helix.store.home import Home
 from helix.store.layout import SERVERS_LOCK
 from helix.store.lock import hold_shared
-from helix.store.project import current_folder, find_project
+from helix.store.project import current_folder
 from helix.writer.writer import Writer
 
 # A hook gives the interpreter up at each system call, and waits this long to get it back.
@@ -36,11 +42,14 @@ _glibc = ctypes.CDLL(None) if hasattr(ctypes.CDLL(None), "malloc_trim") else Non
 
 class Session:
     def __init__(self, folder: str | None) -> None:
-        self._folder = current_folder()  # where the agent works, as its last event said
+        home, start = Home(folder), current_folder()
+        # The folder of the agent's project, and where it works there, as its last event said.
+        self._place = (start, start)
         loader = ModelLoader(lambda: self._main.config().embedding, background=True, download=True)
-        self._main: OpenProject = OpenProject(
-            Home(folder), find_project(self._folder), loader=loader
-        )
+        opener = partial(OpenProject, home, loader=loader)
+        self._projects = OpenProjects(home, start, opener)
+        self._spare = OpenProjects(home, start, opener)  # for hooks that meet a running tool
+        self._main: OpenProject = self._projects.at(start)
         self._reader: Reader | None = None  # the tools'
         self._stored: list[str] = []
         self._in_use = threading.Lock()
@@ -66,8 +75,8 @@ class Session:
 
     def hook(self, event: Mapping[str, Any]) -> str:
         request = request_to_tool(self._main.home, event)
-        with self._free_project() as opened:
-            return self._answer(opened, request) if request else ""
+        with self._free_projects() as projects:
+            return self._answer(projects, request, is_own=True) if request else ""
 
     async def tool(self, name: str, arguments: Mapping[str, Any]) -> str:
         self._trim_when_idle()
@@ -84,7 +93,11 @@ class Session:
 
     def _call(self, name: str, arguments: Mapping[str, Any]) -> str:
         with self._in_use:
-            self._reader = (self._reader or self._main.reader()).at(self._folder)
+            project, folder = self._place
+            opened = self._projects.at(project)
+            if not (self._reader and self._reader.opened is opened):
+                self._reader = opened.reader()
+            self._reader = self._reader.at(folder)
             writer = Writer(self._reader, lock_timeout=LOCK_TURN_SECONDS)
             reply = call_tool(writer, name, arguments, stored=self._stored)
             self._stored += reply.stored
@@ -97,26 +110,26 @@ class Session:
             loop = asyncio.get_running_loop()
             self._trimming = loop.call_later(TRIM_AFTER_SECONDS, _glibc.malloc_trim, 0)
 
-    def _answer_client(self, header: list[str], event: bytes) -> bytes | None:
-        with self._free_project() as opened:
-            request = request_over_socket(opened, header, event)
-            return self._answer(opened, request).encode(errors="replace") if request else None
+    def _answer_client(self, header: list[str], event: bytes, is_own: bool) -> bytes | None:
+        with self._free_projects() as projects:
+            request = request_over_socket(projects.at(projects.start), header, event)
+            if request is None:
+                return None
+            return self._answer(projects, request, is_own).encode(errors="replace")
 
-    def _answer(self, opened: OpenProject, request: Request) -> str:
-        self._folder = request.main_folder or self._folder
-        return answer(opened, request)
+    def _answer(self, projects: OpenProjects, request: Request, is_own: bool) -> str:
+        """Answer an event. One that may be another client's never takes the tools elsewhere."""
+        said, project = answer_where_it_is(projects, request)
+        if project and request.main_folder and (is_own or project == self._place[0]):
+            self._place = (project, request.main_folder)
+        return said
 
     @contextlib.contextmanager
-    def _free_project(self) -> Iterator[OpenProject]:
+    def _free_projects(self) -> Iterator[OpenProjects]:
         if not self._in_use.acquire(blocking=False):
             yield self._spare
             return
         try:
-            yield self._main
+            yield self._projects
         finally:
             self._in_use.release()
-
-    @cached_property
-    def _spare(self) -> OpenProject:
-        """The project opened again, for the hooks that come while a tool is running."""
-        return OpenProject(self._main.home, self._main.project, loader=self._main.loader)

@@ -16,6 +16,7 @@ from helix.text.formatting import plural
 from helix.text.secrets import mask_secrets, quoted
 from helix.transfer.team import intake, status
 from helix.writer.moves import finish_moves
+from helix.writer.parting import settle_clones
 from helix.writer.writer import Writer
 
 TEAM_IS_BEHIND = "the team's files in .helix/ have changed, and are being read; ask again shortly"
@@ -55,6 +56,7 @@ def call_tool(
 
 def catch_up(writer: Writer) -> None:
     """Do at once what the jobs would, so that a write starts from the true state."""
+    settle_clones(writer.reader.home, writer.reader.project, writer.lock_timeout)
     intake.catch_up(writer)
     finish_moves(writer)
 
@@ -63,7 +65,7 @@ def _run(writer: Writer, handler: Handler, arguments: object, stored: Sequence[s
     function: Callable[..., Reply] = resolve_name(f"{__package__}.{handler.name}")
     if handler.writes:
         catch_up(writer)
-        return function(writer, arguments)
+        return function(writer.refresh(), arguments)
     if isinstance(arguments, TopicsArguments) and arguments.action == "session":
         reply = function(writer.reader, arguments, stored)
     else:

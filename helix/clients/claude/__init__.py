@@ -54,6 +54,10 @@ class ClaudeCode(Client):
         for path in paths:
             yield path, _working_folder(path) or roots.get(Path(path).parent, "")
 
+    def is_filed_under(self, transcript: str, folder: str) -> bool:
+        filed = transcript.rpartition("/")[0].rpartition("/")[2]
+        return bool(filed) and filed[:NAME_CHARACTERS] == _name_of(folder)
+
     def memory_folders(self, project: Project) -> list[str]:
         return [str(_folder_of(root) / "memory") for root in project.worktrees()]
 
@@ -68,8 +72,11 @@ def _working_folder(path: str) -> str:
 
 
 def _folder_of(root: str) -> Path:
-    name = re.sub(r"[^a-zA-Z0-9]", "-", root)[:NAME_CHARACTERS]
-    return plugin.claude_folder() / "projects" / name
+    return plugin.claude_folder() / "projects" / _name_of(root)
+
+
+def _name_of(root: str) -> str:
+    return re.sub(r"[^a-zA-Z0-9]", "-", root)[:NAME_CHARACTERS]
 
 
 CLIENT = ClaudeCode()

@@ -2,6 +2,7 @@
 
 import os
 
+import msgspec
 from msgspec import Struct, structs
 
 from helix.index.reader import Reader
@@ -16,6 +17,28 @@ class SyncStatus(Struct, frozen=True):
     stamp: files.Stamp = files.MISSING  # of that, which changes when a file comes or goes
     signature: int = 0  # of both sides, when there was last nothing to do
     problems: tuple[str, ...] = ()
+
+
+class Places(Struct, frozen=True):
+    """The names of a store's places in sync folders, and what the user has said of others."""
+
+    used: dict[str, str] = {}  # by folder: where its files are
+    joined: str = ""  # chosen with `helix sync --join`
+    left: tuple[str, ...] = ()  # its earlier ones, where another machine may have stayed
+    apart: tuple[str, ...] = ()  # the places, and the moves as "OLD/NEW", of other projects
+    stopped: tuple[str, ...] = ()  # why the last sync did not reach some machine
+
+
+def read_places(store: Store) -> Places:
+    """The record of a store's places. `sync.json` has enough to start one from."""
+    places, status = files.read_json(store.file(layout.PLACES), Places), sync_status(store)
+    used = dict.fromkeys(status.folders, os.path.basename(status.place))
+    return structs.replace(places, used=used | places.used)
+
+
+def save_places(store: Store, places: Places) -> None:
+    if places != files.read_json(store.file(layout.PLACES), Places):
+        files.replace(store.file(layout.PLACES), [msgspec.json.encode(places)], durable=True)
 
 
 def sync_status(store: Store) -> SyncStatus:

@@ -2,6 +2,8 @@
 
 import os
 
+from msgspec import structs
+
 from helix.entry.ids import conversation_id
 from helix.errors import HelixError
 from helix.index.view import View
@@ -45,7 +47,7 @@ def prepare_folder(stores: list[Store], folder: str) -> None:
 
 
 def sync(writer: Writer, view: View, folder: str) -> Exchanged:
-    reader = writer.reader
+    reader, writer = writer.reader, structs.replace(writer, is_author=False)
     store, episodes, report = view.store, reader.config.sync.episodes, Exchanged()
     with hold(store.file(layout.SYNC_LOCK), writer.lock_timeout):
         place = take_place(reader.home, store, folder)

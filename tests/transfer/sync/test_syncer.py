@@ -6,7 +6,7 @@ from helix.agent.tools.calls import call_tool
 from helix.index.reader import open_reader
 from helix.writer.writer import Writer
 from tests.support.processes import helix, helix_bg, wait_for
-from tests.support.repository import git, repository, write
+from tests.support.repository import git, notes_in, repository, write
 from tests.support.transcripts import REQUEST, Chat
 
 
@@ -214,7 +214,8 @@ def test_two_folders_of_one_name_stay_apart_even_after_the_jobs_have_run(tmp_pat
         helix("store", f"Of {client}", cwd=tmp_path / client / "app")
     helix("sync", folder, cwd=tmp_path / "x/app")
     helix_bg("one-shot")
-    assert "same name" in helix("sync", folder, cwd=tmp_path / "y/app", check=False).stderr
+    helix("sync", folder, cwd=tmp_path / "y/app")
+    assert [notes_in(tmp_path / client / "app") for client in "xy"] == [["Of x"], ["Of y"]]
 
 
 def test_a_new_remote_leaves_no_text_behind_and_another_remote_is_pointed_out(machines):
