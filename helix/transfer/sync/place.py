@@ -9,9 +9,11 @@ import contextlib
 import os
 import re
 import unicodedata
+from itertools import islice
 
 from msgspec import structs
 
+from helix.code.anchor import fingerprint
 from helix.errors import HelixError
 from helix.index.view import View
 from helix.store import files, layout
@@ -22,11 +24,13 @@ from helix.store.repository import Checkout, read_repository
 from helix.text.hashing import hash_text
 from helix.text.names import topic_name
 from helix.text.secrets import quoted
+from helix.transfer.sync.folder import Folder
 from helix.transfer.sync.status import Places, read_places, save_places
 
 PROJECTS = "projects"
 MOVES = "moves"
 SINGLE = "single"  # the place of every `--dir` store
+COMPARED_NOTES = 50
 _VERSION = re.compile(r"([0-9a-z]{8})\.([0-9a-z]{1,16})\.md")
 
 
@@ -146,9 +150,10 @@ def _portable_remote(checkout: Checkout) -> str:
 
 def _follow(home: Home, store: Store, folder: str) -> str:
     """Take the store's files to the place that it should have now, and give that one's name."""
-    places, name = read_places(store), place_name(store, folder)
-    before = places.used.get(folder)
-    if before != name:
+    if not read_places(store).used and (older := _older_place(home, store, folder)):
+        _arrive(store, folder, older)
+    name = place_name(store, folder)
+    if read_places(store).used.get(folder) != name:
         _refuse_if_taken(home, store, folder, name)
         for other in _occupants(home, store, folder, name):  # it is on its way out
             with hold(other.file(layout.SYNC_LOCK), LOCK_TIMEOUT_SECONDS):
@@ -162,6 +167,19 @@ def _follow(home: Home, store: Store, folder: str) -> str:
         if relinked.keys() <= read_places(store).used.keys():
             files.remove(path)
     return name
+
+
+def _older_place(home: Home, store: Store, folder: str) -> str:
+    """The place that Helix 0.2.0 gave a folder of this name, if its notes are on this very code."""
+    name, root = place_name(store, folder).rpartition("-")[0], store.root()
+    is_by_path = name.startswith("folder-") and not read_places(store).joined
+    if not (is_by_path and root) or _occupants(home, store, folder, name):
+        return ""
+    listed = Folder(_path(store, folder, name))
+    entries = (file.entry for entry_id in listed.stamps for file in listed.read(entry_id))
+    anchored = list(islice((entry for entry in entries if entry.anchor), COMPARED_NOTES))
+    alike = sum(fingerprint(root, each.source, each.text) == each.anchor for each in anchored)
+    return name if 2 * alike > len(anchored) else ""
 
 
 def _arrive(store: Store, folder: str, name: str) -> None:

@@ -11,7 +11,7 @@ from helix.transfer.sync.place import places_of
 from tests.support.agent import Agent, run_job
 from tests.support.processes import run
 from tests.support.release import unpack_release
-from tests.support.repository import git, repository
+from tests.support.repository import git, repository, write
 from tests.transfer.sync.test_syncer import Machine, contents
 
 OLD, NEW = "git@example.com:acme/shop.git", "git@example.com:acme/store.git"
@@ -106,6 +106,19 @@ def test_a_place_of_the_last_release_is_kept(user, folder, tmp_path):
     desktop.store("After")
     desktop.sync(), laptop.sync()
     assert laptop.texts() == ["After", "Before"] and places(folder) == ["folder-docs"]
+
+
+@pytest.mark.parametrize("is_same", [False, True])
+def test_a_new_machine_takes_such_a_place_only_for_the_same_code(user, folder, tmp_path, is_same):
+    laptop, desktop = user("laptop", "a/docs"), user("desktop", "b/docs")
+    old = unpack_release(tmp_path / "old") / "old-helix"
+    write(laptop.project, "main.py", code := "def refund():\n    return 1\n")
+    write(desktop.project, "main.py", code if is_same else "def post():\n    return 2\n")
+    laptop.enter()
+    run(old, "store", "Refunds round down", "--source", "main.py:1")
+    run(old, "sync", folder)
+    assert named_in(desktop.sync().stderr) == ("" if is_same else "folder-docs")
+    assert desktop.texts() == (["Refunds round down"] if is_same else [])
 
 
 @pytest.mark.parametrize("cure", ["remote", "join"])
