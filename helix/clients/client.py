@@ -88,6 +88,10 @@ class Client(ABC):
     def transcripts_named(self, start: str) -> list[str]:
         """The transcripts, of any project, whose conversation's id may begin so."""
 
+    def is_filed_under(self, transcript: str, folder: str) -> bool:
+        """Whether a transcript's path shows that its conversation is that of this folder."""
+        return False
+
     def memory_folders(self, project: Project) -> list[str]:
         """The folders where the client's model saves notes of its own."""
         return []

@@ -120,8 +120,7 @@ def _clear(writer: Writer, view: View, markers: set[str], report: Forgetting) ->
     for path in (*set_aside, *stray_logs(view.store)):
         if any(name in files.read_or_empty(path) for name in names):
             report.remains.append(f"{path}, which may be the last copy of a note")
-    for place in places_of(view.store):
-        folder = place.rpartition("/projects/")[0] if view.store.scope != GLOBAL else place[:-7]
+    for folder, place in places_of(view.store).items():
         if not os.path.exists(f"{folder}/{syncer.ABOUT}"):
             report.remains.append(f"the sync folder {folder}, which is missing; sync with it again")
             continue

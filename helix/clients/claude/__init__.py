@@ -53,6 +53,9 @@ class ClaudeCode(Client):
     def transcripts_named(self, start: str) -> list[str]:
         return matching(str(plugin.claude_folder()), f"projects/*/{glob.escape(start)}*.jsonl")
 
+    def is_filed_under(self, transcript: str, folder: str) -> bool:
+        return folders.is_filed_under(transcript, folder)
+
     def memory_folders(self, project: Project) -> list[str]:
         return [str(folders.folder_of(root) / "memory") for root in project.worktrees()]
 

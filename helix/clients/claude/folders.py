@@ -20,6 +20,11 @@ def folder_of(root: str) -> Path:
     return claude_folder() / "projects" / _name_of(root)
 
 
+def is_filed_under(transcript: str, root: str) -> bool:
+    filed = transcript.rpartition("/")[0].rpartition("/")[2]
+    return bool(filed) and filed[:NAME_CHARACTERS] == _name_of(root)
+
+
 def first_folder(transcript: str) -> str:
     """The folder in which a conversation began, or "" if its transcript does not tell."""
     try:
