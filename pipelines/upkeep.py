@@ -4,7 +4,7 @@ from msgspec import structs
 
 from helix.index import keys
 from helix.index.reader import OpenProject
-from helix.store.authors import unsettled
+from helix.store.clones import unsettled
 from helix.store.home import GLOBAL, Store
 from helix.writer.conflicts import break_cycles
 from helix.writer.erasure import catch_up_on_forgetting

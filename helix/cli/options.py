@@ -16,7 +16,7 @@ from helix.text.secrets import mask_secrets, quoted
 
 def _settled(context: click.Context, parameter: click.Parameter, folder: str | None) -> str | None:
     """Part any clones first, so that a command right after a change of remote sees the result."""
-    from helix.store.authors import unsettled_stores
+    from helix.store.clones import unsettled_stores
     from helix.store.home import Home
     from helix.store.project import current_project
 

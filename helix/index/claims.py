@@ -8,8 +8,8 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Reader
 from helix.index.view import View
-from helix.store.authors import written_in
 from helix.store.checkpoint import checkpoint_files
+from helix.store.clones import written_in
 from helix.store.home import PROJECT, Store
 from helix.store.ownership import Claim
 from helix.store.repository import Checkout, read_repository

@@ -55,8 +55,11 @@ class HookContext:
     def may_keep_command(self) -> bool:
         """Whether the event's command and its error may be written down, as capture would them."""
         reader = self.reader
+        journals = journal.journals_named(reader.home, self.event.text("session_id"))
+        if any(Conversation(path).catch_up().is_private for path in journals):
+            return False
         try:
-            if self.conversation.is_private or not reader.config.capture.enabled:
+            if not reader.config.capture.enabled:
                 return False
         except HelixError:  # the settings may have been meant to turn it off
             return False

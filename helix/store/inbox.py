@@ -50,6 +50,7 @@ class SeenFix(Struct, frozen=True):
     error: str = ""
     text: str = ""
     conversation: str = ""
+    root: str = ""  # of the checkout in which it was seen
 
 
 class Health(Struct, frozen=True):

@@ -44,7 +44,7 @@ ORIGINALS_DRAFT = _register("data.log.tmp", kept=True)  # an empty folder: see `
 DAMAGED_RECORDS = _register("data.log.damaged-", "*", kept=True)
 ROOTS = _register("roots", kept=True)
 REPOSITORY = _register("repository.json", kept=True)
-AUTHORS = _register("authors", "/*", kept=True)  # which clone wrote which entries
+CLONES = _register("clones", "/*", kept=True)  # which clone wrote which entries
 CHECKPOINT = _register("checkpoint.json", kept=True)
 FURTHER_CHECKPOINT = _register("checkpoint-", "*.json", kept=True)
 DAMAGED_CHECKPOINT = _register("checkpoint.json.damaged-", "*", kept=True)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from helix.errors import HelixError
 from helix.git import Git
 from helix.store import files
-from helix.store.layout import AUTHORS, REPOSITORY, ROOTS
+from helix.store.layout import CLONES, REPOSITORY, ROOTS
 from helix.store.paths import on_disk
 from helix.store.project import GIT_TIMEOUT_SECONDS, Project, find_project
 
@@ -126,7 +126,7 @@ def record_checkout(store: str, project: Project, timeout: float = GIT_TIMEOUT_S
         checkouts.insert(next(renamed, len(checkouts)), here)
         checkouts = [c for c in checkouts if not _gives_way(c, here)]
     if len(checkouts) > 1:
-        files.make_folder(f"{store}/{AUTHORS}")
+        files.make_folder(f"{store}/{CLONES}")
     is_complete = known.first_commit or timeout == GIT_TIMEOUT_SECONDS
     if (here == earlier and is_complete) or here.parted or not here.is_alive:
         return

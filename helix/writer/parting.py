@@ -12,10 +12,10 @@ from helix.index.links import pinned
 from helix.index.reader import OpenProject
 from helix.index.versions import our_version
 from helix.index.view import View
-from helix.store import authors, files
+from helix.store import clones, files
 from helix.store.checkpoint import checkpoint_files, further_file, load_checkpoint
 from helix.store.home import GLOBAL, Home, Store
-from helix.store.layout import CONFIG
+from helix.store.layout import CAPTURE_SWITCHES, CONFIG
 from helix.store.lock import LOCK_TIMEOUT_SECONDS
 from helix.store.project import Project
 from helix.store.repository import Checkout, read_repository, record_parted
@@ -26,13 +26,13 @@ from helix.writer.writer import Writer
 
 def settle_clones(home: Home, project: Project, lock_timeout: float = LOCK_TIMEOUT_SECONDS) -> None:
     """Part the project from clones whose remotes differ now, and join those that agree again."""
-    for store in authors.unsettled_stores(home):
+    for store in clones.unsettled_stores(home):
         if any(each.identity == project.identity for each in read_repository(store.path).checkouts):
             settle_store(home, store, lock_timeout)
 
 
 def settle_store(home: Home, store: Store, lock_timeout: float = LOCK_TIMEOUT_SECONDS) -> None:
-    for checkout in authors.unsettled(store):
+    for checkout in clones.unsettled(store):
         own = home.stores_for(checkout.project)[0]
         if not read_repository(store.path).has_left(checkout):
             _rejoin(home, store, checkout, own, lock_timeout)
@@ -44,20 +44,20 @@ def _part(writer: Writer, old: View, checkout: Checkout) -> None:
     new = writer.reader.view()
     ids: list[str] = []
     # A clone that wrote nothing gets no store.
-    if authors.written_in(old.store, checkout) or _checkpoints_of(old.store, checkout):
+    if clones.written_in(old.store, checkout) or _checkpoints_of(old.store, checkout):
         writer.bind(new)
         _copy_settings(old.store, new.store)
         # The new store is written first: a crash then leaves an entry in both, and never in none.
         with writer.changing_all([new, old]) as [arriving, leaving]:
-            ids = authors.written_in(old.store, checkout)
+            ids = clones.written_in(old.store, checkout)
             _copy_dismissals(old, arriving)
             for entry_id in ids:
                 _move(entry_id, arriving, leaving)
     with writer.locked(old):
         for path in _checkpoints_of(old.store, checkout):
             os.replace(path, further_file(new.store, path))
-        if authors.written_in(old.store, checkout) == ids:  # or the next run takes the rest
-            authors.forget_author(old.store, checkout)
+        if clones.written_in(old.store, checkout) == ids:  # or the next run takes the rest
+            clones.drop_clone(old.store, checkout)
         record_parted(old.store.path, checkout, True)
 
 
@@ -93,10 +93,11 @@ def _copy_dismissals(old: View, arriving: Change) -> None:
 
 
 def _copy_settings(old: Store, new: Store) -> None:
-    """The project's settings held for both clones, and may turn capture or sync off."""
-    settings = files.read_or_empty(old.file(CONFIG))
-    if settings and not os.path.exists(new.file(CONFIG)):
-        files.replace(new.file(CONFIG), [settings], durable=True)
+    """The project's settings held for both clones, and may turn capture off."""
+    for name in (CAPTURE_SWITCHES, CONFIG):
+        settings = files.read_or_empty(old.file(name))
+        if settings and not os.path.exists(new.file(name)):
+            files.replace(new.file(name), [settings], durable=True)
 
 
 def _checkpoints_of(store: Store, checkout: Checkout) -> list[str]:
@@ -116,7 +117,7 @@ def _rejoin(home: Home, store: Store, checkout: Checkout, own: Store, lock_timeo
         theirs.refresh()
         with writer.locked(view):
             ids = [entry.id for entry in theirs.entries() if view.row_of(entry.id) is None]
-            authors.record_author(store, checkout.project, ids)
+            clones.record_clone(store, checkout.project, ids)
         take_in(writer, own)
     with writer.locked(view):
         record_parted(store.path, checkout, False)

@@ -10,7 +10,7 @@ from helix.entry.kinds import Author
 from helix.errors import HelixError, NewerFormatError
 from helix.index.reader import Reader
 from helix.index.view import LONGEST_TAIL, View
-from helix.store.authors import record_author
+from helix.store.clones import record_clone
 from helix.store.daemon import ensure_daemon
 from helix.store.home import GLOBAL
 from helix.store.lock import LOCK_TIMEOUT_SECONDS, hold
@@ -32,7 +32,7 @@ class Writer(Struct, frozen=True):
     author: Author = Author.AGENT  # of the notes that it stores and rewrites
     lock_timeout: float = LOCK_TIMEOUT_SECONDS
     wakes_workers: bool = True  # with each write, unless it is a worker itself
-    is_author: bool = True  # what is new comes from this checkout, and not from another machine
+    is_local: bool = True  # what is new comes from this checkout, and not from another machine
     precondition: Callable[[], None] | None = None  # it may raise, under the lock, to stop a write
     on_commit: Callable[[Rewritten], None] | None = None
 
@@ -113,8 +113,8 @@ class Writer(Struct, frozen=True):
         view = change.view
         try:
             self.bind(view)
-            if self.is_author:
-                record_author(view.store, change.reader.project, change.new_ids())
+            if self.is_local:
+                record_clone(view.store, change.reader.project, change.new_ids())
             migrate(view)
             if torn_file := append(view, change.pending):
                 change.warnings.append(

@@ -3,6 +3,8 @@
 import contextlib
 import re
 
+from msgspec import structs
+
 from helix.entry.entry import Entry
 from helix.entry.ids import conversation_name
 from helix.entry.kinds import Fix
@@ -12,7 +14,9 @@ from helix.index.view import View
 from helix.inject.fixes.remedies import TOPIC
 from helix.store import files, inbox
 from helix.store.inbox import SeenFix
+from helix.store.project import find_project
 from helix.writer.change import Change
+from helix.writer.writer import Writer
 from pipelines.capture.lineage import lineage_of, name_of, read_transcript
 from pipelines.runtime.job import SOON, Job, Workspace
 
@@ -21,11 +25,19 @@ def fixes(workspace: Workspace) -> int:
     for path, seen in inbox.fixes(workspace.view.store).items():
         if seen.text:
             lineage, exchanges = _origins(workspace.view, seen.conversation)
-            with workspace.writer.changing(workspace.view) as change:
+            with _writer_in(workspace.writer, seen.root).changing(workspace.view) as change:
                 if not change.forgotten.has(*exchanges):
                     _remember(change, seen, lineage)
         files.remove(path)
     return 0
+
+
+def _writer_in(writer: Writer, root: str) -> Writer:
+    """The writer as one of the clone that saw a fix, which takes it along if it parts."""
+    reader = writer.reader
+    if not root or reader.home.stores_for(project := find_project(root))[0] != reader.view().store:
+        return writer
+    return structs.replace(writer, reader=structs.replace(reader, project=project))
 
 
 def _origins(view: View, conversation: str) -> tuple[tuple[str, ...], list[str]]:

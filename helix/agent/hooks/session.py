@@ -27,7 +27,7 @@ from helix.limits import EVENT_CHARACTERS, RULES_CHARACTERS, SESSION_CHARACTERS
 from helix.search.context.page import assemble
 from helix.search.hits import Offer
 from helix.store import journal
-from helix.store.authors import unsettled_stores
+from helix.store.clones import unsettled_stores
 from helix.store.daemon import ensure_daemon
 from helix.store.home import GLOBAL
 from helix.store.project import TRUNKS

@@ -17,7 +17,7 @@ from helix.store.daemon import ensure_daemon
 from helix.store.inbox import SeenFix
 from helix.store.journal import Failure
 from helix.text.formatting import clip
-from helix.text.secrets import mask_secrets
+from helix.text.secrets import mask_secrets, well_formed
 from helix.transfer.feed import file_types
 
 TOPIC = "remembered-fixes"
@@ -98,7 +98,11 @@ def _leave_for_job(context: HookContext, command: str, cures: list[tuple[Failure
     for failure, cure in cures[-MOST_ERRORS:]:
         text = f"`{command}` failed with:\n{failure.error}\n{cure}"
         seen = SeenFix(
-            failure.signature, failure.error, Masking().text(text), context.conversation_name
+            failure.signature,
+            failure.error,
+            Masking().text(text),
+            context.conversation_name,
+            well_formed(reader.project.root),
         )
         reader.home.bind(store, reader.project)
         inbox.leave_fix(store, seen)

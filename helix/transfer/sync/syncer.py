@@ -47,7 +47,7 @@ def prepare_folder(stores: list[Store], folder: str) -> None:
 
 
 def sync(writer: Writer, view: View, folder: str) -> Exchanged:
-    reader, writer = writer.reader, structs.replace(writer, is_author=False)
+    reader, writer = writer.reader, structs.replace(writer, is_local=False)
     store, report = view.store, Exchanged()
     length_before = view.tail.end
     with hold(store.file(layout.SYNC_LOCK), writer.lock_timeout):

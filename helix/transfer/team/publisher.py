@@ -72,7 +72,9 @@ def share(writer: Writer, entries: list[Entry]) -> list[str]:
             if stored := change.live(given.id):
                 digest = shared_file.with_text(given.shared, given.text)
                 name = shared_file.name_of(path)
-                change.replace(stored.changed(shared=digest, own=True, team_file=name))
+                change.replace(
+                    stored.changed(shared=digest, own=True, team_file=name).said_by(stored.author)
+                )
     os.makedirs(folder, exist_ok=True)
     for path, data in contents.items():
         files.replace(path, [data])
@@ -109,7 +111,7 @@ def unshare(writer: Writer, name: str) -> str:
         raise HelixError(f"#{entry.id} is not shared in this worktree")
     with writer.changing(reader.view()) as change:
         if view.get(entry.id):
-            change.replace(entry.changed(shared=UNSHARED, own=True))
+            change.replace(entry.changed(shared=UNSHARED, own=True).said_by(entry.author))
     files.remove(path)
     with contextlib.suppress(OSError):  # it holds others
         os.rmdir(os.path.dirname(path))

@@ -195,8 +195,10 @@ def test_a_store_knows_its_place_in_every_folder_and_follows_in_each(clones, fol
     set_remote(laptop)
     laptop.sync()
     own, shared = (view.store for view in open_reader().views)
-    assert places_of(own) == [str(*(each / "projects").iterdir()) for each in (folder, stick)]
-    assert places_of(shared) == [f"{folder}/global", f"{stick}/global"]
+    assert [*places_of(own).values()] == [
+        str(*(each / "projects").iterdir()) for each in (folder, stick)
+    ]
+    assert places_of(shared) == {str(each): f"{each}/global" for each in (folder, stick)}
     laptop.helix("sync", stick)
     assert places(stick) == places(folder)
 
@@ -213,7 +215,7 @@ def test_a_parted_clones_notes_leave_the_first_place_and_reach_its_followers(
     set_remote(first if leaver == "first" else second)
     second.sync(), first.sync()
     assert second.texts() == ["Of the second"] and "Of the second" not in first.texts()
-    [place] = places_of(open_reader().view().store)
+    [place] = places_of(open_reader().view().store).values()
     assert "Of the second" not in contents(folder / place)
     follower.sync(check=False)
     if leaver == "second":

@@ -7,7 +7,6 @@ from helix.index.reader import open_reader
 from helix.writer.writer import Writer
 from tests.support.processes import helix, helix_bg, wait_for
 from tests.support.repository import git, notes_in, repository, write
-from tests.support.transcripts import REQUEST, Chat
 
 
 class Machine:

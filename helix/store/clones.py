@@ -8,15 +8,15 @@ from collections.abc import Iterable
 
 from helix.store import files
 from helix.store.home import PROJECT, Home, Store
-from helix.store.layout import AUTHORS, PROJECTS, matching
+from helix.store.layout import CLONES, PROJECTS, matching
 from helix.store.project import Project
 from helix.store.repository import Checkout, read_repository
 from helix.text.hashing import hash_text
 
 
-def record_author(store: Store, project: Project, ids: Iterable[str]) -> None:
+def record_clone(store: Store, project: Project, ids: Iterable[str]) -> None:
     """Record that these new entries are about to be written in this checkout."""
-    if not (project.is_repository and os.path.isdir(store.file(AUTHORS))):
+    if not (project.is_repository and os.path.isdir(store.file(CLONES))):
         return
     here = Checkout.of(project)
     is_later_clone = any(map(here.is_same, read_repository(store.path).checkouts[1:]))
@@ -26,7 +26,7 @@ def record_author(store: Store, project: Project, ids: Iterable[str]) -> None:
         is_new = not os.path.exists(path)
         files.append(path, lines.encode(), durable=True)
         if is_new:
-            files.sync_folder(store.file(AUTHORS))
+            files.sync_folder(store.file(CLONES))
 
 
 def written_in(store: Store, checkout: Checkout) -> list[str]:
@@ -34,13 +34,13 @@ def written_in(store: Store, checkout: Checkout) -> list[str]:
     return list(dict.fromkeys(listed.split()))
 
 
-def forget_author(store: Store, checkout: Checkout) -> None:
+def drop_clone(store: Store, checkout: Checkout) -> None:
     files.remove(_file(store, checkout))
 
 
 def unsettled(store: Store) -> list[Checkout]:
     """The clones that have left the store or come back to it, and whose entries have not."""
-    if not os.path.isdir(store.file(AUTHORS)):
+    if not os.path.isdir(store.file(CLONES)):
         return []
     record = read_repository(store.path)
     found = []
@@ -54,10 +54,10 @@ def unsettled(store: Store) -> list[Checkout]:
 
 
 def unsettled_stores(home: Home) -> list[Store]:
-    shared = matching(home.file(PROJECTS), f"*/{AUTHORS}")
+    shared = matching(home.file(PROJECTS), f"*/{CLONES}")
     stores = (Store(os.path.dirname(path), PROJECT) for path in shared)
     return list(filter(unsettled, stores))
 
 
 def _file(store: Store, checkout: Checkout) -> str:
-    return store.file(f"{AUTHORS}/{hash_text(checkout.birth or checkout.identity):016x}")
+    return store.file(f"{CLONES}/{hash_text(checkout.birth or checkout.identity):016x}")
