@@ -78,8 +78,11 @@ class Placement:
         if not os.path.isabs(folder):
             return self._project
         found = self._around(folder)
-        if found.is_repository or found == self._project:
+        if found == self._project:
             return found
+        if found.is_repository:
+            is_submodule = before and before.is_repository and _is_in(found.root, before.root)
+            return before if is_submodule else found
         if not os.path.isdir(folder):
             return before or (self._project if self._pointed else None)
         return found if before is None or os.path.isdir(self._store(found).path) else before

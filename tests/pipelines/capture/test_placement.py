@@ -68,6 +68,13 @@ def test_a_shell_that_wanders_in_a_plain_folder_stays_in_its_project(code, tmp_p
     assert requests_in(code) == [REQUEST, TAX[0]]
 
 
+def test_so_does_one_that_enters_a_submodule(code):
+    chat = live(code / "api").work()
+    chat.common["cwd"] = str(repository(code / "api/vendor"))
+    run_job(chat.work(*TAX, "tax.py").reader, "capture")
+    assert requests_in(code / "api") == [REQUEST, TAX[0]]
+
+
 def test_a_conversation_that_has_moved_leaves_its_earlier_work_where_it_was(code):
     chat = Chat(open_reader(start=str(code / "api"))).work()
     moved = live(code / "client")
