@@ -2,19 +2,37 @@
 
 import contextlib
 import difflib
+import os
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
+from helix.entry.kinds import Author
 from helix.errors import HelixError
 from helix.text.formatting import printable
 from helix.text.secrets import mask_secrets, quoted
+
+
+def _settled(context: click.Context, parameter: click.Parameter, folder: str | None) -> str | None:
+    """Part any clones first, so that a command right after a change of remote sees the result."""
+    from helix.store.clones import unsettled_stores
+    from helix.store.home import Home
+    from helix.store.project import current_project
+
+    with contextlib.suppress(HelixError, OSError):  # `helix doctor` tries again, and says why not
+        if not context.resilient_parsing and unsettled_stores(home := Home(folder)):
+            from helix.writer.parting import settle_clones
+
+            settle_clones(home, current_project())
+    return folder
+
 
 dir_option = click.option(
     "--dir",
     "folder",
     type=click.Path(file_okay=False),
+    callback=_settled,
     help="Use this folder as a home with one store.",
 )
 dir_argument = click.argument(
@@ -83,3 +101,9 @@ def _one_line_errors() -> Iterator[None]:
         raise _Misuse(printable(mask_secrets(cause)[0]) + hint) from error
     except (HelixError, OSError) as error:
         raise click.ClickException(printable(str(error))) from error
+
+
+def caller() -> Author:
+    """Who runs this command: the user, unless a coding agent has marked the shell as its own."""
+    marks = ("CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI")
+    return Author.AGENT if any(map(os.environ.get, marks)) else Author.USER

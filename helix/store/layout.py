@@ -44,6 +44,7 @@ ORIGINALS_DRAFT = _register("data.log.tmp", kept=True)  # an empty folder: see `
 DAMAGED_RECORDS = _register("data.log.damaged-", "*", kept=True)
 ROOTS = _register("roots", kept=True)
 REPOSITORY = _register("repository.json", kept=True)
+CLONES = _register("clones", "/*", kept=True)  # which clone wrote which entries
 CHECKPOINT = _register("checkpoint.json", kept=True)
 FURTHER_CHECKPOINT = _register("checkpoint-", "*.json", kept=True)
 DAMAGED_CHECKPOINT = _register("checkpoint.json.damaged-", "*", kept=True)
@@ -60,8 +61,13 @@ TRAILS_V1 = _register("derived/trails.bin", kept=True, erased=True)
 
 SYNCED = _register("synced.bin", kept=True, format="table")  # it has no text
 SYNC_STATUS = _register("sync.json", kept=True)
+PLACES = _register("places.json", kept=True)
+RELINKED_PLACES = _register("places.json.relinked-", "*", kept=True)  # until a sync has left them
+CAPTURE_SWITCHES = _register("capture-switches.json", kept=True)  # when it was turned off and on
+ERASING = _register("erasing", kept=True)  # empty; an erasure was cut off while it is there
 
 # In every store: what the jobs derive.
+ERASED = _register("erased.json")  # which markers of forgetting have been carried out
 TEAM_STATUS = _register("team.json")
 TEAM_ASKED = _register("team.asked")  # the worktrees whose `.helix/` a reader found changed
 INDEX = _register("index.bin", format="index")
@@ -79,7 +85,7 @@ PROPOSALS = _register("derived/proposals.bin", erased=True, format="table")
 OUTLINES = _register("derived/outlines.bin", erased=True)  # retired; 0.2.0 quoted entries in it
 JOB_FILES = _register("jobs", "/*")
 INBOX = _register("transcripts", "/*.json")  # of the conversations that are being captured
-FIXES = _register("fixes", "/*.json", erased=True)  # that hooks have left for the job to store
+FIXES = _register("fixes", "/*.json")  # that hooks have left for the job to store
 CAPTURE_HEALTH = _register("capture.json")
 CODE_TOUCHED = _register("code.touched")  # empty; its time tells the anchor job to look
 

@@ -23,7 +23,7 @@ from helix.ui.cards import Json, last_version, state_of
 from helix.writer.change import Change
 from helix.writer.duplicates import in_place_of
 from helix.writer.writer import Rewritten, Writer
-from pipelines.capture.erasure import forget_conversation
+from pipelines.capture.forgetting import hide_conversation
 
 Done = tuple[str, str]  # what to say, and the id of a new entry to show
 
@@ -146,6 +146,9 @@ def _merge(writer: Writer, order: Order) -> Done:
 
 
 def _accept(writer: Writer, order: Order) -> Done:
+    if (rule := writer.reader.find(order.id)) and rule.entry.when:
+        offers.accept_shared(writer, rule)
+        return f"#{order.id} is now your rule", ""
     proposal = offers.named(writer.reader, order.id)
     text = order.fields.get("text") or proposal.text
     when = _moments(order) or proposal.when or [ALWAYS]
@@ -155,13 +158,14 @@ def _accept(writer: Writer, order: Order) -> Done:
 
 
 def _forget(writer: Writer, order: Order) -> Done:
-    count = forget_conversation(writer, order.id, erasing=False)
+    count = hide_conversation(writer, order.id)
     return f"forgot {plural(count, 'episode')}; `helix forget {order.id}` erases the text too", ""
 
 
 def _share(writer: Writer, order: Order) -> Done:
     [path] = publisher.share(writer, [publisher.as_shared(writer.reader, order.id, [], Masking())])
-    return f"wrote {writer.reader.worktree.relative(path)}; commit it to share it", ""
+    advice = publisher.obstacle(writer.reader.worktree, [path]) or "commit it to share it"
+    return f"wrote {writer.reader.worktree.relative(path)}; {advice}", ""
 
 
 def _unshare(writer: Writer, order: Order) -> Done:

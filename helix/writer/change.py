@@ -1,16 +1,19 @@
 """A change to one store: the versions that are to be appended to its log."""
 
 import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from helix import clock
 from helix.code.anchor import fingerprint
 from helix.entry.entry import Entry
 from helix.entry.history import as_stored, is_traced, marker_after, revised, with_part
-from helix.entry.ids import ID_COUNT, id_text
-from helix.entry.kinds import Deleted, Kind, Moved
+from helix.entry.ids import ID_COUNT, forgotten_id, hidden_id, id_text
+from helix.entry.kinds import Author, Deleted, Kind, Moved
 from helix.entry.masking import Masking
 from helix.entry.merge import Merged, merge, original_of
 from helix.index import keys
+from helix.index.forgotten import Forgotten
 from helix.index.links import pinned
 from helix.index.reader import Reader
 from helix.index.versions import our_version
@@ -29,6 +32,10 @@ class Draft:
         self.view = view
         self.masking = Masking(masks)
         self._branches: dict[Project, str] = {}
+
+    @cached_property
+    def forgotten(self) -> Forgotten:
+        return Forgotten(self.reader, self.view)
 
     def validated(self, entry: Entry, place: str = "") -> Entry:
         """A new entry as it would be stored: masked, tidied, and within the limits."""
@@ -70,8 +77,11 @@ class Change(Draft):
     Until then `view` shows the store as it was before the change.
     """
 
-    def __init__(self, reader: Reader, view: View, masks: bool) -> None:
+    def __init__(
+        self, reader: Reader, view: View, masks: bool, author: Author = Author.AGENT
+    ) -> None:
         super().__init__(reader, view, masks)
+        self.author = author
         self.pending: list[Entry | str] = []  # versions, and the ids of entries to withdraw
         self.written: dict[str, Entry] = {}  # by id, the last version or marker
         self.has_merged = False
@@ -86,6 +96,11 @@ class Change(Draft):
         """The entry as this change leaves it, unless it has ended."""
         entry = self.latest(entry_id)
         return entry if entry and not entry.is_marker else None
+
+    def new_ids(self) -> Iterator[str]:
+        """The entries that the store never had. A teammate's is no checkout's own."""
+        ours = (name for name, entry in self.written.items() if not entry.is_teammates)
+        return (name for name in ours if not self.view.history(name))
 
     def copies(self, entry: Entry) -> list[Entry]:
         """The live entries with this text in this topic, those of this change included."""
@@ -111,7 +126,8 @@ class Change(Draft):
         before = old.text if (old := self.latest(entry.id)) else ""
         kept = before if text.startswith(before) and mask_secrets(before)[1] else ""
         text = kept + self.masking.text(text.removeprefix(kept))
-        return self.replace(entry.changed(text=text, modified=clock.stamp(self.reader.now())))
+        entry = entry.changed(text=text, modified=clock.stamp(self.reader.now()))
+        return self.replace(entry.said_by(self._author_of(entry, old)) if old else entry)
 
     def put(self, version: Entry) -> Entry:
         """Write a version under the revision that it has, as mere upkeep does."""
@@ -141,6 +157,8 @@ class Change(Draft):
         shared as it is now, since those follow other things.
         """
         view, entry_id = self.view, earlier.id
+        if earlier.conversation and self.is_dismissed(hidden_id(earlier.conversation)):
+            self.recall(hidden_id(earlier.conversation))
         last = next(view.entries(view.versions(entry_id)[-1:]))
         restored = with_part(earlier, "shared", last).changed(
             successor=last.successor, team_file=last.team_file, moved_from=last.moved_from
@@ -163,10 +181,26 @@ class Change(Draft):
         if entry := self.live(entry_id):
             self.put(marker_after(self._traced(entry), kind))
 
-    def retract(self, version: Entry) -> None:
-        """Delete an entry that this change has written, so that its text never reaches the log."""
+    def void(self, version: Entry, earlier: Entry | None = None) -> None:
+        """Take back a version that Helix should not have kept, for an `earlier` one or a marker.
+
+        If this change has written it, its text never reaches the log.
+        """
         self.pending = [each for each in self.pending if each is not version]
-        self.put(marker_after(version, Deleted()))
+        version = self._traced(version)
+        ended = marker_after(version, Deleted(), by=Author.HELIX.value)
+        self.put(revised(version, earlier) if earlier else ended)
+
+    def forget(self, names: Iterable[str]) -> list[str]:
+        """Mark conversations, or exchanges as `#id`, as forgotten. Give the markers' ids."""
+        ids = list(map(forgotten_id, names))
+        for marker_id in ids:
+            if not self.is_dismissed(marker_id):
+                self.dismiss(marker_id)
+        return ids
+
+    def is_dismissed(self, suggestion_id: str) -> bool:
+        return bool((last := self.latest(suggestion_id)) and isinstance(last.kind, Deleted))
 
     def dismiss(self, suggestion_id: str) -> None:
         """Keep a proposal, an insight or a conversation away by a marker, without its text."""
@@ -190,6 +224,14 @@ class Change(Draft):
 
     def notices(self) -> list[str]:
         return super().notices() + self.warnings
+
+    def _author_of(self, revision: Entry, old: Entry) -> Author:
+        """Whose word an edit leaves. An agent makes rules for the user, but accepts none."""
+        if revision.wording == old.wording:
+            return old.author
+        if old.when and not old.is_binding and self.author is not Author.USER:
+            return old.author
+        return Author.USER if revision.when else self.author
 
     def _traced(self, last: Entry) -> Entry:
         """An id's last version. One from log format 1 is traced now, while its past is here."""

@@ -15,7 +15,9 @@ from helix.limits import EVENT_CHARACTERS, SESSION_CHARACTERS
 from helix.search.context.page import assemble
 from helix.search.query import LONGEST_QUERY, Query
 from helix.search.search import looking_back
+from helix.store import journal
 from helix.text.chatter import without_own_text
+from helix.text.secrets import has_private_passage
 from helix.transfer.team.status import ask_for_changes
 
 SCANNED_CHARACTERS = 20_000  # at each end
@@ -23,6 +25,8 @@ SCANNED_CHARACTERS = 20_000  # at each end
 
 def handle(context: HookContext) -> str:
     prompt = context.event.text("prompt")
+    if has_private_passage(prompt):
+        context.record(journal.PRIVATE)
     if prompt.startswith("/helix:"):
         return _asked_context(context, prompt)
     ask_for_changes(context.reader)

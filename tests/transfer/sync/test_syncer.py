@@ -6,8 +6,7 @@ from helix.agent.tools.calls import call_tool
 from helix.index.reader import open_reader
 from helix.writer.writer import Writer
 from tests.support.processes import helix, helix_bg, wait_for
-from tests.support.repository import git, repository, write
-from tests.support.transcripts import REQUEST, Chat
+from tests.support.repository import git, notes_in, repository, write
 
 
 class Machine:
@@ -63,7 +62,7 @@ def test_entries_edits_rules_supersession_and_deletions_go_both_ways(machines):
     laptop.store("Use bun", when="run:npm", hold=True, scope="global")
     write(laptop.project, "guide.md", "A fed document")
     laptop.helix("feed", "guide.md")
-    assert "Episodes" in laptop.sync().stderr and "Episodes" not in laptop.sync().stderr
+    laptop.sync()
     desktop.sync()
     assert desktop.texts() == ["Builds are slow", "The port is 80", "Use bun"]
     desktop.store("The port is 81", supersedes=old)
@@ -174,24 +173,6 @@ def test_another_repository_gets_nothing(machines, tmp_path):
     assert desktop.texts() == []
 
 
-def test_a_forgotten_conversation_is_erased_everywhere_and_episodes_can_be_left_out(
-    machines, folder, tmp_path
-):
-    laptop, desktop = machines
-    laptop.enter()
-    Chat(open_reader()).work().feed()
-    laptop.helix("config", "sync.episodes", "false")
-    laptop.sync()
-    assert REQUEST not in contents(folder)
-    laptop.helix("config", "sync.episodes", "true")
-    laptop.sync(), desktop.sync()
-    [episode] = desktop.entries()
-    laptop.helix("forget", episode)
-    laptop.sync(), desktop.sync()
-    logs = b"".join(path.read_bytes() for path in tmp_path.glob("*/home/projects/*/data.log"))
-    assert REQUEST not in contents(folder) and REQUEST.encode() not in logs
-
-
 def test_a_job_syncs_as_either_side_changes(machines, folder, monkeypatch):
     laptop, desktop = machines
     monkeypatch.delenv("HELIX_AUTOSTART")
@@ -214,7 +195,8 @@ def test_two_folders_of_one_name_stay_apart_even_after_the_jobs_have_run(tmp_pat
         helix("store", f"Of {client}", cwd=tmp_path / client / "app")
     helix("sync", folder, cwd=tmp_path / "x/app")
     helix_bg("one-shot")
-    assert "same name" in helix("sync", folder, cwd=tmp_path / "y/app", check=False).stderr
+    helix("sync", folder, cwd=tmp_path / "y/app")
+    assert [notes_in(tmp_path / client / "app") for client in "xy"] == [["Of x"], ["Of y"]]
 
 
 def test_a_new_remote_leaves_no_text_behind_and_another_remote_is_pointed_out(machines):
