@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from helix.index.reader import Reader
-from helix.proposals.sayings import SAYINGS
+from helix.index.sayings import SAYINGS
 from helix.text.secrets import MASK
 from tests.support.transcripts import Chat, entries_in
 
