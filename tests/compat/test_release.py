@@ -12,6 +12,7 @@ from helix.index.reader import open_reader
 from helix.ui.actions import Order, act
 from tests.support.homes import LoneHome
 from tests.support.processes import helix, ids_in, run, server
+from tests.support.traces import files_holding
 from tests.support.transcripts import Chat
 
 SEEDS = int(os.environ.get("HELIX_MIXED_SEEDS", "3"))
@@ -24,9 +25,9 @@ ENTRIES = [
 
 
 def stored(program, *where):
-    """Every live entry, as `--json` gives it."""
+    """Every live entry, as `--json` gives it. Only this release names its author."""
     found = program("topics", "recent", "--after", "2000-01-01", "--json", *where)
-    return {entry["id"]: entry | {"index": 0} for entry in json.loads(found.stdout)["entries"]}
+    return {entry["id"]: entry | {"index": 0, "author": ""} for entry in json.loads(found.stdout)["entries"]}
 
 
 @pytest.fixture
@@ -70,6 +71,7 @@ def test_its_exports_and_its_sync_folder_open_whole(old, filled, tmp_path, monke
         old("sync", path)
         expected = {name: e for name, e in expected.items() if not e["origin"].startswith("feed")}
     monkeypatch.setenv("HELIX_HOME", str(tmp_path / "another"))
+    helix("config", "sync.episodes", "true")
     helix("sync" if way == "sync" else "import", path)
     assert stored(helix) == expected
 
@@ -77,8 +79,29 @@ def test_its_exports_and_its_sync_folder_open_whole(old, filled, tmp_path, monke
 def test_after_the_upgrade_its_own_sync_folder_needs_nothing(old, filled, tmp_path):
     old("sync", folder := tmp_path / "Dropbox")
     files = {path: path.read_bytes() for path in folder.rglob("*.md")}
+    helix("config", "sync.episodes", "true")
     assert helix("sync", folder).stdout.count("nothing to do") == 2
     assert {path: path.read_bytes() for path in folder.rglob("*.md")} == files
+
+
+def test_the_episodes_that_it_sent_unasked_are_withdrawn(old, filled, tmp_path):
+    old("sync", folder := tmp_path / "Dropbox")
+    expected = stored(old)
+    assert "1 withdrawn" in helix("sync", folder).stdout
+    assert files_holding(folder, "invoice") == [] and stored(helix) == expected
+
+
+def test_what_it_forgot_and_got_back_by_sync_is_erased(old, user_home, tmp_path):
+    chat, folder = Chat(open_reader()).work(), tmp_path / "Dropbox"
+    other = {"env": os.environ | {"HELIX_HOME": str(tmp_path / "other")}}
+    chat.work("Prices lack tax in Austria", "Austria had no rate.", "tax.py")
+    old("forget", chat.session)
+    old("feed", "--conversations", chat.path, **other)
+    old("sync", folder, **other), old("sync", folder)
+    assert stored(old)
+    helix("sync", folder), helix("sync", folder, **other)
+    for place in (folder, user_home / ".helix-kb", tmp_path / "other"):
+        assert files_holding(place, "invoice", "Austria") == []
 
 
 def test_its_shared_files_open_and_are_not_taken_for_changed(old, filled, project, tmp_path):
