@@ -75,9 +75,9 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return self.changed(kind=kind)
 
     def said_by(self, author: Author) -> Self:
-        """The entry as this author's word. The repository's is always named, so that it lasts."""
+        """The entry as this author's word. It is left unnamed where nothing could blur it."""
         plain = structs.replace(self, by="")
-        is_implied = plain.author is author and author is not Author.REPOSITORY
+        is_implied = plain.author is author and author is not Author.REPOSITORY and not self.shared
         return plain if is_implied else structs.replace(self, by=author.value)
 
     def has(self, trait: Trait) -> bool:
@@ -137,11 +137,16 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return tuple(name for name in others if not name.startswith("#"))
 
     @property
+    def opening(self) -> str:
+        """The `#id` of its conversation's first exchange, which every fork repeats, or ""."""
+        return next((name for name in self.conversations if name.startswith("#")), "")
+
+    @property
     def forgotten_with(self) -> tuple[str, ...]:
         """The names with any of which it is forgotten.
 
         They are its conversation and those that this was forked from, and, as `#id`, the exchange
-        that opens them all and the one that opens its own work.
+        that opens them all, and the first and last of its own work.
         """
         if not self.is_captured:
             return ()

@@ -35,11 +35,16 @@ class Masking:
         With `keep_lines`, no line changes its number. `known` are secrets that the caller found
         in a well-formed text with no private passage.
         """
-        return self._text(text, place, self.captured, keep_lines, known)
+        return self._text(text, place, captured=self.captured, keep_lines=keep_lines, known=known)
 
     def entry(self, entry: Entry, place: str = "") -> Entry:
-        """The entry with its text, and every field that a person or a file has worded, masked."""
-        entry = entry.changed(text=self.text(entry.text, place))
+        """The entry with its text, and every field that a person or a file has worded, masked.
+
+        One with an id was stored before, perhaps when a tag that is never closed hid nothing. It
+        keeps what follows such a tag, which nobody would be told that it lost.
+        """
+        text = self._text(entry.text, place, captured=self.captured, unclosed=not entry.id)
+        entry = entry.changed(text=text)
         fields = codec.to_fields(entry)
         masked = {
             name: self._value(value, f"the metadata of {place or 'the entry'}")
@@ -60,15 +65,17 @@ class Masking:
         self,
         text: str,
         place: str,
+        *,
         captured: bool = False,
         keep_lines: bool = False,
+        unclosed: bool = True,
         known: Sequence[Secret] = (),
     ) -> str:
         text = well_formed(text)
         if not (text and self.enabled):
             return text
         # The passages go first, since a secret's mask might take one of their tags with it.
-        passages = private_passages(text)
+        passages = private_passages(text, unclosed=unclosed)
         public = with_masks(text, passages, keep_lines=keep_lines)
         result, kinds = mask_secrets(public, keep_lines=keep_lines, captured=captured, known=known)
         kinds += [passage.kind for passage in passages]

@@ -8,7 +8,7 @@ import numpy as np
 
 from helix.entry.entry import Entry
 from helix.entry.ids import forgotten_id, hidden_id
-from helix.entry.kinds import Deleted
+from helix.entry.kinds import Deleted, Trait
 from helix.index.reader import Reader
 from helix.index.view import View
 from helix.store.home import GLOBAL, Store
@@ -41,6 +41,10 @@ class Forgotten:
 
     @property
     def signature(self) -> int:
-        """A number that changes when more is forgotten, and with other deletions. 0 if none."""
-        ids = (view.arrays["id"][view.arrays.of_kind(Deleted)] for view in self._views)
-        return int(np.concatenate(list(ids)).sum(dtype=np.uint64))
+        """A number that changes when more is forgotten, and seldom otherwise. It starts at 0."""
+        ids = []
+        for arrays in (view.arrays for view in self._views):
+            # The marker of an ordinary deletion has its entry's text before it, until a compaction.
+            texts = arrays["id"][~arrays.having(Trait.MARKER)]
+            ids.append(np.setdiff1d(arrays["id"][arrays.of_kind(Deleted)], texts))
+        return int(np.concatenate(ids).sum(dtype=np.uint64))

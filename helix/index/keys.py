@@ -57,6 +57,7 @@ ORIGIN = "origin:"
 LINKS_TO = "link:"
 SUPERSEDES = "supersedes:"
 EPISODE_ON = "branch:"
+OPENS_WITH = "opening:"  # the first exchange of its conversation
 WRITTEN_ON = "written:"  # the branch of a note
 IN_TEAM = "team:shared"
 ON_GLOB = "source:glob"
@@ -150,6 +151,8 @@ def _labels_of_kind(entry: Entry) -> list[str]:
     labels = [kind_label(type(entry.kind))]
     if origin := entry.provenance.origin:
         labels.append(ORIGIN + origin)
+    if entry.opening:
+        labels.append(OPENS_WITH + entry.opening)
     match entry.provenance:
         case Episode() if not entry.when:
             labels.append(EPISODE_ON + entry.branch)

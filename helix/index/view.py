@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from helix.entry.entry import Entry
 from helix.entry.history import marker_after
 from helix.entry.ids import id_number, id_text, is_id
-from helix.entry.kinds import Deleted, Trait
+from helix.entry.kinds import Author, Deleted, Trait
 from helix.errors import HelixError, NewerFormatError
 from helix.index import keys
 from helix.index.arrays import Arrays
@@ -221,6 +221,8 @@ class View:
             self.unreadable.add(offset)
             return None
         self.unreadable.discard(offset)  # `helix doctor --repair` may have mended it
+        if entry.own and entry.when and not entry.by and self._is_reworded_by_file(row, entry):
+            return entry.said_by(Author.REPOSITORY)
         return entry if entry.id else entry.changed(id=self.id_at(row))
 
     def entries(self, rows: Iterable[int] | None = None) -> Iterator[Entry]:
@@ -243,6 +245,16 @@ class View:
 
     def is_dismissed(self, suggestion_id: str) -> bool:
         return bool((last := self.latest(suggestion_id)) and isinstance(last.kind, Deleted))
+
+    def _is_reworded_by_file(self, row: int, shared: Entry) -> bool:
+        """Whether a rule, shared before entries had authors, got its wording from its file."""
+        later = shared
+        for earlier_row in reversed([each for each in self.versions(shared.id) if each < row]):
+            place = (self.cell(column, earlier_row) for column in ("offset", "size"))
+            if (earlier := self.log.entry_at(*place)) and earlier.wording != shared.wording:
+                return earlier.shared != later.shared
+            later = earlier or later
+        return False
 
     def _describes_log(self, length: int, fingerprint: int) -> bool:
         return length <= self.log.size and self.log.fingerprint(length) == fingerprint

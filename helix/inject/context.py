@@ -6,11 +6,13 @@ from functools import cached_property
 
 from helix.clients.client import Client
 from helix.clients.event import Event
+from helix.clients.exchange import end_of
 from helix.entry.ids import conversation_name
 from helix.errors import HelixError
 from helix.index.forgotten import Forgotten
 from helix.index.reader import LONGEST_PATH, Found, Reader
 from helix.inject import evidence, symlinks
+from helix.limits import MIB
 from helix.search.hits import Offer
 from helix.store import journal
 from helix.store.journal import Conversation
@@ -55,8 +57,7 @@ class HookContext:
     def may_keep_command(self) -> bool:
         """Whether the event's command and its error may be written down, as capture would them."""
         reader = self.reader
-        journals = journal.journals_named(reader.home, self.event.text("session_id"))
-        if any(Conversation(path).catch_up().is_private for path in journals):
+        if self._is_private():
             return False
         try:
             if not reader.config.capture.enabled:
@@ -68,6 +69,15 @@ class HookContext:
         command = self.event.part("tool_input").text("command")
         places = places_in(command, self.event.text("cwd") or self.worktree.root)
         return not Switches(reader.home).keeps_out(places, time.time())
+
+    def _is_private(self) -> bool:
+        """Whether the user has typed a private passage, here or before a fork."""
+        home, session = self.reader.home, self.event.text("session_id")
+        is_fork = journal.start_of(home, session) == journal.AS_FORK
+        if is_fork and b"<private" in end_of(self.event.text("transcript_path"), 8 * MIB).lower():
+            return True
+        journals = journal.journals_named(home, session)
+        return any(Conversation(path).catch_up().is_private for path in journals)
 
     def relevant_to(self, text: str, layer: str) -> list[Offer]:
         """The notes that clearly bear on a prompt or an error, given the files at hand."""

@@ -27,6 +27,7 @@ RECENT_INJECTIONS = 200
 TASK_MINUTES = 2  # a task that no subagent has taken by then was refused
 
 NAMED = "named"  # the conversation's name
+STARTED = "started"  # `AFRESH` or `AS_FORK`, if a hook saw that
 BEGAN = "began"  # the length of each store's log
 SHOWN = "shown"  # id, minute, hook, layer, reason, tokens
 SAID = "said"  # minute, hook, and "ID KIND CHARACTERS" for each part of what an event added
@@ -46,6 +47,9 @@ COMPACTED = "compacted"
 REMINDED = "reminded"
 DELEGATED = "delegated"  # minute, ids: the notes on a task that a subagent is about to get
 TOOK_TASK = "took"  # minute
+
+AFRESH = "afresh"
+AS_FORK = "fork"
 
 REMOVAL = "removal"  # the layer that warns, and so may repeat a note once
 RULES = "rules"  # the layer that gives them beforehand
@@ -301,6 +305,12 @@ def remove_old_journals(home: Home) -> None:
 def journals_named(home: Home, session_id: str) -> list[str]:
     """A conversation's journals, in all the projects that it has been in."""
     return matching(home.file(CONVERSATIONS), _journal_file("*", session_id))
+
+
+def start_of(home: Home, session_id: str) -> str:
+    """How a conversation began, or "" if no hook saw it."""
+    lines = (fields for path in journals_named(home, session_id) for fields in lines_of(path))
+    return next((fields[-1] for fields in lines if fields[0] == STARTED), "")
 
 
 def remove_conversations(home: Home, is_gone: Callable[[str], bool], known: Iterable[str]) -> None:

@@ -9,7 +9,7 @@ from helix.code.anchor import fingerprint
 from helix.entry.entry import Entry
 from helix.entry.history import as_stored, is_traced, marker_after, revised, with_part
 from helix.entry.ids import ID_COUNT, forgotten_id, hidden_id, id_text
-from helix.entry.kinds import Author, Deleted, Kind, Moved
+from helix.entry.kinds import Author, Deleted, Kind, Moved, Trait
 from helix.entry.masking import Masking
 from helix.entry.merge import Merged, merge, original_of
 from helix.index import keys
@@ -20,7 +20,7 @@ from helix.index.versions import our_version
 from helix.index.view import View
 from helix.store.home import GLOBAL
 from helix.store.project import DETACHED, Project
-from helix.text.secrets import mask_secrets, well_formed
+from helix.text.secrets import well_formed
 from helix.writer.validation import check_limits, tidied
 
 
@@ -124,7 +124,7 @@ class Change(Draft):
         """Give an entry another text. What it already held unmasked stays so."""
         check_limits(entry.changed(text=text))
         before = old.text if (old := self.latest(entry.id)) else ""
-        kept = before if text.startswith(before) and mask_secrets(before)[1] else ""
+        kept = before if text.startswith(before) and Masking().text(before) != before else ""
         text = kept + self.masking.text(text.removeprefix(kept))
         entry = entry.changed(text=text, modified=clock.stamp(self.reader.now()))
         return self.replace(entry.said_by(self._author_of(entry, old)) if old else entry)
@@ -229,7 +229,8 @@ class Change(Draft):
         """Whose word an edit leaves. An agent makes rules for the user, but accepts none."""
         if revision.wording == old.wording:
             return old.author
-        if old.when and not old.is_binding and self.author is not Author.USER:
+        is_teams = old.author is Author.REPOSITORY and old.has(Trait.SHARED)
+        if is_teams and self.author is not Author.USER:
             return old.author
         return Author.USER if revision.when else self.author
 

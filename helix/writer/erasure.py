@@ -98,9 +98,8 @@ def erase_forgotten(writer: Writer, view: View) -> Erased:
     with writer.changing(view) as change:
         _end(change, _covered(forgotten, captured_in(view)))
     with writer.locked(view):
-        signature = forgotten.signature
         _erase_from_files(writer, view, forgotten, erased)
-        files.write_json(view.store.file(layout.ERASED), _Progress(signature))
+        files.write_json(view.store.file(layout.ERASED), _Progress(forgotten.signature))
     if writer.wakes_workers and erased.entries:
         ensure_daemon(writer.reader.home)
     return erased

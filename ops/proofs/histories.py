@@ -44,6 +44,7 @@ class History:
         self.counts: Counter[str] = Counter()
         self._dice = dice
         self._words = Words(dice, time.time() - 86_400)
+        self._has_start_hooks = dice.random() < 0.7
         self._has_mixed_settings = dice.random() < 0.3
         settings = [not self._has_mixed_settings or dice.random() < 0.5 for _ in range(3)]
         self._machines = [Machine(folder / str(n), is_on) for n, is_on in enumerate(settings)]
@@ -93,6 +94,8 @@ class History:
         if not (parents := [talk for talk in machine.talks if talk.turns]):
             return False
         machine.talks.append(fork := self._dice.choice(parents).fork(self._dice.random() < 0.5))
+        if self._has_start_hooks:
+            machine.hook(fork, "SessionStart", source="fork")
         self._dice.choice((fork.work, fork.correct))()
         machine.hook(fork, "Stop")
         return True
@@ -179,8 +182,10 @@ class History:
 
     def _any_talk(self, machine: Machine) -> Talk:
         if not machine.talks or self._dice.random() < 0.3:
-            machine.talks.append(Talk(self._words, machine.project))
-            return machine.talks[-1]
+            machine.talks.append(talk := Talk(self._words, machine.project))
+            if self._has_start_hooks:
+                machine.hook(talk, "SessionStart", source="startup")
+            return talk
         return self._dice.choice(machine.talks)
 
     def _change(
@@ -244,8 +249,9 @@ class History:
         due = set()
         for talk in machine.talks:
             gone = [each for each in self._forgotten if each.ancestors[-1] is talk.ancestors[-1]]
-            # A fork that does not name its parent may be taken for one with it.
-            if self._is_forgotten(talk) or any(map(_hides_a_parent, gone)):
+            # With no hook to tell, a fork that does not name its parent may be taken for it.
+            is_in_doubt = not self._has_start_hooks and any(map(_hides_a_parent, gone))
+            if self._is_forgotten(talk) or is_in_doubt:
                 continue
             requests = {turn.request for turn in talk.turns if turn.talk is talk and turn.request}
             if gone:  # work that a forgotten fork went on with comes back from the transcript

@@ -74,7 +74,7 @@ class Capturer:
         self._health = capture_health(writer.reader.view().store)
         self._has_understood = False
         self._sayings: dict[Project, dict[str, Saying]] = {}
-        self._unsaid: set[str] = set()  # the keys of those that were undone
+        self._unsaid: set[str] = set()  # the keys of those that no longer stand
         self._last_keys: dict[str, str] = {}  # by conversation, of those that this run met first
 
     def read(self, path: str, offset: int = 0, transcript: Transcript | None = None) -> Outcome:
@@ -102,7 +102,7 @@ class Capturer:
         if self.report.added or self.report.updated:
             self.report.notices += self._masking.notices()
         for project, sayings in self._sayings.items():
-            keep_sayings(self._writer_for(project), sayings, self._unsaid)
+            keep_sayings(self._writer_for(project), sayings, self._unsaid - sayings.keys())
         store, health = self._writer.reader.view().store, self._health
         if self._has_understood:
             health = structs.replace(health, unreadable="")
@@ -133,8 +133,8 @@ class Capturer:
         if self._placement and transcript.is_headless and not writer.reader.config.capture.headless:
             self.report.left_out["headless conversations"] += 1
             return skipped
-        lineage = lineage_of(transcript, [view], reading.doubtful)
-        if lineage.is_new:
+        lineage = lineage_of(writer.reader.home, transcript, [view], reading.doubtful)
+        if lineage.is_guess:
             self._last_keys[transcript.session] = transcript.whole[-1].key
         names = (transcript.session, *lineage.parents, *map(name_of, transcript.whole))
         if Forgotten(writer.reader, view).has(*names):
@@ -147,8 +147,9 @@ class Capturer:
             setattr(self.report, outcome, getattr(self.report, outcome) + count)
         if harvest.unsettled:
             self.report.left_out["pieces of work that settled nothing"] += harvest.unsettled
-        self._sayings[stay.project] = harvest.sayings() | self._sayings.get(stay.project, {})
-        self._unsaid |= harvest.undone_sayings()
+        sayings = harvest.sayings()
+        self._sayings[stay.project] = sayings | self._sayings.get(stay.project, {})
+        self._unsaid |= harvest.possible_sayings() - sayings.keys()
         return Outcome(harvest.last_start, harvest.episode_ids)
 
     def _check(self, path: str, transcript: Transcript) -> None:

@@ -58,7 +58,9 @@ def _remember(change: Change, seen: SeenFix, transcript: Transcript) -> None:
     kind, view = Fix(seen.signature), change.view
     # A command may repeat what is known as a secret only from the conversation.
     clean = Composer(change.reader.project, Masking(captured=True), transcript.whole).clean
-    lineage = lineage_of(transcript, [view]).of(seen.conversation) if transcript.whole else ()
+    lineage: tuple[str, ...] = ()
+    if transcript.whole:
+        lineage = lineage_of(change.reader.home, transcript, [view]).of(seen.conversation)
     entry = change.validated(Entry(TOPIC, clean(seen.text), change.reader.now(), kind=kind))
     entry = entry.changed(conversations=(seen.conversation, *lineage) if seen.conversation else ())
     if change.forgotten.covers(entry) or change.forgotten.hides(seen.conversation):

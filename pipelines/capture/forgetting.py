@@ -1,5 +1,6 @@
 """Forget a conversation: mark it, erase it from stores and sync folders, and say what is left."""
 
+import contextlib
 import os
 from collections import Counter
 
@@ -13,14 +14,15 @@ from helix.index.backups import stray_logs
 from helix.index.forgotten import Forgotten
 from helix.index.view import View
 from helix.store import files, layout
+from helix.store.checkpoint import all_checkpoints
 from helix.store.home import GLOBAL
 from helix.text.formatting import plural
 from helix.transfer.sync import syncer
 from helix.transfer.sync.place import places_of
 from helix.writer.erasure import captured_in, erase_forgotten, every_store
 from helix.writer.writer import Writer
-from pipelines.capture.lineage import Lineage
-from pipelines.capture.traces import Traces, trace
+from pipelines.capture.lineage import UNKNOWN_PARENT, Lineage
+from pipelines.capture.traces import Traces, trace, unseen
 
 SPARE_BYTES = 1 << 16
 _UNFINISHED = "run this again once that is mended; the workers try too"
@@ -88,7 +90,9 @@ def follow_into(writer: Writer, transcript: Transcript, lineage: Lineage) -> Non
     """Extend forgetting to a fork that was made since, or to the start of one that was not here."""
     view = writer.reader.view()
     forgotten = Forgotten(writer.reader, view)
-    names = [transcript.session, *([] if lineage.parents else [lineage.opening])]
+    names = [transcript.session]
+    if forgotten.has(unseen(transcript.session)) and not lineage.parents:
+        names.append(lineage.opening)
     is_certain = forgotten.has(transcript.session, *lineage.of(transcript.session))
     if is_certain and not all(map(forgotten.has, names)):
         with writer.changing(view) as change:
@@ -133,7 +137,16 @@ def _kept_on_purpose(traces: Traces, stores: list[tuple[Writer, View]]) -> list[
     """Where else its words may be, which is not Helix's to erase."""
     views = [view for _, view in stores]
     places = [f"the agent's own transcript, {path}" for path in traces.transcripts]
-    places += (f"the conversation {name}, which it was forked from" for name in traces.parents)
+    if traces.parents:
+        names = " ".join(name for name in traces.parents if name != UNKNOWN_PARENT)
+        places.append(f"the conversation that it was forked from {names}".rstrip())
+    for view in views:
+        with contextlib.suppress(HelixError):  # the doctor reports a damaged checkpoint
+            saved = (each for each in all_checkpoints(view.store) if each.date in traces.minutes)
+            places += (
+                f"a checkpoint that was saved meanwhile in {each.worktree or 'your home'}"
+                for each in saved
+            )
     if notes := [f"#{name}" for name in traces.stored if any(view.get(name) for view in views)]:
         places.append(f"the notes that were stored in it on purpose: {' '.join(notes)}")
     if count := sum(map(_nameless_fixes, views)):

@@ -11,7 +11,7 @@ from helix.index.sayings import Saying
 from helix.inject.rules.classifier import weights
 from helix.proposals.sayings import sayings_of
 from pipelines.capture.episode import Composer
-from pipelines.capture.lineage import Lineage
+from pipelines.capture.lineage import Lineage, name_of
 from pipelines.capture.private_turns import without_private_replies
 from pipelines.capture.revisions import Rewind
 from pipelines.capture.work import Work, cut
@@ -72,10 +72,9 @@ class Harvest:
             for key, saying in sayings_of([each], self._composer.clean, weights()).items()
         }
 
-    def undone_sayings(self) -> set[str]:
-        """The keys of the sayings that a rewind took back."""
-        undone = [exchange for exchange in self._unread if exchange.key in self._undone_keys]
-        return set(sayings_of(undone, self._composer.clean, weights()))
+    def possible_sayings(self) -> set[str]:
+        """The keys of all that an earlier reading may have kept, before a rewind or a secret."""
+        return set(sayings_of(self._unread, str, weights()))
 
     def _entry(self, work: Work, now: Minutes) -> Entry | None:
         ending = work.ending if work.has_settled_something else None
@@ -94,7 +93,7 @@ class Harvest:
                 exchanges=len(work.exchanges),
             ),
             branch=episode.branch,
-            conversations=self._lineage.of(session),
+            conversations=(*self._lineage.of(session), name_of(work.exchanges[-1])),
         )
 
     def _episode_at(self, exchange: Exchange) -> str:

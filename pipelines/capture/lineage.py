@@ -1,6 +1,7 @@
 """Read a transcript, and tell which other conversations it repeats.
 
-Claude Code's forks do not name their parents, so the one that Helix captured first counts as that.
+Claude Code's forks do not name their parents. The hook at a conversation's start tells that it is
+one, and where no hook ran, the conversation that Helix captured first counts as the parent.
 """
 
 import os
@@ -16,7 +17,12 @@ from helix.entry.history import joined
 from helix.entry.ids import conversation_name, exchange_id
 from helix.entry.kinds import Episode
 from helix.errors import HelixError
+from helix.index import keys
 from helix.index.view import View
+from helix.store import journal
+from helix.store.home import Home
+
+UNKNOWN_PARENT = "unknown"
 
 
 class Lineage(Struct, frozen=True):
@@ -24,7 +30,7 @@ class Lineage(Struct, frozen=True):
 
     parents: tuple[str, ...]  # the oldest first
     opening: str  # the `#id` of its first exchange, which every fork repeats
-    is_new: bool  # no episode of its own is stored yet
+    is_guess: bool  # neither a hook nor an episode of its own has settled it yet
 
     def of(self, conversation: str) -> tuple[str, ...]:
         """What else the work of this conversation, or of one of its parents, is forgotten with."""
@@ -50,30 +56,45 @@ def name_of(exchange: Exchange) -> str:
 
 
 def lineage_of(
-    transcript: Transcript, views: Sequence[View], doubtful: Collection[str] = ()
+    home: Home, transcript: Transcript, views: Sequence[View], doubtful: Collection[str] = ()
 ) -> Lineage:
     """The lineage of a transcript that has exchanges. The `doubtful` may be its forks as well."""
     whole, session = transcript.whole, transcript.session
-    stored = list(_versions(whole, views))
-    if settled := next((e for e in stored if e.conversation == session and e.conversations), None):
+    related = list(_related(whole, views))
+    settled = next((e for e in related if e.conversation == session and e.conversations), None)
+    start = journal.start_of(home, session)
+    if settled:
         earlier = settled.forked_from
+    elif start == journal.AFRESH:
+        earlier = ()
     else:
-        # A parent has an episode that ends within what they share, and the fork goes on from there.
-        ends = {round(exchange.ended) for exchange in whole[:-1]}
-        theirs = (e for e in stored if _ended(e) in ends and session not in e.forked_from)
-        sure = (entry for entry in theirs if entry.conversation not in doubtful)
-        earlier = joined(*((*entry.forked_from, entry.conversation) for entry in sure))
+        others = [e for e in related if session not in e.forgotten_with]
+        earlier = _parents_among([e for e in others if e.conversation not in doubtful], whole)
     named = joined(earlier, transcript.forked_from, (exchange.session for exchange in whole))
     parents = tuple(name for name in named if name != session)
-    return Lineage(parents, name_of(whole[0]), all(e.conversation != session for e in stored))
+    if start == journal.AS_FORK and not parents:
+        parents = (UNKNOWN_PARENT,)
+    return Lineage(parents, name_of(whole[0]), is_guess=not (settled or start))
 
 
-def _versions(exchanges: list[Exchange], views: Sequence[View]) -> Iterator[Entry]:
-    """The versions of the episodes that begin with any of these exchanges, the oldest first."""
-    for exchange in exchanges:
-        for view in views:
-            yield from view.entries(view.versions(exchange_id(exchange.key)))
+def _related(exchanges: list[Exchange], views: Sequence[View]) -> Iterator[Entry]:
+    """The episodes that begin with one of these exchanges, or whose conversation opens alike."""
+    for view in views:
+        rows = {row for each in exchanges for row in view.versions(exchange_id(each.key))}
+        rows.update(view.labelled(keys.OPENS_WITH + name_of(exchanges[0])))
+        yield from (entry for entry in view.entries(sorted(rows)) if _ended(entry))
 
 
-def _ended(entry: Entry) -> int | None:
-    return entry.provenance.ended if isinstance(entry.provenance, Episode) else None
+def _parents_among(episodes: list[Entry], exchanges: list[Exchange]) -> tuple[str, ...]:
+    """The first conversation of the family, and any other whose work these exchanges repeat."""
+    first = next((entry for entry in episodes if _ended(entry) < exchanges[-1].ended - 1), None)
+    if first is None:
+        return ()
+    own = set(map(name_of, exchanges))
+    repeated = (entry for entry in episodes if own.intersection(entry.conversations[-1:]))
+    families = ((*entry.forked_from, entry.conversation) for entry in repeated)
+    return joined((*first.forked_from, first.conversation)[:1], *families)
+
+
+def _ended(entry: Entry) -> int:
+    return entry.provenance.ended if isinstance(entry.provenance, Episode) else 0

@@ -6,6 +6,7 @@ import re
 
 from msgspec import Struct
 
+from helix import clock
 from helix.clients import all_clients
 from helix.clients.exchange import Transcript
 from helix.entry.entry import Entry
@@ -37,6 +38,7 @@ class Traces(Struct, frozen=True):
     transcripts: tuple[str, ...]  # the paths of its own, and of its forks'
     stores: set[str]  # the paths of those that hold something of it
     stored: list[str]  # the ids of the notes that were stored in it
+    minutes: range  # in which it was under way
     is_known: bool
 
 
@@ -49,7 +51,7 @@ def trace(home: Home, views: list[View], given: str) -> Traces:
     transcripts = _transcripts(conversation, views)
     paths = journal.journals_named(home, conversation)
     journals = [line for path in paths for line in journal.lines_of(path)]
-    named = (_parents(each, views, was_live=bool(paths)) for each in transcripts.values())
+    named = (_parents(home, each, views) for each in transcripts.values())
     parents = joined(*(entry.forked_from for entry in own), *named)
     keys = _own_keys(transcripts, parents, views)
     forks = _forks(transcripts, keys, (conversation, *parents)) if keys else {}
@@ -59,7 +61,11 @@ def trace(home: Home, views: list[View], given: str) -> Traces:
         (name_of(e) for each in transcripts.values() for e in each.whole if e.key in keys),
         () if parents else (name for entry in own for name in _exchanges_of(entry)),
         _nameless_fixes(entries, journals),
+        () if transcripts or any(entry.opening for entry in own) else [unseen(conversation)],
     )
+    times = [clock.from_unix(e.began) for each in transcripts.values() for e in each.whole]
+    times += [clock.from_unix(each.whole[-1].ended) for each in transcripts.values()]
+    times += (entry.date for entry in own)
     is_marked = any(view.is_dismissed(forgotten_id(conversation)) for view in views)
     return Traces(
         conversation,
@@ -69,8 +75,14 @@ def trace(home: Home, views: list[View], given: str) -> Traces:
         (*transcripts, *forks),
         {path for path, each in held.items() if any({*e.forgotten_with} & {*names} for e in each)},
         [name for kind, _, *ids in journals if kind == journal.STORED for name in ids],
+        range(min(times, default=0), max(times, default=-1) + 1),
         is_known=bool(own or transcripts or journals or is_marked),
     )
+
+
+def unseen(conversation: str) -> str:
+    """The name whose marker says that a conversation was forgotten before its start was known."""
+    return f"unseen {conversation}"
 
 
 def _captured(view: View) -> list[Entry]:
@@ -119,13 +131,14 @@ def _read(paths: list[str]) -> dict[str, Transcript]:
     return {path: transcript for path, transcript in found.items() if transcript.whole}
 
 
-def _parents(transcript: Transcript, views: list[View], was_live: bool) -> tuple[str, ...]:
-    """A conversation's parents. Unless hooks saw it begin, one that has gone on may be its fork."""
+def _parents(home: Home, transcript: Transcript, views: list[View]) -> tuple[str, ...]:
+    """A conversation's parents. Where they are a guess, one that has gone on may be its fork."""
+    lineage = lineage_of(home, transcript, views)
     keys, doubtful = {exchange.key for exchange in transcript.whole}, set()
-    for name in () if was_live else lineage_of(transcript, views).parents:
+    for name in lineage.parents if lineage.is_guess else ():
         if any(each.whole[-1].key not in keys for each in _transcripts(name, views).values()):
             doubtful.add(name)
-    return lineage_of(transcript, views, doubtful).parents
+    return lineage_of(home, transcript, views, doubtful).parents
 
 
 def _own_keys(

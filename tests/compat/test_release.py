@@ -27,7 +27,10 @@ ENTRIES = [
 def stored(program, *where):
     """Every live entry, as `--json` gives it. Only this release names its author."""
     found = program("topics", "recent", "--after", "2000-01-01", "--json", *where)
-    return {entry["id"]: entry | {"index": 0, "author": ""} for entry in json.loads(found.stdout)["entries"]}
+    return {
+        entry["id"]: entry | {"index": 0, "author": ""}
+        for entry in json.loads(found.stdout)["entries"]
+    }
 
 
 @pytest.fixture
@@ -233,3 +236,30 @@ def test_a_conflict_copy_that_it_made_of_a_rule_holds_once_it_is_kept(old, tmp_p
     else:
         ours.edit("delete", rule)
     assert ours.view.get(copy).hold
+
+
+def test_a_note_that_only_names_the_private_tag_stays_whole(old, tmp_path):
+    text = "Wrap hidden fields in <private> and list them. Deploys need the VPN."
+    old("store", text)
+    helix("sync", folder := tmp_path / "Dropbox")
+    helix("topics", "compact", "--log", "--mask")
+    assert text in helix("export").stdout and files_holding(folder, "VPN")
+
+
+@pytest.mark.parametrize(("reworded_by", "author"), [("me", "user"), ("a teammate", "repository")])
+def test_a_rule_that_it_shared_is_the_word_of_whoever_last_worded_it(
+    old, project, reworded_by, author
+):
+    [rule] = ids_in(old("store", "Use bun.", "--when", "run:npm", "--hold", "--terse").stdout)
+    old("share", rule, "--yes")
+    if reworded_by == "me":
+        old("edit", "revise", rule, "Use deno.")
+        old("share", rule, "--yes")
+    else:
+        [file] = project.glob(".helix/*.md")
+        file.write_text(file.read_text().replace("bun", "deno"))
+        old("rules")
+    for _ in range(2):
+        [listed] = json.loads(helix("rules", "--json").stdout)["rules"]
+        assert (listed["text"], listed["author"]) == ("Use deno.", author)
+        helix("topics", "compact", "--log")

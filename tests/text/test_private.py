@@ -75,3 +75,8 @@ def test_a_fed_file_that_mentions_the_tag_keeps_its_text(reader, project):
     )
     helix("feed", project / "README.md", project / "Member.cs")
     assert sum("ledger" in entry.text for entry in reader.refresh().view().entries()) == 2
+
+
+def test_a_placeholder_is_no_tag():
+    text = "Run ssh -i <private key> and then deploy."
+    assert Masking().text(text) == text

@@ -37,6 +37,7 @@ from helix.transfer.team.status import ask_for_changes, team_status
 
 CONTINUED = ("resume", "fork")
 MOVED = "moved"  # the source of a start that comes with a prompt, as after `/cd`
+STARTS = {"startup": journal.AFRESH, "clear": journal.AFRESH, "fork": journal.AS_FORK}
 RESTORED_CHARACTERS = 3_000  # set aside for the notes that were in use before compaction
 MOST_RESTORED = 20
 GIT_TIMEOUT_SECONDS = 0.5
@@ -47,6 +48,8 @@ MOST_COMMITS = 20
 def handle(context: HookContext) -> str:
     _wake_jobs(context.reader)
     source = context.event.text("source")
+    if source in STARTS:
+        context.record(journal.STARTED, STARTS[source])
     compacted = source == "compact"
     if compacted:
         context.record(journal.COMPACTED)

@@ -21,6 +21,7 @@ from helix.clients.exchange import (
     seconds_of,
 )
 from helix.text.hashing import hash_text
+from helix.text.secrets.private import private_passages
 
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 ASKING_TOOL = "AskUserQuestion"
@@ -166,6 +167,15 @@ class _Parser:
                 self.exchanges[-1].conclusion = self._concluded
             elif texts:
                 self._concluded = self.exchanges[-1].conclusion
+        if typed:
+            self._keep_private("\n".join(block.text for block in message.blocks))
+
+    def _keep_private(self, whole: str) -> None:
+        """Keep the private passages of what was left out of a message, which the agent has read."""
+        for passage in private_passages(whole, unclosed=False) if self.exchanges else ():
+            exchange, words = self.exchanges[-1], whole[passage.start : passage.end]
+            if not any(words in said for said in (exchange.prompt, *exchange.steering)):
+                exchange.steering.append(words)
 
     def _begin(self, offset: int, row: Row, typed: _Typed) -> None:
         if (parent := self._place_of.get(row.parent_uuid or "")) is not None:
@@ -264,6 +274,8 @@ class _Parser:
             elif operation == "popAll":  # it was taken back, to be edited
                 steering = self.exchanges[-1].steering
                 steering[:] = (said for said in steering if said not in content)
+        elif typed and operation == "enqueue":
+            self._keep_private(content)
 
     def _steer(self, said: str) -> None:
         if said and said not in (steering := self.exchanges[-1].steering):

@@ -7,7 +7,10 @@ from helix.text.secrets.detectors import Secret, compiled
 
 KIND = "private text"
 
-_TAG = r"(?i: < [ ]{0,3} (?P<closes> / [ ]{0,3} )? private (?: \s [^<>/]{0,80} )? > )"
+_TAG = r"""(?i:
+    < [ ]{0,3} (?P<closes> / [ ]{0,3} )? private
+    (?: \s [^<>/=]{0,40} = [^<>/]{0,80} | \s{0,3} ) >      # `<private key>` is a placeholder
+)"""
 # Where a tag that is never closed is more likely a word of the code.
 _CODE = r"""(?m:
       ^ [ \t]*+ (?P<fence> ``` | ~~~ ) [^\n`]*+ \n
@@ -26,8 +29,8 @@ def has_private_passage(text: str) -> bool:
     return bool(private_passages(text))
 
 
-def private_passages(text: str) -> list[Secret]:
-    """The outermost passages with their tags, in order. One that is not closed runs to the end."""
+def private_passages(text: str, *, unclosed: bool = True) -> list[Secret]:
+    """The outermost passages with their tags, in order. An `unclosed` one runs to the end."""
     if "<" not in text:
         return []
     passages: list[Secret] = []
@@ -41,8 +44,8 @@ def private_passages(text: str) -> list[Secret]:
             opening = opened.pop()
             if not compiled(_NO_CONTENT).fullmatch(text, opening.end(), tag.start()):
                 _add(passages, Secret(opening.start(), tag.end(), KIND))
-    if unclosed := _first_outside_code(opened, text):
-        _add(passages, Secret(unclosed.start(), len(text), KIND))
+    if unclosed and (first := _first_outside_code(opened, text)):
+        _add(passages, Secret(first.start(), len(text), KIND))
     return passages
 
 

@@ -114,3 +114,15 @@ def test_a_compaction_masks_old_episodes_as_captured_and_notes_as_notes(reader):
     [entry] = entries_in(reader)
     assert entry.text == old.text().replace("Wb5yH8cJd3Rf", MASK)
     assert holding(reader, "Wb5yH8cJd3Rf", "q7Xk2Lm9Zp4R") == ["q7Xk2Lm9Zp4R"]
+
+
+@pytest.mark.parametrize("where", ["a queued path", "a plan"])
+def test_a_passage_counts_though_the_rest_of_its_message_is_left_out(chat, where):
+    passage = "<private>The customer is Zebulon Holdings</private>"
+    if where == "a plan":
+        chat.user(f"Implement the following plan:\n# {REQUEST}\n{passage}")
+    else:
+        chat.user(REQUEST)
+        chat.row("queue-operation", operation="enqueue", content=f"/srv/mail is it. {passage}")
+    [episode] = chat.edit("mail.py").agent("It now handles Zebulon Holdings.").episodes()
+    assert "Zebulon" not in episode.text()

@@ -22,7 +22,7 @@ from tests.support.agent import Agent, run_job
 from tests.support.processes import helix
 from tests.support.repository import repository
 from tests.support.traces import files_holding
-from tests.support.transcripts import Chat, entries_in, episodes_in
+from tests.support.transcripts import REQUEST, Chat, entries_in, episodes_in
 
 TAX = ("Unrelated: prices lack tax in Austria", "Austria had no rate, so it has one now.", "tax.py")
 ARCHIVE = ("Unrelated: archive ledgers yearly", "The ledgers are archived now.", "old.py")
@@ -232,8 +232,10 @@ def test_the_reply_names_what_is_not_helixs_to_erase(chat, reader, call):
     reply = {"tool_name": "mcp__helix__store", "tool_response": f"stored in t #{stored.stored[0]}"}
     Agent(reader, chat.session)("post-build", **reply)
     stray = shutil.copy(log := reader.view().store.log, f"{log} (conflicted copy)")
-    said = helix("forget", chat.session).stdout
-    assert all(each in said for each in (stray, chat.path, f"#{stored.stored[0]}"))
+    call("topics", action="checkpoint", task="Mail invoices once")
+    chat.seconds += 7_200
+    said = helix("forget", chat.work(*TAX).session).stdout
+    assert all(each in said for each in ("checkpoint", stray, chat.path, f"#{stored.stored[0]}"))
 
 
 def test_on_a_full_disk_nothing_changes(reader):
@@ -284,3 +286,67 @@ def test_a_fix_repeats_no_secret_of_its_conversation(chat, reader, holding):
     remember_fix(reader, chat.session, "--login heronsgreendoor Wb5yH8cJd3Rf")
     [fix] = reader.refresh().view().entries()
     assert "--login [masked] [masked]" in fix.text and holding("Wb5yH8cJd3Rf") == []
+
+
+@pytest.mark.parametrize("begins", ["in mid-work", "after a greeting"])
+@pytest.mark.parametrize("known_by", ["a hook", "a hook and a capture", "a capture"])
+def test_so_does_one_whose_episodes_end_after_the_fork(chat, reader, holding, begins, known_by):
+    chat.work() if begins == "in mid-work" else chat.user("hi").agent("Hello.")
+    fork = chat.fork(names_parent=False)
+    before = chat.work("No, mail each invoice once", "Each is mailed once.").work(*TAX).episodes()
+    fork.seconds += 600
+    fork.work(*ARCHIVE)
+    if "hook" in known_by:
+        Agent(reader, fork.session)("session", source="fork")
+    if "capture" in known_by:
+        fork.feed()
+    forget(reader, fork.session)
+    feed_conversations(Writer(reader))
+    assert holding("ledger") == [] and episodes_in(reader) == before
+
+
+def test_a_fork_that_was_captured_first_is_still_no_parent(chat, reader, holding):
+    Agent(reader, chat.session)("session", source="startup")
+    fork = chat.work().fork(names_parent=False)
+    Agent(reader, fork.session)("session", source="fork")
+    fork.work(*ARCHIVE).feed()
+    chat.seconds += 600
+    chat.work(*TAX).feed()
+    forget(reader, chat.session)
+    assert holding("invoice", "ledger", "Austria") == []
+
+
+def test_reading_a_forgotten_fork_again_takes_nothing_from_its_parent(chat, reader, call):
+    fork = chat.work().fork(names_parent=False)
+    chat.work(*TAX).feed()
+    fork.work("No, use a ledger key", "Each has a ledger key now.").feed()
+    call("topics", action="compact", log=True)
+    forget(reader, fork.session)
+    feed_conversations(Writer(reader))
+    assert {episode.request for episode in episodes_in(reader)} == {REQUEST, TAX[0]}
+
+
+def test_a_sibling_stays(chat, reader):
+    chat.work().feed()
+    one, other = (chat.fork(names_parent=False) for _ in range(2))
+    one.user("No, mail <private>Canary Ltd</private> first").agent("Understood.").feed()
+    other.seconds += 600
+    other.work(*TAX).feed()
+    forget(reader, one.session)
+    assert {episode.request for episode in episodes_in(reader)} == {REQUEST, TAX[0]}
+
+
+def test_a_fork_of_a_private_conversation_records_no_command(chat, reader, holding):
+    fork = chat.user("Bill <private>Canary Ltd</private>").agent("Done.").fork(names_parent=False)
+    agent, run = Agent(reader, fork.session), {"command": "pytest canary"}
+    agent("session", source="fork")
+    failure = {"tool_input": run, "error": "KeyError: canary", "transcript_path": fork.path}
+    agent("error-context", tool_name="Bash", **failure)
+    assert holding("canary") == []
+
+
+def test_a_sentence_goes_once_it_is_known_to_hold_a_secret(reader):
+    (chat := objecting(reader, "Always log in with heronsgreendoor.")).feed()
+    assert proposed(reader)
+    chat.user("my password is heronsgreendoor").agent("Noted.").feed()
+    assert proposed(reader) == []

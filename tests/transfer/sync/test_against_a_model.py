@@ -8,6 +8,7 @@ from itertools import count, permutations
 import pytest
 
 from helix.agent.tools.calls import call_tool
+from helix.clock import DAY
 from helix.index.reader import open_reader
 from helix.store import files
 from helix.transfer.sync.syncer import sync
@@ -29,7 +30,9 @@ class Machine:
         self.files = self.folder / "projects/single"
         self.files.mkdir(parents=True)
         self.reader = open_reader(str(root / "home"), now=(clock := FakeClock()))
-        clock.advance(days=skew)
+        clock.minutes = (
+            1_000 + skew
+        ) * DAY  # dates are part of revisions' names, which decide ties
         self.had = {}  # by another machine: the names that the carrier has seen on both
 
     def call(self, tool, **arguments):

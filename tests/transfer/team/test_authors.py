@@ -108,7 +108,9 @@ def test_nothing_but_the_user_accepts_one(call, project, stranger, holds):
     file = project / ".helix/rule.md"
     file.write_text(file.read_text().replace('{"id"', '{"more": {"by": "user"}, "id"'))
     call("edit", action="append", id=rule, text="Use the team's key.")
-    assert "holds no call" in call("edit", action="revise", id=rule, hold=True).full_text()
+    call("edit", action="revise", id=rule, when="none")
+    said = call("edit", action="revise", id=rule, when="run:git commit", hold=True)
+    assert "holds no call" in said.full_text()
     assert not holds()
     helix("unshare", rule)
     assert open_reader().find(rule) and not holds()
