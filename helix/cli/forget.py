@@ -12,7 +12,7 @@ from helix.text.formatting import plural, printable
 from helix.writer.writer import Writer
 from pipelines.capture.forgetting import Forgetting, forget_conversation
 
-NOUNS = {"fix": "remembered fix", "sentence": "typed sentence"}
+NOUNS = {"fix": "remembered fix", "sentence": "sentence"}
 BEYOND_THE_FOLDER = "your other machines until they sync, and any history that its carrier keeps"
 
 
@@ -44,7 +44,7 @@ def _lines(report: Forgetting) -> Iterator[str]:
     if report.failures:
         yield f"{report.conversation} is forgotten, but not all of it could be erased"
     elif counts:
-        yield f"erased {' and '.join(counts)} for good: all of {report.conversation}"
+        yield f"erased {', '.join(counts)} for good: all of {report.conversation}"
     else:
         yield f"Helix holds nothing of {report.conversation}, and will never capture it"
     yield from (f"with it went {name}, which shares its start" for name in sorted(report.forks))

@@ -142,6 +142,7 @@ def _on_places(reader: Reader, folder: str, before: str | None) -> Iterator[str]
 
 def _summary(report: Exchanged) -> str:
     counts = {"sent": report.sent, "received": report.received, "deleted": len(report.deleted)}
+    counts["erased, as forgotten"] = report.erased
     counts["withdrawn, as sync.episodes is off"] = report.withdrawn
     said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     if report.conflicts:

@@ -58,6 +58,7 @@ class Transcript(Struct):
     exchanges: list[Exchange] = []
     undone: list[Exchange] = []  # by a rewind
     forked_from: list[str] = []  # the conversations that it says it repeats, the oldest first
+    made: float = 0.0  # when its file was, if that is known
     is_headless: bool = False
     has_user: bool = False  # whether a row of each side was understood
     has_agent: bool = False

@@ -35,6 +35,7 @@ def merge(versions: Iterable[Entry], preferred_text: str | None = None) -> Merge
     survivors = [head for head in live if not any(_has_seen(m, head, TEXT) for m in markers)]
     ended = joined(*(head.ended for head in heads))
     texts = _latest(TEXT, survivors, live)
+    texts = [head for head in texts if not any(_has_replaced(o, head) for o in texts)] or texts
     # Two earlier merges may each have made a conflict copy of the text that the other kept.
     is_crossed = bool(survivors) and not texts
     if is_crossed:
@@ -52,7 +53,8 @@ def merge(versions: Iterable[Entry], preferred_text: str | None = None) -> Merge
 
     written = texts[0].changes[TEXT]
     if is_crossed and len({head.text for head in survivors}) > 1:
-        written, ended = revision, joined(ended, [written])  # written anew, which ends its copy
+        written, ended = _anew(written), joined(ended, [written])  # which ends its copy
+        revisions = joined(revisions, [written])
     entry = texts[0].changed(revisions=revisions, changes={TEXT: written})
     for part in PARTS:
         if part != TEXT:
@@ -126,6 +128,17 @@ def _has_seen(later: Entry, version: Entry, part: str) -> bool:
     """Whether `later` knew of the version's last change of a part, and has gone on from it."""
     revision = version.changes.get(part)
     return revision in later.lineage and later.changes.get(part) != revision
+
+
+def _anew(revision: str) -> str:
+    """The revision of a text that a merge has written again, unchanged."""
+    return revision_name(("anew", revision))
+
+
+def _has_replaced(later: Entry, version: Entry) -> bool:
+    """Whether `later` replaced the text that a merge has meanwhile written again in the version."""
+    written = version.changes[TEXT]
+    return later.changes[TEXT] != written and written in map(_anew, later.ended)
 
 
 def _with_latest(entry: Entry, part: str, latest: list[Entry]) -> Entry:

@@ -1,9 +1,11 @@
 """Create private files and folders, and replace files atomically."""
 
 import contextlib
+import ctypes
 import fcntl
 import mmap
 import os
+import struct
 import sys
 import time
 from collections.abc import Iterable
@@ -17,6 +19,7 @@ from helix.store.layout import DRAFT_SUFFIX
 Stamp = tuple[int, int, int]
 MISSING: Stamp = (0, 0, 0)
 Record = TypeVar("Record")
+_AT_FDCWD, _STATX_BTIME = -100, 0x800
 
 
 def make_folder(path: str) -> None:
@@ -171,3 +174,15 @@ def remove(*paths: str) -> None:
 
 def remove_older_than(seconds: float, paths: Iterable[str]) -> None:
     remove(*(path for path in paths if stamp_of(path)[2] / 1e9 < time.time() - seconds))
+
+
+def made_at(path: str) -> float:
+    """When a file was made, in seconds since 1970, or 0 if its disk does not tell."""
+    if sys.platform == "darwin":
+        return os.stat(path).st_birthtime
+    # Python has no `statx` before 3.15.
+    status, statx = ctypes.create_string_buffer(256), getattr(ctypes.CDLL(None), "statx", None)
+    if not statx or statx(_AT_FDCWD, os.fsencode(path), 0, _STATX_BTIME, status):
+        return 0.0
+    given, seconds, nanoseconds = struct.unpack_from("=I76xqI", status.raw)
+    return float(seconds + nanoseconds / 1e9) if given & _STATX_BTIME else 0.0

@@ -60,6 +60,7 @@ REPEATING = (REMOVAL, MOMENT, HELD, REMINDER)
 EPISODE = "episode"  # the layer that gives an ending, a few times in a conversation
 POINTER = "pointer"  # the layer that only names an episode, which may yet be given
 
+_PATHS = (READ, EDITED, COMMENTED, WROTE, REJECTED)
 _ONE_FIELD = str.maketrans({"\t": " ", "\r": " ", "\n": "\v"})
 
 
@@ -99,6 +100,8 @@ class Conversation:
         return self
 
     def record(self, kind: str, agent: str, *fields: str) -> None:
+        if self.is_private and kind in _PATHS:  # a file's name may repeat the passage
+            return
         files.append(self.path, _line(kind, agent, *fields))
         self.catch_up()
 

@@ -7,7 +7,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec import Struct
 
@@ -18,6 +18,7 @@ from helix.store.paths import real_path
 from helix.store.project import find_project
 
 SCANNED_CHARACTERS = 2_000
+_PATH = re.compile(r"(?<![\w.~/:-])[\w.~-]*+/[\w./-]*+")
 _WORD = re.compile(r"""[^\s'"=;&|<>()\0]+""")
 
 
@@ -35,6 +36,7 @@ class Switches:
 
     def __init__(self, home: Home) -> None:
         self._home = home
+        self._real_path = cache(real_path)
         self._histories: dict[str, tuple[Switch, ...]] = {}
 
     def is_off(self, store: Store, *times: float) -> bool:
@@ -49,11 +51,11 @@ class Switches:
     def keeps_out(self, paths: Iterable[str], *times: float) -> bool:
         """Whether any of these paths is in a project that has turned capture off, or had then."""
         roots = [root for store, root in self._switched if self.is_off(store, *times)]
-        for path in map(real_path, set(paths)) if roots else ():
-            around = find_project(path)
-            for root in roots:
-                is_inside = f"{path}/".startswith(f"{root}/")
-                if is_inside and not (around.is_repository and around.root.startswith(f"{root}/")):
+        for folder, name in map(os.path.split, set(paths)) if roots else ():
+            path = os.path.normpath(f"{self._real_path(folder)}/{name}")
+            for root in (root for root in roots if f"{path}/".startswith(f"{root}/")):
+                around = find_project(path)  # a repository inside it has settings of its own
+                if not (around.is_repository and around.root.startswith(f"{root}/")):
                     return True
         return False
 
@@ -81,6 +83,11 @@ def places_in(command: str, folder: str) -> list[str]:
     """The folder of a command, and each of its words as the path that it may be."""
     words = _WORD.findall(command[:SCANNED_CHARACTERS])
     return [folder, *(os.path.join(folder, os.path.expanduser(word)) for word in words)]
+
+
+def places_named(prose: str, folder: str) -> list[str]:
+    """The paths that a prompt or a reply mentions, as in `@api/app.py` or `api/app.py:12`."""
+    return [os.path.join(folder, os.path.expanduser(path)) for path in _PATH.findall(prose)]
 
 
 def _recorded(folder: str) -> tuple[Switch, ...]:

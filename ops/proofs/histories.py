@@ -87,7 +87,8 @@ class History:
 
     def _confide(self, machine: Machine) -> None:
         talk = self._any_talk(machine)
-        self._private.append(talk.confide())
+        self._private.append(secret := talk.confide())
+        machine.hook(talk, "UserPromptSubmit", prompt=f"<private>{secret}</private>")
         machine.hook(talk, "Stop")
 
     def _fork(self, machine: Machine) -> bool:
@@ -256,7 +257,10 @@ class History:
             requests = {turn.request for turn in talk.turns if turn.talk is talk and turn.request}
             if gone:  # work that a forgotten fork went on with comes back from the transcript
                 requests = set() if only_captured else requests - self._handled
-            fixes = {word for word, each in self._fixes.items() if each is talk}
+            # No command is recorded after a private passage.
+            fixes = {
+                word for word, each in self._fixes.items() if each is talk and not talk.is_private
+            }
             due |= requests & self._captured if only_captured else requests | fixes
         return due
 

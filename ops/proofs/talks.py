@@ -56,6 +56,7 @@ class Talk:
         self.path = folder_of(str(folder)) / f"{self.session}.jsonl"
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.names_parent = False
+        self.is_private: bool = bool(parent and parent.is_private)
         self._words = words
         self._last_row: str | None = parent._last_row if parent else None
 
@@ -81,7 +82,7 @@ class Talk:
 
     def confide(self) -> str:
         """A turn with a private passage, which the agent repeats. It gives the passage's word."""
-        secret = self._words.word()
+        secret, self.is_private = self._words.word(), True
         self._turn(f"Unrelated: bill <private>{secret.title()} Ltd</private> monthly", "", [secret])
         return secret
 

@@ -6,6 +6,7 @@ from collections import Counter
 
 from msgspec import Struct
 
+from helix import clock
 from helix.clients.exchange import Transcript
 from helix.entry.ids import hidden_id
 from helix.entry.kinds import Fix
@@ -126,7 +127,8 @@ def _clear(writer: Writer, view: View, markers: set[str], report: Forgetting) ->
             report.remains.append(f"{path}, which may be the last copy of a note")
     for folder, place in places_of(view.store).items():
         if not os.path.exists(f"{folder}/{syncer.ABOUT}"):
-            report.remains.append(f"the sync folder {folder}, which is missing; sync with it again")
+            cure = f"sync with it again in {view.store.root() or 'any folder'}"
+            report.remains.append(f"the sync folder {folder}, which is missing; {cure}")
             continue
         ids = {*markers, *erased.markers, *erased.entries}
         syncer.take_out_forgotten(writer, view, place, ids)
@@ -137,18 +139,26 @@ def _kept_on_purpose(traces: Traces, stores: list[tuple[Writer, View]]) -> list[
     """Where else its words may be, which is not Helix's to erase."""
     views = [view for _, view in stores]
     places = [f"the agent's own transcript, {path}" for path in traces.transcripts]
+    for folder in {os.path.dirname(path) for path in traces.transcripts}:
+        notes = layout.matching(folder, "memory/*.md")
+        saved = (
+            path for path in notes if clock.from_unix(os.path.getmtime(path)) in traces.minutes
+        )
+        places += (
+            f"Claude Code's own memory, {path}, and what Helix has fed of it" for path in saved
+        )
     if traces.parents:
         names = " ".join(name for name in traces.parents if name != UNKNOWN_PARENT)
         places.append(f"the conversation that it was forked from {names}".rstrip())
     for view in views:
         with contextlib.suppress(HelixError):  # the doctor reports a damaged checkpoint
-            saved = (each for each in all_checkpoints(view.store) if each.date in traces.minutes)
+            made = (each for each in all_checkpoints(view.store) if each.date in traces.minutes)
             places += (
                 f"a checkpoint that was saved meanwhile in {each.worktree or 'your home'}"
-                for each in saved
+                for each in made
             )
-    if notes := [f"#{name}" for name in traces.stored if any(view.get(name) for view in views)]:
-        places.append(f"the notes that were stored in it on purpose: {' '.join(notes)}")
+    if stored := [f"#{name}" for name in traces.stored if any(view.get(name) for view in views)]:
+        places.append(f"the notes that were stored in it on purpose: {' '.join(stored)}")
     if count := sum(map(_nameless_fixes, views)):
         places.append(f"{plural(count, 'remembered fix')} that an earlier Helix tied to none")
     return places

@@ -1,7 +1,8 @@
 """Read a transcript, and tell which other conversations it repeats.
 
 Claude Code's forks do not name their parents. The hook at a conversation's start tells that it is
-one, and where no hook ran, the conversation that Helix captured first counts as the parent.
+one, and so does a file that is younger than its first exchange. Where neither tells, the
+conversation that Helix captured first counts as the parent.
 """
 
 import os
@@ -19,10 +20,11 @@ from helix.entry.kinds import Episode
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.view import View
-from helix.store import journal
+from helix.store import files, journal
 from helix.store.home import Home
 
 UNKNOWN_PARENT = "unknown"
+LAG_SECONDS = 2.0  # by which a transcript is written after its rows
 
 
 class Lineage(Struct, frozen=True):
@@ -47,6 +49,7 @@ def read_transcript(path: str) -> Transcript:
     for exchange in transcript.whole:
         exchange.session = conversation_name(exchange.session or Path(path).stem)
     transcript.forked_from = list(map(conversation_name, transcript.forked_from))
+    transcript.made = files.made_at(path)
     return transcript
 
 
@@ -62,19 +65,26 @@ def lineage_of(
     whole, session = transcript.whole, transcript.session
     related = list(_related(whole, views))
     settled = next((e for e in related if e.conversation == session and e.conversations), None)
-    start = journal.start_of(home, session)
+    start = journal.start_of(home, session) or (journal.AS_FORK if _is_younger(transcript) else "")
     if settled:
         earlier = settled.forked_from
     elif start == journal.AFRESH:
         earlier = ()
     else:
-        others = [e for e in related if session not in e.forgotten_with]
-        earlier = _parents_among([e for e in others if e.conversation not in doubtful], whole)
+        # Its own forks are no parents, and one whose parent is unknown may be its own.
+        unfit = {session, *doubtful, *(() if start else [UNKNOWN_PARENT])}
+        earlier = _parents_among([e for e in related if unfit.isdisjoint(e.forgotten_with)], whole)
     named = joined(earlier, transcript.forked_from, (exchange.session for exchange in whole))
     parents = tuple(name for name in named if name != session)
     if start == journal.AS_FORK and not parents:
         parents = (UNKNOWN_PARENT,)
     return Lineage(parents, name_of(whole[0]), is_guess=not (settled or start))
+
+
+def _is_younger(transcript: Transcript) -> bool:
+    """Whether its file was made after the agent's first answer, and is no later copy."""
+    ends = [exchange.ended for exchange in transcript.whole if exchange.conclusion]
+    return bool(ends) and ends[0] < transcript.made - LAG_SECONDS < ends[-1]
 
 
 def _related(exchanges: list[Exchange], views: Sequence[View]) -> Iterator[Entry]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from helix.clients import all_clients
 from helix.errors import HelixError
+from helix.store import files
 from helix.store.home import GLOBAL
 from helix.store.paths import real_path
 from helix.store.project import Project, find_project
@@ -49,12 +50,11 @@ def feed_conversations(
 
 
 def _age(path: str) -> tuple[float, str]:
-    """A key that puts a conversation before its forks. A Mac knows when each file was made."""
+    """A key that puts a conversation before its forks."""
     try:
-        status = os.stat(path)
+        return files.made_at(path) or os.path.getmtime(path), path
     except OSError:  # reading it will say why
         return 0.0, path
-    return getattr(status, "st_birthtime", status.st_mtime), path
 
 
 def _named(paths: Sequence[str]) -> Iterator[str]:

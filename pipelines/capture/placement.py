@@ -12,7 +12,7 @@ from helix.clients.exchange import Exchange
 from helix.index.reader import Reader
 from helix.store.home import GLOBAL, Store
 from helix.store.project import Project, find_project
-from helix.store.switches import Switches, places_in
+from helix.store.switches import Switches, places_in, places_named
 
 TURNED_OFF = "exchanges from where or when capture was off"
 OF_NO_PROJECT = "exchanges outside any project"
@@ -59,8 +59,8 @@ class Placement:
             files, paths = _files_of(exchange), _paths_of(exchange)
             # A mere question goes on about whatever the agent last looked at.
             if exchange.tool_calls or exchange.folder != folder:
-                project = base and (self._within(base, files) or base)
-                is_kept_out = self._switches.keeps_out(paths, exchange.began or saved, saved)
+                project, is_kept_out = base and (self._within(base, files) or base), False
+            is_kept_out |= self._switches.keeps_out(paths, exchange.began or saved, saved)
             folder = exchange.folder
             if project is None:
                 yield None, OF_ANOTHER
@@ -110,6 +110,8 @@ def _paths_of(exchange: Exchange) -> Iterator[str]:
     """Every path that the exchange may have touched."""
     named = [exchange.folder, *exchange.paths, *(edit.path for edit in exchange.edits)]
     yield from _absolute(exchange, named)
+    for said in (exchange.prompt, *exchange.steering, exchange.conclusion):
+        yield from filter(os.path.isabs, places_named(said, exchange.folder))
     for command in exchange.commands:
         yield from filter(os.path.isabs, places_in(command, exchange.folder))
 

@@ -21,11 +21,13 @@ from helix.store.home import Home
 from helix.store.layout import matching
 from helix.text.secrets import quoted
 from helix.writer.erasure import captured_in, captured_in_copies
-from pipelines.capture.lineage import lineage_of, name_of, read_transcript
+from pipelines.capture.lineage import UNKNOWN_PARENT, lineage_of, name_of, read_transcript
 
 SHORTEST_PREFIX = 8
 SNIFFED_BYTES = 1 << 18  # of a transcript, within which a fork repeats some row of its parent
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
+Transcripts = dict[str, Transcript]  # by their paths
 
 
 class Traces(Struct, frozen=True):
@@ -53,8 +55,13 @@ def trace(home: Home, views: list[View], given: str) -> Traces:
     journals = [line for path in paths for line in journal.lines_of(path)]
     named = (_parents(home, each, views) for each in transcripts.values())
     parents = joined(*(entry.forked_from for entry in own), *named)
-    keys = _own_keys(transcripts, parents, views)
-    forks = _forks(transcripts, keys, (conversation, *parents)) if keys else {}
+    relatives = _relatives(transcripts)
+    keys = _own_keys(transcripts, _theirs(parents, transcripts, relatives, views))
+    forks = {
+        path: each.session
+        for path, each in relatives.items()
+        if each.session not in (conversation, *parents) and any(e.key in keys for e in each.whole)
+    }
     names = joined(
         [conversation],
         forks.values(),
@@ -113,8 +120,8 @@ def _conversation(name: str, entries: list[Entry], views: list[View]) -> str:
     return fitting.pop() if fitting else wanted
 
 
-def _transcripts(name: str, views: list[View], is_start: bool = False) -> dict[str, Transcript]:
-    """The transcripts of the conversation with this id, or this start of one, by their paths."""
+def _transcripts(name: str, views: list[View], is_start: bool = False) -> Transcripts:
+    """The transcripts of the conversation with this id, or this start of one."""
     spellings = {name, name.lower()} if len(name) >= SHORTEST_PREFIX else set()
     paths = [p for client in all_clients() for s in spellings for p in client.transcripts_named(s)]
     cursors = (cursor for view in views for cursor in inbox.cursors(view.store))
@@ -123,7 +130,7 @@ def _transcripts(name: str, views: list[View], is_start: bool = False) -> dict[s
     return {path: each for path, each in found.items() if is_start or each.session == name}
 
 
-def _read(paths: list[str]) -> dict[str, Transcript]:
+def _read(paths: list[str]) -> Transcripts:
     found = {}
     for path in dict.fromkeys(paths):
         with contextlib.suppress(HelixError, OSError):  # the client may have removed it
@@ -141,30 +148,31 @@ def _parents(home: Home, transcript: Transcript, views: list[View]) -> tuple[str
     return lineage_of(home, transcript, views, doubtful).parents
 
 
-def _own_keys(
-    transcripts: dict[str, Transcript], parents: tuple[str, ...], views: list[View]
-) -> set[str]:
+def _theirs(
+    parents: tuple[str, ...], own: Transcripts, relatives: Transcripts, views: list[View]
+) -> list[Transcript] | None:
+    """The transcripts that a conversation was forked from, or None if they are not here."""
+    if not parents:
+        return []
+    if parents[-1] != UNKNOWN_PARENT:
+        return list(_transcripts(parents[-1], views).values()) or None
+    made = max((transcript.made for transcript in own.values()), default=0.0)
+    return [each for each in relatives.values() if each.made <= made]
+
+
+def _own_keys(own: Transcripts, theirs: list[Transcript] | None) -> set[str]:
     """The keys of the exchanges that no parent has, by which any later fork is known."""
-    keys = {e.key for each in transcripts.values() for e in each.whole if e.session == each.session}
-    for parent in parents[-1:]:
-        if not (theirs := _transcripts(parent, views)):
-            return set()  # it cannot be told where the fork begins
-        keys -= {exchange.key for each in theirs.values() for exchange in each.whole}
-    return keys
+    if theirs is None:  # it cannot be told where the fork begins
+        return set()
+    keys = {e.key for each in own.values() for e in each.whole if e.session == each.session}
+    return keys - {exchange.key for each in theirs for exchange in each.whole}
 
 
-def _forks(
-    transcripts: dict[str, Transcript], keys: set[str], others: tuple[str, ...]
-) -> dict[str, str]:
-    """By their paths, the conversations beside these transcripts that repeat one of the keys."""
-    shared = {exchange.key.encode() for each in transcripts.values() for exchange in each.whole}
-    beside = {path for each in transcripts for path in matching(os.path.dirname(each), "*.jsonl")}
-    alike = _read([path for path in sorted(beside - transcripts.keys()) if shared & _ids_in(path)])
-    return {
-        path: each.session
-        for path, each in alike.items()
-        if each.session not in others and any(exchange.key in keys for exchange in each.whole)
-    }
+def _relatives(own: Transcripts) -> Transcripts:
+    """The transcripts beside these that share an exchange with them."""
+    shared = {exchange.key.encode() for each in own.values() for exchange in each.whole}
+    beside = {path for each in own for path in matching(os.path.dirname(each), "*.jsonl")}
+    return _read([path for path in sorted(beside - own.keys()) if shared & _ids_in(path)])
 
 
 def _ids_in(path: str) -> set[bytes]:

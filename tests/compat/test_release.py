@@ -89,6 +89,8 @@ def test_after_the_upgrade_its_own_sync_folder_needs_nothing(old, filled, tmp_pa
 
 def test_the_episodes_that_it_sent_unasked_are_withdrawn(old, filled, tmp_path):
     old("sync", folder := tmp_path / "Dropbox")
+    old("index")
+    old("sync", folder)
     expected = stored(old)
     assert "1 withdrawn" in helix("sync", folder).stdout
     assert files_holding(folder, "invoice") == [] and stored(helix) == expected

@@ -18,6 +18,7 @@ from helix.agent.hooks.dispatch import (
 )
 from helix.agent.hooks.relocation import OpenProjects
 from helix.agent.lock_turns import LOCK_TURN_SECONDS, patiently
+from helix.agent.server import confidences
 from helix.agent.server.hook_socket import HookSocket
 from helix.agent.tools.calls import call_tool
 from helix.index.embedding.loader import ModelLoader
@@ -52,6 +53,7 @@ class Session:
         self._main: OpenProject = self._projects.at(start)
         self._reader: Reader | None = None  # the tools'
         self._stored: list[str] = []
+        self._confidences = confidences.Confidences()
         self._in_use = threading.Lock()
         self._tools = ThreadPoolExecutor(1)
         self._pending = 0
@@ -99,7 +101,10 @@ class Session:
                 self._reader = opened.reader()
             self._reader = self._reader.at(folder)
             writer = Writer(self._reader, lock_timeout=LOCK_TURN_SECONDS)
-            reply = call_tool(writer, name, arguments, stored=self._stored)
+            discreet = self._confidences.kept_from(name, arguments)
+            reply = call_tool(writer, name, discreet, stored=self._stored)
+            if discreet != arguments:
+                reply.notices.append(confidences.NOTICE)
             self._stored += reply.stored
             return reply.full_text()
 
@@ -122,6 +127,8 @@ class Session:
         said, project = answer_where_it_is(projects, request)
         if project and request.main_folder and (is_own or project == self._place[0]):
             self._place = (project, request.main_folder)
+        if is_own or project == self._place[0]:
+            self._confidences.hear(request.event)
         return said
 
     @contextlib.contextmanager

@@ -54,6 +54,7 @@ class Exchanged(Struct):
     deleted: list[str] = []
     returned: list[str] = []  # deleted here, but changed or restored elsewhere
     withdrawn: int = 0  # from the folder, since `sync.episodes` is off
+    erased: int = 0  # here, since their conversations were forgotten
     conflicts: int = 0
     problems: list[str] = []
 
@@ -101,7 +102,8 @@ class SyncRound:
             known = self._known.get(entry_id)
             now = (contents.get(entry_id, 0), folder.stamp(entry_id))
             is_as_left = known and known.stamp and (known.content, known.stamp) == now
-            is_decided = known and known.policy in (0, self._policy)
+            settled = (self._policy,) if entry_id in staying else (self._policy, 0)
+            is_decided = known and known.policy in settled
             if not (is_as_left and is_decided) or entry_id in folder.strays:
                 yield entry_id
 

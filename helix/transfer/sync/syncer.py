@@ -54,14 +54,14 @@ def sync(writer: Writer, view: View, folder: str) -> Exchanged:
         place = take_place(reader.home, store, folder)
         status = sync_status(store)
         for _ in range(MOST_EXCHANGES):
-            catch_up_on_forgetting(writer, view)
+            report.erased += len(catch_up_on_forgetting(writer, view).entries)
             stamp, listed = files.stamp_of(place), Folder(place)
             signature = _signature(reader, view, listed)
             if signature == status.signature and not (status.problems or listed.problems):
                 break
             SyncRound(writer, view, listed, report).run()
             report.problems += listed.problems
-            catch_up_on_forgetting(writer, view)
+            report.erased += len(catch_up_on_forgetting(writer, view).entries)
             if _signature(reader, view, listed) == signature:  # there was nothing left to do
                 break
         else:
@@ -74,7 +74,7 @@ def sync(writer: Writer, view: View, folder: str) -> Exchanged:
             files.write_json(store.file(layout.SYNC_STATUS), new)
     if store.scope == GLOBAL and view.tail.end != length_before:  # its markers reach every store
         for each in every_store(writer):
-            catch_up_on_forgetting(*each)
+            report.erased += len(catch_up_on_forgetting(*each).entries)
     return report
 
 

@@ -2,6 +2,7 @@ import json
 import resource
 import shutil
 import subprocess
+import time
 import uuid
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from helix.errors import HelixError
 from helix.index.backups import only_in, snapshots
 from helix.index.reader import open_reader
 from helix.proposals.offers import open_proposals
+from helix.store.files import made_at
 from helix.store.journal import journals_named
 from helix.ui.actions import Order, act
 from helix.writer import erasure
@@ -188,6 +190,7 @@ def test_no_command_is_recorded_with_capture_off(reader, holding):
 def test_nor_is_one_after_a_private_passage(reader, holding):
     Agent(reader, "one")("prompt", prompt="Test the plan of <private>Canary Ltd</private>")
     remember_fix(reader, "one", "canary")
+    Agent(reader, "one").edit("canary_deal.md")
     assert holding("canary") == []
 
 
@@ -350,3 +353,15 @@ def test_a_sentence_goes_once_it_is_known_to_hold_a_secret(reader):
     assert proposed(reader)
     chat.user("my password is heronsgreendoor").agent("Noted.").feed()
     assert proposed(reader) == []
+
+
+def test_with_no_hook_a_forks_file_shows_what_it_is(chat, reader, holding, monkeypatch):
+    assert made_at(chat.raw("").path) == pytest.approx(time.time(), abs=60)
+    fork = chat.work().fork(names_parent=False).work(*ARCHIVE)
+    chat.seconds += 600
+    chat.work(*TAX)
+    made = {chat.path: chat.seconds - 620, fork.path: fork.seconds - 5}
+    monkeypatch.setattr("helix.store.files.made_at", made.get)
+    feed_conversations(Writer(reader))
+    forget(reader, fork.session)
+    assert holding("ledger") == [] and len(episodes_in(reader)) == 2

@@ -104,6 +104,18 @@ def test_a_project_with_capture_off_is_kept_out_from_the_folder_above(code, call
     assert requests_in(code / "client") == [REQUEST]
 
 
+@pytest.mark.parametrize(
+    ("prompt", "reply"), [("Look at @api/tax.py.", ""), ("", "See `api/tax.py:1`.")]
+)
+def test_so_is_one_that_only_names_a_file_of_it(code, prompt, reply):
+    helix("config", "--project", "capture.enabled", "false", cwd=code / "api")
+    chat = (
+        live(code).work(path="plan.md").user(f"{TAX[0]} {prompt}").agent(TAX[1] * 9 + f" {reply}")
+    )
+    run_job(chat.reader, "capture")
+    assert requests_in(code) == [REQUEST]
+
+
 @pytest.mark.parametrize("how", ["for the project", "for all", "by hand"])
 def test_what_was_done_while_capture_was_off_is_not_read_later(reader, project, how):
     def switch(value):
