@@ -66,8 +66,9 @@ class History:
     def audit(self) -> list[str]:
         """Check once the jobs have run and all have synced, and again after `init`."""
         for machine in self._machines:
-            machine.run_job("capture")
-            machine.run_job("fixes")
+            # The first run leaves the latest conversation, which may still be under way.
+            for job in ("capture", "capture", "fixes"):
+                machine.run_job(job)
         faults = self._settle() + self._leaks() + self._losses(only_captured=True)
         for machine in self._machines:
             self._init(machine)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections import Counter
+from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -48,9 +49,9 @@ class Forgetting(Struct):
 
 def forget_conversation(writer: Writer, name: str) -> Forgetting:
     """Forget a conversation for good. `name` is its id, the start of that, or an episode's id."""
-    stores = list(every_store(writer))
-    traces = trace(writer.reader.home, [view for _, view in stores], name)
-    _check_room([view for _, view in stores], traces)
+    views = [view for _, view in every_store(writer)]
+    traces = trace(writer.reader.home, views, name)
+    _check_room(views, traces)
     # This one write is the fact. All that follows only carries it out.
     with writer.changing(writer.reader.view(GLOBAL)) as change:
         markers = set(change.forget(traces.names))
@@ -63,7 +64,7 @@ def forget_conversation(writer: Writer, name: str) -> Forgetting:
             cause = (cause or str(error)).removesuffix("; nothing changed")
             report.failures.append(f"text remains in {view.store.path} ({cause}); {_UNFINISHED}")
     unread = {store.path for store in writer.reader.home.store_folders()}
-    unread -= {view.store.path for _, view in stores}
+    unread -= {view.store.path for view in views}
     report.failures += (f"{path} cannot be read; run `helix doctor`" for path in sorted(unread))
     if not (traces.is_known or report.erased or report.failures):
         raise HelixError(
@@ -71,7 +72,7 @@ def forget_conversation(writer: Writer, name: str) -> Forgetting:
             "one with that id will never be captured"
         )
     report.forks.discard(traces.conversation)
-    report.remains = [*dict.fromkeys(report.remains), *_kept_on_purpose(traces, stores)]
+    report.remains = [*dict.fromkeys(report.remains), *_kept_on_purpose(traces, views)]
     return report
 
 
@@ -135,33 +136,26 @@ def _clear(writer: Writer, view: View, markers: set[str], report: Forgetting) ->
         report.folders.add(folder)
 
 
-def _kept_on_purpose(traces: Traces, stores: list[tuple[Writer, View]]) -> list[str]:
+def _kept_on_purpose(traces: Traces, views: list[View]) -> Iterator[str]:
     """Where else its words may be, which is not Helix's to erase."""
-    views = [view for _, view in stores]
-    places = [f"the agent's own transcript, {path}" for path in traces.transcripts]
+    for path in traces.transcripts:
+        yield f"the agent's own transcript, {path}"
     for folder in {os.path.dirname(path) for path in traces.transcripts}:
-        notes = layout.matching(folder, "memory/*.md")
-        saved = (
-            path for path in notes if clock.from_unix(os.path.getmtime(path)) in traces.minutes
-        )
-        places += (
-            f"Claude Code's own memory, {path}, and what Helix has fed of it" for path in saved
-        )
+        for path in layout.matching(folder, "memory/*.md"):
+            if clock.from_unix(files.stamp_of(path)[2] / 1e9) in traces.minutes:
+                yield f"Claude Code's own memory, {path}, and what Helix has fed of it"
     if traces.parents:
         names = " ".join(name for name in traces.parents if name != UNKNOWN_PARENT)
-        places.append(f"the conversation that it was forked from {names}".rstrip())
+        yield f"the conversation that it was forked from {names}".rstrip()
     for view in views:
         with contextlib.suppress(HelixError):  # the doctor reports a damaged checkpoint
-            made = (each for each in all_checkpoints(view.store) if each.date in traces.minutes)
-            places += (
-                f"a checkpoint that was saved meanwhile in {each.worktree or 'your home'}"
-                for each in made
-            )
+            for saved in all_checkpoints(view.store):
+                if saved.date in traces.minutes:
+                    yield f"a checkpoint that was saved meanwhile in {saved.worktree or '~'}"
     if stored := [f"#{name}" for name in traces.stored if any(view.get(name) for view in views)]:
-        places.append(f"the notes that were stored in it on purpose: {' '.join(stored)}")
+        yield f"the notes that were stored in it on purpose: {' '.join(stored)}"
     if count := sum(map(_nameless_fixes, views)):
-        places.append(f"{plural(count, 'remembered fix')} that an earlier Helix tied to none")
-    return places
+        yield f"{plural(count, 'remembered fix')} that an earlier Helix tied to no conversation"
 
 
 def _nameless_fixes(view: View) -> int:

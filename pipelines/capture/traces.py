@@ -44,6 +44,12 @@ class Traces(Struct, frozen=True):
     is_known: bool
 
 
+class _Family(Struct, frozen=True):
+    parents: tuple[str, ...] = ()
+    forks: dict[str, str] = {}  # by the paths of their transcripts
+    openings: tuple[str, ...] = ()  # the names by which any other fork is known
+
+
 def trace(home: Home, views: list[View], given: str) -> Traces:
     held = {view.store.path: _captured(view) for view in views}
     entries = [entry for each in held.values() for entry in each]
@@ -53,36 +59,21 @@ def trace(home: Home, views: list[View], given: str) -> Traces:
     transcripts = _transcripts(conversation, views)
     paths = journal.journals_named(home, conversation)
     journals = [line for path in paths for line in journal.lines_of(path)]
-    named = (_parents(home, each, views) for each in transcripts.values())
-    parents = joined(*(entry.forked_from for entry in own), *named)
-    relatives = _relatives(transcripts)
-    keys = _own_keys(transcripts, _theirs(parents, transcripts, relatives, views))
-    forks = {
-        path: each.session
-        for path, each in relatives.items()
-        if each.session not in (conversation, *parents) and any(e.key in keys for e in each.whole)
-    }
-    names = joined(
-        [conversation],
-        forks.values(),
-        (name_of(e) for each in transcripts.values() for e in each.whole if e.key in keys),
-        () if parents else (name for entry in own for name in _exchanges_of(entry)),
-        _nameless_fixes(entries, journals),
-        () if transcripts or any(entry.opening for entry in own) else [unseen(conversation)],
-    )
-    times = [clock.from_unix(e.began) for each in transcripts.values() for e in each.whole]
-    times += [clock.from_unix(each.whole[-1].ended) for each in transcripts.values()]
-    times += (entry.date for entry in own)
+    # What told it from its parent went when it was first forgotten, and the markers are there.
     is_marked = any(view.is_dismissed(forgotten_id(conversation)) for view in views)
+    family = _Family() if is_marked else _family(home, conversation, own, transcripts, views)
+    names = joined(
+        [conversation], family.forks.values(), family.openings, _nameless_fixes(entries, journals)
+    )
     return Traces(
         conversation,
         names,
-        parents,
-        tuple(forks.values()),
-        (*transcripts, *forks),
+        family.parents,
+        tuple(family.forks.values()),
+        (*transcripts, *family.forks),
         {path for path, each in held.items() if any({*e.forgotten_with} & {*names} for e in each)},
         [name for kind, _, *ids in journals if kind == journal.STORED for name in ids],
-        range(min(times, default=0), max(times, default=-1) + 1),
+        _minutes(own, transcripts),
         is_known=bool(own or transcripts or journals or is_marked),
     )
 
@@ -136,6 +127,33 @@ def _read(paths: list[str]) -> Transcripts:
         with contextlib.suppress(HelixError, OSError):  # the client may have removed it
             found[path] = read_transcript(path)
     return {path: transcript for path, transcript in found.items() if transcript.whole}
+
+
+def _family(
+    home: Home, conversation: str, own: list[Entry], transcripts: Transcripts, views: list[View]
+) -> _Family:
+    named = (_parents(home, each, views) for each in transcripts.values())
+    parents = joined(*(entry.forked_from for entry in own), *named)
+    relatives = _relatives(transcripts)
+    keys = _own_keys(transcripts, _theirs(parents, transcripts, relatives, views))
+    forks = {
+        path: each.session
+        for path, each in relatives.items()
+        if each.session not in (conversation, *parents) and any(e.key in keys for e in each.whole)
+    }
+    openings = joined(
+        (name_of(e) for each in transcripts.values() for e in each.whole if e.key in keys),
+        () if parents else (name for entry in own for name in _exchanges_of(entry)),
+        () if transcripts or any(entry.opening for entry in own) else [unseen(conversation)],
+    )
+    return _Family(parents, forks, openings)
+
+
+def _minutes(own: list[Entry], transcripts: Transcripts) -> range:
+    exchanges = (exchange for each in transcripts.values() for exchange in each.whole)
+    times = [clock.from_unix(at) for each in exchanges for at in (each.began, each.ended) if at]
+    times += (entry.date for entry in own)
+    return range(min(times, default=0), max(times, default=-1) + 1)
 
 
 def _parents(home: Home, transcript: Transcript, views: list[View]) -> tuple[str, ...]:

@@ -303,8 +303,9 @@ def test_so_does_one_whose_episodes_end_after_the_fork(chat, reader, holding, be
         Agent(reader, fork.session)("session", source="fork")
     if "capture" in known_by:
         fork.feed()
-    forget(reader, fork.session)
-    feed_conversations(Writer(reader))
+    for _ in range(2):
+        forget(reader, fork.session)
+        feed_conversations(Writer(reader))
     assert holding("ledger") == [] and episodes_in(reader) == before
 
 
