@@ -7,5 +7,5 @@ pieces of work, `episode` words each piece, `harvest` makes the entries, and `re
 
 `past` finds a project's earlier transcripts, without those of its `predecessors`. `memory` feeds a
 client's own notes, and `fixes` stores what hooks have seen. `forgetting` ends a conversation for
-good, once `traces` has found it.
+good, once `traces` has found it, and `remains` says where a copy may be left.
 """

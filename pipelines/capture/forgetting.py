@@ -1,29 +1,24 @@
 """Forget a conversation: mark it, erase it from stores and sync folders, and say what is left."""
 
-import contextlib
 import os
 from collections import Counter
-from collections.abc import Iterator
 
 from msgspec import Struct
 
-from helix import clock
 from helix.clients.exchange import Transcript
 from helix.entry.ids import hidden_id
 from helix.entry.kinds import Fix
 from helix.errors import HelixError
-from helix.index.backups import stray_logs
 from helix.index.forgotten import Forgotten
 from helix.index.view import View
-from helix.store import files, layout
-from helix.store.checkpoint import all_checkpoints
+from helix.store import files
 from helix.store.home import GLOBAL
-from helix.text.formatting import plural
 from helix.transfer.sync import syncer
 from helix.transfer.sync.place import places_of
 from helix.writer.erasure import captured_in, erase_forgotten, every_store
 from helix.writer.writer import Writer
-from pipelines.capture.lineage import UNKNOWN_PARENT, Lineage
+from pipelines.capture.lineage import Lineage
+from pipelines.capture.remains import remains_of
 from pipelines.capture.traces import Traces, trace, unseen
 
 SPARE_BYTES = 1 << 16
@@ -72,7 +67,7 @@ def forget_conversation(writer: Writer, name: str) -> Forgetting:
             "one with that id will never be captured"
         )
     report.forks.discard(traces.conversation)
-    report.remains = [*dict.fromkeys(report.remains), *_kept_on_purpose(traces, views)]
+    report.remains += remains_of(traces, [view for _, view in every_store(writer)], report.entries)
     return report
 
 
@@ -121,11 +116,6 @@ def _clear(writer: Writer, view: View, markers: set[str], report: Forgetting) ->
     report.entries |= {name: entry.kind.policy.noun for name, entry in erased.entries.items()}
     report.sayings += erased.sayings
     report.forks |= erased.conversations
-    names = [name.encode() for name in (report.conversation, *erased.entries)]
-    set_aside = layout.matching(view.store.path, f"{layout.DAMAGED_RECORDS}*")
-    for path in (*set_aside, *stray_logs(view.store)):
-        if any(name in files.read_or_empty(path) for name in names):
-            report.remains.append(f"{path}, which may be the last copy of a note")
     for folder, place in places_of(view.store).items():
         if not os.path.exists(f"{folder}/{syncer.ABOUT}"):
             cure = f"sync with it again in {view.store.root() or 'any folder'}"
@@ -134,30 +124,3 @@ def _clear(writer: Writer, view: View, markers: set[str], report: Forgetting) ->
         ids = {*markers, *erased.markers, *erased.entries}
         syncer.take_out_forgotten(writer, view, place, ids)
         report.folders.add(folder)
-
-
-def _kept_on_purpose(traces: Traces, views: list[View]) -> Iterator[str]:
-    """Where else its words may be, which is not Helix's to erase."""
-    for path in traces.transcripts:
-        yield f"the agent's own transcript, {path}"
-    for folder in {os.path.dirname(path) for path in traces.transcripts}:
-        for path in layout.matching(folder, "memory/*.md"):
-            if clock.from_unix(files.stamp_of(path)[2] / 1e9) in traces.minutes:
-                yield f"Claude Code's own memory, {path}, and what Helix has fed of it"
-    if traces.parents:
-        names = " ".join(name for name in traces.parents if name != UNKNOWN_PARENT)
-        yield f"the conversation that it was forked from {names}".rstrip()
-    for view in views:
-        with contextlib.suppress(HelixError):  # the doctor reports a damaged checkpoint
-            for saved in all_checkpoints(view.store):
-                if saved.date in traces.minutes:
-                    yield f"a checkpoint that was saved meanwhile in {saved.worktree or '~'}"
-    if stored := [f"#{name}" for name in traces.stored if any(view.get(name) for view in views)]:
-        yield f"the notes that were stored in it on purpose: {' '.join(stored)}"
-    if count := sum(map(_nameless_fixes, views)):
-        yield f"{plural(count, 'remembered fix')} that an earlier Helix tied to no conversation"
-
-
-def _nameless_fixes(view: View) -> int:
-    fixes = view.entries((view.arrays.live & view.arrays.of_kind(Fix)).nonzero()[0].tolist())
-    return sum(not fix.conversation for fix in fixes)
