@@ -26,6 +26,7 @@ ANSWER_CLAUSES = 6
 EDGE_CHARACTERS = 200
 BARE_ANSWER = 4  # words
 SHORT_ANSWER = 14
+LONG_ANSWER = 40
 
 _ASKS_WHAT = r"""(?i:
     what (?: 's | [ ] is | [ ] code ) | quel | welche | wie [ ] lautet | cuál | qué | qual | как[оа]
@@ -38,6 +39,8 @@ def answered_secrets(answer: str) -> list[Secret]:
     clauses = clauses_of(answer, cues_in(answer))
     words = [word for clause in clauses for word in clause.words]
     values = [[word] for word in words if is_plain_value(word)]
+    if len(words) > LONG_ANSWER:  # it is a discussion, which may only open with the value
+        return list(as_secrets([*values, bare_value(clauses[0])]))
     if not values:
         values += (_in_an_answer(clause.words[:MOST_WORDS]) for clause in clauses[:ANSWER_CLAUSES])
         values += _in_a_short_answer(clauses, words)

@@ -49,10 +49,22 @@ def told_secrets(text: str, cues: list[Cue]) -> Iterator[Secret]:
         return
     clauses = clauses_of(text, cues)
     for number, place in _cues(clauses):
-        yield from as_secrets(_values(clauses, number, place))
+        if not _is_only_named(text, clauses, number, place):
+            yield from as_secrets(_values(clauses, number, place))
     for number, clause in enumerate(clauses):
         if any(word.named is Named.LOGIN for word in clause.words):
             yield from as_secrets(_of_login(clauses[number : number + 1 + NEAR_CLAUSES]))
+
+
+def _is_only_named(text: str, clauses: list[Clause], number: int, place: int) -> bool:
+    """Whether a cue ends an identifier that is given nothing, or is in a list of such names."""
+    cue, *after = clauses[number].words[place:]
+    if text[cue.start - 1 : cue.start] == "_":
+        is_sentence = any(word.part in GRAMMAR for word in after[1:])
+        return is_sentence and not any(w.part is Part.LINK or is_plain_value(w) for w in after)
+    beside = (*clauses[max(0, number - 1) : number], *clauses[number + 1 : number + 2])
+    is_listed = any(len(each.words) == 1 and each.words[0].named for each in beside)
+    return is_listed and not after and clauses[number].stop == ","
 
 
 def _word_lists(text: str) -> Iterator[Secret]:

@@ -126,3 +126,15 @@ def test_a_passage_counts_though_the_rest_of_its_message_is_left_out(chat, where
         chat.row("queue-operation", operation="enqueue", content=f"/srv/mail is it. {passage}")
     [episode] = chat.edit("mail.py").agent("It now handles Zebulon Holdings.").episodes()
     assert "Zebulon" not in episode.text()
+
+
+def test_a_discussion_of_credentials_keeps_its_words(chat):
+    request = "A payload with a user_password went straight to the logs, so hide such fields."
+    reply = (
+        "Yes, but fold each name first, so that dashes and underscores count alike. Support looks "
+        "customers up by their address, so that field has to stay readable, and the audit is only "
+        "about what we send to the collector, which keeps events for a year."
+    )
+    chat.user(request).agent("Should I hide the password in headers too?")
+    [episode] = chat.work(reply, "It hides password, token, api_key, and nothing else.").episodes()
+    assert MASK not in episode.text() and reply in episode.text()
