@@ -10,6 +10,7 @@ from helix.entry.kinds import Author, Episode
 from helix.index import keys
 from helix.index.forgotten import Forgotten
 from helix.index.view import View
+from helix.text.secrets import MASK
 from helix.writer.writer import Writer
 
 
@@ -68,8 +69,9 @@ def _next_version(view: View, forgotten: Forgotten, new: Entry, rewind: Rewind) 
     if old.modified or old.text == new.text:
         return None
     is_behind = new.progress < old.progress
-    is_anothers = old.conversation != new.conversation and new.progress == old.progress
-    if (is_behind or is_anothers) and not rewind.reaches(old):
+    # A shorter copy of the transcript may not know yet that a word is a secret.
+    knows_less = old.conversation != new.conversation or new.text.count(MASK) < old.text.count(MASK)
+    if (is_behind or (knows_less and new.progress == old.progress)) and not rewind.reaches(old):
         return None
     fresh = ("text", "date", "kind", "branch", "conversations")
     return old.changed(**{name: getattr(new, name) for name in fresh})

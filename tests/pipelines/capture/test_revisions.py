@@ -70,3 +70,10 @@ def test_an_older_copy_of_a_rewound_transcript_undoes_nothing(chat):
     chat.work(*KEY).feed()
     Path(chat.path).write_text(older)
     assert [episode.conclusion for episode in chat.episodes()] == [KEY[1]]
+
+
+def test_nor_does_an_older_copy_unmask_what_was_later_called_a_password(chat):
+    older = Path(chat.work(f"{REQUEST} Log in with heronsgreendoor.").path).read_text()
+    chat.work(f"{TAX[0]}. My password is heronsgreendoor", *TAX[1:]).feed()
+    Path(chat.path).write_text(older)
+    assert not any("heron" in episode.request for episode in chat.episodes())
