@@ -12,7 +12,7 @@ from helix.text.formatting import plural, printable
 from helix.writer.writer import Writer
 from pipelines.capture.forgetting import Forgetting, forget_conversation
 
-NOUNS = {"fix": "remembered fix", "sentence": "sentence"}
+NOUNS = {"fix": "remembered fix"}
 BEYOND_THE_FOLDER = "your other machines until they sync, and any history that its carrier keeps"
 
 

@@ -16,6 +16,7 @@ from helix.text.secrets import well_formed
 
 LONGEST_TEXT = 50_000  # of one message, far more than an episode takes
 WRITTEN_CHARACTERS = 400
+_ASKED = " (asked: "  # between the user's answer and the agent's question
 _COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) |HEAD )?([0-9a-f]{7,40})\] ", re.MULTILINE)
 
 NULL = msgspec.Raw(b"null")  # the default of a field that is decoded only if it is wanted
@@ -123,6 +124,17 @@ def edit_of(path: str, old: str, new: str) -> Edit:
     return Edit(path, "\n".join(lines[first:])[:WRITTEN_CHARACTERS])
 
 
+def with_question(answer: str, question: str) -> str:
+    """The user's answer to a question of the agent's, as an exchange's `steering` holds it."""
+    return f"{answer}{_ASKED}{question})"
+
+
+def answer_and_question(said: str) -> tuple[str, str]:
+    """What the user typed while the agent worked, and the question that it answers, if any."""
+    answer, _, question = said.partition(_ASKED)
+    return answer, question.removesuffix(")")
+
+
 def commits_in(output: str) -> list[str]:
     """The hashes of the commits that git reports in a command's output."""
     return _COMMITTED.findall(output)
@@ -159,3 +171,8 @@ def end_of(path: str, size: int) -> bytes:
     with open(path, "rb") as file:
         file.seek(max(0, os.fstat(file.fileno()).st_size - size))
         return file.read(size)
+
+
+def may_be_private(path: str, size: int) -> bool:
+    """Whether a transcript's last `size` bytes have the tag of a private passage, in any row."""
+    return b"<private" in end_of(path, size).lower()

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from helix.clients.client import Client
 from helix.clients.event import Event
-from helix.clients.exchange import end_of
+from helix.clients.exchange import may_be_private
 from helix.entry.ids import conversation_name
 from helix.errors import HelixError
 from helix.index.forgotten import Forgotten
@@ -74,7 +74,7 @@ class HookContext:
         """Whether the user has typed a private passage, here or before a fork."""
         home, session = self.reader.home, self.event.text("session_id")
         is_fork = journal.start_of(home, session) == journal.AS_FORK
-        if is_fork and b"<private" in end_of(self.event.text("transcript_path"), 8 * MIB).lower():
+        if is_fork and may_be_private(self.event.text("transcript_path"), 8 * MIB):
             return True
         journals = journal.journals_named(home, session)
         return any(Conversation(path).catch_up().is_private for path in journals)

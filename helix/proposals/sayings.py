@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
 
-from helix.clients.exchange import Exchange
+from helix.clients.exchange import Exchange, answer_and_question
 from helix.entry.ids import id_for
 from helix.index.forgotten import Forgotten
 from helix.index.sayings import SAYINGS, Saying
@@ -26,7 +26,7 @@ def sayings_of(
     for exchange in exchanges:
         prompts = [] if exchange.is_command else [exchange.prompt]
         for typed in prompts + exchange.steering:
-            for saying in _in_text(exchange, typed, clean, exchange.session, weights):
+            for saying in _in_text(exchange, typed, clean, weights):
                 sayings[id_for(exchange.key, saying.text)] = saying
     return sayings
 
@@ -59,14 +59,10 @@ def standing(sayings: dict[str, Saying], forgotten: Forgotten) -> dict[str, Sayi
 
 
 def _in_text(
-    exchange: Exchange,
-    typed: str,
-    clean: Callable[[str], str],
-    conversation: str,
-    weights: Coefficients,
+    exchange: Exchange, typed: str, clean: Callable[[str], str], weights: Coefficients
 ) -> Iterator[Saying]:
     is_rejection = typed in exchange.rejected
-    said = typed.partition(" (asked: ")[0]  # the question is the agent's
+    said, _ = answer_and_question(typed)  # the question is the agent's
     if not (likely := dict(_scored(said, is_rejection, weights))):
         return
     # What masking would touch is no rule, and a key's lines are known only as a whole.
@@ -74,7 +70,7 @@ def _in_text(
     command = clean(exchange.rejected[typed]) if is_rejection else ""
     for text, score in likely.items():
         if text in masked and MASK not in text:
-            yield Saying(text, conversation, score, exchange.began, is_rejection, command)
+            yield Saying(text, exchange.session, score, exchange.began, is_rejection, command)
 
 
 def _scored(said: str, is_rejection: bool, weights: Coefficients) -> Iterator[tuple[str, float]]:

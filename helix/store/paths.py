@@ -29,6 +29,11 @@ def as_source(path: str, root: str) -> str:
     return composed if composed == spelt or _are_one(root, composed, spelt) else spelt
 
 
+def is_within(path: str, folder: str) -> bool:
+    """Whether a path is a folder or lies below it, going by their names alone."""
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
 def _listed(folder: str, name: str) -> str:
     """A name as its folder lists it."""
     others = {name.swapcase()} if name.isascii() else {name.swapcase(), *_forms(name)}

@@ -19,7 +19,7 @@ from helix.text.secrets.cues import Named, cues_in
 from helix.text.secrets.detectors import Secret
 from helix.text.secrets.echoes import Echoes
 from helix.text.secrets.pairs import login_pairs, settings
-from helix.text.secrets.private import inside, private_passages
+from helix.text.secrets.private import private_passages, private_texts
 from helix.text.secrets.scanner import find_secrets, with_masks
 from pipelines.capture.private_turns import typed_in
 
@@ -145,5 +145,5 @@ def public_part(text: str) -> str:
 
 def _passages_in(exchange: Exchange) -> Iterator[str]:
     for typed, _ in typed_in(exchange):
-        for passage in private_passages(typed):
-            yield well_formed(inside(typed[passage.start : passage.end])).replace(MASK, " ")
+        for passage in private_texts(typed):
+            yield well_formed(passage).replace(MASK, " ")

@@ -2,10 +2,8 @@
 
 from msgspec import structs
 
-from helix.clients.exchange import Exchange
+from helix.clients.exchange import Exchange, answer_and_question
 from helix.text.secrets import MASK, has_private_passage
-
-_ASKED = " (asked: "  # between the user's answer and the agent's question
 
 
 def without_private_replies(exchanges: list[Exchange]) -> list[Exchange]:
@@ -24,12 +22,6 @@ def is_private(exchange: Exchange) -> bool:
 def typed_in(exchange: Exchange) -> list[tuple[str, str]]:
     """Each text that the user typed in a turn, with the agent's question if it answers one."""
     return [(exchange.prompt, ""), *map(answer_and_question, exchange.steering)]
-
-
-def answer_and_question(said: str) -> tuple[str, str]:
-    """What the user typed while the agent worked, and the question that it answers, if any."""
-    answer, _, question = said.partition(_ASKED)
-    return answer, question.removesuffix(")")
 
 
 def _withheld(exchange: Exchange) -> Exchange:

@@ -163,7 +163,7 @@ def _parents(home: Home, transcript: Transcript, views: list[View]) -> tuple[str
     for name in lineage.parents if lineage.is_guess else ():
         if any(each.whole[-1].key not in keys for each in _transcripts(name, views).values()):
             doubtful.add(name)
-    return lineage_of(home, transcript, views, doubtful).parents
+    return lineage_of(home, transcript, views, doubtful).parents if doubtful else lineage.parents
 
 
 def _theirs(
@@ -182,7 +182,10 @@ def _own_keys(own: Transcripts, theirs: list[Transcript] | None) -> set[str]:
     """The keys of the exchanges that no parent has, by which any later fork is known."""
     if theirs is None:  # it cannot be told where the fork begins
         return set()
-    keys = {e.key for each in own.values() for e in each.whole if e.session == each.session}
+    keys: set[str] = set()
+    for transcript in own.values():
+        session = transcript.session
+        keys.update(each.key for each in transcript.whole if each.session == session)
     return keys - {exchange.key for each in theirs for exchange in each.whole}
 
 

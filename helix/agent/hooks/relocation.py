@@ -17,6 +17,7 @@ from helix.index.reader import LONGEST_PATH, OpenProject
 from helix.store import files
 from helix.store.home import Home
 from helix.store.layout import CONVERSATIONS, PROJECTS
+from helix.store.paths import is_within
 from helix.store.project import Project, find_project
 from helix.text.hashing import hash_text
 
@@ -68,14 +69,14 @@ class OpenProjects:
 
     def _folder_of(self, client: Client, transcript: str, cwd: str, known: str) -> str:
         """The folder of the project that the main agent is in."""
-        is_inside = _is_within(cwd, known)
+        is_inside = is_within(cwd, known)
         candidates = chain(
             [known] if is_inside else [], _upwards(cwd), _upwards(known), [self.start]
         )
         base = next((each for each in candidates if client.is_filed_under(transcript, each)), "")
         base = base or (known if is_inside else self._guessed(cwd, known))
-        if not _is_within(cwd, base):  # its shell is in an added folder
-            return known if _is_within(known, base) else base
+        if not is_within(cwd, base):  # its shell is in an added folder
+            return known if is_within(known, base) else base
         if base == known and self.at(known).project.is_repository:
             return known
         if not os.path.isdir(cwd):
@@ -91,7 +92,7 @@ class OpenProjects:
     def _guessed(self, cwd: str, known: str) -> str:
         """The conversation's folder, if the event has no transcript that tells."""
         for folder in (known, self.start):
-            if _is_within(cwd, root := self.at(folder).project.root):
+            if is_within(cwd, root := self.at(folder).project.root):
                 return root
         project = find_project(cwd)
         has_store = os.path.isdir(self.home.file(f"{PROJECTS}/{project.folder_name}"))
@@ -100,10 +101,6 @@ class OpenProjects:
     def _file(self, session_id: str) -> str:
         """It lies among the journals, and expires with them."""
         return self.home.file(f"{CONVERSATIONS}/moved/{hash_text(session_id):016x}")
-
-
-def _is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
 def _upwards(folder: str) -> Iterator[str]:

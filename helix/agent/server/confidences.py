@@ -9,11 +9,11 @@ from typing import Any
 
 from helix.clients import writer_of
 from helix.clients.event import Event
-from helix.clients.exchange import end_of, first_line
+from helix.clients.exchange import first_line, may_be_private
 from helix.limits import ENTRY_BYTES, MIB
 from helix.text.secrets import well_formed
 from helix.text.secrets.echoes import Echoes
-from helix.text.secrets.private import inside, private_passages
+from helix.text.secrets.private import private_texts
 from helix.text.secrets.scanner import with_masks
 
 NOTICE = "masked before storing: words from a passage that the user marked as private"
@@ -48,8 +48,7 @@ class Confidences:
         return _masked(arguments, names, echoes) if echoes else arguments
 
     def _learn(self, typed: str) -> None:
-        found = (typed[each.start : each.end] for each in private_passages(typed))
-        self._passages += (well_formed(inside(passage)) for passage in found)
+        self._passages += map(well_formed, private_texts(typed))
 
     def _catch_up(self) -> None:
         """Read what was said before this server began, as in a conversation that was resumed."""
@@ -57,7 +56,7 @@ class Confidences:
             return
         self._read_transcript = path
         with contextlib.suppress(OSError, ValueError):  # the capture job reports it
-            if b"<private" in end_of(path, SCANNED_BYTES).lower():
+            if may_be_private(path, SCANNED_BYTES):
                 with open(path, "rb") as file:
                     for exchange in writer_of(first_line(file)).read_transcript(file).whole:
                         for typed in (exchange.prompt, *exchange.steering):

@@ -125,9 +125,9 @@ class Session:
     def _answer(self, projects: OpenProjects, request: Request, is_own: bool) -> str:
         """Answer an event. One that may be another client's never takes the tools elsewhere."""
         said, project = answer_where_it_is(projects, request)
-        if project and request.main_folder and (is_own or project == self._place[0]):
-            self._place = (project, request.main_folder)
         if is_own or project == self._place[0]:
+            if project and request.main_folder:
+                self._place = (project, request.main_folder)
             self._confidences.hear(request.event)
         return said
 

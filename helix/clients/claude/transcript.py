@@ -19,6 +19,7 @@ from helix.clients.exchange import (
     decoded,
     edit_of,
     seconds_of,
+    with_question,
 )
 from helix.text.hashing import hash_text
 from helix.text.secrets.private import private_passages
@@ -259,7 +260,7 @@ class _Parser:
             exchange.commits += commits_in(text_of(block.content))
         elif call.name == ASKING_TOOL and (given := decoded(row.tool_use_result, _Answers)):
             for question, answer in given.answers.items():
-                self._steer(f"{answer} (asked: {question})"[:LONGEST_TEXT])
+                self._steer(with_question(answer, question)[:LONGEST_TEXT])
 
     def _rejected(self, reason: str, call: _Call) -> None:
         if reason:

@@ -49,9 +49,9 @@ def private_passages(text: str, *, unclosed: bool = True) -> list[Secret]:
     return passages
 
 
-def inside(passage: str) -> str:
-    """A passage without its tags."""
-    return compiled(_TAG).sub(" ", passage)
+def private_texts(text: str) -> list[str]:
+    """What each of a text's private passages says, without its tags."""
+    return [compiled(_TAG).sub(" ", text[each.start : each.end]) for each in private_passages(text)]
 
 
 def _add(passages: list[Secret], outer: Secret) -> None:

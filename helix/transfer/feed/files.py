@@ -12,7 +12,7 @@ from helix.entry.kinds import Document
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Found, Reader
-from helix.store.paths import real_path
+from helix.store.paths import is_within, real_path
 from helix.text.categories import DECISIONS
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
@@ -74,7 +74,7 @@ def feed_paths(
     for path in named:
         # One empty file among others is ordinary, as in `helix feed *.py`.
         if os.path.isdir(path) or (listing.get(path) in (EMPTY, _NO_PROSE) and not report.files):
-            reasons = Counter(why for found, why in listing.items() if _is_within(found, path))
+            reasons = Counter(why for found, why in listing.items() if is_within(found, path))
             if not reasons[""]:
                 name = reader.project.relative(path)
                 cause = counted(reasons) or "it has no files"
@@ -107,15 +107,11 @@ def _listing(folder: str) -> Iterator[tuple[str, str]]:
         yield found.path, found.left_out or file_types.reason_not_to_feed(found.path)
 
 
-def _is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
-
-
 def _vanished(reader: Reader, under: str = "/") -> list[str]:
     """The files that entries name, and that no longer exist."""
     names = reader.view().listed(keys.FILE)
     paths = (os.path.join(reader.project.root, name) for name in names)
-    return [path for path in paths if _is_within(path, under) and not os.path.exists(path)]
+    return [path for path in paths if is_within(path, under) and not os.path.exists(path)]
 
 
 def _pieces_of(reader: Reader, path: str) -> list[Found]:
@@ -132,7 +128,7 @@ def _feed(
     earlier = [found for path in passages for found in _pieces_of(reader, path)]
     elsewhere: list[Found] = []  # of files that may have been renamed, though they were not named
     for lost in _vanished(reader):
-        if any(_is_within(lost, path) for path in named):
+        if any(is_within(lost, path) for path in named):
             earlier += _pieces_of(reader, lost)
         else:
             elsewhere += _pieces_of(reader, lost)

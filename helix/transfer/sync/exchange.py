@@ -189,10 +189,12 @@ class SyncRound:
         """Remove an entry's forgotten versions and, if it is all gone, what could not be read."""
         for file in filter(self._is_forgotten, theirs):
             self._folder.remove(entry_id, file.name)
-        last = self._view.latest(entry_id) if self._folder.unread(entry_id) else None
+        if not (unread := self._folder.unread(entry_id)):
+            return
+        last = self._view.latest(entry_id)
         is_void = last and last.is_marker and last.author is Author.HELIX
         if is_void or self._forgotten.has(f"#{entry_id}"):
-            for name in self._folder.unread(entry_id):
+            for name in unread:
                 self._folder.remove(entry_id, name)
 
     def _is_forgotten(self, file: SyncedFile) -> bool:

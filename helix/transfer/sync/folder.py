@@ -24,7 +24,7 @@ from helix.transfer import note_file
 from helix.writer.validation import check_limits
 
 LARGEST_FILE = 2 * ENTRY_BYTES
-_NAME = re.compile(r"([0-9a-z]{8})\.[0-9a-z]{1,16}\.md")
+VERSION_NAME = re.compile(r"([0-9a-z]{8})\.([0-9a-z]{1,16})\.md")  # an id and a revision
 _STRAY_NAME = re.compile(r"[^.~].*\.(?i:md).*(?<!\.tmp)")  # and not a file being written
 _STRAY = "it is a conflict copy or a stray, and is not read; take what you need, and delete it"
 
@@ -93,7 +93,7 @@ class Folder:
 
     def _note(self, file: os.DirEntry[str]) -> None:
         try:
-            if named := _NAME.fullmatch(file.name):
+            if named := VERSION_NAME.fullmatch(file.name):
                 self.stamps.setdefault(named[1], {})[file.name] = _stamp(file.stat())
             elif _STRAY_NAME.fullmatch(file.name):
                 self._problems[file.name] = _STRAY

@@ -14,6 +14,7 @@ from itertools import islice
 from msgspec import structs
 
 from helix.code.anchor import fingerprint
+from helix.entry.history import joined
 from helix.errors import HelixError
 from helix.index.view import View
 from helix.store import files, layout
@@ -24,14 +25,13 @@ from helix.store.repository import Checkout, read_repository
 from helix.text.hashing import hash_text
 from helix.text.names import topic_name
 from helix.text.secrets import quoted
-from helix.transfer.sync.folder import Folder
+from helix.transfer.sync.folder import VERSION_NAME, Folder
 from helix.transfer.sync.status import Places, read_places, save_places
 
 PROJECTS = "projects"
 MOVES = "moves"
 SINGLE = "single"  # the place of every `--dir` store
 COMPARED_NOTES = 50
-_VERSION = re.compile(r"([0-9a-z]{8})\.([0-9a-z]{1,16})\.md")
 
 
 def take_place(home: Home, store: Store, folder: str) -> str:
@@ -67,9 +67,9 @@ def join(home: Home, store: Store, folder: str, name: str) -> None:
         raise HelixError(f"{folder} has no place {quoted(name)}; {known}")
     _refuse_if_taken(home, store, folder, name)
     with hold(store.file(layout.SYNC_LOCK), LOCK_TIMEOUT_SECONDS):
-        joined = "" if name == _natural_name(store) else name
+        chosen = "" if name == _natural_name(store) else name
         files.remove(f"{folder}/{MOVES}/{name}/{_natural_name(store)}")
-        save_places(store, structs.replace(read_places(store), joined=joined))
+        save_places(store, structs.replace(read_places(store), joined=chosen))
 
 
 def keep_apart(home: Home, store: Store, folder: str) -> None:
@@ -79,7 +79,7 @@ def keep_apart(home: Home, store: Store, folder: str) -> None:
         name = _follow(home, store, folder)
         named = (*_moves(folder, name), *namesakes(home, store, folder))
         places = read_places(store)
-        apart = tuple(dict.fromkeys((*places.apart, *places.left, *named)))
+        apart = joined(places.apart, places.left, named)
         save_places(store, structs.replace(places, apart=apart, left=()))
 
 
@@ -193,7 +193,7 @@ def _arrive(store: Store, folder: str, name: str) -> None:
         joined=places.joined if places.joined == name else "",
         left=tuple(old for old in dict.fromkeys(left) if old != name),
         # Whoever left before this store came never shared the place with it.
-        apart=tuple(dict.fromkeys((*places.apart, *_moves(folder, name)))),
+        apart=joined(places.apart, _moves(folder, name)),
     )
     save_places(store, arrived)
 
@@ -217,7 +217,7 @@ def _leave(store: Store, folder: str, old: str, new: str) -> None:
 
 
 def _is_unseen(view: View, name: str) -> bool:
-    if not (named := _VERSION.fullmatch(name)):
+    if not (named := VERSION_NAME.fullmatch(name)):
         return False
     last = view.last_word(named[1]) or view.latest(named[1])
     return last is None or named[2] not in last.lineage
