@@ -33,7 +33,7 @@ class Hook(Struct, frozen=True):
 
 _HOOKS = (
     Hook("session", "SessionStart", ("source", "seconds_since_last_response", TRANSCRIPT)),
-    Hook("prompt", "UserPromptSubmit", ("prompt", TRANSCRIPT)),
+    Hook("prompt", "UserPromptSubmit", ("prompt", "source", TRANSCRIPT)),
     Hook(
         "ambient",
         "PreToolUse",
@@ -48,7 +48,7 @@ _HOOKS = (
     ),
     Hook("error-context", "PostToolUseFailure", (*_TOOL_CALL, "error", "is_interrupt")),
     Hook("pre-compact", "PreCompact", (TRANSCRIPT,), answer="plain"),
-    Hook("stop", "Stop", ("stop_hook_active", TRANSCRIPT)),
+    Hook("stop", "Stop", ("stop_hook_active", "background_tasks", TRANSCRIPT)),
     Hook("subagent", "SubagentStart"),
     Hook("approve-mcp", "PermissionRequest", _TOOL_CALL, f"^{_OWN}.*", "decision"),
 )

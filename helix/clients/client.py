@@ -49,9 +49,16 @@ class Client(ABC):
     def event_name(self, hook: Hook) -> str:
         return hook.event
 
-    def is_headless(self) -> bool:
-        """Whether this process is known to serve a script, and not a person."""
+    def is_headless(self, event: Event) -> bool:
+        """Whether the event's turn is known to serve a script, and not a person."""
         return False
+
+    def typed_words(self, event: Event) -> str:
+        """What the user typed of a prompt, which may be a model's or the client's own.
+
+        This may read the transcript, so ask only when it matters.
+        """
+        return event.text("prompt")
 
     def inherited(self, event: Event) -> set[str]:
         """The ids that were given to the conversation that a starting one continues."""

@@ -1,27 +1,67 @@
-"""Read a transcript's lines of JSON, and the exchanges that every client's reader makes of them."""
+"""The record of a conversation, which is the same for every client.
 
-import contextlib
-import json
-import os
+A client's reader only translates its rows into exchanges and their steps. What follows from those,
+such as the message that concluded an exchange, is worked out here, once.
+"""
+
 import re
 from collections.abc import Iterator
-from datetime import datetime
-from typing import BinaryIO, Generic, TypeVar
+from enum import StrEnum, auto
+from typing import TypeVar
 
-import msgspec
 from msgspec import Struct
-
-from helix.limits import TRANSCRIPT_LINE_BYTES
-from helix.text.secrets import well_formed
 
 LONGEST_TEXT = 50_000  # of one message, far more than an episode takes
 WRITTEN_CHARACTERS = 400
-_ASKED = " (asked: "  # between the user's answer and the agent's question
+ERROR_CHARACTERS = 1_000  # from each end of a failed command's output
+# A later closing message replaces the conclusion only if it says as much, or this much.
+SUBSTANTIAL_CHARACTERS = 400
+_ANNOUNCES = re.compile(r"\b(?:let me(?! know)|let's|I'll|I will|going to)\b|[^.!?)`*]\Z", re.I)
 _COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) |HEAD )?([0-9a-f]{7,40})\] ", re.MULTILINE)
 
-NULL = msgspec.Raw(b"null")  # the default of a field that is decoded only if it is wanted
 
-Row = TypeVar("Row")
+class Speaker(StrEnum):
+    """Who gave a prompt."""
+
+    PERSON = auto()
+    SCRIPT = auto()  # a headless run, or a program on the SDK
+    MODEL = auto()  # a prompt that the agent scheduled, or one that it gave to a subagent
+    CLIENT = auto()  # a timer or a notice of its own
+
+
+class Outcome(StrEnum):
+    """How a command ended."""
+
+    UNKNOWN = auto()  # it still runs, was cut off, or the client does not tell
+    PASSED = auto()
+    FAILED = auto()
+    REFUSED = auto()  # by the user or a hook, so that it never ran
+
+
+class Message(Struct, frozen=True):
+    """Something that the agent said to the user."""
+
+    text: str
+    is_commentary: bool = False  # the client marks it as said in mid-work
+
+
+class Remark(Struct, frozen=True):
+    """Something that the user said while the agent worked: queued, as an answer or in a refusal."""
+
+    text: str
+    question: str = ""  # the agent's, which it answers
+    is_typed: bool = True  # an option that the user only picked is in the agent's words
+    is_refusal: bool = False
+    command: str = ""  # the shell command that it refuses
+
+    def __str__(self) -> str:
+        return f"{self.text} (asked: {self.question})" if self.question else self.text
+
+
+class Plan(Struct, frozen=True):
+    """A plan that the agent wrote and the user approved."""
+
+    text: str
 
 
 class Edit(Struct, frozen=True):
@@ -29,6 +69,32 @@ class Edit(Struct, frozen=True):
 
     path: str
     written: str = ""  # the start of the new text, by which its place in the file is found
+
+
+class Command(Struct, frozen=True):
+    """A command that the agent gave to a shell."""
+
+    text: str
+    outcome: Outcome = Outcome.UNKNOWN
+    error: str = ""  # the ends of its output, if it failed. It is a stranger's text, and unmasked.
+    commits: tuple[str, ...] = ()
+
+
+class Call(Struct, frozen=True):
+    """Any other tool call. One that only keeps the books, such as a to-do list's, is no step."""
+
+    paths: tuple[str, ...] = ()  # the files and folders that it looked at
+
+
+class Pause(Struct, frozen=True):
+    """The end of the agent's turn, after which a hook, a report or a notice may have woken it."""
+
+    is_interruption: bool = False
+
+
+Step = Message | Remark | Plan | Edit | Command | Call | Pause
+S = TypeVar("S", bound=Step)
+_ACTIONS = (Edit, Command, Call)
 
 
 class Exchange(Struct):
@@ -42,15 +108,70 @@ class Exchange(Struct):
     branch: str = ""
     began: float = 0.0  # in seconds since 1970, if it is known
     ended: float = 0.0
-    steering: list[str] = []  # what the user typed meanwhile: queued, in a rejection, as an answer
-    rejected: dict[str, str] = {}  # by the reason among those, its shell command, if it had one
-    conclusion: str = ""  # the message that ended the agent's turn, if one did
-    edits: list[Edit] = []
-    commits: list[str] = []
-    tool_calls: int = 0
-    is_command: bool = False  # a slash command, or a plan that was approved
-    paths: list[str] = []  # the other files and folders that the agent was in, or looked at
-    commands: list[str] = []  # those that it ran in a shell
+    speaker: Speaker = Speaker.PERSON
+    is_command: bool = False  # the prompt stands for a slash command, or a plan that was approved
+    thread: int = 0  # each terminal that has the conversation open goes on in its own
+    steps: list[Step] = []  # in their order
+    visited: list[str] = []  # the other folders that the agent's shell was in
+
+    def each(self, kind: type[S]) -> list[S]:
+        """The steps of one kind."""
+        return [step for step in self.steps if isinstance(step, kind)]
+
+    @property
+    def is_users(self) -> bool:
+        """Whether the prompt is the user's own, typed or in a script."""
+        return self.speaker in (Speaker.PERSON, Speaker.SCRIPT)
+
+    @property
+    def said(self) -> list[Remark]:
+        """All that the user said, beginning with the prompt if that is theirs."""
+        prompts = [Remark(self.prompt, is_typed=not self.is_command)] if self.is_users else []
+        return prompts + self.each(Remark)
+
+    @property
+    def edits(self) -> list[Edit]:
+        return self.each(Edit)
+
+    @property
+    def commits(self) -> list[str]:
+        return [commit for command in self.each(Command) for commit in command.commits]
+
+    @property
+    def paths(self) -> list[str]:
+        """The files and folders that the agent looked at or was in, without those it edited."""
+        return [*self.visited, *(path for call in self.each(Call) for path in call.paths)]
+
+    @property
+    def has_acted(self) -> bool:
+        return any(isinstance(step, _ACTIONS) for step in self.steps)
+
+    @property
+    def conclusion(self) -> str:
+        """The message with which the agent ended its work, or "" if it was cut off.
+
+        A short reply to a hook or a notice does not take the place of a longer message before it.
+        """
+        conclusion = ""
+        for text in reversed(list(self._closing_messages())):
+            if len(text) >= min(len(conclusion), SUBSTANTIAL_CHARACTERS):
+                conclusion = text
+        return conclusion
+
+    def _closing_messages(self) -> Iterator[str]:
+        """The messages since the last edit that no action followed in their turn, latest first."""
+        is_at_end, was_interrupted = True, False
+        for step in reversed(self.steps):
+            if isinstance(step, Edit):
+                return
+            if isinstance(step, Pause):
+                is_at_end, was_interrupted = True, step.is_interruption
+            elif isinstance(step, _ACTIONS):
+                is_at_end = False
+            elif isinstance(step, Message) and is_at_end and not step.is_commentary:
+                if not (was_interrupted and _ANNOUNCES.search(step.text[-200:])):
+                    yield step.text
+                was_interrupted = False
 
 
 class Transcript(Struct):
@@ -60,7 +181,6 @@ class Transcript(Struct):
     undone: list[Exchange] = []  # by a rewind
     forked_from: list[str] = []  # the conversations that it says it repeats, the oldest first
     made: float = 0.0  # when its file was, if that is known
-    is_headless: bool = False
     has_user: bool = False  # whether a row of each side was understood
     has_agent: bool = False
     lines: int = 0
@@ -77,46 +197,6 @@ class Transcript(Struct):
         return whole[-1].session if (whole := self.whole) else ""
 
 
-class Rows(Generic[Row]):
-    """A transcript's rows with their offsets. Unknown ones are passed over, broken ones counted."""
-
-    def __init__(self, file: BinaryIO, shape: type[Row]) -> None:
-        self._decode = msgspec.json.Decoder(shape).decode
-        self._file = file
-        self.lines = 0
-        self.broken = 0
-
-    def __iter__(self) -> Iterator[tuple[int, Row]]:
-        end = self._file.tell()
-        while line := self._file.readline(TRANSCRIPT_LINE_BYTES + 1):
-            start, end = end, end + len(line)
-            if not line.isspace():
-                self.lines += 1
-            if len(line) > TRANSCRIPT_LINE_BYTES:
-                while line and not line.endswith(b"\n"):
-                    line = self._file.readline(TRANSCRIPT_LINE_BYTES)
-                    end += len(line)
-                self.broken += 1
-            elif not line.isspace() and (row := self._row(line)):
-                yield start, row
-
-    def _row(self, line: bytes) -> Row | None:
-        try:
-            return self._decode(line)
-        except msgspec.ValidationError:
-            return None
-        except (ValueError, RecursionError):
-            pass
-        # Unlike msgspec, json takes the half characters that the client leaves when it cuts a text.
-        try:
-            value = json.loads(line.decode("utf-8-sig", "replace"), strict=False)
-            return self._decode(well_formed(json.dumps(value, ensure_ascii=False)).encode())
-        except (ValueError, RecursionError):
-            if line.endswith(b"\n"):  # the last line may still be being written
-                self.broken += 1
-            return None
-
-
 def edit_of(path: str, old: str, new: str) -> Edit:
     """An edit, with its new text from the first line that differs from the old."""
     before, lines = set(old.split("\n")), new.split("\n")
@@ -124,55 +204,10 @@ def edit_of(path: str, old: str, new: str) -> Edit:
     return Edit(path, "\n".join(lines[first:])[:WRITTEN_CHARACTERS])
 
 
-def with_question(answer: str, question: str) -> str:
-    """The user's answer to a question of the agent's, as an exchange's `steering` holds it."""
-    return f"{answer}{_ASKED}{question})"
-
-
-def answer_and_question(said: str) -> tuple[str, str]:
-    """What the user typed while the agent worked, and the question that it answers, if any."""
-    answer, _, question = said.partition(_ASKED)
-    return answer, question.removesuffix(")")
-
-
-def commits_in(output: str) -> list[str]:
-    """The hashes of the commits that git reports in a command's output."""
-    return _COMMITTED.findall(output)
-
-
-def seconds_of(timestamp: str | None) -> float:
-    """An ISO timestamp in seconds since 1970, or 0 if it is missing or malformed."""
-    try:
-        return datetime.fromisoformat(timestamp or "").timestamp()
-    except (ValueError, OverflowError, OSError):
-        return 0.0
-
-
-def decoded(data: bytes | str | msgspec.Raw, shape: type[Row]) -> Row | None:
-    """The JSON in the given shape, or None if it does not have that shape."""
-    with contextlib.suppress(ValueError, RecursionError):
-        return msgspec.json.decode(data, type=shape)
-    return None
-
-
-def first_line(file: BinaryIO) -> bytes:
-    """Read a file's first line, without changing its position."""
-    place = file.tell()
-    file.seek(0)
-    line = file.readline(TRANSCRIPT_LINE_BYTES)
-    file.seek(place)
-    return line.removeprefix(b"\xef\xbb\xbf")
-
-
-def end_of(path: str, size: int) -> bytes:
-    """The last `size` bytes of a file, or none if it is missing."""
-    if not os.path.isfile(path):
-        return b""
-    with open(path, "rb") as file:
-        file.seek(max(0, os.fstat(file.fileno()).st_size - size))
-        return file.read(size)
-
-
-def may_be_private(path: str, size: int) -> bool:
-    """Whether a transcript's last `size` bytes have the tag of a private passage, in any row."""
-    return b"<private" in end_of(path, size).lower()
+def command_of(text: str, outcome: Outcome, output: str) -> Command:
+    """A command that has ended, with what is worth keeping of its output."""
+    error = output.strip() if outcome is Outcome.FAILED else ""
+    if len(error) > 2 * ERROR_CHARACTERS:
+        error = f"{error[:ERROR_CHARACTERS]}\n…\n{error[-ERROR_CHARACTERS:]}"
+    commits = _COMMITTED.findall(output) if "commit" in text else []
+    return Command(text[:LONGEST_TEXT], outcome, error, tuple(commits))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from helix.clients.client import Client
 from helix.clients.event import Event
-from helix.clients.exchange import may_be_private
+from helix.clients.lines import may_be_private
 from helix.entry.ids import conversation_name
 from helix.errors import HelixError
 from helix.index.forgotten import Forgotten

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
 
-from helix.clients.exchange import Exchange, answer_and_question
+from helix.clients.exchange import Exchange, Remark
 from helix.entry.ids import id_for
 from helix.index.forgotten import Forgotten
 from helix.index.sayings import SAYINGS, Saying
@@ -24,8 +24,7 @@ def sayings_of(
     """The sayings in some exchanges, by keys that a fork shares. `clean` masks a text."""
     sayings = {}
     for exchange in exchanges:
-        prompts = [] if exchange.is_command else [exchange.prompt]
-        for typed in prompts + exchange.steering:
+        for typed in (remark for remark in exchange.said if remark.is_typed):
             for saying in _in_text(exchange, typed, clean, weights):
                 sayings[id_for(exchange.key, saying.text)] = saying
     return sayings
@@ -59,15 +58,14 @@ def standing(sayings: dict[str, Saying], forgotten: Forgotten) -> dict[str, Sayi
 
 
 def _in_text(
-    exchange: Exchange, typed: str, clean: Callable[[str], str], weights: Coefficients
+    exchange: Exchange, typed: Remark, clean: Callable[[str], str], weights: Coefficients
 ) -> Iterator[Saying]:
-    is_rejection = typed in exchange.rejected
-    said, _ = answer_and_question(typed)  # the question is the agent's
+    said, is_rejection = typed.text, typed.is_refusal
     if not (likely := dict(_scored(said, is_rejection, weights))):
         return
     # What masking would touch is no rule, and a key's lines are known only as a whole.
     masked = set(sayings_in(clean(said)))
-    command = clean(exchange.rejected[typed]) if is_rejection else ""
+    command = clean(typed.command)
     for text, score in likely.items():
         if text in masked and MASK not in text:
             yield Saying(text, exchange.session, score, exchange.began, is_rejection, command)

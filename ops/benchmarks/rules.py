@@ -9,7 +9,7 @@ from statistics import median
 
 from helix import clock
 from helix.agent.tools.calls import call_tool
-from helix.clients.exchange import Exchange
+from helix.clients.exchange import Exchange, Remark
 from helix.index.reader import Reader
 from helix.index.sayings import Saying
 from helix.inject.rules.classifier import Coefficients
@@ -78,7 +78,8 @@ def _proposing(turns: list[Turn], weights: Coefficients) -> str:
                 e.id for e in turn.labels if e.sure and e.is_in(saying)
             }
         exchange = Exchange(str(number), turn.text, session=turn.conversation)
-        exchange.rejected = {turn.text: ""} if turn.via == "rejection" else {}
+        if turn.via == "rejection":
+            exchange.prompt, exchange.steps = "", [Remark(turn.text, is_refusal=True)]
         sayings |= sayings_of([exchange], str, weights)
     best = sorted(proposals_from(sayings.values()), key=lambda each: -each.score)[:10]
     good = sum(bool(labels_of(proposal)) for proposal in best)

@@ -104,7 +104,7 @@ def _cleaned(bench: Bench, talks: list[list[Turn]]) -> Iterator[tuple[str, str, 
         with open(folder / "transcript.jsonl", "rb") as file:
             exchanges = read_transcript(file).exchanges
         composer = Composer(reader.project, Masking(captured=True), exchanges)
-        said = [("user", text) for each in exchanges for text in (each.prompt, *each.steering)]
+        said = [("user", str(remark)) for each in exchanges for remark in each.said]
         said += (("agent", turn.text) for turn in talk if turn.role != "user")
         for role, text in said:
             yield role, without_own_text(text).strip(), composer.clean(text)

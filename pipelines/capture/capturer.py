@@ -5,7 +5,7 @@ from functools import cache
 
 from msgspec import Struct, field, structs
 
-from helix.clients.exchange import Transcript
+from helix.clients.exchange import Speaker, Transcript
 from helix.entry.masking import Masking
 from helix.index.forgotten import Forgotten
 from helix.index.reader import OpenProject
@@ -130,7 +130,8 @@ class Capturer:
             return skipped
         writer = self._writer_for(stay.project)
         (view := writer.reader.view()).refresh()
-        if self._placement and transcript.is_headless and not writer.reader.config.capture.headless:
+        is_headless = transcript.whole[-1].speaker is not Speaker.PERSON
+        if self._placement and is_headless and not writer.reader.config.capture.headless:
             self.report.left_out["headless conversations"] += 1
             return skipped
         lineage = lineage_of(writer.reader.home, transcript, [view], reading.doubtful)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from helix.clients.exchange import Exchange
+from helix.clients.exchange import Exchange, Remark
 from helix.text.chatter import without_own_text
 from helix.text.secrets import MASK, well_formed
 from helix.text.secrets.answers import (
@@ -21,7 +21,6 @@ from helix.text.secrets.echoes import Echoes
 from helix.text.secrets.pairs import login_pairs, settings
 from helix.text.secrets.private import private_passages, private_texts
 from helix.text.secrets.scanner import find_secrets, with_masks
-from pipelines.capture.private_turns import typed_in
 
 LONGEST_BARE = 300  # characters of a message that may be nothing but a secret
 LEAST_USUAL = 3  # texts that had a word before it was part of a secret
@@ -70,7 +69,7 @@ class Disclosures:
             for said, secrets in self._answers_in(place):
                 answers.setdefault(said, []).extend(secrets)
                 echoes.add_secrets(said, secrets, usual)
-            texts = [*map(public_part, (exchange.prompt, *exchange.steering, exchange.conclusion))]
+            texts = [*map(public_part, (*_words_of(exchange), exchange.conclusion))]
             for said in texts:
                 secrets = find_secrets(said, captured=_may_tell_one(said))
                 echoes.add_secrets(said, secrets, usual)
@@ -81,13 +80,13 @@ class Disclosures:
         """The user's texts in one turn that answer with a secret, each with where that is."""
         exchange = self._exchanges[place]
         before = self._exchanges[place - 1] if place else Exchange("", "")
-        whole = (exchange.prompt, *exchange.steering)
+        whole = _words_of(exchange)
         earlier = [each.conclusion for each in self._exchanges[max(0, place - 2) : place]]
-        earlier += (before.prompt, *before.steering[-1:])
+        earlier += (before.prompt, *map(str, before.each(Remark)[-1:]))
         later = [each.prompt for each in self._exchanges[place + 1 : place + 2]]
-        for number, (typed, question) in enumerate(typed_in(exchange)):
-            answer = public_part(typed)
-            if _was_asked_for(question, before if number == 0 else None):
+        for number, remark in enumerate(exchange.said):
+            answer = public_part(remark.text)
+            if _was_asked_for(remark.question, before if number == 0 else None):
                 secrets = answered_secrets(answer)
             else:
                 just_before = (*earlier, *whole[max(0, number - 2) : number])
@@ -143,7 +142,12 @@ def public_part(text: str) -> str:
     return without_own_text(with_masks(text, private_passages(text)))
 
 
+def _words_of(exchange: Exchange) -> list[str]:
+    """What the user said in a turn, as an episode words it."""
+    return list(map(str, exchange.said))
+
+
 def _passages_in(exchange: Exchange) -> Iterator[str]:
-    for typed, _ in typed_in(exchange):
-        for passage in private_texts(typed):
+    for remark in exchange.said:
+        for passage in private_texts(remark.text):
             yield well_formed(passage).replace(MASK, " ")

@@ -133,7 +133,7 @@ class Composer:
 
 
 def _said(exchanges: list[Exchange]) -> list[str]:
-    return [text for exchange in exchanges for text in (exchange.prompt, *exchange.steering)]
+    return [str(remark) for exchange in exchanges for remark in exchange.said]
 
 
 def _shortened(text: str, size: int) -> str:

@@ -12,7 +12,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from helix.clients import writer_of
-from helix.clients.exchange import Exchange, Transcript, first_line
+from helix.clients.exchange import Exchange, Transcript
+from helix.clients.lines import first_line
 from helix.entry.entry import Entry
 from helix.entry.history import joined
 from helix.entry.ids import conversation_name, exchange_id

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from helix.clients.exchange import Exchange
+from helix.clients.exchange import Command, Exchange, Message, Plan
 from helix.index.reader import Reader
 from helix.store.home import GLOBAL, Store
 from helix.store.project import Project, find_project
@@ -58,7 +58,7 @@ class Placement:
             base = self._at(exchange.folder, base)
             files, paths = _files_of(exchange), _paths_of(exchange)
             # A mere question goes on about whatever the agent last looked at.
-            if exchange.tool_calls or exchange.folder != folder:
+            if exchange.has_acted or exchange.folder != folder:
                 project, is_kept_out = base and (self._within(base, files) or base), False
             is_kept_out |= self._switches.keeps_out(paths, exchange.began or saved, saved)
             folder = exchange.folder
@@ -110,10 +110,11 @@ def _paths_of(exchange: Exchange) -> Iterator[str]:
     """Every path that the exchange may have touched."""
     named = [exchange.folder, *exchange.paths, *(edit.path for edit in exchange.edits)]
     yield from _absolute(exchange, named)
-    for said in (exchange.prompt, *exchange.steering, exchange.conclusion):
+    spoken = (*exchange.each(Message), *exchange.each(Plan))
+    for said in (*map(str, exchange.said), *(each.text for each in spoken)):
         yield from filter(os.path.isabs, places_named(said, exchange.folder))
-    for command in exchange.commands:
-        yield from filter(os.path.isabs, places_in(command, exchange.folder))
+    for command in exchange.each(Command):
+        yield from filter(os.path.isabs, places_in(command.text, exchange.folder))
 
 
 def _absolute(exchange: Exchange, paths: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from helix.clients.exchange import Exchange, answer_and_question
+from helix.clients.exchange import Exchange, Message, Plan, Remark, Step
 from helix.text.secrets import MASK, has_private_passage
 
 
@@ -16,19 +16,18 @@ def without_private_replies(exchanges: list[Exchange]) -> list[Exchange]:
 
 def is_private(exchange: Exchange) -> bool:
     """Whether the user typed a private passage in a turn."""
-    return any(has_private_passage(answer) for answer, _ in typed_in(exchange))
-
-
-def typed_in(exchange: Exchange) -> list[tuple[str, str]]:
-    """Each text that the user typed in a turn, with the agent's question if it answers one."""
-    return [(exchange.prompt, ""), *map(answer_and_question, exchange.steering)]
+    return any(has_private_passage(remark.text) for remark in exchange.said)
 
 
 def _withheld(exchange: Exchange) -> Exchange:
-    return structs.replace(
-        exchange,
-        steering=[answer_and_question(said)[0] for said in exchange.steering],
-        rejected=dict.fromkeys(exchange.rejected, ""),
-        # Edits are work that was done, so such a turn still ends an episode.
-        conclusion=MASK if exchange.conclusion and exchange.edits else "",
-    )
+    steps: list[Step] = []
+    for step in exchange.steps:
+        if isinstance(step, Remark):
+            if step.is_typed:
+                steps.append(structs.replace(step, question="", command=""))
+        elif not isinstance(step, Message | Plan):
+            steps.append(step)
+    # Edits are work that was done, so such a turn still ends an episode.
+    if exchange.conclusion and exchange.edits:
+        steps.append(Message(MASK))
+    return structs.replace(exchange, steps=steps)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from helix.clients.exchange import Exchange
+from helix.clients.exchange import Exchange, Remark
 from helix.text.chatter import assents, is_routine, objects, subject_terms
 
 READ_CHARACTERS = 3_000  # of each prompt and conclusion
@@ -68,7 +68,7 @@ class Work(Struct):
         asked = self.exchanges[: self.exchanges.index(ending) + 1]
         if len(answer) < 2 * LEAST_ANSWER and _DEAD_END.search(answer):
             return False
-        was_discussed = len(asked) > 1 or any(each.steering or each.tool_calls for each in asked)
+        was_discussed = len(asked) > 1 or any(each.each(Remark) or each.has_acted for each in asked)
         is_finding = was_discussed or _REASON.search(answer)
         return len(answer) >= (LEAST_FINDING if is_finding else LEAST_ANSWER)
 
@@ -76,7 +76,7 @@ class Work(Struct):
 def cut(exchanges: list[Exchange]) -> Iterator[Work]:
     work: Work | None = None
     for exchange in exchanges:
-        if exchange.is_command and not (exchange.conclusion or exchange.tool_calls):
+        if exchange.is_command and not (exchange.conclusion or exchange.has_acted):
             continue  # the client answered it, as it does /clear
         said = subject_terms(exchange.prompt[:READ_CHARACTERS])
         terms = said | subject_terms(exchange.conclusion[:READ_CHARACTERS])
@@ -109,7 +109,7 @@ def _goes_on(work: Work, exchange: Exchange, said: set[str], terms: set[str]) ->
     is_reply = is_short or (_AGREES.match(exchange.prompt) and not _is_elsewhere(work, exchange))
     if is_reply and not (exchange.is_command or last.commits):
         return True
-    is_open = "?" in last.conclusion[-200:] or not last.tool_calls
+    is_open = "?" in last.conclusion[-200:] or not last.has_acted
     if _follows_a_break(work, exchange):
         least = FAMILIAR_AFTER_A_BREAK
     elif is_open and not _ASKS.search(exchange.prompt[:200]):
@@ -137,7 +137,7 @@ def _share(terms: set[str], known: set[str]) -> float:
 
 
 def _is_chore(exchange: Exchange) -> bool:
-    if exchange.edits or exchange.steering or objects(exchange.prompt):
+    if exchange.edits or exchange.each(Remark) or objects(exchange.prompt):
         return False
     is_brief = len(exchange.conclusion) < 2 * LEAST_ANSWER  # unlike a review's findings
     return bool(exchange.commits) or (is_brief and is_routine(exchange.prompt[:READ_CHARACTERS]))
@@ -157,5 +157,5 @@ def _concludes(exchange: Exchange) -> bool:
     said = exchange.conclusion
     if not said or said.endswith(":") or (not exchange.edits and _SHIPPED.search(said[:80])):
         return False
-    is_decision = not exchange.tool_calls and len(said) >= LEAST_FINDING
+    is_decision = not exchange.has_acted and len(said) >= LEAST_FINDING
     return not _is_chore(exchange) or (is_decision and assents(exchange.prompt[:READ_CHARACTERS]))

@@ -20,12 +20,14 @@ REMINDER = (
 
 def handle(context: HookContext) -> str:
     conversation = context.conversation
-    # In a headless run, the reply to the reminder would take the place of the answer.
-    if context.client.is_headless():
+    if context.event.holds_items("background_tasks"):  # the agent only pauses, and will go on
         return ""
     if context.event.flag("stop_hook_active") or conversation.reminded:
         return ""
     if not _did_real_work(conversation) or conversation.has_stored or _log_has_grown(context):
+        return ""
+    # In a headless run, the reply to the reminder would take the place of the answer.
+    if context.client.is_headless(context.event):
         return ""
     context.record(journal.REMINDED)
     return REMINDER

@@ -9,7 +9,7 @@ from typing import Any
 
 from helix.clients import writer_of
 from helix.clients.event import Event
-from helix.clients.exchange import first_line, may_be_private
+from helix.clients.lines import first_line, may_be_private
 from helix.limits import ENTRY_BYTES, MIB
 from helix.text.secrets import well_formed
 from helix.text.secrets.echoes import Echoes
@@ -59,8 +59,8 @@ class Confidences:
             if may_be_private(path, SCANNED_BYTES):
                 with open(path, "rb") as file:
                     for exchange in writer_of(first_line(file)).read_transcript(file).whole:
-                        for typed in (exchange.prompt, *exchange.steering):
-                            self._learn(typed)
+                        for remark in exchange.said:
+                            self._learn(remark.text)
 
 
 def _masked(value: Any, names: set[str], echoes: Echoes) -> Any:

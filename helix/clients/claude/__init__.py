@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from helix.clients.claude import folders, forks, plugin
+from helix.clients.claude import folders, forks, plugin, speakers
 from helix.clients.claude.transcript import read_transcript
 from helix.clients.client import Client
 from helix.clients.event import Event
@@ -19,8 +19,11 @@ class ClaudeCode(Client):
     name = "claude"
     title = "Claude Code"
 
-    def is_headless(self) -> bool:
-        return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+    def is_headless(self, event: Event) -> bool:
+        return speakers.is_headless(event)
+
+    def typed_words(self, event: Event) -> str:
+        return speakers.typed_words(event)
 
     def inherited(self, event: Event) -> set[str]:
         return forks.given_before(event)

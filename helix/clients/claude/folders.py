@@ -9,7 +9,7 @@ from pathlib import Path
 
 from helix.clients.claude.plugin import claude_folder
 from helix.clients.claude.rows import Row
-from helix.clients.exchange import Rows
+from helix.clients.lines import Rows
 from helix.store.layout import matching
 
 NAME_CHARACTERS = 200  # Claude Code cuts a longer name, and adds a hash

@@ -5,7 +5,7 @@ import re
 import time
 
 from helix.clients.event import Event
-from helix.clients.exchange import end_of, seconds_of
+from helix.clients.lines import end_of, seconds_of
 from helix.limits import MIB
 from helix.store import files
 from helix.store.layout import matching

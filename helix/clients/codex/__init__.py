@@ -9,7 +9,8 @@ from helix.clients.client import Client
 from helix.clients.codex import settings, transcript
 from helix.clients.codex.patches import changes_in
 from helix.clients.event import Event
-from helix.clients.exchange import Transcript, end_of, first_line
+from helix.clients.exchange import Transcript
+from helix.clients.lines import end_of, first_line
 from helix.hook_list import HOOKS, Hook
 from helix.limits import MIB
 from helix.store.layout import matching

@@ -12,19 +12,8 @@ from msgspec import Raw, Struct
 
 from helix.clients.codex.patches import changes_in
 from helix.clients.codex.settings import codex_folder
-from helix.clients.exchange import (
-    LONGEST_TEXT,
-    NULL,
-    Edit,
-    Exchange,
-    Rows,
-    Transcript,
-    commits_in,
-    decoded,
-    edit_of,
-    first_line,
-    seconds_of,
-)
+from helix.clients.exchange import LONGEST_TEXT, Edit, Exchange, Transcript, edit_of
+from helix.clients.lines import NULL, Rows, decoded, first_line, seconds_of
 from helix.store.layout import matching
 from helix.text.hashing import hash_text
 

@@ -7,18 +7,8 @@ from typing import BinaryIO
 
 from msgspec import Raw, Struct, field
 
-from helix.clients.exchange import (
-    LONGEST_TEXT,
-    NULL,
-    Exchange,
-    Rows,
-    Transcript,
-    commits_in,
-    decoded,
-    edit_of,
-    first_line,
-    seconds_of,
-)
+from helix.clients.exchange import LONGEST_TEXT, Exchange, Transcript, edit_of
+from helix.clients.lines import NULL, Rows, decoded, first_line, seconds_of
 from helix.store.files import read_or_empty
 
 _NOTICE = re.compile(

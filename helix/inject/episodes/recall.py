@@ -49,9 +49,8 @@ def point_to_transcript(context: HookContext) -> None:
         return
     if store.scope == GLOBAL or not (path.endswith(".jsonl") and os.path.isabs(path)):
         return
-    is_wanted = settings.enabled and (settings.headless or not context.client.is_headless())
     # The client makes the transcript's own folder only with the first turn.
-    if is_wanted and os.path.isdir(os.path.dirname(os.path.dirname(path))):
+    if settings.enabled and os.path.isdir(os.path.dirname(os.path.dirname(path))):
         with contextlib.suppress(OSError):  # in a read-only home, the notes are still worth giving
             if inbox.point_to(store, path, context.event.text("session_id")):
                 reader.home.bind(store, reader.project)

@@ -11,7 +11,7 @@ from helix.limits import EVENT_CHARACTERS
 from helix.search import render
 from helix.search.hits import Offer
 from helix.store.journal import HELD, MOMENT, RULES
-from helix.text.chatter import RULES_CLOSING, RULES_OPENING
+from helix.text.chatter import RULES_CLOSING, RULES_OPENING, without_own_text
 from helix.text.formatting import clip, fitting
 
 RULE_CHARACTERS = 500
@@ -71,8 +71,10 @@ def at_moment(
 
 
 def nudge(context: HookContext, prompt: str) -> str:
-    """The reminder to store a rule, if the prompt seems to hold one that is new."""
+    """The reminder to store a rule, if what the user typed seems to hold one that is new."""
     saying = lasting_instruction(context.reader, prompt)
+    if saying and (typed := without_own_text(context.client.typed_words(context.event))) != prompt:
+        saying = lasting_instruction(context.reader, typed)
     return NUDGE if saying and not rulebook(context.reader).covers(saying) else ""
 
 
