@@ -18,8 +18,8 @@ from helix.transfer.bulk import skipped
 from helix.transfer.feed.commits import FedCommits, feed_commits
 from helix.transfer.feed.files import FedFiles, feed_paths, feed_project
 from helix.writer.writer import Writer
-from pipelines.capture.capturer import Captured
 from pipelines.capture.past import feed_conversations
+from pipelines.capture.tally import Captured
 
 Report = FedFiles | FedCommits | Captured
 

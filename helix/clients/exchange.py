@@ -127,11 +127,24 @@ class Exchange(Struct):
     def said(self) -> list[Remark]:
         """All that the user said, beginning with the prompt if that is theirs."""
         prompts = [Remark(self.prompt, is_typed=not self.is_command)] if self.is_users else []
-        return prompts + self.each(Remark)
+        return prompts + self.remarks
 
     @property
     def edits(self) -> list[Edit]:
         return self.each(Edit)
+
+    @property
+    def remarks(self) -> list[Remark]:
+        return self.each(Remark)
+
+    @property
+    def plans(self) -> list[Plan]:
+        return self.each(Plan)
+
+    @property
+    def prose(self) -> list[str]:
+        """All that the agent wrote for the user: its messages, and the approved plans."""
+        return [step.text for step in self.steps if isinstance(step, Message | Plan)]
 
     @property
     def commits(self) -> list[str]:

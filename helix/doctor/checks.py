@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from helix.doctor import connection, jobs, logs, models, projects, settings, trial
+from helix.doctor import capture, connection, jobs, logs, models, projects, settings, trial
 from helix.doctor.diagnosis import Diagnosis, problem
 from helix.errors import HelixError
 from helix.index.reader import Reader
@@ -23,7 +23,7 @@ CHECKS: dict[str, Check] = {
     "Claude Code": connection.check_claude_code,
     "other agents": connection.check_other_agents,
     "hooks": connection.check_hook_errors,
-    "capture": connection.check_capture,
+    "capture": capture.check_capture,
     "trial run": trial.check_main_job,
 }
 

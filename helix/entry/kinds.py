@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Self, Union
 from msgspec import Struct, structs
 
 _CONCLUSION = "\nConclusion:\n"
+_GOES_ON = "\n  "
+_LABEL = re.compile(r"\n(?!  )")  # the line break before one
 _EDITED_FILE = re.compile(r"([^;]+?)(?: \(((?:[^()]|\(\))*)\))?(?:; |$)")
 _PROGRESS = re.compile(r"(\d{0,18})\d*\.?(\d{0,18})")
 
@@ -60,7 +62,7 @@ class Rule(Kind, frozen=True):
 
 
 class Episode(Kind, frozen=True):
-    """One piece of work, in a conversation's own words. All but the conclusion are single lines."""
+    """One piece of work, in a conversation's own words."""
 
     conversation: str = ""
     ended: int = 0  # in seconds since 1970
@@ -72,9 +74,11 @@ class Episode(Kind, frozen=True):
     edited: dict[str, tuple[str, ...]] = {}  # each file, with the definitions that were changed
     branch: str = ""
     commits: tuple[str, ...] = ()
+    plan: str = ""  # that the user approved
+    explanations: tuple[str, ...] = ()  # the agent's causes and reasons, from before the conclusion
 
     def text(self) -> str:
-        """The entry's text, on labelled lines."""
+        """The entry's text, on labelled lines. A passage goes on in indented ones."""
         files = [
             f"{path} ({', '.join(names)})" if names else path for path, names in self.edited.items()
         ]
@@ -85,8 +89,11 @@ class Episode(Kind, frozen=True):
             ("Edited", "; ".join(files)),
             ("Branch", self.branch),
             ("Commits", " ".join(self.commits)),
+            ("Plan", self.plan),
+            *(("Explanation", passage) for passage in self.explanations),
         )
-        head = "\n".join(f"{label}: {value}" for label, value in lines if value)
+        labelled = (f"{label}: {value}" for label, value in lines if value)
+        head = "\n".join(line.replace("\n", _GOES_ON) for line in labelled)
         return f"{head}{_CONCLUSION}{self.conclusion}"
 
     @property
@@ -114,7 +121,7 @@ class Episode(Kind, frozen=True):
         head, is_labelled, conclusion = text.partition(_CONCLUSION)
         if not is_labelled:
             return structs.replace(blank, conclusion=text)
-        lines = [line.partition(": ") for line in head.split("\n")]
+        lines = [line.replace(_GOES_ON, "\n").partition(": ") for line in _LABEL.split(head)]
 
         def labelled(wanted: str) -> tuple[str, ...]:
             return tuple(value for label, _, value in lines if label == wanted)
@@ -129,6 +136,8 @@ class Episode(Kind, frozen=True):
             edited={path: tuple(filter(None, names.split(", "))) for path, names in files},
             branch=" ".join(labelled("Branch")),
             commits=tuple(" ".join(labelled("Commits")).split()),
+            plan="\n".join(labelled("Plan")),
+            explanations=labelled("Explanation"),
         )
 
 

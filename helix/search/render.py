@@ -3,6 +3,8 @@
 import os
 from itertools import dropwhile
 
+from msgspec import Struct
+
 from helix import clock
 from helix.entry.entry import UNSHARED, Entry
 from helix.entry.kinds import Episode, Trait
@@ -10,10 +12,35 @@ from helix.index.reader import Found, Reader
 from helix.store.home import GLOBAL
 from helix.text.categories import RETIRED_TAGS
 from helix.text.chatter import is_sign_off
+from helix.text.explanations import excerpt, reasons_in
 from helix.text.formatting import LINE_CHARACTERS, clip
 from helix.text.prose import split_sentences
 
 OPENING_CHARACTERS = 800  # of a conclusion, within which its gist is looked for
+REASON_CHARACTERS = 600
+ENOUGH_REASONS = 2
+
+
+class Reason(Struct, frozen=True):
+    """A passage of an episode that says why, with its label."""
+
+    label: str
+    text: str
+
+
+def reason_of(episode: Episode) -> Reason | None:
+    """The plan or the explanation that says why, if the conclusion says less of that."""
+    passages = [Reason("Explanation", text) for text in reversed(episode.explanations)]
+    passages += [Reason("Plan", episode.plan)] if episode.plan else []
+    best = max(passages, key=lambda each: reasons_in(each.text), default=None)
+    own = reasons_in(episode.conclusion)
+    return best if best and (not own or own < min(reasons_in(best.text), ENOUGH_REASONS)) else None
+
+
+def point_of(episode: Episode) -> str:
+    """The conclusion, after the reason if it lacks one."""
+    reason = reason_of(episode)
+    return f"{reason.text}\n\n{episode.conclusion}" if reason else episode.conclusion
 
 
 def gist(entry: Entry, size: int = LINE_CHARACTERS) -> str:
@@ -96,10 +123,15 @@ def line(reader: Reader, found: Found, *more: str, position: int | None = None) 
 
 
 def _telling(entry: Entry) -> str:
-    """The text, but only an episode's start and end: what lies between may have been rejected."""
+    """The text, but of an episode only its request, its reason and its conclusion."""
     if not (isinstance(episode := entry.kind, Episode) and episode.request):
         return entry.text
-    return f"Request: {episode.request}\nConclusion: {episode.conclusion}"
+    lines = [f"Request: {episode.request}", f"Conclusion: {episode.conclusion}"]
+    if reason := reason_of(episode):
+        lines.insert(
+            1, f"{reason.label}: {' '.join(excerpt(reason.text, REASON_CHARACTERS).split())}"
+        )
+    return "\n".join(lines)
 
 
 def _outcome(episode: Episode) -> str:

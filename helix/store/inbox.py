@@ -14,6 +14,7 @@ from helix.text.hashing import hash_text
 # A client that was killed sends no event, so a conversation counts as settled once it is quiet.
 QUIET_SECONDS = 40
 KEPT_SECONDS = 3600  # if it goes on after that, a hook points to it again, and it is read anew
+HEADLESS = "headless conversations"  # the reason to leave out what a script began
 
 
 class Cursor(Struct, frozen=True):
@@ -58,6 +59,7 @@ class Health(Struct, frozen=True):
 
     unreadable: str = ""  # a transcript in which no turn could be found, and none since
     broken_lines: int = 0  # in all
+    left_out: dict[str, list[str]] = {}  # the reasons, by a hash of each conversation's name
 
     @property
     def problem(self) -> str:

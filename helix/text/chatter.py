@@ -42,6 +42,19 @@ _ASSENTS = re.compile(
     r"(?!.*\b(?:thanks?|thx|bye)\b)",
     re.IGNORECASE,
 )
+_APPROVES = re.compile(
+    r"(?:yes|yeah|yep|ok|okay|sure|agreed|good|great|perfect|nice|cool|thanks|thank you|lgtm"
+    r"|(?:looks|sounds) good|(?:please )?(?:continue|proceed|go|do (?:it|that))|next|now)\b",
+    re.IGNORECASE,
+)
+_COMPLAINS = re.compile(
+    r"\b(?:wrong|incorrect|instead|rather|revert|undo|still|but|actually|broken?|breaks"
+    r"|(?:that|this|it)(?:'s| is| does| did| was| will)? ?n[o']t|I (?:do ?n[o']t|meant?)|won't)\b",
+    re.IGNORECASE,
+)
+_PROGRESS = frozenset(terms("left remaining rest implement apply please whats both phase task"))
+OPENING_CHARACTERS = 160  # of a prompt, within which it judges what came before
+MOST_BARE_TERMS = 1  # in an approval, such as "yes, on to feature 3"
 MOST_SHIPPING_TERMS = 2  # beside the chore's own, such as a branch's name
 
 OPENING = "<helix-notes>"
@@ -75,6 +88,24 @@ def is_sign_off(sentence: str) -> bool:
 def objects(prompt: str) -> bool:
     """Whether a prompt opens by turning down what the agent has just said or done."""
     return bool(_OBJECTS.match(prompt))
+
+
+def corrects(prompt: str) -> bool:
+    """Whether a prompt turns down what came before, or finds fault with it."""
+    return objects(prompt) or bool(_COMPLAINS.search(prompt[:OPENING_CHARACTERS]))
+
+
+def approves(prompt: str) -> bool:
+    """Whether a prompt accepts what came before, whatever it asks for next."""
+    return bool(_APPROVES.match(prompt)) and not corrects(prompt)
+
+
+def is_bare(prompt: str) -> bool:
+    """Whether a prompt only moves the work on, and names no subject: "yes", "what's next?"."""
+    if len(prompt) > OPENING_CHARACTERS or not prompt.isascii():
+        return False
+    named = [term for term in subject_terms(prompt) - _PROGRESS if len(term) > 1]
+    return len(named) <= (MOST_BARE_TERMS if approves(prompt) else 0)
 
 
 def assents(prompt: str) -> bool:

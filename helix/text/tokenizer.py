@@ -94,7 +94,10 @@ def word_terms(word: bytes) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The terms that carry meaning, in order and with repeats."""
-    return [term for run in split_runs(text) for term in _said_terms(run) if not is_stop(term)]
+    found: list[str] = []
+    for run in split_runs(text):
+        found += _cached_meaning(run) if len(run) <= LONGEST_WORD else _meaning(run)
+    return found
 
 
 def query_terms(text: str) -> list[str]:
@@ -148,6 +151,13 @@ def _said_terms(run: bytes) -> list[str]:
         return word_terms(run)
     words = _NUMBER.sub(b" ", run).translate(_ASCII_BREAKS).split()
     return [*(term for word in words if word != b"v" for term in word_terms(word)), *_wholes(run)]
+
+
+def _meaning(run: bytes) -> tuple[str, ...]:
+    return tuple(term for term in _said_terms(run) if not is_stop(term))
+
+
+_cached_meaning = lru_cache(CACHED_STEMS)(_meaning)
 
 
 def _wholes(run: bytes) -> list[str]:

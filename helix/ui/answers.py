@@ -117,7 +117,7 @@ def entry(reader: Reader, question: Question) -> Json:
         "last_use": clock.age(usage.since, reader.now()) if usage else "",
         "seen": state_of(reader, entry_id),
         "kind": kind.policy.noun,
-        "conclusion": kind.conclusion if isinstance(kind, Episode) else found.entry.text,
+        "conclusion": render.point_of(kind) if isinstance(kind, Episode) else found.entry.text,
         "is_note": found.entry.has(Trait.SHARED),
         "history": [
             {

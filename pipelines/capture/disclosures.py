@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from helix.clients.exchange import Exchange, Remark
+from helix.clients.exchange import Exchange
 from helix.text.chatter import without_own_text
 from helix.text.secrets import MASK, well_formed
 from helix.text.secrets.answers import (
@@ -70,7 +70,8 @@ class Disclosures:
                 answers.setdefault(said, []).extend(secrets)
                 echoes.add_secrets(said, secrets, usual)
             texts = [*map(public_part, (*_words_of(exchange), exchange.conclusion))]
-            for said in texts:
+            in_mid_work = (text for text in exchange.prose if _names_one(text))
+            for said in dict.fromkeys((*texts, *map(public_part, in_mid_work))):
                 secrets = find_secrets(said, captured=_may_tell_one(said))
                 echoes.add_secrets(said, secrets, usual)
             usual.unread += texts
@@ -82,7 +83,7 @@ class Disclosures:
         before = self._exchanges[place - 1] if place else Exchange("", "")
         whole = _words_of(exchange)
         earlier = [each.conclusion for each in self._exchanges[max(0, place - 2) : place]]
-        earlier += (before.prompt, *map(str, before.each(Remark)[-1:]))
+        earlier += (before.prompt, *map(str, before.remarks[-1:]))
         later = [each.prompt for each in self._exchanges[place + 1 : place + 2]]
         for number, remark in enumerate(exchange.said):
             answer = public_part(remark.text)
@@ -116,6 +117,10 @@ def _may_tell_one(text: str) -> bool:
     """
     if len(text) <= LONGEST_BARE or any(settings(text)) or any(login_pairs(text, [])):
         return True
+    return _names_one(text)
+
+
+def _names_one(text: str) -> bool:
     return any(cue.named is not Named.VAGUE for cue in cues_in(text))
 
 

@@ -1,6 +1,7 @@
 """Word a piece of work as an episode: only what was said, masked, and within the limit."""
 
 import os
+from functools import cache
 
 from msgspec import structs
 
@@ -11,10 +12,12 @@ from helix.entry.masking import Masking
 from helix.limits import EPISODE_CHARACTERS
 from helix.store.project import DETACHED, Project
 from helix.text.chatter import is_routine, objects
-from helix.text.formatting import clip, fitting
+from helix.text.explanations import excerpt, without_middle
+from helix.text.formatting import fitting
 from helix.text.secrets import mask_secrets, well_formed
 from helix.text.secrets.echoes import Echoes
 from helix.text.secrets.scanner import with_masks
+from pipelines.capture.account import account_of
 from pipelines.capture.disclosures import Disclosures, public_part
 from pipelines.capture.private_turns import is_private
 from pipelines.capture.work import Work
@@ -23,8 +26,10 @@ REQUEST_CHARACTERS = 900
 SAID_CHARACTERS = 400
 STEERING_CHARACTERS = 1_500
 FILES_CHARACTERS = 500
+BRANCH_CHARACTERS = 100
 MOST_DEFINITIONS = 4  # of one file
 MOST_COMMITS = 5
+LEAST_STEP = 50  # characters by which passages that do not fit are shortened
 
 
 class Composer:
@@ -35,6 +40,7 @@ class Composer:
         self._project = project
         self._masking = masking
         self._disclosures = Disclosures(exchanges)
+        self._relative_once = cache(self._relative)
 
     def episode(self, work: Work, ending: Exchange) -> Episode:
         """The episode of a piece of work, with the conclusion of its `ending`.
@@ -45,24 +51,20 @@ class Composer:
         public = [exchange for exchange in work.exchanges if not is_private(exchange)]
         if is_private(ending):  # it has no words, so the work's earlier conclusion stands
             ending = structs.replace(work, exchanges=public).ending or ending
-        place = work.exchanges.index(ending) + 1
-        request, *steering = _said(work.exchanges[:place])
-        afterwards = self._lines(_said(work.exchanges[place:]), STEERING_CHARACTERS // 3, private)
-        commits = dict.fromkeys(commit[:12] for each in work.exchanges for commit in each.commits)
         has_branch = ending.branch != DETACHED and not private.is_in_name(ending.branch)
+        branch = " ".join(self._name(ending.branch).split()) if has_branch else ""
+        account = account_of(work, ending)
+        commits = dict.fromkeys(commit[:12] for each in work.exchanges for commit in each.commits)
         head = Episode(
-            request=self._line(request, REQUEST_CHARACTERS, private),
-            steering=self._lines(steering, STEERING_CHARACTERS, private),
-            afterwards=afterwards,
+            request=self._line(account.request, REQUEST_CHARACTERS, private),
+            steering=self._lines(account.steering, STEERING_CHARACTERS, private),
+            afterwards=self._lines(account.afterwards, STEERING_CHARACTERS // 3, private),
             edited=self._edited(public, private),
-            branch=_shortened(" ".join(self._name(ending.branch).split()), 100)
-            if has_branch
-            else "",
+            branch=without_middle(branch, BRANCH_CHARACTERS),
             commits=tuple(commits)[-MOST_COMMITS:],
         )
-        room = EPISODE_CHARACTERS - len(head.text())
-        conclusion = self._clean(ending.conclusion, private)
-        return structs.replace(head, conclusion=_shortened(conclusion, room))
+        passages = (account.plan, *account.explanations, account.conclusion)
+        return _with_passages(head, [self._clean(text, private) for text in passages])
 
     def clean(self, text: str) -> str:
         """Mask a text of any turn whole, before it is cut."""
@@ -84,7 +86,7 @@ class Composer:
         return mask_secrets(name, known=self._disclosures.secrets_in(name))[0]
 
     def _line(self, text: str, size: int, private: Echoes) -> str:
-        return _shortened(" ".join(self._clean(text, private).split()), size)
+        return without_middle(" ".join(self._clean(text, private).split()), size)
 
     def _lines(self, said: list[str], room: int, private: Echoes) -> tuple[str, ...]:
         """The latest of the user's messages that fit, since a later one corrects an earlier."""
@@ -101,7 +103,7 @@ class Composer:
         by_path: dict[str, list[Edit]] = {}
         for exchange in exchanges:
             for edit in exchange.edits:
-                by_path.setdefault(self._relative(edit.path, exchange.folder), []).append(edit)
+                by_path.setdefault(self._relative_once(edit.path, exchange.folder), []).append(edit)
         paths = [path for path in by_path if path and not private.is_in_name(path)]
         edited, room = {}, FILES_CHARACTERS
         for path in sorted(paths, key=lambda path: -len(by_path[path])):
@@ -132,13 +134,25 @@ class Composer:
         return tuple(dict.fromkeys(names))[:MOST_DEFINITIONS]
 
 
-def _said(exchanges: list[Exchange]) -> list[str]:
-    return [str(remark) for exchange in exchanges for remark in exchange.said]
+def _with_passages(head: Episode, passages: list[str]) -> Episode:
+    """The episode with its plan, explanations and conclusion, which share the room that is left."""
+    room = EPISODE_CHARACTERS - len(head.text())
+    while True:
+        plan, *explanations, conclusion = map(excerpt, passages, _shares(passages, room))
+        episode = structs.replace(
+            head, plan=plan, explanations=tuple(filter(None, explanations)), conclusion=conclusion
+        )
+        # Labels and indentation take room too.
+        if (excess := len(episode.text()) - EPISODE_CHARACTERS) <= 0:
+            return episode
+        room -= max(excess, LEAST_STEP)
 
 
-def _shortened(text: str, size: int) -> str:
-    """Cut the middle out of a text, as the point stands before or after what was pasted."""
-    if len(text) <= size:
-        return text
-    tail = text[-(size // 3) :].partition(" ")[2]
-    return f"{clip(text, size - len(tail) - 1)} {tail}"
+def _shares(passages: list[str], room: int) -> list[int]:
+    """An equal share of the room for each passage. What a short one leaves goes to the others."""
+    shares = [0] * len(passages)
+    by_length = sorted(range(len(passages)), key=lambda place: len(passages[place]))
+    for done, place in enumerate(by_length):
+        shares[place] = min(len(passages[place]), room // (len(passages) - done))
+        room -= shares[place]
+    return shares

@@ -13,7 +13,7 @@ from helix.proposals.sayings import sayings_of
 from pipelines.capture.episode import Composer
 from pipelines.capture.lineage import Lineage, name_of
 from pipelines.capture.private_turns import without_private_replies
-from pipelines.capture.revisions import Rewind
+from pipelines.capture.revisions import Extent
 from pipelines.capture.work import Work, cut
 
 TOPIC = "conversations"
@@ -45,21 +45,24 @@ class Harvest:
         self._composer = composer
         self._undone_keys = {exchange.key for exchange in reading.transcript.undone}
         self._unread = [exchange for exchange in exchanges if exchange.offset >= reading.offset]
-        works = list(cut([each for each in exchanges if each.key not in self._undone_keys]))
+        works = cut([each for each in exchanges if each.key not in self._undone_keys])
         self._settled = [work for work in works if work.has_settled_something]
         self._fresh = [work for work in works if work.exchanges[-1].offset >= reading.offset]
         self.entries = list(filter(None, (self._entry(work, now) for work in self._fresh)))
-        self.unsettled = len(self._fresh) - len(self.entries)
         self.episode_ids = list(map(_id_of, self._settled))
         self.last_start = works[-1].exchanges[0].offset if works else 0
 
-    def rewind(self) -> Rewind:
-        transcript = self._reading.transcript
-        if not transcript.undone:
-            return Rewind()
+    def extent(self) -> Extent:
+        transcript, whole = self._reading.transcript, self._reading.transcript.whole
         possible = {*map(exchange_id, self._undone_keys), *map(_id_of, self._fresh)}
-        until = max(exchange.ended or self._reading.saved for exchange in transcript.whole)
-        return Rewind(transcript.session, until, frozenset(possible - {e.id for e in self.entries}))
+        gone = possible - {entry.id for entry in self.entries} if transcript.undone else set()
+        return Extent(
+            conversation=transcript.session,
+            until=max(exchange.ended or self._reading.saved for exchange in whole),
+            exchanges=frozenset(map(name_of, whole)),
+            is_rewound=bool(transcript.undone),
+            undone=frozenset(gone),
+        )
 
     def sayings(self) -> dict[str, Saying]:
         """The sayings, each tied to all with which it is deleted or forgotten."""

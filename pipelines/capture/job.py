@@ -10,7 +10,7 @@ from helix.store.files import MISSING, stamp_of
 from helix.store.inbox import Cursor
 from helix.store.project import Project
 from helix.writer.writer import Writer
-from pipelines.capture.capturer import Capturer, project_of
+from pipelines.capture.capturer import Capturer, Outcome, project_of
 from pipelines.capture.memory import feed_memory
 from pipelines.capture.placement import Placement
 from pipelines.runtime.job import SOON, Job, Workspace
@@ -29,8 +29,10 @@ def capture(workspace: Workspace) -> int:
         try:
             is_wanted = settings.enabled and cursor in due
             if is_wanted and (signature := cursor.signature) != cursor.seen:
-                offset = _read(workspace.writer, project, capturer, cursor)
-                inbox.save_cursor(store, structs.replace(cursor, offset=offset, seen=signature))
+                outcome = _read(workspace.writer, project, capturer, cursor)
+                read = structs.replace(cursor, offset=outcome.resume_at, seen=signature)
+                inbox.save_cursor(store, read)
+                is_over |= outcome.is_headless  # scripts may begin thousands, none worth watching
         except (HelixError, OSError) as error:  # one transcript must not hold the others up
             failure = error
         if is_over or not settings.enabled:
@@ -41,16 +43,16 @@ def capture(workspace: Workspace) -> int:
     return 0
 
 
-def _read(writer: Writer, project: Project, capturer: Capturer, cursor: Cursor) -> int:
-    """Capture what is new in one conversation, and give the offset to resume at."""
+def _read(writer: Writer, project: Project, capturer: Capturer, cursor: Cursor) -> Outcome:
+    """Capture what is new in one conversation."""
     feed_memory(writer, project, cursor.memory_folder)
     if stamp_of(cursor.path) == MISSING:  # the client writes it with the first turn
-        return 0
+        return Outcome(0)
     outcome = capturer.read(cursor.path, cursor.offset)
     # A fork repeats the work of another conversation, and so has those episodes before it too.
     folder = journal.journal_folder(writer.reader.home, project)
     journal.note_episodes(folder, cursor.session, outcome.episodes)
-    return outcome.resume_at
+    return outcome
 
 
 JOB = Job(

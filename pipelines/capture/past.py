@@ -13,11 +13,12 @@ from helix.store.project import Project, find_project
 from helix.text.secrets import well_formed
 from helix.transfer.bulk import Advance, unwatched
 from helix.writer.writer import Writer
-from pipelines.capture.capturer import Captured, Capturer
+from pipelines.capture.capturer import Capturer
 from pipelines.capture.lineage import read_transcript
 from pipelines.capture.memory import feed_memory
 from pipelines.capture.placement import Placement
 from pipelines.capture.predecessors import Predecessors
+from pipelines.capture.tally import UNREADABLE, Captured
 
 
 def feed_conversations(
@@ -37,10 +38,11 @@ def feed_conversations(
         try:
             transcript = read_transcript(path)
             if not paths and predecessors.held(path, transcript):
-                capture.report.left_out["conversations of an earlier repository at this path"] += 1
+                capture.tally.leave_out(path, "conversations of an earlier repository at this path")
             else:
                 capture.read(path, transcript=transcript)
         except (HelixError, OSError) as error:
+            capture.tally.leave_out(path, UNREADABLE)
             capture.report.problems.append(well_formed(str(error)))
     advance(len(found), len(found))
     for client in [] if paths else all_clients():

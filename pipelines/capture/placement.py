@@ -8,15 +8,15 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from helix.clients.exchange import Command, Exchange, Message, Plan
+from helix.clients.exchange import Command, Exchange
 from helix.index.reader import Reader
 from helix.store.home import GLOBAL, Store
 from helix.store.project import Project, find_project
 from helix.store.switches import Switches, places_in, places_named
 
-TURNED_OFF = "exchanges from where or when capture was off"
-OF_NO_PROJECT = "exchanges outside any project"
-OF_ANOTHER = "exchanges of other projects"
+TURNED_OFF = "conversations from where or when capture was off"
+OF_NO_PROJECT = "conversations outside any project"
+OF_ANOTHER = "conversations in other projects"
 
 
 class Stay(Struct, frozen=True):
@@ -110,8 +110,7 @@ def _paths_of(exchange: Exchange) -> Iterator[str]:
     """Every path that the exchange may have touched."""
     named = [exchange.folder, *exchange.paths, *(edit.path for edit in exchange.edits)]
     yield from _absolute(exchange, named)
-    spoken = (*exchange.each(Message), *exchange.each(Plan))
-    for said in (*map(str, exchange.said), *(each.text for each in spoken)):
+    for said in (*map(str, exchange.said), *exchange.prose):
         yield from filter(os.path.isabs, places_named(said, exchange.folder))
     for command in exchange.each(Command):
         yield from filter(os.path.isabs, places_in(command.text, exchange.folder))

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from helix.clients.exchange import Exchange, Remark
-from helix.text.chatter import assents, is_routine, objects, subject_terms
+from helix.clients.exchange import Exchange
+from helix.text.chatter import approves, assents, is_bare, is_routine, objects, subject_terms
 
 READ_CHARACTERS = 3_000  # of each prompt and conclusion
 MOST_EXCHANGES = 12
@@ -50,6 +50,8 @@ class Work(Struct):
 
     exchanges: list[Exchange]
     terms: set[str]
+    before: Exchange | None = None  # the one that its first prompt answers
+    earlier_request: str = ""  # the last prompt before it that named a subject
 
     @property
     def ending(self) -> Exchange | None:
@@ -60,6 +62,8 @@ class Work(Struct):
     def has_settled_something(self) -> bool:
         if (ending := self.ending) is None:
             return False
+        if any(map(_is_decided, self.exchanges)):
+            return True
         if len(self.terms) < LEAST_REQUEST_TERMS and len(ending.conclusion) < LEAST_FINDING:
             return False
         if any(each.edits for each in self.exchanges) or any(map(_overrules, self.exchanges[1:])):
@@ -68,39 +72,57 @@ class Work(Struct):
         asked = self.exchanges[: self.exchanges.index(ending) + 1]
         if len(answer) < 2 * LEAST_ANSWER and _DEAD_END.search(answer):
             return False
-        was_discussed = len(asked) > 1 or any(each.each(Remark) or each.has_acted for each in asked)
+        was_discussed = len(asked) > 1 or any(each.remarks or each.has_acted for each in asked)
         is_finding = was_discussed or _REASON.search(answer)
         return len(answer) >= (LEAST_FINDING if is_finding else LEAST_ANSWER)
 
 
-def cut(exchanges: list[Exchange]) -> Iterator[Work]:
+def cut(exchanges: list[Exchange]) -> list[Work]:
+    """The pieces of work, in the order of their beginnings. Each lies within one thread."""
+    threads: dict[int, list[Exchange]] = {}
+    for exchange in exchanges:
+        threads.setdefault(exchange.thread, []).append(exchange)
+    works = (work for thread in threads.values() for work in _cut_thread(thread))
+    return sorted(works, key=lambda work: work.exchanges[0].offset)
+
+
+def _cut_thread(exchanges: list[Exchange]) -> Iterator[Work]:
     work: Work | None = None
+    before, request = None, ""
     for exchange in exchanges:
         if exchange.is_command and not (exchange.conclusion or exchange.has_acted):
             continue  # the client answered it, as it does /clear
-        said = subject_terms(exchange.prompt[:READ_CHARACTERS])
+        prompt = exchange.prompt[:READ_CHARACTERS] if exchange.is_users else ""
+        said = subject_terms(prompt)
         terms = said | subject_terms(exchange.conclusion[:READ_CHARACTERS])
         if work and _goes_on(work, exchange, said, terms):
             work.exchanges.append(exchange)
             work.terms |= terms
-            continue
-        if exchange is exchanges[-1] and not exchange.conclusion:
+        elif exchange is exchanges[-1] and not (exchange.conclusion or exchange.plans):
             break  # until it has its answer, it cannot be told where it belongs
-        if work:
-            yield work
-        work = Work([exchange], terms) if exchange.edits or not _is_chore(exchange) else None
+        elif exchange.is_users:
+            if work:
+                yield work
+            work = None if _is_chore(exchange) else Work([exchange], terms, before, request)
+        before = exchange
+        if not (is_bare(prompt) or is_routine(prompt)):
+            request = exchange.prompt
     if work:
         yield work
 
 
 def _goes_on(work: Work, exchange: Exchange, said: set[str], terms: set[str]) -> bool:
     """Whether an exchange continues the work. `said` has its prompt's terms, `terms` all."""
+    if not exchange.is_users:
+        return _adds_to(work, exchange, terms)
     if _is_chore(exchange):
         return True
     if len(work.exchanges) >= MOST_EXCHANGES or _TURNS_AWAY.search(exchange.prompt[:80]):
         return False
     last = work.exchanges[-1]
     has_edits = any(each.edits for each in work.exchanges)
+    if exchange.edits and _is_finished(work) and approves(exchange.prompt):
+        return False  # the next piece of work must not take the place of this one's conclusion
     if objects(exchange.prompt):
         return True
     if has_edits and not exchange.edits and _ASKS.search(exchange.prompt[:READ_CHARACTERS]):
@@ -117,6 +139,19 @@ def _goes_on(work: Work, exchange: Exchange, said: set[str], terms: set[str]) ->
     else:
         least = FAMILIAR
     return _share(terms, work.terms) >= least or _share(said, work.terms) >= least + PROMPT_MARGIN
+
+
+def _is_finished(work: Work) -> bool:
+    """Whether the work's last edits were followed by a conclusion."""
+    edited = [exchange for exchange in work.exchanges if exchange.edits]
+    return bool(edited and edited[-1].conclusion)
+
+
+def _adds_to(work: Work, timed: Exchange, terms: set[str]) -> bool:
+    """Whether a turn that no user began has news of this work, unlike most that a timer begins."""
+    has_news = timed.edits or timed.remarks or len(timed.conclusion) >= LEAST_ANSWER
+    has_room = len(work.exchanges) < MOST_EXCHANGES
+    return bool(has_news) and has_room and _share(terms, work.terms) >= FAMILIAR
 
 
 def _follows_a_break(work: Work, exchange: Exchange) -> bool:
@@ -137,10 +172,16 @@ def _share(terms: set[str], known: set[str]) -> float:
 
 
 def _is_chore(exchange: Exchange) -> bool:
-    if exchange.edits or exchange.each(Remark) or objects(exchange.prompt):
+    if exchange.edits or exchange.remarks or exchange.plans or objects(exchange.prompt):
         return False
     is_brief = len(exchange.conclusion) < 2 * LEAST_ANSWER  # unlike a review's findings
     return bool(exchange.commits) or (is_brief and is_routine(exchange.prompt[:READ_CHARACTERS]))
+
+
+def _is_decided(exchange: Exchange) -> bool:
+    """Whether the user approved a plan, or answered a question in words of their own."""
+    answers = (remark for remark in exchange.remarks if remark.question and remark.is_typed)
+    return bool(exchange.plans) or any(not is_bare(answer.text) for answer in answers)
 
 
 def _overrules(exchange: Exchange) -> bool:
@@ -155,6 +196,8 @@ def _concludes(exchange: Exchange) -> bool:
     A bare "yes" may be answered with the decision, but not with a commit or a pleasantry.
     """
     said = exchange.conclusion
+    if exchange.plans:
+        return True
     if not said or said.endswith(":") or (not exchange.edits and _SHIPPED.search(said[:80])):
         return False
     is_decision = not exchange.has_acted and len(said) >= LEAST_FINDING

@@ -34,6 +34,7 @@ from typing import Any
 
 Json = dict[str, Any]
 Step = Json | list[Json]
+PLAN_FILE = "<plan file>"  # in a step, the file that the client has named for a plan
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 0x1
 
 
@@ -76,7 +77,9 @@ def drive(
     project: Path,
     script: Sequence[Step],
     *,
-    prompts: Sequence[str] = ("go",),
+    prompts: Sequence[str | None] = ("go",),
+    origin: str = "",
+    keys: Sequence[Sequence[str]] = (),
     args: Sequence[str] = (),
     env: Mapping[str, str] | None = None,
     timeout: float = 60.0,
@@ -84,11 +87,13 @@ def drive(
 ) -> Run:
     """Run ``claude -p`` in ``project``, sending each prompt once the last one is answered.
 
+    A prompt of None waits for a turn that the client begins itself. An editor gives an ``origin``.
     ``home`` must be a scratch directory. ``args`` are extra client arguments. ``env`` adds
     variables (such as a longer PATH), but cannot change HOME, the key or the API address.
 
     With ``until``, the interactive client runs under tmux, and gets the first prompt. The run
-    ends when its screen matches that pattern, and ``stderr`` is that screen.
+    ends when its screen matches that pattern, and ``stderr`` is that screen. Each of ``keys`` is
+    a pattern to wait for on the way, and then the keys to press.
     """
     job = {
         "claude": str(claude.resolve()),
@@ -96,6 +101,8 @@ def drive(
         "project": str(project.resolve()),
         "script": list(script),
         "prompts": list(prompts),
+        "origin": origin,
+        "keys": list(keys),
         "args": list(args),
         "env": dict(env or {}),
         "timeout": timeout,
@@ -144,6 +151,11 @@ def _stream(step: Step, number: int, model: str) -> Iterator[Json]:
     yield {"type": "message_stop"}
 
 
+def _plan_file(request: bytes) -> str:
+    named = re.search(rb"/[\w./-]*/plans/[\w-]+\.md", request) if b"/plans/" in request else None
+    return named[0].decode() if named else ""
+
+
 class _Mock(ThreadingHTTPServer):
     def __init__(self, script: Sequence[Step]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -169,6 +181,7 @@ class _Handler(BaseHTTPRequestHandler):
         body, steps = json.loads(raw), self.server.steps
         # A request that offers no tools is one of the client's side questions, not a turn.
         step = steps.popleft() if steps and body.get("tools") else {"text": "done"}
+        step = json.loads(json.dumps(step).replace(PLAN_FILE, _plan_file(raw)))
         events = _stream(step, len(self.server.seen), body["model"])
         reply = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
         self.send_response(200)
@@ -181,12 +194,14 @@ class _Handler(BaseHTTPRequestHandler):
         """Keep quiet."""
 
 
-def _converse(client: subprocess.Popen[str], prompts: Sequence[str]) -> list[Json]:
+def _converse(client: subprocess.Popen[str], prompts: Sequence[str], origin: str) -> list[Json]:
     assert client.stdin and client.stdout
     events: list[Json] = []
     for prompt in prompts:
         message = {"type": "user", "message": {"role": "user", "content": prompt}}
-        print(json.dumps(message), file=client.stdin, flush=True)
+        message |= {"origin": {"kind": origin}} if origin else {}
+        if prompt is not None:
+            print(json.dumps(message), file=client.stdin, flush=True)
         for line in client.stdout:
             events.append(json.loads(line))
             if events[-1].get("type") == "result":
@@ -233,6 +248,11 @@ def _interact(job: Json, env: dict[str, str], tmux_socket: str) -> str:
         tmux("send-keys", "-l", job["prompts"][0])
         screen_with(re.escape(job["prompts"][0]))
         tmux("send-keys", "Enter")
+        for pattern, *keys in job["keys"]:
+            screen_with(pattern)
+            for key in keys:
+                time.sleep(0.5)  # keys that come at once are taken for a paste
+                tmux("send-keys", key)
         return screen_with(job["until"])
     finally:
         tmux("kill-server")
@@ -273,7 +293,7 @@ def _run_isolated(job: Json) -> Run:
         watchdog = threading.Timer(job["timeout"], os.killpg, (client.pid, signal.SIGKILL))
         watchdog.start()
         try:
-            events = _converse(client, job["prompts"])
+            events = _converse(client, job["prompts"], job["origin"])
             returncode = client.wait()
         finally:
             watchdog.cancel()

@@ -1,5 +1,6 @@
 """Write a conversation's transcript, row by row, as Claude Code does."""
 
+import copy
 import json
 import os
 import re
@@ -76,6 +77,13 @@ class Chat:
         }
         return self.tool("Edit", given, **options)
 
+    def run(self, command, result="ok", **options):
+        return self.tool("Bash", {"command": command}, result, **options)
+
+    def terminal(self):
+        """The same conversation, open in another terminal from here on."""
+        return copy.copy(self)
+
     def work(self, request=REQUEST, ending=ENDING, path="mail/worker.py"):
         return self.user(request).agent("Let me look.").edit(path).agent(ending)
 
@@ -88,6 +96,9 @@ class Chat:
     def rewind(self, to=None):
         """Go back to a row, or to before the first prompt."""
         self.last = to
+        return self.mark_rewind(to)
+
+    def mark_rewind(self, to=None):
         leaf = to or str(uuid.UUID(int=0))
         return self.raw(json.dumps({"type": "last-prompt", "leafUuid": leaf, "explicit": True}))
 

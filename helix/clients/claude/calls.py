@@ -13,6 +13,7 @@ from helix.clients.exchange import (
     Call,
     Command,
     Edit,
+    Exchange,
     Outcome,
     Plan,
     Remark,
@@ -30,6 +31,14 @@ _BOOKKEEPING = re.compile(r"TodoWrite|Task(?:Create|Update|List)|ScheduleWakeup|
 _NEVER_RAN = re.compile(
     r"The user doesn't want|Permission (?:to|for) |PreToolUse:|<tool_use_error>"
 )
+
+
+class OpenCall(Struct, frozen=True):
+    """A tool call that waits for its result."""
+
+    tool: str
+    exchange: Exchange
+    step: Step | None
 
 
 class _Input(Struct):
@@ -103,8 +112,9 @@ def ended(step: Step, result: ContentBlock, details: Raw) -> Step:
     return command_of(step.text, Outcome.UNKNOWN if is_unfinished else Outcome.PASSED, output)
 
 
-def replies(tool: str, step: Step | None, result: ContentBlock, details: Raw) -> Iterator[Step]:
+def replies(call: OpenCall, result: ContentBlock, details: Raw) -> Iterator[Step]:
     """What the user said or approved in answer to a call."""
+    tool, step = call.tool, call.step
     if _is_refusal(result):
         command = step.text[:WRITTEN_CHARACTERS] if isinstance(step, Command) else ""
         if reason := reason_in(text_of(result.content)[:LONGEST_TEXT]):
@@ -113,8 +123,10 @@ def replies(tool: str, step: Step | None, result: ContentBlock, details: Raw) ->
         yield from _answers(answers)
     elif tool == PLANNING_TOOL and not result.is_error:
         approval = decoded(details, _Approval) or _Approval()
-        if approval.plan and not approval.awaiting_leader_approval:
-            yield Plan(approval.plan[:LONGEST_TEXT])
+        # An agent that cannot write the plan's file gives the plan in its message.
+        plan = approval.plan or "".join(call.exchange.prose[-1:])
+        if plan and not approval.awaiting_leader_approval:
+            yield Plan(plan[:LONGEST_TEXT])
 
 
 def _is_refusal(result: ContentBlock) -> bool:

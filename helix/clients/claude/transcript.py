@@ -2,10 +2,9 @@
 
 from typing import BinaryIO
 
-from msgspec import Struct
-
 from helix.clients.claude import calls, rows
 from helix.clients.claude.branches import START, Branches
+from helix.clients.claude.calls import OpenCall
 from helix.clients.claude.rows import ContentBlock, Row, text_of
 from helix.clients.claude.typed import INTERRUPTED, Prompt, prompt_in, without_notices
 from helix.clients.exchange import (
@@ -26,14 +25,6 @@ from helix.text.secrets.private import private_passages
 
 NO_LEAF = "00000000-"  # how the id begins that the mark of a rewind names
 PLANNING_BYTES = 64 * MIB
-
-
-class _OpenCall(Struct, frozen=True):
-    """A tool call that waits for its result."""
-
-    tool: str
-    exchange: Exchange
-    step: Step | None
 
 
 def read_transcript(file: BinaryIO) -> Transcript:
@@ -59,7 +50,7 @@ class _Parser:
         self._place = START  # of the exchange that the row at hand belongs to
         self._place_of: dict[str, int] = {}  # by the ids of rows
         self._passed_over: list[int] = []  # by the last prompt: a rewind's mark may yet follow it
-        self._calls: dict[str, _OpenCall] = {}  # by id
+        self._calls: dict[str, OpenCall] = {}  # by id
         self._queue: dict[str, Exchange] = {}  # each text that waits, and where it stands meanwhile
         self._message_id: str | None = None
 
@@ -189,21 +180,21 @@ class _Parser:
             if block.type == "tool_use":
                 step = calls.step_of(block)
                 exchange.steps += [step] if step else []
-                self._calls[block.id] = _OpenCall(block.name, exchange, step)
+                self._calls[block.id] = OpenCall(block.name, exchange, step)
             elif block.type == "text" and (text := without_notices(block.text[:LONGEST_TEXT])):
                 _say(exchange.steps, text, goes_on)
                 goes_on = True
 
     def _result(self, row: Row, block: ContentBlock) -> None:
         # A call that was not read may have been a question.
-        unread = _OpenCall(calls.ASKING_TOOL, self._exchange, None)
+        unread = OpenCall(calls.ASKING_TOOL, self._exchange, None)
         call = self._calls.get(block.tool_use_id, unread)
-        self._calls[block.tool_use_id] = _OpenCall("", call.exchange, None)
+        self._calls[block.tool_use_id] = OpenCall("", call.exchange, None)
         steps = call.exchange.steps
         if call.step:
             place = next(n for n in reversed(range(len(steps))) if steps[n] is call.step)
             steps[place] = calls.ended(call.step, block, row.tool_use_result)
-        for reply in calls.replies(call.tool, call.step, block, row.tool_use_result):
+        for reply in calls.replies(call, block, row.tool_use_result):
             self._add(reply)
 
     def _queued(self, operation: str | None, content: str) -> None:

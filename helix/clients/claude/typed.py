@@ -21,6 +21,7 @@ _NOTICE = re.compile(
     r"|Operation stopped by hook|\w+ hook (?:feedback|blocking error)|Base directory for this skill"
     r"|Unknown (?:skill|slash command)|Continue from where you left off|Tool loaded\."
     rf"|\s*<{_SENT}[ >]|\s*<channel source="
+    r'|\{"task_id":'
 )
 _ATTACHED = re.compile(r"\[(?:Image|Pasted text)(?: #\d+|: )[^\]\n]{0,300}\]")
 _REFUSAL = re.compile(r"(?:The user doesn't want|Permission).*?the user said:(.*)", re.DOTALL)

@@ -23,6 +23,7 @@ from helix.store.home import GLOBAL
 from helix.store.journal import EPISODE, POINTER
 from helix.store.project import DETACHED
 from helix.store.switches import note_switches
+from helix.text.explanations import excerpt
 from helix.text.formatting import clip, fitting
 from helix.text.periods import local_day
 
@@ -141,7 +142,7 @@ def _is_own(context: HookContext, found: Found) -> bool:
 
 
 def _ending(episode: Episode, room: int) -> str:
-    """The conclusion, whole if it fits, with the request in a line and what the user said."""
+    """The conclusion, whole if it fits, with the request, the reason and what the user said."""
     request = _indented(f"Request: {clip(episode.request, REQUEST_CHARACTERS)}")
     afterwards = [
         _indented(f"User, afterwards: {clip(said, SAID_CHARACTERS)}")
@@ -149,12 +150,22 @@ def _ending(episode: Episode, room: int) -> str:
     ]
     conclusion = _indented(f"Conclusion: {episode.conclusion}")
     left = room - characters_in((request, *afterwards))
+    why = _reason(episode, left - len(conclusion) if len(conclusion) < left // 2 else left // 2)
+    left -= characters_in(why)
     if len(conclusion) > left:
-        left = min(left, USUAL_CHARACTERS - len(request))
+        left = min(left, USUAL_CHARACTERS - characters_in((request, *why)))
         conclusion = clip(conclusion, max(left * 3 // 4, 80) - len(CUT)) + CUT
     said = (_indented(f"User: {clip(each, SAID_CHARACTERS)}") for each in episode.steering[::-1])
     insisted = fitting(islice(said, MOST_SAID), min(left, USUAL_CHARACTERS) - len(conclusion))
-    return "\n".join((request, *insisted[::-1], conclusion, *afterwards))
+    return "\n".join((request, *why, *insisted[::-1], conclusion, *afterwards))
+
+
+def _reason(episode: Episode, room: int) -> list[str]:
+    """The passage that says why, on one line, unless the conclusion does."""
+    if not (reason := render.reason_of(episode)):
+        return []
+    size = min(room - len(reason.label) - 5, render.REASON_CHARACTERS)
+    return [f"  {reason.label}: {' '.join(excerpt(reason.text, size).split())}"]
 
 
 def _indented(text: str) -> str:

@@ -105,6 +105,7 @@ _OWNER = r"""
 """
 _LETTER = r"[a-zà-ɏͰ-ԯ]"
 _OTHER_LETTER = r"[\u00c0-\u1fff\u3040-\ud7af]"
+_OPENING = r"([a-z]{3}) [a-z]*"  # of a word
 _GOES_ON = rf"(?: {_LETTER} | [\d_(] | \. [a-z] )"
 # A path, a command, a test's verdict, or the name of a function.
 _IN_CODE = r"""
@@ -129,14 +130,17 @@ def cues_in(text: str, only: Named | None = None) -> list[Cue]:
     """The cues of a text, in order. Of two that overlap, the earlier or longer one counts."""
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
     is_ascii = text.isascii() or not compiled(_OTHER_LETTER).search(text)
+    stems = _stems(only, is_ascii)
+    openings = stems.keys() & {"", *compiled(_OPENING).findall(lowered)}
     found = [
-        cue
-        for stem, word, named in _stems(only, is_ascii)
+        (rank, cue)
+        for opening in openings
+        for rank, stem, word, named in stems[opening]
         if stem in lowered
         for cue in _occurrences(lowered, stem, word, named)
     ]
     cues: list[Cue] = []
-    for cue in sorted(found, key=lambda cue: (cue.start, -cue.end)):
+    for _, cue in sorted(found, key=lambda pair: (pair[1].start, -pair[1].end, pair[0])):
         if not cues or cue.start >= cues[-1].end:
             cues.append(cue)
     return cues
@@ -153,14 +157,19 @@ def cues_near(cues: list[Cue], start: int, end: int) -> Near:
 
 
 @cache
-def _stems(only: Named | None, is_ascii: bool) -> list[tuple[str, str, Named]]:
-    """What to search for, with its row of the table. Only some fit a text of ASCII letters."""
-    return [
-        (word.strip("*").replace("_", " "), word, named)
-        for named, words in _WORDS.items()
-        for word in words.split()
-        if only in (None, named) and (word.isascii() or not is_ascii)
-    ]
+def _stems(only: Named | None, is_ascii: bool) -> dict[str, list[tuple[int, str, str, Named]]]:
+    """What to search for, each with its rank and row in the table. Only some fit an ASCII text.
+
+    They are filed by the letters with which a text's word must open, or else under "".
+    """
+    stems: dict[str, list[tuple[int, str, str, Named]]] = {}
+    rows = ((word, named) for named, words in _WORDS.items() for word in words.split())
+    for rank, (word, named) in enumerate(rows):
+        if only in (None, named) and (word.isascii() or not is_ascii):
+            opening = compiled(_OPENING).match(word) if word.isascii() else None
+            stem = word.strip("*").replace("_", " ")
+            stems.setdefault(opening[1] if opening else "", []).append((rank, stem, word, named))
+    return stems
 
 
 def _occurrences(lowered: str, stem: str, word: str, named: Named) -> Iterator[Cue]:

@@ -82,8 +82,9 @@ _CALLED_A_CODE = r"""(?i:
 
 def odd_strings(text: str, cues: list[Cue]) -> Iterator[Secret]:
     """The strings in a text that are random, or odd enough for the cues near them."""
+    may_be_odd = compiled(_HAS_DIGIT_OR_SHOUTS).search
     for start, string in strings_in(text):
-        if len(string) >= SHORTEST and compiled(_HAS_DIGIT_OR_SHOUTS).search(string[:400]):
+        if len(string) >= SHORTEST and may_be_odd(string[:400]):
             near = cues_near(cues, start, start + len(string))
             yield from _judged(text, start, string, near)
     for number in compiled(_DIGITS).finditer(text) if cues or len(text) <= SHORT_MESSAGE else ():

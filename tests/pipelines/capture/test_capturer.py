@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from helix.doctor.connection import check_capture
+from helix.doctor.capture import check_capture
 from helix.errors import HelixError
 from helix.index.reader import open_reader
 from helix.limits import EPISODE_CHARACTERS
@@ -103,7 +103,7 @@ def test_doctor_says_when_the_format_has_changed(chat, reader):
     for kind in ("human", "model") * 3:
         chat.row(kind, turn={"text": REQUEST})
     chat.feed()
-    [finding] = check_capture(reader)
+    finding, _ = check_capture(reader)
     assert finding.state == "problem" and chat.path in finding.message
     Chat(reader).work().feed()
-    assert [finding.state for finding in check_capture(reader)] == ["ok"]
+    assert [finding.state for finding in check_capture(reader)] == ["ok", "ok"]

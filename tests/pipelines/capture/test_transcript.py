@@ -19,6 +19,9 @@ NOTICES = [
     {"content": "<bash-stdout>CANARY</bash-stdout><bash-stderr></bash-stderr>"},
     {"content": "<some-future-notice>CANARY</some-future-notice>"},
     {"content": "<command-name>/model</command-name><command-args>CANARY</command-args>"},
+    {"content": "CANARY, says a peer", "origin": {"kind": "peer", "from": "another"}},
+    {"content": "CANARY, says a timer", "turnOrigin": "scheduled", "isMeta": True},
+    {"content": '<channel source="chat">CANARY</channel>'},
     {"content": "Stop hook feedback:\nCANARY"},
     {"content": [{"type": "text", "text": "[Request interrupted by user] CANARY"}]},
 ]
@@ -86,7 +89,10 @@ def test_a_queued_prompt_that_gets_a_row_of_its_own_is_said_once(chat):
             "<command-name>/fix</command-name>\n<command-args>double mail</command-args>",
             "/fix double mail",
         ),
-        ("Implement the following plan:\n\n# Send invoices once\n\nCANARY", "Send invoices once"),
+        (
+            "Implement the following plan:\n\n# Send invoices once\n\nIn two steps",
+            "Send invoices once",
+        ),
     ],
 )
 def test_a_command_or_a_plan_is_the_request(chat, content, request_):

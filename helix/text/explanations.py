@@ -1,0 +1,91 @@
+"""Tell prose that explains from a receipt, and shorten it without losing the reason."""
+
+import re
+from collections.abc import Iterator
+
+from helix.text.chatter import is_sign_off, subject_terms
+from helix.text.formatting import clip
+from helix.text.prose import split_at_fences, split_sentences, without_code
+
+GAP = "…"
+READ_CHARACTERS = 12_000
+LONGEST_RECEIPT = 200
+MOST_RECEIPT_TERMS = 2
+LEAST_PIECE = 120  # characters of a paragraph that is cut, below which it says nothing
+
+_REASON = re.compile(
+    r"\b(?:because|caus(?:e[sd]?|ing)|reasons?|why|due to|since|so that|otherwise|means|explains"
+    r"|instead of|rather than|recommend\w*|trade-?offs?|turns? out|culprit"
+    r"|(?:issue|problem|bug|catch|difference)s?(?: here)?(?: is| was| are|\W{0,2}[:.!\n])"
+    r"|(?<=[,—] )(?:so|but)(?! (?:let|I'll|I will|first)))"
+    r"(?:\b|(?<=\W))",
+    re.IGNORECASE,
+)
+
+
+def reasons_in(text: str) -> int:
+    """How often a text's prose gives a cause or a reason. The cues are English."""
+    return len(_REASON.findall(without_code(text[:READ_CHARACTERS])))
+
+
+def is_receipt(text: str) -> bool:
+    """Whether a message only says that the work is over: "Done, and all 12 tests pass"."""
+    if len(text) > LONGEST_RECEIPT or reasons_in(text):
+        return False
+    news = " ".join(each for each in split_sentences(text) if not is_sign_off(each))
+    words = (word for word in re.findall(r"[^\W\d]+", news) if not is_sign_off(word))
+    return news.isascii() and len(subject_terms(" ".join(words))) <= MOST_RECEIPT_TERMS
+
+
+def excerpt(text: str, size: int) -> str:
+    """A text within a size. Its opening, its end and its reasons stay, and its code goes first."""
+    if len(text) <= size:
+        return text
+    pieces = list(_pieces(text))
+    if not pieces or size < LEAST_PIECE:
+        return clip(text, size)
+    kept: dict[int, str] = {}
+    room = size
+    for place in sorted(range(len(pieces)), key=lambda place: -_worth(pieces, place)):
+        piece, _ = pieces[place]
+        room_for_it = room - len(GAP) - 3
+        if len(piece) <= room_for_it or (not kept and room_for_it >= LEAST_PIECE):
+            kept[place] = without_middle(piece, room_for_it)
+            room -= len(kept[place]) + len(GAP) + 3
+    lines = []
+    for place in sorted(kept):
+        lines += [kept[place]] if place == 0 or place - 1 in kept else [GAP, kept[place]]
+    return "\n".join(lines) or clip(text, size)
+
+
+def without_middle(text: str, size: int) -> str:
+    """Cut the middle out of a text, as the point stands before or after what was pasted."""
+    if len(text) <= size:
+        return text
+    tail = text[-(size // 3) :].partition(" ")[2]
+    return f"{clip(text, size - len(tail) - 1)} {tail}"
+
+
+def _pieces(text: str) -> Iterator[tuple[str, bool]]:
+    """Each paragraph with the headings above it, and each block of code, with which it is."""
+    headings = ""
+    for stretch in split_at_fences(text):
+        if stretch.is_code:
+            yield f"{headings}```{stretch.language}\n{stretch.text.rstrip()}\n```", True
+            headings = ""
+            continue
+        for paragraph in filter(str.strip, re.split(r"\n\s*\n", stretch.text)):
+            paragraph = paragraph.strip("\n")
+            if paragraph.startswith("#") and "\n" not in paragraph:
+                headings += f"{paragraph}\n"
+            elif any(map(str.isalnum, paragraph)):
+                yield headings + paragraph, False
+                headings = ""
+
+
+def _worth(pieces: list[tuple[str, bool]], place: int) -> float:
+    piece, is_code = pieces[place]
+    if is_code:
+        return -1.0
+    at_end = 0.5 if place == len(pieces) - 1 else 0.0
+    return min(reasons_in(piece), 2) + 2 / (1 + place) + at_end
