@@ -92,10 +92,6 @@ class Client(ABC):
         """Whether a transcript's path shows that its conversation is that of this folder."""
         return False
 
-    def memory_folders(self, project: Project) -> list[str]:
-        """The folders where the client's model saves notes of its own."""
-        return []
-
     def hook_command(self, program: str, hook: str, home: str) -> str:
         return shlex.join([program, *with_home(["hook", hook], home), "--agent", self.name])
 

@@ -22,11 +22,7 @@ class Cursor(Struct, frozen=True):
     began: float = 0.0  # when a hook first pointed to it
     offset: int = 0  # where its last piece of work begins, which may yet go on
     seen: int = 0  # its `signature` when it was last read
-
-    @property
-    def memory_folder(self) -> str:
-        """Claude Code's own memory, beside the project's transcripts."""
-        return os.path.join(os.path.dirname(self.path), "memory")
+    memory: tuple[str, ...] = ()  # the folders of Claude Code's own memory, once the job has looked
 
     @property
     def signature(self) -> int:
@@ -38,7 +34,8 @@ class Cursor(Struct, frozen=True):
 
     def _stamps(self) -> list[files.Stamp]:
         try:
-            return [files.stamp_of(p) for p in (self.path, *matching(self.memory_folder, "*.md"))]
+            saved = (path for folder in self.memory for path in matching(folder, "*.md"))
+            return [files.stamp_of(path) for path in (self.path, *saved)]
         except (OSError, ValueError):  # reading it will say why
             return [files.MISSING]
 

@@ -4,6 +4,7 @@ import time
 
 from msgspec import structs
 
+from helix.clients.claude.memory import MemoryFolders
 from helix.errors import HelixError
 from helix.store import inbox, journal
 from helix.store.files import MISSING, stamp_of
@@ -28,9 +29,10 @@ def capture(workspace: Workspace) -> int:
         is_over = time.time() - max(cursor.changed_at, cursor.began) > inbox.KEPT_SECONDS
         try:
             is_wanted = settings.enabled and cursor in due
-            if is_wanted and (signature := cursor.signature) != cursor.seen:
+            if is_wanted and cursor.signature != cursor.seen:
+                fed = _with_memory_fed(workspace.writer, project, cursor)
                 offset = _read(workspace.writer, project, capturer, cursor)
-                inbox.save_cursor(store, structs.replace(cursor, offset=offset, seen=signature))
+                inbox.save_cursor(store, structs.replace(fed, offset=offset))
         except (HelixError, OSError) as error:  # one transcript must not hold the others up
             failure = error
         if is_over or not settings.enabled:
@@ -41,9 +43,18 @@ def capture(workspace: Workspace) -> int:
     return 0
 
 
+def _with_memory_fed(writer: Writer, project: Project, cursor: Cursor) -> Cursor:
+    """Feed Claude Code's own memory, and give the cursor that has seen it and the transcript."""
+    memory = MemoryFolders.around(cursor.path)
+    cursor = structs.replace(cursor, memory=tuple(memory.of_project(project)) if memory else ())
+    signature = cursor.signature  # taken first, so that a change made meanwhile is seen next time
+    if memory:
+        feed_memory(writer, project, memory)
+    return structs.replace(cursor, seen=signature)
+
+
 def _read(writer: Writer, project: Project, capturer: Capturer, cursor: Cursor) -> int:
     """Capture what is new in one conversation, and give the offset to resume at."""
-    feed_memory(writer, project, cursor.memory_folder)
     if stamp_of(cursor.path) == MISSING:  # the client writes it with the first turn
         return 0
     outcome = capturer.read(cursor.path, cursor.offset)

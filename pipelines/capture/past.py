@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from helix.clients import all_clients
+from helix.clients.claude.memory import MemoryFolders
 from helix.errors import HelixError
 from helix.store import files
 from helix.store.home import GLOBAL
@@ -43,9 +44,8 @@ def feed_conversations(
         except (HelixError, OSError) as error:
             capture.report.problems.append(well_formed(str(error)))
     advance(len(found), len(found))
-    for client in [] if paths else all_clients():
-        for folder in client.memory_folders(reader.project):
-            capture.report.notices += feed_memory(writer, reader.project, folder)
+    if not paths:
+        capture.report.notices += feed_memory(writer, reader.project, MemoryFolders())
     return capture.finish()
 
 

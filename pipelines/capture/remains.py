@@ -1,10 +1,10 @@
 """Say where a forgotten conversation's words may still be, which is not Helix's to erase."""
 
 import contextlib
-import os
 from collections.abc import Iterable, Iterator
 
 from helix import clock
+from helix.clients.claude.memory import MemoryFolders
 from helix.entry.kinds import Fix
 from helix.errors import HelixError
 from helix.index.backups import stray_logs
@@ -33,8 +33,12 @@ def remains_of(traces: Traces, views: list[View], erased_ids: Iterable[str]) -> 
 def _with_the_client(traces: Traces) -> Iterator[str]:
     for path in traces.transcripts:
         yield f"the agent's own transcript, {path}"
-    for folder in {os.path.dirname(path) for path in traces.transcripts}:
-        for path in layout.matching(folder, "memory/*.md"):
+    folders: set[str] = set()
+    for path in traces.transcripts:
+        if memory := MemoryFolders.around(path):
+            folders |= memory.of_transcript(path)
+    for folder in sorted(folders):
+        for path in layout.matching(folder, "*.md"):
             if clock.from_unix(files.stamp_of(path)[2] / 1e9) in traces.minutes:
                 yield f"Claude Code's own memory, {path}, and what Helix has fed of it"
 

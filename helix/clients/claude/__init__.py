@@ -41,23 +41,19 @@ class ClaudeCode(Client):
         return read_transcript(file)
 
     def transcripts(self, project: Project) -> Iterator[tuple[str, str]]:
-        """The transcripts of the project's folders, and of those above it."""
-        for root in project.worktrees():
-            own = folders.folder_of(root)
-            for path in matching(str(own.parent), f"{own.name}*/*.jsonl"):
-                yield path, root if Path(path).parent == own else folders.first_folder(path)
-            for above in Path(root).parents:
-                for path in matching(str(folders.folder_of(str(above))), "*.jsonl"):
-                    yield path, str(above)
+        """Every transcript, with the folder that it began in and any that `/cd` took it to."""
+        around = (str(each) for root in project.worktrees() for each in (*Path(root).parents, root))
+        named = {folders.name_of(folder): folder for folder in around}
+        for path in matching(str(plugin.claude_folder()), f"{folders.PROJECTS}/*/*.jsonl"):
+            filed = named.get(Path(path).parent.name)
+            for folder in dict.fromkeys(filter(None, (filed, folders.first_folder(path)))):
+                yield path, folder
 
     def transcripts_named(self, start: str) -> list[str]:
         return matching(str(plugin.claude_folder()), f"projects/*/{glob.escape(start)}*.jsonl")
 
     def is_filed_under(self, transcript: str, folder: str) -> bool:
         return folders.is_filed_under(transcript, folder)
-
-    def memory_folders(self, project: Project) -> list[str]:
-        return [str(folders.folder_of(root) / "memory") for root in project.worktrees()]
 
 
 CLIENT = ClaudeCode()
