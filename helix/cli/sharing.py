@@ -121,7 +121,7 @@ def _introduce(reader: Reader, place: str) -> None:
         notice(syncer.EPISODES_NOTICE)
     if reader.project.is_repository and Path(place).is_relative_to(reader.worktree.root):
         notice(f"{place} is inside this repository, so a commit would publish your private notes.")
-    if sys.stdin.isatty() and not os.path.exists(f"{place}/{syncer.ABOUT}"):
+    if sys.stdin.isatty() and not syncer.is_prepared(place):
         click.confirm(f"Write your notes to {place}?", default=True, abort=True, err=True)
 
 

@@ -1,6 +1,5 @@
 """Forget a conversation: mark it, erase it from stores and sync folders, and say what is left."""
 
-import os
 from collections import Counter
 
 from msgspec import Struct
@@ -117,10 +116,11 @@ def _clear(writer: Writer, view: View, markers: set[str], report: Forgetting) ->
     report.sayings += erased.sayings
     report.forks |= erased.conversations
     for folder, place in places_of(view.store).items():
-        if not os.path.exists(f"{folder}/{syncer.ABOUT}"):
+        if not syncer.is_prepared(folder):
             cure = f"sync with it again in {view.store.root() or 'any folder'}"
             report.remains.append(f"the sync folder {folder}, which is missing; {cure}")
             continue
         ids = {*markers, *erased.markers, *erased.entries}
-        syncer.take_out_forgotten(writer, view, place, ids)
+        for path in syncer.take_out_forgotten(writer, view, place, ids):
+            report.remains.append(f"{path}, which is not downloaded; sync again once it is")
         report.folders.add(folder)

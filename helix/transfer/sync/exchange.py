@@ -28,7 +28,7 @@ from helix.text.formatting import trimmed
 from helix.text.hashing import hash_text
 from helix.transfer.bulk import CHUNK_ENTRIES
 from helix.transfer.note_file import normal_text
-from helix.transfer.sync.folder import Folder, SyncedFile, name_of, sealed
+from helix.transfer.sync.folder import Folder, SyncedFile, name_of, revision_in, sealed
 from helix.writer.change import Change
 from helix.writer.writer import Writer
 
@@ -189,13 +189,19 @@ class SyncRound:
         """Remove an entry's forgotten versions and, if it is all gone, what could not be read."""
         for file in filter(self._is_forgotten, theirs):
             self._folder.remove(entry_id, file.name)
-        if not (unread := self._folder.unread(entry_id)):
+        unread, evicted = self._folder.unread(entry_id), self._folder.evicted(entry_id)
+        if not (unread or evicted):
             return
         last = self._view.latest(entry_id)
-        is_void = last and last.is_marker and last.author is Author.HELIX
-        if is_void or self._forgotten.has(f"#{entry_id}"):
-            for name in unread:
-                self._folder.remove(entry_id, name)
+        if self._forgotten.has(f"#{entry_id}"):
+            unread += evicted
+        elif last and last.is_marker and last.author is Author.HELIX:
+            # An evicted file is sound, and may be a later version. Only its name can tell.
+            unread += (name for name in evicted if revision_in(name) in last.lineage[1:])
+        else:
+            return
+        for name in unread:
+            self._folder.remove(entry_id, name)
 
     def _is_forgotten(self, file: SyncedFile) -> bool:
         return self._forgotten.covers(file.entry)

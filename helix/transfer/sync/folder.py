@@ -21,6 +21,7 @@ from helix.limits import ENTRY_BYTES
 from helix.store import files
 from helix.text.names import DEFAULT_TOPIC, tag_names, topic_name
 from helix.transfer import note_file
+from helix.transfer.sync import eviction
 from helix.writer.validation import check_limits
 
 LARGEST_FILE = 2 * ENTRY_BYTES
@@ -45,6 +46,7 @@ class Folder:
         self.path = path
         self.strays: dict[str, list[str]] = {}  # by the id that their names begin with
         self._problems: dict[str, str] = {}  # by name
+        self._evicted: set[str] = set()  # the names that `read` found not to be downloaded
         self.stamps: dict[str, dict[str, int]] = {}  # by id, and by name
         if os.path.isdir(path):
             with os.scandir(path) as listed:
@@ -55,14 +57,21 @@ class Folder:
     def problems(self) -> list[str]:
         return [f"{self.path}/{name}: {cause}" for name, cause in self._problems.items()]
 
+    @property
+    def waiting(self) -> list[str]:
+        """The paths of the files that were needed, and that the cloud has yet to bring back."""
+        return [f"{self.path}/{name}" for name in sorted(self._evicted)]
+
     def read(self, entry_id: str) -> list[SyncedFile]:
-        """An entry's files. One that is no whole version is left out, with a problem noted."""
+        """An entry's files. One that is evicted, or is no whole version, is noted and left out."""
         found = []
         for name in sorted(self.stamps.get(entry_id, ())):
             try:
                 found.append(SyncedFile(name, _version(self._text(name), name)))
             except FileNotFoundError:  # the carrier has just removed it
                 continue
+            except eviction.EvictedError:
+                self._evicted.add(name)
             except (HelixError, OSError, UnicodeDecodeError) as error:
                 self._problems[name] = str(error)
         return found
@@ -71,30 +80,41 @@ class Folder:
         """Write a version, unless something other than a part of it has its name. Say if it did."""
         name = name_of(version)
         path, data = f"{self.path}/{name}", note_file.written(version, _comment(version, history))
-        if not data.startswith(files.read_or_empty(path)):
+        try:
+            if not data.startswith(eviction.read_local(path)):
+                return False
+        except (HelixError, OSError):
+            self.read(version.id)  # which notes why
             return False
         files.replace(path, [data])
         self.stamps.setdefault(version.id, {})[name] = _stamp(os.stat(path))
         return True
 
     def remove(self, entry_id: str, name: str) -> None:
-        files.remove(f"{self.path}/{name}")
+        path = f"{self.path}/{name}"
+        files.remove(path, eviction.placeholder_of(path))
+        self._evicted.discard(name)
         self.stamps.get(entry_id, {}).pop(name, None)
         self._problems.pop(name, None)
 
     def unread(self, entry_id: str) -> list[str]:
-        """The names of an entry's files that are strays, or that `read` has left out."""
+        """The names of an entry's files that are strays, or that `read` found unsound."""
         names = (*self.stamps.get(entry_id, ()), *self.strays.get(entry_id, ()))
         return [name for name in names if name in self._problems]
+
+    def evicted(self, entry_id: str) -> list[str]:
+        """The names of an entry's files that `read` found not to be downloaded."""
+        return [name for name in self.stamps.get(entry_id, ()) if name in self._evicted]
 
     def stamp(self, entry_id: str) -> int:
         """A number that changes when any of an entry's files does."""
         return sum(self.stamps.get(entry_id, {}).values()) % (1 << 64)
 
     def _note(self, file: os.DirEntry[str]) -> None:
+        placeholder = eviction.PLACEHOLDER.fullmatch(file.name)
         try:
-            if named := VERSION_NAME.fullmatch(file.name):
-                self.stamps.setdefault(named[1], {})[file.name] = _stamp(file.stat())
+            if named := VERSION_NAME.fullmatch(placeholder[1] if placeholder else file.name):
+                self.stamps.setdefault(named[1], {})[named[0]] = _stamp(file.stat())
             elif _STRAY_NAME.fullmatch(file.name):
                 self._problems[file.name] = _STRAY
                 self.strays.setdefault(file.name[:ID_LENGTH], []).append(file.name)
@@ -103,15 +123,21 @@ class Folder:
 
     def _text(self, name: str) -> str:
         path = f"{self.path}/{name}"
-        if os.path.getsize(path) > LARGEST_FILE or not os.path.isfile(path):
-            raise HelixError("it is too large for an entry, or is no file")
-        text = files.read_or_empty(path).decode("utf-8-sig")
+        if not eviction.is_listed(path):
+            raise FileNotFoundError(path)
+        if files.stamp_of(path)[1] > LARGEST_FILE:
+            raise HelixError("it is too large for an entry")
+        text = eviction.read_local(path).decode("utf-8-sig")
         # If the first line ends as Helix wrote it, any carriage return is the entry's own.
         return text if text.startswith("---\n") else note_file.with_line_feeds(text)
 
 
 def name_of(version: Entry) -> str:
     return f"{version.id}.{version.revision}{note_file.SUFFIX}"
+
+
+def revision_in(name: str) -> str:
+    return name.split(".")[1]
 
 
 def sealed(version: Entry) -> History:

@@ -25,6 +25,7 @@ from helix.store.repository import Checkout, read_repository
 from helix.text.hashing import hash_text
 from helix.text.names import topic_name
 from helix.text.secrets import quoted
+from helix.transfer.sync.eviction import EvictedError, is_listed, read_local
 from helix.transfer.sync.folder import VERSION_NAME, Folder
 from helix.transfer.sync.status import Places, read_places, save_places
 
@@ -91,7 +92,7 @@ def stops(home: Home, store: Store, folder: str) -> list[str]:
     found = []
     for new in _moves_from(folder, name):
         if f"{name}/{new}" not in places.apart:
-            remote = files.read_or_empty(f"{folder}/{MOVES}/{name}/{new}").decode(errors="replace")
+            remote = _contents(f"{folder}/{MOVES}/{name}/{new}").decode(errors="replace")
             cure = f"give this clone the remote {remote.strip()[:200]}, or " if remote else ""
             found.append(
                 f"sync of {root} has stopped with a machine that moved to the place {new}. If that "
@@ -225,9 +226,22 @@ def _is_unseen(view: View, name: str) -> bool:
 
 def _move_file(old: str, new: str) -> None:
     with contextlib.suppress(FileNotFoundError):  # the carrier has just removed it
-        if os.path.exists(new) and files.read_or_empty(new) != files.read_or_empty(old):
-            new = f"{new.removesuffix('.md')} (moved).md"  # one of the two was edited by hand
+        if is_listed(new) and not _are_alike(old, new):
+            new = f"{new.removesuffix('.md')} (moved).md"  # either may have been edited by hand
         os.renames(old, new)
+
+
+def _are_alike(one: str, other: str) -> bool:
+    contents = _contents(one)
+    return bool(contents) and contents == _contents(other)
+
+
+def _contents(path: str) -> bytes:
+    """A file's contents, or nothing if they are not downloaded."""
+    try:
+        return read_local(path)
+    except EvictedError:
+        return b""
 
 
 def _refuse_if_no_project(home: Home, store: Store) -> None:

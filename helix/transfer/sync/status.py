@@ -17,6 +17,7 @@ class SyncStatus(Struct, frozen=True):
     stamp: files.Stamp = files.MISSING  # of that, which changes when a file comes or goes
     signature: int = 0  # of both sides, when there was last nothing to do
     problems: tuple[str, ...] = ()
+    waiting: tuple[str, ...] = ()  # the files that were needed, and are not downloaded
 
 
 class Places(Struct, frozen=True):
