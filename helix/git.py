@@ -21,17 +21,40 @@ _ENVIRONMENT = {
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 # The user's settings must not change what is parsed.
 _LOG = ("log", "-z", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
+# With these, `%D` is empty but for a commit whose parents git has cut off or replaced, as at the
+# end of a shallow clone. Such a commit seems to change files that it never touched.
+SHOW_GRAFTS = ("--decorate=short", "--decorate-refs=refs/replace/")
 _running: set[subprocess.Popen[bytes]] = set()
 
 FileChange = tuple[str, str, str]  # git's status letter, the old path and the new path
 
 
 class GitError(HelixError):
-    """Git refused, or is not installed."""
+    """Git refused, or is not installed. That says nothing of what the repository holds."""
+
+    status = 0  # its exit code
+    printed = ""  # before it gave up
+
+
+class GitOwnerError(GitError):
+    """Git does not trust a repository that another user owns. Only the user may overrule that."""
 
 
 class GitTimeoutError(HelixError):
-    """Git hangs, or was ended. Unlike a refusal, this says nothing of what the repository holds."""
+    """Git hangs, or was ended. Asking it more would only take as long again."""
+
+
+class Changes(Struct, frozen=True):
+    """What each commit changed, the newest first, as far as git could tell."""
+
+    compared: list[list[FileChange]]
+    # A partial clone lacks old files. From there on, only an unchanged file is seen to be renamed.
+    listed: list[list[FileChange]] = []
+    gap: GitError | None = None  # why not every commit was compared
+
+    @property
+    def commits(self) -> list[list[FileChange]]:
+        return self.compared + self.listed
 
 
 class Git(Struct, frozen=True):
@@ -66,8 +89,20 @@ class Git(Struct, frozen=True):
             raise GitTimeoutError(f"git was ended in {root} before it answered")
         if git.returncode:
             cause = errors.decode(errors="replace").strip().partition("\n")[0]
-            raise GitError(f"cannot read the history of {root}: {cause}")
+            kind = GitOwnerError if b"safe.directory" in errors else GitError
+            error = kind(f"cannot read the history of {root}: {cause}")
+            error.status, error.printed = git.returncode, output.decode(errors="replace")
+            raise error
         return output.decode(errors="replace")
+
+    def find(self, *arguments: str) -> str:
+        """The answer of a command that exits with 1 if there is no such thing. Then it is ""."""
+        try:
+            return self.run(*arguments).strip()
+        except GitError as error:
+            if error.status != 1:
+                raise
+            return ""
 
     def head(self) -> str:
         """The hash of the commit that is checked out, or "" before the first."""
@@ -82,18 +117,17 @@ class Git(Struct, frozen=True):
         """The fields of `git log -z`."""
         return self.run(*_LOG, *options).split("\0")
 
-    def changes(self, *options: str) -> list[list[FileChange]]:
-        """What each commit up to HEAD changed, the newest first. `options` choose the commits."""
-        listing = ("--root", "-M", "--name-status", "--format=%H", "--ignore-missing", "HEAD")
-        fields = (field.lstrip("\n") for field in self.log(*listing, *options, "--")[:-1])
-        changes: list[list[FileChange]] = []
-        for field in fields:
-            if field[0].isupper():
-                old = next(fields)
-                changes[-1].append((field[0], old, next(fields) if field[0] == "R" else old))
-            else:
-                changes.append([])
-        return changes
+    def changes(self, *options: str) -> Changes:
+        """What the commits up to HEAD changed. `options` choose the commits."""
+        listing = (*_LOG, *SHOW_GRAFTS, "--root", "--name-status", "--format=%H %D", *options)
+        commits = ("--ignore-missing", "HEAD", "--")
+        try:
+            return Changes(_changes_in(self.run(*listing, "-M", *commits)))
+        except GitError as gap:
+            compared, listed = _changes_in(gap.printed), []
+            with contextlib.suppress(GitError):
+                listed = _changes_in(self.run(*listing, "-M100%", *commits))
+            return Changes(compared, listed[len(compared) :], gap)
 
 
 def end_running_commands() -> None:
@@ -104,6 +138,23 @@ def end_running_commands() -> None:
 
 def is_repository(root: str) -> bool:
     return bool(root) and os.path.exists(os.path.join(root, ".git"))
+
+
+def _changes_in(printed: str) -> list[list[FileChange]]:
+    """Parse `git log -z --name-status`. A grafted commit gets no changes."""
+    fields = (field.lstrip("\n") for field in printed.split("\0")[:-1])
+    commits: list[list[FileChange]] = []
+    is_grafted = False
+    for field in fields:
+        if field[0].isupper():
+            old = next(fields, "")
+            new = next(fields, "") if field[0] == "R" else old
+            if not is_grafted:
+                commits[-1].append((field[0], old, new))
+        else:
+            commits.append([])
+            is_grafted = bool(field.partition(" ")[2])
+    return commits
 
 
 def _communicate(git: subprocess.Popen[bytes], timeout: float) -> tuple[bytes, bytes]:
@@ -120,6 +171,9 @@ def _communicate(git: subprocess.Popen[bytes], timeout: float) -> tuple[bytes, b
 def _end(git: subprocess.Popen[bytes]) -> None:
     """End git with its filters, which may be what hangs. On a dead disk, reaping takes long."""
     if git.returncode is None:
-        with contextlib.suppress(ProcessLookupError):
+        try:
             os.killpg(git.pid, signal.SIGKILL)
+        except (ProcessLookupError, PermissionError):  # a Mac gives EPERM if the group is exiting
+            with contextlib.suppress(PermissionError):
+                git.kill()
         threading.Thread(target=git.wait, daemon=True).start()

@@ -50,9 +50,11 @@ def coupling(workspace: Workspace) -> int:
     head = git.head()
     workspace.reader.home.keep_record(view.store, find_project(root))
     if head != view.derived.table(COUPLING).cursor:
-        commits = git.changes(f"-{COMMITS}", "--no-merges")
+        changes = git.changes(f"-{COMMITS}", "--no-merges")
+        if changes.gap and not changes.commits:
+            raise changes.gap
         table = {}
-        for path, others in partners(under_latest_names(commits)).items():
+        for path, others in partners(under_latest_names(changes.commits)).items():
             present = [other for other in others if os.path.exists(os.path.join(root, other))]
             if present:
                 table[path] = present

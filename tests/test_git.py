@@ -1,3 +1,6 @@
+import errno
+import os
+
 import pytest
 
 from helix import git
@@ -19,6 +22,18 @@ def test_a_git_that_hangs_is_ended_with_its_helpers(project, helpers):
     with pytest.raises(git.GitTimeoutError, match=f"no answer in {project}"):
         git.Git(str(project)).run("status")
     wait_for(lambda: has_ended(int(helpers.read_text())))
+
+
+def test_a_hang_is_reported_though_a_mac_refuses_to_signal_the_group(project, helpers, monkeypatch):
+    killpg = os.killpg
+
+    def as_on_a_mac(group, signal):
+        killpg(group, signal)
+        raise PermissionError(errno.EPERM, "Operation not permitted")
+
+    monkeypatch.setattr(os, "killpg", as_on_a_mac)
+    with pytest.raises(git.GitTimeoutError):
+        git.Git(str(project)).run("status")
 
 
 def test_a_hang_marks_no_note_stale_and_is_reported(call, reader, project, helpers, monkeypatch):

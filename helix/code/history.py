@@ -1,21 +1,29 @@
-"""What git knows of a file: where it went, and what it is like on other branches."""
+"""What git knows of a file: where it went, and what it is like on other branches.
+
+A refusal is never taken for an answer. Where one leaves a question open, `GitError` is raised.
+"""
 
 import os
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from helix.code.listing import Listing, path_inside, read_listing
-from helix.git import FileChange, Git, GitError, is_repository
+from helix.git import Changes, FileChange, Git, GitError, is_repository
 from helix.store.files import MISSING, Stamp, is_forbidden, stamp_of
-from helix.store.project import DETACHED, Project, find_project
+from helix.store.project import DETACHED, REF_TABLES, Project, find_project, renamed_branch
+from helix.store.repository import is_shallow
 
 REMEMBERED_COMMITS = 3_000
 LATEST_COMMITS = 5
 LAST_TOUCHES = 5
 MOST_FILES = 50
+MOST_WALKED_FILES = 1_000
 LEAST_SHARED_LINES = 0.5  # as for git's own renames
-_WORKTREE_FILES = ("index", "HEAD", "logs/HEAD")
-_REPOSITORY_FILES = ("worktrees", "refs/heads", "packed-refs")
+_VERIFY = ("rev-parse", "--verify", "--quiet")
+_UNKNOWN_BRANCH = "?"  # which git allows in no name
+_SKIPPED = "S"  # in `git ls-files -t`
+_WORKTREE_FILES = ("index", "HEAD", "logs/HEAD", REF_TABLES)
+_REPOSITORY_FILES = ("worktrees", "refs/heads", "packed-refs", REF_TABLES)
 
 
 class Moves:
@@ -30,6 +38,7 @@ class Moves:
         self._in_git = is_repository(git.root)
         self._stamps: dict[str, Stamp] = {}
         self._renamed: dict[str, list[str]] = {}
+        self._refusal: GitError | None = None
 
     @cached_property
     def recent(self) -> "Moves":
@@ -86,15 +95,56 @@ class Moves:
     def neighbours(self, path: str) -> list[str]:
         """The files that code cut from this one may have been pasted into."""
         if self._in_git:
-            touching = [each for each in self._commits if any(old == path for _, old, _ in each)]
+            touching = [each for each in self._changes.commits if _touches(each, {path})]
             changes = [self._uncommitted, *touching[:LAST_TOUCHES]]
             paths = [new for each in changes for letter, _, new in each if letter != "D"]
+            if not touching and is_shallow(self._project):  # it moved before the history begins
+                paths += self._tracked
         else:
             folder = os.path.dirname(path)
             full = os.path.join(self.root, folder)
             names = os.listdir(full) if os.path.isdir(full) else []
             paths = [os.path.join(folder, name) for name in names]
         return _of_like_kind(path, paths)
+
+    def is_left_out(self, path: str) -> bool:
+        """Whether a sparse checkout leaves a file out, under this name or a later one."""
+        if not self._may_be_sparse or self.exists(path):
+            return False
+        return any(self._tracked.get(name) == _SKIPPED for name in self._names(path))
+
+    def confirm_loss(self, path: str) -> None:
+        """Raise git's refusal, if that may have hidden where a file or its code went."""
+        names = set(self._names(path))
+        if self._refusal:
+            raise self._refusal
+        changes = self._changes
+        if not changes.gap:
+            return
+        if changes.listed:
+            # Such a commit may have renamed the file, and changed it too.
+            suspects = (each for each in changes.listed if any(c[0] == "A" for c in each))
+            is_open = any(c[0] == "D" and c[1] in names for each in suspects for c in each)
+        else:
+            told = (self._uncommitted, *changes.compared)
+            is_open = not any(_touches(each, names) for each in told)
+        if is_open:
+            raise changes.gap
+
+    @cached_property
+    def on_disk(self) -> list[str] | None:
+        """The files outside hidden folders, found without git, unless too many or incomplete."""
+        paths: list[str] = []
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            paths += (os.path.relpath(f"{folder}/{name}", self.root) for name in names)
+            if len(paths) > MOST_WALKED_FILES:
+                return None
+        return None if self._may_be_sparse else paths
+
+    @cached_property
+    def _may_be_sparse(self) -> bool:
+        return os.path.exists(f"{self._project.git_folder}/info/sparse-checkout")
 
     def _names(self, path: str) -> list[str]:
         """The path, followed by every name that its file has had since."""
@@ -108,8 +158,7 @@ class Moves:
 
     def _lookalike(self, path: str) -> list[str]:
         """The new file that is most like a deleted one. Git takes a plain `mv` for those two."""
-        text = self._ask("cat-file", "blob", f":0:{path}")
-        text = text or self._ask("cat-file", "blob", f"HEAD:{path}")
+        text = _text_at(self._git, ":0", path) or _text_at(self._git, "HEAD", path)
         old = set(Listing(path, text.encode()).code)
         added = [new for letter, _, new in self._uncommitted if letter in "A?"]
         best, best_share = [], 0.0
@@ -124,7 +173,7 @@ class Moves:
     def _successors(self) -> dict[str, list[str]]:
         """Each path that was renamed or deleted, and its new names, the latest first."""
         successors: dict[str, list[str]] = {}
-        for changes in (self._uncommitted, *self._commits):
+        for changes in (self._uncommitted, *self._changes.commits):
             for letter, old, new in changes:
                 if letter == "R":
                     successors.setdefault(old, []).append(new)
@@ -133,11 +182,8 @@ class Moves:
         return successors
 
     @cached_property
-    def _commits(self) -> list[list[FileChange]]:
-        try:
-            return self._git.changes(f"-{self._depth}") if self._in_git else []
-        except GitError:  # the doctor reports it, and the files can still be compared
-            return []
+    def _changes(self) -> Changes:
+        return self._git.changes(f"-{self._depth}") if self._in_git else Changes([])
 
     @cached_property
     def _uncommitted(self) -> list[FileChange]:
@@ -152,8 +198,19 @@ class Moves:
                 changes.append(("D" if "D" in letters else letters.strip()[0], path, path))
         return changes
 
+    @cached_property
+    def _tracked(self) -> dict[str, str]:
+        """Git's status letter for each file that it tracks."""
+        lines = self._ask("ls-files", "-z", "-t").split("\0")[:-1]
+        return {line[2:]: line[0] for line in lines}
+
     def _ask(self, *arguments: str) -> str:
-        return _output(self._git, *arguments) if self._in_git else ""
+        """What git prints. A refusal counts only when something is lost, so it is kept for then."""
+        try:
+            return self._git.run(*arguments) if self._in_git else ""
+        except GitError as error:
+            self._refusal = error
+            return ""
 
 
 class Branches:
@@ -163,16 +220,19 @@ class Branches:
         self._git = git
         self._worktrees = [root for root in worktrees if root != git.root]
         self._names: dict[str, str] = {}
-        self._answers: dict[tuple[str, ...], str] = {}
+        self._find = cache(git.find)
+        self._text_at = cache(partial(_text_at, git))
 
     @cached_property
     def current(self) -> str:
-        return find_project(self._git.root).branch
+        project = find_project(self._git.root)
+        return project.branch or (_UNKNOWN_BRANCH if project.is_repository else "")
 
     def name_now(self, branch: str) -> str:
         """A branch's present name, for it may have been renamed."""
         if branch and branch not in self._names:
-            self._names[branch] = find_project(self._git.root).name_now(branch)
+            identity = find_project(self._git.root).identity
+            self._names[branch] = renamed_branch(self._git, identity, branch)
         return self._names.get(branch, "")
 
     @cached_property
@@ -184,42 +244,39 @@ class Branches:
     def only_on(self, branch: str, path: str, has_code: Callable[[Listing | None], bool]) -> bool:
         """Whether the branch has the code, and had not when the main worktree's parted from it."""
         other = self.elsewhere.get(branch)
-        if branch == self.current and not other:
+        if (branch == self.current and not other) or not is_repository(self._git.root):
             return False
         if other:
             is_there = has_code(read_listing(other.root, path))
-            tip = self._ask("-C", other.root, "rev-parse", "HEAD").strip()
+            tip = self._find("-C", other.root, *_VERIFY, "HEAD")
         else:
             tip = self._tip_of(branch)
             is_there = has_code(self._listing(tip, path))
-        base = self._ask("merge-base", "HEAD", tip).strip() if is_there and tip else ""
+        base = self._find("merge-base", "HEAD", tip) if is_there and tip else ""
         return is_there and not has_code(self._listing(base, path))
 
     def _tip_of(self, branch: str) -> str:
         if branch == DETACHED:
             return ""
         names = (f"refs/heads/{branch}", f"refs/remotes/origin/{branch}")
-        tips = (self._ask("rev-parse", "--verify", "--quiet", name).strip() for name in names)
+        tips = (self._find(*_VERIFY, name) for name in names)
         return next(filter(None, tips), "")
 
     def _listing(self, commit: str, path: str) -> Listing | None:
-        if not commit or "\0" in path:
+        if not (commit and path_inside(self._git.root, path)):
             return None
-        text = self._ask("cat-file", "blob", f"{commit}:{path}")
+        text = self._text_at(commit, path)
         return Listing(path, text.encode()) if text else None
 
-    def _ask(self, *arguments: str) -> str:
-        if arguments not in self._answers:
-            self._answers[arguments] = _output(self._git, *arguments)
-        return self._answers[arguments]
+
+def _text_at(git: Git, commit: str, path: str) -> str:
+    """A file's text in a commit or in a stage of the index, or "" if it is not there."""
+    found = git.find(*_VERIFY, f"{commit}:{path}")
+    return found and git.run("cat-file", "-p", found)
 
 
-def _output(git: Git, *arguments: str) -> str:
-    """What git prints, or "" if it refuses, as for a branch or a file that it does not have."""
-    try:
-        return git.run(*arguments)
-    except GitError:
-        return ""
+def _touches(changes: list[FileChange], paths: set[str]) -> bool:
+    return any(old in paths for _, old, _ in changes)
 
 
 def _of_like_kind(path: str, others: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ from helix.code.history import Branches, Moves
 from helix.code.listing import Listing, read_listing
 from helix.entry.entry import Entry, split_source
 from helix.errors import HelixError
-from helix.git import Git
+from helix.git import Git, GitError
 from helix.index.derived import Place, TableRecord
 from helix.text.secrets import mask_secrets
 
@@ -61,7 +61,10 @@ class Excerpt(Struct, frozen=True):
 
 
 def follow(moves: Moves, branches: Branches, entry: Entry, before: Trail | None) -> Trail:
-    """Follow an entry in the main worktree, and then check the branch that it came from."""
+    """Follow an entry in the main worktree, and then check the branch that it came from.
+
+    Raises `GitError` if only git could tell whether the entry is stale, and it does not.
+    """
     own_branch = branches.name_now(entry.branch)
     trail = structs.replace(_follow_in(moves, entry, before), unmerged="")
     if not trail.stale:
@@ -121,6 +124,8 @@ def _follow_in(moves: Moves, entry: Entry, before: Trail | None) -> Trail:
             moves = moves.recent
     else:
         trail = Trail(entry.anchor, entry.source, moves.relative(entry.file))
+    if moves.is_left_out(trail.file):
+        return structs.replace(trail, stale="") if trail.stale == FILE_GONE else trail
     if anchor := parse_anchor(entry.anchor or trail.adopted):
         return _follow_code(moves, entry, anchor, trail)
     trail = _follow_file(moves, entry, trail)
@@ -140,6 +145,8 @@ def _follow_file(moves: Moves, entry: Entry, trail: Trail) -> Trail:
     # A second look reads only the latest commits, and must not forget what the first found.
     known_gone = trail.stale == FILE_GONE and not entry.anchor
     is_gone = trail.was_here or known_gone or moves.was_deleted(trail.file) or entry.anchor
+    if is_gone:
+        moves.confirm_loss(trail.file)
     return structs.replace(trail, stale=FILE_GONE if is_gone else "")
 
 
@@ -159,8 +166,23 @@ def _follow_code(moves: Moves, entry: Entry, anchor: Anchor, trail: Trail) -> Tr
             return at(path, seen)
         if lost.stale == FILE_GONE:
             lost = structs.replace(trail, file=path, stale=CODE_GONE)
-    pasted = _pasted(moves, anchor, trail.file)
-    return at(*pasted) if pasted else lost
+    if pasted := _pasted(moves, anchor, trail.file):
+        return at(*pasted)
+    try:
+        moves.confirm_loss(trail.file)
+    except GitError:
+        if _may_be_on_disk(moves, anchor):
+            raise
+    return lost
+
+
+def _may_be_on_disk(moves: Moves, anchor: Anchor) -> bool:
+    """Whether any file may have the code unchanged. If none has, it is stale whatever git knows."""
+    if moves.on_disk is None:
+        return True
+    listings = filter(None, map(moves.listing, moves.on_disk))
+    found = (locate(anchor, each, anchor.line) for each in listings)
+    return any(seen and seen.match is Match.SAME for seen in found)
 
 
 def _pasted(moves: Moves, anchor: Anchor, cut_from: str) -> tuple[str, Location] | None:

@@ -1,11 +1,12 @@
 """Each project: which store is its own, whether git answers, and its synced and shared files."""
 
+import shlex
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from helix.code.trails import TRAILS
+from helix.code.trails import TRAILS, doubts
 from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
-from helix.git import Git, GitError, GitTimeoutError, is_repository
+from helix.git import Git, GitError, GitOwnerError, GitTimeoutError, is_repository
 from helix.index.claims import claims_on_others, is_stray
 from helix.index.reader import Reader
 from helix.store.ownership import Claim
@@ -13,6 +14,7 @@ from helix.text.formatting import plural
 from helix.transfer.bulk import LISTED_PROBLEMS
 from helix.transfer.sync.place import stops
 from helix.transfer.sync.status import sync_status
+from helix.transfer.sync.syncer import WAITS
 from helix.transfer.team import intake
 from helix.transfer.team.status import team_status
 from helix.writer.parting import settle_clones
@@ -63,6 +65,13 @@ def check_repositories(reader: Reader) -> Iterator[Diagnosis]:
                 "check the permissions; on a Mac, give the terminal Files and Folders access in "
                 "System Settings, or keep the project outside Documents, Desktop and Downloads",
             )
+        if in_doubt := doubts(store):
+            path, cause = min(in_doubt.items())
+            yield remark(
+                f"git cannot tell what became of the code in {plural(len(in_doubt), 'file')}, "
+                f"such as {path}, so notes on that are left as they were: {cause}",
+                "they are checked again once git answers; a partial clone needs its old files",
+            )
 
 
 def check_sharing(reader: Reader) -> Iterator[Diagnosis]:
@@ -75,7 +84,10 @@ def check_sharing(reader: Reader) -> Iterator[Diagnosis]:
     stopped = [cause for store, folder in synced for cause in stops(reader.home, store, folder)]
     for cause in stopped:
         yield problem(cause, "do that in the project's folder; nothing is lost meanwhile")
-    if not (found or stopped):
+    waiting = [path for store in stores for path in sync_status(store).waiting]
+    for path in waiting[:LISTED_PROBLEMS]:
+        yield remark(f"{path}: {WAITS}", "tell the service to keep the sync folder downloaded")
+    if not (found or stopped or waiting):
         folder = reader.config.sync.path
         yield ok(f"a job syncs with {folder}" if folder else "no shared or synced file is unsound")
 
@@ -85,6 +97,13 @@ def _fault(root: str) -> Diagnosis | None:
         Git(root, TIMEOUT_SECONDS).run("status", "--porcelain", "--untracked-files=no")
     except GitTimeoutError as error:
         return problem(f"{error}, so its notes cannot follow their code", "try `git status` there")
+    except GitOwnerError:
+        command = f"git config --global --add safe.directory {shlex.quote(root)}"
+        return problem(
+            f"git refuses to read {root}, which another user owns, so its notes cannot follow "
+            "code that moves",
+            f"if you trust it, run `{command}`",
+        )
     except GitError as error:
         return remark(str(error))
     return None

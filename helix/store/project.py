@@ -3,7 +3,6 @@
 What hooks and tools ask at each call is read from git's files, since starting git takes 3 ms.
 """
 
-import contextlib
 import os
 import re
 from pathlib import Path
@@ -20,6 +19,7 @@ from helix.text.hashing import hash_text
 NAME_CHARACTERS = 40
 GIT_TIMEOUT_SECONDS = 0.5  # a hook may be waiting
 DETACHED = "HEAD"
+REF_TABLES = "reftable/tables.list"  # changes with any ref, where git keeps those in tables
 TRUNKS = ("main", "master", "trunk", "develop", DETACHED, "")  # their names say nothing of the work
 # Claude Code's own worktrees, which are often gone again by the time that a path is read.
 _AGENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
@@ -51,11 +51,14 @@ class Project(Struct, frozen=True):
 
     @property
     def branch(self) -> str:
-        """The branch that is checked out, `DETACHED`, or "" outside a repository."""
+        """The branch that is checked out, `DETACHED`, or "" if git knows or tells none."""
         head = _first_line(f"{self.git_folder}/HEAD") if self.is_repository else ""
         if head.endswith("/.invalid"):  # git keeps its refs in a table here, and not in files
-            with contextlib.suppress(HelixError):
-                head = "ref: " + Git(self.root, GIT_TIMEOUT_SECONDS).run("symbolic-ref", "HEAD")
+            try:
+                git = Git(self.root, GIT_TIMEOUT_SECONDS)
+                head = "ref: " + git.find("symbolic-ref", "-q", "HEAD")
+            except HelixError:
+                return ""
         name = head.partition("ref: refs/heads/")[2].strip()
         return name or (DETACHED if head else "")
 
@@ -73,14 +76,11 @@ class Project(Struct, frozen=True):
         return f"{safe or 'root'}-{hash_text(self.identity) >> 16:012x}"
 
     def name_now(self, branch: str) -> str:
-        """A branch's name today. A reflog moves with its branch, and records each renaming."""
-        logs = Path(self.identity, "logs/refs/heads")
-        if not (logs / branch).is_file():
-            said = os.fsencode(f"renamed refs/heads/{branch} to ")
-            for log in filter(Path.is_file, logs.rglob("*")):
-                if said in log.read_bytes():
-                    return str(log.relative_to(logs))
-        return branch
+        """A branch's name today, or the given one if git does not answer."""
+        try:
+            return renamed_branch(Git(self.root, GIT_TIMEOUT_SECONDS), self.identity, branch)
+        except HelixError:
+            return branch
 
     def worktrees(self) -> list[str]:
         """The top folders of the repository's worktrees that exist, the main one first."""
@@ -151,6 +151,23 @@ def find_project(folder: str) -> Project:
             break
         here = os.path.dirname(here)
     return Project(start, start)
+
+
+def renamed_branch(git: Git, identity: str, branch: str) -> str:
+    """A branch's name today. A reflog moves with its branch, and records each renaming."""
+    said = f"renamed refs/heads/{branch} to "
+    if os.path.exists(f"{identity}/{REF_TABLES}"):
+        if git.find("rev-parse", "--verify", "--quiet", f"refs/heads/{branch}"):
+            return branch
+        query = ("--walk-reflogs", "--fixed-strings", f"--grep-reflog={said}", "--format=%gD")
+        found = git.log("-1", *query, "--branches", "--")[0]
+        return found.rpartition("@{")[0] or branch
+    logs = Path(identity, "logs/refs/heads")
+    if not (logs / branch).is_file():
+        for log in filter(Path.is_file, logs.rglob("*")):
+            if os.fsencode(said) in log.read_bytes():
+                return str(log.relative_to(logs))
+    return branch
 
 
 def package_of(root: str, path: str) -> str:

@@ -12,7 +12,7 @@ from helix.git import Git
 from helix.store import files
 from helix.store.layout import CLONES, REPOSITORY, ROOTS
 from helix.store.paths import on_disk
-from helix.store.project import GIT_TIMEOUT_SECONDS, Project, find_project
+from helix.store.project import GIT_TIMEOUT_SECONDS, REF_TABLES, Project, find_project
 
 MOST_LOST_CHECKOUTS = 8  # that are remembered, for their remotes
 _ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\n]*[^"\s])', re.MULTILINE)
@@ -26,7 +26,7 @@ class Checkout(Struct, frozen=True):
     identity: str
     birth: str = ""  # differs for a new clone at the same path, and not after a rename
     remote: str = ""
-    reflog: int = 0  # its size, which tells that the commits are worth recording again
+    reflog: int = 0  # a stamp of it, which tells that the commits are worth recording again
     inode: int = 0  # of a plain folder; a hint at a rename, and no proof, since it may be reused
     joined: bool = False  # by the user, so that its remote does not matter
     parted: bool = False  # it got another remote, and has taken its entries to a store of its own
@@ -35,8 +35,9 @@ class Checkout(Struct, frozen=True):
     def of(cls, project: Project) -> "Checkout":
         if not project.is_repository:
             return cls(project.root, project.identity, inode=files.stamp_of(project.root)[0])
-        reflog = files.stamp_of(f"{project.identity}/logs/HEAD")[1]
         identity = project.identity
+        reflog = files.stamp_of(f"{identity}/logs/HEAD")[1]
+        reflog = reflog or files.stamp_of(f"{identity}/{REF_TABLES}")[2]
         return cls(project.main_root, identity, _birth(identity), _remote(project), reflog)
 
     @property

@@ -104,7 +104,8 @@ def feed_commits(writer: Writer, advance: Advance = unwatched) -> FedCommits:
 
     notices = write_in_chunks(writer, view, list(entries.values()), add_if_new)
     report.notices = draft.notices() + notices
-    if not history.is_shallow():  # a shallow clone may yet gain older commits
+    # A history that is cut off may yet gain older commits.
+    if not (history.is_shallow() or any(commit.is_grafted for commit in commits)):
         files.replace(cursor, [history.head.encode()])
     return report
 
@@ -141,6 +142,8 @@ def _entries(
             left_out["by a bot"] += 1
         elif reader.view().history(id_for("git", commit.hash)):
             left_out["fed before"] += 1
+        elif commit.is_grafted:
+            left_out["parent missing"] += 1
         elif text := explanation(commit.message, authors):
             explained.append((commit, text))
         else:

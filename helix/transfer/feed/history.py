@@ -10,7 +10,7 @@ from msgspec import Struct
 from helix import clock
 from helix.clock import Minutes
 from helix.errors import HelixError
-from helix.git import Git
+from helix.git import SHOW_GRAFTS, Git
 from helix.store.project import Project
 from helix.transfer.decoder import read_text
 from helix.transfer.feed import file_types
@@ -34,6 +34,7 @@ class LoggedCommit(Struct, frozen=True):
     date: Minutes
     author: str
     message: str
+    is_grafted: bool  # git lacks its true parents, and so cannot tell what it changed
 
 
 class CommitLog:
@@ -54,10 +55,11 @@ class CommitLog:
         """The commits but for merges, oldest first."""
         if not self.head:
             return
-        options = ("--no-merges", "--reverse", "--format=%H%n%at%n%an%n%B")
+        options = ("--no-merges", "--reverse", *SHOW_GRAFTS, "--format=%H%n%D%n%at%n%an%n%B")
         for record in filter(None, self._git.log(*options, *self._span)):
-            commit, seconds, author, message = record.split("\n", 3)
-            yield LoggedCommit(commit, clock.from_unix(int(seconds or 0)), author, message)
+            commit, graft, seconds, author, message = record.split("\n", 4)
+            date = clock.from_unix(int(seconds or 0))
+            yield LoggedCommit(commit, date, author, message, bool(graft))
 
     def merges(self) -> int:
         if not self.head:

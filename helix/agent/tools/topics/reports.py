@@ -12,7 +12,7 @@ from helix import clock
 from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.reply import BODY_CHARACTERS, Reply, headed, listing
 from helix.code.locator import CODE_CHANGED, MOST_LINES, Trail, code_now
-from helix.code.trails import has_code, stale_trails, track
+from helix.code.trails import doubts, has_code, stale_trails, track
 from helix.entry.entry import split_source
 from helix.entry.kinds import Trait
 from helix.git import Git, GitTimeoutError
@@ -95,6 +95,9 @@ def stale(reader: Reader, arguments: TopicsArguments) -> Reply:
             track(view, Git(root, GIT_TIMEOUT_SECONDS))
         except (OSError, GitTimeoutError) as error:
             notices.append(f"this is as the workers last saw it: {error}")
+    if in_doubt := doubts(view.store):
+        path, cause = min(in_doubt.items())
+        notices.append(f"notes on missing code, as in {path}, could not be checked: {cause}")
     trails = stale_trails(view)
     allowed = allowed_rows(view, Query(topic=arguments.topic))
     rows = [row for row in view.rows_of(trails) if allowed[row]]
