@@ -130,7 +130,7 @@ def test_an_imported_entry_stays_stale_though_its_file_was_deleted_long_ago(
 
 
 def test_code_is_still_compared_when_git_refuses(project, note, place):
-    write(project, "gone.py", TOTAL)
+    write(project, "gone.py", TOTAL.replace("total", "due"))  # which no other file has
     changed, gone = note("src/cart.py:6"), note("gone.py:1")
     (project / "gone.py").unlink()
     write(project, "src/cart.py", CART.replace("20", "21"))
