@@ -4,6 +4,7 @@ import time
 
 from msgspec import structs
 
+from helix.clients.claude.memory import MemoryFolders
 from helix.errors import HelixError
 from helix.store import inbox, journal
 from helix.store.files import MISSING, stamp_of
@@ -28,10 +29,10 @@ def capture(workspace: Workspace) -> int:
         is_over = time.time() - max(cursor.changed_at, cursor.began) > inbox.KEPT_SECONDS
         try:
             is_wanted = settings.enabled and cursor in due
-            if is_wanted and (signature := cursor.signature) != cursor.seen:
+            if is_wanted and cursor.signature != cursor.seen:
+                fed = _with_memory_fed(workspace.writer, project, cursor)
                 outcome = _read(workspace.writer, project, capturer, cursor)
-                read = structs.replace(cursor, offset=outcome.resume_at, seen=signature)
-                inbox.save_cursor(store, read)
+                inbox.save_cursor(store, structs.replace(fed, offset=outcome.resume_at))
                 is_over |= outcome.is_headless  # scripts may begin thousands, none worth watching
         except (HelixError, OSError) as error:  # one transcript must not hold the others up
             failure = error
@@ -43,9 +44,18 @@ def capture(workspace: Workspace) -> int:
     return 0
 
 
+def _with_memory_fed(writer: Writer, project: Project, cursor: Cursor) -> Cursor:
+    """Feed Claude Code's own memory, and give the cursor that has seen it and the transcript."""
+    memory = MemoryFolders.around(cursor.path)
+    cursor = structs.replace(cursor, memory=tuple(memory.of_project(project)) if memory else ())
+    signature = cursor.signature  # taken first, so that a change made meanwhile is seen next time
+    if memory:
+        feed_memory(writer, project, memory)
+    return structs.replace(cursor, seen=signature)
+
+
 def _read(writer: Writer, project: Project, capturer: Capturer, cursor: Cursor) -> Outcome:
     """Capture what is new in one conversation."""
-    feed_memory(writer, project, cursor.memory_folder)
     if stamp_of(cursor.path) == MISSING:  # the client writes it with the first turn
         return Outcome(0)
     outcome = capturer.read(cursor.path, cursor.offset)
