@@ -37,6 +37,11 @@ def is_receipt(text: str) -> bool:
     return news.isascii() and len(subject_terms(" ".join(words))) <= MOST_RECEIPT_TERMS
 
 
+def opens_as_receipt(text: str) -> bool:
+    """Whether a message opens with "Done." or the like, as a list of changes does."""
+    return any(map(is_sign_off, split_sentences(text[:LONGEST_RECEIPT].partition("\n")[0])[:1]))
+
+
 def excerpt(text: str, size: int) -> str:
     """A text within a size. Its opening, its end and its reasons stay, and its code goes first."""
     if len(text) <= size:

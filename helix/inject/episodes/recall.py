@@ -23,7 +23,7 @@ from helix.store.home import GLOBAL
 from helix.store.journal import EPISODE, POINTER
 from helix.store.project import DETACHED
 from helix.store.switches import note_switches
-from helix.text.explanations import excerpt
+from helix.text.explanations import excerpt, opens_as_receipt
 from helix.text.formatting import clip, fitting
 from helix.text.periods import local_day
 
@@ -34,6 +34,7 @@ LEAST_ROOM = 350
 USUAL_CHARACTERS = 1_300  # only a whole ending is worth more
 REQUEST_CHARACTERS = 160
 SAID_CHARACTERS = 240
+LEAST_REASON = 200
 MOST_SAID = 3
 MOST_LOOKED_BACK = 12
 
@@ -150,7 +151,9 @@ def _ending(episode: Episode, room: int) -> str:
     ]
     conclusion = _indented(f"Conclusion: {episode.conclusion}")
     left = room - characters_in((request, *afterwards))
-    why = _reason(episode, left - len(conclusion) if len(conclusion) < left // 2 else left // 2)
+    spare = left - len(conclusion)
+    gives_way = spare < 0 or opens_as_receipt(episode.conclusion)
+    why = _reason(episode, max(spare, left // 2) if gives_way else spare)
     left -= characters_in(why)
     if len(conclusion) > left:
         left = min(left, USUAL_CHARACTERS - characters_in((request, *why)))
@@ -162,7 +165,7 @@ def _ending(episode: Episode, room: int) -> str:
 
 def _reason(episode: Episode, room: int) -> list[str]:
     """The passage that says why, on one line, unless the conclusion does."""
-    if not (reason := render.reason_of(episode)):
+    if room < LEAST_REASON or not (reason := render.reason_of(episode)):
         return []
     size = min(room - len(reason.label) - 5, render.REASON_CHARACTERS)
     return [f"  {reason.label}: {' '.join(excerpt(reason.text, size).split())}"]
