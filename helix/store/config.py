@@ -77,7 +77,7 @@ class Hooks(Struct, frozen=True):
 
 class Capture(Struct, frozen=True):
     enabled: Annotated[bool, Meta(description="Capture conversations as they end")] = True
-    headless: Annotated[bool, Meta(description="Those of `claude -p` and the SDK too")] = False
+    headless: Annotated[bool, Meta(description="Those that scripts begin too, as with `claude -p`")] = False
 
 
 class Sync(Struct, frozen=True):
