@@ -27,6 +27,7 @@ class Client(ABC):
 
     name: str  # also the name of its program
     title: str
+    transcript_patterns: tuple[str, ...] = ("*.jsonl",)
 
     def steps(self, hook: Hook, event: Event) -> list[tuple[Hook, Event]]:
         """Translate one of the client's events into Helix's own."""
@@ -79,8 +80,12 @@ class Client(ABC):
     def problems(self) -> list[str]:
         """The reasons, each with its cure, why no working Helix of this version is connected."""
 
-    def recognises(self, first_line: bytes) -> bool:
+    def recognises(self, path: str, first_line: bytes) -> bool:
         """Whether a transcript that opens with this line is this client's."""
+        return False
+
+    def begins_elsewhere(self, first_line: bytes) -> bool:
+        """Whether the conversation of such a transcript has its start in another file."""
         return False
 
     @abstractmethod
@@ -94,6 +99,10 @@ class Client(ABC):
     @abstractmethod
     def transcripts_named(self, start: str) -> list[str]:
         """The transcripts, of any project, whose conversation's id may begin so."""
+
+    def moved_to(self, transcript: str) -> str:
+        """Where the client has put a transcript that is no longer at its path, or ""."""
+        return ""
 
     def is_filed_under(self, transcript: str, folder: str) -> bool:
         """Whether a transcript's path shows that its conversation is that of this folder."""

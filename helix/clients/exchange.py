@@ -97,6 +97,13 @@ S = TypeVar("S", bound=Step)
 _ACTIONS = (Edit, Command, Call)
 
 
+class Origin(Struct, frozen=True):
+    """The repository of a working folder, by which it is known once the folder is gone."""
+
+    remote: str
+    commit: str
+
+
 class Exchange(Struct):
     """One prompt, and all that happened until the next."""
 
@@ -113,6 +120,7 @@ class Exchange(Struct):
     thread: int = 0  # each terminal that has the conversation open goes on in its own
     steps: list[Step] = []  # in their order
     visited: list[str] = []  # the other folders that the agent's shell was in
+    origin: Origin | None = None  # if the client records it
 
     def each(self, kind: type[S]) -> list[S]:
         """The steps of one kind."""

@@ -1,18 +1,20 @@
-"""Read a transcript's file: its lines of JSON, its first line and its end."""
+"""Open a transcript's file, and read its lines of JSON, its first line or its end."""
 
 import contextlib
 import json
 import os
 from collections.abc import Iterator
 from datetime import datetime
-from typing import BinaryIO, Generic, TypeVar
+from typing import BinaryIO, Generic, TypeVar, cast
 
 import msgspec
 
+from helix.errors import HelixError
 from helix.limits import TRANSCRIPT_LINE_BYTES
 from helix.text.secrets import well_formed
 
 NULL = msgspec.Raw(b"null")  # the default of a field that is decoded only if it is wanted
+COMPRESSED = ".zst"
 
 Row = TypeVar("Row")
 
@@ -47,14 +49,21 @@ class Rows(Generic[Row]):
             return None
         except (ValueError, RecursionError):
             pass
-        # Unlike msgspec, json takes the half characters that the client leaves when it cuts a text.
         try:
-            value = json.loads(line.decode("utf-8-sig", "replace"), strict=False)
-            return self._decode(well_formed(json.dumps(value, ensure_ascii=False)).encode())
+            return self._decode(leniently(line))
         except (ValueError, RecursionError):
             if line.endswith(b"\n"):  # the last line may still be being written
                 self.broken += 1
             return None
+
+
+def leniently(data: bytes) -> bytes:
+    """JSON without the half characters that a client leaves when it cuts a text.
+
+    Unlike msgspec, json takes those.
+    """
+    value = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
+    return well_formed(json.dumps(value, ensure_ascii=False)).encode()
 
 
 def seconds_of(timestamp: str | None) -> float:
@@ -70,6 +79,26 @@ def decoded(data: bytes | str | msgspec.Raw, shape: type[Row]) -> Row | None:
     with contextlib.suppress(ValueError, RecursionError):
         return msgspec.json.decode(data, type=shape)
     return None
+
+
+def opened(path: str) -> BinaryIO:
+    """Open a transcript for reading by lines, whether or not it is compressed."""
+    if not os.path.isfile(path):  # opening a named pipe would wait for ever
+        raise HelixError(f"cannot read {path}: there is no such file")
+    if path.endswith(COMPRESSED):
+        from helix.clients.compressed import Unpacked  # no hook needs the library
+
+        return cast(BinaryIO, Unpacked(path))
+    return open(path, "rb", buffering=1 << 16)
+
+
+def start_of(path: str, size: int) -> bytes:
+    """A transcript's first `size` bytes, or none if it cannot be read."""
+    start = bytearray()
+    with contextlib.suppress(HelixError, OSError), opened(path) as file:
+        while line := file.readline(size - len(start)):
+            start += line
+    return bytes(start)
 
 
 def first_line(file: BinaryIO) -> bytes:

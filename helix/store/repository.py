@@ -185,13 +185,18 @@ def _birth(identity: str) -> str:
 
 
 def _remote(project: Project) -> str:
-    """The address of `origin`, the same by any protocol, and without a user or a password."""
+    """The address of `origin`."""
     config = files.read_or_empty(f"{project.identity}/config").decode(errors="replace")
     if not (project.is_repository and (found := _ORIGIN.search(config))):
         return ""
-    url = found[1].removeprefix("file://")
+    return address_of(found[1], project.main_root)
+
+
+def address_of(url: str, root: str) -> str:
+    """A remote's address, the same by any protocol, and without a user or a password."""
+    url = url.removeprefix("file://")
     if ":" in url.partition("/")[0] and (address := _ADDRESS.fullmatch(url)):
         url = f"{address[1]}/{address[2]}".lower()
     else:
-        url = os.path.realpath(os.path.join(project.main_root, url))
+        url = os.path.realpath(os.path.join(root, url))
     return url.rstrip("/").removesuffix(".git").rstrip("/")

@@ -4,6 +4,7 @@ import time
 
 from msgspec import structs
 
+from helix.clients import present_path
 from helix.errors import HelixError
 from helix.store import inbox, journal
 from helix.store.files import MISSING, stamp_of
@@ -44,9 +45,10 @@ def capture(workspace: Workspace) -> int:
 def _read(writer: Writer, project: Project, capturer: Capturer, cursor: Cursor) -> int:
     """Capture what is new in one conversation, and give the offset to resume at."""
     feed_memory(writer, project, cursor.memory_folder)
-    if stamp_of(cursor.path) == MISSING:  # the client writes it with the first turn
+    path = present_path(cursor.path)
+    if stamp_of(path) == MISSING:  # the client writes it with the first turn
         return 0
-    outcome = capturer.read(cursor.path, cursor.offset)
+    outcome = capturer.read(path, cursor.offset)
     # A fork repeats the work of another conversation, and so has those episodes before it too.
     folder = journal.journal_folder(writer.reader.home, project)
     journal.note_episodes(folder, cursor.session, outcome.episodes)

@@ -5,20 +5,17 @@ one, and so does a file that is younger than its first exchange. Where neither t
 conversation that Helix captured first counts as the parent.
 """
 
-import os
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from helix.clients import writer_of
+from helix.clients import transcript_at
 from helix.clients.exchange import Exchange, Transcript
-from helix.clients.lines import first_line
 from helix.entry.entry import Entry
 from helix.entry.history import joined
 from helix.entry.ids import conversation_name, exchange_id
 from helix.entry.kinds import Episode
-from helix.errors import HelixError
 from helix.index import keys
 from helix.index.view import View
 from helix.store import files, journal
@@ -43,10 +40,7 @@ class Lineage(Struct, frozen=True):
 
 def read_transcript(path: str) -> Transcript:
     """A whole transcript, with its conversations named as entries name them."""
-    if not os.path.isfile(path):  # opening a named pipe would wait for ever
-        raise HelixError(f"cannot read {path}: there is no such file")
-    with open(path, "rb", buffering=1 << 20) as file:
-        transcript = writer_of(first_line(file)).read_transcript(file)
+    transcript = transcript_at(path)
     for exchange in transcript.whole:
         exchange.session = conversation_name(exchange.session or Path(path).stem)
     transcript.forked_from = list(map(conversation_name, transcript.forked_from))

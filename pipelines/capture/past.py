@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from helix.clients import all_clients
+from helix.clients import all_clients, transcripts_in
 from helix.errors import HelixError
 from helix.store import files
 from helix.store.home import GLOBAL
@@ -41,6 +41,7 @@ def feed_conversations(
             else:
                 capture.read(path, transcript=transcript)
         except (HelixError, OSError) as error:
+            capture.report.left_out["transcripts that could not be read"] += 1
             capture.report.problems.append(well_formed(str(error)))
     advance(len(found), len(found))
     for client in [] if paths else all_clients():
@@ -63,10 +64,10 @@ def _named(paths: Sequence[str]) -> Iterator[str]:
             yield path
         elif not os.path.isdir(path):
             raise HelixError(f"cannot read {path}: there is no such file")
-        elif found := list(Path(path).rglob("*.jsonl")):
-            yield from map(str, found)
+        elif found := transcripts_in(path, at_any_depth=True):
+            yield from found
         else:
-            raise HelixError(f"{path} holds no transcript; their names end in .jsonl")
+            raise HelixError(f"{path} holds no transcript of Claude Code, Codex or Gemini CLI")
 
 
 def _transcripts_of(project: Project) -> Iterator[str]:

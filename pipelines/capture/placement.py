@@ -9,6 +9,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from helix.clients.exchange import Command, Exchange, Message, Plan
+from helix.clients.origins import has_commit, is_origin, is_removed
 from helix.index.reader import Reader
 from helix.store.home import GLOBAL, Store
 from helix.store.project import Project, find_project
@@ -39,6 +40,7 @@ class Placement:
         self._pointed = pointed
         self._switches = Switches(reader.home)
         self._around = cache(find_project)
+        self._is_origin, self._has_commit = cache(is_origin), cache(has_commit)
         self._store_of = cache(lambda each: reader.home.stores_for(each)[0])
         self._own_store = reader.view().store
 
@@ -55,7 +57,7 @@ class Placement:
         base = project = None
         is_kept_out, folder = False, None
         for exchange in exchanges:
-            base = self._at(exchange.folder, base)
+            base = self._at(exchange, base)
             files, paths = _files_of(exchange), _paths_of(exchange)
             # A mere question goes on about whatever the agent last looked at.
             if exchange.has_acted or exchange.folder != folder:
@@ -73,11 +75,16 @@ class Placement:
             else:
                 yield None, OF_ANOTHER
 
-    def _at(self, folder: str, before: Project | None) -> Project | None:
+    def _at(self, exchange: Exchange, before: Project | None) -> Project | None:
         """The project of a working folder. A shell that has wandered off makes no new one."""
-        if not os.path.isabs(folder):
+        if not os.path.isabs(folder := exchange.folder):
             return self._project
         found = self._around(folder)
+        if (origin := exchange.origin) and is_removed(folder):
+            if self._is_origin(self._project, origin):
+                return self._project
+            if found.is_repository and not self._has_commit(found, origin.commit):
+                return None  # another repository was checked out inside that one
         if found == self._project:
             return found
         if found.is_repository:

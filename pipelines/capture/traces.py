@@ -7,8 +7,9 @@ import re
 from msgspec import Struct
 
 from helix import clock
-from helix.clients import all_clients
+from helix.clients import all_clients, present_path, transcripts_in
 from helix.clients.exchange import Transcript
+from helix.clients.lines import start_of
 from helix.entry.entry import Entry
 from helix.entry.history import joined
 from helix.entry.ids import conversation_name, forgotten_id
@@ -18,7 +19,6 @@ from helix.index.sayings import SAYINGS
 from helix.index.view import View
 from helix.store import inbox, journal
 from helix.store.home import Home
-from helix.store.layout import matching
 from helix.text.secrets import quoted
 from helix.writer.erasure import captured_in, captured_in_copies
 from pipelines.capture.lineage import UNKNOWN_PARENT, lineage_of, name_of, read_transcript
@@ -116,7 +116,8 @@ def _transcripts(name: str, views: list[View], is_start: bool = False) -> Transc
     spellings = {name, name.lower()} if len(name) >= SHORTEST_PREFIX else set()
     paths = [p for client in all_clients() for s in spellings for p in client.transcripts_named(s)]
     cursors = (cursor for view in views for cursor in inbox.cursors(view.store))
-    paths += (c.path for c in cursors if conversation_name(c.session).lower() == name.lower())
+    waiting = (c.path for c in cursors if conversation_name(c.session).lower() == name.lower())
+    paths += map(present_path, waiting)
     found = _read(paths)
     return {path: each for path, each in found.items() if is_start or each.session == name}
 
@@ -192,15 +193,12 @@ def _own_keys(own: Transcripts, theirs: list[Transcript] | None) -> set[str]:
 def _relatives(own: Transcripts) -> Transcripts:
     """The transcripts beside these that share an exchange with them."""
     shared = {exchange.key.encode() for each in own.values() for exchange in each.whole}
-    beside = {path for each in own for path in matching(os.path.dirname(each), "*.jsonl")}
+    beside = {path for each in own for path in transcripts_in(os.path.dirname(each))}
     return _read([path for path in sorted(beside - own.keys()) if shared & _ids_in(path)])
 
 
 def _ids_in(path: str) -> set[bytes]:
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return set()
-    with open(path, "rb") as file:
-        return set(re.findall(_UUID.encode(), file.read(SNIFFED_BYTES)))
+    return set(re.findall(_UUID.encode(), start_of(path, SNIFFED_BYTES)))
 
 
 def _exchanges_of(entry: Entry) -> list[str]:

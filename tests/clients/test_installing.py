@@ -39,7 +39,7 @@ def test_what_the_user_changed_meanwhile_stays(user_home):
     write(user_home, ".codex/hooks.json", HOOKS)
     config, hooks = user_home / ".codex/config.toml", user_home / ".codex/hooks.json"
     client_named("codex").install("")
-    assert config.read_text().startswith(CONFIG)
+    assert CONFIG in config.read_text()
     config.write_text(config.read_text().replace("gpt", "later"))
     hooks.write_text(hooks.read_text().replace("guard", "later"))
     client_named("codex").uninstall()
@@ -85,6 +85,8 @@ def test_dotted_keys_later_comments_and_a_handler_in_our_group_stay_the_users(us
     ("name", "text"),
     [
         *(("config.toml", text) for text in ("", "\n", "a = 1", "a = 1\r\n\r\n", "# only\n")),
+        ("config.toml", "#:schema config.json\nmcp_optional_startup_grace_ms = 5000\n"),
+        ("config.toml", "#:schema config.json\n[tui]\n"),
         ("config.toml", 'a = """\n[mcp_servers.helix]\ncommand = "x"\n"""\n'),
         *(("hooks.json", text) for text in ("", " \n", "{}", "{\n}\n", '\ufeff{"hooks":{ }}')),
         ("hooks.json", '{\r\n\t"hooks": {\r\n\t\t"PreToolUse": [\r\n\t\t]\r\n\t}\r\n}'),
@@ -146,10 +148,33 @@ def test_the_last_releases_copies_go_and_its_install_is_undone(user_home, tmp_pa
     run(unpack_release(tmp_path / "old") / "old-helix", "hooks", "install", "--agent", "codex")
     assert list(user_home.glob(".codex/.*.before-helix"))
     if installs_again:
+        assert "helix hooks install --agent codex" in client_named("codex").problems()[0]
         client_named("codex").install("")
+        assert "trust" in client_named("codex").problems()[0]
         assert not list(user_home.glob(".codex/.*"))
     client_named("codex").uninstall()
     assert contents(user_home / ".codex") == before
+
+
+@pytest.mark.parametrize("setting", ["omit_tools_from", "mcp_optional_startup_grace_ms"])
+def test_a_setting_that_shows_codex_the_tools_is_missed_and_put_back(user_home, setting):
+    client, config = client_named("codex"), user_home / ".codex/config.toml"
+    client.install("")
+    whole = config.read_text()
+    config.write_text("".join(line for line in whole.splitlines(True) if setting not in line))
+    assert "hide Helix's tools" in client.problems()[0]
+    client.install("")
+    assert config.read_text() == whole
+
+
+def test_the_users_own_values_for_those_settings_stay(user_home):
+    write(user_home, ".codex/config.toml", mine := "mcp_optional_startup_grace_ms = 0\n")
+    client, config = client_named("codex"), user_home / ".codex/config.toml"
+    client.install("")
+    config.write_text(config.read_text().replace('["deferred"]', '["direct"]'))
+    client.install("")
+    client.uninstall()
+    assert config.read_text() == f'{mine}# omit_tools_from = ["direct", "deferred"]\n'
 
 
 @pytest.mark.parametrize("name", ["claude", "gemini"])

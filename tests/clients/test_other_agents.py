@@ -1,13 +1,17 @@
 """The real Codex and Gemini CLI, connected by `helix hooks install`, against a scripted model."""
 
 import json
+import re
+import tomllib
 
 import pytest
 
+from helix.agent.tools.table import INSTRUCTIONS
+from helix.git import Git
 from helix.inject.errorlog import recent_errors
 from tests.support.agent import run_job
 from tests.support.claude import drive, find_client
-from tests.support.other_agents import codex_hooks, converse
+from tests.support.other_agents import codex_hooks, converse, scripted
 from tests.support.processes import helix, helix_bg
 from tests.support.repository import commit, write
 from tests.support.transcripts import ENDING, REQUEST, Chat, episodes_in
@@ -26,15 +30,11 @@ REPORT = "Customers get the same invoice mailed twice after we restart the worke
 class Codex:
     def __init__(self):
         self.name = "codex"
-        self.edit = {"name": "apply_patch", "input": PATCH}
-        self.store = {
-            "name": "store",
-            "namespace": "mcp__helix",
-            "input": {"text": "Sent from here"},
-        }
+        self.edit = scripted("apply_patch", PATCH)
+        self.store = scripted("mcp__helix__store", {"text": "Sent from here"})
 
     def run(self, command):
-        return {"name": "exec_command", "input": {"cmd": command}}
+        return scripted("exec_command", {"cmd": command})
 
     def read(self, path):
         return self.run(f"cat {path}")
@@ -76,6 +76,8 @@ def test_notes_rules_and_fixes_reach_its_model_and_it_can_store(
     deploy, check = agent.run("touch deployed"), agent.run("sh check.sh")
     script = [agent.read("worker.py"), deploy, check, agent.edit, check, agent.store]
     requests = converse(agent.name, user_home, project, script, "hello")
+    assert first_with(requests, INSTRUCTIONS.strip()) == 0
+    assert all(re.search(f"mcp_+helix_+{tool}", requests[0]) for tool in ("store", "search"))
     assert first_with(requests, "Deploy from a clean tree") == 0
     assert first_with(requests, "Jobs may arrive twice") == 1
     assert first_with(requests, "This call has not run") == 2
@@ -93,10 +95,12 @@ def test_its_decision_reaches_claude_code_and_the_other_way_round(
 ):
     helix("config", "capture.headless", "true")
     helix("store", "Use bun, never npm", "--when", "always")
-    converse(agent.name, user_home, project, [agent.edit, {"text": ENDING}], REQUEST)
+    committing = agent.run("git -c user.name=A -c user.email=a@example.com commit -am Record")
+    converse(agent.name, user_home, project, [agent.edit, committing, {"text": ENDING}], REQUEST)
     helix_bg("one-shot")
     [episode] = episodes_in(reader)
     assert (episode.request, episode.conclusion, *episode.edited) == (REQUEST, ENDING, "worker.py")
+    assert [Git(str(project)).head()[:7]] == [each[:7] for each in episode.commits]
     assert "1 unchanged" in helix("feed", "--conversations").stdout
 
     helix("hooks", "install")
@@ -107,6 +111,34 @@ def test_its_decision_reaches_claude_code_and_the_other_way_round(
     helix_bg("one-shot")
     asked = "Where should image thumbnails be stored, in Postgres?"
     assert first_with(converse(agent.name, user_home, project, [], asked), decided) == 0
+
+
+def test_a_patch_through_the_shell_meets_the_files_notes_and_rules(user_home, project, call):
+    helix("hooks", "install", "--agent", "codex")
+    write(project, "jobs/worker.py", WORKER)
+    call("store", text="Jobs may arrive twice", source="jobs/worker.py:1", date="2020-01-01")
+    call("store", text="Ask before you touch a job", when="edit:jobs/*.py", hold=True)
+    patch = Codex().run(f"cd jobs && apply_patch <<'EOF'\n{PATCH}\nEOF")
+    requests = converse("codex", user_home, project, [patch, patch], "hello")
+    assert first_with(requests, "This call has not run") == 1
+    assert requests[2].count("Jobs may arrive twice") == 1
+    assert "record" in (project / "jobs/worker.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("server", "is_shown"),
+    [('sleep 1.5; exec "$0" serve', True), ("exit 1", False), ("cat > /dev/null", False)],
+    ids=["slow", "broken", "mute"],
+)
+def test_codex_waits_for_a_slow_server_and_goes_on_without_a_broken_one(
+    user_home, project, server, is_shown
+):
+    helix("hooks", "install", "--agent", "codex")
+    config = tomllib.loads((user_home / ".codex/config.toml").read_text())
+    arguments = json.dumps(["-c", server, config["mcp_servers"]["helix"]["command"]])
+    options = ["-c", "mcp_servers.helix.command='sh'", "-c", f"mcp_servers.helix.args={arguments}"]
+    [request] = converse("codex", user_home, project, [], "hello", False, options)
+    assert ("mcp__helix__store" in request) == is_shown
 
 
 def test_the_doctor_says_that_codex_does_not_trust_the_hooks_until_it_does(user_home, project):

@@ -36,11 +36,25 @@ def find_agent(name):
     return program
 
 
-def converse(name, home, project, script, prompt, trusting=True):
-    """Gives the text of each request that reached the model."""
+def converse(name, home, project, script, prompt, trusting=True, options=()):
+    """Gives the text of each request that reached the model. `options` go to the client."""
+    return _isolated(name, home, project, [script, prompt, trusting, options])
+
+
+def in_editor(home, project, *actions):
+    """Drive Codex as an editor does. See `_Editor` for the actions, each a list with its name."""
+    return _isolated("codex", home, project, actions, in_editor=True)
+
+
+def scripted(tool, given):
+    """A call as Codex's default model makes it, from JavaScript."""
+    return {"name": "exec", "input": f"text(await tools.{tool}({json.dumps(given)}))"}
+
+
+def _isolated(name, home, project, work, in_editor=False):
     path = f"{os.path.dirname(shutil.which('node'))}:{os.defpath}"
     env = {"HOME": str(home), "PATH": path, "HELIX_AUTOSTART": "0"}
-    job = [name, find_agent(name), str(project), env, script, prompt, trusting]
+    job = [name, find_agent(name), str(project), env, work, in_editor]
     done = subprocess.run(
         ["unshare", "-rn", sys.executable, "-I", __file__],
         input=json.dumps(job),
@@ -57,15 +71,60 @@ def codex_hooks(home, project):
     env = {"HOME": str(home), "PATH": os.environ["PATH"]}
     pipe = subprocess.PIPE
     with subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, text=True) as server:
-        calls = {
-            "initialize": {"clientInfo": {"name": "test", "version": "1"}},
-            "hooks/list": {"cwds": [str(project)]},
-        }
-        for method, params in calls.items():
-            request = {"id": method, "method": method, "params": params}
-            print(json.dumps(request), file=server.stdin, flush=True)
-            reply = next(r for r in map(json.loads, server.stdout) if r.get("id") == method)
-    return reply["result"]["data"][0]["hooks"]
+        return _Editor(server).call("hooks/list", cwds=[str(project)])["data"][0]["hooks"]
+
+
+class _Editor:
+    """A client of `codex app-server`, with one conversation open."""
+
+    def __init__(self, server, mock=None):
+        self._server, self._mock, self._thread = server, mock, None
+        about = {"name": "test", "version": "1"}
+        self.call("initialize", clientInfo=about, capabilities={"experimentalApi": True})
+
+    def call(self, method, **params):
+        self._send(id=method, method=method, params=params)
+        reply = next(r for r in map(json.loads, self._server.stdout) if r.get("id") == method)
+        assert "result" in reply, reply
+        return reply["result"]
+
+    def start(self, history="paginated"):
+        self._open("thread/start", sandbox="danger-full-access", historyMode=history)
+
+    def resume(self, thread):
+        self._open("thread/resume", threadId=thread)
+
+    def fork(self):
+        self._open("thread/fork", threadId=self._thread)
+
+    def archive(self):
+        self.call("thread/archive", threadId=self._thread)
+
+    def rewind(self):
+        last, *_ = self.call("thread/turns/list", threadId=self._thread)["data"]
+        self.call("thread/revert", threadId=self._thread, beforeTurnId=last["id"])
+
+    def say(self, text, script=(), mode="default", reply=None):
+        """Take a turn. The `reply` goes to whatever Codex asks of the user."""
+        self._mock.steps.extend(script)
+        self.call(
+            "turn/start",
+            threadId=self._thread,
+            input=[{"type": "text", "text": text}],
+            collaborationMode={"mode": mode, "settings": {"model": self._model}},
+        )
+        for message in map(json.loads, self._server.stdout):
+            if "id" in message:
+                self._send(id=message["id"], result=reply)
+            elif message["method"] == "turn/completed":
+                return
+
+    def _open(self, method, **params):
+        opened = self.call(method, **params)
+        self._thread, self._model = opened["thread"]["id"], opened["model"]
+
+    def _send(self, **message):
+        print(json.dumps(message), file=self._server.stdin, flush=True)
 
 
 def _strings(value):
@@ -124,7 +183,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _codex(address, env, prompt, trusting):
+def _codex_settings(address):
     provider = f'{{name="mock", base_url="{address}/v1", wire_api="responses"}}'
     settings = (
         f"model_providers.mock={provider}",
@@ -132,33 +191,47 @@ def _codex(address, env, prompt, trusting):
         "analytics.enabled=false",
         "check_for_update_on_startup=false",
     )
-    options = [word for setting in settings for word in ("-c", setting)]
-    options += ["--dangerously-bypass-hook-trust"] * trusting
-    return ["exec", "--sandbox", "danger-full-access", "-m", "gpt-5.5", *options, prompt]
+    return [word for setting in settings for word in ("-c", setting)]
 
 
-def _gemini(address, env, prompt, trusting):
+def _codex(address, env, prompt, trusting, options):
+    trust = ["--dangerously-bypass-hook-trust"] * trusting
+    sandbox = ["--sandbox", "danger-full-access"]
+    return ["exec", *sandbox, *_codex_settings(address), *trust, *options, prompt]
+
+
+def _gemini(address, env, prompt, trusting, options):
     settings = Path(env["HOME"], ".gemini/settings.json")
     settings.parent.mkdir(exist_ok=True)
     if not settings.exists():
         settings.write_text(json.dumps(GEMINI_SETTINGS))
     env |= {"GOOGLE_GEMINI_BASE_URL": address, "GEMINI_API_KEY": "dummy"}
     env |= {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
-    return ["--yolo", "-m", "gemini-2.5-flash", "-p", prompt]
+    return ["--yolo", *options, "-p", prompt]
 
 
-def _run_isolated(name, program, project, env, script, prompt, trusting):
+def _run_isolated(name, program, project, env, work, in_editor):
     if [each for _, each in socket.if_nameindex()] != ["lo"]:
         raise RuntimeError("refusing to run: this network namespace holds more than loopback")
     with socket.socket() as control:
         fcntl.ioctl(control, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
     mock = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-    mock.steps, mock.requests = deque(script), []
+    mock.steps, mock.requests = deque(), []
     threading.Thread(target=mock.serve_forever, daemon=True).start()
     address = f"http://127.0.0.1:{mock.server_port}"
-    arguments = {"codex": _codex, "gemini": _gemini}[name](address, env, prompt, trusting)
-    options = {"cwd": project, "env": env, "stdin": subprocess.DEVNULL, "stdout": sys.stderr}
-    subprocess.run([program, *arguments], check=True, timeout=150, **options)
+    if in_editor:
+        command, pipe = [program, "app-server", *_codex_settings(address)], subprocess.PIPE
+        pipes = {"stdin": pipe, "stdout": pipe, "text": True}
+        with subprocess.Popen(command, cwd=project, env=env, **pipes) as server:
+            editor = _Editor(server, mock)
+            for action, *arguments in work:
+                getattr(editor, action)(*arguments)
+    else:
+        script, *given = work
+        mock.steps.extend(script)
+        arguments = {"codex": _codex, "gemini": _gemini}[name](address, env, *given)
+        options = {"cwd": project, "env": env, "stdin": subprocess.DEVNULL, "stdout": sys.stderr}
+        subprocess.run([program, *arguments], check=True, timeout=150, **options)
     return mock.requests
 
 

@@ -7,9 +7,9 @@ import contextlib
 from collections.abc import Mapping
 from typing import Any
 
-from helix.clients import writer_of
+from helix.clients import may_hold_private, transcript_at
 from helix.clients.event import Event
-from helix.clients.lines import first_line, may_be_private
+from helix.errors import HelixError
 from helix.limits import ENTRY_BYTES, MIB
 from helix.text.secrets import well_formed
 from helix.text.secrets.echoes import Echoes
@@ -55,12 +55,11 @@ class Confidences:
         if (path := self._transcript) == self._read_transcript:
             return
         self._read_transcript = path
-        with contextlib.suppress(OSError, ValueError):  # the capture job reports it
-            if may_be_private(path, SCANNED_BYTES):
-                with open(path, "rb") as file:
-                    for exchange in writer_of(first_line(file)).read_transcript(file).whole:
-                        for remark in exchange.said:
-                            self._learn(remark.text)
+        with contextlib.suppress(HelixError, OSError, ValueError):  # the capture job reports it
+            if may_hold_private(path, SCANNED_BYTES):
+                for exchange in transcript_at(path).whole:
+                    for remark in exchange.said:
+                        self._learn(remark.text)
 
 
 def _masked(value: Any, names: set[str], echoes: Echoes) -> Any:

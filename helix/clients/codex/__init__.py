@@ -6,15 +6,18 @@ from pathlib import Path
 from typing import BinaryIO
 
 from helix.clients.client import Client
-from helix.clients.codex import settings, transcript
-from helix.clients.codex.patches import changes_in
+from helix.clients.codex import rollouts, settings, speakers
+from helix.clients.codex.patches import FileChange, changes_by_shell, changes_in
+from helix.clients.codex.rows import session_of
+from helix.clients.codex.transcript import read_transcript
+from helix.clients.codex.typed import prompt_in
 from helix.clients.event import Event
-from helix.clients.exchange import Transcript
-from helix.clients.lines import end_of, first_line
+from helix.clients.exchange import Speaker, Transcript
+from helix.clients.lines import COMPRESSED, end_of
 from helix.hook_list import HOOKS, Hook
 from helix.limits import MIB
-from helix.store.layout import matching
 from helix.store.project import Project
+from helix.text.secrets import has_private_passage
 
 _EXIT_CODE = re.compile(rb'"exit_code":(-?\d+)')
 
@@ -22,17 +25,17 @@ _EXIT_CODE = re.compile(rb'"exit_code":(-?\d+)')
 class Codex(Client):
     name = "codex"
     title = "Codex"
+    transcript_patterns = ("*.jsonl", f"*.jsonl{COMPRESSED}")
 
     def steps(self, hook: Hook, event: Event) -> list[tuple[Hook, Event]]:
         tool = event.text("tool_name")
-        if tool == "apply_patch" and hook.name == "ambient":
-            changes = changes_in(event.part("tool_input").text("command"))
-            if not changes:
-                return []
-            first, *others = changes
-            edit = {"file_path": first.path, "old_string": first.old, "new_string": first.new}
-            given = {**edit, "more_paths": [each.path for each in others]}
-            return [(hook, event.changed(tool_name="Edit", tool_input=given))]
+        if hook.name == "prompt":
+            return [(hook, _with_request_alone(event))]
+        if tool in ("apply_patch", "Bash") and hook.name == "ambient":
+            command = event.part("tool_input").text("command")
+            if tool == "apply_patch":
+                return _as_edit(hook, event, changes_in(command))
+            return [(hook, event), *_as_edit(hook, event, changes_by_shell(command))]
         if tool == "Bash" and hook.name == "post-build":
             output = event.text("tool_response")
             code = _exit_code(event)
@@ -41,6 +44,12 @@ class Codex(Client):
             response = {"stdout": output, "may_have_failed": code is None}
             return [(hook, event.changed(tool_response=response))]
         return [(hook, event)]
+
+    def is_headless(self, event: Event) -> bool:
+        return speakers.speaker_of(event) is Speaker.SCRIPT
+
+    def typed_words(self, event: Event) -> str:
+        return speakers.typed_words(event)
 
     def install(self, home: str) -> Path:
         return settings.install(self, home)
@@ -54,20 +63,42 @@ class Codex(Client):
     def problems(self) -> list[str]:
         return settings.problems(self)
 
-    def recognises(self, first_line: bytes) -> bool:
-        return transcript.session_of(first_line) is not None
+    def recognises(self, path: str, first_line: bytes) -> bool:
+        return path.endswith(COMPRESSED) or session_of(first_line) is not None
+
+    def begins_elsewhere(self, first_line: bytes) -> bool:
+        session = session_of(first_line)
+        return bool(session and session.history_base)
 
     def read_transcript(self, file: BinaryIO) -> Transcript:
-        return transcript.read_transcript(file)
+        return read_transcript(file)
 
     def transcripts(self, project: Project) -> Iterator[tuple[str, str]]:
-        for path in matching(str(settings.codex_folder()), "sessions/*/*/*/rollout-*.jsonl"):
-            with open(path, "rb") as file:
-                if session := transcript.session_of(first_line(file)):
-                    yield path, session.cwd
+        return rollouts.conversations(project)
 
     def transcripts_named(self, start: str) -> list[str]:
-        return transcript.rollouts_named(start, settings.codex_folder())
+        return rollouts.rollouts_named(start)
+
+    def moved_to(self, transcript: str) -> str:
+        return rollouts.moved_to(transcript)
+
+
+def _with_request_alone(event: Event) -> Event:
+    """A prompt's event without an editor's context, unless a private passage may be in that."""
+    message = event.text("prompt")
+    prompt = prompt_in(message)
+    if prompt.plan or not prompt.text or has_private_passage(message):
+        return event
+    return event.changed(prompt=prompt.text)
+
+
+def _as_edit(hook: Hook, event: Event, changes: list[FileChange]) -> list[tuple[Hook, Event]]:
+    if not changes:
+        return []
+    first, *others = changes
+    edit = {"file_path": first.path, "old_string": first.old, "new_string": first.new}
+    given = {**edit, "more_paths": [each.path for each in others]}
+    return [(hook, event.changed(tool_name="Edit", tool_input=given))]
 
 
 def _exit_code(event: Event) -> int | None:

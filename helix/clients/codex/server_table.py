@@ -15,6 +15,12 @@ from helix.errors import HelixError
 # Codex gives a server only a few variables, and the hooks must find the same home.
 PASSED = ["HELIX_HOME", "HELIX_AUTOSTART", "XDG_CACHE_HOME"]
 OUR_MARK = "HELIX_AUTOSTART"  # a server that is passed this variable was added by Helix
+# Codex otherwise shows a server's tools and instructions only to a model that searches for them.
+SHOWN_AT_ONCE = ["deferred"]
+# How long the first request waits for servers that are still starting. Codex's own second is too
+# short on a busy machine. With `required`, a broken server would stop Codex.
+GRACE = "mcp_optional_startup_grace_ms"
+_GRACE_LINE = f"{GRACE} = 5000 # added by Helix, so that its tools are in the first request"
 # Keys that make sense only for a server. Without Helix's heading, they would set another table's.
 _SERVER_SETTINGS = (
     *("cwd", "env", "enabled", "required", "tools", "enabled_tools", "disabled_tools"),
@@ -24,29 +30,25 @@ _SERVER_SETTINGS = (
 
 
 def with_server(program: str, home: str, text: str | None) -> str:
-    document = tomlkit.parse(text or "")
-    servers: Any = document.get("mcp_servers", {})
-    if not isinstance(servers, dict) or not isinstance(servers.get("helix", {}), dict):
-        raise ValueError('its "mcp_servers" is no table of tables')
-    if "helix" in servers and OUR_MARK not in servers["helix"].get("env_vars", ()):
-        raise HelixError('config.toml has a server "helix" of your own; remove it first')
-    server = _server(program, home)
-    if "helix" in servers:
-        ours = servers["helix"]
-        server["env_vars"] = list(dict.fromkeys((*ours["env_vars"], *PASSED)))
-        ours.update({key: value for key, value in server.items() if ours.get(key) != value})
-        return tomlkit.dumps(document)
-    # At the end, since a table takes for its own every key that follows it.
-    table = tomlkit.dumps({"mcp_servers": {"helix": server}})
-    text = table if text is None else f"{text}\n{table}"
-    tomllib.loads(text)  # an inline table cannot be added to
-    return text
+    text = _with_table(program, home, text)
+    if GRACE in tomllib.loads(text):
+        return text
+    # At the top, where it is in no table. An editor looks for a schema in the very first line.
+    schema = _lines(text)[0] if text.startswith("#:schema") else ""
+    return f"{schema}{_GRACE_LINE}\n{text.removeprefix(schema)}"
+
+
+def shows_tools(settings: dict[str, Any]) -> bool:
+    """Whether parsed settings have what puts Helix's tools in a model's first request."""
+    omitted = _our_table(settings).get("omit_tools_from")
+    return GRACE in settings and isinstance(omitted, list) and SHOWN_AT_ONCE[0] in omitted
 
 
 def without_server(text: str | None) -> str | None:
     """The text without the lines that Helix wrote. Every other line stays, if only as a comment."""
     if not (text and OUR_MARK in _our_table(tomllib.loads(text)).get("env_vars", ())):
         return text
+    text = "".join(lines for lines, _ in _statements(text) if lines.strip() != _GRACE_LINE)
     rest = _without_our_lines(text, keeps_keys=True)
     try:
         tomllib.loads(rest)
@@ -58,8 +60,35 @@ def without_server(text: str | None) -> str | None:
     return None if was_made_by_helix else rest
 
 
+def _with_table(program: str, home: str, text: str | None) -> str:
+    document = tomlkit.parse(text or "")
+    servers: Any = document.get("mcp_servers", {})
+    if not isinstance(servers, dict) or not isinstance(servers.get("helix", {}), dict):
+        raise ValueError('its "mcp_servers" is no table of tables')
+    if "helix" in servers and OUR_MARK not in servers["helix"].get("env_vars", ()):
+        raise HelixError('config.toml has a server "helix" of your own; remove it first')
+    server = _server(program, home)
+    if "helix" in servers:
+        ours = servers["helix"]
+        for key in ("env_vars", "omit_tools_from"):  # what the user added to these stays
+            listed = ours[key] if isinstance(ours.get(key), list) else []
+            server[key] = list(dict.fromkeys((*listed, *server[key])))
+        ours.update({key: value for key, value in server.items() if ours.get(key) != value})
+        return tomlkit.dumps(document)
+    # At the end, since a table takes for its own every key that follows it.
+    table = tomlkit.dumps({"mcp_servers": {"helix": server}})
+    text = table if text is None else f"{text}\n{table}"
+    tomllib.loads(text)  # an inline table cannot be added to
+    return text
+
+
 def _server(program: str, home: str) -> dict[str, Any]:
-    return {"command": program, "args": with_home(["serve"], home), "env_vars": PASSED}
+    return {
+        "command": program,
+        "args": with_home(["serve"], home),
+        "env_vars": PASSED,
+        "omit_tools_from": SHOWN_AT_ONCE,
+    }
 
 
 def _our_table(document: dict[str, Any]) -> dict[str, Any]:
@@ -79,7 +108,8 @@ def _without_our_lines(text: str, keeps_keys: bool) -> str:
             in_table = parsed == {"mcp_servers": {"helix": {}}}
             in_subtable = bool(_our_table(parsed))
         is_reached = is_reached or in_table
-        if in_table and (is_heading or key in _server("", "")):
+        is_users = key == "omit_tools_from" and parsed[key] != SHOWN_AT_ONCE
+        if in_table and (is_heading or key in _server("", "")) and not is_users:
             continue
         if key and (in_subtable or (in_table and (key in _SERVER_SETTINGS or not keeps_keys))):
             lines = "".join(f"# {line}" for line in _lines(lines))

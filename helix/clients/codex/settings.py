@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from helix.clients.client import TIMEOUT_SECONDS, Client, helix_program
 from helix.clients.codex.hook_groups import listed_hooks, with_hooks, without_hooks
-from helix.clients.codex.server_table import OUR_MARK, with_server, without_server
+from helix.clients.codex.server_table import OUR_MARK, shows_tools, with_server, without_server
 from helix.errors import HelixError
 from helix.hook_list import HOOKS
 from helix.store import files
@@ -114,6 +114,8 @@ def problems(client: Client) -> list[str]:
     wanted = _groups(client, program, home)
     if not shutil.which(program) or any(wanted[e] not in listed.get(e, ()) for e in wanted):
         return [f"Codex is not connected, or the connection is out of date; {client.cure(home)}"]
+    if not shows_tools(settings):
+        return [f"{config.path} lets Codex hide Helix's tools from its model; {client.cure(home)}"]
     if False in (settings.get("features", {}).get("hooks"), server.get("enabled")):
         return [f"{config.path} turns the hooks or Helix's server off"]
     states = settings.get("hooks", {}).get("state", {})

@@ -1,30 +1,28 @@
 """Gemini CLI. Notes come after a tool call, since it drops what a hook adds before one."""
 
 import glob
+import hashlib
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from helix.clients.client import Client, with_receipt
 from helix.clients.event import Event, Permission
-from helix.clients.exchange import Transcript
+from helix.clients.exchange import Outcome, Transcript
 from helix.clients.gemini import extension, transcript
+from helix.clients.gemini.calls import shell_result
 from helix.hook_list import HOOKS, TOOL_PREFIXES, Hook
 from helix.store.layout import matching
 from helix.store.project import Project
 
-_EXIT_CODE = re.compile(r"^Exit Code: (-?\d+)$", re.MULTILINE)
 NAMED_CHARACTERS = 8  # of a session's id, in its chat's name
-_SHELL_REPORT = re.compile(
-    r"</?untrusted_context>|^Output: |^(?:Exit Code|Process Group PGID|Signal): .*", re.MULTILINE
-)
 
 
 class GeminiCli(Client):
     name = "gemini"
     title = "Gemini CLI"
+    transcript_patterns = ("*.jsonl", "session-*.json")
 
     def steps(self, hook: Hook, event: Event) -> list[tuple[Hook, Event]]:
         if hook.name == "prompt":
@@ -45,6 +43,9 @@ class GeminiCli(Client):
     def event_name(self, hook: Hook) -> str:
         return extension.EVENTS.get(hook.name, hook.event)
 
+    def typed_words(self, event: Event) -> str:
+        return transcript.own_words(event.text("prompt"))
+
     def install(self, home: str) -> Path:
         return extension.install(self, home)
 
@@ -57,19 +58,29 @@ class GeminiCli(Client):
     def problems(self) -> list[str]:
         return extension.problems(self)
 
-    def recognises(self, first_line: bytes) -> bool:
-        return transcript.session_of(first_line) is not None
+    def recognises(self, path: str, first_line: bytes) -> bool:
+        return transcript.is_document(path, first_line) or bool(transcript.session_of(first_line))
 
     def read_transcript(self, file: BinaryIO) -> Transcript:
         return transcript.read_transcript(file)
 
     def transcripts(self, project: Project) -> Iterator[tuple[str, str]]:
-        for path in matching(os.fspath(extension.gemini_folder()), "tmp/*/chats/*.jsonl"):
-            yield path, transcript.folder_of(path)
+        # Older versions name a project's folder by a hash of its path, and by nothing else.
+        roots = {hashlib.sha256(os.fsencode(r)).hexdigest(): r for r in project.worktrees()}
+        paths = dict.fromkeys(_chats(""))
+        for path in paths:
+            if f"{path}l" not in paths:  # an older chat that was resumed goes on as JSON lines
+                yield path, transcript.folder_of(path) or roots.get(Path(path).parts[-3], "")
 
     def transcripts_named(self, start: str) -> list[str]:
-        pattern = f"tmp/*/chats/*{glob.escape(start[:NAMED_CHARACTERS])}*.jsonl"
-        return matching(os.fspath(extension.gemini_folder()), pattern)
+        return _chats(start[:NAMED_CHARACTERS])
+
+
+def _chats(part: str) -> list[str]:
+    """The chats of all projects with this in their names."""
+    folder, name = os.fspath(extension.gemini_folder()), f"*{glob.escape(part)}*"
+    patterns = (f"tmp/*/chats/{name}.jsonl", f"tmp/*/chats/session-{name}.json")
+    return [path for pattern in patterns for path in matching(folder, pattern)]
 
 
 def _outcome(event: Event) -> tuple[Hook, Event]:
@@ -79,15 +90,13 @@ def _outcome(event: Event) -> tuple[Hook, Event]:
         return HOOKS["error-context"], event.changed(error="")
     if event.text("tool_name") != "Bash":
         return HOOKS["post-build"], event
-    report = response.text("llmContent")
-    output = _SHELL_REPORT.sub("", report)
-    codes = _EXIT_CODE.findall(report)
-    if codes and int(codes[-1]):
+    outcome, output = shell_result(response.text("llmContent"))
+    if outcome is Outcome.FAILED:
         return HOOKS["error-context"], event.changed(error=output)
     given = event.part("tool_input")
     return HOOKS["post-build"], event.changed(
         tool_input=dict(given.fields, run_in_background=given.flag("is_background")),
-        tool_response={"stdout": output, "interrupted": "was cancelled" in report[:200]},
+        tool_response={"stdout": output, "interrupted": outcome is Outcome.UNKNOWN},
     )
 
 
