@@ -7,6 +7,8 @@ import tomllib
 import pytest
 
 from helix.agent.tools.table import INSTRUCTIONS
+from helix.clients import transcript_at
+from helix.clients.exchange import Command, Outcome
 from helix.git import Git
 from helix.inject.errorlog import recent_errors
 from tests.support.agent import run_job
@@ -123,6 +125,8 @@ def test_a_patch_through_the_shell_meets_the_files_notes_and_rules(user_home, pr
     assert first_with(requests, "This call has not run") == 1
     assert requests[2].count("Jobs may arrive twice") == 1
     assert "record" in (project / "jobs/worker.py").read_text()
+    [exchange] = transcript_at(str(*user_home.glob(".codex/sessions/*/*/*/*"))).exchanges
+    assert [each.outcome for each in exchange.each(Command)] == [Outcome.REFUSED, Outcome.PASSED]
 
 
 @pytest.mark.parametrize(

@@ -44,14 +44,16 @@ def result_in(text: str) -> Result | None:
     """The result that a text reports, as JSON or under a header. None if it is neither."""
     if report := decoded(text, _Report):
         code = report.metadata.exit_code if report.metadata else report.exit_code
-        result = Result(report.output, code, report.session_id)
-        is_wrapped = code is None and report.session_id is None  # as a patch's result is
-        return (_headed(report.output) if is_wrapped else None) or result
+        if code is None and report.session_id is None:
+            return _headed(report.output) or Result(report.output)
+        return Result(report.output, code, report.session_id)
     return _headed(text)
 
 
 def _headed(text: str) -> Result | None:
     header, _, output = text.partition("Output:\n")
+    if output.startswith("Exit code: ") and "Process " not in header and "Exit " not in header:
+        header, _, output = output.partition("Output:\n")  # a patch has a report of its own
     header = header[:500]
     if code := _EXIT_CODE.search(header):
         return Result(output, int(code[1]))

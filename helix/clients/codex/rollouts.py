@@ -48,7 +48,8 @@ def rollouts_of(conversation: str, near: str) -> list[str]:
 def rollout_ending(own_id: str, near: str) -> str:
     """The rollout whose name ends in this id, or ""."""
     paths = rollouts_named(own_id, near)
-    return next((path for path in paths if _plain_name(path).endswith(f"{own_id}.jsonl")), "")
+    endings = (f"-{own_id}.jsonl", f"_{own_id}.jsonl")
+    return next((path for path in paths if _plain_name(path).endswith(endings)), "")
 
 
 def moved_to(path: str) -> str:

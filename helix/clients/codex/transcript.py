@@ -6,6 +6,7 @@ leaves the earlier one or, in older versions, repeats its rows under new times.
 
 import contextlib
 import sys
+from functools import cache, partial
 from typing import BinaryIO
 
 from helix.clients.codex.rollouts import is_rollout, rollout_ending, rollouts_of
@@ -15,8 +16,6 @@ from helix.clients.exchange import Transcript
 from helix.clients.lines import COMPRESSED, Rows, first_line, opened
 from helix.errors import HelixError
 
-MOST_ROLLOUTS = 200  # that one conversation is followed back through
-
 
 def read_transcript(file: BinaryIO, descendants: tuple[str, ...] = ()) -> Transcript:
     session, path = _session(file), getattr(file, "name", "")
@@ -24,10 +23,14 @@ def read_transcript(file: BinaryIO, descendants: tuple[str, ...] = ()) -> Transc
         raise HelixError(f"cannot read {path}: it is no rollout of Codex's")
     can_rewind = session.history_mode == "paginated" and is_rollout(path)
     *earlier, last = (rollouts_of(session.id, path) if can_rewind else []) or [path]
+    history = _History(path)
     with opened(last) if earlier else contextlib.nullcontext(file) as latest:
-        found = _read(latest)
+        found = history.read(latest)
     for rewound in earlier:
-        _add_undone(found, rewound)
+        known = {exchange.key for exchange in found.whole}
+        with opened(rewound) as left:
+            own = history.read(left, with_base=False).whole
+        found.undone += (exchange for exchange in own if exchange.key not in known)
     parent = session.forked_from_id
     if parent and parent not in (session.id, *descendants, *found.forked_from):
         found.forked_from.append(parent)
@@ -41,43 +44,45 @@ def _session(file: BinaryIO) -> Session:
     return session_of(first_line(file)) or Session("")
 
 
-def _read(file: BinaryIO, depth: int = MOST_ROLLOUTS) -> Transcript:
-    parser = Parser()
-    _take_rows(parser, file, sys.maxsize, depth)
-    found, own = parser.found, _session(file).id
-    found.forked_from = [each for each in dict.fromkeys(found.forked_from) if each != own]
-    return found
+class _History:
+    """Reads a rollout after those that it goes on from. Offsets run on as if all were one file."""
+
+    def __init__(self, near: str) -> None:
+        self._path_of = cache(partial(rollout_ending, near=near))
+
+    def read(self, file: BinaryIO, with_base: bool = True) -> Transcript:
+        parser, session, start = Parser(), _session(file), 0
+        bases = self._bases(session)
+        for path, earlier, end in bases:
+            if with_base:
+                with opened(path) as base:
+                    _take_rows(parser, earlier, base, range(start, start + end))
+            start += end
+        _take_rows(parser, session, file, range(start, sys.maxsize))
+        names = dict.fromkeys(earlier.id for _, earlier, _ in bases)
+        parser.found.forked_from = [name for name in names if name != session.id]
+        return parser.found
+
+    def _bases(self, session: Session) -> list[tuple[str, Session, int]]:
+        """The earlier rollouts that are here, the oldest first, each with where it was left."""
+        bases: dict[str, tuple[str, Session, int]] = {}
+        while (base := session.history_base) and (path := self._path_of(base.thread_id)):
+            if path in bases:
+                break
+            with opened(path) as file:
+                session = _session(file)
+            bases[path] = path, session, base.end_byte_offset
+        return list(reversed(bases.values()))
 
 
-def _take_rows(parser: Parser, file: BinaryIO, end: int, depth: int) -> int:
-    """Take a rollout's rows before an offset, after those that it goes on from.
-
-    Offsets run on as if all were one file. This gives the one at which the rollout begins.
-    """
-    session, start = _session(file), 0
-    base = session.history_base
-    path = rollout_ending(base.thread_id, file.name) if base and depth else ""
-    if base and path and path != file.name:
-        with opened(path) as earlier:
-            start = _take_rows(parser, earlier, base.end_byte_offset, depth - 1)
-        start += base.end_byte_offset
+def _take_rows(parser: Parser, session: Session, file: BinaryIO, offsets: range) -> None:
     parser.begin_rollout(session)
-    parser.found.forked_from.append(session.id)
     rows = Rows(file, Row)
     for offset, row in rows:
-        if offset >= end:
+        if offsets.start + offset not in offsets:
             break
-        parser.take(start + offset, row)
+        parser.take(offsets.start + offset, row)
     parser.found.lines, parser.found.broken_lines = rows.lines, rows.broken
-    return start
-
-
-def _add_undone(found: Transcript, rewound: str) -> None:
-    """Add what an earlier rollout of the conversation has, and the last has not."""
-    known = {exchange.key for exchange in found.whole}
-    with opened(rewound) as file:
-        undone = [each for each in _read(file, depth=0).whole if each.key not in known]
-    found.undone += undone
 
 
 def _inherit(fork: Transcript, parent: Transcript) -> None:
