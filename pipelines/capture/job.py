@@ -4,6 +4,7 @@ import time
 
 from msgspec import structs
 
+from helix.clients import present_path
 from helix.clients.claude.memory import MemoryFolders
 from helix.errors import HelixError
 from helix.store import inbox, journal
@@ -56,9 +57,10 @@ def _with_memory_fed(writer: Writer, project: Project, cursor: Cursor) -> Cursor
 
 def _read(writer: Writer, project: Project, capturer: Capturer, cursor: Cursor) -> Outcome:
     """Capture what is new in one conversation."""
-    if stamp_of(cursor.path) == MISSING:  # the client writes it with the first turn
+    path = present_path(cursor.path)
+    if stamp_of(path) == MISSING:  # the client writes it with the first turn
         return Outcome(0)
-    outcome = capturer.read(cursor.path, cursor.offset)
+    outcome = capturer.read(path, cursor.offset)
     # A fork repeats the work of another conversation, and so has those episodes before it too.
     folder = journal.journal_folder(writer.reader.home, project)
     journal.note_episodes(folder, cursor.session, outcome.episodes)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from helix.clients import all_clients
+from helix.clients import all_clients, transcripts_in
 from helix.clients.claude.memory import MemoryFolders
 from helix.errors import HelixError
 from helix.store import files
@@ -19,7 +19,7 @@ from pipelines.capture.lineage import read_transcript
 from pipelines.capture.memory import feed_memory
 from pipelines.capture.placement import Placement
 from pipelines.capture.predecessors import Predecessors
-from pipelines.capture.tally import UNREADABLE, Captured
+from pipelines.capture.tally import Captured
 
 
 def feed_conversations(
@@ -43,7 +43,7 @@ def feed_conversations(
             else:
                 capture.read(path, transcript=transcript)
         except (HelixError, OSError) as error:
-            capture.tally.leave_out(path, UNREADABLE)
+            capture.tally.leave_out(path, "transcripts that could not be read")
             capture.report.problems.append(well_formed(str(error)))
     advance(len(found), len(found))
     if not paths:
@@ -65,10 +65,10 @@ def _named(paths: Sequence[str]) -> Iterator[str]:
             yield path
         elif not os.path.isdir(path):
             raise HelixError(f"cannot read {path}: there is no such file")
-        elif found := list(Path(path).rglob("*.jsonl")):
-            yield from map(str, found)
+        elif found := transcripts_in(path, at_any_depth=True):
+            yield from found
         else:
-            raise HelixError(f"{path} holds no transcript; their names end in .jsonl")
+            raise HelixError(f"{path} holds no transcript of Claude Code, Codex or Gemini CLI")
 
 
 def _transcripts_of(project: Project) -> Iterator[str]:

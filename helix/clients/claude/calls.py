@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Raw, Struct
 
+from helix.clients.answers import Option, remark_of
 from helix.clients.claude.rows import ContentBlock, text_of
 from helix.clients.claude.typed import reason_in
 from helix.clients.exchange import (
@@ -60,14 +61,9 @@ class _Approval(Struct, rename="camel"):
     awaiting_leader_approval: bool = False
 
 
-class _Option(Struct):
-    label: str = ""
-    description: str = ""
-
-
 class _Question(Struct):
     question: str = ""
-    options: list[_Option] = []
+    options: list[Option] = []
 
 
 class _Annotation(Struct):
@@ -142,17 +138,8 @@ def _answers(given: _Answers) -> Iterator[Remark]:
         answer = given.answers.get(question, "")[:LONGEST_TEXT]
         annotation = given.annotations.get(question, _Annotation())
         if answer not in NO_ANSWERS and not annotation.unanswered:
-            yield _answer(answer, question, options.get(question, []))
+            yield remark_of(answer, question, options.get(question, []))
         if annotation.notes:
             yield Remark(annotation.notes[:LONGEST_TEXT], question)
     if given.response:
         yield Remark(given.response[:LONGEST_TEXT], " ".join(options))
-
-
-def _answer(answer: str, question: str, options: list[_Option]) -> Remark:
-    """A typed answer, or else the options that were picked, with what the agent said of each."""
-    picked = [each for each in options if each.label and f", {each.label}, " in f", {answer}, "]
-    if len(answer) > len(", ".join(each.label for each in picked)):
-        return Remark(answer, question)
-    described = (": ".join(filter(None, (each.label, each.description))) for each in picked)
-    return Remark("; ".join(described), question, is_typed=False)
