@@ -1,7 +1,6 @@
 """Claude Code."""
 
 import glob
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
