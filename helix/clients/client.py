@@ -11,6 +11,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
+from msgspec import Struct
+
 from helix.clients.event import Event, Permission
 from helix.clients.exchange import Transcript
 from helix.errors import HelixError
@@ -20,6 +22,13 @@ from helix.store.project import Project
 from helix.store.upgrades import lasting_programs
 
 TIMEOUT_SECONDS = 10
+
+
+class Connection(Struct, frozen=True):
+    """How a client is connected."""
+
+    file: Path  # it was last written when the client was connected
+    home: str  # the explicit home that the hooks are given, or ""
 
 
 class Client(ABC):
@@ -67,6 +76,10 @@ class Client(ABC):
 
     @abstractmethod
     def is_installed(self) -> bool: ...
+
+    @abstractmethod
+    def connection(self) -> Connection | None:
+        """The connection, if there is one that can be read."""
 
     @abstractmethod
     def problems(self) -> list[str]:

@@ -4,7 +4,9 @@ import shutil
 from collections.abc import Iterator
 
 from helix.clients import all_clients
+from helix.clients.activity import activity_of
 from helix.clients.claude import plugin as claude_code
+from helix.clients.client import Client
 from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
 from helix.index import keys
 from helix.index.reader import Reader
@@ -17,11 +19,8 @@ def check_claude_code(reader: Reader) -> Iterator[Diagnosis]:
     """Check the plugin. A fault is only a remark, since the commands work without it."""
     if not shutil.which("claude"):
         yield remark("Claude Code is not on the PATH", "install it, if you mean to use it")
-    faults = claude_code.problems()
-    if not faults:
-        yield ok("the plugin is installed and current")
-    for fault in faults:
-        yield remark(fault)
+    healthy = f"the plugin is installed and current, as {claude_code.copy_in_use().name}"
+    yield from _check_connection(all_clients()[0], healthy)
     for leftover in claude_code.original_leftovers():
         yield remark(leftover)
 
@@ -31,12 +30,20 @@ def check_other_agents(reader: Reader) -> Iterator[Diagnosis]:
     for client in found:
         if not client.is_installed():
             yield ok(f"{client.title} is here; to connect it, {client.cure()}")
-        elif faults := client.problems():
-            yield from map(remark, faults)
         else:
-            yield ok(f"{client.title} is connected")
+            yield from _check_connection(client, f"{client.title} is connected")
     if not found:
         yield ok("neither Codex nor Gemini CLI is here")
+
+
+def _check_connection(client: Client, healthy: str) -> Iterator[Diagnosis]:
+    activity = activity_of(client)
+    faults = client.problems() + (activity.problems() if activity else [])
+    yield from map(remark, faults)
+    if not faults:
+        yield ok(healthy)
+    if activity:
+        yield (remark if faults else ok)(activity.summary())
 
 
 def check_hook_errors(reader: Reader) -> Iterator[Diagnosis]:

@@ -108,6 +108,7 @@ DAEMON_LOG = _register("daemon.log", "*")
 SERVERS_LOCK = _register("servers-2.lock")  # each running server holds it shared
 ERROR_LOG = _register("hooks/errors.log", erased=True)
 CONVERSATIONS = _register("hooks/conversations", "/*/*")
+HOOK_RUNS = _register("hooks/ran", "/*")  # empty; each has the time when a client last ran a hook
 LAST_SWEEP = _register("hooks/swept")
 WEB_CACHE = _register("web-cache", "/*")
 

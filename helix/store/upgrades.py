@@ -8,10 +8,20 @@ import subprocess
 import sys
 from pathlib import Path
 
+from msgspec import Struct
+
 import helix
-from helix.store.files import stamp_of
+from helix.store.files import read_json, stamp_of
+from helix.store.lock import is_held
 
 PACKAGES = ("helix", "pipelines", "workers")
+
+
+class _SetupState(Struct, frozen=True):
+    """What `ops/plugin/first_run.py` records of its last attempt."""
+
+    status: str = ""
+    is_done: bool = False
 
 
 @functools.cache
@@ -32,6 +42,18 @@ def remove_unused_builds() -> None:
     """Have the installer remove the earlier builds from which nothing runs any more."""
     if folder := _installation():
         subprocess.run([sys.executable, "-I", folder / "install", "--tidy"], capture_output=True)
+
+
+def unfinished_setup() -> str:
+    """Why the marketplace's plugin has no build of its own version yet, or "" if none is known."""
+    if not (folder := _installation()):
+        return ""
+    state = read_json(str(folder / "setup.json"), _SetupState)
+    if state.is_done or not state.status:
+        return ""
+    if is_held(str(log := folder / "setup.log")):
+        return f"a new build is being made; the log is {log}"
+    return state.status
 
 
 def _installation() -> Path | None:

@@ -55,6 +55,16 @@ class Run:
         """The number of the first request that holds ``text``."""
         return next((n for n in range(len(self.requests)) if text in self.text_of(n)), None)
 
+    @property
+    def hook_answers(self) -> list[Json]:
+        """The client's report on each hook that ran. Most need ``--include-hook-events``."""
+        return [event for event in self.events if event.get("subtype") == "hook_response"]
+
+    def told_user(self, text: str) -> int:
+        """How many hooks had ``text`` in a message for the user."""
+        outputs = (json.loads(each["stdout"].strip() or "{}") for each in self.hook_answers)
+        return sum(text in output.get("systemMessage", "") for output in outputs)
+
     def text_of(self, request: int) -> str:
         return "\n".join(_strings(self.requests[request]))
 
@@ -70,6 +80,22 @@ def find_client() -> Path:
     return Path(claude)
 
 
+def isolated(etc: Path | None = None) -> list[str]:
+    """The start of a command that has no network, and that sees the folder ``etc`` as /etc."""
+    if etc is None:
+        return ["unshare", "-rn"]
+    return ["unshare", "-rnm", "sh", "-c", 'mount --bind "$0" /etc && exec "$@"', str(etc)]
+
+
+def manage(home: Path, *words: object, etc: Path | None = None) -> str:
+    """Run ``claude plugin`` with these words in a scratch home, and give what it printed."""
+    env = {"HOME": str(home), "PATH": os.defpath, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    command = [*isolated(etc), str(find_client()), "plugin", *map(str, words)]
+    done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def drive(
     claude: Path,
     home: Path,
@@ -81,6 +107,7 @@ def drive(
     env: Mapping[str, str] | None = None,
     timeout: float = 60.0,
     until: str = "",
+    etc: Path | None = None,
 ) -> Run:
     """Run ``claude -p`` in ``project``, sending each prompt once the last one is answered.
 
@@ -89,6 +116,8 @@ def drive(
 
     With ``until``, the interactive client runs under tmux, and gets the first prompt. The run
     ends when its screen matches that pattern, and ``stderr`` is that screen.
+
+    ``etc`` stands in for /etc, where a company's policy is, for this run alone.
     """
     job = {
         "claude": str(claude.resolve()),
@@ -101,7 +130,7 @@ def drive(
         "timeout": timeout,
         "until": until,
     }
-    command = ["unshare", "-rn", sys.executable, "-I", str(Path(__file__).resolve())]
+    command = [*isolated(etc), sys.executable, "-I", str(Path(__file__).resolve())]
     done = subprocess.run(
         command,
         input=json.dumps(job),

@@ -25,6 +25,7 @@ from helix.inject.injection import characters_in, joined
 from helix.limits import EVENT_CHARACTERS, MIB
 from helix.store import files
 from helix.store.home import Home
+from helix.store.hook_runs import record_run
 from helix.store.layout import CONFIG
 from helix.store.project import current_folder, find_project
 
@@ -91,6 +92,8 @@ def request_over_socket(opened: OpenProject, header: list[str], data: bytes) -> 
 
 def answer_where_it_is(projects: OpenProjects, request: Request) -> tuple[str, str]:
     """The reply of the project that the conversation is in now, and that project's folder."""
+    if request.event.text("session_id"):  # an event that was typed by hand has none
+        record_run(projects.home, request.client.name, request.hook.name)
     can_introduce = request.hook.name in ("session", "prompt")
     try:
         found = projects.follow(request.client, request.event, can_introduce)

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from helix.clients.claude import folders, forks, plugin
+from helix.clients.claude.settings import claude_folder
 from helix.clients.claude.transcript import read_transcript
-from helix.clients.client import Client
+from helix.clients.client import Client, Connection
 from helix.clients.event import Event
 from helix.clients.exchange import Transcript
 from helix.store.layout import matching
@@ -32,7 +33,10 @@ class ClaudeCode(Client):
         return plugin.uninstall()
 
     def is_installed(self) -> bool:
-        return plugin.installed_setup() is not None
+        return plugin.connection() is not None
+
+    def connection(self) -> Connection | None:
+        return plugin.connection()
 
     def problems(self) -> list[str]:
         return plugin.problems()
@@ -51,7 +55,7 @@ class ClaudeCode(Client):
                     yield path, str(above)
 
     def transcripts_named(self, start: str) -> list[str]:
-        return matching(str(plugin.claude_folder()), f"projects/*/{glob.escape(start)}*.jsonl")
+        return matching(str(claude_folder()), f"projects/*/{glob.escape(start)}*.jsonl")
 
     def is_filed_under(self, transcript: str, folder: str) -> bool:
         return folders.is_filed_under(transcript, folder)

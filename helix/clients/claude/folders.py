@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from helix.clients.claude.plugin import claude_folder
 from helix.clients.claude.rows import Row
+from helix.clients.claude.settings import claude_folder
 from helix.clients.exchange import Rows
 from helix.store.layout import matching
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from helix.clients.client import Client
+from helix.clients.client import Client, Connection
 from helix.clients.codex import settings, transcript
 from helix.clients.codex.patches import changes_in
 from helix.clients.event import Event
@@ -49,6 +49,9 @@ class Codex(Client):
 
     def is_installed(self) -> bool:
         return settings.is_installed()
+
+    def connection(self) -> Connection | None:
+        return settings.connection()
 
     def problems(self) -> list[str]:
         return settings.problems(self)

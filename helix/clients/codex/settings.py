@@ -13,7 +13,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from helix.clients.client import TIMEOUT_SECONDS, Client, helix_program
+from helix.clients.client import TIMEOUT_SECONDS, Client, Connection, helix_program
 from helix.clients.codex.hook_groups import listed_hooks, with_hooks, without_hooks
 from helix.clients.codex.server_table import OUR_MARK, with_server, without_server
 from helix.errors import HelixError
@@ -99,6 +99,15 @@ def uninstall() -> bool:
 def is_installed() -> bool:
     config, hooks = _files()
     return "--agent codex" in hooks.text() or OUR_MARK in config.text()
+
+
+def connection() -> Connection | None:
+    config, hooks = _files()
+    try:
+        server = tomllib.loads(config.text())["mcp_servers"]["helix"]
+        return Connection(hooks.path, "".join(server["args"][1:]))
+    except (ValueError, KeyError, TypeError, HelixError):
+        return None
 
 
 def problems(client: Client) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from helix.clients.client import Client, with_receipt
+from helix.clients.client import Client, Connection, with_receipt
 from helix.clients.event import Event, Permission
 from helix.clients.exchange import Transcript
 from helix.clients.gemini import extension, transcript
@@ -53,6 +53,9 @@ class GeminiCli(Client):
 
     def is_installed(self) -> bool:
         return extension.is_installed()
+
+    def connection(self) -> Connection | None:
+        return extension.connection()
 
     def problems(self) -> list[str]:
         return extension.problems(self)

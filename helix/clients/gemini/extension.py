@@ -10,14 +10,15 @@ from helix import __version__
 from helix.clients.client import (
     TIMEOUT_SECONDS,
     Client,
+    Connection,
     helix_program,
     outdated_files,
     with_home,
     write_files,
 )
+from helix.clients.gemini import policy
 from helix.errors import HelixError
 from helix.store import files
-from helix.store.project import current_project
 
 MANIFEST = "gemini-extension.json"
 HOOK_LIST = "hooks/hooks.json"
@@ -70,29 +71,32 @@ def is_installed() -> bool:
     return DESCRIPTION.encode() in files.read_or_empty(str(_folder() / MANIFEST))
 
 
+def connection() -> Connection | None:
+    server = _server()
+    return Connection(_folder() / MANIFEST, server[1]) if server else None
+
+
 def problems(client: Client) -> list[str]:
+    if not (server := _server()):
+        return [f"the extension is not installed in {_folder()}; {client.cure()}"]
+    program, home = server
+    found = policy.barriers(gemini_folder(), _folder(), [_hook_name(name) for name in EVENTS])
+    if outdated_files(_folder(), _contents(client, program, home)) or not shutil.which(program):
+        found.append(f"the extension is out of date; {client.cure(home)}")
+    return found
+
+
+def _server() -> tuple[str, str] | None:
+    """The program that the installed extension starts, and any explicit home."""
     try:
         server = json.loads((_folder() / MANIFEST).read_bytes())["mcpServers"]["helix"]
-        program, home = server["command"], "".join(server["args"][1:])
+        return server["command"], "".join(server["args"][1:])
     except (OSError, ValueError, KeyError, TypeError):
-        return [f"the extension is not installed in {_folder()}; {client.cure()}"]
-    if outdated_files(_folder(), _contents(client, program, home)) or not shutil.which(program):
-        return [f"the extension is out of date; {client.cure(home)}"]
-    if _is_disabled():
-        return ["the extension is disabled; run `gemini extensions enable helix`"]
-    return []
+        return None
 
 
-def _is_disabled() -> bool:
-    """Whether the extension is disabled here. The last override that holds this folder decides."""
-    here = f"{current_project().root}/"
-    is_disabled = False
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-        listed = json.loads((_folder().parent / "extension-enablement.json").read_bytes())
-        for pattern in listed["helix"]["overrides"]:
-            if here.startswith(pattern.strip("!*")):
-                is_disabled = pattern.startswith("!")
-    return is_disabled
+def _hook_name(name: str) -> str:
+    return f"helix-{name}"
 
 
 def _folder() -> Path:
@@ -105,7 +109,7 @@ def _contents(client: Client, program: str, home: str) -> dict[str, str]:
     hooks = {}
     for name, event in EVENTS.items():
         command = client.hook_command(program, name, home)
-        handler = {"name": f"helix-{name}", "type": "command", "command": command}
+        handler = {"name": _hook_name(name), "type": "command", "command": command}
         handlers = [handler | {"timeout": TIMEOUT_SECONDS * 1000}]
         hooks[event] = [{"matcher": _MATCHERS.get(name, ""), "hooks": handlers}]
     tables = {MANIFEST: {**manifest, "mcpServers": {"helix": server}}, HOOK_LIST: {"hooks": hooks}}

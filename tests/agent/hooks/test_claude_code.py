@@ -9,8 +9,8 @@ from helix.clients.claude import plugin as claude_code
 from helix.inject.errorlog import recent_errors
 from helix.store.journal import recent_injections
 from tests.support.agent import run_job
-from tests.support.claude import drive, find_client
-from tests.support.processes import HELIX, helix, run, wait_for
+from tests.support.claude import drive, find_client, manage
+from tests.support.processes import HELIX, helix, wait_for
 from tests.support.transcripts import ENDING, REQUEST, episodes_in
 
 TOOL = "mcp__plugin_helix_helix__"
@@ -155,8 +155,7 @@ def test_the_interactive_client_runs_safe_tools_at_once_and_asks_before_the_othe
 
 def test_status_knows_a_disabled_plugin_and_one_from_a_marketplace(user_home, tmp_path):
     def plugin(*words):
-        quiet = ("HOME=" + str(user_home), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
-        run("unshare", "-rn", "env", "-i", *quiet, find_client(), "plugin", *words)
+        manage(user_home, *words)
 
     def status():
         return json.loads(helix("hooks", "status", "--json").stdout)
