@@ -12,6 +12,7 @@ from helix.text.formatting import plural, printable
 
 STYLES = {"ok": "green", "remark": "yellow", "problem": "bold red", "repaired": "cyan"}
 MARGIN = " " * 10
+HINDERED = "Helix itself is sound, but an agent may not be using it; see the remarks above"
 
 
 @click.command()
@@ -55,7 +56,8 @@ def doctor(
     if problems:
         raise HelixError(f"found {plural(problems, 'problem')}")
     if not as_json:
-        console.print("all is well")
+        is_hindered = any(diagnosis.hinders_agent for _, diagnosis in diagnoses)
+        console.print(HINDERED if is_hindered else "all is well")
 
 
 def _shown(check: str, diagnosis: Diagnosis) -> Text:

@@ -47,8 +47,9 @@ class Activity(Struct, frozen=True):
         barred = "the server or the other hooks" if others else "the hooks"
         return [
             f"{self.title} has had conversations since {event}, the latest {_age(self.missed)}, "
-            f"but {outcome}; if no setting is named here, a policy that Helix cannot read, "
-            f"another project's settings or a command-line option may bar {barred}"
+            f"but {outcome}. If no setting was named, then a policy that Helix cannot read, "
+            f"another project's settings or a command-line option may bar {barred}. "
+            "This remark goes once a prompt has reached Helix"
         ]
 
 

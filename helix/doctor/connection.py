@@ -39,7 +39,8 @@ def check_other_agents(reader: Reader) -> Iterator[Diagnosis]:
 def _check_connection(client: Client, healthy: str) -> Iterator[Diagnosis]:
     activity = activity_of(client)
     faults = client.problems() + (activity.problems() if activity else [])
-    yield from map(remark, faults)
+    for fault in faults:
+        yield Diagnosis("remark", fault, hinders_agent=activity is not None)
     if not faults:
         yield ok(healthy)
     if activity:

@@ -14,6 +14,7 @@ class Diagnosis(Struct, frozen=True):
     message: str
     fix: str = ""
     repair: Callable[[], str] | None = None  # only if it is safe; it says what it did
+    hinders_agent: bool = False  # a connected agent cannot use all of Helix, though Helix is sound
 
 
 def ok(message: str) -> Diagnosis:

@@ -193,11 +193,13 @@ def failure_message(cause, attempts):
 
 
 def logged_cause():
-    """The deepest cause that uv printed, or else the first error of pip or the installer."""
+    """The deepest cause that uv or pip printed, or else the first error."""
     log = LOG.read_text(errors="replace")
-    causes = re.findall(r"(?im)^ *(?:cause:|caused by:|╰─▶) *(.+)", log)[-1:]
+    if package := re.search(r"install (python[\d.]+-venv)", log):  # Debian leaves it out of Python
+        return f"the system's package {package[1]} is not installed"
+    causes = re.findall(r"(?im)(?:cause:|caused by:|╰─▶|a new connection:) *(.+?)(?:'\)|$)", log)
     errors = re.findall(r"(?im)^error: *(.+)", log)
-    return [*causes, *errors, "the installer failed"][0][:200].rstrip(".:")
+    return [*causes[-1:], *errors, "the installer failed"][0][:200].rstrip(".:")
 
 
 def install():

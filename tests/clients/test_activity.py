@@ -7,6 +7,7 @@ import pytest
 from helix.clients import NAMES, client_named
 from helix.clients.activity import activity_of
 from tests.support.processes import helix
+from tests.support.repository import write
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -20,8 +21,10 @@ def test_a_run_counts_for_its_own_client_in_the_home_that_it_is_connected_to(nam
     assert list(status["last_ran"]) == ["prompt"]
 
 
-def test_neither_the_doctors_trial_nor_an_event_typed_by_hand_counts_as_a_run():
+def test_neither_the_doctors_trial_nor_an_event_typed_by_hand_counts_as_a_run(project):
     client_named("claude").install("")
     helix("hook", "ambient", input='{"tool_name": "Read", "tool_input": {"file_path": "a.py"}}')
-    assert "the hook injects" in helix("doctor").stdout
+    write(project, ".claude/settings.json", '{"disableAllHooks": true}')
+    said = helix("doctor").stdout
+    assert "the hook injects" in said and "all is well" not in said
     assert activity_of(client_named("claude")).runs == {}

@@ -110,13 +110,18 @@ def test_following_the_advice_lets_the_marketplaces_copy_work(works, etc, from_m
     bar_and_cure(works, etc, policies)
 
 
-def test_of_two_copies_the_doctor_knows_which_one_runs(works, etc, user_home, from_marketplace):
+def test_of_two_copies_the_doctor_knows_which_one_runs(
+    works, etc, user_home, project, from_marketplace
+):
     plugin.install()
     write(etc, MANAGED, json.dumps({"strictKnownMarketplaces": [MARKET]}))
     assert (plugin.copy_in_use().name, plugin.problems(), works()) == ("helix@helix", [], True)
     write(etc, MANAGED, json.dumps({"strictKnownMarketplaces": [SKILLS]}))
     assert (plugin.copy_in_use().name, plugin.problems(), works()) == (policy.OWN_NAME, [], True)
     (etc / MANAGED).unlink()
+    write(project, ".claude/settings.json", '{"enabledPlugins": {"helix@skills-dir": false}}')
+    assert plugin.problems() == [] and works()
+    (project / ".claude/settings.json").unlink()
     manage(user_home, "disable", "helix@helix")
     assert "`claude plugin uninstall helix@helix`" in plugin.problems()[1] and not works()
     manage(user_home, "uninstall", "helix@helix")

@@ -5,6 +5,7 @@ The client has no network, so the packages that its installer needs are in uv's 
 
 import json
 import os
+import runpy
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,10 +14,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from helix.agent.tools.table import INSTRUCTIONS
 from helix.store.lock import is_held
 from tests.support.claude import drive, find_client, manage
-from tests.support.marketplace import commit, install_from, publish
+from tests.support.marketplace import CHECKOUT, commit, install_from, publish
 from tests.support.processes import BIN, run, wait_for
+from tests.support.repository import write
 
 TOOL = "mcp__plugin_helix_helix__"
 NOTE = "Deploys happen on Tuesdays, after the backup has finished"
@@ -101,7 +104,7 @@ def set_up_in_the_background(user):
         step(TOOL + "store", text=NOTE),
     )
     assert third.told_user(f"Helix is ready, and its command is {user.helix}") == 1
-    assert third.reached_model("stored in general")
+    assert third.reached_model("stored in general") and third.reached_model(INSTRUCTIONS)
     assert len(user.installers()) == 1
     assert "384 dimensions" in (user.installed / "setup.log").read_text()
 
@@ -151,7 +154,7 @@ def test_a_plugin_from_a_git_address_sets_itself_up_serves_updates_and_uninstall
     set_up_in_the_background(user)
     later = user.converse(prompts=["when do we deploy?", "/helix:spiral"])
     assert later.reached_model(NOTE) and not later.told_user("Helix is")
-    assert later.reached_model(run(user.helix, "spiral", "status").stdout.split()[0])
+    assert later.reached_model("L5 Deep Archive")
     assert user.problems() == [] and not (user.home / ".claude/skills").exists()
     update_while_the_earlier_build_serves(user)
     install_from_a_checkout_as_well(user)
@@ -188,3 +191,29 @@ def test_a_set_up_that_is_killed_or_offline_says_so_and_is_tried_again_only_late
     by_hand = run(launcher, "retry", env=os.environ | user.env, check=False)
     assert by_hand.returncode == 1 and "could not be set up" in by_hand.stdout
     assert len(user.installers()) == 3 and not list(user.installed.glob("builds/*"))
+
+
+@pytest.mark.parametrize(
+    ("version", "is_same_code", "is_built_later", "is_wanted"),
+    [
+        ("0.0.1", False, False, True),
+        ("0.0.1", False, True, False),
+        ("0.0.1", True, False, False),
+        ("99.0.0", False, False, False),
+    ],
+)
+def test_the_plugin_replaces_only_a_build_of_other_code_that_is_older_and_no_later_release(
+    user_home, version, is_same_code, is_built_later, is_wanted
+):
+    installed = user_home / ".local/share/helix-kb"
+    for program in (installed / "venv/bin/helix", installed / "current/bin/python"):
+        program.parent.mkdir(parents=True)
+        program.symlink_to(sys.executable)
+    package = "current/lib/python3/site-packages/helix"
+    write(installed, f"{package}/__init__.py", f'__version__ = "{version}"')
+    digest = runpy.run_path(str(CHECKOUT / "ops/install"))["sources_digest"]()
+    write(installed, "current/sources", digest if is_same_code else "other")
+    if not is_built_later:
+        os.utime(installed / "current/sources", (0, 0))
+    ask = "import first_run; print(first_run.is_wanted())"
+    assert run(sys.executable, "-Bc", ask, cwd=CHECKOUT / "ops/plugin").stdout == f"{is_wanted}\n"

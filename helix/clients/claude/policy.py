@@ -1,7 +1,4 @@
-"""Which of Claude Code's settings bar the plugin, its hooks or its server, and what would allow it.
-
-The tests hold each rule, and its cure, against the real client.
-"""
+"""Which of Claude Code's settings bar the plugin, its hooks or its server, and the cure."""
 
 import json
 import os

@@ -102,10 +102,10 @@ def is_installed() -> bool:
 
 
 def connection() -> Connection | None:
-    config, hooks = _files()
+    config, _ = _files()  # Codex writes it too, when the user trusts the hooks
     try:
         server = tomllib.loads(config.text())["mcp_servers"]["helix"]
-        return Connection(hooks.path, "".join(server["args"][1:]))
+        return Connection(config.path, "".join(server["args"][1:]))
     except (ValueError, KeyError, TypeError, HelixError):
         return None
 
