@@ -28,9 +28,10 @@ installer = SimpleNamespace(**runpy.run_path(str(ROOT / "ops/install")))
 HELIX = str(installer.PROGRAMS / "helix")
 LOG, STATE, LOCK = (installer.INSTALL / f"setup.{ending}" for ending in ("log", "json", "lock"))
 FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 60, 3600
-# The client's environment holds its API key, and the installer outlives the client.
+# The client's environment holds its API key, and the installer outlives the client. So it
+# gets no TMPDIR either, which may be removed when the conversation ends.
 PASSED = re.compile(
-    r"HOME|PATH|LANG|TZ|TMPDIR|NETRC|CARGO_HOME|\w+_CA_BUNDLE|(?i:\w+_proxy)"
+    r"HOME|PATH|LANG|TZ|NETRC|CARGO_HOME|\w+_CA_BUNDLE|(?i:\w+_proxy)"
     r"|(HELIX|HF|XDG|LC|SSL_CERT|PIP|UV|OPENBLAS)_\w+"
 )
 

@@ -5,6 +5,7 @@ The client has no network, so the packages that its installer needs are in uv's 
 
 import json
 import os
+import re
 import runpy
 import signal
 import sys
@@ -95,7 +96,7 @@ def set_up_in_the_background(user):
     assert [done.told_user("Helix is setting itself up") for done in both] == [1, 1]
     assert both[0].told_user(str(user.installed / "setup.log"))
     [environment] = wait_for(user.installers).values()
-    assert "UV_OFFLINE" in environment and "ANTHROPIC" not in environment
+    assert "UV_OFFLINE" in environment and not re.search("ANTHROPIC|CLAUDE|TMPDIR", environment)
 
     # Those two have ended. A third lasts until the server has started, and gets Helix's tools.
     third = user.converse(
