@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from helix.clients.claude import folders, forks, plugin, speakers
+from helix.clients.claude.settings import claude_folder
 from helix.clients.claude.transcript import read_transcript
-from helix.clients.client import Client
+from helix.clients.client import Client, Connection
 from helix.clients.event import Event
 from helix.clients.exchange import Transcript
 from helix.store.layout import matching
@@ -34,7 +35,10 @@ class ClaudeCode(Client):
         return plugin.uninstall()
 
     def is_installed(self) -> bool:
-        return plugin.installed_setup() is not None
+        return plugin.connection() is not None
+
+    def connection(self) -> Connection | None:
+        return plugin.connection()
 
     def problems(self) -> list[str]:
         return plugin.problems()
@@ -46,13 +50,13 @@ class ClaudeCode(Client):
         """Every transcript, with the folder that it began in and any that `/cd` took it to."""
         around = (str(each) for root in project.worktrees() for each in (*Path(root).parents, root))
         named = {folders.name_of(folder): folder for folder in around}
-        for path in matching(str(plugin.claude_folder()), f"{folders.PROJECTS}/*/*.jsonl"):
+        for path in matching(str(claude_folder()), f"{folders.PROJECTS}/*/*.jsonl"):
             filed = named.get(Path(path).parent.name)
             for folder in dict.fromkeys(filter(None, (filed, folders.first_folder(path)))):
                 yield path, folder
 
     def transcripts_named(self, start: str) -> list[str]:
-        return matching(str(plugin.claude_folder()), f"projects/*/{glob.escape(start)}*.jsonl")
+        return matching(str(claude_folder()), f"projects/*/{glob.escape(start)}*.jsonl")
 
     def is_filed_under(self, transcript: str, folder: str) -> bool:
         return folders.is_filed_under(transcript, folder)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from helix.clients.claude.plugin import claude_folder
 from helix.clients.claude.rows import Row
+from helix.clients.claude.settings import claude_folder
 from helix.clients.lines import Rows
 
 PROJECTS = "projects"

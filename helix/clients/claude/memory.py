@@ -5,37 +5,16 @@ started in, unless the setting `autoMemoryDirectory` names another.
 """
 
 import os
-import sys
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
-
-from msgspec import Struct
 
 from helix.clients.claude.folders import PROJECTS, first_folder, name_of, namesakes
-from helix.clients.claude.plugin import claude_folder
-from helix.store import files
+from helix.clients.claude.settings import claude_folder, managed_settings
+from helix.clients.settings_file import SettingsFile
 from helix.store.layout import matching
 from helix.store.paths import is_within, real_path
 from helix.store.project import Project, find_project
-
-MANAGED_SETTINGS = (
-    "/Library/Application Support/ClaudeCode/managed-settings.json"
-    if sys.platform == "darwin"
-    else "/etc/claude-code/managed-settings.json"
-)
-Record = TypeVar("Record")
-
-
-class _Settings(Struct, frozen=True, rename="camel"):
-    auto_memory_directory: str | None = None
-
-
-class _State(Struct, frozen=True):
-    """The part of `.claude.json` that lists working folders. It outlasts their transcripts."""
-
-    projects: dict[str, object] = {}
 
 
 class MemoryFolders:
@@ -44,6 +23,7 @@ class MemoryFolders:
     def __init__(self, home: Path | None = None) -> None:
         self._home = home or claude_folder()
         self._projects = str(self._home / PROJECTS)
+        self._managed = managed_settings()
 
     @classmethod
     def around(cls, transcript: str) -> "MemoryFolders | None":
@@ -91,7 +71,7 @@ class MemoryFolders:
         known: dict[str, set[str]] = defaultdict(set)
         # The file lies beside `~/.claude`, but inside a folder that CLAUDE_CONFIG_DIR names.
         for state in (f"{self._home}.json", f"{self._home}/.claude.json"):
-            known |= {start: set() for start in _read(state, _State).projects}
+            known |= {start: set() for start in SettingsFile.read(Path(state)).table("projects")}
         for transcript in matching(self._projects, "*/*.jsonl"):
             folders, filed = known[first_folder(transcript)], os.path.dirname(transcript)
             if not os.path.basename(filed).startswith("-"):  # CLAUDE_CODE_PROJECT_DIR_NAME
@@ -117,9 +97,9 @@ class MemoryFolders:
 
     def _chosen(self, of_project: list[str]) -> str:
         """The folder that the foremost settings name, or "" if the client would take none."""
-        paths = (MANAGED_SETTINGS, *of_project, str(self._home / "settings.json"))
-        values = (_read(path, _Settings).auto_memory_directory for path in paths)
-        value = next((each for each in values if each is not None), "")
+        own = map(SettingsFile.read, (*map(Path, of_project), self._home / "settings.json"))
+        values = (file.get("autoMemoryDirectory") for file in (*self._managed, *own))
+        value = next((each for each in values if isinstance(each, str)), "")
         user_home = real_path(os.path.expanduser("~"))
         if value.startswith("~/"):
             value = user_home + value.removeprefix("~")
@@ -142,10 +122,3 @@ def _memory_in(filed: str) -> str:
 
 def _is_path(text: str) -> bool:
     return os.path.isabs(text) and "\0" not in text
-
-
-def _read(path: str, shape: type[Record]) -> Record:
-    try:
-        return files.read_json(path, shape) if os.path.isfile(path) else shape()
-    except OSError:  # the client passes over such a file too
-        return shape()

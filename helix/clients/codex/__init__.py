@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from helix.clients.client import Client
+from helix.clients.client import Client, Connection
 from helix.clients.codex import rollouts, settings, speakers
 from helix.clients.codex.patches import FileChange, changes_by_shell, changes_in
 from helix.clients.codex.rows import session_of
@@ -59,6 +59,9 @@ class Codex(Client):
 
     def is_installed(self) -> bool:
         return settings.is_installed()
+
+    def connection(self) -> Connection | None:
+        return settings.connection()
 
     def problems(self) -> list[str]:
         return settings.problems(self)

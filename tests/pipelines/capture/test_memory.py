@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from helix.clients.claude import memory
+from helix.clients.claude import settings as claude_settings
 from helix.clients.claude.folders import folder_of, name_of
 from helix.index.reader import open_reader
 from helix.store import inbox
@@ -127,7 +127,7 @@ def test_a_mac_composes_accents_before_it_names_the_folder(monkeypatch):
 
 def test_a_policy_overrules_the_projects_choice(project, tmp_path, monkeypatch):
     choose(tmp_path, "managed-settings.json", tmp_path / "managed")
-    monkeypatch.setattr(memory, "MANAGED_SETTINGS", f"{tmp_path}/.claude/managed-settings.json")
+    monkeypatch.setattr(claude_settings, "MANAGED_FOLDER", tmp_path / ".claude")
     choose(project, "settings.local.json", tmp_path / "chosen")
     write(tmp_path, "managed/MEMORY.md", SAVED)
     init(project)
