@@ -11,12 +11,15 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from helix.text.secrets.private import private_passages
+
 LONGEST_TEXT = 50_000  # of one message, far more than an episode takes
 WRITTEN_CHARACTERS = 400
 ERROR_CHARACTERS = 1_000  # from each end of a failed command's output
 # A later closing message replaces the conclusion only if it says as much, or this much.
 SUBSTANTIAL_CHARACTERS = 400
 _ANNOUNCES = re.compile(r"\b(?:let me(?! know)|let's|I'll|I will|going to)\b|[^.!?)`*]\Z", re.I)
+_PLAN_TITLE = re.compile(r"#+ *(?:Plan: *)?(.+)")
 _COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) |HEAD )?([0-9a-f]{7,40})\] ", re.MULTILINE)
 
 
@@ -55,7 +58,10 @@ class Remark(Struct, frozen=True):
     command: str = ""  # the shell command that it refuses
 
     def __str__(self) -> str:
-        return f"{self.text} (asked: {self.question})" if self.question else self.text
+        if not self.question:
+            return self.text
+        picked = "" if self.is_typed else "picked from the agent's options; "
+        return f"{self.text} ({picked}asked: {self.question})"
 
 
 class Plan(Struct, frozen=True):
@@ -216,6 +222,20 @@ class Transcript(Struct):
     def session(self) -> str:
         """Its own conversation. The rows that a fork repeats may name another."""
         return whole[-1].session if (whole := self.whole) else ""
+
+
+def title_of(plan: str) -> str:
+    """A plan's heading, which stands for the request when the plan is handed over."""
+    title = _PLAN_TITLE.match(plan.strip())
+    return title[1].strip() if title else "The plan"
+
+
+def keep_private(exchange: Exchange, message: str) -> None:
+    """Keep the private passages of what was left out of a message, which the agent has read."""
+    for passage in private_passages(message, unclosed=False):
+        words = message[passage.start : passage.end]
+        if not any(words in remark.text for remark in exchange.said):
+            exchange.steps.append(Remark(words))
 
 
 def edit_of(path: str, old: str, new: str) -> Edit:

@@ -29,6 +29,7 @@ what
 _SIGN_OFF = frozenset(_SIGN_OFF_WORDS.split())
 _CHATTER = frozenset(terms(_CHATTER_WORDS))
 _CHORES = frozenset(terms(_CHORE_WORDS))
+_RECEIPT = frozenset(terms("committed pushed set succeeds successfully verified"))
 _SHIPPING = re.compile(
     r"\b(?:commit|push|merge[ds]?|rebase|(?:un)?stage|lint|PRs?)\b", re.IGNORECASE
 )
@@ -43,13 +44,18 @@ _ASSENTS = re.compile(
     re.IGNORECASE,
 )
 _APPROVES = re.compile(
-    r"(?:yes|yeah|yep|ok|okay|sure|agreed|good|great|perfect|nice|cool|thanks|thank you|lgtm"
+    r"(?:actually,? )?(?:yes|yeah|yep|ok|okay|sure|agreed|good|great|perfect|nice|cool|thanks|lgtm"
     r"|(?:looks|sounds) good|(?:please )?(?:continue|proceed|go|do (?:it|that))|next|now)\b",
     re.IGNORECASE,
 )
 _COMPLAINS = re.compile(
-    r"\b(?:wrong|incorrect|instead|rather|revert|undo|still|but|actually|broken?|breaks"
-    r"|(?:that|this|it)(?:'s| is| does| did| was| will)? ?n[o']t|I (?:do ?n[o']t|meant?)|won't)\b",
+    r"\b(?:wrong|incorrect|instead|rather|revert|undo|still|broken?|breaks|won't|I meant"
+    r"|(?:that|this|it)(?:'s| is| does| did| was| will)? ?n[o']t)\b",
+    re.IGNORECASE,
+)
+_REVOKES = re.compile(
+    r"\b(?:revert|undo|roll(?: \w+)? back|scrap|abandon|start over"
+    r"|(?:drop|forget|cancel|not) (?:\w+ ){0,3}plan)\b",
     re.IGNORECASE,
 )
 _PROGRESS = frozenset(terms("left remaining rest implement apply please whats both phase task"))
@@ -85,6 +91,12 @@ def is_sign_off(sentence: str) -> bool:
     return _SIGN_OFF.issuperset(re.findall(r"\w+", sentence.lower()))
 
 
+def only_signs_off(text: str) -> bool:
+    """Whether a text has no word but those of a sign-off or a chore: "Done, all 12 tests pass"."""
+    words = (word for word in re.findall(r"[^\W\d]+", text.lower()) if word not in _SIGN_OFF)
+    return subject_terms(" ".join(words)) <= _CHORES | _RECEIPT
+
+
 def objects(prompt: str) -> bool:
     """Whether a prompt opens by turning down what the agent has just said or done."""
     return bool(_OBJECTS.match(prompt))
@@ -93,6 +105,11 @@ def objects(prompt: str) -> bool:
 def corrects(prompt: str) -> bool:
     """Whether a prompt turns down what came before, or finds fault with it."""
     return objects(prompt) or bool(_COMPLAINS.search(prompt[:OPENING_CHARACTERS]))
+
+
+def revokes(prompt: str) -> bool:
+    """Whether a prompt takes back what was done or agreed, and does not merely mend it."""
+    return bool(_REVOKES.search(prompt[:OPENING_CHARACTERS]))
 
 
 def approves(prompt: str) -> bool:

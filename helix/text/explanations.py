@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from helix.text.chatter import is_sign_off, subject_terms
+from helix.text.chatter import is_sign_off, only_signs_off
 from helix.text.formatting import clip
 from helix.text.prose import split_at_fences, split_sentences, without_code
 
 GAP = "…"
 READ_CHARACTERS = 12_000
 LONGEST_RECEIPT = 200
-MOST_RECEIPT_TERMS = 2
 LEAST_PIECE = 120  # characters of a paragraph that is cut, below which it says nothing
 
 _REASON = re.compile(
@@ -21,6 +20,10 @@ _REASON = re.compile(
     r"(?:\b|(?<=\W))",
     re.IGNORECASE,
 )
+_PROPOSES = re.compile(
+    r"\b(?:I(?:'ll| will|'d| would| suggest| propose| recommend)|we should|shall I|the fix is)\b",
+    re.IGNORECASE,
+)
 
 
 def reasons_in(text: str) -> int:
@@ -29,12 +32,13 @@ def reasons_in(text: str) -> int:
 
 
 def is_receipt(text: str) -> bool:
-    """Whether a message only says that the work is over: "Done, and all 12 tests pass"."""
-    if len(text) > LONGEST_RECEIPT or reasons_in(text):
-        return False
-    news = " ".join(each for each in split_sentences(text) if not is_sign_off(each))
-    words = (word for word in re.findall(r"[^\W\d]+", news) if not is_sign_off(word))
-    return news.isascii() and len(subject_terms(" ".join(words))) <= MOST_RECEIPT_TERMS
+    """Whether a message only says that the work is over."""
+    return 0 < len(text) <= LONGEST_RECEIPT and only_signs_off(text)
+
+
+def without_proposals(text: str) -> str:
+    """A message without the paragraphs in which the agent says what it would do."""
+    return "\n\n".join(each for each in text.split("\n\n") if not _PROPOSES.search(each))
 
 
 def opens_as_receipt(text: str) -> bool:

@@ -8,9 +8,9 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from helix.clients.exchange import Edit, Exchange, Message, Remark, Step
-from helix.text.chatter import approves, corrects, is_bare, subject_terms
-from helix.text.explanations import is_receipt, reasons_in
+from helix.clients.exchange import Edit, Exchange, Message, Plan, Remark, Step
+from helix.text.chatter import approves, corrects, is_bare, is_routine, revokes, subject_terms
+from helix.text.explanations import is_receipt, reasons_in, without_proposals
 from helix.text.prose import split_sentences, without_code
 from pipelines.capture.work import (
     LEAST_ANSWER,
@@ -39,13 +39,14 @@ class Account(Struct, frozen=True):
 def account_of(work: Work, ending: Exchange) -> Account:
     place = work.exchanges.index(ending) + 1
     told = work.exchanges[:place]
-    plans = [plan.text for exchange in work.exchanges for plan in exchange.plans]
-    plan, conclusion = "".join(plans[-1:]), ending.conclusion
-    standing = _standing(told)
-    found = [text for each in standing for text in _explanations(each, told) if text != conclusion]
-    if conclusion and is_receipt(conclusion):
-        conclusion = _latest_news(standing, found) or conclusion
-    explanations = _distinct([t for t in found if t not in (plan, conclusion)], conclusion)
+    plan, conclusion = _plan(work), ending.conclusion
+    turns = _standing(told)
+    found = [text for turn in turns for text in _explanations(turn, told)]
+    if is_receipt(conclusion):
+        conclusion = _best_word([turn for turn in turns if turn.is_sure], told) or conclusion
+    elif len(conclusion) < LEAST_FINDING and not found:
+        found = [_best_word(turns, told)]
+    explanations = _distinct([t for t in found if t not in ("", plan, conclusion)], conclusion)
     request = _request(work, told)
     steering = _said(told)
     if request in steering:
@@ -56,11 +57,25 @@ def account_of(work: Work, ending: Exchange) -> Account:
     return Account(request, steering, afterwards, plan, explanations, conclusion)
 
 
+def _plan(work: Work) -> str:
+    """The last plan that the user approved, unless they took it back."""
+    plan = ""
+    for exchange in work.exchanges:
+        prompts = [Remark(exchange.prompt)] if exchange.is_users else []
+        for step in (*prompts, *exchange.steps):
+            if isinstance(step, Plan):
+                plan = step.text
+            elif isinstance(step, Remark) and revokes(step.text):
+                plan = ""
+    return plan
+
+
 class _Turn(Struct, frozen=True):
     """The steps of an exchange that the user did not correct."""
 
     exchange: Exchange
     steps: list[Step]
+    is_sure: bool = True  # or else the user went on without accepting it
 
     @property
     def messages(self) -> list[str]:
@@ -68,33 +83,55 @@ class _Turn(Struct, frozen=True):
 
     @property
     def conclusion(self) -> str:
-        return self.exchange.conclusion if self.exchange.conclusion in self.messages else ""
+        whole = self.exchange.conclusion
+        return next(
+            (text for text in (whole, without_proposals(whole)) if text in self.messages), ""
+        )
 
 
 def _standing(exchanges: list[Exchange]) -> list[_Turn]:
-    """The turns without what the user corrected, which reaches back to their last real request."""
+    """The turns as far as they stand. A prompt judges those since the last real request."""
     turns: list[_Turn] = []
-    since_request = 0
+    judged = 0
     for exchange in exchanges:
-        if exchange.is_users and corrects(exchange.prompt):
-            del turns[since_request:]
-        elif exchange.is_users and not approves(exchange.prompt):
-            turns = [_unless_redone(turn, exchange) for turn in turns]
-        if exchange.is_users and not is_bare(exchange.prompt):
-            since_request = len(turns)
-        steps = exchange.steps
-        for place, step in enumerate(exchange.steps):
-            if isinstance(step, Remark) and not step.question and corrects(step.text):
-                steps = exchange.steps[place:]
-        turns.append(_Turn(exchange, steps))
+        prompt = exchange.prompt if exchange.is_users else ""
+        if corrects(prompt):
+            del turns[judged:]
+        elif exchange.has_acted and not _accepts(prompt):
+            turns[judged:] = (_in_doubt(turn, exchange) for turn in turns[judged:])
+        if not is_bare(prompt):
+            judged = len(turns)
+        turns.append(_Turn(exchange, _uncorrected(exchange.steps)))
     return turns
 
 
-def _unless_redone(turn: _Turn, later: Exchange) -> _Turn:
-    """A turn, or only its diagnosis if a later one changed its files: the fix may be gone."""
-    if {edit.path for edit in turn.exchange.edits}.isdisjoint(edit.path for edit in later.edits):
-        return turn
-    return _Turn(turn.exchange, list(takewhile(lambda s: not isinstance(s, Edit), turn.steps)))
+def _accepts(said: str) -> bool:
+    return is_routine(said) or is_bare(said) or (approves(said) and " but " not in said)
+
+
+def _uncorrected(steps: list[Step]) -> list[Step]:
+    """A turn's steps, without what the user turned down while the agent worked."""
+    kept: list[Step] = []
+    for step in steps:
+        if isinstance(step, Remark) and not step.question:
+            if corrects(step.text):
+                kept = []
+            elif step.is_refusal or not _accepts(step.text):
+                kept = _without_proposals(kept)
+        kept.append(step)
+    return kept
+
+
+def _in_doubt(turn: _Turn, later: Exchange) -> _Turn:
+    """A turn's diagnosis, without what it proposed, and without a fix that was then redone."""
+    steps = turn.steps
+    if {edit.path for edit in turn.exchange.edits} & {edit.path for edit in later.edits}:
+        steps = list(takewhile(lambda step: not isinstance(step, Edit), steps))
+    return _Turn(turn.exchange, _without_proposals(steps), is_sure=False)
+
+
+def _without_proposals(steps: list[Step]) -> list[Step]:
+    return [Message(without_proposals(s.text)) if isinstance(s, Message) else s for s in steps]
 
 
 def _explanations(turn: _Turn, exchanges: list[Exchange]) -> Iterator[str]:
@@ -105,18 +142,21 @@ def _explanations(turn: _Turn, exchanges: list[Exchange]) -> Iterator[str]:
     if len(best) >= LEAST_FINDING and reasons_in(best):
         yield best
     following = exchanges[exchanges.index(turn.exchange) + 1 :][:1]
-    is_accepted = any(approves(each.prompt) or is_bare(each.prompt) for each in following)
+    is_accepted = any(_accepts(each.prompt) for each in following)
     is_answer = not turn.exchange.edits and (is_accepted or len(closing) >= LEAST_ANSWER)
     if len(closing) >= LEAST_FINDING and (is_answer or reasons_in(closing)):
         yield closing
 
 
-def _latest_news(turns: list[_Turn], explanations: list[str]) -> str:
-    """What stands in for a receipt: an explanation, an earlier ending, or any real message."""
-    endings = [turn.conclusion for turn in turns if not is_receipt(turn.conclusion)]
-    long = [text for turn in turns for text in turn.messages if len(text) >= LEAST_FINDING]
-    others = sorted((text for text in long if not is_receipt(text)), key=len)
-    return "".join((explanations or endings or others)[-1:])
+def _best_word(turns: list[_Turn], exchanges: list[Exchange]) -> str:
+    """What says more than a receipt: an explanation, an earlier ending, or any long message."""
+    explanations = [text for turn in turns for text in _explanations(turn, exchanges)]
+    endings = [turn.conclusion for turn in turns if len(turn.conclusion) >= LEAST_FINDING]
+    messages = [text for turn in turns for text in turn.messages if len(text) >= LEAST_FINDING]
+    for candidates in (explanations, endings, sorted(messages, key=len)):
+        if news := [text for text in candidates if not is_receipt(text)]:
+            return news[-1]
+    return ""
 
 
 def _distinct(explanations: list[str], conclusion: str) -> list[str]:

@@ -28,7 +28,7 @@ OF_NO_USER = "conversations that a subagent or a timer held alone"
 UNSETTLED = "conversations that settled nothing"
 
 
-class Outcome(Struct, frozen=True):
+class Progress(Struct, frozen=True):
     """What one transcript gave."""
 
     resume_at: int  # the offset of its last piece of work
@@ -53,16 +53,16 @@ class Capturer:
         self._unsaid: set[str] = set()  # the keys of those that no longer stand
         self._last_keys: dict[str, str] = {}  # by conversation, of those that this run met first
 
-    def read(self, path: str, offset: int = 0, transcript: Transcript | None = None) -> Outcome:
+    def read(self, path: str, offset: int = 0, transcript: Transcript | None = None) -> Progress:
         """Store the episodes of one transcript, but for the work that ends before an offset."""
         transcript = transcript or read_transcript(path)
         saved = files.stamp_of(path)[2] / 1e9
         stays = self._stays(transcript, saved)
         if stays and all(stay.reason_to_leave == OF_ANOTHER for stay in stays):
-            return Outcome(offset)
+            return Progress(offset)
         self.tally.count(path, transcript)
         if not stays:
-            return Outcome(0)
+            return Progress(0)
         keys = {exchange.key for exchange in transcript.whole}
         # Of two that have both gone on, the order in which one run reads them tells nothing.
         doubtful = {name for name, key in self._last_keys.items() if key not in keys}
@@ -76,7 +76,7 @@ class Capturer:
             has_user = any(exchange.is_users for exchange in transcript.whole)
             self.tally.leave_out(path, UNSETTLED if has_user else OF_NO_USER)
         resume_at = max(outcome.resume_at for outcome in outcomes)
-        return Outcome(resume_at, episodes, all(outcome.is_headless for outcome in outcomes))
+        return Progress(resume_at, episodes, all(outcome.is_headless for outcome in outcomes))
 
     def finish(self) -> Captured:
         """Save the candidate instructions and the transcripts' health, and give the report."""
@@ -101,8 +101,8 @@ class Capturer:
         opened = OpenProject(reader.home, project, now=reader.now, loader=reader.opened.loader)
         return structs.replace(self._writer, reader=opened.reader())
 
-    def _capture(self, path: str, reading: Reading, stay: Stay) -> Outcome:
-        transcript, skipped = reading.transcript, Outcome(stay.exchanges[-1].offset)
+    def _capture(self, path: str, reading: Reading, stay: Stay) -> Progress:
+        transcript, skipped = reading.transcript, Progress(stay.exchanges[-1].offset)
         if stay.project is None:
             self.tally.leave_out(path, stay.reason_to_leave)
             return skipped
@@ -130,7 +130,7 @@ class Capturer:
         sayings = harvest.sayings()
         self._sayings[stay.project] = sayings | self._sayings.get(stay.project, {})
         self._unsaid |= harvest.possible_sayings() - sayings.keys()
-        return Outcome(harvest.last_start, harvest.episode_ids)
+        return Progress(harvest.last_start, harvest.episode_ids)
 
 
 def project_of(writer: Writer) -> Project:

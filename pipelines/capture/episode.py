@@ -2,6 +2,7 @@
 
 import os
 from functools import cache
+from itertools import islice
 
 from msgspec import structs
 
@@ -15,9 +16,10 @@ from helix.text.chatter import is_routine, objects
 from helix.text.explanations import excerpt, without_middle
 from helix.text.formatting import fitting
 from helix.text.secrets import mask_secrets, well_formed
+from helix.text.secrets.cues import Named, cues_in
 from helix.text.secrets.echoes import Echoes
 from helix.text.secrets.scanner import with_masks
-from pipelines.capture.account import account_of
+from pipelines.capture.account import Account, account_of
 from pipelines.capture.disclosures import Disclosures, public_part
 from pipelines.capture.private_turns import is_private
 from pipelines.capture.work import Work
@@ -29,6 +31,7 @@ FILES_CHARACTERS = 500
 BRANCH_CHARACTERS = 100
 MOST_DEFINITIONS = 4  # of one file
 MOST_COMMITS = 5
+MOST_SAID = 20
 LEAST_STEP = 50  # characters by which passages that do not fit are shortened
 
 
@@ -63,7 +66,7 @@ class Composer:
             branch=without_middle(branch, BRANCH_CHARACTERS),
             commits=tuple(commits)[-MOST_COMMITS:],
         )
-        passages = (account.plan, *account.explanations, account.conclusion)
+        passages = (account.plan, *_maskable(account), account.conclusion)
         return _with_passages(head, [self._clean(text, private) for text in passages])
 
     def clean(self, text: str) -> str:
@@ -96,7 +99,7 @@ class Composer:
             if not is_routine(text[:SAID_CHARACTERS]) or objects(text)
         )
         lines = filter(None, (self._line(text, SAID_CHARACTERS, private) for text in telling))
-        return tuple(reversed(fitting(lines, room)))
+        return tuple(reversed(fitting(islice(lines, MOST_SAID), room)))
 
     def _edited(self, exchanges: list[Exchange], private: Echoes) -> dict[str, tuple[str, ...]]:
         """The edited files with their definitions, but for names that repeat something private."""
@@ -132,6 +135,13 @@ class Composer:
             return ()
         names = (name for text in written for name in source.around(text)[1])
         return tuple(dict.fromkeys(names))[:MOST_DEFINITIONS]
+
+
+def _maskable(account: Account) -> list[str]:
+    """The explanations. In work on a password, one that does not say so may quote it unnoticed."""
+    if not cues_in(f"{account.request}\n{account.conclusion}", Named.PASSWORD):
+        return account.explanations
+    return [text for text in account.explanations if cues_in(text, Named.PASSWORD)]
 
 
 def _with_passages(head: Episode, passages: list[str]) -> Episode:

@@ -39,7 +39,8 @@ class Harvest:
         composer: Composer,
         now: Minutes,
     ) -> None:
-        exchanges = without_private_replies(exchanges)
+        own = {exchange.key for exchange in exchanges}
+        exchanges = [e for e in without_private_replies(reading.transcript.whole) if e.key in own]
         self._reading = reading
         self._lineage = lineage
         self._composer = composer
@@ -54,14 +55,14 @@ class Harvest:
 
     def extent(self) -> Extent:
         transcript, whole = self._reading.transcript, self._reading.transcript.whole
-        possible = {*map(exchange_id, self._undone_keys), *map(_id_of, self._fresh)}
-        gone = possible - {entry.id for entry in self.entries} if transcript.undone else set()
+        keys = (exchange.key for work in self._fresh for exchange in work.exchanges)
+        possible = set(map(exchange_id, (*self._undone_keys, *keys)))
         return Extent(
             conversation=transcript.session,
             until=max(exchange.ended or self._reading.saved for exchange in whole),
             exchanges=frozenset(map(name_of, whole)),
             is_rewound=bool(transcript.undone),
-            undone=frozenset(gone),
+            gone=frozenset(possible - {entry.id for entry in self.entries}),
         )
 
     def sayings(self) -> dict[str, Saying]:

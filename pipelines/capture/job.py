@@ -12,7 +12,7 @@ from helix.store.files import MISSING, stamp_of
 from helix.store.inbox import Cursor
 from helix.store.project import Project
 from helix.writer.writer import Writer
-from pipelines.capture.capturer import Capturer, Outcome, project_of
+from pipelines.capture.capturer import Capturer, Progress, project_of
 from pipelines.capture.memory import feed_memory
 from pipelines.capture.placement import Placement
 from pipelines.runtime.job import SOON, Job, Workspace
@@ -55,11 +55,11 @@ def _with_memory_fed(writer: Writer, project: Project, cursor: Cursor) -> Cursor
     return structs.replace(cursor, seen=signature)
 
 
-def _read(writer: Writer, project: Project, capturer: Capturer, cursor: Cursor) -> Outcome:
+def _read(writer: Writer, project: Project, capturer: Capturer, cursor: Cursor) -> Progress:
     """Capture what is new in one conversation."""
     path = present_path(cursor.path)
     if stamp_of(path) == MISSING:  # the client writes it with the first turn
-        return Outcome(0)
+        return Progress(0)
     outcome = capturer.read(path, cursor.offset)
     # A fork repeats the work of another conversation, and so has those episodes before it too.
     folder = journal.journal_folder(writer.reader.home, project)

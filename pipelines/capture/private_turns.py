@@ -9,9 +9,17 @@ from helix.text.secrets import MASK, has_private_passage
 def without_private_replies(exchanges: list[Exchange]) -> list[Exchange]:
     """The exchanges, with no word of the agent's in those that have a private passage.
 
-    The agent may reword a passage in any way, so no masking could make such a reply safe.
+    The agent may reword a passage in any way, so no masking could make such a reply safe. Plans
+    and explanations retell what came before, so later turns keep only their conclusions.
     """
-    return [_withheld(each) if is_private(each) else each for each in exchanges]
+    kept, is_after = [], False
+    for exchange in exchanges:
+        if is_private(exchange):
+            kept.append(_withheld(exchange))
+            is_after = True
+        else:
+            kept.append(_conclusion_alone(exchange) if is_after else exchange)
+    return kept
 
 
 def is_private(exchange: Exchange) -> bool:
@@ -30,4 +38,10 @@ def _withheld(exchange: Exchange) -> Exchange:
     # Edits are work that was done, so such a turn still ends an episode.
     if exchange.conclusion and exchange.edits:
         steps.append(Message(MASK))
+    return structs.replace(exchange, steps=steps)
+
+
+def _conclusion_alone(exchange: Exchange) -> Exchange:
+    closing = Message(exchange.conclusion)
+    steps = [s for s in exchange.steps if s == closing or not isinstance(s, Message | Plan)]
     return structs.replace(exchange, steps=steps)

@@ -21,7 +21,7 @@ class Extent(Struct, frozen=True):
     until: float  # its last moment: a later episode is from a later copy of the transcript
     exchanges: frozenset[str]  # their names
     is_rewound: bool
-    undone: frozenset[str]  # the ids of the episodes that it may have had, and has no more
+    gone: frozenset[str]  # the ids of the episodes that it may have had, and has no more
 
     def reaches(self, stored: Entry) -> bool:
         """Whether a stored episode is from this transcript, as it is now or was earlier."""
@@ -62,7 +62,9 @@ def store_episodes(writer: Writer, entries: list[Entry], extent: Extent) -> Coun
 
 
 def _undone(view: View, extent: Extent) -> Iterator[Entry]:
-    return filter(extent.reaches, view.entries(view.rows_of(sorted(extent.undone))))
+    """The stored episodes that a rewind, a correction or the rest of a turn has done away with."""
+    is_covered = extent.reaches if extent.is_rewound else extent.has_end_of
+    return filter(is_covered, view.entries(view.rows_of(sorted(extent.gone))))
 
 
 def _next_version(view: View, forgotten: Forgotten, new: Entry, extent: Extent) -> Entry | None:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from helix.clients.exchange import Exchange
 from helix.text.chatter import approves, assents, is_bare, is_routine, objects, subject_terms
+from helix.text.explanations import is_receipt, reasons_in
 
 READ_CHARACTERS = 3_000  # of each prompt and conclusion
 MOST_EXCHANGES = 12
@@ -33,7 +34,7 @@ _TURNS_AWAY = re.compile(
     r"|(?:different|another|new|next|separate) (?:thing|topic|task|issue|question|problem|bug))\b",
     re.IGNORECASE,
 )
-_REASON = re.compile(
+_SETTLES = re.compile(
     r"\b(?:because|cause[sd]?|so|since|instead|decided|agreed|must|never|always|do not)\b",
     re.IGNORECASE,
 )
@@ -62,7 +63,7 @@ class Work(Struct):
     def has_settled_something(self) -> bool:
         if (ending := self.ending) is None:
             return False
-        if any(map(_is_decided, self.exchanges)):
+        if any(map(_is_decided, self.exchanges)) or self._has_acted_on_a_reason():
             return True
         if len(self.terms) < LEAST_REQUEST_TERMS and len(ending.conclusion) < LEAST_FINDING:
             return False
@@ -73,8 +74,14 @@ class Work(Struct):
         if len(answer) < 2 * LEAST_ANSWER and _DEAD_END.search(answer):
             return False
         was_discussed = len(asked) > 1 or any(each.remarks or each.has_acted for each in asked)
-        is_finding = was_discussed or _REASON.search(answer)
+        is_finding = was_discussed or _SETTLES.search(answer)
         return len(answer) >= (LEAST_FINDING if is_finding else LEAST_ANSWER)
+
+    def _has_acted_on_a_reason(self) -> bool:
+        """Whether a receipt ends work that was explained, as a fix by a command may."""
+        is_done = any(each.has_acted and is_receipt(each.conclusion) for each in self.exchanges)
+        prose = (text for each in self.exchanges for text in each.prose)
+        return is_done and any(len(text) >= LEAST_FINDING and reasons_in(text) for text in prose)
 
 
 def cut(exchanges: list[Exchange]) -> list[Work]:
@@ -187,7 +194,7 @@ def _is_decided(exchange: Exchange) -> bool:
 def _overrules(exchange: Exchange) -> bool:
     """Whether the user objects with a reason, which settles a matter: "no, we always…"."""
     prompt = exchange.prompt[:READ_CHARACTERS]
-    return objects(prompt) and bool(_REASON.search(prompt))
+    return objects(prompt) and bool(_SETTLES.search(prompt))
 
 
 def _concludes(exchange: Exchange) -> bool:

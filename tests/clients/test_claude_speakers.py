@@ -101,7 +101,9 @@ def test_an_answer_and_an_approved_plan_are_kept(talk, reader, writes):
     )
     run_job(reader, "capture")
     [episode] = episodes_in(reader)
-    assert episode.steering == ("Outbox: The Outbox way (asked: Which guard?)",)
+    assert episode.steering == (
+        "Outbox: The Outbox way (picked from the agent's options; asked: Which guard?)",
+    )
     assert (episode.plan, episode.conclusion) == (PLAN, ENDING)
 
 

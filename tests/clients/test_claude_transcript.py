@@ -58,6 +58,12 @@ def test_who_spoke_is_read_from_each_prompt(chat, fields, speaker):
     assert [each.speaker for each in exchanges_of(chat.user(REQUEST, **fields))] == [speaker]
 
 
+def test_a_plan_that_an_editor_hands_over_is_its_users(chat):
+    chat.user(REQUEST, entrypoint="sdk-ts", origin={"kind": "human"})
+    chat.user("Implement the following plan:\n\n# Send once", entrypoint="sdk-ts")
+    assert [each.speaker for each in exchanges_of(chat)] == [Speaker.PERSON] * 2
+
+
 def test_a_script_that_continues_a_persons_conversation_is_left_out_and_counted(chat, reader):
     chat.work().row("queue-operation", operation="enqueue", content=TAX[0])
     chat.user(TAX[0], entrypoint="sdk-cli").edit(TAX[2]).agent(TAX[1])
@@ -81,6 +87,8 @@ def queued(chat, text=RULE):
     "send",
     [
         lambda chat: queued(chat).user(RULE, isMeta=True),
+        lambda chat: queued(chat.tool("ScheduleWakeup", {"prompt": RULE})),
+        lambda chat: queued(chat.row("system", subtype="turn_duration")),
         lambda chat: queued(chat).user(RULE, isMeta=True, turnOrigin="scheduled"),
         lambda chat: queued(chat).user(RULE, origin={"kind": "coordinator"}),
         lambda chat: queued(chat, REPORT).user(REPORT, origin={"kind": "task-notification"}),

@@ -27,6 +27,7 @@ from helix.clients.lines import decoded
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 ASKING_TOOL = "AskUserQuestion"
 PLANNING_TOOL = "ExitPlanMode"
+TIMERS = ("CronCreate", "ScheduleWakeup")
 NO_ANSWERS = ("", "[No preference]", "(notes only)")
 _BOOKKEEPING = re.compile(r"TodoWrite|Task(?:Create|Update|List)|ScheduleWakeup|mcp__\w*helix__\w+")
 _NEVER_RAN = re.compile(
@@ -49,6 +50,7 @@ class _Input(Struct):
     old_string: str = ""
     new_string: str = ""
     command: str = ""
+    prompt: str = ""
 
 
 class _Shell(Struct, rename="camel"):
@@ -90,6 +92,12 @@ def step_of(call: ContentBlock) -> Edit | Command | Call | None:
     if given.command:
         return Command(given.command[:LONGEST_TEXT])
     return Call(tuple(filter(None, (path, given.path))))
+
+
+def scheduled_by(call: ContentBlock) -> list[str]:
+    """The prompt that a call gives to a timer, if it does."""
+    given = decoded(call.input, _Input) if call.name in TIMERS else None
+    return [given.prompt] if given else []
 
 
 def ended(step: Step, result: ContentBlock, details: Raw) -> Step:

@@ -33,7 +33,7 @@ class Message(Struct, frozen=True):
         return self.content
 
 
-class Origin(Struct, frozen=True):
+class Sender(Struct, frozen=True):
     kind: str = ""
 
 
@@ -42,7 +42,7 @@ class Attachment(Struct, frozen=True, rename="camel"):
     hook_event: str | None = None
     command_mode: str | None = None
     prompt: Raw = NULL
-    origin: Origin | None = None
+    origin: Sender | None = None
     is_meta: bool | None = None
 
     @property
@@ -63,7 +63,7 @@ class Row(Struct, frozen=True, rename="camel"):
     cwd: str | None = None
     git_branch: str | None = None
     entrypoint: str | None = None
-    origin: Origin | None = None
+    origin: Sender | None = None
     turn_origin: str | None = None
     turn_position: object = None
     is_meta: bool | None = None

@@ -17,11 +17,11 @@ from helix.clients.exchange import (
     Speaker,
     Step,
     Transcript,
+    keep_private,
 )
 from helix.clients.lines import Rows, may_be_private, seconds_of
 from helix.limits import MIB
 from helix.text.hashing import hash_text
-from helix.text.secrets.private import private_passages
 
 NO_LEAF = "00000000-"  # how the id begins that the mark of a rewind names
 PLANNING_BYTES = 64 * MIB
@@ -52,6 +52,7 @@ class _Parser:
         self._passed_over: list[int] = []  # by the last prompt: a rewind's mark may yet follow it
         self._calls: dict[str, OpenCall] = {}  # by id
         self._queue: dict[str, Exchange] = {}  # each text that waits, and where it stands meanwhile
+        self._scheduled: set[str] = set()  # the prompts that the agent gave to timers
         self._message_id: str | None = None
 
     @property
@@ -107,12 +108,12 @@ class _Parser:
         self.found.has_user |= bool(texts)
         prompt = None if row.is_compact_summary else prompt_in(texts)
         speaker = row.speaker(was_queued=self._unqueue(prompt))
-        if prompt and speaker is Speaker.CLIENT and not prompt.plan:
+        if prompt and prompt.plan:
+            speaker = self._approver(speaker)
+        elif speaker is Speaker.CLIENT:
             prompt = None
         if prompt and not results:
-            self._begin(
-                offset, row, prompt, Speaker.PERSON if speaker is Speaker.CLIENT else speaker
-            )
+            self._begin(offset, row, prompt, speaker)
         elif self._place != START:
             for block in results:
                 self._result(row, block)
@@ -121,14 +122,12 @@ class _Parser:
             elif texts:
                 self._exchange.steps.append(Pause(any(t.startswith(INTERRUPTED) for t in texts)))
         if prompt and self._place != START:
-            self._keep_private("\n".join(block.text for block in message.blocks))
+            keep_private(self._exchange, "\n".join(block.text for block in message.blocks))
 
-    def _keep_private(self, whole: str) -> None:
-        """Keep the private passages of what was left out of a message, which the agent has read."""
-        for passage in private_passages(whole, unclosed=False):
-            words = whole[passage.start : passage.end]
-            if not any(words in remark.text for remark in self._exchange.said):
-                self._add(Remark(words))
+    def _approver(self, sender: Speaker) -> Speaker:
+        """Who approved a plan that the client or an editor hands over, with no origin of theirs."""
+        follows_a_person = self._place != START and self._exchange.speaker is Speaker.PERSON
+        return Speaker.PERSON if sender is Speaker.CLIENT or follows_a_person else sender
 
     def _begin(self, offset: int, row: Row, prompt: Prompt, speaker: Speaker) -> None:
         self._branch_off(row)
@@ -179,6 +178,7 @@ class _Parser:
             self.found.has_agent |= block.type in ("text", "tool_use")
             if block.type == "tool_use":
                 step = calls.step_of(block)
+                self._scheduled.update(calls.scheduled_by(block))
                 exchange.steps += [step] if step else []
                 self._calls[block.id] = OpenCall(block.name, exchange, step)
             elif block.type == "text" and (text := without_notices(block.text[:LONGEST_TEXT])):
@@ -203,11 +203,14 @@ class _Parser:
             for text in [text for text in self._queue if text in content]:
                 self._unqueue(Prompt(text))
         elif prompt and operation == "enqueue":
-            if not (prompt.is_command or prompt.text.startswith("/")):
-                self._unqueue(prompt)
-                self._queue[prompt.text] = self._exchange
+            self._unqueue(prompt)
+            self._queue[prompt.text] = self._exchange
+            # What comes while the agent rests gets a row of its own, which says who sent it.
+            is_at_rest = self._exchange.steps[-1:] == [Pause()]
+            is_command = prompt.is_command or prompt.text.startswith("/")
+            if not (is_at_rest or is_command or content in self._scheduled):
                 self._add(Remark(prompt.text))
-            self._keep_private(content)
+            keep_private(self._exchange, content)
 
     def _unqueue(self, prompt: Prompt | None) -> bool:
         """Take back what was queued, now that a row says who sent it and where it belongs."""

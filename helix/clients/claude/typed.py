@@ -4,6 +4,8 @@ import re
 
 from msgspec import Struct
 
+from helix.clients.exchange import title_of
+
 INTERRUPTED = "[Request interrupted"
 
 # The client's own tags have a hyphen or an underscore, unlike the HTML that people paste.
@@ -27,7 +29,6 @@ _ATTACHED = re.compile(r"\[(?:Image|Pasted text)(?: #\d+|: )[^\]\n]{0,300}\]")
 _REFUSAL = re.compile(r"(?:The user doesn't want|Permission).*?the user said:(.*)", re.DOTALL)
 _AFTER_REFUSAL = "\nNote: The user's next message"
 _PLAN_OPENING = "Implement the following plan:"
-_PLAN_TITLE = re.compile(r"#+ *(?:Plan: *)?(.+)")
 _AFTER_PLAN = "If you need specific details from before exiting plan mode"
 _PLANNED_IN = re.compile(r"read the full transcript at: (/.*?\.jsonl)")
 
@@ -66,9 +67,8 @@ def without_notices(text: str) -> str:
 def _handed_over(text: str) -> Prompt:
     """An approved plan as a prompt. The agent wrote it, and its title stands for the request."""
     plan, _, footer = text.partition(_AFTER_PLAN)
-    title, source = _PLAN_TITLE.match(plan), _PLANNED_IN.search(footer)
-    request = title[1].strip() if title else "The plan"
-    return Prompt(request, True, plan.strip(), source[1] if source else "")
+    source = _PLANNED_IN.search(footer)
+    return Prompt(title_of(plan), True, plan.strip(), source[1] if source else "")
 
 
 def _own_words(text: str) -> str:

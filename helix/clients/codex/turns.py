@@ -20,10 +20,11 @@ from helix.clients.exchange import (
     Remark,
     Speaker,
     Transcript,
+    keep_private,
+    title_of,
 )
 from helix.clients.lines import seconds_of
 from helix.text.hashing import hash_text
-from helix.text.secrets.private import private_passages
 
 _TURN_ENDS = ("task_complete", "turn_complete", "turn_aborted")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
@@ -32,7 +33,6 @@ _ACCEPTS = re.compile(
     r"|implement(?: it| th(?:e|is) plan)?)\b[\s,.!]*)+",
     re.IGNORECASE,
 )
-_PLAN_TITLE = re.compile(r"#+ *(?:Plan: *)?(.+)")
 
 
 class Parser:
@@ -136,7 +136,7 @@ class Parser:
             answered = (each for each in prompt.answers if each.answer)
             offered = self._calls.offered
             exchanges[-1].steps += (remark_of(a.answer, a.question, offered) for a in answered)
-            _keep_private(exchanges[-1], message)
+            keep_private(exchanges[-1], message)
 
     def _begin(self, offset: int, row: Row, text: str, speaker: Speaker, key: str = "") -> Exchange:
         session, began = self._session, seconds_of(row.timestamp)
@@ -167,14 +167,5 @@ class Parser:
                 planning.steps.append(Plan(prompt.plan or plan))
                 self._proposal = None
         elif prompt.plan:  # from another conversation, so its title stands for the request
-            title = _PLAN_TITLE.match(prompt.plan)
-            exchange.prompt, exchange.is_command = title[1].strip() if title else "The plan", True
+            exchange.prompt, exchange.is_command = title_of(prompt.plan), True
             exchange.steps.append(Plan(prompt.plan))
-
-
-def _keep_private(exchange: Exchange, message: str) -> None:
-    """Keep the private passages of what was left out of a message, which the agent has read."""
-    for passage in private_passages(message, unclosed=False):
-        words = message[passage.start : passage.end]
-        if not any(words in remark.text for remark in exchange.said):
-            exchange.steps.append(Remark(words))

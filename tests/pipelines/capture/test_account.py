@@ -77,6 +77,70 @@ def test_nor_one_that_they_corrected_in_mid_work(chat):
     assert episode.explanations == ()
 
 
+SLEEP = (
+    "I will add a five second sleep to the worker, because the invoice job races with the restart."
+)
+REFUSED = "The user doesn't want to proceed. To tell you how to proceed, the user said:\n"
+KEY = "A sleep in the worker is too slow. Use a unique key on each invoice."
+
+
+@pytest.mark.parametrize(
+    "turn_down",
+    [
+        lambda chat: chat.edit("a.py", result=REFUSED + "use a unique key", error=True),
+        lambda chat: chat.user(KEY),
+        lambda chat: chat.user("Nein, falsch"),
+        lambda chat: chat.user("yes, but with a unique key"),
+    ],
+)
+def test_a_proposal_that_the_user_did_not_accept_is_not_kept(chat, turn_down):
+    turn_down(chat.user(REQUEST).tool("Read", {}).agent(SLEEP)).edit("a.py").agent("Done.")
+    assert "five second" not in str(chat.episodes())
+
+
+@pytest.mark.parametrize(
+    "reply", ["yes, but add a test too", "Actually, go ahead", "yes fix it, I don't need a test"]
+)
+def test_a_cause_outlasts_a_yes_with_a_condition(chat, reply):
+    [episode] = chat.user(REQUEST).agent(CAUSE).work(reply, "Done, tests pass.").episodes()
+    assert CAUSE in episode.text()
+
+
+@pytest.mark.parametrize("asks", [False, True])
+def test_a_cause_is_kept_when_the_fix_is_a_command(chat, asks):
+    chat.user(REQUEST).agent(f"{CAUSE} Shall I mend it?" if asks else CAUSE)
+    [episode] = (
+        (chat.user("yes") if asks else chat).run("sed -i s/a/b/ f").agent("Done.").episodes()
+    )
+    assert episode.conclusion.startswith(CAUSE)
+
+
+def test_a_short_ending_with_news_in_it_is_no_receipt(chat):
+    chat.user(REQUEST).agent(SLEEP).edit("mail/worker.py").agent("Done.")
+    [episode] = chat.work("make the sleep 90", "The sleep is now 90 seconds.").episodes()
+    assert episode.conclusion == "The sleep is now 90 seconds." and "five" not in episode.text()
+
+
+def test_work_that_is_cut_anew_leaves_nothing_of_its_earlier_episodes(chat):
+    chat.user(REQUEST).tool("Read", {}).agent(CAUSE).feed()
+    assert chat.user("No, that is wrong").agent("Understood.").episodes() == []
+
+
+def test_hundreds_of_remarks_stay_within_the_limit(chat):
+    chat.user(REQUEST * 20)
+    for number in range(600):
+        chat.row("queue-operation", operation="enqueue", content=f"t{number}")
+        if number == 400:
+            chat.edit("a.py").agent(ENDING).user("thanks")
+    assert all(len(episode.text()) <= EPISODE_CHARACTERS for episode in chat.episodes())
+
+
+def test_a_change_of_course_keeps_the_finished_conclusion(chat):
+    assert (
+        chat.work().work("Good, but first do feature 3", EXPORT).episodes()[0].conclusion == ENDING
+    )
+
+
 @pytest.mark.parametrize("go_ahead", ["yes, continue to feature 3", "great, next one", "continue"])
 @pytest.mark.parametrize("path", ["mail/worker.py", "reports.py"])
 def test_going_on_to_the_next_piece_keeps_both_conclusions(chat, go_ahead, path):
@@ -114,6 +178,15 @@ def test_also_if_the_work_on_it_was_cut_off(chat):
     assert episode.conclusion == PLAN
 
 
+@pytest.mark.parametrize("is_answered", [False, True])
+def test_a_plan_that_the_user_took_back_is_not(chat, is_answered):
+    chat.user(REQUEST).tool("ExitPlanMode", {}, **APPROVAL).edit("a.py").feed()
+    chat.user("No, drop that plan and use a unique key")
+    if is_answered:
+        chat.edit("a.py").agent(ENDING)
+    assert "outbox" not in str(chat.episodes())
+
+
 def test_a_plan_that_was_refused_is_not(chat):
     chat.user(REQUEST).tool("ExitPlanMode", {"plan": PLAN}, "The user doesn't want to", error=True)
     [episode] = chat.edit("a.py").agent(ENDING).episodes()
@@ -135,6 +208,21 @@ def test_no_plan_or_explanation_of_a_private_turn_is_kept(chat):
     chat.user(f"{REQUEST} <private>Heron Ltd</private>").agent(CAUSE)
     [episode] = chat.tool("ExitPlanMode", {}, **APPROVAL).edit("a.py").agent(CHANGES).episodes()
     assert "outbox" not in episode.text() and "acknowledges" not in episode.text()
+
+
+def test_nor_of_a_later_turn_which_may_retell_the_passage(chat):
+    chat.user("<private>Heron Ltd</private>").agent("Noted.").user(REQUEST).agent(CAUSE)
+    [episode] = chat.tool("ExitPlanMode", {}, **APPROVAL).edit("a.py").agent(CHANGES).episodes()
+    assert (episode.plan, episode.explanations, episode.conclusion) == ("", (), CHANGES)
+
+
+def test_nor_an_explanation_that_may_quote_a_password_without_saying_so(chat):
+    chat.user("The worker cannot reach the invoices database")
+    chat.agent(
+        "It fails because .env has `tangerine-walrus`, while the server expects another one."
+    )
+    [episode] = chat.edit(".env").agent("I corrected the database password in .env.").episodes()
+    assert "walrus" not in episode.text()
 
 
 def test_secrets_in_a_plan_and_an_explanation_are_masked(chat):
@@ -167,7 +255,7 @@ def test_the_notes_on_an_answer_are_kept_with_what_was_picked(chat):
     )
     [episode] = chat.episodes()
     assert episode.steering == (
-        "Outbox: A table of pending mails (asked: Which guard?)",
+        "Outbox: A table of pending mails (picked from the agent's options; asked: Which guard?)",
         f"{notes} (asked: Which guard?)",
     )
 
