@@ -12,7 +12,7 @@ from helix.index.reader import Found, Reader
 from helix.store.home import GLOBAL
 from helix.text.categories import RETIRED_TAGS
 from helix.text.chatter import is_sign_off
-from helix.text.explanations import excerpt, reasons_in
+from helix.text.explanations import excerpt, opens_as_receipt, reasons_in
 from helix.text.formatting import LINE_CHARACTERS, clip
 from helix.text.prose import split_sentences
 
@@ -135,8 +135,9 @@ def _telling(entry: Entry) -> str:
 
 
 def _outcome(episode: Episode) -> str:
-    """The conclusion's opening on one line, from where it says what was done."""
-    lines = episode.conclusion[:OPENING_CHARACTERS].splitlines()
+    """The opening on one line, from where it says what was done, or why if that is a receipt."""
+    text = point_of(episode) if opens_as_receipt(episode.conclusion) else episode.conclusion
+    lines = text[:OPENING_CHARACTERS].splitlines()
     sentences = [sentence for line in lines for sentence in split_sentences(line)]
     return " ".join([*dropwhile(is_sign_off, sentences)] or sentences)
 

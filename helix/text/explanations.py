@@ -10,6 +10,7 @@ from helix.text.prose import split_at_fences, split_sentences, without_code
 GAP = "…"
 READ_CHARACTERS = 12_000
 LONGEST_RECEIPT = 200
+LEAST_EXPLANATION = 40
 LEAST_PIECE = 120  # characters of a paragraph that is cut, below which it says nothing
 
 _REASON = re.compile(
@@ -29,6 +30,11 @@ _PROPOSES = re.compile(
 def reasons_in(text: str) -> int:
     """How often a text's prose gives a cause or a reason. The cues are English."""
     return len(_REASON.findall(without_code(text[:READ_CHARACTERS])))
+
+
+def explains(text: str) -> bool:
+    """Whether a message gives a reason, in enough words to say something."""
+    return len(text) >= LEAST_EXPLANATION and bool(reasons_in(text))
 
 
 def is_receipt(text: str) -> bool:

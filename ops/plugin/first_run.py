@@ -179,7 +179,8 @@ def ready_message():
     command = link if installer.is_our_link(link) else HELIX
     return (
         f"Helix is ready, and its command is {command}. It captures conversations, on this "
-        "machine; `helix config capture.enabled false` turns that off."
+        "machine; `helix config capture.enabled false` turns that off. In a project, "
+        "`helix init` reads the earlier ones, with any that ended during the setup."
     )
 
 

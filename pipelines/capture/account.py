@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from helix.clients.exchange import Edit, Exchange, Message, Plan, Remark, Step
 from helix.text.chatter import approves, corrects, is_bare, is_routine, revokes, subject_terms
-from helix.text.explanations import is_receipt, reasons_in, without_proposals
+from helix.text.explanations import explains, is_receipt, reasons_in, without_proposals
 from helix.text.prose import split_sentences, without_code
 from pipelines.capture.work import (
     LEAST_ANSWER,
@@ -43,7 +43,10 @@ def account_of(work: Work, ending: Exchange) -> Account:
     turns = _standing(told)
     found = [text for turn in turns for text in _explanations(turn, told)]
     if is_receipt(conclusion):
-        conclusion = _best_word([turn for turn in turns if turn.is_sure], told) or conclusion
+        word = _best_word([turn for turn in turns if turn.is_sure], told) or conclusion
+        found = [text for text in found if text != word]
+        # After an offer, the receipt still tells that it was carried out.
+        conclusion = f"{word}\n\n{conclusion}" if word.endswith("?") else word
     elif len(conclusion) < LEAST_FINDING and not found:
         found = [_best_word(turns, told)]
     explanations = _distinct([t for t in found if t not in ("", plan, conclusion)], conclusion)
@@ -137,14 +140,13 @@ def _without_proposals(steps: list[Step]) -> list[Step]:
 def _explanations(turn: _Turn, exchanges: list[Exchange]) -> Iterator[str]:
     """The message in which a turn best gives a reason in mid-work, and its answer."""
     closing = turn.conclusion
-    earlier = [text for text in reversed(turn.messages) if text != closing]
-    best = max(earlier, key=lambda text: min(reasons_in(text), 2), default="")
-    if len(best) >= LEAST_FINDING and reasons_in(best):
-        yield best
+    earlier = [text for text in reversed(turn.messages) if text != closing and explains(text)]
+    if earlier:
+        yield max(earlier, key=lambda text: min(reasons_in(text), 2) + (len(text) >= LEAST_FINDING))
     following = exchanges[exchanges.index(turn.exchange) + 1 :][:1]
     is_accepted = any(_accepts(each.prompt) for each in following)
     is_answer = not turn.exchange.edits and (is_accepted or len(closing) >= LEAST_ANSWER)
-    if len(closing) >= LEAST_FINDING and (is_answer or reasons_in(closing)):
+    if explains(closing) or (is_answer and len(closing) >= LEAST_FINDING):
         yield closing
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from helix.clients.exchange import Exchange
 from helix.text.chatter import approves, assents, is_bare, is_routine, objects, subject_terms
-from helix.text.explanations import is_receipt, reasons_in
+from helix.text.explanations import explains, is_receipt
 
 READ_CHARACTERS = 3_000  # of each prompt and conclusion
 MOST_EXCHANGES = 12
@@ -41,7 +41,7 @@ _SETTLES = re.compile(
 _SHIPPED = re.compile(r"\b(?:committed|pushed|commit message)\b", re.IGNORECASE)
 _DEAD_END = re.compile(
     r"\b(?:(?:could ?n[o']t|can ?[n']o?t|unable to|did ?n[o']t) (?:find|tell|determine|reproduce)"
-    r"|not sure|do ?n[o']t know|no idea)\b|\?\s*\Z",
+    r"|not sure|do ?n[o']t know|no idea)\b",
     re.IGNORECASE,
 )
 
@@ -71,7 +71,8 @@ class Work(Struct):
             return True
         answer = ending.conclusion
         asked = self.exchanges[: self.exchanges.index(ending) + 1]
-        if len(answer) < 2 * LEAST_ANSWER and _DEAD_END.search(answer):
+        only_asks = answer.endswith("?") and not explains(answer)
+        if len(answer) < 2 * LEAST_ANSWER and (only_asks or _DEAD_END.search(answer)):
             return False
         was_discussed = len(asked) > 1 or any(each.remarks or each.has_acted for each in asked)
         is_finding = was_discussed or _SETTLES.search(answer)
@@ -81,7 +82,7 @@ class Work(Struct):
         """Whether a receipt ends work that was explained, as a fix by a command may."""
         is_done = any(each.has_acted and is_receipt(each.conclusion) for each in self.exchanges)
         prose = (text for each in self.exchanges for text in each.prose)
-        return is_done and any(len(text) >= LEAST_FINDING and reasons_in(text) for text in prose)
+        return is_done and any(map(explains, prose))
 
 
 def cut(exchanges: list[Exchange]) -> list[Work]:

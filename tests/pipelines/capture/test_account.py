@@ -4,6 +4,7 @@ import pytest
 
 from helix.entry.kinds import Episode
 from helix.limits import EPISODE_CHARACTERS
+from helix.search.render import gist
 from tests.support.agent import Agent
 from tests.support.transcripts import ENDING, REQUEST, Chat, entries_in
 
@@ -269,3 +270,21 @@ def test_an_answer_that_no_person_gave_is_not(chat):
     answered(chat, answers={"Which guard?": "Outbox"}, afkTimeoutMs=60_000)
     [episode] = chat.edit("a.py").agent(ENDING).episodes()
     assert episode.steering == ()
+
+
+def test_a_cause_of_one_short_sentence_is_kept(chat):
+    cause = "Avatars rotate because we strip the EXIF tag."
+    [episode] = chat.user(REQUEST).agent(cause).edit("a.py").agent("Done, tests pass.").episodes()
+    assert episode.conclusion == cause
+
+
+def test_a_diagnosis_that_ends_in_an_offer_is_kept_and_later_says_that_it_was_done(chat):
+    offer = f"{CAUSE} Shall I swap them?"
+    assert chat.user(REQUEST).tool("Read", {}).agent(offer).episodes()[0].conclusion == offer
+    [episode] = chat.work("ok fix it", "Done, tests pass.").episodes()
+    assert episode.conclusion == f"{offer}\n\nDone, tests pass."
+
+
+def test_the_line_that_sums_an_episode_up_gives_the_reason_before_a_receipt(chat, reader):
+    chat.user(REQUEST).agent(CAUSE).edit("a.py").agent(CHANGES).feed()
+    assert "→ Each invoice goes out twice" in gist(entries_in(reader)[0])
