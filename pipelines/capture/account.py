@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from helix.clients.exchange import Edit, Exchange, Message, Plan, Remark, Step
 from helix.text.chatter import approves, corrects, is_bare, is_routine, revokes, subject_terms
@@ -21,6 +22,7 @@ from pipelines.capture.work import (
 )
 
 MOST_EXPLANATIONS = 4
+MOST_DOUBTS = 2
 MOST_REPEATED = 0.8  # of an explanation's terms, the share that later text may have too
 PROPOSED = "{} (in the agent's words)"
 
@@ -43,7 +45,7 @@ def account_of(work: Work, ending: Exchange) -> Account:
     turns = _standing(told)
     found = [text for turn in turns for text in _explanations(turn, told)]
     if is_receipt(conclusion):
-        word = _best_word([turn for turn in turns if turn.is_sure], told) or conclusion
+        word = _best_word([turn for turn in turns if not turn.doubts], told) or conclusion
         found = [text for text in found if text != word]
         # After an offer, the receipt still tells that it was carried out.
         conclusion = f"{word}\n\n{conclusion}" if word.endswith("?") else word
@@ -78,7 +80,7 @@ class _Turn(Struct, frozen=True):
 
     exchange: Exchange
     steps: list[Step]
-    is_sure: bool = True  # or else the user went on without accepting it
+    doubts: int = 0  # how often the user has gone on since without accepting it
 
     @property
     def messages(self) -> list[str]:
@@ -100,12 +102,27 @@ def _standing(exchanges: list[Exchange]) -> list[_Turn]:
         prompt = exchange.prompt if exchange.is_users else ""
         if corrects(prompt):
             del turns[judged:]
-        elif exchange.has_acted and not _accepts(prompt):
-            turns[judged:] = (_in_doubt(turn, exchange) for turn in turns[judged:])
-        if not is_bare(prompt):
+        elif not _accepts(prompt):
+            turns = _questioned(turns[:judged], turns[judged:], exchange)
+        if exchange.plans:  # a plan sums up the discussion that led to it
+            turns = []
+        elif exchange.edits:  # what the user questioned twice has mostly been overtaken
+            turns = [turn for turn in turns if turn.doubts < MOST_DOUBTS]
+        if not is_bare(prompt) or judged > len(turns):
             judged = len(turns)
         turns.append(_Turn(exchange, _uncorrected(exchange.steps)))
     return turns
+
+
+def _questioned(earlier: list[_Turn], latest: list[_Turn], reply: Exchange) -> list[_Turn]:
+    """The turns, once the user has replied to the latest without accepting them."""
+    earlier = [replace(turn, doubts=turn.doubts + bool(turn.doubts)) for turn in earlier]
+    edited = {edit.path for turn in latest for edit in turn.exchange.edits}
+    if edited.intersection(edit.path for edit in reply.edits):
+        latest = _before_edits(latest)
+    if reply.has_acted:
+        latest = [replace(turn, steps=_without_proposals(turn.steps)) for turn in latest]
+    return earlier + [replace(turn, doubts=turn.doubts + 1) for turn in latest]
 
 
 def _accepts(said: str) -> bool:
@@ -113,10 +130,12 @@ def _accepts(said: str) -> bool:
 
 
 def _uncorrected(steps: list[Step]) -> list[Step]:
-    """A turn's steps, without what the user turned down while the agent worked."""
+    """A turn's steps, without what a plan sums up, or the user turned down in mid-work."""
     kept: list[Step] = []
     for step in steps:
-        if isinstance(step, Remark) and not step.question:
+        if isinstance(step, Plan):
+            kept = []
+        elif isinstance(step, Remark) and not step.question:
             if corrects(step.text):
                 kept = []
             elif step.is_refusal or not _accepts(step.text):
@@ -125,12 +144,11 @@ def _uncorrected(steps: list[Step]) -> list[Step]:
     return kept
 
 
-def _in_doubt(turn: _Turn, later: Exchange) -> _Turn:
-    """A turn's diagnosis, without what it proposed, and without a fix that was then redone."""
-    steps = turn.steps
-    if {edit.path for edit in turn.exchange.edits} & {edit.path for edit in later.edits}:
-        steps = list(takewhile(lambda step: not isinstance(step, Edit), steps))
-    return _Turn(turn.exchange, _without_proposals(steps), is_sure=False)
+def _before_edits(turns: list[_Turn]) -> list[_Turn]:
+    """The diagnosis, without the fix that followed it."""
+    first = next(place for place, turn in enumerate(turns) if turn.exchange.edits)
+    steps = list(takewhile(lambda step: not isinstance(step, Edit), turns[first].steps))
+    return [*turns[:first], replace(turns[first], steps=steps)]
 
 
 def _without_proposals(steps: list[Step]) -> list[Step]:

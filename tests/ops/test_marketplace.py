@@ -86,7 +86,9 @@ def step(name, **given):
 
 def until(condition):
     return step(
-        "Bash", command=f"touch ~/go; until {condition}; do sleep 0.1; done", timeout=400000
+        "Bash",
+        command=f"touch ~/go; for _ in $(seq 4000); do {condition} && break; sleep 0.1; done",
+        timeout=400000,
     )
 
 

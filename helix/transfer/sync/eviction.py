@@ -9,6 +9,7 @@ import os
 import re
 import stat
 import subprocess
+import threading
 
 from helix.errors import HelixError
 from helix.store import files
@@ -67,6 +68,7 @@ def request_download(folder: str, paths: list[str]) -> None:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
             )
+            threading.Thread(target=_downloads[folder].wait, daemon=True).start()  # to reap it
 
 
 def _is_dataless(status: os.stat_result) -> bool:

@@ -288,3 +288,12 @@ def test_a_diagnosis_that_ends_in_an_offer_is_kept_and_later_says_that_it_was_do
 def test_the_line_that_sums_an_episode_up_gives_the_reason_before_a_receipt(chat, reader):
     chat.user(REQUEST).agent(CAUSE).edit("a.py").agent(CHANGES).feed()
     assert "→ Each invoice goes out twice" in gist(entries_in(reader)[0])
+
+
+def test_a_guess_that_was_questioned_twice_or_overtaken_by_a_plan_is_not_kept(reader):
+    guess = "The invoices are probably mailed twice because two workers share the CANARY queue."
+    argued, planned = (Chat(reader).user(REQUEST).agent(guess) for _ in range(2))
+    argued.user("We run one worker for invoices").agent("Then the worker's restart is to blame.")
+    argued.work("Have the worker record each invoice first", CHANGES).feed()
+    episodes = planned.tool("ExitPlanMode", {}, **APPROVAL).edit("a.py").agent(CHANGES).episodes()
+    assert len(episodes) == 2 and "CANARY" not in str(episodes)
