@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from helix.text.chatter import is_sign_off, only_signs_off
 from helix.text.formatting import clip
+from helix.text.memo import remembered
 from helix.text.prose import split_at_fences, split_sentences, without_code
 
 GAP = "…"
@@ -17,9 +18,8 @@ _REASON = re.compile(
     r"\b(?:because|caus(?:e[sd]?|ing)|reasons?|why|due to|since|so that|otherwise|means|explains"
     r"|instead of|rather than|recommend\w*|trade-?offs?|turns? out|culprit"
     r"|(?:issue|problem|bug|catch|difference)s?(?: here)?(?: is| was| are|\W{0,2}[:.!\n])"
-    r"|(?<=[,—] )(?:so|but)(?! (?:let|I'll|I will|first)))"
-    r"(?:\b|(?<=\W))",
-    re.IGNORECASE,
+    r"|(?<=[,—] )(?:so|but)(?! (?:let|i'll|i will|first)))"
+    r"(?:\b|(?<=\W))"
 )
 _PROPOSES = re.compile(
     r"\b(?:I(?:'ll| will|'d| would| suggest| propose| recommend)|we should|shall I|the fix is)\b",
@@ -27,9 +27,10 @@ _PROPOSES = re.compile(
 )
 
 
+@remembered
 def reasons_in(text: str) -> int:
     """How often a text's prose gives a cause or a reason. The cues are English."""
-    return len(_REASON.findall(without_code(text[:READ_CHARACTERS])))
+    return len(_REASON.findall(without_code(text[:READ_CHARACTERS]).lower()))
 
 
 def explains(text: str) -> bool:

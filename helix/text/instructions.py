@@ -85,9 +85,13 @@ def sayings_in(prompt: str) -> list[str]:
 
 def features(saying: str, prompt_length: int) -> list[float]:
     """The classifier's inputs for a sentence, in the order of `FEATURES`."""
-    words, text = len(saying.split()), saying[:600]
-    cues = [bool(pattern.search(text)) for pattern in _PATTERNS]
+    words, cues = len(saying.split()), _cues_of(saying[:600])
     return [*cues, words < 5, words > 30, math.log(prompt_length + 1) / 5, prompt_length > 600, 1]
+
+
+@lru_cache(CACHED_GISTS)
+def _cues_of(text: str) -> tuple[bool, ...]:
+    return tuple(bool(pattern.search(text)) for pattern in _PATTERNS)
 
 
 def is_outright(saying: str) -> bool:

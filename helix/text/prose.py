@@ -40,7 +40,8 @@ class Stretch(Struct, frozen=True):
 def split_at_fences(text: str) -> Iterator[Stretch]:
     """The prose and the code of a text, in order. A fence that is never closed runs to the end."""
     prose_start = position = 0
-    while opening := _OPENING.search(text, position):
+    may_have_fences = "```" in text or "~~~" in text  # far quicker than the pattern
+    while may_have_fences and (opening := _OPENING.search(text, position)):
         position = opening.end()
         if opening["span"]:  # closed on its own line, so it belongs to its sentence
             continue

@@ -8,6 +8,7 @@ import Stemmer
 
 LONGEST_WORD = 80
 CACHED_STEMS = 4_096  # the parts of identifiers repeat, and stemming is slow
+CACHED_RUNS = 16_384
 _UNSPACED_SCRIPTS = (
     ("\u0e00", "\u0e7f"),  # Thai
     ("\u3040", "\u30ff"),  # kana
@@ -157,7 +158,7 @@ def _meaning(run: bytes) -> tuple[str, ...]:
     return tuple(term for term in _said_terms(run) if not is_stop(term))
 
 
-_cached_meaning = lru_cache(CACHED_STEMS)(_meaning)
+_cached_meaning = lru_cache(CACHED_RUNS)(_meaning)
 
 
 def _wholes(run: bytes) -> list[str]:

@@ -88,10 +88,10 @@ class _Turn(Struct, frozen=True):
 
     @property
     def conclusion(self) -> str:
-        whole = self.exchange.conclusion
-        return next(
-            (text for text in (whole, without_proposals(whole)) if text in self.messages), ""
-        )
+        whole, messages = self.exchange.conclusion, self.messages
+        if whole in messages:
+            return whole
+        return diagnosis if (diagnosis := without_proposals(whole)) in messages else ""
 
 
 def _standing(exchanges: list[Exchange]) -> list[_Turn]:

@@ -69,8 +69,10 @@ class Disclosures:
             for said, secrets in self._answers_in(place):
                 answers.setdefault(said, []).extend(secrets)
                 echoes.add_secrets(said, secrets, usual)
-            texts = [*map(public_part, (*_words_of(exchange), exchange.conclusion))]
-            in_mid_work = (text for text in exchange.prose if _names_one(text))
+            conclusion = exchange.conclusion
+            texts = [*map(public_part, (*_words_of(exchange), conclusion))]
+            prose = [text for text in exchange.prose if text != conclusion]
+            in_mid_work = filter(_names_one, prose if _names_one("\n".join(prose)) else [])
             for said in dict.fromkeys((*texts, *map(public_part, in_mid_work))):
                 secrets = find_secrets(said, captured=_may_tell_one(said))
                 echoes.add_secrets(said, secrets, usual)
@@ -135,10 +137,9 @@ def _unasked_secrets(text: str, earlier: Iterable[str], later: Iterable[str]) ->
     """The secrets of a short text, which are known as such only by the texts around it."""
     if len(text) > LONGEST_BARE:
         return []
-    if (offered := offered_secrets(text)) and any(map(speaks_of_credential, earlier)):
+    if any(map(speaks_of_credential, earlier)) and (offered := offered_secrets(text)):
         return offered
-    bare = bare_secrets(text)
-    return bare if bare and any(map(speaks_of_credential, later)) else []
+    return bare_secrets(text) if any(map(speaks_of_credential, later)) else []
 
 
 def public_part(text: str) -> str:

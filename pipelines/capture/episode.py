@@ -44,6 +44,7 @@ class Composer:
         self._masking = masking
         self._disclosures = Disclosures(exchanges)
         self._relative_once = cache(self._relative)
+        self._clean_once = cache(self._clean)
 
     def episode(self, work: Work, ending: Exchange) -> Episode:
         """The episode of a piece of work, with the conclusion of its `ending`.
@@ -71,7 +72,7 @@ class Composer:
 
     def clean(self, text: str) -> str:
         """Mask a text of any turn whole, before it is cut."""
-        return self._clean(text, self._disclosures.private())
+        return self._clean_once(text, self._disclosures.private())
 
     def _clean(self, text: str, private: Echoes) -> str:
         text = public_part(text)
@@ -89,7 +90,7 @@ class Composer:
         return mask_secrets(name, known=self._disclosures.secrets_in(name))[0]
 
     def _line(self, text: str, size: int, private: Echoes) -> str:
-        return without_middle(" ".join(self._clean(text, private).split()), size)
+        return without_middle(" ".join(self._clean_once(text, private).split()), size)
 
     def _lines(self, said: list[str], room: int, private: Echoes) -> tuple[str, ...]:
         """The latest of the user's messages that fit, since a later one corrects an earlier."""

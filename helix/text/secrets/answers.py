@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from helix.text.memo import remembered
 from helix.text.secrets.clauses import Clause, Word, clauses_of, unicode_pattern, without_grammar
-from helix.text.secrets.cues import OF_WORDS, UNSURE, cues_in
+from helix.text.secrets.cues import OF_WORDS, UNSURE, Cue, cues_in
 from helix.text.secrets.detectors import Secret
 from helix.text.secrets.phrases import NEAR_CLAUSES, named_in
 from helix.text.secrets.positions import handed_over, linked_value, slots
@@ -23,6 +24,7 @@ from helix.text.secrets.wording import (
 )
 
 ANSWER_CLAUSES = 6
+ASKING_CHARACTERS = 600
 EDGE_CHARACTERS = 200
 BARE_ANSWER = 4  # words
 SHORT_ANSWER = 14
@@ -76,12 +78,14 @@ def asks_for_credential(text: str, *, is_question: bool = False) -> bool:
     is_named = any(cue.named not in UNSURE for cue in cues)
     if is_named and is_question:
         return True
-    if not (is_named or (cues and ("?" in text or "？" in text))):
+    if not (first := next((cue for cue in cues if _may_be_asked_for(text, cue)), None)):
         return False
-    clauses = clauses_of(text, cues)
+    text = text[text.rfind("\n", 0, max(0, first.start - ASKING_CHARACTERS)) + 1 :]
+    clauses = clauses_of(text, cues_in(text))
     return any(_asks(text, clauses, *where) for where in named_in(clauses, unsure=True))
 
 
+@remembered
 def speaks_of_credential(text: str) -> bool:
     """Whether a text begins or ends by naming a credential as a thing of its own."""
     for part in {text[:EDGE_CHARACTERS], text[-EDGE_CHARACTERS:]}:
@@ -89,6 +93,13 @@ def speaks_of_credential(text: str) -> bool:
         if any(cue.named not in UNSURE for cue in cues) and any(named_in(clauses_of(part, cues))):
             return True
     return False
+
+
+def _may_be_asked_for(text: str, cue: Cue) -> bool:
+    """Whether a cue is near a question or the end. That is far quicker to tell than its clause."""
+    around = text[max(0, cue.start - ASKING_CHARACTERS) : cue.end + ASKING_CHARACTERS]
+    is_at_end = cue.named not in UNSURE and len(text) - cue.end < ASKING_CHARACTERS
+    return is_at_end or "?" in around or "？" in around
 
 
 def _asks(text: str, clauses: list[Clause], number: int, place: int) -> bool:

@@ -7,6 +7,7 @@ from functools import cache
 
 from msgspec import Struct
 
+from helix.text.memo import remembered
 from helix.text.secrets.detectors import compiled, end_of
 
 
@@ -105,7 +106,8 @@ _OWNER = r"""
 """
 _LETTER = r"[a-zà-ɏͰ-ԯ]"
 _OTHER_LETTER = r"[\u00c0-\u1fff\u3040-\ud7af]"
-_OPENING = r"([a-z]{3}) [a-z]*"  # of a word
+OPENING_LETTERS = 3
+_ONLY_LETTERS = bytes(byte if bytes([byte]).islower() else ord(" ") for byte in range(256))
 _GOES_ON = rf"(?: {_LETTER} | [\d_(] | \. [a-z] )"
 # A path, a command, a test's verdict, or the name of a function.
 _IN_CODE = r"""
@@ -128,10 +130,20 @@ Near = list[tuple[Named, int]]
 
 def cues_in(text: str, only: Named | None = None) -> list[Cue]:
     """The cues of a text, in order. Of two that overlap, the earlier or longer one counts."""
+    return _search(text, only) if only else list(_all_cues(text))
+
+
+@remembered
+def _all_cues(text: str) -> list[Cue]:
+    return _search(text, None)
+
+
+def _search(text: str, only: Named | None) -> list[Cue]:
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
     is_ascii = text.isascii() or not compiled(_OTHER_LETTER).search(text)
     stems = _stems(only, is_ascii)
-    openings = stems.keys() & {"", *compiled(_OPENING).findall(lowered)}
+    words = set(lowered.encode("ascii", "replace").translate(_ONLY_LETTERS).split())
+    openings = stems.keys() & {b"", *[word[:OPENING_LETTERS] for word in words]}
     found = [
         (rank, cue)
         for opening in openings
@@ -157,18 +169,19 @@ def cues_near(cues: list[Cue], start: int, end: int) -> Near:
 
 
 @cache
-def _stems(only: Named | None, is_ascii: bool) -> dict[str, list[tuple[int, str, str, Named]]]:
+def _stems(only: Named | None, is_ascii: bool) -> dict[bytes, list[tuple[int, str, str, Named]]]:
     """What to search for, each with its rank and row in the table. Only some fit an ASCII text.
 
-    They are filed by the letters with which a text's word must open, or else under "".
+    They are filed by the letters with which a text's word must open, or else under none.
     """
-    stems: dict[str, list[tuple[int, str, str, Named]]] = {}
+    stems: dict[bytes, list[tuple[int, str, str, Named]]] = {}
     rows = ((word, named) for named, words in _WORDS.items() for word in words.split())
     for rank, (word, named) in enumerate(rows):
         if only in (None, named) and (word.isascii() or not is_ascii):
-            opening = compiled(_OPENING).match(word) if word.isascii() else None
+            opening = word[:OPENING_LETTERS].encode()
+            is_filed = word.isascii() and opening.isalpha() and len(opening) == OPENING_LETTERS
             stem = word.strip("*").replace("_", " ")
-            stems.setdefault(opening[1] if opening else "", []).append((rank, stem, word, named))
+            stems.setdefault(opening if is_filed else b"", []).append((rank, stem, word, named))
     return stems
 
 

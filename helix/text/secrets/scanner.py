@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 
+from helix.text.memo import remembered
 from helix.text.secrets import assignments, pairs, phrases, places, shapes, statements, strings
 from helix.text.secrets.cues import cues_in
 from helix.text.secrets.detectors import MASK, Secret, compiled, matches
@@ -55,7 +56,12 @@ def with_masks(text: str, secrets: Iterable[Secret], *, keep_lines: bool = False
     return "".join((*pieces, text[end:]))
 
 
-def _find(text: str) -> Iterator[Secret]:
+@remembered
+def _find(text: str) -> tuple[Secret, ...]:
+    return tuple(_plain_secrets(text))
+
+
+def _plain_secrets(text: str) -> Iterator[Secret]:
     """Run every finder, the surest first: of two that find a secret, the first names its kind."""
     lowered = text.encode("ascii", "replace").decode().lower()  # `lower` alone may move offsets
     yield from shapes.issued_keys(text)
@@ -75,7 +81,7 @@ def _find_captured(text: str) -> Iterator[Secret]:
     yield from strings.odd_strings(text, cues)
 
 
-def _find_through_colours(text: str, find: Callable[[str], Iterator[Secret]]) -> list[Secret]:
+def _find_through_colours(text: str, find: Callable[[str], Iterable[Secret]]) -> list[Secret]:
     """Search the text as a terminal shows it, since a colour code may fall anywhere."""
     if not ("[" in text and ("\x1b" in text or "\\" in text)):
         return list(find(text))

@@ -5,7 +5,7 @@ Hashes and ids are random too. They are told from keys by their form, or by what
 
 from collections.abc import Iterator
 
-from helix.text.secrets.clauses import STRING, unicode_pattern
+from helix.text.secrets.clauses import OUTSIDE_A_WORD, STRING, unicode_pattern
 from helix.text.secrets.cues import NEAR_CHARACTERS, OF_WORDS, Cue, Named, Near, cues_near
 from helix.text.secrets.detectors import JUDGED_CHARACTERS, MASK, Secret, compiled
 from helix.text.secrets.randomness import is_made_of_words, stray_characters
@@ -20,6 +20,11 @@ BESIDE_CHARACTERS = 30
 
 _NAME = r"-{0,2} [A-Za-z_] [A-Za-z_.-]{1,60}+ (?: = (?! = | $ ) | : (?! [/:] ) ) '?"
 _HAS_DIGIT_OR_SHOUTS = r"\d | [a-z] [A-Z] | [A-Za-z]{12} | [A-Za-z] [!@\#$%^&*] | - \w+ -"
+# A run that is long enough, and is no plain word. Most of a text is passed over within the pattern.
+_MAY_BE_ODD = rf"""
+    (?<! [^{OUTSIDE_A_WORD}] ) (?! [A-Za-z] [a-z]{{0,10}}+ [.,:]?+ (?! [^{OUTSIDE_A_WORD}] ) )
+    [^{OUTSIDE_A_WORD}]{{{SHORTEST},}}+
+"""
 _UUID = r"(?i: [\da-f]{8} (?: - [\da-f]{4} ){3} - [\da-f]{12} )"
 _HEX = r"(?: 0x )? (?: [\da-f]++ | [\dA-F]++ )"
 _COMMIT = r"[\da-f]{7,12} | [\da-f]{40}"
@@ -83,18 +88,20 @@ _CALLED_A_CODE = r"""(?i:
 def odd_strings(text: str, cues: list[Cue]) -> Iterator[Secret]:
     """The strings in a text that are random, or odd enough for the cues near them."""
     may_be_odd = compiled(_HAS_DIGIT_OR_SHOUTS).search
-    for start, string in strings_in(text):
+    for start, string in strings_in(text, _MAY_BE_ODD):
         if len(string) >= SHORTEST and may_be_odd(string[:400]):
             near = cues_near(cues, start, start + len(string))
-            yield from _judged(text, start, string, near)
+            found = list(_judged(text, start, string, near))
+            if found and not compiled(_CALLED_AN_ID).search(text[max(0, start - 30) : start]):
+                yield from found
     for number in compiled(_DIGITS).finditer(text) if cues or len(text) <= SHORT_MESSAGE else ():
         if _is_code(text, number.start(), number[0], cues_near(cues, *number.span())):
             yield Secret(*number.span(), "credential")
 
 
-def strings_in(text: str) -> Iterator[tuple[int, str]]:
+def strings_in(text: str, runs: str = STRING) -> Iterator[tuple[int, str]]:
     """Each run between spaces with its offset, without a name before it or punctuation around."""
-    for found in unicode_pattern(STRING).finditer(text):
+    for found in unicode_pattern(runs).finditer(text):
         if (run := found[0]).isalpha():
             yield found.start(), run
         elif MASK not in run:
@@ -140,8 +147,6 @@ def _judged(text: str, start: int, string: str, near: Near) -> Iterator[Secret]:
     whole = Secret(start, start + len(string), KIND)
     is_cued = any(named is not Named.VAGUE or gap <= BESIDE_CHARACTERS for named, gap in near)
     before = text[max(0, start - 30) : start]
-    if compiled(_CALLED_AN_ID).search(before):
-        return
     if compiled(_UUID).fullmatch(string) or compiled(_HEX).fullmatch(string):
         if _is_hexadecimal_key(string, before, near, is_cued):
             yield whole
