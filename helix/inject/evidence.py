@@ -107,7 +107,11 @@ def _offers(reader: Reader, reasons: Iterable[tuple[Hit, str]], layer: str) -> I
 
 
 def _strongest(
-    hits: list[Hit], keywords: Keywords, asked: set[str], symbols: list[str], cosines: Thresholds
+    hits: list[Hit],
+    keywords: Keywords,
+    asked: frozenset[str],
+    symbols: list[str],
+    cosines: Thresholds,
 ) -> list[tuple[Hit, str]]:
     """The notes whose meaning and words together leave little doubt, each with its reason."""
     chance = PER_DECADE * math.log10(max(SMALL_STORE, keywords.entries) / USUAL_STORE)
@@ -131,14 +135,14 @@ def _strongest(
     return [(hit, why) for strength, hit, why in weighed if strength >= least or hit is hits[0]]
 
 
-def _worded(hit: Hit, asked: set[str], symbols: list[str]) -> str:
+def _worded(hit: Hit, asked: frozenset[str], symbols: list[str]) -> str:
     """Why a note with no cosine is worth the agent's attention, or "" if it is not."""
     if name := _rare_symbol(hit, symbols):
         return f"mentions {name}"
     return _sharing(hit, asked, max(LEAST_SHARED_TERMS, KEYWORD_SHARE * len(asked)))
 
 
-def _fed_evidence(hit: Hit, asked: set[str], symbols: list[str], cosines: Thresholds) -> str:
+def _fed_evidence(hit: Hit, asked: frozenset[str], symbols: list[str], cosines: Thresholds) -> str:
     """Why to give a fed entry, or "". It needs two kinds of evidence, or every word."""
     if hit.cosine is not None and hit.cosine < cosines.likely:
         return ""
@@ -151,7 +155,7 @@ def _fed_evidence(hit: Hit, asked: set[str], symbols: list[str], cosines: Thresh
     return _sharing(hit, asked, least)
 
 
-def _sharing(hit: Hit, asked: set[str], least: float) -> str:
+def _sharing(hit: Hit, asked: frozenset[str], least: float) -> str:
     """The reason to give an entry that has at least so many of the words, or else ""."""
     shared = len(asked.intersection(terms(hit.entry.text[:READ_CHARACTERS])))
     return f"shares {shared} of {len(asked)} words" if shared >= least else ""

@@ -2,7 +2,8 @@
 
 import re
 
-from helix.text.tokenizer import terms
+from helix.text.memo import remembered
+from helix.text.tokenizer import distinct_terms, terms
 
 _CHATTER_WORDS = """
 actually afternoon agree ahead alright amazing anyway appreciate approve awesome back bad bye
@@ -67,17 +68,19 @@ OPENING = "<helix-notes>"
 CLOSING = "</helix-notes>"
 RULES_OPENING = "<helix-rules>"
 RULES_CLOSING = "</helix-rules>"
+# Each form opens with a fixed character, which makes the search several times faster.
 _OWN_TEXT = re.compile(
     rf"{OPENING}.*?(?:{CLOSING}|\Z)"  # what a hook injected
     rf"|{RULES_OPENING}.*?(?:{RULES_CLOSING}|\Z)"
-    r"|^#[0-9a-z]{8} \S[^\n]*(?:\n  [^\n]*)*",  # an entry as the tools print it
-    re.DOTALL | re.MULTILINE,
+    r"|#(?<![^\n]#)[0-9a-z]{8} \S[^\n]*(?:\n  [^\n]*)*",  # an entry as the tools print it
+    re.DOTALL,
 )
 
 
-def subject_terms(text: str) -> set[str]:
+@remembered
+def subject_terms(text: str) -> frozenset[str]:
     """A text's terms without those of small talk. A prompt with none asks for no note."""
-    return set(terms(text)) - _CHATTER
+    return distinct_terms(text) - _CHATTER
 
 
 def is_routine(prompt: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 import Stemmer
@@ -95,10 +96,12 @@ def word_terms(word: bytes) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The terms that carry meaning, in order and with repeats."""
-    found: list[str] = []
-    for run in split_runs(text):
-        found += _cached_meaning(run) if len(run) <= LONGEST_WORD else _meaning(run)
-    return found
+    return _terms_of(split_runs(text))
+
+
+def distinct_terms(text: str) -> frozenset[str]:
+    """The same as a set. A word that the text repeats is looked up once."""
+    return frozenset(_terms_of(set(split_runs(text))))
 
 
 def query_terms(text: str) -> list[str]:
@@ -152,6 +155,13 @@ def _said_terms(run: bytes) -> list[str]:
         return word_terms(run)
     words = _NUMBER.sub(b" ", run).translate(_ASCII_BREAKS).split()
     return [*(term for word in words if word != b"v" for term in word_terms(word)), *_wholes(run)]
+
+
+def _terms_of(runs: Iterable[bytes]) -> list[str]:
+    found: list[str] = []
+    for run in runs:
+        found += _cached_meaning(run) if len(run) <= LONGEST_WORD else _meaning(run)
+    return found
 
 
 def _meaning(run: bytes) -> tuple[str, ...]:

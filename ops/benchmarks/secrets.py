@@ -18,6 +18,7 @@ from helix.text.chatter import without_own_text
 from helix.text.secrets import MASK, mask_secrets
 from ops.benchmarks.bench import Bench, scratch_bench
 from ops.benchmarks.transcripts import PROJECTS, Turn, capture, conversations
+from pipelines.capture.edited_files import EditedFiles
 from pipelines.capture.episode import Composer
 from tests.support.chat_samples import FOLDER, captured, read_chat_samples
 from tests.support.secret_samples import read_samples, split
@@ -103,7 +104,7 @@ def _cleaned(bench: Bench, talks: list[list[Turn]]) -> Iterator[tuple[str, str, 
         capture(reader, folder, talk[0].conversation, talk)
         with open(folder / "transcript.jsonl", "rb") as file:
             exchanges = read_transcript(file).exchanges
-        composer = Composer(reader.project, Masking(captured=True), exchanges)
+        composer = Composer(EditedFiles(reader.project), Masking(captured=True), exchanges)
         said = [("user", str(remark)) for each in exchanges for remark in each.said]
         said += (("agent", turn.text) for turn in talk if turn.role != "user")
         for role, text in said:

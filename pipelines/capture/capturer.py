@@ -15,6 +15,7 @@ from helix.store.inbox import HEADLESS
 from helix.store.project import Project, find_project
 from helix.store.switches import note_switches
 from helix.writer.writer import Writer
+from pipelines.capture.edited_files import EditedFiles
 from pipelines.capture.episode import Composer
 from pipelines.capture.forgetting import follow_into
 from pipelines.capture.harvest import Harvest, Reading
@@ -48,6 +49,7 @@ class Capturer:
         self._writer = writer
         self._placement = placement
         self._writer_for = cache(self._open)
+        self._files_of = cache(EditedFiles)
         self._masking = Masking(writer.masks, captured=True)
         self._sayings: dict[Project, dict[str, Saying]] = {}
         self._unsaid: set[str] = set()  # the keys of those that no longer stand
@@ -123,7 +125,7 @@ class Capturer:
             follow_into(writer, transcript, lineage)
             self.tally.leave_out(path, FORGOTTEN)
             return skipped
-        composer = Composer(stay.project, self._masking, transcript.whole)
+        composer = Composer(self._files_of(stay.project), self._masking, transcript.whole)
         harvest = Harvest(reading, exchanges, lineage, composer, writer.reader.now())
         for outcome, count in store_episodes(writer, harvest.entries, harvest.extent()).items():
             setattr(self.report, outcome, getattr(self.report, outcome) + count)

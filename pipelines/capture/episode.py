@@ -1,17 +1,15 @@
 """Word a piece of work as an episode: only what was said, masked, and within the limit."""
 
-import os
 from functools import cache
 from itertools import islice
 
 from msgspec import structs
 
 from helix.clients.exchange import Edit, Exchange
-from helix.code.source_file import read_source
 from helix.entry.kinds import Episode
 from helix.entry.masking import Masking
 from helix.limits import EPISODE_CHARACTERS
-from helix.store.project import DETACHED, Project
+from helix.store.project import DETACHED
 from helix.text.chatter import is_routine, objects
 from helix.text.explanations import excerpt, without_middle
 from helix.text.formatting import fitting
@@ -21,6 +19,7 @@ from helix.text.secrets.echoes import Echoes
 from helix.text.secrets.scanner import with_masks
 from pipelines.capture.account import Account, account_of
 from pipelines.capture.disclosures import Disclosures, public_part
+from pipelines.capture.edited_files import EditedFiles
 from pipelines.capture.private_turns import is_private
 from pipelines.capture.work import Work
 
@@ -29,7 +28,6 @@ SAID_CHARACTERS = 400
 STEERING_CHARACTERS = 1_500
 FILES_CHARACTERS = 500
 BRANCH_CHARACTERS = 100
-MOST_DEFINITIONS = 4  # of one file
 MOST_COMMITS = 5
 MOST_SAID = 20
 LEAST_STEP = 50  # characters by which passages that do not fit are shortened
@@ -38,12 +36,11 @@ LEAST_STEP = 50  # characters by which passages that do not fit are shortened
 class Composer:
     """Words the episodes of one conversation, where the agent may repeat what was secret."""
 
-    def __init__(self, project: Project, masking: Masking, exchanges: list[Exchange]) -> None:
+    def __init__(self, files: EditedFiles, masking: Masking, exchanges: list[Exchange]) -> None:
         """`exchanges` are all of the conversation's, as they were read."""
-        self._project = project
+        self._files = files
         self._masking = masking
         self._disclosures = Disclosures(exchanges)
-        self._relative_once = cache(self._relative)
         self._clean_once = cache(self._clean)
 
     def episode(self, work: Work, ending: Exchange) -> Episode:
@@ -107,35 +104,17 @@ class Composer:
         by_path: dict[str, list[Edit]] = {}
         for exchange in exchanges:
             for edit in exchange.edits:
-                by_path.setdefault(self._relative_once(edit.path, exchange.folder), []).append(edit)
+                by_path.setdefault(self._files.path_of(edit, exchange.folder), []).append(edit)
         paths = [path for path in by_path if path and not private.is_in_name(path)]
         edited, room = {}, FILES_CHARACTERS
         for path in sorted(paths, key=lambda path: -len(by_path[path])):
-            definitions = self._definitions(path, by_path[path])
+            definitions = self._files.definitions(path, by_path[path])
             names = tuple(name for name in definitions if not private.is_in_name(name))
             room -= len(path) + 2 + sum(len(name) + 2 for name in names)
             if room < 0:
                 break
             edited[self._name(path)] = names
         return edited
-
-    def _relative(self, path: str, folder: str) -> str:
-        """A path from the root, or "" for a file of no project, such as the agent's plan."""
-        if not (path.isprintable() and len(path) < FILES_CHARACTERS):
-            return ""
-        if not os.path.isabs(name := self._project.relative(os.path.join(folder, path))):
-            return name
-        # The worktree that it was in may be gone.
-        return path.removeprefix(f"{folder}/") if folder and path.startswith(f"{folder}/") else ""
-
-    def _definitions(self, path: str, edits: list[Edit]) -> tuple[str, ...]:
-        """The names of a file's definitions that still hold what the edits wrote."""
-        written = [edit.written for edit in edits if edit.written.strip()]
-        source = read_source(os.path.join(self._project.root, path)) if written else None
-        if not source:
-            return ()
-        names = (name for text in written for name in source.around(text)[1])
-        return tuple(dict.fromkeys(names))[:MOST_DEFINITIONS]
 
 
 def _maskable(account: Account) -> list[str]:

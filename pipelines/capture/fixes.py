@@ -19,6 +19,7 @@ from helix.store.inbox import SeenFix
 from helix.store.project import find_project
 from helix.writer.change import Change
 from helix.writer.writer import Writer
+from pipelines.capture.edited_files import EditedFiles
 from pipelines.capture.episode import Composer
 from pipelines.capture.lineage import lineage_of, name_of, read_transcript
 from pipelines.runtime.job import SOON, Job, Workspace
@@ -57,7 +58,8 @@ def _remember(change: Change, seen: SeenFix, transcript: Transcript) -> None:
     """Add the fix, or put it in the place of the last one. What somebody added to that stays."""
     kind, view = Fix(seen.signature), change.view
     # A command may repeat what is known as a secret only from the conversation.
-    clean = Composer(change.reader.project, Masking(captured=True), transcript.whole).clean
+    files = EditedFiles(change.reader.project)
+    clean = Composer(files, Masking(captured=True), transcript.whole).clean
     lineage: tuple[str, ...] = ()
     if transcript.whole:
         lineage = lineage_of(change.reader.home, transcript, [view]).of(seen.conversation)

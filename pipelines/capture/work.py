@@ -50,7 +50,7 @@ class Work(Struct):
     """A run of exchanges on one subject, with the terms that they use."""
 
     exchanges: list[Exchange]
-    terms: set[str]
+    terms: frozenset[str]
     before: Exchange | None = None  # the one that its first prompt answers
     earlier_request: str = ""  # the last prompt before it that named a subject
 
@@ -119,7 +119,7 @@ def _cut_thread(exchanges: list[Exchange]) -> Iterator[Work]:
         yield work
 
 
-def _goes_on(work: Work, exchange: Exchange, said: set[str], terms: set[str]) -> bool:
+def _goes_on(work: Work, exchange: Exchange, said: frozenset[str], terms: frozenset[str]) -> bool:
     """Whether an exchange continues the work. `said` has its prompt's terms, `terms` all."""
     if not exchange.is_users:
         return _adds_to(work, exchange, terms)
@@ -155,7 +155,7 @@ def _is_finished(work: Work) -> bool:
     return bool(edited and edited[-1].conclusion)
 
 
-def _adds_to(work: Work, timed: Exchange, terms: set[str]) -> bool:
+def _adds_to(work: Work, timed: Exchange, terms: frozenset[str]) -> bool:
     """Whether a turn that no user began has news of this work, unlike most that a timer begins."""
     has_news = timed.edits or timed.remarks or len(timed.conclusion) >= LEAST_ANSWER
     has_room = len(work.exchanges) < MOST_EXCHANGES
@@ -175,7 +175,7 @@ def _is_elsewhere(work: Work, exchange: Exchange) -> bool:
     return bool(before and exchange.edits) and before.isdisjoint(e.path for e in exchange.edits)
 
 
-def _share(terms: set[str], known: set[str]) -> float:
+def _share(terms: frozenset[str], known: frozenset[str]) -> float:
     return len(terms & known) / max(1, len(terms))
 
 

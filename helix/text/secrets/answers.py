@@ -97,9 +97,13 @@ def speaks_of_credential(text: str) -> bool:
 
 def _may_be_asked_for(text: str, cue: Cue) -> bool:
     """Whether a cue is near a question or the end. That is far quicker to tell than its clause."""
-    around = text[max(0, cue.start - ASKING_CHARACTERS) : cue.end + ASKING_CHARACTERS]
-    is_at_end = cue.named not in UNSURE and len(text) - cue.end < ASKING_CHARACTERS
-    return is_at_end or "?" in around or "？" in around
+    if cue.named in UNSURE:  # it must be in the question itself
+        around = text[cue.end : cue.end + ASKING_CHARACTERS].partition("\n")[0]
+    elif len(text) - cue.end < ASKING_CHARACTERS:
+        return True
+    else:
+        around = text[max(0, cue.start - ASKING_CHARACTERS) : cue.end + ASKING_CHARACTERS]
+    return "?" in around or "？" in around
 
 
 def _asks(text: str, clauses: list[Clause], number: int, place: int) -> bool:

@@ -106,7 +106,6 @@ _OWNER = r"""
 """
 _LETTER = r"[a-zà-ɏͰ-ԯ]"
 _OTHER_LETTER = r"[\u00c0-\u1fff\u3040-\ud7af]"
-OPENING_LETTERS = 3
 _ONLY_LETTERS = bytes(byte if bytes([byte]).islower() else ord(" ") for byte in range(256))
 _GOES_ON = rf"(?: {_LETTER} | [\d_(] | \. [a-z] )"
 # A path, a command, a test's verdict, or the name of a function.
@@ -142,12 +141,10 @@ def _search(text: str, only: Named | None) -> list[Cue]:
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
     is_ascii = text.isascii() or not compiled(_OTHER_LETTER).search(text)
     stems = _stems(only, is_ascii)
-    words = set(lowered.encode("ascii", "replace").translate(_ONLY_LETTERS).split())
-    openings = stems.keys() & {b"", *[word[:OPENING_LETTERS] for word in words]}
     found = [
         (rank, cue)
-        for opening in openings
-        for rank, stem, word, named in stems[opening]
+        for first_word in (b"", *stems.keys() & _ascii_words(lowered))
+        for rank, stem, word, named in stems[first_word]
         if stem in lowered
         for cue in _occurrences(lowered, stem, word, named)
     ]
@@ -172,17 +169,21 @@ def cues_near(cues: list[Cue], start: int, end: int) -> Near:
 def _stems(only: Named | None, is_ascii: bool) -> dict[bytes, list[tuple[int, str, str, Named]]]:
     """What to search for, each with its rank and row in the table. Only some fit an ASCII text.
 
-    They are filed by the letters with which a text's word must open, or else under none.
+    Each is filed under its first word, if a text must have that whole, or else under none.
     """
-    stems: dict[bytes, list[tuple[int, str, str, Named]]] = {}
+    stems: dict[bytes, list[tuple[int, str, str, Named]]] = {b"": []}
     rows = ((word, named) for named, words in _WORDS.items() for word in words.split())
     for rank, (word, named) in enumerate(rows):
         if only in (None, named) and (word.isascii() or not is_ascii):
-            opening = word[:OPENING_LETTERS].encode()
-            is_filed = word.isascii() and opening.isalpha() and len(opening) == OPENING_LETTERS
+            whole = compiled(r"[a-z]++ (?! \* )").match(word) if word.isascii() else None
             stem = word.strip("*").replace("_", " ")
-            stems.setdefault(opening if is_filed else b"", []).append((rank, stem, word, named))
+            first_word = whole[0].encode() if whole else b""
+            stems.setdefault(first_word, []).append((rank, stem, word, named))
     return stems
+
+
+def _ascii_words(lowered: str) -> list[bytes]:
+    return lowered.encode("ascii", "replace").translate(_ONLY_LETTERS).split()
 
 
 def _occurrences(lowered: str, stem: str, word: str, named: Named) -> Iterator[Cue]:

@@ -72,8 +72,12 @@ def _plain_secrets(text: str) -> Iterator[Secret]:
     yield from statements.stated_secrets(text)
 
 
-def _find_captured(text: str) -> Iterator[Secret]:
-    yield from _find(text)
+@remembered
+def _find_captured(text: str) -> tuple[Secret, ...]:
+    return (*_find(text), *_possible_secrets(text))
+
+
+def _possible_secrets(text: str) -> Iterator[Secret]:
     cues = cues_in(text)
     yield from phrases.told_secrets(text, cues)
     yield from pairs.login_pairs(text, cues)
