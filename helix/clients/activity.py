@@ -10,7 +10,7 @@ from helix import clock
 from helix.clients import transcript_at
 from helix.clients.client import Client
 from helix.errors import HelixError
-from helix.store import files
+from helix.store.files import written_at
 from helix.store.home import Home
 from helix.store.hook_runs import last_runs
 from helix.store.upgrades import build_time
@@ -60,9 +60,9 @@ def activity_of(client: Client) -> Activity | None:
         return None
     runs = last_runs(Home(connection.home), client.name)
     if WITNESS in runs:
-        since = max(_written(str(connection.file)), runs[WITNESS] + LAG_SECONDS)
+        since = max(written_at(str(connection.file)), runs[WITNESS] + LAG_SECONDS)
     else:  # no hook could run before there was a build, and an earlier one may have kept no record
-        since = max(_written(str(connection.file)), build_time() / 1e9)
+        since = max(written_at(str(connection.file)), build_time() / 1e9)
     return Activity(client.title, runs, since, _latest_start(client, since))
 
 
@@ -71,8 +71,8 @@ def _latest_start(client: Client, since: float) -> float:
 
     One that was open before does not count, since a client loads its hooks as it starts.
     """
-    paths = [path for path in client.transcripts_named("") if _written(path) > since]
-    for path in sorted(paths, key=_written, reverse=True)[:TRANSCRIPTS_READ]:
+    paths = [path for path in client.transcripts_named("") if written_at(path) > since]
+    for path in sorted(paths, key=written_at, reverse=True)[:TRANSCRIPTS_READ]:
         try:
             transcript = transcript_at(path)
         except (OSError, HelixError):  # the doctor's check of capture reports these
@@ -81,10 +81,6 @@ def _latest_start(client: Client, since: float) -> float:
         if transcript.has_agent and began > since:
             return began
     return 0.0
-
-
-def _written(path: str) -> float:
-    return files.stamp_of(path)[2] / 1e9
 
 
 def _age(time: float) -> str:

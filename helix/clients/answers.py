@@ -14,6 +14,13 @@ class Option(Struct, frozen=True):
     description: str = ""
 
 
+class Question(Struct, frozen=True):
+    """One of the agent's questions, with the answers that it offers."""
+
+    question: str = ""
+    options: list[Option] = []
+
+
 def remark_of(answer: str, question: str, options: Sequence[Option]) -> Remark:
     """A typed answer, or else the options that were picked, with what the agent said of each."""
     picked = [each for each in options if each.label and f", {each.label}, " in f", {answer}, "]

@@ -31,6 +31,10 @@ class Speaker(StrEnum):
     MODEL = auto()  # a prompt that the agent scheduled, or one that it gave to a subagent
     CLIENT = auto()  # a timer or a notice of its own
 
+    @property
+    def is_user(self) -> bool:
+        return self in (Speaker.PERSON, Speaker.SCRIPT)
+
 
 class Outcome(StrEnum):
     """How a command ended."""
@@ -100,7 +104,7 @@ class Pause(Struct, frozen=True):
 
 Step = Message | Remark | Plan | Edit | Command | Call | Pause
 S = TypeVar("S", bound=Step)
-_ACTIONS = (Edit, Command, Call)
+ACTIONS = (Edit, Command, Call)
 
 
 class Origin(Struct, frozen=True):
@@ -132,10 +136,14 @@ class Exchange(Struct):
         """The steps of one kind."""
         return [step for step in self.steps if isinstance(step, kind)]
 
+    def place_of(self, step: Step) -> int:
+        """Where this very step is, and not another that equals it."""
+        return next(n for n in reversed(range(len(self.steps))) if self.steps[n] is step)
+
     @property
     def is_users(self) -> bool:
         """Whether the prompt is the user's own, typed or in a script."""
-        return self.speaker in (Speaker.PERSON, Speaker.SCRIPT)
+        return self.speaker.is_user
 
     @property
     def said(self) -> list[Remark]:
@@ -171,7 +179,7 @@ class Exchange(Struct):
 
     @property
     def has_acted(self) -> bool:
-        return any(isinstance(step, _ACTIONS) for step in self.steps)
+        return any(isinstance(step, ACTIONS) for step in self.steps)
 
     @property
     def conclusion(self) -> str:
@@ -193,7 +201,7 @@ class Exchange(Struct):
                 return
             if isinstance(step, Pause):
                 is_at_end, was_interrupted = True, step.is_interruption
-            elif isinstance(step, _ACTIONS):
+            elif isinstance(step, ACTIONS):
                 is_at_end = False
             elif isinstance(step, Message) and is_at_end and not step.is_commentary:
                 if not (was_interrupted and _ANNOUNCES.search(step.text[-200:])):

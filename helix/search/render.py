@@ -27,6 +27,10 @@ class Reason(Struct, frozen=True):
     label: str
     text: str
 
+    def line(self, size: int = REASON_CHARACTERS) -> str:
+        """The label, and an excerpt of at most this size on one line."""
+        return f"{self.label}: {' '.join(excerpt(self.text, size).split())}"
+
 
 def reason_of(episode: Episode) -> Reason | None:
     """The plan or the explanation that says why, if the conclusion says less of that."""
@@ -128,9 +132,7 @@ def _telling(entry: Entry) -> str:
         return entry.text
     lines = [f"Request: {episode.request}", f"Conclusion: {episode.conclusion}"]
     if reason := reason_of(episode):
-        lines.insert(
-            1, f"{reason.label}: {' '.join(excerpt(reason.text, REASON_CHARACTERS).split())}"
-        )
+        lines.insert(1, reason.line())
     return "\n".join(lines)
 
 

@@ -47,6 +47,11 @@ def stamp_of(path: str) -> Stamp:
     return (status.st_ino, status.st_size, status.st_mtime_ns)
 
 
+def written_at(path: str) -> float:
+    """When a file was last written, in seconds since 1970, or 0 if it is missing."""
+    return stamp_of(path)[2] / 1e9
+
+
 def is_forbidden(path: str) -> bool:
     """Only opening it tells: on a Mac, the permission bits may allow what the system does not."""
     try:
@@ -173,7 +178,7 @@ def remove(*paths: str) -> None:
 
 
 def remove_older_than(seconds: float, paths: Iterable[str]) -> None:
-    remove(*(path for path in paths if stamp_of(path)[2] / 1e9 < time.time() - seconds))
+    remove(*(path for path in paths if written_at(path) < time.time() - seconds))
 
 
 def made_at(path: str) -> float:

@@ -20,7 +20,7 @@ def record_run(home: Home, client: str, hook: str) -> None:
 
 def last_runs(home: Home, client: str) -> dict[str, float]:
     """The time of each hook that has run, in seconds since 1970."""
-    times = {hook: files.stamp_of(_path(home, client, hook))[2] / 1e9 for hook in HOOKS}
+    times = {hook: files.written_at(_path(home, client, hook)) for hook in HOOKS}
     return {hook: time for hook, time in times.items() if time}
 
 

@@ -105,7 +105,7 @@ def _up_to_date(folder: str) -> tuple[Switch, ...]:
     enabled = section.get("enabled") if isinstance(section, dict) else None
     if not isinstance(enabled, bool | None) or enabled == _setting_at(switches, float("inf")):
         return switches
-    changed = files.stamp_of(path if os.path.exists(path) else folder)[2] / 1e9
+    changed = files.written_at(path if os.path.exists(path) else folder)
     return (*switches, Switch(changed, enabled))
 
 

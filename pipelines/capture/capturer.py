@@ -58,7 +58,7 @@ class Capturer:
     def read(self, path: str, offset: int = 0, transcript: Transcript | None = None) -> Progress:
         """Store the episodes of one transcript, but for the work that ends before an offset."""
         transcript = transcript or read_transcript(path)
-        saved = files.stamp_of(path)[2] / 1e9
+        saved = files.written_at(path)
         stays = self._stays(transcript, saved)
         if stays and all(stay.reason_to_leave == OF_ANOTHER for stay in stays):
             return Progress(offset)

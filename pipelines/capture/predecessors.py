@@ -7,7 +7,7 @@ from helix.clients.exchange import Transcript
 from helix.entry.ids import exchange_id
 from helix.index.reader import Reader
 from helix.index.view import View
-from helix.store.files import stamp_of
+from helix.store.files import written_at
 from helix.store.project import Project
 from helix.store.repository import read_repository
 
@@ -30,7 +30,7 @@ class Predecessors:
 
     def wrote(self, path: str) -> bool:
         """Whether a file was last written before this project came to the path."""
-        return stamp_of(path)[2] / 1e9 < self._arrival
+        return written_at(path) < self._arrival
 
     def held(self, path: str, transcript: Transcript) -> bool:
         """Whether a conversation is theirs. A client may have touched its file since."""
@@ -46,4 +46,4 @@ class Predecessors:
 
 def _arrival(project: Project) -> float:
     """When the repository was made, which is when git wrote its `description`."""
-    return stamp_of(f"{project.identity}/description")[2] / 1e9
+    return written_at(f"{project.identity}/description")

@@ -39,7 +39,7 @@ def _with_the_client(traces: Traces) -> Iterator[str]:
             folders |= memory.of_transcript(path)
     for folder in sorted(folders):
         for path in layout.matching(folder, "*.md"):
-            if clock.from_unix(files.stamp_of(path)[2] / 1e9) in traces.minutes:
+            if clock.from_unix(files.written_at(path)) in traces.minutes:
                 yield f"Claude Code's own memory, {path}, and what Helix has fed of it"
 
 

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 
-from msgspec import Struct, field, structs
+from msgspec import Struct, field
 
 from helix.clients.exchange import Transcript
 from helix.store import files
@@ -17,6 +17,7 @@ from helix.transfer.omissions import omission_lines
 
 LEAST_LINES = 4  # a transcript this long with no turn in it is in a format that we do not know
 MOST_REMEMBERED = 2_000  # of the conversations that were left out, the latest
+BROKEN = "lines that are broken or too long"
 UNREADABLE = "transcripts in which no turn could be read"
 
 
@@ -50,15 +51,13 @@ class Tally:
         self._reasons: dict[str, list[str]] = {}  # why each transcript was left out, if it was
         self._unreadable = ""
         self._has_understood = False
-        self._broken_lines = 0
 
     def count(self, path: str, transcript: Transcript) -> None:
         """Count a transcript, and note how well it was understood."""
         self.report.conversations += 1
         self._reasons[_key(path)] = []
-        self._broken_lines += transcript.broken_lines
         if transcript.broken_lines:
-            self.report.left_out["lines that are broken or too long"] += transcript.broken_lines
+            self.report.left_out[BROKEN] += transcript.broken_lines
         prompts = sum(not exchange.is_command for exchange in transcript.exchanges)
         is_understood = transcript.has_user and (transcript.has_agent or prompts < 2)
         self._has_understood |= transcript.has_user and transcript.has_agent
@@ -81,12 +80,10 @@ class Tally:
         old = capture_health(store)
         left_out = [pair for pair in (old.left_out | self._reasons).items() if pair[1]]
         new = Health(
-            self._unreadable or old.unreadable,
-            old.broken_lines + self._broken_lines,
+            "" if self._has_understood else self._unreadable or old.unreadable,
+            old.broken_lines + self.report.left_out[BROKEN],
             dict(left_out[-MOST_REMEMBERED:]),
         )
-        if self._has_understood:
-            new = structs.replace(new, unreadable="")
         if new != old:
             files.write_json(store.file(CAPTURE_HEALTH), new)
 

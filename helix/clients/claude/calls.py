@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Raw, Struct
 
-from helix.clients.answers import Option, remark_of
+from helix.clients.answers import Question, remark_of
 from helix.clients.claude.rows import ContentBlock, text_of
 from helix.clients.claude.typed import reason_in
 from helix.clients.exchange import (
@@ -63,18 +63,13 @@ class _Approval(Struct, rename="camel"):
     awaiting_leader_approval: bool = False
 
 
-class _Question(Struct):
-    question: str = ""
-    options: list[Option] = []
-
-
 class _Annotation(Struct):
     notes: str = ""
     unanswered: str = ""
 
 
 class _Answers(Struct, rename="camel"):
-    questions: list[_Question] = []
+    questions: list[Question] = []
     answers: dict[str, str] = {}
     response: str = ""
     annotations: dict[str, _Annotation] = {}

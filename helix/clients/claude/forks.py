@@ -38,7 +38,7 @@ def _parent(path: str, seconds_ago: float) -> str:
     """The transcript that a fork came from, known only by when its model last spoke."""
     spoke = time.time() - seconds_ago
     siblings = matching(os.path.dirname(path), "*.jsonl")
-    saved = sorted((files.stamp_of(each)[2] / 1e9, each) for each in siblings)
+    saved = sorted((files.written_at(each), each) for each in siblings)
     since = [each for at, each in saved if at > spoke - LEEWAY_SECONDS][:MOST_CANDIDATES]
     distances = [(abs(_last_reply(each) - spoke), each) for each in since]
     distance, nearest = min(distances, default=(0.0, ""))

@@ -119,7 +119,7 @@ def uninstall() -> bool:
 
 def connection() -> Connection | None:
     copy = copy_in_use()
-    return Connection(copy.folder / MANIFEST, copy.setup.folder) if copy.setup else None
+    return Connection(copy.folder / MANIFEST, setup.folder) if (setup := copy.setup) else None
 
 
 def problems() -> list[str]:

@@ -190,10 +190,9 @@ class _Parser:
         unread = OpenCall(calls.ASKING_TOOL, self._exchange, None)
         call = self._calls.get(block.tool_use_id, unread)
         self._calls[block.tool_use_id] = OpenCall("", call.exchange, None)
-        steps = call.exchange.steps
         if call.step:
-            place = next(n for n in reversed(range(len(steps))) if steps[n] is call.step)
-            steps[place] = calls.ended(call.step, block, row.tool_use_result)
+            place = call.exchange.place_of(call.step)
+            call.exchange.steps[place] = calls.ended(call.step, block, row.tool_use_result)
         for reply in calls.replies(call, block, row.tool_use_result):
             self._add(reply)
 

@@ -18,6 +18,7 @@ from helix.clients.codex.requests import Request, requests_in, shell_text
 from helix.clients.codex.results import Result, result_in
 from helix.clients.codex.rows import Item, Payload, text_of, texts_of
 from helix.clients.exchange import (
+    ACTIONS,
     LONGEST_TEXT,
     Call,
     Command,
@@ -138,9 +139,8 @@ class Calls:
     def _advance(self, run: _Run, result: Result) -> None:
         """Take a command's result, which is the whole or the next part of it."""
         run.output = run.output[-LONGEST_TEXT:] + result.output
-        steps = run.exchange.steps
-        place = next(n for n in reversed(range(len(steps))) if steps[n] is run.step)
-        steps[place] = run.step = command_of(run.text, result.outcome, run.output)
+        place = run.exchange.place_of(run.step)
+        run.exchange.steps[place] = run.step = command_of(run.text, result.outcome, run.output)
         if result.session_id is not None:
             self._running[result.session_id] = run
             return
@@ -169,7 +169,7 @@ def _edit(exchange: Exchange, changes: list[FileChange], since: int) -> None:
 def _after_last_action(exchange: Exchange) -> int:
     """Where a step belongs whose event may have come after the agent's last words."""
     steps = exchange.steps
-    places = (n for n in reversed(range(len(steps))) if isinstance(steps[n], Edit | Command | Call))
+    places = (n for n in reversed(range(len(steps))) if isinstance(steps[n], ACTIONS))
     return next(places, len(steps) - 1) + 1
 
 

@@ -57,6 +57,6 @@ def speaker_of(event: Event) -> Speaker:
 def typed_words(event: Event) -> str:
     """The user's words in a prompt. A timer's, a model's and an accepted plan have none."""
     prompt = prompt_in(event.text("prompt"))
-    if prompt.speaker or prompt.plan or speaker_of(event) in (Speaker.MODEL, Speaker.CLIENT):
+    if prompt.speaker or prompt.plan or not speaker_of(event).is_user:
         return ""
     return prompt.text

@@ -113,7 +113,7 @@ class Parser:
     def _woken(self, offset: int, row: Row, text: str) -> None:
         """Begin the exchange of a timer's or a model's turn, which needs no message of a user's."""
         speaker = prompt_in(text).speaker or self._speakers.current
-        if not self._is_in_turn and speaker in (Speaker.CLIENT, Speaker.MODEL):
+        if not self._is_in_turn and not speaker.is_user:
             self.found.has_user = True
             self._begin(offset, row, text[:LONGEST_TEXT], speaker)
 
@@ -128,11 +128,11 @@ class Parser:
             speaker = Speaker.PERSON  # who breaks into a timer's turn
         is_at_work = self._is_in_turn and exchanges and not exchanges[-1].conclusion
         if prompt.text and is_at_work and exchanges[-1].is_users:
-            if speaker in (Speaker.PERSON, Speaker.SCRIPT):
+            if speaker.is_user:
                 exchanges[-1].steps.append(Remark(prompt.text))
         elif prompt.text:
             self._approve(prompt, self._begin(offset, row, prompt.text, speaker, key))
-        if exchanges and speaker in (Speaker.PERSON, Speaker.SCRIPT):
+        if exchanges and speaker.is_user:
             answered = (each for each in prompt.answers if each.answer)
             offered = self._calls.offered
             exchanges[-1].steps += (remark_of(a.answer, a.question, offered) for a in answered)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Raw, Struct
 
-from helix.clients.answers import Option, remark_of
+from helix.clients.answers import Question, remark_of
 from helix.clients.exchange import (
     LONGEST_TEXT,
     Call,
@@ -44,11 +44,6 @@ class ToolCall(Struct, rename="camel"):
     result_display: Raw = NULL
 
 
-class _Question(Struct):
-    question: str = ""
-    options: list[Option] = []
-
-
 class _Arguments(Struct):
     file_path: str = ""
     absolute_path: str = ""
@@ -58,7 +53,7 @@ class _Arguments(Struct):
     dir_path: str = ""
     command: str = ""
     summary: str = ""
-    questions: list[_Question] = []
+    questions: list[Question] = []
 
 
 class _Response(Struct):
@@ -150,7 +145,7 @@ def _shown(call: ToolCall) -> str:
     return decoded(call.result_display, str) or ""
 
 
-def _answers(questions: list[_Question], output: str) -> Iterator[Remark]:
+def _answers(questions: list[Question], output: str) -> Iterator[Remark]:
     # The client may have put the JSON between tags.
     given = decoded(output[output.find("{") : output.rfind("}") + 1], _Answers) or _Answers()
     for place, each in enumerate(questions):

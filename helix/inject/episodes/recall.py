@@ -23,7 +23,7 @@ from helix.store.home import GLOBAL
 from helix.store.journal import EPISODE, POINTER
 from helix.store.project import DETACHED
 from helix.store.switches import note_switches
-from helix.text.explanations import excerpt, opens_as_receipt
+from helix.text.explanations import opens_as_receipt
 from helix.text.formatting import clip, fitting
 from helix.text.periods import local_day
 
@@ -168,7 +168,7 @@ def _reason(episode: Episode, room: int) -> list[str]:
     if room < LEAST_REASON or not (reason := render.reason_of(episode)):
         return []
     size = min(room - len(reason.label) - 5, render.REASON_CHARACTERS)
-    return [f"  {reason.label}: {' '.join(excerpt(reason.text, size).split())}"]
+    return [f"  {reason.line(size)}"]
 
 
 def _indented(text: str) -> str:

@@ -4,27 +4,12 @@ import shutil
 
 import pytest
 
-from ops.proofs.machines import Machine
 from pipelines.capture.forgetting import forget_conversation
 from tests.support.processes import helix
 from tests.support.traces import files_holding
 from tests.support.transcripts import Chat
 
 TAX = ("Unrelated: prices lack tax in Austria", "Austria had no rate, so it has one now.", "tax.py")
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "Dropbox"
-
-
-@pytest.fixture
-def machines(tmp_path, monkeypatch, folder):
-    monkeypatch.setenv("HELIX_HOME", "")
-    both = [Machine(tmp_path / name, syncs_episodes=True) for name in ("laptop", "desktop")]
-    for machine in both:
-        machine.folder = folder
-    return both
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ import pytest
 from helix.agent.tools.calls import call_tool
 from helix.doctor.projects import check_sharing
 from helix.transfer.sync import eviction
-from ops.proofs.machines import Machine
 from pipelines.capture.forgetting import forget_conversation
 from tests.support.processes import wait_for
 from tests.support.traces import files_holding
@@ -64,20 +63,6 @@ class Cloud:
 @pytest.fixture(params=["flag", "error", "placeholder"])
 def cloud(request, monkeypatch):
     return Cloud(monkeypatch, request.param)
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "iCloud"
-
-
-@pytest.fixture
-def machines(tmp_path, monkeypatch, folder):
-    monkeypatch.setenv("HELIX_HOME", "")
-    both = [Machine(tmp_path / name, syncs_episodes=True) for name in ("laptop", "desktop")]
-    for machine in both:
-        machine.folder = folder
-    return both
 
 
 def store(machine, text):

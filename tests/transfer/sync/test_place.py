@@ -18,11 +18,6 @@ OLD, NEW = "git@example.com:acme/shop.git", "git@example.com:acme/store.git"
 
 
 @pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "Dropbox"
-
-
-@pytest.fixture
 def user(tmp_path, monkeypatch, folder, user_home):
     """`user(name, path)` is a machine with a home folder of its own, at a plain folder in that."""
 

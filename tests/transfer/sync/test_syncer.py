@@ -41,11 +41,6 @@ class Machine:
 
 
 @pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "Dropbox"
-
-
-@pytest.fixture
 def machines(tmp_path, monkeypatch, folder):
     first = repository(tmp_path / "laptop/shop")
     git(tmp_path, "clone", first, second := tmp_path / "desktop/other-name")
