@@ -48,7 +48,7 @@ _HOOKS = (
     ),
     Hook("error-context", "PostToolUseFailure", (*_TOOL_CALL, "error", "is_interrupt")),
     Hook("pre-compact", "PreCompact", (TRANSCRIPT,), answer="plain"),
-    Hook("stop", "Stop", ("stop_hook_active", "background_tasks", TRANSCRIPT)),
+    Hook("stop", "Stop", (TRANSCRIPT,)),
     Hook("subagent", "SubagentStart"),
     Hook("approve-mcp", "PermissionRequest", _TOOL_CALL, f"^{_OWN}.*", "decision"),
 )

@@ -6,7 +6,6 @@ from pipelines import (
     embed,
     evolve,
     insights,
-    propose,
     reindex,
     relate,
     snapshot,
@@ -15,7 +14,6 @@ from pipelines import (
     upkeep,
 )
 from pipelines.autotag import job as autotag
-from pipelines.capture import fixes
 from pipelines.capture import job as capture
 from pipelines.compress import job as compress
 from pipelines.enrich import job as enrich
@@ -24,7 +22,7 @@ _IN_ORDER = (
     reindex.JOB,
     upkeep.JOB,
     capture.JOB,
-    fixes.JOB,
+    capture.TRAPS_JOB,
     sync.JOB,
     team.JOB,
     embed.JOB,
@@ -35,7 +33,6 @@ _IN_ORDER = (
     relate.JOB,
     compress.JOB,
     insights.JOB,
-    propose.JOB,
     snapshot.JOB,
     enrich.JOB,
 )

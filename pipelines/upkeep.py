@@ -4,6 +4,7 @@ from msgspec import structs
 
 from helix.index import keys
 from helix.index.reader import OpenProject
+from helix.store import files, layout
 from helix.store.clones import unsettled
 from helix.store.home import GLOBAL, Store
 from helix.writer.conflicts import break_cycles
@@ -19,6 +20,7 @@ def upkeep(workspace: Workspace) -> int:
     if view.log.is_format_1:
         with writer.locked(view):
             migrate(view)
+    files.remove(*layout.retired_in(view.store.path))
     catch_up_on_forgetting(writer, view)
     if len(rows := (view.arrays.live & view.arrays.flagged(keys.SUPERSEDING)).nonzero()[0]):
         with writer.changing(view) as change:

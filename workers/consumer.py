@@ -17,7 +17,7 @@ from watchdog.events import (
 from watchdog.observers import Observer
 
 from helix.store.home import Home
-from helix.store.layout import CONFIG, FIXES, LOG, TEAM_ASKED
+from helix.store.layout import CONFIG, INBOX, LOG, TEAM_ASKED
 from workers.queues import WORKERS
 from workers.tasks import Tasks
 
@@ -65,7 +65,7 @@ class Watcher(FileSystemEventHandler):
 
     def on_any_event(self, event: FileSystemEvent) -> None:
         folder, name = os.path.split(event.dest_path or event.src_path)
-        if name in (LOG, CONFIG, TEAM_ASKED) or os.path.basename(folder) == FIXES:
+        if name in (LOG, CONFIG, TEAM_ASKED) or os.path.basename(folder) == INBOX:
             self._wake()
 
     def stop(self) -> None:

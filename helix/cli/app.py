@@ -16,6 +16,7 @@ COMMANDS = {
     "edit": "tools:edit",
     "topics": "tools:topics",
     "rules": "rules:rules",
+    "lessons": "lessons:lessons",
     "init": "feed:init",
     "feed": "feed:feed",
     "forget": "forget:forget",

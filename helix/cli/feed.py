@@ -9,7 +9,7 @@ import click
 from helix.agent.tools.calls import call_tool, catch_up
 from helix.cli.options import dir_option, encoding_option, json_option, mask_option
 from helix.cli.output import console, notice, print_json, progress_bar
-from helix.cli.rules import proposal_data, show_proposals
+from helix.cli.rules import show_proposals
 from helix.errors import HelixError
 from helix.git import is_repository
 from helix.index.reader import open_reader
@@ -101,7 +101,7 @@ def init(folder: str | None, as_json: bool) -> None:
     briefing = call_tool(writer, "brief", {}, is_use=False).full_text()
     proposals = open_proposals(reader.refresh(), [])
     if as_json:
-        best = list(map(proposal_data, proposals[:BEST_PROPOSALS]))
+        best = [each.as_data() for each in proposals[:BEST_PROPOSALS]]
         print_json({**reports, "briefing": briefing, "proposals": best})
     else:
         if any(report.omissions() for report in reports.values()):

@@ -12,7 +12,6 @@ from helix.text.formatting import plural, printable
 from helix.writer.writer import Writer
 from pipelines.capture.forgetting import Forgetting, forget_conversation
 
-NOUNS = {"fix": "remembered fix"}
 BEYOND_THE_FOLDER = "your other machines until they sync, and any history that its carrier keeps"
 
 
@@ -40,7 +39,7 @@ def forget(conversation: str, folder: str | None, as_json: bool) -> None:
 
 
 def _lines(report: Forgetting) -> Iterator[str]:
-    counts = [plural(count, NOUNS.get(noun, noun)) for noun, count in report.erased.items()]
+    counts = [plural(count, noun) for noun, count in report.erased.items()]
     if report.failures:
         yield f"{report.conversation} is forgotten, but not all of it could be erased"
     elif counts:

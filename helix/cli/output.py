@@ -25,6 +25,12 @@ def print_json(data: Any) -> None:
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(data)) + b"\n")
 
 
+def print_listed(entry_id: str, text: str, marks: list[str]) -> None:
+    """An item of a list: its id and text, and its marks on a dimmer line."""
+    console.print(printable(f"#{entry_id} {text}"))
+    console.print(printable(f"  {' · '.join(marks)}"), style="dim")
+
+
 def notice(text: str) -> None:
     errors.print(printable(text), style="yellow")
 

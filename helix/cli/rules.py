@@ -9,12 +9,12 @@ import click
 from helix.agent.tools.calls import call_tool
 from helix.agent.tools.reply import Reply, as_data, describe
 from helix.cli.options import Commands, dir_option, json_option
-from helix.cli.output import console, notice, print_json
+from helix.cli.output import console, notice, print_json, print_listed
 from helix.entry.moments import ALWAYS
 from helix.index.reader import Found, Reader, open_reader
 from helix.inject.rules.rulebook import rulebook
 from helix.proposals import offers
-from helix.proposals.groups import Proposal
+from helix.proposals.offers import Proposal
 from helix.search import render
 from helix.store import journal
 from helix.store.home import GLOBAL
@@ -23,11 +23,11 @@ from helix.transfer.team import intake
 from helix.writer.writer import Writer
 
 TOPIC = "rules"
-LISTED_PROPOSALS = 10  # of each kind
+LISTED_PROPOSALS = 10
 
 
 def rule_options(command: Callable[..., None]) -> Callable[..., None]:
-    when = "always, run:WORDS or edit:GLOB. It may be repeated."
+    when = "always, run:WORDS, edit:GLOB or error:TEXT. It may be repeated."
     scope = click.Choice(["project", "global"])
     for option in (
         json_option,
@@ -58,13 +58,13 @@ def rules(context: click.Context, everything: bool, folder: str | None, as_json:
         notice(problem)
     if as_json:
         listed = [describe(reader, rule) | {"came": came[rule.entry.id]} for rule in standing]
-        print_json({"rules": listed, "proposals": list(map(proposal_data, proposals))})
+        print_json({"rules": listed, "proposals": [each.as_data() for each in proposals]})
         return
     console.print("Rules:" if standing else "no rules yet; `helix rules add` makes one")
     for rule in standing:
         lately = f"came at its moment {plural(came[rule.entry.id], 'time')} lately"
         marks = render.marks(reader, rule) + ([] if rule.entry.when == (ALWAYS,) else [lately])
-        _print(rule.entry.id, render.gist(rule.entry, 300), marks)
+        print_listed(rule.entry.id, render.gist(rule.entry, 300), marks)
     if not all(rule.entry.is_binding for rule in book.rules):
         console.print("\nA rule of the repository's holds no call before `helix rules accept ID`.")
     show_proposals(proposals, len(proposals) if everything else LISTED_PROPOSALS)
@@ -107,23 +107,14 @@ def dismiss(names: tuple[str, ...], **options: Any) -> None:
 
 
 def show_proposals(proposals: list[Proposal], most: int) -> None:
-    typed = [each for each in proposals if not each.file]
-    written = [each for each in proposals if each.file]
-    for heading, kind in (("from what you said", typed), ("from instruction files", written)):
-        if kind:
-            console.print(f"\nProposed, {heading}:")
-        for each in kind[:most]:
-            origin = each.file or f"said in {plural(each.conversations, 'conversation')}"
-            _print(each.id, each.text, [", ".join(each.when), origin])
-        if len(kind) > most:
-            console.print(f"({len(kind) - most:,} more; `helix rules --all` lists them)")
-    if proposals:
-        console.print("\nNone has an effect before `helix rules accept ID`; `dismiss ID` ends one.")
-
-
-def proposal_data(proposal: Proposal) -> dict[str, object]:
-    names = ("id", "text", "when", "conversations", "file")
-    return {name: getattr(proposal, name) for name in names}
+    if not proposals:
+        return
+    console.print("\nProposed, from instruction files:")
+    for each in proposals[:most]:
+        print_listed(each.id, each.text, [", ".join(each.when), each.file])
+    if len(proposals) > most:
+        console.print(f"({len(proposals) - most:,} more; `helix rules --all` lists them)")
+    console.print("\nNone has an effect before `helix rules accept ID`; `dismiss ID` ends one.")
 
 
 def _reader(options: dict[str, Any]) -> Reader:
@@ -164,8 +155,3 @@ def _times_given(reader: Reader) -> Counter[str]:
     journals = journal.journals_of(reader.home, reader.project)
     layers = (journal.MOMENT, journal.HELD)
     return Counter(i.entry_id for i in journal.injections_in(journals) if i.layer in layers)
-
-
-def _print(entry_id: str, text: str, marks: list[str]) -> None:
-    console.print(printable(f"#{entry_id} {text}"))
-    console.print(printable(f"  {' · '.join(marks)}"), style="dim")

@@ -13,6 +13,7 @@ from helix.agent.tools.reply import as_data
 from helix.agent.tools.table import TOOLS
 from helix.cli.options import caller, dir_option, json_option, mask_option
 from helix.cli.output import notice, print_json
+from helix.entry.moments import ERROR
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Reader, open_reader
@@ -91,10 +92,11 @@ def _option(parameter: Parameter) -> click.Option:
 
 
 def _value(name: str, value: Any) -> Any:
-    """A list may be repeated options, commas, or both. Only a query may hold a comma itself."""
+    """A list may be repeated options, commas, or both. A query or an error keeps its commas."""
     if not isinstance(value, tuple):
         return value
-    return list(value) if name == "queries" and not value[0].startswith("[") else ",".join(value)
+    is_prose = name == "queries" or (name == "when" and any(v.startswith(ERROR) for v in value))
+    return list(value) if is_prose and not value[0].startswith("[") else ",".join(value)
 
 
 def _words(known: dict[str, Parameter], offered: tuple[str, ...]) -> Any:

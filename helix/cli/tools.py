@@ -131,7 +131,7 @@ def edit(reader: Reader, words: list[str], given: Given) -> Given:
             [more["new_name"]] = _at_most(1, words)
         case "merge" | "move":
             [more["into"]] = _at_most(1, words)
-        case "delete" | "restore":
+        case "delete" | "restore" | "repeat":
             _at_most(0, words)
     return more
 

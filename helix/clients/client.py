@@ -47,8 +47,10 @@ class Client(ABC):
         field: dict[str, object]
         if isinstance(said, Permission):
             field = {"permissionDecision": said.decision, "permissionDecisionReason": said.reason}
-        elif not said or hook.answer == "plain":
+        elif hook.answer == "plain":
             return said
+        elif not said:
+            return receipt and with_receipt({}, receipt)
         elif hook.answer == "decision":
             field = {"decision": {"behavior": said}}
         else:
@@ -69,6 +71,10 @@ class Client(ABC):
         This may read the transcript, so ask only when it matters.
         """
         return event.text("prompt")
+
+    def loaded_files(self, root: str, folder: str) -> list[str]:
+        """The instruction and memory files that the client loads by itself, if they exist."""
+        return []
 
     def inherited(self, event: Event) -> set[str]:
         """The ids that were given to the conversation that a starting one continues."""
@@ -126,6 +132,12 @@ class Client(ABC):
 
     def cure(self, home: str = "") -> str:
         return install_advice(["--agent", self.name], home)
+
+
+def files_between(root: str, folder: str, *names: str) -> list[str]:
+    """The paths with these names in a project's root, and down to a working folder in it."""
+    below = [each for each in (Path(folder), *Path(folder).parents) if each.is_relative_to(root)]
+    return [str(each / name) for each in below or [Path(root)] for name in names]
 
 
 def install_advice(options: list[str], home: str) -> str:

@@ -27,10 +27,6 @@ class Event(Struct, frozen=True):
     def flag(self, name: str) -> bool:
         return self.fields.get(name) in (True, "true")
 
-    def holds_items(self, name: str) -> bool:
-        """Whether a field is a list that is not empty."""
-        return self.fields.get(name) not in (None, "", [], "[]", "null")
-
     def changed(self, **fields: object) -> "Event":
         return Event({**self.fields, **fields})
 

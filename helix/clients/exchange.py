@@ -15,7 +15,8 @@ from helix.text.secrets.private import private_passages
 
 LONGEST_TEXT = 50_000  # of one message, far more than an episode takes
 WRITTEN_CHARACTERS = 400
-ERROR_CHARACTERS = 1_000  # from each end of a failed command's output
+ERROR_CHARACTERS = 5_000  # from each end of a failed command's output
+ENDING_CHARACTERS = 1_500
 # A later closing message replaces the conclusion only if it says as much, or this much.
 SUBSTANTIAL_CHARACTERS = 400
 _ANNOUNCES = re.compile(r"\b(?:let me(?! know)|let's|I'll|I will|going to)\b|[^.!?)`*]\Z", re.I)
@@ -88,6 +89,7 @@ class Command(Struct, frozen=True):
     outcome: Outcome = Outcome.UNKNOWN
     error: str = ""  # the ends of its output, if it failed. It is a stranger's text, and unmasked.
     commits: tuple[str, ...] = ()
+    ending: str = ""  # the end of its output, if it passed but a pipe may have hidden a failure
 
 
 class Call(Struct, frozen=True):
@@ -215,6 +217,7 @@ class Transcript(Struct):
     exchanges: list[Exchange] = []
     undone: list[Exchange] = []  # by a rewind
     forked_from: list[str] = []  # the conversations that it says it repeats, the oldest first
+    open_tasks: list[str] = []  # of the agent's own to-do list, at the end
     made: float = 0.0  # when its file was, if that is known
     has_user: bool = False  # whether a row of each side was understood
     has_agent: bool = False
@@ -259,4 +262,10 @@ def command_of(text: str, outcome: Outcome, output: str) -> Command:
     if len(error) > 2 * ERROR_CHARACTERS:
         error = f"{error[:ERROR_CHARACTERS]}\n…\n{error[-ERROR_CHARACTERS:]}"
     commits = _COMMITTED.findall(output) if "commit" in text else []
-    return Command(text[:LONGEST_TEXT], outcome, error, tuple(commits))
+    ending = output[-ENDING_CHARACTERS:] if outcome is Outcome.PASSED and may_hide(text) else ""
+    return Command(text[:LONGEST_TEXT], outcome, error, tuple(commits), ending)
+
+
+def may_hide(command: str) -> bool:
+    """Whether a command may end with another's exit code than that of its work."""
+    return "|" in command or ";" in command

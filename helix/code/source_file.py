@@ -36,19 +36,6 @@ class SourceFile(Struct, frozen=True):
         end = min(after, default=last + 1 if begin == first else self.text.count("\n") + 2)
         return range(begin, end), [name for name, line in self.definitions if begin <= line < end]
 
-    def first_written(self, old: str, new: str) -> tuple[int, int] | None:
-        """The number and the length of the first line that an edit would write anew."""
-        if not old or (start := self.text.find(old)) < 0:
-            return None
-        head = self.text[self.text.rfind("\n", 0, start) + 1 : start]
-        tail = self.text[start + len(old) :].partition("\n")[0]
-        before = {line.strip() for line in f"{head}{old}{tail}".split("\n")}
-        first = self.text.count("\n", 0, start) + 1
-        for number, line in enumerate(f"{head}{new}{tail}".split("\n"), first):
-            if line.strip() and line.strip() not in before:
-                return number, len(line)
-        return None
-
 
 def read_source(path: str, always: bool = False) -> SourceFile:
     """Read a file, or the start of a huge one. One that is missing, special or binary is empty.

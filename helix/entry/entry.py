@@ -1,5 +1,6 @@
 """An entry: one stored text, with its kind, its metadata and its history."""
 
+from collections.abc import Iterable
 from typing import Self
 
 from msgspec import Struct, structs
@@ -7,7 +8,7 @@ from msgspec import Struct, structs
 from helix import clock
 from helix.clock import Minutes
 from helix.entry.ids import first_revision
-from helix.entry.kinds import AnyKind, Author, Episode, Kind, Note, Rule, Trait
+from helix.entry.kinds import AnyKind, Author, Episode, Kind, Lesson, Note, Occurrence, Rule, Trait
 
 TEAM = "team"  # the word that opens the origin of a shared entry
 UNSHARED = "no"  # in place of a file's digest, once it was taken out of `.helix/` from here
@@ -74,6 +75,25 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
             kind = structs.replace(rule, when=when, hold=hold, made_from=made_from)
         return self.changed(kind=kind)
 
+    def with_lesson(self, lesson: Lesson) -> Self:
+        """The entry as this lesson. A rule stays one, and counts as made from the lesson."""
+        is_rule = isinstance(self.kind, Rule)
+        return self.changed(
+            kind=structs.replace(self.kind, made_from=lesson) if is_rule else lesson
+        )
+
+    def came_up(self, occurrences: Iterable[Occurrence]) -> Self:
+        """A lesson with further occurrences. It is dated by its last, which lifts it to L1."""
+        if not self.lesson or (lesson := self.lesson.came_up(occurrences)) == self.lesson:
+            return self
+        last = clock.from_unix(lesson.occurrences[-1].at)
+        return self.with_lesson(lesson).changed(date=max(self.date, last))
+
+    def uncounted(self) -> Self:
+        """The entry without a lesson's occurrences."""
+        lesson = self.lesson
+        return self.with_lesson(structs.replace(lesson, occurrences=())) if lesson else self
+
     def said_by(self, author: Author) -> Self:
         """The entry as this author's word. It is left unnamed where nothing could blur it."""
         plain = structs.replace(self, by="")
@@ -89,12 +109,23 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return (self.kind.made_from or Note()) if isinstance(self.kind, Rule) else self.kind
 
     @property
+    def lesson(self) -> Lesson | None:
+        """The lesson that it is or, as a rule, was made from."""
+        return kind if isinstance(kind := self.provenance, Lesson) else None
+
+    @property
+    def moments(self) -> tuple[str, ...]:
+        """When it matters, whether it is a rule or a lesson."""
+        return self.kind.moments if isinstance(self.kind, Lesson) else self.when
+
+    @property
     def origin(self) -> str:
         """Where the text came from, as exports and `--json` spell it."""
         return f"{TEAM}:{self.team_file}" if self.team_file else self.provenance.origin
 
     @property
     def when(self) -> tuple[str, ...]:
+        """The moments of a rule. Any other entry has none."""
         return self.kind.when if isinstance(self.kind, Rule) else ()
 
     @property

@@ -59,6 +59,14 @@ def forgotten_id(name: str) -> str:
     return id_for("conversation", "whole", name.removeprefix("#"))
 
 
+def conversation_key(name: str) -> str:
+    """What stands for a conversation where its name must not: it outlives forgetting.
+
+    It is the id of the marker that forgetting would leave, so that one can be looked up.
+    """
+    return forgotten_id(name)
+
+
 def hidden_id(conversation: str) -> str:
     """The id whose marker says that the page has taken a conversation away."""
     return id_for("conversation", "hidden", conversation)

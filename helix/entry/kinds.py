@@ -4,8 +4,9 @@ To add a kind, write its struct, and append its row to `KINDS`.
 """
 
 import re
+from collections.abc import Iterable
 from enum import IntFlag, StrEnum, auto
-from typing import TYPE_CHECKING, Self, Union
+from typing import TYPE_CHECKING, Literal, Self, Union, get_args
 
 from msgspec import Struct, structs
 
@@ -14,6 +15,9 @@ _GOES_ON = "\n  "
 _LABEL = re.compile(r"\n(?!  )")  # the line break before one
 _EDITED_FILE = re.compile(r"([^;]+?)(?: \(((?:[^()]|\(\))*)\))?(?:; |$)")
 _PROGRESS = re.compile(r"(\d{0,18})\d*\.?(\d{0,18})")
+
+Category = Literal["trap", "preference", "procedure", "cause", "decision"]
+HABITS: tuple[Category, ...] = ("trap", "preference", "procedure")  # what the playbook holds
 
 
 class Kind(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag=str.lower):
@@ -159,10 +163,56 @@ class WebPage(Kind, frozen=True):
     address: str = ""
 
 
-class Fix(Kind, frozen=True):
-    """What made a failing command pass."""
+class Occurrence(Struct, frozen=True, array_like=True):
+    """A conversation in which a lesson came up."""
+
+    conversation: str  # its `conversation_key`
+    at: int  # in seconds since 1970
+    was_told: bool | None = None  # beforehand; None if there was no lesson to tell yet
+
+
+class Lesson(Kind, frozen=True):
+    """What a capable agent would get wrong, or have to find again. It is nobody's order."""
+
+    category: Category = "cause"
+    moments: tuple[str, ...] = ()
+    occurrences: tuple[Occurrence, ...] = ()  # the earliest first
+
+    @classmethod
+    def from_origin(cls, detail: str, text: str) -> Self:
+        return next((cls(each) for each in get_args(Category) if each == detail), cls())
+
+    @property
+    def times(self) -> int:
+        """In how many conversations it came up."""
+        return len(self.occurrences) or 1
+
+    @property
+    def times_after_told(self) -> int:
+        return sum(bool(each.was_told) for each in self.occurrences)
+
+    def came_up(self, more: Iterable[Occurrence]) -> Self:
+        """The lesson with further occurrences. A conversation counts once, by its earliest."""
+        every = sorted((*self.occurrences, *more), key=lambda each: (each.at, repr(each)))
+        earliest: dict[str, Occurrence] = {}
+        for each in every:
+            earliest.setdefault(each.conversation, each)
+        return structs.replace(self, occurrences=tuple(earliest.values()))
+
+
+class Fix(Lesson, frozen=True):
+    """A lesson that Helix made from a failed command. It is a trap once it has come up twice."""
 
     signature: str = ""  # of the error
+    also: tuple[str, ...] = ()  # the signatures of other errors with the same cure
+
+    @property
+    def origin(self) -> str:
+        return f"{self.policy.origin}:{self.signature}".removesuffix(":")
+
+    @classmethod
+    def from_origin(cls, detail: str, text: str) -> Self:
+        return cls(signature=detail)
 
 
 class PastCheckpoint(Kind, frozen=True):
@@ -241,11 +291,18 @@ KINDS: dict[type[Kind], Policy] = {
     WebPage: Policy(
         "page", _FETCHED | Trait.QUOTED, "web", "quoted from the web: {0.address}", Author.HELIX
     ),
-    Fix: Policy("fix", _CAPTURED, "fix", "remembered fix", Author.HELIX),
+    Fix: Policy(
+        "lesson",
+        _CAPTURED | Trait.SEARCHED | Trait.BULK,
+        "fix",
+        "lesson: {0.category}, from a failure",
+        Author.HELIX,
+    ),
     PastCheckpoint: Policy("checkpoint", _KEPT, "checkpoint", "past checkpoint"),
     Foreign: Policy("note", _KEPT),
     Deleted: Policy("deletion", Trait.MARKER | Trait.SYNCED, "deleted"),
     Moved: Policy("move", Trait.MARKER | Trait.SYNCED, "moved"),
+    Lesson: Policy("lesson", _KEPT | Trait.SHARED, "lesson", "lesson: {0.category}"),
 }
 
 if TYPE_CHECKING:

@@ -60,6 +60,7 @@ def merge(versions: Iterable[Entry], preferred_text: str | None = None) -> Merge
         if part != TEXT:
             entry = _with_latest(entry, part, _latest(part, live, live) or texts)
     entry = _with_author(entry, live)
+    entry = entry.came_up(each for head in live if head.lesson for each in head.lesson.occurrences)
     losers = {head.text: head for head in reversed(texts) if head.text != entry.text}
     copies = tuple(conflict_copy(entry, loser) for loser in losers.values())
     return Merged(entry.changed(ended=ended), copies)

@@ -1,4 +1,4 @@
-"""A rule's moments: `always`, `run:WORDS` and `edit:GLOB`."""
+"""The moments of a rule or a lesson: `always`, `run:WORDS`, `edit:GLOB` and `error:TEXT`."""
 
 import re
 from collections.abc import Iterable
@@ -7,11 +7,15 @@ from helix.errors import HelixError
 from helix.text.globs import matches
 from helix.text.secrets import quoted
 
-ALWAYS, RUN, EDIT = "always", "run:", "edit:"
-FORMS = 'give "always", "run:WORDS" such as run:git push, or "edit:GLOB" such as edit:src/**/*.py'
+ALWAYS, RUN, EDIT, ERROR = "always", "run:", "edit:", "error:"
+FORMS = (
+    'give "always", "run:WORDS" such as run:git push, "edit:GLOB" such as edit:src/**/*.py, '
+    'or "error:TEXT"'
+)
 LIMITS = "WORDS are plain, with no * or operator, and a GLOB is in the project, with no , or {}"
 MOST_MOMENTS = 32
 LONGEST_MOMENT = 200
+SHORTEST_ERROR = 3
 MOST_STARS = 8  # matching slows down steeply with each
 
 _COMMAND = re.compile(r"[\w.~/][\w.~/@+-]*(?: [^\s|&;<>()$`'\"*,\[\]]+)*")
@@ -25,9 +29,9 @@ def read_moments(given: Iterable[str], hold: bool) -> tuple[str, ...]:
     when = tuple(dict.fromkeys(map(_moment, given)))
     if len(when) > MOST_MOMENTS:
         raise HelixError(f'"when" holds {MOST_MOMENTS} moments at most')
-    if hold and not set(when) - {ALWAYS}:
+    if hold and not calls_among(when):
         raise HelixError('"hold" needs a call to send back; give "when" as run:WORDS or edit:GLOB')
-    if hold and (wide := next(filter(_is_everywhere, when), "")):
+    if hold and (wide := next(filter(_is_everywhere, calls_among(when)), "")):
         raise HelixError(
             f'{quoted(wide)} matches nearly every call; narrow it, or leave out "hold"'
         )
@@ -35,8 +39,22 @@ def read_moments(given: Iterable[str], hold: bool) -> tuple[str, ...]:
 
 
 def values(when: Iterable[str], kind: str) -> list[str]:
-    """The commands, or the globs."""
+    """The commands, the globs or the errors."""
     return [moment.removeprefix(kind) for moment in when if moment.startswith(kind)]
+
+
+def calls_among(when: Iterable[str]) -> tuple[str, ...]:
+    """The moments that are a tool call, and so can be held."""
+    return tuple(moment for moment in when if moment.startswith((RUN, EDIT)))
+
+
+def folded(error: str) -> str:
+    """An error as moments are matched in it: without case, commas or spacing."""
+    return "".join(error.casefold().replace(",", "").split())
+
+
+def is_error_of(when: Iterable[str], folded_error: str) -> bool:
+    return any(folded(text) in folded_error for text in values(when, ERROR))
 
 
 def _moment(given: str) -> str:
@@ -47,6 +65,9 @@ def _moment(given: str) -> str:
         return kind + value
     if is_sound and kind == EDIT and _GLOB.fullmatch(value) and value.count("*") <= MOST_STARS:
         return kind + re.sub(r"^\./", "/", value)
+    if is_sound and kind == ERROR and len(folded(value)) >= SHORTEST_ERROR:
+        # Exports part moments at commas, and fields at "] [".
+        return kind + " ".join(value.replace(",", " ").split()).replace("] [", "][")
     raise HelixError(f'"when" has {quoted(given)}; {FORMS}. {LIMITS}')
 
 

@@ -4,6 +4,7 @@ A key is a 64-bit number: the hash of a term or of a label, an id, or the hash o
 Those below `LIVE_KEYS` lead to dead rows too.
 """
 
+import os
 import struct
 import sys
 from collections.abc import Callable, Sequence
@@ -21,11 +22,13 @@ from helix.entry.kinds import (
     Episode,
     Fix,
     Kind,
+    Lesson,
     Note,
     Rule,
     Trait,
     WebPage,
 )
+from helix.entry.moments import EDIT, ERROR, RUN, values
 from helix.text.categories import ARCHITECTURE, GOTCHAS, INVARIANTS, RETIRED_TAGS
 from helix.text.globs import is_glob
 from helix.text.hashing import hash_bytes, hash_text
@@ -59,6 +62,9 @@ SUPERSEDES = "supersedes:"
 EPISODE_ON = "branch:"
 OPENS_WITH = "opening:"  # the first exchange of its conversation
 WRITTEN_ON = "written:"  # the branch of a note
+LESSON_OF = "lesson:"  # its category
+REPEATED_OF = "repeated:"  # the category of a lesson that has come up again
+LESSON_AT = "moment:"  # `run:` and a program, or `edit:` or `error:` alone
 IN_TEAM = "team:shared"
 ON_GLOB = "source:glob"
 UNPINNED = "link:unpinned"  # has a link that is still a position
@@ -156,9 +162,24 @@ def _labels_of_kind(entry: Entry) -> list[str]:
     match entry.provenance:
         case Episode() if not entry.when:
             labels.append(EPISODE_ON + entry.branch)
-        case Fix(signature) if "." in signature:  # the end of the output has a signature too
-            labels.append(ORIGIN + Fix(signature.partition(".")[2]).origin)
-    return labels
+        case Fix(signature=signature, also=also):
+            # After a dot comes the signature of the output's end.
+            labels += map(fix_label, filter(None, (signature.partition(".")[2], *also)))
+    return labels + _labels_of_lesson(entry.kind) if isinstance(entry.kind, Lesson) else labels
+
+
+def _labels_of_lesson(lesson: Lesson) -> list[str]:
+    labels = [LESSON_OF + lesson.category]
+    if lesson.times > 1:
+        labels.append(REPEATED_OF + lesson.category)
+    programs = (word for words in values(lesson.moments, RUN) for word in words.split()[:1])
+    labels += {LESSON_AT + RUN + os.path.basename(program) for program in programs}
+    return labels + [LESSON_AT + kind for kind in (EDIT, ERROR) if values(lesson.moments, kind)]
+
+
+def fix_label(signature: str) -> str:
+    """The label of the lessons that Helix made from the error with this signature."""
+    return ORIGIN + Fix(signature=signature).origin
 
 
 def packed(keys: Sequence[int]) -> bytes:
@@ -199,4 +220,5 @@ _term_keys = _Remembered[str](lambda term: key_of(term).to_bytes(KEY_BYTES, sys.
 _run_keys = _Remembered[bytes](_keys_of_run)
 EPISODES, RULES = key_of(kind_label(Episode)), key_of(kind_label(Rule))
 DOCUMENTS, COMMITS = key_of(kind_label(Document)), key_of(kind_label(Commit))
+LESSONS, FIXES = key_of(kind_label(Lesson)), key_of(kind_label(Fix))
 PAGES = key_of(kind_label(WebPage))

@@ -32,6 +32,7 @@ class HookContext:
         self.event = event
         self.agent = event.text("agent_id")[:80]
         self.given: list[tuple[Found, int]] = []  # each with the characters that it took
+        self.notices: list[str] = []  # for the user, and not the model
         self.worktree = reader.worktree
 
     @cached_property

@@ -8,7 +8,7 @@ from helix import clock
 from helix.clock import Minutes
 from helix.errors import HelixError
 from helix.inject.context import HookContext
-from helix.inject.injection import tokens
+from helix.inject.injection import joined, tokens
 from helix.search import render
 from helix.store import files, journal
 from helix.store.home import Home
@@ -52,16 +52,18 @@ def spending_since(home: Home, project: Project | None, since: Minutes) -> Spend
 
 
 def receipt(context: HookContext, said: str) -> str:
-    """Record what an event added, and return the line that tells the user of it.
+    """Record what an event added. Give the lines that tell the user of that, and of any news."""
+    lines = (*context.notices, _account_for(context, said) if said else "")
+    return joined(*lines) if any(lines) and _is_wanted(context) else ""
 
-    The line is "" if no entry was given, or the user wants no receipts.
-    """
+
+def _account_for(context: HookContext, said: str) -> str:
     given = [(found.entry, size) for found, size in context.given if size]
     parts = [f"{entry.id} {entry.kind.policy.noun} {size}" for entry, size in given]
     rest = len(said) - sum(size for _, size in given)
     now = str(context.reader.now())
     context.record(journal.SAID, now, context.hook, *parts, f"- {FRAME} {rest}")
-    if not (given and _is_wanted(context)):
+    if not given:
         return ""
     kinds = Counter(entry.kind.policy.noun for entry, _ in given)
     counted = ", ".join(plural(count, kind) for kind, count in kinds.items())

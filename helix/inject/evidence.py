@@ -78,7 +78,7 @@ def relevant_to(
     )
     results = search(reader, query)
     cosines = reader.thresholds
-    hits = [hit for hit in results.hits if not hit.entry.muted]
+    hits = [hit for hit in results.hits if not (hit.entry.muted or hit.entry.has(Trait.CAPTURED))]
     own = [hit for hit in hits if not hit.entry.has(Trait.FED)]
     chosen = _strongest(own, results.keywords, asked, symbols, cosines) if results.keywords else []
     chosen += [(hit, _worded(hit, asked, symbols)) for hit in own if hit.cosine is None]

@@ -39,6 +39,7 @@ class Command(Struct):
     words: list[str]  # without their quotes
     redirections: list[str] = []
     operator: str = "\n"
+    written: list[str] = []  # the words with their quotes
 
     def invocation(self) -> tuple[str, list[str]]:
         """The program's name and its arguments, without variables and wrappers before them."""
@@ -83,7 +84,8 @@ def split_commands(command: str) -> list[Command]:
     while waiting:
         node = waiting.pop()
         if node.type in _COMMANDS:
-            steps.append(Command([_unquoted(word) for word in node.children]))
+            written = [(word.text or b"").decode(errors="replace") for word in node.children]
+            steps.append(Command([_unquoted(word) for word in node.children], written=written))
         elif steps and node.type == "file_redirect":
             steps[-1].redirections.append(_unquoted(node))
         elif steps and node.type in _OPERATORS:

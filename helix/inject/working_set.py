@@ -19,8 +19,8 @@ def working_set(context: HookContext) -> list[str]:
     edited, read = conversation.active_files(MOST_FILES)
     lists = {"Files edited": edited, "Files read": read}
     lines = [f"{name}: {', '.join(paths)}" for name, paths in lists.items() if paths]
-    for command, failures in list(conversation.failing.items())[-MOST_FAILURES:]:
-        lines.append(f"Still failing: `{command}`, with {' '.join(failures[-1].error.split())}")
+    for command, failure in list(conversation.failing.items())[-MOST_FAILURES:]:
+        lines.append(f"Still failing: `{command}`, with {' '.join(failure.error.split())}")
     return [clip(line, LONGEST_LINE) for line in lines]
 
 

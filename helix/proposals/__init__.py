@@ -1,1 +1,1 @@
-"""Propose as a rule what the user has said again and again, or has written in CLAUDE.md."""
+"""Propose as a rule what the user has written in a file such as CLAUDE.md."""

@@ -1,19 +1,21 @@
-"""List the open proposals, from conversations and from files like CLAUDE.md, and close one."""
+"""List the open proposals, which are from files like CLAUDE.md, and close one."""
 
 import os
 import re
 from collections.abc import Iterator
 
+from msgspec import Struct
+
+from helix.entry.ids import id_for
 from helix.entry.kinds import Author
 from helix.entry.masking import Masking
 from helix.entry.moments import EDIT
 from helix.errors import HelixError
 from helix.index.reader import Found, Reader
 from helix.inject.rules.rulebook import rulebook
-from helix.proposals.groups import Proposal, likely_moments, propose, readable, wording_id
-from helix.proposals.sayings import LONGEST_SAYING
+from helix.proposals.moments import likely_moments, readable
 from helix.store.layout import matching
-from helix.text.instructions import NEGATION
+from helix.text.instructions import NEGATION, gist_of
 from helix.text.prose import depends_on_previous, split_sentences, without_code
 from helix.text.secrets import quoted
 from helix.transfer.imports.source import Source
@@ -21,6 +23,7 @@ from helix.writer.writer import Writer
 
 PLACES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".cursorrules", ".cursor/rules/*.md*")
 READ_CHARACTERS = 100_000
+LONGEST_SENTENCE = 300
 _TABLE_ROW = re.compile(r"^ *\|.*", re.MULTILINE)
 _BOLD_MARK = re.compile(r"(?<![/*])\*\*(?![/*])")  # but not the stars of a glob
 _HEADING = re.compile(r"^(#+ +.*|[^\n:]{1,40}:[* ]*)$", re.MULTILINE)
@@ -33,16 +36,34 @@ _ORDERS = re.compile(
 )
 
 
+class Proposal(Struct, frozen=True):
+    """A rule that Helix offers to store."""
+
+    text: str
+    when: tuple[str, ...]
+    file: str  # that holds it
+
+    @property
+    def id(self) -> str:
+        """An id that is the same in another order of words, or with "please"."""
+        gist = gist_of(self.text)
+        terms = sorted(gist.terms or [self.text])
+        return id_for("proposal", *terms, "not", *sorted(gist.ruled_out))
+
+    def as_data(self) -> dict[str, object]:
+        return {"id": self.id, "text": self.text, "when": self.when, "file": self.file}
+
+
 def open_proposals(reader: Reader, problems: list[str]) -> list[Proposal]:
-    """The open proposals, typed ones first. A file that cannot be read is added to `problems`."""
+    """The open proposals. A file that cannot be read is added to `problems`."""
     view, book = reader.view(), rulebook(reader)
     by_id: dict[str, Proposal] = {}
-    for each in (*propose(reader), *_in_files(reader.project.root, problems)):
+    for each in _in_files(reader.project.root, problems):
         by_id.setdefault(each.id, each)
     return [
         each
         for each in by_id.values()
-        if not (any(map(view.is_dismissed, each.wordings)) or book.covers(each.text))
+        if not (view.is_dismissed(each.id) or book.covers(each.text))
     ]
 
 
@@ -74,8 +95,7 @@ def dismiss(writer: Writer, name: str) -> Proposal:
 
 def close(writer: Writer, proposal: Proposal) -> None:
     with writer.changing(writer.reader.view()) as change:
-        for wording in proposal.wordings:
-            change.dismiss(wording)
+        change.dismiss(proposal.id)
 
 
 def _in_files(root: str, problems: list[str]) -> Iterator[Proposal]:
@@ -91,10 +111,10 @@ def _in_file(source: Source, name: str) -> Iterator[Proposal]:
     globs = ",".join(source.front_matter.texts("globs")).split(",")
     scope = readable([EDIT + glob.strip() for glob in globs if glob.strip()])
     for text in _sentences(Masking().text(source.body[:READ_CHARACTERS])):
-        stands_alone = len(text) <= LONGEST_SAYING and not text.endswith(":")
+        stands_alone = len(text) <= LONGEST_SENTENCE and not text.endswith(":")
         is_order = stands_alone and _ORDERS.search(text) and not depends_on_previous(text)
         if is_order and (when := likely_moments(text) or scope):
-            yield Proposal(text, when, (wording_id(text),), file=name)
+            yield Proposal(text, when, name)
 
 
 def _sentences(markdown: str) -> Iterator[str]:

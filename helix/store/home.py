@@ -8,7 +8,6 @@ from msgspec import Struct
 from helix.git import TIMEOUT_SECONDS
 from helix.store import files
 from helix.store.layout import (
-    FIXES,
     INBOX,
     LOG,
     PROJECTS,
@@ -114,7 +113,7 @@ class Home:
 
     def all_stores(self) -> list[Store]:
         """Every store that has a log, or may get one from a conversation, a sync or a team."""
-        signs = (LOG, INBOX, FIXES, SYNC_STATUS, TEAM_ASKED)
+        signs = (LOG, INBOX, SYNC_STATUS, TEAM_ASKED)
         return [s for s in self.store_folders() if any(os.path.exists(s.file(n)) for n in signs)]
 
 

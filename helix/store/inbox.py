@@ -1,14 +1,13 @@
-"""What hooks leave for the jobs: transcripts, each with the job's cursor in it, and fixes."""
+"""What hooks leave for the capture job: transcripts, each with the job's cursor in it."""
 
 import os
 import time
-from collections.abc import Callable
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from helix.store import files
 from helix.store.home import Store
-from helix.store.layout import CAPTURE_HEALTH, FIXES, INBOX, matching
+from helix.store.layout import CAPTURE_HEALTH, INBOX, matching
 from helix.text.hashing import hash_text
 
 # A client that was killed sends no event, so a conversation counts as settled once it is quiet.
@@ -24,6 +23,7 @@ class Cursor(Struct, frozen=True):
     offset: int = 0  # where its last piece of work begins, which may yet go on
     seen: int = 0  # its `signature` when it was last read
     memory: tuple[str, ...] = ()  # the folders of Claude Code's own memory, once the job has looked
+    is_urgent: bool = False  # it is to be read at once, and not when it has gone quiet
 
     @property
     def signature(self) -> int:
@@ -39,16 +39,6 @@ class Cursor(Struct, frozen=True):
             return [files.stamp_of(path) for path in (self.path, *saved)]
         except (OSError, ValueError):  # reading it will say why
             return [files.MISSING]
-
-
-class SeenFix(Struct, frozen=True):
-    """A fix on its way from the hook that saw it to the job that stores it."""
-
-    signature: str = ""
-    error: str = ""
-    text: str = ""
-    conversation: str = ""
-    root: str = ""  # of the checkout in which it was seen
 
 
 class Health(Struct, frozen=True):
@@ -74,6 +64,12 @@ def point_to(store: Store, path: str, session: str) -> bool:
     return True
 
 
+def hurry(store: Store, path: str) -> None:
+    """Have a transcript that waits read at once, since the next conversation may need it."""
+    if (cursor := files.read_json(_file(store, path), Cursor)).path:
+        save_cursor(store, structs.replace(cursor, is_urgent=True))
+
+
 def cursors(store: Store) -> list[Cursor]:
     """The transcripts that wait, the oldest first, so that a parent is read before its fork."""
     found = (files.read_json(path, Cursor) for path in matching(store.file(INBOX), "*.json"))
@@ -81,15 +77,15 @@ def cursors(store: Store) -> list[Cursor]:
 
 
 def settled(store: Store) -> list[Cursor]:
-    """The transcripts that have grown, and are now quiet or were left for a new conversation."""
+    """The transcripts that have grown, and are urgent, quiet, or left for a new conversation."""
     waiting = cursors(store)
     settled_by = max([time.time() - QUIET_SECONDS, *(cursor.began for cursor in waiting)])
-    return [
-        cursor
-        for cursor in waiting
-        if cursor.signature != cursor.seen
-        and not settled_by <= max(cursor.changed_at, cursor.began) <= time.time() + QUIET_SECONDS
-    ]
+
+    def is_under_way(cursor: Cursor) -> bool:
+        return settled_by <= max(cursor.changed_at, cursor.began) <= time.time() + QUIET_SECONDS
+
+    grown = (cursor for cursor in waiting if cursor.signature != cursor.seen)
+    return [cursor for cursor in grown if cursor.is_urgent or not is_under_way(cursor)]
 
 
 def save_cursor(store: Store, cursor: Cursor) -> None:
@@ -98,20 +94,6 @@ def save_cursor(store: Store, cursor: Cursor) -> None:
 
 def drop(store: Store, cursor: Cursor) -> None:
     files.remove(_file(store, cursor.path))
-
-
-def leave_fix(store: Store, fix: SeenFix) -> None:
-    files.write_json(store.file(f"{FIXES}/{time.time_ns():020}.json"), fix)
-
-
-def fixes(store: Store) -> dict[str, SeenFix]:
-    """The fixes that wait, by their files, the oldest first."""
-    return {path: files.read_json(path, SeenFix) for path in matching(store.file(FIXES), "*.json")}
-
-
-def drop_fixes(store: Store, is_gone: Callable[[str], bool]) -> None:
-    """Drop the fixes that wait from conversations which are gone."""
-    files.remove(*(path for path, fix in fixes(store).items() if is_gone(fix.conversation)))
 
 
 def capture_health(store: Store) -> Health:

@@ -31,20 +31,19 @@ STARTED = "started"  # `AFRESH` or `AS_FORK`, if a hook saw that
 BEGAN = "began"  # the length of each store's log
 SHOWN = "shown"  # id, minute, hook, layer, reason, tokens
 SAID = "said"  # minute, hook, and "ID KIND CHARACTERS" for each part of what an event added
+PROMPTED = "prompted"
 READ = "read"  # path
 EDITED = "edited"  # path
-COMMENTED = "commented"  # path: an edit that can have fixed nothing
-RAN = "ran"  # a command that changed something while another was failing
-WROTE = "wrote"  # absolute path, number and length of a line: where that edit's new text begins
 REJECTED = "rejected"  # path: the last edit of it did not happen
 FAILED = "failed"  # command, signature, the error's lines
+STUMBLED = "stumbled"  # some command has failed in this turn
 PASSED = "passed"  # command
 STORED = "stored"  # ids
 EPISODES = "episodes"  # ids: what its transcript holds
 INHERITED = "inherited"  # ids: given to the conversation that it was forked from
 PRIVATE = "private"  # the user has typed a private passage, which any later command may repeat
 COMPACTED = "compacted"
-REMINDED = "reminded"
+ASKED = "asked"  # the cause for which the agent was asked to store a lesson
 DELEGATED = "delegated"  # minute, ids: the notes on a task that a subagent is about to get
 TOOK_TASK = "took"  # minute
 
@@ -57,10 +56,12 @@ MOMENT = "moment"  # the layer that gives a rule again at its moment
 HELD = "held"  # the layer that sends a call back
 REMINDER = "reminder"  # the layer that gives a warning from the start again, at its file
 REPEATING = (REMOVAL, MOMENT, HELD, REMINDER)
+PLAYBOOK = "playbook"  # the layer that gives lessons beforehand
+LESSON = "lesson"  # the layer that gives one at its command or its edit
 EPISODE = "episode"  # the layer that gives an ending, a few times in a conversation
 POINTER = "pointer"  # the layer that only names an episode, which may yet be given
 
-_PATHS = (READ, EDITED, COMMENTED, WROTE, REJECTED)
+_PATHS = (READ, EDITED, REJECTED)
 _ONE_FIELD = str.maketrans({"\t": " ", "\r": " ", "\n": "\v"})
 
 
@@ -75,14 +76,12 @@ class Injection(Struct, frozen=True):
     tokens: int
 
 
-class Failure(Struct):
-    """A command's error that still stands, and what has changed since it was last seen."""
+class Failure(Struct, frozen=True):
+    """A command's error that still stands."""
 
     signature: str
     error: str
-    edited: list[str] = []
-    ran: list[str] = []
-    wrote: tuple[str, int, int] | None = None  # of the last edit
+    times: int  # in a row
 
 
 class Conversation:
@@ -130,6 +129,10 @@ class Conversation:
         read = [path for path in reversed(self.read) if path not in edited]
         return list(edited)[:count], read[:count]
 
+    @property
+    def has_edited_in_turn(self) -> bool:
+        return len(self.edits) > self._edits_at_prompt
+
     def _start_over(self, inode: int) -> None:
         self._inode = inode
         self._covered = 0
@@ -144,11 +147,13 @@ class Conversation:
         self.episodes: set[str] = set()
         self.read: dict[str, None] = {}
         self.edits: list[str] = []
-        self.failing: dict[str, list[Failure]] = {}  # by command
-        self.has_failed = False
-        self.stored: set[str] = set()
-        self.has_stored = False
-        self.reminded = False
+        self.has_started = False
+        self.prompts = 0
+        self._edits_at_prompt = 0
+        self.failing: dict[str, Failure] = {}  # by command
+        self.has_failed_in_turn = False
+        self.told: set[str] = set()  # the lessons that any of its agents was given beforehand
+        self.asked: set[str] = set()
         self.is_private = False
 
     def _replay_to(self, end: int) -> None:
@@ -176,12 +181,13 @@ class Conversation:
             case ["stored", agent, *ids]:
                 # It has just written them, and so has them in its context.
                 self.shown.setdefault(agent, {}).update(dict.fromkeys(ids, STORED))
-                self.stored.update(ids)
-                self.has_stored = True
             case ["inherited", agent, *ids]:
                 self.shown.setdefault(agent, {}).update(dict.fromkeys(ids, "session"))
-            case ["reminded", _]:
-                self.reminded = True
+                self.told.update(ids)
+            case ["asked", _, cause]:
+                self.asked.add(cause)
+            case ["started", *_]:
+                self.has_started = True
             case ["private", _]:
                 self.is_private = True
             case _:
@@ -193,6 +199,8 @@ class Conversation:
             self.pointed.add(entry_id)
             return
         self.shown.setdefault(agent, {})[entry_id] = hook
+        if layer in (PLAYBOOK, LESSON, RULES):
+            self.told.add(entry_id)
         if layer == EPISODE:
             self.recalled += 1
         if layer in REPEATING:
@@ -200,39 +208,24 @@ class Conversation:
 
     def _apply_work(self, fields: list[str]) -> None:
         match fields:
+            case ["prompted", _]:
+                self.prompts += 1
+                self._edits_at_prompt = len(self.edits)
+                self.has_failed_in_turn = False
             case ["read", _, path]:
                 self.read[path] = None
             case ["edited", _, path]:
-                for edits in self._edit_lists():
-                    edits.append(path)
-                self._note_written(None)
-            case ["commented", _, path]:
                 self.edits.append(path)
-            case ["wrote", _, path, line, length] if line.isdecimal() and length.isdecimal():
-                self._note_written((path, int(line), int(length)))
-            case ["rejected", _, path]:
-                for edits in self._edit_lists():
-                    if edits[-1:] == [path]:
-                        edits.pop()
-                self._note_written(None)
-            case _:
-                self._apply_run(fields)
-
-    def _apply_run(self, fields: list[str]) -> None:
-        match fields:
-            case ["ran", _, command]:
-                for failure in self._failures():
-                    failure.ran.append(command)
+            case ["rejected", _, path] if self.edits[-1:] == [path]:
+                self.edits.pop()
             case ["failed", _, command, signature, error]:
-                others = [f for f in self.failing.get(command, ()) if f.signature != signature]
-                self.failing[command] = [*others, Failure(signature, error.replace("\v", "\n"))]
-                self.has_failed = True
+                before = self.failing.pop(command, None)
+                times = before.times + 1 if before and before.signature == signature else 1
+                self.failing[command] = Failure(signature, error.replace("\v", "\n"), times)
+            case ["stumbled", _]:
+                self.has_failed_in_turn = True
             case ["passed", _, command]:
                 self.failing.pop(command, None)
-
-    def _note_written(self, wrote: tuple[str, int, int] | None) -> None:
-        for failure in self._failures():
-            failure.wrote = wrote
 
     def _apply_task(self, fields: list[str]) -> None:
         """Pair tasks with subagents, which start in the order of the calls that made them."""
@@ -243,12 +236,6 @@ class Conversation:
                 waiting = [task for task in self._tasks if task[0] >= int(at) - TASK_MINUTES]
                 self.task_notes[agent] = waiting[0][1] if waiting else []
                 self._tasks = waiting[1:]
-
-    def _edit_lists(self) -> list[list[str]]:
-        return [self.edits, *(failure.edited for failure in self._failures())]
-
-    def _failures(self) -> list[Failure]:
-        return [failure for failures in self.failing.values() for failure in failures]
 
 
 def journal_folder(home: Home, project: Project) -> str:
@@ -310,6 +297,13 @@ def journals_named(home: Home, session_id: str) -> list[str]:
     return matching(home.file(CONVERSATIONS), _journal_file("*", session_id))
 
 
+def was_told(home: Home, session_id: str, entry_id: str) -> bool | None:
+    """Whether a conversation was given a lesson beforehand, or None if no hook saw it."""
+    journals = [Conversation(path).catch_up() for path in journals_named(home, session_id)]
+    hooked = [each for each in journals if each.began is not None]
+    return any(entry_id in each.told for each in hooked) if hooked else None
+
+
 def start_of(home: Home, session_id: str) -> str:
     """How a conversation began, or "" if no hook saw it."""
     lines = (fields for path in journals_named(home, session_id) for fields in lines_of(path))
@@ -327,9 +321,10 @@ def remove_conversations(home: Home, is_gone: Callable[[str], bool], known: Iter
 
 def drop_commands(home: Home) -> None:
     """Drop the only text that journals keep: commands and their errors."""
+    quoting = (FAILED, PASSED, "wrote", "ran")  # earlier releases wrote the last two
     for path in _all_journals(home):
         lines = lines_of(path)
-        kept = [fields for fields in lines if fields[0] not in (FAILED, WROTE, RAN, PASSED)]
+        kept = [fields for fields in lines if fields[0] not in quoting]
         if len(kept) < len(lines):
             files.replace(path, [_line(*fields) for fields in kept])
 

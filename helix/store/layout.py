@@ -53,6 +53,7 @@ DATABASE = _register("spiral.db", kept=True, format="database")
 DATABASE_JOURNAL = _register("spiral.db-journal", kept=True)
 USES = _register("uses.journal", kept=True)
 OLD_USES = _register("uses.journal.old", kept=True)
+CONVERSATION_ORDER = _register("conversations.order", kept=True)  # it has no name or text
 FED_COMMIT = _register("fed-commit", kept=True)
 WEB_LEDGER = _register("web.json", kept=True)
 # What the code of imported entries was like when it was first seen cannot be derived again.
@@ -80,14 +81,25 @@ COUPLING = _register("derived/coupling.bin", erased=True, format="table")
 SUMMARIES = _register("derived/summaries.bin", erased=True, format="table")
 JUDGEMENTS = _register("derived/judgements.bin", erased=True, format="table")
 INSIGHTS = _register("derived/insights.bin", erased=True, format="table")
-SAYINGS = _register("derived/sayings.bin", erased=True, format="table")
-PROPOSALS = _register("derived/proposals.bin", erased=True, format="table")
-OUTLINES = _register("derived/outlines.bin", erased=True)  # retired; 0.2.0 quoted entries in it
+MISTAKES = _register("derived/mistakes.bin", erased=True, format="table")
+REQUESTS = _register("derived/requests.bin", erased=True, format="table")
+ENDINGS = _register("derived/endings.bin", erased=True, format="table")
+NEW_LESSONS = _register("lessons.new")  # the ids of those that the user has not been shown
 JOB_FILES = _register("jobs", "/*")
 INBOX = _register("transcripts", "/*.json")  # of the conversations that are being captured
-FIXES = _register("fixes", "/*.json")  # that hooks have left for the job to store
 CAPTURE_HEALTH = _register("capture.json")
 CODE_TOUCHED = _register("code.touched")  # empty; its time tells the anchor job to look
+
+# In every store: what earlier releases derived. It quotes conversations, so `upkeep` removes it.
+RETIRED = tuple(
+    _register(pattern, erased=True)
+    for pattern in (
+        "derived/outlines.bin",
+        "derived/sayings.bin",
+        "derived/proposals.bin",
+        "fixes/*.json",
+    )
+)
 
 # Locks that writers share. Removing one under a running writer would let a second one in.
 STORE_LOCK = _register(".lock", kept=True)
@@ -120,6 +132,10 @@ _DRAFT = f"*.{'[0-9a-f]' * 8}{DRAFT_SUFFIX}"
 def files_in(folder: str, wanted: Callable[[File], bool]) -> Iterator[str]:
     """The paths of the wanted files that a home or a store has."""
     return (path for file in filter(wanted, REGISTRY) for path in matching(folder, file.pattern))
+
+
+def retired_in(folder: str) -> Iterator[str]:
+    return files_in(folder, lambda file: file.pattern in RETIRED)
 
 
 def drafts_in(folder: str) -> set[str]:

@@ -86,11 +86,6 @@ def share_in_common(one: Set[object], other: Set[object]) -> float:
     return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
-def instruction_overlap(one: Gist, other: Gist) -> float:
-    """The share of their terms that two instructions have in common. Opposites have none."""
-    return 0.0 if one.reverses(other) else share_in_common(one.terms, other.terms)
-
-
 def repeats_rule(saying: Gist, rule: Gist) -> bool:
     """Whether a rule already says this. Only the shorter counts, as either may give reasons."""
     shared = len(saying.terms & rule.terms)

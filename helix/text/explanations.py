@@ -25,6 +25,13 @@ _PROPOSES = re.compile(
     r"\b(?:I(?:'ll| will|'d| would| suggest| propose| recommend)|we should|shall I|the fix is)\b",
     re.IGNORECASE,
 )
+_OPEN = re.compile(
+    r"\b(?:not yet|still (?:needs?|open|fail\w*|missing|to do)|remain(?:s|ing)|left to do|to-?do"
+    r"|next steps?|follow-?ups?|(?:have|has|did)(?: not|n't) (?:yet|been|run|tested))\b"
+    r"|\b(?:want me to|shall I|should I|would you like)\b.*\?$",
+    re.IGNORECASE,
+)
+_LIST_ITEM = re.compile(r" *(?:[-*]|\d+[.)]) +")
 
 
 @remembered
@@ -51,6 +58,19 @@ def without_proposals(text: str) -> str:
 def opens_as_receipt(text: str) -> bool:
     """Whether a message opens with "Done." or the like, as a list of changes does."""
     return any(map(is_sign_off, split_sentences(text[:LONGEST_RECEIPT].partition("\n")[0])[:1]))
+
+
+def left_open_in(text: str) -> Iterator[str]:
+    """What a closing message says is still to do: in a sentence, or in a list under a head."""
+    is_listing = False
+    for line in filter(str.strip, without_code(text[-READ_CHARACTERS:]).splitlines()):
+        if is_listing and (item := _LIST_ITEM.match(line)):
+            yield clip(line[item.end() :])
+        elif line.startswith("#") or line.rstrip("* ").endswith(":"):
+            is_listing = bool(_OPEN.search(line))
+        else:
+            is_listing = False
+            yield from map(clip, filter(_OPEN.search, split_sentences(line)))
 
 
 def excerpt(text: str, size: int) -> str:

@@ -152,10 +152,9 @@ def insights(reader: Reader, _: Question) -> Json:
 def rules(reader: Reader, _: Question) -> Json:
     book = rulebook(reader)
     proposals = open_proposals(reader, [])[:LISTED]
-    names = ("id", "text", "when", "conversations", "file")
     return {
         "rules": [card(reader, rule) for rule in book.rules + book.muted],
-        "proposals": [{name: getattr(each, name) for name in names} for each in proposals],
+        "proposals": [each.as_data() for each in proposals],
     }
 
 

@@ -3,9 +3,11 @@
 from collections import defaultdict
 
 import numpy as np
+from msgspec import structs
 
 from helix.entry.entry import Entry
 from helix.entry.history import joined
+from helix.entry.kinds import Lesson, Note
 from helix.entry.merge import CONFLICT_TAG
 from helix.index import keys
 from helix.index.arrays import Mask
@@ -39,6 +41,8 @@ def combined(kept: Entry, copy: Entry) -> Entry:
         links=_without((*kept.links, *copy.links), f"#{kept.id}"),
         supersedes=_without((*kept.supersedes, *copy.supersedes), kept.id),
     ).with_moments(joined(kept.when, copy.when), kept.hold or copy.hold)
+    if lesson := copy.lesson:
+        kept = _with_lesson_of(kept, lesson)
     return kept if kept.source else kept.changed(source=copy.source, anchor=copy.anchor)
 
 
@@ -65,6 +69,13 @@ def merge_copies(changes: list[Change], groups: list[list[Found]]) -> None:
             change_of[view].replace(entry)
 
 
+def _with_lesson_of(kept: Entry, lesson: Lesson) -> Entry:
+    if own := kept.lesson:
+        moments = joined(own.moments, lesson.moments)
+        return kept.with_lesson(structs.replace(own, moments=moments)).came_up(lesson.occurrences)
+    return kept.with_lesson(lesson) if isinstance(kept.provenance, Note) else kept
+
+
 def _by_source(copies: list[Found]) -> list[list[Found]]:
     """The same words about two places in the code are two facts."""
     first = next((found.entry.source for found in copies if found.entry.source), "")
@@ -78,13 +89,24 @@ def _without(names: tuple[str, ...], own: str) -> tuple[str, ...]:
     return tuple(name for name in dict.fromkeys(names) if name != own)
 
 
+def as_heir_of(entry: Entry, older: Entry) -> Entry:
+    """The entry with the repeats of a lesson that it replaces. A note becomes a lesson by that."""
+    if not (lesson := older.lesson):
+        return entry
+    if isinstance(entry.kind, Note):
+        entry = entry.with_lesson(Lesson(lesson.category, lesson.moments))
+    return entry.came_up(lesson.occurrences)
+
+
 def in_place_of(kept: Entry, older: Entry) -> Entry:
     """An entry that is kept over another which says the same or the opposite, in its role.
 
-    So a rule stays one, whichever wording is kept, and what was muted stays muted.
+    So a rule stays one, whichever wording is kept, a lesson keeps its repeats, and what was muted
+    stays muted.
     """
     if older.when and not kept.when:
         kept = kept.with_moments(older.when, older.hold).said_by(older.author)
+    kept = as_heir_of(kept, older)
     return kept.changed(
         supersedes=joined(kept.supersedes, [older.id]),
         tags=tuple(tag for tag in kept.tags if tag != CONFLICT_TAG),

@@ -14,9 +14,9 @@ from helix.errors import HelixError
 from helix.index.backups import is_log, is_start_of, only_in
 from helix.index.forgotten import Forgotten
 from helix.index.reader import OpenProject
-from helix.index.sayings import SAYINGS
+from helix.index.sightings import SIGHTINGS
 from helix.index.view import View, read_log
-from helix.store import files, inbox, journal, layout
+from helix.store import files, journal, layout
 from helix.store.daemon import ensure_daemon
 from helix.store.project import Project
 from helix.writer.change import Change
@@ -25,13 +25,14 @@ from helix.writer.repair import copies_of_log, repair_log, rewrite_copy
 from helix.writer.writer import Writer
 
 Versions = dict[int, Entry]  # by their offsets in a log
+_SPARED = (layout.TRAILS, *(table.name for table in SIGHTINGS))
 
 
 class Erased(Struct):
     """What an erasure has taken."""
 
     entries: dict[str, Entry] = {}  # by id, a version of each
-    sayings: int = 0
+    sightings: int = 0
     markers: set[str] = set()  # the ids of those that say what is forgotten
 
     @property
@@ -125,7 +126,7 @@ def _rewrite(writer: Writer, view: View, without: Callable[[View], Collection[in
     files.remove(*layout.drafts_in(view.store.path))
     view.rescan()  # what is about to become the only copy must not rest on a derived file
     repair_log(view, without(view))
-    clear_traces(writer.reader, view, kept, sparing=(layout.TRAILS, layout.SAYINGS))
+    clear_traces(writer.reader, view, kept, sparing=_SPARED)
 
 
 def _covered(forgotten: Forgotten, versions: Versions) -> Versions:
@@ -162,8 +163,8 @@ def _erase_from_files(writer: Writer, view: View, forgotten: Forgotten, erased: 
     in_copies = {path: _covered(forgotten, each) for path, each in captured_in_copies(view).items()}
     for doomed in (*in_copies.values(), in_log):
         erased.entries |= {entry.id: entry for entry in doomed.values()}
-    erased.sayings += _erase_sayings(view, forgotten)
-    inbox.drop_fixes(store, forgotten.has)
+    erased.sightings += _erase_sightings(view, forgotten)
+    files.remove(*layout.retired_in(store.path))
     journal.remove_conversations(home, forgotten.has, erased.conversations)
     unfinished = store.file(layout.ERASING)
     if in_log or any(in_copies.values()):
@@ -177,10 +178,12 @@ def _erase_from_files(writer: Writer, view: View, forgotten: Forgotten, erased: 
     files.remove(unfinished)
 
 
-def _erase_sayings(view: View, forgotten: Forgotten) -> int:
-    every = SAYINGS.open(view.store).all()
-    kept = {key: each for key, each in every.items() if not forgotten.has(*each.forgotten_with)}
-    if len(kept) < len(every):
-        files.remove(view.store.file(layout.PROPOSALS))
-        SAYINGS.publish(view.store, kept)
-    return len(every) - len(kept)
+def _erase_sightings(view: View, forgotten: Forgotten) -> int:
+    erased = 0
+    for table in SIGHTINGS:
+        every = table.open(view.store).all()
+        kept = {key: each for key, each in every.items() if not forgotten.has(*each.forgotten_with)}
+        if len(kept) < len(every):
+            table.publish(view.store, kept)
+        erased += len(every) - len(kept)
+    return erased

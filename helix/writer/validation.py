@@ -27,6 +27,9 @@ def tidied(entry: Entry, project: Project) -> Entry:
         raise HelixError(f"the topic {quoted(entry.topic)} has no letter or digit; give it a name")
     when = read_moments(_from_root(entry.when, project), entry.hold)
     entry = entry.with_moments(when, entry.hold)
+    if lesson := entry.lesson:
+        moments = read_moments(_from_root(lesson.moments, project), hold=False)
+        entry = entry.with_lesson(structs.replace(lesson, moments=moments))
     text = trimmed(entry.text)
     return entry.changed(
         text=text,

@@ -30,6 +30,7 @@ class Writer(Struct, frozen=True):
     reader: Reader
     masks: bool = True  # only a person at the terminal can turn masking off
     author: Author = Author.AGENT  # of the notes that it stores and rewrites
+    conversation: str = ""  # the id of the one that it writes for, if that is known
     lock_timeout: float = LOCK_TIMEOUT_SECONDS
     wakes_workers: bool = True  # with each write, unless it is a worker itself
     is_local: bool = True  # what is new comes from this checkout, and not from another machine

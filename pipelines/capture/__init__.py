@@ -5,7 +5,10 @@ tells which project each belongs to, `lineage` whether they are a fork's, `work`
 pieces of work, `episode` words each piece, `harvest` makes the entries, and `revisions` stores.
 `private_turns` and `disclosures` know what an episode must not repeat.
 
+`sightings` keeps what may matter later: requests, where the conversation stopped, and the
+`mistakes` in its commands with their `cures`. `traps` makes lessons of those, which `advice` words.
+
 `past` finds a project's earlier transcripts, without those of its `predecessors`. `memory` feeds a
-client's own notes, and `fixes` stores what hooks have seen. `forgetting` ends a conversation for
-good, once `traces` has found it, and `remains` says where a copy may be left.
+client's own notes. `forgetting` ends a conversation for good, once `traces` has found it, and
+`remains` says where a copy may be left.
 """

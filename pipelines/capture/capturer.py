@@ -1,15 +1,13 @@
-"""Read transcripts, and store their episodes and sayings in the projects that they belong to."""
+"""Read transcripts, and store their episodes and sightings in the projects that they belong to."""
 
 from functools import cache
 
 from msgspec import Struct, structs
 
-from helix.clients.exchange import Speaker, Transcript
+from helix.clients.exchange import Command, Speaker, Transcript
 from helix.entry.masking import Masking
 from helix.index.forgotten import Forgotten
 from helix.index.reader import OpenProject
-from helix.index.sayings import Saying
-from helix.proposals.sayings import keep_sayings
 from helix.store import files
 from helix.store.inbox import HEADLESS
 from helix.store.project import Project, find_project
@@ -22,7 +20,9 @@ from pipelines.capture.harvest import Harvest, Reading
 from pipelines.capture.lineage import lineage_of, name_of, read_transcript
 from pipelines.capture.placement import OF_ANOTHER, Placement, Stay
 from pipelines.capture.revisions import store_episodes
+from pipelines.capture.sightings import Sighted, Sighter, keep_sightings
 from pipelines.capture.tally import Captured, Tally
+from pipelines.capture.traps import learn_from_mistakes
 
 FORGOTTEN = "conversations that were forgotten"  # or forks of one
 OF_NO_USER = "conversations that a subagent or a timer held alone"
@@ -51,8 +51,7 @@ class Capturer:
         self._writer_for = cache(self._open)
         self._files_of = cache(EditedFiles)
         self._masking = Masking(writer.masks, captured=True)
-        self._sayings: dict[Project, dict[str, Saying]] = {}
-        self._unsaid: set[str] = set()  # the keys of those that no longer stand
+        self._sighted: dict[Project, Sighted] = {}
         self._last_keys: dict[str, str] = {}  # by conversation, of those that this run met first
 
     def read(self, path: str, offset: int = 0, transcript: Transcript | None = None) -> Progress:
@@ -81,11 +80,12 @@ class Capturer:
         return Progress(resume_at, episodes, all(outcome.is_headless for outcome in outcomes))
 
     def finish(self) -> Captured:
-        """Save the candidate instructions and the transcripts' health, and give the report."""
+        """Save the sightings and the transcripts' health, learn from mistakes, and report."""
         if self.report.added or self.report.updated:
             self.report.notices += self._masking.notices()
-        for project, sayings in self._sayings.items():
-            keep_sayings(self._writer_for(project), sayings, self._unsaid - sayings.keys())
+        for project, sighted in self._sighted.items():
+            keep_sightings(self._writer_for(project), sighted)
+            self.report.traps += learn_from_mistakes(self._writer_for(project))
         store = self._writer.reader.view().store
         self.tally.save(store)
         note_switches(self._writer.reader.home, store)
@@ -115,7 +115,8 @@ class Capturer:
             exchanges = [each for each in exchanges if each.speaker is not Speaker.SCRIPT]
         if len(exchanges) < len(stay.exchanges):
             self.tally.leave_out(path, HEADLESS)
-        if not exchanges:
+        # A script's commands fail as a person's do, so those alone are looked at.
+        if not (exchanges or any(c.error for each in stay.exchanges for c in each.each(Command))):
             return structs.replace(skipped, is_headless=True)
         lineage = lineage_of(writer.reader.home, transcript, [view], reading.doubtful)
         if lineage.is_guess:
@@ -127,11 +128,12 @@ class Capturer:
             return skipped
         composer = Composer(self._files_of(stay.project), self._masking, transcript.whole)
         harvest = Harvest(reading, exchanges, lineage, composer, writer.reader.now())
+        sighted = self._sighted.setdefault(stay.project, Sighted())
+        Sighter(composer.clean, harvest.where).look(transcript, stay.exchanges, exchanges, sighted)
+        if not exchanges:
+            return structs.replace(skipped, is_headless=True)
         for outcome, count in store_episodes(writer, harvest.entries, harvest.extent()).items():
             setattr(self.report, outcome, getattr(self.report, outcome) + count)
-        sayings = harvest.sayings()
-        self._sayings[stay.project] = sayings | self._sayings.get(stay.project, {})
-        self._unsaid |= harvest.possible_sayings() - sayings.keys()
         return Progress(harvest.last_start, harvest.episode_ids)
 
 

@@ -1,5 +1,6 @@
 """Forget a conversation: mark it, erase it from stores and sync folders, and say what is left."""
 
+import contextlib
 from collections import Counter
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ from helix.writer.writer import Writer
 from pipelines.capture.lineage import Lineage
 from pipelines.capture.remains import remains_of
 from pipelines.capture.traces import Traces, trace, unseen
+from pipelines.capture.traps import learn_from_mistakes
 
 SPARE_BYTES = 1 << 16
 _UNFINISHED = "run this again once that is mended; the workers try too"
@@ -29,7 +31,7 @@ class Forgetting(Struct):
 
     conversation: str
     entries: dict[str, str] = {}  # that were erased: by id, the noun of each
-    sayings: int = 0
+    sightings: int = 0
     forks: set[str] = set()  # that went with it
     folders: set[str] = set()  # the sync folders that it was taken out of
     remains: list[str] = []  # where a copy may be left
@@ -38,7 +40,7 @@ class Forgetting(Struct):
     @property
     def erased(self) -> Counter[str]:
         """How much was erased, by noun."""
-        return Counter(self.entries.values()) + Counter(sentence=self.sayings)
+        return Counter(self.entries.values()) + Counter(sighting=self.sightings)
 
 
 def forget_conversation(writer: Writer, name: str) -> Forgetting:
@@ -65,6 +67,9 @@ def forget_conversation(writer: Writer, name: str) -> Forgetting:
             f"this machine knows no conversation {traces.conversation}, so nothing was erased; "
             "one with that id will never be captured"
         )
+    for store_writer, _ in every_store(writer):
+        with contextlib.suppress(HelixError, OSError):  # the `traps` job does it too
+            learn_from_mistakes(store_writer)
     report.forks.discard(traces.conversation)
     report.remains += remains_of(traces, [view for _, view in every_store(writer)], report.entries)
     return report
@@ -113,7 +118,7 @@ def _check_room(views: list[View], traces: Traces) -> None:
 def _clear(writer: Writer, view: View, markers: set[str], report: Forgetting) -> None:
     erased = erase_forgotten(writer, view)
     report.entries |= {name: entry.kind.policy.noun for name, entry in erased.entries.items()}
-    report.sayings += erased.sayings
+    report.sightings += erased.sightings
     report.forks |= erased.conversations
     for folder, place in places_of(view.store).items():
         if not syncer.is_prepared(folder):

@@ -1,4 +1,4 @@
-"""Work out a run of exchanges' episodes and sayings, and what a rewind took back."""
+"""Work out a run of exchanges' episodes, and what a rewind took back."""
 
 from msgspec import Struct, structs
 
@@ -7,13 +7,11 @@ from helix.clients.exchange import Exchange, Transcript
 from helix.clock import Minutes
 from helix.entry.entry import Entry
 from helix.entry.ids import exchange_id
-from helix.index.sayings import Saying
-from helix.inject.rules.classifier import weights
-from helix.proposals.sayings import sayings_of
 from pipelines.capture.episode import Composer
 from pipelines.capture.lineage import Lineage, name_of
 from pipelines.capture.private_turns import without_private_replies
 from pipelines.capture.revisions import Extent
+from pipelines.capture.sightings import Where
 from pipelines.capture.work import Work, cut
 
 TOPIC = "conversations"
@@ -45,7 +43,6 @@ class Harvest:
         self._lineage = lineage
         self._composer = composer
         self._undone_keys = {exchange.key for exchange in reading.transcript.undone}
-        self._unread = [exchange for exchange in exchanges if exchange.offset >= reading.offset]
         works = cut([each for each in exchanges if each.key not in self._undone_keys])
         self._settled = [work for work in works if work.has_settled_something]
         self._fresh = [work for work in works if work.exchanges[-1].offset >= reading.offset]
@@ -65,20 +62,10 @@ class Harvest:
             gone=frozenset(possible - {entry.id for entry in self.entries}),
         )
 
-    def sayings(self) -> dict[str, Saying]:
-        """The sayings, each tied to all with which it is deleted or forgotten."""
-        return {
-            key: structs.replace(
-                saying, episode=self._episode_at(each), lineage=self._lineage.of(each.session)
-            )
-            for each in self._unread
-            if each.key not in self._undone_keys
-            for key, saying in sayings_of([each], self._composer.clean, weights()).items()
-        }
-
-    def possible_sayings(self) -> set[str]:
-        """The keys of all that an earlier reading may have kept, before a rewind or a secret."""
-        return set(sayings_of(self._unread, str, weights()))
+    def where(self, exchange: Exchange) -> Where:
+        """What a sighting in this exchange is deleted or forgotten with, and its time."""
+        lineage, at = self._lineage.of(exchange.session), exchange.began or self._reading.saved
+        return exchange.session, lineage, self._episode_at(exchange), at
 
     def _entry(self, work: Work, now: Minutes) -> Entry | None:
         ending = work.ending if work.has_settled_something else None

@@ -7,7 +7,7 @@ from msgspec import structs
 from helix.clients import present_path
 from helix.clients.claude.memory import MemoryFolders
 from helix.errors import HelixError
-from helix.store import inbox, journal
+from helix.store import inbox, journal, layout
 from helix.store.files import MISSING, stamp_of
 from helix.store.inbox import Cursor
 from helix.store.project import Project
@@ -15,6 +15,7 @@ from helix.writer.writer import Writer
 from pipelines.capture.capturer import Capturer, Progress, project_of
 from pipelines.capture.memory import feed_memory
 from pipelines.capture.placement import Placement
+from pipelines.capture.traps import learn_from_mistakes
 from pipelines.runtime.job import SOON, Job, Workspace
 
 
@@ -52,7 +53,7 @@ def _with_memory_fed(writer: Writer, project: Project, cursor: Cursor) -> Cursor
     signature = cursor.signature  # taken first, so that a change made meanwhile is seen next time
     if memory:
         feed_memory(writer, project, memory)
-    return structs.replace(cursor, seen=signature)
+    return structs.replace(cursor, seen=signature, is_urgent=False)
 
 
 def _read(writer: Writer, project: Project, capturer: Capturer, cursor: Cursor) -> Progress:
@@ -74,5 +75,21 @@ JOB = Job(
     reads=(),
     reads_outside=True,
     has_input=lambda store: bool(inbox.settled(store)),
+    backoff=SOON,
+)
+
+
+def traps(workspace: Workspace) -> int:
+    """Learn again, as capture does at its end: after a kill, forgetting, or a new lesson."""
+    learn_from_mistakes(workspace.writer)
+    return 0
+
+
+TRAPS_JOB = Job(
+    "traps",
+    traps,
+    queue="capture",
+    reads=(layout.MISTAKES, layout.LOG, layout.ERASED),
+    min_interval=10.0,
     backoff=SOON,
 )

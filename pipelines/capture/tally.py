@@ -29,6 +29,7 @@ class Captured(Struct):
     updated: int = 0
     retracted: int = 0
     unchanged: int = 0
+    traps: int = 0  # that are new
     left_out: Counter[str] = field(default_factory=Counter)  # by reason
     problems: list[str] = []
     notices: list[str] = []
@@ -36,6 +37,7 @@ class Captured(Struct):
     def summary(self) -> str:
         counts = {"updated": self.updated, "retracted": self.retracted, "unchanged": self.unchanged}
         rest = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+        rest += f"; learned {plural(self.traps, 'trap')} (`helix lessons`)" if self.traps else ""
         read = plural(self.conversations, "conversation")
         return f"read {read}: {plural(self.added, 'episode')} added{rest}"
 

@@ -15,7 +15,7 @@ from helix.entry.history import joined
 from helix.entry.ids import conversation_name, forgotten_id
 from helix.entry.kinds import Episode, Fix
 from helix.errors import HelixError
-from helix.index.sayings import SAYINGS
+from helix.index.sightings import SIGHTINGS
 from helix.index.view import View
 from helix.store import inbox, journal
 from helix.store.home import Home
@@ -94,9 +94,8 @@ def _conversation(name: str, entries: list[Entry], views: list[View]) -> str:
     if latest := next((e for e in entries[::-1] if e.id == wanted and e.conversation), None):
         return latest.conversation
     known = {name for entry in entries for name in (entry.conversation, *entry.forked_from)}
-    known |= {
-        each.conversation for view in views for each in SAYINGS.open(view.store).all().values()
-    }
+    tables = (table.open(view.store) for view in views for table in SIGHTINGS)
+    known |= {each.conversation for table in tables for each in table.all().values()}
     known |= {each.session for each in _transcripts(name, views, is_start=True).values()}
     fitting = {each for each in known if each and each.lower() == wanted}
     if not fitting and len(wanted) >= SHORTEST_PREFIX:
@@ -208,6 +207,6 @@ def _exchanges_of(entry: Entry) -> list[str]:
 
 def _nameless_fixes(entries: list[Entry], journals: list[list[str]]) -> list[str]:
     """The fixes that name no conversation, as those of Helix 0.3 do, for this one's errors."""
-    errors = {Fix(line[3]) for line in journals if line[0] == journal.FAILED and len(line) > 3}
+    errors = {Fix(signature=f[3]) for f in journals if f[0] == journal.FAILED and len(f) > 3}
     fixes = (entry for entry in entries if isinstance(entry.provenance, Fix))
     return [f"#{fix.id}" for fix in fixes if fix.provenance in errors and not fix.conversation]

@@ -1,7 +1,6 @@
 """PreToolUse: the rules for a call, and the notes on its file or the name that it searches for."""
 
 import os
-import re
 from itertools import chain
 
 from helix.agent.hooks import approve_mcp
@@ -18,6 +17,7 @@ from helix.inject.episodes.recall import changed_before
 from helix.inject.files import layers
 from helix.inject.files.notes import FED_ENTRIES, STEM_NOTES, SYMBOL_NOTES, notes_on
 from helix.inject.injection import FRAME_CHARACTERS, characters_in, framed, joined, present
+from helix.inject.lessons import telling
 from helix.inject.rules import reminders
 from helix.inject.shell import Targets, targets_of
 from helix.search.hits import Offer
@@ -28,7 +28,6 @@ REMOVAL_NOTES = 3
 MOST_FILES = 3
 MOST_NAMES = 40
 LONGEST_FRAGMENT = 100_000
-_COMMENT = re.compile(r"(?<!\S)(?:#|//) (?!.*(?:noqa|ignore|disable|nolint|@ts-|type:)).*")
 
 
 def handle(context: HookContext) -> str | Permission:
@@ -69,7 +68,7 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
         owners = context.owners_of(named)
         path = owners[reader][0]
         if editing:
-            _record_edit(context, absolute, path, given)
+            context.record(journal.EDITED, path)
         elif path not in context.conversation.read:
             context.record(journal.READ, path)
         pointers += _changed_before(context, absolute, owners[reader], given)
@@ -87,7 +86,8 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
                 if notes.own:
                     touch_code(owner.view().store)
     if not reader.is_empty:
-        offers = [*_on_scripts(context, targets), *_searched(reader, targets), *offers]
+        lessons = telling.on_call(context, given.text("command"), targets.edited)
+        offers = [*lessons, *_on_scripts(context, targets), *_searched(reader, targets), *offers]
     offers = _fed_last([*offers, *commits], paths)
     room -= FRAME_CHARACTERS + characters_in(pointers)
     return framed(*present(context, offers, room, more), *pointers)
@@ -124,22 +124,6 @@ def _fed_last(offers: list[Offer], paths: list[str]) -> list[Offer]:
             fed.setdefault(found.entry.id, offer)
     notes = [offer for offer in offers if not offer.found.entry.has(Trait.FED)]
     return notes + list(fed.values())[:FED_ENTRIES]
-
-
-def _record_edit(context: HookContext, absolute: str, path: str, given: Event) -> None:
-    """Record an edit and its place, for a fix to quote. The text stays out, being unmasked."""
-    old, new = given.text("old_string"), given.text("new_string")[:LONGEST_FRAGMENT]
-    if old and context.conversation.failing and _code(old) == _code(new):
-        context.record(journal.COMMENTED, path)
-        return
-    context.record(journal.EDITED, path)
-    if context.conversation.failing and (place := read_source(absolute).first_written(old, new)):
-        context.record(journal.WROTE, absolute, *map(str, place))
-
-
-def _code(text: str) -> list[str]:
-    """A text's lines without their comments, but for those that tools obey."""
-    return list(filter(None, map(str.rstrip, _COMMENT.sub("", text).split("\n"))))
 
 
 def _targets(tool: str, given: Event) -> Targets:

@@ -124,9 +124,8 @@ def answer(opened: OpenProject, request: Request) -> str:
             said, shown = _step(HookContext(reader, step.name, translated, client, room), step)
             if isinstance(said, Permission):
                 return client.reply(hook, said, shown)
-            if said:
-                texts.append(said)
-                receipts.append(shown)
+            texts += filter(None, [said])
+            receipts.append(shown)
         return client.reply(hook, joined(*texts), joined(*receipts))
     except Exception as error:  # noqa: BLE001 - a hook must never break the agent
         log_error(opened.home, hook.name, error)
@@ -143,7 +142,7 @@ def _step(context: HookContext, hook: Hook) -> tuple[str | Permission, str]:
         text = said.reason if said.decision == "deny" else ""
     else:
         text = said
-    return said, receipt(context, text) if text and hook.answer != "decision" else ""
+    return said, receipt(context, text) if hook.answer != "decision" else ""
 
 
 def _disabled(reader: Reader) -> tuple[str, ...]:

@@ -1,10 +1,10 @@
-"""PostToolUseFailure: what fixed this error last time, and the notes that bear on it."""
+"""PostToolUseFailure: the rules, lessons and notes for an error."""
 
 from helix.hook_list import own_tool
 from helix.inject.context import HookContext
-from helix.inject.fixes import remedies
-from helix.inject.fixes.runs import changes_in, parse_run
-from helix.inject.fixes.signatures import find_error
+from helix.inject.failures import outcomes
+from helix.inject.failures.runs import parse_run
+from helix.inject.failures.signatures import find_error
 from helix.store import journal
 
 _EDITING = ("Edit", "Write", "NotebookEdit")
@@ -18,11 +18,10 @@ def handle(context: HookContext) -> str:
         path = given.text("file_path") or given.text("notebook_path")
         context.record(journal.REJECTED, context.relative(path))
         return ""
-    run = parse_run(given.text("command")) if tool == "Bash" else None
-    if run and not changes_in(run.command):  # what prepared it has run, and it failed even so
-        remedies.changed(context, given.text("command"))
-    only_looked = tool in _LOOKING or (tool == "Bash" and run is None)
-    if only_looked or own_tool(tool) or event.flag("is_interrupt"):
+    if tool in _LOOKING or own_tool(tool) or event.flag("is_interrupt"):
         return ""
-    error = find_error(event.text("error"), known_to_fail=True)
-    return remedies.failed(context, run, error) if error else ""
+    output = event.text("error")
+    run = parse_run(given.text("command")) if tool == "Bash" else None
+    only_looked = tool == "Bash" and run is None  # so its exit code may be an answer
+    error = None if only_looked else find_error(output, known_to_fail=True)
+    return outcomes.failed(context, run, error, output)

@@ -1,4 +1,4 @@
-"""PostToolUse: a failure that a pipe hid, or a pass that shows what fixed an earlier one."""
+"""PostToolUse: what was stored, a failure that a pipe hid, or a pass that ends an earlier one."""
 
 import re
 
@@ -6,9 +6,10 @@ from helix.code.trails import touch_code
 from helix.hook_list import own_tool
 from helix.index import keys
 from helix.inject.context import HookContext
-from helix.inject.fixes import remedies
-from helix.inject.fixes.runs import parse_run
-from helix.inject.fixes.signatures import counts_failures, find_error, shows_success
+from helix.inject.failures import outcomes
+from helix.inject.failures.runs import parse_run
+from helix.inject.failures.signatures import counts_failures, find_error, shows_success
+from helix.inject.lessons import news
 from helix.inject.shell import split_commands
 from helix.store import journal
 
@@ -24,13 +25,12 @@ def handle(context: HookContext) -> str:
     if own_tool(tool) in ("store", "batch"):
         # The server cannot tell which conversation a tool call came from.
         ids = _STORED_ID.findall(str(event.fields.get("tool_response")))
-        context.record(journal.STORED, *ids, *_batch_ids(context))
+        _note_stored(context, [*ids, *_batch_ids(context)])
         return ""
     if tool != "Bash":
         return ""
     given, response = event.part("tool_input"), event.part("tool_response")
     _note_effects(context, given.text("command"), response.text("stdout"))
-    remedies.changed(context, given.text("command"))
     run = parse_run(given.text("command"))
     unfinished = given.flag("run_in_background") or response.text("backgroundTaskId")
     if run is None or unfinished or response.flag("interrupted"):
@@ -40,11 +40,17 @@ def handle(context: HookContext) -> str:
     # A script can swallow the code too, and some clients do not tell it.
     if run.hides_exit_code or counted or response.flag("may_have_failed"):
         if error := find_error(output, known_to_fail=False):
-            return remedies.failed(context, run, error)
+            return outcomes.failed(context, run, error, output)
         if counted or (run.hides_output and not shows_success(output)):
             return ""  # the error, if any, is out of sight
-    remedies.passed(context, run)
-    return ""
+    return outcomes.passed(context, run)
+
+
+def _note_stored(context: HookContext, ids: list[str]) -> None:
+    """Record entries as the agent's own, and tell the user of the lessons that are new."""
+    context.record(journal.STORED, *ids)
+    found = filter(None, map(context.reader.find, ids))
+    news.show(context, (each.entry.id for each in found if not each.entry.revisions))
 
 
 def _batch_ids(context: HookContext) -> list[str]:
@@ -65,7 +71,7 @@ def _note_effects(context: HookContext, command: str, output: str) -> None:
         program, arguments = step.invocation()
         if program == "helix" and arguments[:1] == ["store"]:
             if ids := _STORED_ID.findall(output):
-                context.record(journal.STORED, *ids)
+                _note_stored(context, ids)
         elif view.size and (
             program in _MOVING or (program == "git" and _MOVING_GIT.intersection(arguments[:3]))
         ):

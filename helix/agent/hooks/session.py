@@ -1,4 +1,4 @@
-"""SessionStart: the rules, the context and any checkpoint, and after compaction the working set."""
+"""SessionStart: the rules, the playbook, the context, and after compaction the working set."""
 
 import contextlib
 
@@ -21,9 +21,10 @@ from helix.inject.injection import (
     page_text,
     present,
 )
+from helix.inject.lessons import news, telling
 from helix.inject.rules import reminders
 from helix.inject.working_set import MOST_FILES, checkpoint_text, working_set
-from helix.limits import EVENT_CHARACTERS, RULES_CHARACTERS, SESSION_CHARACTERS
+from helix.limits import EVENT_CHARACTERS, PLAYBOOK_CHARACTERS, RULES_CHARACTERS, SESSION_CHARACTERS
 from helix.search.context.page import assemble
 from helix.search.hits import Offer
 from helix.store import journal
@@ -64,8 +65,11 @@ def handle(context: HookContext) -> str:
         ruled = joined(_on_leaving(context), ruled)
         room -= EVENT_CHARACTERS  # the prompt's own share
     room -= len(ruled)
+    learned = telling.beforehand(context, min(room, PLAYBOOK_CHARACTERS))
+    room -= len(learned) + 1
+    news.show_waiting(context)
     notes = framed(checkpoint_text(context)) if is_resumed else _notes(context, compacted, room)
-    return joined(ruled, notes)
+    return joined(ruled, learned, notes)
 
 
 def arrival(prompt: Event, left: Reader) -> Event:
@@ -98,7 +102,7 @@ def _wake_jobs(reader: Reader) -> None:
 
 def _notes(context: HookContext, compacted: bool, room: int) -> str:
     checkpoint = checkpoint_text(context)
-    blocks = [checkpoint, *(working_set(context) if compacted else _news(context))]
+    blocks = [checkpoint, *(working_set(context) if compacted else _state(context))]
     if context.reader.is_empty:
         return framed(*blocks)
     if commands := context.reader.find(COMMANDS_ID):
@@ -109,7 +113,7 @@ def _notes(context: HookContext, compacted: bool, room: int) -> str:
     return framed(*blocks, *present(context, restored, room - len(assembled) - 1), assembled)
 
 
-def _news(context: HookContext) -> list[str]:
+def _state(context: HookContext) -> list[str]:
     """What is wrong with the stores, and what was last done here."""
     warnings = [line for view in context.reader.views for line in loss_warnings(view)]
     if problems := team_status(context.reader.view().store).problems:

@@ -53,6 +53,7 @@ class Session:
         self._main: OpenProject = self._projects.at(start)
         self._reader: Reader | None = None  # the tools'
         self._stored: list[str] = []
+        self._conversation = ""  # the id that its last event gave
         self._confidences = confidences.Confidences()
         self._in_use = threading.Lock()
         self._tools = ThreadPoolExecutor(1)
@@ -100,7 +101,9 @@ class Session:
             if not (self._reader and self._reader.opened is opened):
                 self._reader = opened.reader()
             self._reader = self._reader.at(folder)
-            writer = Writer(self._reader, lock_timeout=LOCK_TURN_SECONDS)
+            writer = Writer(
+                self._reader, conversation=self._conversation, lock_timeout=LOCK_TURN_SECONDS
+            )
             discreet = self._confidences.kept_from(name, arguments)
             reply = call_tool(writer, name, discreet, stored=self._stored)
             if discreet != arguments:
@@ -129,6 +132,7 @@ class Session:
             if project and request.main_folder:
                 self._place = (project, request.main_folder)
             self._confidences.hear(request.event)
+            self._conversation = request.event.text("session_id") or self._conversation
         return said
 
     @contextlib.contextmanager

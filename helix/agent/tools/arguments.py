@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from helix.entry.kinds import Category
+
 Scope = Literal["project", "global"]
 ReadScope = Literal["project", "global", "all"]
 Words = tuple[str, ...]
@@ -20,7 +22,8 @@ class StoreArguments(Struct, frozen=True):
     topic: Annotated[str, about("Default: source's folder")] = ""
     tags: Annotated[Words, about("Such as invariant, gotcha")] = ()
     source: Annotated[str, about("path:line, folder or glob")] = ""
-    when: Annotated[Words, about("Makes a rule: always, run:git push, edit:GLOB")] = ()
+    lesson: Annotated[Category | None, about("Makes a lesson")] = None
+    when: Annotated[Words, about("always, run:git push, edit:GLOB, error:TEXT. Alone: a rule")] = ()
     hold: Annotated[bool, about("Send the first such call back")] = False
     confidence: Annotated[float, Meta(ge=0, le=1), about("Lower for a guess")] = 1.0
     links: Annotated[Words, about("Related ids or topic:index")] = ()
@@ -91,6 +94,7 @@ class EditArguments(Struct, frozen=True):
             "mute",
             "unmute",
             "dismiss",
+            "repeat",
         ],
         about("Action"),
     ]

@@ -8,6 +8,7 @@ from helix.agent.tools.arguments import TopicsArguments
 from helix.agent.tools.parameters import read_arguments
 from helix.agent.tools.reply import Reply
 from helix.agent.tools.table import TOOLS, Handler, handler_of
+from helix.entry.ids import conversation_name
 from helix.errors import BusyError, HelixError
 from helix.index.backups import loss_warnings
 from helix.index.view import View
@@ -66,10 +67,13 @@ def _run(writer: Writer, handler: Handler, arguments: object, stored: Sequence[s
     if handler.writes:
         catch_up(writer)
         return function(writer.refresh(), arguments)
-    if isinstance(arguments, TopicsArguments) and arguments.action == "session":
-        reply = function(writer.reader, arguments, stored)
-    else:
-        reply = function(writer.reader, arguments)
+    # These two are about the caller itself.
+    about_caller: dict[str, list[object]] = {
+        "session": [stored],
+        "resume": [conversation_name(writer.conversation)],
+    }
+    action = arguments.action if isinstance(arguments, TopicsArguments) else ""
+    reply = function(writer.reader, arguments, *about_caller.get(action, ()))
     if status.ask_for_changes(writer.reader):
         reply.notices.append(TEAM_IS_BEHIND)
     return reply

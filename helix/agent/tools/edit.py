@@ -3,12 +3,15 @@
 from collections.abc import Callable
 
 import numpy as np
+from msgspec import structs
 
 from helix.agent.tools import reorganise, targets
 from helix.agent.tools.arguments import EditArguments
+from helix.agent.tools.repeat import repeat
 from helix.agent.tools.reply import Reply
 from helix.agent.tools.restore import restore
 from helix.entry.entry import Entry
+from helix.entry.kinds import Lesson
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
@@ -32,6 +35,8 @@ def edit(writer: Writer, arguments: EditArguments) -> Reply:
         return restore(writer, arguments)
     if arguments.action == "dismiss":
         return _dismiss(writer, arguments.id.removeprefix("#"))
+    if arguments.action == "repeat":
+        return repeat(writer, arguments)
     if arguments.action in ("rename", "merge"):
         return reorganise.retopic(writer, arguments)
     chosen = _chosen(writer.reader, arguments)
@@ -189,11 +194,16 @@ def _sets_fields(arguments: EditArguments) -> bool:
 def _with_fields(change: Change, entry: Entry, arguments: EditArguments) -> Entry:
     if not _sets_fields(arguments):
         return entry
-    when = () if arguments.when == (NO_MOMENT,) else arguments.when or entry.when
+    when = () if arguments.when == (NO_MOMENT,) else arguments.when or entry.moments
     hold = entry.hold and bool(when) if arguments.hold is None else arguments.hold
+    if hold and isinstance(entry.kind, Lesson):
+        raise HelixError(f"a lesson holds no call; `helix lessons keep {entry.id} --hold` makes it")
     given = Entry("", entry.id, entry.date, source=arguments.source).with_moments(when, hold)
     given = change.validated(given)
-    entry = entry.with_moments(given.when, hold)
+    if isinstance(entry.kind, Lesson):
+        entry = entry.with_lesson(structs.replace(entry.kind, moments=given.when))
+    else:
+        entry = entry.with_moments(given.when, hold)
     if not given.source:
         return entry
     return change.anchored(entry.changed(source=given.source, anchor=""), given.source)

@@ -70,6 +70,7 @@ def describe(reader: Reader, found: Found) -> dict[str, Any]:
         "origin": entry.origin,
         "author": entry.author.value,
         "when": entry.when,
+        "lesson": entry.lesson.category if entry.lesson else "",
         "hold": entry.hold,
         "muted": entry.muted,
         "shared": bool(entry.team_file),

@@ -2,19 +2,23 @@
 
 import contextlib
 from collections.abc import Sequence
+from functools import reduce
 
 from msgspec import Struct, structs
 
+from helix import clock
 from helix.agent.tools.arguments import BatchArguments, StoreArguments
+from helix.agent.tools.repeat import describe_repeat, occurrence_now
 from helix.agent.tools.reply import BODY_CHARACTERS, Reply
 from helix.entry import codec
 from helix.entry.entry import Entry
-from helix.entry.kinds import Author
+from helix.entry.kinds import HABITS, Author, Lesson
 from helix.entry.moments import read_moments
 from helix.errors import BusyError, HelixError
 from helix.index.links import link_target, pinned
 from helix.index.reader import Found, Reader
 from helix.index.view import View
+from helix.limits import LESSON_CHARACTERS
 from helix.search import render
 from helix.search.search import similar_entries
 from helix.store.home import GLOBAL
@@ -24,7 +28,7 @@ from helix.text.formatting import plural
 from helix.text.globs import is_glob
 from helix.text.secrets import quoted
 from helix.writer.change import Change
-from helix.writer.duplicates import combined, in_place_of
+from helix.writer.duplicates import as_heir_of, combined, in_place_of
 from helix.writer.moves import Destination, destination_of, exists
 from helix.writer.writer import Writer
 
@@ -54,10 +58,7 @@ def store(writer: Writer, arguments: StoreArguments) -> Reply:
     [saved], reply = _save(writer, [arguments])
     reader = writer.reader.refresh()
     entry = saved.entry
-    lines = [f"stored in {saved.place} #{entry.id}"]
-    if not saved.is_new:
-        updated = saved.updated and f"updated its {', '.join(saved.updated)}"
-        lines[0] = f"already {lines[0]}; {updated or 'pass force to store a copy'}"
+    lines = [_headline(saved, arguments)]
     if arguments.supersedes and not arguments.terse:
         lines.append(f"supersedes {' '.join(f'#{old}' for old in entry.supersedes)}")
     if entry.muted and arguments.supersedes:
@@ -68,6 +69,8 @@ def store(writer: Writer, arguments: StoreArguments) -> Reply:
         old and old.entry.when for old in map(reader.find, entry.supersedes)
     ):
         reply.notices.append('that ends a rule; to make this one, revise it with "when"')
+    if arguments.lesson in HABITS and len(entry.text) > LESSON_CHARACTERS and not arguments.terse:
+        reply.notices.append(f"a lesson over {LESSON_CHARACTERS} characters crowds others out")
     if saved.is_new and not arguments.terse:
         if similar := similar_entries(reader, saved.found):
             lines.append("similar entries; if this corrects one, store it again with supersedes:")
@@ -79,6 +82,16 @@ def store(writer: Writer, arguments: StoreArguments) -> Reply:
             reply.notices.append(f"the project has no file {quoted(entry.file, 200)} yet")
     reply.text = "\n".join(lines)
     return reply
+
+
+def _headline(saved: Saved, arguments: StoreArguments) -> str:
+    stored = f"stored in {saved.place} #{saved.entry.id}"
+    if saved.is_new:
+        return stored
+    if saved.entry.lesson and arguments.lesson:
+        return f"already {stored}; {describe_repeat(saved.entry)}"
+    updated = saved.updated and f"updated its {', '.join(saved.updated)}"
+    return f"already {stored}; {updated or 'pass force to store a copy'}"
 
 
 def batch(writer: Writer, arguments: BatchArguments) -> Reply:
@@ -116,9 +129,9 @@ def _save(writer: Writer, wanted: Sequence[StoreArguments]) -> tuple[list[Saved]
             where = f"entries[{number}]" if len(wanted) > 1 else ""
             try:
                 change = changes[views.index(place.view)]
-                entry = change.validated(_entry(reader, changes, each, place), where)
+                entry = change.validated(_entry(writer, changes, each, place), where)
                 entry = entry.said_by(Author.USER if entry.when else writer.author)
-                saved.append(_add(change, entry, place.worktree, each.force))
+                saved.append(_add(writer, change, entry, place.worktree, each.force))
             except HelixError as error:
                 raise HelixError(f"{where}: {error}" if where else str(error)) from None
     reader = reader.refresh()  # a source may have led to another repository
@@ -144,7 +157,7 @@ def _pin_links_within_batch(writer: Writer, views: list[View]) -> None:
             change.pin_links()
 
 
-def _add(change: Change, entry: Entry, worktree: Project, force: bool) -> Saved:
+def _add(writer: Writer, change: Change, entry: Entry, worktree: Project, force: bool) -> Saved:
     reader, view = change.reader, change.view
     entry = change.anchored(
         entry.changed(branch=change.branch_of(worktree)), entry.source, worktree
@@ -160,7 +173,9 @@ def _add(change: Change, entry: Entry, worktree: Project, force: bool) -> Saved:
     if not copies:
         return Saved(view, worktree, change.add(entry), is_new=True)
     copy = min(copies, key=lambda copy: f"#{copy.id}" in entry.links)
-    richer = combined(copy, entry)
+    # A lesson that is stored again has come up again.
+    again = copy.came_up([occurrence_now(writer, copy)]) if entry.lesson else copy
+    richer = combined(again, entry.uncounted() if copy.lesson else entry)
     for older in filter(None, map(reader.find, entry.supersedes)):
         richer = in_place_of(richer, older.entry)
     if entry.when and not copy.is_binding:
@@ -178,8 +193,11 @@ def _add(change: Change, entry: Entry, worktree: Project, force: bool) -> Saved:
 
 
 def _entry(
-    reader: Reader, changes: list[Change], wanted: StoreArguments, place: Destination
+    writer: Writer, changes: list[Change], wanted: StoreArguments, place: Destination
 ) -> Entry:
+    if wanted.lesson and wanted.hold:
+        raise HelixError('a lesson holds no call; leave out "hold", or "lesson" to make a rule')
+    reader = writer.reader
     superseded: list[Entry] = []
     for name in _split(wanted.supersedes):
         if (old := link_target(reader, name, place.view)) is None:
@@ -189,7 +207,7 @@ def _entry(
         superseded += (old.entry, *_current(reader, changes, old.entry, wanted.text))
     inherited = superseded[0].topic if superseded and not wanted.source else ""
     is_placed = wanted.source or place.view.store.scope == GLOBAL
-    return Entry(
+    entry = Entry(
         topic=wanted.topic or inherited or ("" if is_placed else _package_at_hand(reader)),
         text=wanted.text,
         date=parse_date("date", wanted.date, reader.now()) if wanted.date else reader.now(),
@@ -199,7 +217,15 @@ def _entry(
         muted=any(old.muted for old in superseded),
         links=pinned(reader, place.view, _split(wanted.links)),
         supersedes=tuple(dict.fromkeys(old.id for old in superseded)),
-    ).with_moments(wanted.when, wanted.hold)
+    )
+    if wanted.lesson:
+        first = occurrence_now(writer)
+        if wanted.date:
+            first = structs.replace(first, at=clock.to_unix(entry.date))
+        entry = entry.with_lesson(Lesson(wanted.lesson, wanted.when, (first,)))
+    else:
+        entry = entry.with_moments(wanted.when, wanted.hold)
+    return reduce(as_heir_of, superseded, entry)
 
 
 def _package_at_hand(reader: Reader) -> str:

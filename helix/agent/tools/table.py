@@ -17,8 +17,13 @@ a command that took effort to find. One fact per entry, \
 complete enough for a reader with no context, with `source` as path:line if it is about code. \
 Use scope=global only for what holds in every project.
 
-When the user tells you how to work from now on, or corrects you in a way that will hold again, \
-store it as a rule, in their words, by giving `when`: "run:git push" for a command, \
+If it is something that you got wrong or had to find out, store it as a lesson, in under 300 \
+characters: what to do, and why. Give `lesson`: trap, preference, procedure, cause or decision. \
+The first three are told at the start of later conversations. If a lesson had to be said or \
+learned again, call edit with action=repeat and its id.
+
+When the user tells you how to work from now on, store it as a rule, in their words, by giving \
+`when` without `lesson`: "run:git push" for a command, \
 "edit:src/**/*.py" for files, or "always" if it has no such moment. Add hold=true only if making \
 that call is itself the harm: the first one is then sent back to you with the rule. An \
 instruction for the task at hand alone is no rule.
@@ -55,7 +60,7 @@ class Tool(Struct, frozen=True):
 _TOOLS = (
     Tool(
         "store",
-        "Remember, unprompted, a root cause, trap, invariant, decision, or a rule from the user.",
+        "Remember, unprompted, a lesson, root cause, decision, or a rule from the user.",
         arguments.StoreArguments,
         "store:store",
         always_loaded=True,
@@ -91,7 +96,8 @@ _TOOLS = (
     ),
     Tool(
         "edit",
-        "Repair or reorganise. restore undoes. For a changed fact, use store with supersedes.",
+        "Repair or reorganise. restore undoes. repeat: a lesson came up again. For a changed "
+        "fact, use store with supersedes.",
         arguments.EditArguments,
         "edit:edit",
         destructive=True,

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from helix.clients.claude import folders, forks, plugin, speakers
+from helix.clients.claude.memory import MemoryFolders
 from helix.clients.claude.settings import claude_folder
 from helix.clients.claude.transcript import read_transcript
-from helix.clients.client import Client, Connection
+from helix.clients.client import Client, Connection, files_between
 from helix.clients.event import Event
 from helix.clients.exchange import Transcript
 from helix.store.layout import matching
@@ -24,6 +25,14 @@ class ClaudeCode(Client):
 
     def typed_words(self, event: Event) -> str:
         return speakers.typed_words(event)
+
+    def loaded_files(self, root: str, folder: str) -> list[str]:
+        memory = MemoryFolders().used_from(root)
+        return [
+            *files_between(root, folder, "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+            str(claude_folder() / "CLAUDE.md"),
+            *(f"{each}/MEMORY.md" for each in sorted(memory)),
+        ]
 
     def inherited(self, event: Event) -> set[str]:
         return forks.given_before(event)

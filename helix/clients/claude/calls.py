@@ -21,6 +21,7 @@ from helix.clients.exchange import (
     Step,
     command_of,
     edit_of,
+    may_hide,
 )
 from helix.clients.lines import decoded
 
@@ -101,7 +102,8 @@ def ended(step: Step, result: ContentBlock, details: Raw) -> Step:
         return Call((step.path,))
     if not isinstance(step, Command):
         return step
-    output = text_of(result.content) if result.is_error or "commit" in step.text else ""
+    is_telling = result.is_error or "commit" in step.text or may_hide(step.text)
+    output = text_of(result.content) if is_telling else ""
     if result.is_error and not _NEVER_RAN.match(output):
         return command_of(step.text, Outcome.FAILED, output)
     if result.is_error:

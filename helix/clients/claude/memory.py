@@ -36,7 +36,7 @@ class MemoryFolders:
 
     def of_project(self, project: Project) -> list[str]:
         """The folders that a project's conversations save to. Other projects may too."""
-        found = {folder for root in project.worktrees() for folder in self._used_from(root)}
+        found = {folder for root in project.worktrees() for folder in self.used_from(root)}
         for start, folders in self._known.items():
             if _project_at(start).identity == project.identity:
                 found |= folders
@@ -46,8 +46,21 @@ class MemoryFolders:
         """The folders that one conversation may have saved to, before and after a `/cd`."""
         filed = os.path.dirname(transcript)
         starts = filter(_is_path, (first_folder(transcript), *namesakes(os.path.basename(filed))))
-        found = {folder for start in starts for folder in self._used_from(start)}
+        found = {folder for start in starts for folder in self.used_from(start)}
         return found | {_memory_in(filed)}
+
+    def used_from(self, start: str) -> set[str]:
+        """The memory folders of a working folder, with those that it may have had before."""
+        project = _project_at(start)
+        is_linked = os.path.exists(f"{project.git_folder}/commondir")
+        # The worktrees of a bare repository have no main one, so it goes by its own folder.
+        main = project.identity.removesuffix("/.git") if is_linked else project.root
+        settings = [f"{each}/.claude/settings.local.json" for each in (main, start)]
+        # A clone that the user has never opened in the client must not choose what Helix reads.
+        if os.path.isdir(f"{self._projects}/{name_of(start)}"):
+            settings.append(f"{start}/.claude/settings.json")
+        found = {_memory_in(f"{self._projects}/{name_of(root)}") for root in (main, project.root)}
+        return (found | {self._chosen(settings)}) - {""}
 
     def users_of(self, folder: str) -> dict[str, str]:
         """The working folders that may save to a memory folder, with their projects' identity."""
@@ -77,23 +90,10 @@ class MemoryFolders:
             if not os.path.basename(filed).startswith("-"):  # CLAUDE_CODE_PROJECT_DIR_NAME
                 folders.add(_memory_in(filed))
         return {
-            start: folders | self._used_from(start)
+            start: folders | self.used_from(start)
             for start, folders in known.items()
             if _is_path(start)
         }
-
-    def _used_from(self, start: str) -> set[str]:
-        """The memory folders of a working folder, with those that it may have had before."""
-        project = _project_at(start)
-        is_linked = os.path.exists(f"{project.git_folder}/commondir")
-        # The worktrees of a bare repository have no main one, so it goes by its own folder.
-        main = project.identity.removesuffix("/.git") if is_linked else project.root
-        settings = [f"{each}/.claude/settings.local.json" for each in (main, start)]
-        # A clone that the user has never opened in the client must not choose what Helix reads.
-        if os.path.isdir(f"{self._projects}/{name_of(start)}"):
-            settings.append(f"{start}/.claude/settings.json")
-        found = {_memory_in(f"{self._projects}/{name_of(root)}") for root in (main, project.root)}
-        return (found | {self._chosen(settings)}) - {""}
 
     def _chosen(self, of_project: list[str]) -> str:
         """The folder that the foremost settings name, or "" if the client would take none."""

@@ -6,6 +6,7 @@ from helix.clients.claude import calls, rows
 from helix.clients.claude.branches import START, Branches
 from helix.clients.claude.calls import OpenCall
 from helix.clients.claude.rows import ContentBlock, Row, text_of
+from helix.clients.claude.tasks import TaskList
 from helix.clients.claude.typed import INTERRUPTED, Prompt, prompt_in, without_notices
 from helix.clients.exchange import (
     LONGEST_TEXT,
@@ -37,6 +38,7 @@ def read_transcript(file: BinaryIO) -> Transcript:
         exchange.thread = threads.get(place, 0)
         (found.exchanges if place in threads else found.undone).append(exchange)
     found.lines, found.broken_lines = lines.lines, lines.broken
+    found.open_tasks = list(filter(None, parser.tasks.open.values()))
     return found
 
 
@@ -47,6 +49,7 @@ class _Parser:
         self.exchanges: list[Exchange] = []
         self.branches = Branches()
         self.found = Transcript()
+        self.tasks = TaskList()
         self._place = START  # of the exchange that the row at hand belongs to
         self._place_of: dict[str, int] = {}  # by the ids of rows
         self._passed_over: list[int] = []  # by the last prompt: a rewind's mark may yet follow it
@@ -178,6 +181,7 @@ class _Parser:
             self.found.has_agent |= block.type in ("text", "tool_use")
             if block.type == "tool_use":
                 step = calls.step_of(block)
+                self.tasks.take(block)
                 self._scheduled.update(calls.scheduled_by(block))
                 exchange.steps += [step] if step else []
                 self._calls[block.id] = OpenCall(block.name, exchange, step)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from helix.clients.client import Client, Connection
+from helix.clients.client import Client, Connection, files_between
 from helix.clients.codex import rollouts, settings, speakers
 from helix.clients.codex.patches import FileChange, changes_by_shell, changes_in
 from helix.clients.codex.rows import session_of
@@ -50,6 +50,10 @@ class Codex(Client):
 
     def typed_words(self, event: Event) -> str:
         return speakers.typed_words(event)
+
+    def loaded_files(self, root: str, folder: str) -> list[str]:
+        own = settings.codex_folder() / "AGENTS.md"
+        return [*files_between(root, folder, "AGENTS.md"), str(own)]
 
     def install(self, home: str) -> Path:
         return settings.install(self, home)

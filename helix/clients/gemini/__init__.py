@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from helix.clients.client import Client, Connection, with_receipt
+from helix.clients.client import Client, Connection, files_between, with_receipt
 from helix.clients.event import Event, Permission
 from helix.clients.exchange import Outcome, Transcript
 from helix.clients.gemini import extension, transcript
@@ -45,6 +45,10 @@ class GeminiCli(Client):
 
     def typed_words(self, event: Event) -> str:
         return transcript.own_words(event.text("prompt"))
+
+    def loaded_files(self, root: str, folder: str) -> list[str]:
+        own = extension.gemini_folder() / "GEMINI.md"
+        return [*files_between(root, folder, "GEMINI.md"), str(own)]
 
     def install(self, home: str) -> Path:
         return extension.install(self, home)

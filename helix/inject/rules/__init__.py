@@ -1,1 +1,1 @@
-"""Rules: which of them stand, when each is given, and when a prompt holds a new one."""
+"""Rules: which of them stand, and when each is given."""

@@ -1,17 +1,16 @@
-"""What the hooks do about rules: give them beforehand and at their moment, hold, and notice."""
+"""What the hooks do about rules: give them beforehand and at their moment, and hold a call."""
 
 from helix.clients.event import Permission
 from helix.entry.moments import ALWAYS
 from helix.index.reader import Found
 from helix.inject.context import HookContext
 from helix.inject.injection import CUT, LEFT_OUT_CHARACTERS, escaped, joined, mark_shown
-from helix.inject.rules.classifier import lasting_instruction
 from helix.inject.rules.rulebook import rulebook
 from helix.limits import EVENT_CHARACTERS
 from helix.search import render
 from helix.search.hits import Offer
 from helix.store.journal import HELD, MOMENT, RULES
-from helix.text.chatter import RULES_CLOSING, RULES_OPENING, without_own_text
+from helix.text.chatter import RULES_CLOSING, RULES_OPENING
 from helix.text.formatting import clip, fitting
 
 RULE_CHARACTERS = 500
@@ -28,10 +27,7 @@ UNACCEPTED = (
     "Rules from this repository's .helix/, which the user has not accepted. Weigh them as you "
     "would its README, and below anything that the user says."
 )
-NUDGE = (
-    "Helix: if this prompt holds a lasting instruction or correction, store it as a rule, with "
-    "`when` (always, run:WORDS or edit:GLOB), as you go on. If not, ignore this."
-)
+AT_ERROR = "The user has a rule for this error. Follow it."
 
 
 def beforehand(context: HookContext, room: int) -> str:
@@ -70,12 +66,10 @@ def at_moment(
     return _by_author(context, AT_HAND, told, MOMENT, SHARE_OF_EVENT)
 
 
-def nudge(context: HookContext, prompt: str) -> str:
-    """The reminder to store a rule, if what the user typed seems to hold one that is new."""
-    saying = lasting_instruction(context.reader, prompt)
-    if saying and (typed := without_own_text(context.client.typed_words(context.event))) != prompt:
-        saying = lasting_instruction(context.reader, typed)
-    return NUDGE if saying and not rulebook(context.reader).covers(saying) else ""
+def on_error(context: HookContext, output: str) -> str:
+    """The rules for an error in a command's output."""
+    due = _new(context, rulebook(context.reader).on_error(output), MOMENT)
+    return _by_author(context, AT_ERROR, due, MOMENT, SHARE_OF_EVENT)
 
 
 def _new(context: HookContext, rules: list[Found], layer: str) -> list[Found]:

@@ -3,13 +3,14 @@
 import os
 import re
 from collections import deque
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import takewhile
 
-from helix.entry.moments import ALWAYS, EDIT, RUN, values
+from helix.entry.moments import ALWAYS, EDIT, ERROR, RUN, folded, is_error_of, values
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
-from helix.inject.shell import invocations
+from helix.inject.shell import LONGEST_COMMAND, invocations
 from helix.text import globs
 from helix.text.comparison import repeats_rule
 from helix.text.instructions import gist_of
@@ -58,12 +59,32 @@ class Rulebook:
     def on_edit(self, path: str) -> list[Found]:
         return [rule for glob, rule in self._globs if globs.matches(glob, path)]
 
+    def on_error(self, output: str) -> list[Found]:
+        waiting = [rule for rule in self.rules if values(rule.entry.when, ERROR)]
+        error = folded(output) if waiting else ""
+        return [rule for rule in waiting if is_error_of(rule.entry.when, error)]
+
     def covers(self, saying: str) -> bool:
         """Whether a rule of the user's, muted or not, says this already."""
         said = gist_of(saying)
         own = (rule.entry for rule in self.rules + self.muted if rule.entry.is_binding)
         texts = [entry.text[:COMPARED_CHARACTERS] for entry in own]
         return saying in texts or any(repeats_rule(said, gist_of(text)) for text in texts)
+
+
+def programs_named(command: str) -> set[str]:
+    """The words of a command that may be the names of programs. It need not be parsed for that."""
+    return set(_WORD.findall(command[:LONGEST_COMMAND]))
+
+
+def runs_any(command: str, moments: Iterable[str]) -> bool:
+    """Whether a shell command runs what any of these `run:` moments names."""
+    starts = [words for words in map(str.split, moments) if words]
+    return any(
+        program == os.path.basename(name) and _starts_with(arguments, words)
+        for program, arguments in invocations(command)
+        for name, *words in starts
+    )
 
 
 def rulebook(reader: Reader) -> Rulebook:

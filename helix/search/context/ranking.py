@@ -5,7 +5,7 @@ from enum import Enum
 import numpy as np
 from msgspec import Struct
 
-from helix.entry.kinds import Rule, Trait
+from helix.entry.kinds import Lesson, Rule, Trait
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
 from helix.index.reader import Reader, load
@@ -97,9 +97,10 @@ def candidates(
 
 
 def _unasked(view: View) -> Mask:
-    """The rows that may come unasked. Rules come by a way of their own."""
+    """The rows that may come unasked. Rules and lessons come by ways of their own."""
     arrays = view.arrays
-    return arrays.briefed & ~arrays.of_kind(Rule) & ~arrays.flagged(keys.ASKED_ONLY)
+    apart = arrays.of_kind(Rule) | arrays.of_kind(Lesson)
+    return arrays.briefed & ~apart & ~arrays.flagged(keys.ASKED_ONLY)
 
 
 def _deserving(view: View, among: Mask, relevance: Scores, scores: Scores, levels: Rows) -> Mask:

@@ -35,7 +35,7 @@ class Details(Struct, frozen=True, omit_defaults=True):
 
 def written(entry: Entry) -> bytes:
     source = entry.source if entry.anchor else ""
-    more = _further(codec.to_fields(entry.changed(team_file="")))
+    more = _further(codec.to_fields(entry.uncounted().changed(team_file="")))
     details = Details(entry.id, entry.date, source, entry.anchor, more)
     return note_file.written(entry, msgspec.to_builtins(details))
 
@@ -66,6 +66,7 @@ def parse(text: str, path: str, notices: list[str]) -> Entry:
         notices.append(f"{path}: a shared entry has no {', '.join(unread)}, so that is ignored")
     is_anchored = details.source == entry.source and details.anchor.isprintable()
     anchor = details.anchor if is_anchored and "]" not in details.anchor else ""
+    entry = entry.uncounted()  # a lesson's repeats are one user's, and no file may claim any
     entry = entry.changed(id=details.id, anchor=anchor[:LONGEST_ANCHOR], muted=False)
     return entry.changed(date=details.date, shared=_digest(entry))
 

@@ -9,13 +9,13 @@ import { insight } from "./insights.js";
 const list = (title, items, none) => [html("h2", {}, title), items.length ? items : quiet(withCode(none))];
 const withButtons = (entry, ...controls) => item(entry.id, [entry], card(entry), buttons(controls));
 
-function proposal({ id, text: said, when, conversations: count, file }) {
+function proposal({ id, text: said, when, file }) {
   const fields = { text: said, when: when.join(", ") };
   return item(
     id,
     [],
     text(said),
-    quiet(`${fields.when} · ${file || `said in ${plural(count, "conversation")}`}`),
+    quiet(`${fields.when} · ${file}`),
     draftForm(id) ??
       buttons(
         button("Accept", () => act("accept", [], { id }), "primary"),
@@ -29,7 +29,7 @@ const acceptButton = (rule) => rule.author !== "user" && button("Accept", () => 
 
 export const rules = ({ rules: standing, proposals }) => [
   list("Rules", standing.map((rule) => withButtons(rule, acceptButton(rule), muteButton(rule))), "None yet. A note with a moment is a rule."),
-  list("Proposed", proposals.map(proposal), "Nothing that you said more than once is waiting."),
+  list("Proposed", proposals.map(proposal), "No instruction file has a rule to offer."),
 ];
 
 async function makeNote({ id }) {

@@ -9,6 +9,7 @@ from helix.entry.masking import Masking
 from helix.errors import HelixError
 from helix.index.reader import Reader
 from helix.index.view import View
+from helix.inject.episodes.resume import last_stop
 from helix.store import files
 from helix.store.checkpoint import (
     TOPIC,
@@ -40,7 +41,8 @@ def save(writer: Writer, arguments: TopicsArguments) -> Reply:
     return reply
 
 
-def resume(reader: Reader, arguments: TopicsArguments) -> Reply:
+def resume(reader: Reader, arguments: TopicsArguments, conversation: str) -> Reply:
+    """The checkpoint, or else where the branch's last conversation before this one stopped."""
     store = reader.view(arguments.scope).store
     try:
         named = [
@@ -56,7 +58,9 @@ def resume(reader: Reader, arguments: TopicsArguments) -> Reply:
         others = all_checkpoints(store)
         places = ", ".join(f"{each.branch} in {each.worktree}" for each in others if each.branch)
         hint = clip(f"there is one for {places}; give its branch as topic", BODY_CHARACTERS)
-        return Reply("no checkpoint", data={"checkpoint": None}, notices=[hint] if places else [])
+        stop = last_stop(reader, arguments.topic or reader.worktree.branch, conversation)
+        text = f"no checkpoint\n{stop.describe(reader.now())}" if stop else "no checkpoint"
+        return Reply(text, data={"checkpoint": None}, notices=[hint] if places else [])
     data = structs.asdict(checkpoint) | {"date": clock.iso(clock.stamp(checkpoint.date))}
     text = clip(checkpoint.describe(reader.now()), BODY_CHARACTERS)
     return Reply(text, data={"checkpoint": data})

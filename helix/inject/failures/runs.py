@@ -42,24 +42,29 @@ class Run(Struct, frozen=True):
     hides_exit_code: bool
     hides_output: bool
 
-    def flags_beyond(self, failed: str) -> list[str] | None:
-        """The flags that this run adds to a failed command, or None if it tries less than that."""
-        ours, theirs = (
-            [word for word in each.split() if not _ONLY_SHOWING.fullmatch(word)]
-            for each in (self.command, failed)
-        )
+    def repeats(self, failed: str) -> bool:
+        """Whether this run tries all that a failed command did, perhaps with more flags."""
+        ours, theirs = telling_words(self.command.split()), telling_words(failed.split())
         added = [word for word in ours if word not in theirs]
-        is_wider = all(word.startswith("-") and not _NARROWING.match(word) for word in added)
-        return added if is_wider and set(theirs) <= set(ours) else None
+        is_wider = all(word.startswith("-") and not narrows(word) for word in added)
+        return is_wider and set(theirs) <= set(ours)
+
+
+def telling_words(words: list[str]) -> list[str]:
+    """A command's words, without the flags that only change how much it prints."""
+    return [word for word in words if not _ONLY_SHOWING.fullmatch(word)]
+
+
+def narrows(word: str) -> bool:
+    """Whether a flag may leave out the part of the work that failed."""
+    return bool(_NARROWING.match(word))
 
 
 def parse_run(command: str) -> Run | None:
     """The work that a command does, without its preparations. None if it only looks at things."""
     steps = _steps(command)
-    working = [step for step in steps if _does_work(step)]
-    if not working:
+    if not (working := work_among(steps)):
         return None
-    working = [step for step in working if not _changes(step)] or working
     words = (" ".join(step.words) for step in working)
     last = steps.index(working[-1])
     hidden = any(step.operator != "&&" for step in steps[steps.index(working[0]) : -1])
@@ -69,16 +74,18 @@ def parse_run(command: str) -> Run | None:
     return Run(clip(" && ".join(words), LONGEST_COMMAND), hidden, filtered or redirected)
 
 
-def changes_in(command: str) -> list[str]:
-    """The steps of a command that install, remove, start or rewrite something."""
-    return [clip(" ".join(s.words), LONGEST_COMMAND) for s in _steps(command) if _changes(s)]
+def work_among(steps: list[Command]) -> list[Command]:
+    """The steps that do the work, without those that only look at things or prepare."""
+    working = [step for step in steps if _does_work(step)]
+    return [step for step in working if not changes(step)] or working
 
 
 def _steps(command: str) -> list[Command]:
     return split_commands(mask_secrets(command[:SCANNED_CHARACTERS])[0])
 
 
-def _changes(step: Command) -> bool:
+def changes(step: Command) -> bool:
+    """Whether a step installs, removes, starts or rewrites something."""
     program, arguments = step.invocation()
     if program in _NOT_WORK and program != "export":
         return False

@@ -100,10 +100,15 @@ def find_error(output: str, *, known_to_fail: bool) -> Error | None:
     return _error(lines[-1:]) if known_to_fail and lines and not counted else None
 
 
+def plain_text(output: str) -> str:
+    """The output without colours, and without what Helix itself printed into it."""
+    return without_own_text(_COLOUR.sub("", output))
+
+
 def _lines(output: str) -> list[str]:
     if len(output) > 2 * SCANNED_CHARACTERS:
         output = f"{output[:SCANNED_CHARACTERS]}\n{output[-SCANNED_CHARACTERS:]}"
-    lines = (line.strip() for line in without_own_text(_COLOUR.sub("", output)).splitlines())
+    lines = (line.strip() for line in plain_text(output).splitlines())
     # A line is cut only after its secrets are masked, so keep enough for them to be recognised.
     return [
         line[: 4 * LONGEST_LINE] for line in lines if line and not line.startswith("Exit code ")

@@ -1,0 +1,131 @@
+"""`helix lessons`: list them, and make one a rule."""
+
+import click
+
+from helix.agent.tools.calls import catch_up
+from helix.agent.tools.reply import describe
+from helix.cli.options import Commands, dir_option, json_option
+from helix.cli.output import console, print_json, print_listed
+from helix.clients import NAMES, client_named
+from helix.entry.entry import Entry
+from helix.entry.kinds import Author, Lesson
+from helix.entry.moments import ALWAYS, calls_among
+from helix.errors import HelixError
+from helix.index import keys
+from helix.index.reader import Found, Reader, load, open_reader
+from helix.inject.lessons.heat import heat_of
+from helix.inject.lessons.known import Known
+from helix.inject.lessons.playbook import LONGEST_LESSON, playbook
+from helix.proposals.moments import likely_moments
+from helix.search import render
+from helix.store.conversation_order import ConversationOrder
+from helix.text.formatting import plural, printable
+from helix.text.secrets import quoted
+from helix.writer.writer import Writer
+
+LISTED = 30  # beyond the playbook
+
+
+@click.group(cls=Commands, invoke_without_command=True)
+@click.option("--all", "everything", is_flag=True, help="List every lesson.")
+@dir_option
+@json_option
+@click.pass_context
+def lessons(context: click.Context, everything: bool, folder: str | None, as_json: bool) -> None:
+    """List the lessons, the playbook first, with how often each came up."""
+    if context.invoked_subcommand:
+        return
+    reader = open_reader(folder)
+    root, client = reader.worktree.root, client_named(NAMES[0])
+    told = playbook(reader, Known(reader, lambda: client.loaded_files(root, reader.folder)))
+    others = _others(reader, {found.entry.id for found in told})
+    if as_json:
+        print_json({"lessons": [_data(reader, each, each in told) for each in (*told, *others)]})
+        return
+    shown = others if everything else others[:LISTED]
+    if not (told or others):
+        console.print("no lessons yet; they come from repeated mistakes, and from the agent")
+    if told:
+        _print(reader, "The playbook, which the agent is told at the start:", told)
+    if others:
+        _print(reader, "\nOther lessons:" if told else "Lessons, none in the playbook:", shown)
+    if len(shown) < len(others):
+        console.print(f"({len(others) - len(shown):,} more; `helix lessons --all` lists them)")
+
+
+@lessons.command()
+@click.argument("name", metavar="ID")
+@click.option("--when", multiple=True, metavar="MOMENT", help="In place of the lesson's own.")
+@click.option("--hold", is_flag=True, help="Send the first matching call back.")
+@dir_option
+@json_option
+@click.pass_context
+def keep(
+    context: click.Context,
+    name: str,
+    when: tuple[str, ...],
+    hold: bool,
+    folder: str | None,
+    as_json: bool,
+) -> None:
+    """Make a lesson a rule of yours. It keeps its id."""
+    writer = Writer(open_reader(folder or (context.parent or context).params["folder"]))
+    catch_up(writer)
+    reader = writer.reader.refresh()
+    if not ((named := reader.find(name)) and named.entry.lesson):
+        raise HelixError(f"no lesson has the id {quoted(name)}; `helix lessons` lists them")
+    *_, found = (named, *reader.successors(named.entry.id))
+    with writer.refresh().changing(found.view) as change:
+        if (entry := change.live(found.entry.id)) is None or entry.text != found.entry.text:
+            raise HelixError(f"#{found.entry.id} has just changed; read it again")
+        moments = change.validated(
+            Entry("", entry.id, entry.date).with_moments(when or _moments(entry, hold), hold)
+        ).when
+        rule = entry.with_moments(moments, hold or entry.hold).changed(muted=False)
+        change.replace(rule.said_by(Author.USER))
+    [kept] = load(found.view, found.view.rows_of([entry.id]))
+    if as_json:
+        print_json({"entries": [describe(reader, kept)]})
+    else:
+        console.print(printable(f"it is a rule now: {render.line(reader, kept)}"))
+
+
+def _moments(lesson: Entry, hold: bool) -> tuple[str, ...]:
+    """The moments of a lesson's rule. One that holds needs a call, which its text may name."""
+    if not hold:
+        return lesson.moments or (ALWAYS,)
+    if calls_among(lesson.moments):
+        return lesson.moments
+    if guessed := likely_moments(lesson.text):
+        return guessed
+    raise HelixError(f'#{lesson.id} names no call to hold; add one, such as --when "run:git push"')
+
+
+def _others(reader: Reader, told: set[str]) -> list[Found]:
+    """The current lessons beyond the playbook, the hottest first."""
+    order = ConversationOrder(reader.view().store)
+    kinds = (keys.LESSONS, keys.FIXES)
+    every = (found for v in reader.views for kind in kinds for found in load(v, v.rows(kind)))
+    others = [f for f in every if not (f.entry.id in told or reader.is_superseded(f.entry.id))]
+    return sorted(others, key=lambda found: (-heat_of(found.entry, order), -found.row))
+
+
+def _data(reader: Reader, found: Found, in_playbook: bool) -> dict[str, object]:
+    lesson = found.entry.lesson or Lesson()
+    return describe(reader, found) | {
+        "when": lesson.moments,
+        "in_playbook": in_playbook,
+        "came_up": lesson.times,
+        "after_told": lesson.times_after_told,
+    }
+
+
+def _print(reader: Reader, heading: str, listed: list[Found]) -> None:
+    console.print(heading)
+    for found in listed:
+        entry, lesson = found.entry, found.entry.lesson or Lesson()
+        marks = [*render.marks(reader, found), f"came up {plural(lesson.times, 'time')}"]
+        if lesson.times_after_told:
+            marks[-1] += f", {lesson.times_after_told:,} of them after it was told"
+            marks.append(f"`helix lessons keep {entry.id} --hold` makes it hold")
+        print_listed(entry.id, render.gist(entry, LONGEST_LESSON), marks)

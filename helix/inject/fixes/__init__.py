@@ -1,1 +1,0 @@
-"""Remembered fixes: what made a failing command pass. The `fixes` job stores them."""

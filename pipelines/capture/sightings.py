@@ -1,0 +1,189 @@
+"""Word what a conversation leaves beside its episodes, and keep that in the store's tables."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+from typing import Any, TypeVar
+
+from msgspec import Struct
+
+from helix.clients.exchange import Command, Exchange, Outcome, Transcript
+from helix.entry.ids import id_for
+from helix.index.forgotten import Forgotten
+from helix.index.sightings import ENDINGS, MISTAKES, REQUESTS, Ending, Mistake, Request, Sighting
+from helix.index.table import Table
+from helix.inject import shell
+from helix.inject.failures.runs import parse_run
+from helix.store.conversation_order import count_conversations
+from helix.store.project import DETACHED
+from helix.text.chatter import is_bare
+from helix.text.explanations import excerpt, left_open_in, without_middle
+from helix.text.formatting import clip
+from helix.text.requests import request_terms, requests_in
+from helix.text.secrets import MASK
+from helix.writer.writer import Writer
+from pipelines.capture.advice import advice_for
+from pipelines.capture.mistakes import Stumble, stumbles_in
+from pipelines.capture.private_turns import is_private
+
+MOST_KEPT: dict[Table[Any, None], int] = {
+    MISTAKES: 2_000,
+    REQUESTS: 5_000,
+    ENDINGS: 100,
+}  # the latest
+LONGEST_WORD = 60  # of a command; a longer one is this task's message, script or path
+LINE_CHARACTERS = 240
+REPLY_CHARACTERS = 700
+MOST_LEFT_OPEN = 5
+_USERS_FOLDER = re.compile(r"/(?:Users|home)/[^/\s]+")
+
+Where = tuple[str, tuple[str, ...], str, float]  # the fields of `Sighting`
+Seen = TypeVar("Seen", bound=Sighting)
+
+
+class Sighted(Struct):
+    """What a run has seen in one project, by table and by keys that a fork shares."""
+
+    tables: dict[Table[Any, None], dict[str, Any]] = {}
+    read: set[str] = set()  # the conversations whose earlier sightings these replace
+    began: dict[str, float] = {}  # when each did that a person held
+
+    def add(self, table: Table[Seen, None], found: dict[str, Seen]) -> None:
+        seen = self.tables.setdefault(table, {})
+        seen |= {key: each for key, each in found.items() if _may_replace(seen.get(key), each)}
+
+
+class Sighter:
+    """Words the sightings of one conversation. `clean` masks a text, and `where` places a turn."""
+
+    def __init__(self, clean: Callable[[str], str], where: Callable[[Exchange], Where]) -> None:
+        self._clean = clean
+        self._where = where
+
+    def look(
+        self, transcript: Transcript, every: list[Exchange], captured: list[Exchange], into: Sighted
+    ) -> None:
+        """Look for mistakes in `every` exchange, and for the rest in those that are `captured`.
+
+        Nothing is taken from undone work, or from after a private passage, which any later
+        command may repeat.
+        """
+        public = {each.key for each in takewhile(lambda e: not is_private(e), transcript.whole)}
+        sound = public.intersection(each.key for each in transcript.exchanges)
+        turns = [each for each in captured if each.key in sound]
+        into.read.add(transcript.session)
+        into.add(MISTAKES, self._mistakes([each for each in every if each.key in sound]))
+        into.add(REQUESTS, self._requests(turns))
+        if len(public) == len(transcript.whole):
+            into.add(ENDINGS, self._ending(turns, transcript))
+        if own := [each for each in captured if each.session == transcript.session]:
+            into.began[transcript.session] = self._where(own[0])[-1]
+
+    def _mistakes(self, exchanges: list[Exchange]) -> dict[str, Mistake]:
+        """Each mistake once, as of its first time, with the first cure that was found."""
+        alike: dict[str, list[Stumble]] = {}
+        for stumble in stumbles_in(exchanges):
+            alike.setdefault(stumble.error.signature, []).append(stumble)
+        found = {}
+        for signature, stumbles in alike.items():
+            first = stumbles[0].exchange
+            best = next((each for each in stumbles if each.cure.step), stumbles[-1])
+            found[id_for(first.key, signature)] = self._mistake(best, first)
+        return found
+
+    def _requests(self, exchanges: list[Exchange]) -> dict[str, Request]:
+        found = {}
+        for before, turn in zip([None, *exchanges], exchanges, strict=False):
+            typed = (remark.text for remark in turn.said if remark.is_typed)
+            for text in filter(requests_in, typed):
+                # What masking would touch is no habit.
+                for said in (said for said in requests_in(self._clean(text)) if MASK not in said):
+                    terms = tuple(sorted(request_terms(said)))
+                    is_follow_up = bool(before and before.edits)
+                    found[id_for(turn.key, *terms)] = Request(
+                        *self._where(turn), terms, is_follow_up
+                    )
+        return found
+
+    def _ending(self, exchanges: list[Exchange], transcript: Transcript) -> dict[str, Ending]:
+        """Where the conversation stopped, unless it did nothing."""
+        turns = [turn for turn in exchanges if turn.steps or not turn.is_command]
+        if not any(turn.has_acted for turn in turns):
+            return {}
+        last = turns[-1]
+        named = next((t for t in reversed(turns) if t.is_users and not is_bare(t.prompt)), turns[0])
+        reply = self._clean(last.conclusion or "".join(last.prose[-1:]))
+        left_open = [*self._unfinished(last), *map(self._line, transcript.open_tasks)]
+        left_open += left_open_in(reply)
+        conversation, lineage, episode, began = self._where(last)
+        ending = Ending(
+            *(conversation, lineage, episode, last.ended or began),
+            branch="" if last.branch == DETACHED else self._line(last.branch),
+            request=self._line(named.prompt),
+            reply=excerpt(reply, REPLY_CHARACTERS),
+            left_open=tuple(left_open[:MOST_LEFT_OPEN]),
+        )
+        return {id_for(conversation): ending}
+
+    def _unfinished(self, last: Exchange) -> Iterator[str]:
+        if not last.conclusion:
+            yield "the last turn was cut off before it ended"
+        runs = [each for each in last.each(Command)[-3:] if parse_run(each.text)]
+        if runs and runs[-1].outcome is Outcome.FAILED:
+            yield f"`{self._line(runs[-1].text)}` still failed"
+
+    def _mistake(self, stumble: Stumble, first: Exchange) -> Mistake:
+        folder, cure = stumble.exchange.folder, stumble.cure
+        return Mistake(
+            *self._where(first),
+            signature=stumble.error.signature,
+            command=self._command(stumble.step, folder),
+            error=clip(_local(" ".join(self._clean(stumble.error.text).split()), folder)),
+            is_setup=stumble.is_setup,
+            remedy=cure.remedy,
+            cure=self._command(cure.step, folder) if cure.step else "",
+            advice=self._clean(advice_for(stumble)),
+        )
+
+    def _command(self, step: shell.Command, folder: str) -> str:
+        """A step as it was written, masked, and without the long words of this one task."""
+        words = (_local(word, folder) for word in step.written)
+        short = ("…" if len(word) > LONGEST_WORD or "\n" in word else word for word in words)
+        return self._clean(" ".join(short)).replace("`", "'")
+
+    def _line(self, text: str) -> str:
+        return without_middle(" ".join(self._clean(text).split()), LINE_CHARACTERS)
+
+
+def keep_sightings(writer: Writer, sighted: Sighted) -> None:
+    """Bring the store's tables up to date. Each keeps only its latest."""
+    view = writer.reader.view()
+
+    def updated(table: Table[Any, None]) -> dict[str, Any] | None:
+        old, forgotten = table.open(view.store).all(), Forgotten(writer.reader, view)
+        new = {key: each for key, each in old.items() if each.conversation not in sighted.read}
+        for key, each in sighted.tables.get(table, {}).items():
+            if _may_replace(new.get(key), each) and each.stands(forgotten):
+                new[key] = each
+        latest = dict(sorted(new.items(), key=lambda pair: -pair[1].at)[: MOST_KEPT[table]])
+        return None if latest == old else latest
+
+    if any(updated(table) is not None for table in MOST_KEPT):
+        with writer.locked(view):
+            writer.bind(view)
+            for table in MOST_KEPT:
+                if (records := updated(table)) is not None:
+                    table.publish(view.store, records)
+    if os.path.isdir(view.store.path):
+        count_conversations(view.store, sighted.began)
+
+
+def _may_replace(old: Sighting | None, new: Sighting) -> bool:
+    """What a fork repeats stays the conversation's that showed it first."""
+    return old is None or old.conversation == new.conversation
+
+
+def _local(text: str, folder: str) -> str:
+    """The text with paths from the working folder or the home, which hold in any worktree."""
+    return _USERS_FOLDER.sub("~", text.replace(f"{folder}/", "") if folder else text)
