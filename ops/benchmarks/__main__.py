@@ -15,6 +15,7 @@ LONG = (
     "replay",
     "episodes",
     "rules",
+    "playbook",
     "workers",
     "idle",
     "scale",
@@ -45,8 +46,8 @@ LONG = (
 def main(chosen: tuple[str, ...], original: Path | None, data: Path) -> None:
     """Run ranking, silence, speed, hooks and server, or the benchmarks named.
 
-    These run only when named: decisions, replay, episodes, rules, workers, idle, scale,
-    after_jobs, autotag, anchors, web, secrets, syncing, metal and mixing.
+    These run only when named: decisions, replay, episodes, rules, playbook, workers, idle,
+    scale, after_jobs, autotag, anchors, web, secrets, syncing, metal and mixing.
     """
     if chosen and chosen[0] not in USUAL + LONG and os.path.isfile(chosen[0]):
         original, chosen = Path(chosen[0]).resolve(), chosen[1:]

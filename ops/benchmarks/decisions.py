@@ -40,6 +40,7 @@ def run(bench: Bench) -> None:
     print(f"{sum(settled)} of {len(tasks)} reports bring the settling message (target: 13)")
     print(f"{outdated} bring only an amended one (target: 0)")
     print(f"{mean(map(tokens_in, answers)):.0f} tokens on average (target: 550)")
+    print(f"{sum('Helix: ' in said for said in answers)} ask the agent to store (target: 1)")
     print("missed:", json.dumps([t.task for t, has in zip(tasks, settled, strict=True) if not has]))
 
 

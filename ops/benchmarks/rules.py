@@ -1,4 +1,4 @@
-"""Whether rules are noticed, proposed and given at their moment, and what they cost a Bash call."""
+"""Whether rules are noticed and given at their moment, and what they cost a Bash call."""
 
 import json
 import time
@@ -9,18 +9,12 @@ from statistics import median
 
 from helix import clock
 from helix.agent.tools.calls import call_tool
-from helix.clients.exchange import Exchange, Remark
 from helix.index.reader import Reader
-from helix.index.sayings import Saying
-from helix.inject.rules.classifier import Coefficients
-from helix.proposals.groups import Proposal, proposals_from, wording_id
-from helix.proposals.sayings import sayings_of
-from helix.text.instructions import sayings_in
+from helix.text.requests import correction_in, instruction_in
 from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench
 from ops.benchmarks.events import answer_in_process
-from ops.benchmarks.noticing import embed, fit, typed_turns
-from ops.benchmarks.transcripts import PROJECTS, Turn
+from ops.benchmarks.transcripts import PROJECTS, conversations
 
 RUNNING = ("{}", "cd x && {} y", "FOO=1 {}", "sudo {}", "true | {}", "{} | tail -1")
 QUOTING = ('echo "{}"', "echo {}", "cat <<E\n{}\nE", "echo 'a && {}'", "true # {}")
@@ -30,60 +24,27 @@ _sessions = count()
 
 
 def run(bench: Bench) -> None:
-    turns = {name: typed_turns(bench, name) for name in PROJECTS}
-    fitted = {name: fit([turns[other] for other in turns if other != name]) for name in turns}
-    _noticing(turns, fitted)
-    print("\nOf the first ten proposals, those with a label (aim: 6); repeats that had one before")
-    for name in PROJECTS:
-        print(f"{name:18} {_proposing(turns[name], fitted[name])}")
+    _noticing(bench)
     print("\nCalls at which the rule came; calls that only quote it, at which it came")
     for name in PROJECTS:
         print(f"{name:18} {_moments(bench, name)}")
     _speed(bench)
 
 
-def _noticing(turns: dict[str, list[Turn]], fitted: dict[str, Coefficients]) -> None:
+def _noticing(bench: Bench) -> None:
+    """Count the prompts whose wording alone makes the hook ask. A repeated request does too."""
     noticed: dict[tuple[str, str], bool] = defaultdict(bool)
     alarms = []
-    for name, weights in fitted.items():
-        for turn in turns[name]:
-            is_flagged = weights.of_prompt(turn.text, embed)[0] > 0
+    for name in PROJECTS:
+        for turn in (t for turns in conversations(bench, name) for t in turns if t.role == "user"):
+            is_flagged = bool(instruction_in(turn.text) or correction_in(turn.text))
             alarms += [] if turn.labels else [is_flagged]
             for label in turn.rules:
                 noticed[name, label.id] |= is_flagged
     print(
-        f"fitted on the other projects, {sum(noticed.values()) / len(noticed):.1%} of "
-        f"{len(noticed)} rules are noticed (target: 70%), with {sum(alarms) / len(alarms):.1%} "
-        "false alarms (target: 8%)"
+        f"{sum(noticed.values())} of {len(noticed)} rules are noticed by their wording, "
+        f"and {sum(alarms) / len(alarms):.1%} of other prompts"
     )
-
-
-def _proposing(turns: list[Turn], weights: Coefficients) -> str:
-    sayings: dict[str, Saying] = {}
-    labelled: dict[str, set[str]] = defaultdict(set)  # by wording
-    first_in: dict[str, str] = {}
-    preceded: dict[tuple[str, str], bool] = {}
-
-    def labels_of(proposal: Proposal) -> set[str]:
-        return {label for wording in proposal.wordings for label in labelled[wording]}
-
-    for number, turn in enumerate(turns):
-        for label in turn.rules:
-            repeat = (label.id, turn.conversation)
-            if first_in.setdefault(*repeat) != turn.conversation and repeat not in preceded:
-                earlier = (s for s in sayings.values() if s.conversation != turn.conversation)
-                preceded[repeat] = any(label.id in labels_of(p) for p in proposals_from(earlier))
-        for saying in sayings_in(turn.text):
-            labelled[wording_id(saying)] |= {
-                e.id for e in turn.labels if e.sure and e.is_in(saying)
-            }
-        exchange = Exchange(str(number), turn.text, session=turn.conversation)
-        if turn.via == "rejection":
-            exchange.prompt, exchange.steps = "", [Remark(turn.text, is_refusal=True)]
-        sayings |= sayings_of([exchange], str, weights)
-    best = sorted(proposals_from(sayings.values()), key=lambda each: -each.score)[:10]
-    good = sum(bool(labels_of(proposal)) for proposal in best)
-    return f"{good} of {len(best)}; {sum(preceded.values())} of {len(preceded)}"
 
 
 def _moments(bench: Bench, name: str) -> str:

@@ -27,9 +27,6 @@ class Label(Struct, frozen=True):
     quote: str
     sure: bool
 
-    def is_in(self, saying: str) -> bool:
-        return self.quote[:25] in saying or saying[:25] in self.quote
-
 
 class Turn(Struct, frozen=True):
     role: str

@@ -190,8 +190,10 @@ class _Learner:
         ):
             if isinstance(entry.kind, Fix) or reader.is_superseded(entry.id):
                 continue
-            # With no cure to tell, Helix has nothing to add to a lesson on the same command.
-            is_on_command = not quoted.cure and runs_any(quoted.command, values(entry.moments, RUN))
+            # Helix has nothing to add to a lesson on the same command, unless it has another cure.
+            is_on_command = quoted.cure in entry.text and runs_any(
+                quoted.command, values(entry.moments, RUN)
+            )
             if is_on_command or is_error_of(entry.moments, errors):
                 return self.change.live(entry.id)
         return None

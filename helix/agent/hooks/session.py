@@ -3,7 +3,6 @@
 import contextlib
 
 from helix.clients.event import Event
-from helix.entry.ids import COMMANDS_ID
 from helix.errors import HelixError
 from helix.git import Git
 from helix.index import keys
@@ -105,8 +104,6 @@ def _notes(context: HookContext, compacted: bool, room: int) -> str:
     blocks = [checkpoint, *(working_set(context) if compacted else _state(context))]
     if context.reader.is_empty:
         return framed(*blocks)
-    if commands := context.reader.find(COMMANDS_ID):
-        blocks += present(context, [Offer(commands, "context", "")], room // 2)
     room -= FRAME_CHARACTERS + characters_in(blocks)
     restored = _in_use(context) if compacted else []
     assembled = _assembled(context, checkpoint, room - (RESTORED_CHARACTERS if restored else 0))
