@@ -25,6 +25,11 @@ settings.register_profile("helix", derandomize=True, deadline=None, database=Non
 settings.load_profile("helix")
 
 
+def pytest_collection_modifyitems(items):
+    """Start with the installs, which take longest, so that no worker ends alone on one."""
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/ops/"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -67,6 +67,11 @@ def conversation_key(name: str) -> str:
     return forgotten_id(name)
 
 
+def mistake_id(signature: str, is_global: bool = False) -> str:
+    """The id of the lesson that Helix first makes from an error, on any machine."""
+    return id_for("mistake", "global" if is_global else "", signature)
+
+
 def hidden_id(conversation: str) -> str:
     """The id whose marker says that the page has taken a conversation away."""
     return id_for("conversation", "hidden", conversation)

@@ -205,6 +205,7 @@ class Fix(Lesson, frozen=True):
 
     signature: str = ""  # of the error
     also: tuple[str, ...] = ()  # the signatures of other errors with the same cure
+    cured_at: int = 0  # when the cure that it gives was seen, in seconds since 1970
 
     @property
     def origin(self) -> str:

@@ -20,9 +20,10 @@ _PASTED = re.compile(
     r"|(?:^|\s)(?i:\w*error|\w*exception|fatal|warn(?:ing)?|panic)(?:\[\w+\])?:"
     r"|\b(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FAIL(?:ED)?)\b|^\S+: .*: |[;{]\s*$"
 )
-_QUOTED = re.compile(r'"[^"\n]{12,}"|“[^”\n]{12,}”')
+_QUOTED = re.compile(r'"[^"\n]{12,}"|“[^”\n]{12,}”|(?<!\w)\'[^\n]{12,}\'(?!\w)')
+_INTRODUCED = re.compile(r":[ \t]*\n.*", re.DOTALL)  # what follows "Here is the README:"
 _LASTING = re.compile(
-    r"(?:^|[,:;] |\b(?:please|and|but|we|you must) )(?:always|never(?! mind))\b"
+    r"(?:^|[,;] |\b(?:please|and|but|you must|we(?= \w+ (?:use|do)\b)) )(?:always|never(?! mind))\b"
     r"(?! \w+(?:ed|[^s]s)\b)(?!.*\?$)"  # "never called" and "always fails" report what happens
     r"|\b(?:from now on|going forward|don'?t ever|do not ever)\b",
     re.IGNORECASE,
@@ -74,6 +75,7 @@ def _typed_sentences(prompt: str, longest: int) -> list[str]:
     """A prompt's sentences as people type them, often with no capital or no full stop."""
     if len(prompt) > longest or prompt.startswith("/"):
         return []
-    lines = _QUOTED.sub("", without_code(prompt)).replace("’", "'").splitlines()
+    own = _INTRODUCED.sub("", without_code(prompt)).replace("’", "'")
+    lines = _QUOTED.sub("", own).splitlines()
     pieces = (piece for line in lines if not _PASTED.search(line) for piece in _BREAK.split(line))
     return [piece.strip(" -*\t\\") for piece in pieces if len(piece.split()) > 1]

@@ -189,7 +189,9 @@ class Change(Draft):
         self.pending = [each for each in self.pending if each is not version]
         version = self._traced(version)
         ended = marker_after(version, Deleted(), by=Author.HELIX.value)
-        self.put(revised(version, earlier) if earlier else ended)
+        # What Helix may write again under this id is to stay muted.
+        restored = earlier and revised(version, earlier.changed(muted=version.muted))
+        self.put(restored or ended.changed(muted=version.muted))
 
     def forget(self, names: Iterable[str]) -> list[str]:
         """Mark conversations, or exchanges as `#id`, as forgotten. Give the markers' ids."""

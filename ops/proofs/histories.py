@@ -17,7 +17,7 @@ from helix.entry.kinds import Episode
 from helix.store.layout import ERROR_LOG
 from ops.proofs.carrier import Carrier
 from ops.proofs.machines import Machine
-from ops.proofs.talks import Talk, Words
+from ops.proofs.talks import Talk, Turn, Words
 from pipelines.capture.forgetting import forget_conversation
 from pipelines.capture.past import feed_conversations
 
@@ -52,7 +52,7 @@ class History:
         self._forgotten: list[Talk] = []
         self._private: list[str] = []
         self._notes: list[str] = []
-        self._fixes: dict[str, Talk] = {}
+        self._fixes: dict[str, Turn] = {}
         self._captured: set[str] = set()  # the words that an entry was seen to hold
         self._handled: set[str] = set()  # the words of the entries that the user has changed
         self._given_up: set[str] = set()  # by a deletion or a rewind
@@ -67,7 +67,7 @@ class History:
         """Check once the jobs have run and all have synced, and again after `init`."""
         for machine in self._machines:
             # The first run leaves the latest conversation, which may still be under way.
-            for job in ("capture", "capture", "fixes"):
+            for job in ("capture", "capture", "traps"):
                 machine.run_job(job)
         faults = self._settle() + self._leaks() + self._losses(only_captured=True)
         for machine in self._machines:
@@ -116,13 +116,9 @@ class History:
             return False
         talk, word = self._dice.choice(machine.talks), self._words.word()
         run = {"tool_name": "Bash", "tool_input": {"command": f"pytest {word}"}}
-        edit = {"file_path": f"{machine.project}/importer.py", "old_string": "a", "new_string": "b"}
+        self._fixes[word] = talk.stumble(word)
         machine.hook(talk, "PostToolUseFailure", error=f"KeyError: {word} is unknown", **run)
-        machine.hook(talk, "PreToolUse", tool_name="Edit", tool_input=edit)
-        machine.hook(talk, "PostToolUse", tool_response={"stdout": "1 passed"}, **run)
-        self._fixes[word] = talk
-        if self._dice.random() < 0.7:
-            machine.run_job("fixes")
+        machine.hook(talk, "Stop")
         return True
 
     def _note(self, machine: Machine) -> None:
@@ -222,7 +218,7 @@ class History:
     def _leaks(self) -> list[str]:
         talks = [talk for machine in self._machines for talk in machine.talks]
         banned = [word for talk in filter(self._is_forgotten, talks) for word in talk.markers]
-        banned += [word for word, talk in self._fixes.items() if self._is_forgotten(talk)]
+        banned += [word for word, turn in self._fixes.items() if self._is_forgotten(turn.talk)]
         self.counts["forgotten words that had been stored"] += len(self._captured & {*banned})
         every_file = dict(self._carrier.files)
         for machine in self._machines:
@@ -260,7 +256,9 @@ class History:
                 requests = set() if only_captured else requests - self._handled
             # No command is recorded after a private passage.
             fixes = {
-                word for word, each in self._fixes.items() if each is talk and not talk.is_private
+                word
+                for word, turn in self._fixes.items()
+                if turn.talk is talk and turn in talk.turns and not talk.is_private
             }
             due |= requests & self._captured if only_captured else requests | fixes
         return due

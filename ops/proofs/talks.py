@@ -86,6 +86,16 @@ class Talk:
         self._turn(f"Unrelated: bill <private>{secret.title()} Ltd</private> monthly", "", [secret])
         return secret
 
+    def stumble(self, word: str) -> Turn:
+        """A turn in which a command fails, and passes after an install."""
+        turn = Turn(self, self._last_row, "", [])
+        self._row("user", "continue")
+        self._run(f"pytest {word}", f"ModuleNotFoundError: No module named '{word}'")
+        self._run(f"pip install {word}")
+        self._run(f"pytest {word}")
+        self.turns.append(turn)
+        return turn
+
     def rewind(self, count: int) -> list[Turn]:
         undone, self.turns = self.turns[-count:], self.turns[:-count]
         self._last_row = undone[0].parent_row
@@ -103,6 +113,12 @@ class Talk:
         self.turns.append(turn)
         self.markers += markers
         return turn
+
+    def _run(self, command: str, error: str = "") -> None:
+        call = {"id": self._words.id(), "name": "Bash", "input": {"command": command}}
+        self._row("assistant", [{"type": "tool_use", **call}])
+        result = {"tool_use_id": call["id"], "content": error, "is_error": bool(error)}
+        self._row("user", [{"type": "tool_result", **result}])
 
     def _row(self, kind: str, content: object) -> None:
         place = {"sessionId": self.session, "cwd": str(self.folder), "parentUuid": self._last_row}

@@ -6,7 +6,7 @@ from itertools import takewhile
 from helix.entry.moments import RUN
 from helix.index.sightings import Mistake, Remedy
 from helix.inject.failures.runs import telling_words
-from helix.inject.failures.setup import UNQUOTED_PATTERN
+from helix.inject.failures.setup import BSD_SED, UNQUOTED_PATTERN
 from helix.inject.shell import split_commands
 from helix.limits import LESSON_CHARACTERS
 from helix.proposals.moments import readable
@@ -28,7 +28,9 @@ QUOTE_PATTERNS = (
     "The shell is zsh: an unquoted path or pattern with [ ] * or ? fails with "
     f'"{UNQUOTED_PATTERN}". Quote it.'
 )
-UNCURED = "That comes from the setup, and not from your change. No cure is known yet."
+SED_IN_PLACE = "This machine's `sed -i` needs a suffix, so write `sed -i '' …`."
+EXPLAINED = (STAYS_IN_FOLDER, QUOTE_PATTERNS, SED_IN_PLACE)  # each says all there is to say
+UNCURED = "That looks like the setup, and not your change. No cure is known yet."
 _BAD_OPTION = re.compile(
     r"(?i)(?:illegal|invalid|unrecognized|unknown|no such) (?:\w+ )?(?:option|argument|flag)"
     r"\W+([\w-]+)"
@@ -45,6 +47,8 @@ def advice_for(stumble: Stumble) -> str:
         return STAYS_IN_FOLDER
     if UNQUOTED_PATTERN in error.text:
         return QUOTE_PATTERNS
+    if error.text.startswith(BSD_SED):
+        return SED_IN_PLACE if "-i" in arguments and "" not in arguments else ""
     if "not found" in error.text and program in words_of(error.text):
         other = cure.step.invocation()[0] if cure.step else program
         is_renamed = cure.remedy is Remedy.CORRECTION and other != program and program in other
@@ -72,7 +76,7 @@ def _refused_flag(error: str, arguments: list[str]) -> str:
 def lesson_text(mistake: Mistake, has_repeated: bool) -> str:
     """The lesson: the failed command, its error as a quotation, and the whole cure."""
     cure = mistake.cure if len(mistake.cure) <= LONGEST_CURE else ""
-    if mistake.advice in (STAYS_IN_FOLDER, QUOTE_PATTERNS):
+    if mistake.advice in EXPLAINED:
         is_quoted = cure.replace("'", "").replace('"', "") == mistake.command != cure
         return f"{mistake.advice[:-1]}, as in `{cure}`." if is_quoted else mistake.advice
     if cure and mistake.remedy is Remedy.PREPARATION:
@@ -91,7 +95,7 @@ def lesson_text(mistake: Mistake, has_repeated: bool) -> str:
 def moments_of(mistake: Mistake) -> tuple[str, ...]:
     """The call at which a trap matters: the failed command, up to its first path or value."""
     steps = split_commands(mistake.command)
-    if not steps or mistake.advice in (STAYS_IN_FOLDER, QUOTE_PATTERNS):
+    if not steps or mistake.advice in EXPLAINED:
         return ()
     program, arguments = steps[0].invocation()
     if flag := _refused_flag(mistake.error, arguments):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -16,19 +17,14 @@ from helix.text.comparison import share_in_common
 
 LEAST_ALIKE = 0.5  # the share of its words that a corrected command keeps
 
-_GETS_AROUND_A_GUARD = re.compile(
-    r"(?:^|\s)(?:sudo|doas|--no-verify|--force\S*|--admin|--insecure|--no-gpg-sign|--hard|777"
-    r"|--(?:no-check|skip|ignore|deselect|exclude|allow|dangerous|break-system|legacy-peer|unsafe)\S*"
-    r"|(?:HUSKY|LEFTHOOK|\w*SKIP\w*|\w*NO_VERIFY|\w*REJECT_UNAUTHORIZED)=\S*"
-    r"|\S*(?i:hookspath|sslverify|gpgsign)=\S*|-[km] \W?not|-short)(?=\s|$)"
-    r"|\b(?:git|npm|rm|ln|docker) (?:.* )?-[a-z]*f[a-z]*(?=\s|$)|\bgit (?:.* )?-[nD](?=\s|$)"
-    r"|\bcurl (?:.* )?-[a-zA-Z]*k"
+_SETS_UP = re.compile(
+    r"\b(?:(?:re)?install|i|ci|add|sync|tidy|get|(?:re)?build|compile|generate|codegen|up|start"
+    r"|activate|setup|init|login|export|use)\b|^(?:yarn|bundle)$"
 )
-_SETS_UP = re.compile(r"\b(?:build|compile|activate|setup|init|login)\b")
-# These change something, but only for this once.
-_ONE_OFF = ("git", "rm", "mv", "cp", "mkdir", "touch", "patch", "kill", "pkill", "killall")
+_QUOTED_NAME = re.compile(r"['\"`]([\w@/.-]{3,})['\"`]")
 _EDITS_FILES = re.compile(
     r" --(?:fix|write)\b|\bsed -i|\bperl -\w*i|\b(?:cat|tee|echo|printf)\b[^|&;]*(?<!2)> *[\w.]"
+    r"|\.write\w*\(|\bgit (?:apply|checkout|restore|stash|pull|merge|rebase)\b"
 )
 
 
@@ -38,35 +34,34 @@ class Cure(Struct, frozen=True):
     remedy: Remedy
     step: Command | None = None  # the preparation, or the corrected command
 
-    @property
-    def gets_around_a_guard(self) -> bool:
-        return bool(self.step and _GETS_AROUND_A_GUARD.search(" ".join(self.step.written)))
+
+class Failure(Struct, frozen=True):
+    """A step of a command that failed."""
+
+    step: Command
+    error: str  # the telling lines
+    is_setup: bool  # they blame the command or the machine, and not the code
+    beside: list[Command]  # all the steps of its command
 
 
-def cure_of(
-    failed: Command, error: str, is_setup: bool, following: Iterable[exchange.Command | Edit]
-) -> Cure | None:
-    """The cure of a failed step. None if it simply passed later.
-
-    `following` are the commands and edits after it. An error that `is_setup` blames no code.
-    """
+def cure_of(failure: Failure, following: Iterable[exchange.Command | Edit]) -> Cure | None:
+    """A failure's cure, among the commands and edits after it. None if it simply passed later."""
     has_edited = False
     preparations: dict[str, Command] = {}
     for later in following:
         if isinstance(later, Edit) or _EDITS_FILES.search(later.text):
             has_edited = True
             continue
-        has_passed = _has_passed(later)
-        for step in split_commands(later.text):
-            # A missing program was found under another name, whatever else then went wrong.
-            if later.outcome is not Outcome.REFUSED and _renames(step, failed, error, later.error):
+        steps = split_commands(later.text)
+        if renamed := [step for step in steps if _renames(step, failure, later)]:
+            return Cure(Remedy.CORRECTION, renamed[0])
+        for step in steps if _has_passed(later) else ():
+            if _is_again(step, failure.step, or_wider=has_edited):
+                moves = _moves_among(steps[: steps.index(step)], failure)
+                return _cure_on_retry([*preparations.values()] or moves, has_edited, failure.error)
+            if not (has_edited or preparations) and _corrects(step, failure):
                 return Cure(Remedy.CORRECTION, step)
-            if has_passed and _is_again(step, failed):
-                return _cure_on_retry(list(preparations.values()), has_edited, error)
-            is_first_try = has_passed and not (has_edited or preparations)
-            if is_first_try and _corrects(step, failed, error, is_setup):
-                return Cure(Remedy.CORRECTION, step)
-            if has_passed and _prepares(step):
+            if _prepares(step):
                 preparations[" ".join(step.words)] = step
     return Cure(Remedy.NONE)
 
@@ -83,13 +78,24 @@ def _has_passed(command: exchange.Command) -> bool:
     return not (counts_failures(ending) or find_error(ending, known_to_fail=False))
 
 
-def _is_again(step: Command, failed: Command) -> bool:
-    return telling_words(step.written) == telling_words(failed.written)
+def _is_again(step: Command, failed: Command, or_wider: bool) -> bool:
+    """Whether a step is the failed one again, or that without some of its operands."""
+    ours, theirs = telling_words(step.written), telling_words(failed.written)
+    return ours == theirs or (or_wider and bool(ours) and ours == theirs[: len(ours)])
+
+
+def _moves_among(steps: list[Command], failure: Failure) -> list[Command]:
+    """The changes to a folder below, which the failed command lacked."""
+    before = [step.words for step in failure.beside]
+    moves = (step for step in steps if step.words[:1] == ["cd"] and step.words not in before)
+    return [step for step in moves if step.words[-1][0].isalnum() and step.words[1:]]
 
 
 def _prepares(step: Command) -> bool:
-    is_set_up = work_among([step]) or step.invocation()[0] in ("source", ".")
-    return changes(step) or bool(is_set_up and _SETS_UP.search(" ".join(step.words)))
+    """Whether a step installs, builds or starts something, as may be needed again."""
+    program, arguments = step.invocation()
+    is_work = work_among([step]) or program in ("source", ".", "export")
+    return bool(is_work and program != "git" and _SETS_UP.search(" ".join((program, *arguments))))
 
 
 def _cure_on_retry(preparations: list[Command], has_edited: bool, error: str) -> Cure | None:
@@ -98,19 +104,19 @@ def _cure_on_retry(preparations: list[Command], has_edited: bool, error: str) ->
     if has_edited and not named:
         return Cure(Remedy.EDIT)
     causes = named or preparations
-    if all(step.invocation()[0] in _ONE_OFF for step in causes):
+    if not causes:
         return None
     return Cure(Remedy.PREPARATION, causes[0]) if len(causes) == 1 else Cure(Remedy.NONE)
 
 
 def _names_something_in(step: Command, error: str) -> bool:
     """Whether a step installs or builds the very thing that the error misses."""
-    operands = (word.rpartition("=")[2] for word in step.words[2:])
-    return not words_of(error).isdisjoint(word for word in operands if not word.startswith("-"))
+    return any(name in word for name in _QUOTED_NAME.findall(error) for word in step.words[2:])
 
 
-def _corrects(step: Command, failed: Command, error: str, is_setup: bool) -> bool:
+def _corrects(step: Command, failure: Failure) -> bool:
     """Whether a step does what the failed one tried, in another form, and not something else."""
+    failed, is_setup = failure.step, failure.is_setup
     ours, theirs = telling_words(step.words), telling_words(failed.words)
     added = [word for word in ours if word not in theirs]
     dropped = [word for word in theirs if word not in ours]
@@ -118,17 +124,24 @@ def _corrects(step: Command, failed: Command, error: str, is_setup: bool) -> boo
         return False
     if not dropped:
         return _only_wraps(ours, theirs, is_setup)
-    operands = [word for word in dropped if not word.startswith("-")]
-    if len(operands) > 1 or share_in_common(set(ours), set(theirs)) < LEAST_ALIKE:
+    # A word that was only made longer, as `test` to `test:unit`, is kept.
+    longer = {old for old in dropped if any(_extends(new, old) for new in added)}
+    operands = [word for word in dropped if not (word.startswith("-") or word in longer)]
+    if len(operands) > 1 or share_in_common({*ours, *longer}, set(theirs)) < LEAST_ALIKE:
         return False
     has_same_target = any("/" in word for word in ours[1:] if word in theirs)
     return all(
-        (word == theirs[0] and is_setup)  # as from `npm test` to `pnpm test`
+        (
+            word == theirs[0] and (is_setup or ours[1:] == theirs[1:])
+        )  # as from `npm test` to `pnpm test`
         or (word.isalpha() and has_same_target)
-        or any(new.startswith(word) or new.endswith(f"/{word}") for new in added)
-        or (is_setup and word in words_of(error))
+        or (is_setup and word in words_of(failure.error))
         for word in operands
     )
+
+
+def _extends(new: str, old: str) -> bool:
+    return new.startswith(old) or new.endswith(f"/{old}")
 
 
 def _role_of(step: Command) -> tuple[bool, bool]:
@@ -140,20 +153,25 @@ def _only_wraps(ours: list[str], theirs: list[str], is_setup: bool) -> bool:
     """Whether further words are quotes, a launcher or flags. Further operands narrow the work."""
     if ours[-len(theirs) :] == theirs:
         return True
-    has_flags = any(word.startswith("-") for word in ours if word not in theirs)
-    is_flags_alone = all(word.startswith("-") for word in ours if word not in theirs)
-    return is_flags_alone or (is_setup and has_flags)
+    added = [word for word in ours if word not in theirs]
+    after_flags = {value for flag, value in pairwise(ours) if flag.startswith("-")}
+    values = (word for word in added if not word.startswith("-"))
+    has_flags = any(word.startswith("-") for word in added)
+    return has_flags and (
+        is_setup or all(word in after_flags and word.isalpha() for word in values)
+    )
 
 
 def _does_less(word: str) -> bool:
     return narrows(word) or word in ("which", "type", "help")
 
 
-def _renames(step: Command, failed: Command, error: str, its_error: str) -> bool:
-    """Whether a step runs a missing program by another name, as `python3` for `python`."""
-    ours, theirs = step.invocation()[0], failed.invocation()[0]
-    is_found = theirs in words_of(error) and ours not in words_of(its_error)
-    return "not found" in error and is_found and ours != theirs and ours.startswith(theirs)
+def _renames(step: Command, failure: Failure, later: exchange.Command) -> bool:
+    """Whether a missing `python` was found as `python3`, say, whatever then went wrong."""
+    ours, theirs = step.invocation()[0], failure.step.invocation()[0]
+    is_missing = "not found" in failure.error and theirs in words_of(failure.error)
+    has_run = later.outcome is not Outcome.REFUSED and ours not in words_of(later.error)
+    return is_missing and has_run and ours != theirs and ours.startswith(theirs)
 
 
 def words_of(error: str) -> set[str]:

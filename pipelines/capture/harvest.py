@@ -7,11 +7,11 @@ from helix.clients.exchange import Exchange, Transcript
 from helix.clock import Minutes
 from helix.entry.entry import Entry
 from helix.entry.ids import exchange_id
+from helix.index.sightings import Sighting
 from pipelines.capture.episode import Composer
 from pipelines.capture.lineage import Lineage, name_of
 from pipelines.capture.private_turns import without_private_replies
 from pipelines.capture.revisions import Extent
-from pipelines.capture.sightings import Where
 from pipelines.capture.work import Work, cut
 
 TOPIC = "conversations"
@@ -62,10 +62,10 @@ class Harvest:
             gone=frozenset(possible - {entry.id for entry in self.entries}),
         )
 
-    def where(self, exchange: Exchange) -> Where:
+    def where(self, exchange: Exchange) -> Sighting:
         """What a sighting in this exchange is deleted or forgotten with, and its time."""
         lineage, at = self._lineage.of(exchange.session), exchange.began or self._reading.saved
-        return exchange.session, lineage, self._episode_at(exchange), at
+        return Sighting(exchange.session, lineage, self._episode_at(exchange), at)
 
     def _entry(self, work: Work, now: Minutes) -> Entry | None:
         ending = work.ending if work.has_settled_something else None

@@ -13,7 +13,8 @@ from helix.inject.failures.runs import parse_run, work_among
 from helix.inject.failures.setup import setup_error_in
 from helix.inject.failures.signatures import Error, find_error, plain_text
 from helix.inject.shell import Command, split_commands
-from pipelines.capture.cures import Cure, cure_of, words_of
+from pipelines.capture.cures import Cure, Failure, cure_of, words_of
+from pipelines.capture.guards import is_refusal, weakens
 
 FOLLOWING_STEPS = 10  # within which a cure is looked for
 WRONG_FOLDER = "wrong-folder"  # the signature of a path that an earlier `cd` has made wrong
@@ -42,7 +43,7 @@ class Stumble(Struct, frozen=True):
 
 
 def stumbles_in(exchanges: list[Exchange]) -> Iterator[Stumble]:
-    """The failures that may be mistakes. A cure that gets around a guard is never learned."""
+    """The failures that may be mistakes."""
     work = [(e, s) for e in exchanges for s in e.steps if isinstance(s, exchange.Command | Edit)]
     entered: set[str] = set()  # the first parts of the folders that the shell was sent to
     for place, (turn, command) in enumerate(work):
@@ -51,13 +52,20 @@ def stumbles_in(exchanges: list[Exchange]) -> Iterator[Stumble]:
         if found := _failure_of(command, entered):
             step, error, is_setup = found
             following = [later for _, later in work[place + 1 : place + 1 + FOLLOWING_STEPS]]
-            cure = cure_of(step, error.text, is_setup, following)
-            if error.signature == WRONG_FOLDER:
-                cure = Cure(Remedy.NONE)
-            if cure and (is_setup or cure.step) and not cure.gets_around_a_guard:
+            failure = Failure(step, error.text, is_setup, split_commands(command.text))
+            is_explained = error.signature == WRONG_FOLDER
+            cure = Cure(Remedy.NONE) if is_explained else cure_of(failure, following)
+            if cure and _may_be_learned(failure, cure, command.error):
                 yield Stumble(turn, step, error, is_setup, cure)
         if "cd " in command.text:
             entered |= _entered_by(command.text, exchanges[0].folder)
+
+
+def _may_be_learned(failure: Failure, cure: Cure, output: str) -> bool:
+    """Whether it says something of the command, and is no way around a guard."""
+    if cure.step and weakens(cure.step, failure.step):
+        return False
+    return failure.is_setup or bool(cure.step and not is_refusal(output, failure.step))
 
 
 def _failure_of(command: exchange.Command, entered: set[str]) -> tuple[Command, Error, bool] | None:

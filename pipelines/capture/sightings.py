@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from helix.clients.exchange import Command, Exchange, Outcome, Transcript
 from helix.entry.ids import id_for
@@ -38,26 +39,35 @@ REPLY_CHARACTERS = 700
 MOST_LEFT_OPEN = 5
 _USERS_FOLDER = re.compile(r"/(?:Users|home)/[^/\s]+")
 
-Where = tuple[str, tuple[str, ...], str, float]  # the fields of `Sighting`
 Seen = TypeVar("Seen", bound=Sighting)
 
 
 class Sighted(Struct):
-    """What a run has seen in one project, by table and by keys that a fork shares."""
+    """What a run has seen in one project."""
 
-    tables: dict[Table[Any, None], dict[str, Any]] = {}
+    # By table, and by a key that forks share: the sighting as each conversation has it.
+    tables: dict[Table[Any, None], dict[str, dict[str, Any]]] = {}
     read: set[str] = set()  # the conversations whose earlier sightings these replace
     began: dict[str, float] = {}  # when each did that a person held
 
     def add(self, table: Table[Seen, None], found: dict[str, Seen]) -> None:
-        seen = self.tables.setdefault(table, {})
-        seen |= {key: each for key, each in found.items() if _may_replace(seen.get(key), each)}
+        for key, each in found.items():
+            self.tables.setdefault(table, {}).setdefault(key, {})[each.conversation] = each
+
+    def added_to(self, table: Table[Seen, None], old: dict[str, Seen]) -> dict[str, Seen]:
+        """A table's records after this run. What forks share stays the first one's."""
+        new = {key: each for key, each in old.items() if each.conversation not in self.read}
+        for key, by_conversation in self.tables.get(table, {}).items():
+            first = old[key].conversation if key in old else next(iter(by_conversation))
+            if first in by_conversation:
+                new[key] = by_conversation[first]
+        return new
 
 
 class Sighter:
     """Words the sightings of one conversation. `clean` masks a text, and `where` places a turn."""
 
-    def __init__(self, clean: Callable[[str], str], where: Callable[[Exchange], Where]) -> None:
+    def __init__(self, clean: Callable[[str], str], where: Callable[[Exchange], Sighting]) -> None:
         self._clean = clean
         self._where = where
 
@@ -73,12 +83,14 @@ class Sighter:
         sound = public.intersection(each.key for each in transcript.exchanges)
         turns = [each for each in captured if each.key in sound]
         into.read.add(transcript.session)
-        into.add(MISTAKES, self._mistakes([each for each in every if each.key in sound]))
+        # A fork's cure must not be taken for its parent's, which outlives it.
+        for _, own in groupby((e for e in every if e.key in sound), lambda e: e.session):
+            into.add(MISTAKES, self._mistakes(list(own)))
         into.add(REQUESTS, self._requests(turns))
         if len(public) == len(transcript.whole):
             into.add(ENDINGS, self._ending(turns, transcript))
-        if own := [each for each in captured if each.session == transcript.session]:
-            into.began[transcript.session] = self._where(own[0])[-1]
+        if first := next((each for each in captured if each.session == transcript.session), None):
+            into.began[transcript.session] = self._where(first).at
 
     def _mistakes(self, exchanges: list[Exchange]) -> dict[str, Mistake]:
         """Each mistake once, as of its first time, with the first cure that was found."""
@@ -102,7 +114,7 @@ class Sighter:
                     terms = tuple(sorted(request_terms(said)))
                     is_follow_up = bool(before and before.edits)
                     found[id_for(turn.key, *terms)] = Request(
-                        *self._where(turn), terms, is_follow_up
+                        **asdict(self._where(turn)), terms=terms, is_follow_up=is_follow_up
                     )
         return found
 
@@ -116,15 +128,15 @@ class Sighter:
         reply = self._clean(last.conclusion or "".join(last.prose[-1:]))
         left_open = [*self._unfinished(last), *map(self._line, transcript.open_tasks)]
         left_open += left_open_in(reply)
-        conversation, lineage, episode, began = self._where(last)
+        where = self._where(last)
         ending = Ending(
-            *(conversation, lineage, episode, last.ended or began),
+            **asdict(replace(where, at=last.ended or where.at)),
             branch="" if last.branch == DETACHED else self._line(last.branch),
             request=self._line(named.prompt),
             reply=excerpt(reply, REPLY_CHARACTERS),
             left_open=tuple(left_open[:MOST_LEFT_OPEN]),
         )
-        return {id_for(conversation): ending}
+        return {id_for(where.conversation): ending}
 
     def _unfinished(self, last: Exchange) -> Iterator[str]:
         if not last.conclusion:
@@ -136,7 +148,7 @@ class Sighter:
     def _mistake(self, stumble: Stumble, first: Exchange) -> Mistake:
         folder, cure = stumble.exchange.folder, stumble.cure
         return Mistake(
-            *self._where(first),
+            **asdict(self._where(first)),
             signature=stumble.error.signature,
             command=self._command(stumble.step, folder),
             error=clip(_local(" ".join(self._clean(stumble.error.text).split()), folder)),
@@ -162,11 +174,9 @@ def keep_sightings(writer: Writer, sighted: Sighted) -> None:
 
     def updated(table: Table[Any, None]) -> dict[str, Any] | None:
         old, forgotten = table.open(view.store).all(), Forgotten(writer.reader, view)
-        new = {key: each for key, each in old.items() if each.conversation not in sighted.read}
-        for key, each in sighted.tables.get(table, {}).items():
-            if _may_replace(new.get(key), each) and each.stands(forgotten):
-                new[key] = each
-        latest = dict(sorted(new.items(), key=lambda pair: -pair[1].at)[: MOST_KEPT[table]])
+        new = sighted.added_to(table, old).items()
+        standing = (pair for pair in new if pair[0] in old or pair[1].stands(forgotten))
+        latest = dict(sorted(standing, key=lambda pair: -pair[1].at)[: MOST_KEPT[table]])
         return None if latest == old else latest
 
     if any(updated(table) is not None for table in MOST_KEPT):
@@ -177,11 +187,6 @@ def keep_sightings(writer: Writer, sighted: Sighted) -> None:
                     table.publish(view.store, records)
     if os.path.isdir(view.store.path):
         count_conversations(view.store, sighted.began)
-
-
-def _may_replace(old: Sighting | None, new: Sighting) -> bool:
-    """What a fork repeats stays the conversation's that showed it first."""
-    return old is None or old.conversation == new.conversation
 
 
 def _local(text: str, folder: str) -> str:

@@ -1,56 +1,35 @@
 """Make lessons of the mistakes that capture has seen.
 
 A mistake with a cure is remembered for its error. In a second conversation it becomes a trap, and
-in a second project one of the machine's goes to the global store.
+in a second project one of the machine's goes to the global store. A lesson quotes one conversation
+alone, and so is forgotten with that.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from helix import clock
 from helix.entry.entry import Entry
 from helix.entry.history import joined
-from helix.entry.ids import conversation_key, id_for
-from helix.entry.kinds import Author, Fix, Lesson, Occurrence
+from helix.entry.ids import conversation_key
+from helix.entry.kinds import Author, Fix, Occurrence
 from helix.entry.moments import ERROR, RUN, folded, is_error_of, values
 from helix.index import keys
 from helix.index.forgotten import Forgotten
 from helix.index.reader import OpenProject
-from helix.index.sightings import MISTAKES, Mistake, Remedy
+from helix.index.sightings import Mistake, Remedy
 from helix.index.view import View
-from helix.inject.failures.runs import parse_run
 from helix.inject.lessons.news import leave_news
-from helix.inject.rules.rulebook import runs_any
-from helix.inject.shell import split_commands
+from helix.inject.rules.rulebook import programs_named, runs_any
 from helix.store import journal
 from helix.store.home import GLOBAL, Store
 from helix.writer.change import Change
 from helix.writer.writer import Writer
 from pipelines.capture.advice import lesson_text, moments_of
+from pipelines.capture.patterns import Pattern, mistakes_of, patterns_in, patterns_of_machine
 
 TRAPS_TOPIC, FIXES_TOPIC = "traps", "remembered-fixes"
-
-
-class Pattern(Struct, frozen=True):
-    """One mistake, with every time that it was seen."""
-
-    signatures: tuple[str, ...]  # each leads to its lesson
-    seen: list[Mistake]  # the earliest first
-    is_global: bool = False
-
-    @property
-    def ids(self) -> list[str]:
-        scope = GLOBAL if self.is_global else ""
-        return [id_for("mistake", scope, signature) for signature in self.signatures]
-
-    @property
-    def quoted(self) -> Mistake:
-        """The time that the lesson quotes: the latest with the commonest cure and command."""
-        cures = Counter(each.cure for each in self.seen if each.cure)
-        commands = Counter(each.command for each in self.seen)
-        return max(reversed(self.seen), key=lambda e: (cures[e.cure], commands[e.command]))
 
 
 def learn_from_mistakes(writer: Writer) -> int:
@@ -58,195 +37,182 @@ def learn_from_mistakes(writer: Writer) -> int:
     reader = writer.reader
     (view := reader.view()).refresh()
     forgotten = Forgotten(reader, view)
-    seen = _standing(view.store, forgotten)
-    learned = _settle(writer, view, list(_patterns(seen)))
+    seen = mistakes_of(view.store, forgotten)
+    learned = _settle(writer, view, list(patterns_in(seen)))
     if view.store.path != reader.home.path:
         home = Store(reader.home.path, GLOBAL)
         shared = OpenProject(reader.home, reader.project, stores=[home], now=reader.now).reader()
-        general = {each.advice for each in seen if each.advice}
-        patterns = list(_of_the_machine(writer, general, forgotten))
+        patterns = list(patterns_of_machine(reader.home, seen, forgotten))
         _settle(structs.replace(writer, reader=shared), shared.view(), patterns)
     return learned
 
 
-def _standing(store: Store, forgotten: Forgotten) -> list[Mistake]:
-    every = MISTAKES.open(store).all().values()
-    return sorted((each for each in every if each.stands(forgotten)), key=lambda e: (e.at, e.error))
-
-
-def _patterns(seen: list[Mistake]) -> Iterator[Pattern]:
-    """Group the mistakes by error. Errors that one preparation cures are one mistake."""
-    by_error: dict[str, list[Mistake]] = defaultdict(list)
-    for mistake in seen:
-        by_error[mistake.signature].append(mistake)
-    by_cure: dict[str, list[Mistake]] = defaultdict(list)
-    for signature, alike in by_error.items():
-        remedies = Counter(each.remedy for each in alike)
-        if remedies[Remedy.EDIT] > remedies[Remedy.PREPARATION] + remedies[Remedy.CORRECTION]:
-            continue  # the code was at fault
-        quoted = Pattern((), alike).quoted
-        if not (quoted.cure or quoted.advice or parse_run(quoted.command)):
-            continue  # it only looked at something, and there is nothing to tell
-        is_prepared = quoted.remedy is Remedy.PREPARATION
-        by_cure[_key_of_cure(quoted.cure) if is_prepared else signature] += alike
-    for key, alike in by_cure.items():
-        alike.sort(key=lambda each: each.at)
-        yield Pattern(joined((each.signature for each in alike), [key]), alike)
-
-
-def _key_of_cure(cure: str) -> str:
-    """A preparation by its plain words, so that a build is one whichever package it is for."""
-    return id_for("cure", *(word for word in cure.split() if word[0].isalpha()))
-
-
-def _of_the_machine(writer: Writer, general: set[str], forgotten: Forgotten) -> Iterator[Pattern]:
-    """The mistakes with this advice that two projects have shown."""
-    by_advice: dict[str, dict[str, list[Mistake]]] = defaultdict(lambda: defaultdict(list))
-    for store in writer.reader.home.store_folders()[1:] if general else ():
-        for mistake in _standing(store, forgotten):
-            if mistake.advice in general:
-                by_advice[mistake.advice][store.path].append(mistake)
-    for by_store in by_advice.values():
-        if len(by_store) > 1:
-            alike = sorted((m for each in by_store.values() for m in each), key=lambda m: m.at)
-            yield Pattern((alike[0].signature,), alike, is_global=True)
-
-
 def _settle(writer: Writer, view: View, patterns: list[Pattern]) -> int:
-    """Write what has changed. Usually nothing has, which a first pass finds out with no lock."""
-    if not _Learner(Change(writer.reader, view, writer.masks)).take(patterns).change.pending:
+    """Write what has changed. Usually nothing has, which a trial finds out with no lock."""
+    _Learner(trial := Change(writer.reader, view, writer.masks), patterns).learn()
+    if not trial.pending:
         return 0
     with writer.changing(view) as change:
-        learner = _Learner(change).take(patterns)
-    leave_news(view.store, learner.new)
-    return sum(lesson.times > 1 for lesson in learner.new.values())
+        new = _Learner(change, patterns).learn()
+    leave_news(view.store, new)
+    return sum(lesson.category == "trap" for lesson in new.values())
 
 
 class _Learner:
     """Works out one change of a store's lessons."""
 
-    def __init__(self, change: Change) -> None:
-        self.change = change
-        self.new: dict[str, Lesson] = {}  # by id, those that are new, or have become traps
-        self._view = change.view
+    def __init__(self, change: Change, patterns: list[Pattern]) -> None:
+        self._change, self._reader, self._view = change, change.reader, change.view
+        self._patterns = patterns
+        self._owners = {signature: each for each in patterns for signature in each.signatures}
+        self._new: dict[str, Fix] = {}
 
-    def take(self, patterns: Iterable[Pattern]) -> "_Learner":
+    def learn(self) -> dict[str, Fix]:
+        """Make the change. Give, by id, the lessons that are new or have become traps."""
         for entry in self._view.entries(self._view.rows(keys.FIXES)):
-            self._drop_forgotten(entry)
-        for pattern in patterns:
+            self._uncount_forgotten(entry)
+        for pattern in self._patterns:
             self._learn(pattern)
-        return self
+        return self._new
 
-    def _drop_forgotten(self, entry: Entry) -> None:
+    def _uncount_forgotten(self, entry: Entry) -> None:
         """Stop counting forgotten conversations. A trap that rested on one goes with it."""
-        lesson, is_marked = entry.kind, self.change.forgotten.is_marked
-        assert isinstance(lesson, Fix)
+        lesson, is_marked = _fix_of(entry), self._change.forgotten.is_marked
         left = tuple(each for each in lesson.occurrences if not is_marked(each.conversation))
         if left == lesson.occurrences:
             return
         if len(left) > 1 or entry.modified:
-            self.change.replace(entry.with_lesson(structs.replace(lesson, occurrences=left)))
+            self._change.replace(entry.with_lesson(structs.replace(lesson, occurrences=left)))
         else:
-            self.change.void(entry)
+            self._change.void(entry)
 
     def _learn(self, pattern: Pattern) -> None:
         earlier = self._earlier(pattern)
         if any(each.is_marker and each.author is not Author.HELIX for each in earlier):
             return  # the user has deleted or moved it
         live = [each for each in earlier if not each.is_marker]
-        if worded := self._worded_by_somebody(pattern, live):
+        if worded := self._taken_over(live) or self._stored_for(pattern):
             self._count(worded, pattern)
-            spare = [each for each in live if self._is_helixs(each)]
+            spare = list(filter(self._is_helixs, live))
         else:
             self._write(pattern, live)
             spare = live[1:]
         for entry in spare:
-            self.change.void(entry)
+            self._change.void(entry)
 
     def _earlier(self, pattern: Pattern) -> list[Entry]:
-        """The last word on each lesson that was made from one of the pattern's errors."""
-        rows = (
-            row for each in pattern.signatures for row in self._view.labelled(keys.fix_label(each))
-        )
-        ids = joined(map(self._view.id_at, rows), pattern.ids)
-        return list(filter(None, map(self.change.latest, ids)))
+        """The last word on each of a pattern's lessons, in an order that any machine would find."""
+        labels = map(keys.fix_label, pattern.signatures)
+        labelled = {self._view.id_at(row) for label in labels for row in self._view.labelled(label)}
+        found = filter(None, map(self._change.latest, joined(pattern.ids, sorted(labelled))))
+        # Once its errors have different cures, a lesson stays with the first.
+        return [e for e in found if e.is_marker or self._is_of(pattern, _fix_of(e).signature)]
+
+    def _is_of(self, pattern: Pattern, signature: str) -> bool:
+        return self._owners.get(signature, pattern) is pattern
 
     def _is_helixs(self, entry: Entry) -> bool:
-        is_replaced = entry.modified or self.change.reader.is_superseded(entry.id)
+        is_replaced = entry.modified or self._reader.is_superseded(entry.id)
         return isinstance(entry.kind, Fix) and not is_replaced
 
-    def _worded_by_somebody(self, pattern: Pattern, live: list[Entry]) -> Entry | None:
-        """The lesson or rule that the user or the agent has for this mistake, if there is one."""
-        reader, quoted = self.change.reader, pattern.quoted
+    def _taken_over(self, live: list[Entry]) -> Entry | None:
+        """What somebody has made of Helix's lesson: a rule, other words, or a successor."""
         for entry in live:
             if not self._is_helixs(entry):
-                successors = [found.entry.id for found in reader.successors(entry.id)]
-                return self.change.live([entry.id, *successors][-1]) or entry
-        programs = (RUN + step.invocation()[0] for step in split_commands(quoted.command))
-        labels = (keys.LESSON_AT + moment for moment in (ERROR, *programs))
-        errors = folded("\n".join(each.error for each in pattern.seen))
-        for entry in self._view.entries(
-            row for each in labels for row in self._view.labelled(each)
-        ):
-            if isinstance(entry.kind, Fix) or reader.is_superseded(entry.id):
+                successors = [found.entry.id for found in self._reader.successors(entry.id)]
+                return self._change.live([entry.id, *successors][-1]) or entry
+        return None
+
+    def _stored_for(self, pattern: Pattern) -> Entry | None:
+        """The lesson that the agent has stored for this error, or for this command and cure."""
+        best, errors = pattern.best, folded("\n".join(each.error for each in pattern.seen))
+        moments = (ERROR, *(RUN + program for program in programs_named(best.command)))
+        rows = {row for moment in moments for row in self._view.labelled(keys.LESSON_AT + moment)}
+        for entry in self._view.entries(sorted(rows)):
+            if isinstance(entry.kind, Fix) or self._reader.is_superseded(entry.id):
                 continue
-            # Helix has nothing to add to a lesson on the same command, unless it has another cure.
-            is_on_command = quoted.cure in entry.text and runs_any(
-                quoted.command, values(entry.moments, RUN)
-            )
-            if is_on_command or is_error_of(entry.moments, errors):
-                return self.change.live(entry.id)
+            is_on_command = runs_any(best.command, values(entry.moments, RUN))
+            if (is_on_command and best.cure in entry.text) or is_error_of(entry.moments, errors):
+                return self._change.live(entry.id)
         return None
 
     def _count(self, entry: Entry, pattern: Pattern) -> None:
         counted = entry.came_up(self._occurrences(pattern, entry))
-        if counted.lesson and isinstance(counted.kind, Fix) and counted.lesson.times > 1:
-            counted = counted.with_lesson(structs.replace(counted.lesson, category="trap"))
-        if counted != entry and self._view.row_of(entry.id) is not None:
-            self.change.replace(counted)
+        if isinstance(counted.kind, Fix):
+            counted = counted.with_lesson(_ranked(counted.kind))
+        if counted != entry:
+            self._change.replace(counted)
 
     def _write(self, pattern: Pattern, live: list[Entry]) -> None:
-        old, quoted = live[0] if live else None, pattern.quoted
-        kinds = [each.kind for each in live if isinstance(each.kind, Fix)]
-        before = (each for kind in kinds for each in kind.occurrences)
-        lesson = Fix().came_up((*before, *self._occurrences(pattern, old)))
-        if lesson.times < 2 and not _is_worth_remembering(quoted):
+        """Write Helix's own lesson on a pattern, in the place of the first that is live."""
+        old = live[0] if live else Entry("", "", 0, pattern.ids[0], kind=Fix())
+        lesson = self._gathered(pattern, live or [old])
+        if lesson.times < 2 and not _is_worth_remembering(pattern.best):
             return
-        signature, *also = joined(*((k.signature, *k.also) for k in kinds), pattern.signatures)
-        lesson = structs.replace(lesson, signature=signature, also=tuple(also))
-        entry = old or Entry("", "", 0, pattern.ids[0])
-        is_trap, was_trap = lesson.times > 1, any(kind.category == "trap" for kind in kinds[:1])
-        moments = kinds[0].moments if kinds else ()
-        # A trap keeps its words until there is a better cure, so that it reads the same each time.
-        if not was_trap or (quoted.cure and f"`{quoted.cure}`" not in entry.text):
-            moments = moments_of(quoted) if is_trap and not pattern.is_global else ()
-            entry = entry.changed(
-                topic=TRAPS_TOPIC if is_trap else FIXES_TOPIC,
-                text=quoted.advice if pattern.is_global else lesson_text(quoted, is_trap),
-                conversations=quoted.forgotten_with,
-            )
-        lesson = structs.replace(lesson, category="trap" if is_trap else "cause", moments=moments)
-        last = min(clock.from_unix(lesson.occurrences[-1].at), self.change.reader.now())
-        entry = entry.changed(kind=lesson, date=max(0, last), muted=any(e.muted for e in live))
+        is_news = not live or lesson.category != _fix_of(old).category
+        last = min(clock.from_unix(lesson.occurrences[-1].at), self._reader.now())
+        entry = old.changed(kind=lesson, date=max(0, last), muted=any(each.muted for each in live))
+        if quoted := pattern.best if is_news else _to_quote(pattern, old):
+            entry = _worded(entry, quoted, pattern.is_global)
         if entry != old:
-            self.change.add(entry)
-            if old is None or (is_trap and not was_trap):
-                self.new[entry.id] = lesson
+            self._change.add(entry)
+        if is_news:
+            self._new[entry.id] = lesson
 
-    def _occurrences(self, pattern: Pattern, lesson: Entry | None) -> Iterator[Occurrence]:
+    def _gathered(self, pattern: Pattern, entries: list[Entry]) -> Fix:
+        """The first entry's lesson, with the errors and occurrences of all, and the pattern's."""
+        kinds = list(map(_fix_of, entries))
+        known = joined(*((kind.signature, *kind.also) for kind in kinds), pattern.signatures)
+        signature, *also = (each for each in known if each and self._is_of(pattern, each))
+        before = (each for kind in kinds for each in kind.occurrences)
+        lesson = kinds[0].came_up((*before, *self._occurrences(pattern, entries[0])))
+        return _ranked(structs.replace(lesson, signature=signature, also=tuple(also)))
+
+    def _occurrences(self, pattern: Pattern, entry: Entry) -> Iterator[Occurrence]:
         """The pattern's conversations that a lesson does not count yet."""
-        known = lesson.lesson if lesson else None
-        counted = {each.conversation for each in known.occurrences} if known else set()
+        lesson = entry.lesson or Fix()
+        counted = {each.conversation for each in lesson.occurrences}
         for mistake in pattern.seen:
             if (key := conversation_key(mistake.conversation)) not in counted:
                 was_told = None
-                if lesson and known and known.category != "cause":
-                    home = self.change.reader.home
-                    was_told = journal.was_told(home, mistake.conversation, lesson.id)
+                if lesson.category != "cause":
+                    was_told = journal.was_told(self._reader.home, mistake.conversation, entry.id)
                 yield Occurrence(key, max(0, int(mistake.at)), was_told)
 
 
+def _fix_of(entry: Entry) -> Fix:
+    return entry.lesson if isinstance(entry.lesson, Fix) else Fix()
+
+
+def _ranked(lesson: Fix) -> Fix:
+    return structs.replace(lesson, category="trap" if lesson.times > 1 else "cause")
+
+
+def _to_quote(pattern: Pattern, entry: Entry) -> Mistake | None:
+    """The time to word a lesson from. It keeps its own until a later one has a better cure.
+
+    Time runs one way, so two machines that have seen different cures do not take turns.
+    """
+    own = [each for each in pattern.seen if each.conversation == entry.conversation]
+    best, quoted = pattern.best, Pattern((), own).best if own else None
+    is_other_cure = best.cure and best.cure != (quoted.cure if quoted else "")
+    return best if is_other_cure and int(best.at) > _fix_of(entry).cured_at else quoted
+
+
+def _worded(entry: Entry, quoted: Mistake, is_global: bool) -> Entry:
+    is_trap = _fix_of(entry).category == "trap"
+    return entry.changed(
+        topic=TRAPS_TOPIC if is_trap else FIXES_TOPIC,
+        text=quoted.advice if is_global else lesson_text(quoted, is_trap),
+        conversations=quoted.forgotten_with,
+        kind=structs.replace(
+            _fix_of(entry),
+            moments=moments_of(quoted) if is_trap and not is_global else (),
+            cured_at=int(quoted.at) if quoted.cure else 0,
+        ),
+    )
+
+
 def _is_worth_remembering(mistake: Mistake) -> bool:
-    """Whether one failure is enough: so it is if the cure is plainly for that error."""
-    is_plain = mistake.is_setup or mistake.remedy is Remedy.PREPARATION
-    return bool(mistake.cure) and is_plain
+    """Whether one failure is enough. It is if the cure is plainly for that error."""
+    return bool(mistake.cure) and (mistake.is_setup or mistake.remedy is Remedy.PREPARATION)

@@ -1,41 +1,22 @@
 import json
-from pathlib import Path
 
 import pytest
 
-from helix.proposals.groups import PROPOSALS, likely_moments
-from pipelines.propose import JOB
-from pipelines.runtime.runner import Runner
+from helix.proposals.moments import likely_moments
 from tests.support.agent import Agent
 from tests.support.processes import helix
 from tests.support.repository import write
-from tests.support.traces import files_holding
-from tests.support.transcripts import Chat
 
 BUN = "Use bun, never npm."
-REFUSED = "The user doesn't want to proceed with this tool use. To tell you how, the user said:\n"
 
 
 def listed():
     return json.loads(helix("rules", "--json").stdout)
 
 
-def say(reader, *prompts):
-    chat = Chat(reader)
-    for prompt in prompts:
-        chat.user(prompt).agent("OK.")
-    chat.feed()
-    return chat
-
-
-def test_what_is_said_in_two_conversations_is_proposed_and_does_nothing_until_accepted(reader):
-    say(reader, f"Add a logout button. {BUN}", BUN)
-    assert listed()["proposals"] == []
-    say(reader, "never npm, use bun please")
-    assert Runner(reader.home, reader.now).run_all([JOB], [reader.view().store]) == {}
-    assert len(PROPOSALS.open(reader.view().store)) == 1
+def test_a_proposal_does_nothing_until_it_is_accepted(reader, project):
+    write(project, "CLAUDE.md", BUN)
     [proposal] = listed()["proposals"]
-    assert (proposal["when"], proposal["conversations"]) == (["run:npm"], 2)
     assert proposal["text"] in helix("init").stdout
     assert Agent(reader).use("Bash", command="npm i") == ""
 
@@ -44,46 +25,12 @@ def test_what_is_said_in_two_conversations_is_proposed_and_does_nothing_until_ac
     assert [rule["came"] for rule in listed()["rules"]] == [1] and listed()["proposals"] == []
 
 
-def test_a_dismissed_proposal_stays_so_in_other_words_and_after_compaction(reader, call):
-    say(reader, BUN), say(reader, BUN)
+def test_a_dismissed_proposal_stays_so_in_other_words_and_after_compaction(project, call):
+    write(project, "CLAUDE.md", BUN)
     helix("rules", "dismiss", listed()["proposals"][0]["id"])
     call("topics", action="compact", log=True)
-    say(reader, "Always use bun, never npm")
-    helix("feed", "--conversations")
+    write(project, "CLAUDE.md", "Always use bun, never npm")
     assert listed()["proposals"] == []
-
-
-def test_a_reason_for_a_rejection_is_proposed_with_the_rejected_command(reader):
-    chat = Chat(reader).user("Ship it")
-    reason = "Staging belongs to the QA team"
-    chat.tool(
-        "Bash", {"command": "cd ops && fly deploy -a x | tail"}, REFUSED + reason, True
-    ).feed()
-    assert [(p["text"], p["when"]) for p in listed()["proposals"]] == [(reason, ["run:fly deploy"])]
-
-
-def test_only_what_the_user_typed_is_proposed_and_a_fork_is_no_repetition(reader):
-    for _ in range(2):
-        Chat(reader).user("Look").tool("Read", {}, BUN).agent(BUN).feed()
-    first, fork = say(reader, BUN), Chat(reader)
-    fork.raw(Path(first.path).read_text().replace(first.session, fork.session).strip()).feed()
-    assert listed()["proposals"] == []
-
-
-def test_no_secret_private_or_forgotten_sentence_is_kept(reader):
-    hidden = ("Always use password=CANARY77x", "<private>Hello. Never tell CANARY. Bye.</private>")
-    say(reader, *hidden), say(reader, *hidden)
-    assert files_holding(Path(reader.home.path), "CANARY") == []
-    helix("forget", say(reader, "Never deploy CANARY on a Friday").session)
-    helix("feed", "--conversations")
-    assert files_holding(Path(reader.home.path), "CANARY") == []
-
-
-def test_forgetting_one_conversation_keeps_what_others_said(reader):
-    say(reader, BUN), say(reader, BUN)
-    (other := Chat(reader)).work().feed()
-    helix("forget", other.session)
-    assert len(listed()["proposals"]) == 1
 
 
 def test_an_instruction_keeps_a_heading_that_forbids_it_and_a_private_one_is_left_out(project):

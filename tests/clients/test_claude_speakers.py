@@ -2,10 +2,9 @@
 
 import pytest
 
-from helix.agent.hooks.stop import REMINDER
 from helix.clients.claude import plugin
 from helix.inject.errorlog import recent_errors
-from helix.inject.rules.reminders import NUDGE
+from helix.inject.lessons.asks import INSTRUCTION
 from tests.support.agent import run_job
 from tests.support.claude import PLAN_FILE, drive, find_client
 from tests.support.processes import helix
@@ -48,32 +47,25 @@ def edits(project):
 
 def test_a_person_in_an_editor_is_served_and_a_script_that_goes_on_is_not(talk, edits, reader):
     done = talk([*edits, {"text": ENDING}], REQUEST, **EDITOR)
-    assert done.reached_model(REMINDER)
+    assert not done.reached_model(ENDING)  # no hook has made it take another turn
     talk([step("Bash", command="ls"), {"text": TAX_ENDING}], TAX, args=["--continue"])
     run_job(reader, "capture")
     assert [(e.request, e.conclusion) for e in episodes_in(reader)] == [(REQUEST, ENDING)]
     assert "headless conversations ×1" in helix("doctor").stdout
 
 
-def test_the_reminder_waits_for_a_background_command(talk, edits, project):
-    waits = step("Bash", command="sleep 5", run_in_background=True)
-    script = [*edits, waits, {"text": "The build is running."}, {"text": ENDING}]
-    done = talk(script, REQUEST, None, **EDITOR)
-    assert done.first_with(REMINDER) == done.first_with(ENDING) == len(script)
-
-
 def test_a_subagents_report_is_not_taken_for_the_users_rule(talk):
     delegates = step("Agent", description="Look", prompt="Look", run_in_background=True)
     done = talk([delegates, {"text": RULE}, {"text": RULE}], "look around", None, **EDITOR)
-    assert done.reached_model(f"<result>{RULE}") and not done.reached_model(NUDGE)
-    assert talk([], RULE, **EDITOR).reached_model(NUDGE)
+    assert done.reached_model(f"<result>{RULE}") and not done.reached_model(INSTRUCTION)
+    assert talk([], RULE, **EDITOR).reached_model(INSTRUCTION)
 
 
 def test_nor_is_a_prompt_that_the_model_scheduled(talk, edits, reader):
     schedules = step("CronCreate", cron="* * * * *", prompt=RULE, recurring=False)
     script = [edits[0], schedules, {"text": ENDING}, {"text": "Nothing is new."}]
     done = talk(script, REQUEST, until="Nothing is new")
-    assert not done.reached_model(NUDGE)
+    assert not done.reached_model(INSTRUCTION)
     run_job(reader, "capture")
     [episode] = episodes_in(reader)
     assert episode.conclusion == ENDING and "tabs" not in episode.text()

@@ -5,7 +5,7 @@ import pytest
 from helix.clients.claude.transcript import read_transcript
 from helix.clients.exchange import Command, Edit, Message, Outcome, Remark, Speaker
 from helix.doctor.capture import check_capture
-from helix.index.sayings import SAYINGS
+from helix.index.sightings import REQUESTS
 from helix.writer.writer import Writer
 from pipelines.capture.past import feed_conversations
 from tests.support.agent import Agent
@@ -102,15 +102,15 @@ def queued(chat, text=RULE):
 def test_what_a_model_sent_is_never_quoted_as_the_users(chat, reader, send):
     [episode] = send(chat.work()).agent("Nothing new.").episodes()
     assert "tabs" not in episode.text() and episode.conclusion == ENDING
-    assert "tabs" not in str(SAYINGS.open(reader.view().store).all())
+    assert "tab" not in str(REQUESTS.open(reader.view().store).all())
 
 
-def test_an_option_that_was_only_picked_is_no_saying_of_the_users(chat, reader):
+def test_an_option_that_was_only_picked_is_no_request_of_the_users(chat, reader):
     questions = [{"question": "Which?", "options": [{"label": RULE}]}]
     result = {"questions": questions, "answers": {"Which?": RULE}}
     chat.user(REQUEST).tool("AskUserQuestion", {}, toolUseResult=result).agent(ENDING).feed()
     assert exchanges_of(chat)[0].remarks == [Remark(RULE, "Which?", is_typed=False)]
-    assert "tabs" not in str(SAYINGS.open(reader.view().store).all())
+    assert "tab" not in str(REQUESTS.open(reader.view().store).all())
 
 
 def test_work_that_a_timer_finishes_keeps_the_users_request(chat):

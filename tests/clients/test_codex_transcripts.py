@@ -9,7 +9,7 @@ from helix.clients import client_named, may_hold_private, transcript_at
 from helix.clients.event import Event
 from helix.clients.exchange import Command, Outcome, Plan, Remark, Speaker
 from helix.hook_list import HOOKS
-from helix.inject.rules.reminders import NUDGE
+from helix.inject.lessons.asks import INSTRUCTION
 from helix.writer.writer import Writer
 from pipelines.capture.past import feed_conversations
 from tests.support.other_agents import converse, in_editor, scripted
@@ -228,7 +228,9 @@ def hook(reader, name, **fields):
 def test_the_prompt_hook_asks_to_store_only_a_rule_that_the_user_typed(reader):
     prompts = [TIMER, f"{SELECTION}{RULE}\n## My request:\nFix it"]
     prompts.append(f"{SELECTION * 2000}## My request:\n{RULE}")
-    asked = [json.dumps(NUDGE)[1:-1] in hook(reader, "prompt", prompt=each) for each in prompts]
+    asked = [
+        json.dumps(INSTRUCTION)[1:-1] in hook(reader, "prompt", prompt=each) for each in prompts
+    ]
     assert asked == [False, False, True]
 
 

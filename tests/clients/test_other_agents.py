@@ -11,7 +11,6 @@ from helix.clients import transcript_at
 from helix.clients.exchange import Command, Outcome
 from helix.git import Git
 from helix.inject.errorlog import recent_errors
-from tests.support.agent import run_job
 from tests.support.claude import drive, find_client
 from tests.support.other_agents import codex_hooks, converse, scripted
 from tests.support.processes import helix, helix_bg
@@ -19,7 +18,7 @@ from tests.support.repository import commit, write
 from tests.support.transcripts import ENDING, REQUEST, Chat, episodes_in
 
 WORKER = "def deliver(job):\n    send(job)\n"
-CHECK = "grep -q record worker.py || { echo 'it went badly'; exit 1; }\n"
+CHECK = "[ $MODE ] || { echo 'it went badly'; exit 1; }\n"
 PATCH = """*** Begin Patch
 *** Update File: worker.py
 @@
@@ -70,13 +69,14 @@ def first_with(requests, text):
     return next((number for number, request in enumerate(requests) if text in request), None)
 
 
-def test_notes_rules_and_fixes_reach_its_model_and_it_can_store(
+def test_notes_rules_and_traps_reach_its_model_and_it_can_store(
     agent, user_home, project, call, reader
 ):
     call("store", text="Jobs may arrive twice", source="worker.py:1", date="2020-01-01")
     call("store", text="Deploy from a clean tree", when="run:touch deployed", hold=True)
     deploy, check = agent.run("touch deployed"), agent.run("sh check.sh")
-    script = [agent.read("worker.py"), deploy, check, agent.edit, check, agent.store]
+    stumbles = [check, agent.run("MODE=local sh check.sh")]
+    script = [agent.read("worker.py"), deploy, *stumbles, agent.store]
     requests = converse(agent.name, user_home, project, script, "hello")
     assert first_with(requests, INSTRUCTIONS.strip()) == 0
     assert all(re.search(f"mcp_+helix_+{tool}", requests[0]) for tool in ("store", "search"))
@@ -85,11 +85,11 @@ def test_notes_rules_and_fixes_reach_its_model_and_it_can_store(
     assert first_with(requests, "This call has not run") == 2
     assert not (project / "deployed").exists()
     assert "Sent from here" in call("search", query="sent from here").text
-    run_job(reader, "fixes")
-    write(project, "worker.py", WORKER)
-    requests = converse(agent.name, user_home, project, [check, deploy, deploy], "hello")
-    assert first_with(requests, "It passed after edits to worker.py") == 1
+    converse(agent.name, user_home, project, [*stumbles, deploy, deploy], "hello")
     assert (project / "deployed").exists()
+    helix("feed", "--conversations")
+    requests = converse(agent.name, user_home, project, [], "hello")
+    assert first_with(requests, "`MODE=local sh check.sh` worked") == 0
 
 
 def test_its_decision_reaches_claude_code_and_the_other_way_round(

@@ -3,6 +3,7 @@
 import json
 import tempfile
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 import pytest
@@ -47,6 +48,7 @@ words = wild.map(str.strip)
 lines = wild.map(lambda text: " ".join(text.split()))
 ids = st.text(ID_DIGITS, min_size=8, max_size=8)
 moments = st.lists(st.sampled_from(["run:git push", "edit:src/**/*.py"]), min_size=1, unique=True)
+occurrences = st.builds(kinds.Occurrence, ids, st.integers(0, 2**31), st.none() | st.booleans())
 
 
 def tuples(items):
@@ -61,6 +63,8 @@ def of_type(annotation):
         int: st.integers(0, 2**40),
         tuple[str, ...]: tuples(wild),
         dict[str, tuple[str, ...]]: st.dictionaries(wild, tuples(wild), max_size=2),
+        kinds.Category: st.sampled_from(get_args(kinds.Category)),
+        tuple[kinds.Occurrence, ...]: tuples(occurrences),
     }[annotation]
 
 
@@ -70,7 +74,7 @@ def of_struct(struct, **given):
 
 
 provenances = st.one_of(
-    of_struct(kind)
+    of_struct(kind, **({"moments": moments.map(tuple)} if issubclass(kind, kinds.Lesson) else {}))
     for kind, policy in KINDS.items()
     if kind is not Rule and Trait.MARKER not in policy.traits
 )
@@ -157,7 +161,7 @@ def test_a_field_and_a_kind_of_a_later_release_wait_until_one_knows_them(monkeyp
 
     waiting = entry.changed(unknown=("muted: true", 'kind: json:{"type":"fix","signature":"a"}'))
     known = codec.from_bytes(codec.to_bytes(waiting))
-    assert (known.muted, known.kind, known.unknown) == (True, kinds.Fix("a"), ())
+    assert (known.muted, known.kind, known.unknown) == (True, kinds.Fix(signature="a"), ())
 
 
 def test_an_episodes_parts_follow_its_text_so_that_a_masked_secret_leaves_none():

@@ -2,9 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from helix.store.layout import JOB_FILES, OUTLINES, files_in
+from helix.store.layout import JOB_FILES, files_in
 from helix.store.status import JobStatus, job_statuses, save_job_status
+from tests.support.agent import run_job
 from tests.support.processes import helix
+
+OUTLINES = "derived/outlines.bin"
 
 
 @pytest.fixture
@@ -29,3 +32,12 @@ def test_old_outlines_are_erased_with_the_deleted_entries(store, call):
     call("edit", action="delete", match_str="ledger")
     call("topics", action="compact", log=True)
     assert not Path(store.file(OUTLINES)).exists()
+
+
+def test_the_sentences_and_fixes_that_an_earlier_release_left_are_removed(store, reader):
+    left = [Path(store.file(name)) for name in ("derived/sayings.bin", "fixes/1.json")]
+    for path in left:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("words of a conversation")
+    run_job(reader, "upkeep")
+    assert not any(path.exists() for path in left)

@@ -34,9 +34,10 @@ class Agent:
 
     def __call__(self, hook, **fields):
         """The context that the hook adds."""
-        if not (said := self.answer(hook, **fields)):
+        if not (
+            output := json.loads(self.answer(hook, **fields) or "{}").get("hookSpecificOutput")
+        ):
             return ""
-        output = json.loads(said)["hookSpecificOutput"]
         assert output["hookEventName"] == HOOKS[hook].event
         return output["additionalContext"]
 
@@ -56,6 +57,8 @@ class Agent:
 
     def succeed(self, command, output="1 passed"):
         event = {"tool_input": {"command": command}, "tool_response": {"stdout": output}}
-        said = self("post-build", tool_name="Bash", **event)
-        run_job(self.reader, "fixes")
-        return said
+        return self("post-build", tool_name="Bash", **event)
+
+    def told_user(self, hook, **fields):
+        """The line that the hook shows to the user."""
+        return json.loads(self.answer(hook, **fields) or "{}").get("systemMessage", "")

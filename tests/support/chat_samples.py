@@ -13,9 +13,10 @@ import msgspec
 from msgspec import Struct
 
 from helix.index.reader import Reader
-from helix.index.sayings import SAYINGS
+from helix.index.sightings import REQUESTS
 from helix.text.secrets import MASK
-from tests.support.transcripts import Chat, entries_in
+from helix.text.tokenizer import distinct_terms
+from tests.support.transcripts import Chat, entries_in, sightings_in
 
 FOLDER = Path(__file__).parents[1] / "samples/masking"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -52,7 +53,7 @@ def read_chat_samples(path: Path) -> list[ChatSample]:
 
 
 def captured(reader: Reader, sample: ChatSample, *, masks: bool = True) -> str:
-    """The words that capture stores of a sample: those of its episodes, and its sayings.
+    """The words that capture stores of a sample: those of its episodes, and of its requests.
 
     An episode keeps only the last conclusion of its work. So that every turn is stored, the
     conversation is captured after each reply, and each reply comes with an edit. Of a text that
@@ -79,12 +80,10 @@ def captured(reader: Reader, sample: ChatSample, *, masks: bool = True) -> str:
             conclusions += (e.kind.conclusion for e in _episodes(reader, chat))
     kinds = [entry.kind for entry in _episodes(reader, chat)]
     said = [text for kind in kinds for text in (kind.request, *kind.steering, *kind.afterwards)]
-    sayings = SAYINGS.open(reader.view().store).all().values()
-    said += (
-        each.text
-        for each in sayings
-        if each.conversation == chat.session and not any(each.text in text for text in said)
-    )
+    requests = sightings_in(reader, REQUESTS)
+    known = distinct_terms(" ".join(said))
+    own = (each.terms for each in requests if each.conversation == chat.session)
+    said += (term for terms in own for term in terms if term not in known)
     stored = "\n".join((*said, *dict.fromkeys(conclusions)))
     return stored.replace(_CLOSING, "").replace(_OPENING, "")
 

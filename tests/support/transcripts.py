@@ -10,6 +10,7 @@ from pathlib import Path
 
 from helix import clock
 from helix.index import keys
+from helix.index.forgotten import Forgotten
 from helix.writer.writer import Writer
 from pipelines.capture.past import feed_conversations
 
@@ -80,6 +81,16 @@ class Chat:
     def run(self, command, result="ok", **options):
         return self.tool("Bash", {"command": command}, result, **options)
 
+    def fail(self, command, output):
+        return self.run(command, f"Exit code 1\n{output}", error=True)
+
+    def stumble(self, command, output, *then):
+        """A turn in which a command fails, and then the others pass."""
+        self.user("Run the checks").fail(command, output)
+        for each in then:
+            self.run(each)
+        return self.agent("It ran.")
+
     def terminal(self):
         """The same conversation, open in another terminal from here on."""
         return copy.copy(self)
@@ -113,6 +124,18 @@ class Chat:
 def entries_in(reader):
     view = reader.refresh().view()
     return list(view.entries(view.rows(keys.EPISODES)))
+
+
+def lessons_in(reader, scope=None):
+    view = reader.refresh().view(scope)
+    return list(view.entries(sorted(view.rows(keys.FIXES) + view.rows(keys.LESSONS))))
+
+
+def sightings_in(reader, table):
+    """The sightings of one table that the user has not taken away."""
+    view = reader.refresh().view()
+    every = table.open(view.store).all().values()
+    return [each for each in every if each.stands(Forgotten(reader, view))]
 
 
 def episodes_in(reader):

@@ -51,13 +51,12 @@ def test_anchors_wait_neither_for_embedding_nor_in_the_language_models_queue(tas
     run_pending(tasks)
     assert sweep(tasks) == [
         "capture",
-        "fixes",
+        "traps",
         "embed",
         "sync",
         "anchor",
         "coupling",
         "evolve",
-        "propose",
         "snapshot",
     ]
     slow = {JOBS[name].queue for name in ("embed", "autotag", "compress", "enrich")}

@@ -30,7 +30,7 @@ _ONLY_SHOWING = re.compile(
 )
 # With one of these, a pass may have left out what failed.
 _NARROWING = re.compile(
-    r"-[kmtgh]|-run|-short|--(?:help|version|ignore|deselect|skip|exclude|filter|grep|only"
+    r"-[kmtghp]|-run|-short|--(?:help|version|ignore|deselect|skip|exclude|filter|grep|only|last|lf\b|package"
     r"|co\b|collect|list|dry|no-run|lib|doc|changed|shard|pass|exit-zero|test(?:Name|Path))"
 )
 

@@ -9,14 +9,15 @@ from helix.inject.failures.signatures import SCANNED_CHARACTERS, Error, plain_te
 from helix.text.hashing import hash_text
 
 UNQUOTED_PATTERN = "no matches found"  # as zsh says it
+BSD_SED = 'sed: 1: "'  # before what a Mac's sed took for its script
 LONGEST_LINE = 1_200
 
-# Each part opens with a plain word, so that the search of a long output is quick.
 _SETUP = re.compile(
     rf"command not found|: not found$|{UNQUOTED_PATTERN}|bad (?:substitution|pattern)"
-    r"|read-only variable|permission denied|externally-managed|is not (?:installed|running)"
-    r"|(?:unknown|unrecognized|invalid|illegal|no such) (?:global |shorthand )?"
-    r"(?:option|flag|argument|(?:sub)?command|switch|time interval|choice|json field)"
+    r"|read-only variable|externally-managed|is not (?:installed|running)"
+    r"|(?:unknown|unrecognized|no such) (?:global |shorthand )?"
+    r"(?:option|flag|argument|(?:sub)?command|switch|json field)"
+    rf"|(?:invalid|illegal) (?:option|flag|time interval|choice)|^{BSD_SED}"
     r"|cannot find (?:module|package) (?!.\.)|no module named|could not locate|cannot connect to"
     r"|missing script|script not found|no rule to make|must specify"
     r"|missing (?:required )?(?:env|[a-z0-9]+_[a-z0-9_]+\b(?![:(]))"
@@ -51,6 +52,5 @@ def setup_error_in(output: str) -> Error | None:
 
 
 def _steady(line: str) -> str:
-    if UNQUOTED_PATTERN in line:
-        return UNQUOTED_PATTERN
-    return " ".join(_PATH.sub("…", line).split())
+    known = next((each for each in (UNQUOTED_PATTERN, BSD_SED) if each in line), "")
+    return known or " ".join(_PATH.sub("…", line).split())

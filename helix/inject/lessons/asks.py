@@ -110,7 +110,11 @@ def _earlier_requests(context: HookContext, terms: frozenset[str]) -> Iterator[R
     table = context.reader.view().derived.table(REQUESTS)
     sharing = Counter(key for term in sorted(terms) for key in table.labelled(term))
     for key, _ in sharing.most_common(MOST_COMPARED):
-        if (request := table.get(key)) and request.conversation != context.conversation_name:
+        request = table.get(key)
+        is_repeated_by_fork = request and request.episode in context.conversation.episodes
+        if request and not (
+            request.conversation == context.conversation_name or is_repeated_by_fork
+        ):
             yield request
 
 

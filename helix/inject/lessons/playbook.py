@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from helix.entry.kinds import HABITS, Category, Fix
+from helix.entry.ids import mistake_id
+from helix.entry.kinds import HABITS, Author, Category, Fix
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
 from helix.index.view import View
@@ -42,7 +43,7 @@ def playbook(
         size = len(line_of(found)) + 1
         if size > room or not applies(found) or reader.is_superseded(found.entry.id):
             continue
-        if not (known.says(found.entry) or any(_are_twins(found, each) for each in chosen)):
+        if not (known.says(found.entry) or _gives_way(reader, found)):
             chosen.append(found)
             room -= size
     return chosen
@@ -79,9 +80,16 @@ def _latest(view: View, categories: tuple[Category, ...]) -> list[Found]:
     return load(view, rows)
 
 
-def _are_twins(one: Found, other: Found) -> bool:
-    """Whether two lessons are one, as a project's trap and the machine's are."""
-    ours, theirs = one.entry.kind, other.entry.kind
-    if isinstance(ours, Fix) and isinstance(theirs, Fix):
-        return ours.signature == theirs.signature
-    return one.entry.text == other.entry.text
+def _gives_way(reader: Reader, found: Found) -> bool:
+    """Whether the project has its own word on a trap of the machine, even if that is to end it."""
+    view, kind = reader.view(), found.entry.kind
+    if found.view is view or not isinstance(kind, Fix):
+        return False
+    for signature in (kind.signature, *kind.also):
+        last = view.last_word(mistake_id(signature))
+        if last and last.is_marker and last.author is not Author.HELIX:
+            return True
+        for own in view.entries(view.labelled(keys.fix_label(signature))):
+            if own.muted or own.when or (own.lesson and own.lesson.category == "trap"):
+                return True
+    return False

@@ -66,7 +66,8 @@ def test_each_hook_has_its_effect_when_headless(
     denied = [denial["tool_name"] for denial in first.events[-1]["permission_denials"]]
     assert denied == [TOOL + "edit"]
 
-    run_job(reader, "fixes")
+    note("The voucher is read from calc.py", lesson="cause", when=["error:KeyError: voucher"])
+    note("Run the check from the root", lesson="trap")
     write("calc.py", "def add(a, b):\n    return a * b\n")
     mail = "Outgoing mail is queued, and retried three times when the SMTP server is down"
     # Stored after the start and out of the agent's sight, so only the hook in question brings them.
@@ -90,21 +91,37 @@ def test_each_hook_has_its_effect_when_headless(
     assert "add is used by the tax code" in second.text_of(2)
     # ambient
     assert second.first_with("calc.py\n  Overflow is checked upstream") == 2
-    # error-context, with the fix that post-build recorded
-    assert second.first_with("It passed after edits to calc.py") == 3
-    assert second.first_with("The last edit wrote: `return a + b`") == 3
-    # subagent
-    assert second.first_with("Topics that Helix's search") == 4
-    # post-build, in the subagent, which has not been shown the fix
-    assert "It passed after edits" not in second.text_of(4)
-    assert "It passed after edits" in second.text_of(5)
+    # error-context
+    assert second.first_with("The voucher is read") == 3
+    # subagent, which gets the playbook's traps
+    assert "Tuesdays" not in second.text_of(4) and "Run the check from the root" in second.text_of(
+        4
+    )
+    # post-build, in the subagent, which has not been shown the lesson
+    assert "The voucher is read" not in second.text_of(4)
+    assert "The voucher is read" in second.text_of(5)
     # prompt
     assert second.first_with(f"\n  {mail}") == 7
     # pre-compact, and session again
     assert second.first_with("Keep this working set too") == 8
     assert "Files read: calc.py" in second.text_of(-1) and mail in second.text_of(-1)
     hooks = {injection.hook for injection in recent_injections(reader.home, reader.project)}
-    assert hooks == {"session", "ambient", "error-context", "post-build", "prompt"}
+    assert hooks == {"session", "ambient", "error-context", "post-build", "prompt", "subagent"}
+
+
+def test_a_command_that_failed_in_two_conversations_is_in_the_thirds_first_request(
+    converse, write, reader
+):
+    claude_code.install()
+    write("check.sh", '[ "$1" = --local ] || { echo "error: no such host: db"; exit 1; }\n')
+    script = [step("Bash", command=f"sh check.sh{flag}") for flag in ("", " --local")]
+    for _ in range(2):
+        assert not converse(script, "run the check").reached_model("keeps failing")
+        run_job(reader, "capture")
+    trap = (
+        '`sh check.sh` keeps failing with "error: no such host: db". `sh check.sh --local` worked.'
+    )
+    assert converse([], "run the check").first_with(trap) == 0
 
 
 def test_the_slash_commands_bring_their_reports(converse, note):

@@ -6,7 +6,7 @@ import pytest
 from helix import clock
 from helix.errors import HelixError
 from helix.inject.injection import tokens
-from helix.inject.rules.reminders import NUDGE
+from helix.inject.lessons.asks import INSTRUCTION
 from helix.limits import EVENT_CHARACTERS, RULES_CHARACTERS, SESSION_CHARACTERS
 from helix.search.spiral.levels import FOCUS, level_of
 from helix.store.layout import CONVERSATIONS
@@ -62,7 +62,7 @@ def test_a_moment_matches_in_other_spellings(agent, note, project, when, other, 
 
 def test_a_prompt_that_reverses_a_rule_is_noticed(agent, note):
     note("Use bun, never npm.", when="always")
-    assert NUDGE in agent("prompt", prompt="From now on use npm, never bun.")
+    assert INSTRUCTION in agent("prompt", prompt="From now on use npm, never bun.")
 
 
 def test_a_copy_cannot_make_a_wide_rule_hold(note):
@@ -169,12 +169,12 @@ def test_nor_may_a_rule_hold_every_call_or_none(call, when):
 
 @pytest.mark.parametrize(
     "prompt",
-    ["Use bun, never npm.", "From now on, write the test first", "No, don't commit unless I ask"],
+    ["Use bun, never npm.", "From now on, write the test first", "Never commit unless I ask"],
 )
 def test_an_instruction_is_noticed_until_a_rule_covers_it(agent, note, prompt):
-    assert agent("prompt", prompt=prompt) == NUDGE and tokens(len(NUDGE)) <= 50
+    assert agent("prompt", prompt=prompt) == INSTRUCTION and tokens(len(INSTRUCTION)) <= 50
     note(prompt.upper(), when="always")
-    assert NUDGE not in agent("prompt", prompt=prompt)
+    assert INSTRUCTION not in agent("prompt", prompt=prompt)
 
 
 @pytest.mark.parametrize(

@@ -128,7 +128,11 @@ def test_a_summary_stands_in_for_its_originals_while_they_are_unchanged(call, re
 
 
 def test_remembered_fixes_stay_out(call, reader):
-    add(reader, Entry("fixes", "KeyError: price", 0, kind=Fix("1")), Entry("t", "a price", 0))
+    add(
+        reader,
+        Entry("fixes", "KeyError: price", 0, kind=Fix(signature="1")),
+        Entry("t", "a price", 0),
+    )
     for query in ("", "fixes", "price"):
         assert "KeyError" not in call("brief", query=query).text
 

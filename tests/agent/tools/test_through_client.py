@@ -9,7 +9,7 @@ import pytest
 
 from helix.agent.tools.parameters import parameters
 from helix.agent.tools.table import TOOLS
-from helix.proposals.groups import wording_id
+from helix.proposals.offers import Proposal
 from tests.support.processes import HELIX, ids_in, run, server, wait_for
 
 
@@ -170,7 +170,7 @@ def test_edit(project):
         edit(action="revise", id=second, when="run:make", hold=True, source="b.py")
         assert "b.py · rule: run:make; holds" in session("read", id=second)
         (project / "AGENTS.md").write_text("Never push to main.")
-        assert "Never push" in edit(action="dismiss", id=wording_id("Never push to main."))
+        assert "Never push" in edit(action="dismiss", id=Proposal("Never push to main.", (), "").id)
         assert edit(action="mute", id=third).startswith("muted")
         assert edit(action="unmute", id=third).startswith("unmuted")
         edit(action="rename", topic="a", new_name="C D")

@@ -98,7 +98,7 @@ def test_later_turns_lose_the_names_and_figures_of_a_passage(chat, passage, said
     assert chat.episodes()[-1].conclusion == f"Austria had no rate. {kept}"
 
 
-def test_later_file_names_and_sayings_lose_them_too(chat, reader):
+def test_later_file_names_and_requests_lose_them_too(chat, reader):
     chat.work(f"{REQUEST} {PASSAGE}").user(f"{TAX}. Always bill Hartmann by post.")
     chat.edit("tax/hartmanngmbh.py").edit("tax/rates.py").agent("Austria had no rate, and has one.")
     assert list(chat.episodes()[-1].edited) == ["tax/rates.py"]

@@ -8,10 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from helix.entry.entry import Entry
+from helix.entry.kinds import Fix
 from helix.errors import HelixError
 from helix.index.backups import only_in, snapshots
 from helix.index.reader import open_reader
-from helix.proposals.offers import open_proposals
+from helix.index.sightings import REQUESTS
+from helix.inject.failures.signatures import find_error
 from helix.store.files import made_at
 from helix.store.journal import journals_named
 from helix.ui.actions import Order, act
@@ -24,7 +27,14 @@ from tests.support.agent import Agent, run_job
 from tests.support.processes import helix
 from tests.support.repository import repository
 from tests.support.traces import files_holding
-from tests.support.transcripts import REQUEST, Chat, entries_in, episodes_in
+from tests.support.transcripts import (
+    REQUEST,
+    Chat,
+    entries_in,
+    episodes_in,
+    lessons_in,
+    sightings_in,
+)
 
 TAX = ("Unrelated: prices lack tax in Austria", "Austria had no rate, so it has one now.", "tax.py")
 ARCHIVE = ("Unrelated: archive ledgers yearly", "The ledgers are archived now.", "old.py")
@@ -46,15 +56,15 @@ def objecting(reader, sentence):
     return chat.edit("mail.py").agent("It is set up, because the worker needed it.")
 
 
-def proposed(reader):
-    return [proposal.text for proposal in open_proposals(reader.refresh(), [])]
+def requested(reader):
+    return [" ".join(request.terms) for request in sightings_in(reader, REQUESTS)]
 
 
-def remember_fix(reader, session, word):
-    agent = Agent(reader, session)
-    agent.fail(f"pytest {word}", "KeyError: the rate is unknown")
-    agent.edit("tax.py")
-    agent.succeed(f"pytest {word}")
+def remember_fix(chat, word):
+    error = f"ModuleNotFoundError: No module named '{word}'"
+    Agent(chat.reader, chat.session).fail("pytest", error)
+    chat.stumble("pytest", error, f"pip install {word}", "pytest")
+    feed_conversations(Writer(chat.reader))
 
 
 @pytest.mark.parametrize("by", ["episode", "session", "start", "upper case"])
@@ -163,56 +173,60 @@ def test_a_fork_of_codex_is_neither_doubled_nor_captured_again(
 
 
 def test_remembered_fixes_go_with_it_and_no_more_are_recorded(chat, reader, holding):
-    remember_fix(reader, "another", "first")
-    remember_fix(reader, chat.session, "canary")
-    Agent(reader, chat.session).fail("make canary", "error: no canary")
-    assert forget(reader, chat.session).erased == {"fix": 1}
-    remember_fix(reader, chat.session, "canary")
+    remember_fix(Chat(reader), "first")
+    remember_fix(chat, "canary")
+    assert forget(reader, chat.session).erased["lesson"] == 1
+    remember_fix(chat, "canary")
     assert holding("canary") == []
-    [fix] = reader.refresh().view().entries()
-    assert "pytest first" in fix.text
+    [fix] = lessons_in(reader)
+    assert "pip install first" in fix.text
 
 
 def test_a_fix_of_an_earlier_release_is_found_through_the_journal(chat, reader, holding):
-    remember_fix(reader, chat.session, "canary")
-    with Writer(reader).changing(view := reader.refresh().view()) as change:
-        change.replace(next(view.entries()).changed(conversations=()))
+    error = find_error("KeyError: canary", known_to_fail=True)
+    Agent(reader, chat.session).fail("pytest", error.text)
+    with Writer(reader).changing(reader.view()) as change:
+        change.add(Entry("fixes", error.text, reader.now(), kind=Fix(signature=error.signature)))
     forget(reader, chat.session)
     assert holding("canary") == [] and not journals_named(reader.home, chat.session)
 
 
-def test_no_command_is_recorded_with_capture_off(reader, holding):
+def test_no_command_is_recorded_with_capture_off(chat, reader, holding):
     helix("config", "--project", "capture.enabled", "false")
-    remember_fix(reader, "one", "canary")
+    chat.stumble("pytest", "No module named 'canary'", "pip install canary", "pytest")
+    (agent := Agent(reader, chat.session)).fail("pytest canary", "KeyError: canary")
+    agent("stop", transcript_path=chat.path)
+    run_job(reader, "capture")
     assert holding("canary") == []
 
 
-def test_nor_is_one_after_a_private_passage(reader, holding):
-    Agent(reader, "one")("prompt", prompt="Test the plan of <private>Canary Ltd</private>")
-    remember_fix(reader, "one", "canary")
-    Agent(reader, "one").edit("canary_deal.md")
+def test_nor_is_one_after_a_private_passage(chat, reader, holding):
+    prompt = "Test the plan of <private>Kranich Ltd</private>"
+    Agent(reader, chat.session)("prompt", prompt=prompt)
+    remember_fix(chat.user(prompt).agent("I will."), "canary")
+    Agent(reader, chat.session).edit("canary_deal.md")
     assert holding("canary") == []
 
 
 def test_the_sentences_of_deleted_episodes_stay_gone(reader, call, holding):
     objecting(reader, "Never use npm here.").feed()
-    assert proposed(reader) == ["Never use npm here."]
+    assert "npm" in str(requested(reader))
     call("edit", action="delete", id=entries_in(reader)[0].id)
-    assert proposed(reader) == []
+    assert requested(reader) == []
     call("topics", action="compact", log=True)
     feed_conversations(Writer(reader))
-    assert proposed(reader) == [] and holding("npm") == []
+    assert requested(reader) == [] and holding("npm") == []
 
 
-def test_other_proposals_stay_and_the_pages_forget_is_undone_whole(reader):
+def test_other_requests_stay_and_the_pages_forget_is_undone_whole(reader):
     first, second = (objecting(reader, f"Never use {tool} here.") for tool in ("npm", "yarn"))
     feed_conversations(Writer(reader))
     forget(reader, first.session)
-    assert proposed(reader) == ["Never use yarn here."]
+    assert "yarn" in (left := str(requested(reader))) and "npm" not in left
     undo = act(Writer(reader.refresh()), Order("forget", id=second.session))["undo"]
-    assert proposed(reader) == [] and second.work(*TAX).episodes() == []
+    assert requested(reader) == [] and second.work(*TAX).episodes() == []
     act(Writer(reader.refresh()), undo)
-    assert proposed(reader) == ["Never use yarn here."] and len(second.episodes()) == 2
+    assert str(requested(reader)) == left and len(second.episodes()) == 2
 
 
 def test_a_snapshot_that_has_more_than_the_log_is_cleared_and_kept(chat, reader, call, holding):
@@ -244,7 +258,7 @@ def test_the_reply_names_what_is_not_helixs_to_erase(chat, reader, call):
 def test_on_a_full_disk_nothing_changes(reader):
     first, _ = (objecting(reader, f"Never use {tool} here.") for tool in ("npm", "yarn"))
     feed_conversations(Writer(reader))
-    before = entries_in(reader), proposed(reader)
+    before = entries_in(reader), requested(reader)
     room = Path(reader.view().store.log).stat().st_size + 2_000
     said = subprocess.run(
         ["helix", "forget", first.session],
@@ -253,10 +267,10 @@ def test_on_a_full_disk_nothing_changes(reader):
         text=True,
     )
     assert said.returncode == 1 and "nothing changed" in said.stderr
-    assert (entries_in(reader), proposed(reader)) == before
+    assert (entries_in(reader), requested(reader)) == before
 
 
-@pytest.mark.parametrize("step", ["_erase_sayings", "repair_log", "clear_traces"])
+@pytest.mark.parametrize("step", ["_erase_sightings", "repair_log", "clear_traces"])
 def test_one_that_is_cut_off_says_so_and_a_job_finishes_it(
     chat, reader, holding, monkeypatch, step
 ):
@@ -351,9 +365,9 @@ def test_a_fork_of_a_private_conversation_records_no_command(chat, reader, holdi
 
 def test_a_sentence_goes_once_it_is_known_to_hold_a_secret(reader):
     (chat := objecting(reader, "Always log in with heronsgreendoor.")).feed()
-    assert proposed(reader)
+    assert "heronsgreendoor" in str(requested(reader))
     chat.user("my password is heronsgreendoor").agent("Noted.").feed()
-    assert proposed(reader) == []
+    assert "heronsgreendoor" not in str(requested(reader))
 
 
 def test_with_no_hook_a_forks_file_shows_what_it_is(chat, reader, holding, monkeypatch):

@@ -77,7 +77,7 @@ def test_an_error_is_read_up_on_but_no_fed_file_or_old_note(enrich, reader, cloc
         change.add(Entry("old", NOTE, clock() - 30 * 24 * 60))
     assert enrich() == site.requests == []
     with Writer(reader).changing(reader.view()) as change:
-        change.add(Entry("fixes", NOTE, clock(), kind=Fix("1")))
+        change.add(Entry("fixes", NOTE, clock(), kind=Fix(signature="1")))
     assert len(enrich()) == 1
 
 

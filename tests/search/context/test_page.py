@@ -152,7 +152,7 @@ def test_a_successor_stands_where_the_superseded_entry_would(reader):
 
 
 def test_remembered_fixes_and_copies_are_not_shown(reader):
-    fix = note(reader, 1, "KeyError was fixed in cart.py", kind=Fix("0a1b"))
+    fix = note(reader, 1, "KeyError was fixed in cart.py", kind=Fix(signature="0a1b"))
     put(reader, [fix, note(reader, 1, "Carts expire"), note(reader, 3, "Carts expire")])
     assert [found.entry.text for found in assemble(reader, "", 8_000).entries] == ["Carts expire"]
 
