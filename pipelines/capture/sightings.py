@@ -21,6 +21,7 @@ from helix.store.project import DETACHED
 from helix.text.chatter import is_bare
 from helix.text.explanations import excerpt, left_open_in, without_middle
 from helix.text.formatting import clip
+from helix.text.prose import split_sentences
 from helix.text.requests import request_terms, requests_in
 from helix.text.secrets import MASK
 from helix.writer.writer import Writer
@@ -107,12 +108,14 @@ class Sighter:
     def _requests(self, exchanges: list[Exchange]) -> dict[str, Request]:
         found = {}
         for before, turn in zip([None, *exchanges], exchanges, strict=False):
+            is_follow_up = bool(before and before.edits)
             typed = (remark.text for remark in turn.said if remark.is_typed)
             for text in filter(requests_in, typed):
+                if not is_follow_up and len(split_sentences(text)) > 1:
+                    continue  # it tells of this task, as a bug report does
                 # What masking would touch is no habit.
                 for said in (said for said in requests_in(self._clean(text)) if MASK not in said):
                     terms = tuple(sorted(request_terms(said)))
-                    is_follow_up = bool(before and before.edits)
                     found[id_for(turn.key, *terms)] = Request(
                         **asdict(self._where(turn)), terms=terms, is_follow_up=is_follow_up
                     )

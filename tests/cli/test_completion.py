@@ -12,7 +12,7 @@ from tests.support.processes import BIN, run
     ("line", "offered"),
     [
         ("helix sea", ["search"]),
-        ("helix edit re", ["rename", "restore", "revise"]),
+        ("helix edit re", ["rename", "repeat", "restore", "revise"]),
         ("helix edit rename sh", ["shop/api"]),
         ("helix search --tag m", ["money"]),
         ("helix search --mode s", ["semantic"]),

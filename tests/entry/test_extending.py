@@ -8,17 +8,17 @@ from pathlib import Path
 from tests.support.processes import run
 
 CHECKOUT = Path(__file__).parents[2]
-LESSON = "class Lesson(Kind, frozen=True):\n    trigger: str = ''\n    evidence: str = ''\n\n\n"
-ROW = "    Lesson: Policy('lesson', _KEPT | Trait.SHARED, 'lesson'),\n"
+RECIPE = "class Recipe(Kind, frozen=True):\n    trigger: str = ''\n    evidence: str = ''\n\n\n"
+ROW = "    Recipe: Policy('recipe', _KEPT | Trait.SHARED, 'recipe'),\n"
 ADDITIONS = [  # each file, the text to find in it, and what goes before that
     ("entry.py", "    # Sharing with a team\n", "    why: str = ''\n"),
-    ("kinds.py", "class Trait(", LESSON),
+    ("kinds.py", "class Trait(", RECIPE),
     ("kinds.py", "}\n\nif TYPE_CHECKING", ROW),
 ]
 TRIAL = """
 from pathlib import Path
 from helix.entry.entry import Entry
-from helix.entry.kinds import Lesson
+from helix.entry.kinds import Recipe
 from helix.entry.masking import Masking
 from helix.transfer.team import intake, publisher
 from tests.support.homes import ROUTES, LoneHome
@@ -28,10 +28,10 @@ def arrived(home):
 
 ours = LoneHome(Path("../ours").resolve())
 secret = "<private>a secret</private>"
-given = Entry("t", "Quote paths.", 0, why=secret, kind=Lesson("rm", secret))
+given = Entry("t", "Quote paths.", 0, why=secret, kind=Recipe("rm", secret))
 with ours.writer.changing(ours.view) as change:
     stored = change.add(change.validated(given))
-assert arrived(ours) == [("[masked]", Lesson("rm", "[masked]"))]
+assert arrived(ours) == [("[masked]", Recipe("rm", "[masked]"))]
 assert "Quote paths." in ours("search", query="paths", mode="or").text
 
 for name, route in ROUTES.items():

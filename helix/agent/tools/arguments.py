@@ -18,20 +18,20 @@ def about(description: str) -> Meta:
 
 
 class StoreArguments(Struct, frozen=True):
-    text: Annotated[str, about("One fact and its reason. May start gotcha:, decision:")]
-    topic: Annotated[str, about("Default: source's folder")] = ""
-    tags: Annotated[Words, about("Such as invariant, gotcha")] = ()
+    text: Annotated[str, about("One fact and its reason")]
+    topic: Annotated[str, about("Default: its folder")] = ""
+    tags: Annotated[Words, about("invariant, gotcha")] = ()
     source: Annotated[str, about("path:line, folder or glob")] = ""
-    lesson: Annotated[Category | None, about("Makes a lesson")] = None
-    when: Annotated[Words, about("always, run:git push, edit:GLOB, error:TEXT. Alone: a rule")] = ()
-    hold: Annotated[bool, about("Send the first such call back")] = False
-    confidence: Annotated[float, Meta(ge=0, le=1), about("Lower for a guess")] = 1.0
-    links: Annotated[Words, about("Related ids or topic:index")] = ()
+    lesson: Annotated[Category | None, about("Its kind")] = None
+    when: Annotated[Words, about("always, run:X, edit:GLOB, error:X; alone, a rule")] = ()
+    hold: Annotated[bool, about("Send the first call back")] = False
+    confidence: Annotated[float, Meta(ge=0, le=1), about("Low for a guess")] = 1.0
+    links: Annotated[Words, about("Related ids")] = ()
     supersedes: Annotated[Words, about("Ids that this corrects")] = ()
     scope: Annotated[Scope, about("global: in every project")] = "project"
     date: Annotated[str, about("Default: now")] = ""
     force: Annotated[bool, about("Even a copy")] = False
-    terse: Annotated[bool, about("Omit similar entries")] = False
+    terse: Annotated[bool, about("Omit similar ones")] = False
 
 
 class BatchArguments(Struct, frozen=True):
@@ -110,9 +110,9 @@ class EditArguments(Struct, frozen=True):
     tags: Annotated[Words, about("Tags to add")] = ()
     remove: Annotated[Words, about("Tags to remove")] = ()
     all: Annotated[bool, about("The whole topic")] = False
-    revision: Annotated[str, about("As last seen; restore: to it")] = ""
+    revision: Annotated[str, about("Last seen, or to restore")] = ""
     new_name: Annotated[str, about("For rename")] = ""
-    into: Annotated[str, about("merge: a topic. move: project or global")] = ""
+    into: Annotated[str, about("merge: a topic. move: a scope")] = ""
     scope: Annotated[ReadScope, about("Stores")] = "all"
 
 

@@ -60,7 +60,7 @@ class Tool(Struct, frozen=True):
 _TOOLS = (
     Tool(
         "store",
-        "Remember, unprompted, a lesson, root cause, decision, or a rule from the user.",
+        "Remember, unprompted, a lesson, a fact, or a rule from the user.",
         arguments.StoreArguments,
         "store:store",
         always_loaded=True,
@@ -73,8 +73,7 @@ _TOOLS = (
     ),
     Tool(
         "search",
-        "Search what earlier conversations learned. Use it before you debug, change unfamiliar "
-        "code or reopen a decision.",
+        "Search what earlier conversations learned, before you debug or reopen a decision.",
         arguments.SearchArguments,
         "search:search",
         read_only=True,
@@ -82,7 +81,7 @@ _TOOLS = (
     ),
     Tool(
         "brief",
-        "Start a task here: a topic's architecture, invariants, gotchas and decisions.",
+        "Start a task here: a topic's architecture, gotchas and decisions.",
         arguments.BriefArguments,
         "brief:brief",
         read_only=True,
@@ -96,16 +95,16 @@ _TOOLS = (
     ),
     Tool(
         "edit",
-        "Repair or reorganise. restore undoes. repeat: a lesson came up again. For a changed "
-        "fact, use store with supersedes.",
+        "Repair or reorganise. restore undoes. repeat: a lesson recurred. A changed fact needs "
+        "store with supersedes.",
         arguments.EditArguments,
         "edit:edit",
         destructive=True,
     ),
     Tool(
         "topics",
-        "Browse and maintain. checkpoint saves an unfinished task for resume. stale: code "
-        "changed. insights: what to tidy.",
+        "Browse and maintain. checkpoint saves a task for resume. stale: code changed. "
+        "insights: what to tidy.",
         arguments.TopicsArguments,
         "",  # each action has its own
         destructive=True,

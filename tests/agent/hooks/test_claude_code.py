@@ -66,7 +66,7 @@ def test_each_hook_has_its_effect_when_headless(
     denied = [denial["tool_name"] for denial in first.events[-1]["permission_denials"]]
     assert denied == [TOOL + "edit"]
 
-    note("The voucher is read from calc.py", lesson="cause", when=["error:KeyError: voucher"])
+    note("The voucher is read in advance", lesson="cause", when=["error:KeyError: voucher"])
     note("Run the check from the root", lesson="trap")
     write("calc.py", "def add(a, b):\n    return a * b\n")
     mail = "Outgoing mail is queued, and retried three times when the SMTP server is down"
@@ -149,23 +149,19 @@ def test_a_slash_commands_arguments_stay_text(converse, note, project, query):
 
 @pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
 def test_the_interactive_client_runs_safe_tools_at_once_and_asks_before_the_others(
-    user_home, project, note, write, reader
+    user_home, project, note, reader
 ):
     claude_code.install()
     note("Deploys happen on Tuesdays", topic="releases")
-    for number in range(10):
-        write(f"{number}.py")
     script = [
         step(TOOL + "search", query="deploys"),
-        [step("Read", file_path=str(project / f"{number}.py")) for number in range(10)],
-        {"text": "I have looked."},
-        step(TOOL + "store", text="The ten files are empty"),
+        step(TOOL + "store", text="The ten files are empty", lesson="cause"),
         step(TOOL + "edit", action="delete", topic="releases", all=True),
     ]
     options = {"env": {"HELIX_AUTOSTART": "0"}, "timeout": 120, "until": "Do you want to proceed"}
     done = drive(find_client(), user_home, project, script, prompts=["look around"], **options)
     assert "cannot be undone" in done.stderr and "Helix gave 1 note" in done.stderr
-    assert done.reached_model("Nothing was stored in Helix")
+    assert "Helix learned: #" in done.stderr and not done.reached_model("Helix learned: #")
     assert done.reached_model("stored in general")
     assert reader.refresh().view().arrays.count == 2
 

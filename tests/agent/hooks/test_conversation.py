@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from helix.inject.injection import tokens
-from helix.limits import EVENT_CHARACTERS, SESSION_CHARACTERS
+from helix.limits import SESSION_CHARACTERS
 from helix.store.checkpoint import Checkpoint, save_checkpoint
 from helix.store.journal import Conversation, recent_injections
 from helix.store.layout import CONVERSATIONS, LAST_SWEEP
@@ -57,40 +57,10 @@ def test_the_working_set_survives_compaction(agent, note, call):
     assert shown(text).count(wanted) == 1 and len(text) <= SESSION_CHARACTERS
 
 
-def test_a_subagent_gets_the_topics_and_the_focus(agent, note, call, reader):
-    call("batch", entries=[{"text": "x", "topic": f"area-{n}"} for n in range(400)])
+def test_a_subagent_is_not_told_of_the_main_agents_work(agent, note, reader):
     note("Amounts are in cents", source="a.py", topic="shop/pay")
-    note("Refunds are negative", topic="shop/pay")
-    agent.edit("a.py")
-    text = Agent(reader, subagent="helper")("subagent")
-    assert "cover: shop/pay (2), area-0 (1)" in text and " more\n" in text
-    assert "In focus: shop/pay\nFiles edited: a.py" in text and len(text) <= EVENT_CHARACTERS
-
-
-def test_stop_asks_once_and_only_after_real_work(agent, note):
-    note("Stored before the conversation")
-    agent.edit("a.py")
-    assert agent("stop") == ""
     work(agent)
-    assert agent("stop", stop_hook_active=True) == ""
-    assert "store it now" in agent("stop", stop_hook_active=False)
-    assert agent("stop") == ""
-
-
-def test_stop_is_silent_once_something_was_stored(agent, note):
-    work(agent)
-    note("Amounts are in cents")
-    assert agent("stop") == ""
-
-
-def test_what_another_conversation_stored_does_not_count(agent, call, reader):
-    other = Agent(reader, "two")
-    work(agent)
-    work(other)
-    response = [{"type": "text", "text": call("store", text="Amounts are in cents").text}]
-    other("post-build", tool_name="mcp__plugin_helix_helix__store", tool_response=response)
-    assert other("stop") == ""
-    assert agent("stop") != ""
+    assert Agent(reader, subagent="helper")("subagent") == ""
 
 
 def test_of_two_processes_that_race_to_show_a_note_one_wins(tmp_path):

@@ -1,6 +1,7 @@
 """Documents and commits that were fed in wholesale must do more to be shown than a note."""
 
 from tests.support.agent import Agent, shown
+from tests.support.transcripts import Chat
 
 BILLING = "def charge_card(card):\n    return 1\n\n\ndef refund_order(order):\n    return 2\n"
 MAIL = "Outgoing mail is queued in Redis, and retried three times when the SMTP server is down"
@@ -57,11 +58,9 @@ def test_an_error_gets_only_a_fed_entry_that_quotes_it(agent, fed):
     assert shown(agent.fail("make", "OSError: [Errno 98] Address already in use")) == [wanted]
 
 
-def test_beside_a_remembered_fix_come_only_deliberate_notes(agent, fed, note):
+def test_beside_a_remembered_fix_come_only_deliberate_notes(agent, fed, note, reader):
     error = "OSError: Address already in use"
-    agent.fail("make", error)
-    agent.edit("a.py")
-    agent.succeed("make")
+    Chat(reader).stumble("make", error, "PORT=81 make").feed()
     piece = fed("Ports:\nOn `Address already in use`, stop the other server.", "run.md")
     wanted = note(f"{error} means that the dev server is still running")
     _, *others = shown(agent.fail("make", error))

@@ -10,10 +10,9 @@ from tests.support.homes import LoneHome
 FORMAT_1_LOG = Path(__file__).parents[2] / "compat/homes/0.2.0/home/projects/shop/data.log"
 
 
-def test_hooks_and_searches_leave_a_migration_a_fix_and_a_teams_file_to_the_jobs(
-    agent, reader, call, write, tmp_path, monkeypatch
+def test_hooks_and_searches_leave_a_migration_and_a_teams_file_to_the_jobs(
+    agent, reader, call, write, tmp_path
 ):
-    monkeypatch.setattr("tests.support.agent.run_job", lambda *_: None)
     call("store", text="This makes the store.", terse=True)
     shutil.copy(FORMAT_1_LOG, log := Path(reader.view().store.log))
     teammate = LoneHome(tmp_path / "teammate")
@@ -30,4 +29,4 @@ def test_hooks_and_searches_leave_a_migration_a_fix_and_a_teams_file_to_the_jobs
     call("brief"), call("read", topic="mail"), call("topics")
 
     assert log.read_bytes() == FORMAT_1_LOG.read_bytes()
-    assert [len(list(log.parent.glob(left))) for left in ("fixes/*", "team.asked")] == [1, 1]
+    assert log.with_name("team.asked").exists()

@@ -25,12 +25,13 @@ def test_a_warning_from_the_start_comes_again_at_its_file_and_a_plain_note_does_
     assert agent.read("a.py") == ""
 
 
-def test_the_start_after_init_has_the_commands_and_no_filler(reader, write):
+def test_the_start_after_init_has_no_filler_and_the_commands_can_be_searched(reader, write):
     write("README.md", "# Shop\n\nIt sells hats.\n\n## License\n\nMIT\n")
     write("Makefile", "test:\n\tpytest\n")
     helix("init")
-    text = start(reader)
-    assert "`make test`" in text and len(shown(text)) == 1 and "left out" not in text
+    assert (
+        start(reader) == "" and "`make test`" in helix("search", "how to test", "--expand").stdout
+    )
 
 
 def test_the_start_gives_what_bears_on_the_branch_and_few_others(

@@ -4,11 +4,13 @@ import contextlib
 import json
 import re
 import shutil
+from typing import get_args
 
 import pytest
 
 from helix.agent.tools.parameters import parameters
 from helix.agent.tools.table import TOOLS
+from helix.entry.kinds import Category
 from helix.proposals.offers import Proposal
 from tests.support.processes import HELIX, ids_in, run, server, wait_for
 
@@ -56,6 +58,9 @@ def test_store(project):
         assert reply.startswith("stored in api[0] #")
         [old] = ids_in(reply)
         assert "a rule: run:rm; holds" in store(text="Ask first", when=["run:rm"], hold=True)
+        for kind in get_args(Category):
+            [lesson] = ids_in(store(text=f"A {kind}", lesson=kind, terse=True))
+            assert f"lesson: {kind}" in session("read", id=lesson)
         assert store(text="The mail timeout is 30 seconds", topic="API").startswith("already")
         copy = store(text="The mail timeout is 30 seconds", topic="api", force="true", terse=True)
         assert copy.startswith("stored in api[1]")
@@ -171,6 +176,8 @@ def test_edit(project):
         assert "b.py · rule: run:make; holds" in session("read", id=second)
         (project / "AGENTS.md").write_text("Never push to main.")
         assert "Never push" in edit(action="dismiss", id=Proposal("Never push to main.", (), "").id)
+        [lesson] = ids_in(session("store", text="Lint first", lesson="trap", terse=True))
+        assert "2 conversations" in edit(action="repeat", id=lesson)
         assert edit(action="mute", id=third).startswith("muted")
         assert edit(action="unmute", id=third).startswith("unmuted")
         edit(action="rename", topic="a", new_name="C D")

@@ -299,9 +299,9 @@ def test_an_export_brings_nothing_back(chat, reader, holding, tmp_path):
 
 def test_a_fix_repeats_no_secret_of_its_conversation(chat, reader, holding):
     chat.user("Test the login").agent("What is the password?").user("heronsgreendoor").agent("OK.")
-    Agent(reader, chat.session)("stop", transcript_path=chat.path)
-    remember_fix(reader, chat.session, "--login heronsgreendoor Wb5yH8cJd3Rf")
-    [fix] = reader.refresh().view().entries()
+    command = "pytest --login heronsgreendoor Wb5yH8cJd3Rf"
+    chat.stumble(command, "error: No module named 'shop'", "uv sync", command).feed()
+    [fix] = lessons_in(reader)
     assert "--login [masked] [masked]" in fix.text and holding("Wb5yH8cJd3Rf") == []
 
 
