@@ -72,7 +72,7 @@ class Daemon(Struct, frozen=True):
 
 class Hooks(Struct, frozen=True):
     disabled: Annotated[tuple[HookName, ...], Meta(description="Hooks that stay silent")] = ()
-    receipts: Annotated[bool, Meta(description="Show a line when entries were given")] = True
+    receipts: Annotated[bool, Meta(description="Show a line when entries were given or learned")] = True
 
 
 class Capture(Struct, frozen=True):
@@ -87,7 +87,7 @@ class Sync(Struct, frozen=True):
         str, Meta(description="A folder that a job keeps in step with the stores")
     ] = ""
     episodes: Annotated[
-        bool, Meta(description="Episodes of conversations, and remembered fixes, are synced too")
+        bool, Meta(description="Episodes, and lessons from failed commands, are synced too")
     ] = False
 
     @property
