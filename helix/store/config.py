@@ -72,7 +72,9 @@ class Daemon(Struct, frozen=True):
 
 class Hooks(Struct, frozen=True):
     disabled: Annotated[tuple[HookName, ...], Meta(description="Hooks that stay silent")] = ()
-    receipts: Annotated[bool, Meta(description="Show a line when entries were given or learned")] = True
+    receipts: Annotated[
+        bool, Meta(description="Show a line when entries were given or learned")
+    ] = True
 
 
 class Capture(Struct, frozen=True):

@@ -30,7 +30,7 @@ QUOTE_PATTERNS = (
 )
 SED_IN_PLACE = "This machine's `sed -i` needs a suffix, so write `sed -i '' …`."
 EXPLAINED = (STAYS_IN_FOLDER, QUOTE_PATTERNS, SED_IN_PLACE)  # each says all there is to say
-UNCURED = "That looks like the setup, and not your change. No cure is known yet."
+UNCURED = "The command or the setup is at fault, and not your change."
 _BAD_OPTION = re.compile(
     r"(?i)(?:illegal|invalid|unrecognized|unknown|no such) (?:\w+ )?(?:option|argument|flag)"
     r"\W+([\w-]+)"

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from typing import TypeGuard
 
 from msgspec import Struct
 
@@ -21,9 +22,11 @@ _SETS_UP = re.compile(
     r"\b(?:(?:re)?install|i|ci|add|sync|tidy|get|(?:re)?build|compile|generate|codegen|up|start"
     r"|activate|setup|init|login|export|use)\b|^(?:yarn|bundle)$"
 )
+_PLAIN_WORD = re.compile(r"[a-z][\w:-]*")
 _QUOTED_NAME = re.compile(r"['\"`]([\w@/.-]{3,})['\"`]")
 _EDITS_FILES = re.compile(
-    r" --(?:fix|write)\b|\bsed -i|\bperl -\w*i|\b(?:cat|tee|echo|printf)\b[^|&;]*(?<!2)> *[\w.]"
+    r"(?: --|:)(?:fix|write)\b|\bsed -i|\bperl -\w*i"
+    r"|\b(?:cat|tee|echo|printf)\b[^|&;]*(?<!2)> *[\w.]"
     r"|\.write\w*\(|\bgit (?:apply|checkout|restore|stash|pull|merge|rebase)\b"
 )
 
@@ -49,7 +52,7 @@ def cure_of(failure: Failure, following: Iterable[exchange.Command | Edit]) -> C
     has_edited = False
     preparations: dict[str, Command] = {}
     for later in following:
-        if isinstance(later, Edit) or _EDITS_FILES.search(later.text):
+        if not _only_runs(later):
             has_edited = True
             continue
         steps = split_commands(later.text)
@@ -64,6 +67,39 @@ def cure_of(failure: Failure, following: Iterable[exchange.Command | Edit]) -> C
             if _prepares(step):
                 preparations[" ".join(step.words)] = step
     return Cure(Remedy.NONE)
+
+
+def later_cure_of(failure: Failure, following: Iterable[exchange.Command | Edit]) -> Cure:
+    """The cure of a setup error that the agent left, and found much later.
+
+    No edit can cure such an error, so it is enough that the same tool passed with what it lacked.
+    """
+    program = failure.step.invocation()[0]
+    commands = filter(_only_runs, following)
+    for later in (each for each in commands if program in each.text and _has_passed(each)):
+        for step in split_commands(later.text):
+            if _supplies(step, failure):
+                return Cure(Remedy.CORRECTION, step)
+    return Cure(Remedy.NONE)
+
+
+def _only_runs(step: exchange.Command | Edit) -> TypeGuard[exchange.Command]:
+    """Whether a step is a command that edits no file."""
+    return isinstance(step, exchange.Command) and not _EDITS_FILES.search(step.text)
+
+
+def _supplies(step: Command, failure: Failure) -> bool:
+    """Whether a step adds a launcher, a variant as `test:env`, or a flag from the error."""
+    theirs = " ".join(takewhile(_PLAIN_WORD.fullmatch, failure.step.unwrapped()))
+    ours = " ".join(step.words)
+    if not (theirs and work_among([step])) or f" {theirs}" not in f" {ours}":
+        return False
+    lead, _, rest = ours.partition(theirs)
+    if lead != " ".join(failure.step.words).partition(theirs)[0]:
+        return "=" in lead or step.invocation()[0] != failure.step.invocation()[0]
+    flags = {word.lstrip("-") for word in step.words if word not in failure.step.words}
+    named = {word for word in flags & words_of(failure.error) if f"--{word}" in step.words}
+    return rest.startswith(":") or bool(named)
 
 
 def _has_passed(command: exchange.Command) -> bool:
@@ -135,7 +171,7 @@ def _corrects(step: Command, failure: Failure) -> bool:
             word == theirs[0] and (is_setup or ours[1:] == theirs[1:])
         )  # as from `npm test` to `pnpm test`
         or (word.isalpha() and has_same_target)
-        or (is_setup and word in words_of(failure.error))
+        or (is_setup and not words_of(failure.error).isdisjoint(word.split(",")))
         for word in operands
     )
 

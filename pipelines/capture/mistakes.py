@@ -13,10 +13,11 @@ from helix.inject.failures.runs import parse_run, work_among
 from helix.inject.failures.setup import setup_error_in
 from helix.inject.failures.signatures import Error, find_error, plain_text
 from helix.inject.shell import Command, split_commands
-from pipelines.capture.cures import Cure, Failure, cure_of, words_of
+from pipelines.capture.cures import Cure, Failure, cure_of, later_cure_of, words_of
 from pipelines.capture.guards import is_refusal, weakens
 
 FOLLOWING_STEPS = 10  # within which a cure is looked for
+LATER_STEPS = 200  # and that of a setup error
 WRONG_FOLDER = "wrong-folder"  # the signature of a path that an earlier `cd` has made wrong
 
 _CD = re.compile(r"""(?:^|&& |; )cd ["']?([^\s"';&|]+)""")
@@ -51,14 +52,21 @@ def stumbles_in(exchanges: list[Exchange]) -> Iterator[Stumble]:
             continue
         if found := _failure_of(command, entered):
             step, error, is_setup = found
-            following = [later for _, later in work[place + 1 : place + 1 + FOLLOWING_STEPS]]
+            following = [later for _, later in work[place + 1 : place + 1 + LATER_STEPS]]
             failure = Failure(step, error.text, is_setup, split_commands(command.text))
-            is_explained = error.signature == WRONG_FOLDER
-            cure = Cure(Remedy.NONE) if is_explained else cure_of(failure, following)
+            cure = (
+                Cure(Remedy.NONE) if error.signature == WRONG_FOLDER else _cure(failure, following)
+            )
             if cure and _may_be_learned(failure, cure, command.error):
                 yield Stumble(turn, step, error, is_setup, cure)
         if "cd " in command.text:
             entered |= _entered_by(command.text, exchanges[0].folder)
+
+
+def _cure(failure: Failure, following: list[exchange.Command | Edit]) -> Cure | None:
+    cure = cure_of(failure, following[:FOLLOWING_STEPS])
+    is_left = failure.is_setup and cure == Cure(Remedy.NONE)
+    return later_cure_of(failure, following) if is_left else cure
 
 
 def _may_be_learned(failure: Failure, cure: Cure, output: str) -> bool:

@@ -10,7 +10,10 @@ from helix.entry.ids import id_for, mistake_id
 from helix.index.forgotten import Forgotten
 from helix.index.sightings import MISTAKES, Mistake, Remedy
 from helix.inject.failures.runs import parse_run
+from helix.inject.failures.setup import lacks_environment
 from helix.store.home import Home, Store
+
+STUBBORN = 3  # conversations
 
 
 class Pattern(Struct, frozen=True):
@@ -26,10 +29,16 @@ class Pattern(Struct, frozen=True):
 
     @property
     def best(self) -> Mistake:
-        """The time that is best quoted: the latest with the commonest cure and command."""
-        cures = Counter(each.cure for each in self.seen if each.cure)
+        """The time that is best quoted. It has a cure if any has, and is the most typical."""
+        errors = Counter(each.signature for each in self.seen)
+        cures = Counter(each.cure for each in self.seen)
         commands = Counter(each.command for each in self.seen)
-        return max(reversed(self.seen), key=lambda e: (cures[e.cure], commands[e.command]))
+
+        def worth(each: Mistake) -> tuple[float, ...]:
+            typical = errors[each.signature], cures[each.cure], -len(each.cure)
+            return bool(each.cure), *typical, commands[each.command], each.at
+
+        return max(self.seen, key=worth)
 
 
 def mistakes_of(store: Store, forgotten: Forgotten) -> list[Mistake]:
@@ -48,8 +57,8 @@ def patterns_in(seen: list[Mistake]) -> Iterator[Pattern]:
         best, remedies = Pattern((), alike).best, Counter(each.remedy for each in alike)
         if remedies[Remedy.EDIT] > remedies[Remedy.PREPARATION] + remedies[Remedy.CORRECTION]:
             continue  # the code was at fault
-        if not (best.cure or best.advice or parse_run(best.command)):
-            continue  # it only looked at something, and there is nothing to tell
+        if not (best.cure or best.advice or _is_worth_a_warning(best, len(alike))):
+            continue
         by_cure[_key_of(best.cure) if best.remedy is Remedy.PREPARATION else signature] += alike
     for key, alike in by_cure.items():
         in_order = _in_order(alike)
@@ -68,6 +77,12 @@ def patterns_of_machine(home: Home, seen: list[Mistake], forgotten: Forgotten) -
         if len(by_store) > 1:
             alike = _in_order([mistake for each in by_store.values() for mistake in each])
             yield Pattern(joined(each.signature for each in alike), alike, is_global=True)
+
+
+def _is_worth_a_warning(mistake: Mistake, times: int) -> bool:
+    """Whether to tell of a mistake with no cure. Most were passing states of the checkout."""
+    is_lasting = times >= STUBBORN or lacks_environment(mistake.error)
+    return is_lasting and parse_run(mistake.command) is not None
 
 
 def _key_of(preparation: str) -> str:

@@ -5,6 +5,7 @@ in a second project one of the machine's goes to the global store. A lesson quot
 alone, and so is forgotten with that.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import structs
@@ -189,14 +190,15 @@ def _ranked(lesson: Fix) -> Fix:
 
 
 def _to_quote(pattern: Pattern, entry: Entry) -> Mistake | None:
-    """The time to word a lesson from. It keeps its own until a later one has a better cure.
+    """The time to word a lesson from. It keeps its own until a later one has a commoner cure.
 
     Time runs one way, so two machines that have seen different cures do not take turns.
     """
     own = [each for each in pattern.seen if each.conversation == entry.conversation]
     best, quoted = pattern.best, Pattern((), own).best if own else None
-    is_other_cure = best.cure and best.cure != (quoted.cure if quoted else "")
-    return best if is_other_cure and int(best.at) > _fix_of(entry).cured_at else quoted
+    cures = Counter(each.cure for each in pattern.seen if each.cure)
+    is_better = cures[best.cure] > (cures[quoted.cure] if quoted else 0)
+    return best if is_better and int(best.at) > _fix_of(entry).cured_at else quoted
 
 
 def _worded(entry: Entry, quoted: Mistake, is_global: bool) -> Entry:

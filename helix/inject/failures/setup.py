@@ -32,6 +32,7 @@ _NO_ERROR = re.compile(
 )
 _TASK_LABEL = re.compile(r"^(?:[@\w/.-]+:[a-z][\w:-]*:|@\S+ [\w:-]+:|\[[\w:-]+\]|E) +")
 _SHELL_LABEL = re.compile(r"^(?:\(eval\)|\S*\b(?:ba|z|da)?sh)(?:: ?(?:line )?\d+)?: ")
+_ENVIRONMENT = re.compile(r"\b[A-Z0-9]+_[A-Z0-9_]+\b|(?i:refused|not running|cannot connect)")
 _IMPORTER = re.compile(r" (?:imported )?from ['\"]?/\S+")
 _PATH = re.compile(r"""['"]/[^'"]*['"]|(?<![\w'"@`/.-])[\w.~-]*/[^\s:]+""")
 
@@ -49,6 +50,11 @@ def setup_error_in(output: str) -> Error | None:
         if found[0] in line.lower() and is_message and not _NO_ERROR.search(lead):
             return Error(f"{hash_text(_steady(line)):016x}", " ".join(line.split()))
     return None
+
+
+def lacks_environment(error: str) -> bool:
+    """Whether a setup error misses a variable or a service, which no change of code supplies."""
+    return bool(_ENVIRONMENT.search(error))
 
 
 def _steady(line: str) -> str:

@@ -35,11 +35,13 @@ def playbook(
     room: int = PLAYBOOK_CHARACTERS,
     categories: Iterable[Category] = HABITS,
     applies: Callable[[Found], bool] = lambda found: True,
+    leading: Iterable[Found] = (),
 ) -> list[Found]:
-    """The lessons whose lines fit in the room, frame and all, the hottest first."""
+    """The lessons whose lines fit in the room, frame and all: any `leading`, then the hottest."""
     chosen: list[Found] = []
     room -= FRAME_CHARACTERS
-    for found in _hottest(reader, tuple(categories)):
+    by_id = {each.entry.id: each for each in (*leading, *_hottest(reader, tuple(categories)))}
+    for found in by_id.values():
         size = len(line_of(found)) + 1
         if size > room or not applies(found) or reader.is_superseded(found.entry.id):
             continue

@@ -22,11 +22,16 @@ MOST_AT_MOMENT = 2
 MOST_MATCHED = 200  # the latest of those with one kind of moment
 
 
-def beforehand(context: HookContext, room: int, categories: Iterable[Category] = HABITS) -> str:
+def beforehand(
+    context: HookContext,
+    room: int,
+    categories: Iterable[Category] = HABITS,
+    leading: Iterable[Found] = (),
+) -> str:
     """The playbook, without the lessons that this agent has in its context already."""
     reader, root = context.reader, context.worktree.root
     known = Known(reader, lambda: context.client.loaded_files(root, context.event.text("cwd")))
-    chosen = playbook(reader, known, room, categories, context.applies)
+    chosen = playbook(reader, known, room, categories, context.applies, leading)
     lines = {found: line_of(found) for found in chosen if found.entry.id not in context.shown}
     sized = [(Offer(each, PLAYBOOK, "in the playbook"), len(line)) for each, line in lines.items()]
     if not (sized and mark_shown(context, sized)):

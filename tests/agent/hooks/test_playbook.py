@@ -48,6 +48,14 @@ def test_the_start_tells_the_habits_as_learned_and_a_subagent_the_traps(agent, n
     assert shown(Agent(reader, subagent="a")("subagent")) == [trap]
 
 
+def test_a_subagents_own_task_comes_before_the_traps(agent, note, reader):
+    trap = note(BUILD, lesson="trap")
+    cause = note("parse_voucher fails on a byte order mark", lesson="cause")
+    agent.use("Agent", prompt="Find out why parse_voucher fails")
+    text = Agent(reader, subagent="a")("subagent")
+    assert shown(text) == [cause, trap] and text.count("<helix-notes>") == 1
+
+
 def test_it_comes_once_and_again_after_compaction(agent, note):
     lesson = note(BUILD, lesson="trap", when=["run:bun test"])
     assert shown(agent("session", source="startup")) == [lesson]

@@ -65,7 +65,7 @@ def test_the_same_mistake_in_a_second_conversation_makes_a_trap(reader):
         ("npm install", "error: no workspace protocol", ["pnpm install"], "`pnpm install` worked"),
         ("sed -i s/a/b/ x.go", 'sed: 1: "x.go": invalid command code', [], "`sed -i '' …`"),
         ("cat -A a.go", "cat: illegal option -- A", [], "`cat` does not take `-A` here"),
-        ("bun test", "error: Missing DB_URL", ["git diff"], "No cure is known yet"),
+        ("bun test", "error: Missing DB_URL", ["git diff"], "the setup is at fault"),
         (
             "git add app/[id]/a.tsx",
             "(eval):1: no matches found: app/[id]/a.tsx",
@@ -155,11 +155,35 @@ def test_nor_is_any_other_once_a_guard_has_refused(reader):
 
 
 def test_a_failure_that_a_pipe_hid_counts_and_cures_nothing(reader):
-    for _ in range(2):
+    for _ in range(3):
         chat = Chat(reader).user("Test it").run("pytest 2>&1 | tail -3", MISSING)
         chat.run("uv run pytest | tail -3", "KeyError: 'vat'\n1 failed").feed()
     [trap] = traps(reader)
     assert MISSING in trap.text and "uv run" not in trap.text
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "cure"),
+    [
+        ("bun test api/", "error: Missing DB_URL", "bun test:env"),
+        ("bun test api/", "error: Missing DB_URL", "doppler run -- bun test web/a.test.ts"),
+        ("vault run -- make", "Error: You must specify a project", "vault run --project a -- tsc"),
+    ],
+)
+def test_the_cure_of_a_setup_error_may_come_much_later(reader, failed, error, cure):
+    for _ in range(2):
+        chat = Chat(reader).stumble(failed, error, "bun test docs/", "bun test:fix")
+        for number in range(12):
+            chat.edit(f"{number}.ts")
+        chat.run(cure).feed()
+    assert f"`{cure}` worked" in traps(reader)[0].text
+
+
+def test_with_no_cure_another_setup_error_takes_three_conversations(reader):
+    stumble(reader, "pytest", MISSING, times=2)
+    assert lessons_in(reader) == []
+    stumble(reader, "pytest", MISSING)
+    assert "the setup is at fault" in traps(reader)[0].text
 
 
 def test_errors_that_one_preparation_cures_are_one_trap(reader):
