@@ -9,14 +9,14 @@ from helix.cli.output import console, print_json, print_listed
 from helix.clients import NAMES, client_named
 from helix.entry.entry import Entry
 from helix.entry.kinds import Author, Lesson
-from helix.entry.moments import ALWAYS, calls_among
+from helix.entry.moments import ALWAYS
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Found, Reader, load, open_reader
 from helix.inject.lessons.heat import heat_of
 from helix.inject.lessons.known import Known
 from helix.inject.lessons.playbook import LONGEST_LESSON, playbook
-from helix.proposals.moments import likely_moments
+from helix.proposals.moments import command_to_hold, holding_moments
 from helix.search import render
 from helix.store.conversation_order import ConversationOrder
 from helix.text.formatting import plural, printable
@@ -94,10 +94,8 @@ def _moments(lesson: Entry, hold: bool) -> tuple[str, ...]:
     """The moments of a lesson's rule. One that holds needs a call, which its text may name."""
     if not hold:
         return lesson.moments or (ALWAYS,)
-    if calls_among(lesson.moments):
-        return lesson.moments
-    if guessed := likely_moments(lesson.text):
-        return guessed
+    if moments := holding_moments(lesson):
+        return moments
     raise HelixError(f'#{lesson.id} names no call to hold; add one, such as --when "run:git push"')
 
 
@@ -127,5 +125,5 @@ def _print(reader: Reader, heading: str, listed: list[Found]) -> None:
         marks = [*render.marks(reader, found), f"came up {plural(lesson.times, 'time')}"]
         if lesson.times_after_told:
             marks[-1] += f", {lesson.times_after_told:,} of them after it was told"
-            marks.append(f"`helix lessons keep {entry.id} --hold` makes it hold")
+            marks.append(f"`{command_to_hold(entry)}` makes it hold")
         print_listed(entry.id, render.gist(entry, LONGEST_LESSON), marks)

@@ -2,7 +2,8 @@
 
 import re
 
-from helix.entry.moments import EDIT, RUN, read_moments
+from helix.entry.entry import Entry
+from helix.entry.moments import EDIT, RUN, calls_among, read_moments
 from helix.errors import HelixError
 from helix.text.instructions import NEGATION
 
@@ -41,6 +42,17 @@ def likely_moments(text: str) -> tuple[str, ...]:
     edits = [EDIT + path for path in paths if re.search(telling, path)]
     runs = [] if edits and is_on_editing else [RUN + command for command in commands]
     return readable(runs or edits)[:MOST_GUESSES]
+
+
+def holding_moments(lesson: Entry) -> tuple[str, ...]:
+    """The moments of a lesson's rule that holds: its own, or else those that its text names."""
+    return lesson.moments if calls_among(lesson.moments) else likely_moments(lesson.text)
+
+
+def command_to_hold(lesson: Entry) -> str:
+    """The command that makes a lesson a rule that holds."""
+    moment = "" if holding_moments(lesson) else ' --when "run:COMMAND"'
+    return f"helix lessons keep {lesson.id} --hold{moment}"
 
 
 def readable(moments: list[str]) -> tuple[str, ...]:

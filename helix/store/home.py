@@ -1,6 +1,7 @@
 """The home and its stores."""
 
 import contextlib
+import copy
 import os
 
 from msgspec import Struct
@@ -77,6 +78,16 @@ class Home:
 
     def file(self, name: str) -> str:
         return f"{self.path}/{name}"
+
+    def seen_from(self, store: Store) -> "Home":
+        """The home for work on one of its stores.
+
+        A worker is always given its home by name. A store in `projects/` shows that it is not the
+        single store that such a name otherwise means.
+        """
+        home = copy.copy(self)
+        home.explicit = self.explicit and store.path == self.path
+        return home
 
     def stores_for(self, project: Project) -> list[Store]:
         """The stores that this project reads. It writes to the first."""

@@ -81,7 +81,7 @@ def lesson_text(mistake: Mistake, has_repeated: bool) -> str:
         return f"{mistake.advice[:-1]}, as in `{cure}`." if is_quoted else mistake.advice
     if cure and mistake.remedy is Remedy.PREPARATION:
         ending = f"It passed after `{cure}`, so run that first."
-    elif cure and not (mistake.advice and "/" in cure):  # with paths, it was for that task
+    elif cure and (not mistake.advice or _operands(cure) == _operands(mistake.command)):
         ending = f"`{cure}` worked."
     else:
         ending = mistake.advice or UNCURED
@@ -90,6 +90,11 @@ def lesson_text(mistake: Mistake, has_repeated: bool) -> str:
     room = min(ERROR_CHARACTERS, LESSON_CHARACTERS - len(opening) - len(ending) - 5)
     quotation = clip(mistake.error.rstrip("."), room).replace('"', "'")
     return f'{opening} "{quotation}". {ending}'
+
+
+def _operands(command: str) -> list[str]:
+    """What a command is run on. If a cure has others, it shows less than the advice does."""
+    return [word for word in command.split()[1:] if not word.startswith("-")]
 
 
 def moments_of(mistake: Mistake) -> tuple[str, ...]:

@@ -149,12 +149,12 @@ class Sighter:
             yield f"`{self._line(runs[-1].text)}` still failed"
 
     def _mistake(self, stumble: Stumble, first: Exchange) -> Mistake:
-        folder, cure = stumble.exchange.folder, stumble.cure
+        folder, error, cure = stumble.exchange.folder, stumble.error, stumble.cure
         return Mistake(
             **asdict(self._where(first)),
-            signature=stumble.error.signature,
+            signature=error.signature,
             command=self._command(stumble.step, folder),
-            error=clip(_local(" ".join(self._clean(stumble.error.text).split()), folder)),
+            error=clip(_local(" ".join(self._clean(error.line or error.text).split()), folder)),
             is_setup=stumble.is_setup,
             remedy=cure.remedy,
             cure=self._command(cure.step, folder) if cure.step else "",

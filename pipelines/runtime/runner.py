@@ -109,8 +109,9 @@ class Runner:
         inputs = self._inputs_stamp(job, store)
         try:
             project = Project(store.root(), store.root())
+            home = self.home.seen_from(store)
             opened = OpenProject(
-                self.home, project, stores=[store], now=self.now, loader=self.models.embedding
+                home, project, stores=[store], now=self.now, loader=self.models.embedding
             )
             writer = Writer(opened.reader(), author=Author.HELIX, wakes_workers=False)
             deadline = time.monotonic() + TURN_SECONDS

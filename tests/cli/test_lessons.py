@@ -131,7 +131,9 @@ def test_so_it_does_for_a_trap_of_helixs_which_later_mistakes_leave_a_rule(reade
     assert listed() == []
 
 
-def test_one_with_no_call_to_hold_says_what_to_add(call):
+def test_one_with_no_call_to_hold_says_what_to_add(call, reader):
     [lesson] = call("store", text="Keep replies short", lesson="preference").stored
+    Agent(reader, "one")("session", source="startup")
+    assert "--hold --when" in repeat_in(reader, "one", lesson).text
     assert "--when" in helix("lessons", "keep", lesson, "--hold", check=False).stderr
     assert "rule: always" in helix("lessons", "keep", lesson).stdout

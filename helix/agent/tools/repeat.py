@@ -12,6 +12,7 @@ from helix.entry.ids import conversation_key, conversation_name
 from helix.entry.kinds import Occurrence
 from helix.errors import HelixError
 from helix.index.reader import load
+from helix.proposals.moments import command_to_hold
 from helix.store import journal
 from helix.text.formatting import plural
 from helix.writer.writer import Writer
@@ -39,7 +40,7 @@ def describe_repeat(entry: Entry) -> str:
     assert entry.lesson
     text = f"#{entry.id} has come up in {plural(entry.lesson.times, 'conversation')}"
     if entry.lesson.times_after_told and not entry.hold:
-        text += f", though it was told; the user can run `helix lessons keep {entry.id} --hold`"
+        text += f", though it was told; the user can run `{command_to_hold(entry)}`"
     return text
 
 

@@ -40,8 +40,11 @@ class Stop(Struct, frozen=True):
         named = f" (#{self.episode})" if self.episode else ""
         lines = [f"The last conversation here stopped {clock.age(self.date, now)}{named}."]
         lines.append(f"Request: {clip(self.request, REQUEST_CHARACTERS)}")
-        if self.reply:
-            lines.append(f"Last said: {' '.join(excerpt(self.reply, REPLY_CHARACTERS).split())}")
+        said = " ".join(excerpt(self.reply, REPLY_CHARACTERS).split())
+        for item in self.left_open:  # which have lines of their own
+            said = said.replace(item, "")
+        if said := said.strip(" -"):
+            lines.append(f"Last said: {said}")
         lines += (f"Left open: {item}" for item in self.left_open)
         return "\n  ".join(lines)
 

@@ -21,7 +21,8 @@ _SETUP = re.compile(
     r"|cannot find (?:module|package) (?!.\.)|no module named|could not locate|cannot connect to"
     r"|missing script|script not found|no rule to make|must specify"
     r"|missing (?:required )?(?:env|[a-z0-9]+_[a-z0-9_]+\b(?![:(]))"
-    r"|_[a-z0-9]+\W? (?:is not set|must be set)"
+    r"|_[a-z0-9]+\W? (?:env\w* var\w* )?(?:is not set|must be set|is required)"
+    r"|keyerror: '(?:[a-z0-9]+_)+(?:url|key|token|host|secret|dsn)'"
     r"|connection refused|econnrefused|address already in use"
     r"|already (?:checked out|used by worktree) at|is being deprecated",
     re.MULTILINE,
@@ -46,7 +47,7 @@ def setup_error_in(output: str) -> Error | None:
         line = text[start : start + LONGEST_LINE].partition("\n")[0].strip()
         line = _IMPORTER.sub("", _SHELL_LABEL.sub("", _TASK_LABEL.sub("", line)))
         lead = line.lower().partition(found[0])[0]
-        is_message = (":" in lead or len(lead.split()) <= 1) and len(line.split()) > 2
+        is_message = (":" in lead or len(lead.split()) <= 1) and " " in line
         if found[0] in line.lower() and is_message and not _NO_ERROR.search(lead):
             return Error(f"{hash_text(_steady(line)):016x}", " ".join(line.split()))
     return None

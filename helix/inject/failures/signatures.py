@@ -68,6 +68,7 @@ class Error(Struct, frozen=True):
 
     signature: str
     text: str
+    line: str = ""  # that names it, as it was printed. It is not masked.
 
 
 def shows_success(output: str) -> bool:
@@ -95,7 +96,8 @@ def find_error(output: str, *, known_to_fail: bool) -> Error | None:
         for number, line in enumerate(lines):
             if pattern.search(line):
                 error = _error(_telling(lines, number))
-                return Error(f"{error.signature}.{code.signature}", error.text) if code else error
+                signature = f"{error.signature}.{code.signature}" if code else error.signature
+                return Error(signature, error.text, line)
     # A tally such as "1 failed" is the same for every error, and so names none.
     return _error(lines[-1:]) if known_to_fail and lines and not counted else None
 

@@ -8,11 +8,14 @@ from helix.entry.kinds import Fix
 from helix.index.reader import open_reader
 from helix.limits import LESSON_CHARACTERS
 from helix.store import inbox
+from helix.store.home import Home
 from helix.writer.writer import Writer
 from pipelines.capture.forgetting import forget_conversation
+from pipelines.jobs import JOBS
+from pipelines.runtime.runner import Runner
 from tests.support.agent import Agent, run_job, shown
 from tests.support.processes import helix
-from tests.support.repository import repository
+from tests.support.repository import git, repository
 from tests.support.traces import files_holding
 from tests.support.transcripts import Chat, lessons_in
 
@@ -64,6 +67,15 @@ def test_the_same_mistake_in_a_second_conversation_makes_a_trap(reader):
         ("cargo run", "error: several binaries", ["cargo run --bin api"], "--bin api` worked"),
         ("npm install", "error: no workspace protocol", ["pnpm install"], "`pnpm install` worked"),
         ("sed -i s/a/b/ x.go", 'sed: 1: "x.go": invalid command code', [], "`sed -i '' …`"),
+        ("python a.py", NO_PYTHON, ["python3 -V"], "`python` is not found here. Use `python3`."),
+        ("node a.js", "Error: API_KEY environment variable is not set", [], "setup is at fault"),
+        ("python3 a.py", "KeyError: 'DATABASE_URL'", [], "setup is at fault"),
+        (
+            "node a.js",
+            "Error: Cannot find module './dist/a.js'\n    at Module._load (node:loader:9:1)",
+            ["npm run build", "node a.js"],
+            "with \"Error: Cannot find module './dist/a.js'\"",
+        ),
         ("cat -A a.go", "cat: illegal option -- A", [], "`cat` does not take `-A` here"),
         ("bun test", "error: Missing DB_URL", ["git diff"], "the setup is at fault"),
         (
@@ -344,3 +356,19 @@ def test_errors_whose_cures_part_get_a_lesson_each_and_the_log_comes_to_rest(rea
     size = reader.refresh().view().log.size
     run_job(reader, "traps")
     assert len(lessons_in(reader)) == 2 and reader.refresh().view().log.size == size
+
+
+def test_a_daemon_keeps_what_a_second_clone_shows_out_of_the_global_store(
+    reader, call, project, tmp_path
+):
+    git(project, "commit", "--allow-empty", "-m", "Begin")
+    call("store", text="This makes the store")
+    git(project, "clone", project, clone := tmp_path.resolve() / "clone")
+    other = open_reader(start=str(clone), now=reader.now)
+    for _ in range(2):
+        chat = Chat(other).work().stumble(*INSTALLED)
+        Agent(other, chat.session)("stop", transcript_path=chat.path)
+    runner = Runner(Home(reader.home.path), reader.now)  # a daemon is given its home by name
+    for _ in range(2):
+        assert not runner.run_all([JOBS["capture"]], [reader.view().store])
+    assert len(traps(reader)) == 1 and reader.refresh().view("global").size == 0
