@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -29,9 +29,14 @@ from helix.store.hook_runs import record_run
 from helix.store.layout import CONFIG
 from helix.store.project import current_folder, find_project
 
-HANDLERS: dict[str, Callable[[HookContext], str | Permission]] = {
-    name: resolve_name(f"{__package__}.{name.replace('-', '_')}:handle") for name in HOOKS
-}
+Handler = Callable[[HookContext], str | Permission]
+
+
+@cache
+def handler_of(hook: str) -> Handler:
+    """A hook's handler. It is imported on first use, since a process answers only one."""
+    handle: Handler = resolve_name(f"{__package__}.{hook.replace('-', '_')}:handle")
+    return handle
 
 
 class Request(Struct, frozen=True):
@@ -136,7 +141,7 @@ def _step(context: HookContext, hook: Hook) -> tuple[str | Permission, str]:
     """What the handler says, and the line for the user."""
     if TRANSCRIPT in hook.reads:
         point_to_transcript(context)
-    said = HANDLERS[hook.name](context)
+    said = handler_of(hook.name)(context)
     # The model reads a decision's reason only if the call is denied.
     if isinstance(said, Permission):
         text = said.reason if said.decision == "deny" else ""

@@ -25,6 +25,7 @@ from helix.inject.rules import reminders
 from helix.inject.working_set import MOST_FILES, checkpoint_text, working_set
 from helix.limits import EVENT_CHARACTERS, PLAYBOOK_CHARACTERS, RULES_CHARACTERS, SESSION_CHARACTERS
 from helix.search.context.page import assemble
+from helix.search.context.ranking import may_come_unasked
 from helix.search.hits import Offer
 from helix.store import journal
 from helix.store.clones import unsettled_stores
@@ -121,8 +122,13 @@ def _state(context: HookContext) -> list[str]:
 
 
 def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:
+    views = [view for view in context.reader.views if view.size]
+    files = [view.arrays["file"][may_come_unasked(view)] for view in views]
+    if not any(map(len, files)):
+        return ""
     branch = "" if context.worktree.branch in TRUNKS else context.worktree.branch
-    changed = _changed_files(context.worktree.root, branch)
+    is_any_on_a_file = any(each.any() for each in files)  # or else git need not be asked
+    changed = _changed_files(context.worktree.root, branch) if is_any_on_a_file else []
     edited, read = context.conversation.active_files(MOST_FILES)
     active_files = tuple(dict.fromkeys((*edited, *read, *changed)))
     query = " ".join((branch.rpartition("/")[2], *checkpoint.splitlines()[1:])).strip()

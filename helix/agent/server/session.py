@@ -13,6 +13,7 @@ from typing import Any
 from helix.agent.hooks.dispatch import (
     Request,
     answer_where_it_is,
+    handler_of,
     request_over_socket,
     request_to_tool,
 )
@@ -21,6 +22,7 @@ from helix.agent.lock_turns import LOCK_TURN_SECONDS, patiently
 from helix.agent.server import confidences
 from helix.agent.server.hook_socket import HookSocket
 from helix.agent.tools.calls import call_tool
+from helix.hook_list import HOOKS
 from helix.index.embedding.loader import ModelLoader
 from helix.index.reader import OpenProject, Reader
 from helix.inject.errorlog import log_error
@@ -60,6 +62,8 @@ class Session:
         self._pending = 0
         self._trimming: asyncio.TimerHandle | None = None
         self.socket = HookSocket(folder, self._main.project.root, self._answer_client)
+        for name in HOOKS:  # so that no event waits for an import
+            handler_of(name)
         sys.setswitchinterval(SWITCH_SECONDS)
         if _glibc:
             _glibc.mallopt(M_ARENA_MAX, 1)

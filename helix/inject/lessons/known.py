@@ -10,57 +10,74 @@ from helix.index.reader import Reader
 from helix.inject.rules.rulebook import rulebook
 from helix.store import files
 from helix.text.instructions import Gist, gist_of
+from helix.text.tokenizer import distinct_terms
 
 READ_BYTES = 40_000  # of one file
 MOST_FILES = 20
 LONGEST_PASSAGE = 1_000
 SAME_SHARE = 0.7  # of the terms of a lesson's first sentence, or of all of it, in one passage
 FEWEST_TERMS = 3
+CACHED_ANSWERS = 200
 _IMPORT = re.compile(r"(?<!\S)@([\w./~-]+\.md)\b")
 _PASSAGE_BREAK = re.compile(r"\n(?=\s*(?:\n|[-*+#|]|\d+[.)] ))")
 _FIRST_SENTENCE = re.compile(r".+?(?=[.;] |$)", re.DOTALL)
 
 
+class Passages:
+    """The passages of some text. Each answer is kept, since the same lessons are asked about."""
+
+    def __init__(self, passages: Iterable[str], imported: Iterable[str] = ()) -> None:
+        self.imported = list(imported)  # the paths of the files that it names with `@`
+        self._terms = {each: distinct_terms(each) for each in passages}
+        self._all_terms = frozenset[str]().union(*self._terms.values())
+        self.holds = lru_cache(CACHED_ANSWERS)(self._holds)
+
+    def _holds(self, point: Gist) -> bool:
+        """Whether one passage has most of a point's terms, and does not say the opposite."""
+        least = max(SAME_SHARE * len(point.terms), min(FEWEST_TERMS, len(point.terms)), 2)
+        if len(point.terms & self._all_terms) < least:
+            return False
+        alike = (text for text, terms in self._terms.items() if len(point.terms & terms) >= least)
+        return any(not point.reverses(gist_of(text)) for text in alike)
+
+
 class Known:
-    """The passages that an agent has without the playbook. They are read when first needed."""
+    """What an agent has without the playbook. It is read when first needed."""
 
     def __init__(self, reader: Reader, loaded_files: Callable[[], Iterable[str]]) -> None:
         self._reader = reader
         self._loaded_files = loaded_files
 
     def says(self, lesson: Entry) -> bool:
-        """Whether some passage has the lesson's point, and not its opposite."""
-        if not self._passages:
+        """Whether some passage says what the lesson does, or its first sentence."""
+        if not self._texts:
             return False
         whole = lesson.text[:LONGEST_PASSAGE]
         points = [gist_of(text) for text in (whole, *_FIRST_SENTENCE.findall(whole)[:1])]
-        return any(_holds(passage, point) for point in points for passage in self._passages)
+        return any(passages.holds(point) for point in points for passages in self._texts)
 
     @cached_property
-    def _passages(self) -> list[Gist]:
-        rules = [
-            gist_of(rule.entry.text[:LONGEST_PASSAGE]) for rule in rulebook(self._reader).rules
-        ]
+    def _texts(self) -> list[Passages]:
+        rules = tuple(rule.entry.text for rule in rulebook(self._reader).rules)
+        texts = [_of_rules(rules)] if rules else []
         paths = list(self._loaded_files())
         for path in paths:  # which grows by what each file imports
             if os.path.isfile(path) and not files.is_forbidden(path):
-                passages, imported = _read(path, files.stamp_of(path))
-                rules += passages
-                paths += [each for each in imported if each not in paths][: MOST_FILES - len(paths)]
-        return rules
+                texts.append(_of_file(path, files.stamp_of(path)))
+                new = [each for each in texts[-1].imported if each not in paths]
+                paths += new[: max(0, MOST_FILES - len(paths))]
+        return texts
 
 
-def _holds(passage: Gist, point: Gist) -> bool:
-    shared = len(point.terms & passage.terms)
-    is_enough = shared >= FEWEST_TERMS or shared == len(point.terms) == len(passage.terms) > 0
-    return is_enough and shared >= SAME_SHARE * len(point.terms) and not point.reverses(passage)
+@lru_cache(1)
+def _of_rules(rules: tuple[str, ...]) -> Passages:
+    return Passages(rule[:LONGEST_PASSAGE] for rule in rules)
 
 
 @lru_cache(2 * MOST_FILES)
-def _read(path: str, _stamp: files.Stamp) -> tuple[list[Gist], list[str]]:
-    """A file's passages, and the paths that it imports."""
+def _of_file(path: str, _stamp: files.Stamp) -> Passages:
     text = files.mapped(path)[:READ_BYTES].decode("utf-8-sig", "replace")
     folder = os.path.dirname(path)
     imported = (os.path.join(folder, os.path.expanduser(name)) for name in _IMPORT.findall(text))
-    passages = (each[:LONGEST_PASSAGE] for each in _PASSAGE_BREAK.split(text) if each.strip())
-    return list(map(gist_of, passages)), list(map(os.path.normpath, imported))
+    passages = (each[:LONGEST_PASSAGE] for each in _PASSAGE_BREAK.split(text))
+    return Passages(passages, map(os.path.normpath, imported))

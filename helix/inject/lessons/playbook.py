@@ -42,6 +42,8 @@ def playbook(
     room -= FRAME_CHARACTERS
     by_id = {each.entry.id: each for each in (*leading, *_hottest(reader, tuple(categories)))}
     for found in by_id.values():
+        if room < min(len(found.entry.text), LONGEST_LESSON):  # as for most, once it is full
+            continue
         size = len(line_of(found)) + 1
         if size > room or not applies(found) or reader.is_superseded(found.entry.id):
             continue

@@ -60,7 +60,7 @@ def candidates(
     now = reader.now()
     views = [view for view in reader.views if view.size]
     usage = {view: usage_of(view, np.arange(view.size), now) for view in views}
-    wanted = {view: _unasked(view) if unasked else view.arrays.briefed for view in views}
+    wanted = {view: may_come_unasked(view) if unasked else view.arrays.briefed for view in views}
     members = {
         (view, level.number): mask
         for view in views
@@ -96,7 +96,7 @@ def candidates(
     return sorted(found, key=lambda each: (-each.score, -each.row)), totals
 
 
-def _unasked(view: View) -> Mask:
+def may_come_unasked(view: View) -> Mask:
     """The rows that may come unasked. Rules and lessons come by ways of their own."""
     arrays = view.arrays
     apart = arrays.of_kind(Rule) | arrays.of_kind(Lesson)
