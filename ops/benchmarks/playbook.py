@@ -43,6 +43,7 @@ def _store(bench: Bench, as_lessons: bool) -> Reader:
     entries = [
         {
             "text": note.text[:LESSON_CHARACTERS],
+            "source": note.source,
             "lesson": categories[number % len(categories)] if as_lessons else None,
         }
         for number, note in enumerate(bench.corpus()[:ENTRIES])

@@ -38,6 +38,7 @@ LONGEST_WORD = 60  # of a command; a longer one is this task's message, script o
 LINE_CHARACTERS = 240
 REPLY_CHARACTERS = 700
 MOST_LEFT_OPEN = 5
+LAST_COMMANDS = 3  # among which the last that did work is looked for
 _USERS_FOLDER = re.compile(r"/(?:Users|home)/[^/\s]+")
 
 Seen = TypeVar("Seen", bound=Sighting)
@@ -144,9 +145,11 @@ class Sighter:
     def _unfinished(self, last: Exchange) -> Iterator[str]:
         if not last.conclusion:
             yield "the last turn was cut off before it ended"
-        runs = [each for each in last.each(Command)[-3:] if parse_run(each.text)]
-        if runs and runs[-1].outcome is Outcome.FAILED:
-            yield f"`{self._line(runs[-1].text)}` still failed"
+        latest = last.each(Command)[::-1][:LAST_COMMANDS]
+        if any(each.outcome is Outcome.FAILED for each in latest):
+            run = next((each for each in latest if parse_run(each.text)), None)
+            if run and run.outcome is Outcome.FAILED:
+                yield f"`{self._line(run.text)}` still failed"
 
     def _mistake(self, stumble: Stumble, first: Exchange) -> Mistake:
         folder, error, cure = stumble.exchange.folder, stumble.error, stumble.cure

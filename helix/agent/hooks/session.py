@@ -4,11 +4,11 @@ import contextlib
 
 from helix.clients.event import Event
 from helix.errors import HelixError
-from helix.git import Git
 from helix.index import keys
 from helix.index.backups import loss_warnings
 from helix.index.claims import relink_advice
 from helix.index.reader import Reader
+from helix.inject.changed_files import ask_for_changed_files
 from helix.inject.context import HookContext
 from helix.inject.episodes.recall import last_on_branch
 from helix.inject.injection import (
@@ -41,9 +41,6 @@ MOVED = "moved"  # the source of a start that comes with a prompt, as after `/cd
 STARTS = {"startup": journal.AFRESH, "clear": journal.AFRESH, "fork": journal.AS_FORK}
 RESTORED_CHARACTERS = 3_000  # set aside for the notes that were in use before compaction
 MOST_RESTORED = 20
-GIT_TIMEOUT_SECONDS = 0.5
-MOST_CHANGED_FILES = 30
-MOST_COMMITS = 20
 
 
 def handle(context: HookContext) -> str:
@@ -59,6 +56,7 @@ def handle(context: HookContext) -> str:
     # Then its notes are still in the transcript.
     is_back = source == MOVED and context.hook in context.shown.values()
     is_resumed = is_back or (context.shown and source in CONTINUED)
+    listing = None if is_resumed else ask_for_changed_files(context.reader)
     ruled = reminders.beforehand(context, RULES_CHARACTERS)
     room = SESSION_CHARACTERS - 1
     if source == MOVED:
@@ -68,8 +66,10 @@ def handle(context: HookContext) -> str:
     learned = telling.beforehand(context, min(room, PLAYBOOK_CHARACTERS))
     room -= len(learned) + 1
     news.show_waiting(context)
-    notes = framed(checkpoint_text(context)) if is_resumed else _notes(context, compacted, room)
-    return joined(ruled, learned, notes)
+    if is_resumed:
+        return joined(ruled, learned, framed(checkpoint_text(context)))
+    changed = listing.result() if listing else []
+    return joined(ruled, learned, _notes(context, compacted, room, changed))
 
 
 def arrival(prompt: Event, left: Reader) -> Event:
@@ -100,14 +100,16 @@ def _wake_jobs(reader: Reader) -> None:
             enlist(reader)
 
 
-def _notes(context: HookContext, compacted: bool, room: int) -> str:
+def _notes(context: HookContext, compacted: bool, room: int, changed: list[str]) -> str:
     checkpoint = checkpoint_text(context)
     blocks = [checkpoint, *(working_set(context) if compacted else _state(context))]
     if context.reader.is_empty:
         return framed(*blocks)
     room -= FRAME_CHARACTERS + characters_in(blocks)
     restored = _in_use(context) if compacted else []
-    assembled = _assembled(context, checkpoint, room - (RESTORED_CHARACTERS if restored else 0))
+    assembled = _assembled(
+        context, checkpoint, room - (RESTORED_CHARACTERS if restored else 0), changed
+    )
     return framed(*blocks, *present(context, restored, room - len(assembled) - 1), assembled)
 
 
@@ -121,14 +123,10 @@ def _state(context: HookContext) -> list[str]:
     return [relink_advice(context.reader), *warnings, *last_on_branch(context)]
 
 
-def _assembled(context: HookContext, checkpoint: str, characters: int) -> str:
-    views = [view for view in context.reader.views if view.size]
-    files = [view.arrays["file"][may_come_unasked(view)] for view in views]
-    if not any(map(len, files)):
+def _assembled(context: HookContext, checkpoint: str, characters: int, changed: list[str]) -> str:
+    if not any(may_come_unasked(view).any() for view in context.reader.views if view.size):
         return ""
     branch = "" if context.worktree.branch in TRUNKS else context.worktree.branch
-    is_any_on_a_file = any(each.any() for each in files)  # or else git need not be asked
-    changed = _changed_files(context.worktree.root, branch) if is_any_on_a_file else []
     edited, read = context.conversation.active_files(MOST_FILES)
     active_files = tuple(dict.fromkeys((*edited, *read, *changed)))
     query = " ".join((branch.rpartition("/")[2], *checkpoint.splitlines()[1:])).strip()
@@ -146,18 +144,3 @@ def _in_use(context: HookContext) -> list[Offer]:
         for found in map(reader.find, ids[:MOST_RESTORED])
         if found and not reader.is_superseded(found.entry.id)
     ]
-
-
-def _changed_files(root: str, branch: str) -> list[str]:
-    """The files not yet committed, and then those that the branch changed, if git is quick."""
-    git = Git(root, GIT_TIMEOUT_SECONDS)
-    paths: list[str] = []
-    with contextlib.suppress(HelixError):
-        changes = git.run("status", "--porcelain", "--no-renames", "-z").split("\0")
-        paths += (change[3:] for change in changes if change and not change.endswith("/"))
-        if branch:
-            # As globs, so that a trunk which this repository lacks is no error.
-            trunks = [f"--glob=refs/heads/{name[:-1]}[{name[-1]}]" for name in TRUNKS if name]
-            listing = ("--name-only", "--no-renames", "--format=", f"-{MOST_COMMITS}", "HEAD")
-            paths += git.log(*listing, "--not", *trunks, "--remotes=*/HEAD", "--")
-    return list(dict.fromkeys(filter(None, paths)))[:MOST_CHANGED_FILES]
