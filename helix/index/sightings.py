@@ -52,7 +52,7 @@ class Mistake(Sighting, frozen=True):
     advice: str = ""  # in words that hold in any project, if it is the machine's trap
 
 
-class Request(Sighting, frozen=True):
+class TypedRequest(Sighting, frozen=True):
     """A short request that the user typed. Only the stems of its words are kept."""
 
     terms: tuple[str, ...]
@@ -69,6 +69,6 @@ class Ending(Sighting, frozen=True):
 
 
 MISTAKES = Table(layout.MISTAKES, Mistake, NoneType)
-REQUESTS = Table(layout.REQUESTS, Request, NoneType, labels=lambda request: request.terms)
+REQUESTS = Table(layout.REQUESTS, TypedRequest, NoneType, labels=lambda request: request.terms)
 ENDINGS = Table(layout.ENDINGS, Ending, NoneType, labels=lambda ending: [ending.branch])
 SIGHTINGS: tuple[Table[Any, None], ...] = (MISTAKES, REQUESTS, ENDINGS)

@@ -11,7 +11,7 @@ from helix.inject.shell import split_commands
 from helix.limits import LESSON_CHARACTERS
 from helix.proposals.moments import readable
 from helix.text.formatting import clip
-from pipelines.capture.cures import words_of
+from pipelines.capture.corrections import words_of
 from pipelines.capture.mistakes import WRONG_FOLDER, Stumble
 
 COMMAND_CHARACTERS = 70

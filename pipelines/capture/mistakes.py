@@ -13,7 +13,8 @@ from helix.inject.failures.runs import parse_run, work_among
 from helix.inject.failures.setup import setup_error_in
 from helix.inject.failures.signatures import Error, find_error, plain_text
 from helix.inject.shell import Command, split_commands
-from pipelines.capture.cures import Cure, Failure, cure_of, later_cure_of, words_of
+from pipelines.capture.corrections import FailedStep, words_of
+from pipelines.capture.cures import Cure, cure_of, later_cure_of
 from pipelines.capture.guards import is_refusal, weakens
 
 FOLLOWING_STEPS = 10  # within which a cure is looked for
@@ -53,7 +54,7 @@ def stumbles_in(exchanges: list[Exchange]) -> Iterator[Stumble]:
         if found := _failure_of(command, entered):
             step, error, is_setup = found
             following = [later for _, later in work[place + 1 : place + 1 + LATER_STEPS]]
-            failure = Failure(step, error.text, is_setup, split_commands(command.text))
+            failure = FailedStep(step, error.text, is_setup, split_commands(command.text))
             cure = (
                 Cure(Remedy.NONE) if error.signature == WRONG_FOLDER else _cure(failure, following)
             )
@@ -63,13 +64,13 @@ def stumbles_in(exchanges: list[Exchange]) -> Iterator[Stumble]:
             entered |= _entered_by(command.text, exchanges[0].folder)
 
 
-def _cure(failure: Failure, following: list[exchange.Command | Edit]) -> Cure | None:
+def _cure(failure: FailedStep, following: list[exchange.Command | Edit]) -> Cure | None:
     cure = cure_of(failure, following[:FOLLOWING_STEPS])
     is_left = failure.is_setup and cure == Cure(Remedy.NONE)
     return later_cure_of(failure, following) if is_left else cure
 
 
-def _may_be_learned(failure: Failure, cure: Cure, output: str) -> bool:
+def _may_be_learned(failure: FailedStep, cure: Cure, output: str) -> bool:
     """Whether it says something of the command, and is no way around a guard."""
     if cure.step and weakens(cure.step, failure.step):
         return False

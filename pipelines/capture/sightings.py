@@ -12,7 +12,15 @@ from msgspec.structs import asdict, replace
 from helix.clients.exchange import Command, Exchange, Outcome, Transcript
 from helix.entry.ids import id_for
 from helix.index.forgotten import Forgotten
-from helix.index.sightings import ENDINGS, MISTAKES, REQUESTS, Ending, Mistake, Request, Sighting
+from helix.index.sightings import (
+    ENDINGS,
+    MISTAKES,
+    REQUESTS,
+    Ending,
+    Mistake,
+    Sighting,
+    TypedRequest,
+)
 from helix.index.table import Table
 from helix.inject import shell
 from helix.inject.failures.runs import parse_run
@@ -106,7 +114,7 @@ class Sighter:
             found[id_for(first.key, signature)] = self._mistake(best, first)
         return found
 
-    def _requests(self, exchanges: list[Exchange]) -> dict[str, Request]:
+    def _requests(self, exchanges: list[Exchange]) -> dict[str, TypedRequest]:
         found = {}
         for before, turn in zip([None, *exchanges], exchanges, strict=False):
             is_follow_up = bool(before and before.edits)
@@ -117,7 +125,7 @@ class Sighter:
                 # What masking would touch is no habit.
                 for said in (said for said in requests_in(self._clean(text)) if MASK not in said):
                     terms = tuple(sorted(request_terms(said)))
-                    found[id_for(turn.key, *terms)] = Request(
+                    found[id_for(turn.key, *terms)] = TypedRequest(
                         **asdict(self._where(turn)), terms=terms, is_follow_up=is_follow_up
                     )
         return found

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from helix.entry.kinds import Lesson
 from helix.index.forgotten import Forgotten
 from helix.index.reader import Found, Reader
-from helix.index.sightings import REQUESTS, Request
+from helix.index.sightings import REQUESTS, TypedRequest
 from helix.inject.context import HookContext
 from helix.inject.injection import escaped
 from helix.inject.rules.rulebook import rulebook
@@ -105,7 +105,7 @@ def _was_asked_before(context: HookContext, said: str) -> bool:
     return False
 
 
-def _earlier_requests(context: HookContext, terms: frozenset[str]) -> Iterator[Request]:
+def _earlier_requests(context: HookContext, terms: frozenset[str]) -> Iterator[TypedRequest]:
     """The requests of other conversations that share the most terms, but none of a parent's."""
     table = context.reader.view().derived.table(REQUESTS)
     sharing = Counter(key for term in sorted(terms) for key in table.labelled(term))

@@ -76,6 +76,7 @@ def test_the_same_mistake_in_a_second_conversation_makes_a_trap(reader):
             ["npm run build", "node a.js"],
             "with \"Error: Cannot find module './dist/a.js'\"",
         ),
+        ("make", "error: cannot read .env", ["cp .env.example .env", "make"], "after `cp .env"),
         ("cat -A a.go", "cat: illegal option -- A", [], "`cat` does not take `-A` here"),
         ("bun test", "error: Missing DB_URL", ["git diff"], "the setup is at fault"),
         (
