@@ -73,7 +73,7 @@ def renames(step: Command, failure: FailedStep, later: exchange.Command) -> bool
 
 def words_of(error: str) -> set[str]:
     """An error's words, without the quotes around them."""
-    return {word.strip("'\"`:,.") for word in error.split()}
+    return {word.rstrip("'\"`:,.").lstrip("'\"`") for word in error.split()}
 
 
 def _extends(new: str, old: str) -> bool:
