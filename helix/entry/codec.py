@@ -32,6 +32,7 @@ _EXPECTED = {bool: "true or false", float: "a number", int: "a whole number", st
 _JSON = "json:"  # before a value that plain words cannot hold
 
 _KINDS_BY_ORIGIN = {policy.origin: kind for kind, policy in KINDS.items() if policy.origin}
+_ORIGINS = tuple(f"{origin}:" for origin in _KINDS_BY_ORIGIN)
 _encoder, _decoder = msgspec.json.Encoder(), msgspec.json.Decoder(Entry)
 
 
@@ -46,6 +47,10 @@ def from_bytes(data: bytes) -> Entry:
         entry = _decoder.decode(data)
     except msgspec.ValidationError:
         entry = _of_later_release(msgspec.json.decode(data, type=dict[str, Any]))
+    if isinstance(kind := entry.provenance, Foreign) and kind.origin.startswith(_ORIGINS):
+        # An earlier release has kept the entry, and did not know its origin.
+        known = entry.changed(kind=_kind_of(kind.origin, entry.text))
+        entry = known.with_moments(entry.when, entry.hold)
     return from_fields(to_fields(entry)) if entry.unknown else entry
 
 

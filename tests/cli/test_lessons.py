@@ -2,11 +2,14 @@
 
 import json
 
+import msgspec
 import pytest
 
 from helix.agent.tools.calls import call_tool
+from helix.entry import codec
+from helix.entry.entry import Entry
 from helix.entry.history import history_of, revised, traced
-from helix.entry.kinds import Occurrence
+from helix.entry.kinds import Foreign, Lesson, Occurrence
 from helix.entry.merge import merge
 from helix.errors import HelixError
 from helix.writer.writer import Writer
@@ -137,3 +140,18 @@ def test_one_with_no_call_to_hold_says_what_to_add(call, reader):
     assert "--hold --when" in repeat_in(reader, "one", lesson).text
     assert "--when" in helix("lessons", "keep", lesson, "--hold", check=False).stderr
     assert "rule: always" in helix("lessons", "keep", lesson).stdout
+
+
+def test_a_fix_that_an_earlier_release_stored_is_a_lesson():
+    stored = b'{"topic":"t","text":"It passed","date":1,"kind":{"type":"fix","signature":"a.b"}}'
+    entry = codec.from_bytes(stored)
+    assert (entry.lesson.category, entry.origin) == ("cause", "fix:a.b")
+    assert codec.to_bytes(entry) == stored
+
+
+@pytest.mark.parametrize("moments", [(), ("run:make",)])
+def test_a_lesson_that_an_earlier_release_took_in_is_whole_after_the_upgrade(moments):
+    lesson = Lesson("trap", moments)
+    waiting = (f"kind: {codec.spelt('kind', msgspec.to_builtins(lesson))}",) if moments else ()
+    kept = Entry("t", "Build first", 1, kind=Foreign(lesson.origin), unknown=waiting)
+    assert codec.from_bytes(codec.to_bytes(kept)) == Entry("t", "Build first", 1, kind=lesson)

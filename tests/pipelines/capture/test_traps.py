@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from helix.cli.config_file import change_setting
 from helix.entry.kinds import Fix
 from helix.index.reader import open_reader
 from helix.limits import LESSON_CHARACTERS
@@ -11,9 +12,11 @@ from helix.store import inbox
 from helix.store.home import Home
 from helix.writer.writer import Writer
 from pipelines.capture.forgetting import forget_conversation
+from pipelines.capture.traps import learn_from_mistakes
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.support.agent import Agent, run_job, shown
+from tests.support.homes import LoneHome
 from tests.support.processes import helix
 from tests.support.repository import git, repository
 from tests.support.traces import files_holding
@@ -373,3 +376,18 @@ def test_a_daemon_keeps_what_a_second_clone_shows_out_of_the_global_store(
     for _ in range(2):
         assert not runner.run_all([JOBS["capture"]], [reader.view().store])
     assert len(traps(reader)) == 1 and reader.refresh().view("global").size == 0
+
+
+def test_two_machines_with_different_cures_come_to_rest_with_one_trap(tmp_path):
+    homes = [LoneHome(tmp_path / name) for name in WORDS]
+    for home, word in zip(homes, WORDS, strict=True):
+        change_setting(home.reader.home, "sync.episodes", "true")
+        stumble(home.reader, f"python {word}.py", NO_PYTHON, f"python3 {word}.py", times=2)
+    sizes = []
+    for _ in range(6):
+        for home in homes:
+            home.sync(tmp_path / "folder")
+            learn_from_mistakes(home.writer)
+        sizes.append([home.view.log.size for home in homes])
+    [ours], [theirs] = (lessons_in(home.reader) for home in homes)
+    assert sizes[-1] == sizes[-2] and ours.text == theirs.text and ours.lesson.times == 4
