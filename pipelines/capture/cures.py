@@ -46,7 +46,7 @@ def cure_of(failure: FailedStep, following: Iterable[exchange.Command | Edit]) -
             continue
         steps = split_commands(later.text)
         if renamed := [step for step in steps if renames(step, failure, later)]:
-            return Cure(Remedy.CORRECTION, renamed[0])
+            return Cure(Remedy.CORRECTION, _as_far_as_it_worked(renamed[0], later))
         for step in steps if _has_passed(later) else ():
             if _is_again(step, failure.step, or_wider=has_edited):
                 moves = _moves_among(steps[: steps.index(step)], failure)
@@ -70,6 +70,12 @@ def later_cure_of(failure: FailedStep, following: Iterable[exchange.Command | Ed
             if supplies(step, failure):
                 return Cure(Remedy.CORRECTION, step)
     return Cure(Remedy.NONE)
+
+
+def _as_far_as_it_worked(step: Command, command: exchange.Command) -> Command:
+    """The step or, if its command failed for another reason, its program alone."""
+    program = step.unwrapped()[:1]
+    return step if _has_passed(command) else Command(program, written=program)
 
 
 def _only_runs(step: exchange.Command | Edit) -> TypeGuard[exchange.Command]:

@@ -195,6 +195,12 @@ def test_the_cure_of_a_setup_error_may_come_much_later(reader, failed, error, cu
     assert f"`{cure}` worked" in traps(reader)[0].text
 
 
+def test_a_command_that_failed_otherwise_is_not_said_to_have_worked(reader):
+    for _ in range(2):
+        Chat(reader).user("Run it").fail("python a.py", NO_PYTHON).fail("python3 a.py", "no").feed()
+    assert traps(reader)[0].text.endswith("`python` is not found here. Use `python3`.")
+
+
 def test_with_no_cure_another_setup_error_takes_three_conversations(reader):
     stumble(reader, "pytest", MISSING, times=2)
     assert lessons_in(reader) == []
