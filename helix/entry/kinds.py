@@ -294,7 +294,7 @@ KINDS: dict[type[Kind], Policy] = {
     ),
     Fix: Policy(
         "lesson",
-        _CAPTURED | Trait.SEARCHED | Trait.BULK,
+        _CAPTURED | Trait.SEARCHED,
         "fix",
         "lesson: {0.category}, from a failure",
         Author.HELIX,

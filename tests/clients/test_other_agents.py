@@ -56,7 +56,9 @@ class Gemini:
 
 
 @pytest.fixture(params=[Codex(), Gemini()], ids=lambda agent: agent.name)
-def agent(request, project, reader):
+def agent(request, user_home, project, reader):
+    # On a busy machine the server may need longer than the wait that Helix asks Codex for.
+    write(user_home, ".codex/config.toml", "mcp_optional_startup_grace_ms = 60_000\n")
     helix("hooks", "install", "--agent", request.param.name)
     write(project, "worker.py", WORKER)
     write(project, "check.sh", CHECK)

@@ -25,10 +25,10 @@ ENTRIES = [
 
 
 def stored(program, *where):
-    """Every live entry, as `--json` gives it. Only this release names its author."""
+    """Every live entry, as `--json` gives it. That release names no author, and no lesson."""
     found = program("topics", "recent", "--after", "2000-01-01", "--json", *where)
     return {
-        entry["id"]: entry | {"index": 0, "author": ""}
+        entry["id"]: entry | {"index": 0, "author": "", "lesson": ""}
         for entry in json.loads(found.stdout)["entries"]
     }
 
