@@ -74,7 +74,7 @@ def keep(
     reader = writer.reader.refresh()
     if not ((named := reader.find(name)) and named.entry.lesson):
         raise HelixError(f"no lesson has the id {quoted(name)}; `helix lessons` lists them")
-    *_, found = (named, *reader.successors(named.entry.id))
+    found = reader.current(named)
     with writer.refresh().changing(found.view) as change:
         if (entry := change.live(found.entry.id)) is None or entry.text != found.entry.text:
             raise HelixError(f"#{found.entry.id} has just changed; read it again")

@@ -139,6 +139,10 @@ class Reader(Struct, frozen=True):
         """Whether a live entry supersedes this one. Only the index is read."""
         return any(superseding(self.searched(), entry_id))
 
+    def current(self, found: Found) -> Found:
+        """The last of an entry's successors, or the entry itself if nothing supersedes it."""
+        return [found, *self.successors(found.entry.id)][-1]
+
     def successors(self, entry_id: str) -> Iterator[Found]:
         """The entry's successor, that one's, and so on to the current entry."""
         met = {entry_id}

@@ -123,3 +123,9 @@ def _block(reader: Reader, offer: Offer) -> str:
     if len(body) > longest:
         body = clip(body, longest) + CUT
     return f"{header}\n{body}"
+
+
+def on_one_line(text: str, longest: int) -> str:
+    """A text without its line breaks. One that is too long is cut, and says so."""
+    line = " ".join(text[: 2 * longest].split())
+    return clip(line, longest) + CUT if len(line) > longest else line

@@ -23,7 +23,7 @@ def repeat(writer: Writer, arguments: EditArguments) -> Reply:
     if not arguments.id:
         raise HelixError('repeat needs the lesson\'s "id"')
     named = targets.entry_with_id(writer.reader, arguments.id, arguments.scope)
-    *_, found = (named, *writer.reader.successors(named.entry.id))
+    found = writer.reader.current(named)
     with writer.changing(found.view) as change:
         if not ((entry := change.live(found.entry.id)) and entry.lesson):
             noun = found.entry.kind.policy.noun

@@ -45,7 +45,8 @@ REQUEST = (
     "store when and how, with lesson=preference, as you go on. If not, ignore this."
 )
 REPEAT = (
-    'Helix: if this repeats #{id} ("{gist}"), call edit with action=repeat. If not, {otherwise}'
+    'Helix: if this repeats #{id} ("{gist}"), call edit with action=repeat. If not, '
+    "store what will hold again."
 )
 CAUSE = (
     "Helix: that took {times} tries. If the cause cannot be seen in the code and will matter "
@@ -70,7 +71,7 @@ def on_prompt(context: HookContext, prompt: str) -> str:
     if not (lesson := _lesson_on(context.reader, said)):
         return ask
     gist = escaped(clip(" ".join(lesson.entry.text.split()), GIST_CHARACTERS))
-    return REPEAT.format(id=lesson.entry.id, gist=gist, otherwise="store what will hold again.")
+    return REPEAT.format(id=lesson.entry.id, gist=gist)
 
 
 def on_pass(context: HookContext, ended: list[Failure]) -> str:

@@ -4,7 +4,7 @@ from helix.clients.event import Permission
 from helix.entry.moments import ALWAYS
 from helix.index.reader import Found
 from helix.inject.context import HookContext
-from helix.inject.injection import CUT, LEFT_OUT_CHARACTERS, escaped, joined, mark_shown
+from helix.inject.injection import LEFT_OUT_CHARACTERS, escaped, joined, mark_shown, on_one_line
 from helix.inject.rules.rulebook import rulebook
 from helix.limits import EVENT_CHARACTERS
 from helix.search import render
@@ -106,9 +106,7 @@ def _framed(context: HookContext, preamble: str, rules: list[Found], layer: str,
 
 def _line(rule: Found) -> str:
     entry = rule.entry
-    text = " ".join(entry.text[: 2 * RULE_CHARACTERS].split())
-    if len(text) > RULE_CHARACTERS:
-        text = clip(text, RULE_CHARACTERS) + CUT
+    text = on_one_line(entry.text, RULE_CHARACTERS)
     moments = clip(", ".join(each for each in entry.when if each != ALWAYS), MOMENTS_CHARACTERS)
     facts = "; ".join(filter(None, (moments, render.team_mark(entry))))
     return f"#{entry.id} {text} ({facts})" if facts else f"#{entry.id} {text}"

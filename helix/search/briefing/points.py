@@ -208,7 +208,7 @@ def _categorised(view: View, arrays: Arrays, _derived_tags: object) -> tuple[Row
 
 def _point(reader: Reader, subject: Subject, category: Category, found: Found) -> Point:
     """Gather the versions of what an entry says. The latest that stands is the current one."""
-    *_, found = found, *reader.successors(found.entry.id)
+    found = reader.current(found)
     standing = [found]
     for part in subject.parts:
         alike = versions_among(part.view, part.mask, found)
