@@ -12,6 +12,7 @@ from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, notice, print_json, print_listed
 from helix.entry.moments import ALWAYS
 from helix.index.reader import Found, Reader, open_reader
+from helix.inject.ledger import decisions_in
 from helix.inject.rules.rulebook import rulebook
 from helix.proposals import offers
 from helix.proposals.offers import Proposal
@@ -154,4 +155,5 @@ def _show(reader: Reader, reply: Reply, options: dict[str, Any]) -> None:
 def _times_given(reader: Reader) -> Counter[str]:
     journals = journal.journals_of(reader.home, reader.project)
     layers = (journal.MOMENT, journal.HELD)
-    return Counter(i.entry_id for i in journal.injections_in(journals) if i.layer in layers)
+    given = decisions_in(journals, journal.SHOWN)
+    return Counter(each.entry_id for each in given if each.layer in layers)

@@ -17,7 +17,7 @@ from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, errors, notice, print_json
 from helix.errors import HelixError
 from helix.index.reader import Reader, open_reader
-from helix.inject.injection import tokens as count_tokens
+from helix.inject.frame import tokens as count_tokens
 from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
 from helix.search import render
 from helix.search.context.page import Context, assemble

@@ -1,4 +1,4 @@
-"""`helix why`: what the hooks injected lately, or how a query's hits were scored."""
+"""`helix why`: what the hooks gave and turned down lately, or how a query's hits were scored."""
 
 from typing import Any
 
@@ -12,12 +12,14 @@ from helix.clock import DAY
 from helix.errors import HelixError
 from helix.index.reader import Reader, open_reader
 from helix.inject.costs import spending_since
-from helix.inject.injection import tokens
+from helix.inject.frame import tokens
+from helix.inject.gate import THRESHOLD, WEIGHTS
+from helix.inject.ledger import Decision, recent_decisions
 from helix.search import render
 from helix.search.hits import Hit
 from helix.search.query import Query, with_inline_filters
 from helix.search.search import search
-from helix.store.journal import KEPT_DAYS, Injection, recent_injections
+from helix.store.journal import KEPT_DAYS, REFUSED, SHOWN
 from helix.text.formatting import plural, printable
 
 SCORE_PARTS = ("beside", "boosts", "cosine", "keyword", "neighbours", "newer", "score")
@@ -35,7 +37,7 @@ SCORE_PARTS = ("beside", "boosts", "cosine", "keyword", "neighbours", "newer", "
 def why(
     words: tuple[str, ...], limit: int, summary: bool, days: int, folder: str | None, as_json: bool
 ) -> None:
-    """Explain a search, or what the hooks injected.
+    """Explain a search, or what the hooks gave and turned down.
 
     With a QUERY, shows the parts of each hit's score.
     """
@@ -80,30 +82,56 @@ def _summarise(reader: Reader, days: int, limit: int, as_json: bool) -> None:
 
 
 def _explain_injections(reader: Reader, limit: int, as_json: bool) -> None:
-    recent = recent_injections(reader.home, reader.project)
-    injections, earlier = recent[:limit], recent[limit:]
+    recent = recent_decisions(reader.home, reader.project, SHOWN)
+    given, earlier = recent[:limit], recent[limit:]
+    refused = _nearest_misses(reader)[:limit]
     if as_json:
-        print_json({"injections": [_injection_data(each) for each in injections]})
+        listed = {"injections": given, "turned_down": refused}
+        data = {name: list(map(_decision_data, each)) for name, each in listed.items()}
+        print_json({**data, "threshold": THRESHOLD})
         return
-    for each in injections:
-        found = reader.find(each.entry_id)
-        _print(
-            render.line(reader, found) if found else f"#{each.entry_id} (deleted since)",
-            f"{clock.age(each.at, reader.now())} · {each.hook} hook · {each.layer} layer · "
-            f"{each.reason} · {plural(each.tokens, 'token')}",
-        )
-    console.print(_cost(injections) if recent else "nothing was injected lately in this project")
+    for each in given:
+        _print_decision(reader, each)
+    console.print(_cost(given) if recent else "nothing was injected lately in this project")
     if earlier:
         console.print(f"(and before them {_cost(earlier)}; --limit {len(recent)} shows all)")
+    if refused:
+        console.print(f"\nTurned down, since an entry needs a score of {THRESHOLD}:")
+    for each in refused:
+        _print_decision(reader, each)
 
 
-def _cost(injections: list[Injection]) -> str:
-    total = plural(sum(each.tokens for each in injections), "token")
-    return f"{plural(len(injections), 'note')}, {total}"
+def _nearest_misses(reader: Reader) -> list[Decision]:
+    """Each entry that was turned down lately, by its best try, the best first."""
+    refused = recent_decisions(reader.home, reader.project, REFUSED)
+    best: dict[str, Decision] = {}
+    for each in sorted(refused, key=lambda each: -(each.score or 0)):
+        best.setdefault(each.entry_id, each)
+    return list(best.values())
 
 
-def _injection_data(injection: Injection) -> dict[str, Any]:
-    data = structs.asdict(injection) | {"at": clock.iso(clock.stamp(injection.at))}
+def _print_decision(reader: Reader, decision: Decision) -> None:
+    found = reader.find(decision.entry_id)
+    age = clock.age(decision.at, reader.now())
+    facts = [age, f"{decision.hook} hook", f"{decision.layer} layer", decision.reason]
+    facts += [plural(decision.tokens, "token")] if decision.tokens else []
+    _print(
+        render.line(reader, found) if found else f"#{decision.entry_id} (deleted since)",
+        " · ".join(facts),
+    )
+    if decision.score is not None:
+        parts = {name: WEIGHTS.get(name, 0) * value for name, value in decision.features.items()}
+        terms = ", ".join(f"{name} {part:+.2f}" for name, part in parts.items() if round(part, 2))
+        console.print(printable(f"  score {decision.score:.2f}: {terms}"), style="dim")
+
+
+def _cost(given: list[Decision]) -> str:
+    total = plural(sum(each.tokens for each in given), "token")
+    return f"{plural(len(given), 'note')}, {total}"
+
+
+def _decision_data(decision: Decision) -> dict[str, Any]:
+    data = structs.asdict(decision) | {"at": clock.iso(clock.stamp(decision.at))}
     return {"id": data.pop("entry_id"), **data}
 
 

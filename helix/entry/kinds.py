@@ -272,6 +272,7 @@ class Policy(Struct, frozen=True):
     origin: str = ""  # the word that opens its origin
     mark: str = ""  # what a reader is told beside it, as a format for its struct
     author: Author = Author.AGENT  # unless the entry names another
+    group: str = ""  # by which the setting `hooks.muted` names it
 
 
 _READ = Trait.SEARCHED | Trait.BRIEFED
@@ -285,12 +286,21 @@ KINDS: dict[type[Kind], Policy] = {
     Note: Policy("note", _KEPT | Trait.SHARED),
     Rule: Policy("rule", _KEPT | Trait.SHARED | Trait.PINNED, author=Author.USER),
     Episode: Policy(
-        "episode", _CAPTURED | Trait.SEARCHED | Trait.BULK, "conversation", author=Author.HELIX
+        "episode",
+        _CAPTURED | Trait.SEARCHED | Trait.BULK,
+        "conversation",
+        author=Author.HELIX,
+        group="episodes",
     ),
-    Document: Policy("document", _FED, "feed", "fed from a file", Author.REPOSITORY),
-    Commit: Policy("commit", _FED, "git", "from a commit", Author.REPOSITORY),
+    Document: Policy("document", _FED, "feed", "fed from a file", Author.REPOSITORY, "fed"),
+    Commit: Policy("commit", _FED, "git", "from a commit", Author.REPOSITORY, "fed"),
     WebPage: Policy(
-        "page", _FETCHED | Trait.QUOTED, "web", "quoted from the web: {0.address}", Author.HELIX
+        "page",
+        _FETCHED | Trait.QUOTED,
+        "web",
+        "quoted from the web: {0.address}",
+        Author.HELIX,
+        "web",
     ),
     Fix: Policy(
         "lesson",
@@ -298,12 +308,15 @@ KINDS: dict[type[Kind], Policy] = {
         "fix",
         "lesson: {0.category}, from a failure",
         Author.HELIX,
+        "lessons",
     ),
     PastCheckpoint: Policy("checkpoint", _KEPT, "checkpoint", "past checkpoint"),
     Foreign: Policy("note", _KEPT),
     Deleted: Policy("deletion", Trait.MARKER | Trait.SYNCED, "deleted"),
     Moved: Policy("move", Trait.MARKER | Trait.SYNCED, "moved"),
-    Lesson: Policy("lesson", _KEPT | Trait.SHARED, "lesson", "lesson: {0.category}"),
+    Lesson: Policy(
+        "lesson", _KEPT | Trait.SHARED, "lesson", "lesson: {0.category}", group="lessons"
+    ),
 }
 
 if TYPE_CHECKING:

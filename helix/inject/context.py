@@ -8,12 +8,14 @@ from helix.clients.client import Client
 from helix.clients.event import Event
 from helix.clients.lines import may_be_private
 from helix.entry.ids import conversation_name
+from helix.entry.kinds import Episode
 from helix.errors import HelixError
+from helix.index import keys
 from helix.index.forgotten import Forgotten
 from helix.index.reader import LONGEST_PATH, Found, Reader
-from helix.inject import evidence, symlinks
+from helix.inject import symlinks
+from helix.inject.follow_ups import FollowUps
 from helix.limits import MIB
-from helix.search.hits import Offer
 from helix.store import journal
 from helix.store.journal import Conversation
 from helix.store.project import Project
@@ -45,8 +47,7 @@ class HookContext:
         conversation = journal.open_conversation(folder, session)
         if conversation.began is None:
             lengths = (str(view.log.size) for view in reader.views)
-            conversation.record(journal.NAMED, self.agent, self.conversation_name)
-            conversation.record(journal.BEGAN, self.agent, *lengths)
+            conversation.begin(self.agent, self.conversation_name, lengths)
             journal.remove_old_journals(reader.home)
         return conversation
 
@@ -80,15 +81,42 @@ class HookContext:
         journals = journal.journals_named(home, session)
         return any(Conversation(path).catch_up().is_private for path in journals)
 
-    def relevant_to(self, text: str, layer: str) -> list[Offer]:
-        """The notes that clearly bear on a prompt or an error, given the files at hand."""
-        edited, read = self.conversation.active_files(evidence.MOST_NOTES)
-        return evidence.relevant_to(self.reader, text, layer, (*edited, *read))
+    @cached_property
+    def task(self) -> dict[str, float]:
+        """How well each entry matches what this agent was asked to do, by id. Most do not."""
+        return self.conversation.task_of(self.agent)
+
+    @property
+    def has_task(self) -> bool:
+        return bool(self.conversation.tasks)
+
+    @cached_property
+    def follow_ups(self) -> FollowUps:
+        return FollowUps(self.reader.now())
+
+    @cached_property
+    def muted_kinds(self) -> tuple[str, ...]:
+        try:
+            return self.reader.config.hooks.muted
+        except HelixError:  # `helix doctor` names a wrong setting
+            return ()
 
     @property
     def shown(self) -> dict[str, str]:
         """The ids that this agent has in its context already."""
         return self.conversation.shown.get(self.agent, {})
+
+    def may_give(self, found: Found) -> bool:
+        """Whether an entry holds here, and the user has muted neither it nor its kind."""
+        is_silenced = found.view.cell("flags", found.row) & keys.ASKED_ONLY
+        is_of_muted_kind = found.entry.kind.policy.group in self.muted_kinds
+        return not (is_silenced or is_of_muted_kind) and self.applies(found)
+
+    def is_own(self, found: Found) -> bool:
+        """Whether an entry is an episode of this very conversation."""
+        entry, session = found.entry, self.event.text("session_id")
+        is_of_session = isinstance(entry.kind, Episode) and entry.conversation == session
+        return is_of_session or entry.id in self.conversation.episodes
 
     def applies(self, found: Found) -> bool:
         """Whether an entry holds here. A teammate's holds only if this worktree has its file."""

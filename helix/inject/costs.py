@@ -8,7 +8,7 @@ from helix import clock
 from helix.clock import Minutes
 from helix.errors import HelixError
 from helix.inject.context import HookContext
-from helix.inject.injection import joined, tokens
+from helix.inject.frame import joined, tokens
 from helix.search import render
 from helix.store import files, journal
 from helix.store.home import Home

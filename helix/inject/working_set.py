@@ -8,18 +8,20 @@ from helix.store.checkpoint import all_checkpoints, checkpoint_file, load_checkp
 from helix.text.formatting import clip
 
 MOST_FILES = 8
-MOST_FAILURES = 2
 LONGEST_LINE = 400
 LONGEST_CHECKPOINT = 3_000
 
 
 def working_set(context: HookContext) -> list[str]:
-    """Lines on the files in use, and on the commands that still fail."""
+    """Lines on the files in use, and on the command that still fails."""
     conversation = context.conversation
     edited, read = conversation.active_files(MOST_FILES)
     lists = {"Files edited": edited, "Files read": read}
     lines = [f"{name}: {', '.join(paths)}" for name, paths in lists.items() if paths]
-    for command, failure in list(conversation.failing.items())[-MOST_FAILURES:]:
+    # Once something has passed, that may have been the same work in a corrected form.
+    for command, failure in (
+        list(conversation.failing.items())[-1:] if conversation.is_stuck else ()
+    ):
         lines.append(f"Still failing: `{command}`, with {' '.join(failure.error.split())}")
     return [clip(line, LONGEST_LINE) for line in lines]
 

@@ -65,12 +65,3 @@ class Hit(Found, eq=False):
         if values is None or math.isnan(values[self.slot]):
             return None
         return float(values[self.slot])
-
-
-class Offer(Struct, frozen=True):
-    """An entry that a hook would show, the layer that found it, and why."""
-
-    found: Found
-    layer: str
-    reason: str
-    body: str = ""  # what to show, if not the entry's text

@@ -7,13 +7,15 @@ import numpy as np
 
 from helix.entry.entry import Entry
 from helix.index import keys
-from helix.index.arrays import Mask, Rows, Scores
+from helix.index.arrays import Mask, Postings, Rows, Scores
 from helix.index.view import View
+from helix.search.scorer import highest
 from helix.text.tokenizer import is_number
 
 K1 = 1.2  # how soon repeats of a term saturate
 B = 0.75  # how much a long text is discounted
 TELLING_STORE = 30  # in a smaller one, a word that most entries have is not common for that
+LEADING_POSTINGS = 2_000
 
 
 class Keywords:
@@ -78,22 +80,43 @@ class Keywords:
     def scores(self, view: View) -> Scores:
         """The BM25 of each row of a view."""
         total = np.zeros(view.size, np.float32)
-        postings = self._postings[view]
-        if postings:
-            rows = np.concatenate([rows for rows, _ in postings], dtype=np.intp)
-            counts = np.concatenate([counts for _, counts in postings], dtype=np.float32)
-            damping = view.arrays["length"].take(rows).astype(np.float32)
-            damping *= K1 * B / self._mean_length
-            damping += counts + K1 * (1 - B)
-            counts *= np.array(self._weights, np.float32).repeat(
-                [len(rows) for rows, _ in postings]
-            )
-            np.add.at(total, rows, counts / damping)
+        if postings := self._postings[view]:
+            np.add.at(total, *self._contributions(view, postings, self._weights))
         return total
+
+    def leading(self, view: View, among: Mask, count: int) -> Rows:
+        """The best rows by the rarest terms, ascending. It takes no longer in a large store."""
+        postings, weights, room = [], [], LEADING_POSTINGS
+        terms = zip(self._postings[view], self._weights, strict=True)
+        for (rows, counts), weight in sorted(terms, key=lambda term: -term[1]):
+            if len(rows) and room > 0:  # of a term with too many rows, the latest
+                postings.append((rows[-room:], counts[-room:]))
+                weights.append(weight)
+                room -= len(rows)
+        if not postings:
+            return np.zeros(0, np.intp)
+        rows, scores = self._contributions(view, postings, weights)
+        distinct, places = np.unique(rows, return_inverse=True)
+        totals = np.bincount(places, scores).astype(np.float32) * among.take(distinct)
+        best = highest(totals, count)
+        leading: Rows = distinct[best[totals[best] > 0]]
+        return leading
 
     def held_by(self, entry: Entry) -> set[int]:
         """The keys of the terms that an entry has."""
         return set(self._keys).intersection(memoryview(keys.term_keys(entry)).cast("Q"))
+
+    def _contributions(
+        self, view: View, postings: list[Postings], weights: list[float]
+    ) -> tuple[Rows, Scores]:
+        """The row of each posting, and what it adds to that row's BM25."""
+        rows = np.concatenate([rows for rows, _ in postings], dtype=np.intp)
+        counts = np.concatenate([counts for _, counts in postings], dtype=np.float32)
+        damping = view.arrays["length"].take(rows).astype(np.float32)
+        damping *= K1 * B / self._mean_length
+        damping += counts + K1 * (1 - B)
+        counts *= np.array(weights, np.float32).repeat([len(rows) for rows, _ in postings])
+        return rows, counts / damping
 
 
 def are_among(rows: Rows, ascending: Rows) -> Mask:

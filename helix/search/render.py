@@ -1,6 +1,7 @@
 """The one way that an entry is shown to a model, by tools and hooks alike."""
 
 import os
+from collections.abc import Iterable
 from itertools import dropwhile
 
 from msgspec import Struct
@@ -65,8 +66,13 @@ def body(entry: Entry, lines: int | None = None) -> str:
         shown = [clip(line, 2 * LINE_CHARACTERS) for line in written[:lines]]
         if len(written) > lines:
             shown[-1] += f" (+{len(written) - lines} lines)"
+    return indented(entry, shown)
+
+
+def indented(entry: Entry, lines: Iterable[str]) -> str:
+    """Some lines of an entry, in its margin. A stranger's text stands as a quotation."""
     margin = "  > " if _is_quoted(entry) else "  "
-    return margin + f"\n{margin}".join(shown)
+    return margin + f"\n{margin}".join(lines)
 
 
 def moments(rule: Entry) -> str:

@@ -72,6 +72,10 @@ class Daemon(Struct, frozen=True):
 
 class Hooks(Struct, frozen=True):
     disabled: Annotated[tuple[HookName, ...], Meta(description="Hooks that stay silent")] = ()
+    muted: Annotated[
+        tuple[Literal["lessons", "episodes", "fed", "web"], ...],
+        Meta(description="Kinds of entry that never come unasked"),
+    ] = ()
     receipts: Annotated[
         bool, Meta(description="Show a line when entries were given or learned")
     ] = True

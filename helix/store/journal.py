@@ -4,8 +4,9 @@ A line is a kind, the subagent's id or nothing, and the kind's fields, with tabs
 """
 
 import os
+import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Self
 
@@ -22,29 +23,29 @@ SWEEP_SECONDS = 24 * 3600
 KEPT_DAYS = 14
 KEPT_SECONDS = KEPT_DAYS * SWEEP_SECONDS
 CACHED_CONVERSATIONS = 16
-RECENT_CONVERSATIONS = 20
-RECENT_INJECTIONS = 200
+RECENT_TASKS = 3  # the prompts that say what the work is about
 TASK_MINUTES = 2  # a task that no subagent has taken by then was refused
 
 NAMED = "named"  # the conversation's name
 STARTED = "started"  # `AFRESH` or `AS_FORK`, if a hook saw that
 BEGAN = "began"  # the length of each store's log
-SHOWN = "shown"  # id, minute, hook, layer, reason, tokens
+SHOWN = "shown"  # id, minute, hook, layer, reason, tokens; then any score, and its features
+REFUSED = "refused"  # the same, for an entry that the gate turned down
 SAID = "said"  # minute, hook, and "ID KIND CHARACTERS" for each part of what an event added
-PROMPTED = "prompted"
+PROMPTED = "prompted"  # its task, if it has a subject
 READ = "read"  # path
 EDITED = "edited"  # path
 REJECTED = "rejected"  # path: the last edit of it did not happen
 FAILED = "failed"  # command, signature, the error's lines
 STUMBLED = "stumbled"  # some command has failed in this turn
-PASSED = "passed"  # command
+PASSED = "passed"  # the commands whose failures a pass has ended
 STORED = "stored"  # ids
 EPISODES = "episodes"  # ids: what its transcript holds
 INHERITED = "inherited"  # ids: given to the conversation that it was forked from
 PRIVATE = "private"  # the user has typed a private passage, which any later command may repeat
 COMPACTED = "compacted"
 ASKED = "asked"  # the cause for which the agent was asked to store a lesson
-DELEGATED = "delegated"  # minute, ids: the notes on a task that a subagent is about to get
+DELEGATED = "delegated"  # minute, and the task that a subagent is about to get
 TOOK_TASK = "took"  # minute
 
 AFRESH = "afresh"
@@ -58,22 +59,11 @@ REMINDER = "reminder"  # the layer that gives a warning from the start again, at
 REPEATING = (REMOVAL, MOMENT, HELD, REMINDER)
 PLAYBOOK = "playbook"  # the layer that gives lessons beforehand
 LESSON = "lesson"  # the layer that gives one at its command or its edit
-EPISODE = "episode"  # the layer that gives an ending, a few times in a conversation
-POINTER = "pointer"  # the layer that only names an episode, which may yet be given
+ANSWER = "pointer"  # the layer that only names an episode, which may yet be given
 
+_MATCH = re.compile(r"(\w+):(\d+)")
 _PATHS = (READ, EDITED, REJECTED)
 _ONE_FIELD = str.maketrans({"\t": " ", "\r": " ", "\n": "\v"})
-
-
-class Injection(Struct, frozen=True):
-    """An entry that a hook gave, and why."""
-
-    at: Minutes
-    hook: str
-    layer: str
-    reason: str
-    entry_id: str
-    tokens: int
 
 
 class Failure(Struct, frozen=True):
@@ -104,12 +94,19 @@ class Conversation:
         files.append(self.path, _line(kind, agent, *fields))
         self.catch_up()
 
-    def claim(self, agent: str, records: list[tuple[str, ...]]) -> set[str]:
+    def begin(self, agent: str, name: str, lengths: Iterable[str]) -> None:
+        files.append(self.path, _line(NAMED, agent, name) + _line(BEGAN, agent, *lengths))
+        self.catch_up()
+
+    def claim(
+        self, agent: str, records: list[tuple[str, ...]], refused: Iterable[tuple[str, ...]] = ()
+    ) -> set[str]:
         """Record entries as shown, and give the ids that no other process claimed first.
 
         Hooks of parallel tool calls race. The order of their lines decides, so nobody waits.
         """
         lines = b"".join(_line(SHOWN, agent, *record) for record in records)
+        lines += b"".join(_line(REFUSED, agent, *record) for record in refused)
         self._replay_to(files.append(self.path, lines))
         ours = {record[0] for record in records if self.is_new(agent, record[0], record[3])}
         self.catch_up()
@@ -117,11 +114,17 @@ class Conversation:
 
     def is_new(self, agent: str, entry_id: str, layer: str) -> bool:
         """Whether a layer may still give this entry to this agent."""
-        if layer == POINTER and entry_id in self.pointed:
-            return False
         if layer in REPEATING:
             return (layer, entry_id) not in self.repeated.get(agent, ())
         return entry_id not in self.shown.get(agent, ())
+
+    def task_of(self, agent: str) -> dict[str, float]:
+        """Each entry's best match with the latest prompts, or with a subagent's own task."""
+        own = self.delegated.get(agent)
+        strengths: dict[str, float] = {}
+        for entry_id, percent in _MATCH.findall(" ".join(self.tasks) if own is None else own):
+            strengths[entry_id] = max(strengths.get(entry_id, 0), int(percent) / 100)
+        return strengths
 
     def active_files(self, count: int) -> tuple[list[str], list[str]]:
         """The files last edited, and the others last read, the latest first."""
@@ -139,11 +142,12 @@ class Conversation:
         self.began: list[int] | None = None
         self.shown: dict[str, dict[str, str]] = {}  # by agent: each id, and the hook that gave it
         self.shown_earlier: dict[str, dict[str, str]] = {}  # the same, before the last compaction
+        self.shown_at: dict[str, Minutes] = {}
         self.repeated: dict[str, set[tuple[str, str]]] = {}  # by agent: each layer and id
-        self.task_notes: dict[str, list[str]] = {}  # by agent
-        self._tasks: list[tuple[Minutes, list[str]]] = []
-        self.pointed: set[str] = set()
-        self.recalled = 0
+        self.refused: set[tuple[str, str]] = set()  # each id, with the features that it had
+        self.tasks: list[str] = []  # of the latest prompts, as `task_field` spells them
+        self.delegated: dict[str, str] = {}  # the same, by subagent
+        self._waiting_tasks: list[tuple[Minutes, str]] = []
         self.episodes: set[str] = set()
         self.read: dict[str, None] = {}
         self.edits: list[str] = []
@@ -151,6 +155,7 @@ class Conversation:
         self.prompts = 0
         self._edits_at_prompt = 0
         self.failing: dict[str, Failure] = {}  # by command
+        self.is_stuck = False  # no command has passed since the last that failed
         self.has_failed_in_turn = False
         self.told: set[str] = set()  # the lessons that any of its agents was given beforehand
         self.asked: set[str] = set()
@@ -168,14 +173,16 @@ class Conversation:
 
     def _apply(self, fields: list[str]) -> None:
         match fields:
-            case ["shown", agent, entry_id, _, hook, layer, *_]:
+            case ["shown", agent, entry_id, at, hook, layer, *_]:
+                self.shown_at[entry_id] = int(at) if at.isdecimal() else 0
                 self._note_shown(agent, entry_id, hook, layer)
+            case ["refused", _, entry_id, *_, features]:
+                self.refused.add((entry_id, features))
             case ["episodes", _, *ids]:
                 self.episodes.update(ids)
             case ["compacted", agent] if self.shown.get(agent):
                 self.shown_earlier[agent] = self.shown.pop(agent)
                 self.repeated.pop(agent, None)
-                self.recalled = 0
             case ["began", _, *lengths] if self.began is None:
                 self.began = [int(length) for length in lengths if length.isdecimal()]
             case ["stored", agent, *ids]:
@@ -184,8 +191,6 @@ class Conversation:
             case ["inherited", agent, *ids]:
                 self.shown.setdefault(agent, {}).update(dict.fromkeys(ids, "session"))
                 self.told.update(ids)
-            case ["asked", _, cause]:
-                self.asked.add(cause)
             case ["started", *_]:
                 self.has_started = True
             case ["private", _]:
@@ -195,20 +200,18 @@ class Conversation:
                 self._apply_task(fields)
 
     def _note_shown(self, agent: str, entry_id: str, hook: str, layer: str) -> None:
-        if layer == POINTER:
-            self.pointed.add(entry_id)
+        if layer == ANSWER:
             return
         self.shown.setdefault(agent, {})[entry_id] = hook
         if layer in (PLAYBOOK, LESSON, RULES):
             self.told.add(entry_id)
-        if layer == EPISODE:
-            self.recalled += 1
         if layer in REPEATING:
             self.repeated.setdefault(agent, set()).add((layer, entry_id))
 
     def _apply_work(self, fields: list[str]) -> None:
         match fields:
-            case ["prompted", _]:
+            case ["prompted", _, *task]:
+                self.tasks = [*self.tasks, *task][-RECENT_TASKS:]
                 self.prompts += 1
                 self._edits_at_prompt = len(self.edits)
                 self.has_failed_in_turn = False
@@ -222,20 +225,30 @@ class Conversation:
                 before = self.failing.pop(command, None)
                 times = before.times + 1 if before and before.signature == signature else 1
                 self.failing[command] = Failure(signature, error.replace("\v", "\n"), times)
+                self.is_stuck = True
+            case ["asked", _, cause]:
+                self.asked.add(cause)
             case ["stumbled", _]:
                 self.has_failed_in_turn = True
-            case ["passed", _, command]:
-                self.failing.pop(command, None)
+            case ["passed", _, *commands]:
+                self.failing = {c: each for c, each in self.failing.items() if c not in commands}
+                self.is_stuck = False
 
     def _apply_task(self, fields: list[str]) -> None:
         """Pair tasks with subagents, which start in the order of the calls that made them."""
         match fields:
-            case ["delegated", _, at, *ids] if at.isdecimal():
-                self._tasks.append((int(at), ids))
+            case ["delegated", _, at, task] if at.isdecimal():
+                self._waiting_tasks.append((int(at), task))
             case ["took", agent, at] if at.isdecimal():
-                waiting = [task for task in self._tasks if task[0] >= int(at) - TASK_MINUTES]
-                self.task_notes[agent] = waiting[0][1] if waiting else []
-                self._tasks = waiting[1:]
+                waiting = [t for t in self._waiting_tasks if t[0] >= int(at) - TASK_MINUTES]
+                if waiting:
+                    self.delegated[agent] = waiting[0][1]
+                self._waiting_tasks = waiting[1:]
+
+
+def task_field(strengths: Mapping[str, float]) -> str:
+    """A task as the journal keeps it: none of its words, but how well some entries match it."""
+    return " ".join(f"{entry_id}:{round(100 * each)}" for entry_id, each in strengths.items())
 
 
 def journal_folder(home: Home, project: Project) -> str:
@@ -265,23 +278,6 @@ def journals_of(home: Home, project: Project | None) -> list[str]:
     """The journals of a project, or of all projects. The most recently written come first."""
     paths = matching(journal_folder(home, project), "*") if project else _all_journals(home)
     return sorted(paths, key=lambda path: files.stamp_of(path)[2], reverse=True)
-
-
-def recent_injections(home: Home, project: Project | None) -> list[Injection]:
-    """What the hooks gave in the latest conversations, the newest first."""
-    found = injections_in(journals_of(home, project)[:RECENT_CONVERSATIONS])
-    return sorted(found, key=lambda injection: -injection.at)[:RECENT_INJECTIONS]
-
-
-def injections_in(journals: list[str]) -> list[Injection]:
-    found = []
-    for path in journals:
-        for fields in reversed(lines_of(path)):
-            match fields:
-                case ["shown", _, entry_id, at, hook, layer, reason, tokens]:
-                    if at.isdecimal() and tokens.isdecimal():
-                        found.append(Injection(int(at), hook, layer, reason, entry_id, int(tokens)))
-    return found
 
 
 def remove_old_journals(home: Home) -> None:

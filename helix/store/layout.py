@@ -85,6 +85,7 @@ MISTAKES = _register("derived/mistakes.bin", erased=True, format="table")
 REQUESTS = _register("derived/requests.bin", erased=True, format="table")
 ENDINGS = _register("derived/endings.bin", erased=True, format="table")
 NEW_LESSONS = _register("lessons.new")  # the ids of those that the user has not been shown
+GIVEN = _register("given.tally", erased=True)  # when the gate let which entry pass
 JOB_FILES = _register("jobs", "/*")
 INBOX = _register("transcripts", "/*.json")  # of the conversations that are being captured
 CAPTURE_HEALTH = _register("capture.json")

@@ -20,7 +20,8 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
 from helix.inject.costs import spending_since
-from helix.inject.injection import tokens
+from helix.inject.frame import tokens
+from helix.inject.ledger import recent_decisions
 from helix.inject.rules.rulebook import rulebook
 from helix.proposals.offers import open_proposals
 from helix.search import render
@@ -31,7 +32,7 @@ from helix.search.spiral.summaries import summaries, summary_of
 from helix.store import layout
 from helix.store.files import stamp_of
 from helix.store.home import GLOBAL
-from helix.store.journal import KEPT_DAYS, journals_of, recent_injections
+from helix.store.journal import KEPT_DAYS, SHOWN, journals_of
 from helix.store.project import Project
 from helix.store.status import daemon_status, job_statuses
 from helix.text.dates import parse_date
@@ -209,7 +210,7 @@ def activity(reader: Reader, question: Question) -> Json:
     project = _project(reader)
     days = [clock.day(now - back * clock.DAY) for back in reversed(range(question.days))]
     spent = spending_since(reader.home, project, parse_date("days", days[0], now))
-    injections = recent_injections(reader.home, project)
+    injections = recent_decisions(reader.home, project, SHOWN)
     noisiest = cards(reader, (name for name, _ in spent.by_entry.most_common(LISTED)))[:10]
     return {
         "tokens": tokens(spent.characters),

@@ -4,15 +4,19 @@ import os
 import platform
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import click
+from msgspec import structs
 
 from ops.benchmarks.bench import CHECKOUT, scratch_bench
+from ops.benchmarks.client import HELIX
 
 USUAL = ("ranking", "silence", "speed", "hooks", "server")
 LONG = (
     "decisions",
     "replay",
+    "gate",
     "episodes",
     "rules",
     "playbook",
@@ -43,11 +47,25 @@ LONG = (
     default=CHECKOUT.parent / "shared/eval",
     help="The folder with the retrieval sets and the corpus.",
 )
-def main(chosen: tuple[str, ...], original: Path | None, data: Path) -> None:
+@click.option(
+    "--repositories",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="For replay: a folder with clones named chkit, cc-backend and entire-cli.",
+)
+@click.option("--helix", default=HELIX, help="For replay: another release's program.")
+@click.option("--no-lessons", is_flag=True, help="For replay: only the runs with no stored lesson.")
+@click.option(
+    "--items",
+    type=click.Path(dir_okay=False, resolve_path=True, path_type=Path),
+    help="Where replay writes what a judge is shown, and gate reads it with the verdicts.",
+)
+def main(
+    chosen: tuple[str, ...], original: Path | None, data: Path, no_lessons: bool, **more: Any
+) -> None:
     """Run ranking, silence, speed, hooks and server, or the benchmarks named.
 
-    These run only when named: decisions, replay, episodes, rules, playbook, workers, idle,
-    scale, after_jobs, autotag, anchors, web, secrets, syncing, metal and mixing.
+    These run only when named: decisions, replay, gate, episodes, rules, playbook, workers,
+    idle, scale, after_jobs, autotag, anchors, web, secrets, syncing, metal and mixing.
     """
     if chosen and chosen[0] not in USUAL + LONG and os.path.isfile(chosen[0]):
         original, chosen = Path(chosen[0]).resolve(), chosen[1:]
@@ -56,10 +74,13 @@ def main(chosen: tuple[str, ...], original: Path | None, data: Path) -> None:
     if chosen != ("metal",) and not data.is_dir():
         raise click.UsageError(f"there is no data in {data}; give its folder with --data")
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    with scratch_bench(data, original) as bench:
+    with scratch_bench(data, original) as scratch:
+        modes = (False,) if no_lessons else scratch.lesson_modes
+        bench = structs.replace(scratch, lesson_modes=modes, **more)
         for name in chosen or USUAL:
             print(f"\n# {name}", flush=True)
             import_module(f"ops.benchmarks.{name}").run(bench)
 
 
-main(prog_name="ops/bench")
+if __name__ == "__main__":  # a pool's processes may import this anew
+    main(prog_name="ops/bench")

@@ -23,6 +23,7 @@ from helix.limits import BATCH_ENTRIES
 from helix.store.config import Embedding
 from helix.store.layout import VECTORS
 from helix.writer.writer import Writer
+from ops.benchmarks.client import HELIX
 
 CHECKOUT = Path(__file__).parents[2]
 CACHE = CHECKOUT / ".tools/cache"
@@ -52,6 +53,11 @@ class Bench(Struct, frozen=True):
     data: Path  # the folder with the sets and the corpus
     scratch: Path
     original: Path | None = None  # the Rust program
+    # For the replay
+    repositories: Path | None = None  # the folder with a git directory for each project
+    helix: str = HELIX  # or another release's program
+    lesson_modes: tuple[bool, ...] = (False, True)
+    items: Path | None = None  # the file of what it gave, for a judge
 
     def corpus(self) -> list[Note]:
         lines = gzip.decompress((self.data / "corpus.jsonl.gz").read_bytes())

@@ -14,7 +14,7 @@ NOT_TYPED = ("<command", "<local", "[Request")
 
 class Recorded(Struct, frozen=True):
     at: str  # as the transcript spells it, and "" for the start
-    name: str
+    name: str  # of a hook's event, or "Said" for the agent's prose
     fields: Row
 
 
@@ -37,6 +37,8 @@ def events_of(transcript: str) -> Iterator[Recorded]:
         if not who and (prompt := _prompt_in(row, content)):
             yield from [Recorded(at, "Stop", {})] if calls else []
             yield Recorded(at, "UserPromptSubmit", {"prompt": prompt})
+        if row.get("type") == "assistant" and (said := _text_of(content).strip()):
+            yield Recorded(at, "Said", {"text": said})
         for block in content if isinstance(content, list) else ():
             yield from (Recorded(at, *each) for each in _tool_events(block, who, calls))
 

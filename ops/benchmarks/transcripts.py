@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from helix.index.reader import Reader
-from helix.inject.injection import tokens
+from helix.inject.frame import tokens
 from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench
 from ops.benchmarks.events import answer_in_process

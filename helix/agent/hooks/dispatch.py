@@ -19,9 +19,9 @@ from helix.hook_list import ALL_HOOKS, HOOKS, HOOKS_BY_EVENT, TRANSCRIPT, Hook
 from helix.index.reader import OpenProject, Reader
 from helix.inject.context import HookContext
 from helix.inject.costs import receipt
-from helix.inject.episodes.recall import point_to_transcript
+from helix.inject.episodes.transcript import point_to_transcript
 from helix.inject.errorlog import log_error, split_command
-from helix.inject.injection import characters_in, joined
+from helix.inject.frame import characters_in, joined
 from helix.limits import EVENT_CHARACTERS, MIB
 from helix.store import files
 from helix.store.home import Home

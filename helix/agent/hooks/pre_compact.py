@@ -1,14 +1,14 @@
 """PreCompact: set the working set aside, and tell the summariser what to keep."""
 
 from helix.inject.context import HookContext
-from helix.inject.injection import escaped
+from helix.inject.frame import escaped
 from helix.inject.working_set import working_set
 from helix.store import journal
 
 INSTRUCTION = (
     "In the summary, keep the root causes, decisions and traps that were found and not yet stored "
-    "in Helix, and the ids of the Helix notes that the work relies on. Leave out the text of "
-    "those notes: Helix gives it again."
+    "in Helix, and what the work relies on of Helix's notes, with their ids. Leave out its rules "
+    "and its playbook: Helix gives those again."
 )
 
 

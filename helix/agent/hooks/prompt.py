@@ -1,28 +1,23 @@
-"""UserPromptSubmit: the few notes that bear on the prompt, how such work ended, and any ask."""
+"""UserPromptSubmit: what bears on the prompt or answers it, and any ask to store a lesson."""
 
 import os
 import time
 
+from helix.inject import answers
+from helix.inject.candidate import Layer
 from helix.inject.context import HookContext
-from helix.inject.episodes import recall, resume
-from helix.inject.injection import (
-    FRAME_CHARACTERS,
-    characters_in,
-    framed,
-    joined,
-    page_text,
-    present,
-)
+from helix.inject.frame import characters_in, joined
 from helix.inject.lessons import asks, news, telling
+from helix.inject.packer import give
 from helix.inject.rules import reminders
-from helix.limits import EVENT_CHARACTERS, SESSION_CHARACTERS
-from helix.search.context.page import assemble
-from helix.search.query import LONGEST_QUERY, Query
-from helix.search.search import looking_back
+from helix.inject.sources import errors
+from helix.inject.sources.matching import EPISODES, FETCHED, OWN, Ranking
+from helix.limits import EVENT_CHARACTERS
+from helix.search.query import LONGEST_QUERY
 from helix.store import journal
 from helix.store.conversation_order import count_conversations
 from helix.text.chatter import without_own_text
-from helix.text.formatting import clip
+from helix.text.matter import matter_of
 from helix.text.secrets import has_private_passage
 from helix.transfer.team.status import ask_for_changes
 
@@ -33,8 +28,9 @@ def handle(context: HookContext) -> str:
     prompt = context.event.text("prompt")
     if has_private_passage(prompt):
         context.record(journal.PRIVATE)
-    if prompt.startswith("/helix:"):
-        return _asked_context(context, prompt)
+    if prompt.startswith("/helix:"):  # here, and not through a shell, so its query stays text
+        command, *query = prompt[:LONGEST_QUERY].split(maxsplit=1)
+        return answers.asked_context(context, "".join(query)) if command == "/helix:context" else ""
     ask_for_changes(context.reader)
     if len(prompt) > 2 * SCANNED_CHARACTERS:
         prompt = f"{prompt[:SCANNED_CHARACTERS]} {prompt[-SCANNED_CHARACTERS:]}"
@@ -43,10 +39,12 @@ def handle(context: HookContext) -> str:
     ruled = reminders.from_team_since_start(context)
     room = EVENT_CHARACTERS - characters_in((ruled, ask))
     learned = "" if context.conversation.prompts else _at_first_prompt(context, room)
-    context.record(journal.PROMPTED)
     news.show_waiting(context)
-    room -= FRAME_CHARACTERS + len(learned) + 1
-    return joined(ruled, learned, _notes(context, prompt, room), ask)
+    room -= len(learned) + 1
+    if (answer := answers.answer_to(context, prompt, room)) is not None:
+        context.record(journal.PROMPTED)
+        return joined(ruled, learned, answer)
+    return joined(ruled, learned, _bearing_on(context, prompt, room), ask)
 
 
 def _at_first_prompt(context: HookContext, room: int) -> str:
@@ -57,29 +55,11 @@ def _at_first_prompt(context: HookContext, room: int) -> str:
     return telling.learned_since_start(context, room)
 
 
-def _asked_context(context: HookContext, prompt: str) -> str:
-    """Answer the slash command here, and not through a shell, so that its query stays text."""
-    command, *query = prompt[:LONGEST_QUERY].split(maxsplit=1)
-    if command != "/helix:context":
-        return ""
-    room = SESSION_CHARACTERS - FRAME_CHARACTERS
-    page = assemble(context.reader, "".join(query), room, by_meaning=True)
-    return framed(page_text(context, page) or "None.")
-
-
-def _where_it_stopped(context: HookContext, room: int) -> str:
-    reader = context.reader
-    stop = resume.last_stop(reader, context.worktree.branch, context.conversation_name)
-    return clip(stop.describe(reader.now()), room) if stop else ""
-
-
-def _notes(context: HookContext, prompt: str, room: int) -> str:
-    if resume.asks_to_resume(prompt) and (stopped := _where_it_stopped(context, room)):
-        return framed(stopped)
-    blocks = present(context, context.relevant_to(prompt, "prompt"), room)
-    room -= characters_in(blocks)
-    if period := looking_back(Query(prompt), context.reader.now()):
-        done = recall.looked_back(context, period, room)
-        if done or not period.text:
-            return framed(*blocks, *done)
-    return framed(*blocks, *recall.recalled(context, prompt, room))
+def _bearing_on(context: HookContext, prompt: str, room: int) -> str:
+    """Give what bears on the prompt now, and record what may once the agent reaches its files."""
+    matter = matter_of(prompt)
+    ranking = Ranking(context.reader, matter.prose, OWN, FETCHED, EPISODES)
+    task = [journal.task_field(ranking.strengths())] if matter.prose else []
+    context.record(journal.PROMPTED, *task)
+    quoting = errors.quoting_pasted(context.reader, matter.pasted) if matter.pasted else []
+    return give(context, [*quoting, *ranking.candidates(Layer.PROMPT)], room)

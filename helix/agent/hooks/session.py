@@ -7,26 +7,20 @@ from helix.errors import HelixError
 from helix.index import keys
 from helix.index.backups import loss_warnings
 from helix.index.claims import relink_advice
-from helix.index.reader import Reader
+from helix.index.reader import Found, Reader
+from helix.inject.candidate import Candidate, Layer
 from helix.inject.changed_files import ask_for_changed_files
 from helix.inject.context import HookContext
-from helix.inject.episodes.recall import last_on_branch
-from helix.inject.injection import (
-    FRAME_CHARACTERS,
-    characters_in,
-    escaped,
-    framed,
-    joined,
-    page_text,
-    present,
-)
+from helix.inject.frame import FRAME_CHARACTERS, characters_in, escaped, framed, joined
+from helix.inject.gate import Verdict, weigh
+from helix.inject.ledger import record_verdicts
 from helix.inject.lessons import news, telling
+from helix.inject.packer import pack
 from helix.inject.rules import reminders
-from helix.inject.working_set import MOST_FILES, checkpoint_text, working_set
+from helix.inject.working_set import checkpoint_text, working_set
 from helix.limits import EVENT_CHARACTERS, PLAYBOOK_CHARACTERS, RULES_CHARACTERS, SESSION_CHARACTERS
 from helix.search.context.page import assemble
 from helix.search.context.ranking import may_come_unasked
-from helix.search.hits import Offer
 from helix.store import journal
 from helix.store.clones import unsettled_stores
 from helix.store.daemon import ensure_daemon
@@ -39,7 +33,7 @@ from helix.transfer.team.status import ask_for_changes, team_status
 CONTINUED = ("resume", "fork")
 MOVED = "moved"  # the source of a start that comes with a prompt, as after `/cd`
 STARTS = {"startup": journal.AFRESH, "clear": journal.AFRESH, "fork": journal.AS_FORK}
-RESTORED_CHARACTERS = 3_000  # set aside for the notes that were in use before compaction
+RESTORED_CHARACTERS = 3_000  # for the notes that were in use before compaction
 MOST_RESTORED = 20
 
 
@@ -106,41 +100,50 @@ def _notes(context: HookContext, compacted: bool, room: int, changed: list[str])
     if context.reader.is_empty:
         return framed(*blocks)
     room -= FRAME_CHARACTERS + characters_in(blocks)
-    restored = _in_use(context) if compacted else []
-    assembled = _assembled(
-        context, checkpoint, room - (RESTORED_CHARACTERS if restored else 0), changed
-    )
-    return framed(*blocks, *present(context, restored, room - len(assembled) - 1), assembled)
+    if compacted:
+        blocks += (restored := pack(context, _in_use(context), min(room, RESTORED_CHARACTERS)))
+        room -= characters_in(restored)
+    return framed(*blocks, _assembled(context, checkpoint, room, changed))
 
 
 def _state(context: HookContext) -> list[str]:
-    """What is wrong with the stores, and what was last done here."""
+    """What is wrong with the stores."""
     warnings = [line for view in context.reader.views for line in loss_warnings(view)]
     if problems := team_status(context.reader.view().store).problems:
         warnings.append(f"Tell the user of a shared note that is unsound: {clip(problems[0], 300)}")
     if sync_status(store := context.reader.view().store).is_watched:
         warnings += (f"Tell the user: Helix's {clip(s, 600)}." for s in read_places(store).stopped)
-    return [relink_advice(context.reader), *warnings, *last_on_branch(context)]
+    return [relink_advice(context.reader), *warnings]
 
 
 def _assembled(context: HookContext, checkpoint: str, characters: int, changed: list[str]) -> str:
     if not any(may_come_unasked(view).any() for view in context.reader.views if view.size):
         return ""
     branch = "" if context.worktree.branch in TRUNKS else context.worktree.branch
-    edited, read = context.conversation.active_files(MOST_FILES)
-    active_files = tuple(dict.fromkeys((*edited, *read, *changed)))
     query = " ".join((branch.rpartition("/")[2], *checkpoint.splitlines()[1:])).strip()
-    page = assemble(context.reader, query, characters, active_files, unasked=True)
-    return page_text(context, page)
+    verdicts: list[Verdict] = []
+
+    def admits(found: Found) -> bool:
+        weighed = weigh(context, [Candidate(found, Layer.CONTEXT, "in the assembled context")])
+        verdicts.extend(weighed)
+        return any(each.passes for each in weighed)
+
+    page = assemble(context.reader, query, characters, tuple(changed), admits=admits)
+    record_verdicts(context, verdicts, {found.entry.id: n for found, n in page.sizes.items()})
+    return page.text
 
 
-def _in_use(context: HookContext) -> list[Offer]:
-    """The notes that the work itself brought up before compaction, the latest first."""
-    reader = context.reader
-    earlier = context.conversation.shown_earlier.get(context.agent, {})
-    ids = [entry_id for entry_id, hook in reversed(earlier.items()) if hook != context.hook]
-    return [
-        Offer(found, "working set", "in use before compaction")
-        for found in map(reader.find, ids[:MOST_RESTORED])
-        if found and not reader.is_superseded(found.entry.id)
-    ]
+def _in_use(context: HookContext) -> list[Candidate]:
+    """The notes that the agent stored or used before compaction, the latest first.
+
+    What was only given is not sent again, and may still come at its moment.
+    """
+    conversation = context.conversation
+    earlier = conversation.shown_earlier.get(context.agent, {})
+    in_use = []
+    for found in filter(None, map(context.reader.find, list(earlier)[::-1][:MOST_RESTORED])):
+        usage = found.view.derived.usage(found.entry.id)
+        is_used = usage and usage.since >= conversation.shown_at.get(found.entry.id, 0)
+        if is_used or earlier[found.entry.id] == journal.STORED:
+            in_use.append(Candidate(found, Layer.IN_USE, "in use before compaction"))
+    return in_use

@@ -9,7 +9,10 @@ import os
 
 from msgspec import Struct
 
+from helix.index.arrays import Scores
 from helix.text.comparison import Closeness
+
+SMALL_STORE = 30
 
 
 class Thresholds(Struct, frozen=True):
@@ -19,17 +22,9 @@ class Thresholds(Struct, frozen=True):
     chance: float = 0.17  # what unrelated texts reach in a store of one entry
     chance_per_decade: float = 0.04  # and how that rises with each tenfold growth
     least_best: float = 0.4  # scaling by a lower best cosine would make noise look strong
-    # The hooks' gate on a prompt or an error
-    evident: float = 0.587  # for the best note, with what its words add
-    supporting: float = 0.5  # for a second one
-    supporting_gap: float = 0.2  # and how far below the best that may be
-    likely: float = 0.45  # a fed entry with every word of the prompt
-    clear: float = 0.55  # with most of them
-    sure: float = 0.65  # with half
-    # Episodes
-    recalled: float = (
-        0.4  # the least to a prompt; most of its nearest episodes reach this by chance
-    )
+    # The gate
+    spread: float = 0.17  # how fast the best of many unrelated entries comes nearer
+    # Two episodes
     revisited: float = 0.5  # a later one returns to an earlier one's matter, if it says so
     same_matter: float = 0.7  # and even if it does not
     # Two entries
@@ -49,6 +44,14 @@ class Thresholds(Struct, frozen=True):
     def floor(self, entries: int) -> float:
         """Below this, meaning alone makes no match in a store of so many entries."""
         return self.chance + self.chance_per_decade * math.log10(max(1, entries))
+
+    def normalised(self, cosines: Scores, entries: int) -> Scores:
+        """Cosines on a scale that all models and stores share: 0 by chance, 1 for a paraphrase.
+
+        The best of n unrelated texts comes nearer with the root of log n.
+        """
+        rise = math.sqrt(math.log(max(entries, SMALL_STORE))) - math.sqrt(math.log(SMALL_STORE))
+        return (cosines - self.chance - self.spread * rise) / (self.paraphrase - self.chance)
 
     def closeness(self, cosine: float) -> Closeness:
         return Closeness((cosine >= self.paraphrase) + (cosine >= self.near_identical))

@@ -1,1 +1,1 @@
-"""Recall of earlier conversations. The `capture` job makes their episodes."""
+"""Earlier conversations on the read path. The `capture` job makes their episodes."""

@@ -6,15 +6,17 @@ from msgspec import Struct
 
 from helix import clock
 from helix.clock import Minutes
+from helix.entry.kinds import Episode
+from helix.index import keys
 from helix.index.forgotten import Forgotten
-from helix.index.reader import Reader
+from helix.index.reader import Found, Reader, load
 from helix.index.sightings import ENDINGS
-from helix.inject.episodes import matches
 from helix.store.project import DETACHED
 from helix.text.explanations import excerpt, left_open_in
 from helix.text.formatting import clip
 
 LONGEST_PROMPT = 200
+MOST_EPISODES_READ = 8
 REQUEST_CHARACTERS = 240
 REPLY_CHARACTERS = 700
 
@@ -69,9 +71,17 @@ def last_stop(reader: Reader, branch: str, own: str = "") -> Stop | None:
     ]
     # One from another machine, or from before a compaction, has left only its episodes.
     seen = {own, *(each.conversation for each in endings)}
-    for found in matches.on_branch(reader, branch):
-        entry, episode = found.entry, matches.episode_of(found)
-        if entry.conversation not in seen and not entry.muted:
+    for found in _latest_on(reader, branch):
+        entry, episode = found.entry, found.entry.kind
+        if isinstance(episode, Episode) and entry.conversation not in seen and not entry.muted:
             left_open = tuple(left_open_in(episode.conclusion))
             stops.append(Stop(entry.date, entry.id, episode.request, episode.conclusion, left_open))
     return max(stops, key=lambda stop: stop.date, default=None)
+
+
+def _latest_on(reader: Reader, branch: str) -> list[Found]:
+    """The latest few episodes of a branch."""
+    view = reader.view()
+    rows = view.arrays.postings(keys.key_of(keys.EPISODE_ON + branch))[0]
+    latest = rows[view.arrays["date"][rows].argsort(kind="stable")][::-1]
+    return load(view, latest[:MOST_EPISODES_READ].tolist())

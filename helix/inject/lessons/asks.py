@@ -12,7 +12,7 @@ from helix.index.forgotten import Forgotten
 from helix.index.reader import Found, Reader
 from helix.index.sightings import REQUESTS, TypedRequest
 from helix.inject.context import HookContext
-from helix.inject.injection import escaped
+from helix.inject.frame import escaped
 from helix.inject.rules.rulebook import rulebook
 from helix.search.query import Query
 from helix.search.search import search
@@ -68,7 +68,8 @@ def on_prompt(context: HookContext, prompt: str) -> str:
         return ask
     if not _is_first(context, "request" if ask is REQUEST else "correction"):
         return ""
-    if not (lesson := _lesson_on(context.reader, said)):
+    lesson = _lesson_on(context.reader, said)
+    if not (lesson and context.may_give(lesson)):
         return ask
     gist = escaped(clip(" ".join(lesson.entry.text.split()), GIST_CHARACTERS))
     return REPEAT.format(id=lesson.entry.id, gist=gist)

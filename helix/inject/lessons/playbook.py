@@ -9,7 +9,7 @@ from helix.entry.kinds import HABITS, Author, Category, Fix
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
 from helix.index.view import View
-from helix.inject.injection import on_one_line
+from helix.inject.frame import on_one_line
 from helix.inject.lessons.heat import heat_of
 from helix.inject.lessons.known import Known
 from helix.limits import PLAYBOOK_CHARACTERS
@@ -34,12 +34,11 @@ def playbook(
     room: int = PLAYBOOK_CHARACTERS,
     categories: Iterable[Category] = HABITS,
     applies: Callable[[Found], bool] = lambda found: True,
-    leading: Iterable[Found] = (),
 ) -> list[Found]:
-    """The lessons whose lines fit in the room, frame and all: any `leading`, then the hottest."""
+    """The hottest lessons whose lines fit in the room, frame and all."""
     chosen: list[Found] = []
     room -= FRAME_CHARACTERS
-    by_id = {each.entry.id: each for each in (*leading, *_hottest(reader, tuple(categories)))}
+    by_id = {each.entry.id: each for each in _hottest(reader, tuple(categories))}
     for found in by_id.values():
         if room < min(len(found.entry.text), LONGEST_LESSON):  # as for most, once it is full
             continue

@@ -4,11 +4,12 @@ from helix.clients.event import Permission
 from helix.entry.moments import ALWAYS
 from helix.index.reader import Found
 from helix.inject.context import HookContext
-from helix.inject.injection import LEFT_OUT_CHARACTERS, escaped, joined, mark_shown, on_one_line
+from helix.inject.frame import escaped, joined, on_one_line
+from helix.inject.ledger import Gift, record_gifts
+from helix.inject.packer import LEFT_OUT_CHARACTERS
 from helix.inject.rules.rulebook import rulebook
 from helix.limits import EVENT_CHARACTERS
 from helix.search import render
-from helix.search.hits import Offer
 from helix.store.journal import HELD, MOMENT, RULES
 from helix.text.chatter import RULES_CLOSING, RULES_OPENING
 from helix.text.formatting import clip, fitting
@@ -95,9 +96,9 @@ def _framed(context: HookContext, preamble: str, rules: list[Found], layer: str,
     sizes = [*map(len, lines)]
     if layer == HELD:  # one that did not fit must not send the same call back again
         sizes += [0] * (len(rules) - len(lines))
-    offers = (Offer(rule, layer, render.moments(rule.entry)) for rule in rules)
-    ours = mark_shown(context, list(zip(offers, sizes, strict=False)))
-    if not ours:
+    sized = zip(rules, sizes, strict=False)
+    gifts = (Gift(rule, layer, render.moments(rule.entry), size) for rule, size in sized)
+    if not record_gifts(context, gifts):
         return ""
     if left_out := len(rules) - len(lines):
         lines.append(f"({left_out:,} more left out; `helix rules` lists them)")

@@ -1,6 +1,6 @@
 """Fill the context, each level within its share of a budget."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
@@ -21,8 +21,6 @@ SHORTEST_BLOCK = 25
 LONG_BLOCK = 500
 MOST_OVERSIZED = 8  # entries tried in vain for some room, since each must be read
 SPARE_CANDIDATES = 200  # some turn out to be superseded, copies, or part of one summary
-MOST_FED = 2  # unasked: the agent can read the documents itself
-READ_PER_FED = 8  # in search of one from another file
 ROOM_FOR_DETAIL = 1_500  # a smaller budget is not spent on counts by level
 
 
@@ -39,8 +37,13 @@ class Context(Struct, frozen=True):
     """An assembled context, with what each level got."""
 
     text: str
-    entries: list[Found]  # in the text's order, without those that a summary stands in for
+    # The characters of each entry, in the text's order, but for those that a summary stands in for
+    sizes: dict[Found, int]
     allocations: list[Allocation]
+
+    @property
+    def entries(self) -> list[Found]:
+        return list(self.sizes)
 
     @property
     def left_out(self) -> int:
@@ -63,20 +66,20 @@ def assemble(
     active_files: tuple[str, ...] = (),
     *,
     by_meaning: bool = False,
-    unasked: bool = False,
+    admits: Callable[[Found], bool] | None = None,
 ) -> Context:
     """Assemble a context of at most `characters`.
 
-    `by_meaning` loads the model, which a hook has no time for. What comes `unasked` has no rules
-    and few fed entries, and leaves unused room empty.
+    `by_meaning` loads the model, which a hook has no time for. A context that comes unasked has
+    only the notes that a gate `admits`, and leaves unused room empty.
     """
+    unasked = admits is not None
     depth = max(0, characters) // SHORTEST_BLOCK + SPARE_CANDIDATES
     asked = Query(query.strip(), "hybrid" if by_meaning else "or", active_files=active_files)
     ranked, totals = candidates(reader, asked, depth, unasked)
     detailed = characters >= ROOM_FOR_DETAIL
-    page = _Page(reader, characters - len(_left_out(totals, detailed)))
-    wanted = _few_fed(ranked) if unasked else ranked
-    tiers = {tier: [c for c in wanted if c.tier is tier] for tier in Tier}
+    page = _Page(reader, characters - len(_left_out(totals, detailed)), admits)
+    tiers = {tier: [c for c in ranked if c.tier is tier] for tier in Tier}
     for first, second in ((tiers[Tier.OWN], tiers[Tier.RELEVANT]), (tiers[Tier.FILLER], [])):
         _allocate(page, first, second)
         if not unasked:
@@ -84,37 +87,28 @@ def assemble(
                 page.fill((each for each in waiting if each.level != WEB), page.room)
 
     lines: list[str] = []
-    entries, allocations = [], []
+    sizes: dict[Found, int] = {}
+    allocations = []
     for level in LEVELS:
         blocks = sorted(page.blocks[level.number], key=lambda block: -block.score)
         if blocks:
             lines += (_heading(level.number), *(block.text for block in blocks))
-        entries += [block.found for block in blocks if block.found]
+        sizes |= {block.found: len(block.text) for block in blocks if block.found}
         total = totals[level.number]
         shown = min(total, sum(len(block.ids) for block in blocks))
         allocations.append(Allocation(level, page.used[level.number], shown, total - shown))
     footer = _left_out({each.level.number: each.left_out for each in allocations}, detailed)
     if 0 < len(footer) <= characters and (lines or not unasked):
         lines.append(footer)
-    return Context("\n".join(lines), entries, allocations)
-
-
-def _few_fed(candidates: list[Candidate]) -> list[Candidate]:
-    """The candidates with only the best few fed ones, each from a file of its own."""
-    fed = [each for each in candidates if each.view.has(each.row, Trait.FED)]
-    by_file: dict[str, Candidate] = {}
-    for each in fed[: MOST_FED * READ_PER_FED]:
-        for found in load(each.view, [each.row]):
-            by_file.setdefault(found.entry.file, each)
-    unwanted = set(fed).difference(list(by_file.values())[:MOST_FED])
-    return [each for each in candidates if each not in unwanted]
+    return Context("\n".join(lines), sizes, allocations)
 
 
 class _Page:
     """The blocks chosen so far. An entry is read only when its turn has come."""
 
-    def __init__(self, reader: Reader, room: int) -> None:
+    def __init__(self, reader: Reader, room: int, admits: Callable[[Found], bool] | None) -> None:
         self.room = room
+        self._admits = admits
         self.blocks: dict[int, list[Block]] = {level.number: [] for level in LEVELS}
         self.used = dict.fromkeys(self.blocks, 0)
         self._reader = reader
@@ -133,7 +127,8 @@ class _Page:
             if entry_id in self._shown or text_key in self._shown:
                 continue
             if entry_id not in self._read:
-                self._read[entry_id] = _block(self._reader, candidate)
+                is_admitted = not self._admits or any(map(self._admits, load(view, [row])))
+                self._read[entry_id] = _block(self._reader, candidate) if is_admitted else None
             if (block := self._read[entry_id]) is None:
                 continue
             size = len(block.text) + 1 + (0 if self.blocks[level] else len(_heading(level)) + 1)

@@ -28,8 +28,7 @@ LEADERS = 5  # the entries whose relations are followed
 LEAST_RELEVANCE = 0.5
 THIS_BRANCH = 0.8
 # What comes unasked. Evidence is counted in words that a single entry has.
-NOTE_EVIDENCE = 0.7
-FED_EVIDENCE = 2.0
+LEAST_EVIDENCE = 0.7
 MOST_RECENT = 8  # notes that are only recent, and bear on nothing at hand
 RECENT_LEVEL = 2
 
@@ -97,21 +96,20 @@ def candidates(
 
 
 def may_come_unasked(view: View) -> Mask:
-    """The rows that may come unasked. Rules and lessons come by ways of their own."""
+    """The rows that may come at a start. Rules and lessons come by ways of their own."""
     arrays = view.arrays
-    apart = arrays.of_kind(Rule) | arrays.of_kind(Lesson)
+    apart = arrays.of_kind(Rule) | arrays.of_kind(Lesson) | arrays.having(Trait.BULK)
     return arrays.briefed & ~apart & ~arrays.flagged(keys.ASKED_ONLY)
 
 
 def _deserving(view: View, among: Mask, relevance: Scores, scores: Scores, levels: Rows) -> Mask:
     """The rows that earn a place unasked: the relevant, the lasting, and a few recent ones."""
-    own = among & ~view.arrays.having(Trait.BULK)
     deserving = among & (relevance >= LEAST_RELEVANCE)
     lasting = view.arrays.flagged(keys.LASTING)
     if view.store.scope == GLOBAL:  # with no file, nothing else would bring it
         lasting = lasting | (view.arrays["file"] == 0)
-    deserving |= own & lasting
-    recent = own & ~deserving & (levels <= RECENT_LEVEL)
+    deserving |= among & lasting
+    recent = among & ~deserving & (levels <= RECENT_LEVEL)
     deserving[scorer.best(scores, MOST_RECENT, recent)] = True
     return deserving
 
@@ -129,8 +127,7 @@ def _relevance(
     branch = reader.worktree.branch
     for view, values in relevance.items():
         on_files = np.array([r for path in query.active_files for r in view.rows_on(path)], np.intp)
-        is_own = ~view.arrays.having(Trait.BULK)[on_files]
-        values[on_files] += ACTIVE_FILE * (is_own if unasked else 1)
+        values[on_files] += ACTIVE_FILE
         if branch not in TRUNKS:
             values[view.labelled(keys.WRITTEN_ON + branch)] += THIS_BRANCH
     _follow_relations(relevance, unasked)
@@ -139,10 +136,8 @@ def _relevance(
 
 def _is_evident(shortlist: Shortlist, keywords: Keywords, text: str) -> Mask:
     """The rows with enough of the text's words. Relevance is only a share of the best match's."""
-    view, rows = shortlist.view, shortlist.rows
-    is_fed = view.arrays.having(Trait.BULK)[rows]
-    found = keywords.evidence(view, rows, subject_terms(text))[0]
-    evident: Mask = found >= np.where(is_fed, FED_EVIDENCE, NOTE_EVIDENCE)
+    found = keywords.evidence(shortlist.view, shortlist.rows, subject_terms(text))[0]
+    evident: Mask = found >= LEAST_EVIDENCE
     return evident
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from helix.inject.injection import tokens
+from helix.inject.frame import tokens
 from helix.inject.lessons import asks
 from tests.support.agent import Agent
 from tests.support.processes import helix

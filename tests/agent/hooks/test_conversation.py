@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from helix.inject.injection import tokens
+from helix.inject.frame import tokens
 from helix.limits import SESSION_CHARACTERS
 from helix.store.checkpoint import Checkpoint, save_checkpoint
 from helix.store.journal import Conversation, recent_injections

@@ -5,7 +5,7 @@ import pytest
 
 from helix import clock
 from helix.errors import HelixError
-from helix.inject.injection import tokens
+from helix.inject.frame import tokens
 from helix.inject.lessons.asks import INSTRUCTION
 from helix.limits import EVENT_CHARACTERS, RULES_CHARACTERS, SESSION_CHARACTERS
 from helix.search.spiral.levels import FOCUS, level_of

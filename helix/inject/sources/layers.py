@@ -12,19 +12,17 @@ from helix.index.arrays import Rows
 from helix.index.derived import COUPLING
 from helix.index.reader import Found, Reader
 from helix.index.view import View
-from helix.inject import mentions
-from helix.limits import NOTE_CHARACTERS
+from helix.inject.candidate import Candidate, Layer
+from helix.inject.sources import mentions
+from helix.limits import EVENT_CHARACTERS
 from helix.search import scorer
-from helix.search.hits import Hit, Offer, Shortlist
+from helix.search.hits import Hit, Shortlist
 from helix.search.scorer import AMBIENT, score
 from helix.text import globs
 from helix.text.tokenizer import identifier_parts
 
-FILE, SYMBOL, STEM, COUPLED = "file", "symbol", "stem", "coupled"
-
 HEADER_CHARACTERS = 40  # the least that a note costs beyond its text
 MOST_REJECTED = 100  # notes of one file that turn out to be copies, superseded, or moved away
-MOST_COMMITS_READ = 8
 MOST_READ_PER_TERM = 4
 MOST_SIFTED = 1_000
 MOST_COUPLED_FILES = 3
@@ -35,7 +33,7 @@ _COUPLING_PHRASES = (
     *("coupled", "in sync", "in step", "together", "must match", "mirror"),
     *("also update", "also change", "also edit", "regenerate"),
 )
-_FED = (keys.COMMITS, keys.DOCUMENTS)
+_BULK = (keys.EPISODES, keys.COMMITS, keys.DOCUMENTS)
 _AROUND_PATHS = "`'\"()[]<>,;:.!?*"
 
 
@@ -59,7 +57,7 @@ def on_file(reader: Reader, paths: tuple[str, ...], room: int) -> tuple[list[Fou
                 rejected += 1
             else:
                 found[entry.text] = hit
-                left -= HEADER_CHARACTERS + min(len(entry.text), NOTE_CHARACTERS)
+                left -= HEADER_CHARACTERS + len(entry.text)
             if left <= 0 or rejected == MOST_REJECTED:
                 break
         total += len(rows) - rejected
@@ -67,61 +65,31 @@ def on_file(reader: Reader, paths: tuple[str, ...], room: int) -> tuple[list[Fou
     return list(ranked), total - len(found)
 
 
-def around(reader: Reader, path: str) -> Iterator[Offer]:
+def around(reader: Reader, path: str) -> Iterator[Candidate]:
     """The notes whose source is a glob that matches the file, or a folder that holds it."""
     for view in reader.views:
         rows = _givable(view, view.labelled(keys.ON_GLOB) if view.size else [])
         for hit in islice(_ranked(reader, view, rows), MOST_SIFTED):
             if globs.matches(hit.entry.source, path):
-                yield Offer(hit, FILE, f"on {hit.entry.source}")
+                yield Candidate(hit, Layer.FILE, f"on {hit.entry.source}")
     folder = path
     while (folder := os.path.dirname(folder)).strip("/"):
         for source in (folder, f"{folder}/"):
-            notes = on_file(reader, (source,), NOTE_CHARACTERS)[0]
-            yield from (Offer(found, FILE, f"on {source}") for found in notes)
-
-
-def commit_rows(view: View, paths: tuple[str, ...]) -> set[int]:
-    """The fed commits whose main file has one of these paths."""
-    if not view.frequency(keys.COMMITS):
-        return set()
-    rows = {row for path in paths for row in view.rows_on(path)}
-    return rows.intersection(view.rows(keys.COMMITS)) if rows else set()
-
-
-def naming_code(
-    reader: Reader, rows: set[int], paths: tuple[str, ...], symbols: list[str]
-) -> Iterator[Offer]:
-    """The file's commits that have one of the symbols in their subjects, the latest first."""
-    view = reader.view()
-    named = mentions.keyed(symbols)
-    holding = rows.intersection(row for key in named.values() for row in view.rows(key))
-    for hit in islice(_ranked(reader, view, np.array(sorted(holding))), MOST_COMMITS_READ):
-        subject = _first_line(hit) if hit.place.file in paths else ""
-        if name := next((each for each in named if mentions.mentions_symbol(subject, each)), ""):
-            yield Offer(hit, FILE, f"mentions {name}")
+            notes = on_file(reader, (source,), EVENT_CHARACTERS // 2)[0]
+            yield from (Candidate(found, Layer.FILE, f"on {source}") for found in notes)
 
 
 def on_symbols(
-    reader: Reader, symbols: list[str], layer: str, reason: str, *, fed: bool = False
-) -> Iterator[Offer]:
-    """Notes that name one of the symbols. `reason` has a place for the symbol.
-
-    With `fed`, they end with one fed entry that has it in its heading or subject.
-    """
-    last: list[Offer] = []
+    reader: Reader, symbols: list[str], layer: Layer = Layer.SYMBOL, reason: str = "mentions {}"
+) -> Iterator[Candidate]:
+    """Notes that name one of the symbols. `reason` has a place for the symbol."""
     for name, key in mentions.keyed(symbols).items():
-        for found in _with_term(reader, key, fed=fed and mentions.is_compound(name)):
-            offer = Offer(found, layer, reason.format(name))
-            if found.entry.has(Trait.FED):
-                if mentions.mentions_symbol(_first_line(found), name):
-                    last.append(offer)
-            elif mentions.mentions_symbol(found.entry.text, name):
-                yield offer
-    yield from last[:1]
+        for found in _with_term(reader, key):
+            if mentions.mentions_symbol(found.entry.text, name):
+                yield Candidate(found, layer, reason.format(name))
 
 
-def on_stem(reader: Reader, path: str) -> Iterator[Offer]:
+def on_stem(reader: Reader, path: str) -> Iterator[Candidate]:
     """Notes that name the file, but are not about another file of the same name."""
     name = os.path.basename(path)
     stem = stem_of(name)
@@ -133,35 +101,38 @@ def on_stem(reader: Reader, path: str) -> Iterator[Offer]:
         for found in _with_term(reader, mentions.term_key(word)):
             namesake = os.path.basename(found.place.file) == name
             if not namesake and mentions.mentions_stem(found.entry.text, stem):
-                yield Offer(found, STEM, f"mentions {stem}")
+                yield Candidate(found, Layer.STEM, f"mentions {stem}")
 
 
-def on_coupled(reader: Reader, path: str, own: list[Found]) -> Iterator[Offer]:
+def on_coupled(reader: Reader, path: str, own: list[Found]) -> Iterator[Candidate]:
     """Notes that tie this file to others, and the first note on each file tied to it."""
     partners: dict[str, str] = {}
     ties: set[str] = set()
     for found in (*own, *_naming(reader, path)):
         if _says_coupled(found) and not reader.is_superseded(found.entry.id):
             ties.add(found.entry.id)
-            yield Offer(found, COUPLED, "ties this file to another")
+            yield Candidate(found, Layer.COUPLED, "ties this file to another")
             for other in (found.place.file, *_named_files(reader, found, path)):
                 partners.setdefault(other, f"coupled to this file by #{found.entry.id}")
     for other in reader.view().derived.table(COUPLING).get(path) or ():
         partners.setdefault(other, "changes together with this file")
     others = [other for other in partners if other not in ("", path)]
     for other in others[:MOST_COUPLED_FILES]:
-        notes = on_file(reader, (other,), NOTE_CHARACTERS // 2)[0]
+        notes = on_file(reader, (other,), EVENT_CHARACTERS // 4)[0]
         first = [found for found in notes if found.entry.id not in ties][:1]
-        yield from (Offer(found, COUPLED, partners[other]) for found in first)
+        yield from (Candidate(found, Layer.COUPLED, partners[other]) for found in first)
 
 
-def best(reader: Reader, offers: Iterable[Offer], count: int, taken: set[str]) -> list[Offer]:
-    """The first few current offers whose ids are not `taken`. Their ids are added to it."""
-    chosen: list[Offer] = []
-    for offer in offers:
-        if offer.found.entry.id not in taken and not reader.is_superseded(offer.found.entry.id):
-            taken.add(offer.found.entry.id)
-            chosen.append(offer)
+def first_few(
+    reader: Reader, candidates: Iterable[Candidate], count: int, taken: set[str]
+) -> list[Candidate]:
+    """The first current candidates whose ids are not `taken`. Their ids are added to it."""
+    chosen: list[Candidate] = []
+    for candidate in candidates:
+        entry_id = candidate.found.entry.id
+        if entry_id not in taken and not reader.is_superseded(entry_id):
+            taken.add(entry_id)
+            chosen.append(candidate)
             if len(chosen) == count:
                 break
     return chosen
@@ -178,32 +149,27 @@ def _ranked(reader: Reader, view: View, rows: Rows) -> Iterator[Hit]:
         yield from scorer.read(scored, scorer.best(scored.scores))
 
 
-def _givable(view: View, rows: list[int], traits: Trait = Trait.GIVEN) -> Rows:
-    """The rows that have one of these traits, and may come unasked."""
+def _givable(view: View, rows: list[int]) -> Rows:
+    """The rows of the notes and lessons that may come unasked."""
     found = np.array(rows, np.intp)
     if not rows:
         return found
     is_silenced = view.arrays["flags"].take(found) & keys.ASKED_ONLY != 0
-    givable: Rows = found[view.arrays.having(traits).take(found) & ~is_silenced]
+    givable: Rows = found[view.arrays.having(Trait.GIVEN).take(found) & ~is_silenced]
     return givable
 
 
-def _with_term(reader: Reader, key: int, *, fed: bool = False) -> Iterator[Found]:
-    """The best notes with a term, and with `fed` such entries too; none if the term is common."""
+def _with_term(reader: Reader, key: int) -> Iterator[Found]:
+    """The best notes with a term, or none if the term is common."""
     for view in reader.views:
         count = view.frequency(key) if view.size else 0
         # A name that a project's documents use all over may still be in only one note of its own.
-        others = (keys.EPISODES,) if fed else (keys.EPISODES, *_FED)
         if 0 < count <= MOST_SIFTED and (
-            count <= mentions.MOST_MENTIONS or any(map(view.frequency, others))
+            count <= mentions.MOST_MENTIONS or any(map(view.frequency, _BULK))
         ):
-            rows = _givable(view, view.rows(key), Trait.GIVEN | Trait.FED if fed else Trait.GIVEN)
+            rows = _givable(view, view.rows(key))
             if len(rows) <= mentions.MOST_MENTIONS:
                 yield from islice(_ranked(reader, view, rows), MOST_READ_PER_TERM)
-
-
-def _first_line(found: Found) -> str:
-    return found.entry.text.partition("\n")[0]
 
 
 def _naming(reader: Reader, path: str) -> Iterator[Found]:

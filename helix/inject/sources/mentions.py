@@ -1,9 +1,12 @@
 """Tell a name that means one thing from a common word, and whether a text mentions it."""
 
+import builtins
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
 from helix.index import keys
+from helix.index.reader import Found
 from helix.text.tokenizer import identifier_parts, split_words, whole_term
 
 SHORTEST_NAME = 4
@@ -32,6 +35,19 @@ teardown temp test tests text time todo tools tostring true type types update us
 utils validate value values version view views write
 """
 _COMMON = frozenset(_COMMON_WORDS.split())
+# These names look like a project's own identifiers, but every project has them.
+_BUILT_IN_WORDS = """
+NoneType ReferenceError RangeError EvalError URIError AggregateError DOMException NoMethodError
+ArgumentError StandardError LoadError NullPointerException IllegalArgumentException IOException
+IllegalStateException RuntimeException ClassCastException ClassNotFoundException OutOfMemoryError
+IndexOutOfBoundsException ArrayIndexOutOfBoundsException UnsupportedOperationException
+NumberFormatException StackOverflowError NullReferenceException InvalidOperationException
+ArgumentException ArgumentNullException
+"""
+_BUILT_IN = frozenset(
+    name for name in (*_BUILT_IN_WORDS.split(), *dir(builtins)) if len(identifier_parts(name)) > 1
+)
+_CAPITALISED = re.compile(r"\b[A-Z]\w+")
 _CODE_BEFORE = ("`", ".", ":", "@", "$", "#")
 _CODE_AFTER = ("`", "(", "!", "<", "[")
 
@@ -49,6 +65,26 @@ def is_compound(name: str) -> bool:
 def identifiers(text: str) -> list[str]:
     """The distinct words of some code, in order."""
     return [word.decode("utf-8", "replace") for word in dict.fromkeys(split_words(text))]
+
+
+def without_built_in_names(text: str) -> str:
+    return _CAPITALISED.sub(lambda word: "" if word[0] in _BUILT_IN else word[0], text)
+
+
+def rare_names(text: str) -> list[str]:
+    """The identifiers in some prose that may single an entry out."""
+    names = (name for name in identifiers(text) if "_" in name or not name[1:].islower())
+    return [n for n in names if is_compound(n) and is_distinctive(n) and n not in _BUILT_IN]
+
+
+def first_named(found: Found, names: list[str]) -> str:
+    """The first of the names that an entry mentions and few others do, or ""."""
+    for name in names:
+        if mentions_symbol(found.entry.text, name):
+            arrays = found.view.arrays
+            if arrays.briefed[arrays.postings(term_key(name))[0]].sum() <= MOST_MENTIONS:
+                return name
+    return ""
 
 
 def term_key(name: str) -> int:

@@ -7,62 +7,50 @@ from helix.code.source_file import SourceFile
 from helix.entry.entry import split_source
 from helix.index.derived import ANCHORS, COUPLING
 from helix.index.reader import Found, Reader
-from helix.inject import mentions
-from helix.inject.files import layers
+from helix.inject.candidate import Candidate, Layer
+from helix.inject.sources import layers, mentions
 from helix.limits import EVENT_CHARACTERS
-from helix.search.hits import Offer
 
 # A layer's places are filled without regard to what was shown. So reading a file again brings
 # only what is new among its best notes, and never works down through all the others.
-LEADING_FILE_NOTES = 4  # these go before the other layers, and the rest after them
 SYMBOL_NOTES = 3
 FOLDER_NOTES = 4
 STEM_NOTES = 2
 COUPLED_NOTES = 3
-FED_ENTRIES = 2  # in one event, from all layers
 DESCRIBING_CHARACTERS = 20_000  # of a file's notes, within which an edit looks for uses
 CACHED_FILES = 64
 
 
 class FileNotes:
-    """A file's offers, which hold while no store changes."""
+    """A file's candidates, which hold while no store changes."""
 
     def __init__(self, reader: Reader, paths: tuple[str, ...]) -> None:
         """Gather the notes on a file, which has several `paths` if symbolic links lead to it."""
         self._reader = reader
         self._paths = paths
         own, self.more = layers.on_file(reader, paths, EVENT_CHARACTERS)
-        self.own = [Offer(found, layers.FILE, f"on {found.place.file}") for found in own]
+        self.own = [Candidate(found, Layer.FILE, f"on {found.place.file}") for found in own]
         self._taken = {found.entry.id for found in own}
-        self._near: list[Offer] = []
+        self._near: list[Candidate] = []
         for layer, count in (
             (layers.around, FOLDER_NOTES),
             (partial(layers.on_coupled, own=own), COUPLED_NOTES),
             (layers.on_stem, STEM_NOTES),
         ):
-            offers = chain.from_iterable(layer(reader, path) for path in paths)
-            self._near += layers.best(reader, offers, count, self._taken)
+            candidates = chain.from_iterable(layer(reader, path) for path in paths)
+            self._near += layers.first_few(reader, candidates, count, self._taken)
         self._symbols: list[str] = []  # of the version that was last seen
-        self._on_symbols: list[Offer] = []
-        self._by_symbol: dict[str, list[Offer]] = {}  # an edit leaves most symbols as they were
+        self._on_symbols: list[Candidate] = []
+        self._by_symbol: dict[str, list[Candidate]] = {}  # an edit leaves most symbols as they were
         self._describing: list[tuple[Found, int]] | None = None
-        self._commits = layers.commit_rows(reader.view(), paths)
 
-    def offers(self, source: SourceFile) -> list[Offer]:
-        """The notes of every layer for this version of the file, the best first."""
+    def candidates(self, source: SourceFile) -> list[Candidate]:
+        """The notes of every layer for this version of the file."""
         if (symbols := source.names()) != self._symbols:
             found = chain.from_iterable(map(self._mentioning, mentions.keyed(symbols)))
-            self._on_symbols = layers.best(self._reader, found, SYMBOL_NOTES, set())
+            self._on_symbols = layers.first_few(self._reader, found, SYMBOL_NOTES, set())
             self._symbols = symbols
-        leading, rest = self.own[:LEADING_FILE_NOTES], self.own[LEADING_FILE_NOTES:]
-        return [*leading, *self._on_symbols, *self._near, *rest]
-
-    def history(self, source: SourceFile, replaced: str) -> list[Offer]:
-        """The fed commits that name the code that an edit changes. A read brings none."""
-        if not (self._commits and replaced and (symbols := source.around(replaced)[1])):
-            return []
-        naming = layers.naming_code(self._reader, self._commits, self._paths, symbols)
-        return layers.best(self._reader, naming, FED_ENTRIES, set())
+        return [*self.own, *self._on_symbols, *self._near]
 
     def describing(self, source: SourceFile, replaced: str) -> list[Found]:
         """The notes about the code that an edit replaces: with no text given, the whole file."""
@@ -73,21 +61,21 @@ class FileNotes:
             return [found for found, _ in self._describing]
         lines, symbols = source.around(replaced)
         used = [found for found, line in self._describing if not line or line in lines]
-        for offer in self._on_symbols:
-            if any(mentions.mentions_symbol(offer.found.entry.text, name) for name in symbols):
-                used.append(offer.found)
+        for candidate in self._on_symbols:
+            if any(mentions.mentions_symbol(candidate.found.entry.text, name) for name in symbols):
+                used.append(candidate.found)
         return used
 
-    def _mentioning(self, symbol: str) -> list[Offer]:
+    def _mentioning(self, symbol: str) -> list[Candidate]:
         if symbol not in self._by_symbol:
-            found = layers.on_symbols(self._reader, [symbol], layers.SYMBOL, "mentions {}")
+            found = layers.on_symbols(self._reader, [symbol])
             taken = set(self._taken)
-            self._by_symbol[symbol] = layers.best(self._reader, found, SYMBOL_NOTES, taken)
+            self._by_symbol[symbol] = layers.first_few(self._reader, found, SYMBOL_NOTES, taken)
         return self._by_symbol[symbol]
 
 
 def notes_on(reader: Reader, paths: tuple[str, ...]) -> FileNotes:
-    """The offers for the file with these paths, as the stores are now."""
+    """The candidates for the file with these paths, as the stores are now."""
     version: list[object] = []
     for view in reader.views:
         version.append(view.cache_key)

@@ -1,0 +1,133 @@
+"""The gate: decide which candidates are worth the agent's attention. Usually none is.
+
+    score = Σ weight × feature
+
+`docs/quality.md` says how the weights were chosen, and `ops/bench` compares them with fitted ones.
+"""
+
+import os
+from collections.abc import Iterable
+
+from msgspec import Struct, structs
+
+from helix.entry.kinds import Trait
+from helix.index import keys
+from helix.index.reader import Found
+from helix.inject.candidate import Candidate, Layer
+from helix.inject.context import HookContext
+from helix.inject.episodes.revisions import last_word_on
+from helix.inject.features import Features, features_of
+from helix.store.journal import REMINDER
+
+THRESHOLD = 0.5
+WEIGHTS: dict[str, float] = {
+    # How well the entry matches the prompt or the error, or else the agent's task
+    "match": 1.0,
+    "name": 0.1,
+    "words": 0.0,
+    "behind": 0.0,
+    "crowd": 0.0,
+    "no task": 0.0,
+    # How it was found
+    "tied": 1.0,
+    Layer.PROMPT: 0.0,
+    Layer.TASK: 0.0,
+    Layer.ERROR: 0.0,
+    Layer.QUOTE: 0.7,
+    Layer.CALL: 0.1,
+    Layer.FILE: 0.1,
+    Layer.SYMBOL: 0.0,
+    Layer.STEM: 0.0,
+    Layer.COUPLED: 0.0,
+    Layer.REMOVAL: 0.0,
+    Layer.HISTORY: 0.0,
+    Layer.CONTEXT: 0.7,
+    Layer.IN_USE: 0.7,
+    "edited": 0.0,
+    "searched": 0.0,
+    "wrote lines": 0.0,
+    "subagent": 0.0,
+    # What it is
+    "lesson": -0.1,
+    "episode": -0.3,
+    "commit": -0.3,
+    "document": -0.3,
+    "unexplained": -0.2,
+    "steered": 0.0,
+    "length": 0.0,
+    "stale": 0.0,
+    "ignored": 0.0,
+    "given before": 0.0,
+}
+
+
+class Verdict(Struct, frozen=True):
+    """What the gate made of a candidate."""
+
+    candidate: Candidate
+    features: Features
+    score: float
+
+    @property
+    def passes(self) -> bool:
+        return self.score >= THRESHOLD
+
+
+def score_of(features: Features) -> float:
+    return round(sum(WEIGHTS.get(name, 0) * value for name, value in features.items()), 3)
+
+
+def weigh(context: HookContext, candidates: Iterable[Candidate]) -> list[Verdict]:
+    """A verdict on each entry that may come at all, the best first."""
+    verdicts = []
+    for candidate in candidates:
+        if _may_come(context, candidate):
+            features = features_of(context, candidate)
+            verdicts.append(Verdict(candidate, features, score_of(features)))
+    best: dict[str, Verdict] = {}  # by text, so that copies count as one
+    for verdict in sorted(verdicts, key=lambda each: -each.score):
+        if current := _current(context, verdict):
+            best.setdefault(current.candidate.found.entry.text, current)
+    return list(best.values())
+
+
+def layer_in_journal(context: HookContext, candidate: Candidate) -> str:
+    """The layer, unless a warning from the start is due again at its file."""
+    found = candidate.found
+    is_due = candidate.layer is Layer.FILE and context.shown.get(found.entry.id) == "session"
+    is_warning = is_due and found.view.cell("flags", found.row) & keys.WARNING
+    return REMINDER if is_warning else candidate.layer
+
+
+def _may_come(context: HookContext, candidate: Candidate) -> bool:
+    """Whether an entry is new to this agent, wanted by the user, and still stands."""
+    found, layer = candidate.found, layer_in_journal(context, candidate)
+    return (
+        context.conversation.is_new(context.agent, found.entry.id, layer)
+        and context.may_give(found)
+        and not context.is_own(found)
+        and _follows_its_source(context, found)
+    )
+
+
+def _follows_its_source(context: HookContext, found: Found) -> bool:
+    """Whether a fed entry's file is there. The project's commands have none, and only answer."""
+    if not found.entry.has(Trait.FED):
+        return True
+    place = found.place
+    path = os.path.join(context.worktree.root, place.file)
+    return bool(place.file) and not place.stale and os.path.exists(path)
+
+
+def _current(context: HookContext, verdict: Verdict) -> Verdict | None:
+    """The verdict, with the entry that has since taken a passing one's place, if that may come."""
+    if not verdict.passes:
+        return verdict
+    found, reader = verdict.candidate.found, context.reader
+    latest = last_word_on(reader, reader.current(found))
+    if reader.is_superseded(latest.entry.id):  # in a project that is not open here
+        return None
+    if latest is found:
+        return verdict
+    successor = structs.replace(verdict.candidate, found=latest)
+    return structs.replace(verdict, candidate=successor) if _may_come(context, successor) else None

@@ -1,0 +1,42 @@
+"""Find the lessons whose moment has come: a command, an edit or an error."""
+
+from collections.abc import Iterator
+
+from helix.entry.moments import EDIT, ERROR, RUN, folded, is_error_of, values
+from helix.index import keys
+from helix.index.reader import Found, Reader, load
+from helix.inject.candidate import Candidate, Layer
+from helix.inject.context import HookContext
+from helix.inject.rules.rulebook import programs_named, runs_any
+from helix.text import globs
+
+MOST_MATCHED = 200  # the latest of those with one kind of moment
+
+
+def on_call(context: HookContext, command: str, edited: list[str]) -> list[Candidate]:
+    """The lessons that name a command or an edit."""
+    reader = context.reader
+    named = _with_moment(reader, *(RUN + program for program in programs_named(command)))
+    due = [found for found in named if runs_any(command, values(found.entry.moments, RUN))]
+    for found in _with_moment(reader, EDIT) if edited else ():
+        names = (name for path in edited for name in context.names_of(path))
+        patterns = values(found.entry.moments, EDIT)
+        if any(globs.matches(pattern, name) for name in names for pattern in patterns):
+            due.append(found)
+    return [Candidate(found, Layer.CALL, "a lesson for this call") for found in due]
+
+
+def quoting(reader: Reader, output: str) -> list[Found]:
+    """The lessons with an `error:` moment that the output holds, muted or not."""
+    lessons = list(_with_moment(reader, ERROR))
+    error = folded(output) if lessons else ""
+    return [found for found in lessons if is_error_of(found.entry.moments, error)]
+
+
+def _with_moment(reader: Reader, *moments: str) -> Iterator[Found]:
+    """The current lessons under these labels of moments, the latest first."""
+    for view in reader.views:
+        if view.frequency(keys.LESSONS) or view.frequency(keys.FIXES):
+            rows = {row for moment in moments for row in view.labelled(keys.LESSON_AT + moment)}
+            latest = load(view, sorted(rows, reverse=True)[:MOST_MATCHED])
+            yield from (found for found in latest if not reader.is_superseded(found.entry.id))

@@ -1,0 +1,36 @@
+"""Tell what a prompt is about from what was pasted into it, or wrapped around it."""
+
+import re
+
+from msgspec import Struct
+
+from helix.text.chatter import is_routine
+from helix.text.prose import split_at_fences
+
+# What an editor or the client adds, such as <system_instruction> or <task-notification>.
+_WRAPPED = re.compile(r"^<([a-z]+[-_][\w-]+)[^>\n]*>.*?</\1>", re.DOTALL | re.MULTILINE)
+_LOG_LINE = re.compile(
+    r"^\W*(?:\d{4}[-/]\d\d[-/]\d\d|\w{3} +\d+ \d\d:|\d\d:\d\d:\d\d)"  # after a time
+    r"|^\W*(?:ERROR|WARN(?:ING)?|INFO|DEBUG|TRACE|FATAL|FAIL(?:ED)?|npm (?:ERR!|error))\b"
+    r"|^\s*(?:[\w.]*(?:Error|Exception)|error(?:\[\w+\])?|fatal|panic|warning): "
+    r"|^\s*(?:at \S.*:\d+|File \".*\", line \d|Traceback \(|\S+\.\w+[:(]\d+|\$ )"  # a stack's frame
+    r"|^\S+(?:: ?\d+)?: .*: |[;{}]\s*$"
+)
+
+
+class Matter(Struct, frozen=True):
+    """The two parts of a prompt."""
+
+    prose: str  # what the user says. It is empty for small talk and chores.
+    pasted: str  # logs, errors and code
+
+
+def matter_of(prompt: str) -> Matter:
+    prose: list[str] = []
+    pasted: list[str] = []
+    for stretch in split_at_fences(_WRAPPED.sub("", prompt)):
+        for line in filter(str.strip, stretch.text.splitlines()):
+            is_pasted = stretch.is_code or _LOG_LINE.search(line[:1_000])
+            (pasted if is_pasted else prose).append(line)
+    said = "\n".join(prose)
+    return Matter("" if is_routine(said) else said, "\n".join(pasted))
