@@ -35,6 +35,10 @@ def continued(reader: Reader, passages: list[Passage], stored: list[Found]) -> l
     if rest := [entry for entry in entries if entry.id not in ids]:
         # It may have been fed away under its old name before it was fed under the new one.
         ids |= _matches(rest, _ended_for_good(reader))
+    if rest := [entry for entry in rest if entry.id not in ids]:
+        # It may have left with another branch, and be back.
+        used = set(ids.values())
+        ids |= _matches(rest, (old for old in _withdrawn(reader) if old.id not in used))
     taken = set(ids.values())
     for entry in rest:
         if entry.id in ids:
@@ -51,11 +55,12 @@ def continued(reader: Reader, passages: list[Passage], stored: list[Found]) -> l
 def revision(reader: Reader, passage: Passage) -> Entry | None:
     """What to write for a passage, if anything. The user's topic, tags and links stay."""
     entry = passage.entry
-    if (stored := reader.find(entry.id)) is None:
-        return entry
-    old = stored.entry
-    if old.modified or stored.view is not reader.view():
+    stored = reader.find(entry.id)
+    if stored and (stored.entry.modified or stored.view is not reader.view()):
         return None
+    old = stored.entry if stored else _as_withdrawn(reader.view(), entry.id)
+    if old is None:
+        return entry
     is_rewritten = _body(old) != _body(entry)
     kept_tags = [tag for tag in old.tags if tag not in RETIRED_TAGS]
     new = old.changed(
@@ -71,7 +76,7 @@ def revision(reader: Reader, passage: Passage) -> Entry | None:
     if _category(old) != _category(entry):
         kept = (tag for tag in old.tags if tag not in _category(old))
         new = new.changed(tags=tag_names((*kept, *entry.tags)))
-    return new if new != old else None
+    return None if stored and new == old else new
 
 
 def _matches(entries: list[Entry], stored: Iterable[Entry]) -> dict[str, str]:
@@ -157,12 +162,31 @@ def _as_fed(view: View, entry_id: str) -> Entry | None:
     return next((entry for entry in versions if not entry.modified), None)
 
 
+def _as_withdrawn(view: View, entry_id: str) -> Entry | None:
+    """The last version of a piece that is not live, if it went with its section or its file."""
+    last = view.latest(entry_id)
+    is_piece = last and isinstance(last.kind, Document) and last.kind.path
+    return last if last and is_piece and not last.modified else None
+
+
+def _dead_ids(view: View) -> Iterator[str]:
+    """The ids of the pieces that have a version which is not live."""
+    arrays = view.arrays
+    dead = arrays["id"][arrays.of_kind(Document) & ~arrays.live]
+    return map(id_text, dict.fromkeys(dead.tolist()))
+
+
+def _withdrawn(reader: Reader) -> Iterator[Entry]:
+    """The pieces that went with their sections or files, while the log has them."""
+    view = reader.view()
+    ids = (entry_id for entry_id in _dead_ids(view) if not reader.find(entry_id))
+    return filter(None, (_as_withdrawn(view, entry_id) for entry_id in ids))
+
+
 def _ended_for_good(reader: Reader) -> Iterator[Entry]:
     """The pieces that are gone, and must not come back as new: superseded or deleted ones."""
     view = reader.view()
-    arrays = view.arrays
-    dead = arrays["id"][arrays.of_kind(Document) & ~arrays.live]
-    for entry_id in map(id_text, dict.fromkeys(dead.tolist())):
+    for entry_id in _dead_ids(view):
         is_ended = reader.is_superseded(entry_id) or view.is_dismissed(entry_id)
         is_wanted = is_ended and not reader.find(entry_id)
         if is_wanted and (entry := _as_fed(view, entry_id)):
