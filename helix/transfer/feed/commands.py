@@ -39,37 +39,51 @@ _TARGET = re.compile(r"^([a-z][\w-]*)(?: [^:\n]*)?:(?!=)", re.MULTILINE)
 _NODE_RUNNERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock*": "bun"}
 _PYTHON_RUNNERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
 _PYTHON_TOOLS = {"pytest": "pytest", "ruff": "ruff check .", "mypy": "mypy .", "flake8": "flake8"}
+_MISE_SCRIPTS = "mise-tasks/*"
 
+Unread = dict[str, str]  # the name of each file that could not be read, and why
 CommandFinder = Callable[[Path, str], Iterator[str]]  # of the project's root and a file's text
 
 
-def feed_commands(writer: Writer) -> list[str]:
-    """Keep the entry that lists the project's commands current, and give any problems."""
+def feed_commands(writer: Writer, keeps_unread: bool = False) -> list[str]:
+    """Keep the entry that lists the project's commands current, and give any problems.
+
+    With `keeps_unread`, an entry that cites a file which cannot be read now stays as it is.
+    """
     reader = writer.reader
-    problems: list[str] = []
-    text = describe_commands(Path(reader.worktree.root), problems)
+    unread: Unread = {}
+    text = describe_commands(Path(reader.worktree.root), unread)
+    problems = [f"no commands were read from {name}: {cause}" for name, cause in unread.items()]
     view = reader.view()
     with writer.changing(view) as change:
         stored = change.latest(COMMANDS_ID)
         if stored and (stored.modified or stored.is_marker):
             return problems  # the user has had their say
+        if keeps_unread and stored and any(f"({name})" in stored.text for name in unread):
+            return problems
         if not text:
             change.withdraw(COMMANDS_ID)
             return problems
         entry = Entry("commands", text, reader.now(), COMMANDS_ID, (HOW_TO.tag,), kind=Document())
         entry = change.validated(entry)
-        live = view.get(COMMANDS_ID)
-        if not live or live.text != entry.text:
-            change.add(entry)
+        if not stored or stored.text != entry.text:
+            before = view.latest(COMMANDS_ID) or entry  # with the user's tags and links
+            change.add(before.changed(text=entry.text, date=entry.date))
     return problems
 
 
-def describe_commands(root: Path, problems: list[str]) -> str:
+def command_files(root: Path) -> list[Path]:
+    """The files that the root's own commands depend on."""
+    patterns = (*_FINDERS, *_NODE_RUNNERS, *_PYTHON_RUNNERS, _MISE_SCRIPTS)
+    return sorted(path for pattern in patterns for path in root.glob(pattern))
+
+
+def describe_commands(root: Path, unread: Unread) -> str:
     """The commands of the root, or if it has none, as in many a monorepo, those of its parts."""
-    lines = _lines(root, problems)
+    lines = _lines(root, unread)
     if not lines:
         for part in _parts(root):
-            lines += (f"in {part.relative_to(root)}, {line}" for line in _lines(part, problems))
+            lines += (f"in {part.relative_to(root)}, {line}" for line in _lines(part, unread))
     return "\n".join((HEADING, *lines[:MOST_LINES])) if lines else ""
 
 
@@ -78,10 +92,10 @@ def _parts(root: Path) -> list[Path]:
     return sorted(p for p in near if not _NO_PART.search(p.relative_to(root).as_posix()))
 
 
-def _lines(root: Path, problems: list[str]) -> list[str]:
+def _lines(root: Path, unread: Unread) -> list[str]:
     """For each purpose, the commands of the surest source that has any."""
     found: dict[str, tuple[str, list[str]]] = {}
-    for name, commands in _sources(root, problems):
+    for name, commands in _sources(root, unread):
         for command in sorted(dict.fromkeys(commands), key=len):
             if purpose := _purpose(command):
                 source, known = found.setdefault(purpose, (name, []))
@@ -103,7 +117,7 @@ def _purpose(command: str) -> str:
     return next(named, "")
 
 
-def _sources(root: Path, problems: list[str]) -> Iterator[tuple[str, list[str]]]:
+def _sources(root: Path, unread: Unread) -> Iterator[tuple[str, list[str]]]:
     for pattern, commands_in in _FINDERS.items():
         for path in sorted(root.glob(pattern), key=lambda path: (len(path.name), path.name)):
             if path.is_file() and path.stat().st_size <= LARGEST_FILE:
@@ -111,8 +125,7 @@ def _sources(root: Path, problems: list[str]) -> Iterator[tuple[str, list[str]]]
                 try:
                     yield name, list(commands_in(root, read_text(str(path))))
                 except (HelixError, ValueError, yaml.YAMLError, RecursionError) as error:
-                    cause = str(error).partition("\n")[0]
-                    problems.append(f"no commands were read from {name}: {cause}")
+                    unread[name] = str(error).partition("\n")[0]
 
 
 def _table(document: object, *path: str) -> dict[str, object]:
@@ -131,7 +144,7 @@ def _always(*commands: str) -> CommandFinder:
 
 
 def _mise(root: Path, text: str) -> Iterator[str]:
-    scripts = [path.name for path in root.glob("mise-tasks/*")]
+    scripts = [path.name for path in root.glob(_MISE_SCRIPTS)]
     return (f"mise run {name}" for name in (*_table(tomllib.loads(text), "tasks"), *scripts))
 
 

@@ -57,7 +57,7 @@ WORKFLOW = """jobs:
 def test_each_purpose_takes_its_commands_from_the_surest_source(write, project, files, expected):
     for name, text in files.items():
         write(name, text)
-    assert describe_commands(project, []).splitlines()[1:] == expected
+    assert describe_commands(project, {}).splitlines()[1:] == expected
 
 
 def test_the_briefing_leads_with_them_and_then_the_architecture(write, reader, call):
