@@ -55,6 +55,7 @@ USES = _register("uses.journal", kept=True)
 OLD_USES = _register("uses.journal.old", kept=True)
 CONVERSATION_ORDER = _register("conversations.order", kept=True)  # it has no name or text
 FED_COMMIT = _register("fed-commit", kept=True)
+FED_FILES = _register("fed.json", kept=True)  # which files the `refeed` job follows
 WEB_LEDGER = _register("web.json", kept=True)
 # What the code of imported entries was like when it was first seen cannot be derived again.
 TRAILS = _register("trails.bin", kept=True, erased=True, format="table")

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
 from msgspec import Struct, field
@@ -12,7 +12,9 @@ from helix.entry.kinds import Document
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Found, Reader
+from helix.store.home import GLOBAL
 from helix.store.paths import is_within, real_path
+from helix.store.project import Project
 from helix.text.categories import DECISIONS
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
@@ -22,6 +24,13 @@ from helix.transfer.feed import file_types
 from helix.transfer.feed.commands import feed_commands
 from helix.transfer.feed.continuity import continued, revision
 from helix.transfer.feed.history import commit_dates
+from helix.transfer.feed.ledger import (
+    FedFile,
+    FedProject,
+    changing_ledger,
+    signature_of,
+    worktree_key,
+)
 from helix.transfer.feed.records import successions
 from helix.transfer.feed.splitter import Passage, passages_of
 from helix.transfer.omissions import EMPTY, counted, omission_lines
@@ -68,7 +77,7 @@ def feed_paths(
             listing |= {found: why for found, why in _listing(path) if listing.get(found) != ""}
         elif os.path.exists(path):
             listing[path] = ""
-        elif not any(_pieces_of(reader, lost) for lost in _vanished(reader, path)):
+        elif not any(pieces_of(reader, lost) for lost in _vanished(reader, path)):
             raise HelixError(f"cannot feed {reader.project.relative(path)}: there is no such file")
     report = _feed(writer, listing, named, advance, encoding)
     for path in named:
@@ -85,6 +94,48 @@ def feed_paths(
 def feed_project(writer: Writer, advance: Advance = unwatched) -> FedFiles:
     """Feed the documents that describe the project."""
     project = writer.reader.project
+    report = _feed(writer, _project_listing(project), [project.root], advance)
+    report.notices += feed_commands(writer)
+    with changing_ledger(writer) as ledger:
+        writer.bind(writer.reader.view())
+        ledger.project = FedProject(worktree_key(project.root), takes_new_documents=True)
+    return report
+
+
+def feed_memory_folder(writer: Writer, folder: str, paths: list[str]) -> None:
+    """Keep in step with these files of a client's own memory, which is only read.
+
+    The capture job decides which of them are the project's, so the ledger does not have them.
+    """
+    listing = dict.fromkeys(map(real_path, paths), "")
+    _feed(writer, listing, [real_path(folder)], unwatched, is_recorded=False)
+
+
+def feed_again(writer: Writer, encodings: Mapping[str, str], gone: Iterable[str]) -> None:
+    """Feed files, each in its encoding, and drop the pieces of those that are `gone`.
+
+    No other file's pieces are touched, and nothing comes back that the user has deleted.
+    """
+    report = FedFiles()
+    passages = _read(writer, dict.fromkeys(encodings, ""), report, unwatched, encodings)
+    earlier = [found for path in (*passages, *gone) for found in pieces_of(writer.reader, path)]
+    _store(writer, passages, report, earlier, elsewhere=[], asked=set())
+
+
+def is_continued_in(writer: Writer, old_path: str, path: str, encoding: str) -> bool:
+    """Whether a file has any of the pieces that were fed from another."""
+    pieces = pieces_of(writer.reader, old_path)
+    passages = _read(writer, {path: ""}, FedFiles(), unwatched, {path: encoding}).get(path, [])
+    ids = {passage.entry.id for passage in continued(writer.reader, passages, pieces)}
+    return any(piece.entry.id in ids for piece in pieces)
+
+
+def project_documents(project: Project) -> list[str]:
+    """The files that `helix init` feeds."""
+    return [path for path, reason in _project_listing(project).items() if not reason]
+
+
+def _project_listing(project: Project) -> Reasons:
     listing = dict(_listing(project.root))
     for path, reason in listing.items():
         if not (reason or file_types.is_about_project(project.relative(path))):
@@ -92,14 +143,7 @@ def feed_project(writer: Writer, advance: Advance = unwatched) -> FedFiles:
     guide = os.path.join(project.root, HIDDEN_GUIDE)
     if os.path.isfile(guide) and real_path(guide) == guide:
         listing[guide] = ""
-    report = _feed(writer, listing, [project.root], advance)
-    report.notices += feed_commands(writer)
-    return report
-
-
-def feed_memory_folder(writer: Writer, folder: str, paths: list[str]) -> None:
-    """Keep in step with these files of a client's own memory, which is only read."""
-    _feed(writer, dict.fromkeys(map(real_path, paths), ""), [real_path(folder)], unwatched)
+    return listing
 
 
 def _listing(folder: str) -> Iterator[tuple[str, str]]:
@@ -114,27 +158,63 @@ def _vanished(reader: Reader, under: str = "/") -> list[str]:
     return [path for path in paths if is_within(path, under) and not os.path.exists(path)]
 
 
-def _pieces_of(reader: Reader, path: str) -> list[Found]:
+def pieces_of(reader: Reader, path: str) -> list[Found]:
     return reader.labelled(keys.ORIGIN + Document(reader.project.relative(path)).origin)
 
 
 def _feed(
-    writer: Writer, listing: Reasons, named: list[str], advance: Advance, encoding: str = ""
+    writer: Writer,
+    listing: Reasons,
+    named: list[str],
+    advance: Advance,
+    encoding: str = "",
+    is_recorded: bool = True,
 ) -> FedFiles:
     """Store what the listed files give now, and drop the other pieces from the `named` paths."""
     reader = writer.reader
     report = FedFiles()
-    passages = _read(writer, listing, report, advance, encoding)
-    earlier = [found for path in passages for found in _pieces_of(reader, path)]
+    # Taken first, so that an edit made while a file is read is seen by the job.
+    records = _records(reader.project, listing, encoding)
+    passages = _read(writer, listing, report, advance, dict.fromkeys(listing, encoding))
+    earlier = [found for path in passages for found in pieces_of(reader, path)]
     elsewhere: list[Found] = []  # of files that may have been renamed, though they were not named
     for lost in _vanished(reader):
         if any(is_within(lost, path) for path in named):
-            earlier += _pieces_of(reader, lost)
+            earlier += pieces_of(reader, lost)
         else:
-            elsewhere += _pieces_of(reader, lost)
+            elsewhere += pieces_of(reader, lost)
+    asked = {reader.project.relative(path) for path in named}
+    _store(writer, passages, report, earlier, elsewhere, asked)
+    if passages and is_recorded and reader.view().store.scope != GLOBAL:
+        with changing_ledger(writer) as ledger:
+            for path in passages:
+                ledger.files[reader.project.relative(path)] = records[path]
+    advance(len(passages), len(passages))
+    return report
+
+
+def _records(project: Project, listing: Reasons, encoding: str) -> dict[str, FedFile]:
+    """What the ledger is to say of each file that is to be fed."""
+    records = {}
+    for path in (path for path, reason in listing.items() if not reason):
+        holder = project.holder(path)
+        root = holder.root if holder.identity == project.identity else project.root
+        records[path] = FedFile(worktree_key(root), signature_of(path), encoding)
+    return records
+
+
+def _store(
+    writer: Writer,
+    passages: dict[str, list[Passage]],
+    report: FedFiles,
+    earlier: list[Found],
+    elsewhere: list[Found],
+    asked: set[str],
+) -> None:
+    """Write the passages over the pieces that they continue, and drop the other `earlier` ones."""
+    reader = writer.reader
     current = continued(reader, [*chain(*passages.values())], earlier + elsewhere)
     # What the user has deleted comes back only if they name its file.
-    asked = {reader.project.relative(path) for path in named}
     wanted = (
         p for p in current if p.entry.file in asked or not reader.view().is_dismissed(p.entry.id)
     )
@@ -145,12 +225,14 @@ def _feed(
     _write(writer, fresh, gone, report)
     if fresh or gone:
         _link_records(writer)
-    advance(len(passages), len(passages))
-    return report
 
 
 def _read(
-    writer: Writer, listing: Reasons, report: FedFiles, advance: Advance, encoding: str
+    writer: Writer,
+    listing: Reasons,
+    report: FedFiles,
+    advance: Advance,
+    encodings: Mapping[str, str],
 ) -> dict[str, list[Passage]]:
     """The passages of each file that could be read. One that gives none gets its reason."""
     reader = writer.reader
@@ -161,7 +243,7 @@ def _read(
     for done, path in enumerate(files):
         advance(done, len(files))
         try:
-            text = read_text(path, encoding, report.notices)
+            text = read_text(path, encodings[path], report.notices)
             passages[path] = passages_of(draft, path, text, report.fields_not_kept, dates.get(path))
         except HelixError as error:
             name = reader.project.relative(path)
