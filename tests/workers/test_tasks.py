@@ -54,6 +54,7 @@ def test_anchors_wait_neither_for_embedding_nor_in_the_language_models_queue(tas
         "traps",
         "embed",
         "sync",
+        "refeed",
         "anchor",
         "coupling",
         "evolve",
