@@ -232,6 +232,8 @@ def _is_code(text: str, start: int, number: str, near: Near) -> bool:
     before = text[max(0, start - 30) : start]
     if compiled(_DATE).match(number) or compiled(_CALLED_A_NUMBER).search(before):
         return False
+    if before.endswith("***") and not text.startswith("*", start + len(number)):
+        return False  # the tail that a mask leaves, as of a card, and no emphasis
     if digits == 3:
         return bool(compiled(r"(?i: cv[vc] ) \D{0,16} $").search(before))
     reach = 8 if compiled(_YEAR).fullmatch(number) else NEAR_CHARACTERS
