@@ -27,11 +27,8 @@ _MISSING_PATH = re.compile(
     r"|not in the working tree).*",
     re.IGNORECASE | re.MULTILINE,
 )
-# Such a line ends any failure of its tool, and so tells none from another.
-_SUMMARY = re.compile(
-    r"(?i)exit(?:ed)? (?:with )?(?:code|status)|(?:task|command|run|build) failed|ELIFECYCLE"
-    r"|^make\S*: \*\*\*|conflict"
-)
+# A merge's conflict is a passing state of the checkout, and what ended one will not end the next.
+_CONFLICT = re.compile("conflict", re.IGNORECASE)
 
 
 class Stumble(Struct, frozen=True):
@@ -94,7 +91,7 @@ def _failure_of(command: exchange.Command, entered: set[str]) -> tuple[Command, 
     if len(working := work_among(steps)) != 1:
         return None
     error = find_error(output, known_to_fail=True)
-    return (working[0], error, False) if error and not _SUMMARY.search(error.text) else None
+    return (working[0], error, False) if error and not _CONFLICT.search(error.text) else None
 
 
 def _is_named_in(step: Command, error: str) -> bool:

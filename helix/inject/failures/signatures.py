@@ -1,10 +1,11 @@
 """Recognise a failure in a command's output, and name it so that it is known when it returns."""
 
 import re
-from itertools import islice, pairwise, takewhile
+from itertools import filterfalse, islice, pairwise, takewhile
 
 from msgspec import Struct
 
+from helix.inject.failures import verdicts
 from helix.text.chatter import without_own_text
 from helix.text.formatting import clip
 from helix.text.hashing import hash_text
@@ -14,6 +15,8 @@ SCANNED_CHARACTERS = 40_000  # at each end of the output
 LONGEST_LINE = 300
 SUMMARY_LINES = 6
 NEARBY_LINES = 8
+EVIDENCE_LINES = 150  # at each end of the output
+QUOTED_LINES = 3
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # Lines that name an error, the most exact kind first.
@@ -32,6 +35,7 @@ _REPORTING = re.compile(
 _DIAGNOSTIC = re.compile(r"^[A-Z]{1,4}\d{3,4} |^\S+\.\w+:\d+(?::\d+)?:? \S")  # as linters write
 _TEST_SUMMARY = re.compile(r"^(?:FAILED|ERROR) \S+ - (?=[\w.]*(?:Error|Exception): )")
 _COUNTING = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?)\b|BUILD FAIL|test result: FAILED")
+_FAILED_NAME = re.compile(r"""(?i)\bfail\w*\W+\S*[/'"`]|['"`] failed""")
 _SUCCESS = re.compile(r"\b(?:passed|passing|ok|success\w*|finished)\b", re.IGNORECASE)
 
 # A message that quotes one of the project's names is the same error wherever it stands.
@@ -63,7 +67,8 @@ _VARYING = (
 class Error(Struct, frozen=True):
     """An error's telling lines, and the signature by which it is known again.
 
-    If the end of the output names the error too, that signature follows the first, after a dot.
+    A looser signature may follow the first, after a dot: that of the output's end, or of a line
+    that may be only a verdict. It finds a fix that was stored under nothing more exact.
     """
 
     signature: str
@@ -83,8 +88,7 @@ def counts_failures(output: str) -> bool:
 def find_error(output: str, *, known_to_fail: bool) -> Error | None:
     """The error in some output. Without an exit code, only a line that says so is a failure."""
     lines = _lines(output)
-    counted = counts_failures(output)
-    certain = known_to_fail or counted
+    certain = known_to_fail or counts_failures(output)
     if not certain and shows_success(" ".join(lines[-2:])) and not _REPORTING.search(lines[-1]):
         return None  # a passing test may well print the errors that it provokes
     pairs = map("\n".join, pairwise((*lines, "")))
@@ -93,13 +97,21 @@ def find_error(output: str, *, known_to_fail: bool) -> Error | None:
     if code and certain and not any(line.startswith(("● ", "FAIL  ")) for line in lines[:marked]):
         return code
     for pattern in (_NAMING, _REPORTING, _DIAGNOSTIC) if certain else (_NAMING, _REPORTING):
-        for number, line in enumerate(lines):
-            if pattern.search(line):
-                error = _error(_telling(lines, number))
-                signature = f"{error.signature}.{code.signature}" if code else error.signature
-                return Error(signature, error.text, line)
-    # A tally such as "1 failed" is the same for every error, and so names none.
-    return _error(lines[-1:]) if known_to_fail and lines and not counted else None
+        if found := [number for number, line in enumerate(lines) if pattern.search(line)]:
+            # A wrapper's "error: script failed" may come before the error that it wraps.
+            named = (n for n in found if pattern is _NAMING and not _only_wraps(lines[n]))
+            number = next(named, found[0])
+            error = _error(_telling(lines, number))
+            is_vague = pattern is _REPORTING and not verdicts.is_specific(lines[number])
+            if is_vague or verdicts.is_verdict(lines[number]):
+                return _by_evidence(lines, code or error)
+            signature = f"{error.signature}.{code.signature}" if code else error.signature
+            return Error(signature, error.text, lines[number])
+    if not (known_to_fail and lines):
+        return None
+    last = _error(lines[-1:])
+    is_cause = verdicts.is_specific(lines[-1]) and not counts_failures(output)
+    return last if is_cause else _by_evidence(lines, last)
 
 
 def plain_text(output: str) -> str:
@@ -115,6 +127,28 @@ def _lines(output: str) -> list[str]:
     return [
         line[: 4 * LONGEST_LINE] for line in lines if line and not line.startswith("Exit code ")
     ]
+
+
+def _only_wraps(line: str) -> bool:
+    return verdicts.is_verdict(line) and verdicts.is_hollow(line) and not line.endswith(":")
+
+
+def _by_evidence(lines: list[str], loose: Error) -> Error | None:
+    """An error that no line is sure to name, known by all the lines that may give its cause."""
+    ends = dict.fromkeys((*lines[:EVIDENCE_LINES], *lines[-EVIDENCE_LINES:]))
+    if not (evidence := verdicts.evidence_in(list(ends))):
+        return None
+    # The name of what failed counts too, but not that of a wrapper which passed on its exit code.
+    failed = filter(_FAILED_NAME.search, filterfalse(verdicts.tells_exit, ends))
+    steady = set(_error([*evidence, *failed]).text.split("\n"))
+    in_order = "\n".join(sorted(steady))  # parallel tasks print in any order
+    signature = f"{hash_text(in_order):016x}"
+    if not all(map(verdicts.ends_any_failure, loose.text.split("\n"))):
+        signature += f".{loose.signature}"
+    causes = [line for line in evidence if verdicts.states_cause(line)]
+    quoted = causes or [*filterfalse(verdicts.is_verdict, evidence)][-QUOTED_LINES:] or evidence
+    quoted = quoted[:QUOTED_LINES]
+    return Error(signature, _error(quoted).text, quoted[0 if causes else -1])
 
 
 def _telling(lines: list[str], number: int) -> list[str]:
