@@ -28,6 +28,11 @@ _TEST = re.compile(
 )
 _FOREIGN = re.compile(r"(^|/)(vendor|vendored|third[_-]party|deps|locales?|translations)/")
 _DOCS_FOLDER = re.compile(r"(^|/)(docs?|documentation|adrs?|guides?|manual)/")
+_POSTS_FOLDER = re.compile(r"(.*/)?_?(posts?|blogs?|drafts|articles)/")
+_PAGES_FOLDER = re.compile(r"(^|/)_?(content|pages|archetypes)/")
+_DEMO_FOLDER = re.compile(
+    r"(^|/)_*((example|demo|sample|fixture|mock)s?([_-]?(site|content|data|posts))?|starters?)_*/"
+)
 _BOOKKEEPING = re.compile(
     r"(^|/)(change(s|log)[^/]*|history|news|release[_-]?notes|licen[cs]es?[^/]*|copying|notice"
     r"|authors|contributors|thanks|code[_-]of[_-]conduct)(\.\w+$|$|/)"
@@ -78,8 +83,10 @@ def is_about_project(path: str) -> bool:
     name, lower = _name(path), path.lower()
     if not is_document(path) or is_bookkeeping(path) or name in _AGENT_FILES:
         return False
-    if is_test(path) or _FOREIGN.search(lower):
+    if is_test(path) or _FOREIGN.search(lower) or _is_demo(lower):
         return name.startswith("readme") and path.count("/") == 1
+    if _is_site_content(path):
+        return False
     return not name.endswith(TEXT) or bool(_GUIDE.match(name) or _DOCS_FOLDER.search(lower))
 
 
@@ -102,6 +109,24 @@ def topic_of(path: str) -> str:
     folder = "" if os.path.isabs(path) else os.path.dirname(path)
     topic = topic_name(folder) or topic_name(os.path.splitext(os.path.basename(path))[0])
     return topic.encode()[:TOPIC_BYTES].decode(errors="ignore") or DEFAULT_TOPIC
+
+
+def _is_demo(path: str) -> bool:
+    """Whether a file is sample material. The examples within a manual are part of that."""
+    demo = _DEMO_FOLDER.search(path)
+    return demo is not None and not _DOCS_FOLDER.search(path[: demo.start() + 1])
+
+
+def _is_site_content(path: str) -> bool:
+    """Whether a file is a post or a page that a site publishes, other than its documentation."""
+    lower, stem = path.lower(), os.path.splitext(os.path.basename(path))[0]
+    # A package may be called `blog`. Its guide is DESIGN.md, where a post is design.md.
+    if stem.lower() == "readme" or (stem.isupper() and _GUIDE.fullmatch(stem.lower())):
+        return False
+    if posts := _POSTS_FOLDER.match(lower):
+        return not _DOCS_FOLDER.search(lower[posts.end() :])
+    is_documentation = _DOCS_FOLDER.search(lower) or is_among_decisions(path)
+    return bool(_PAGES_FOLDER.search(lower)) and not is_documentation
 
 
 def _name(path: str) -> str:

@@ -132,6 +132,18 @@ def test_the_project_is_described_by_its_documents_and_not_its_bookkeeping(reade
     assert (tags["README"], tags["docs/adr/1-queue.md"]) == (("architecture",), ("decision",))
 
 
+def test_a_sites_posts_and_demo_text_do_not_describe_the_project(reader, write):
+    wanted = """apps/blog/ARCHITECTURE.md apps/blog/docs/adr/1-feed.md docs/content/setup.md
+    docs/examples/retry.md examples/README.md src/content/docs/start.mdx"""
+    noise = """content/posts/design.md src/content/blog/hello.mdx _posts/2020-01-01-hi.md
+    content/about.md docs/blog/launch.md exampleSite/intro.md examples/shop/docs/a.md
+    src/pages/about.md src/__fixtures__/a.md demo/a.md"""
+    for name in (*wanted.split(), *noise.split()):
+        write(name)
+    feed_project(Writer(reader))
+    assert sorted({entry.file for entry in entries(reader).values()} - {""}) == wanted.split()
+
+
 def test_init_feeds_documents_and_history_and_shows_a_briefing(write, commit, project):
     write("README.md", "# Shop\nA storefront with one worker and one database.\n")
     commit("Retry the charge, because the bank drops idle connections", "src/pay.py")
