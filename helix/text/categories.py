@@ -22,6 +22,7 @@ class Category(Struct, frozen=True, eq=False):
     headings: str = ""  # a pattern for the headings and names of documents
     claims: str = ""  # a pattern that is clear enough to tag an entry by
     cues: str = ""  # words that a briefing looks up in the index, for entries with no such tag
+    lesson: str = ""  # the kind of lesson that belongs to it
 
 
 ARCHITECTURE = Category(
@@ -57,6 +58,7 @@ GOTCHAS = Category(
     claims=r"beware|watch out|be careful|pitfall|silently (?:fails|ignores|drops|truncates)"
     r"|fails silently|surprisingly",
     cues="gotcha beware pitfall caveat surprising silently deadlock",
+    lesson="trap",
 )
 DECISIONS = Category(
     "DECISIONS",
@@ -65,6 +67,7 @@ DECISIONS = Category(
     headings="decisions?|rationale|why",
     claims=r"we (?:have )?(?:decided|chose|chosen|opted|settled on|went with)|decided to",
     cues="decided decision chose deliberately tradeoff rationale",
+    lesson="decision",
 )
 HOW_TO = Category(
     "HOW-TO",
@@ -73,6 +76,7 @@ HOW_TO = Category(
     headings="contributing|hacking|running (the )?tests|^building$|^releasing$",
     claims=r"^how (?:to|do)|^to \w+[^.\n]{0,80}[,:] (?:run|use|set|call|pass)",
     cues="howto tutorial walkthrough",
+    lesson="procedure",
 )
 PERFORMANCE = Category(
     "PERFORMANCE",
@@ -131,6 +135,12 @@ def named_categories(names: tuple[str, ...]) -> tuple[Category, ...]:
             raise HelixError(f'"focus" has "{name[:40]}"; give some of {known}')
         wanted.append(category)
     return tuple(category for category in CATEGORIES if category in wanted or not wanted)
+
+
+def category_called(name: str) -> Category | None:
+    """The category with this very name. An alias such as "bug" is more likely a word to find."""
+    tag = tag_name(name)
+    return next((each for each in CATEGORIES if each.tag == tag and each is not NOTES), None)
 
 
 def cue_tags(text: str) -> tuple[str, ...]:

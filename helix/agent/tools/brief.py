@@ -8,9 +8,9 @@ from helix.index import keys
 from helix.index.reader import Reader
 from helix.limits import CHARACTERS_PER_TOKEN, SESSION_CHARACTERS
 from helix.search.briefing.page import Briefing, Size
-from helix.search.briefing.points import find_subject
+from helix.search.briefing.subject import find_subject
 from helix.search.context.page import assemble
-from helix.text.categories import named_categories
+from helix.text.categories import CATEGORIES, named_categories
 
 SHAPES = {  # by `detail` and `compact`
     ("summary", False): Size(lines=13, characters=280, links=2),
@@ -30,7 +30,8 @@ def brief(reader: Reader, arguments: BriefArguments) -> Reply:
     if arguments.detail == "context":
         return _context(reader, arguments, room)
     after = reader.now() - round(arguments.since * HOUR) if arguments.since else None
-    subject = find_subject(reader, arguments.query, after)
+    focus = () if categories == CATEGORIES else categories
+    subject = find_subject(reader, arguments.query, after, focus)
     notices = [subject.notice] if subject.notice else []
     if not subject.parts:
         narrowed = arguments.query.strip() or arguments.since

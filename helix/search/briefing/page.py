@@ -9,15 +9,17 @@ from msgspec import Struct
 from helix import clock
 from helix.entry.entry import Entry
 from helix.entry.ids import COMMANDS_ID
-from helix.entry.kinds import Trait
+from helix.entry.kinds import Episode, Trait
 from helix.index.links import link_target
 from helix.index.reader import Found, Reader
 from helix.search import render
-from helix.search.briefing.points import Point, Subject, choose
+from helix.search.briefing.decisions import decision_in, strength_of
+from helix.search.briefing.points import Point, choose
+from helix.search.briefing.subject import Subject
 from helix.search.spiral.summaries import Summary
-from helix.text.categories import CATEGORIES, HOW_TO, Category, has_cue
+from helix.text.categories import CATEGORIES, DECISIONS, HOW_TO, Category, has_cue
 from helix.text.formatting import clip, fitting, plural
-from helix.text.prose import split_sentences
+from helix.text.prose import split_sentences, without_code
 
 COMMANDS, LINKED = "COMMANDS", "LINKED"
 TITLES = (COMMANDS, *(category.title for category in CATEGORIES), LINKED)
@@ -32,7 +34,7 @@ _ITEM = re.compile(r"\n *(?:(?=\n)|[-*#]+ )")  # a paragraph, a list's item or a
 _STOPS = tuple(".!?:;,。！？")
 _MARKUP = re.compile(r"<!--.*?-->|:(?:class|meth|func|attr|ref|paramref):(?=`)|\(https?://\S+\)")
 _BOLD = re.compile(r"(?<![\w`/(])\*\*(\w[^*\n]*)\*\*")
-# Fenced and indented blocks, prompts, directives and tables.
+# Fences within a line, indented blocks, prompts, directives and tables.
 _CODE = re.compile(r"```[^`]*(?:```|\Z)|\n(?:    |\t|>>> |\$ |\.\. |\|).*")
 
 
@@ -179,10 +181,13 @@ def _excerpt(entry: Entry, category: Category, size: int) -> str:
     """An entry on one line: its heading, and its prose from the sentence with the category's cue.
 
     A tag speaks for the whole text, so an entry that has the category's is quoted from its start.
+    A decision is quoted from the sentence that makes it.
     """
+    if isinstance(entry.kind, Episode):
+        return clip(decision_in(entry.kind).text, size) or render.gist(entry, size)
     text = entry.text[:READ_CHARACTERS]
     prose = _BOLD.sub(r"\1", text) if "**" in text else text
-    prose = _CODE.sub("", _MARKUP.sub("", prose)).strip() or text
+    prose = _CODE.sub("", _MARKUP.sub("", without_code(prose))).strip() or text
     heading, _, body = prose.partition("\n")
     if len(heading) > PHRASE_CHARACTERS or not body:
         heading, body = "", prose
@@ -191,6 +196,9 @@ def _excerpt(entry: Entry, category: Category, size: int) -> str:
     start = 0
     if len(prose) > size and category.tag not in entry.tags:
         start = next((n for n, each in enumerate(sentences) if has_cue(each, category)), 0)
+    if len(prose) > size and category is DECISIONS:
+        strengths = list(map(strength_of, sentences))
+        start = strengths.index(max(strengths)) if any(strengths) else start
     if start and not heading:  # the opening says what the sentence is about
         heading = clip(sentences[0], size // 3)
     lead = f"{heading.strip('#.: ')} —" if heading else ""
