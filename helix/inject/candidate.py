@@ -23,7 +23,7 @@ class Layer(StrEnum):
     STEM = "stem"
     COUPLED = "coupled"
     REMOVAL = journal.REMOVAL
-    HISTORY = "history"  # a commit or a conversation changed the file
+    HISTORY = "history"  # a commit changed the file
     # At a conversation's start
     CONTEXT = "context"
     IN_USE = "working set"  # before a compaction
@@ -46,6 +46,5 @@ class Candidate(Struct, frozen=True):
     layer: Layer
     reason: str  # for `helix why`
     match: Match | None = None  # with the prompt or the error, if that found it
-    is_edited: bool = False  # the call changes the file that found it
-    is_searched: bool = False  # the call only searches, and does not open a file
+    is_tied: bool = False  # its author named this file, or its folder
     wrote_lines: bool = False  # it is about the very definitions that the call reads or changes

@@ -86,10 +86,6 @@ class HookContext:
         """How well each entry matches what this agent was asked to do, by id. Most do not."""
         return self.conversation.task_of(self.agent)
 
-    @property
-    def has_task(self) -> bool:
-        return bool(self.conversation.tasks)
-
     @cached_property
     def follow_ups(self) -> FollowUps:
         return FollowUps(self.reader.now())

@@ -1,68 +1,63 @@
 """Describe a candidate in numbers. Each is about 0 to 1, and none is a raw cosine."""
 
-from helix.entry.entry import Entry
 from helix.entry.kinds import Commit, Episode, Lesson, Trait
 from helix.index import keys
-from helix.inject import points
 from helix.inject.candidate import Candidate, Layer
 from helix.inject.context import HookContext
+from helix.inject.points import point_of
 from helix.search.render import reason_of
-from helix.text.explanations import reasons_in
+from helix.text.explanations import opens_as_receipt, reasons_in
 
 Features = dict[str, float]  # by name. Those that are 0 are left out.
 
+FREE_GIFTS = 2  # an entry may go unheeded so often before that counts against it
+MANY_GIFTS = 5  # beyond those
 MANY_WORDS = 8  # counted in words that a single entry has
+USUAL_CROWD = 0.25
 MANY_REMARKS = 2
 LONG_POINT = 1_500
-FREE_GIFTS = 3  # an entry is given so often before a lack of follow-up counts against it
-MANY_GIFTS = 5  # beyond those
+_AT_START = (Layer.CONTEXT, Layer.IN_USE)
 
 
 def features_of(context: HookContext, candidate: Candidate) -> Features:
     found, layer, match = candidate.found, candidate.layer, candidate.match
-    entry = found.entry
-    if layer is Layer.FILE and not isinstance(entry.kind, Lesson):
-        return {"tied": 1}  # somebody chose this moment for it, and nothing else counts
+    entry, kind, conversation = found.entry, found.entry.kind, context.conversation
+    # A lesson's source only says where it was learned. A note's was chosen, so that it comes there.
+    if candidate.is_tied and not isinstance(kind, Lesson):
+        return {"tied": 1}
+    # An invariant that is obeyed shows no follow-up.
     is_lasting = layer is Layer.CONTEXT and found.view.cell("flags", found.row) & keys.LASTING
-    ignored = 0 if is_lasting else context.follow_ups.times_ignored(found) - FREE_GIFTS + 1
-    earlier = context.conversation.shown_earlier.get(context.agent, {}).get(entry.id)
+    unheeded = 0 if is_lasting else context.follow_ups.times_ignored(found) - FREE_GIFTS
+    earlier_hook = conversation.shown_earlier.get(context.agent, {}).get(entry.id, "session")
     features: Features = {
-        layer: 1,
-        "lesson": isinstance(entry.kind, Lesson),
-        "episode": isinstance(entry.kind, Episode),
-        "commit": isinstance(entry.kind, Commit),
-        "document": entry.has(Trait.REPLACED) and not isinstance(entry.kind, Commit),
-        "unexplained": entry.has(Trait.BULK) and not _explains(entry),
-        "steered": min(1, _remarks_in(entry) / MANY_REMARKS),
-        "length": min(1, points.length_of(entry) / LONG_POINT),
-        "stale": bool(found.place.stale),
-        "ignored": min(1, max(0, ignored) / MANY_GIFTS),
-        "given before": earlier not in (None, "session") and layer is not Layer.IN_USE,
-        "edited": candidate.is_edited,
-        "searched": candidate.is_searched,
+        f"{layer} layer": 1,
         "wrote lines": candidate.wrote_lines,
-        "subagent": bool(context.agent),
+        "ignored": min(1, max(0, unheeded) / MANY_GIFTS),
+        "given before": earlier_hook != "session" and layer is not Layer.IN_USE,
+        "stale": bool(found.place.stale),
+        "lesson": isinstance(kind, Lesson),
+        "decision": isinstance(kind, Lesson) and kind.category == "decision",
+        "commit": isinstance(kind, Commit),
+        "document": entry.has(Trait.REPLACED) and not isinstance(kind, Commit),
     }
     if match:
+        features |= {"match": match.strength, "name": bool(match.name)}
+    elif layer not in _AT_START:
+        features |= {"match": context.task.get(entry.id, 0), "no prompt": not conversation.prompts}
+    # What came in wholesale touches on every subject of its project, so it has to stand out.
+    if match and entry.has(Trait.BULK):
         features |= {
-            "match": match.strength,
             "words": min(1, match.words / MANY_WORDS),
-            "name": bool(match.name),
             "behind": match.best - match.strength,
-            "crowd": max(0, match.crowd) if entry.has(Trait.BULK) else 0,
+            "crowd": max(0, match.crowd - USUAL_CROWD),
+            "late": len(conversation.tasks) > 1 and not isinstance(kind, Commit),
         }
-    elif layer not in (Layer.CONTEXT, Layer.IN_USE):
-        features |= {"match": context.task.get(entry.id, 0), "no task": not context.has_task}
-    return {str(name): round(float(value), 2) for name, value in features.items() if value}
-
-
-def _explains(entry: Entry) -> bool:
-    """Whether an entry gives a reason, or holds what the user insisted on."""
-    if isinstance(episode := entry.kind, Episode):
-        return bool(reasons_in(episode.conclusion) or reason_of(episode) or episode.steering)
-    return bool(reasons_in(entry.text))
-
-
-def _remarks_in(entry: Entry) -> int:
-    """How often the user stepped in. What a dispute has settled cannot be read in the code."""
-    return len(entry.kind.steering) if isinstance(entry.kind, Episode) else 0
+    if isinstance(kind, Episode):
+        features |= {
+            "episode": 1,
+            "length": min(1, len(point_of(entry)) / LONG_POINT),
+            "steered": min(1, len(kind.steering) / MANY_REMARKS),
+            "unexplained": not (kind.steering or reasons_in(kind.conclusion) or reason_of(kind)),
+            "receipt": opens_as_receipt(kind.conclusion),
+        }
+    return {name: round(float(value), 2) for name, value in features.items() if value}

@@ -21,43 +21,41 @@ from helix.store.journal import REMINDER
 
 THRESHOLD = 0.5
 WEIGHTS: dict[str, float] = {
-    # How well the entry matches the prompt or the error, or else the agent's task
+    # How well it matches the prompt or the error. At a tool call, that is the agent's task.
     "match": 1.0,
-    "name": 0.1,
-    "words": 0.0,
-    "behind": 0.0,
-    "crowd": 0.0,
-    "no task": 0.0,
+    "name": 0.1,  # both have a rare identifier
+    "words": 0.3,
+    "behind": -1.0,  # the best of its kind
+    "crowd": -0.6,  # several match as well, so the text means none of them
+    "no prompt": 0.7,  # so nothing speaks against it
     # How it was found
     "tied": 1.0,
-    Layer.PROMPT: 0.0,
-    Layer.TASK: 0.0,
-    Layer.ERROR: 0.0,
-    Layer.QUOTE: 0.7,
-    Layer.CALL: 0.1,
-    Layer.FILE: 0.1,
-    Layer.SYMBOL: 0.0,
-    Layer.STEM: 0.0,
-    Layer.COUPLED: 0.0,
-    Layer.REMOVAL: 0.0,
-    Layer.HISTORY: 0.0,
-    Layer.CONTEXT: 0.7,
-    Layer.IN_USE: 0.7,
-    "edited": 0.0,
-    "searched": 0.0,
-    "wrote lines": 0.0,
-    "subagent": 0.0,
+    "removal layer": 0.5,
+    "quote layer": 1.1,
+    "lesson layer": 1.0,
+    "file layer": 0.25,
+    "coupled layer": 0.2,
+    "history layer": 0.25,
+    "symbol layer": 0.15,
+    "stem layer": 0.15,
+    "context layer": 0.7,
+    "working set layer": 1.1,
+    "wrote lines": 0.15,
     # What it is
-    "lesson": -0.1,
-    "episode": -0.3,
-    "commit": -0.3,
-    "document": -0.3,
-    "unexplained": -0.2,
-    "steered": 0.0,
-    "length": 0.0,
-    "stale": 0.0,
-    "ignored": 0.0,
-    "given before": 0.0,
+    "lesson": -0.3,
+    "decision": -0.15,  # a task that touches on one is often there to change it
+    "commit": -0.15,
+    "document": -0.5,  # the agent can read it itself
+    "stale": -0.1,
+    "episode": -0.05,
+    "steered": 0.2,  # what the user had to insist on cannot be read in the code
+    "unexplained": -0.4,
+    "receipt": -0.3,
+    "length": -0.7,
+    "late": -0.5,  # the conversation has its own account of the matter by now
+    # How it has fared
+    "ignored": -0.6,
+    "given before": -0.3,  # and then compacted away
 }
 
 

@@ -2,11 +2,13 @@
 
 import gzip
 import json
+import re
 from statistics import mean
 
 import msgspec
 from msgspec import Struct, structs
 
+from helix.index.reader import Found, Reader
 from ops.benchmarks.bench import Bench, fill_vectors
 from ops.benchmarks.transcripts import Turn, capture, prompt_hook, tokens_in
 
@@ -37,11 +39,20 @@ def run(bench: Bench) -> None:
         not has_last and any(_has_ending(said, chat) for chat in task.chats[:-1])
         for task, said, has_last in zip(tasks, answers, settled, strict=True)
     )
-    print(f"{sum(settled)} of {len(tasks)} reports bring the settling message (target: 13)")
+    foreign = sum(
+        any(not found.entry.conversation.startswith(f"{task.task}-") for found in given)
+        for task, given in zip(tasks, (_entries(reader, said) for said in answers), strict=True)
+    )
+    print(f"{sum(settled)} of {len(tasks)} reports bring the settling message (target: 14)")
+    print(f"{foreign} bring another task's (target: 0)")
     print(f"{outdated} bring only an amended one (target: 0)")
     print(f"{mean(map(tokens_in, answers)):.0f} tokens on average (target: 550)")
     print(f"{sum('Helix: ' in said for said in answers)} ask the agent to store (target: 1)")
     print("missed:", json.dumps([t.task for t, has in zip(tasks, settled, strict=True) if not has]))
+
+
+def _entries(reader: Reader, said: str) -> list[Found]:
+    return list(filter(None, map(reader.find, re.findall(r"^#(\w{8}) ", said, re.MULTILINE))))
 
 
 def _has_ending(said: str, chat: list[Turn]) -> bool:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from helix.entry.masking import Masking
 from helix.limits import MIB
 from helix.text.secrets import MASK
+from helix.text.secrets.answers import answered_secrets
 from tests.support.chat_samples import FOLDER, read_chat_samples
 
 STATED = [
@@ -106,6 +107,13 @@ def test_a_note_keeps_what_only_may_be_a_secret(text):
 @pytest.mark.parametrize("frame", ["{}", "kokeile {} nyt", "试一下{}吧", "Try `{}`."])
 def test_a_random_string_needs_no_cue_in_captured_text(frame, secret):
     assert as_captured(frame.format(secret)) == frame.format(MASK)
+
+
+def test_the_tail_of_a_starred_out_number_stays_and_a_number_in_bold_goes():
+    rule = "The password is hidden, and a card_number shows as '***1234'."
+    assert as_captured(rule) == rule
+    assert not answered_secrets("The last 4 digits, like ***1234.")
+    assert as_captured("The PIN is ***4821***") == f"The PIN is ***{MASK}***"
 
 
 PIECES = [

@@ -66,7 +66,7 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
             if owner.is_empty:
                 continue
             notes, source = notes_on(owner, paths), read_source(absolute, always=is_edited)
-            candidates += tool_calls.on_file(context, owner, paths, source, is_edited)
+            candidates += tool_calls.on_file(context, owner, paths, source)
             more += notes.more
             if is_edited:
                 record_uses(notes.describing(source, given.text("old_string")), reader.now())

@@ -8,7 +8,7 @@ from helix.index import keys
 from helix.index.reader import Found, Reader, load
 from helix.inject.sources import mentions
 from helix.inject.sources.matching import EPISODES, Ranking
-from helix.text.chatter import revokes, subject_terms
+from helix.text.chatter import corrects, revokes, subject_terms
 
 MOST_COMPARED = 8
 MOST_REVISIONS = 5  # in a row
@@ -17,8 +17,11 @@ LEAST_SHARED_TERMS = 3  # for an episode that has no vector yet
 _CHANGES = re.compile(
     r"\b(?:amend\w*|revis\w+|updates? to|no longer|overrul\w+|supersed\w+|changed? (?:our|my) mind"
     r"|from now on|(?:we|you) (?:settled|decided|agreed|chose|set)|change of plan|second thoughts?"
-    r"|renam\w+|revers\w+|instead|after all|actually|(?:switch|go|change|put)(?: \w+){0,3} back)\b",
+    r"|renam\w+|revers\w+|after all|(?:switch|go|change|put)(?: \w+){0,3} back)\b",
     re.IGNORECASE,
+)
+_TURNS = re.compile(
+    r"\b(?:actually|change|switch|replace|remove|drop|turn|set|make it)\b", re.IGNORECASE
 )
 
 
@@ -49,7 +52,7 @@ def _revising(reader: Reader, found: Found, old: Episode) -> Iterator[Found]:
             is_near = is_near and not _are_in_other_files(new, old)
             is_named = any(mentions.mentions_symbol(new.request, name) for name in names)
             is_same_matter = is_near and near.cosine >= thresholds.same_matter
-            if is_same_matter or ((is_near or is_named) and _says_it_changes(new)):
+            if is_same_matter or (is_near and _says_it_changes(new)) or (is_named and _turns(new)):
                 yield other
 
 
@@ -59,7 +62,7 @@ def _reversing_at_once(found: Found, old: Episode) -> Iterator[Found]:
     own = (each for each in load(found.view, rows) if each.entry.conversation == old.conversation)
     later = (each for each in own if each.entry.progress > found.entry.progress)
     following = min(later, key=lambda each: each.entry.progress, default=None)
-    if following and isinstance(new := following.entry.kind, Episode) and _says_it_changes(new):
+    if following and isinstance(new := following.entry.kind, Episode) and _turns(new):
         shared = subject_terms(new.conclusion) & subject_terms(old.conclusion)
         if len(shared) >= LEAST_SHARED_TERMS or not new.edited.keys().isdisjoint(old.edited):
             yield following
@@ -71,3 +74,9 @@ def _are_in_other_files(new: Episode, old: Episode) -> bool:
 
 def _says_it_changes(episode: Episode) -> bool:
     return bool(_CHANGES.search(episode.request)) or revokes(episode.request)
+
+
+def _turns(episode: Episode) -> bool:
+    """Whether a request may change course. Its words are too common to tell of which matter."""
+    request = episode.request
+    return _says_it_changes(episode) or corrects(request) or bool(_TURNS.search(request))

@@ -29,7 +29,9 @@ class FileNotes:
         self._reader = reader
         self._paths = paths
         own, self.more = layers.on_file(reader, paths, EVENT_CHARACTERS)
-        self.own = [Candidate(found, Layer.FILE, f"on {found.place.file}") for found in own]
+        self.own = [
+            Candidate(found, Layer.FILE, f"on {found.place.file}", is_tied=True) for found in own
+        ]
         self._taken = {found.entry.id for found in own}
         self._near: list[Candidate] = []
         for layer, count in (

@@ -1,44 +1,32 @@
-"""Propose the commits and conversations that changed a file."""
+"""Propose the commits that changed a file."""
 
 from collections.abc import Iterator
 
-from helix.entry.kinds import Commit, Episode
-from helix.index import keys
+from helix.entry.kinds import Commit
 from helix.index.reader import Found, Reader, load
 from helix.inject.candidate import Candidate, Layer
 from helix.inject.sources import mentions
 
-MOST_READ = 6  # of those near the task, and of those with each name
-
-
-def has_history(reader: Reader) -> bool:
-    return any(map(reader.view().frequency, (keys.COMMITS, keys.EPISODES)))
+MOST_READ = 3  # of those near the task, and of those with each name
 
 
 def on_file(
     reader: Reader, paths: tuple[str, ...], definitions: list[str], task: dict[str, float]
 ) -> Iterator[Candidate]:
-    """Those that wrote one of these definitions, and those that are near the agent's task."""
+    """The file's commits that name one of these definitions, and those near the agent's task."""
     view = reader.view()
-    is_past = view.arrays.of_kind(Commit) | view.arrays.of_kind(Episode)
+    rows = {row for path in paths for row in view.rows_on(path)}
+    is_commit = view.arrays.of_kind(Commit)
+    if not (commits := {row for row in rows if is_commit[row]}):
+        return
+
+    def read(among: list[int]) -> list[Found]:
+        leading = load(view, [row for row in among if row in commits][:MOST_READ])
+        return [found for found in leading if found.place.file in paths]
+
     for name, key in mentions.keyed(definitions).items():
-        rows = view.arrays.postings(key)[0]
-        for found in load(view, rows[is_past[rows]][::-1][:MOST_READ].tolist()):
-            if _wrote(found, paths, name):
+        for found in read(view.rows(key)[::-1]):
+            if mentions.mentions_symbol(found.entry.text, name):
                 yield Candidate(found, Layer.HISTORY, f"changed {name}", wrote_lines=True)
-    near = view.rows_of(sorted(task, key=task.__getitem__, reverse=True))
-    for found in load(view, [row for row in near if is_past[row]][:MOST_READ]):
-        if _changed(found, paths):
-            yield Candidate(found, Layer.HISTORY, "changed this file")
-
-
-def _changed(found: Found, paths: tuple[str, ...]) -> bool:
-    if isinstance(episode := found.entry.kind, Episode):
-        return not episode.edited.keys().isdisjoint(paths)
-    return found.place.file in paths
-
-
-def _wrote(found: Found, paths: tuple[str, ...], name: str) -> bool:
-    if isinstance(episode := found.entry.kind, Episode):
-        return any(name in episode.edited.get(path, ()) for path in paths)
-    return _changed(found, paths) and mentions.mentions_symbol(found.entry.text, name)
+    for found in read(view.rows_of(sorted(task, key=lambda entry_id: -task[entry_id]))):
+        yield Candidate(found, Layer.HISTORY, "changed this file")

@@ -71,12 +71,12 @@ def around(reader: Reader, path: str) -> Iterator[Candidate]:
         rows = _givable(view, view.labelled(keys.ON_GLOB) if view.size else [])
         for hit in islice(_ranked(reader, view, rows), MOST_SIFTED):
             if globs.matches(hit.entry.source, path):
-                yield Candidate(hit, Layer.FILE, f"on {hit.entry.source}")
+                yield Candidate(hit, Layer.FILE, f"on {hit.entry.source}", is_tied=True)
     folder = path
     while (folder := os.path.dirname(folder)).strip("/"):
         for source in (folder, f"{folder}/"):
-            notes = on_file(reader, (source,), EVENT_CHARACTERS // 2)[0]
-            yield from (Candidate(found, Layer.FILE, f"on {source}") for found in notes)
+            for found in on_file(reader, (source,), EVENT_CHARACTERS // 2)[0]:
+                yield Candidate(found, Layer.FILE, f"on {source}", is_tied=True)
 
 
 def on_symbols(
@@ -111,7 +111,7 @@ def on_coupled(reader: Reader, path: str, own: list[Found]) -> Iterator[Candidat
     for found in (*own, *_naming(reader, path)):
         if _says_coupled(found) and not reader.is_superseded(found.entry.id):
             ties.add(found.entry.id)
-            yield Candidate(found, Layer.COUPLED, "ties this file to another")
+            yield Candidate(found, Layer.COUPLED, "ties this file to another", is_tied=True)
             for other in (found.place.file, *_named_files(reader, found, path)):
                 partners.setdefault(other, f"coupled to this file by #{found.entry.id}")
     for other in reader.view().derived.table(COUPLING).get(path) or ():

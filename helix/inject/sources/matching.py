@@ -28,6 +28,9 @@ LONGEST_QUERY = 1_000
 
 SHARE_OF_WORDS = 0.6  # what having every word of the text adds, each weighed by its rarity
 TELLING_WORDS = 2.0  # in full only if they tell as much as so many that no other entry has
+# A text that spells its task out, as a plan does, is near many entries and has need of few.
+SPELT_OUT_CHARACTERS = 2_500
+SPELT_OUT_DISCOUNT = 0.4  # which begins at `LONGEST_QUERY`
 
 
 class Ranked(Struct, frozen=True):
@@ -51,6 +54,8 @@ class Ranking:
         self._reader = reader
         self._text = _both_ends(text)
         self._terms = subject_terms(mentions.without_built_in_names(self._text))
+        lengths = (LONGEST_QUERY, SPELT_OUT_CHARACTERS)
+        self._discount = np.interp(len(text), lengths, (0, SPELT_OUT_DISCOUNT))
         self._vector: Vectors | None = None
         self._keywords: dict[bool, Keywords] = {}  # episodes have statistics of their own
         self.groups = {group: self._ranked(group) if self._terms else [] for group in groups}
@@ -69,8 +74,8 @@ class Ranking:
                     yield Candidate(found, layer, reason, match)
 
     def strengths(self) -> dict[str, float]:
-        """The strength of each match, by id."""
-        every = (each for ranked in self.groups.values() for each in ranked)
+        """The strength of each note and fed entry that matches, by id."""
+        every = (each for group in (OWN, FETCHED) for each in self.groups.get(group, ()))
         return {each.view.id_at(each.row): each.strength for each in every if each.strength > 0}
 
     def _ranked(self, group: Trait) -> list[Ranked]:
@@ -96,7 +101,7 @@ class Ranking:
         meaning = self._reader.thresholds.normalised(cosines, keywords.entries)
         # With no vector, the words count in full.
         strengths = np.where(np.isnan(cosines), share, meaning + SHARE_OF_WORDS * share)
-        columns = (each.tolist() for each in (rows, strengths, words, cosines))
+        columns = (each.tolist() for each in (rows, strengths - self._discount, words, cosines))
         return (Ranked(view, *fields) for fields in zip(*columns, strict=True))
 
     def _cosines(self, view: View, rows: Rows) -> Scores:

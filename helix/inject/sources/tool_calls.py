@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterator
 
-from msgspec import structs
-
 from helix.clients.event import Event
 from helix.code.source_file import SourceFile
+from helix.index import keys
 from helix.index.reader import Reader
 from helix.inject.candidate import Candidate, Layer
 from helix.inject.context import HookContext
@@ -25,20 +24,18 @@ def on_command(context: HookContext, command: str, targets: Targets) -> Iterator
     yield from moments.on_call(context, command, targets.edited)
     for script in targets.run[:MOST_FILES]:
         yield from notes_on(context.reader, context.names_of(script)).own
-    for candidate in _searched(context.reader, targets):
-        yield structs.replace(candidate, is_searched=True)
+    yield from _searched(context.reader, targets)
 
 
 def on_file(
-    context: HookContext, owner: Reader, paths: tuple[str, ...], source: SourceFile, is_edited: bool
+    context: HookContext, owner: Reader, paths: tuple[str, ...], source: SourceFile
 ) -> Iterator[Candidate]:
     """The five layers of a file that a call touches, and its history."""
     tool, given = context.event.text("tool_name"), context.event.part("tool_input")
-    found = [*_removals(owner, tool, given, source), *notes_on(owner, paths).candidates(source)]
-    if history.has_history(owner):
-        found += history.on_file(owner, paths, _definitions_at_hand(given, source), context.task)
-    is_searched = tool in ("Bash", "Grep") and not is_edited
-    return (structs.replace(each, is_edited=is_edited, is_searched=is_searched) for each in found)
+    yield from _removals(owner, tool, given, source)
+    yield from notes_on(owner, paths).candidates(source)
+    if owner.view().frequency(keys.COMMITS):
+        yield from history.on_file(owner, paths, _definitions_at_hand(given, source), context.task)
 
 
 def _definitions_at_hand(given: Event, source: SourceFile) -> list[str]:
