@@ -14,7 +14,6 @@ FREE_GIFTS = 2  # an entry may go unheeded so often before that counts against i
 MANY_GIFTS = 5  # beyond those
 MANY_WORDS = 8  # counted in words that a single entry has
 USUAL_CROWD = 0.25
-MANY_REMARKS = 2
 LONG_POINT = 1_500
 _AT_START = (Layer.CONTEXT, Layer.IN_USE)
 
@@ -56,7 +55,7 @@ def features_of(context: HookContext, candidate: Candidate) -> Features:
         features |= {
             "episode": 1,
             "length": min(1, len(point_of(entry)) / LONG_POINT),
-            "steered": min(1, len(kind.steering) / MANY_REMARKS),
+            "steered": bool(kind.steering),
             "unexplained": not (kind.steering or reasons_in(kind.conclusion) or reason_of(kind)),
             "receipt": opens_as_receipt(kind.conclusion),
         }

@@ -47,9 +47,9 @@ WEIGHTS: dict[str, float] = {
     "commit": -0.15,
     "document": -0.5,  # the agent can read it itself
     "stale": -0.1,
-    "episode": -0.05,
-    "steered": 0.2,  # what the user had to insist on cannot be read in the code
-    "unexplained": -0.4,
+    "episode": -0.25,
+    "steered": 0.35,  # what the user had to insist on cannot be read in the code
+    "unexplained": -1.0,
     "receipt": -0.3,
     "length": -0.7,
     "late": -0.5,  # the conversation has its own account of the matter by now

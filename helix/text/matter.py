@@ -7,13 +7,15 @@ from msgspec import Struct
 from helix.text.chatter import is_routine
 from helix.text.prose import split_at_fences
 
+LONGEST_LINE = 1_000
+
 # What an editor or the client adds, such as <system_instruction> or <task-notification>.
 _WRAPPED = re.compile(r"^<([a-z]+[-_][\w-]+)[^>\n]*>.*?</\1>", re.DOTALL | re.MULTILINE)
 _LOG_LINE = re.compile(
     r"^\W*(?:\d{4}[-/]\d\d[-/]\d\d|\w{3} +\d+ \d\d:|\d\d:\d\d:\d\d)"  # after a time
     r"|^\W*(?:ERROR|WARN(?:ING)?|INFO|DEBUG|TRACE|FATAL|FAIL(?:ED)?|npm (?:ERR!|error))\b"
-    r"|^\s*(?:[\w.]*(?:Error|Exception)|error(?:\[\w+\])?|fatal|panic|warning): "
-    r"|^\s*(?:at \S.*:\d+|File \".*\", line \d|Traceback \(|\S+\.\w+[:(]\d+|\$ )"  # a stack's frame
+    r"|^(?:[\w.]*(?:Error|Exception)|error(?:\[\w+\])?|fatal|panic|warning): "
+    r"|^(?:at \S.*:\d+|File \".*\", line \d|Traceback \(|\S+\.\w+[:(]\d+|\$ )"  # a stack's frame
     r"|^\S+(?:: ?\d+)?: .*: |[;{}]\s*$"
 )
 
@@ -26,11 +28,12 @@ class Matter(Struct, frozen=True):
 
 
 def matter_of(prompt: str) -> Matter:
+    """Split a prompt line by line."""
     prose: list[str] = []
     pasted: list[str] = []
     for stretch in split_at_fences(_WRAPPED.sub("", prompt)):
-        for line in filter(str.strip, stretch.text.splitlines()):
-            is_pasted = stretch.is_code or _LOG_LINE.search(line[:1_000])
+        for line in filter(None, map(str.strip, stretch.text.splitlines())):
+            is_pasted = stretch.is_code or _LOG_LINE.search(line[:LONGEST_LINE])
             (pasted if is_pasted else prose).append(line)
     said = "\n".join(prose)
     return Matter("" if is_routine(said) else said, "\n".join(pasted))

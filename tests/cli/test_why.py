@@ -44,3 +44,15 @@ def test_it_counts_the_injections_that_it_leaves_out(call, reader):
     text = why("--limit", "1")
     assert "before them 2 notes" in text and "--limit 3 shows all" in text
     assert "before them" not in why()
+
+
+def test_it_tells_what_the_gate_turned_down_and_the_parts_of_the_score(call, reader):
+    given = {"text": "Amounts are in cents", "source": "a.py", "lesson": "cause"}
+    [entry_id] = call("store", **given).stored
+    agent = Agent(reader)
+    assert agent("prompt", prompt="Add a dark theme") == agent.read("a.py") == ""
+    text = why()
+    assert "Turned down" in text and "score -0.05: file layer +0.25, lesson -0.30" in text
+    data = json.loads(why("--json"))
+    [refused] = data["turned_down"]
+    assert refused["id"] == entry_id and refused["score"] < data["threshold"]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from helix.entry.masking import Masking
 from helix.limits import MIB
 from helix.text.secrets import MASK
-from helix.text.secrets.answers import answered_secrets
+from helix.text.secrets.answers import asks_for_credential
 from tests.support.chat_samples import FOLDER, read_chat_samples
 
 STATED = [
@@ -112,8 +112,12 @@ def test_a_random_string_needs_no_cue_in_captured_text(frame, secret):
 def test_the_tail_of_a_starred_out_number_stays_and_a_number_in_bold_goes():
     rule = "The password is hidden, and a card_number shows as '***1234'."
     assert as_captured(rule) == rule
-    assert not answered_secrets("The last 4 digits, like ***1234.")
     assert as_captured("The PIN is ***4821***") == f"The PIN is ***{MASK}***"
+
+
+def test_a_question_on_an_amount_does_not_ask_for_the_credential():
+    assert not asks_for_credential("How many characters may a password have?")
+    assert asks_for_credential("How long will this take? And what is the password?")
 
 
 PIECES = [

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
+from helix.entry.kinds import Trait
 from helix.index import keys
 from helix.index.reader import Found, Reader
 from helix.inject.candidate import Candidate, Layer
@@ -30,9 +31,10 @@ def on_error(reader: Reader, output: str, error: Error | None) -> Iterator[Candi
         yield Candidate(fix, Layer.QUOTE, "the same error")
     text = "\n".join(dict.fromkeys(line for each in errors for line in each.text.splitlines()))
     for candidate in Ranking(reader, text, OWN, FETCHED).candidates(Layer.ERROR):
-        is_quoted = _quotes(candidate.found.entry.text, text)
-        quoting = structs.replace(candidate, layer=Layer.QUOTE, reason="quotes this error")
-        yield quoting if is_quoted else candidate
+        if _quotes(candidate.found.entry.text, text):
+            yield structs.replace(candidate, layer=Layer.QUOTE, reason="quotes this error")
+        elif not candidate.found.entry.has(Trait.BULK):  # of those, some resemble any error
+            yield candidate
 
 
 def quoting_pasted(reader: Reader, pasted: str) -> list[Candidate]:

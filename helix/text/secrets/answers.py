@@ -30,6 +30,8 @@ BARE_ANSWER = 4  # words
 SHORT_ANSWER = 14
 LONG_ANSWER = 40
 
+# "How long may a password be?" is answered with no password.
+_ASKS_AMOUNT = r"(?i: how [ ] (?: much | many | long | often ) \b )"
 _ASKS_WHAT = r"""(?i:
     what (?: 's | [ ] is | [ ] code ) | quel | welche | wie [ ] lautet | cuál | qué | qual | как[оа]
     | .{0,30} (?: \b (?: paste | send | give ) \b | 何 | 教えて | 뭐 | 무엇 | 알려 )
@@ -110,6 +112,8 @@ def _asks(text: str, clauses: list[Clause], number: int, place: int) -> bool:
     """Whether one cue is asked about. The surer it is, the further off the asking may be."""
     clause = clauses[number]
     named = clause.words[place].named
+    if unicode_pattern(_ASKS_AMOUNT).match(text, clause.words[0].start) and clause.is_question:
+        return False
     if named in UNSURE:
         asks_what = unicode_pattern(_ASKS_WHAT).match(text, clause.words[0].start)
         return clause.is_question and bool(asks_what)

@@ -19,8 +19,6 @@ OUTSIDE_A_WORD = rf"\s{HAN_AND_KANA}{HANGUL}{WIDE_PUNCTUATION}\"`“”„«»�
 
 # A run of anything but spaces is one string, since a password may hold any punctuation.
 STRING = rf"[^{OUTSIDE_A_WORD}]++"
-# The last digits of a number that is starred out, as a card's is. With stars after, it is emphasis.
-STARRED_OUT = r"\*{3} \d{1,4} (?! [\w*] )"
 _QUOTATION = r"""
       " [^"\n]{1,120}+ " | (?<! ` ) ` [^`\n]{1,120}+ ` | [“„] [^“”\n]{1,120}+ [”“]
     | « [^«»\n]{1,120}+ » | [「『] [^「『」』\n]{1,120}+ [」』]
@@ -157,7 +155,7 @@ def _string(string: str, start: int) -> Iterator[Word | str]:
     begins = len(string) - len(string.lstrip(_OPENING))
     text = string[begins:].rstrip(_CLOSING)
     closing = string[begins + len(text) :]
-    if MASK in string or ("***" in string and unicode_pattern(STARRED_OUT).search(string)):
+    if MASK in string:
         yield Word(MASK, start, start + len(string), Part.CONTENT)
     elif any(map(str.isalnum, text)):
         yield Word(text, start + begins, start + begins + len(text), part_of(text))

@@ -5,7 +5,7 @@ Hashes and ids are random too. They are told from keys by their form, or by what
 
 from collections.abc import Iterator
 
-from helix.text.secrets.clauses import OUTSIDE_A_WORD, STARRED_OUT, STRING, unicode_pattern
+from helix.text.secrets.clauses import OUTSIDE_A_WORD, STRING, unicode_pattern
 from helix.text.secrets.cues import NEAR_CHARACTERS, OF_WORDS, Cue, Named, Near, cues_near
 from helix.text.secrets.detectors import JUDGED_CHARACTERS, MASK, Secret, compiled
 from helix.text.secrets.randomness import is_made_of_words, stray_characters
@@ -232,8 +232,8 @@ def _is_code(text: str, start: int, number: str, near: Near) -> bool:
     before = text[max(0, start - 30) : start]
     if compiled(_DATE).match(number) or compiled(_CALLED_A_NUMBER).search(before):
         return False
-    if start >= 3 and compiled(STARRED_OUT).match(text, start - 3):
-        return False
+    if before.endswith("***") and not text.startswith("*", start + len(number)):
+        return False  # the tail that a mask leaves, as of a card, and no emphasis
     if digits == 3:
         return bool(compiled(r"(?i: cv[vc] ) \D{0,16} $").search(before))
     reach = 8 if compiled(_YEAR).fullmatch(number) else NEAR_CHARACTERS

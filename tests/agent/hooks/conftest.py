@@ -21,10 +21,11 @@ def note(call):
 
 
 @pytest.fixture
-def fed(reader):
+def fed(reader, project):
     """`fed(text, source)` adds a piece of that file, or with `commit` a commit on it."""
 
     def feed(text, source, commit=False):
+        (project / source).touch()
         kind = Commit(f"{len(text):040x}") if commit else Document(source)
         entry = Entry("fed", text, reader.now(), source=source, kind=kind)
         with Writer(reader).changing(reader.view()) as change:

@@ -4,8 +4,9 @@ import os
 import pytest
 
 from helix.index.reader import open_reader
+from helix.inject.ledger import recent_decisions
 from helix.limits import EVENT_CHARACTERS
-from helix.store.journal import recent_injections
+from helix.store.journal import SHOWN
 from helix.store.layout import USES
 from pipelines.anchor import JOB
 from pipelines.runtime.runner import Runner
@@ -16,7 +17,9 @@ BILLING = "def charge_card(card):\n    return 1\n\n\ndef refund_order(order):\n 
 
 
 def layers(reader):
-    return {each.entry_id: each.layer for each in recent_injections(reader.home, reader.project)}
+    return {
+        each.entry_id: each.layer for each in recent_decisions(reader.home, reader.project, SHOWN)
+    }
 
 
 def commit(*paths):

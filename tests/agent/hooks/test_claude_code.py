@@ -7,7 +7,8 @@ import pytest
 
 from helix.clients.claude import plugin as claude_code
 from helix.inject.errorlog import recent_errors
-from helix.store.journal import recent_injections
+from helix.inject.ledger import recent_decisions
+from helix.store.journal import SHOWN
 from tests.support.agent import run_job
 from tests.support.claude import drive, find_client, manage
 from tests.support.processes import HELIX, helix, wait_for
@@ -105,7 +106,7 @@ def test_each_hook_has_its_effect_when_headless(
     # pre-compact, and session again
     assert second.first_with("Keep this working set too") == 8
     assert "Files read: calc.py" in second.text_of(-1) and mail in second.text_of(-1)
-    hooks = {injection.hook for injection in recent_injections(reader.home, reader.project)}
+    hooks = {injection.hook for injection in recent_decisions(reader.home, reader.project, SHOWN)}
     assert hooks == {"session", "ambient", "error-context", "post-build", "prompt", "subagent"}
 
 

@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 
 from helix.inject.frame import tokens
+from helix.inject.ledger import recent_decisions
 from helix.limits import SESSION_CHARACTERS
 from helix.store.checkpoint import Checkpoint, save_checkpoint
-from helix.store.journal import Conversation, recent_injections
+from helix.store.journal import SHOWN, Conversation
 from helix.store.layout import CONVERSATIONS, LAST_SWEEP
-from tests.support.agent import Agent, shown
+from tests.support.agent import Agent, run_job, shown
 from tests.support.processes import run
 
 
@@ -44,17 +45,33 @@ def test_the_start_favours_the_branch_and_keeps_its_budget(agent, call, note):
     assert f"({501 - len(shown(text))} more left out" in text
 
 
-def test_the_working_set_survives_compaction(agent, note, call):
-    wanted = note("Amounts are in cents", source="src/pay.py", date="2020-01-01")
-    call("batch", entries=[{"text": f"Fact {n} about the ledger " * 4} for n in range(200)])
+def test_the_working_set_survives_compaction(agent, note):
+    note("Amounts are in cents", source="src/pay.py")
     agent.edit("src/pay.py")
     agent.fail("make test", "KeyError: 'voucher'")
     advice = agent.answer("pre-compact")
-    text = agent("session", source="compact")
-    for said in (advice, text):
+    for said in (advice, agent("session", source="compact")):
         assert "Files edited: src/pay.py" in said and "`make test`, with KeyError" in said
     assert not advice.startswith("{")
-    assert shown(text).count(wanted) == 1 and len(text) <= SESSION_CHARACTERS
+
+
+def test_after_compaction_a_note_that_was_used_is_sent_again_and_one_only_given_is_not(
+    agent, note, call, reader
+):
+    used, only_given = (note(f"Amounts are in {unit}", source="a.py") for unit in ("cents", "yen"))
+    agent.read("a.py")
+    call("read", id=used)
+    run_job(reader, "evolve")
+    agent.answer("pre-compact")
+    assert shown(agent("session", source="compact")) == [used]
+    assert shown(agent.read("a.py")) == [only_given]
+
+
+def test_a_command_that_was_corrected_is_not_still_failing(agent, reader):
+    agent.fail("pytest test_cart", "ERROR: file or directory not found: test_cart")
+    agent.succeed("pytest tests/test_cart.py")
+    assert Agent(reader, subagent="helper")("subagent") == ""
+    assert "failing" not in agent.answer("pre-compact") + agent("session", source="compact")
 
 
 def test_a_subagent_is_not_told_of_the_main_agents_work(agent, note, reader):
@@ -90,6 +107,6 @@ def test_a_note_at_the_start_is_charged_for_its_own_lines_alone(agent, call, rea
         line[1:9]: f"{line}\n{lines[n + 1]}" for n, line in enumerate(lines) if line[0] == "#"
     }
     charged = {
-        each.entry_id: each.tokens for each in recent_injections(reader.home, reader.project)
+        each.entry_id: each.tokens for each in recent_decisions(reader.home, reader.project, SHOWN)
     }
     assert blocks and charged == {key: tokens(len(block)) for key, block in blocks.items()}

@@ -5,8 +5,8 @@ import pytest
 from helix import clock as clocks
 from helix.limits import EVENT_CHARACTERS
 from tests.support.agent import Agent, shown
-from tests.support.repository import git, write
-from tests.support.transcripts import ENDING, REQUEST, Chat, entries_in
+from tests.support.repository import write
+from tests.support.transcripts import ENDING, REQUEST, Chat
 
 REPORT = "Customers get the same invoice mailed twice after we restart the worker"
 NEARBY = "Let the worker mail receipts too"
@@ -44,10 +44,54 @@ def test_it_never_comes_back_into_its_own_conversation(chat, reader):
     assert own("session", source="compact") + own("prompt", prompt=REPORT) == ""
 
 
-def test_an_amendment_comes_first(chat, reader, agent):
+def test_an_amendment_comes_in_its_place(chat, reader, agent):
     Chat(reader).work(AMENDMENT, AMENDED).feed()
     said = agent("prompt", prompt=REQUEST)
-    assert 0 < said.index(AMENDED) < said.index(ENDING)
+    assert AMENDED in said and ENDING not in said
+
+
+DECIDED = (
+    "Uploads time out on slow links. How long should the client wait?",
+    "I set `upload_timeout` to 90 seconds, because the proxy gives up after 100.",
+)
+
+
+@pytest.mark.parametrize("is_same_conversation", [True, False])
+@pytest.mark.parametrize(
+    ("request_", "ending"),
+    [
+        ("Rename upload_timeout to transfer_deadline", "It is called `transfer_deadline` now."),
+        ("Drop upload_timeout", "The setting is gone, since the proxy enforces its own."),
+        (
+            "On second thought, the client should never time out on uploads",
+            "Uploads have no timeout now, since a slow link is no error.",
+        ),
+    ],
+)
+def test_a_setting_that_was_renamed_or_reversed_does_not_come_back_as_current(
+    reader, is_same_conversation, request_, ending
+):
+    prompt = "Uploads still time out on slow links, how long does the client wait?"
+    first = Chat(reader, at=reader.now() - clocks.DAY).work(*DECIDED, "upload.py")
+    first.feed()
+    assert DECIDED[1] in Agent(reader, "before")("prompt", prompt=prompt)
+    if is_same_conversation:
+        first.user("Great, thanks. Now add a favicon").edit("index.html").agent("It has one.")
+    (first if is_same_conversation else Chat(reader)).work(request_, ending, "upload.py").feed()
+    said = Agent(reader, "after")("prompt", prompt=prompt)
+    assert ending in said and DECIDED[1] not in said
+
+
+def test_a_later_conversation_on_another_matter_does_not_take_its_place(chat, reader, agent):
+    Chat(reader).work("Rename the invoice template", "It is `bill.html` now.", "bill.html").feed()
+    assert ENDING in agent("prompt", prompt=REPORT)
+
+
+def test_one_that_explains_nothing_stays_for_search(reader, agent, call):
+    request = "Add a footer to the invoice mail"
+    Chat(reader).work(request, "Done. The invoice mail has a footer with the address.").feed()
+    assert shown(agent("prompt", prompt="Change the footer of the invoice mail")) == []
+    assert request in call("search", query="invoice footer").text
 
 
 def test_an_amended_ending_never_comes_alone(chat, reader, agent):
@@ -66,23 +110,11 @@ def test_a_note_outranks_it(chat, agent, call):
     assert hits.entries[0].entry.id == note and "Conclusion: The worker" in hits.text
 
 
-@pytest.mark.parametrize(
-    ("branch", "prompt", "is_told"),
-    [
-        ("mail", NEARBY, True),
-        ("main", NEARBY, True),
-        ("search", NEARBY, False),
-        ("search", "Put the logo on the invoice in worker.py", True),
-    ],
-)
-def test_work_is_nearby_only_on_its_branch_or_a_trunk_or_by_a_named_file(
-    reader, project, agent, branch, prompt, is_told
-):
-    Chat(reader, gitBranch="mail").work().feed()
-    git(project, "switch", "-C", branch)
-    said = agent("prompt", prompt=prompt)
-    assert "Recent work nearby" in said if is_told else said == ""
-    assert ENDING in agent("prompt", prompt=REPORT)
+def test_work_that_is_only_nearby_is_not_pointed_to(reader, project, agent):
+    write(project, "worker.py", "def deliver(job):\n    record(job)\n")
+    Chat(reader).user(REQUEST).edit("worker.py", "    record(job)").agent(ENDING).feed()
+    assert agent("session", source="startup") == agent("prompt", prompt=NEARBY) == ""
+    assert agent.edit("worker.py", old="record(job)") == ""
 
 
 @pytest.mark.parametrize(
@@ -94,31 +126,9 @@ def test_work_is_nearby_only_on_its_branch_or_a_trunk_or_by_a_named_file(
         ("Done. 2 tests fail. ", "2 tests fail."),
     ],
 )
-def test_a_line_on_an_episode_skips_the_agents_sign_off(reader, agent, opening, shown_from):
+def test_a_line_on_an_episode_skips_the_agents_sign_off(reader, call, opening, shown_from):
     Chat(reader).work(REQUEST, opening + ENDING).feed()
-    assert f" → {shown_from}" in agent("session")
-
-
-def test_the_start_says_in_a_line_what_was_last_done_on_this_branch(chat, reader, project):
-    Chat(reader, gitBranch="feature").work(
-        "Add VAT for Austria", "Austria has a rate.", "t.py"
-    ).feed()
-    [line] = Agent(reader, "a")("session").splitlines()[2:-1]
-    assert line.startswith("Last done on this branch") and "Invoices" in line
-    git(project, "switch", "-c", "feature")
-    assert "Add VAT" in Agent(reader, "b")("session")
-    git(project, "switch", "-c", "new")
-    assert Agent(reader, "c")("session") == ""
-
-
-def test_an_edit_to_a_definition_that_it_changed_brings_one_line(reader, project, agent):
-    write(project, "worker.py", "def other():\n    pass\n\ndef deliver(job):\n    record(job)\n")
-    Chat(reader).user(REQUEST).edit("worker.py", "    record(job)").agent(ENDING).feed()
-    assert agent.read("worker.py") == agent.edit("worker.py", old="    pass") == ""
-    [line] = agent.edit("worker.py", old="record(job)").splitlines()[2:-1]
-    assert line.startswith("deliver was changed") and entries_in(reader)[0].id in line
-    assert agent.edit("worker.py", old="record(job)") == ""
-    assert ENDING in agent("prompt", prompt=REPORT)
+    assert f" → {shown_from}" in call("topics", action="recent").text
 
 
 def test_what_was_done_last_tuesday_is_answered_three_ways(reader, agent, call, clock):

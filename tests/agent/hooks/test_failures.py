@@ -124,3 +124,14 @@ def test_a_setup_error_is_the_same_in_another_file_shell_or_task(one, other):
 )
 def test_a_test_quoted_code_or_helixs_own_text_is_no_setup_error(output):
     assert setup_error_in(output) is None
+
+
+@pytest.mark.parametrize(
+    "command", ["ls src/app/[slug]/page.tsx", "git add src/app/[slug]/page.tsx"]
+)
+@pytest.mark.parametrize("quoted", ["no matches found", "zsh: no matches found: app/[id]/route.ts"])
+def test_a_note_that_quotes_an_error_comes_whatever_path_it_names(agent, note, command, quoted):
+    wanted = note(f'Put routes with brackets in quotes, or the shell says "{quoted}".')
+    assert agent.fail("ls a", "ls: a: No such file or directory") == ""
+    text = agent.fail(command, "(eval):1: no matches found: src/app/[slug]/page.tsx")
+    assert shown(text) == [wanted]

@@ -1,10 +1,11 @@
 """Documents and commits that were fed in wholesale must do more to be shown than a note."""
 
 from tests.support.agent import Agent, shown
-from tests.support.transcripts import Chat
+from tests.support.processes import helix
 
 BILLING = "def charge_card(card):\n    return 1\n\n\ndef refund_order(order):\n    return 2\n"
 MAIL = "Outgoing mail is queued in Redis, and retried three times when the SMTP server is down"
+CLOSE = "is outgoing mail queued in Redis and retried when SMTP is down?"
 
 
 def test_a_file_never_gets_its_own_pieces(agent, fed, write):
@@ -22,33 +23,67 @@ def test_a_commit_does_not_come_merely_because_it_changed_the_file(agent, fed, n
     assert shown(agent.read("a.py")) == shown(Agent(agent.reader, "two").read("a.py")) == [wanted]
 
 
-def test_an_edit_brings_two_commits_at_most_that_name_its_code(agent, fed, write, reader):
+REASON = (
+    "Round down in refund_order\n"
+    + "The provider keeps amounts in whole cents, and rejects a refund above the charge. " * 8
+    + "So never round half up here, because the last cent is then refused."
+)
+
+
+def test_the_commit_on_the_function_in_a_bug_report_gives_its_whole_reason(agent, fed, write):
     write("a.py", BILLING)
-    ids = [fed(f"Fix refund_order, take {n}", "a.py", commit=True) for n in range(3)]
-    fed("Retry\nOnly charge_card does so.", "a.py", commit=True)
-    fed("Reword some messages", "a.py", commit=True)
-    assert agent.use("Read", file_path="a.py", offset=6, limit=1) == ""
-    assert shown(agent.edit("a.py", "return 2", "return 3")) == [ids[2], ids[1]]
-    assert agent.read("a.py") == ""
-    assert Agent(reader, "two").edit("a.py", "return 1", "return 0") == ""
+    fed(f"{REASON}\nAlso changed: b.py", "a.py", commit=True)
+    said = agent("prompt", prompt="refund_order pays one cent less than it should. Please fix it.")
+    assert REASON.partition("\n")[2] in said and "Also changed" not in said
 
 
-def test_only_a_search_for_a_name_in_its_heading_brings_another_files_piece(agent, fed, write):
+def test_a_commit_that_is_near_the_task_comes_when_its_file_is_read(agent, fed, write, reader):
+    write("a.py", BILLING)
+    text = "Always round down\nThe provider rejects a refund above the charge, even by one cent."
+    wanted = fed(text, "a.py", commit=True)
+    report = "Customers complain that they get a cent less back than they paid. Fix the refund."
+    assert shown(agent("prompt", prompt=report) + agent.read("a.py")) == [wanted]
+    other = Agent(reader, "two")
+    assert other("prompt", prompt="Add a dark theme to the header") + other.read("a.py") == ""
+
+
+def test_a_commit_that_names_a_definition_comes_with_its_lines(agent, fed, write, reader):
+    write("a.py", BILLING)
+    wanted = fed(REASON, "a.py", commit=True)
+    assert agent.read("a.py") == agent.edit("a.py", "return 1", "return 0") == ""
+    assert shown(agent.use("Read", file_path="a.py", offset=5, limit=2)) == [wanted]
+    assert shown(Agent(reader, "two").edit("a.py", "return 2", "return 3")) == [wanted]
+
+
+def test_a_document_that_only_mentions_a_name_never_comes(agent, fed, write):
     write("billing.py", BILLING)
-    wanted = fed("Using charge_card:\nIt retries twice.", "api.md")
-    fed("Tour:\nIn billing.py, try charge_card and refund_order.", "tour.md")
-    assert agent.read("billing.py") == agent.use("Grep", pattern="refund_order") == ""
-    assert shown(agent.use("Grep", pattern="charge_card")) == [wanted]
+    fed("Using charge_card:\nIt retries twice.", "api.md")
+    assert agent.read("billing.py") == agent.use("Grep", pattern="charge_card") == ""
 
 
-def test_a_prompt_needs_more_of_a_fed_entry_and_gets_one(agent, fed, note):
-    ids = {fed(f"{MAIL}{end}", "mail.md") for end in (".", ", or slow.")}
+def test_a_prompt_needs_more_of_a_document_than_of_a_note(agent, fed, note, reader):
+    piece = fed(MAIL, "mail.md")
     vague = "what happens to outgoing email when the SMTP server is unreachable?"
     assert agent("prompt", prompt=vague) == ""
-    [given] = shown(agent("prompt", prompt="is outgoing mail retried when SMTP is down?"))
-    assert given in ids
-    wanted = note(MAIL)
+    wanted = note(f"{MAIL}.")
     assert shown(agent("prompt", prompt=vague)) == [wanted]
+    assert shown(Agent(reader, "two")("prompt", prompt=CLOSE)) == [wanted, piece]
+
+
+def test_a_document_whose_file_is_gone_stops_before_any_job_has_run(fed, reader, project):
+    piece = fed(MAIL, "plan.md")
+    assert shown(Agent(reader, "one")("prompt", prompt=CLOSE)) == [piece]
+    (project / "plan.md").unlink()
+    assert Agent(reader, "two")("prompt", prompt=CLOSE) == ""
+
+
+def test_the_projects_commands_are_only_searched(agent, write):
+    write("Makefile", "test:\n\tpytest\nlint:\n\truff check\n")
+    helix("init")
+    assert (
+        agent("prompt", prompt="How to build, test and lint this project with the Makefile?") == ""
+    )
+    assert "make lint" in helix("search", "how to lint", "--expand").stdout
 
 
 def test_an_error_gets_only_a_fed_entry_that_quotes_it(agent, fed):
@@ -56,15 +91,6 @@ def test_an_error_gets_only_a_fed_entry_that_quotes_it(agent, fed):
     wanted = fed("Ports:\nOn `Address already in use`, stop the other server.", "run.md")
     assert agent.fail("make", "ModuleNotFoundError: No module named 'nope'") == ""
     assert shown(agent.fail("make", "OSError: [Errno 98] Address already in use")) == [wanted]
-
-
-def test_beside_a_remembered_fix_come_only_deliberate_notes(agent, fed, note, reader):
-    error = "OSError: Address already in use"
-    Chat(reader).stumble("make", error, "PORT=81 make").feed()
-    piece = fed("Ports:\nOn `Address already in use`, stop the other server.", "run.md")
-    wanted = note(f"{error} means that the dev server is still running")
-    _, *others = shown(agent.fail("make", error))
-    assert others == [wanted] and piece not in others
 
 
 def test_a_name_that_many_documents_use_still_brings_the_one_note_on_it(agent, fed, note, write):

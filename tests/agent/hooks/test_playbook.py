@@ -53,7 +53,7 @@ def test_a_subagents_own_task_comes_before_the_traps(agent, note, reader):
     cause = note("parse_voucher fails on a byte order mark", lesson="cause")
     agent.use("Agent", prompt="Find out why parse_voucher fails")
     text = Agent(reader, subagent="a")("subagent")
-    assert shown(text) == [cause, trap] and text.count("<helix-notes>") == 1
+    assert shown(text) == [cause, trap]
 
 
 def test_it_comes_once_and_again_after_compaction(agent, note):

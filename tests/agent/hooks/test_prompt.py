@@ -50,3 +50,31 @@ def test_a_disabled_hook_is_silent(agent, mail, note, user_home):
     note("Amounts are in cents", source="a.py")
     assert agent("prompt", prompt=QUESTION) == ""
     assert agent.read("a.py")
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "2026-03-01 10:11:12 outgoing mail queued, SMTP server down, retry 1 of three",
+        "[WARN] outgoing mail is queued: SMTP server down",
+        "```\noutgoing mail queued; the SMTP server is down\n```",
+        f"<task-notification>\n{QUESTION}\n</task-notification>",
+    ],
+)
+def test_what_was_pasted_or_wrapped_around_a_prompt_matches_nothing(agent, mail, pasted):
+    assert agent("prompt", prompt=f"{pasted}\nPlease fix this") == ""
+    assert shown(agent("prompt", prompt=f"{pasted}\n{QUESTION}")) == [mail]
+
+
+def test_a_pasted_error_brings_the_note_that_quotes_it(agent, note):
+    wanted = note("'database is locked' means that the dev server is still running")
+    prompt = "I get this:\nsqlite3.OperationalError: database is locked"
+    assert shown(agent("prompt", prompt=prompt)) == [wanted]
+
+
+@pytest.mark.parametrize("complaint", ["stop telling me that", "Don’t remind me of this again!"])
+def test_a_complaint_gets_the_way_to_mute_and_no_ask_for_a_rule(agent, mail, complaint):
+    agent("prompt", prompt=QUESTION)
+    said = agent("prompt", prompt=complaint)
+    assert "action=mute" in said and f"#{mail}" in said and "hooks.muted" in said
+    assert "store" not in said

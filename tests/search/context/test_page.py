@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from helix.clock import DAY
 from helix.entry.entry import Entry
-from helix.entry.kinds import Commit, Document, Fix, Trait, WebPage
+from helix.entry.kinds import Commit, Document, Fix, WebPage
 from helix.index.reader import open_reader
 from helix.index.view import View
 from helix.search.context.page import assemble
@@ -214,15 +214,9 @@ def test_an_empty_store_has_no_context(reader):
     assert assemble(reader, "anything", 8_000).text == ""
 
 
-def test_unasked_a_few_fed_entries_come_on_evidence_each_from_another_file(reader):
-    put(reader, notes(reader, 1, 200))
-    for file, text in zip("aabc", ("one", "two", "three", "four"), strict=True):
-        said, name = f"Vouchers expire at midnight in Lisbon, {text}", f"{file}.md"
-        put(reader, [Entry("docs", said, reader.now(), kind=Document(f"{name}"), source=name)])
-
-    def files(query):
-        entries = assemble(reader, query, 8_000, unasked=True).entries
-        return [found.entry.file for found in entries if found.entry.has(Trait.FED)]
-
-    assert files("") == files("midnight") == []
-    assert len(set(files("vouchers expire midnight lisbon"))) == 2
+def test_unasked_only_the_notes_that_a_gate_admits_come_and_nothing_fed(reader):
+    said = "Vouchers expire at midnight in Lisbon"
+    put(reader, [Entry("docs", said, reader.now(), kind=Document("a.md"), source="a.md")])
+    put(reader, [Entry("shop", f"{said}, {word}", reader.now()) for word in ("yes", "no")])
+    page = assemble(reader, said, 8_000, admits=lambda found: not found.entry.text.endswith("no"))
+    assert [found.entry.text for found in page.entries] == [f"{said}, yes"]
