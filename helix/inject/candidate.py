@@ -18,6 +18,7 @@ class Layer(StrEnum):
     QUOTE = "quote"  # the entry quotes the error, or was made from it
     # By a tool call
     CALL = journal.LESSON  # a lesson names the command or the edit as its moment
+    FAILURE = "failure"  # and that command has failed
     FILE = "file"
     SYMBOL = "symbol"
     STEM = "stem"
@@ -46,5 +47,5 @@ class Candidate(Struct, frozen=True):
     layer: Layer
     reason: str  # for `helix why`
     match: Match | None = None  # with the prompt or the error, if that found it
-    is_tied: bool = False  # its author named this file, or its folder
+    is_tied: bool = False  # its author named this file, its folder, or what the edit removes
     wrote_lines: bool = False  # it is about the very definitions that the call reads or changes

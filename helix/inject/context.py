@@ -56,6 +56,11 @@ class HookContext:
         return conversation_name(self.event.text("session_id"))
 
     @cached_property
+    def command(self) -> str:
+        """The shell command of the event's tool call, or ""."""
+        return self.event.part("tool_input").text("command")
+
+    @cached_property
     def may_keep_command(self) -> bool:
         """Whether the event's command and its error may be written down, as capture would them."""
         reader = self.reader
@@ -68,8 +73,7 @@ class HookContext:
             return False
         if Forgotten(reader, reader.view()).has(self.conversation_name):
             return False
-        command = self.event.part("tool_input").text("command")
-        places = places_in(command, self.event.text("cwd") or self.worktree.root)
+        places = places_in(self.command, self.event.text("cwd") or self.worktree.root)
         return not Switches(reader.home).keeps_out(places, time.time())
 
     def _is_private(self) -> bool:

@@ -1,5 +1,8 @@
 """Describe a candidate in numbers. Each is about 0 to 1, and none is a raw cosine."""
 
+import re
+
+from helix.entry.entry import Entry
 from helix.entry.kinds import Commit, Episode, Lesson, Trait
 from helix.index import keys
 from helix.inject.candidate import Candidate, Layer
@@ -15,6 +18,7 @@ MANY_GIFTS = 5  # beyond those
 MANY_WORDS = 8  # counted in words that a single entry has
 USUAL_CROWD = 0.25
 LONG_POINT = 1_500
+_QUOTED_COMMAND = re.compile(r"`(\S[^`\n]* [^`\n]+)`")
 _AT_START = (Layer.CONTEXT, Layer.IN_USE)
 
 
@@ -35,7 +39,9 @@ def features_of(context: HookContext, candidate: Candidate) -> Features:
         "given before": earlier_hook != "session" and layer is not Layer.IN_USE,
         "stale": bool(found.place.stale),
         "lesson": isinstance(kind, Lesson),
-        "decision": isinstance(kind, Lesson) and kind.category == "decision",
+        "decision": isinstance(kind, Lesson)
+        and kind.category == "decision"
+        and layer is not Layer.CALL,
         "commit": isinstance(kind, Commit),
         "document": entry.has(Trait.REPLACED) and not isinstance(kind, Commit),
     }
@@ -43,6 +49,8 @@ def features_of(context: HookContext, candidate: Candidate) -> Features:
         features |= {"match": match.strength, "name": bool(match.name)}
     elif layer not in _AT_START:
         features |= {"match": context.task.get(entry.id, 0), "no prompt": not conversation.prompts}
+    if layer is Layer.CALL and isinstance(kind, Lesson):
+        features |= {"trap": kind.category == "trap", "corrects": _corrects(entry, context.command)}
     # What came in wholesale touches on every subject of its project, so it has to stand out.
     if match and entry.has(Trait.BULK):
         features |= {
@@ -60,3 +68,9 @@ def features_of(context: HookContext, candidate: Candidate) -> Features:
             "receipt": opens_as_receipt(kind.conclusion),
         }
     return {name: round(float(value), 2) for name, value in features.items() if value}
+
+
+def _corrects(lesson: Entry, command: str) -> bool:
+    """Whether a lesson spells out a command that the call has not used."""
+    used = {*command.split(), "...", "…"}
+    return any(not used.issuperset(each.split()) for each in _QUOTED_COMMAND.findall(lesson.text))

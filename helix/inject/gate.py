@@ -27,22 +27,25 @@ WEIGHTS: dict[str, float] = {
     "words": 0.3,
     "behind": -1.0,  # the best of its kind
     "crowd": -0.6,  # several match as well, so the text means none of them
-    "no prompt": 0.7,  # so nothing speaks against it
+    "no prompt": 0.85,  # so nothing speaks against it
     # How it was found
     "tied": 1.0,
-    "removal layer": 0.5,
-    "quote layer": 1.1,
-    "lesson layer": 1.0,
+    "quote layer": 1.15,
+    "failure layer": 1.0,
+    "lesson layer": 0.9,
+    "corrects": 0.3,
+    "trap": -0.7,  # what a call brings arrives with its result, so a trap can wait for a failure
     "file layer": 0.25,
-    "coupled layer": 0.2,
+    "removal layer": 0.25,
     "history layer": 0.25,
+    "coupled layer": 0.2,
     "symbol layer": 0.15,
     "stem layer": 0.15,
-    "context layer": 0.7,
-    "working set layer": 1.1,
     "wrote lines": 0.15,
+    "context layer": 0.7,
+    "working set layer": 1.15,
     # What it is
-    "lesson": -0.3,
+    "lesson": -0.35,  # the likeliest ones are in the playbook already
     "decision": -0.15,  # a task that touches on one is often there to change it
     "commit": -0.15,
     "document": -0.5,  # the agent can read it itself

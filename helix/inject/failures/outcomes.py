@@ -10,7 +10,7 @@ from helix.inject.frame import joined
 from helix.inject.lessons import asks
 from helix.inject.packer import give
 from helix.inject.rules import reminders
-from helix.inject.sources import errors
+from helix.inject.sources import errors, moments
 from helix.store import journal
 
 
@@ -21,7 +21,11 @@ def failed(context: HookContext, run: Run | None, error: Error | None, output: s
     if run and error and context.may_keep_command:
         context.record(journal.FAILED, _masked(run.command), error.signature, _masked(error.text))
     ruled = reminders.on_error(context, output)
-    candidates = errors.on_error(context.reader, output, error)
+    reader = context.reader
+    candidates = [
+        *errors.on_error(reader, output, error),
+        *moments.on_failure(reader, context.command),
+    ]
     return joined(ruled, give(context, candidates, context.room - len(ruled) - 1))
 
 

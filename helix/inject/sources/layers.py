@@ -86,7 +86,7 @@ def on_symbols(
     for name, key in mentions.keyed(symbols).items():
         for found in _with_term(reader, key):
             if mentions.mentions_symbol(found.entry.text, name):
-                yield Candidate(found, layer, reason.format(name))
+                yield Candidate(found, layer, reason.format(name), is_tied=layer is Layer.REMOVAL)
 
 
 def on_stem(reader: Reader, path: str) -> Iterator[Candidate]:

@@ -16,8 +16,7 @@ MOST_MATCHED = 200  # the latest of those with one kind of moment
 def on_call(context: HookContext, command: str, edited: list[str]) -> list[Candidate]:
     """The lessons that name a command or an edit."""
     reader = context.reader
-    named = _with_moment(reader, *(RUN + program for program in programs_named(command)))
-    due = [found for found in named if runs_any(command, values(found.entry.moments, RUN))]
+    due = _naming(reader, command)
     for found in _with_moment(reader, EDIT) if edited else ():
         names = (name for path in edited for name in context.names_of(path))
         patterns = values(found.entry.moments, EDIT)
@@ -26,11 +25,22 @@ def on_call(context: HookContext, command: str, edited: list[str]) -> list[Candi
     return [Candidate(found, Layer.CALL, "a lesson for this call") for found in due]
 
 
+def on_failure(reader: Reader, command: str) -> list[Candidate]:
+    """The lessons that name a command which has failed, unless they are for a certain error."""
+    lessons = (each for each in _naming(reader, command) if not values(each.entry.moments, ERROR))
+    return [Candidate(found, Layer.FAILURE, "a lesson for this command") for found in lessons]
+
+
 def quoting(reader: Reader, output: str) -> list[Found]:
     """The lessons with an `error:` moment that the output holds, muted or not."""
     lessons = list(_with_moment(reader, ERROR))
     error = folded(output) if lessons else ""
     return [found for found in lessons if is_error_of(found.entry.moments, error)]
+
+
+def _naming(reader: Reader, command: str) -> list[Found]:
+    named = _with_moment(reader, *(RUN + program for program in programs_named(command)))
+    return [found for found in named if runs_any(command, values(found.entry.moments, RUN))]
 
 
 def _with_moment(reader: Reader, *moments: str) -> Iterator[Found]:

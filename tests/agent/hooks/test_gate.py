@@ -78,6 +78,17 @@ def test_a_removal_is_not_crowded_out_by_the_files_own_notes(reader, note, call,
     assert shown(said)[0] == wanted
 
 
+def test_a_preference_comes_at_its_command_and_a_trap_when_that_fails(reader, note):
+    when = ["run:bun test"]
+    preference = note("Run `bun verify` for all checks at once", lesson="preference", when=when)
+    trap = note("A stale dist makes `bun test` load old code", lesson="trap", when=when)
+    note("Install first", lesson="trap", when=[*when, "error:tsc: not found"])
+    agent = conversation(reader, ELSEWHERE)
+    assert shown(agent.use("Bash", command="bun test")) == [preference]
+    assert agent.succeed("bun test") == agent.fail("make", "KeyError: 'vat'") == ""
+    assert shown(agent.fail("bun test", "TypeError: total is not a function")) == [trap]
+
+
 def test_a_task_that_is_spelt_out_needs_a_closer_match(reader, note):
     wanted = note(MAIL)
     assert shown(conversation(reader)("prompt", prompt=NEAR_MAIL)) == [wanted]
