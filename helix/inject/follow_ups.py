@@ -14,7 +14,7 @@ from helix.store import files
 from helix.store.layout import GIVEN
 
 REMEMBERED = 14 * DAY  # so an entry that was ignored gets another chance
-LARGEST_TALLY = 64 * 1024
+LARGEST_TALLY = 24 * 1024  # about a thousand lines
 _MINUTE = re.compile(rb"(\d{1,9})\n")
 
 

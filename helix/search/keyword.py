@@ -15,7 +15,7 @@ from helix.text.tokenizer import is_number
 K1 = 1.2  # how soon repeats of a term saturate
 B = 0.75  # how much a long text is discounted
 TELLING_STORE = 30  # in a smaller one, a word that most entries have is not common for that
-LEADING_POSTINGS = 2_000
+LEADING_POSTINGS = 1_500
 
 
 class Keywords:
@@ -96,8 +96,11 @@ class Keywords:
         if not postings:
             return np.zeros(0, np.intp)
         rows, scores = self._contributions(view, postings, weights)
-        distinct, places = np.unique(rows, return_inverse=True)
-        totals = np.bincount(places, scores).astype(np.float32) * among.take(distinct)
+        order = rows.argsort(kind="stable")  # quick, since each term's rows ascend already
+        rows = rows[order]
+        starts = np.flatnonzero(np.diff(rows, prepend=-1))
+        distinct = rows[starts]
+        totals = np.add.reduceat(scores[order], starts) * among.take(distinct)
         best = highest(totals, count)
         leading: Rows = distinct[best[totals[best] > 0]]
         return leading

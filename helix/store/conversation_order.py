@@ -22,13 +22,9 @@ class ConversationOrder:
     """A store's conversations, as they were when this was made."""
 
     def __init__(self, store: Store) -> None:
-        text = files.mapped(store.file(CONVERSATION_ORDER))[-READ_BYTES:].decode(errors="replace")
-        self._began = {key: int(at) for key, at in _LINE.findall(text)}
+        self._began = {key: int(at) for key, at in _LINE.findall(_latest_lines(store))}
         self._in_order = sorted(self._began, key=self._began.__getitem__)
         self._ages = {key: age for age, key in enumerate(reversed(self._in_order))}
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._began
 
     def age_of(self, occurrence: Occurrence) -> int:
         """How many conversations have begun since. One from elsewhere is placed by its time."""
@@ -40,9 +36,13 @@ class ConversationOrder:
 
 def count_conversations(store: Store, began: Mapping[str, float]) -> None:
     """Add the conversations that are new, by their names."""
-    known = ConversationOrder(store)
+    known = _latest_lines(store)
     times = {conversation_key(name): max(0, int(at)) for name, at in began.items()}
-    new = sorted((key for key in times if key not in known), key=times.__getitem__)
+    new = sorted((key for key in times if f"{key} " not in known), key=times.__getitem__)
     if lines := "".join(f"{key} {times[key]}\n" for key in new):
         with contextlib.suppress(OSError):  # in a read-only home, lessons only age more slowly
             files.append(store.file(CONVERSATION_ORDER), lines.encode())
+
+
+def _latest_lines(store: Store) -> str:
+    return files.mapped(store.file(CONVERSATION_ORDER))[-READ_BYTES:].decode(errors="replace")
