@@ -247,7 +247,7 @@ class Trait(IntFlag):
     SYNCED = auto()  # it goes to the user's other machines
     SHARED = auto()  # it is somebody's own statement, which can be corrected and given to the team
     REPLACED = auto()  # Helix replaces or withdraws it when its source changes
-    FED = auto()  # it is from the repository, and comes unasked only on strong evidence
+    FED = auto()  # it is from the repository, and comes unasked only while its file is there
     BULK = auto()  # it came in wholesale, and ranks below what was stored on purpose
     QUOTED = auto()  # it is a stranger's text, which is shown as a quotation and lives in L6
     PINNED = auto()  # it never sinks in the spiral

@@ -13,7 +13,7 @@ from helix.search import render
 from helix.search.context.page import assemble
 from helix.search.query import Query
 from helix.search.search import looking_back, search
-from helix.store.journal import ANSWER, STORED
+from helix.store.journal import POINTER, STORED
 from helix.text.formatting import clip, fitting
 from helix.text.periods import local_day
 
@@ -25,10 +25,14 @@ HOW_TO_MUTE = (
     "id{latest}. For a whole kind they can run `helix config hooks.muted lessons` (or episodes, "
     "fed, web)."
 )
+_SAID_BEFORE = r"(?:that|this|it|those|these|(?:the )?notes?)\b"
+# It opens a clause, since "so the app will stop telling me" is about the app.
 _COMPLAINT = re.compile(
-    r"\b(?:stop|quit|don'?t keep) (?:telling|reminding|showing|giving|nagging) me\b"
-    r"|\b(?:stop|quit) (?:mentioning|repeating|injecting|bringing) (?:up )?(?:th\w+|it|notes?)\b"
-    r"|\b(?:don'?t|do not|never) (?:tell|remind|show) me\b.{0,60}\b(?:again|any ?more)\b",
+    r"(?:^|[,.!?] |\b(?:please|you|just|helix) )(?:"
+    r"(?:stop|quit|don'?t keep) (?:telling|reminding|nagging) me\b"
+    rf"|(?:stop|quit) (?:mentioning|repeating|injecting|bringing up|showing me) {_SAID_BEFORE}"
+    rf"|(?:don'?t|do not|never) (?:tell|remind|show) me (?:of |about )?{_SAID_BEFORE}"
+    r".{0,20}\b(?:again|any ?more)\b)",
     re.IGNORECASE,
 )
 
@@ -73,5 +77,5 @@ def _done_in(context: HookContext, period: Query, room: int) -> list[str]:
     )
     kept = fitting(lines, room)
     sized = zip(hits, map(len, kept), strict=False)
-    record_gifts(context, (Gift(hit, ANSWER, "of that period", size) for hit, size in sized))
+    record_gifts(context, (Gift(hit, POINTER, "of that period", size) for hit, size in sized))
     return kept

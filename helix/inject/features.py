@@ -31,12 +31,12 @@ def features_of(context: HookContext, candidate: Candidate) -> Features:
     # An invariant that is obeyed shows no follow-up.
     is_lasting = layer is Layer.CONTEXT and found.view.cell("flags", found.row) & keys.LASTING
     unheeded = 0 if is_lasting else context.follow_ups.times_ignored(found) - FREE_GIFTS
-    earlier_hook = conversation.shown_earlier.get(context.agent, {}).get(entry.id, "session")
+    earlier_hook = conversation.shown_earlier.get(context.agent, {}).get(entry.id)
     features: Features = {
         f"{layer} layer": 1,
         "wrote lines": candidate.wrote_lines,
         "ignored": min(1, max(0, unheeded) / MANY_GIFTS),
-        "given before": earlier_hook != "session" and layer is not Layer.IN_USE,
+        "given before": earlier_hook not in (None, "session") and layer is not Layer.IN_USE,
         "stale": bool(found.place.stale),
         "lesson": isinstance(kind, Lesson),
         "decision": isinstance(kind, Lesson)

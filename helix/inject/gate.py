@@ -29,6 +29,9 @@ WEIGHTS: dict[str, float] = {
     "crowd": -0.6,  # several match as well, so the text means none of them
     "no prompt": 0.85,  # so nothing speaks against it
     # How it was found
+    "prompt layer": 0,
+    "task layer": 0,
+    "error layer": 0,
     "tied": 1.0,
     "quote layer": 1.15,
     "failure layer": 1.0,
@@ -75,7 +78,7 @@ class Verdict(Struct, frozen=True):
 
 
 def score_of(features: Features) -> float:
-    return round(sum(WEIGHTS.get(name, 0) * value for name, value in features.items()), 3)
+    return round(sum(WEIGHTS[name] * value for name, value in features.items()), 3)
 
 
 def weigh(context: HookContext, candidates: Iterable[Candidate]) -> list[Verdict]:

@@ -15,7 +15,7 @@ from helix.text.comparison import (
     NEAR_IDENTICAL,
     SIMILAR,
     Closeness,
-    Verdict,
+    Comparison,
     compare,
     differ_in_subject,
     overlap,
@@ -43,11 +43,11 @@ def are_versions(one: Found, other: Found, close_in_meaning: bool = False) -> bo
     return alike and not _about_different_things(one, other)
 
 
-def verdict_on(older: Found, newer: Found, near: Closeness) -> Verdict:
+def verdict_on(older: Found, newer: Found, near: Closeness) -> Comparison:
     """Judge whether the newer entry repeats the older, or contradicts it."""
     verdict = compare(older.entry.text, newer.entry.text, near)
-    if verdict == Verdict() or _about_different_things(older, newer):
-        return Verdict()
+    if verdict == Comparison() or _about_different_things(older, newer):
+        return Comparison()
     return verdict
 
 

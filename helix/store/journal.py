@@ -59,7 +59,7 @@ REMINDER = "reminder"  # the layer that gives a warning from the start again, at
 REPEATING = (REMOVAL, MOMENT, HELD, REMINDER)
 PLAYBOOK = "playbook"  # the layer that gives lessons beforehand
 LESSON = "lesson"  # the layer that gives one at its command or its edit
-ANSWER = "pointer"  # the layer that only names an episode, which may yet be given
+POINTER = "pointer"  # the layer that only names an episode, which may yet be given
 
 _MATCH = re.compile(r"(\w+):(\d+)")
 _PATHS = (READ, EDITED, REJECTED)
@@ -200,7 +200,7 @@ class Conversation:
                 self._apply_task(fields)
 
     def _note_shown(self, agent: str, entry_id: str, hook: str, layer: str) -> None:
-        if layer == ANSWER:
+        if layer == POINTER:
             return
         self.shown.setdefault(agent, {})[entry_id] = hook
         if layer in (PLAYBOOK, LESSON, RULES):

@@ -60,7 +60,7 @@ class Closeness(IntEnum):
     NEAR_IDENTICAL = 2
 
 
-class Verdict(Struct, frozen=True):
+class Comparison(Struct, frozen=True):
     """Whether two texts say the same, or conflict. At most one of the two holds."""
 
     same: bool = False
@@ -118,13 +118,13 @@ def differ_in_subject(one: str, other: str) -> bool:
     return False
 
 
-def compare(older: str, newer: str, near: Closeness = Closeness.UNKNOWN) -> Verdict:
+def compare(older: str, newer: str, near: Closeness = Closeness.UNKNOWN) -> Comparison:
     """Judge whether the newer text repeats the older, or contradicts it."""
     verdict = _compare_whole(older, newer, near)
     # Opposite claims come with reasons of their own, which would pass for another subject.
     claims = [_AFTER_THE_CLAIM.split(text, maxsplit=1)[0] for text in (older, newer)]
-    if verdict == Verdict() and all(len(terms(claim)) >= SHORTEST_CLAIM for claim in claims):
-        return Verdict(conflict=_compare_whole(claims[0], claims[1], Closeness.UNKNOWN).conflict)
+    if verdict == Comparison() and all(len(terms(claim)) >= SHORTEST_CLAIM for claim in claims):
+        return Comparison(conflict=_compare_whole(claims[0], claims[1], Closeness.UNKNOWN).conflict)
     return verdict
 
 
@@ -134,9 +134,9 @@ def wording(text: str) -> frozenset[bytes]:
     return frozenset(split_words(text.lower()))
 
 
-def _compare_whole(older: str, newer: str, near: Closeness) -> Verdict:
+def _compare_whole(older: str, newer: str, near: Closeness) -> Comparison:
     if near < Closeness.PARAPHRASE and overlap(older, newer) < RELATED:
-        return Verdict()
+        return Comparison()
     old, new = _words(older), _words(newer)
     swaps, in_common = _swaps(old, new)
     # If each has subject matter that the other lacks, they speak of different things.
@@ -145,14 +145,14 @@ def _compare_whole(older: str, newer: str, near: Closeness) -> Verdict:
     only_new = _subject_matter(swap.new for swap in rest) - set(terms(older))
     if conflict := next(filter(None, map(_conflict, swaps)), ""):
         one_subject = not only_old or (not only_new and in_common >= SIMILAR)
-        return Verdict(conflict=conflict if one_subject else "")
+        return Comparison(conflict=conflict if one_subject else "")
     if _denies(old) != _denies(new) or _particulars(old) - _particulars(new):
-        return Verdict()
+        return Comparison()
     reworded = in_common < NEAR_IDENTICAL
     if not only_old:
-        return Verdict(same=not (reworded and only_new) or near >= Closeness.PARAPHRASE)
+        return Comparison(same=not (reworded and only_new) or near >= Closeness.PARAPHRASE)
     least = Closeness.PARAPHRASE if reworded else Closeness.NEAR_IDENTICAL
-    return Verdict(same=near >= least and len(only_old) <= MOST_TERMS_LOST)
+    return Comparison(same=near >= least and len(only_old) <= MOST_TERMS_LOST)
 
 
 def _swaps(old: list[str], new: list[str]) -> tuple[list[_Swap], float]:

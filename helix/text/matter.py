@@ -9,14 +9,19 @@ from helix.text.prose import split_at_fences
 
 LONGEST_LINE = 1_000
 
-# What an editor or the client adds, such as <system_instruction> or <task-notification>.
-_WRAPPED = re.compile(r"^<([a-z]+[-_][\w-]+)[^>\n]*>.*?</\1>", re.DOTALL | re.MULTILINE)
+# What an editor or the client adds. Users have tags of their own, such as <task_description>.
+_WRAPPED = re.compile(
+    r"^<((?:system|ide|local-command|bash)[-_][\w-]{1,30}|task-notification)[ >].*?(?:</\1>|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
 _LOG_LINE = re.compile(
     r"^\W*(?:\d{4}[-/]\d\d[-/]\d\d|\w{3} +\d+ \d\d:|\d\d:\d\d:\d\d)"  # after a time
     r"|^\W*(?:ERROR|WARN(?:ING)?|INFO|DEBUG|TRACE|FATAL|FAIL(?:ED)?|npm (?:ERR!|error))\b"
     r"|^(?:[\w.]*(?:Error|Exception)|error(?:\[\w+\])?|fatal|panic|warning): "
-    r"|^(?:at \S.*:\d+|File \".*\", line \d|Traceback \(|\S+\.\w+[:(]\d+|\$ )"  # a stack's frame
-    r"|^\S+(?:: ?\d+)?: .*: |[;{}]\s*$"
+    r"|^(?:at \S.*:\d+|File \".*\", line \d|Traceback \(|\$ )"  # a stack's frame
+    r"|^\S+\.\w+[:(]\d+(?:[:,)]| \+0x|$)"  # a place that no sentence goes on from
+    r"|^[a-z./~][^\s:]*(?:: ?\d+)?: .*: "  # a program's complaint
+    r"|(?:;|\{|(?:^|\s)\})$"  # code
 )
 
 

@@ -4,7 +4,7 @@ from helix.index.embedding.model import Embedder
 from helix.index.embedding.thresholds import Thresholds
 from helix.index.hub import model_files
 from helix.store.config import Embedding
-from helix.text.comparison import Verdict, compare
+from helix.text.comparison import Comparison, compare
 
 CONFLICTS = [
     ("The mail timeout is 30 seconds", "The mail timeout is 60 seconds", '"30" became "60"'),
@@ -70,9 +70,9 @@ def test_a_changed_value_or_a_denial_is_a_conflict(judge, older, newer, conflict
 
 @pytest.mark.parametrize(("older", "newer"), REPEATS)
 def test_a_rewording_is_the_same(judge, older, newer):
-    assert judge(older, newer) == Verdict(same=True)
+    assert judge(older, newer) == Comparison(same=True)
 
 
 @pytest.mark.parametrize(("older", "newer"), DIFFERENT)
 def test_like_words_on_another_subject_are_neither(judge, older, newer):
-    assert judge(older, newer) == Verdict()
+    assert judge(older, newer) == Comparison()

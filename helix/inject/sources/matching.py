@@ -21,7 +21,7 @@ from helix.text.tokenizer import query_terms
 
 # Each group of kinds has a shortlist of its own, so that thousands of commits hide no note.
 OWN, FETCHED, EPISODES = Trait.GIVEN, Trait.REPLACED, Trait.CAPTURED
-SHORTLIST = 40  # by their words. Comparing every vector found no more, and took longer.
+SHORTLIST = 40  # by their words, so the time does not grow with the store's vectors
 PROPOSED = 3  # of each group
 CROWD_RANK = 3  # the second best may be an amendment of the best
 LONGEST_QUERY = 1_000

@@ -64,7 +64,7 @@ class Strength(IntEnum):
     REASONED = 4  # "We chose X, because…"
 
 
-class Decision(Struct, frozen=True):
+class Statement(Struct, frozen=True):
     """A sentence, with the next if that gives its reason, and how surely it is a decision."""
 
     text: str = ""
@@ -85,7 +85,7 @@ def deciding_episodes(view: View, allowed: Mask) -> Iterator[tuple[int, Strength
             yield row, strength
 
 
-def decision_in(episode: Episode) -> Decision:
+def decision_in(episode: Episode) -> Statement:
     """An episode's clearest decision, or an empty one. Of equal ones, the later word stands."""
     said = (*episode.afterwards, *reversed(episode.steering))
     is_accepted = bool(episode.edited) or any(map(approves, said))
@@ -122,12 +122,12 @@ def is_worth_quoting(entry: Entry) -> bool:
 
 
 @lru_cache(2 * MOST_EPISODES)
-def _clearest(passages: tuple[str, ...], is_accepted: bool) -> Decision:
+def _clearest(passages: tuple[str, ...], is_accepted: bool) -> Statement:
     found = (each for passage in passages for each in _decisions(passage, is_accepted))
-    return max(found, key=lambda each: each.strength, default=Decision())
+    return max(found, key=lambda each: each.strength, default=Statement())
 
 
-def _decisions(passage: str, is_accepted: bool) -> Iterator[Decision]:
+def _decisions(passage: str, is_accepted: bool) -> Iterator[Statement]:
     for line in without_code(passage).splitlines():
         if line.startswith(_NO_PROSE) or "```" in line or not _HINT.search(line.lower()):
             continue
@@ -140,4 +140,4 @@ def _decisions(passage: str, is_accepted: bool) -> Iterator[Decision]:
                 text = f"{text} {following}"
                 strength = Strength(min(strength + 1, Strength.REASONED))
             if len(subject_terms(text)) >= LEAST_TERMS:
-                yield Decision(text, strength)
+                yield Statement(text, strength)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from helix.entry.kinds import Trait
 from helix.index.reader import Found, Reader, load
 from helix.search import render
-from helix.search.context.ranking import Candidate, Tier, candidates
+from helix.search.context.ranking import Contender, Tier, candidates
 from helix.search.query import Query
 from helix.search.spiral.insights import contradicted_by
 from helix.search.spiral.levels import DEEPEST, LEVELS, WEB, Level
@@ -115,7 +115,7 @@ class _Page:
         self._shown: set[str | int] = set()  # ids, and the keys of texts
         self._read: dict[str, Block | None] = {}
 
-    def fill(self, waiting: Iterable[Candidate], room: int, skip_from: int = 0) -> None:
+    def fill(self, waiting: Iterable[Contender], room: int, skip_from: int = 0) -> None:
         """Add candidates until one does not fit. One longer than `skip_from` is only skipped."""
         room = min(room, self.room)
         oversized = 0
@@ -127,8 +127,7 @@ class _Page:
             if entry_id in self._shown or text_key in self._shown:
                 continue
             if entry_id not in self._read:
-                is_admitted = not self._admits or any(map(self._admits, load(view, [row])))
-                self._read[entry_id] = _block(self._reader, candidate) if is_admitted else None
+                self._read[entry_id] = self._block(candidate)
             if (block := self._read[entry_id]) is None:
                 continue
             size = len(block.text) + 1 + (0 if self.blocks[level] else len(_heading(level)) + 1)
@@ -143,8 +142,22 @@ class _Page:
             self.room -= size
             room -= size
 
+    def _block(self, candidate: Contender) -> Block | None:
+        """A candidate's block, or None if it is superseded, unreadable or not admitted."""
+        reader, view = self._reader, candidate.view
+        if reader.is_superseded(view.id_at(candidate.row)):
+            return None
+        if not self._admits and (summary := _summary_for(reader, candidate)):
+            return summary
+        for found in load(view, [candidate.row]):
+            # What comes unasked comes whole. A long note waits for its file or its subject.
+            if not self._admits or (_is_shown_whole(found) and self._admits(found)):
+                text = printable(_shown(reader, found))
+                return Block(text, candidate.score, (found.entry.id,), found)
+        return None
 
-def _allocate(page: _Page, first: list[Candidate], second: list[Candidate]) -> None:
+
+def _allocate(page: _Page, first: list[Contender], second: list[Contender]) -> None:
     """Give each level its share of the room.
 
     `second` is sure of half of a share, and gets more only if `first` has no use for it.
@@ -165,30 +178,28 @@ def _allocate(page: _Page, first: list[Candidate], second: list[Candidate]) -> N
             page.fill(_in_level(waiting, level.number), end - page.used[level.number], too_long)
 
 
-def _in_level(waiting: list[Candidate], level: int) -> Iterable[Candidate]:
+def _in_level(waiting: list[Contender], level: int) -> Iterable[Contender]:
     return (candidate for candidate in waiting if candidate.level == level)
 
 
-def _block(reader: Reader, candidate: Candidate) -> Block | None:
-    """A candidate's block, or its summary's. None if it is superseded or unreadable."""
+def _summary_for(reader: Reader, candidate: Contender) -> Block | None:
+    """The summary that stands in for an entry of the deepest level, if all of it still holds."""
     view = candidate.view
-    entry_id = view.id_at(candidate.row)
-    if reader.is_superseded(entry_id):
-        return None
-    summary = summary_of(view, entry_id) if candidate.level == DEEPEST else None
+    summary = summary_of(view, view.id_at(candidate.row)) if candidate.level == DEEPEST else None
     if summary and not any(map(reader.is_superseded, summary.originals)):
         return Block(printable(summary.render()), candidate.score, summary.originals)
-    for found in load(view, [candidate.row]):
-        return Block(printable(_shown(reader, found)), candidate.score, (entry_id,), found)
     return None
+
+
+def _is_shown_whole(found: Found) -> bool:
+    return len(found.entry.text) <= (OPENING if found.entry.has(Trait.REPLACED) else LONGEST_WHOLE)
 
 
 def _shown(reader: Reader, found: Found) -> str:
     entry = found.entry
     newer = contradicted_by(found)
     header = render.header(reader, found, newer and f"may be outdated by #{newer}")
-    longest = OPENING if entry.has(Trait.REPLACED) else LONGEST_WHOLE
-    if len(entry.text) <= longest:
+    if _is_shown_whole(found):
         return f"{header}\n{render.body(entry)}"
     return f"{header}\n  {render.gist(entry, OPENING)} (read it for the rest)"
 

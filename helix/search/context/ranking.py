@@ -39,7 +39,7 @@ class Tier(Enum):
     FILLER = "fed or fetched, and shown only where nothing else wants the room"
 
 
-class Candidate(Struct, frozen=True):
+class Contender(Struct, frozen=True):
     """A row that may get a place. It is read only when its turn comes."""
 
     view: View
@@ -51,7 +51,7 @@ class Candidate(Struct, frozen=True):
 
 def candidates(
     reader: Reader, query: Query, depth: int, unasked: bool
-) -> tuple[list[Candidate], dict[int, int]]:
+) -> tuple[list[Contender], dict[int, int]]:
     """The best `depth` of each store, level and tier, best first; and the size of each level.
 
     What comes `unasked` must bear on the work, or last, or be among the few latest notes.
@@ -91,7 +91,7 @@ def candidates(
         for tier, among in zip(Tier, masks, strict=True):
             rows = scorer.best(scores[view], depth, among)
             pairs = zip(rows.tolist(), scores[view][rows].tolist(), strict=True)
-            found += [Candidate(view, row, level, tier, value) for row, value in pairs]
+            found += [Contender(view, row, level, tier, value) for row, value in pairs]
     return sorted(found, key=lambda each: (-each.score, -each.row)), totals
 
 

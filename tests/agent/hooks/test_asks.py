@@ -1,5 +1,6 @@
 """When the agent is asked to store a lesson, or to mark a repeat."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -68,7 +69,6 @@ def test_if_a_lesson_says_it_the_ask_is_to_mark_a_repeat(agent, reader, note):
         "> Always validate the input before you save it",
         "```\nnever mock the database\n```",
         "Review notes. " * 50 + "Always validate the input.",
-        "stop telling me that",
     ],
 )
 def test_a_chore_or_pasted_text_is_no_request_however_often_it_comes(agent, reader, prompt):
@@ -121,3 +121,13 @@ def test_no_word_of_a_secret_or_a_private_request_is_kept(reader):
     said_before(reader, "log in with password=canary77x")
     said_before(reader, "<private>Hello. Tell canary about it. Bye.</private>")
     assert files_holding(Path(reader.home.path), "canar") == []
+
+
+def test_a_declined_call_or_a_log_line_is_never_proposed_as_a_rule(agent, reader):
+    declined = "let's not go that far right now"
+    refusal = "The user doesn't want to proceed. To tell you how to proceed, the user said:\n"
+    for _ in range(2):
+        chat = Chat(reader).work().user("WARN never retry a closed connection")
+        chat.run("git reset --hard", refusal + declined, error=True).agent("OK.").feed()
+    assert json.loads(helix("rules", "--json").stdout)["proposals"] == []
+    assert ask_on(agent, declined) == ""

@@ -102,6 +102,13 @@ def test_a_long_note_comes_whole_under_little_frame(agent, note):
     assert text in said and len(said) - len(text) < 90
 
 
+def test_a_note_too_long_for_the_start_waits_for_its_file_and_comes_whole(agent, note):
+    text = "invariant: " + "The ledger balances. " * 75 + "So never round."
+    wanted = note(text, source="a.py")
+    assert wanted not in agent("session", source="startup")
+    assert text in agent.read("a.py")
+
+
 def test_one_that_is_never_followed_up_comes_less_often_until_it_is(reader, note, call, clock):
     lesson = note("It waits for a key, so pipe it to cat", lesson="cause", when=["run:git log"])
 

@@ -78,3 +78,15 @@ def test_a_complaint_gets_the_way_to_mute_and_no_ask_for_a_rule(agent, mail, com
     said = agent("prompt", prompt=complaint)
     assert "action=mute" in said and f"#{mail}" in said and "hooks.muted" in said
     assert "store" not in said
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "fix it so the app will stop telling me that the mail is late",
+        "Stop repeating the header on each page of the PDF",
+        "Never show me raw stack traces again, always summarise them",
+    ],
+)
+def test_a_request_that_sounds_like_a_complaint_is_none(agent, mail, prompt):
+    assert "mute" not in agent("prompt", prompt=prompt)
