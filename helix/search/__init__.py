@@ -4,5 +4,5 @@
 2. `scorer` weighs in what is known of the entries, by the weights of the purpose.
 3. It then orders them, and reads from the log only those that are wanted.
 
-The purposes are `search`, `context`, `briefing`, and the notes on a file in `inject/files`.
+The purposes are `search`, `context`, `briefing`, and the notes on a file in `inject/sources`.
 """
