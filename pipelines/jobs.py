@@ -6,7 +6,6 @@ from pipelines import (
     embed,
     evolve,
     insights,
-    refeed,
     reindex,
     relate,
     snapshot,
@@ -18,6 +17,7 @@ from pipelines.autotag import job as autotag
 from pipelines.capture import job as capture
 from pipelines.compress import job as compress
 from pipelines.enrich import job as enrich
+from pipelines.refeed import job as refeed
 
 _IN_ORDER = (
     reindex.JOB,

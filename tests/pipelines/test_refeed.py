@@ -1,17 +1,20 @@
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from helix.entry.entry import Entry
 from helix.entry.ids import COMMANDS_ID
+from helix.entry.kinds import Document
 from helix.index.reader import open_reader
 from helix.store.files import stamp_of
 from helix.store.home import Home
 from helix.store.layout import FED_FILES
 from helix.transfer.feed.files import feed_paths, feed_project
 from helix.writer.writer import Writer
-from pipelines import refeed as job
+from pipelines.refeed import job
 from pipelines.runtime.runner import Runner
 from tests.support.processes import helix, helix_bg, run
 from tests.support.release import unpack_release
@@ -47,6 +50,15 @@ def files():
 
 def commands():
     return open_reader().view().get(COMMANDS_ID)
+
+
+def compact(folder):
+    tool(folder, "topics", action="compact", log=True, apply=True)
+
+
+def add_worktree(project):
+    git(project, "worktree", "add", "-b", "other", other := project.parent / "other")
+    return other
 
 
 @pytest.fixture
@@ -197,7 +209,7 @@ def test_a_file_fed_with_an_encoding_keeps_its_letters(project, saved_as):
 
 
 @pytest.mark.parametrize("fault", ["binary", "pipe", "link", "loop"])
-def test_a_file_that_cannot_be_read_keeps_its_entries_until_it_can(fed, tmp_path, fault):
+def test_a_file_that_cannot_be_read_keeps_its_entries_until_it_can(fed, tmp_path, fault, caplog):
     before, path = entries(), fed / "docs/plan.md"
     path.unlink()
     if fault == "binary":
@@ -208,7 +220,9 @@ def test_a_file_that_cannot_be_read_keeps_its_entries_until_it_can(fed, tmp_path
         write(tmp_path, "diary.md", "# Diary\nPrivate.\n")
         path.symlink_to(tmp_path / "diary.md" if fault == "link" else path)
     refeed()
+    refeed()
     assert entries() == before
+    assert caplog.text.count("docs/plan.md is not fed again") == 1
     path.unlink()
     path.write_text(PLAN + "Soon.\n")
     refeed()
@@ -227,7 +241,8 @@ def test_the_commands_outlast_a_broken_manifest_and_keep_the_users_tags(project)
     assert "npm run check" in commands().text and "team" in commands().tags
 
 
-def test_a_switch_of_branch_and_back_restores_ids_tags_and_mutes(fed):
+@pytest.mark.parametrize("is_compacted", [False, True])
+def test_a_switch_of_branch_and_back_restores_ids_tags_and_mutes(fed, is_compacted):
     write(fed, "docs/plan.md", PLAN.replace("# Plan", "# Roadmap"))  # its id is of the old heading
     commit(fed)
     refeed()
@@ -241,21 +256,201 @@ def test_a_switch_of_branch_and_back_restores_ids_tags_and_mutes(fed):
     commit(fed)
     refeed()
     assert set(entries()) == {"Tax"}
+    if is_compacted:
+        compact(fed)
     git(fed, "switch", "main")
     refeed()
     assert {name: (e.id, e.tags, e.muted) for name, e in entries().items()} == before
 
 
-def test_a_file_that_any_worktree_has_is_not_gone(fed, tmp_path):
-    git(fed, "worktree", "add", "-b", "other", other := tmp_path.resolve() / "other")
-    (fed / "docs/plan.md").unlink()
-    write(other, "docs/guide.md", "# Tax\nVAT is 7.\n")
+def test_the_commands_keep_their_mute_through_an_absence_and_a_compaction(project):
+    write(project, "Makefile", "test:\n\tpytest\n")
+    init(project)
+    tool(project, "edit", action="mute", id=COMMANDS_ID)
+    (project / "Makefile").unlink()
+    refeed()
+    assert commands() is None
+    compact(project)
+    write(project, "Makefile", "test:\n\tpytest\n")
+    refeed()
+    assert commands().muted
+
+
+@pytest.mark.parametrize("name", ["guide", "plan"])
+def test_an_erased_piece_stays_away_when_its_file_and_heading_are_renamed(fed, name):
+    init(fed)
+    for heading in ("Plan", "Cart"):
+        tool(fed, "edit", action="delete", id=entries()[heading].id)
+    compact(fed)
+    git(fed, "mv", f"docs/{name}.md", "docs/new.md")
+    commit(fed)
+    path = fed / "docs/new.md"
+    edits = [("", ""), ("# Plan", "# Aim"), ("# Cart", "# Bag"), ("Move", "Put"), ("It e", "All e")]
+    for old, new in edits:
+        path.write_text(path.read_text().replace(old, new))
+        refeed()
+        assert set(entries()) == {"Tax", "Mail"}
+    ledger = Path(open_reader().view().store.file(FED_FILES)).read_text()
+    assert "Postgres" not in ledger and "expires" not in ledger
+
+
+@pytest.mark.parametrize("name", ["private/diary.md", ".private/diary.md", "untracked.md"])
+def test_an_import_does_not_make_the_job_read_a_private_file(fed, name):
+    write(fed, ".gitignore", "private/\n")
+    write(fed, name, "# Diary\nI am quitting.\n")
+    reader = open_reader()
+    theirs = Entry("x", "Theirs:\nA text.", reader.now(), source=f"{name}:1", kind=Document(name))
+    with Writer(reader).changing(reader.view()) as change:
+        change.add(theirs)
     before = entries()
     refeed()
-    assert entries() == before
-    git(fed, "worktree", "remove", "--force", other)
+    write(fed, name, "# Diary\nI am quitting soon.\n")
     refeed()
-    assert files() == {"docs/guide.md"}
+    assert entries() == before
+
+
+@pytest.mark.parametrize("named", [".", "docs", "docs/plan.md"])
+@pytest.mark.parametrize("folder", [".private", "docs/.private", "ignored"])
+def test_a_file_is_not_followed_into_a_private_folder(fed, named, folder):
+    feed(fed, named)
+    write(fed, ".gitignore", "ignored/\n")
+    (fed / folder).mkdir()
+    git(fed, "mv", "docs/plan.md", folder)
+    commit(fed)
+    refeed()
+    write(fed, f"{folder}/plan.md", PLAN + "# Secret\nFire Bob.\n")
+    refeed()
+    assert not {"Plan", "Secret"} & set(entries())
+
+
+@pytest.mark.parametrize("pattern", ["plan.md", "*.md"])
+@pytest.mark.parametrize("named", [".", "docs"])
+def test_a_file_that_git_now_ignores_is_no_longer_fed(fed, named, pattern):
+    feed(fed, named)
+    git(fed, "rm", "--cached", "docs/plan.md")
+    write(fed, ".gitignore", pattern)
+    write(fed, "docs/plan.md", "# Plan\nFire Bob.\n")
+    refeed()
+    assert "Plan" not in entries()
+
+
+@pytest.mark.parametrize("named", ["private", "private/plan.md", ".notes"])
+def test_a_private_file_or_folder_that_the_user_named_is_followed(project, named):
+    name = f"{named.partition('/')[0]}/plan.md"
+    write(project, ".gitignore", "private/\n")
+    write(project, name, PLAN)
+    feed(project, named)
+    init(project)
+    write(project, name, PLAN + "Soon.\n")
+    refeed()
+    assert "Soon." in entries()["Plan"].text
+
+
+def test_a_new_document_is_fed_only_once_git_tracks_it(fed):
+    init(fed)
+    write(fed, "diary.md", "# Diary\nI am quitting.\n")
+    git(fed, "switch", "-c", "other")
+    refeed()
+    assert "Diary" not in entries()
+    commit(fed)
+    refeed()
+    assert "Diary" in entries()
+
+
+def test_a_file_in_conflict_waits_until_it_is_resolved(fed):
+    write(fed, "Makefile", "test:\n\tpytest\n")
+    commit(fed)
+    init(fed)
+    git(fed, "branch", "other")
+    for branch in ("other", "main"):
+        git(fed, "switch", branch)
+        write(fed, "docs/plan.md", f"# Plan\nAs on {branch}.\n")
+        write(fed, "Makefile", f"test-{branch}:\n\tpytest\n")
+        commit(fed)
+    refeed()
+    before = entries()
+    subprocess.run(["git", "-C", fed, "merge", "other"], capture_output=True, check=False)
+    assert "<<<<<<<" in (fed / "docs/plan.md").read_text()
+    refeed()
+    assert entries() == before
+    write(fed, "docs/plan.md", "# Plan\nBoth.\n")
+    refeed()
+    assert "Both." in entries()["Plan"].text
+
+
+def test_a_committed_example_of_a_conflict_is_fed(fed):
+    write(fed, "docs/plan.md", PLAN + "```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n```\n")
+    commit(fed)
+    refeed()
+    assert "<<<<<<<" in entries()["Plan"].text
+
+
+def test_the_commands_follow_an_uncommitted_edit_in_a_monorepo(project):
+    write(project, "web/package.json", '{"scripts": {"lint": "eslint"}}')
+    init(project)
+    refeed()
+    write(project, "web/package.json", '{"scripts": {"check": "biome"}}')
+    refeed()
+    assert "npm run check" in commands().text
+
+
+@pytest.mark.parametrize("link, target", [("Makefile", "outside/Makefile"), ("web", "outside")])
+def test_no_command_is_read_through_a_link_out_of_the_project(fed, tmp_path, link, target):
+    init(fed)
+    write(tmp_path, "outside/Makefile", "test:\n\tpytest\n")
+    (fed / link).symlink_to(tmp_path / target)
+    commit(fed)
+    refeed()
+    assert commands() is None
+
+
+def test_a_deleted_file_goes_although_another_worktree_has_an_older_text(fed):
+    write(add_worktree(fed), "docs/guide.md", "# Tax\nVAT is 7.\n")
+    git(fed, "rm", "docs/plan.md")
+    commit(fed)
+    refeed()
+    assert files() == {"docs/guide.md"} and "19" in entries()["Tax"].text
+
+
+def test_after_init_in_a_linked_worktree_the_main_one_takes_over_what_it_changes(fed):
+    other = add_worktree(fed)
+    write(other, "docs/plan.md", PLAN + "Soon.\n")
+    write(other, "Makefile", "test:\n\tpytest\n")
+    init(other)
+    refeed()
+    assert "Soon." in entries()["Plan"].text and "make test" in commands().text
+    write(fed, "docs/plan.md", "# Plan\nStay on MySQL.\n")
+    write(fed, "docs/new.md", "# New\nSome words.\n")
+    write(fed, "Makefile", "lint:\n\truff\n")
+    (fed / "docs/guide.md").unlink()
+    commit(fed)
+    refeed()
+    write(other, "docs/plan.md", PLAN + "Later.\n")
+    refeed()
+    assert "MySQL" in entries()["Plan"].text and "make lint" in commands().text
+    assert files() == {"docs/plan.md", "docs/new.md", ""}
+
+
+def test_a_file_outlasts_a_move_of_its_worktree_but_not_its_removal(fed, tmp_path):
+    other = add_worktree(fed)
+    write(other, "draft.md", "# Draft\nFirst.\n")
+    write(other, "docs/plan.md", PLAN + "Soon.\n")
+    feed(other, "draft.md", "docs/plan.md")
+    git(fed, "worktree", "move", other, moved := tmp_path / "moved")
+    write(moved, "draft.md", "# Draft\nSecond.\n")
+    refeed()
+    assert "Second." in entries()["Draft"].text
+    git(fed, "worktree", "remove", "--force", moved)
+    refeed()
+    assert "Draft" not in entries() and "Soon." not in entries()["Plan"].text
+
+
+def test_nothing_is_dropped_while_git_fails(fed, caplog):
+    init(fed)
+    git(fed, "sparse-checkout", "set", "src")
+    (fed / ".git/index").write_bytes(b"junk")
+    refeed()
+    assert files() == {"docs/guide.md", "docs/plan.md"} and "index" in caplog.text
 
 
 def test_a_rename_leaves_no_copy_while_another_worktree_has_the_old_name(fed, tmp_path):

@@ -13,7 +13,11 @@ from helix.entry.ids import COMMANDS_ID
 from helix.entry.kinds import Document
 from helix.errors import HelixError
 from helix.text.categories import HOW_TO
+from helix.text.secrets import well_formed
 from helix.transfer.decoder import read_text
+from helix.transfer.feed.choices import restored, save_choices
+from helix.transfer.feed.conflicts import has_conflict_markers
+from helix.transfer.feed.ledger import read_ledger
 from helix.writer.writer import Writer
 
 HEADING = "How to build, test and lint this project:"
@@ -55,6 +59,8 @@ def feed_commands(writer: Writer, keeps_unread: bool = False) -> list[str]:
     text = describe_commands(Path(reader.worktree.root), unread)
     problems = [f"no commands were read from {name}: {cause}" for name, cause in unread.items()]
     view = reader.view()
+    if not text and (leaving := view.get(COMMANDS_ID)):
+        save_choices(writer, [leaving])
     with writer.changing(view) as change:
         stored = change.latest(COMMANDS_ID)
         if stored and (stored.modified or stored.is_marker):
@@ -67,23 +73,31 @@ def feed_commands(writer: Writer, keeps_unread: bool = False) -> list[str]:
         entry = Entry("commands", text, reader.now(), COMMANDS_ID, (HOW_TO.tag,), kind=Document())
         entry = change.validated(entry)
         if not stored or stored.text != entry.text:
-            before = view.latest(COMMANDS_ID) or entry  # with the user's tags and links
+            # The user's tags and links stay.
+            before = view.latest(COMMANDS_ID) or restored(view, entry, read_ledger(view.store))
             change.add(before.changed(text=entry.text, date=entry.date))
     return problems
 
 
-def command_files(root: Path) -> list[Path]:
-    """The files that the root's own commands depend on."""
+def command_folders(root: Path) -> tuple[str, ...]:
+    """The folders that the commands are read from, given from the root."""
+    parts = [] if _lines(root, root, {}) else filter(command_files, _parts(root))
+    names = (str(folder.relative_to(root)) for folder in (root, *parts))
+    return tuple(name for name in names if well_formed(name) == name)
+
+
+def command_files(folder: Path) -> list[Path]:
+    """The files that a folder's own commands depend on."""
     patterns = (*_FINDERS, *_NODE_RUNNERS, *_PYTHON_RUNNERS, _MISE_SCRIPTS)
-    return sorted(path for pattern in patterns for path in root.glob(pattern))
+    return sorted(path for pattern in patterns for path in folder.glob(pattern))
 
 
 def describe_commands(root: Path, unread: Unread) -> str:
     """The commands of the root, or if it has none, as in many a monorepo, those of its parts."""
-    lines = _lines(root, unread)
+    lines = _lines(root, root, unread)
     if not lines:
         for part in _parts(root):
-            lines += (f"in {part.relative_to(root)}, {line}" for line in _lines(part, unread))
+            lines += (f"in {part.relative_to(root)}, {line}" for line in _lines(root, part, unread))
     return "\n".join((HEADING, *lines[:MOST_LINES])) if lines else ""
 
 
@@ -92,10 +106,10 @@ def _parts(root: Path) -> list[Path]:
     return sorted(p for p in near if not _NO_PART.search(p.relative_to(root).as_posix()))
 
 
-def _lines(root: Path, unread: Unread) -> list[str]:
+def _lines(root: Path, folder: Path, unread: Unread) -> list[str]:
     """For each purpose, the commands of the surest source that has any."""
     found: dict[str, tuple[str, list[str]]] = {}
-    for name, commands in _sources(root, unread):
+    for name, commands in _sources(root, folder, unread):
         for command in sorted(dict.fromkeys(commands), key=len):
             if purpose := _purpose(command):
                 source, known = found.setdefault(purpose, (name, []))
@@ -117,15 +131,23 @@ def _purpose(command: str) -> str:
     return next(named, "")
 
 
-def _sources(root: Path, unread: Unread) -> Iterator[tuple[str, list[str]]]:
+def _sources(root: Path, folder: Path, unread: Unread) -> Iterator[tuple[str, list[str]]]:
     for pattern, commands_in in _FINDERS.items():
-        for path in sorted(root.glob(pattern), key=lambda path: (len(path.name), path.name)):
+        for path in sorted(folder.glob(pattern), key=lambda path: (len(path.name), path.name)):
             if path.is_file() and path.stat().st_size <= LARGEST_FILE:
-                name = str(path.relative_to(root))
+                name = str(path.relative_to(folder))
                 try:
-                    yield name, list(commands_in(root, read_text(str(path))))
+                    yield name, list(commands_in(folder, _source_text(root, path)))
                 except (HelixError, ValueError, yaml.YAMLError, RecursionError) as error:
                     unread[name] = str(error).partition("\n")[0]
+
+
+def _source_text(root: Path, path: Path) -> str:
+    if not path.resolve().is_relative_to(root.resolve()):
+        raise HelixError("a link leads out of the project")
+    if has_conflict_markers(text := read_text(str(path))):
+        raise HelixError("it has an unresolved merge conflict")
+    return text
 
 
 def _table(document: object, *path: str) -> dict[str, object]:

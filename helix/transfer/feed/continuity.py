@@ -2,11 +2,12 @@
 
 A passage takes that piece's id, so its links, its uses and its being superseded outlive a change
 to its text, to the headings above it or to its file's name. Equal texts pair off first, and then
-the most alike of the rest.
+the most alike of the rest. A piece whose text compaction has erased is known by its hashes.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from operator import attrgetter
 
 from msgspec import structs
 
@@ -21,13 +22,16 @@ from helix.text.comparison import share_in_common, wording
 from helix.text.names import tag_names
 from helix.transfer.feed import file_types
 from helix.transfer.feed.documents import heading_of
+from helix.transfer.feed.ledger import PieceHashes
 from helix.transfer.feed.splitter import Passage
 from helix.transfer.metadata import without_details
 
 EDIT_OVERLAP = 0.7  # the share of their words that a piece and an edit of it have in common
 
 
-def continued(reader: Reader, passages: list[Passage], stored: list[Found]) -> list[Passage]:
+def continued(
+    reader: Reader, passages: list[Passage], stored: list[Found], hashes: Mapping[str, PieceHashes]
+) -> list[Passage]:
     """The passages, each with the id of the piece that it continues, or with an unused one."""
     entries = [passage.entry for passage in passages]
     fed = (_as_fed(found.view, found.entry.id) or found.entry for found in stored)
@@ -39,6 +43,8 @@ def continued(reader: Reader, passages: list[Passage], stored: list[Found]) -> l
         # It may have left with another branch, and be back.
         used = set(ids.values())
         ids |= _matches(rest, (old for old in _withdrawn(reader) if old.id not in used))
+    if rest := [entry for entry in rest if entry.id not in ids]:
+        ids |= _erased_matches(reader, rest, hashes)
     taken = set(ids.values())
     for entry in rest:
         if entry.id in ids:
@@ -50,6 +56,11 @@ def continued(reader: Reader, passages: list[Passage], stored: list[Found]) -> l
         ids[entry.id] = entry_id
         taken.add(entry_id)
     return [structs.replace(p, entry=p.entry.changed(id=ids[p.entry.id])) for p in passages]
+
+
+def hashes_of(entry: Entry) -> PieceHashes:
+    """The hashes of a passage that still has the id which its file and its headings give it."""
+    return PieceHashes(body=id_for(_body(entry)), place=entry.id)
 
 
 def revision(reader: Reader, passage: Passage) -> Entry | None:
@@ -73,8 +84,8 @@ def revision(reader: Reader, passage: Passage) -> Entry | None:
     )
     if old.origin != entry.origin and old.topic == file_types.topic_of(old.file):
         new = new.changed(topic=entry.topic)
-    if _category(old) != _category(entry):
-        kept = (tag for tag in old.tags if tag not in _category(old))
+    if category_of(old) != category_of(entry):
+        kept = (tag for tag in old.tags if tag not in category_of(old))
         new = new.changed(tags=tag_names((*kept, *entry.tags)))
     return None if stored and new == old else new
 
@@ -97,6 +108,27 @@ def _matches(entries: list[Entry], stored: Iterable[Entry]) -> dict[str, str]:
             pair_off(zip(group, equals[shared], strict=False))
     if new and old:
         pair_off(_edits(list(new.values()), list(old.values())))
+    return ids
+
+
+def _erased_matches(
+    reader: Reader, entries: list[Entry], hashes: Mapping[str, PieceHashes]
+) -> dict[str, str]:
+    """Like `_matches`, for the deleted and withdrawn pieces that the log has no text of."""
+    view = reader.view()
+    new = {entry.id: hashes_of(entry) for entry in entries}
+    ids: dict[str, str] = {}
+    taken: set[str] = set()
+    for key in (attrgetter("body", "place"), attrgetter("body"), attrgetter("place")):
+        waiting = defaultdict[Hashable, deque[str]](deque)
+        for entry_id in new:
+            if entry_id not in ids:
+                waiting[key(new[entry_id])].append(entry_id)
+        for old_id, old in hashes.items():
+            equals = waiting.get(key(old))
+            if equals and not (old_id in taken or view.versions(old_id) or reader.find(old_id)):
+                ids[equals.popleft()] = old_id
+                taken.add(old_id)
     return ids
 
 
@@ -149,7 +181,7 @@ def _is_prose(entry: Entry) -> bool:
     return isinstance(kind, Document) and file_types.is_document(kind.path.removesuffix(".gz"))
 
 
-def _category(entry: Entry) -> tuple[str, ...]:
+def category_of(entry: Entry) -> tuple[str, ...]:
     """The tag that a piece has from its file's name or its heading."""
     opening = entry.text.partition("\n")[0]
     heading = heading_of(opening) if opening.endswith(":") else ""

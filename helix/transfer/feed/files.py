@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from helix.entry.entry import Entry
 from helix.entry.kinds import Document
@@ -14,20 +14,24 @@ from helix.index import keys
 from helix.index.reader import Found, Reader
 from helix.store.home import GLOBAL
 from helix.store.paths import is_within, real_path
-from helix.store.project import Project
+from helix.store.project import Project, find_project
 from helix.text.categories import DECISIONS
 from helix.text.formatting import plural
 from helix.text.secrets import well_formed
 from helix.transfer.bulk import Advance, chunks, unwatched
 from helix.transfer.decoder import read_text
 from helix.transfer.feed import file_types
+from helix.transfer.feed.choices import restored, save_choices
 from helix.transfer.feed.commands import feed_commands
-from helix.transfer.feed.continuity import continued, revision
+from helix.transfer.feed.continuity import continued, hashes_of, revision
 from helix.transfer.feed.history import commit_dates
 from helix.transfer.feed.ledger import (
+    WHOLE_PROJECT,
     FedFile,
     FedProject,
     changing_ledger,
+    head_signature,
+    read_ledger,
     signature_of,
     worktree_key,
 )
@@ -98,7 +102,8 @@ def feed_project(writer: Writer, advance: Advance = unwatched) -> FedFiles:
     report.notices += feed_commands(writer)
     with changing_ledger(writer) as ledger:
         writer.bind(writer.reader.view())
-        ledger.project = FedProject(worktree_key(project.root), takes_new_documents=True)
+        main_head = head_signature(find_project(_main_root(writer.reader)))
+        ledger.project = FedProject(worktree_key(project), main_head, takes_new_documents=True)
     return report
 
 
@@ -111,8 +116,8 @@ def feed_memory_folder(writer: Writer, folder: str, paths: list[str]) -> None:
     _feed(writer, listing, [real_path(folder)], unwatched, is_recorded=False)
 
 
-def feed_again(writer: Writer, encodings: Mapping[str, str], gone: Iterable[str]) -> None:
-    """Feed files, each in its encoding, and drop the pieces of those that are `gone`.
+def feed_again(writer: Writer, encodings: Mapping[str, str], gone: Iterable[str]) -> list[str]:
+    """Feed files, each in its encoding, and drop the pieces of the `gone` ones. Give any problems.
 
     No other file's pieces are touched, and nothing comes back that the user has deleted.
     """
@@ -120,13 +125,14 @@ def feed_again(writer: Writer, encodings: Mapping[str, str], gone: Iterable[str]
     passages = _read(writer, dict.fromkeys(encodings, ""), report, unwatched, encodings)
     earlier = [found for path in (*passages, *gone) for found in pieces_of(writer.reader, path)]
     _store(writer, passages, report, earlier, elsewhere=[], asked=set())
+    return report.problems
 
 
 def is_continued_in(writer: Writer, old_path: str, path: str, encoding: str) -> bool:
     """Whether a file has any of the pieces that were fed from another."""
     pieces = pieces_of(writer.reader, old_path)
     passages = _read(writer, {path: ""}, FedFiles(), unwatched, {path: encoding}).get(path, [])
-    ids = {passage.entry.id for passage in continued(writer.reader, passages, pieces)}
+    ids = {passage.entry.id for passage in continued(writer.reader, passages, pieces, {})}
     return any(piece.entry.id in ids for piece in pieces)
 
 
@@ -135,15 +141,23 @@ def project_documents(project: Project) -> list[str]:
     return [path for path, reason in _project_listing(project).items() if not reason]
 
 
+def feedable_files(project: Project, folder: str) -> list[str]:
+    """The files that `helix feed` or `helix init` may take from a folder."""
+    files = [path for path, reason in _listing(folder) if not reason]
+    return files + _hidden_guides(project)
+
+
 def _project_listing(project: Project) -> Reasons:
     listing = dict(_listing(project.root))
     for path, reason in listing.items():
         if not (reason or file_types.is_about_project(project.relative(path))):
             listing[path] = "code" if file_types.is_code(path) else "not about the project"
+    return listing | dict.fromkeys(_hidden_guides(project), "")
+
+
+def _hidden_guides(project: Project) -> list[str]:
     guide = os.path.join(project.root, HIDDEN_GUIDE)
-    if os.path.isfile(guide) and real_path(guide) == guide:
-        listing[guide] = ""
-    return listing
+    return [guide] if os.path.isfile(guide) and real_path(guide) == guide else []
 
 
 def _listing(folder: str) -> Iterator[tuple[str, str]]:
@@ -174,7 +188,7 @@ def _feed(
     reader = writer.reader
     report = FedFiles()
     # Taken first, so that an edit made while a file is read is seen by the job.
-    records = _records(reader.project, listing, encoding)
+    records = _records(reader.project, listing, named, encoding)
     passages = _read(writer, listing, report, advance, dict.fromkeys(listing, encoding))
     earlier = [found for path in passages for found in pieces_of(reader, path)]
     elsewhere: list[Found] = []  # of files that may have been renamed, though they were not named
@@ -187,20 +201,38 @@ def _feed(
     _store(writer, passages, report, earlier, elsewhere, asked)
     if passages and is_recorded and reader.view().store.scope != GLOBAL:
         with changing_ledger(writer) as ledger:
+            main_root = _main_root(reader)
             for path in passages:
-                ledger.files[reader.project.relative(path)] = records[path]
+                name = reader.project.relative(path)
+                main_signature = signature_of(os.path.join(main_root, name))
+                ledger.files[name] = structs.replace(records[path], main_signature=main_signature)
     advance(len(passages), len(passages))
     return report
 
 
-def _records(project: Project, listing: Reasons, encoding: str) -> dict[str, FedFile]:
+def _records(
+    project: Project, listing: Reasons, named: list[str], encoding: str
+) -> dict[str, FedFile]:
     """What the ledger is to say of each file that is to be fed."""
     records = {}
+    named_paths = set(named)
     for path in (path for path, reason in listing.items() if not reason):
         holder = project.holder(path)
-        root = holder.root if holder.identity == project.identity else project.root
-        records[path] = FedFile(worktree_key(root), signature_of(path), encoding)
+        key = worktree_key(holder if holder.identity == project.identity else project)
+        scope = _scope(project.relative(path), path, named_paths)
+        records[path] = FedFile(key, signature_of(path), scope=scope, encoding=encoding)
     return records
+
+
+def _scope(name: str, path: str, named: set[str]) -> str:
+    """The nearest `named` path at or above a file, spelled as the file's `name` is."""
+    while path not in named and name not in ("", "/"):
+        name, path = os.path.dirname(name), os.path.dirname(path)
+    return name or WHOLE_PROJECT
+
+
+def _main_root(reader: Reader) -> str:
+    return reader.view().store.root() or reader.project.root
 
 
 def _store(
@@ -213,16 +245,26 @@ def _store(
 ) -> None:
     """Write the passages over the pieces that they continue, and drop the other `earlier` ones."""
     reader = writer.reader
-    current = continued(reader, [*chain(*passages.values())], earlier + elsewhere)
+    remembered = read_ledger(reader.view().store)
+    read = [*chain(*passages.values())]
+    current = continued(reader, read, earlier + elsewhere, remembered.hashes)
     # What the user has deleted comes back only if they name its file.
     wanted = (
         p for p in current if p.entry.file in asked or not reader.view().is_dismissed(p.entry.id)
     )
-    fresh = list(filter(None, (revision(reader, passage) for passage in wanted)))
+    revised = filter(None, (revision(reader, passage) for passage in wanted))
+    fresh = [restored(reader.view(), entry, remembered) for entry in revised]
     report.unchanged = len(current) - len(fresh)
     ids = {passage.entry.id for passage in current}
     gone = [old.entry for old in earlier if old.view is reader.view() and old.entry.id not in ids]
+    if gone:
+        save_choices(writer, (piece for piece in gone if not piece.modified))
     _write(writer, fresh, gone, report)
+    if current:
+        with changing_ledger(writer) as ledger:
+            for passage, stored in zip(read, current, strict=True):
+                ledger.hashes[stored.entry.id] = hashes_of(passage.entry)
+                ledger.choices.pop(stored.entry.id, None)
     if fresh or gone:
         _link_records(writer)
 

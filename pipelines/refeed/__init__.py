@@ -1,0 +1,1 @@
+"""The refeed job: keep what was fed in step with the repository."""
