@@ -2,7 +2,8 @@
 
     score = Σ weight × feature
 
-`docs/quality.md` says how the weights were chosen, and `ops/bench` compares them with fitted ones.
+The weights are set by reasoning from model-labelled items. `ops/bench gate` compares them with
+fitted ones, and `docs/quality.md` has the result.
 """
 
 import os
@@ -33,22 +34,22 @@ WEIGHTS: dict[str, float] = {
     "task layer": 0,
     "error layer": 0,
     "tied": 1.0,
-    "quote layer": 1.15,
-    "failure layer": 1.0,
-    "lesson layer": 0.9,
-    "corrects": 0.3,
+    "quote layer": 1.2,
+    "failure layer": 1.05,
+    "lesson layer": 1.0,
+    "corrects": 0.4,  # it spells out another command than the one that is called
     "trap": -0.7,  # what a call brings arrives with its result, so a trap can wait for a failure
-    "file layer": 0.25,
-    "removal layer": 0.25,
+    "file layer": 0.35,
+    "removal layer": 0.35,
     "history layer": 0.25,
     "coupled layer": 0.2,
     "symbol layer": 0.15,
     "stem layer": 0.15,
     "wrote lines": 0.15,
     "context layer": 0.7,
-    "working set layer": 1.15,
+    "working set layer": 1.25,
     # What it is
-    "lesson": -0.35,  # the likeliest ones are in the playbook already
+    "lesson": -0.45,  # the likeliest ones are in the playbook already
     "decision": -0.15,  # a task that touches on one is often there to change it
     "commit": -0.15,
     "document": -0.5,  # the agent can read it itself

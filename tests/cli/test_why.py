@@ -52,7 +52,7 @@ def test_it_tells_what_the_gate_turned_down_and_the_parts_of_the_score(call, rea
     agent = Agent(reader)
     assert agent("prompt", prompt="Add a dark theme") == agent.read("a.py") == ""
     text = why()
-    assert "Turned down" in text and "score -0.10: file layer +0.25, lesson -0.35" in text
+    assert "Turned down" in text and "score -0.10: file layer +0.35, lesson -0.45" in text
     data = json.loads(why("--json"))
     [refused] = data["turned_down"]
     assert refused["id"] == entry_id and refused["score"] < data["threshold"]
