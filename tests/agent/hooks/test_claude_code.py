@@ -105,7 +105,7 @@ def test_each_hook_has_its_effect_when_headless(
     assert second.first_with(f"\n  {mail}") == 7
     # pre-compact, and session again
     assert second.first_with("Keep this working set too") == 8
-    assert "Files read: calc.py" in second.text_of(-1) and mail in second.text_of(-1)
+    assert "Files read: calc.py" in second.text_of(-1) and mail not in second.text_of(-1)
     hooks = {injection.hook for injection in recent_decisions(reader.home, reader.project, SHOWN)}
     assert hooks == {"session", "ambient", "error-context", "post-build", "prompt", "subagent"}
 
