@@ -81,6 +81,10 @@ class Episode(Kind, frozen=True):
     plan: str = ""  # that the user approved
     explanations: tuple[str, ...] = ()  # the agent's causes and reasons, from before the conclusion
 
+    def is_in_other_files(self, other: "Episode") -> bool:
+        """Whether both edited files, and none in common."""
+        return bool(self.edited and other.edited) and self.edited.keys().isdisjoint(other.edited)
+
     def text(self) -> str:
         """The entry's text, on labelled lines. A passage goes on in indented ones."""
         files = [

@@ -30,7 +30,7 @@ _SAID_BEFORE = r"(?:that|this|it|those|these|(?:the )?notes?)\b"
 _COMPLAINT = re.compile(
     r"(?:^|[,.!?] |\b(?:please|you|just|helix) )(?:"
     r"(?:stop|quit|don'?t keep) (?:telling|reminding|nagging) me\b"
-    rf"|(?:stop|quit) (?:mentioning|repeating|injecting|bringing up|showing me) {_SAID_BEFORE}"
+    rf"|(?:stop|quit|keep) (?:mentioning|repeating|injecting|bringing up|showing me) {_SAID_BEFORE}"
     rf"|(?:don'?t|do not|never) (?:tell|remind|show) me (?:of |about )?{_SAID_BEFORE}"
     r".{0,20}\b(?:again|any ?more)\b)",
     re.IGNORECASE,

@@ -22,9 +22,14 @@ _PASTED = re.compile(
 )
 _QUOTED = re.compile(r'"[^"\n]{12,}"|“[^”\n]{12,}”|(?<!\w)\'[^\n]{12,}\'(?!\w)')
 _INTRODUCED = re.compile(r":[ \t]*\n.*", re.DOTALL)  # what follows "Here is the README:"
+# An order goes on with the plain form of a verb. "Never called", "always getting a 500" and
+# "always off by one" report what happens.
+_REPORTS = (
+    r"\w+(?:ed|[^s]s)|\w{3,}ing|get|got|see|seen|saw|been|had|was|on|off|in|at|for|with|the|an?"
+)
 _LASTING = re.compile(
     r"(?:^|[,;] |\b(?:please|and|but|you must|we(?= \w+ (?:use|do)\b)) )(?:always|never(?! mind))\b"
-    r"(?! \w+(?:ed|[^s]s)\b)(?!.*\?$)"  # "never called" and "always fails" report what happens
+    rf"(?! (?:{_REPORTS})\b)(?!.*\?$)"
     r"|\b(?:from now on|going forward|don'?t ever|do not ever)\b",
     re.IGNORECASE,
 )

@@ -7,8 +7,11 @@ from helix.entry.kinds import Episode
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
 from helix.inject.sources import mentions
-from helix.inject.sources.matching import EPISODES, Ranking
+from helix.inject.sources.matching import EPISODES, SHORTLIST, Ranked, Ranking
+from helix.search.keyword import Keywords
 from helix.text.chatter import corrects, revokes, subject_terms
+from helix.text.reversals import READ_CHARACTERS, changed_in, settled_in
+from helix.text.tokenizer import query_terms
 
 MOST_COMPARED = 8
 MOST_REVISIONS = 5  # in a row
@@ -30,7 +33,11 @@ def last_word_on(reader: Reader, found: Found) -> Found:
     for _ in range(MOST_REVISIONS):
         if not isinstance(episode := found.entry.kind, Episode):
             break
-        later = [*_revising(reader, found, episode), *_reversing_at_once(found, episode)]
+        later = [
+            *_revising(reader, found, episode),
+            *_taking_back(found, episode),
+            *_reversing_at_once(found, episode),
+        ]
         if not later:
             break
         found = max(later, key=lambda each: each.entry.progress)
@@ -38,22 +45,40 @@ def last_word_on(reader: Reader, found: Found) -> Found:
 
 
 def _revising(reader: Reader, found: Found, old: Episode) -> Iterator[Found]:
-    """The later episodes that are on the same matter, or near it and say that they change it."""
-    thresholds, settled = reader.thresholds, f"{old.request}\n{old.conclusion}"
+    """The later episodes that are on the same matter, or that name it and change course."""
+    nearest = Ranking(reader, f"{old.request}\n{old.conclusion}", EPISODES).groups[EPISODES]
     names = mentions.rare_names(old.conclusion)
-    for near in Ranking(reader, settled, EPISODES).groups[EPISODES][:MOST_COMPARED]:
+    for near in nearest[:MOST_COMPARED]:
         for other in load(near.view, [near.row]):
             new = other.entry.kind
             if not (isinstance(new, Episode) and other.entry.progress > found.entry.progress):
                 continue
-            is_near = near.cosine >= thresholds.revisited or (
-                near.has_no_vector and near.words >= LEAST_SHARED_TERMS
-            )
-            is_near = is_near and not _are_in_other_files(new, old)
             is_named = any(mentions.mentions_symbol(new.request, name) for name in names)
-            is_same_matter = is_near and near.cosine >= thresholds.same_matter
-            if is_same_matter or (is_near and _says_it_changes(new)) or (is_named and _turns(new)):
+            is_return = _returns_to_it(reader, near, new) and not new.is_in_other_files(old)
+            if is_return or (is_named and _turns(new)):
                 yield other
+
+
+def _returns_to_it(reader: Reader, near: Ranked, new: Episode) -> bool:
+    """Whether an episode is on the same matter, or is near it and says that it changes course."""
+    thresholds = reader.thresholds
+    is_near = near.cosine >= thresholds.revisited or (
+        near.has_no_vector and near.words >= LEAST_SHARED_TERMS
+    )
+    return near.cosine >= thresholds.same_matter or (is_near and _says_it_changes(new))
+
+
+def _taking_back(found: Found, old: Episode) -> Iterator[Found]:
+    """The later episodes that removed or set anew what this one settled, whatever their matter."""
+    view, settled = found.view, settled_in(old.conclusion)
+    keywords = Keywords([view], query_terms(old.conclusion[:READ_CHARACTERS]), episodes=True)
+    since = view.arrays.having(EPISODES) & (view.arrays["date"] >= found.entry.date)
+    for other in load(view, keywords.leading(view, since, SHORTLIST).tolist()):
+        new = other.entry.kind
+        if not (isinstance(new, Episode) and other.entry.progress > found.entry.progress):
+            continue
+        if settled & changed_in(new.conclusion) and not new.is_in_other_files(old):
+            yield other
 
 
 def _reversing_at_once(found: Found, old: Episode) -> Iterator[Found]:
@@ -66,10 +91,6 @@ def _reversing_at_once(found: Found, old: Episode) -> Iterator[Found]:
         shared = subject_terms(new.conclusion) & subject_terms(old.conclusion)
         if len(shared) >= LEAST_SHARED_TERMS or not new.edited.keys().isdisjoint(old.edited):
             yield following
-
-
-def _are_in_other_files(new: Episode, old: Episode) -> bool:
-    return bool(new.edited and old.edited) and new.edited.keys().isdisjoint(old.edited)
 
 
 def _says_it_changes(episode: Episode) -> bool:

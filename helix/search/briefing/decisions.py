@@ -16,6 +16,7 @@ from helix.search.keyword import Keywords
 from helix.text.categories import DECISIONS, cue_terms, has_cue
 from helix.text.chatter import approves, subject_terms
 from helix.text.prose import split_sentences, without_code
+from helix.text.reversals import changed_in, settled_in
 
 MOST_EPISODES = 400  # of the latest, and as many of those with the best cues
 LEAST_TERMS = 4  # "go with option 1" says nothing outside its conversation
@@ -72,17 +73,23 @@ class Statement(Struct, frozen=True):
 
 
 def deciding_episodes(view: View, allowed: Mask) -> Iterator[tuple[int, Strength]]:
-    """The row of each episode in which something was decided, and the decision's strength."""
+    """The row of each episode with a decision that still stands, and the decision's strength."""
     rows = np.flatnonzero(allowed & view.arrays.of_kind(Episode))
     if len(rows) > MOST_EPISODES:
         cued = Keywords([view], cue_terms(DECISIONS), episodes=True).scores(view)
         best = [rows[by[rows].argsort()[-MOST_EPISODES:]] for by in (view.arrays["date"], cued)]
         rows = np.union1d(*best)
-    for row in rows.tolist():
-        entry = view.entry(row)
-        episode = entry.kind if entry else None
-        if isinstance(episode, Episode) and (strength := decision_in(episode).strength):
-            yield row, strength
+    entries = {row: entry for row in rows.tolist() if (entry := view.entry(row))}
+    changing: dict[str, list[Episode]] = {}  # by what they changed: the later episodes
+    for row in sorted(entries, key=lambda row: entries[row].progress, reverse=True):
+        if not isinstance(episode := entries[row].kind, Episode):
+            continue
+        if (decision := decision_in(episode)).strength:
+            later = (each for term in settled_in(decision.text) for each in changing.get(term, ()))
+            if all(each.is_in_other_files(episode) for each in later):
+                yield row, decision.strength
+        for term in changed_in(episode.conclusion):
+            changing.setdefault(term, []).append(episode)
 
 
 def decision_in(episode: Episode) -> Statement:

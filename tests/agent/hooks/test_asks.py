@@ -87,6 +87,11 @@ def test_a_chore_or_pasted_text_is_no_request_however_often_it_comes(agent, read
         "The helper is defined but never called",
         "we never get the webhook in staging",
         "Bug: always null for guest users",
+        "Always getting a 500 on /orders since this morning",
+        "always get logged out after 5 minutes",
+        "Never seen this error before: the cart is empty after login",
+        "The total is wrong. Always off by one cent.",
+        "Checkout hangs on Safari, never on Chrome",
     ],
 )
 def test_a_bug_report_or_a_quotation_is_no_correction(agent, prompt):

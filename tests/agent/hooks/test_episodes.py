@@ -82,6 +82,37 @@ def test_a_setting_that_was_renamed_or_reversed_does_not_come_back_as_current(
     assert ending in said and DECIDED[1] not in said
 
 
+@pytest.mark.parametrize(
+    ("question", "decided", "request_", "ending"),
+    [
+        (
+            "The importer is slow, how many workers should it use?",
+            "I set `IMPORT_WORKERS = 8`, because the feed has eight shards.",
+            "The database is overloaded at night, lower that",
+            "`IMPORT_WORKERS` is now 2.",
+        ),
+        (
+            "Which library should we use for address validation?",
+            "We chose libpostal for address validation, because it works offline.",
+            "The Docker image is 2 GB, shrink it",
+            "I replaced libpostal with an API, because its data was most of the image.",
+        ),
+        (
+            "Order mails get lost when the SMTP server is down",
+            "I enabled automatic retries, because the server restarts each night.",
+            "Customers get every confirmation twice",
+            "I turned the retries off again.",
+        ),
+    ],
+)
+def test_nor_does_one_that_changed_in_other_work(reader, question, decided, request_, ending):
+    Chat(reader, at=reader.now() - clocks.DAY).work(question, decided, "config.py").feed()
+    assert decided in Agent(reader, "before")("prompt", prompt=question)
+    Chat(reader).work(request_, ending, "config.py").feed()
+    said = Agent(reader, "after")("prompt", prompt=question)
+    assert ending in said and decided not in said
+
+
 def test_a_later_conversation_on_another_matter_does_not_take_its_place(chat, reader, agent):
     Chat(reader).work("Rename the invoice template", "It is `bill.html` now.", "bill.html").feed()
     assert ENDING in agent("prompt", prompt=REPORT)

@@ -72,7 +72,10 @@ def test_a_pasted_error_brings_the_note_that_quotes_it(agent, note):
     assert shown(agent("prompt", prompt=prompt)) == [wanted]
 
 
-@pytest.mark.parametrize("complaint", ["stop telling me that", "Don’t remind me of this again!"])
+@pytest.mark.parametrize(
+    "complaint",
+    ["stop telling me that", "Don’t remind me of this again!", "you keep showing me that note"],
+)
 def test_a_complaint_gets_the_way_to_mute_and_no_ask_for_a_rule(agent, mail, complaint):
     agent("prompt", prompt=QUESTION)
     said = agent("prompt", prompt=complaint)

@@ -98,3 +98,11 @@ def test_a_receipt_a_question_advice_a_diagnosis_or_code_decides_nothing(conclus
 def test_a_reason_in_the_next_sentence_is_quoted_too():
     said = "We went with Postgres for invoices. It lets two workers write at once."
     assert decision_in(Episode(conclusion=f"Tests pass. {said} Bye.")).text == said
+
+
+def test_a_decision_that_was_taken_back_later_is_left_out(call, reader):
+    cache = "We chose Redis for the thumbnail cache, because the web servers share it."
+    earlier, later = "I removed Postgres from the old image.", "I removed Redis."
+    add(reader, *map(episode, (earlier, CHOICE, cache, later), range(1, 5)))
+    text = call("brief", query="decisions").text
+    assert CHOICE in text and cache not in text
