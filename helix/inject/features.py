@@ -28,9 +28,12 @@ def features_of(context: HookContext, candidate: Candidate) -> Features:
     # A lesson's source only says where it was learned. A note's was chosen, so that it comes there.
     if candidate.is_tied and not isinstance(kind, Lesson):
         return {"tied": 1}
-    # An invariant that is obeyed shows no follow-up.
+    category = kind.category if isinstance(kind, Lesson) else ""
+    is_lesson_at_call = layer is Layer.CALL and isinstance(kind, Lesson)
+    corrects = is_lesson_at_call and _corrects(entry, context.command)
     is_lasting = layer is Layer.CONTEXT and found.view.cell("flags", found.row) & keys.LASTING
-    unheeded = 0 if is_lasting else context.follow_ups.times_ignored(found) - FREE_GIFTS
+    # An invariant or a correction that is obeyed shows no follow-up, and is still needed.
+    unheeded = 0 if is_lasting or corrects else context.follow_ups.times_ignored(found) - FREE_GIFTS
     earlier_hook = conversation.shown_earlier.get(context.agent, {}).get(entry.id)
     features: Features = {
         f"{layer} layer": 1,
@@ -39,9 +42,7 @@ def features_of(context: HookContext, candidate: Candidate) -> Features:
         "given before": earlier_hook not in (None, "session") and layer is not Layer.IN_USE,
         "stale": bool(found.place.stale),
         "lesson": isinstance(kind, Lesson),
-        "decision": isinstance(kind, Lesson)
-        and kind.category == "decision"
-        and layer is not Layer.CALL,
+        "decision": category == "decision" and not is_lesson_at_call,
         "commit": isinstance(kind, Commit),
         "document": entry.has(Trait.REPLACED) and not isinstance(kind, Commit),
     }
@@ -49,8 +50,8 @@ def features_of(context: HookContext, candidate: Candidate) -> Features:
         features |= {"match": match.strength, "name": bool(match.name)}
     elif layer not in _AT_START:
         features |= {"match": context.task.get(entry.id, 0), "no prompt": not conversation.prompts}
-    if layer is Layer.CALL and isinstance(kind, Lesson):
-        features |= {"trap": kind.category == "trap", "corrects": _corrects(entry, context.command)}
+    if is_lesson_at_call:
+        features |= {"trap": category == "trap", "corrects": corrects}
     # What came in wholesale touches on every subject of its project, so it has to stand out.
     if match and entry.has(Trait.BULK):
         features |= {

@@ -206,7 +206,7 @@ def run(bench: Bench) -> None:
 def _against_floors(race: Race) -> None:
     search, prompt, floor = race.meaning()
     race.row("Hybrid search; an empty call and an embedding", [search, floor], 1.3, 1.3, 1.3)
-    race.row("Prompt hook; the same", [prompt, floor], None, 2, 3)
+    race.row("Prompt hook; the same", [prompt, floor], None, None, 1.5)
     race.row("Start to first answer; an empty SDK server", race.start(), 1.2, 1.2, 1.2)
 
 

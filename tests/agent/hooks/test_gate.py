@@ -125,6 +125,13 @@ def test_one_that_is_never_followed_up_comes_less_often_until_it_is(reader, note
     assert times_given(1) == 1
 
 
+def test_a_correction_comes_for_as_long_as_the_call_needs_it(reader, note, clock):
+    lesson = note("Run `bun verify` in its place", lesson="preference", when=["run:bun test"])
+    for _ in range(10):
+        clock.advance(minutes=5)
+        assert shown(conversation(reader, ELSEWHERE).use("Bash", command="bun test")) == [lesson]
+
+
 @pytest.fixture
 def one_of_each(reader, note, fed):
     """By each kind's name in the setting: what an agent is given of it."""
