@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, Self, Union, get_args
 from msgspec import Struct, structs
 
 _CONCLUSION = "\nConclusion:\n"
+ALSO_CHANGED = "\nAlso changed: "  # opens the last line of a fed commit
 _GOES_ON = "\n  "
 _LABEL = re.compile(r"\n(?!  )")  # the line break before one
 _EDITED_FILE = re.compile(r"([^;]+?)(?: \(((?:[^()]|\(\))*)\))?(?:; |$)")

@@ -4,6 +4,7 @@ import re
 
 from msgspec import structs
 
+from helix.inject.candidate import Layer
 from helix.inject.context import HookContext
 from helix.inject.episodes import resume
 from helix.inject.frame import FRAME_CHARACTERS, framed
@@ -54,7 +55,7 @@ def answer_to(context: HookContext, prompt: str, room: int) -> str | None:
 def asked_context(context: HookContext, query: str) -> str:
     """The assembled context, for the slash command."""
     page = assemble(context.reader, query, SESSION_CHARACTERS - FRAME_CHARACTERS, by_meaning=True)
-    gifts = (Gift(found, "context", "asked for", size) for found, size in page.sizes.items())
+    gifts = (Gift(found, Layer.CONTEXT, "asked for", size) for found, size in page.sizes.items())
     record_gifts(context, gifts)
     return framed(page.text or "None.")
 

@@ -2,7 +2,7 @@
 
 from helix import clock
 from helix.entry.entry import Entry
-from helix.entry.kinds import Commit, Episode
+from helix.entry.kinds import ALSO_CHANGED, Commit, Episode
 from helix.index.reader import Reader
 from helix.inject.candidate import Candidate, Layer
 from helix.inject.frame import CUT, characters_in
@@ -17,7 +17,6 @@ SAID_CHARACTERS = 200
 SHORTEST_REASON = 200
 MARGINS = 30  # the indents and the label of the lines that may be added
 READ_CHARACTERS = 10 * EVENT_CHARACTERS  # of a text that has to be shortened
-ALSO_CHANGED = "\nAlso changed: "  # the last line of a fed commit
 
 
 def block_of(reader: Reader, candidate: Candidate, room: int | None = None) -> str:

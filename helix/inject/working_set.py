@@ -19,9 +19,8 @@ def working_set(context: HookContext) -> list[str]:
     lists = {"Files edited": edited, "Files read": read}
     lines = [f"{name}: {', '.join(paths)}" for name, paths in lists.items() if paths]
     # Once something has passed, that may have been the same work in a corrected form.
-    for command, failure in (
-        list(conversation.failing.items())[-1:] if conversation.is_stuck else ()
-    ):
+    if conversation.is_stuck:
+        command, failure = next(reversed(conversation.failing.items()))
         lines.append(f"Still failing: `{command}`, with {' '.join(failure.error.split())}")
     return [clip(line, LONGEST_LINE) for line in lines]
 

@@ -50,7 +50,7 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
     reader = context.reader
     candidates: list[Candidate] = []
     if not reader.is_empty:
-        candidates += tool_calls.on_command(context, given.text("command"), targets)
+        candidates += tool_calls.on_command(context, targets)
     more = 0
     for named in (*targets.edited, *targets.read)[: tool_calls.MOST_FILES]:
         absolute, is_edited = context.absolute(named), named in targets.edited
@@ -66,7 +66,7 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
             if owner.is_empty:
                 continue
             notes, source = notes_on(owner, paths), read_source(absolute, always=is_edited)
-            candidates += tool_calls.on_file(context, owner, paths, source)
+            candidates += tool_calls.on_file(context, notes, source)
             more += notes.more
             if is_edited:
                 record_uses(notes.describing(source, given.text("old_string")), reader.now())

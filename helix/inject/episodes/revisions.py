@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from helix.entry.kinds import Episode
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
+from helix.index.view import View
 from helix.inject.sources import mentions
 from helix.inject.sources.matching import EPISODES, SHORTLIST, Ranked, Ranking
 from helix.search.keyword import Keywords
@@ -49,10 +50,7 @@ def _revising(reader: Reader, found: Found, old: Episode) -> Iterator[Found]:
     nearest = Ranking(reader, f"{old.request}\n{old.conclusion}", EPISODES).groups[EPISODES]
     names = mentions.rare_names(old.conclusion)
     for near in nearest[:MOST_COMPARED]:
-        for other in load(near.view, [near.row]):
-            new = other.entry.kind
-            if not (isinstance(new, Episode) and other.entry.progress > found.entry.progress):
-                continue
+        for other, new in _later_than(found, near.view, [near.row]):
             is_named = any(mentions.mentions_symbol(new.request, name) for name in names)
             is_return = _returns_to_it(reader, near, new) and not new.is_in_other_files(old)
             if is_return or (is_named and _turns(new)):
@@ -73,10 +71,7 @@ def _taking_back(found: Found, old: Episode) -> Iterator[Found]:
     view, settled = found.view, settled_in(old.conclusion)
     keywords = Keywords([view], query_terms(old.conclusion[:READ_CHARACTERS]), episodes=True)
     since = view.arrays.having(EPISODES) & (view.arrays["date"] >= found.entry.date)
-    for other in load(view, keywords.leading(view, since, SHORTLIST).tolist()):
-        new = other.entry.kind
-        if not (isinstance(new, Episode) and other.entry.progress > found.entry.progress):
-            continue
+    for other, new in _later_than(found, view, keywords.leading(view, since, SHORTLIST).tolist()):
         if settled & changed_in(new.conclusion) and not new.is_in_other_files(old):
             yield other
 
@@ -84,13 +79,23 @@ def _taking_back(found: Found, old: Episode) -> Iterator[Found]:
 def _reversing_at_once(found: Found, old: Episode) -> Iterator[Found]:
     """The conversation's next episode, if it changes this one. It need not name the matter."""
     rows = [row for row in found.view.rows(keys.EPISODES) if row > found.row][:MOST_COMPARED]
-    own = (each for each in load(found.view, rows) if each.entry.conversation == old.conversation)
-    later = (each for each in own if each.entry.progress > found.entry.progress)
-    following = min(later, key=lambda each: each.entry.progress, default=None)
-    if following and isinstance(new := following.entry.kind, Episode) and _turns(new):
+    later = _later_than(found, found.view, rows)
+    own = [(other, new) for other, new in later if other.entry.conversation == old.conversation]
+    if not own:
+        return
+    following, new = min(own, key=lambda pair: pair[0].entry.progress)
+    if _turns(new):
         shared = subject_terms(new.conclusion) & subject_terms(old.conclusion)
         if len(shared) >= LEAST_SHARED_TERMS or not new.edited.keys().isdisjoint(old.edited):
             yield following
+
+
+def _later_than(found: Found, view: View, rows: list[int]) -> Iterator[tuple[Found, Episode]]:
+    """Those of these rows that are episodes, and ended after this one."""
+    for other in load(view, rows):
+        new = other.entry.kind
+        if isinstance(new, Episode) and other.entry.progress > found.entry.progress:
+            yield other, new
 
 
 def _says_it_changes(episode: Episode) -> bool:

@@ -88,7 +88,8 @@ def counts_failures(output: str) -> bool:
 def find_error(output: str, *, known_to_fail: bool) -> Error | None:
     """The error in some output. Without an exit code, only a line that says so is a failure."""
     lines = _lines(output)
-    certain = known_to_fail or counts_failures(output)
+    counted = counts_failures(output)
+    certain = known_to_fail or counted
     if not certain and shows_success(" ".join(lines[-2:])) and not _REPORTING.search(lines[-1]):
         return None  # a passing test may well print the errors that it provokes
     pairs = map("\n".join, pairwise((*lines, "")))
@@ -110,7 +111,7 @@ def find_error(output: str, *, known_to_fail: bool) -> Error | None:
     if not (known_to_fail and lines):
         return None
     last = _error(lines[-1:])
-    is_cause = verdicts.is_specific(lines[-1]) and not counts_failures(output)
+    is_cause = verdicts.is_specific(lines[-1]) and not counted
     return last if is_cause else _by_evidence(lines, last)
 
 

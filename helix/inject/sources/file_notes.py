@@ -26,8 +26,8 @@ class FileNotes:
 
     def __init__(self, reader: Reader, paths: tuple[str, ...]) -> None:
         """Gather the notes on a file, which has several `paths` if symbolic links lead to it."""
-        self._reader = reader
-        self._paths = paths
+        self.reader = reader
+        self.paths = paths
         own, self.more = layers.on_file(reader, paths, EVENT_CHARACTERS)
         self.own = [
             Candidate(found, Layer.FILE, f"on {found.place.file}", is_tied=True) for found in own
@@ -50,14 +50,14 @@ class FileNotes:
         """The notes of every layer for this version of the file."""
         if (symbols := source.names()) != self._symbols:
             found = chain.from_iterable(map(self._mentioning, mentions.keyed(symbols)))
-            self._on_symbols = layers.first_few(self._reader, found, SYMBOL_NOTES, set())
+            self._on_symbols = layers.first_few(self.reader, found, SYMBOL_NOTES, set())
             self._symbols = symbols
         return [*self.own, *self._on_symbols, *self._near]
 
     def describing(self, source: SourceFile, replaced: str) -> list[Found]:
         """The notes about the code that an edit replaces: with no text given, the whole file."""
         if self._describing is None:
-            own = layers.on_file(self._reader, self._paths, DESCRIBING_CHARACTERS)[0]
+            own = layers.on_file(self.reader, self.paths, DESCRIBING_CHARACTERS)[0]
             self._describing = [(found, split_source(found.place.source)[1]) for found in own]
         if not replaced:
             return [found for found, _ in self._describing]
@@ -70,9 +70,9 @@ class FileNotes:
 
     def _mentioning(self, symbol: str) -> list[Candidate]:
         if symbol not in self._by_symbol:
-            found = layers.on_symbols(self._reader, [symbol])
+            found = layers.on_symbols(self.reader, [symbol])
             taken = set(self._taken)
-            self._by_symbol[symbol] = layers.first_few(self._reader, found, SYMBOL_NOTES, taken)
+            self._by_symbol[symbol] = layers.first_few(self.reader, found, SYMBOL_NOTES, taken)
         return self._by_symbol[symbol]
 
 

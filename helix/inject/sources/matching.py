@@ -11,7 +11,7 @@ from helix.entry.kinds import Trait
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
 from helix.index.embedding.model import Vectors
-from helix.index.reader import Found, Reader
+from helix.index.reader import Reader, load
 from helix.index.view import View
 from helix.inject.candidate import Candidate, Layer, Match
 from helix.inject.sources import mentions
@@ -66,8 +66,7 @@ class Ranking:
         for ranked in self.groups.values():
             crowd = ranked[CROWD_RANK - 1].strength if len(ranked) >= CROWD_RANK else 0.0
             for each in islice(ranked, PROPOSED):
-                if entry := each.view.entry(each.row):
-                    found = Found(each.view, each.row, entry)
+                for found in load(each.view, [each.row]):
                     name = mentions.first_named(found, names)
                     match = Match(each.strength, each.words, name, ranked[0].strength, crowd)
                     reason = f"mentions {name}" if name else f"matches the {layer}"

@@ -13,10 +13,10 @@ from helix.text import globs
 MOST_MATCHED = 200  # the latest of those with one kind of moment
 
 
-def on_call(context: HookContext, command: str, edited: list[str]) -> list[Candidate]:
+def on_call(context: HookContext, edited: list[str]) -> list[Candidate]:
     """The lessons that name a command or an edit."""
     reader = context.reader
-    due = _naming(reader, command)
+    due = _naming(reader, context.command)
     for found in _with_moment(reader, EDIT) if edited else ():
         names = (name for path in edited for name in context.names_of(path))
         patterns = values(found.entry.moments, EDIT)

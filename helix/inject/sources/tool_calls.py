@@ -11,7 +11,7 @@ from helix.inject.candidate import Candidate, Layer
 from helix.inject.context import HookContext
 from helix.inject.shell import Targets
 from helix.inject.sources import history, layers, mentions, moments
-from helix.inject.sources.file_notes import STEM_NOTES, SYMBOL_NOTES, notes_on
+from helix.inject.sources.file_notes import STEM_NOTES, SYMBOL_NOTES, FileNotes, notes_on
 
 REMOVAL_NOTES = 3
 MOST_FILES = 3
@@ -19,21 +19,20 @@ MOST_NAMES = 40
 LONGEST_FRAGMENT = 100_000
 
 
-def on_command(context: HookContext, command: str, targets: Targets) -> Iterator[Candidate]:
+def on_command(context: HookContext, targets: Targets) -> Iterator[Candidate]:
     """The lessons for a call, the notes on a script that it runs, and those on what it seeks."""
-    yield from moments.on_call(context, command, targets.edited)
+    yield from moments.on_call(context, targets.edited)
     for script in targets.run[:MOST_FILES]:
         yield from notes_on(context.reader, context.names_of(script)).own
     yield from _searched(context.reader, targets)
 
 
-def on_file(
-    context: HookContext, owner: Reader, paths: tuple[str, ...], source: SourceFile
-) -> Iterator[Candidate]:
+def on_file(context: HookContext, notes: FileNotes, source: SourceFile) -> Iterator[Candidate]:
     """The five layers of a file that a call touches, and its history."""
     tool, given = context.event.text("tool_name"), context.event.part("tool_input")
+    owner, paths = notes.reader, notes.paths
     yield from _removals(owner, tool, given, source)
-    yield from notes_on(owner, paths).candidates(source)
+    yield from notes.candidates(source)
     if owner.view().frequency(keys.COMMITS):
         yield from history.on_file(owner, paths, _definitions_at_hand(given, source), context.task)
 

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from helix.entry.entry import Entry
 from helix.entry.ids import id_for
-from helix.entry.kinds import Commit
+from helix.entry.kinds import ALSO_CHANGED, Commit
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Reader
@@ -168,7 +168,7 @@ def _entries(
 def _entry(commit: LoggedCommit, text: str, paths: tuple[str, ...], reader: Reader) -> Entry:
     main, *others = paths
     if others:
-        text += f"\nAlso changed: {', '.join(others[:NAMED_FILES])}"
+        text += ALSO_CHANGED + ", ".join(others[:NAMED_FILES])
     return Entry(
         topic=file_types.topic_of(main),
         text=text,
