@@ -1,52 +1,41 @@
 """Ask the agent to store a lesson, or to mark a repeat, when there is cause.
 
 An ask rides on a prompt or on a command's result, so it costs no turn. Each cause is asked for
-once in a conversation.
+once in a conversation. An ask names no lesson: the agent has the playbook, and can tell far better
+than a search which of its lessons a few typed words repeat.
 """
 
 from collections import Counter
 from collections.abc import Iterator
 
-from helix.entry.kinds import Lesson
 from helix.index.forgotten import Forgotten
-from helix.index.reader import Found, Reader
 from helix.index.sightings import REQUESTS, TypedRequest
 from helix.inject.context import HookContext
-from helix.inject.frame import escaped
 from helix.inject.rules.rulebook import rulebook
-from helix.search.query import Query
-from helix.search.search import search
 from helix.store import journal
 from helix.store.journal import Failure
 from helix.text.chatter import without_own_text
 from helix.text.comparison import share_in_common
-from helix.text.formatting import clip
 from helix.text.requests import correction_in, instruction_in, request_terms, requests_in
-from helix.text.tokenizer import distinct_terms
 
 STRUGGLE = 3  # failures in a row, with one error
 # A step that the agent left out is asked for right after its edits, in all sorts of words.
 ALIKE_AFTER_EDITS = 0.5
 ALIKE_ANYWHERE = 0.8
 MOST_COMPARED = 30
-LESSON_SHARE = 0.6  # of a request's terms, in the lesson that it may repeat
-GIST_CHARACTERS = 80
 
 INSTRUCTION = (
     "Helix: if this prompt holds a lasting instruction, store it as a rule, with `when` (always, "
     "run:WORDS or edit:GLOB), as you go on. If not, ignore this."
 )
+_OR_REPEAT = "If a lesson says so already, call edit with action=repeat."
 CORRECTION = (
     "Helix: if this corrects you in a way that will hold again, store what to do and why, with "
-    "lesson=preference, as you go on. If not, ignore this."
+    f"lesson=preference, as you go on. {_OR_REPEAT}"
 )
 REQUEST = (
-    "Helix: the user asked for this in an earlier conversation too. If it should be done unasked, "
-    "store when and how, with lesson=preference, as you go on. If not, ignore this."
-)
-REPEAT = (
-    'Helix: if this repeats #{id} ("{gist}"), call edit with action=repeat. If not, '
-    "store what will hold again."
+    "Helix: the user asked for this in an earlier conversation too. If it should be a habit, "
+    f"store it with lesson=preference as you go on. {_OR_REPEAT}"
 )
 CAUSE = (
     "Helix: that took {times} tries. If the cause cannot be seen in the code and will matter "
@@ -66,13 +55,7 @@ def on_prompt(context: HookContext, prompt: str) -> str:
         return ""
     if ask is INSTRUCTION:  # each is another, and the user expects it to be kept
         return ask
-    if not _is_first(context, "request" if ask is REQUEST else "correction"):
-        return ""
-    lesson = _lesson_on(context.reader, said)
-    if not (lesson and context.may_give(lesson)):
-        return ask
-    gist = escaped(clip(" ".join(lesson.entry.text.split()), GIST_CHARACTERS))
-    return REPEAT.format(id=lesson.entry.id, gist=gist)
+    return ask if _is_first(context, "request" if ask is REQUEST else "correction") else ""
 
 
 def on_pass(context: HookContext, ended: list[Failure]) -> str:
@@ -118,18 +101,6 @@ def _earlier_requests(context: HookContext, terms: frozenset[str]) -> Iterator[T
             request.conversation == context.conversation_name or is_repeated_by_fork
         ):
             yield request
-
-
-def _lesson_on(reader: Reader, said: str) -> Found | None:
-    """The lesson that a sentence may repeat."""
-    terms = request_terms(said)
-    if not terms or reader.is_empty:
-        return None
-    for hit in search(reader, Query(said, "or", episodes=False, related=False)).hits:
-        is_lesson = isinstance(hit.entry.kind, Lesson) and not reader.is_superseded(hit.entry.id)
-        if is_lesson and len(terms & distinct_terms(hit.entry.text)) >= LESSON_SHARE * len(terms):
-            return hit
-    return None
 
 
 def _is_first(context: HookContext, cause: str) -> bool:

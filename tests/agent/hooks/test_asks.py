@@ -48,11 +48,12 @@ def test_right_after_edits_other_words_will_do(agent, reader):
     assert ask_on(agent, "are there tests for parse_header?") == asks.REQUEST
 
 
-def test_if_a_lesson_says_it_the_ask_is_to_mark_a_repeat(agent, reader, note):
-    said_before(reader, DELETE_PLAN)
-    lesson = note("Delete a plan document once it is finished", lesson="preference")
-    ask = ask_on(agent, DELETE_PLAN)
-    assert f"#{lesson}" in ask and "action=repeat" in ask
+def test_an_ask_offers_to_mark_a_repeat_and_guesses_at_no_lesson(agent, reader, note):
+    said_before(reader, "can we add a test?")
+    unrelated = note("Add no test plan or guide to the repository unasked", lesson="preference")
+    agent.edit("a.py")
+    ask = ask_on(agent, "can we add some simple tests?")
+    assert "action=repeat" in ask and unrelated not in ask
 
 
 @pytest.mark.parametrize(
