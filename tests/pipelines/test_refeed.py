@@ -1,6 +1,8 @@
 import os
 import shutil
+import signal
 import subprocess
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -14,9 +16,10 @@ from helix.store.home import Home
 from helix.store.layout import FED_FILES
 from helix.transfer.feed.files import feed_paths, feed_project
 from helix.writer.writer import Writer
+from pipelines.jobs import JOBS
 from pipelines.refeed import job
 from pipelines.runtime.runner import Runner
-from tests.support.processes import helix, helix_bg, run
+from tests.support.processes import helix, helix_bg, killed_in_call, run
 from tests.support.release import unpack_release
 from tests.support.repository import commit, git, notes_in, tool, write
 
@@ -176,16 +179,26 @@ def test_a_run_with_nothing_changed_reads_no_file_and_writes_nothing(fed, monkey
     assert (stamp_of(store.log), stamp_of(store.file(FED_FILES))) == before
 
 
-def test_a_run_that_was_killed_before_its_record_is_repeated_to_no_effect(fed):
-    store = open_reader().view().store
-    ledger = Path(store.file(FED_FILES)).read_bytes()
+def test_a_kill_at_any_call_doubles_and_loses_nothing(fed, tmp_path):
+    tool(fed, "edit", action="mute", id=entries()["Mail"].id)
+    ids = {heading: entry.id for heading, entry in entries().items() if heading != "Cart"}
     git(fed, "mv", "docs/guide.md", "docs/manual.md")
+    write(fed, "docs/manual.md", GUIDE.partition("# Cart")[0])
     write(fed, "docs/plan.md", PLAN + "Soon.\n")
-    refeed()
-    log = stamp_of(store.log)
-    Path(store.file(FED_FILES)).write_bytes(ledger)
-    refeed()
-    assert stamp_of(store.log) == log and files() == {"docs/manual.md", "docs/plan.md"}
+    home = Home().path
+    before = shutil.copytree(home, tmp_path / "before")
+    skipped = [f"--skip={name}" for name in JOBS if name != job.JOB.name]
+    for calls in count():
+        shutil.rmtree(home)
+        shutil.copytree(before, home)
+        done = killed_in_call(calls, "workers.cli", "one-shot", *skipped)
+        refeed()
+        assert sorted(each.id for each in open_reader().view().entries()) == sorted(ids.values())
+        assert files() == {"docs/manual.md", "docs/plan.md"}
+        assert entries()["Mail"].muted and entries()["Plan"].text.endswith("Soon.")
+        if done.returncode != -signal.SIGKILL:
+            break
+    assert calls > 2 and done.returncode == 0
 
 
 def test_a_secret_is_masked_but_not_in_an_unchanged_file_fed_without_masking(project):

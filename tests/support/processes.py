@@ -15,6 +15,22 @@ from mcp import Client, StdioServerParameters
 BIN = Path(sys.executable).parent
 HELIX = str(BIN / "helix")
 HELIX_BG = str(BIN / "helix-bg")
+KILLED = """
+import importlib, itertools, os, signal, sys
+calls = itertools.count(int(sys.argv.pop(1)), -1)
+program = importlib.import_module(sys.argv.pop(1))
+def dying(real):
+    def call(*arguments, **options):
+        if not next(calls):
+            if real.__name__ == "write":
+                real(arguments[0], arguments[1][: len(arguments[1]) // 2])
+            os.kill(os.getpid(), signal.SIGKILL)
+        return real(*arguments, **options)
+    return call
+for name in ("write", "replace", "unlink", "ftruncate"):
+    setattr(os, name, dying(getattr(os, name)))
+program.main()
+"""
 
 
 def run(program, *arguments, check=True, **options):
@@ -30,6 +46,11 @@ def helix(*arguments, **options):
 
 def helix_bg(*arguments, **options):
     return run(HELIX_BG, *arguments, **options)
+
+
+def killed_in_call(number, module, *arguments):
+    """Run a program, and kill it in its Nth call that changes the disk. A write is half done."""
+    return run(sys.executable, "-c", KILLED, number, module, *arguments, check=False)
 
 
 def ids_in(text):

@@ -13,7 +13,7 @@ from helix.store.log import records
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.support.homes import LoneHome
-from tests.support.processes import run
+from tests.support.processes import killed_in_call, run
 from tests.support.transcripts import Chat
 
 TESTS = Path(__file__).parents[1]
@@ -22,23 +22,6 @@ LOGS = {
     "0.1.0": TESTS / "compat/homes/0.1.0/home/projects/shop/data.log",
     "0.2.0": TESTS / "compat/homes/0.2.0/home/projects/shop/data.log",
 }
-# Stores a note, and is killed in its Nth call that changes the disk. A write is left half done.
-KILLED = """
-import itertools, os, signal, sys
-from helix.__main__ import main
-calls = itertools.count(int(sys.argv.pop(1)), -1)
-def dying(real):
-    def call(*arguments, **options):
-        if not next(calls):
-            if real.__name__ == "write":
-                real(arguments[0], arguments[1][: len(arguments[1]) // 2])
-            os.kill(os.getpid(), signal.SIGKILL)
-        return real(*arguments, **options)
-    return call
-for name in ("write", "replace", "unlink", "ftruncate"):
-    setattr(os, name, dying(getattr(os, name)))
-main()
-"""
 
 
 def home_with(log, path):
@@ -88,7 +71,7 @@ def test_a_kill_at_any_call_loses_nothing(tmp_path):
     for calls in count():
         home = home_with(LOGS["0.2.0"], tmp_path / str(calls))
         words = ("store", "In flight.", "--terse", "--dir", home.path)
-        done = run(sys.executable, "-c", KILLED, calls, *words, check=False)
+        done = killed_in_call(calls, "helix.__main__", *words)
         assert every_version(home.view)[: len(before)] == before
         assert not home("store", text="Afterwards.", terse=True).notices or calls > 3
         assert every_version(home.view)[: len(before)] == before and not home.view.damage()
