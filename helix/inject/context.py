@@ -56,9 +56,14 @@ class HookContext:
         return conversation_name(self.event.text("session_id"))
 
     @cached_property
+    def tool_input(self) -> Event:
+        """The arguments of the event's tool call. They may come as JSON text, parsed here once."""
+        return self.event.part("tool_input")
+
+    @property
     def command(self) -> str:
         """The shell command of the event's tool call, or ""."""
-        return self.event.part("tool_input").text("command")
+        return self.tool_input.text("command")
 
     @cached_property
     def may_keep_command(self) -> bool:

@@ -24,7 +24,7 @@ LONGEST_TASK = 20_000
 
 
 def handle(context: HookContext) -> str | Permission:
-    tool, given = context.event.text("tool_name"), context.event.part("tool_input")
+    tool, given = context.event.text("tool_name"), context.tool_input
     if own_tool(tool):
         return approve_mcp.before_call(context)
     if tool == "Agent":
@@ -32,7 +32,7 @@ def handle(context: HookContext) -> str | Permission:
         return ""
     targets = _targets(tool, given)
     only_holding = context.event.flag("only_holding")  # the client would drop anything else
-    ruled = reminders.at_moment(context, given.text("command"), targets.edited, only_holding)
+    ruled = reminders.at_moment(context, context.command, targets.edited, only_holding)
     if isinstance(ruled, Permission) or only_holding:
         return ruled
     room = context.room - len(ruled) - 1

@@ -15,7 +15,7 @@ def handle(context: HookContext) -> str:
         return ""
     if not tool.destructive:
         return "allow"
-    given = context.event.part("tool_input").fields
+    given = context.tool_input.fields
     try:
         # Read as the server will read them, so that "True" or " DELETE" cannot slip through.
         arguments = read_arguments(tool.arguments, given)

@@ -13,7 +13,7 @@ _LOOKING = ("Read", "Glob", "Grep")
 
 def handle(context: HookContext) -> str:
     event = context.event
-    tool, given = event.text("tool_name"), event.part("tool_input")
+    tool, given = event.text("tool_name"), context.tool_input
     if tool in _EDITING:
         path = given.text("file_path") or given.text("notebook_path")
         context.record(journal.REJECTED, context.relative(path))
@@ -21,7 +21,7 @@ def handle(context: HookContext) -> str:
     if tool in _LOOKING or own_tool(tool) or event.flag("is_interrupt"):
         return ""
     output = event.text("error")
-    run = parse_run(given.text("command")) if tool == "Bash" else None
+    run = parse_run(context.command) if tool == "Bash" else None
     only_looked = tool == "Bash" and run is None  # so its exit code may be an answer
     error = None if only_looked else find_error(output, known_to_fail=True)
     return outcomes.failed(context, run, error, output)

@@ -29,9 +29,9 @@ def handle(context: HookContext) -> str:
         return ""
     if tool != "Bash":
         return ""
-    given, response = event.part("tool_input"), event.part("tool_response")
-    _note_effects(context, given.text("command"), response.text("stdout"))
-    run = parse_run(given.text("command"))
+    given, response = context.tool_input, event.part("tool_response")
+    _note_effects(context, context.command, response.text("stdout"))
+    run = parse_run(context.command)
     unfinished = given.flag("run_in_background") or response.text("backgroundTaskId")
     if run is None or unfinished or response.flag("interrupted"):
         return ""
@@ -55,7 +55,7 @@ def _note_stored(context: HookContext, ids: list[str]) -> None:
 
 def _batch_ids(context: HookContext) -> list[str]:
     """The ids of a batch's entries, found by their texts, since its reply has none."""
-    entries = context.event.part("tool_input").fields.get("entries")
+    entries = context.tool_input.fields.get("entries")
     if not isinstance(entries, list):
         return []
     texts = (str(each.get("text") if isinstance(each, dict) else each) for each in entries)

@@ -29,7 +29,7 @@ def on_command(context: HookContext, targets: Targets) -> Iterator[Candidate]:
 
 def on_file(context: HookContext, notes: FileNotes, source: SourceFile) -> Iterator[Candidate]:
     """The five layers of a file that a call touches, and its history."""
-    tool, given = context.event.text("tool_name"), context.event.part("tool_input")
+    tool, given = context.event.text("tool_name"), context.tool_input
     owner, paths = notes.reader, notes.paths
     yield from _removals(owner, tool, given, source)
     yield from notes.candidates(source)
