@@ -179,6 +179,18 @@ def test_a_run_with_nothing_changed_reads_no_file_and_writes_nothing(fed, monkey
     assert (stamp_of(store.log), stamp_of(store.file(FED_FILES))) == before
 
 
+def test_a_run_that_was_killed_before_its_record_is_repeated_to_no_effect(fed):
+    store = open_reader().view().store
+    ledger = Path(store.file(FED_FILES)).read_bytes()
+    git(fed, "mv", "docs/guide.md", "docs/manual.md")
+    write(fed, "docs/plan.md", PLAN + "Soon.\n")
+    refeed()
+    log = stamp_of(store.log)
+    Path(store.file(FED_FILES)).write_bytes(ledger)
+    refeed()
+    assert stamp_of(store.log) == log and files() == {"docs/manual.md", "docs/plan.md"}
+
+
 def test_a_kill_at_any_call_doubles_and_loses_nothing(fed, tmp_path):
     tool(fed, "edit", action="mute", id=entries()["Mail"].id)
     ids = {heading: entry.id for heading, entry in entries().items() if heading != "Cart"}
