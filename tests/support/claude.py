@@ -114,7 +114,8 @@ def drive(
 ) -> Run:
     """Run ``claude -p`` in ``project``, sending each prompt once the last one is answered.
 
-    A prompt of None waits for a turn that the client begins itself. An editor gives an ``origin``.
+    The first prompt waits until the client's servers have started. A prompt of None waits for a
+    turn that the client begins itself. An editor gives an ``origin``.
     ``home`` must be a scratch directory. ``args`` are extra client arguments. ``env`` adds
     variables (such as a longer PATH), but cannot change HOME, the key or the API address.
 
@@ -297,6 +298,8 @@ def _run_isolated(job: Json) -> Run:
     with tempfile.TemporaryDirectory(dir=job["home"]) as tmp, tempfile.TemporaryFile("w+") as err:
         env = {
             "PATH": "/usr/bin:/bin",
+            # A hook gives up on a starting server, which would make a race of the first prompt.
+            "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": str(round(job["timeout"] * 1000)),
             **job["env"],
             "HOME": job["home"],
             "TMPDIR": tmp,

@@ -113,7 +113,8 @@ def test_twenty_servers_leave_one_daemon_and_then_none(home, start):
     """M1"""
     leave_soon(home)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
-    servers = [start(HELIX, "serve", env=os.environ | AUTOSTART, **pipes) for _ in range(20)]
+    serve = ("nice", HELIX, "serve")  # or twenty starts would starve the tests that run beside it
+    servers = [start(*serve, env=os.environ | AUTOSTART, **pipes) for _ in range(20)]
     pid = wait_for(lambda: daemon_pid(home), 200)
     for killed in servers[:10]:
         killed.kill()
