@@ -13,7 +13,6 @@ def tree(folder):
 
 
 def test_install_and_uninstall_leave_everything_else_byte_for_byte(user_home):
-    """M3"""
     claude = user_home / ".claude"
     (claude / "skills/other").mkdir(parents=True)
     (claude / "skills/other/SKILL.md").write_text("mine")

@@ -76,7 +76,6 @@ def test_an_entry_is_stale_for_as_long_as_its_code_differs(project, note, place)
 
 @pytest.mark.parametrize("how", ["moved", "staged", "committed"])
 def test_entries_follow_a_renamed_file(project, reader, note, imported, place, how):
-    """P3."""
     entries = [note("src/cart.py:6"), note("src/cart.py"), imported("src/cart.py:6")]
     (project / "src/cart.py").rename(project / "basket.py")
     if how == "staged":

@@ -41,14 +41,12 @@ NOTES = {
     ],
 )
 def test_a_note_is_found_by_its_words_however_they_are_spelt(call, query, note):
-    """F1, F2 and F3."""
     call("batch", entries=[{"text": text} for text in NOTES.values()])
     assert call("search", query=query, mode="or").entries[0].entry.text == NOTES[note]
 
 
 @pytest.mark.parametrize("mode", ["hybrid", "semantic", "and", "or"])
 def test_no_query_is_a_syntax_error(call, mode):
-    """F3."""
     call("batch", entries=[{"text": text} for text in NOTES.values()])
     for query in ("(", "*", "\\", "a AND OR", "tag:", "\0", "\ud83d", "_", "x" * 100_000):
         assert call("search", query=query, mode=mode).text.startswith(("#", "no matches"))

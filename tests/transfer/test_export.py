@@ -37,7 +37,6 @@ def by_topic(entries):
 def test_an_export_imported_twice_elsewhere_gives_the_same_entries_once(
     stored, elsewhere, tmp_path, monkeypatch, form
 ):
-    """M5"""
     path = tmp_path / form
     if form == "json":
         path.write_text(helix("export").stdout)

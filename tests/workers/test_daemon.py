@@ -110,7 +110,6 @@ def test_a_server_starts_the_daemon_keeps_it_and_replaces_one_that_was_killed(ho
 
 
 def test_twenty_servers_leave_one_daemon_and_then_none(home, start):
-    """M1"""
     leave_soon(home)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
     serve = ("nice", HELIX, "serve")  # or twenty starts would starve the tests that run beside it

@@ -25,7 +25,6 @@ def run_jobs(reader):
 
 
 def test_every_note_acknowledged_during_compactions_is_there(call):
-    """W2"""
     compactions, enough = [], threading.Event()
 
     def write(name):

@@ -45,7 +45,6 @@ def test_all_five_layers_answer_one_edit(agent, note, write, reader):
 
 
 def test_a_note_is_not_shown_for_a_file_of_the_same_name(agent, note, write):
-    """P2"""
     for name in ("util", "billing"):
         write(f"tests/{name}.py")
         wanted = note(f"{name}.py rounds half up", source=f"src/{name}.py")
@@ -72,7 +71,6 @@ def test_a_stem_is_found_however_it_is_spelt(agent, note):
 
 
 def test_the_answer_is_context_and_a_line_for_the_user(agent, note):
-    """H2"""
     note("Amounts are in cents", source="a.py")
     answer = json.loads(
         agent.answer("ambient", tool_name="Write", tool_input={"file_path": "a.py"})
@@ -82,7 +80,6 @@ def test_the_answer_is_context_and_a_line_for_the_user(agent, note):
 
 
 def test_a_note_comes_once_per_conversation_subagent_and_compaction(agent, note, reader):
-    """H3"""
     wanted = [note("Amounts are in cents", source="a.py")]
     assert [shown(agent.read("a.py")) for _ in range(10)] == [wanted] + [[]] * 9
     other = Agent(reader, "two")
@@ -102,7 +99,6 @@ def test_a_note_stored_meanwhile_comes_with_the_next_read(agent, note):
 
 @pytest.mark.parametrize("indexed", [False, True])
 def test_of_too_many_notes_the_best_are_whole_and_the_rest_counted(agent, call, reader, indexed):
-    """F5"""
     texts = [f"Fact {n}: {'the ledger balances. ' * 8}End {n}." for n in range(498)]
     texts = ["gotcha: the oldest trap", "invariant: an old rule", *texts]
     dates = [f"{2000 + n // 25}-01-{n % 25 + 1:02}" for n in range(500)]
@@ -209,7 +205,6 @@ def test_editing_described_code_is_a_use_and_being_shown_is_not(agent, note, wri
 
 
 def test_notes_follow_renames_and_history_couples_files(agent, note, write):
-    """P3"""
     for number in range(6):
         write("api.py", f"VERSION = {number}\n")
         write("client.ts", f"const version = {number};\n")

@@ -69,21 +69,18 @@ def test_a_folder_is_taken_as_an_argument_or_an_option(sample, tmp_path):
     ids=range(8),
 )
 def test_bad_input_exits_0_in_silence_and_is_logged(reader, arguments, stdin, cause):
-    """H1"""
     done = subprocess.run([HELIX, "hook", *arguments], input=stdin, capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert cause in recent_errors(reader.home)[0]
 
 
 def test_a_stdin_that_never_closes_is_given_up_on(reader):
-    """H1"""
     with subprocess.Popen([HELIX, "hook", "ambient"], stdin=subprocess.PIPE) as hook:
         assert hook.wait() == 0
     assert "stdin was not closed" in recent_errors(reader.home)[0]
 
 
 def test_a_held_lock_and_a_damaged_index_do_not_keep_a_note_away(note, reader, sample):
-    """H1"""
     wanted = note("Amounts are in cents", source="calc.py")
     store = reader.view().store
     Path(store.file("index.bin")).write_bytes(b"HXIX" + b"\1\0\0\0" * 9)
@@ -93,7 +90,6 @@ def test_a_held_lock_and_a_damaged_index_do_not_keep_a_note_away(note, reader, s
 
 
 def test_an_unreadable_store_blocks_no_hook(reader, sample):
-    """H1"""
     os.makedirs(reader.view().store.log)
     for name in HOOKS:
         done = helix("hook", name, input=sample("PreToolUse-Read"))

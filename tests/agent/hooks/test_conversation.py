@@ -35,7 +35,6 @@ def test_the_start_gives_the_checkpoint_and_context_once(agent, note, reader):
 
 
 def test_the_start_favours_the_branch_and_keeps_its_budget(agent, call, note):
-    """F5"""
     wanted = note("Vouchers expire at midnight")
     call("batch", entries=[{"text": f"Fact {n} about the ledger " * 4} for n in range(500)])
     run("git", "commit", "-q", "--allow-empty", "-m", "Start")

@@ -19,7 +19,6 @@ def test_a_prompt_gets_the_note_that_bears_on_it_once(agent, mail):
 
 
 def test_small_talk_and_other_subjects_get_nothing(agent, mail):
-    """F4"""
     for prompt in ("what is the capital of Australia", "thanks, looks good", "", "\ud83d ?"):
         assert agent("prompt", prompt=prompt) == ""
 

@@ -23,7 +23,6 @@ def refusal(agent, command):
 
 
 def test_a_rule_comes_at_its_command_in_every_form_and_never_for_a_quotation(reader, note):
-    """T1"""
     rule = note(PUSH, when="run:git push")
     running = (
         *("git push", "cd x && git push origin main", "FOO=1 git push", "sudo -u ci git push"),
@@ -104,7 +103,6 @@ def test_rules_with_no_moment_go_first_and_the_rest_are_counted(agent, note, cal
 
 
 def test_each_subagent_gets_the_rules_and_the_notes_on_its_own_task(agent, note, reader):
-    """T2"""
     rule = note(PUSH, when="run:git push")
     notes = [note("cart_total returns whole cents"), note("send_invoice retries three times")]
     for name in ("cart_total", "send_invoice"):
@@ -186,7 +184,6 @@ def test_an_ordinary_prompt_is_not(agent, prompt):
 
 @pytest.mark.parametrize("source", ["src/middleware/", "src/middleware", "src/**/*.ts"])
 def test_a_note_on_a_folder_or_a_glob_comes_with_its_files(agent, call, write, source):
-    """T3"""
     write("src/middleware/auth/jwt.ts", "")
     reply = call("store", text="Order matters here", source=source)
     assert reply.notices == [] and agent.read("src/middleware.py") == ""

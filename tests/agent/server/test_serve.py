@@ -40,7 +40,6 @@ def replies_to(text):
 
 
 def test_stores_sent_without_waiting_are_all_answered_and_kept(call):
-    """W1."""
     stores = [tool_call(n, "store", topic="pipe", text=f"note {n} " * 2000) for n in range(20)]
     replies = replies_to(lines_of(GREETING + stores))
     texts = [replies[n]["result"]["content"][0]["text"] for n in range(20)]
@@ -56,7 +55,6 @@ def test_junk_between_requests_costs_no_answer():
 
 
 def test_stdout_holds_only_json_rpc_while_the_model_downloads(user_home):
-    """M4."""
     (user_home / ".cache/helix").unlink()
     pipe = subprocess.PIPE
     with subprocess.Popen([HELIX, "serve"], stdin=pipe, stdout=pipe, text=True) as process:
@@ -80,7 +78,6 @@ def test_stdout_holds_only_json_rpc_while_the_model_downloads(user_home):
 
 @pytest.mark.parametrize("fault", ["missing", "corrupt", "unreachable"])
 def test_without_a_model_notes_are_found_by_keyword_and_the_reply_says_why(user_home, fault):
-    """W8."""
     folder = user_home / "model"
     if fault == "corrupt":
         folder.mkdir()
@@ -103,7 +100,7 @@ def test_without_a_model_notes_are_found_by_keyword_and_the_reply_says_why(user_
 
 
 def test_a_note_is_found_at_once_by_every_server_with_no_workers(call, reader):
-    """W5, in a store that is indexed and embedded."""
+    """The store is indexed and embedded."""
     filler = [{"text": f"The retry queue number {n} drains slowly at night"} for n in range(120)]
     call("batch", entries=filler)
     Runner(reader.home).run_all(JOBS.values(), reader.home.all_stores())

@@ -13,7 +13,6 @@ KEY = "AKIA" + "Q7ZP4MXW2KD5RB3N"
 
 @pytest.mark.parametrize("order", [("30", "60"), ("60", "30")])
 def test_a_corrected_fact_is_kept_and_comes_first(call, order):
-    """W6"""
     older, newer = (call("store", text=f"The mail timeout is {n} seconds") for n in order)
     older_id, newer_id = older.entries[0].entry.id, newer.entries[0].entry.id
     assert ids_in(newer.text) == [newer_id, older_id]
@@ -24,7 +23,6 @@ def test_a_corrected_fact_is_kept_and_comes_first(call, order):
 
 
 def test_a_key_is_in_no_file_and_no_reply(call, reader):
-    """W7"""
     secret = "9f86d081884c7d659a2feaa0c55ad015"
     text = f"To deploy, export API_KEY={secret} first"
     writes = [

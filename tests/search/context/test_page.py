@@ -95,7 +95,6 @@ def test_full_levels_share_the_budget_30_25_20_15_10(reader):
 
 
 def test_a_small_budget_keeps_the_best_whole_and_counts_the_rest(reader):
-    """F5"""
     best = [
         "Webhook retries back off for a day, and then the webhook is switched off for good.",
         "A webhook is signed with the secret of its endpoint, and retries keep that signature.",

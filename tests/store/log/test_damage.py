@@ -106,7 +106,6 @@ def test_text_that_looks_like_a_record_is_only_text(log):
 
 
 def test_notes_after_a_torn_tail_survive_a_restart(log):
-    """W3"""
     before = texts()
     log.write_bytes(log.read_bytes()[:-7])
     with server() as session:
@@ -116,7 +115,6 @@ def test_notes_after_a_torn_tail_survive_a_restart(log):
 
 
 def test_a_record_damaged_after_it_was_indexed_is_reported_and_never_served(log, reader):
-    """W4"""
     reader.view().publish()
     log.write_bytes(log.read_bytes().replace(b"integers", b"integerz"))
     reopened = open_reader()
