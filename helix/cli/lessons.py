@@ -20,6 +20,7 @@ from helix.proposals.moments import command_to_hold, holding_moments
 from helix.search import render
 from helix.text.formatting import plural, printable
 from helix.text.secrets import quoted
+from helix.writer.given_moments import given_moments
 from helix.writer.writer import Writer
 
 LISTED = 30  # beyond the playbook
@@ -78,6 +79,7 @@ def keep(
     with writer.refresh().changing(found.view) as change:
         if (entry := change.live(found.entry.id)) is None or entry.text != found.entry.text:
             raise HelixError(f"#{found.entry.id} has just changed; read it again")
+        when = given_moments(when, reader, found.view)
         moments = change.validated(
             Entry("", entry.id, entry.date).with_moments(when or _moments(entry, hold), hold)
         ).when

@@ -33,7 +33,7 @@ def rule_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         json_option,
         dir_option,
-        click.option("--scope", type=scope, default="project", help="global: in every project."),
+        click.option("--scope", type=scope, help="global: in every project."),
         click.option("--hold", is_flag=True, help="Send the first matching call back."),
         click.option("--when", multiple=True, metavar="MOMENT", help=when),
     ):
@@ -86,6 +86,7 @@ def add(words: tuple[str, ...], when: tuple[str, ...], **options: Any) -> None:
 def accept(name: str, text: str, when: tuple[str, ...], **options: Any) -> None:
     """Make a proposal or a repository's rule your own, as it is or with another moment."""
     reader = _reader(options)
+    reader = reader if when else reader.at(reader.worktree.root)  # its own globs count from there
     if not (rule := reader.find(name)):  # one that is here is accepted as it was last listed
         intake.catch_up(Writer(reader))
         rule = reader.refresh().find(name)
@@ -93,6 +94,7 @@ def accept(name: str, text: str, when: tuple[str, ...], **options: Any) -> None:
         _accept_shared(reader, rule, text, when, options)
         return
     proposal = offers.named(reader, name)
+    options["scope"] = options["scope"] or proposal.scope
     _store(reader, text or proposal.text, when or proposal.when, options)
     offers.close(Writer(reader), proposal)
 

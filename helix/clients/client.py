@@ -8,6 +8,7 @@ import sys
 import sysconfig
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,10 +19,12 @@ from helix.clients.exchange import Transcript
 from helix.errors import HelixError
 from helix.hook_list import Hook
 from helix.store import files
+from helix.store.layout import matching
 from helix.store.project import Project
 from helix.store.upgrades import lasting_programs
 
 TIMEOUT_SECONDS = 10
+DEEPEST_RULES = 4
 
 
 class Connection(Struct, frozen=True):
@@ -72,9 +75,24 @@ class Client(ABC):
         """
         return event.text("prompt")
 
-    def loaded_files(self, root: str, folder: str) -> list[str]:
-        """The instruction and memory files that the client loads by itself, if they exist."""
+    def instruction_names(self, root: str) -> list[str]:
+        """The patterns of the instruction files that the client loads from any folder."""
         return []
+
+    def user_instructions(self, root: str) -> list[str]:
+        """The instruction files that it loads in every project, if they exist."""
+        return []
+
+    def loaded_files(self, root: str, folder: str) -> list[str]:
+        """The instruction and memory files that it loads at a start in this folder."""
+        below = [
+            each for each in (Path(folder), *Path(folder).parents) if each.is_relative_to(root)
+        ]
+        places = product(map(str, below or [Path(root)]), self.instruction_names(root))
+        return [
+            *(path for place in places for path in matching(*place)),
+            *self.user_instructions(root),
+        ]
 
     def inherited(self, event: Event) -> set[str]:
         """The ids that were given to the conversation that a starting one continues."""
@@ -134,10 +152,9 @@ class Client(ABC):
         return install_advice(["--agent", self.name], home)
 
 
-def files_between(root: str, folder: str, *names: str) -> list[str]:
-    """The paths with these names in a project's root, and down to a working folder in it."""
-    below = [each for each in (Path(folder), *Path(folder).parents) if each.is_relative_to(root)]
-    return [str(each / name) for each in below or [Path(root)] for name in names]
+def at_any_depth(folder: str, name: str) -> list[str]:
+    """The patterns for a folder and a few levels below it, since links may lead on forever."""
+    return [f"{folder}/{'*/' * depth}{name}" for depth in range(DEEPEST_RULES)]
 
 
 def install_advice(options: list[str], home: str) -> str:

@@ -16,6 +16,7 @@ import msgspec
 from helix.entry.entry import TEAM, Entry
 from helix.entry.kinds import KINDS, AnyKind, Foreign, Kind, Note, Trait
 from helix.errors import HelixError
+from helix.text.globs import split_list
 from helix.text.secrets import quoted
 
 FlatFields = dict[str, Any]
@@ -124,8 +125,7 @@ def _unspelt(name: str, words: str) -> Any:
         return _FLAGS.get(words.strip().lower(), words)
     if wanted in (int, float):
         return words.strip().replace(",", ".")
-    items = words.replace(",", " ").split() if name in _LISTS_OF_IDS else words.split(",")
-    return [item.strip() for item in items if item.strip()]
+    return words.replace(",", " ").split() if name in _LISTS_OF_IDS else split_list(words)
 
 
 def _kind_of(origin: str, text: str) -> Kind:

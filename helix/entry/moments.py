@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from helix.errors import HelixError
-from helix.text.globs import matches
+from helix.text.globs import matches, without_braces
 from helix.text.secrets import quoted
 
 ALWAYS, RUN, EDIT, ERROR = "always", "run:", "edit:", "error:"
@@ -12,21 +12,21 @@ FORMS = (
     'give "always", "run:WORDS" such as run:git push, "edit:GLOB" such as edit:src/**/*.py, '
     'or "error:TEXT"'
 )
-LIMITS = "WORDS are plain, with no * or operator, and a GLOB is in the project, with no , or {}"
+LIMITS = "WORDS are plain, with no * or operator, and a GLOB has no ! or backslash"
 MOST_MOMENTS = 32
 LONGEST_MOMENT = 200
 SHORTEST_ERROR = 3
 MOST_STARS = 8  # matching slows down steeply with each
 
 _COMMAND = re.compile(r"[\w.~/][\w.~/@+-]*(?: [^\s|&;<>()$`'\"*,\[\]]+)*")
-_GLOB = re.compile(r"(?![!#~]|\.\./)(?!.*\] \[)[^,{}\\]+")
+_GLOB = re.compile(r"(?![!#]|~[^/]|\.\./)(?!.*\] \[)[^,{}\\]+")
 _EVERYDAY_PROGRAMS = ("cd", "ls", "echo", "cat")
 _UNLIKE_PATHS = ("README.md", "src/a/b.py", "lib/c.ts")
 
 
 def read_moments(given: Iterable[str], hold: bool) -> tuple[str, ...]:
     """The moments in Helix's spelling."""
-    when = tuple(dict.fromkeys(map(_moment, given)))
+    when = tuple(dict.fromkeys(_moment(each) for one in given for each in spelt_out(one)))
     if len(when) > MOST_MOMENTS:
         raise HelixError(f'"when" holds {MOST_MOMENTS} moments at most')
     if hold and not calls_among(when):
@@ -36,6 +36,15 @@ def read_moments(given: Iterable[str], hold: bool) -> tuple[str, ...]:
             f'{quoted(wide)} matches nearly every call; narrow it, or leave out "hold"'
         )
     return when
+
+
+def spelt_out(given: str) -> list[str]:
+    """A moment with its kind in lower case and plain spacing, once for each choice in braces."""
+    kind, colon, value = " ".join(given.split()).partition(":")
+    kind, value = kind.strip().lower() + colon, value.strip()
+    has_choices = kind in (RUN, EDIT) and len(value) <= LONGEST_MOMENT
+    choices = without_braces(value.replace(", ", ",")) if has_choices else []
+    return [kind + each for each in choices or [value]]
 
 
 def values(when: Iterable[str], kind: str) -> list[str]:
@@ -58,8 +67,8 @@ def is_error_of(when: Iterable[str], folded_error: str) -> bool:
 
 
 def _moment(given: str) -> str:
-    kind, colon, value = " ".join(given.split()).partition(":")
-    kind, value = kind.strip().lower() + colon, value.strip()
+    name, colon, value = given.partition(":")
+    kind = name + colon
     is_sound = len(value) <= LONGEST_MOMENT and value.isprintable()
     if kind == ALWAYS or (is_sound and kind == RUN and _COMMAND.fullmatch(value)):
         return kind + value

@@ -3,6 +3,7 @@
 import os
 import time
 from functools import cached_property
+from itertools import filterfalse
 
 from helix.clients.client import Client
 from helix.clients.event import Event
@@ -15,6 +16,8 @@ from helix.index.forgotten import Forgotten
 from helix.index.reader import LONGEST_PATH, Found, Reader
 from helix.inject import symlinks
 from helix.inject.follow_ups import FollowUps
+from helix.inject.shell.trace import Trace, trace
+from helix.inject.written import files_at, names_on_disk
 from helix.limits import MIB
 from helix.store import journal
 from helix.store.journal import Conversation
@@ -64,6 +67,35 @@ class HookContext:
     def command(self) -> str:
         """The shell command of the event's tool call, or ""."""
         return self.tool_input.text("command")
+
+    @cached_property
+    def trace(self) -> Trace:
+        """What the event's shell command runs and writes."""
+        return (
+            trace(self.command, self.absolute(""), self.worktree.root) if self.command else Trace()
+        )
+
+    @cached_property
+    def edited(self) -> list[str]:
+        """The files of the event's tool call, if its tool is one that edits."""
+        given = self.tool_input
+        path = given.text("file_path") or given.text("notebook_path")
+        if not path or self.event.text("tool_name") == "Read":
+            return []
+        return [path, *given.fields.get("more_paths", ())]
+
+    @cached_property
+    def written(self) -> dict[Reader, list[str]]:
+        """The names of the files that the call writes, for each reader that may have a rule.
+
+        Beside its path in its repository, a file is known by its path on the disk and from `~`.
+        """
+        names: dict[Reader, list[str]] = {}
+        for path in (*self.edited, *files_at(self.trace.written, self.worktree.root)):
+            for owner, paths in self.owners_of(path).items():
+                names.setdefault(owner, []).extend(filterfalse(os.path.isabs, paths))
+            names[self.reader] += names_on_disk(self.absolute(path), self.worktree.root)
+        return names
 
     @cached_property
     def may_keep_command(self) -> bool:

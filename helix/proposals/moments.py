@@ -5,22 +5,34 @@ import re
 from helix.entry.entry import Entry
 from helix.entry.moments import EDIT, RUN, calls_among, read_moments
 from helix.errors import HelixError
+from helix.proposals.sentences import spaced
 from helix.text.instructions import NEGATION
 
 MOST_GUESSES = 3
 _PROGRAMS = "npm|npx|yarn|pnpm|bun|pip|pip3|poetry|conda|uv|pytest|cargo|docker|kubectl|terraform"
-_COMMAND = rf"(?:git|gh|go|make|mise|just|rm|{_PROGRAMS})(?: [a-z][\w:-]*){{0,2}}(?: --?[\w-]+)?"
+_NOT_PROGRAMS = "as|async|await|class|const|def|export|fn|from|import|let|new|pub|raise|type|var"
+_ARGUMENT = r"(?: [a-z][\w:.-]*)"
+# In backticks, any program with a subcommand is a command. Alone, only a well-known one is.
+_COMMAND = (
+    rf"(?-i:(?:(?:git|gh|go|make|mise|just|rm|{_PROGRAMS}){_ARGUMENT}{{0,3}}"
+    rf"|(?!(?:{_NOT_PROGRAMS}) )[a-z][a-z\d-]+{_ARGUMENT}{{1,3}})(?: --?[\w-]+)?)"
+)
 _FORBIDDEN = rf"{NEGATION}(?: \w+){{0,2}}? "
 _RULED_OUT = re.compile(rf"{_FORBIDDEN}(?:`({_COMMAND})[ `]|({_PROGRAMS})\b)", re.IGNORECASE)
-_QUOTED_COMMAND = re.compile(rf"`({_COMMAND})[ `]")
+_QUOTED_COMMAND = re.compile(rf"`({_COMMAND})(?: [^`]*)?`|`[^`]*`")
+_NAMED_PROGRAM = re.compile(rf"`[^`]*`|(?<![\w./-])({_PROGRAMS})(?![\w/-]|\.\w)")
+_NAME = r"(?:[\w.*-]|\{[\w.,-]+\})"
 _PATH = re.compile(
-    r"(?<![\w/:.*-])@?((?:[\w.*-]+/)+[\w.*-]*|[\w*-]+\.(?:md|json|lock|toml|ya?ml)\b|\*\.\w+)"
+    rf"(?<![\w/:.*-])@?((?:{_NAME}+/)+{_NAME}*|[\w*-]+\.(?:md|json|lock|toml|ya?ml)\b"
+    rf"|\*\.{_NAME}+)"
 )
 _EDITS = re.compile(r"\b(?:edit|modify|touch|change)\b", re.IGNORECASE)
 _OCCASIONS = {
-    r"\bcommit(?:s|ting|ted)?\b|\bco-authored": ("git commit",),
-    r"\bforce[- ]push": ("git push --force",),
-    r"(?<!force[- ])\bpush(?:ing|ed)?\b": ("git push",),
+    r"\bcommit(?:s|ting|ted|ten|ear|ar|er)?\b|\bco-authored|提交|コミット|커밋|коммит": (
+        "git commit",
+    ),
+    r"\bforce[- ]push|强制推送|強制プッシュ": ("git push --force",),
+    r"(?<!force[- ])\bpush(?:ing|ed|en)?\b|(?<!强制)推送|(?<!強制)プッシュ|푸시|пуш": ("git push",),
     r"\b(?:PRs?|pull requests?)\b": ("gh pr",),
     r"\b(?:new|feature) branch|\bbranch(?:es)? (?:name|off)": ("git checkout -b", "git switch -c"),
     r"\bon (?:main|master)\b": ("git commit", "git push"),
@@ -28,20 +40,30 @@ _OCCASIONS = {
 }
 
 
-def likely_moments(text: str) -> tuple[str, ...]:
-    """Guess the moments at which an instruction matters. Empty if nothing points to one."""
-    occasions = (runs for cue, runs in _OCCASIONS.items() if re.search(cue, text, re.IGNORECASE))
-    commands = (
-        [quoted or program.lower() for quoted, program in _RULED_OUT.findall(text)]
-        or [command for commands in occasions for command in commands]
-        or _QUOTED_COMMAND.findall(text)
-    )
+def likely_moments(text: str, is_english: bool = True) -> tuple[str, ...]:
+    """Guess the moments at which an instruction matters. Empty if nothing points to one.
+
+    In another language it is not known which of the commands and paths is meant, so all count.
+    """
+    text = spaced(text)
+    cued = (runs for cue, runs in _OCCASIONS.items() if re.search(cue, text, re.IGNORECASE))
+    occasions = [command for commands in cued for command in commands]
+    quoted = [command for command in _QUOTED_COMMAND.findall(text) if command]
+    if not is_english:
+        named = [program for program in _NAMED_PROGRAM.findall(text) if program]
+        runs = [RUN + command for command in (quoted + named or occasions)]
+        return readable(_edits(text, is_on_editing=not runs) + runs)[:MOST_GUESSES]
+    ruled_out = [command or program.lower() for command, program in _RULED_OUT.findall(text)]
+    is_on_editing = bool(_EDITS.search(text))
+    edits = _edits(text, is_on_editing)
+    runs = [] if edits and is_on_editing else ruled_out or occasions or quoted
+    return readable([RUN + command for command in runs] or edits)[:MOST_GUESSES]
+
+
+def _edits(text: str, is_on_editing: bool) -> list[str]:
     paths = (path.rstrip(".") for path in _PATH.findall(text))
-    is_on_editing = _EDITS.search(text)
     telling = r"[.*]|/$" if is_on_editing else r"\*|/$|/.*\."  # "and/or" is no path
-    edits = [EDIT + path for path in paths if re.search(telling, path)]
-    runs = [] if edits and is_on_editing else [RUN + command for command in commands]
-    return readable(runs or edits)[:MOST_GUESSES]
+    return [EDIT + path for path in paths if re.search(telling, path)]
 
 
 def holding_moments(lesson: Entry) -> tuple[str, ...]:

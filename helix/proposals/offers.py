@@ -1,69 +1,68 @@
 """List the open proposals, which are from files like CLAUDE.md, and close one."""
 
 import os
-import re
 from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from helix.entry.ids import id_for
 from helix.entry.kinds import Author
 from helix.entry.masking import Masking
-from helix.entry.moments import EDIT
+from helix.entry.moments import EDIT, MOST_MOMENTS, RUN, values
 from helix.errors import HelixError
 from helix.index.reader import Found, Reader
 from helix.inject.rules.rulebook import rulebook
+from helix.proposals.instruction_files import InstructionFile, instruction_files
 from helix.proposals.moments import likely_moments, readable
-from helix.store.layout import matching
-from helix.text.instructions import NEGATION, gist_of
-from helix.text.prose import depends_on_previous, split_sentences, without_code
+from helix.proposals.sentences import orders_in
+from helix.store.paths import is_within
+from helix.text.instructions import gist_of
 from helix.text.secrets import quoted
-from helix.transfer.imports.source import Source
 from helix.writer.writer import Writer
-
-PLACES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".cursorrules", ".cursor/rules/*.md*")
-READ_CHARACTERS = 100_000
-LONGEST_SENTENCE = 300
-_TABLE_ROW = re.compile(r"^ *\|.*", re.MULTILINE)
-_BOLD_MARK = re.compile(r"(?<![/*])\*\*(?![/*])")  # but not the stars of a glob
-_HEADING = re.compile(r"^(#+ +.*|[^\n:]{1,40}:[* ]*)$", re.MULTILINE)
-_BLOCK_START = re.compile(r"\n\s*\n|^ *(?:[-*+]|\d+[.)])[ \xa0]+", re.MULTILINE)
-_FORBIDS = re.compile(rf"{NEGATION}|don.?ts|forbidden|prohibited|anti-?pattern", re.IGNORECASE)
-_ORDERS = re.compile(
-    r"\b(?:always|never|must|do not|don't|avoid|instead of|make sure)\b"
-    r"|^(?:use|run|keep|prefer|only|before)\b",
-    re.IGNORECASE,
-)
 
 
 class Proposal(Struct, frozen=True):
     """A rule that Helix offers to store."""
 
-    text: str
+    sentence: str
     when: tuple[str, ...]
     file: str  # that holds it
+    only_for: tuple[str, ...] = ()  # its file's globs, if its moments do not show them
+    scope: str | None = None  # `GLOBAL` if every project loads its file
+
+    @property
+    def text(self) -> str:
+        return f"{self.sentence} ({', '.join(self.only_for)})" if self.only_for else self.sentence
 
     @property
     def id(self) -> str:
         """An id that is the same in another order of words, or with "please"."""
-        gist = gist_of(self.text)
-        terms = sorted(gist.terms or [self.text])
+        gist = gist_of(self.sentence)
+        terms = sorted(gist.terms or [self.sentence])
         return id_for("proposal", *terms, "not", *sorted(gist.ruled_out))
 
+    def joined_with(self, other: "Proposal") -> "Proposal":
+        """One proposal for an instruction that stands in two files."""
+        when = tuple(dict.fromkeys(self.when + other.when))[:MOST_MOMENTS]
+        both = self.only_for + other.only_for if self.only_for and other.only_for else ()
+        return structs.replace(self, when=when, only_for=tuple(dict.fromkeys(both)))
+
     def as_data(self) -> dict[str, object]:
-        return {"id": self.id, "text": self.text, "when": self.when, "file": self.file}
+        shown = {"id": self.id, "text": self.text, "when": self.when, "file": self.file}
+        return shown | {"scope": self.scope or "project"}
 
 
 def open_proposals(reader: Reader, problems: list[str]) -> list[Proposal]:
     """The open proposals. A file that cannot be read is added to `problems`."""
-    view, book = reader.view(), rulebook(reader)
+    book, project = rulebook(reader), reader.project
     by_id: dict[str, Proposal] = {}
-    for each in _in_files(reader.project.root, problems):
-        by_id.setdefault(each.id, each)
+    for file in instruction_files(project, problems):
+        for each in _in_file(file, project.root):
+            by_id[each.id] = by_id.get(each.id, each).joined_with(each)
     return [
         each
-        for each in by_id.values()
-        if not (view.is_dismissed(each.id) or book.covers(each.text))
+        for name, each in by_id.items()
+        if not (any(view.is_dismissed(name) for view in reader.views) or book.covers(each.text))
     ]
 
 
@@ -94,33 +93,16 @@ def dismiss(writer: Writer, name: str) -> Proposal:
 
 
 def close(writer: Writer, proposal: Proposal) -> None:
-    with writer.changing(writer.reader.view()) as change:
+    with writer.changing(writer.reader.view(proposal.scope)) as change:
         change.dismiss(proposal.id)
 
 
-def _in_files(root: str, problems: list[str]) -> Iterator[Proposal]:
-    for place in PLACES:
-        for path in matching(root, place):
-            try:
-                yield from _in_file(Source(path, 0), os.path.relpath(path, root))
-            except (HelixError, OSError) as error:
-                problems.append(str(error))
-
-
-def _in_file(source: Source, name: str) -> Iterator[Proposal]:
-    globs = ",".join(source.front_matter.texts("globs")).split(",")
-    scope = readable([EDIT + glob.strip() for glob in globs if glob.strip()])
-    for text in _sentences(Masking().text(source.body[:READ_CHARACTERS])):
-        stands_alone = len(text) <= LONGEST_SENTENCE and not text.endswith(":")
-        is_order = stands_alone and _ORDERS.search(text) and not depends_on_previous(text)
-        if is_order and (when := likely_moments(text) or scope):
-            yield Proposal(text, when, name)
-
-
-def _sentences(markdown: str) -> Iterator[str]:
-    """The sentences of the prose. A heading such as "Never" goes before each one under it."""
-    parts = ["", *_HEADING.split(_TABLE_ROW.sub("", without_code(markdown)))]
-    for heading, section in zip(parts[::2], parts[1::2], strict=True):
-        lead = f"{heading.strip('#*: ')}: " if _FORBIDS.search(heading) else ""
-        for block in _BLOCK_START.split(_BOLD_MARK.sub("", section)):
-            yield from (lead + text for text in split_sentences(block))
+def _in_file(file: InstructionFile, root: str) -> Iterator[Proposal]:
+    name = os.path.relpath(file.path, root) if is_within(file.path, root) else file.path
+    in_scope = tuple(moment for glob in file.globs for moment in readable([EDIT + glob]))
+    for sentence in orders_in(Masking().text(file.body)):
+        guessed = likely_moments(sentence.text, sentence.is_english)
+        commands = [RUN + words for words in values(guessed, RUN)]
+        edits = [EDIT + file.from_root(glob) for glob in values(guessed, EDIT)]
+        if when := readable(commands + edits) or in_scope[:MOST_MOMENTS]:
+            yield Proposal(sentence.text, when, name, file.globs if commands else (), file.scope)

@@ -18,6 +18,7 @@ from helix.index.reader import Found, Reader
 from helix.proposals import offers
 from helix.search.spiral.insights import Flaw, open_insights
 from helix.text.formatting import plural
+from helix.text.globs import split_list
 from helix.transfer.team import publisher, shared_file
 from helix.ui.cards import Json, last_version, state_of
 from helix.writer.change import Change
@@ -152,7 +153,9 @@ def _accept(writer: Writer, order: Order) -> Done:
     proposal = offers.named(writer.reader, order.id)
     text = order.fields.get("text") or proposal.text
     when = _moments(order) or proposal.when or [ALWAYS]
-    message, _ = _tool(writer, "store", text=text, when=when, topic="rules", terse=True)
+    message, _ = _tool(
+        writer, "store", text=text, when=when, topic="rules", scope=proposal.scope, terse=True
+    )
     offers.close(writer, proposal)
     return message, ""
 
@@ -244,4 +247,4 @@ def _live(reader: Reader, entry_id: str) -> Found:
 
 
 def _moments(order: Order) -> list[str]:
-    return list(filter(None, map(str.strip, order.fields.get("when", "").split(","))))
+    return split_list(order.fields.get("when", ""))

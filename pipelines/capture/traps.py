@@ -15,14 +15,16 @@ from helix.entry.entry import Entry
 from helix.entry.history import joined
 from helix.entry.ids import conversation_key
 from helix.entry.kinds import Author, Fix, Occurrence
-from helix.entry.moments import ERROR, RUN, folded, is_error_of, values
+from helix.entry.moments import ERROR, folded, is_error_of
 from helix.index import keys
 from helix.index.forgotten import Forgotten
 from helix.index.reader import OpenProject
 from helix.index.sightings import Mistake, Remedy
 from helix.index.view import View
 from helix.inject.lessons.news import leave_news
-from helix.inject.rules.rulebook import programs_named, runs_any
+from helix.inject.rules.commands import runs_any
+from helix.inject.shell.trace import trace
+from helix.inject.sources.moments import moment_labels
 from helix.store import journal
 from helix.store.home import GLOBAL, Store
 from helix.writer.change import Change
@@ -127,12 +129,13 @@ class _Learner:
     def _stored_for(self, pattern: Pattern) -> Entry | None:
         """The lesson that the agent has stored for this error, or for this command and cure."""
         best, errors = pattern.best, folded("\n".join(each.error for each in pattern.seen))
-        moments = (ERROR, *(RUN + program for program in programs_named(best.command)))
+        calls = trace(best.command).calls
+        moments = (ERROR, *moment_labels(calls))
         rows = {row for moment in moments for row in self._view.labelled(keys.LESSON_AT + moment)}
         for entry in self._view.entries(sorted(rows)):
             if isinstance(entry.kind, Fix) or self._reader.is_superseded(entry.id):
                 continue
-            is_on_command = runs_any(best.command, values(entry.moments, RUN))
+            is_on_command = runs_any(calls, entry.moments, entry.text)
             if (is_on_command and best.cure in entry.text) or is_error_of(entry.moments, errors):
                 return self._change.live(entry.id)
         return None

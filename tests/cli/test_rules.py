@@ -1,8 +1,11 @@
 import json
+import os
+from pathlib import Path
 
 import pytest
 
 from helix.proposals.moments import likely_moments
+from helix.proposals.offers import open_proposals
 from tests.support.agent import Agent
 from tests.support.processes import helix
 from tests.support.repository import write
@@ -58,6 +61,90 @@ def test_instruction_files_offer_what_has_a_moment(project):
     assert len(listed()["proposals"]) == 1
 
 
+def offered(reader):
+    problems = []
+    proposals = open_proposals(reader, problems)
+    assert problems == []
+    return [(each.text, *each.when) for each in proposals]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("CLAUDE.local.md", ".claude/rules/git.md", ".claude/rules/team/git.md", "GEMINI.md"),
+        *("AGENTS.override.md", "../CLAUDE.md", "docs/imported.md", "TEAM.md", "CONTEXT.md"),
+        *(
+            "~/.claude/CLAUDE.md",
+            "~/.claude/rules/a.md",
+            "~/.codex/AGENTS.md",
+            "~/.gemini/GEMINI.md",
+        ),
+    ],
+)
+def test_every_file_that_an_agent_loads_is_read(reader, project, path):
+    write(project, ".gitignore", "CLAUDE.local.md")
+    write(project, "CLAUDE.md", "See @docs/imported.md and @CLAUDE.md")
+    write(project, ".gemini/settings.json", '{"context": {"fileName": ["CONTEXT.md"]}}')
+    write(Path.home(), ".codex/config.toml", 'project_doc_fallback_filenames = ["TEAM.md"]')
+    write(project, "README.md", "Never push to main.")
+    write(project, os.path.expanduser(path), BUN)
+    assert offered(reader) == [(BUN, "run:npm")]
+
+
+def test_an_instruction_keeps_the_scope_of_its_file(reader, project):
+    write(project, ".gitignore", "CLAUDE.local.md")
+    write(
+        project,
+        ".claude/rules/a.md",
+        '---\npaths:\n - "api/**/*.{ts,tsx}"\n---\nAlways validate input.',
+    )
+    write(
+        project, ".cursor/rules/b.mdc", "---\nglobs: *.{css,scss},!old/**\n---\nPrefer variables."
+    )
+    write(project, "web/AGENTS.md", f"- {BUN}\n- Never edit gen/api.ts\n- Always use hooks.")
+    write(project, "app/CLAUDE.local.md", "Always use hooks.")
+    write(project, "app/.claude/rules/c.md", "---\npaths: *.vue\n---\nKeep styles scoped.")
+    write(project, "node_modules/x/AGENTS.md", "Never push to main.")
+    assert offered(reader) == [
+        ("Always validate input.", "edit:api/**/*.ts", "edit:api/**/*.tsx"),
+        ("Prefer variables.", "edit:*.css", "edit:*.scss"),
+        ("Always use hooks.", "edit:app/**", "edit:web/**"),
+        ("Keep styles scoped.", "edit:app/**/*.vue"),
+        (f"{BUN} (web/**)", "run:npm"),
+        ("Never edit gen/api.ts", "edit:web/gen/api.ts"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "when"),
+    [
+        ("mainに直接pushしないこと。", "run:git push"),
+        ("コミットの前に必ずテストを実行してください。", "run:git commit"),
+        ("npmは使わないこと。", "run:npm"),
+        ("不要手动修改src/generated/下的文件。", "edit:src/generated/"),
+        ("절대 `alembic downgrade`를 실행하지 마세요.", "run:alembic downgrade"),
+        ("Никогда не запускай `terraform destroy`.", "run:terraform destroy"),
+        ("No hagas push a main.", "run:git push"),
+        ("Dateien in `migrations/*.sql` werden nie bearbeitet.", "edit:migrations/*.sql"),
+    ],
+)
+def test_an_instruction_is_offered_in_any_language(reader, project, text, when):
+    write(project, "CLAUDE.md", f"# CLAUDE.md\n- {text}\n- 日本語で答えること。")
+    assert offered(reader) == [(text, when)]
+
+
+def test_a_heading_in_another_language_stays_and_english_prose_is_no_order(reader, project):
+    write(project, "CLAUDE.md", "## 禁止事項\n- mainへの直接push")
+    write(project, "AGENTS.md", "The site is built with `npm run build`.\n- Linting: `make lint`")
+    assert offered(reader) == [("禁止事項: mainへの直接push", "run:git push")]
+
+
+def test_what_the_user_tells_every_project_becomes_a_global_rule(reader):
+    write(Path.home(), ".claude/CLAUDE.md", BUN)
+    helix("rules", "accept", open_proposals(reader, [])[0].id)
+    assert [entry.text for entry in reader.refresh().view("global").entries()] == [BUN]
+
+
 @pytest.mark.parametrize(
     ("text", "when"),
     [
@@ -67,6 +154,9 @@ def test_instruction_files_offer_what_has_a_moment(project):
         ("Never use `git commit --no-verify`.", ("run:git commit --no-verify",)),
         ("Don't force-push.", ("run:git push --force",)),
         ("Never edit `src/gen/` by hand; run `make proto`", ("edit:src/gen/",)),
+        ("Never run `alembic downgrade` here", ("run:alembic downgrade",)),
+        ("Never use `as any`", ()),
+        ("Never edit `*.{pb,gen}.go`", ("edit:*.pb.go", "edit:*.gen.go")),
         ("Keep it short and/or plain", ()),
     ],
 )

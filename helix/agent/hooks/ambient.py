@@ -12,7 +12,7 @@ from helix.inject.context import HookContext
 from helix.inject.frame import joined
 from helix.inject.packer import give
 from helix.inject.rules import reminders
-from helix.inject.shell import Targets, targets_of
+from helix.inject.shell.targets import Targets, targets_of
 from helix.inject.sources import tool_calls
 from helix.inject.sources.file_notes import notes_on
 from helix.inject.sources.matching import FETCHED, OWN, Ranking
@@ -30,13 +30,12 @@ def handle(context: HookContext) -> str | Permission:
     if tool == "Agent":
         _note_task(context, given.text("prompt"))
         return ""
-    targets = _targets(tool, given)
     only_holding = context.event.flag("only_holding")  # the client would drop anything else
-    ruled = reminders.at_moment(context, context.command, targets.edited, only_holding)
+    ruled = reminders.at_moment(context, only_holding)
     if isinstance(ruled, Permission) or only_holding:
         return ruled
     room = context.room - len(ruled) - 1
-    return joined(ruled, _notes(context, tool, given, targets, room))
+    return joined(ruled, _notes(context, tool, given, room))
 
 
 def _note_task(context: HookContext, task: str) -> None:
@@ -46,8 +45,8 @@ def _note_task(context: HookContext, task: str) -> None:
     context.record(journal.DELEGATED, str(context.reader.now()), field)
 
 
-def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room: int) -> str:
-    reader = context.reader
+def _notes(context: HookContext, tool: str, given: Event, room: int) -> str:
+    reader, targets = context.reader, _targets(context, tool, given)
     candidates: list[Candidate] = []
     if not reader.is_empty:
         candidates += tool_calls.on_command(context, targets)
@@ -75,17 +74,14 @@ def _notes(context: HookContext, tool: str, given: Event, targets: Targets, room
     return give(context, candidates, room, more)
 
 
-def _targets(tool: str, given: Event) -> Targets:
-    if tool == "Bash":
-        return targets_of(given.text("command"))
-    targets = Targets()
+def _targets(context: HookContext, tool: str, given: Event) -> Targets:
+    targets = targets_of(context.trace.calls)
+    targets.edited += context.edited
     if tool == "Grep":
         targets.text_patterns.append(given.text("pattern"))
         targets.read += filter(None, [given.text("path")])
     elif tool == "Glob":
         targets.name_patterns.append(given.text("pattern"))
-    elif path := given.text("file_path") or given.text("notebook_path"):
-        touched = targets.read if tool == "Read" else targets.edited
-        touched.append(path)
-        targets.edited += given.fields.get("more_paths", ())
+    elif tool == "Read":
+        targets.read += filter(None, [given.text("file_path")])
     return targets

@@ -24,6 +24,7 @@ from helix.text.formatting import plural, trimmed
 from helix.text.secrets import quoted
 from helix.writer.change import Change
 from helix.writer.compaction import compaction_hint
+from helix.writer.given_moments import given_moments
 from helix.writer.writer import Writer
 
 NO_MOMENT = "none"
@@ -194,7 +195,8 @@ def _sets_fields(arguments: EditArguments) -> bool:
 def _with_fields(change: Change, entry: Entry, arguments: EditArguments) -> Entry:
     if not _sets_fields(arguments):
         return entry
-    when = () if arguments.when == (NO_MOMENT,) else arguments.when or entry.moments
+    when = given_moments(arguments.when, change.reader, change.view) or entry.moments
+    when = () if when == (NO_MOMENT,) else when
     hold = entry.hold and bool(when) if arguments.hold is None else arguments.hold
     if hold and isinstance(entry.kind, Lesson):
         raise HelixError(f"a lesson holds no call; `helix lessons keep {entry.id} --hold` makes it")

@@ -10,6 +10,7 @@ from msgspec import Struct, inspect
 
 from helix.errors import HelixError
 from helix.limits import BATCH_ENTRIES
+from helix.text.globs import split_list
 from helix.text.secrets import quoted, well_formed
 
 Arguments = TypeVar("Arguments", bound=Struct)
@@ -152,7 +153,7 @@ def _from_string(parameter: Parameter, value: str) -> Any:
     if kind == "objects" or (kind == "words" and text.startswith("[")):
         return msgspec.json.decode(text)
     if kind == "words":
-        return [word for part in text.split(",") if (word := part.strip())]
+        return split_list(text)
     return value
 
 

@@ -1,7 +1,7 @@
 """The `store` and `batch` tools."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from msgspec import Struct, structs
@@ -29,6 +29,7 @@ from helix.text.globs import is_glob
 from helix.text.secrets import quoted
 from helix.writer.change import Change
 from helix.writer.duplicates import as_heir_of, combined, in_place_of
+from helix.writer.given_moments import given_moments, missing_folder
 from helix.writer.moves import Destination, destination_of, exists
 from helix.writer.writer import Writer
 
@@ -78,8 +79,7 @@ def store(writer: Writer, arguments: StoreArguments) -> Reply:
         reply.data["similar"] = [hit.entry.id for hit in similar]
         if saved.view in reader.others:
             reply.notices.append(f"it is in the store of {saved.worktree.main_root}, with its file")
-        if _lacks_file(saved):
-            reply.notices.append(f"the project has no file {quoted(entry.file, 200)} yet")
+        reply.notices += (f"the project has no {each} yet" for each in _lacking(saved))
     reply.text = "\n".join(lines)
     return reply
 
@@ -111,12 +111,16 @@ def batch(writer: Writer, arguments: BatchArguments) -> Reply:
     return reply
 
 
-def _lacks_file(saved: Saved) -> bool:
-    """Whether an entry's source names a file of the project that is not there."""
-    source = saved.entry.source
-    if not source or saved.view.store.scope == GLOBAL or "://" in source or is_glob(source):
-        return False
-    return not exists(saved.worktree, saved.entry.file)
+def _lacking(saved: Saved) -> Iterator[str]:
+    """The file of an entry's source, and the folder of its globs, if the project has none such."""
+    entry, worktree = saved.entry, saved.worktree
+    if saved.view.store.scope == GLOBAL:
+        return
+    names_file = entry.source and "://" not in entry.source and not is_glob(entry.source)
+    if names_file and not exists(worktree, entry.file):
+        yield f"file {quoted(entry.file, 200)}"
+    if folder := missing_folder(entry.moments, worktree.root):
+        yield f"folder {quoted(folder, 200)}"
 
 
 def _save(writer: Writer, wanted: Sequence[StoreArguments]) -> tuple[list[Saved], Reply]:
@@ -218,13 +222,14 @@ def _entry(
         links=pinned(reader, place.view, _split(wanted.links)),
         supersedes=tuple(dict.fromkeys(old.id for old in superseded)),
     )
+    when = given_moments(wanted.when, reader, place.view)
     if wanted.lesson:
         first = occurrence_now(writer)
         if wanted.date:
             first = structs.replace(first, at=clock.to_unix(entry.date))
-        entry = entry.with_lesson(Lesson(wanted.lesson, wanted.when, (first,)))
+        entry = entry.with_lesson(Lesson(wanted.lesson, when, (first,)))
     else:
-        entry = entry.with_moments(wanted.when, wanted.hold)
+        entry = entry.with_moments(when, wanted.hold)
     return reduce(as_heir_of, superseded, entry)
 
 

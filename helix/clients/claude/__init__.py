@@ -7,13 +7,15 @@ from typing import BinaryIO
 
 from helix.clients.claude import folders, forks, plugin, speakers
 from helix.clients.claude.memory import MemoryFolders
-from helix.clients.claude.settings import claude_folder
+from helix.clients.claude.settings import MANAGED_FOLDER, claude_folder
 from helix.clients.claude.transcript import read_transcript
-from helix.clients.client import Client, Connection, files_between
+from helix.clients.client import Client, Connection, at_any_depth
 from helix.clients.event import Event
 from helix.clients.exchange import Transcript
 from helix.store.layout import matching
 from helix.store.project import Project
+
+RULES = at_any_depth("rules", "*.md")
 
 
 class ClaudeCode(Client):
@@ -26,13 +28,19 @@ class ClaudeCode(Client):
     def typed_words(self, event: Event) -> str:
         return speakers.typed_words(event)
 
+    def instruction_names(self, root: str) -> list[str]:
+        return ["CLAUDE.md", "CLAUDE.local.md", *(f".claude/{n}" for n in ("CLAUDE.md", *RULES))]
+
+    def user_instructions(self, root: str) -> list[str]:
+        own = (
+            path for name in ("CLAUDE.md", *RULES) for path in matching(str(claude_folder()), name)
+        )
+        names = self.instruction_names(root)
+        return [*own, *(path for name in names for path in matching(str(MANAGED_FOLDER), name))]
+
     def loaded_files(self, root: str, folder: str) -> list[str]:
-        memory = MemoryFolders().used_from(root)
-        return [
-            *files_between(root, folder, "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
-            str(claude_folder() / "CLAUDE.md"),
-            *(f"{each}/MEMORY.md" for each in sorted(memory)),
-        ]
+        memory = sorted(MemoryFolders().used_from(root))
+        return [*(f"{each}/MEMORY.md" for each in memory), *super().loaded_files(root, folder)]
 
     def inherited(self, event: Event) -> set[str]:
         return forks.given_before(event)

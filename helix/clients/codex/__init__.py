@@ -1,11 +1,12 @@
 """Codex. Its events and replies are Claude Code's, but for patches and exit codes."""
 
+import glob
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from helix.clients.client import Client, Connection, files_between
+from helix.clients.client import Client, Connection
 from helix.clients.codex import rollouts, settings, speakers
 from helix.clients.codex.patches import FileChange, changes_by_shell, changes_in
 from helix.clients.codex.rows import session_of
@@ -19,6 +20,7 @@ from helix.limits import MIB
 from helix.store.project import Project
 from helix.text.secrets import has_private_passage
 
+INSTRUCTIONS = ("AGENTS.override.md", "AGENTS.md")
 _EXIT_CODE = re.compile(rb'"exit_code":(-?\d+)')
 
 
@@ -51,9 +53,11 @@ class Codex(Client):
     def typed_words(self, event: Event) -> str:
         return speakers.typed_words(event)
 
-    def loaded_files(self, root: str, folder: str) -> list[str]:
-        own = settings.codex_folder() / "AGENTS.md"
-        return [*files_between(root, folder, "AGENTS.md"), str(own)]
+    def instruction_names(self, root: str) -> list[str]:
+        return [*INSTRUCTIONS, *map(glob.escape, settings.other_instruction_names())]
+
+    def user_instructions(self, root: str) -> list[str]:
+        return [str(settings.codex_folder() / name) for name in INSTRUCTIONS]
 
     def install(self, home: str) -> Path:
         return settings.install(self, home)

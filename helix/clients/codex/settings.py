@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from helix.clients.client import TIMEOUT_SECONDS, Client, Connection, helix_program
 from helix.clients.codex.hook_groups import listed_hooks, with_hooks, without_hooks
@@ -78,6 +78,15 @@ class UserFile:
 
 def codex_folder() -> Path:
     return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+
+
+def other_instruction_names() -> list[str]:
+    """The files that the user has Codex read in a folder that has no AGENTS.md."""
+    try:
+        settings = tomllib.loads(_files()[0].text())
+        return convert(settings.get("project_doc_fallback_filenames", []), list[str])
+    except (HelixError, OSError, ValueError):  # `helix doctor` names a file that cannot be read
+        return []
 
 
 def install(client: Client, home: str) -> Path:

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from helix.clients.client import Client, Connection, files_between, with_receipt
+from helix.clients.client import Client, Connection, with_receipt
 from helix.clients.event import Event, Permission
 from helix.clients.exchange import Outcome, Transcript
 from helix.clients.gemini import extension, transcript
 from helix.clients.gemini.calls import shell_result
+from helix.clients.settings_file import SettingsFile
 from helix.hook_list import HOOKS, TOOL_PREFIXES, Hook
 from helix.store.layout import matching
 from helix.store.project import Project
@@ -46,9 +47,16 @@ class GeminiCli(Client):
     def typed_words(self, event: Event) -> str:
         return transcript.own_words(event.text("prompt"))
 
-    def loaded_files(self, root: str, folder: str) -> list[str]:
-        own = extension.gemini_folder() / "GEMINI.md"
-        return [*files_between(root, folder, "GEMINI.md"), str(own)]
+    def instruction_names(self, root: str) -> list[str]:
+        folders = (Path(root, ".gemini"), extension.gemini_folder())
+        settings = [SettingsFile.read(folder / "settings.json") for folder in folders]
+        keys = ("context", "fileName")  # one name, or a list
+        chosen = (name for file in settings for name in file.items(*keys) or [file.get(*keys)])
+        return ["GEMINI.md", *(glob.escape(name) for name in chosen if isinstance(name, str))]
+
+    def user_instructions(self, root: str) -> list[str]:
+        folder = str(extension.gemini_folder())
+        return [path for name in self.instruction_names(root) for path in matching(folder, name)]
 
     def install(self, home: str) -> Path:
         return extension.install(self, home)

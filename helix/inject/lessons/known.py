@@ -9,16 +9,15 @@ from helix.entry.entry import Entry
 from helix.index.reader import Reader
 from helix.inject.rules.rulebook import rulebook
 from helix.store import files
-from helix.text.instructions import Gist, gist_of
+from helix.text.instructions import Gist, gist_of, imported_by
 from helix.text.tokenizer import distinct_terms
 
 READ_BYTES = 40_000  # of one file
-MOST_FILES = 20
+MOST_FILES = 40
 LONGEST_PASSAGE = 1_000
 SAME_SHARE = 0.7  # of the terms of a lesson's first sentence, or of all of it, in one passage
 FEWEST_TERMS = 3
 CACHED_ANSWERS = 200
-_IMPORT = re.compile(r"(?<!\S)@([\w./~-]+\.md)\b")
 _PASSAGE_BREAK = re.compile(r"\n(?=\s*(?:\n|[-*+#|]|\d+[.)] ))")
 _FIRST_SENTENCE = re.compile(r".+?(?=[.;] |$)", re.DOTALL)
 
@@ -60,7 +59,7 @@ class Known:
     def _texts(self) -> list[Passages]:
         rules = tuple(rule.entry.text for rule in rulebook(self._reader).rules)
         texts = [_of_rules(rules)] if rules else []
-        paths = list(self._loaded_files())
+        paths = list(self._loaded_files())[:MOST_FILES]
         for path in paths:  # which grows by what each file imports
             if os.path.isfile(path) and not files.is_forbidden(path):
                 texts.append(_of_file(path, files.stamp_of(path)))
@@ -77,7 +76,5 @@ def _of_rules(rules: tuple[str, ...]) -> Passages:
 @lru_cache(2 * MOST_FILES)
 def _of_file(path: str, _stamp: files.Stamp) -> Passages:
     text = files.mapped(path)[:READ_BYTES].decode("utf-8-sig", "replace")
-    folder = os.path.dirname(path)
-    imported = (os.path.join(folder, os.path.expanduser(name)) for name in _IMPORT.findall(text))
     passages = (each[:LONGEST_PASSAGE] for each in _PASSAGE_BREAK.split(text))
-    return Passages(passages, map(os.path.normpath, imported))
+    return Passages(passages, imported_by(path, text))

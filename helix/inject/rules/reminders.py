@@ -47,15 +47,15 @@ def from_team_since_start(context: HookContext) -> str:
     return _by_author(context, STANDING, _new(context, late, RULES), RULES, SHARE_OF_EVENT)
 
 
-def at_moment(
-    context: HookContext, command: str, edited: list[str], only_holding: bool
-) -> str | Permission:
+def at_moment(context: HookContext, only_holding: bool) -> str | Permission:
     """The rules for a tool call: as text, or as a refusal if one of them holds it back."""
-    if not (book := rulebook(context.reader)).rules:
+    book = rulebook(context.reader)
+    due = [rule for call in context.trace.calls for rule in book.on_call(call)]
+    for owner, names in context.written.items():
+        theirs = book if owner is context.reader else rulebook(owner)
+        due += (rule for name in names for rule in theirs.on_edit(name))
+    if not due:
         return ""
-    due = book.on_command(command)
-    names = (name for path in edited for name in context.names_of(path))
-    due += (rule for name in names for rule in book.on_edit(name))
     # With no id, nothing would remember the refusal, and the call could never run.
     can_hold = bool(context.event.text("session_id"))
     holding = [rule for rule in due if can_hold and rule.entry.hold and rule.entry.is_binding]

@@ -7,27 +7,29 @@ from helix.index import keys
 from helix.index.reader import Found, Reader, load
 from helix.inject.candidate import Candidate, Layer
 from helix.inject.context import HookContext
-from helix.inject.rules.rulebook import programs_named, runs_any
+from helix.inject.rules.commands import program_names, runs_any
+from helix.inject.shell.calls import Call
+from helix.inject.shell.trace import trace
 from helix.text import globs
 
 MOST_MATCHED = 200  # the latest of those with one kind of moment
 
 
-def on_call(context: HookContext, edited: list[str]) -> list[Candidate]:
+def on_call(context: HookContext) -> list[Candidate]:
     """The lessons that name a command or an edit."""
-    reader = context.reader
-    due = _naming(reader, context.command)
-    for found in _with_moment(reader, EDIT) if edited else ():
-        names = (name for path in edited for name in context.names_of(path))
-        patterns = values(found.entry.moments, EDIT)
-        if any(globs.matches(pattern, name) for name in names for pattern in patterns):
-            due.append(found)
+    due = _naming(context.reader, context.trace.calls)
+    for owner, names in context.written.items():
+        for found in _with_moment(owner, EDIT):
+            patterns = values(found.entry.moments, EDIT)
+            if any(globs.matches(pattern, name) for name in names for pattern in patterns):
+                due.append(found)
     return [Candidate(found, Layer.CALL, "a lesson for this call") for found in due]
 
 
 def on_failure(reader: Reader, command: str) -> list[Candidate]:
     """The lessons that name a command which has failed, unless they are for a certain error."""
-    lessons = (each for each in _naming(reader, command) if not values(each.entry.moments, ERROR))
+    named = _naming(reader, trace(command).calls)
+    lessons = (each for each in named if not values(each.entry.moments, ERROR))
     return [Candidate(found, Layer.FAILURE, "a lesson for this command") for found in lessons]
 
 
@@ -38,9 +40,14 @@ def quoting(reader: Reader, output: str) -> list[Found]:
     return [found for found in lessons if is_error_of(found.entry.moments, error)]
 
 
-def _naming(reader: Reader, command: str) -> list[Found]:
-    named = _with_moment(reader, *(RUN + program for program in programs_named(command)))
-    return [found for found in named if runs_any(command, values(found.entry.moments, RUN))]
+def moment_labels(calls: list[Call]) -> set[str]:
+    """The labels of the moments that these calls may be."""
+    return {RUN + name for call in calls for name in program_names(call)}
+
+
+def _naming(reader: Reader, calls: list[Call]) -> list[Found]:
+    named = _with_moment(reader, *moment_labels(calls))
+    return [found for found in named if runs_any(calls, found.entry.moments, found.entry.text)]
 
 
 def _with_moment(reader: Reader, *moments: str) -> Iterator[Found]:

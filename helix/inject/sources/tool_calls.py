@@ -9,7 +9,7 @@ from helix.index import keys
 from helix.index.reader import Reader
 from helix.inject.candidate import Candidate, Layer
 from helix.inject.context import HookContext
-from helix.inject.shell import Targets
+from helix.inject.shell.targets import Targets
 from helix.inject.sources import history, layers, mentions, moments
 from helix.inject.sources.file_notes import STEM_NOTES, SYMBOL_NOTES, FileNotes, notes_on
 
@@ -21,7 +21,7 @@ LONGEST_FRAGMENT = 100_000
 
 def on_command(context: HookContext, targets: Targets) -> Iterator[Candidate]:
     """The lessons for a call, the notes on a script that it runs, and those on what it seeks."""
-    yield from moments.on_call(context, targets.edited)
+    yield from moments.on_call(context)
     for script in targets.run[:MOST_FILES]:
         yield from notes_on(context.reader, context.names_of(script)).own
     yield from _searched(context.reader, targets)

@@ -1,16 +1,23 @@
 import json
+import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
 from helix import clock
+from helix.agent.tools.calls import call_tool
+from helix.entry.moments import EDIT, values
 from helix.errors import HelixError
+from helix.index.reader import open_reader
 from helix.inject.frame import tokens
 from helix.inject.lessons.asks import INSTRUCTION
 from helix.limits import EVENT_CHARACTERS, RULES_CHARACTERS, SESSION_CHARACTERS
 from helix.search.spiral.levels import FOCUS, level_of
 from helix.store.layout import CONVERSATIONS
+from helix.writer.writer import Writer
 from tests.support.agent import Agent, shown
+from tests.support.repository import git
 
 PUSH = "Never push to main."
 
@@ -57,6 +64,138 @@ def test_a_moment_matches_in_other_spellings(agent, note, project, when, other, 
     rule = note("Ask first", when=when.format(root=project))
     assert agent.use("Bash", command=other) == ""
     assert shown(agent.use("Bash", command=matching)) == [rule]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "uv run alembic downgrade -1",
+        "python -m alembic downgrade base",
+        "bash -c 'alembic downgrade -1'",
+        "flock /tmp/lock alembic downgrade -1",
+        "cat > migrations/1.sql <<'E'\nDROP TABLE orders;\nE",
+        "cd migrations && echo 'DROP TABLE orders;' >> 1.sql",
+    ],
+)
+def test_a_rule_holds_the_real_command(agent, note, command):
+    note(
+        "Ask before changing the schema.",
+        when="run:alembic downgrade, edit:migrations/*.sql",
+        hold=True,
+    )
+    assert refusal(agent, f"echo {shlex.quote(command)}") == ""
+    assert "schema" in refusal(agent, command)
+
+
+@pytest.mark.parametrize(
+    ("command", "comes"),
+    [
+        ("rm -rf db", True),
+        ("mv db/migrations old", True),
+        ("sed -i s/a/b/ db/*/*", True),
+        ("rm db/migrations/{1,2}.sql", True),
+        ("cp /tmp/2.sql db/migrations", True),
+        ("find . -name '*.sql' -delete", True),
+        ("grep -rl orders db | xargs sed -i s/orders/carts/", True),
+        ("git checkout HEAD db/migrations", True),
+        ("git apply fix.patch", True),
+        ("git checkout main", False),
+        ("cp -r db /tmp/saved", False),
+        ("rm -rf db/cache", False),
+        ("find . -name '*.pyc' -delete", False),
+        ("prettier --write .", False),
+    ],
+)
+def test_a_folder_or_a_pattern_stands_for_the_files_in_it(agent, note, write, command, comes):
+    rule = note("Never edit a migration that has run", when="edit:db/migrations/*.sql")
+    write("db/migrations/1.sql")
+    write("db/cache/a.pyc")
+    write("fix.patch", "--- a/db/migrations/1.sql\n+++ b/db/migrations/1.sql\n")
+    assert shown(agent.use("Bash", command=command)) == [rule] * comes
+
+
+@pytest.mark.parametrize(
+    ("glob", "matching", "other"),
+    [
+        ("*.{ts,tsx}", "web/a.tsx", "web/a.js"),
+        ("{api,web}/**/*.{ts,{c,m}js}", "web/x/a.mjs", "docs/a.ts"),
+        ("src/**.py", "src/a/b.py", "lib/b.py"),
+        ("'*.py'", "src/b.py", "src/b.pyc"),
+        ("app/[id]/*.tsx", "app/[id]/page.tsx", "app/new/page.tsx"),
+        ("app/(shop)/**", "app/(shop)/page.tsx", "app/shop/page.tsx"),
+        ("./src//old/../gen/", "src/gen/a.py", "lib/src/gen/a.py"),
+        ("~/.ssh/**", "{home}/.ssh/config", ".ssh/config"),
+        ("/etc/hosts", "/etc/hosts", "/etc/passwd"),
+        ("*.py", "a.py", "/var/scratch/a.py"),
+    ],
+)
+def test_a_glob_matches_as_people_write_it(agent, note, glob, matching, other):
+    rule = note("Ask first", when=f"edit:{glob}")
+    assert agent.use("Write", file_path=other) == ""
+    assert shown(agent.use("Write", file_path=matching.format(home=Path.home()))) == [rule]
+
+
+@pytest.mark.parametrize(
+    ("glob", "stored"),
+    [
+        ("src/**/*.ts", ["packages/web/src/**/*.ts"]),
+        ("./*.json", ["/packages/web/*.json"]),
+        ("../api/**", ["/packages/api/**"]),
+        ("packages/web/src/**", ["packages/web/src/**"]),
+        ("docs/*.md", ["docs/*.md"]),
+        ("*.vue", ["*.vue"]),
+        ("tests/**", ["packages/web/tests/**", "tests/**"]),
+    ],
+)
+def test_a_glob_counts_from_where_it_was_given(reader, project, write, glob, stored):
+    for path in ("packages/web/src/a.ts", "docs/a.md", "tests/a.ts", "packages/web/tests/a.ts"):
+        write(path)
+    writer = Writer(reader.at(f"{project}/packages/web"))
+    given = {"text": "Ask first", "when": [f"edit:{glob}"]}
+    entry = call_tool(writer, "store", given).entries[0].entry
+    assert values(entry.when, EDIT) == stored
+    revised = call_tool(writer, "edit", {"action": "revise", "id": entry.id, "hold": True})
+    assert revised.entries[0].entry.when == entry.when
+
+
+def test_a_glob_is_matched_in_the_repository_that_holds_the_file(reader, note, tmp_path):
+    (other := tmp_path / "other").mkdir()
+    git(other, "init")
+    everywhere = note("Use the composition API.", when="edit:*.vue", scope="global")
+    note("Name our own components in English.", when="edit:*.vue")
+    given = {"text": "Ask before editing src.", "when": ["edit:src/**"]}
+    theirs = call_tool(Writer(open_reader(start=str(other))), "store", given).entries[0].entry.id
+    edited = Agent(reader, "a").use("Edit", file_path=f"{other}/src/App.vue")
+    written = Agent(reader, "b").use("Bash", command=f"cd {other} && touch src/App.vue")
+    assert set(shown(edited)) == set(shown(written)) == {everywhere, theirs}
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        *("edit:*.(ts|tsx)", "edit:^src/.*", "edit:*.ts *.tsx", "edit:src/[a", "edit:$HOME/.zshrc"),
+        *(
+            "edit:a/../../b",
+            "edit:src/a.py:12",
+            "run:scripts/",
+            "run:for each commit",
+            "run:git push ...",
+        ),
+    ],
+)
+def test_a_moment_that_can_never_match_is_refused(call, note, when):
+    rule = note(PUSH, when="always")
+    with pytest.raises(HelixError, match="can never match"):
+        call("store", text="Ask first", when=[when])
+    with pytest.raises(HelixError, match="can never match"):
+        call("edit", action="revise", id=rule, when=[when])
+
+
+def test_a_glob_whose_folder_is_missing_is_stored_with_a_notice(call, write):
+    write("db/migrations/1.sql")
+    assert call("store", text="Ask first", when="edit:db/migrations/*").notices == []
+    [notice] = call("store", text="Never drop a table", when="edit:migrations/*").notices
+    assert 'no folder "migrations"' in notice
 
 
 def test_a_prompt_that_reverses_a_rule_is_noticed(agent, note):

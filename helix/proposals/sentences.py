@@ -1,0 +1,90 @@
+"""Pick the sentences of an instruction file that may be orders, in whatever language."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from helix.text.instructions import NEGATION
+from helix.text.prose import depends_on_previous, split_sentences, without_code
+from helix.text.tokenizer import STOPWORDS
+
+LONGEST_SENTENCE = 300
+LEAST_ENGLISH = 0.1  # of a text's words: even terse English has so many of the commonest
+FEWEST_LETTERS = 4  # beside its code, or a sentence is only a label
+
+_TABLE_ROW = re.compile(r"^ *\|.*", re.MULTILINE)
+_BOLD_MARK = re.compile(r"(?<![/*])\*\*(?![/*])")  # but not the stars of a glob
+_HEADING = re.compile(r"^(#+ +.*|[^\n:：]{1,40}[:：][* ]*)$", re.MULTILINE)
+_BLOCK_START = re.compile(r"\n\s*\n|^ *(?:(?:[-*+]|\d+[.)])[ \xa0]+|・)", re.MULTILINE)
+_FORBIDS = re.compile(rf"{NEGATION}|don.?ts|forbidden|prohibited|anti-?pattern", re.IGNORECASE)
+_ORDERS = re.compile(
+    r"\b(?:always|never|must|do not|don't|avoid|instead of|make sure)\b"
+    r"|^(?:use|run|keep|prefer|only|before)\b",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"`[^`\n]*`")
+_UNSPACED = re.compile("(`[^`]*`)|([\u0e00-\u0e7f\u2e80-\ud7af\uff00-\uffef]+)")
+_WORD = re.compile(r"(?<![\w./@-])[^\W\d_]+(?![\w/-]|\.\w)")
+# Shorter words, such as "a", "in" and "no", belong to many languages.
+_ENGLISH = {word for word in STOPWORDS if len(word) > 2} | {"is", "it", "of", "or", "to", "use"}
+_ENGLISH |= {"run", "build", "tests", "file", "files", "code", "keep", "avoid", "commands"}
+
+
+class Sentence(Struct, frozen=True):
+    text: str
+    is_english: bool
+
+
+def orders_in(markdown: str) -> Iterator[Sentence]:
+    """The sentences that stand alone and may be orders.
+
+    English ones must be worded as an order. Helix cannot tell that of others, so it takes them all.
+    """
+    prose = _TABLE_ROW.sub("", without_code(markdown))
+    is_english_file = _is_english(prose)
+    parts = ["", *_HEADING.split(prose)]
+    for heading, section in zip(parts[::2], parts[1::2], strict=True):
+        blocks = _BLOCK_START.split(_BOLD_MARK.sub("", section))
+        for text in (text for block in blocks for text in split_sentences(block)):
+            is_english = _is_english(text) or (is_english_file and _letters(text).isascii())
+            lead = _lead(heading, is_english)
+            if _may_be_order(lead, text, is_english):
+                yield Sentence(lead + text, is_english)
+
+
+def _lead(heading: str, is_english: bool) -> str:
+    """The heading, if it may turn the sense of a sentence under it, as "Never" does."""
+    title = heading.strip("#*:： ")
+    is_unread = not (is_english or _is_english(title)) and _letters(title)
+    return f"{title}: " if is_unread or _FORBIDS.search(title) else ""
+
+
+def _may_be_order(lead: str, text: str, is_english: bool) -> bool:
+    whole = lead + text
+    if len(whole) > LONGEST_SENTENCE or text.endswith((":", "：")):
+        return False
+    if is_english:
+        return bool(_ORDERS.search(whole)) and not depends_on_previous(whole)
+    return len(_letters(text)) >= FEWEST_LETTERS
+
+
+def spaced(text: str) -> str:
+    """The text with spaces around Chinese, Japanese, Korean and Thai, which touch a name."""
+    return _UNSPACED.sub(lambda found: found[1] or f" {found[2]} ", text)
+
+
+def _words(text: str) -> list[str]:
+    """The words that are no code, path or name."""
+    return _WORD.findall(spaced(_CODE.sub(" ", text)).lower())
+
+
+def _letters(text: str) -> str:
+    return "".join(_words(text))
+
+
+def _is_english(text: str) -> bool:
+    words = _words(text)
+    english = sum(word in _ENGLISH for word in words)
+    foreign = sum(not word.isascii() for word in words)
+    return english > foreign and english >= LEAST_ENGLISH * len(words)

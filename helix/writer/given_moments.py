@@ -1,0 +1,93 @@
+"""Read the moments that a user or an agent has just given, from the folder where they stand.
+
+Moments that arrive by import or sync were stored once already, so they are taken as they are.
+"""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from helix.entry.moments import EDIT, FORMS, RUN, spelt_out, values
+from helix.errors import HelixError
+from helix.index.reader import Reader
+from helix.index.view import View
+from helix.store.home import GLOBAL
+from helix.text.globs import fixed_start, is_anchored
+from helix.text.secrets import quoted
+
+_KEYWORDS = "case|do|done|elif|else|esac|fi|for|function|if|select|then|until|while"
+_NEVER_MATCHING = {
+    rf"^{RUN}(?:{_KEYWORDS})(?: |$)": "that is a word of the shell, and no program",
+    rf"^{RUN}\S*/(?: |$)": "that is a folder, and no program",
+    rf"^{RUN}.*(?: #|\w\?$|…| \.\.\.$)": "give only the words that the command begins with",
+    rf"^{EDIT}(?:\^|.*\$$|.*\||\.\+)": "that is no glob; write a choice as *.{ts,tsx}",
+    rf"^{EDIT}.*(?:[ ;]\*+[./]| (?:and|or) )": "give each glob as a moment of its own",
+    rf"^{EDIT}.*(?:\[[^\]]*$|['\"`]$)": "a bracket or a quotation mark stands alone",
+    rf"^{EDIT}(?:\$|\w+://|.*\.\w+:\d+$)": "give a path, with no variable, address or line",
+    rf"^{EDIT}(?:.*/)?\.\.(?:/|$)": "it leads out of the project; give an absolute path",
+}
+_IN_QUOTES = re.compile(r"^(\w+:)\s*(['\"`])([^'\"`]+)\2$")
+
+
+def given_moments(when: Iterable[str], reader: Reader, view: View) -> tuple[str, ...]:
+    """The moments as they are to be stored in a view. One that can never match is refused."""
+    is_global = view.store.scope == GLOBAL
+    placed: list[str] = []
+    for given in when:
+        for moment in spelt_out(_IN_QUOTES.sub(r"\1\3", given.strip())):
+            if moment.startswith(EDIT):
+                globs = _from_root(moment.removeprefix(EDIT), reader, is_global)
+                placed += (_checked(EDIT + glob, given) for glob in globs)
+            else:
+                placed.append(_checked(moment, given))
+    return tuple(placed)
+
+
+def missing_folder(moments: Iterable[str], root: str) -> str:
+    """The folder that the first glob begins with, if no glob's folder exists. Else ""."""
+    globs = values(moments, EDIT)
+    if not globs or any(_has_folder(glob, root) for glob in globs):
+        return ""
+    return os.path.dirname(fixed_start(globs[0]))
+
+
+def _checked(moment: str, given: str) -> str:
+    for pattern, cause in _NEVER_MATCHING.items():
+        if re.search(pattern, moment):
+            raise HelixError(f'"when" has {quoted(given)}, which can never match: {cause}; {FORMS}')
+    return moment
+
+
+def _from_root(glob: str, reader: Reader, is_global: bool) -> list[str]:
+    """A glob from the project's root. If it may mean two places, it is stored for both."""
+    glob, root = unicodedata.normalize("NFC", glob), reader.worktree.root
+    if glob.startswith(("/", "~/")):
+        inside = reader.worktree.relative(os.path.expanduser(glob))
+        return [_tidy(glob if is_global or os.path.isabs(inside) else f"/{inside}", glob)]
+    here = reader.worktree.relative(reader.folder)
+    here = "." if is_global or os.path.isabs(here) else here
+    local = _tidy(f"{here}/{glob}", glob)
+    if glob.partition("/")[0] in (".", ".."):
+        return [local if local.startswith("../") else _tidy(f"/{local}", glob)]
+    if here == "." or not is_anchored(glob):
+        return [_tidy(glob, glob)]
+    places = [local, _tidy(glob, glob)]
+    if glob.startswith(f"{here}/"):
+        del places[0]
+    return [place for place in places if _has_folder(place, root)] or places
+
+
+def _tidy(glob: str, given: str) -> str:
+    """A glob without `./` and `a/..`. It keeps a slash at the end, which names a folder."""
+    normal = os.path.normpath(glob) if glob else ""
+    if normal in (".", "/"):
+        return "**"
+    return f"{normal}/" if given.endswith("/") else normal
+
+
+def _has_folder(glob: str, root: str) -> bool:
+    """Whether the folder that a glob begins with exists, in the project or else on the disk."""
+    folder = os.path.expanduser(os.path.dirname(fixed_start(glob)))
+    tops = (root, "/") if glob.startswith("/") else (root,)
+    return any(os.path.isdir(os.path.join(top, folder)) for top in tops)
