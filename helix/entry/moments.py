@@ -20,6 +20,17 @@ MOST_STARS = 8  # matching slows down steeply with each
 
 _COMMAND = re.compile(r"[\w.~/][\w.~/@+-]*(?: [^\s|&;<>()$`'\"*,\[\]]+)*")
 _GLOB = re.compile(r"(?![!#]|~[^/]|\.\./)(?!.*\] \[)[^,{}\\]+")
+_KEYWORDS = "case|do|done|elif|else|esac|fi|for|function|if|select|then|until|while"
+_NEVER_MATCHING = {
+    rf"{RUN}(?:{_KEYWORDS}|\S*/|[^ -~]+)(?: |$)": "it does not begin with a program",
+    rf"{RUN}.*(?: #|\w[.?]$|…|[ \w]\.\.\.$| or | \{{\w+\}})": "give only the command's first words",
+    rf"{EDIT}(?:\^|.*\$$|.*\||.*[?*+@!]\()": "that is no glob; write a choice as *.{ts,tsx}",
+    rf"{EDIT}(?:.*[ ;]\*+[./]|[^./*]+ [^./*]+$)": "give one glob for each moment",
+    rf"{EDIT}\.(?:py|[jt]sx?|go|rs|sql|md|json|vue|css|ya?ml)$": "put a * before the suffix",
+    rf"{EDIT}.*(?:\[[^\]]*|['\"`])$": "a bracket or a quotation mark stands alone",
+    rf"{EDIT}(?:\$[A-Z]|\w+://|.*(?:\.\w+(?::|#L)\d+|/\.\.\.)$)": "give a plain path or a glob",
+    rf"{EDIT}\.\.(?:/|$)": "it leads out of the project, so give an absolute path",
+}
 _EVERYDAY_PROGRAMS = ("cd", "ls", "echo", "cat")
 _UNLIKE_PATHS = ("README.md", "src/a/b.py", "lib/c.ts")
 
@@ -45,6 +56,11 @@ def spelt_out(given: str) -> list[str]:
     has_choices = kind in (RUN, EDIT) and len(value) <= LONGEST_MOMENT
     choices = without_braces(value.replace(", ", ",")) if has_choices else []
     return [kind + each for each in choices or [value]]
+
+
+def why_never(moment: str) -> str:
+    """Why a moment can match no call, or "". Older releases stored some of these."""
+    return next((cause for form, cause in _NEVER_MATCHING.items() if re.match(form, moment)), "")
 
 
 def values(when: Iterable[str], kind: str) -> list[str]:

@@ -1,5 +1,6 @@
 """One event on its way through a hook, with all that the handler needs to answer it."""
 
+import contextlib
 import os
 import time
 from functools import cached_property
@@ -92,9 +93,11 @@ class HookContext:
         """
         names: dict[Reader, list[str]] = {}
         for path in (*self.edited, *files_at(self.trace.written, self.worktree.root)):
-            for owner, paths in self.owners_of(path).items():
-                names.setdefault(owner, []).extend(filterfalse(os.path.isabs, paths))
-            names[self.reader] += names_on_disk(self.absolute(path), self.worktree.root)
+            # A place that cannot be read must not silence the rules for the rest of the call.
+            with contextlib.suppress(HelixError, OSError, ValueError):
+                for owner, paths in self.owners_of(path).items():
+                    names.setdefault(owner, []).extend(filterfalse(os.path.isabs, paths))
+                names[self.reader] += names_on_disk(self.absolute(path), self.worktree.root)
         return names
 
     @cached_property

@@ -15,6 +15,7 @@ from helix.transfer.walk import INSTALLED
 
 MOST_PATHS = 100  # each takes a tenth of a millisecond to place in its repository
 MOST_INSIDE = 30  # of one folder or pattern
+MOST_WILD = 3  # parts of a path with a wildcard, since each multiplies the search
 MOST_LISTED = 2_000  # names that are looked at in one folder and below it
 
 
@@ -47,10 +48,10 @@ def _inside(path: str, root: str) -> Iterator[str]:
         if is_search and not (pattern == "*" and is_within(root, folder)):
             names = islice(_below(folder or "/"), MOST_LISTED)
             yield from (name for name in names if fnmatch.fnmatch(os.path.basename(name), pattern))
-        elif os.path.isdir(path):
-            yield from _below(path)
-        elif "*" in os.path.basename(path) and path.count("*") < 3:
-            yield from glob.iglob(path)
+        elif not is_search and len([*filter(glob.has_magic, path.split("/"))]) <= MOST_WILD:
+            places = [path] if os.path.lexists(path) else [*islice(glob.iglob(path), MOST_INSIDE)]
+            yield from places
+            yield from (name for each in filter(os.path.isdir, places) for name in _below(each))
 
 
 def _below(folder: str) -> Iterator[str]:

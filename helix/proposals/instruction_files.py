@@ -90,7 +90,8 @@ def _above(root: str) -> Iterator[str]:
 def _read(place: InstructionFile) -> InstructionFile:
     source = Source(place.path, 0)
     listed = source.front_matter.texts("paths", "globs")  # as Claude Code and Cursor name them
-    own = [place.from_root(glob.strip("'\"")) for each in listed for glob in split_list(each)]
+    given = (glob.strip("'\"") for each in listed for glob in split_list(each))
+    own = [place.from_root(glob) for glob in given if not glob.startswith("!")]
     whole = [f"{place.folder}/**"] if place.folder else []
     globs = tuple(own or place.globs or whole)
     return structs.replace(place, globs=globs, body=source.body[:READ_CHARACTERS])

@@ -13,11 +13,12 @@ from helix.errors import HelixError
 from helix.index.reader import Found, Reader
 from helix.inject.rules.rulebook import rulebook
 from helix.proposals.instruction_files import InstructionFile, instruction_files
-from helix.proposals.moments import likely_moments, readable
+from helix.proposals.moments import likely_moments, readable, speaks_of_editing
 from helix.proposals.sentences import orders_in
 from helix.store.paths import is_within
 from helix.text.instructions import gist_of
 from helix.text.secrets import quoted
+from helix.writer.given_moments import missing_folder
 from helix.writer.writer import Writer
 
 
@@ -102,7 +103,15 @@ def _in_file(file: InstructionFile, root: str) -> Iterator[Proposal]:
     in_scope = tuple(moment for glob in file.globs for moment in readable([EDIT + glob]))
     for sentence in orders_in(Masking().text(file.body)):
         guessed = likely_moments(sentence.text, sentence.is_english)
-        commands = [RUN + words for words in values(guessed, RUN)]
-        edits = [EDIT + file.from_root(glob) for glob in values(guessed, EDIT)]
-        if when := readable(commands + edits) or in_scope[:MOST_MOMENTS]:
+        commands = [moment for moment in guessed if moment.startswith(RUN)]
+        edits = _placed([moment for moment in guessed if moment.startswith(EDIT)], file, root)
+        is_told_apart = commands or (edits and speaks_of_editing(sentence.text))
+        moments = [*commands, *edits, *(() if is_told_apart else in_scope)]
+        if when := readable(moments[:MOST_MOMENTS]):
             yield Proposal(sentence.text, when, name, file.globs if commands else (), file.scope)
+
+
+def _placed(edits: list[str], file: InstructionFile, root: str) -> list[str]:
+    """The paths that a sentence names, from its package unless only the root has them."""
+    local = [EDIT + file.from_root(glob) for glob in values(edits, EDIT)]
+    return edits if missing_folder(local, root) and not missing_folder(edits, root) else local

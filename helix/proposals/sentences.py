@@ -11,7 +11,6 @@ from helix.text.tokenizer import STOPWORDS
 
 LONGEST_SENTENCE = 300
 LEAST_ENGLISH = 0.1  # of a text's words: even terse English has so many of the commonest
-FEWEST_LETTERS = 4  # beside its code, or a sentence is only a label
 
 _TABLE_ROW = re.compile(r"^ *\|.*", re.MULTILINE)
 _BOLD_MARK = re.compile(r"(?<![/*])\*\*(?![/*])")  # but not the stars of a glob
@@ -27,8 +26,10 @@ _CODE = re.compile(r"`[^`\n]*`")
 _UNSPACED = re.compile("(`[^`]*`)|([\u0e00-\u0e7f\u2e80-\ud7af\uff00-\uffef]+)")
 _WORD = re.compile(r"(?<![\w./@-])[^\W\d_]+(?![\w/-]|\.\w)")
 # Shorter words, such as "a", "in" and "no", belong to many languages.
-_ENGLISH = {word for word in STOPWORDS if len(word) > 2} | {"is", "it", "of", "or", "to", "use"}
-_ENGLISH |= {"run", "build", "tests", "file", "files", "code", "keep", "avoid", "commands"}
+_ENGLISH = {word for word in STOPWORDS if len(word) > 2} - {"also", "her", "over", "per", "was"}
+_ENGLISH |= {"is", "it", "of", "or", "to", "use", "run", "keep", "avoid"}
+# A line of a glossary: a name and what it is.
+_LABELLED = re.compile(r"`[^`]+` *[-–—:：]|[^:：`]{1,30}[:：] *(?:`[^`]+`|[!-~]+)$")
 
 
 class Sentence(Struct, frozen=True):
@@ -66,7 +67,7 @@ def _may_be_order(lead: str, text: str, is_english: bool) -> bool:
         return False
     if is_english:
         return bool(_ORDERS.search(whole)) and not depends_on_previous(whole)
-    return len(_letters(text)) >= FEWEST_LETTERS
+    return bool(_letters(text)) and not _LABELLED.match(text)
 
 
 def spaced(text: str) -> str:

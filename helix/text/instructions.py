@@ -6,12 +6,13 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from helix.text.prose import without_code
 from helix.text.tokenizer import terms
 
 CACHED_GISTS = 2_000
 NEGATION = r"\b(?:not|never|don'?t|instead of|rather than|avoid)\b"
 _RULED_OUT = re.compile(rf"{NEGATION}([^,;]*)", re.IGNORECASE)
-_IMPORT = re.compile(r"(?<!\S)@([\w./~-]+\.md)(?![A-Za-z])")
+_IMPORT = re.compile(r"(?<!\S)@([\w./~-]+\.(?:md|txt))(?![A-Za-z])")
 _FILLERS = frozenset(
     terms("also always don dont let make need never ok okay please sure use want yes")
 )
@@ -31,7 +32,7 @@ class Gist(Struct, frozen=True):
 
 def imported_by(path: str, text: str) -> list[str]:
     """The files that an instruction file names with `@`, which agents load with it."""
-    names = map(os.path.expanduser, _IMPORT.findall(text))
+    names = map(os.path.expanduser, _IMPORT.findall(without_code(text)))
     return [os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in names]
 
 

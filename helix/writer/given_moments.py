@@ -8,25 +8,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from helix.entry.moments import EDIT, FORMS, RUN, spelt_out, values
+from helix.entry.moments import EDIT, FORMS, spelt_out, values, why_never
 from helix.errors import HelixError
 from helix.index.reader import Reader
 from helix.index.view import View
 from helix.store.home import GLOBAL
-from helix.text.globs import fixed_start, is_anchored
+from helix.text.globs import fixed_folder, is_anchored
 from helix.text.secrets import quoted
 
-_KEYWORDS = "case|do|done|elif|else|esac|fi|for|function|if|select|then|until|while"
-_NEVER_MATCHING = {
-    rf"^{RUN}(?:{_KEYWORDS})(?: |$)": "that is a word of the shell, and no program",
-    rf"^{RUN}\S*/(?: |$)": "that is a folder, and no program",
-    rf"^{RUN}.*(?: #|\w\?$|…| \.\.\.$)": "give only the words that the command begins with",
-    rf"^{EDIT}(?:\^|.*\$$|.*\||\.\+)": "that is no glob; write a choice as *.{ts,tsx}",
-    rf"^{EDIT}.*(?:[ ;]\*+[./]| (?:and|or) )": "give each glob as a moment of its own",
-    rf"^{EDIT}.*(?:\[[^\]]*$|['\"`]$)": "a bracket or a quotation mark stands alone",
-    rf"^{EDIT}(?:\$|\w+://|.*\.\w+:\d+$)": "give a path, with no variable, address or line",
-    rf"^{EDIT}(?:.*/)?\.\.(?:/|$)": "it leads out of the project; give an absolute path",
-}
 _IN_QUOTES = re.compile(r"^(\w+:)\s*(['\"`])([^'\"`]+)\2$")
 
 
@@ -36,7 +25,7 @@ def given_moments(when: Iterable[str], reader: Reader, view: View) -> tuple[str,
     placed: list[str] = []
     for given in when:
         for moment in spelt_out(_IN_QUOTES.sub(r"\1\3", given.strip())):
-            if moment.startswith(EDIT):
+            if moment.startswith(EDIT) and "://" not in moment:
                 globs = _from_root(moment.removeprefix(EDIT), reader, is_global)
                 placed += (_checked(EDIT + glob, given) for glob in globs)
             else:
@@ -49,13 +38,12 @@ def missing_folder(moments: Iterable[str], root: str) -> str:
     globs = values(moments, EDIT)
     if not globs or any(_has_folder(glob, root) for glob in globs):
         return ""
-    return os.path.dirname(fixed_start(globs[0]))
+    return fixed_folder(globs[0])
 
 
 def _checked(moment: str, given: str) -> str:
-    for pattern, cause in _NEVER_MATCHING.items():
-        if re.search(pattern, moment):
-            raise HelixError(f'"when" has {quoted(given)}, which can never match: {cause}; {FORMS}')
+    if cause := why_never(moment):
+        raise HelixError(f'"when" has {quoted(given)}, which can never match: {cause}; {FORMS}')
     return moment
 
 
@@ -88,6 +76,6 @@ def _tidy(glob: str, given: str) -> str:
 
 def _has_folder(glob: str, root: str) -> bool:
     """Whether the folder that a glob begins with exists, in the project or else on the disk."""
-    folder = os.path.expanduser(os.path.dirname(fixed_start(glob)))
+    folder = os.path.expanduser(fixed_folder(glob))
     tops = (root, "/") if glob.startswith("/") else (root,)
     return any(os.path.isdir(os.path.join(top, folder)) for top in tops)

@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from helix.entry.entry import Entry, split_source
-from helix.entry.moments import EDIT, read_moments
+from helix.entry.moments import read_moments
 from helix.errors import HelixError
 from helix.limits import ENTRY_BYTES, MIB, TOPIC_BYTES
 from helix.store.log.format1 import WALL_CLOCK_TIMES
@@ -25,10 +25,10 @@ def tidied(entry: Entry, project: Project) -> Entry:
     topic = names.topic_name(entry.topic)
     if entry.topic.strip() and not topic:
         raise HelixError(f"the topic {quoted(entry.topic)} has no letter or digit; give it a name")
-    when = read_moments(_from_root(entry.when, project), entry.hold)
+    when = read_moments(entry.when, entry.hold)
     entry = entry.with_moments(when, entry.hold)
     if lesson := entry.lesson:
-        moments = read_moments(_from_root(lesson.moments, project), hold=False)
+        moments = read_moments(lesson.moments, hold=False)
         entry = entry.with_lesson(structs.replace(lesson, moments=moments))
     text = trimmed(entry.text)
     return entry.changed(
@@ -38,11 +38,6 @@ def tidied(entry: Entry, project: Project) -> Entry:
         topic=topic or names.topic_for_source("" if "://" in source else split_source(source)[0]),
         tags=names.tag_names((*entry.tags, *cue_tags(entry.text))),
     )
-
-
-def _from_root(when: tuple[str, ...], project: Project) -> list[str]:
-    """Make an agent's absolute paths into globs, where a leading slash is the project's root."""
-    return [moment.replace(f"{EDIT}{project.root}/", f"{EDIT}/") for moment in when]
 
 
 def check_limits(entry: Entry) -> None:

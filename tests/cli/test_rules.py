@@ -120,6 +120,8 @@ def test_an_instruction_keeps_the_scope_of_its_file(reader, project):
     [
         ("mainに直接pushしないこと。", "run:git push"),
         ("コミットの前に必ずテストを実行してください。", "run:git commit"),
+        ("`terraform destroy` は禁止", "run:terraform destroy"),
+        ("Toujours lancer les tests avant un commit", "run:git commit"),
         ("npmは使わないこと。", "run:npm"),
         ("不要手动修改src/generated/下的文件。", "edit:src/generated/"),
         ("절대 `alembic downgrade`를 실행하지 마세요.", "run:alembic downgrade"),
@@ -134,7 +136,10 @@ def test_an_instruction_is_offered_in_any_language(reader, project, text, when):
 
 
 def test_a_heading_in_another_language_stays_and_english_prose_is_no_order(reader, project):
-    write(project, "CLAUDE.md", "## 禁止事項\n- mainへの直接push")
+    write(
+        project, "CLAUDE.md", "## 禁止事項\n- mainへの直接push\n## 構成\n- `src/api/` - API の実装"
+    )
+    write(project, "GEMINI.md", "# Stack\n- Package manager: pnpm\n- Entry point: src/main.py")
     write(project, "AGENTS.md", "The site is built with `npm run build`.\n- Linting: `make lint`")
     assert offered(reader) == [("禁止事項: mainへの直接push", "run:git push")]
 
@@ -155,7 +160,7 @@ def test_what_the_user_tells_every_project_becomes_a_global_rule(reader):
         ("Don't force-push.", ("run:git push --force",)),
         ("Never edit `src/gen/` by hand; run `make proto`", ("edit:src/gen/",)),
         ("Never run `alembic downgrade` here", ("run:alembic downgrade",)),
-        ("Never use `as any`", ()),
+        ("Never add `use client`", ()),
         ("Never edit `*.{pb,gen}.go`", ("edit:*.pb.go", "edit:*.gen.go")),
         ("Keep it short and/or plain", ()),
     ],

@@ -8,9 +8,9 @@ from helix.inject.rules.commands import patterns_of, runs_any
 from helix.inject.shell.trace import MOST_STEPS, trace
 
 
-def matches(moment, command, text=""):
-    [pattern] = patterns_of([f"run:{moment}"])
-    return any(pattern.matches(call, text) for call in trace(command).calls)
+def matches(moment, command):
+    calls = trace(command).calls
+    return any(each.matches(call) for each in patterns_of([f"run:{moment}"]) for call in calls)
 
 
 def written(command):
@@ -88,6 +88,20 @@ def test_a_command_is_found_behind_what_starts_it_and_never_in_a_quotation(form)
         ("mvn deploy", "mvn clean deploy", "mvn clean install"),
         ("cargo publish", "cargo +nightly publish", "cargo help publish"),
         ("deploy --env prod", "./deploy --env=prod", "./deploy --env=test"),
+        ("bun test", "bun test a.ts", "bun run test"),
+        ("npm publish", "npm --loglevel error publish", "npm run publish"),
+        ("npm test", "npm run test", "npm run test:e2e"),
+        ("npx prisma migrate", "npx prisma@latest migrate dev", "npx prisma generate"),
+        ("python -m pytest", "python3 -m pytest", "python -m pip install pytest"),
+        ("sudo rm", "sudo env A=1 -- rm x", "rm x"),
+        ("helm uninstall", "helm --kube-context prod uninstall x", "helm help uninstall"),
+        ("psql", "docker run --shm-size 1g postgres psql", "docker pull psql"),
+        ("make deploy", "PATH+=:x make test deploy", "make -C deploy build"),
+        ("find -delete", "find . -delete", "find . -type d -mindepth 1 -ls"),
+        ("sed -i", "sed -i.bak s/a/b/ x", "sed -e s/i/j/ x"),
+        ("terraform apply -auto-approve", "terraform apply --auto-approve", "terraform apply"),
+        ("docker compose down", "docker-compose down", "docker-compose up"),
+        ("docker-compose", "docker-compose up", "docker compose up"),
         ("export", "export A=1", "echo export"),
     ],
 )
@@ -96,7 +110,9 @@ def test_a_moment_matches_what_runs_and_no_argument(moment, matching, other):
 
 
 def test_a_text_that_names_another_spelling_is_not_about_that_one():
-    assert not matches("python", "python3 a.py", "Use python3, never python.")
+    assert not runs_any(trace("python3 a.py").calls, ["run:python"], "Use python3, never python.")
+    assert runs_any(trace("pip3 list").calls, ["run:pip"], "Never use pip or pip3.")
+    assert runs_any(trace("uv run tox -r").calls, ["run:tox -r"], "Use `uv run tox`.")
     trap = "`pytest` failed. `uv run pytest` worked."
     assert not runs_any(trace("uv run pytest").calls, ["run:pytest"], trap)
     assert runs_any(trace("timeout 9 bash -c pytest").calls, ["run:pytest"], trap)
@@ -132,6 +148,7 @@ gawk -i inplace 1 {0}
 dd if=/dev/zero of={0}
 curl -fsSLo {0} localhost/x
 sort -o {0} a
+patch {0} fix.patch
 generate --output={0}
 git -C db rm 1.sql
 git restore --source main {0}
@@ -141,6 +158,9 @@ uv run ruff format {0}
 bash -c 'cd db && cat > 1.sql'
 echo {0} | xargs -I % rm %
 ls {0} | while read -r f; do rm "$f"; done
+rm $(ls {0})
+ls {0} | grep -v x | sort | xargs rm
+git restore --staged --worktree {0}
 python3 -c "open('{0}', 'w').write('x')"
 node -e "require('fs').writeFileSync('{0}', 'x')"
 """
@@ -167,6 +187,8 @@ def test_a_written_file_is_found_and_never_in_a_quotation(form):
         *("git rm --cached db/1.sql", "git restore --staged db/1.sql", "black --check db/a.py"),
         *("prettier db/a.ts", "grep -o x.sql db", "kubectl get pods --output json"),
         *("ssh host 'rm db/1.sql'", "docker exec api rm db/1.sql", "bun install db/x y"),
+        *("tar czf /tmp/a.tgz -C db .", "cat > $SCRATCH/a.py", "cd $SCRATCH && touch a.py"),
+        *("scp a.py host:/srv/a.py", "cat list | xargs -I % rm %", "go build -mod=vendor"),
         *("python -c \"print(open('db/1.sql').read())\"", "cat <<E\nrm db/1.sql > db/2.sql\nE"),
     ],
 )

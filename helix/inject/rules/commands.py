@@ -10,38 +10,44 @@ from itertools import takewhile
 from msgspec import Struct
 
 from helix.entry.moments import RUN, values
-from helix.inject.shell.calls import Call, read_call, takes_value, without_version
+from helix.inject.shell.calls import Call, read_call, without_version
+from helix.inject.shell.programs import SYNONYMS
 
 CACHED_MOMENTS = 2_000
-_CLUSTER = re.compile(r"-[A-Za-z]{2,}")
-_LONG_OPTIONS = {"--force": "-f", "--recursive": "-r"}
+_SAME_OPTIONS = {"--force": "-f", "--recursive": "-r", "-R": "-r"}
 
 
 class Pattern(Struct, frozen=True):
     """The words of a `run:` moment."""
 
+    words: str
     program: str
     leading: tuple[str, ...]  # before its first option, and in this order
     others: frozenset[str]  # in any order
+    started: "Pattern | None"  # as `uv run pytest` has `pytest`
 
     @property
     def cue(self) -> tuple[str, ...]:
         """The program and its first word, under which the pattern is found among many."""
         return self.program, *self.leading[:1]
 
-    def matches(self, call: Call, text: str) -> bool:
-        """Whether a call is this command, for the rule or the lesson that has this text.
-
-        `python3` counts as `python`, unless the text names it, and so tells the two apart.
-        """
-        is_version = without_version(call.name) == self.program and call.name not in text
-        if not (call.name == self.program or is_version):
+    def matches(self, call: Call) -> bool:
+        if self.program not in program_names(call) or not _begins_with(call, self.leading):
             return False
-        return _begins_with(call, self.leading) and self.others <= _spelt_out(call.arguments)
+        if self.others and not self.others <= _spelt_out(call, call.positional):
+            return False
+        inner = self.started
+        return inner is None or any(map(inner.matches, _started_by(call)))
+
+    def is_cured_by(self, call: Call, text: str) -> bool:
+        """Whether a text tells this call apart from the moment: "Use python3, never python"."""
+        return self.words == "python" and call.name != "python" and call.name in text
 
 
 def patterns_of(moments: Iterable[str]) -> list[Pattern]:
-    return [_pattern(words) for words in values(moments, RUN) if words.strip()]
+    """A pattern for each `run:` moment, and for each other way to write its command."""
+    spellings = (each for words in values(moments, RUN) for each in _spellings(words.strip()))
+    return [_pattern(words) for words in spellings if words]
 
 
 def program_names(call: Call) -> set[str]:
@@ -53,53 +59,62 @@ def cues_in(call: Call) -> Iterator[tuple[str, ...]]:
     """The cues of all the patterns that may match a call."""
     for name in program_names(call):
         yield (name,)
-        yield from ((name, _plain(argument)) for argument in call.arguments)
+        yield from ((name, _plain(word)) for word in call.positional)
 
 
 def runs_any(calls: Iterable[Call], moments: Iterable[str], text: str) -> bool:
     """Whether any call is one of the moments of a lesson that has this text.
 
-    A lesson that names a launcher has it as its cure: `pytest` failed, and `uv run pytest` worked.
+    A call that the lesson gives as its cure is none: `pytest` failed, and `uv run pytest` worked.
     """
     patterns = patterns_of(moments)
-    bare = (call for call in calls if not (call.launcher and f"{call.launcher} " in text))
-    return any(pattern.matches(call, text) for call in bare for pattern in patterns)
+    matched = ((pattern, call) for call in calls for pattern in patterns if pattern.matches(call))
+    return any(
+        not (pattern.is_cured_by(call, text) or _is_quoted(pattern, call.launcher, text))
+        for pattern, call in matched
+    )
+
+
+def _is_quoted(pattern: Pattern, launcher: str, text: str) -> bool:
+    """Whether a text has a pattern's command behind this launcher."""
+    quotation = rf"{re.escape(launcher)}[\d.]*(?: -\S*)* {re.escape(pattern.words)}"
+    return bool(launcher and re.search(quotation, text))
+
+
+def _spellings(words: str) -> list[str]:
+    for group in SYNONYMS:
+        for spelling in group:
+            # Alone, a moment such as `docker-compose` is about that very spelling.
+            if f"{words} ".startswith(f"{spelling} ") and " " in words:
+                return [each + words.removeprefix(spelling) for each in group]
+    return [words]
 
 
 @lru_cache(CACHED_MOMENTS)
-def _pattern(moment: str) -> Pattern:
-    call = read_call(moment.split())
-    leading = [*takewhile(lambda word: not word.startswith("-"), call.arguments)]
-    others = _spelt_out(call.arguments[len(leading) :])
-    if len(leading) > 1 and leading[0] == _implied(call):
-        del leading[0]
-    return Pattern(call.name, tuple(map(_plain, leading)), others)
+def _pattern(words: str) -> Pattern:
+    call = read_call(words.split())
+    count = len([*takewhile(lambda word: not word.startswith(("-", "+")), call.arguments)])
+    leading, later = call.positional[:count], call.positional[count:]
+    started = _pattern(" ".join(call.started)) if call.started else None
+    if started and leading == [call.program.implied]:
+        leading = []
+    return Pattern(words, call.name, tuple(map(_plain, leading)), _spelt_out(call, later), started)
 
 
 def _begins_with(call: Call, words: tuple[str, ...]) -> bool:
-    """Whether a call's arguments begin with these words. Options may stand between them."""
+    """Whether a call's subcommands and operands begin with these words."""
     wanted = deque(words)
-    key, is_value = without_version(call.name), False
-    for argument in call.arguments:
-        is_option = argument.startswith(("-", "+"))
-        if not wanted:
-            break
-        if _plain(argument) == wanted[0]:
+    for word in call.positional:
+        if wanted and _plain(word) == wanted[0]:
             wanted.popleft()
-        elif not (is_option or is_value or _may_be_skipped(call, argument)):
+        elif not (word in call.doubtful or "=" in word or call.program.has_goals):
             break
-        if f"{call.key} ".startswith(f"{key} {argument} "):  # it has options of its own
-            key = f"{key} {argument}"
-        is_value = is_option and takes_value(key, argument)
     return not wanted
 
 
-def _may_be_skipped(call: Call, operand: str) -> bool:
-    return "=" in operand or call.program.has_goals or operand == _implied(call)
-
-
-def _implied(call: Call) -> str:
-    return read_call([call.name]).program.implied
+def _started_by(call: Call) -> Iterator[Call]:
+    while call.started:
+        yield (call := read_call(call.started))
 
 
 def _plain(word: str) -> str:
@@ -107,14 +122,7 @@ def _plain(word: str) -> str:
     return os.path.normpath(word) if "/" in word else word
 
 
-def _spelt_out(words: list[str]) -> frozenset[str]:
-    """The words with options apart: `-rf` as `-r` and `-f`, and `--env=prod` as two."""
-    apart: list[str] = []
-    for word in words:
-        if _CLUSTER.fullmatch(word):
-            apart += (f"-{letter}" for letter in word[1:])
-        elif word.startswith("--"):
-            apart += word.split("=", 1)
-        else:
-            apart.append(_plain(word))
-    return frozenset(_LONG_OPTIONS.get(word, word) for word in apart)
+def _spelt_out(call: Call, operands: list[str]) -> frozenset[str]:
+    """A call's options, each apart from its cluster and its value, and these operands."""
+    given = (word for option, taken in call.options.items() for word in (option, *taken))
+    return frozenset(_SAME_OPTIONS.get(word, _plain(word)) for word in (*given, *operands))

@@ -24,26 +24,27 @@ class Rulebook:
         self.muted = [rule for rule in standing.values() if rule.entry.muted]
         self.rules = sorted((rule for rule in standing.values() if not rule.entry.muted), key=_rank)
         self._commands: dict[tuple[str, ...], list[tuple[Pattern, Found]]] = {}  # by cue
-        self._globs: dict[str, list[tuple[str, Found]]] = {}  # by their fixed starts
+        self._globs: globs.GlobIndex[Found] = globs.GlobIndex()
         for rule in self.rules:
             for pattern in patterns_of(rule.entry.when):
                 self._commands.setdefault(pattern.cue, []).append((pattern, rule))
             for glob in values(rule.entry.when, EDIT):
-                self._globs.setdefault(globs.fixed_start(glob), []).append((glob, rule))
+                self._globs.add(glob, rule)
         self._programs = {program for program, *_ in self._commands}
-        self._starts = tuple(self._globs)
 
     def on_call(self, call: Call) -> list[Found]:
         """The rules for one program's call in a shell command."""
         if self._programs.isdisjoint(program_names(call)):
             return []
         named = (each for cue in cues_in(call) for each in self._commands.get(cue, ()))
-        return [rule for pattern, rule in named if pattern.matches(call, rule.entry.text)]
+        return [
+            rule
+            for pattern, rule in named
+            if pattern.matches(call) and not pattern.is_cured_by(call, rule.entry.text)
+        ]
 
     def on_edit(self, path: str) -> list[Found]:
-        starts = filter(path.lstrip("/").startswith, self._starts)
-        begun = (each for start in starts for each in self._globs[start])
-        return [rule for glob, rule in begun if globs.matches(glob, path)]
+        return self._globs.matching(path)
 
     def on_error(self, output: str) -> list[Found]:
         waiting = [rule for rule in self.rules if values(rule.entry.when, ERROR)]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import dropwhile, pairwise, takewhile
 
 from helix.inject.shell.calls import Call
@@ -10,8 +10,10 @@ from helix.inject.shell.programs import COMMON_OUTPUTS, Files
 from helix.store.files import mapped
 
 ANY_DEPTH = "/**/"  # between a folder, and a pattern for the names of files in it
+UNKNOWN_FOLDER = "/dev/unknown"  # like a device, it holds none of the user's files
 LONGEST_PATCH = 100_000
 
+_ELSEWHERE = re.compile(r"[$`]|[\w.@-]+:")  # a value that is not known, or another machine
 _PATCHED = re.compile(r"^(?:\+\+\+|---|rename (?:from|to)) (?:[ab]/)?([^\t\n]+)", re.MULTILINE)
 # In Python or JavaScript: a quoted path or a variable, perhaps inside `Path(…)`.
 _PATH = r"""(?:[\w.]*Path\(\s*)?(?:[rf]?["'`]([^"'`\n]{1,300})["'`]|(\w{1,40}))"""
@@ -27,45 +29,31 @@ _ASSIGNED = re.compile(rf"\b(\w{{1,40}})\s*=\s*{_PATH}")
 
 def files_of(call: Call) -> list[str]:
     """The files that a call reads, lists or writes."""
-    operands = [operand for operand in call.operands if operand]  # as in `sed -i ''`
-    match call.program.files:
-        case Files.OPERANDS:
-            names = operands
-        case Files.AFTER_SCRIPT:
-            names = operands if call.has(call.program.script) else operands[1:]
-        case Files.COPIES:
-            names = _destinations(call)
-        case Files.MOVED:
-            names = [*operands[:-1], *_destinations(call)]
-        case Files.EXISTING:
-            marked = [*dropwhile(lambda word: word != "--", call.arguments)][1:]
-            names = marked or [name for name in operands if os.path.exists(_place(call, name))]
-        case Files.FOUND:
-            folders = [
-                *takewhile(lambda word: not word.startswith(("-", "(", "!")), call.arguments)
-            ]
-            patterns = tested_values(call, "-name", "-iname") or ["*"]
-            names = [folder + ANY_DEPTH + each for folder in folders or ["."] for each in patterns]
-        case Files.PATCHED:
-            names = _patched(call)
-        case Files.IN_CODE:
-            names = list(_written_by_code(call))
-        case Files.NONE:
-            names = []
-    return [_place(call, name) for name in names]
+    return [_place(call, name) for name in _NAMES[call.program.files](call) if name]
 
 
 def written_by(call: Call) -> list[str]:
     """The files that a call creates, changes, moves or deletes."""
     program = call.program
-    if call.has(program.keeps_with):
+    is_told_to = call.has(program.writes_with)
+    if call.has(program.keeps_with) and not is_told_to:
         return []
-    written = files_of(call) if program.writes or call.has(program.writes_with) else []
+    written = files_of(call) if program.writes or is_told_to else []
     if program.files not in (Files.COPIES, Files.MOVED):  # whose outputs are folders to fill
         written += (_place(call, name) for name in call.values(program.outputs))
-    # Many programs take a format under the same name, as in `--output json`.
-    named = (name for name in call.values(COMMON_OUTPUTS) if "." in name or "/" in name)
-    return written + [_place(call, name) for name in named]
+    if program.files is Files.NONE:  # many take a format by the same name: `--output json`
+        named = (name for name in call.values(COMMON_OUTPUTS) if "." in name or "/" in name)
+        written += (_place(call, name) for name in named)
+    return written
+
+
+def listed_by(call: Call | None) -> list[str]:
+    """The files whose names a call prints, or passes on from the pipe before it."""
+    while call:
+        if call.program.lists and (names := files_of(call)):
+            return names
+        call = call.piped_from
+    return []
 
 
 def tested_values(call: Call, *tests: str) -> list[str]:
@@ -78,12 +66,30 @@ def tested_values(call: Call, *tests: str) -> list[str]:
 
 def place_in(folder: str, name: str) -> str:
     """The absolute path of a name that was written in a folder."""
+    if _ELSEWHERE.match(name):
+        return f"{UNKNOWN_FOLDER}/{name}"
     is_in_home = name == "~" or name.startswith("~/")
     return os.path.normpath(os.path.join(folder, os.path.expanduser(name) if is_in_home else name))
 
 
 def _place(call: Call, name: str) -> str:
     return place_in(call.folder, name)
+
+
+def _after_script(call: Call) -> list[str]:
+    operands = [operand for operand in call.operands if operand]  # as in `sed -i ''`
+    return operands if call.has(call.program.script) else operands[1:]
+
+
+def _existing(call: Call) -> list[str]:
+    marked = [*dropwhile(lambda word: word != "--", call.arguments)][1:]
+    return marked or [name for name in call.operands if os.path.exists(_place(call, name))]
+
+
+def _found(call: Call) -> list[str]:
+    folders = [*takewhile(lambda word: not word.startswith(("-", "(", "!")), call.arguments)]
+    patterns = tested_values(call, "-name", "-iname") or ["*"]
+    return [folder + ANY_DEPTH + each for folder in folders or ["."] for each in patterns]
 
 
 def _destinations(call: Call) -> list[str]:
@@ -99,11 +105,12 @@ def _destinations(call: Call) -> list[str]:
 
 def _patched(call: Call) -> list[str]:
     """The files that a patch names. It is the call's input, or a file that the call is given."""
-    given = [*call.operands, *call.values("-i")]
+    piped = files_of(call.piped_from) if call.piped_from else []
+    given = [*call.operands, *call.values("-i"), call.input_file, *piped]
     paths = filter(os.path.isfile, (_place(call, name) for name in given))
     patches = (mapped(path)[:LONGEST_PATCH].decode(errors="replace") for path in paths)
     named = [name for patch in (call.input, *patches) for name in _PATCHED.findall(patch)]
-    return named or call.operands[:1]
+    return call.operands[:1] if call.key == "patch" and call.operands else named
 
 
 def _written_by_code(call: Call) -> Iterator[str]:
@@ -111,8 +118,24 @@ def _written_by_code(call: Call) -> Iterator[str]:
     if call.started:  # the input is then a script's data
         return
     code = "\n".join(call.values(call.program.script)) or call.input
-    for match in (match for pattern in _WRITES_IN_CODE for match in pattern.finditer(code)):
-        path, variable = match.groups()
-        assigned = (each for each in _ASSIGNED.findall(code, 0, match.start()) if each[1])
-        earlier = [value for name, value, _ in assigned if name == variable] if variable else []
-        yield from [path] if path else earlier[-1:]
+    found = (match for pattern in (_ASSIGNED, *_WRITES_IN_CODE) for match in pattern.finditer(code))
+    assigned: dict[str, str] = {}
+    for match in sorted(found, key=re.Match.start):
+        if match.re is _ASSIGNED:
+            assigned[match[1]] = match[2]
+        elif path := match[1] or assigned.get(match[2]):
+            yield path
+
+
+_NAMES: dict[Files, Callable[[Call], Iterable[str]]] = {
+    Files.NONE: lambda call: [],
+    Files.OPERANDS: lambda call: call.operands,
+    Files.AFTER_SCRIPT: _after_script,
+    Files.COPIES: _destinations,
+    Files.MOVED: lambda call: [*call.operands[:-1], *_destinations(call)],
+    Files.EXISTING: _existing,
+    Files.FOUND: _found,
+    Files.FOLDER: lambda call: ["."],
+    Files.PATCHED: _patched,
+    Files.IN_CODE: _written_by_code,
+}

@@ -31,6 +31,7 @@ class Files(Enum):
     MOVED = auto()  # both the files and their new place
     EXISTING = auto()  # `git checkout main FILE`
     FOUND = auto()  # `find FOLDER -name PATTERN`
+    FOLDER = auto()  # its working folder
     PATCHED = auto()  # those that a patch names
     IN_CODE = auto()  # those that `python -c CODE` opens to write
 
@@ -41,6 +42,8 @@ class Program(Struct, frozen=True):
     valued: str = ""  # the options that take a value, beside those in the fields below
     suffixed: str = ""  # the options whose value, if any, is attached, as in `sed -i.bak`
     folder: str = ""  # the options that name its working folder
+    has_long_options: bool = False  # `-delete` is one option, and no cluster
+    has_bare_options: bool = False  # as in `tar xf`
     implied: str = ""  # a subcommand that may be left out
     has_goals: bool = False  # each operand is a task, in any order
 
@@ -54,6 +57,7 @@ class Program(Struct, frozen=True):
 
     files: Files = Files.NONE
     script: str = ""  # the options that give its script, pattern or code
+    lists: bool = False  # it prints those files' names
     writes: bool = False  # it writes those files
     writes_with: str = ""  # or it does with one of these options
     keeps_with: str = ""  # but not with one of these
@@ -75,16 +79,16 @@ _NODE_PACKAGES = _LAUNCHER.having(
     folder="-C --dir --cwd --prefix",
     shell_text="-c --call",
 )
-# These start a package's program by its bare name, unless that is a command of their own.
-_NODE_SCRIPTS = _NODE_PACKAGES.having(
-    valued="-F --filter --env-file",
-    implied="run",
-    not_with="add audit build config create i info init install link list ls outdated pack patch "
-    "pm publish remove rm test uninstall unlink up update upgrade version why",
+_NODE_SCRIPTS = _NODE_PACKAGES.having(valued="-F --filter --env-file", implied="run")
+# A package manager starts a program by its bare name, unless that is a command of its own.
+_OWN_COMMANDS = (
+    "add audit config create i info init install link list ls outdated pack patch pm publish "
+    "remove rm uninstall unlink up update upgrade version why"
 )
 _UV = Program(
     valued="-p --python -w --with --with-requirements --with-editable --from --project --package "
-    "--extra --group --only-group --no-group --env-file --index --config-file",
+    "--extra --group --only-group --no-group --env-file --index --config-file "
+    "--cache-dir --index-url --extra-index-url --default-index --color",
     folder="--directory",
 )
 _DOCKER = Program(
@@ -143,15 +147,18 @@ _TABLE = {
     "poetry run, pdm run, pipenv run, hatch run, rye run, pixi run, pipx run": _LAUNCHER.having(
         valued="-e --env --environment --spec --python"
     ),
-    "npm": _NODE_PACKAGES.having(runs=Runs.NOTHING, implied="run"),
+    "npm": _NODE_PACKAGES.having(runs=Runs.NOTHING),
     "npx, pnpx, bunx, npm exec, npm x, pnpm exec, pnpm dlx, bun x": _NODE_PACKAGES,
     "yarn exec, yarn dlx, corepack": _NODE_PACKAGES,
-    "pnpm, pnpm run, yarn, yarn run": _NODE_SCRIPTS,
-    "yarn workspace": _NODE_SCRIPTS.having(after=1),
-    "bun, bun run": _NODE_SCRIPTS.having(files=Files.IN_CODE, writes=True, script="-e --eval"),
+    "pnpm, yarn": _NODE_SCRIPTS.having(not_with=_OWN_COMMANDS),
+    "pnpm run, yarn run, bun run": _NODE_SCRIPTS,
+    "yarn workspace": _NODE_SCRIPTS.having(after=1, not_with=_OWN_COMMANDS),
+    "bun": _NODE_SCRIPTS.having(
+        not_with=f"{_OWN_COMMANDS} build test", files=Files.IN_CODE, writes=True, script="-e --eval"
+    ),
     "bundle exec, composer exec, go tool, stack exec, cabal exec, dotnet tool run": _LAUNCHER,
-    "go run": Program("-tags -ldflags", runs=Runs.FILE),
-    "xcrun": _LAUNCHER.having(valued="--sdk -sdk --toolchain", not_with="-f --find"),
+    "go run": Program("-tags -ldflags", has_long_options=True, runs=Runs.FILE),
+    "xcrun": _LAUNCHER.having(valued="-sdk -toolchain", has_long_options=True, not_with="-f -find"),
     # Environment managers
     "conda run, mamba run, micromamba run": _LAUNCHER.having(
         valued="-n --name -p --prefix", folder="--cwd"
@@ -160,7 +167,7 @@ _TABLE = {
     "direnv exec, nvm exec, rustup run": _LAUNCHER.having(after=1),
     "fnm exec, volta run": _LAUNCHER.having(valued="--using --node"),
     "dotenv, env-cmd": _LAUNCHER.having(valued="-e -f -v --file"),
-    "mise": Program("-E --env -j", folder="-C --cd", implied="run"),
+    "mise": Program("-E --env -j", folder="-C --cd"),
     "mise exec, mise x, doppler run, infisical run, op run, dotenvx run, aws-vault exec": Program(
         runs=Runs.AFTER_DASHES, shell_text="--command"
     ),
@@ -176,24 +183,31 @@ _TABLE = {
     # Task runners
     "make, gmake": Program("-f -j -I -o -W", folder="-C --directory", has_goals=True),
     "gradle, gradlew, mvn, mvnw, rake": Program("-f -p -x", has_goals=True),
+    "go, java, terraform, tofu, xcodebuild": Program(has_long_options=True),
     # Git
     "git": Program("-c --git-dir --work-tree --namespace", folder="-C"),
     "git apply, git am": _WRITER.having(files=Files.PATCHED, keeps_with="--check --stat --cached"),
     "git checkout": _WRITER.having(files=Files.EXISTING, keeps_with="-b -B"),
     "git clean, git rm": _WRITER.having(valued="-e", keeps_with="-n --dry-run --cached"),
-    "git grep": Program("-A -B -C -m", files=Files.AFTER_SCRIPT, script="-e -f"),
+    "git grep": Program("-A -B -C -m", files=Files.AFTER_SCRIPT, script="-e -f", lists=True),
     "git mv": _WRITER.having(files=Files.MOVED, keeps_with="-n --dry-run"),
-    "git restore": _WRITER.having(valued="-s --source", keeps_with="--staged -S"),
+    "git restore": _WRITER.having(
+        valued="-s --source", writes_with="-W --worktree", keeps_with="-S --staged"
+    ),
     # Programs that read or list files
-    "bat, cat, echo, less, ls, nl, git ls-files": Program(files=Files.OPERANDS),
+    "bat, cat, less, nl": Program(files=Files.OPERANDS),
+    "echo, ls, git ls-files": Program(files=Files.OPERANDS, lists=True),
     "head, tail": Program("-n -c", files=Files.OPERANDS),
     "grep, egrep, fgrep, rg, ag, ack, ugrep": Program(
         "-A -B -C -m -g -t -T --glob --type --include --exclude",
         files=Files.AFTER_SCRIPT,
         script="-e -f",
+        lists=True,
     ),
-    "fd, fdfind": Program("-e -t -d -E", runs=Runs.EXEC, files=Files.AFTER_SCRIPT),
-    "find": Program(runs=Runs.EXEC, files=Files.FOUND, writes_with="-delete"),
+    "fd, fdfind": Program("-e -t -d -E", runs=Runs.EXEC, files=Files.AFTER_SCRIPT, lists=True),
+    "find": Program(
+        has_long_options=True, runs=Runs.EXEC, files=Files.FOUND, lists=True, writes_with="-delete"
+    ),
     # Programs that write files
     "rm, rimraf, shred, trash, unlink, tee, sponge, dos2unix, unix2dos, ed": _WRITER,
     "touch, truncate": _WRITER.having(valued="-d -r -s -t"),
@@ -214,16 +228,25 @@ _TABLE = {
     "sd": _WRITER.having(files=Files.AFTER_SCRIPT, keeps_with="-p --preview"),
     "yq": Program(files=Files.AFTER_SCRIPT, writes_with="-i --inplace"),
     "ex, vi, vim, nvim": _WRITER.having(valued="-c -u"),
-    "curl, sort, pandoc, base64, cc, gcc, clang, g++, rustc, go build": Program(outputs="-o"),
+    "curl, sort, pandoc, base64, rustc": Program(outputs="-o"),
+    "cc, gcc, clang, g++, go build": Program(has_long_options=True, outputs="-o"),
     "dd": Program(outputs="of"),
-    "openssl": Program(outputs="-out -keyout"),
+    "openssl": Program(has_long_options=True, outputs="-out -keyout"),
     "pg_dump": Program(outputs="-f --file"),
-    "tar": Program("-f", outputs="-C --directory", keeps_with="-c -t --create --list"),
+    "tar": Program(
+        "-f",
+        folder="-C --directory",
+        has_bare_options=True,
+        files=Files.FOLDER,
+        writes_with="-x --extract",
+    ),
     "unzip": Program(outputs="-d"),
     "wget": Program(outputs="-O --output-document -P"),
     # Formatters
     "black, isort, ruff format, rustfmt, sqlfluff fix, sqlfluff format": _FORMATTER,
-    "go fmt, terraform fmt, deno fmt": _FORMATTER.having(keeps_with="-check --check -n"),
+    "go fmt, terraform fmt, deno fmt": _FORMATTER.having(
+        has_long_options=True, keeps_with="-check -n"
+    ),
     "gofmt, gofumpt, goimports, prettier, shfmt": _FIXER.having(writes_with="-w --write"),
     "clang-format, autopep8, yapf": _FIXER.having(writes_with="-i --in-place"),
     "eslint, stylelint, ruff check, biome check, biome format, biome lint": _FIXER.having(
@@ -232,5 +255,13 @@ _TABLE = {
 }
 
 PROGRAMS = {name: program for names, program in _TABLE.items() for name in names.split(", ")}
+# Ways to write one command.
+SYNONYMS = (
+    ("docker compose", "docker-compose"),
+    ("git commit --no-verify", "git commit -n"),
+    ("npm install", "npm i", "npm add"),
+    ("npm start", "npm run start"),
+    ("npm test", "npm run test", "npm t"),
+)
 UNKNOWN = Program()
 COMMON_OUTPUTS = "--output --out --outfile --out-file --output-file"  # of any program

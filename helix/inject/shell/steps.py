@@ -33,6 +33,8 @@ class Command(Struct):
         """The words from the program's name on."""
         words = without_assignments(self.words)
         while words and (call := read_call(words)).program.is_wrapper:
+            if call.has(call.program.shell_text):
+                break
             words = call.started
         return words
 

@@ -26,7 +26,7 @@ def targets_of(calls: list[Call]) -> Targets:
     targets = Targets()
     for call in calls:
         if call.key.removeprefix("git ") in _TEXT_SEARCHERS:
-            if not call.is_piped:  # after a pipe it only filters output
+            if not call.piped_from:  # after a pipe it only filters output
                 targets.text_patterns += (call.values("-e") or call.operands)[:1]
                 targets.read += files_of(call)
         elif call.key == "find":

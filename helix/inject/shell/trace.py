@@ -9,9 +9,9 @@ from tree_sitter import Node
 
 from helix.code.syntax import BASH
 from helix.inject.shell.calls import Call, read_call, without_assignments
-from helix.inject.shell.files import files_of, place_in, written_by
+from helix.inject.shell.files import listed_by, place_in, written_by
 from helix.inject.shell.programs import PROGRAMS, Runs
-from helix.inject.shell.words import text_of, word_of, words_of
+from helix.inject.shell.words import name_of, text_of, word_of, words_of
 
 LONGEST_SCRIPT = 100_000
 MOST_STEPS = 20_000  # nodes, calls and scripts: loops and `eval` can multiply them without end
@@ -97,15 +97,21 @@ class _Shell(Struct):
         if kind == "for_statement":
             self._loop(node)
         elif kind not in _WITHOUT_COMMANDS:
-            shell = self.subshell() if kind in _SUBSHELLS else self
-            for child in node.named_children:
-                shell._visit(child, _Input(piped_from=given.piped_from))
+            self._children(node, given.piped_from)
         if kind == "variable_assignment":
             name, _, value = word_of(node, self.values).partition("=")
             self.values[name] = value
         elif kind == "file_redirect":
             self._write_to(node)
         return None
+
+    def _children(self, node: Node, piped_from: Call | None) -> None:
+        shell = self.subshell() if node.type in _SUBSHELLS else self
+        calls = [
+            shell._visit(child, _Input(piped_from=piped_from)) for child in node.named_children
+        ]
+        if node.type == "command_substitution" and calls and (listed := listed_by(calls[-1])):
+            self.values[name_of(node)] = " ".join(listed)
 
     def _sequence(self, node: Node, given: _Input) -> Call | None:
         """Follow a list or a pipeline. Redirections that come after it are its last command's."""
@@ -120,8 +126,9 @@ class _Shell(Struct):
         redirects = tuple(node.children_by_field_name("redirect"))
         body = node.child_by_field_name("body")
         call = self._visit(body, _Input(redirects, given.piped_from)) if body else None
-        for redirect in redirects:  # that of a here-document holds the rest of its line
-            self._visit(redirect, _Input(piped_from=call))
+        for redirect in redirects:
+            holds_rest_of_line = redirect.type == "heredoc_redirect"
+            self._visit(redirect, _Input(piped_from=call if holds_rest_of_line else None))
         return call
 
     def _loop(self, node: Node) -> None:
@@ -153,40 +160,42 @@ class _Shell(Struct):
             (redirects if child.type.endswith("_redirect") else own).append(child)
         # The parser takes the words after a redirection for more of its files.
         own += (word for each in redirects for word in _destinations(each)[1:])
+        self._children(node, None)
         words = without_assignments([word for each in own for word in words_of(each, self.values)])
-        text = self._input(redirects, given.piped_from)
-        for child in node.named_children:
-            self._visit(child)
-        return self._call(words, text, given.piped_from) if words else None
-
-    def _input(self, redirects: list[Node], piped_from: Call | None) -> str:
-        """The text that a command reads, if the command line holds it."""
-        for redirect in redirects:
-            if redirect.type == "herestring_redirect":
-                return word_of(redirect.children[-1], self.values)
-            for child in redirect.children:
-                if child.type == "heredoc_body":
-                    return text_of(child)
-        if piped_from and piped_from.key in ("echo", "printf"):
-            return "\n".join(piped_from.operands)
-        return piped_from.input if piped_from and piped_from.key == "cat" else ""
-
-    def _call(self, words: list[str], text: str, piped_from: Call | None) -> Call:
-        self._count()
+        if not words:
+            return None
         call = read_call(words)
-        call.input, call.is_piped, call.launcher = text, piped_from is not None, self.launcher
+        call.piped_from = given.piped_from
+        self._give_input(call, redirects)
+        self._follow(call)
+        return call
+
+    def _give_input(self, call: Call, redirects: list[Node]) -> None:
+        """Note what a call reads, as far as the command line holds it."""
+        if (before := call.piped_from) and before.key in ("echo", "printf", "cat"):
+            call.input = before.input if before.key == "cat" else "\n".join(before.operands)
+        for part in (part for redirect in redirects for part in redirect.children):
+            if part.type == "heredoc_body":
+                call.input = text_of(part)
+            elif part.type == "<<<" and part.next_sibling:
+                call.input = word_of(part.next_sibling, self.values)
+            elif part.type == "<" and part.next_sibling:
+                call.input_file = word_of(part.next_sibling, self.values)
+
+    def _follow(self, call: Call) -> None:
+        self._count()
+        call.launcher = self.launcher
         moves = call.values(_folder_options(call.key))
         call.folder = place_in(self.folder, os.path.join(*moves)) if moves else self.folder
         self.trace.calls.append(call)
         self._wrote(written_by(call))
         if call.key in ("cd", "pushd", "popd"):
             self.change_folder("-" if call.key == "popd" else [*call.operands, "~"][0])
-        elif call.key == "read" and piped_from and call.operands:
-            self.values[call.operands[-1]] = " ".join(files_of(piped_from))
-        self._start(call, piped_from)
-        return call
+        elif call.key == "read" and call.operands and (listed := listed_by(call)):
+            self.values[call.operands[-1]] = " ".join(listed)
+        self._start(call)
 
-    def _start(self, call: Call, piped_from: Call | None) -> None:
+    def _start(self, call: Call) -> None:
         """Follow what a call starts in its turn."""
         program, scripts = call.program, list(_scripts(call))
         if not (scripts or call.started):
@@ -199,7 +208,10 @@ class _Shell(Struct):
         for script in scripts:
             inner.run(script)
         if not scripts:
-            inner._call(_with_listed_files(call, piped_from), call.input, piped_from)
+            started = read_call(_with_listed_files(call))
+            started.input, started.input_file = call.input, call.input_file
+            started.piped_from = call.piped_from
+            inner._follow(started)
 
 
 def _members(node: Node) -> list[Node]:
@@ -236,13 +248,12 @@ def _scripts(call: Call) -> Iterator[str]:
             yield call.input
 
 
-def _with_listed_files(call: Call, piped_from: Call | None) -> list[str]:
+def _with_listed_files(call: Call) -> list[str]:
     """The words of the command that a call starts, with the files from `find` or before `xargs`."""
-    lister = piped_from if call.program.takes_list else call
-    if not (lister and (call.program.takes_list or call.program.runs is Runs.EXEC)):
+    if not (call.program.takes_list or call.program.runs is Runs.EXEC):
         return call.started
-    listed, mark = files_of(lister), [*call.values("-I -J"), FOUND_FILE][0]
+    listed, mark = listed_by(call), [*call.values("-I -J"), FOUND_FILE][0]
     if mark not in call.started:
         return call.started + listed if call.program.takes_list else call.started
     place = call.started.index(mark)
-    return [*call.started[:place], *(listed or [mark]), *call.started[place + 1 :]]
+    return [*call.started[:place], *(listed or [f"${mark}"]), *call.started[place + 1 :]]

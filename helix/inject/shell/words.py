@@ -17,6 +17,11 @@ def text_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
+def name_of(expansion: Node) -> str:
+    """A variable's name, or the command in a substitution."""
+    return text_of(expansion).strip("$`{}() ")
+
+
 def words_of(node: Node, values: Mapping[str, str]) -> list[str]:
     """The words that a node becomes. An unquoted variable may hold several."""
     inner = node.children[0] if node.type == "command_name" else node
@@ -36,7 +41,7 @@ def word_of(node: Node, values: Mapping[str, str]) -> str:
     if kind == "ansi_c_string":
         return text[2:-1].replace("\\n", "\n").replace("\\'", "'")
     if kind in _EXPANSIONS:
-        name = text.strip("$`{}()")
+        name = name_of(node)
         return values.get("TMPDIR" if _TEMPORARY.match(name) else name, text)[:LONGEST_VALUE]
     if kind == "string":
         return _in_quotes(node, values)[1:-1]

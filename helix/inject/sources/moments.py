@@ -19,10 +19,11 @@ def on_call(context: HookContext) -> list[Candidate]:
     """The lessons that name a command or an edit."""
     due = _naming(context.reader, context.trace.calls)
     for owner, names in context.written.items():
+        lessons: globs.GlobIndex[Found] = globs.GlobIndex()
         for found in _with_moment(owner, EDIT):
-            patterns = values(found.entry.moments, EDIT)
-            if any(globs.matches(pattern, name) for name in names for pattern in patterns):
-                due.append(found)
+            for glob in values(found.entry.moments, EDIT):
+                lessons.add(glob, found)
+        due += dict.fromkeys(found for name in names for found in lessons.matching(name))
     return [Candidate(found, Layer.CALL, "a lesson for this call") for found in due]
 
 

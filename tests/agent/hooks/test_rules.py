@@ -99,6 +99,9 @@ def test_a_rule_holds_the_real_command(agent, note, command):
         ("grep -rl orders db | xargs sed -i s/orders/carts/", True),
         ("git checkout HEAD db/migrations", True),
         ("git apply fix.patch", True),
+        ("patch -p1 < fix.patch", True),
+        ("rm -rf d?/*", True),
+        ("tar xzf a.tgz -C db", True),
         ("git checkout main", False),
         ("cp -r db /tmp/saved", False),
         ("rm -rf db/cache", False),
@@ -122,6 +125,9 @@ def test_a_folder_or_a_pattern_stands_for_the_files_in_it(agent, note, write, co
         ("src/**.py", "src/a/b.py", "lib/b.py"),
         ("'*.py'", "src/b.py", "src/b.pyc"),
         ("app/[id]/*.tsx", "app/[id]/page.tsx", "app/new/page.tsx"),
+        ("app/[user-id]/[[...slug]]/*", "app/[user-id]/[[...slug]]/a.tsx", "app/u/a.tsx"),
+        ("app/[user-id]/page.tsx", "app/[user-id]/page.tsx", "app/page.tsx"),
+        ("/**/*.py", "a/b.py", "/var/scratch/a.py"),
         ("app/(shop)/**", "app/(shop)/page.tsx", "app/shop/page.tsx"),
         ("./src//old/../gen/", "src/gen/a.py", "lib/src/gen/a.py"),
         ("~/.ssh/**", "{home}/.ssh/config", ".ssh/config"),
@@ -173,6 +179,7 @@ def test_a_glob_is_matched_in_the_repository_that_holds_the_file(reader, note, t
 @pytest.mark.parametrize(
     "when",
     [
+        *("edit:.py", "edit:any python file", "edit:file:///a", "run:npm or yarn", "run:git push."),
         *("edit:*.(ts|tsx)", "edit:^src/.*", "edit:*.ts *.tsx", "edit:src/[a", "edit:$HOME/.zshrc"),
         *(
             "edit:a/../../b",
