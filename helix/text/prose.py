@@ -1,10 +1,34 @@
-"""The one reader of code fences, and the one sentence splitter. Neither needs a Markdown parser."""
+"""Read prose in any script: its code fences, its sentences, and how much it says."""
 
+import math
 import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from helix.text.scripts import (
+    HAN,
+    HANGUL,
+    HIRAGANA,
+    KATAKANA,
+    KOREAN,
+    SCRIPTS,
+    letters_of,
+    spaced,
+)
+
+_UNAMBIGUOUS_STOPS = "。！？｡।॥؟۔։።။។"  # they end a sentence, whatever follows
+FULL_STOPS = tuple(".!。！｡।॥۔։።။។")
+QUESTION_MARKS = tuple("?？؟")
+COLONS = tuple(":：")
+STOPS = FULL_STOPS + QUESTION_MARKS
+
+# The letters of English that one character stands for.
+_DENSE_SCRIPTS = (
+    (re.compile(f"[{HAN}]"), 3.5),
+    (re.compile(f"[{HANGUL}]"), 2.5),
+    (re.compile(f"[{HIRAGANA}{KATAKANA}、。，]"), 1.5),
+)
 _OPENING = re.compile(
     r"""
       ^[ \t>]* (?P<tildes>~{3,}) (?P<label>.*) \n?
@@ -19,8 +43,10 @@ _LANGUAGE = re.compile(r"[\w+#]+")
 # A stop that is no abbreviation, ellipsis or list number, and is not followed by a plain
 # lower-case word. The stop comes first in the pattern, which makes the search several times faster.
 _SENTENCE_END = re.compile(
-    r"([.!?。！？])(?:(?<=[。！？])"
-    r"|(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\.\.)(?<!\s\d\.) (?:[-*] |(?![a-z]+\b(?![_(]))))"
+    rf"([.!?{_UNAMBIGUOUS_STOPS}])(?:(?<![.!?])(?![{_UNAMBIGUOUS_STOPS}」』）”])"
+    rf"|(?<=[{HAN}{HIRAGANA}{KATAKANA}][.!?])(?=[{HAN}{HIRAGANA}{KATAKANA}])"
+    r"|(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\.\.)(?<!\s\d\.)"
+    r" (?:[-*] |(?![a-zß-öø-ÿа-я]+\b(?![_(]))))"
 )
 _DEPENDENT = re.compile(
     r"(?:\w+,? )?(?:this|that|these|those|it|its|they|them|such)\b"
@@ -68,6 +94,25 @@ def split_sentences(paragraph: str) -> list[str]:
     stops = (*parts[1::2], "")
     sentences = (words + stop for words, stop in zip(parts[::2], stops, strict=True))
     return [each.strip() for each in sentences if any(map(str.isalpha, each))]
+
+
+def word_count(text: str) -> int:
+    """The number of words. In a script with no spaces it is estimated from the letters."""
+    words = 0.0
+    rest = spaced(text)
+    for script in SCRIPTS:
+        if script is not KOREAN and not rest.isascii():
+            words += len(letters_of(" ".join(script.run.findall(rest)))) / script.word
+            rest = script.run.sub(" ", rest)
+    return math.ceil(words) + sum(any(map(str.isalnum, word)) for word in rest.split())
+
+
+def prose_length(text: str) -> int:
+    """About the number of characters that the text would have in English."""
+    if text.isascii():
+        return len(text)
+    more = sum((letters - 1) * len(script.findall(text)) for script, letters in _DENSE_SCRIPTS)
+    return len(text) + round(more)
 
 
 def depends_on_previous(sentence: str) -> bool:
