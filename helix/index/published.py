@@ -7,7 +7,7 @@ from helix.index.keys import COLUMNS
 from helix.index.sections import map_sections
 
 MAGIC = b"HXIX"
-VERSION = 7  # raise it whenever the tokenizer, a column or a key changes
+VERSION = 8  # raise it whenever the tokenizer, a column or a key changes
 COVERAGE = struct.Struct("<QQ")  # the length of log covered, and its fingerprint
 
 _NOTHING = memoryview(b"")

@@ -1,7 +1,7 @@
 """BM25 over several stores, with statistics summed across them and their tails."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from helix.index import keys
 from helix.index.arrays import Mask, Postings, Rows, Scores
 from helix.index.view import View
 from helix.search.scorer import highest
+from helix.text.subject import Part
 from helix.text.tokenizer import is_number
 
 K1 = 1.2  # how soon repeats of a term saturate
@@ -26,6 +27,7 @@ class Keywords:
 
     def __init__(self, views: list[View], terms: list[str], episodes: bool = False) -> None:
         self._keys = [keys.key_of(term) for term in terms]
+        self._places = {term: place for place, term in enumerate(terms)}
         self.share_of_numbers = sum(map(is_number, terms)) / (len(terms) or 1)
         kinds = {view: view.arrays.population(episodes) for view in views}
         self._postings = {
@@ -41,21 +43,25 @@ class Keywords:
         # How much the terms tell, counted in words that a single entry has.
         self.specificity = known / _idf(1, entries)
 
-    def evidence(self, view: View, rows: Rows, terms: Collection[str]) -> tuple[Scores, float]:
-        """The weight of these terms in each row, and of them all together.
+    def evidence(self, view: View, rows: Rows, parts: Iterable[Part]) -> tuple[Scores, float]:
+        """The weight of a subject's parts in each row, and of them all together.
 
-        The unit is a word that a single entry has.
+        The unit is a word that a single entry has. Only the query's terms count.
         """
-        wanted = set(map(keys.key_of, terms))
         found = np.zeros(len(rows))
         whole = 0.0
         entries = max(self.entries, TELLING_STORE)
-        for key, count, (holders, _) in zip(
-            self._keys, self._holders, self._postings[view], strict=True
-        ):
-            if key in wanted:
-                weight = _idf(max(1, count), entries) / _idf(1, entries)
-                found += weight * are_among(rows, holders)
+        postings = self._postings[view]
+        for part in parts:
+            if not (places := [self._places[term] for term in part.terms if term in self._places]):
+                continue
+            # Of the grams that cover a letter, the commonest is the likeliest to be its word.
+            holders = max(self._holders[place] for place in places)
+            weight = part.words * _idf(max(1, holders), entries) / _idf(1, entries)
+            if holders:
+                held = sum(are_among(rows, postings[place][0]) for place in places)
+                found += weight * (held >= part.needed)
+            if not part.is_bonus:
                 whole += weight
         return found, whole
 

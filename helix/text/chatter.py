@@ -2,8 +2,11 @@
 
 import re
 
+from helix.text.languages import has_refusal, is_foreign, opens_with_refusal, terms_without_filler
 from helix.text.memo import remembered
-from helix.text.tokenizer import distinct_terms, terms
+from helix.text.prose import word_count
+from helix.text.scripts import MARKS
+from helix.text.tokenizer import terms
 
 _CHATTER_WORDS = """
 actually afternoon agree ahead alright amazing anyway appreciate approve awesome back bad bye
@@ -31,8 +34,9 @@ _SIGN_OFF = frozenset(_SIGN_OFF_WORDS.split())
 _CHATTER = frozenset(terms(_CHATTER_WORDS))
 _CHORES = frozenset(terms(_CHORE_WORDS))
 _RECEIPT = frozenset(terms("committed pushed set succeeds successfully verified"))
+_LETTERS = re.compile(rf"(?:[^\W\d]|[{MARKS}])+")
 _SHIPPING = re.compile(
-    r"\b(?:commit|push|merge[ds]?|rebase|(?:un)?stage|lint|PRs?)\b", re.IGNORECASE
+    r"\b(?:commit|push|merge[ds]?|rebase|(?:un)?stage|lint|PRs?)\b", re.IGNORECASE | re.ASCII
 )
 _OBJECTS = re.compile(
     r"(?:no|nope|not|never|don't|do not|stop|wait|hold on|careful|wrong|instead|undo|revert"
@@ -80,29 +84,36 @@ _OWN_TEXT = re.compile(
 @remembered
 def subject_terms(text: str) -> frozenset[str]:
     """A text's terms without those of small talk. A prompt with none asks for no note."""
-    return distinct_terms(text) - _CHATTER
+    return terms_without_filler(text) - _CHATTER
 
 
 def is_routine(prompt: str) -> bool:
     """Whether a prompt is only small talk, or a chore that follows any work: "commit and push"."""
     allowed = MOST_SHIPPING_TERMS if _SHIPPING.search(prompt) else 0
-    return len(subject_terms(prompt) - _CHORES) <= allowed
+    return len(_beyond_chores(prompt)) <= allowed
 
 
 def is_sign_off(sentence: str) -> bool:
     """Whether a sentence could end any work: "All tests pass. Here's a summary:"."""
+    if is_foreign(sentence):
+        return only_signs_off(sentence)
     return _SIGN_OFF.issuperset(re.findall(r"\w+", sentence.lower()))
 
 
 def only_signs_off(text: str) -> bool:
     """Whether a text has no word but those of a sign-off or a chore: "Done, all 12 tests pass"."""
-    words = (word for word in re.findall(r"[^\W\d]+", text.lower()) if word not in _SIGN_OFF)
-    return subject_terms(" ".join(words)) <= _CHORES | _RECEIPT
+    words = (word for word in _LETTERS.findall(text.lower()) if word not in _SIGN_OFF)
+    return _beyond_chores(" ".join(words)) <= _RECEIPT
 
 
 def objects(prompt: str) -> bool:
     """Whether a prompt opens by turning down what the agent has just said or done."""
-    return bool(_OBJECTS.match(prompt))
+    if _OBJECTS.match(prompt):
+        return True
+    opening = prompt[:OPENING_CHARACTERS]
+    if opens_with_refusal(opening):
+        return is_foreign(opening) or word_count(opening) == 1
+    return has_refusal(opening) and is_foreign(opening) and is_routine(opening)
 
 
 def corrects(prompt: str) -> bool:
@@ -122,9 +133,10 @@ def approves(prompt: str) -> bool:
 
 def is_bare(prompt: str) -> bool:
     """Whether a prompt only moves the work on, and names no subject: "yes", "what's next?"."""
-    if len(prompt) > OPENING_CHARACTERS or not prompt.isascii():
+    if len(prompt) > OPENING_CHARACTERS:
         return False
-    named = [term for term in subject_terms(prompt) - _PROGRESS if len(term) > 1]
+    terms = subject_terms(prompt) - _PROGRESS
+    named = [term for term in terms if len(term) > 1 or not term.isascii()]
     return len(named) <= (MOST_BARE_TERMS if approves(prompt) else 0)
 
 
@@ -136,3 +148,7 @@ def assents(prompt: str) -> bool:
 def without_own_text(text: str) -> str:
     """The text without what Helix's hooks and tools printed into it."""
     return _OWN_TEXT.sub("", text)
+
+
+def _beyond_chores(text: str) -> frozenset[str]:
+    return terms_without_filler(text, chores=True) - _CHATTER - _CHORES

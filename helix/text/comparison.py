@@ -14,6 +14,9 @@ from itertools import pairwise
 from msgspec import Struct
 
 from helix.text.instructions import Gist
+from helix.text.languages import is_foreign
+from helix.text.prose import word_count
+from helix.text.scripts import MARKS, in_grams
 from helix.text.tokenizer import identifier_parts, split_words, terms
 
 # The thresholds on the share of words that two texts have in common.
@@ -28,8 +31,8 @@ SHORTEST_OPENING = 40  # in characters
 LONGEST_VALUE = 3  # in words
 MOST_TERMS_LOST = 4  # if the newer text is to stand for the older
 
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|\w+(?:[./'’-]\w+)*")
-_AFTER_THE_CLAIM = re.compile(r"[,;.]\s|\n| because | since ")
+_WORD = re.compile(rf"\d+(?:[.,]\d+)*|[\w{MARKS}]+(?:[./'’-]\w+)*")
+_AFTER_THE_CLAIM = re.compile(r"[,;.]\s|[\n，；。、।]| because | since ")
 _CONTRACTED = re.compile(r"\b(?:can|won)['’]t\b|\bcannot\b|n['’]t\b", re.IGNORECASE)
 _NEGATIONS = frozenset(("not", "never", "no", "without", "avoid", "neither"))
 _OPPOSITES = """enable/disable allow/forbid allow/deny allow/reject accept/reject true/false on/off
@@ -130,8 +133,8 @@ def compare(older: str, newer: str, near: Closeness = Closeness.UNKNOWN) -> Comp
 
 @lru_cache(CACHED_WORDINGS)
 def wording(text: str) -> frozenset[bytes]:
-    """The set of a text's words, in lower case."""
-    return frozenset(split_words(text.lower()))
+    """The set of a text's words in lower case, or of its n-grams where it has no spaces."""
+    return frozenset(split_words(in_grams(text.lower())))
 
 
 def _compare_whole(older: str, newer: str, near: Closeness) -> Comparison:
@@ -147,6 +150,8 @@ def _compare_whole(older: str, newer: str, near: Closeness) -> Comparison:
         one_subject = not only_old or (not only_new and in_common >= SIMILAR)
         return Comparison(conflict=conflict if one_subject else "")
     if _denies(old) != _denies(new) or _particulars(old) - _particulars(new):
+        return Comparison()
+    if (is_foreign(older) or is_foreign(newer)) and any(map(_may_deny, swaps)):
         return Comparison()
     reworded = in_common < NEAR_IDENTICAL
     if not only_old:
@@ -166,23 +171,34 @@ def _swaps(old: list[str], new: list[str]) -> tuple[list[_Swap], float]:
     return swaps, matcher.ratio()
 
 
+def _may_deny(swap: _Swap) -> bool:
+    """Whether a swap may turn a statement round, in a language whose negations are not known."""
+    return bool(swap.old) or _is_short(swap)
+
+
+def _is_short(swap: _Swap) -> bool:
+    """Whether each side of a swap is short enough to be a name or a value."""
+    return all(word_count(" ".join(words)) <= LONGEST_VALUE for words in (swap.old, swap.new))
+
+
 def _swaps_a_name(swap: _Swap, older: str, newer: str) -> bool:
     """Whether a swap puts one short name in the place of another."""
-    if max(len(swap.old), len(swap.new)) > LONGEST_VALUE or _swaps_a_value(swap):
+    if not _is_short(swap) or _swaps_a_value(swap):
         return False
     only_old = _subject_matter([swap.old]) - set(terms(newer))
     return bool(only_old and _subject_matter([swap.new]) - set(terms(older)))
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(_CONTRACTED.sub(" not", text))
+    """A text's words in order. Where it has no spaces, each letter is one."""
+    return _WORD.findall(in_grams(_CONTRACTED.sub(" not", text), size=1))
 
 
 def _conflict(swap: _Swap) -> str:
     """What the two sides of a swap disagree on, or ""."""
     if _denies(swap.old) != _denies(swap.new):
         # A long insertion is a remark of its own, and denies nothing that was said.
-        if max(len(swap.old), len(swap.new)) > LONGEST_VALUE:
+        if not _is_short(swap):
             return ""
         word = next(word for word in (*swap.old, *swap.new) if word.lower() in _NEGATIONS)
         return f'only the {"older" if _denies(swap.old) else "newer"} says "{word}"'

@@ -5,13 +5,23 @@ from collections.abc import Iterator
 
 from helix.text.chatter import is_sign_off, only_signs_off
 from helix.text.formatting import clip
+from helix.text.languages import is_foreign
 from helix.text.memo import remembered
-from helix.text.prose import split_at_fences, split_sentences, without_code
+from helix.text.prose import (
+    COLONS,
+    QUESTION_MARKS,
+    prose_length,
+    split_at_fences,
+    split_sentences,
+    without_code,
+)
+from helix.text.scripts import UNSPACED
 
 GAP = "…"
 READ_CHARACTERS = 12_000
 LONGEST_RECEIPT = 200
 LEAST_EXPLANATION = 40
+LEAST_UNCUED = 80  # of statements in another language, for them to pass for a reason
 LEAST_PIECE = 120  # characters of a paragraph that is cut, below which it says nothing
 
 _REASON = re.compile(
@@ -31,18 +41,23 @@ _OPEN = re.compile(
     r"|\b(?:want me to|shall I|should I|would you like)\b.*\?$",
     re.IGNORECASE,
 )
+_CUT_WORD = rf"\A[^ {UNSPACED}]* ?"
 _LIST_ITEM = re.compile(r" *(?:[-*]|\d+[.)]) +")
 
 
 @remembered
 def reasons_in(text: str) -> int:
-    """How often a text's prose gives a cause or a reason. The cues are English."""
-    return len(_REASON.findall(without_code(text[:READ_CHARACTERS]).lower()))
+    """How often a text's prose gives a cause or a reason.
+
+    The cues are English. Another language counts as giving one if it states enough to hold one.
+    """
+    prose = without_code(text[:READ_CHARACTERS])
+    return len(_REASON.findall(prose.lower())) or int(is_foreign(prose) and _states_much(prose))
 
 
 def explains(text: str) -> bool:
     """Whether a message gives a reason, in enough words to say something."""
-    return len(text) >= LEAST_EXPLANATION and bool(reasons_in(text))
+    return prose_length(text) >= LEAST_EXPLANATION and bool(reasons_in(text))
 
 
 def is_receipt(text: str) -> bool:
@@ -98,8 +113,16 @@ def without_middle(text: str, size: int) -> str:
     """Cut the middle out of a text, as the point stands before or after what was pasted."""
     if len(text) <= size:
         return text
-    tail = text[-(size // 3) :].partition(" ")[2]
+    tail = re.sub(_CUT_WORD, "", text[-(size // 3) :])
     return f"{clip(text, size - len(tail) - 1)} {tail}"
+
+
+def _states_much(prose: str) -> bool:
+    """Whether prose says much beside its lists, questions, announcements and sign-offs."""
+    lines = (line for line in prose.splitlines() if not _LIST_ITEM.match(line))
+    sentences = (sentence for line in lines for sentence in split_sentences(line))
+    stated = (each for each in sentences if not each.endswith(QUESTION_MARKS + COLONS))
+    return sum(prose_length(each) for each in stated if not is_receipt(each)) >= LEAST_UNCUED
 
 
 def _pieces(text: str) -> Iterator[tuple[str, bool]]:

@@ -25,9 +25,9 @@ STOPS = FULL_STOPS + QUESTION_MARKS
 
 # The letters of English that one character stands for.
 _DENSE_SCRIPTS = (
-    (re.compile(f"[{HAN}]"), 3.5),
-    (re.compile(f"[{HANGUL}]"), 2.5),
-    (re.compile(f"[{HIRAGANA}{KATAKANA}、。，]"), 1.5),
+    (f"[{HAN}]", 3.5),
+    (f"[{HANGUL}]", 2.5),
+    (f"[{HIRAGANA}{KATAKANA}、。，]", 1.5),
 )
 _OPENING = re.compile(
     r"""
@@ -44,7 +44,7 @@ _LANGUAGE = re.compile(r"[\w+#]+")
 # lower-case word. The stop comes first in the pattern, which makes the search several times faster.
 _SENTENCE_END = re.compile(
     rf"([.!?{_UNAMBIGUOUS_STOPS}])(?:(?<![.!?])(?![{_UNAMBIGUOUS_STOPS}」』）”])"
-    rf"|(?<=[{HAN}{HIRAGANA}{KATAKANA}][.!?])(?=[{HAN}{HIRAGANA}{KATAKANA}])"
+    rf"|(?<=[^ -~][.!?])(?=[{HAN}{HIRAGANA}{KATAKANA}])"
     r"|(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\.\.)(?<!\s\d\.)"
     r" (?:[-*] |(?![a-zß-öø-ÿа-я]+\b(?![_(]))))"
 )
@@ -102,8 +102,8 @@ def word_count(text: str) -> int:
     rest = spaced(text)
     for script in SCRIPTS:
         if script is not KOREAN and not rest.isascii():
-            words += len(letters_of(" ".join(script.run.findall(rest)))) / script.word
-            rest = script.run.sub(" ", rest)
+            words += len(letters_of(" ".join(re.findall(script.run, rest)))) / script.word
+            rest = re.sub(script.run, " ", rest)
     return math.ceil(words) + sum(any(map(str.isalnum, word)) for word in rest.split())
 
 
@@ -111,7 +111,7 @@ def prose_length(text: str) -> int:
     """About the number of characters that the text would have in English."""
     if text.isascii():
         return len(text)
-    more = sum((letters - 1) * len(script.findall(text)) for script, letters in _DENSE_SCRIPTS)
+    more = sum((letters - 1) * len(re.findall(script, text)) for script, letters in _DENSE_SCRIPTS)
     return len(text) + round(more)
 
 

@@ -2,8 +2,11 @@
 
 import re
 
-from helix.text.chatter import subject_terms
-from helix.text.prose import without_code
+from helix.text.chatter import is_routine, objects, subject_terms
+from helix.text.languages import is_foreign
+from helix.text.prose import STOPS, without_code, word_count
+from helix.text.scripts import spaced
+from helix.text.stoplists import SHIPPING
 from helix.text.tokenizer import terms
 
 # People type little, so in a longer prompt even plain words may be someone else's.
@@ -12,7 +15,9 @@ LONGEST_CORRECTION = 300
 LONGEST_INSTRUCTION = 600
 
 _BREAK = re.compile(
-    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|,? (?:and|but) (?=then\b|also\b|after)", re.IGNORECASE
+    rf"(?<=[{''.join(STOPS)}])(?:(?<![.!?])|(?<!e\.g\.)(?<!i\.e\.)\s+)"
+    r"|,? (?:and|but) (?=then\b|also\b|after)",
+    re.IGNORECASE,
 )
 # A line of a log, a diff, a quotation or a program.
 _PASTED = re.compile(
@@ -20,8 +25,10 @@ _PASTED = re.compile(
     r"|(?:^|\s)(?i:\w*error|\w*exception|fatal|warn(?:ing)?|panic)(?:\[\w+\])?:"
     r"|\b(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FAIL(?:ED)?)\b|^\S+: .*: |[;{]\s*$"
 )
-_QUOTED = re.compile(r'"[^"\n]{12,}"|“[^”\n]{12,}”|(?<!\w)\'[^\n]{12,}\'(?!\w)')
-_INTRODUCED = re.compile(r":[ \t]*\n.*", re.DOTALL)  # what follows "Here is the README:"
+_QUOTED = re.compile(
+    r'"[^"\n]{12,}"|“[^”\n]{12,}”|«[^»\n]{12,}»|「[^」\n]{6,}」|(?<!\w)\'[^\n]{12,}\'(?!\w)'
+)
+_INTRODUCED = re.compile(r"[:：][ \t]*\n.*", re.DOTALL)  # what follows "Here is the README:"
 # An order goes on with the plain form of a verb. "Never called", "always getting a 500" and
 # "always off by one" report what happens.
 _REPORTS = (
@@ -44,7 +51,8 @@ _CORRECTS = re.compile(
 # Each of these is asked for when the user is ready, and so is no habit for the agent to learn.
 _OF_THE_TASK = re.compile(
     r"\b(?:commit\w*|push|merge|rebase|PRs?|pull request|implement\w*|fix|explain|continue"
-    r"|address|changes)\b|^\W*(?:\w+[,:] )?(?:what|how|why|where|which|who|when|but|I)\b",
+    r"|address|changes)\b|^\W*(?:\w+[,:] )?(?:what|how|why|where|which|who|when|but|I)\b"
+    f"|{'|'.join(SHIPPING.split())}",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"(?<!\S)\S*(?:[/@_]|[a-z][A-Z]|\w\.\w)\S*|\d+")  # of this task's file or symbol
@@ -62,18 +70,27 @@ def instruction_in(prompt: str) -> str:
 
 def correction_in(prompt: str) -> str:
     """The sentence that tells the agent what it should have done, or ""."""
-    return next(filter(_CORRECTS.search, _typed_sentences(prompt, LONGEST_CORRECTION)), "")
+    return next(filter(_corrects, _typed_sentences(prompt, LONGEST_CORRECTION)), "")
 
 
 def requests_in(prompt: str) -> list[str]:
     """The sentences of a short prompt that may ask for something which any work could need."""
     sentences = _typed_sentences(prompt, LONGEST_REQUEST)
-    return [each for each in sentences if not _OF_THE_TASK.search(each) and request_terms(each)]
+    return [
+        each for each in sentences if not _OF_THE_TASK.search(spaced(each)) and request_terms(each)
+    ]
 
 
 def request_terms(sentence: str) -> frozenset[str]:
     """What a request asks for, without the names of what it is asked of this time."""
-    return subject_terms(_NAME.sub("", sentence)) - _FILLERS
+    return subject_terms(_NAME.sub("", spaced(sentence))) - _FILLERS
+
+
+def _corrects(sentence: str) -> bool:
+    """Whether a sentence corrects the agent. In another language, a "no" that says more does."""
+    if _CORRECTS.search(sentence):
+        return True
+    return objects(sentence) and is_foreign(sentence) and not is_routine(sentence)
 
 
 def _typed_sentences(prompt: str, longest: int) -> list[str]:
@@ -83,4 +100,4 @@ def _typed_sentences(prompt: str, longest: int) -> list[str]:
     own = _INTRODUCED.sub("", without_code(prompt)).replace("’", "'")
     lines = _QUOTED.sub("", own).splitlines()
     pieces = (piece for line in lines if not _PASTED.search(line) for piece in _BREAK.split(line))
-    return [piece.strip(" -*\t\\") for piece in pieces if len(piece.split()) > 1]
+    return [piece.strip(" -*\t\\") for piece in pieces if word_count(piece) > 1]

@@ -3,6 +3,7 @@
 import re
 
 from helix.text.prose import split_sentences
+from helix.text.scripts import spaced
 from helix.text.tokenizer import distinct_terms
 
 READ_CHARACTERS = 1_000
@@ -22,14 +23,14 @@ def settled_in(text: str) -> frozenset[str]:
     """What a text settles: the names in it, and the terms of its first statement."""
     opening = text[:READ_CHARACTERS]
     first = next(iter(split_sentences(opening.strip().partition("\n")[0])), "")
-    statement = re.sub(_NAME, "", _REASON.split(first)[0])
-    return distinct_terms(statement).union(re.findall(_NAME, opening))
+    statement = re.sub(_NAME, "", _REASON.split(spaced(first))[0])
+    return distinct_terms(statement).union(re.findall(_NAME, spaced(opening)))
 
 
 def changed_in(text: str) -> frozenset[str]:
     """What a text says was withdrawn or given another value, spelt as `settled_in` does."""
     opening = text[:READ_CHARACTERS]
-    changed = set(_SET.findall(opening))
+    changed = set(_SET.findall(spaced(opening)))
     for thing in map("".join, _WITHDRAWN.findall(opening)):
         changed |= {thing} if re.fullmatch(_NAME, thing) else distinct_terms(thing)
     return frozenset(changed)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache, partial
 
 from msgspec import Struct
 
@@ -12,13 +13,18 @@ KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 HANGUL = "\uac00-\ud7af"
 SOUTHEAST_ASIAN = "\u0e01-\u0eff\u1000-\u1049\u1780-\u17d3"  # Thai, Lao, Burmese and Khmer
 UNSPACED = HAN + HIRAGANA + KATAKANA + SOUTHEAST_ASIAN
-# Accents and vowel signs, which `\w` does not match. India's scripts stand here whole.
-MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+# Accents and vowel signs, which `\w` does not match. The scripts of Asia stand here whole.
+MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0971-\u0dff" + SOUTHEAST_ASIAN
 
-_WIDE_PUNCTUATION = "\u3000-\u3004\u3008-\u301f・，：；！？（）"
+WIDE_PUNCTUATION = "\u3000-\u3004\u3008-\u301f・，：；！？（）"
 _FULL_WIDTH = "\uff01-\uff5e"
-_WIDE = re.compile(f"[{UNSPACED}{HANGUL}{_WIDE_PUNCTUATION}{_FULL_WIDTH}]")
-_SET_APART = re.compile(f"[{UNSPACED}{HANGUL}]+|[{_WIDE_PUNCTUATION}]")
+
+FIRST_UNSPACED = "\u0e00"
+CACHED_LETTERS = 8_192
+
+# A class of so many letters takes a millisecond to compile, so that is left to its first use.
+_WIDE = f"[{UNSPACED}{HANGUL}{WIDE_PUNCTUATION}{_FULL_WIDTH}]"
+_SET_APART = f"[{UNSPACED}{HANGUL}]+|[{WIDE_PUNCTUATION}]"
 # Thai and Lao write some vowels before their consonant, and some after it as letters.
 _LETTER = re.compile(r"[เ-ไເ-ໄ]?\w(?:[^\w\s]|[ะาำະາ])*")
 
@@ -26,27 +32,28 @@ _LETTER = re.compile(r"[เ-ไເ-ໄ]?\w(?:[^\w\s]|[ะาำະາ])*")
 class Script(Struct, frozen=True):
     """A script whose words are found by n-grams of its letters."""
 
-    run: re.Pattern[str]
+    run: str  # a pattern
+    stem: str  # and one for the stretches of a run that are not grammar
     gram: int  # so many letters in a row are seldom shared by chance
-    word: float  # the letters of a usual word
+    word: int  # the letters of a usual word
 
 
-IDEOGRAPHIC = Script(re.compile(f"[{HAN}{HIRAGANA}]+"), gram=2, word=2)
 # Korean has spaces, but it joins particles and endings to its words.
-KOREAN = Script(re.compile(f"[{HANGUL}]+"), gram=2, word=2)
+KOREAN = Script(f"[{HANGUL}]+", f"(?<![{HANGUL}])[{HANGUL}]{{1,2}}", gram=2, word=2)
 SCRIPTS = (
-    IDEOGRAPHIC,
+    Script(f"[{HAN}{HIRAGANA}]+", f"[{HAN}]+", gram=2, word=2),
+    Script(f"[{KATAKANA}]+", f"[{KATAKANA}]+", gram=3, word=4),
+    Script(f"[{SOUTHEAST_ASIAN}]+", f"[{SOUTHEAST_ASIAN}]+", gram=3, word=4),
     KOREAN,
-    Script(re.compile(f"[{KATAKANA}]+"), gram=3, word=5),
-    Script(re.compile(f"[{SOUTHEAST_ASIAN}]+"), gram=3, word=3),
 )
 
 
-def script_of(run: str) -> Script | None:
-    """The script of a run's first letter, or None if spaces mark its words."""
-    if run < "\u0e00":
+@lru_cache(CACHED_LETTERS)
+def script_of(letter: str) -> Script | None:
+    """A letter's script, or None if spaces mark its words."""
+    if letter < FIRST_UNSPACED:
         return None
-    return next((script for script in SCRIPTS if script.run.match(run)), None)
+    return next((script for script in SCRIPTS if re.match(script.run, letter)), None)
 
 
 def spaced(text: str) -> str:
@@ -54,9 +61,17 @@ def spaced(text: str) -> str:
 
     A name, a path or a number then stands as it would in English: `修复 parse_config 的错误`.
     """
-    if text.isascii() or not _WIDE.search(text):
+    if text.isascii() or not re.search(_WIDE, text):
         return text
-    return unicodedata.normalize("NFKC", _SET_APART.sub(r" \g<0> ", text))
+    return unicodedata.normalize("NFKC", re.sub(_SET_APART, r" \g<0> ", text))
+
+
+def in_grams(text: str, size: int | None = None) -> str:
+    """The text with each run of these scripts cut into n-grams, which then stand as its words."""
+    text = spaced(text)
+    for script in () if text.isascii() else SCRIPTS:
+        text = re.sub(script.run, partial(_cut, size or script.gram), text)
+    return text
 
 
 def letters_of(run: str) -> list[str]:
@@ -68,3 +83,7 @@ def grams(letters: list[str], size: int) -> list[str]:
     """Each stretch of so many letters. Fewer letters are one gram."""
     starts = range(max(1, len(letters) - size + 1) if letters else 0)
     return ["".join(letters[start : start + size]) for start in starts]
+
+
+def _cut(size: int, run: re.Match[str]) -> str:
+    return f" {' '.join(grams(letters_of(run[0]), size))} "

@@ -1,22 +1,19 @@
-"""The one tokenizer: identifiers whole and split, stems, folded case and accents, CJK pairs."""
+"""The one tokenizer: identifiers whole and split, stems, folded case and accents, n-grams."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 import Stemmer
 
+from helix.text.scripts import Script, grams, letters_of, script_of, spaced
+
+GramsOf = Callable[[str, Script], list[str]]
+
 LONGEST_WORD = 80
 CACHED_STEMS = 4_096  # the parts of identifiers repeat, and stemming is slow
 CACHED_RUNS = 16_384
-_UNSPACED_SCRIPTS = (
-    ("\u0e00", "\u0e7f"),  # Thai
-    ("\u3040", "\u30ff"),  # kana
-    ("\u3400", "\u9fff"),  # Han
-    ("\uac00", "\ud7af"),  # Hangul
-    ("\U00020000", "\U0003134f"),
-)
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 _ASCII_BREAKS = bytes(b if chr(b).isalnum() or b == ord("_") or b > 127 else 32 for b in range(256))
 _RUN_BREAKS = bytes(b if b in b".-" else _ASCII_BREAKS[b] for b in range(256))
@@ -29,6 +26,13 @@ _MAY_HOLD_A_WHOLE = re.compile(rb"[.-]\d|\.[^.]+\.[^.]")
 _SIGNED_NAMES = (("C++", "cplusplus"), ("C#", "csharp"), ("F#", "fsharp"))
 
 _stemmer = Stemmer.Stemmer("english", 0)
+# By the name of a script. Latin letters do not tell their language, and are stemmed as English.
+_OTHER_STEMMERS = {
+    "ARABIC": Stemmer.Stemmer("arabic", 0),
+    "CYRILLIC": Stemmer.Stemmer("russian", 0),
+    "DEVANAGARI": Stemmer.Stemmer("hindi", 0),
+    "GREEK": Stemmer.Stemmer("greek", 0),
+}
 
 _WORDS = """
 a about above after again against all almost already also although always am among an and another
@@ -78,20 +82,8 @@ def is_number(term: str) -> bool:
 
 
 def word_terms(word: bytes) -> list[str]:
-    """The terms of one word from `split_words`, stop words included."""
-    if word.isalpha() and (word.islower() or word.istitle()) and len(word) <= LONGEST_WORD:
-        return [_term(word.decode().lower())]  # most words, and three times as fast
-    if word.isdigit():
-        return [word[:LONGEST_WORD].decode()]
-    if word.isascii():
-        return _identifier_terms(word.decode())
-    terms: list[str] = []
-    for run in _script_runs(word.decode()):
-        if _is_unspaced(run[0]):
-            terms += [run[i : i + 2] for i in range(len(run) - 1)] + list(run)
-        else:
-            terms += _identifier_terms(run)
-    return terms
+    """The terms that the index holds for one word from `split_words`, stop words included."""
+    return _word_terms(word, _every_gram)
 
 
 def terms(text: str) -> list[str]:
@@ -106,10 +98,9 @@ def distinct_terms(text: str) -> frozenset[str]:
 
 def query_terms(text: str) -> list[str]:
     """The distinct terms to look for. Stop words count only where there is nothing else."""
-    found = dict.fromkeys(term for run in split_runs(text) for term in _said_terms(run))
-    paired = {char for term in found if len(term) == 2 and _is_unspaced(term[0]) for char in term}
-    wanted = [term for term in found if term not in paired]
-    return [term for term in wanted if not is_stop(term)] or wanted
+    said = (term for run in split_runs(text) for term in _said_terms(run, _asked_grams))
+    found = list(dict.fromkeys(said))
+    return [term for term in found if not is_stop(term)] or found
 
 
 def whole_term(identifier: str) -> str:
@@ -143,18 +134,34 @@ def identifier_parts(word: str) -> list[str]:
 
 
 def _encoded(text: str) -> bytes:
+    text = spaced(text)
     if "+" in text or "#" in text:
         for name, word in _SIGNED_NAMES:
             text = text.replace(name, f"{word} ").replace(name.lower(), f"{word} ")
     return text.encode("utf-8", "replace")
 
 
-def _said_terms(run: bytes) -> list[str]:
+def _word_terms(word: bytes, grams_of: GramsOf) -> list[str]:
+    if word.isalpha() and (word.islower() or word.istitle()) and len(word) <= LONGEST_WORD:
+        return [_term(word.decode().lower())]  # most words, and three times as fast
+    if word.isdigit():
+        return [word[:LONGEST_WORD].decode()]
+    if word.isascii():
+        return _identifier_terms(word.decode())
+    terms: list[str] = []
+    for run in _script_runs(word.decode()):
+        script = script_of(run[0])
+        terms += grams_of(run, script) if script else _identifier_terms(run)
+    return terms
+
+
+def _said_terms(run: bytes, grams_of: GramsOf) -> list[str]:
     """The terms of a run, in which a number of several parts counts only whole."""
     if run.isalnum():
-        return word_terms(run)
+        return _word_terms(run, grams_of)
     words = _NUMBER.sub(b" ", run).translate(_ASCII_BREAKS).split()
-    return [*(term for word in words if word != b"v" for term in word_terms(word)), *_wholes(run)]
+    found = (term for word in words if word != b"v" for term in _word_terms(word, grams_of))
+    return [*found, *_wholes(run)]
 
 
 def _terms_of(runs: Iterable[bytes]) -> list[str]:
@@ -165,7 +172,7 @@ def _terms_of(runs: Iterable[bytes]) -> list[str]:
 
 
 def _meaning(run: bytes) -> tuple[str, ...]:
-    return tuple(term for term in _said_terms(run) if not is_stop(term))
+    return tuple(term for term in _said_terms(run, _stem_grams) if not is_stop(term))
 
 
 _cached_meaning = lru_cache(CACHED_RUNS)(_meaning)
@@ -202,21 +209,38 @@ def _term(word: str) -> str:
 
 
 def _folded(word: str) -> str:
-    letters = unicodedata.normalize("NFKD", word.casefold()).translate(_PLAIN_LETTERS)
+    """A word without case and accents, and without its ending if its script has a stemmer."""
+    word = word.casefold()
+    if stemmer := _OTHER_STEMMERS.get(unicodedata.name(word[0], "").partition(" ")[0]):
+        word = stemmer.stemWord(word) or word
+    letters = unicodedata.normalize("NFKD", word).translate(_PLAIN_LETTERS)
     return "".join(char for char in letters if not "\u0300" <= char <= "\u036f").strip()
 
 
 def _script_runs(word: str) -> list[str]:
     """Cut at the punctuation beyond ASCII, and where an unspaced script begins or ends."""
-    spaced, was_unspaced = [], False
+    apart, before = [], None
     for char in unicodedata.normalize("NFKC", word):
-        unspaced = _is_unspaced(char)
-        if unspaced != was_unspaced:
-            spaced.append(" ")
-        spaced.append(char if char == "_" or unicodedata.category(char)[0] in "LMN" else " ")
-        was_unspaced = unspaced
-    return "".join(spaced).split()
+        if (script := script_of(char)) is not before:
+            apart.append(" ")
+        apart.append(char if char == "_" or unicodedata.category(char)[0] in "LMN" else " ")
+        before = script
+    return "".join(apart).split()
 
 
-def _is_unspaced(char: str) -> bool:
-    return char >= "\u0e00" and any(first <= char <= last for first, last in _UNSPACED_SCRIPTS)
+def _every_gram(run: str, script: Script) -> list[str]:
+    """What the index holds of an unspaced run, so that any stretch of it can be found."""
+    letters = letters_of(run)
+    sizes = range(min(script.gram, len(letters)), 0, -1)
+    return [gram for size in sizes for gram in grams(letters, size)]
+
+
+def _stem_grams(run: str, script: Script) -> list[str]:
+    """The grams of an unspaced run that carry its meaning."""
+    stems = map(letters_of, re.findall(script.stem, run))
+    return [gram for letters in stems for gram in grams(letters, script.gram)]
+
+
+def _asked_grams(run: str, script: Script) -> list[str]:
+    """What a search looks for. What seems to be grammar may be a word, so it counts too."""
+    return grams(letters_of(run), script.gram) + _stem_grams(run, script)

@@ -16,8 +16,7 @@ from helix.index.view import View
 from helix.inject.candidate import Candidate, Layer, Match
 from helix.inject.sources import mentions
 from helix.search.keyword import Keywords
-from helix.text.chatter import subject_terms
-from helix.text.tokenizer import query_terms
+from helix.text.subject import subject_parts
 
 # Each group of kinds has a shortlist of its own, so that thousands of commits hide no note.
 OWN, FETCHED, EPISODES = Trait.GIVEN, Trait.REPLACED, Trait.CAPTURED
@@ -53,12 +52,12 @@ class Ranking:
     def __init__(self, reader: Reader, text: str, *groups: Trait) -> None:
         self._reader = reader
         self._text = _both_ends(text)
-        self._terms = subject_terms(mentions.without_built_in_names(self._text))
+        self._parts = subject_parts(mentions.without_built_in_names(self._text))
         lengths = (LONGEST_QUERY, SPELT_OUT_CHARACTERS)
         self._discount = np.interp(len(text), lengths, (0, SPELT_OUT_DISCOUNT))
         self._vector: Vectors | None = None
         self._keywords: dict[bool, Keywords] = {}  # episodes have statistics of their own
-        self.groups = {group: self._ranked(group) if self._terms else [] for group in groups}
+        self.groups = {group: self._ranked(group) if self._parts else [] for group in groups}
 
     def candidates(self, layer: Layer) -> Iterator[Candidate]:
         """The leading entries of each group."""
@@ -84,7 +83,7 @@ class Ranking:
             return []
         is_episodes = group is EPISODES
         if is_episodes not in self._keywords:
-            terms = [term for term in query_terms(self._text) if term in self._terms]
+            terms = list(dict.fromkeys(term for part in self._parts for term in part.terms))
             self._keywords[is_episodes] = Keywords(views, terms, is_episodes)
         keywords = self._keywords[is_episodes]
         ranked: list[Ranked] = []
@@ -94,8 +93,8 @@ class Ranking:
         return sorted(ranked, key=lambda each: (-each.strength, -each.row))
 
     def _weighed(self, view: View, rows: Rows, keywords: Keywords) -> Iterator[Ranked]:
-        words, all_words = keywords.evidence(view, rows, self._terms)
-        share = words / all_words * np.minimum(1, words / TELLING_WORDS)
+        words, all_words = keywords.evidence(view, rows, self._parts)
+        share = words / np.maximum(words, all_words) * np.minimum(1, words / TELLING_WORDS)
         cosines = self._cosines(view, rows)
         meaning = self._reader.thresholds.normalised(cosines, keywords.entries)
         # With no vector, the words count in full.

@@ -19,7 +19,7 @@ from helix.search.scorer import CONTEXT, score
 from helix.search.spiral.levels import LEVELS, usage_of
 from helix.store.home import GLOBAL
 from helix.store.project import TRUNKS
-from helix.text.chatter import subject_terms
+from helix.text.subject import subject_parts
 
 # Parts of an entry's relevance to the work. The best match for the query has about 1.
 ACTIVE_FILE = 0.8
@@ -141,7 +141,7 @@ def _relevance(
 
 def _is_evident(shortlist: Shortlist, keywords: Keywords, text: str) -> Mask:
     """The rows with enough of the text's words. Relevance is only a share of the best match's."""
-    found = keywords.evidence(shortlist.view, shortlist.rows, subject_terms(text))[0]
+    found = keywords.evidence(shortlist.view, shortlist.rows, subject_parts(text))[0]
     evident: Mask = found >= LEAST_EVIDENCE
     return evident
 
