@@ -12,6 +12,7 @@ from msgspec import Struct
 from helix.code.definitions import definitions
 from helix.code.listing import Listing, read_listing
 from helix.entry.entry import split_source
+from helix.text.scripts import spaced
 from helix.text.tokenizer import identifier_parts
 
 VERSION = "1"
@@ -162,7 +163,7 @@ def _named_line(listing: Listing, text: str) -> int:
     """The line that defines the first name in the text that is written as code, or 0."""
     names = [
         name
-        for quote, name, call in _NAME.findall(text[:NAMING_CHARACTERS])
+        for quote, name, call in _NAME.findall(spaced(text[:NAMING_CHARACTERS]))
         if quote or call or len(identifier_parts(name)) > 1
     ]
     defined = _definitions(listing) if names else {}

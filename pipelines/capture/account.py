@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from helix.clients.exchange import Edit, Exchange, Message, Plan, Remark, Step
 from helix.text.chatter import approves, corrects, is_bare, is_routine, revokes, subject_terms
 from helix.text.explanations import explains, is_receipt, reasons_in, without_proposals
-from helix.text.prose import split_sentences, without_code
+from helix.text.prose import QUESTION_MARKS, prose_length, split_sentences, without_code
+from helix.text.subject import subject_words
 from pipelines.capture.work import (
     LEAST_ANSWER,
     LEAST_FINDING,
@@ -48,8 +49,8 @@ def account_of(work: Work, ending: Exchange) -> Account:
         word = _best_word([turn for turn in turns if not turn.doubts], told) or conclusion
         found = [text for text in found if text != word]
         # After an offer, the receipt still tells that it was carried out.
-        conclusion = f"{word}\n\n{conclusion}" if word.endswith("?") else word
-    elif len(conclusion) < LEAST_FINDING and not found:
+        conclusion = f"{word}\n\n{conclusion}" if word.endswith(QUESTION_MARKS) else word
+    elif not _is_long(conclusion) and not found:
         found = [_best_word(turns, told)]
     explanations = _distinct([t for t in found if t not in ("", plan, conclusion)], conclusion)
     request = _request(work, told)
@@ -160,23 +161,31 @@ def _explanations(turn: _Turn, exchanges: list[Exchange]) -> Iterator[str]:
     closing = turn.conclusion
     earlier = [text for text in reversed(turn.messages) if text != closing and explains(text)]
     if earlier:
-        yield max(earlier, key=lambda text: min(reasons_in(text), 2) + (len(text) >= LEAST_FINDING))
+        yield max(
+            earlier,
+            key=lambda text: min(reasons_in(text), 2) + (_is_long(text)),
+        )
     following = exchanges[exchanges.index(turn.exchange) + 1 :][:1]
     is_accepted = any(_accepts(each.prompt) for each in following)
-    is_answer = not turn.exchange.edits and (is_accepted or len(closing) >= LEAST_ANSWER)
-    if explains(closing) or (is_answer and len(closing) >= LEAST_FINDING):
+    is_answer = not turn.exchange.edits and (is_accepted or prose_length(closing) >= LEAST_ANSWER)
+    if explains(closing) or (is_answer and _is_long(closing)):
         yield closing
 
 
 def _best_word(turns: list[_Turn], exchanges: list[Exchange]) -> str:
     """What says more than a receipt: an explanation, an earlier ending, or any long message."""
     explanations = [text for turn in turns for text in _explanations(turn, exchanges)]
-    endings = [turn.conclusion for turn in turns if len(turn.conclusion) >= LEAST_FINDING]
-    messages = [text for turn in turns for text in turn.messages if len(text) >= LEAST_FINDING]
+    endings = [turn.conclusion for turn in turns if _is_long(turn.conclusion)]
+    messages = [text for turn in turns for text in turn.messages if _is_long(text)]
     for candidates in (explanations, endings, sorted(messages, key=len)):
         if news := [text for text in candidates if not is_receipt(text)]:
             return news[-1]
     return ""
+
+
+def _is_long(message: str) -> bool:
+    """Whether a message is long enough to hold a finding."""
+    return prose_length(message) >= LEAST_FINDING
 
 
 def _distinct(explanations: list[str], conclusion: str) -> list[str]:
@@ -209,9 +218,9 @@ def _proposal(exchange: Exchange) -> str:
     """What the agent offered: its closing question, or the opening of an answer."""
     lines = without_code(exchange.conclusion).splitlines()
     sentences = [each for line in lines for each in split_sentences(line)]
-    questions = [each for each in sentences[:-3:-1] if each.endswith("?")]
+    questions = [each for each in sentences[:-3:-1] if each.endswith(QUESTION_MARKS)]
     candidates = questions if exchange.edits else questions + sentences
-    return next((s for s in candidates if len(subject_terms(s)) >= LEAST_REQUEST_TERMS), "")
+    return next((s for s in candidates if subject_words(s) >= LEAST_REQUEST_TERMS), "")
 
 
 def _said(exchanges: list[Exchange]) -> list[str]:

@@ -8,10 +8,14 @@ from msgspec import Struct
 from helix.clients.exchange import Exchange
 from helix.text.chatter import approves, assents, is_bare, is_routine, objects, subject_terms
 from helix.text.explanations import explains, is_receipt
+from helix.text.languages import is_foreign
+from helix.text.prose import COLONS, QUESTION_MARKS, prose_length
+from helix.text.subject import subject_words
 
 READ_CHARACTERS = 3_000  # of each prompt and conclusion
 MOST_EXCHANGES = 12
 LEAST_REQUEST_TERMS = 3
+LEAST_DECISION_WORDS = 8  # of its subject, which a pleasantry does not reach
 # Of an exchange's terms, the share that the work has used already, for it to go on with that work.
 FAMILIAR_IN_DISCUSSION = 0.15  # the agent has asked something, or has not begun to work
 FAMILIAR = 0.35
@@ -26,8 +30,10 @@ _AGREES = re.compile(
     r"(?:yes|yeah|yep|right|exactly|correct|agreed|almost|close|but|and|actually|still|that|it)\b",
     re.IGNORECASE,
 )
+_QUESTION_MARK = re.compile(f"[{''.join(QUESTION_MARKS)}]")
 _ASKS = re.compile(
-    r"\A(?:what|why|how|where|which|when|is|are|does|question)\b|\?\s*\Z", re.IGNORECASE
+    rf"\A(?:what|why|how|where|which|when|is|are|does|question)\b|{_QUESTION_MARK.pattern}\s*\Z",
+    re.IGNORECASE,
 )
 _TURNS_AWAY = re.compile(
     r"\b(?:unrelated|separately|something else|moving on|switching (?:gears|topics?)"
@@ -65,18 +71,18 @@ class Work(Struct):
             return False
         if any(map(_is_decided, self.exchanges)) or self._has_acted_on_a_reason():
             return True
-        if len(self.terms) < LEAST_REQUEST_TERMS and len(ending.conclusion) < LEAST_FINDING:
+        answer = ending.conclusion
+        if len(self.terms) < LEAST_REQUEST_TERMS and prose_length(answer) < LEAST_FINDING:
             return False
         if any(each.edits for each in self.exchanges) or any(map(_overrules, self.exchanges[1:])):
             return True
-        answer = ending.conclusion
         asked = self.exchanges[: self.exchanges.index(ending) + 1]
-        only_asks = answer.endswith("?") and not explains(answer)
-        if len(answer) < 2 * LEAST_ANSWER and (only_asks or _DEAD_END.search(answer)):
+        only_asks = answer.endswith(QUESTION_MARKS) and not explains(answer)
+        if prose_length(answer) < 2 * LEAST_ANSWER and (only_asks or _DEAD_END.search(answer)):
             return False
         was_discussed = len(asked) > 1 or any(each.remarks or each.has_acted for each in asked)
-        is_finding = was_discussed or _SETTLES.search(answer)
-        return len(answer) >= (LEAST_FINDING if is_finding else LEAST_ANSWER)
+        is_finding = was_discussed or _settles(answer)
+        return prose_length(answer) >= (LEAST_FINDING if is_finding else LEAST_ANSWER)
 
     def _has_acted_on_a_reason(self) -> bool:
         """Whether a receipt ends work that was explained, as a fix by a command may."""
@@ -135,11 +141,11 @@ def _goes_on(work: Work, exchange: Exchange, said: frozenset[str], terms: frozen
         return True
     if has_edits and not exchange.edits and _ASKS.search(exchange.prompt[:READ_CHARACTERS]):
         return False  # the answer to an aside must not take the place of the work's conclusion
-    is_short = len(said) < LEAST_REQUEST_TERMS
+    is_short = subject_words(exchange.prompt[:READ_CHARACTERS]) < LEAST_REQUEST_TERMS
     is_reply = is_short or (_AGREES.match(exchange.prompt) and not _is_elsewhere(work, exchange))
     if is_reply and not (exchange.is_command or last.commits):
         return True
-    is_open = "?" in last.conclusion[-200:] or not last.has_acted
+    is_open = _QUESTION_MARK.search(last.conclusion[-200:]) or not last.has_acted
     if _follows_a_break(work, exchange):
         least = FAMILIAR_AFTER_A_BREAK
     elif is_open and not _ASKS.search(exchange.prompt[:200]):
@@ -157,7 +163,7 @@ def _is_finished(work: Work) -> bool:
 
 def _adds_to(work: Work, timed: Exchange, terms: frozenset[str]) -> bool:
     """Whether a turn that no user began has news of this work, unlike most that a timer begins."""
-    has_news = timed.edits or timed.remarks or len(timed.conclusion) >= LEAST_ANSWER
+    has_news = timed.edits or timed.remarks or prose_length(timed.conclusion) >= LEAST_ANSWER
     has_room = len(work.exchanges) < MOST_EXCHANGES
     return bool(has_news) and has_room and _share(terms, work.terms) >= FAMILIAR
 
@@ -182,7 +188,7 @@ def _share(terms: frozenset[str], known: frozenset[str]) -> float:
 def _is_chore(exchange: Exchange) -> bool:
     if exchange.edits or exchange.remarks or exchange.plans or objects(exchange.prompt):
         return False
-    is_brief = len(exchange.conclusion) < 2 * LEAST_ANSWER  # unlike a review's findings
+    is_brief = prose_length(exchange.conclusion) < 2 * LEAST_ANSWER  # unlike a review's findings
     return bool(exchange.commits) or (is_brief and is_routine(exchange.prompt[:READ_CHARACTERS]))
 
 
@@ -195,7 +201,12 @@ def _is_decided(exchange: Exchange) -> bool:
 def _overrules(exchange: Exchange) -> bool:
     """Whether the user objects with a reason, which settles a matter: "no, we always…"."""
     prompt = exchange.prompt[:READ_CHARACTERS]
-    return objects(prompt) and bool(_SETTLES.search(prompt))
+    return objects(prompt) and _settles(prompt)
+
+
+def _settles(text: str) -> bool:
+    """Whether a text gives a reason or lays something down. In another language, any may."""
+    return bool(_SETTLES.search(text)) or (is_foreign(text) and not is_routine(text))
 
 
 def _concludes(exchange: Exchange) -> bool:
@@ -206,7 +217,15 @@ def _concludes(exchange: Exchange) -> bool:
     said = exchange.conclusion
     if exchange.plans:
         return True
-    if not said or said.endswith(":") or (not exchange.edits and _SHIPPED.search(said[:80])):
+    if not said or said.endswith(COLONS) or (not exchange.edits and _SHIPPED.search(said[:80])):
         return False
-    is_decision = not exchange.has_acted and len(said) >= LEAST_FINDING
-    return not _is_chore(exchange) or (is_decision and assents(exchange.prompt[:READ_CHARACTERS]))
+    is_decision = not exchange.has_acted and prose_length(said) >= LEAST_FINDING
+    return not _is_chore(exchange) or (is_decision and _is_assented_to(exchange))
+
+
+def _is_assented_to(exchange: Exchange) -> bool:
+    """Whether the prompt is a bare "yes". In other languages the reply tells it from thanks."""
+    prompt, reply = exchange.prompt[:READ_CHARACTERS], exchange.conclusion[:READ_CHARACTERS]
+    if is_foreign(reply) and is_bare(prompt):
+        return explains(reply) and subject_words(reply) >= LEAST_DECISION_WORDS
+    return assents(prompt)

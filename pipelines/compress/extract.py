@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from helix.entry.entry import Entry
 from helix.text.comparison import NEAR_IDENTICAL, overlap
-from helix.text.prose import depends_on_previous
+from helix.text.prose import FULL_STOPS, depends_on_previous, prose_length
+from helix.text.scripts import MARKS, SOUTHEAST_ASIAN
 from helix.text.tokenizer import terms
 from pipelines.compress.statements import statements
 
@@ -30,7 +31,8 @@ _NO_STATEMENT = re.compile(
     r"(?:[\w-]+-by|closes|fixes|refs?|see|cc|follow-up|also changed|please|i)\b|\[|\.\.",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[^\W\d]+")
+_WORD = re.compile(rf"(?:[^\W\d]|[{MARKS}])+")
+_UNSTOPPED = re.compile(f"[{SOUTHEAST_ASIAN}]")  # Thai ends a sentence with no mark
 
 
 class Statement(Struct, frozen=True):
@@ -98,8 +100,8 @@ def _candidates_of(number: int, entry: Entry) -> list[Statement]:
 def _is_detail(sentence: str) -> bool:
     """Whether a sentence is whole prose, and no trailer, line of a log or lead-in to a list."""
     return (
-        len(sentence) in DETAIL_CHARACTERS
-        and sentence[-1] in ".!。！"
+        prose_length(sentence) in DETAIL_CHARACTERS
+        and bool(sentence.endswith(FULL_STOPS) or _UNSTOPPED.match(sentence[-1]))
         and not _NO_STATEMENT.match(sentence)
         and sum(map(len, _WORD.findall(sentence))) > 0.7 * len(sentence)
     )

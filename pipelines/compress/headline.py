@@ -2,15 +2,18 @@
 
 import re
 
+from helix.text.prose import prose_length
+from helix.text.scripts import MARKS, spaced
 from helix.text.tokenizer import terms
 
-HEADLINE_CHARACTERS = range(8, 101)
+SHORTEST_HEADLINE = 8
+LONGEST_HEADLINE = 100
 LEAST_KNOWN_SHARE = 0.6  # of its terms
 
 _PREFACE = re.compile(r"^\W*(?:(?:title|pattern|theme|headline|answer)\W*:)?[\s\"'*#]*", re.I)
 _TAG = re.compile(r"<?/?(?:title|notes?)>", re.IGNORECASE)
-_WORD = re.compile(r"[^\s,;()\[\]{}\"`“”]+")
-_PLAIN_WORD = re.compile(r"[^\W\d_]+(?:['’]s)?")
+_WORD = re.compile(r"[^\s,;()\[\]{}\"`“”、。「」]+")
+_PLAIN_WORD = re.compile(rf"(?:[^\W\d_]|[{MARKS}])++(?:['’]s)?")
 # Plain words that state a quantity, or turn a statement round.
 _WEIGHTY_WORDS = """zero one two three four five six seven eight nine ten eleven twelve dozen twenty
 thirty forty fifty sixty seventy eighty ninety hundred thousand million billion half twice double
@@ -26,7 +29,9 @@ def tidied(answer: str) -> str:
 
 def is_supported(headline: str, originals: str) -> bool:
     """Whether a headline is about the originals, and adds no number, path, identifier or name."""
-    if len(headline) not in HEADLINE_CHARACTERS or not headline.isprintable():
+    if len(headline) > LONGEST_HEADLINE or prose_length(headline) < SHORTEST_HEADLINE:
+        return False
+    if not headline.isprintable():
         return False
     their_words = {word.lower() for word in _words(originals)}
     their_terms = set(terms(originals))
@@ -45,7 +50,7 @@ def is_supported(headline: str, originals: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    words = (word.rstrip(".:!?'").lstrip("'") for word in _WORD.findall(text))
+    words = (word.rstrip(".:!?'").lstrip("'") for word in _WORD.findall(spaced(text)))
     return [word for word in words if word]
 
 

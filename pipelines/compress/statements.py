@@ -26,7 +26,8 @@ def statements(entry: Entry) -> tuple[list[str], list[str]]:
     """An entry's sentences, and the signatures of its code, each with any stated purpose."""
     text = entry.text
     if len(text) > READ_CHARACTERS:
-        text = text[:READ_CHARACTERS].rpartition("\n")[0] or text[: text.rfind(". ", 0, 2_000) + 1]
+        whole_lines = text[:READ_CHARACTERS].rpartition("\n")[0]
+        text = whole_lines or " ".join(split_sentences(text[:2_000])[:-1])
     grammar = grammar_for(entry.file)
     if isinstance(entry.kind, Document) and grammar:
         return [], _signatures_in(grammar, text)

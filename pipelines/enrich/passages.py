@@ -12,7 +12,7 @@ from helix.clock import Minutes
 from helix.index.embedding.model import Embedder
 from helix.text.formatting import clip
 from helix.text.hashing import hash_text
-from helix.text.prose import split_at_fences, split_sentences
+from helix.text.prose import prose_length, split_at_fences, split_sentences
 from helix.text.tokenizer import terms
 from pipelines.enrich import markup
 from pipelines.enrich.fetcher import Page
@@ -50,7 +50,7 @@ def passages_of(page: Page) -> list[WebPassage]:
     passages: list[WebPassage] = []
     places: Counter[str] = Counter()
     for heading, body in _joined(_blocks(_visible(text[:PAGE_CHARACTERS]))):
-        if len(body) >= SHORTEST_PASSAGE:
+        if prose_length(body) >= SHORTEST_PASSAGE:
             places[heading] += 1
             key = hash_text(f"{page.address} {heading} {places[heading]}")
             whole = _FRAME_TAG.sub("‹", f"{heading}\n{body}".strip())

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from helix.entry.entry import Entry
+from helix.text.scripts import WIDE_PUNCTUATION, spaced
 from helix.text.secrets import MASK
 from pipelines.enrich.download import may_be_secret, plain_address
 
@@ -13,7 +14,7 @@ MOST_CITATIONS = 3
 MOST_TECHNOLOGIES = 3
 NOTE_CHARACTERS = 4_000
 
-_ADDRESS = re.compile(r"https?://[^\s<>\"`]+", re.IGNORECASE)
+_ADDRESS = re.compile(rf"https?://[^\s<>\"`{WIDE_PUNCTUATION}]+", re.IGNORECASE)
 _NAME = re.compile(r"@?\w+(?:[-./]\w+)*")
 # Names of packages that are plain words too. They count only when they are written as code.
 _PLAIN_WORDS = """angular arrow attrs babel base black blinker build bytes cache cargo celery chalk
@@ -41,11 +42,11 @@ def subjects_of(note: Entry, sites: Mapping[str, str]) -> list[Reference]:
     # Whole words only: the first half of an address may be its credentials.
     text = note.text[:NOTE_CHARACTERS]
     if len(text) < len(note.text):
-        text = text[: max(0, text.rfind(" "), text.rfind("\n"))]
+        text = text[: max(0, *map(text.rfind, " \n。"))]
     text = f"{text}\n{note.source}"
     cited = dict.fromkeys(filter(None, map(_citation, _ADDRESS.findall(text))))
     named: dict[str, str] = {}
-    for name in _technologies(note, _ADDRESS.sub(" ", text), sites):
+    for name in _technologies(note, spaced(_ADDRESS.sub(" ", text)), sites):
         if address := plain_address(sites[name]):
             named.setdefault(address, name)
     return [

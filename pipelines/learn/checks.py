@@ -1,6 +1,7 @@
 """Check a writer's answer against the digest. What that does not bear out is dropped."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from typing import get_args
 
@@ -13,6 +14,8 @@ from helix.entry.moments import ERROR, RUN, folded, read_moments
 from helix.errors import HelixError
 from helix.limits import LESSON_CHARACTERS
 from helix.text.chatter import without_own_text
+from helix.text.prose import prose_length
+from helix.text.scripts import spaced
 from helix.text.secrets import MASK
 from helix.text.tokenizer import distinct_terms
 from pipelines.capture.guards import advises_bypass
@@ -21,6 +24,8 @@ from pipelines.learn.grounding import advised_in, holds_name, holds_quote, names
 from pipelines.learn.question import MOST_LESSONS, Answer, Proposed, Question, Repeated
 
 SHORTEST_LESSON = 12
+# Persian and the scripts of India spell words with these invisible characters.
+_JOINER = re.compile("(?<=[\u0600-\u0dff])[\u200c\u200d]")
 _CATEGORIES: tuple[Category, ...] = get_args(Category)
 _FROM_FAILURES = ("trap", "procedure", "cause")
 
@@ -126,11 +131,11 @@ class _Checker:
 
 
 def _check_wording(text: str) -> None:
-    if not SHORTEST_LESSON <= len(text) <= LESSON_CHARACTERS:
+    if prose_length(text) < SHORTEST_LESSON or len(text) > LESSON_CHARACTERS:
         raise _UnsupportedError("a lesson that is too long or too short")
-    if not text.isprintable() or without_own_text(text) != text:
+    if not _JOINER.sub("", text).isprintable() or without_own_text(text) != text:
         raise _UnsupportedError("a lesson with characters that could mislead")
     if MASK in text or Masking(captured=True).text(text) != text:
         raise _UnsupportedError("a lesson with a secret")
-    if advises_bypass(text):
+    if advises_bypass(spaced(text)):
         raise _UnsupportedError("a way around a guard")

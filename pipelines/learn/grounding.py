@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from helix.text.languages import is_foreign
+from helix.text.scripts import WIDE_PUNCTUATION
 from helix.text.tokenizer import distinct_terms
 from pipelines.learn.digest import Role
 
@@ -12,7 +14,7 @@ SHORTEST_QUOTE = 5  # bytes of letters and digits, as in "use uv"
 # An ellipsis, or what the digest adds to a passage and a writer may copy with it.
 _GAP = re.compile(rf"…|\.\.\.|^(?:{'|'.join(Role)}): |(?:-> |^)error: |\(asked: ")
 _CODE = re.compile(r"`([^`]+)`")
-_ADDRESS = re.compile(r"\w+://[^\s`'\")]*\w")
+_ADDRESS = re.compile(rf"[A-Za-z0-9]+://[^\s`'\"){WIDE_PUNCTUATION}]*\w")
 _PLACEHOLDER = re.compile(r"<[\w -]+>|\b(?:e\.g|i\.e)\.")
 # Names are spelt in ASCII, also in the middle of a script that has no spaces.
 _WORD = re.compile(r"(?:(?<![\w*])--?)?\w+(?:[./:@=-]\w+)*", re.ASCII)
@@ -47,7 +49,8 @@ def names_in(lesson: str) -> Iterator[str]:
     for span in _CODE.findall(lesson):
         yield from _WORD.findall(span)
     prose = _CODE.sub("``", lesson)
-    is_english = bool(_ENGLISH.search(prose))  # German gives every noun a capital
+    # German gives every noun a capital.
+    is_english = bool(_ENGLISH.search(prose)) and not is_foreign(prose)
     for word in _WORD.findall(_OPENS_SENTENCE.sub(" ", prose)):
         # A hyphen or a slash may only join words, as in "Go-based" and "lint/test".
         if _WORDS_WITH_A_SLASH.fullmatch(word):

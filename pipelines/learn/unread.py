@@ -19,6 +19,7 @@ from helix.store import files
 from helix.store.project import find_project
 from helix.store.reading_list import ReadingList
 from helix.text.chatter import is_bare, is_routine
+from helix.text.prose import prose_length
 from pipelines.capture.disclosures import Disclosures
 from pipelines.capture.lineage import read_transcript
 from pipelines.capture.placement import TURNED_OFF, Placement
@@ -99,7 +100,7 @@ def _may_teach(passage: Passage) -> bool:
     """Whether a passage is more than small talk, a chore or the report of one."""
     if passage.role is Role.USER:
         return not (is_bare(passage.text) or is_routine(passage.text))
-    return passage.role is not Role.AGENT or len(passage.text) > SHORT_REPLY
+    return passage.role is not Role.AGENT or prose_length(passage.text) > SHORT_REPLY
 
 
 def _cut(passages: list[Passage], room: int) -> Iterator[list[Passage]]:

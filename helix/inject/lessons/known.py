@@ -19,7 +19,7 @@ SAME_SHARE = 0.7  # of the terms of a lesson's first sentence, or of all of it, 
 FEWEST_TERMS = 3
 CACHED_ANSWERS = 200
 _PASSAGE_BREAK = re.compile(r"\n(?=\s*(?:\n|[-*+#|]|\d+[.)] ))")
-_FIRST_SENTENCE = re.compile(r".+?(?=[.;] |$)", re.DOTALL)
+_FIRST_SENTENCE = re.compile(r".+?(?=[.;] |[。；।]|$)", re.DOTALL)
 
 
 class Passages:

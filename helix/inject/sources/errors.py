@@ -13,13 +13,15 @@ from helix.inject.failures.setup import setup_error_in
 from helix.inject.failures.signatures import Error, find_error
 from helix.inject.sources import moments
 from helix.inject.sources.matching import FETCHED, OWN, Ranking
+from helix.text.prose import word_count
+from helix.text.scripts import MARKS, in_grams, spaced
 
 SHORTEST_QUOTATION = 3  # words
 
 _ERROR_NAME = re.compile(r"^.*?(?:Error|Exception|error|panic|fatal)\S*: (?:\[[^]]*\] )?")
 # A path or a pattern differs each time. One in quotes is the name of a package.
 _PATH = re.compile(r"""(?<!\S)(?!['"])\S*[/*]\S*""")
-_WORD = re.compile(r"[^\W\d]\w*")
+_WORD = re.compile(rf"[^\W\d][\w{MARKS}]*")
 
 
 def on_error(reader: Reader, output: str, error: Error | None) -> Iterator[Candidate]:
@@ -58,10 +60,10 @@ def _fix_for(reader: Reader, errors: list[Error]) -> Found | None:
 
 def _quotes(text: str, error: str) -> bool:
     """Whether a text has the very message of an error. To a model, all errors look alike."""
-    written = " ".join(_WORD.findall(text.lower()))
+    written = " ".join(_WORD.findall(in_grams(text.lower(), size=1)))
     for line in error.splitlines():
-        message = _PATH.sub("", _ERROR_NAME.sub("", line)).partition(". ")[0]
-        words = _WORD.findall(message.lower())
-        if len(words) >= SHORTEST_QUOTATION and f" {' '.join(words)} " in f" {written} ":
+        message = _PATH.sub("", _ERROR_NAME.sub("", spaced(line))).partition(". ")[0]
+        words = " ".join(_WORD.findall(in_grams(message.lower(), size=1)))
+        if word_count(words) >= SHORTEST_QUOTATION and f" {words} " in f" {written} ":
             return True
     return False

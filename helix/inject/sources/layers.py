@@ -19,6 +19,7 @@ from helix.search import scorer
 from helix.search.hits import Hit, Shortlist
 from helix.search.scorer import AMBIENT, score
 from helix.text import globs
+from helix.text.scripts import spaced
 from helix.text.tokenizer import identifier_parts
 
 HEADER_CHARACTERS = 40  # the least that a note costs beyond its text
@@ -213,7 +214,10 @@ def _named_files(reader: Reader, found: Found, path: str) -> Iterator[str]:
 
 
 def _paths_in(text: str) -> list[str]:
-    words = (word.strip(_AROUND_PATHS) for word in text[: mentions.SEARCHED_CHARACTERS].split())
+    text = text[: mentions.SEARCHED_CHARACTERS]
+    # A path may be glued to words that have no spaces, or may itself be written in them.
+    written = dict.fromkeys((*text.split(), *spaced(text).split()))
+    words = (word.strip(_AROUND_PATHS) for word in written)
     return [word.partition(":")[0].lstrip("/") for word in words if "." in word or "/" in word]
 
 

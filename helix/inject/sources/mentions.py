@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from helix.index import keys
 from helix.index.reader import Found
+from helix.text.scripts import spaced
 from helix.text.tokenizer import identifier_parts, split_words, whole_term
 
 SHORTEST_NAME = 4
@@ -48,6 +49,7 @@ _BUILT_IN = frozenset(
     name for name in (*_BUILT_IN_WORDS.split(), *dir(builtins)) if len(identifier_parts(name)) > 1
 )
 _CAPITALISED = re.compile(r"\b[A-Z]\w+")
+_spaced_once = lru_cache(1)(spaced)  # one text is searched for many names
 _CODE_BEFORE = ("`", ".", ":", "@", "$", "#")
 _CODE_AFTER = ("`", "(", "!", "<", "[")
 
@@ -68,7 +70,7 @@ def identifiers(text: str) -> list[str]:
 
 
 def without_built_in_names(text: str) -> str:
-    return _CAPITALISED.sub(lambda word: "" if word[0] in _BUILT_IN else word[0], text)
+    return _CAPITALISED.sub(lambda word: "" if word[0] in _BUILT_IN else word[0], spaced(text))
 
 
 def rare_names(text: str) -> list[str]:
@@ -119,11 +121,12 @@ def _distinctive_key(name: str) -> int:
 
 def _surroundings(text: str, word: str) -> Iterator[tuple[str, str]]:
     """The characters on each side of a word, wherever it stands whole."""
-    start = text.find(word, 0, SEARCHED_CHARACTERS) if word else -1
+    text, word = _spaced_once(text[:SEARCHED_CHARACTERS]), spaced(word).strip()
+    start = text.find(word) if word else -1
     while start >= 0:
         end = start + len(word)
         before = text[start - 1] if start else ""
         after = text[end : end + 1]
         if not any(char.isalnum() or char == "_" for char in before + after):
             yield before, after
-        start = text.find(word, end, SEARCHED_CHARACTERS)
+        start = text.find(word, end)

@@ -19,7 +19,7 @@ from helix.search.briefing.subject import Subject
 from helix.search.spiral.summaries import Summary
 from helix.text.categories import CATEGORIES, DECISIONS, HOW_TO, Category, has_cue
 from helix.text.formatting import clip, fitting, plural
-from helix.text.prose import split_sentences, without_code
+from helix.text.prose import COLONS, STOPS, split_sentences, without_code
 
 COMMANDS, LINKED = "COMMANDS", "LINKED"
 TITLES = (COMMANDS, *(category.title for category in CATEGORIES), LINKED)
@@ -31,7 +31,7 @@ MOST_EARLIER = 2
 MOST_ORIGINALS = 3
 
 _ITEM = re.compile(r"\n *(?:(?=\n)|[-*#]+ )")  # a paragraph, a list's item or a heading
-_STOPS = tuple(".!?:;,。！？")
+_STOPS = (*STOPS, *COLONS, ";", ",")
 _MARKUP = re.compile(r"<!--.*?-->|:(?:class|meth|func|attr|ref|paramref):(?=`)|\(https?://\S+\)")
 _BOLD = re.compile(r"(?<![\w`/(])\*\*(\w[^*\n]*)\*\*")
 # Fences within a line, indented blocks, prompts, directives and tables.

@@ -14,7 +14,11 @@ from helix.index import keys
 from helix.index.reader import Reader
 from helix.store import files
 from helix.store.layout import FED_COMMIT
+from helix.text.explanations import explains
 from helix.text.formatting import clip, plural
+from helix.text.languages import is_foreign
+from helix.text.prose import word_count
+from helix.text.scripts import MARKS
 from helix.transfer.bulk import Advance, unwatched, write_in_chunks
 from helix.transfer.feed import file_types
 from helix.transfer.feed.documents import unwrapped
@@ -50,7 +54,8 @@ _TRAILER = re.compile(
 )
 _ADDRESS = re.compile(r" ?<?\b[\w.+-]{1,64}@[\w-]+(\.[\w-]+)*\.[a-z]{2,}\b(?!:\w)>?", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"^ *[*+-] .*", re.MULTILINE)
-_WORD = re.compile(r"[^\W\d_\u2e80-\u9fff]{2,}|[\u2e80-\u9fff]{1,2}")
+_WORD = re.compile(rf"(?:[^\W\d_]|[{MARKS}]){{2,}}")
+_CLAUSE_BREAK = re.compile(r"[,;，；、،]|\n\s*\S")
 
 
 class FedCommits(Struct):
@@ -115,12 +120,12 @@ def explanation(message: str, authors: Iterable[str]) -> str:
     if _is_chore(message):
         return ""
     subject, body = (_TRAILER.sub("", part) for part in _subject_and_body(message))
-    if _gives_reason(f"{subject} {body}"):
-        explains = len(_WORD.findall(f"{subject} {body}")) >= REASONED_WORDS
+    if _gives_reason(f"{subject} {body}") or _may_give_reason(subject, body):
+        is_enough = _words_in(f"{subject} {body}") >= REASONED_WORDS
     else:
         # A squashed branch lists the subjects of its commits, and those explain nothing.
-        explains = len(_WORD.findall(_LIST_ITEM.sub("", body))) >= EXPLAINING_WORDS
-    if not explains:
+        is_enough = _words_in(_LIST_ITEM.sub("", body)) >= EXPLAINING_WORDS
+    if not is_enough:
         return ""
     paragraphs = [part.strip("\n").rstrip() for part in re.split(r"\n\s*\n", body) if part.strip()]
     text = "\n".join((subject, *map(unwrapped, paragraphs)))
@@ -158,7 +163,7 @@ def _entries(
             if subjects.left_out:
                 left_out[subjects.left_out] += 1
             # What a test checks can be read in it. Only why it is written so is worth keeping.
-            elif file_types.is_test(subjects.paths[0]) and not _gives_reason(text):
+            elif file_types.is_test(subjects.paths[0]) and not _says_why(text):
                 left_out["tests only"] += 1
             else:
                 yield _entry(commit, text, subjects.paths, reader)
@@ -186,6 +191,21 @@ def _is_chore(message: str) -> bool:
 
 def _gives_reason(text: str) -> bool:
     return bool(_REASON.search(text))
+
+
+def _says_why(text: str) -> bool:
+    return _gives_reason(text) or (is_foreign(text) and explains(text))
+
+
+def _may_give_reason(subject: str, body: str) -> bool:
+    """Whether a message in another language goes on after its first clause, and not with a list."""
+    prose = "\n".join((subject, _LIST_ITEM.sub("", body)))
+    return is_foreign(prose) and bool(_CLAUSE_BREAK.search(prose))
+
+
+def _words_in(text: str) -> int:
+    """The number of words, without numbers and single letters."""
+    return word_count(" ".join(_WORD.findall(text)))
 
 
 def _subject_and_body(message: str) -> tuple[str, str]:

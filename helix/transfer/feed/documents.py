@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from msgspec import Struct
 
 from helix.text.formatting import clip
-from helix.text.prose import has_code
+from helix.text.prose import COLONS, has_code
 from helix.transfer.feed.pieces import PIECE_CHARACTERS, Piece, block_of, packed
 
 TITLE_CHARACTERS = 85
@@ -157,7 +157,7 @@ def _plain_rst(block: str) -> str:
 
 
 def _runs_on(above: str, line: str) -> bool:
-    if above.endswith((".", ":", ";", "|", "\\", "==", "--", "-+")):
+    if above.endswith((".", "。", "।", *COLONS, ";", "|", "\\", "==", "--", "-+")):
         return False
     opening = _BULLET.match(above)
     margin = len(line) - len(line.lstrip())

@@ -12,6 +12,7 @@ from helix.clock import Minutes
 from helix.errors import HelixError
 from helix.git import SHOW_GRAFTS, Git
 from helix.store.project import Project
+from helix.text.scripts import spaced
 from helix.transfer.decoder import read_text
 from helix.transfer.feed import file_types
 
@@ -116,7 +117,7 @@ class CurrentFiles:
             return Subjects(left_out="documents only" if changed else "no change")
         if len(changed) > SWEEPING_FILES:
             return Subjects(left_out="too many files")
-        words = set(_WORD.findall(message.lower()))
+        words = set(_WORD.findall(f"{message} {spaced(message)}".lower()))
         largest = max(changed[path] for path in paths)
 
         def importance(path: str) -> tuple[bool, bool, int]:
@@ -176,5 +177,5 @@ def commit_dates(project: Project, paths: list[str]) -> dict[str, Minutes]:
 
 def _identifiers(message: str) -> set[str]:
     """The words of a message that are written as code."""
-    words = _WORD.findall(_ADDRESS_OR_FILE.sub(" ", message))
+    words = _WORD.findall(_ADDRESS_OR_FILE.sub(" ", spaced(message)))
     return {word for word in words if len(word) < 80 and _IDENTIFIER.fullmatch(word)} - _BRANDS

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from msgspec import Struct
 
 from helix.code.definitions import definitions
+from helix.text.prose import COLONS
 
 PIECE_CHARACTERS = 1_500
 DEFINITION_CHARACTERS = 4_000  # more than for prose: half a function is seldom of use
@@ -28,7 +29,7 @@ def packed(blocks: Iterable[Piece], size: int = PIECE_CHARACTERS) -> Iterator[Pi
     length = 0
     for block in (part for whole in blocks for part in _storable(whole)):
         total = length + len(block.text)
-        announced = bool(run) and run[-1].text.endswith(":") and length < 2 * size
+        announced = bool(run) and run[-1].text.endswith(COLONS) and length < 2 * size
         if run and total > size and not announced:
             yield _joined(run)
             run, length = [], 0

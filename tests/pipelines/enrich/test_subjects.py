@@ -20,6 +20,7 @@ def subjects(text, packages=(), configured=(), **fields):
         ("Postgres and PostgreSQL hold the k8s state", ["postgres", "k8s"]),
         ("at lib/site-packages/requests/adapters.py", ["requests"]),
         ("requests.get(url) has no timeout", ["requests"]),
+        ("状态保存在Postgres里", ["postgres"]),
         ("In React, effects run twice", ["react"]),
         ("typing-extensions is pinned", ["typing_extensions"]),
         ("React quickly to slow requests. Rust never sleeps.", []),
@@ -87,3 +88,8 @@ def test_installed_packages_give_their_documentation_links(project, user_home, m
         "@a/b": "https://example.org/js",
         "spanner": "https://example.org/rs",
     }
+
+
+def test_an_address_ends_at_chinese_punctuation():
+    address = "https://docs.example.org/cache"
+    assert subjects(f"参见{address}，客户是王伟") == [Reference(address)]

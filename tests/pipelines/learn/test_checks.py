@@ -50,6 +50,8 @@ def checked(text, finished=True):
         lesson(quote="user: No, use pnpm"),
         lesson("Use `pnpm`, no longer `yarn`.", replaces=1),
         lesson("提交之前先运行make，再运行测试。", "一定要运行make测试"),
+        lesson("提交前先测试。", "一定要运行make测试"),
+        lesson("آزمون\u200cها به Doppler نیاز دارند.", **AGENTS),
     ],
 )
 def test_a_lesson_that_the_digest_bears_out_is_kept(proposed):
@@ -61,6 +63,7 @@ def test_a_lesson_that_the_digest_bears_out_is_kept(proposed):
     [
         (lesson(quote="always use pnpm everywhere"), "not in the digest"),
         (lesson(quote="use"), "not in the digest"),
+        (lesson("测试失败时用sudo运行。", **AGENTS), "a guard"),
         (lesson(quote=""), "not in the digest"),
         (lesson("Indent with tabs.", "Users always want tabs"), "did not type"),
         (lesson("Keep names short.", "Short names"), "did not type"),
