@@ -5,8 +5,8 @@ import re
 from helix.entry.entry import Entry
 from helix.entry.moments import EDIT, RUN, calls_among, read_moments, why_never
 from helix.errors import HelixError
-from helix.proposals.sentences import spaced
 from helix.text.instructions import NEGATION
+from helix.text.scripts import spaced
 
 MOST_GUESSES = 3
 _PROGRAMS = "npm|npx|yarn|pnpm|bun|pip|pip3|poetry|conda|uv|pytest|cargo|docker|kubectl|terraform"
@@ -20,6 +20,7 @@ _RULED_OUT = re.compile(rf"{_FORBIDDEN}(?:`({_COMMAND})[ `]|({_PROGRAMS})\b)", r
 _QUOTED_COMMAND = re.compile(rf"`({_COMMAND})(?: [^`]*)?`|`[^`]*`")
 _QUOTED_WORDS = re.compile(rf"`({_KNOWN}|{_ANY})(?: [^`]*)?`|`[^`]*`")
 _NAMED_PROGRAM = re.compile(rf"`[^`]*`|(?<![\w./-])({_PROGRAMS})(?![\w/-]|\.\w)")
+_PROSE = re.compile(r"(?P<code>`[^`]*`)|[^`]+")
 _NAME = r"(?:[\w.*-]|\{[\w.,-]+\})"
 _PATH = re.compile(
     rf"(?<![\w/:.*-])@?((?:{_NAME}+/)+{_NAME}*|[\w*-]+\.(?:md|json|lock|toml|ya?ml)\b"
@@ -45,7 +46,7 @@ def likely_moments(text: str, is_english: bool = True) -> tuple[str, ...]:
 
     In another language it is not known which of the commands and paths is meant, so all count.
     """
-    text = spaced(text)
+    text = _PROSE.sub(lambda found: found["code"] or spaced(found[0]), text)
     cued = (runs for cue, runs in _OCCASIONS.items() if re.search(cue, text, re.IGNORECASE))
     occasions = [command for commands in cued for command in commands]
     quotations = _QUOTED_COMMAND if is_english else _QUOTED_WORDS

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from helix.text.instructions import NEGATION
-from helix.text.prose import depends_on_previous, split_sentences, without_code
+from helix.text.prose import COLONS, depends_on_previous, split_sentences, without_code
+from helix.text.scripts import spaced
 from helix.text.tokenizer import STOPWORDS
 
 LONGEST_SENTENCE = 300
@@ -23,7 +24,6 @@ _ORDERS = re.compile(
     re.IGNORECASE,
 )
 _CODE = re.compile(r"`[^`\n]*`")
-_UNSPACED = re.compile("(`[^`]*`)|([\u0e00-\u0e7f\u2e80-\ud7af\uff00-\uffef]+)")
 _WORD = re.compile(r"(?<![\w./@-])[^\W\d_]+(?![\w/-]|\.\w)")
 # Shorter words, such as "a", "in" and "no", belong to many languages.
 _ENGLISH = {word for word in STOPWORDS if len(word) > 2} - {"also", "her", "over", "per", "was"}
@@ -63,16 +63,11 @@ def _lead(heading: str, is_english: bool) -> str:
 
 def _may_be_order(lead: str, text: str, is_english: bool) -> bool:
     whole = lead + text
-    if len(whole) > LONGEST_SENTENCE or text.endswith((":", "：")):
+    if len(whole) > LONGEST_SENTENCE or text.endswith(COLONS):
         return False
     if is_english:
         return bool(_ORDERS.search(whole)) and not depends_on_previous(whole)
     return bool(_letters(text)) and not _LABELLED.match(text)
-
-
-def spaced(text: str) -> str:
-    """The text with spaces around Chinese, Japanese, Korean and Thai, which touch a name."""
-    return _UNSPACED.sub(lambda found: found[1] or f" {found[2]} ", text)
 
 
 def _words(text: str) -> list[str]:
