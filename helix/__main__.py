@@ -1,5 +1,7 @@
 """The `helix` program. Hooks and the server are sent on their way before the CLI is imported."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -12,12 +14,15 @@ def main() -> None:
     if command == ["hook"] and {"-h", "--help"}.isdisjoint(arguments):
         _hook(arguments)
     elif command == ["serve"] and len(arguments) <= 1 and not "".join(arguments).startswith("-"):
+        gc.disable()  # collecting would take a quarter of the import's time, and free little
         from helix.agent.server.serve import serve
 
+        gc.enable()
         serve(arguments[0] if arguments else None)
     else:
         from helix.cli.app import app
 
+        atexit.register(gc.freeze)  # the last collections would take a fifth of a short command
         app(prog_name="helix")
 
 

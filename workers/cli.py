@@ -1,6 +1,8 @@
 """The `helix-bg` program."""
 
+import atexit
 import contextlib
+import gc
 import os
 import sys
 from typing import Any
@@ -109,6 +111,7 @@ def stop(place: str | None, folder: str | None) -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # the last collections would take a fifth of a short command
     app(prog_name="helix-bg")
 
 

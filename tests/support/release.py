@@ -6,7 +6,8 @@ from pathlib import Path
 
 ARCHIVE = Path(__file__).parents[1] / "compat/releases/0.2.0.tar.xz"  # `git archive` of dfabc33
 LAUNCHER = """#!{python}
-import os, sys
+import atexit, gc, os, sys
+atexit.register(gc.freeze)  # a quicker exit
 sys.path.insert(0, os.path.dirname(__file__))
 from {module} import main
 main()
