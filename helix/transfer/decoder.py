@@ -5,8 +5,6 @@ import os
 import stat
 import zlib
 
-from chardet import EncodingEra, detect
-
 from helix.errors import HelixError
 from helix.limits import FILE_BYTES, MIB
 
@@ -37,6 +35,8 @@ def read_text(path: str, encoding: str = "", notices: list[str] | None = None) -
 
 def encoding_of(data: bytes, among: list[str] | None = None) -> str | None:
     """The encoding that the bytes are in, or None if they do not look like text."""
+    from chardet import EncodingEra, detect  # slow to import, and most commands read no file
+
     era = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO  # among all, there are near misses
     return detect(data, encoding_era=era, include_encodings=among, max_bytes=FILE_BYTES)["encoding"]
 

@@ -5,8 +5,6 @@ import tomllib
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
-import yaml
-
 from helix.clock import Minutes
 from helix.errors import HelixError
 from helix.text.dates import read_timestamp
@@ -140,6 +138,8 @@ def read_document(text: str) -> tuple[Fields, str]:
 
 def read_front_matter(source: str) -> Fields:
     """The fields of some YAML, each value as text: the tag `no` is not False, nor `1.10` 1.1."""
+    import yaml  # slow to import, and most commands read no file
+
     if len(source) > LONGEST_FRONT_MATTER:
         raise HelixError(f"the front matter is longer than {LONGEST_FRONT_MATTER:,} characters")
     with_block_values = _UNQUOTED.sub(r"\1 >-\n  ", source)  # a block may hold any text

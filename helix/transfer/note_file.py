@@ -9,7 +9,6 @@ import re
 from typing import Any
 
 import msgspec
-import yaml
 
 from helix.entry import codec
 from helix.entry.codec import FlatFields
@@ -49,6 +48,8 @@ def normal_text(text: str) -> str:
 
 def written(entry: Entry, comment: dict[str, Any]) -> bytes:
     """The file for an entry, with `comment` as its closing comment."""
+    import yaml  # slow to import, and most commands write no file
+
     fields = msgspec.to_builtins(codec.to_fields(entry))
     if entry.links:
         fields["links"] = [link.removeprefix("#") for link in entry.links]
