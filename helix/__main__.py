@@ -17,6 +17,7 @@ def main() -> None:
         gc.disable()  # collecting would take a quarter of the import's time, and free little
         from helix.agent.server.serve import serve
 
+        gc.freeze()
         gc.enable()
         serve(arguments[0] if arguments else None)
     else:
