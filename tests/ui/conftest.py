@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 
@@ -14,22 +15,38 @@ def address():
         ui.terminate()
 
 
-@pytest.fixture
-def page(address):
-    """A Chromium page that fails its test on a script error or a request to anywhere else."""
+@pytest.fixture(scope="module")
+def window(tmp_path_factory):
+    """A Chromium window, which the tests of a file share, since it takes seconds to open.
+
+    It lasts no longer than the file, because Playwright keeps an event loop running in this thread.
+    """
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs Chromium on the PATH")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
     quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path_factory.mktemp("chromium"))}
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+        browser = playwright.chromium.launch(executable_path=chromium, args=quiet, env=environment)
         size = {"width": 1440, "height": 860}
-        page, faults = browser.new_page(viewport=size, timezone_id="Asia/Tokyo", locale="en-GB"), []
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
-        yield page
+        window = browser.new_context(viewport=size, timezone_id="Asia/Tokyo", locale="en-GB")
+        window.new_page()  # a window closes with its last tab
+        yield window
         browser.close()
+
+
+@pytest.fixture
+def page(window, address):
+    """A new tab that fails its test on a script error or a request to anywhere else."""
+    page, faults = window.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("dialog", faults.append)
+    page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
+    yield page
+    # A later test may get the same port, and must not find these drafts.
+    stored = {"origin": address.rsplit("/", 2)[0], "storageTypes": "all"}
+    window.new_cdp_session(page).send("Storage.clearDataForOrigin", stored)
+    page.close()
     assert faults == []
