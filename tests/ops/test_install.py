@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -142,11 +143,13 @@ def test_each_python_that_the_installer_takes_has_wheels_on_each_mac(checkout, m
     command = ["pip", "compile", "pyproject.toml", "--only-binary", ":all:", "--extra", "dev"]
     command += ["--python-platform", platform, *["--extra", "llm"] * with_mlx]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": f"{macos}.0"}
-    for minor in installer["supported_minors"](macos, processor):
-        resolved = run(
-            UV, *command, "--python-version", f"3.{minor}", cwd=checkout, env=environment
-        )
-        assert ("mlx-lm==" in resolved.stdout) == with_mlx
+
+    def resolve(minor):
+        return run(UV, *command, "--python-version", f"3.{minor}", cwd=checkout, env=environment)
+
+    with ThreadPoolExecutor() as pool:  # each mostly waits for the registry
+        for resolved in pool.map(resolve, installer["supported_minors"](macos, processor)):
+            assert ("mlx-lm==" in resolved.stdout) == with_mlx
 
 
 def put_an_unsuitable_python_first(version, tmp_path, monkeypatch):
