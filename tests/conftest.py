@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from helix.agent.tools.calls import call_tool
+from helix.index.embedding.model import Embedder
 from helix.index.hub import model_files
 from helix.index.reader import open_reader
 from helix.store.config import Embedding
@@ -15,6 +16,7 @@ from helix.store.daemon import stop_daemon
 from helix.store.home import Home, cache_folder
 from helix.writer.writer import Writer
 from tests.support.clock import FakeClock
+from tests.support.release import unpack_release
 from tests.support.writers import writer_server
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -70,6 +72,28 @@ def user_home(tmp_path, monkeypatch, downloaded_models):
     stop_daemon(home)
 
 
+@pytest.fixture(scope="session")
+def loaded_models():
+    return {}
+
+
+@pytest.fixture(autouse=True)
+def load_each_model_once(user_home, loaded_models, monkeypatch):
+    """In this process, the tests share a downloaded model. A test's own is loaded each time."""
+    cache = user_home / ".cache/helix"
+
+    def load(*arguments, **options):
+        described = repr((arguments, options))
+        if str(cache) not in described or not cache.is_symlink():
+            return Embedder(*arguments, **options)
+        key = described.replace(str(user_home), "~")
+        if key not in loaded_models:
+            loaded_models[key] = Embedder(*arguments, **options)
+        return loaded_models[key]
+
+    monkeypatch.setattr("helix.index.embedding.loader.Embedder", load)
+
+
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch, user_home):
     """An empty git repository, which is the current folder."""
@@ -108,6 +132,20 @@ def endpoint(reader):
     """A writer on loopback, which the home has chosen."""
     with writer_server(reader.home) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """The folder of Helix 0.2.0, which is unpacked and compiled only once."""
+    return unpack_release(tmp_path_factory.mktemp("release"))
+
+
+@pytest.fixture
+def old(release):
+    """`old("store", …)` runs a command of Helix 0.2.0."""
+    from tests.support.processes import run  # it loads the MCP client, which most tests do without
+
+    return lambda *words, **options: run(release / "old-helix", *words, **options)
 
 
 @pytest.fixture

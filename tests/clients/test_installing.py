@@ -5,8 +5,6 @@ import pytest
 
 from helix.clients import client_named
 from helix.errors import HelixError
-from tests.support.processes import run
-from tests.support.release import unpack_release
 from tests.support.repository import write
 
 CONFIG = '# Mine\nmodel   = "gpt" # spaced\n\n[mcp_servers.other]\ncommand = "x"'
@@ -141,11 +139,11 @@ def test_a_line_that_would_change_another_table_stays_as_a_comment(user_home, li
 
 
 @pytest.mark.parametrize("installs_again", [False, True])
-def test_the_last_releases_copies_go_and_its_install_is_undone(user_home, tmp_path, installs_again):
+def test_the_last_releases_copies_go_and_its_install_is_undone(user_home, old, installs_again):
     write(user_home, ".codex/config.toml", CONFIG)
     write(user_home, ".codex/hooks.json", HOOKS)
     before = contents(user_home / ".codex")
-    run(unpack_release(tmp_path / "old") / "old-helix", "hooks", "install", "--agent", "codex")
+    old("hooks", "install", "--agent", "codex")
     assert list(user_home.glob(".codex/.*.before-helix"))
     if installs_again:
         assert "helix hooks install --agent codex" in client_named("codex").problems()[0]

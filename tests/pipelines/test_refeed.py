@@ -20,7 +20,6 @@ from pipelines.jobs import JOBS
 from pipelines.refeed import job
 from pipelines.runtime.runner import Runner
 from tests.support.processes import helix, helix_bg, killed_in_call, run
-from tests.support.release import unpack_release
 from tests.support.repository import commit, git, notes_in, tool, write
 
 GUIDE = "# Tax\nVAT is 19.\n# Mail\nIt retries.\n# Cart\nIt expires.\n"
@@ -566,16 +565,15 @@ def test_a_store_that_projects_share_is_left_alone_even_if_one_is_missing(projec
     assert entries(home) == before
 
 
-def test_what_an_earlier_release_fed_is_followed_where_that_is_safe(project, tmp_path):
-    old = unpack_release(tmp_path / "release") / "old-helix"
+def test_what_an_earlier_release_fed_is_followed_where_that_is_safe(project, old):
     write(project, "docs/guide.md", GUIDE)
     write(project, "docs/plan.md", PLAN)
     write(project, "pyproject.toml", "[tool.flake8]\n")
     commit(project)
     write(project, "draft.md", "# Draft\nGit never saw this.\n")
-    run(old, "init")
+    old("init")
     (project / "pl.md").write_bytes(POLISH.encode("cp1250"))
-    run(old, "feed", "--encoding", "cp1250", "pl.md")
+    old("feed", "--encoding", "cp1250", "pl.md")
     before = entries()
     for name in ("docs/plan.md", "draft.md"):
         (project / name).unlink()

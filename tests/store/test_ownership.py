@@ -11,8 +11,7 @@ from helix.store.layout import REPOSITORY, ROOTS
 from helix.writer.relink import relink
 from helix.writer.writer import Writer
 from tests.support.agent import Agent
-from tests.support.processes import helix, run, server
-from tests.support.release import unpack_release
+from tests.support.processes import helix, server
 from tests.support.repository import commit, git, notes_in, repository, tool, write
 
 NOTE = "Carts expire"
@@ -238,12 +237,11 @@ def test_the_top_of_the_disk_uses_the_global_store(user_home):
 
 @pytest.mark.parametrize("is_made_global", [False, True])
 def test_what_the_last_release_stored_at_the_top_can_be_relinked(
-    tmp_path, project, user_home, is_made_global
+    old, project, user_home, is_made_global
 ):
     write(project, "pay.py", "def refund(): ...\n")
-    old = unpack_release(tmp_path / "old") / "old-helix"
-    run(old, "store", NOTE, "--source", f"{project}/pay.py:1", "--scope", "project", cwd="/")
-    run(old, "store", "With no source", cwd="/")
+    old("store", NOTE, "--source", f"{project}/pay.py:1", "--scope", "project", cwd="/")
+    old("store", "With no source", cwd="/")
     [remark] = check_projects(open_reader())
     if is_made_global:
         settle("/")

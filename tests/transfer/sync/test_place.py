@@ -9,8 +9,6 @@ from helix.doctor.projects import check_sharing
 from helix.index.reader import open_reader
 from helix.transfer.sync.place import places_of
 from tests.support.agent import Agent, run_job
-from tests.support.processes import run
-from tests.support.release import unpack_release
 from tests.support.repository import git, repository, write
 from tests.transfer.sync.test_syncer import Machine, contents
 
@@ -90,28 +88,26 @@ def test_the_same_path_from_two_homes_meets_and_a_namesake_can_be_dismissed(user
     assert other.helix("sync", "--apart").stderr == other.sync().stderr == ""
 
 
-def test_a_place_of_the_last_release_is_kept(user, folder, tmp_path):
+def test_a_place_of_the_last_release_is_kept(user, folder, old):
     laptop, desktop = user("laptop", "a/docs"), user("desktop", "b/docs")
-    old = unpack_release(tmp_path / "old") / "old-helix"
     laptop.enter()
-    run(old, "store", "Before")
+    old("store", "Before")
     for machine in (laptop, desktop):
         machine.enter()
-        run(old, "sync", folder)
+        old("sync", folder)
     desktop.store("After")
     desktop.sync(), laptop.sync()
     assert laptop.texts() == ["After", "Before"] and places(folder) == ["folder-docs"]
 
 
 @pytest.mark.parametrize("is_same", [False, True])
-def test_a_new_machine_takes_such_a_place_only_for_the_same_code(user, folder, tmp_path, is_same):
+def test_a_new_machine_takes_such_a_place_only_for_the_same_code(user, folder, old, is_same):
     laptop, desktop = user("laptop", "a/docs"), user("desktop", "b/docs")
-    old = unpack_release(tmp_path / "old") / "old-helix"
     write(laptop.project, "main.py", code := "def refund():\n    return 1\n")
     write(desktop.project, "main.py", code if is_same else "def post():\n    return 2\n")
     laptop.enter()
-    run(old, "store", "Refunds round down", "--source", "main.py:1")
-    run(old, "sync", folder)
+    old("store", "Refunds round down", "--source", "main.py:1")
+    old("sync", folder)
     assert named_in(desktop.sync().stderr) == ("" if is_same else "folder-docs")
     assert desktop.texts() == (["Refunds round down"] if is_same else [])
 
