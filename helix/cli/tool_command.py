@@ -64,7 +64,7 @@ def tool_command(usage: str, *offered: str) -> Callable[[Shorthand], click.Comma
             from helix.cli.display import show  # not at the top, where completion would wait for it
 
             show(reader, name, given | more, reply)
-            for line in reply.notices:
+            for line in filter(None, (reply.hint, *reply.notices)):
                 notice(line)
 
         command.params[1:1] = map(_option, known.values())

@@ -10,6 +10,7 @@ from helix.cli.tool_command import Given, tool_command
 from helix.entry.ids import is_id
 from helix.errors import HelixError
 from helix.index import keys
+from helix.index.elsewhere import EVERYWHERE
 from helix.index.reader import Reader
 from helix.limits import FILE_BYTES, MIB
 from helix.text.periods import read_period
@@ -91,6 +92,7 @@ def search(reader: Reader, words: list[str], given: Given) -> Given:
     \b
     helix search why do refunds round down
     helix search timeout tag:gotcha --days 30 --expand
+    helix search flaky docker build --scope everywhere
     """
     return {"query": _piped() if words == [STDIN] else " ".join(words)}
 
@@ -104,7 +106,8 @@ def brief(reader: Reader, words: list[str], given: Given) -> Given:
 @tool_command("[TOPIC|TOPIC:INDEX|ID...]", "topic")
 def read(reader: Reader, words: list[str], given: Given) -> Given:
     """Print a topic or some entries, whole however long they are."""
-    return _target(reader, words[0]) if len(words) == 1 else {"id": words}
+    may_be_topic = len(words) == 1 and given.get("scope", "").strip().lower() != EVERYWHERE
+    return _target(reader, words[0]) if may_be_topic else {"id": words}
 
 
 @tool_command("ACTION [TOPIC|TOPIC:INDEX|ID] [VALUE]...", "action", "topic")

@@ -14,6 +14,7 @@ from helix.clock import Minutes
 from helix.entry.entry import Entry
 from helix.errors import HelixError
 from helix.index.derived import Place
+from helix.index.elsewhere import EVERYWHERE, Elsewhere, OtherProjects, OtherView
 from helix.index.embedding.loader import ModelLoader
 from helix.index.embedding.query import QueryEmbedder
 from helix.index.embedding.thresholds import Thresholds, thresholds_for
@@ -41,6 +42,11 @@ class Found(Struct, eq=False):
         return self.view.derived.place(self.entry)
 
     @property
+    def identity(self) -> tuple[str, View | None]:
+        """What tells it from the other hits: its id, which another project may have too."""
+        return self.entry.id, self.view if isinstance(self.view, OtherView) else None
+
+    @property
     def derived_tags(self) -> list[str]:
         return self.view.derived.tags(self.entry)
 
@@ -66,6 +72,7 @@ class Reader(Struct, frozen=True):
     folder: str  # and the folder there
     views: tuple[View, ...]  # the project's store first, and the global one last
     others: tuple[View, ...] = ()  # of the repositories whose files this project has reached
+    elsewhere: Elsewhere = Elsewhere()  # empty, but in a reader that `everywhere` gave
 
     def refresh(self) -> "Reader":
         """A reader in the same folder, caught up with the repository and the logs."""
@@ -86,6 +93,17 @@ class Reader(Struct, frozen=True):
         """The reader that has the notes on a repository's files."""
         other = self.opened.reach(repository)
         return other.reader() if other else self
+
+    def everywhere(self) -> "Reader":
+        """The reader that has every other project too, for the scope of that name."""
+        elsewhere = self.opened.other_projects.beside(self.views, self.project.root)
+        return structs.replace(self, elsewhere=elsewhere)
+
+    def around(self, view: View) -> "Reader":
+        """The reader in which a store's entries have their links and their successors."""
+        if not isinstance(view, OtherView):
+            return self
+        return structs.replace(self, views=(view, self.views[-1]), others=())
 
     def now(self) -> Minutes:
         return self.opened.now()
@@ -123,6 +141,8 @@ class Reader(Struct, frozen=True):
 
     def searched(self, scope: str | None = None) -> tuple[View, ...]:
         """The stores that ids and searches reach, those of other repositories included."""
+        if scope == EVERYWHERE:
+            return (*self.views, *self.elsewhere.projects)
         return self.views_in(scope) + (() if scope == GLOBAL else self.others)
 
     def find(self, entry_id: str, scope: str | None = None) -> Found | None:
@@ -212,6 +232,10 @@ class OpenProject:
     @cached_property
     def embedder(self) -> QueryEmbedder:
         return QueryEmbedder(self.loader)
+
+    @cached_property
+    def other_projects(self) -> OtherProjects:
+        return OtherProjects(self.home, self.loader)
 
     def reach(self, repository: Project) -> "OpenProject | None":
         """Open another repository, which searches then cover. None if it has no store apart."""

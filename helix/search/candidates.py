@@ -1,5 +1,7 @@
 """Step one: shortlist rows by keywords and meaning, and blend the two into a relevance."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from msgspec import Struct, structs
 
@@ -7,8 +9,8 @@ from helix.clock import HOUR
 from helix.entry.kinds import Episode
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
-from helix.index.embedding.model import Vectors
-from helix.index.embedding.query import VectorQuery
+from helix.index.embedding.model import Embedder, Vectors
+from helix.index.embedding.query import MOST_WAITING, VectorQuery
 from helix.index.embedding.thresholds import Thresholds
 from helix.index.reader import Reader
 from helix.index.view import View
@@ -98,10 +100,25 @@ def _vector_queries(
     vector = reader.embedder.embed_query(model, text) if vector is None else vector
     if not vector.any():
         return {}, "keyword only: the model reads only English"
-    queries = {view: reader.embedder.against(model, view, vector) for view in views}
+    queries = dict(_against_each(reader, model, views, vector))
     if waiting := sum(each.unembedded for each in queries.values()):
         return queries, f"{waiting:,} entries are not embedded yet, and match by their words"
     return queries, ""
+
+
+def _against_each(
+    reader: Reader, model: Embedder, views: list[View], vector: Vectors
+) -> Iterator[tuple[View, VectorQuery]]:
+    """The other projects together get as many entries embedded on the spot as one store does."""
+    room = MOST_WAITING
+    for view in views:
+        if (other := reader.elsewhere.projects.get(view)) is None:
+            yield view, reader.embedder.against(model, view, vector)
+        elif 0 < (waiting := len(other.embedded.refresh(model).waiting)) <= room:
+            room -= waiting
+            yield view, other.embedder.against(other.embedder.model() or model, view, vector)
+        else:
+            yield view, VectorQuery(other.embedded, {}, vector)
 
 
 def _keyword_weight(keywords: Keywords) -> float:

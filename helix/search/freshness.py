@@ -18,19 +18,20 @@ COMPARED_HITS = 12
 
 def successors_first(reader: Reader, hits: list[Hit], allows: Callable[[Found], bool]) -> None:
     """Give a superseded hit's score to its successor, which comes along if it was not found."""
-    by_id = {hit.entry.id: hit for hit in hits}
+    known = {hit.identity: hit for hit in hits}
     for hit in list(hits):
-        if hit.entry.successor and not reader.successor(hit.entry.id):  # in another project
+        around = reader.around(hit.view)
+        if hit.entry.successor and not around.successor(hit.entry.id):  # in another project
             hit.boost("superseded", SUPERSEDED)
-        for found in reader.successors(hit.entry.id):
+        for found in around.successors(hit.entry.id):
             score = hit.score
             hit.boost("superseded", SUPERSEDED)
             if not allows(found):
                 break
-            if found.entry.id not in by_id:
-                by_id[found.entry.id] = Hit(found.view, found.row, found.entry)
-                hits.append(by_id[found.entry.id])
-            hit = by_id[found.entry.id]
+            if found.identity not in known:
+                known[found.identity] = Hit(found.view, found.row, found.entry)
+                hits.append(known[found.identity])
+            hit = known[found.identity]
             if hit.score:
                 hit.boost("successor", max(1, score / hit.score))
             else:
@@ -77,7 +78,9 @@ def _close_in_meaning(
     """The pairs of places in `hits` whose cosine is at least `least`."""
     if not queries or len(hits) < 2:
         return set()
-    places = {view: [n for n, hit in enumerate(hits) if hit.view is view] for view in queries}
+    places: dict[View, list[int]] = {}
+    for place, hit in enumerate(hits):
+        places.setdefault(hit.view, []).append(place)
     order = np.array([place for found in places.values() for place in found])
     vectors = np.vstack(
         [queries[v].vectors([hits[n].row for n in found]) for v, found in places.items()]

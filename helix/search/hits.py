@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct, field
 
 from helix.index.arrays import Rows, Scores
+from helix.index.elsewhere import ProjectName
 from helix.index.reader import Found
 from helix.index.view import View
 
@@ -30,6 +31,7 @@ class Hit(Found, eq=False):
     later_boosts: dict[str, float] = field(default_factory=dict)  # applied after it was read
     newer: str = ""  # the id of a near-identical entry that was written later
     beside: str = ""  # the id of the hit that this related entry came along with
+    projects: tuple[ProjectName, ...] = ()  # in a search of everywhere: its own, then its copies'
 
     @property
     def keyword(self) -> float:

@@ -9,7 +9,9 @@ from msgspec import Struct
 from helix import clock
 from helix.entry.entry import UNSHARED, Entry
 from helix.entry.kinds import Episode, Trait
+from helix.index.elsewhere import OtherView
 from helix.index.reader import Found, Reader
+from helix.search.hits import Hit
 from helix.store.home import GLOBAL
 from helix.text.categories import RETIRED_TAGS
 from helix.text.chatter import is_sign_off
@@ -104,7 +106,7 @@ def marks(reader: Reader, found: Found) -> list[str]:
         notes.append(f"stale: {place.stale}")
     elif place.unmerged:
         notes.append(f"from the unmerged branch {place.unmerged}")
-    if successor := reader.successor(entry.id):
+    if successor := reader.around(found.view).successor(entry.id):
         notes.append(f"superseded by #{successor.entry.id}")
     elif entry.successor:
         notes.append("superseded in another project")
@@ -154,10 +156,24 @@ def _is_quoted(entry: Entry) -> bool:
     return Trait.QUOTED in entry.provenance.policy.traits
 
 
+def _projects(reader: Reader, hit: Hit) -> list[str]:
+    """Whose a hit of a search of everywhere is."""
+    own, *others = hit.projects
+    notes = [GLOBAL if own.is_global else f"project {own.name}"]
+    if others:
+        more = f" and {len(others) - 1:,} more" if others[1:] else ""
+        notes.append(f"also in {others[0].name}{more}")
+    if isinstance(hit.view, OtherView) and any(v.get(hit.entry.id) for v in reader.views):
+        notes.append("here this id is another version, which edit would change")
+    return notes
+
+
 def _provenance(reader: Reader, found: Found) -> list[str]:
     entry = found.entry
     notes = []
-    if found.view.store.scope == GLOBAL and len(reader.views) > 1:
+    if isinstance(found, Hit) and found.projects:
+        notes += _projects(reader, found)
+    elif found.view.store.scope == GLOBAL and len(reader.views) > 1:
         notes.append("global")
     elif found.view in reader.others:
         notes.append(f"of the repository {os.path.basename(found.view.store.root())}")

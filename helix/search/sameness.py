@@ -36,6 +36,8 @@ def may_correct(new: Found, old: Found, close_in_meaning: bool) -> bool:
 
 def are_versions(one: Found, other: Found, close_in_meaning: bool = False) -> bool:
     """Whether two entries are versions of one statement, which may differ in a value."""
+    if one.identity[1] is not other.identity[1]:  # each project has its own facts
+        return False
     first, second = one.entry.text, other.entry.text
     if len(first) < SIMILAR * len(second) or len(second) < SIMILAR * len(first):
         return False

@@ -47,6 +47,12 @@ SEARCH = Weights(
         "file at hand": 0.15,
     }
 )
+# No signal of the index is above 1, but for the level's.
+LARGEST_SEARCH_BOOST = math.prod(
+    1 + max(0, weight) * (DEEPEST if name == "level" else 1)
+    for name, weight in SEARCH.boosts.items()
+    if name != "file at hand"
+)
 CONTEXT = Weights({"activity": 0.2, "use": 0.15, "lasting": 0.12}, {"confidence": -0.5})
 BRIEFING = Weights(
     boosts={"confidence": -0.5, "age": -1, "tagged": 1, "use": 0.45, "links": 0.2}

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 from msgspec import Struct, structs
@@ -9,13 +11,14 @@ from msgspec import Struct, structs
 from helix.clock import Minutes
 from helix.entry.kinds import Trait
 from helix.index.arrays import Mask
+from helix.index.elsewhere import EVERYWHERE
 from helix.index.embedding.model import Vectors
 from helix.index.reader import Found, Reader
 from helix.index.view import View
-from helix.search import scorer
+from helix.search import everywhere, scorer
 from helix.search.candidates import Matching, matching_with_episodes
 from helix.search.freshness import newer_first, successors_first
-from helix.search.hits import Hit
+from helix.search.hits import Hit, Shortlist
 from helix.search.keyword import Keywords
 from helix.search.query import Query, allowed_rows
 from helix.search.sameness import may_correct
@@ -63,27 +66,25 @@ def search(
     views = [view for view in reader.searched(query.scope) if view.size]
     allowed = {view: allowed_rows(view, query) for view in views}
     if not (views and query.text.strip()):
-        return _newest(allowed, query.limit)
-    if (named := reader.find(query.text.strip())) and _allows(allowed, named):
-        only = np.arange(named.view.size) == named.row
-        return Results([Hit(named.view, named.row, named.entry, 1.0)], [(named.view, only)])
+        return Results(_shown(reader, query, _newest(allowed, query.limit)), list(allowed.items()))
+    if hits := [hit for hit in _with_id(reader, query) if _allows(allowed, hit)]:
+        only = [(hit.view, np.arange(hit.view.size) == hit.row) for hit in hits]
+        return Results(_shown(reader, query, hits), only)
     matched = matching_with_episodes(reader, query, list(allowed.items()), vector)
 
-    pool: dict[str, Hit] = {}  # by id: an import can put one entry in both stores
-    count = max(LEAST_POOL, query.limit + SPARE_HITS)
-    for shortlist in matched.shortlists:
-        scored = score(shortlist, SEARCH, reader.now())
-        places = scorer.best(scored.scores, count, among=scored.scores > 0)
-        for hit in scorer.read(scored, places):
-            pool.setdefault(hit.entry.id, rescore(hit, SEARCH, query.active_files))
+    pool: dict[object, Hit] = {}  # an import can put one entry in both stores
+    choose = everywhere.leading_hits if query.scope == EVERYWHERE else _leading_in_each
+    for hit in choose(reader, matched.shortlists, max(LEAST_POOL, query.limit + SPARE_HITS)):
+        pool.setdefault(hit.identity, rescore(hit, SEARCH, query.active_files))
 
     hits = list(pool.values())
     successors_first(reader, hits, lambda found: _allows(allowed, found))
     _spread_topics(hits)
     newer_first(hits, matched, reader.thresholds)
-    del hits[query.limit :]
+    hits = _shown(reader, query, hits)
     if query.related:
         _bring_related(reader, hits, allowed, query.limit)
+        hits = _shown(reader, query, hits)
     matches = _matches(matched, allowed) if counted else []
     return Results(hits, matches, matched.keyword_weight, matched.notice, matched.keywords)
 
@@ -119,6 +120,29 @@ def looking_back(query: Query, now: Minutes) -> Query | None:
     return structs.replace(query, text=subject, after=period.start, before=period.end)
 
 
+def _with_id(reader: Reader, query: Query) -> list[Hit]:
+    """What the query names, if it is an id."""
+    name = query.text.strip().removeprefix("#")
+    if query.scope == EVERYWHERE:
+        return everywhere.with_id(reader, name)
+    return [Hit(found.view, found.row, found.entry, 1.0)] if (found := reader.find(name)) else []
+
+
+def _leading_in_each(reader: Reader, shortlists: list[Shortlist], count: int) -> list[Hit]:
+    hits: list[Hit] = []
+    for shortlist in shortlists:
+        scored = score(shortlist, SEARCH, reader.now())
+        hits += scorer.read(scored, scorer.best(scored.scores, count, among=scored.scores > 0))
+    return hits
+
+
+def _shown(reader: Reader, query: Query, hits: Iterable[Hit]) -> list[Hit]:
+    """The first hits, as many as the query asks for."""
+    if query.scope == EVERYWHERE:
+        return everywhere.named(reader, hits, query.limit)
+    return list(islice(hits, query.limit))
+
+
 def _matches(matched: Matching, allowed: dict[View, Mask]) -> list[tuple[View, Mask]]:
     """The rows that match by their words, or that a shortlist found relevant."""
     masks: dict[View, Mask] = {}
@@ -143,15 +167,15 @@ def _best_first(hit: Hit) -> tuple[float, int]:
     return -hit.score, -hit.row
 
 
-def _newest(allowed: dict[View, Mask], limit: int) -> Results:
-    """The latest entries that the filters allow, for a query with no words."""
-    hits: list[Hit] = []
+def _newest(allowed: dict[View, Mask], limit: int) -> Iterator[Hit]:
+    """The latest entries that the filters allow, for a query with no words, read as needed."""
+    latest: list[tuple[View, int]] = []
     for view, mask in allowed.items():
         rows = np.flatnonzero(mask)
         rows = rows[np.argsort(view.arrays["date"][rows], kind="stable")[::-1][:limit]]
-        hits += (Hit(view, row, entry) for row in rows.tolist() if (entry := view.entry(row)))
-    hits.sort(key=lambda hit: -hit.entry.date)
-    return Results(hits[:limit], list(allowed.items()))
+        latest += ((view, row) for row in rows.tolist())
+    latest.sort(key=lambda place: -place[0].cell("date", place[1]))
+    return (Hit(view, row, entry) for view, row in latest if (entry := view.entry(row)))
 
 
 def _bring_related(reader: Reader, hits: list[Hit], allowed: dict[View, Mask], limit: int) -> None:
@@ -162,8 +186,9 @@ def _bring_related(reader: Reader, hits: list[Hit], allowed: dict[View, Mask], l
         others = hit.entry.linked_ids
         if len(hits) + len(related) < limit:
             others += (other for _, other in hit.view.related(hit.entry.id))
+        around = reader.around(hit.view)
         for other in others:
-            if other not in shown and (found := reader.find(other)) and _allows(allowed, found):
+            if other not in shown and (found := around.find(other)) and _allows(allowed, found):
                 shown.add(other)
                 related.append(Hit(found.view, found.row, found.entry, beside=hit.entry.id))
     del related[min(MOST_RELATED, limit - len(hits[:LEADING_HITS])) :]

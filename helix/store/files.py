@@ -20,6 +20,10 @@ Stamp = tuple[int, int, int]
 MISSING: Stamp = (0, 0, 0)
 Record = TypeVar("Record")
 _AT_FDCWD, _STATX_BTIME = -100, 0x800
+_MAP_FIXED = 0x10
+_map_at = ctypes.CFUNCTYPE(
+    ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int] * 3, ctypes.c_int64
+)(("mmap", ctypes.CDLL(None)))
 
 
 def make_folder(path: str) -> None:
@@ -73,9 +77,20 @@ def read_or_empty(path: str) -> bytes:
 
 
 def mapped(path: str) -> mmap.mmap | bytes:
+    """A file's bytes as a map that holds no descriptor, of which a Mac allows a process 256.
+
+    Before 3.13 Python's own map of a file keeps one, so the file is laid over an anonymous map.
+    """
+    import numpy as np  # not at the top, where the commands that map nothing would wait for it
+
     try:
         with open(path, "rb", buffering=0) as file:
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            size = os.fstat(file.fileno()).st_size
+            data = mmap.mmap(-1, size, mmap.MAP_PRIVATE, mmap.PROT_READ)
+            start = np.frombuffer(data, np.uint8).ctypes.data
+            flags = mmap.MAP_SHARED | _MAP_FIXED
+            is_mapped = _map_at(start, size, mmap.PROT_READ, flags, file.fileno(), 0) == start
+            return data if is_mapped else b""
     except (OSError, ValueError):  # missing, unreadable or empty
         return b""
 

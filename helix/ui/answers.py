@@ -18,6 +18,7 @@ from helix.code.trails import stale_trails
 from helix.entry.kinds import Episode, Trait
 from helix.errors import HelixError
 from helix.index import keys
+from helix.index.elsewhere import OtherView
 from helix.index.reader import Found, Reader, load
 from helix.inject.costs import spending_since, writers_bill
 from helix.inject.frame import tokens
@@ -48,6 +49,7 @@ MOST_CONVERSATIONS = 100
 class Question(Struct, frozen=True):
     project: str = ""
     query: str = ""
+    scope: str = ""
     id: str = ""
     days: Annotated[int, Meta(ge=1, le=KEPT_DAYS)] = 7
     tool: str = ""
@@ -93,8 +95,8 @@ def overview(reader: Reader, _: Question) -> Json:
 def search(reader: Reader, question: Question) -> Json:
     # With no query, the latest entries: a date is the filter that lets every entry through.
     arguments = {"query": question.query} if question.query.strip() else {"after": "1910-01-01"}
-    reply = _call(reader, "search", arguments | {"limit": 25})
-    hits = [card(reader, hit) | _score(hit) for hit in reply.entries if isinstance(hit, Hit)]
+    reply = _call(reader, "search", arguments | {"limit": 25, "scope": question.scope})
+    hits = [_hit(reader, hit) for hit in reply.entries if isinstance(hit, Hit)]
     return {"hits": hits, "notices": reply.notices}
 
 
@@ -287,9 +289,11 @@ def _stale(reader: Reader, found: Found, trail: Trail | None) -> Json:
     }
 
 
-def _score(hit: Hit) -> Json:
+def _hit(reader: Reader, hit: Hit) -> Json:
+    """A hit's card, with its score, and the project that it opens in if that is another."""
     parts = {"keywords": hit.keyword, "meaning": hit.cosine, "neighbours": hit.neighbours}
-    return {
+    return card(reader, hit) | {
+        "project": hit.view.store.path if isinstance(hit.view, OtherView) else "",
         "score": hit.score,
         "parts": {k: v for k, v in parts.items() if v},
         "boosts": hit.boosts,

@@ -18,7 +18,7 @@ LISTED = 60
 def card(reader: Reader, found: Found) -> Json:
     return {
         "id": found.entry.id,
-        "seen": state_of(reader, found.entry.id),
+        "seen": state_of(reader.around(found.view), found.entry.id),
         "topic": found.entry.topic,
         "gist": printable(render.gist(found.entry, 180)),
         "age": clock.age(found.entry.date, reader.now()),

@@ -2,9 +2,9 @@
 
 import gc
 import os
-from collections import Counter
 
 from helix.errors import HelixError
+from helix.index.elsewhere import distinct_names
 from helix.index.reader import OpenProject, Reader
 from helix.store.home import GLOBAL, Store
 from helix.store.project import Project, find_project
@@ -21,13 +21,7 @@ class Projects:
 
     def names(self) -> dict[str, str]:
         """Each project's name. Those that share one get their paths too."""
-        roots = {store.path: self._root(store) for store in self._stores()}
-        counts = Counter(map(os.path.basename, roots.values()))
-        names = {}
-        for path, root in roots.items():
-            name = os.path.basename(root)
-            names[path] = f"{name} ({root})" if counts[name] > 1 else name
-        return names
+        return distinct_names({store.path: self._root(store) for store in self._stores()})
 
     def reader(self, path: str) -> Reader:
         path = path or self._current.view().store.path

@@ -81,15 +81,21 @@ class Bench(Struct, frozen=True):
         home = self.folder("store")
         (home / "config.toml").write_text('[llm]\nbackend = "none"\n')
         reader = open_reader(str(home), start=str(self.scratch))
-        keys = {}
-        for start in range(0, len(notes), BATCH_ENTRIES):
-            batch = notes[start : start + BATCH_ENTRIES]
-            given = {"entries": [note.arguments() for note in batch], "force": True}
-            stored = call_tool(Writer(reader), "batch", given).entries
-            keys |= {found.entry.id: note.key for found, note in zip(stored, batch, strict=True)}
-        reader.refresh().view().publish()
-        fill_vectors(reader)
+        keys = fill(reader, notes)
         return reader.refresh(), keys
+
+
+def fill(reader: Reader, notes: list[Note]) -> dict[str, str]:
+    """Store, index and embed these notes, and give the key of each entry's id."""
+    keys = {}
+    for start in range(0, len(notes), BATCH_ENTRIES):
+        batch = notes[start : start + BATCH_ENTRIES]
+        given = {"entries": [note.arguments() for note in batch], "force": True}
+        stored = call_tool(Writer(reader), "batch", given).entries
+        keys |= {found.entry.id: note.key for found, note in zip(stored, batch, strict=True)}
+    reader.refresh().view().publish()
+    fill_vectors(reader.refresh())
+    return keys
 
 
 def fill_vectors(reader: Reader) -> None:

@@ -6,12 +6,15 @@ from helix.agent.tools.table import TOOLS
 from helix.clients.event import Permission
 from helix.errors import HelixError
 from helix.hook_list import own_tool
+from helix.index.elsewhere import EVERYWHERE
 from helix.inject.context import HookContext
 
 
 def handle(context: HookContext) -> str:
     tool = TOOLS.get(own_tool(context.event.text("tool_name")))
     if tool is None:
+        return ""
+    if _reads_other_projects(context):
         return ""
     if not tool.destructive:
         return "allow"
@@ -31,7 +34,14 @@ def before_call(context: HookContext) -> str | Permission:
         return ""
     if handle(context):
         return Permission("allow", "It only uses Helix's own store, and can be undone")
+    if _reads_other_projects(context):
+        return Permission("ask", "This Helix call gives the model the notes of your other projects")
     return Permission("ask", "This Helix call cannot be undone in one step")
+
+
+def _reads_other_projects(context: HookContext) -> bool:
+    """Whether the call has the scope everywhere, which a text in one project could ask for."""
+    return context.tool_input.text("scope").strip().lower() == EVERYWHERE
 
 
 def _can_be_undone(arguments: object) -> bool:

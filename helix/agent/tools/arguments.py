@@ -8,6 +8,7 @@ from helix.entry.kinds import Category
 
 Scope = Literal["project", "global"]
 ReadScope = Literal["project", "global", "all"]
+WideScope = Literal["project", "global", "all", "everywhere"]
 Words = tuple[str, ...]
 Count = Annotated[int, Meta(ge=0, le=1_000_000_000)]
 Span = Annotated[float, Meta(gt=0, le=1_000_000)]
@@ -58,7 +59,7 @@ class SearchArguments(Struct, frozen=True):
     mode: Annotated[
         Literal["hybrid", "semantic", "and", "or"], about("and, or: by keyword alone")
     ] = "hybrid"
-    scope: Annotated[ReadScope, about("Stores")] = "all"
+    scope: Annotated[WideScope, about("everywhere: other projects too")] = "all"
 
 
 class BriefArguments(Struct, frozen=True):
@@ -77,7 +78,7 @@ class ReadArguments(Struct, frozen=True):
     topic: Annotated[str, about("Read this topic")] = ""
     index: Annotated[Count | None, about("One, from 0")] = None
     id: Annotated[Words, about("Or these entries")] = ()
-    scope: Annotated[ReadScope, about("Stores")] = "all"
+    scope: Annotated[WideScope, about("Stores")] = "all"
 
 
 class EditArguments(Struct, frozen=True):

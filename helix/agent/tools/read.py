@@ -2,10 +2,11 @@
 
 from helix.agent.tools.arguments import ReadArguments
 from helix.agent.tools.reply import Reply, listing
-from helix.agent.tools.targets import entry_at, entry_with_id, named_topic
+from helix.agent.tools.targets import checked_id, entry_at, entry_with_id, named_topic
 from helix.errors import HelixError
+from helix.index.elsewhere import EVERYWHERE
 from helix.index.reader import Found, Reader, load
-from helix.search import render
+from helix.search import everywhere, render
 from helix.text.formatting import plural
 
 # Reading a long topic through says little about any one of its entries.
@@ -14,6 +15,8 @@ EARLIER_REVISIONS = 5
 
 
 def read(reader: Reader, arguments: ReadArguments) -> Reply:
+    if arguments.scope == EVERYWHERE:
+        return _read_everywhere(reader.everywhere(), arguments.id)
     if arguments.id:
         entries = [entry_with_id(reader, name, arguments.scope) for name in arguments.id]
         return read_whole(reader, entries)
@@ -27,6 +30,21 @@ def read(reader: Reader, arguments: ReadArguments) -> Reply:
     rest = "read one by index, or search in the topic"
     text = f"{topic}: {plural(len(entries), 'entry')}\n{listing(blocks, len(entries), rest)}"
     return Reply(text, entries, used=entries if len(entries) <= MOST_USED else ())
+
+
+def _read_everywhere(reader: Reader, names: tuple[str, ...]) -> Reply:
+    """Each project's version of these entries."""
+    if not names:
+        raise HelixError('scope everywhere takes an "id"; for a topic, use search with that scope')
+    entries: list[Found] = []
+    notices = reader.elsewhere.notices
+    for entry_id in map(checked_id, names):
+        if not (hits := everywhere.with_id(reader, entry_id)):
+            raise HelixError("; ".join((f"no project has an entry #{entry_id}", *notices)))
+        entries += everywhere.named(reader, hits, len(hits))
+    reply = read_whole(reader, entries)
+    reply.notices += notices
+    return reply
 
 
 def read_whole(reader: Reader, entries: list[Found]) -> Reply:

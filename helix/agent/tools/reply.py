@@ -8,6 +8,7 @@ from msgspec import Struct
 from helix import clock
 from helix.index.reader import Found, Reader
 from helix.limits import REPLY_CHARACTERS
+from helix.search.hits import Hit
 from helix.search.spiral.levels import level_of
 from helix.text.formatting import clip, fitting, printable
 
@@ -23,9 +24,10 @@ class Reply(Struct):
     used: Sequence[Found] = ()  # those that this call counts as a use of
     stored: Sequence[str] = ()  # the ids that this call has stored
     notices: list[str] = []  # shown after the text
+    hint: str = ""  # how to go on from here, which the page has its own controls for
 
     def full_text(self) -> str:
-        return printable("\n".join((self.text, *self.notices)))
+        return printable("\n".join((self.text, *filter(None, [self.hint]), *self.notices)))
 
 
 def listing(blocks: Iterable[str], total: int, rest: str) -> str:
@@ -50,7 +52,7 @@ def headed(heading: str, blocks: Iterable[str], total: int, rest: str) -> str:
 def describe(reader: Reader, found: Found) -> dict[str, Any]:
     """An entry as `--json` and the page give it."""
     entry, place = found.entry, found.place
-    successor = reader.successor(entry.id)
+    successor = reader.around(found.view).successor(entry.id)
     return {
         "id": entry.id,
         "topic": entry.topic,
@@ -78,7 +80,16 @@ def describe(reader: Reader, found: Found) -> dict[str, Any]:
         "branch": entry.branch,
         "unmerged": bool(place.unmerged),
         "level": level_of(found, reader.now()),
+        **_projects(found),
     }
+
+
+def _projects(found: Found) -> dict[str, Any]:
+    if not (isinstance(found, Hit) and found.projects):
+        return {}
+    own, *others = found.projects
+    also_in = [each.name for each in others]
+    return {"project": own.name, "project_folder": own.folder, "also_in": also_in}
 
 
 def as_data(reader: Reader, reply: Reply) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """The `search` tool."""
 
+import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 from msgspec import structs
@@ -10,6 +12,7 @@ from helix.agent.tools.arguments import SearchArguments
 from helix.agent.tools.reply import MOST_LISTED, Reply, listing
 from helix.clock import DAY, HOUR, Minutes
 from helix.errors import HelixError
+from helix.index.elsewhere import EVERYWHERE, OtherView, ProjectName
 from helix.index.reader import Found, Reader
 from helix.search import render
 from helix.search.hits import Hit
@@ -23,19 +26,23 @@ from helix.text.secrets import quoted
 
 MOST_QUERIES = 20
 USED_HITS = 3
+MOST_FOLDERS = 10
 
 
 def search(reader: Reader, arguments: SearchArguments) -> Reply:
     counted = arguments.detail in ("count", "topics")
     queries = _queries(reader, arguments)
+    if arguments.scope == EVERYWHERE:
+        reader = reader.everywhere()
     answers = [_answer(reader, query, counted) for query in queries]
     notices = list(dict.fromkeys(answer.notice for answer in answers if answer.notice))
+    notices += reader.elsewhere.notices
     if counted:
-        return _counts(answers, arguments.detail == "topics", notices)
+        return _counts(reader, answers, arguments.detail == "topics", notices)
     blocks: list[str] = []
-    hits: dict[str, Hit] = {}
+    hits: dict[object, Hit] = {}
     for query, answer in zip(queries, answers, strict=True):
-        new = [hit for hit in answer.hits if hits.setdefault(hit.entry.id, hit) is hit]
+        new = [hit for hit in answer.hits if hits.setdefault(hit.identity, hit) is hit]
         shown = list(_blocks(reader, new, arguments))
         if len(queries) > 1:
             shown = shown or ["no further matches" if answer.hits else "no matches"]
@@ -49,6 +56,7 @@ def search(reader: Reader, arguments: SearchArguments) -> Reply:
         data={"scores": [round(hit.score, 4) for hit in hits.values()]},
         used=[hit for answer in answers for hit in answer.hits[:USED_HITS] if hit.score],
         notices=notices,
+        hint=_whereabouts(hits.values()),
     )
 
 
@@ -101,35 +109,60 @@ def _queries(reader: Reader, arguments: SearchArguments) -> list[Query]:
     ]
 
 
+def _whereabouts(hits: Iterable[Hit]) -> str:
+    """A line on where the other projects among the hits are, and how to follow their ids."""
+    projects = dict.fromkeys(hit.projects[0] for hit in hits if isinstance(hit.view, OtherView))
+    places = [
+        f"{each.name} is {each.folder}" if os.path.isdir(each.folder) else f"{each.name} is gone"
+        for each in islice(projects, MOST_FOLDERS)
+    ]
+    way = "read their entries by id with scope everywhere, and edit them in their own folders"
+    return f"other projects: {', '.join(places)}; {way}" if places else ""
+
+
+def _heading(topic: str, project: ProjectName | None) -> str:
+    return f"{topic} in {project.name}" if project else topic
+
+
 def _blocks(reader: Reader, hits: list[Hit], arguments: SearchArguments) -> Iterator[str]:
     whole = arguments.expand or arguments.detail == "full"
+    headings = {
+        hit: _heading(hit.entry.topic, reader.elsewhere.names.get(hit.view)) for hit in hits
+    }
     if arguments.detail == "grouped":
-        topics = list(dict.fromkeys(hit.entry.topic for hit in hits))
-        hits = sorted(hits, key=lambda hit: topics.index(hit.entry.topic))
+        order = list(dict.fromkeys(headings.values()))
+        hits = sorted(hits, key=lambda hit: order.index(headings[hit]))
     for number, hit in enumerate(hits):
         if whole or (arguments.detail == "medium" and arguments.lines):
             text = render.body(hit.entry, None if whole else arguments.lines)
             block = f"{render.header(reader, hit, *pointers(hit))}\n{text}"
         else:
             block = render.line(reader, hit, *pointers(hit))
-        opens_group = number == 0 or hits[number - 1].entry.topic != hit.entry.topic
+        opens_group = number == 0 or headings[hits[number - 1]] != headings[hit]
         if arguments.detail == "grouped" and opens_group:
-            block = f"{hit.entry.topic}:\n{block}"
+            block = f"{headings[hit]}:\n{block}"
         yield block
 
 
-def _counts(answers: list[Results], by_topic: bool, notices: list[str]) -> Reply:
+def _counts(reader: Reader, answers: list[Results], by_topic: bool, notices: list[str]) -> Reply:
     counts: Counter[str] = Counter()
+    by_project: Counter[str] = Counter()
     for view in dict.fromkeys(view for answer in answers for view, _ in answer.matches):
         masks = [mask for answer in answers for other, mask in answer.matches if other is view]
         matched = view.arrays["topic"][np.logical_or.reduce(masks)]
-        names = view.topic_names()
+        names, project = view.topic_names(), reader.elsewhere.names.get(view)
+        if project and len(matched):
+            by_project[project.name] = len(matched)
         for key, count in zip(*np.unique(matched, return_counts=True), strict=True):
-            counts[names[int(key)]] += int(count)
+            counts[_heading(names[int(key)], project)] += int(count)
     total = counts.total()
     text = plural(total, "match") if total else "no matches"
-    if by_topic and total:
-        lines = (f"{topic}: {count:,}" for topic, count in counts.most_common())
-        text = f"{text} in {plural(len(counts), 'topic')}\n"
-        text += listing(lines, len(counts), "narrow the query")
-    return Reply(text, data={"count": total, "topics": dict(counts)}, notices=notices)
+    listed, noun = (counts, "topic") if by_topic else (by_project, "project")
+    if listed:
+        lines = (f"{name}: {count:,}" for name, count in listed.most_common())
+        text = f"{text} in {plural(len(listed), noun)}\n"
+        text += listing(lines, len(listed), "narrow the query")
+    data = {"count": total, "topics": dict(counts)}
+    if reader.elsewhere.names:
+        data["projects"] = dict(by_project)
+    return Reply(text, data=data, notices=notices)

@@ -43,7 +43,10 @@ def entry_with_id(reader: Reader, name: str, scope: str | None) -> Found:
         raise HelixError(f"#{entry_id} is in the {elsewhere.view.store.scope} store")
     if any(view.versions(entry_id) for view in reader.searched(scope)):
         raise HelixError(f"#{entry_id} was deleted; `edit` with restore brings it back")
-    raise HelixError(f"there is no entry #{entry_id}; search for it")
+    raise HelixError(
+        f"there is no entry #{entry_id}; search for it. Another project's can be read with "
+        "scope everywhere, and changed only in its own folder"
+    )
 
 
 def entry_at(view: View, topic: str, index: int) -> Found:

@@ -1,8 +1,8 @@
 """An entry's level, as a pure function of its date, its uses and the time now."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec import Struct
@@ -23,6 +23,7 @@ FOCUS, ACTIVE, REFERENCE, ARCHIVE, DEEPEST, WEB = range(1, 7)
 STAYS = {FOCUS: 2 * DAY, ACTIVE: 14 * DAY, REFERENCE: 60 * DAY, ARCHIVE: 180 * DAY}
 LIFT_INTERVAL = HOUR
 _ARRIVALS = np.cumsum([0, *STAYS.values()])  # after how long an unused entry reaches each level
+_columns: WeakKeyDictionary[Records[Usage, None], tuple[NDArray[Any], ...]] = WeakKeyDictionary()
 
 
 class Level(Struct, frozen=True):
@@ -101,7 +102,9 @@ def usage_of(view: View, rows: Rows, now: Minutes) -> Usages:
     # How long an entry that began in L1 would have to idle to be where each one is now.
     descent = idle = now - arrays["date"].take(rows).astype(np.int64)
     if len(table := view.derived.table(USAGE)):
-        ids, reached, since, counts = _usage_columns(table)
+        if table not in _columns:
+            _columns[table] = _usage_columns(table)
+        ids, reached, since, counts = _columns[table]
         wanted = arrays["id"].take(rows)
         places = ids.searchsorted(wanted).clip(max=len(ids) - 1)
         used = ids[places] == wanted
@@ -121,7 +124,6 @@ def levels_by_row(view: View, now: Minutes) -> NDArray[np.uint8]:
     return usage_of(view, np.arange(view.size), now).level * view.arrays.live
 
 
-@lru_cache(maxsize=4)
 def _usage_columns(table: Records[Usage, None]) -> tuple[NDArray[Any], ...]:
     """The ids, ascending, and the level, time and number of uses of each."""
     records = sorted((id_number(key), *astuple(usage)[:3]) for key, usage in table.all().items())

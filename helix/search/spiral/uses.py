@@ -3,15 +3,18 @@
 from collections.abc import Iterable
 
 from helix.clock import Minutes
+from helix.index.elsewhere import OtherView
 from helix.index.reader import Found
 from helix.store import files
 from helix.store.layout import USES
 
 
 def record_uses(used: Iterable[Found], now: Minutes) -> None:
-    """Append a line "id minute" for each entry."""
+    """Append a line "id minute" for each entry. Another project's history is left as it is."""
     lines: dict[str, str] = {}
     for found in used:
+        if isinstance(found.view, OtherView):
+            continue
         path = found.view.store.file(USES)
         lines[path] = f"{lines.get(path, '')}{found.entry.id} {now}\n"
     for path, text in lines.items():

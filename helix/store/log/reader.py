@@ -1,5 +1,6 @@
 """Read a log, stepping over damage. It uses `pread`, as truncation kills a process with a map."""
 
+import contextlib
 import os
 from collections.abc import Iterator
 
@@ -29,6 +30,7 @@ class LogReader:
     """The log as it was when opened, even if it is compacted meanwhile. No file reads as empty."""
 
     _fd = -1
+    _inode = 0
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -37,19 +39,32 @@ class LogReader:
         self._window_start = 0
         if os.path.exists(path):
             self._fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-            self.size = os.fstat(self._fd).st_size
+            status = os.fstat(self._fd)
+            self.size, self._inode = status.st_size, status.st_ino
         header = self.read(0, len(records.HEADER))
         self.header_intact = records.header_is_intact(header, path)
         has_records = self.size > len(header)
         self.is_format_1 = has_records and header[len(records.MAGIC)] != records.VERSION
 
     def __del__(self) -> None:
+        self.release()
+
+    def release(self) -> None:
+        """Close the file. Each read then opens it, and finds nothing if it has been replaced."""
         if self._fd >= 0:
             os.close(self._fd)
+            self._fd = -1
 
     def read(self, offset: int, size: int) -> bytes:
         size = min(size, self.size - offset)
-        return os.pread(self._fd, size, offset) if size > 0 else b""
+        if size <= 0:
+            return b""
+        if self._fd >= 0:
+            return os.pread(self._fd, size, offset)
+        with contextlib.suppress(FileNotFoundError), open(self.path, "rb", buffering=0) as file:
+            if os.fstat(file.fileno()).st_ino == self._inode:
+                return os.pread(file.fileno(), size, offset)
+        return b""
 
     def chunks(self, start: int, end: int) -> Iterator[bytes]:
         return (self.read(at, min(WINDOW, end - at)) for at in range(start, end, WINDOW))

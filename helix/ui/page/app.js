@@ -59,9 +59,10 @@ async function draw(focus) {
   if (focus) document.querySelector(focus)?.focus();
 }
 
-function drawFrame({ view, query, theme }) {
+function drawFrame({ view, query, scope, theme }) {
   document.documentElement.dataset.theme = theme;
   if (byId("query").value !== query) byId("query").value = query;
+  byId("everywhere").checked = scope === "everywhere";
   for (const name of VIEWS) {
     byId(name).hidden = name !== view;
     document.querySelector(`nav [name=${name}]`).setAttribute("aria-pressed", name === view);
@@ -117,6 +118,7 @@ byId("theme").addEventListener("click", toggleTheme);
 byId("help").addEventListener("click", showKeys);
 byId("query").addEventListener("input", ({ target }) => go({ query: target.value }));
 byId("query").addEventListener("keydown", ({ key }) => key === "Enter" && byId("hits").querySelector(".card")?.click());
+byId("everywhere").addEventListener("change", ({ target }) => go({ scope: target.checked ? "everywhere" : "" }));
 byId("project").addEventListener("change", ({ target }) => go({ project: target.value, entry: "" }));
 addEventListener("moved", move);
 addEventListener("changed", ({ detail: focus }) => draw(focus));

@@ -76,11 +76,11 @@ export const table = (headings, rows) =>
 
 export const choose = (id) => go({ entry: id });
 
-/** An entry in a list. */
+/** An entry in a list. One that names another project opens there. */
 export const card = (entry, ...more) =>
   html(
     "button",
-    { class: `card level-${entry.level}`, name: entry.id, onclick: () => choose(entry.id) },
+    { class: `card level-${entry.level}`, name: entry.id, onclick: () => go({ entry: entry.id, ...(entry.project && { project: entry.project }) }) },
     html(
       "span",
       { class: "about" },

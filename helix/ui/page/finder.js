@@ -28,7 +28,7 @@ const scoreParts = ({ score, parts, boosts }) =>
 
 export async function showHits() {
   const query = place().query.trim();
-  const answer = await ask("search", { query });
+  const answer = await ask("search", { query, scope: place().scope });
   if (!answer) return;
   const hits = answer.hits.map((hit) => card(hit, hit.score > 0 && scoreParts(hit)));
   const none = query ? quiet("No matches. Try other words, or a filter such as tag:gotcha.") : nothingStored();

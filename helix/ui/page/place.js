@@ -3,7 +3,7 @@
 const read = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
 export const NEW_NOTE = "new";
-export const defaults = { project: "", view: "memory", query: "", entry: "", days: "7", theme: "" };
+export const defaults = { project: "", view: "memory", query: "", scope: "", entry: "", days: "7", theme: "" };
 export const place = () => ({ ...defaults, ...read() });
 
 /** Typing a query is not worth a step in the history. */
