@@ -34,7 +34,6 @@ class ProjectName(Struct, frozen=True):
 
     name: str
     folder: str  # where its code is or last was; the global store has none
-    is_global: bool = False
 
 
 class OtherView(View):
@@ -48,8 +47,8 @@ class OtherView(View):
 class OtherProject:
     """Another project's store, with its vectors and what its own files say of it."""
 
-    def __init__(self, store: Store, loader: ModelLoader) -> None:
-        self.view = OtherView(store)
+    def __init__(self, path: str, loader: ModelLoader) -> None:
+        self.view: View = OtherView(Store(path, PROJECT))
         self.embedded = Embedded(self.view)
         self.embedder = QueryEmbedder(loader)  # its own, since an embedder holds on to its views
         self.folder = ""
@@ -86,25 +85,23 @@ class OtherProjects:
     def beside(self, own: Sequence[View], folder: str) -> Elsewhere:
         """Every project but the one in this folder, whose views are `own`, caught up."""
         paths = sorted(set(self._store_paths()) - {view.store.path for view in own})
-        known = [
-            self._kept.get(path) or OtherProject(Store(path, PROJECT), self._loader)
-            for path in paths
-        ]
+        known = [self._kept.get(path) or OtherProject(path, self._loader) for path in paths]
         failures: dict[OtherProject, str] = {}
         for each in known:
             try:
                 each.read_settings()
-            except (HelixError, OSError) as error:  # so it may be switched off
+            except (HelixError, OSError) as error:  # then it may be switched off, for all we know
                 failures[each] = cause_of(error)
         off = _switched_off(known)
-        for each in (each for each in known if each not in off and each not in failures):
-            try:
-                each.view.refresh()
-            except (HelixError, OSError) as error:
-                failures[each] = cause_of(error).replace(each.view.store.log, "its log")
         shown = [each for each in known if each not in off]
-        folders = dict.fromkeys(own, folder) | {each.view: each.folder for each in shown}
-        names = _names(folders)
+        for each in shown:
+            try:
+                if each not in failures:
+                    each.view.refresh()
+            except (HelixError, OSError) as error:
+                failures[each] = str(error).replace(each.view.store.log, "its log")
+        folders = {view: GLOBAL if view.store.scope == GLOBAL else folder for view in own}
+        names = _names(folders | {each.view: each.folder for each in shown})
         projects = {each.view: each for each in shown if each not in failures and each.view.size}
         self._keep(projects.values())
         notices = _troubles(names, shown, failures)
@@ -133,6 +130,7 @@ class OtherProjects:
 
 def distinct_names(folders: dict[str, str]) -> dict[str, str]:
     """A name for each store, by its path: its folder's name, with the path if others share that."""
+    folders = {store: _on_one_line(folder) for store, folder in folders.items()}
     names = {store: os.path.basename(folder or store) for store, folder in folders.items()}
     counts, sharing = Counter(names.values()), Counter(folders.values())
     for store, folder in folders.items():
@@ -142,14 +140,16 @@ def distinct_names(folders: dict[str, str]) -> dict[str, str]:
 
 
 def _names(folders: dict[View, str]) -> dict[View, ProjectName]:
-    shared = {view for view in folders if view.store.scope == GLOBAL}
-    names = distinct_names(
-        {view.store.path: GLOBAL if view in shared else folder for view, folder in folders.items()}
-    )
+    names = distinct_names({view.store.path: folder for view, folder in folders.items()})
     return {
-        view: ProjectName(names[view.store.path], "" if view in shared else folder, view in shared)
+        view: ProjectName(names[view.store.path], "" if folder == GLOBAL else _on_one_line(folder))
         for view, folder in folders.items()
     }
+
+
+def _on_one_line(path: str) -> str:
+    """A path as text, which can neither fail to be encoded nor pose as another hit."""
+    return os.fsencode(path).decode(errors="replace").replace("\n", " ")
 
 
 def _is_switched_off(store: Store) -> bool:

@@ -9,6 +9,7 @@ from helix.clock import HOUR
 from helix.entry.kinds import Episode
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
+from helix.index.elsewhere import EVERYWHERE
 from helix.index.embedding.model import Embedder, Vectors
 from helix.index.embedding.query import MOST_WAITING, VectorQuery
 from helix.index.embedding.thresholds import Thresholds
@@ -67,7 +68,12 @@ def matching(
     for each in found.shortlists:
         each.relevance = each.parts["keyword"] = each.relevance / found.best
     if found.vectors:
-        _blend_in_meaning(found, reader.thresholds, lifts=not query.episodes)
+        _blend_in_meaning(found, reader.thresholds)
+        if query.scope == EVERYWHERE:
+            _keep_best(found, max(KEYWORD_SHORTLIST + MEANING_SHORTLIST, 3 * query.limit))
+        for each in found.shortlists if not query.episodes else ():
+            each.parts["neighbours"] = _lift(each, found.vectors[each.view], reader.thresholds)
+            each.relevance = each.relevance + each.parts["neighbours"]
     return found
 
 
@@ -143,7 +149,7 @@ def _shortlist(found: Matching, view: View, among: Mask, query: Query) -> Shortl
     return Shortlist(view, rows, bm25[rows], {"cosine": vectors.cosines(rows)})
 
 
-def _blend_in_meaning(found: Matching, thresholds: Thresholds, lifts: bool) -> None:
+def _blend_in_meaning(found: Matching, thresholds: Thresholds) -> None:
     """Turn each shortlist's relevance into a blend of its BM25 and its cosine."""
     weight = found.keyword_weight
     least = thresholds.least_best
@@ -159,25 +165,30 @@ def _blend_in_meaning(found: Matching, thresholds: Thresholds, lifts: bool) -> N
         is_match = (keyword * weight > 0) | (cosine >= floor)
         mixed *= is_match  # a product, so that a missing cosine stays NaN
         # An entry that waits for its vector must not lose by it: keywords count in full.
-        own = np.where(np.isnan(mixed), keyword, mixed)
-        lift = _lift(each, own, found.vectors[each.view], thresholds) if lifts else own * 0
-        each.parts["neighbours"] = lift
-        each.relevance = own + lift
+        each.relevance = np.where(np.isnan(mixed), keyword, mixed)
 
 
-def _lift(
-    shortlist: Shortlist, own: Scores, vectors: VectorQuery, thresholds: Thresholds
-) -> Scores:
+def _keep_best(found: Matching, count: int) -> None:
+    """Cut the shortlists of many stores down to what one store would have put forward."""
+    relevances = np.concatenate([each.relevance for each in found.shortlists])
+    least = relevances[highest(relevances, count)].min(initial=np.inf)
+    for each in found.shortlists:
+        kept = np.flatnonzero(each.relevance >= least)
+        each.rows, each.relevance = each.rows[kept], each.relevance[kept]
+        each.parts = {name: values[kept] for name, values in each.parts.items()}
+
+
+def _lift(shortlist: Shortlist, vectors: VectorQuery, thresholds: Thresholds) -> Scores:
     """What each entry gains from better neighbours: those stored beside it, on its subject.
 
     A neighbour closes part of the gap, and so never passes the entry that lifted it.
     """
-    view, rows = shortlist.view, shortlist.rows
+    view, rows, own = shortlist.view, shortlist.rows, shortlist.relevance
     total = np.zeros(len(own), np.float32)
     for distance, share in enumerate(NEIGHBOUR_LIFTS, start=1):
         places = np.minimum(np.searchsorted(rows, rows + distance), len(rows) - 1)
         first = np.flatnonzero(rows[places] == rows + distance)
-        first = first[_in_one_run(view, rows[first], distance)]
+        first = first[_in_one_run(view, rows[first], distance)] if len(first) else first
         if not len(first):
             continue
         ours, theirs = (vectors.vectors((rows[first] + step).tolist()) for step in (0, distance))

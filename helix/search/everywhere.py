@@ -3,11 +3,22 @@
 from collections.abc import Iterable
 
 import numpy as np
+from msgspec import structs
 
 from helix.index.elsewhere import EVERYWHERE
 from helix.index.reader import Reader
+from helix.index.view import View
 from helix.search import scorer
 from helix.search.hits import Hit, Shortlist
+from helix.search.query import Query
+
+
+def as_asked_of(reader: Reader, view: View, query: Query) -> Query:
+    """The query for one store. A full path into another project is spelt as its sources are."""
+    other = reader.elsewhere.projects.get(view)
+    if not (other and other.folder and query.source.startswith(f"{other.folder}/")):
+        return query
+    return structs.replace(query, source=query.source.removeprefix(f"{other.folder}/"))
 
 
 def leading_hits(reader: Reader, shortlists: list[Shortlist], count: int) -> list[Hit]:

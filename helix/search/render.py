@@ -159,7 +159,7 @@ def _is_quoted(entry: Entry) -> bool:
 def _projects(reader: Reader, hit: Hit) -> list[str]:
     """Whose a hit of a search of everywhere is."""
     own, *others = hit.projects
-    notes = [GLOBAL if own.is_global else f"project {own.name}"]
+    notes = [GLOBAL if hit.view.store.scope == GLOBAL else f"project {own.name}"]
     if others:
         more = f" and {len(others) - 1:,} more" if others[1:] else ""
         notes.append(f"also in {others[0].name}{more}")

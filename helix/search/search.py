@@ -64,7 +64,9 @@ def search(
 ) -> Results:
     """Rank the entries. `vector` is the query's, if the caller has it already."""
     views = [view for view in reader.searched(query.scope) if view.size]
-    allowed = {view: allowed_rows(view, query) for view in views}
+    allowed = {
+        view: allowed_rows(view, everywhere.as_asked_of(reader, view, query)) for view in views
+    }
     if not (views and query.text.strip()):
         return Results(_shown(reader, query, _newest(allowed, query.limit)), list(allowed.items()))
     if hits := [hit for hit in _with_id(reader, query) if _allows(allowed, hit)]:

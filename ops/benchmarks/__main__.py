@@ -25,6 +25,7 @@ LONG = (
     "beside_writer",
     "idle",
     "scale",
+    "everywhere",
     "after_jobs",
     "autotag",
     "anchors",
@@ -74,7 +75,7 @@ def main(
 
     These run only when named: decisions, replay, gate, writer, episodes, rules, playbook,
     workers, beside_writer, idle, scale, after_jobs, autotag, anchors, web, secrets,
-    syncing, metal and mixing.
+    syncing, metal, mixing and everywhere.
     """
     if chosen and chosen[0] not in USUAL + LONG and os.path.isfile(chosen[0]):
         original, chosen = Path(chosen[0]).resolve(), chosen[1:]

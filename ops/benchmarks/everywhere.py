@@ -109,7 +109,7 @@ def _first_search(folder: Path, query: str, scope: str) -> float:
 def _sentences(bench: Bench) -> list[Note]:
     """The corpus has too few messages for every entry to differ, so each sentence is one."""
     notes = {
-        text.strip(): Note("", text.strip(), note.topic, note.date, note.source)
+        text.strip(): Note("", text.strip(), note.topic, note.date)
         for note in bench.corpus()
         for text in _SENTENCE_BREAK.split(note.text)
         if len(text.split()) >= 4

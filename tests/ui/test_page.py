@@ -250,7 +250,7 @@ def test_a_failing_job_or_language_model_is_at_the_top_with_its_fix(page, addres
     expect(page.locator("#warnings .problem").first).to_contain_text("Fix:")
 
 
-def test_projects_of_one_name_are_told_apart_and_the_address_holds_the_place(
+def test_projects_of_one_name_are_told_apart_kept_in_the_address_and_searched_together(
     page, address, call, reader, tmp_path
 ):
     wanted = note(call, "Of the shop")
@@ -271,6 +271,17 @@ def test_projects_of_one_name_are_told_apart_and_the_address_holds_the_place(
     expect(page.locator("#rules")).to_be_visible()
     expect(page.locator("#query")).to_have_value("api")
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+    page.keyboard.press("/")
+    page.keyboard.type("one")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    expect(page.get_by_label("All projects")).to_be_checked()
+    first = page.locator("#hits .card").first
+    expect(first).to_contain_text(f"project api ({tmp_path / 'one/api'})")
+    first.press("Enter")
+    expect(page.locator("#entry")).to_contain_text("Of one/api")
+    expect(page.locator("#project option:checked")).to_have_text(f"api ({tmp_path / 'one/api'})")
 
 
 def test_many_projects_fit_in_a_macs_256_open_files(tmp_path, reader):

@@ -113,7 +113,9 @@ def _whereabouts(hits: Iterable[Hit]) -> str:
     """A line on where the other projects among the hits are, and how to follow their ids."""
     projects = dict.fromkeys(hit.projects[0] for hit in hits if isinstance(hit.view, OtherView))
     places = [
-        f"{each.name} is {each.folder}" if os.path.isdir(each.folder) else f"{each.name} is gone"
+        f"{each.name} is {each.folder}"
+        if os.path.isdir(each.folder)
+        else f"{each.name} has lost its folder"
         for each in islice(projects, MOST_FOLDERS)
     ]
     way = "read their entries by id with scope everywhere, and edit them in their own folders"

@@ -33,3 +33,16 @@ def test_what_deletes_a_topic_or_cannot_be_undone_is_left_to_the_user(agent):
         assert not allows(agent, OURS + "topics", action="compact", apply=true)
     assert not allows(agent, OURS + "edit", action="merge", topic="a", into="b")
     assert not allows(agent, OURS + "edit", action="unheard-of")
+
+
+def test_a_call_that_reads_other_projects_is_left_to_the_user(agent):
+    for tool, scope in (
+        ("search", "everywhere"),
+        ("search", " Everywhere"),
+        ("read", "everywhere"),
+    ):
+        assert not allows(agent, OURS + tool, scope=scope)
+        call = {"tool_name": OURS + tool, "tool_input": {"scope": scope}}
+        answer = json.loads(agent.answer("ambient", permission_mode="auto", **call))
+        assert answer["hookSpecificOutput"]["permissionDecision"] == "ask"
+    assert allows(agent, OURS + "search", query="everywhere", scope="all")
