@@ -1,6 +1,5 @@
 """The other projects of a home, opened to be read by a search of everywhere."""
 
-import contextlib
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -15,8 +14,8 @@ from helix.index.embedding.query import QueryEmbedder
 from helix.index.view import View
 from helix.store.config import parse_config
 from helix.store.files import MISSING, Stamp, read_or_empty, stamp_of
-from helix.store.home import GLOBAL, PROJECT, Home, Store
-from helix.store.layout import CONFIG, PROJECTS, REPOSITORY
+from helix.store.home import GLOBAL, Home, Store
+from helix.store.layout import CONFIG, REPOSITORY
 from helix.store.paths import is_within
 from helix.store.project import find_project
 from helix.text.formatting import cause_of, plural
@@ -47,8 +46,8 @@ class OtherView(View):
 class OtherProject:
     """Another project's store, with its vectors and what its own files say of it."""
 
-    def __init__(self, path: str, loader: ModelLoader) -> None:
-        self.view: View = OtherView(Store(path, PROJECT))
+    def __init__(self, store: Store, loader: ModelLoader) -> None:
+        self.view: View = OtherView(store)
         self.embedded = Embedded(self.view)
         self.embedder = QueryEmbedder(loader)  # its own, since an embedder holds on to its views
         self.folder = ""
@@ -66,7 +65,7 @@ class OtherProject:
         self._stamps = stamps
 
 
-class Elsewhere(Struct, frozen=True):
+class Elsewhere(Struct, frozen=True, eq=False):
     """The other projects that one call reads."""
 
     projects: dict[View, OtherProject] = {}
@@ -80,12 +79,13 @@ class OtherProjects:
     def __init__(self, home: Home, loader: ModelLoader) -> None:
         self._home = home
         self._loader = loader
-        self._kept: dict[str, OtherProject] = {}  # by their stores' paths
+        self._kept: dict[Store, OtherProject] = {}
 
     def beside(self, own: Sequence[View], folder: str) -> Elsewhere:
         """Every project but the one in this folder, whose views are `own`, caught up."""
-        paths = sorted(set(self._store_paths()) - {view.store.path for view in own})
-        known = [self._kept.get(path) or OtherProject(path, self._loader) for path in paths]
+        stores = [] if self._home.explicit else self._home.store_folders()[1:]
+        others = (store for store in stores if store.path != own[0].store.path)
+        known = [self._kept.get(store) or OtherProject(store, self._loader) for store in others]
         failures: dict[OtherProject, str] = {}
         for each in known:
             try:
@@ -111,20 +111,11 @@ class OtherProjects:
             notices.append("a home that is given by its folder has one store, and no projects")
         return Elsewhere(projects, names, notices)
 
-    def _store_paths(self) -> list[str]:
-        if not self._home.explicit:
-            with (
-                contextlib.suppress(FileNotFoundError),
-                os.scandir(self._home.file(PROJECTS)) as it,
-            ):
-                return [each.path for each in it if each.is_dir()]
-        return []
-
     def _keep(self, projects: Iterable[OtherProject]) -> None:
         self._kept, room = {}, MOST_KEPT_ROWS
         for each in projects:
             if len(self._kept) < MOST_KEPT_STORES and each.view.size <= room:
-                self._kept[each.view.store.path] = each
+                self._kept[each.view.store] = each
                 room -= each.view.size
 
 

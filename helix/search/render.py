@@ -164,7 +164,7 @@ def _projects(reader: Reader, hit: Hit) -> list[str]:
         more = f" and {len(others) - 1:,} more" if others[1:] else ""
         notes.append(f"also in {others[0].name}{more}")
     if isinstance(hit.view, OtherView) and any(v.get(hit.entry.id) for v in reader.views):
-        notes.append("here this id is another version, which edit would change")
+        notes.append("edit would change this project's entry of that id")
     return notes
 
 

@@ -170,7 +170,7 @@ def test_a_copy_is_shown_once_and_a_version_that_differs_apart(call, search, oth
 
     lines = search("port", detail="brief").text.splitlines()
     by_text = {line.partition(": ")[2] for line in lines}
-    warning = "here this id is another version, which edit would change"
+    warning = "edit would change this project's entry of that id"
     assert by_text == {
         "The port is 8080 (project shop; also in clone)",
         f"The port is 8080 (project fork; {warning}; superseded by #{successor})",
@@ -227,8 +227,9 @@ def test_no_other_tool_takes_the_scope(call):
 
 
 def test_hooks_read_no_other_project_even_after_such_a_search(search, other, reader, project):
-    write(project, "Dockerfile", "FROM scratch\n")
     blog = other("blog")
+    for folder in (project, blog.folder):
+        write(folder, "Dockerfile", "FROM scratch\n")
     blog.note(DOCKER, source="Dockerfile", tags="gotcha")
     blog.note("Never build docker images by hand", when="always")
     assert len(search("docker build").entries) == 2

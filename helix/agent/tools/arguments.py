@@ -43,7 +43,7 @@ class BatchArguments(Struct, frozen=True):
 
 class SearchArguments(Struct, frozen=True):
     query: Annotated[str, about("May hold tag:, topic:, source:")] = ""
-    queries: Annotated[Words, about("Several at once")] = ()
+    queries: Annotated[Words, about("Or several")] = ()
     detail: Annotated[
         Literal["medium", "brief", "full", "grouped", "topics", "count"], about("How much")
     ] = "medium"
@@ -59,7 +59,7 @@ class SearchArguments(Struct, frozen=True):
     mode: Annotated[
         Literal["hybrid", "semantic", "and", "or"], about("and, or: by keyword alone")
     ] = "hybrid"
-    scope: Annotated[WideScope, about("everywhere: other projects too")] = "all"
+    scope: Annotated[WideScope, about("everywhere: all projects")] = "all"
 
 
 class BriefArguments(Struct, frozen=True):
@@ -75,9 +75,9 @@ class BriefArguments(Struct, frozen=True):
 
 
 class ReadArguments(Struct, frozen=True):
-    topic: Annotated[str, about("Read this topic")] = ""
+    topic: Annotated[str, about("A topic")] = ""
     index: Annotated[Count | None, about("One, from 0")] = None
-    id: Annotated[Words, about("Or these entries")] = ()
+    id: Annotated[Words, about("Or these ids")] = ()
     scope: Annotated[WideScope, about("Stores")] = "all"
 
 
@@ -101,10 +101,10 @@ class EditArguments(Struct, frozen=True):
     ]
     id: Annotated[str, about("The entry")] = ""
     topic: Annotated[str, about("The topic")] = ""
-    index: Annotated[Count | None, about("Position in it")] = None
-    match_str: Annotated[str, about("Or part of its text")] = ""
+    index: Annotated[Count | None, about("Its position")] = None
+    match_str: Annotated[str, about("Or text in it")] = ""
     tag: Annotated[str, about("Or a tag")] = ""
-    text: Annotated[str, about("For append and revise")] = ""
+    text: Annotated[str, about("For append, revise")] = ""
     source: Annotated[str, about("For revise")] = ""
     when: Annotated[Words, about("For revise, or none")] = ()
     hold: Annotated[bool | None, about("For revise")] = None
@@ -148,17 +148,17 @@ class TopicsArguments(Struct, frozen=True):
     before: Annotated[str, about("Up to")] = ""
     detail: Annotated[Literal["default", "tags", "index"], about("For stats")] = "default"
     index: Annotated[Count | None, about("entries: this one")] = None
-    match_str: Annotated[str, about("entries: with this text")] = ""
+    match_str: Annotated[str, about("entries: with this")] = ""
     focus: Annotated[str, about("graph: a topic or glob")] = ""
     json: Annotated[str, about("import: an export")] = ""
     refresh: Annotated[bool, about("stale: show the code")] = False
-    apply: Annotated[bool, about("compact: merge exact copies")] = False
+    apply: Annotated[bool, about("compact: merge copies")] = False
     log: Annotated[bool, about("compact: erase deleted text")] = False
     mask: Annotated[bool, about("compact: mask secrets")] = False
     task: Annotated[str, about("checkpoint: the task")] = ""
     done: Annotated[str, about("Steps, split by ;")] = ""
     next: Annotated[str, about("Steps, split by ;")] = ""
     hypotheses: Annotated[str, about("Split by ;")] = ""
-    blocked: Annotated[str, about("What is in the way")] = ""
+    blocked: Annotated[str, about("Obstacles")] = ""
     files: Annotated[Words, about("Key files")] = ()
     scope: Annotated[ReadScope | None, about("Stores")] = None

@@ -88,7 +88,7 @@ _TOOLS = (
     ),
     Tool(
         "read",
-        "Read whole entries, by id or by topic.",
+        "Read whole entries, by id or topic.",
         arguments.ReadArguments,
         "read:read",
         read_only=True,

@@ -120,6 +120,7 @@ def test_search():
         assert found(query="cache", days=2) == found(query="cache", hours="1.5") == [cache]
         assert found(query="cache emails", scope="global") == [mail]
         assert mail not in found(query="cache emails", scope="project")
+        assert "project shop" in search(query="locale", mode="or", scope="everywhere")
         assert "(+1 lines)" in search(query="locale", mode="or")
         assert "(+2 lines)" in search(query="locale", mode="or", lines=1)
         assert "\n  three" in search(query="locale", mode="or", expand=True)
@@ -155,6 +156,7 @@ def test_read():
         assert ids_in(read(topic="notes", scope="global")) == [shared]
         assert ids_in(read(topic="notes", scope="project", index=0)) == [first]
         assert ids_in(read(id=f"#{shared}, {first}")) == [shared, first]
+        assert "project shop" in read(id=first, scope="everywhere")
         assert "did you mean notes" in session.refusal("read", topic="note")
 
 
