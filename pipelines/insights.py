@@ -9,8 +9,8 @@ import numpy as np
 from helix.entry.kinds import Trait
 from helix.index.arrays import Mask
 from helix.index.derived import ANCHORS, RELATIONS, Edge, TableRecord
+from helix.index.embedding import thresholds
 from helix.index.embedding.embedded import Embedded
-from helix.index.embedding.thresholds import Thresholds
 from helix.index.reader import Found, load
 from helix.index.table import Table
 from helix.index.view import View
@@ -69,27 +69,26 @@ def _judge_pairs(workspace: Workspace, own: Mask) -> tuple[dict[str, Judgement],
     }
     before = view.derived.table(JUDGEMENTS).all().items()
     judged = {pair: j for pair, j in before if pair in pairs and j.content == pairs[pair][0]}
-    thresholds = workspace.reader.thresholds
     for done, pair in enumerate(sorted(pairs.keys() - judged.keys()), 1):
-        judged[pair] = _judge(view, *pairs[pair], thresholds)
+        judged[pair] = _judge(view, *pairs[pair])
         if done % PAIRS_PER_STEP == 0 and workspace.out_of_time():
             break
     return judged, len(pairs) - len(judged)
 
 
-def _judge(view: View, content: int, key: str, edge: Edge, thresholds: Thresholds) -> Judgement:
+def _judge(view: View, content: int, key: str, edge: Edge) -> Judgement:
     found = load(view, view.rows_of((key, edge.other)))
     if len(found) < 2:
         return Judgement(content)
     found.sort(key=lambda each: (each.entry.date, view.cell("order", each.row)))
     older, newer = (each.entry for each in found)
-    kind = _kind(found, edge, thresholds)
+    kind = _kind(found, edge)
     # The newest are still in someone's mind. Of links, which are many, the surest come first.
     priority = edge.strength + (0 if kind is Flaw.LINK else newer.date)
     return Judgement(content, (older.id, newer.id), kind, older.topic != newer.topic, priority)
 
 
-def _kind(pair: list[Found], edge: Edge, thresholds: Thresholds) -> Flaw | None:
+def _kind(pair: list[Found], edge: Edge) -> Flaw | None:
     older, newer = (each.entry for each in pair)
     # The call that resolves a pair repeats one of its texts, so documents are left alone.
     if max(len(older.text), len(newer.text)) > LONGEST_TEXT:
@@ -100,7 +99,7 @@ def _kind(pair: list[Found], edge: Edge, thresholds: Thresholds) -> Flaw | None:
     verdict = verdict_on(pair[0], pair[1], thresholds.closeness(edge.strength if by_meaning else 0))
     if verdict.conflict or verdict.same:
         return Flaw.DUPLICATE if verdict.same else Flaw.CONTRADICTION
-    close = edge.strength >= (thresholds.linked if by_meaning else SIMILAR)
+    close = edge.strength >= (thresholds.LINKED if by_meaning else SIMILAR)
     # Within a topic, entries are found together with no link.
     return Flaw.LINK if close and older.topic != newer.topic else None
 

@@ -9,6 +9,7 @@ from helix.entry.entry import Entry
 from helix.index import keys
 from helix.index.arrays import Mask, Rows
 from helix.index.derived import RELATIONS, Edge, Relations
+from helix.index.embedding import thresholds
 from helix.index.embedding.embedded import Embedded
 from helix.index.links import pinned
 from helix.index.reader import Found, Reader, load
@@ -49,10 +50,9 @@ def relate(workspace: Workspace) -> int:
     compared = np.fromiter((each.content for each in records.values()), np.uint64)
     waiting = _waiting(embedded, ~np.isin(hashes, compared))
     done = 0
-    least = workspace.reader.thresholds.neighbour
     for done, row in enumerate(waiting.tolist(), 1):
         for found in load(view, [row]):
-            own = _edges(workspace.reader, found, by_meaning(embedded, row, least))
+            own = _edges(workspace.reader, found, by_meaning(embedded, row))
             records[found.entry.id] = Relations(int(hashes[row]), tuple(own))
         if done % ROWS_PER_STEP == 0 and workspace.out_of_time():
             break
@@ -61,15 +61,15 @@ def relate(workspace: Workspace) -> int:
     return len(waiting) - done
 
 
-def by_meaning(embedded: Embedded, row: int, least_cosine: float) -> Neighbours | None:
+def by_meaning(embedded: Embedded, row: int) -> Neighbours | None:
     """An entry's neighbours as a search with its vector finds them, or None if it has none."""
     if not embedded.are_read(np.array([row]))[0]:
         return None
     [vector] = embedded.first_vectors(np.array([row]))
     near = embedded.nearest(vector, embedded.view.arrays.searchable, SHORTLIST)
     near = near[near != row]
-    cosines = embedded.first_vectors(near) @ vector
-    return _nearest(dict(zip(near.tolist(), cosines.tolist(), strict=True)), least_cosine)
+    cosines = embedded.between(near, np.array([row]))[:, 0]
+    return _nearest(dict(zip(near.tolist(), cosines.tolist(), strict=True)), thresholds.NEIGHBOUR)
 
 
 def _waiting(embedded: Embedded, uncompared: Mask) -> Rows:

@@ -10,8 +10,9 @@ import msgspec
 from msgspec import Struct
 
 from helix.doctor.diagnosis import Diagnosis, ok, problem, remark
+from helix.index.embedding.calibration import REFERENCE, calibration_of
 from helix.index.embedding.loader import ModelLoader
-from helix.index.embedding.thresholds import profile_of
+from helix.index.embedding.model import Embedder
 from helix.index.language_models import awaits_download
 from helix.index.reader import Reader
 from helix.store.config import Llm, ModelChoice
@@ -39,14 +40,35 @@ def check_embedding_model(reader: Reader) -> Iterator[Diagnosis]:
         yield ok(f"{settings.model}, {model.dimensions} dimensions, on {model.device}")
         if settings.wants_mlx:
             yield from _check_mlx(reader)
-        if not profile_of(settings.model):
-            yield remark("Helix has no thresholds for it, and borrows the default model's")
+        yield ok(_what_was_read(model))
+        yield ok(_what_was_measured(model))
     else:
         yield problem(
             f"{loader.problem}; search works by keyword alone",
             f"check the network, delete a damaged download from {cache_folder()}/models, "
             "or use a folder with `helix config embedding.model FOLDER`",
         )
+
+
+def _what_was_read(model: Embedder) -> str:
+    record, usage = model.record, model.record.usage
+    prefixes = {"queries": usage.query_prefix, "entries": usage.passage_prefix}
+    named = [f"{prefix!r} before {kind}" for kind, prefix in prefixes.items() if prefix]
+    source = "from " + ", ".join(record.sources) if record.sources else "by default"
+    return (
+        f"{os.path.basename(record.files.weights)}, {usage.pooling} pooling, "
+        f"{usage.window} tokens at a time, {', '.join(named) or 'no prefixes'} ({source})"
+    )
+
+
+def _what_was_measured(model: Embedder) -> str:
+    calibration = calibration_of(model)
+    found = calibration.queries
+    state = "the scale for other models" if calibration == REFERENCE else "calibrated"
+    return (
+        f"{state}: unrelated texts have a cosine of {found.unrelated:.2f} "
+        f"± {found.deviation:.3f}, and paraphrases of {found.paraphrase:.2f}"
+    )
 
 
 def lacks_model_for_notes(settings: Llm) -> bool:

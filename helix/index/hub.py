@@ -2,12 +2,13 @@
 
 import contextlib
 import hashlib
+import itertools
 import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from helix.errors import HelixError
-from helix.store.files import make_folder, remove
+from helix.store.files import make_folder, remove, replace
 from helix.store.home import cache_folder
 from helix.text.formatting import cause_of
 
@@ -17,7 +18,18 @@ LANGUAGE_MODEL_FILES = ["*.json", "model*.safetensors", "*.model", "*.tiktoken",
 TOKENIZER = "tokenizer.json"
 FULL_WEIGHTS = ("onnx/model.onnx", "model.onnx")  # CoreML has no quantized operators
 # The quantized model is over twice as fast as the full one, and finds as much.
-WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", *FULL_WEIGHTS)
+QUANTIZED_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx")
+# These come last, since an export made for one kind of processor may drift far from its model.
+OTHER_WEIGHTS = (
+    "onnx/model_quint8_avx2.onnx",
+    "onnx/model_qint8_arm64.onnx",
+    "onnx/model_qint8_avx512_vnni.onnx",
+    "onnx/model_int8.onnx",
+    "onnx/model_uint8.onnx",
+    "model_optimized.onnx",
+)
+WEIGHTS = (*QUANTIZED_WEIGHTS, *FULL_WEIGHTS, *OTHER_WEIGHTS)
+EXTERNAL_SUFFIXES = ("_data", ".data")  # of the file beside a graph that may hold its weights
 MLX_WEIGHTS, MLX_CONFIG = "model.safetensors", "config.json"
 
 _ONNX, _ORIGINAL = "Xenova/all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L6-v2"
@@ -34,6 +46,11 @@ DIGESTS = {
     (_ORIGINAL, MLX_WEIGHTS): "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
     (_ORIGINAL, MLX_CONFIG): "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
 }
+
+
+class NotDownloadedError(HelixError):
+    def __init__(self, model: str) -> None:
+        super().__init__(f"the model {model} is not downloaded yet; run `helix doctor`")
 
 
 def is_folder(model: str) -> bool:
@@ -97,35 +114,69 @@ class ModelFiles(NamedTuple):
     tokenizer: str
 
 
-def local_files(model: str) -> ModelFiles | None:
-    weights, tokenizer = _local(model, WEIGHTS), _local(model, (TOKENIZER,))
-    return ModelFiles(weights, tokenizer) if weights and tokenizer else None
-
-
 def model_files(model: str, download: bool = True) -> ModelFiles:
-    tokenizer = model_file(model, (TOKENIZER,), download)
-    return ModelFiles(model_file(model, WEIGHTS, download), tokenizer)
+    weights = onnx_file(model, WEIGHTS, download)
+    return ModelFiles(weights, model_file(model, TOKENIZER, download))
+
+
+def onnx_file(model: str, names: tuple[str, ...], download: bool = True) -> str:
+    """The first of these graphs that the model has, with any weights that lie beside it."""
+    folder = _folder(model)
+    here = (name for name in names if os.path.isfile(f"{folder}/{name}"))
+    fetched = (name for name in names if _fetch(model, name, download))
+    if not (name := next(itertools.chain(here, fetched), "")):
+        raise HelixError(
+            f"the model {model} has no ONNX file, such as {FULL_WEIGHTS[0]}; "
+            "export one into a folder with the model's other files, and name that folder"
+        )
+    for suffix in EXTERNAL_SUFFIXES:
+        optional_file(model, name + suffix, download)
+    return f"{folder}/{name}"
+
+
+def external_weights(graph: str) -> list[str]:
+    return list(filter(os.path.isfile, (graph + suffix for suffix in EXTERNAL_SUFFIXES)))
 
 
 def mlx_folder(model: str) -> str:
     """The folder with the model's weights for MLX, and their configuration."""
-    paths = [model_file(ORIGINALS.get(model, model), (n,)) for n in (MLX_WEIGHTS, MLX_CONFIG)]
+    paths = [model_file(ORIGINALS.get(model, model), name) for name in (MLX_WEIGHTS, MLX_CONFIG)]
     return os.path.dirname(paths[0])
 
 
-def model_file(model: str, names: tuple[str, ...], download: bool = True) -> str:
-    """The first of these files that the model has."""
-    if found := _local(model, names):
-        return found
+def model_file(model: str, name: str, download: bool = True) -> str:
+    if path := _fetch(model, name, download):
+        return path
+    raise HelixError(f"the model {model} lacks {name}")
+
+
+def optional_file(model: str, name: str, download: bool = True) -> str:
+    """A file's path, or "" if the model has no such file. The hub is asked only once."""
+    is_unpinned = model in REVISIONS and (model, name) not in DIGESTS
+    absence = f"{_folder(model)}/.absent/{name}"
+    if is_unpinned or os.path.exists(absence):
+        return ""
+    path = _fetch(model, name, download)
+    if not path and not is_folder(model):
+        make_folder(os.path.dirname(absence))
+        replace(absence, [])
+    return path
+
+
+def _fetch(model: str, name: str, download: bool) -> str:
+    """A file's path, once it is on this machine, or "" if the model has no such file."""
+    folder = _folder(model)
+    if os.path.isfile(f"{folder}/{name}"):
+        return f"{folder}/{name}"
     if is_folder(model):
-        raise HelixError(f"the model folder {model} lacks {names[-1]}")
+        if not os.path.isdir(folder):
+            raise HelixError(f"the model folder {model} does not exist")
+        return ""
     if not download:
-        raise HelixError(f"the model {model} is not downloaded yet; run `helix doctor`")
-    make_folder(folder := _folder(model))
-    for name in names:
-        if path := download_file(model, name, folder, REVISIONS.get(model)):
-            return _verified(path, DIGESTS.get((model, name)))
-    raise HelixError(f"the model {model} cannot be downloaded: it has no {names[-1]}")
+        raise NotDownloadedError(model)
+    make_folder(folder)
+    path = download_file(model, name, folder, REVISIONS.get(model))
+    return path and _verified(path, DIGESTS.get((model, name)))
 
 
 def _verified(path: str, digest: str | None) -> str:
@@ -134,10 +185,6 @@ def _verified(path: str, digest: str | None) -> str:
             return path
     remove(path)
     raise HelixError(f"{path} arrived with other content than Helix expects, and was removed")
-
-
-def _local(model: str, names: tuple[str, ...]) -> str:
-    return next(filter(os.path.isfile, (f"{_folder(model)}/{name}" for name in names)), "")
 
 
 def _folder(model: str) -> str:

@@ -12,12 +12,10 @@ from msgspec import Struct, structs
 from helix import clock
 from helix.clock import Minutes
 from helix.entry.entry import Entry
-from helix.errors import HelixError
 from helix.index.derived import Place
 from helix.index.elsewhere import EVERYWHERE, Elsewhere, OtherProjects, OtherView
 from helix.index.embedding.loader import ModelLoader
 from helix.index.embedding.query import QueryEmbedder
-from helix.index.embedding.thresholds import Thresholds, thresholds_for
 from helix.index.view import View, superseding
 from helix.store.config import Config, load_config
 from helix.store.files import Stamp, stamp_of
@@ -121,13 +119,6 @@ class Reader(Struct, frozen=True):
         return self.opened.embedder
 
     @property
-    def thresholds(self) -> Thresholds:
-        try:
-            return thresholds_for(self.config.embedding.model)
-        except HelixError:  # with wrong settings no model loads, and no cosine is compared
-            return thresholds_for("")
-
-    @property
     def is_empty(self) -> bool:
         return not any(view.size for view in self.views)
 
@@ -200,7 +191,9 @@ class OpenProject:
         self.home = home
         self.project = project
         self.now = now
-        self.loader = loader or ModelLoader(lambda: self.config().embedding)
+        self.loader = loader or ModelLoader(
+            lambda: self.config().embedding, calibrate=not fail_fast
+        )
         self._fail_fast = fail_fast
         self._stamps = None if stores else self._current_stamps()
         self._views = [View(store, fail_fast) for store in stores or home.stores_for(project)]

@@ -12,7 +12,7 @@ from helix.index.arrays import Mask, Rows, Scores
 from helix.index.elsewhere import EVERYWHERE
 from helix.index.embedding.model import Embedder, Vectors
 from helix.index.embedding.query import MOST_WAITING, VectorQuery
-from helix.index.embedding.thresholds import Thresholds
+from helix.index.embedding import thresholds
 from helix.index.reader import Reader
 from helix.index.view import View
 from helix.search.hits import Shortlist
@@ -68,11 +68,11 @@ def matching(
     for each in found.shortlists:
         each.relevance = each.parts["keyword"] = each.relevance / found.best
     if found.vectors:
-        _blend_in_meaning(found, reader.thresholds)
+        _blend_in_meaning(found)
         if query.scope == EVERYWHERE:
             _keep_best(found, max(KEYWORD_SHORTLIST + MEANING_SHORTLIST, 3 * query.limit))
         for each in found.shortlists if not query.episodes else ():
-            each.parts["neighbours"] = _lift(each, found.vectors[each.view], reader.thresholds)
+            each.parts["neighbours"] = _lift(each, found.vectors[each.view])
             each.relevance = each.relevance + each.parts["neighbours"]
     return found
 
@@ -149,10 +149,10 @@ def _shortlist(found: Matching, view: View, among: Mask, query: Query) -> Shortl
     return Shortlist(view, rows, bm25[rows], {"cosine": vectors.cosines(rows)})
 
 
-def _blend_in_meaning(found: Matching, thresholds: Thresholds) -> None:
+def _blend_in_meaning(found: Matching) -> None:
     """Turn each shortlist's relevance into a blend of its BM25 and its cosine."""
     weight = found.keyword_weight
-    least = thresholds.least_best
+    least = thresholds.LEAST_BEST
     floor = thresholds.floor(found.keywords.entries)
     cosines = [each.parts["cosine"] for each in found.shortlists]
     best = max(float(np.fmax.reduce(each, initial=least)) for each in cosines)
@@ -178,7 +178,7 @@ def _keep_best(found: Matching, count: int) -> None:
         each.parts = {name: values[kept] for name, values in each.parts.items()}
 
 
-def _lift(shortlist: Shortlist, vectors: VectorQuery, thresholds: Thresholds) -> Scores:
+def _lift(shortlist: Shortlist, vectors: VectorQuery) -> Scores:
     """What each entry gains from better neighbours: those stored beside it, on its subject.
 
     A neighbour closes part of the gap, and so never passes the entry that lifted it.
@@ -192,7 +192,8 @@ def _lift(shortlist: Shortlist, vectors: VectorQuery, thresholds: Thresholds) ->
         if not len(first):
             continue
         ours, theirs = (vectors.vectors((rows[first] + step).tolist()) for step in (0, distance))
-        first = first[(ours * theirs).sum(axis=1) >= thresholds.continued]
+        cosines = vectors.calibration.of_entries((ours * theirs).sum(axis=1))
+        first = first[cosines >= thresholds.CONTINUED]
         second = places[first]
         best = own.copy()
         best[first] = np.maximum(best[first], own[second])

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from helix.index.embedding import thresholds
 from helix.index.embedding.query import VectorQuery
-from helix.index.embedding.thresholds import Thresholds
 from helix.index.reader import Found, Reader
 from helix.index.view import View
 from helix.search.candidates import Matching
@@ -38,14 +38,14 @@ def successors_first(reader: Reader, hits: list[Hit], allows: Callable[[Found], 
                 hit.score = score
 
 
-def newer_first(hits: list[Hit], matched: Matching, thresholds: Thresholds) -> None:
+def newer_first(hits: list[Hit], matched: Matching) -> None:
     """Reorder the versions of one statement so that the newest leads, and the others point to it.
 
     An older one stays ahead if the query names something that the newest does not say.
     """
     places = [n for n, hit in enumerate(hits[:COMPARED_HITS]) if not hit.is_superseded]
     compared = [hits[place] for place in places]
-    close = _close_in_meaning(compared, matched.vectors, thresholds.near_identical)
+    close = _close_in_meaning(compared, matched.vectors, thresholds.NEAR_IDENTICAL)
     for group in _version_groups(compared, close):
         ranked = [compared[number] for number in group]
         versions = sorted(ranked, key=writing_order, reverse=True)
@@ -85,5 +85,6 @@ def _close_in_meaning(
     vectors = np.vstack(
         [queries[v].vectors([hits[n].row for n in found]) for v, found in places.items()]
     )
-    first, second = np.nonzero(vectors @ vectors.T >= least)
+    calibration = next(iter(queries.values())).calibration  # one model serves every view
+    first, second = np.nonzero(calibration.of_entries(vectors @ vectors.T) >= least)
     return set(zip(order[first].tolist(), order[second].tolist(), strict=True))

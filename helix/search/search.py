@@ -12,6 +12,7 @@ from helix.clock import Minutes
 from helix.entry.kinds import Trait
 from helix.index.arrays import Mask
 from helix.index.elsewhere import EVERYWHERE
+from helix.index.embedding import thresholds
 from helix.index.embedding.model import Vectors
 from helix.index.reader import Found, Reader
 from helix.index.view import View
@@ -82,7 +83,7 @@ def search(
     hits = list(pool.values())
     successors_first(reader, hits, lambda found: _allows(allowed, found))
     _spread_topics(hits)
-    newer_first(hits, matched, reader.thresholds)
+    newer_first(hits, matched)
     hits = _shown(reader, query, hits)
     if query.related:
         _bring_related(reader, hits, allowed, query.limit)
@@ -95,7 +96,7 @@ def similar_entries(reader: Reader, new: Found) -> list[Hit]:
     """The entries that a new one may be correcting. A store never waits for the model."""
     entry = new.entry
     model = reader.embedder.model(wait=False)
-    vector = reader.embedder.embed_entry(model, entry.text)[0] if model else None
+    vector = reader.embedder.entry_as_query(model, entry.text) if model else None
     query = Query(
         entry.text, "hybrid" if model else "or", MOST_SIMILAR + 2, episodes=False, related=False
     )
@@ -105,7 +106,7 @@ def similar_entries(reader: Reader, new: Found) -> list[Hit]:
         if hit.entry.id != entry.id
         and hit.entry.has(Trait.SHARED)  # a fed or fetched text is not the agent's to correct
         and not hit.is_superseded
-        and may_correct(new, hit, (hit.cosine or 0) >= reader.thresholds.similar)
+        and may_correct(new, hit, (hit.cosine or 0) >= thresholds.SIMILAR)
     ][:MOST_SIMILAR]
 
 

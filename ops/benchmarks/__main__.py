@@ -9,6 +9,7 @@ from typing import Any
 import click
 from msgspec import structs
 
+from helix.store.config import Embedding
 from ops.benchmarks.bench import CHECKOUT, scratch_bench
 from ops.benchmarks.client import HELIX
 
@@ -34,6 +35,8 @@ LONG = (
     "syncing",
     "metal",
     "mixing",
+    "translated",
+    "matching",
 )
 
 
@@ -53,14 +56,14 @@ LONG = (
 @click.option(
     "--repositories",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="For replay: a folder with clones named chkit, cc-backend and entire-cli.",
+    help="For replay and matching: a folder with clones named chkit, cc-backend and entire-cli.",
 )
 @click.option("--helix", default=HELIX, help="For replay: another release's program.")
 @click.option("--no-lessons", is_flag=True, help="For replay: only the runs with no stored lesson.")
 @click.option(
     "--items",
     type=click.Path(dir_okay=False, resolve_path=True, path_type=Path),
-    help="Where replay writes what a judge is shown, and gate reads it with the verdicts.",
+    help="Where replay and matching write what a judge is shown, and gate reads the verdicts.",
 )
 @click.option(
     "--answers",
@@ -68,6 +71,16 @@ LONG = (
     help="For writer: the folder where it leaves each question, and waits for the answer.",
 )
 @click.option("--project", "projects", multiple=True, help="For writer: only this one.")
+@click.option(
+    "--model",
+    default=Embedding().model,
+    help="For ranking, silence and translated: an embedding model's hub name or absolute folder.",
+)
+@click.option(
+    "--translations",
+    type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path),
+    help="For translated: the file with queries in other languages.",
+)
 def main(
     chosen: tuple[str, ...], original: Path | None, data: Path, no_lessons: bool, **more: Any
 ) -> None:
@@ -75,7 +88,7 @@ def main(
 
     These run only when named: decisions, replay, gate, writer, episodes, rules, playbook,
     workers, beside_writer, idle, scale, after_jobs, autotag, anchors, web, secrets,
-    syncing, metal, mixing and everywhere.
+    syncing, metal, mixing, everywhere, translated and matching.
     """
     if chosen and chosen[0] not in USUAL + LONG and os.path.isfile(chosen[0]):
         original, chosen = Path(chosen[0]).resolve(), chosen[1:]

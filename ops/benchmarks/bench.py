@@ -10,13 +10,14 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
+import tomlkit
 from msgspec import Struct
 
 from helix.agent.tools.calls import call_tool
 from helix.index.embedding.embedded import Embedded
+from helix.index.embedding.loader import ModelLoader
 from helix.index.embedding.model import Embedder
 from helix.index.embedding.vectors import VectorFile, append_slots, keep_only, make_slots
-from helix.index.hub import model_files
 from helix.index.keys import text_key
 from helix.index.reader import Reader, open_reader
 from helix.limits import BATCH_ENTRIES
@@ -53,6 +54,8 @@ class Bench(Struct, frozen=True):
     data: Path  # the folder with the sets and the corpus
     scratch: Path
     original: Path | None = None  # the Rust program
+    model: str = Embedding().model  # of the stores that `store` makes
+    translations: Path | None = None  # of queries, for `translated`
     # For the replay
     repositories: Path | None = None  # the folder with a git directory for each project
     helix: str = HELIX  # or another release's program
@@ -79,7 +82,8 @@ class Bench(Struct, frozen=True):
     def store(self, notes: list[Note]) -> tuple[Reader, dict[str, str]]:
         """A new home with these notes, indexed and embedded, and the key of each entry's id."""
         home = self.folder("store")
-        (home / "config.toml").write_text('[llm]\nbackend = "none"\n')
+        settings = {"llm": {"backend": "none"}, "embedding": {"model": self.model}}
+        (home / "config.toml").write_text(tomlkit.dumps(settings))
         reader = open_reader(str(home), start=str(self.scratch))
         keys = fill(reader, notes)
         return reader.refresh(), keys
@@ -101,8 +105,9 @@ def fill(reader: Reader, notes: list[Note]) -> dict[str, str]:
 def fill_vectors(reader: Reader) -> None:
     """Embed a store as the workers would, reusing the vectors of texts that earlier runs met."""
     view = reader.view()
-    model = default_model()
-    known = VectorFile(str(CACHE / VECTORS))
+    model = embedding_model(reader.config.embedding.model)
+    CACHE.mkdir(parents=True, exist_ok=True)
+    known = VectorFile(str(CACHE / f"{model.identity:016x}-{VECTORS}"))
     if known.refresh().model == model.identity:
         shutil.copy(known.path, view.store.file(VECTORS))
     embedded = Embedded(view).refresh(model)
@@ -114,8 +119,10 @@ def fill_vectors(reader: Reader) -> None:
 
 
 @cache
-def default_model() -> Embedder:
-    return Embedder(model_files(Embedding().model), threads=os.cpu_count() or 1)
+def embedding_model(name: str = Embedding().model) -> Embedder:
+    """Downloaded and calibrated, as the workers leave it."""
+    settings = Embedding(model=name)
+    return ModelLoader(lambda: settings, download=True, threads=os.cpu_count() or 1).require()
 
 
 @contextmanager

@@ -14,7 +14,7 @@ import numpy as np
 from helix.errors import HelixError
 from helix.index import hub
 from helix.index.embedding.model import Embedder, Vectors
-from helix.index.hub import model_files
+from helix.index.embedding.record import read_record
 from helix.store.config import Embedding, Llm
 from ops.benchmarks.bench import CHECKOUT, Bench
 from pipelines.embed import TEXTS_PER_STEP
@@ -28,7 +28,7 @@ LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 def run(bench: Bench) -> None:
     name = Embedding().model
-    onnx = Embedder(model_files(name), EMBEDDING_THREADS)
+    onnx = Embedder(read_record(name), EMBEDDING_THREADS)
     try:
         mlx = MlxEmbedder(name, onnx)
     except HelixError as error:

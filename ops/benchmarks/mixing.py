@@ -9,7 +9,7 @@ from helix.index.keys import text_key
 from helix.index.reader import open_reader
 from helix.store.config import Embedding
 from helix.store.layout import VECTORS
-from ops.benchmarks.bench import AGENT_NOTES, SETS, Bench, default_model
+from ops.benchmarks.bench import AGENT_NOTES, SETS, Bench, embedding_model
 from ops.benchmarks.ranking import set_recalls
 from pipelines.embed import TEXTS_PER_STEP
 from pipelines.models.batch_embedding import MlxEmbedder
@@ -17,7 +17,7 @@ from pipelines.models.batch_embedding import MlxEmbedder
 
 def run(bench: Bench) -> None:
     print("| Set | onnxruntime | MLX | Half each |\n|---|---|---|---|")
-    with contextlib.closing(MlxEmbedder(Embedding().model, default_model())) as mlx:
+    with contextlib.closing(MlxEmbedder(Embedding().model, embedding_model())) as mlx:
         for name in (*AGENT_NOTES, *SETS):
             texts, slots = sorted({note.text for note in bench.notes(name)}, key=len), {}
             for start in range(0, len(texts), TEXTS_PER_STEP):
@@ -33,7 +33,7 @@ def run(bench: Bench) -> None:
 
 def _put(slots: dict[int, bytes], home: str) -> None:
     texts = open_reader(home).view().arrays["text"]
-    file, model = VectorFile(f"{home}/{VECTORS}").refresh(), default_model()
+    file, model = VectorFile(f"{home}/{VECTORS}").refresh(), embedding_model()
     keep_only(file, texts[[key not in slots for key in texts.tolist()]])
     wanted = (slots[key] for key in set(texts.tolist()) if key in slots)
     append_slots(file, model.identity, model.dimensions, wanted)

@@ -47,7 +47,7 @@ def run(bench: Bench) -> None:
     print("|---|---|---|---|---|---|")
     for name in (*AGENT_NOTES, *SETS):
         notes, questions = bench.notes(name), bench.questions(name)
-        groups, foreign = sorted({note.group for note in notes}), _foreign(bench, name)
+        groups, foreign = sorted({note.group for note in notes}), foreign_prompts(bench, name)
         counts: dict[str, list[int]] = defaultdict(list)
         for number, group in enumerate(groups):
             reader, keys = bench.store([note for note in notes if note.group == group])
@@ -61,7 +61,7 @@ def run(bench: Bench) -> None:
         print(f"| {name} | {' | '.join(cells)} | {fmean(filter(None, counts['own'])):.1f} |")
 
 
-def _foreign(bench: Bench, name: str) -> list[str]:
+def foreign_prompts(bench: Bench, name: str) -> list[str]:
     """For agents' notes, other projects' real prompts. For the rest, the other sets' queries."""
     if name in SETS:
         return [q.query for other in SETS if other != name for q in bench.questions(other)]

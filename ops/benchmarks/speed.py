@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from helix.index.embedding.model import Embedder
-from helix.index.hub import model_files
+from helix.index.embedding.record import read_record
 from helix.store.config import Embedding
 from ops.benchmarks import empty_server
 from ops.benchmarks.after_jobs import run_every_job
@@ -38,7 +38,7 @@ class Race:
         self.ours = stack.enter_context(Server(HELIX, "serve", load.home, cwd=load.project))
         self._peaks = [each and PeakMemory(each.process.pid) for each in (self.ours, self.theirs)]
         self.empty = stack.enter_context(Server(*EMPTY_SERVER))
-        self.model = Embedder(model_files(Embedding().model))
+        self.model = Embedder(read_record(Embedding().model))
         self.ours.wait_for_model()
 
     def row(self, work: str, times: list[Times], *targets: float | None, unit: str = "ms") -> None:

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 import helix
 from helix.index.embedding import model
-from helix.index.hub import model_files
+from helix.index.embedding.record import read_record
 from helix.store.config import Embedding
 
 DISK_CALLS = ("write", "fsync", "ftruncate", "replace", "unlink")
@@ -25,7 +25,7 @@ def load_everything() -> None:
         if module.name.startswith(("helix.agent", "helix.inject", "helix.search")):
             import_module(module.name)
     # With one thread the model has no pool, and so survives a fork.
-    embedder = model.Embedder(model_files(Embedding().model), threads=1)
+    embedder = model.Embedder(read_record(Embedding().model), threads=1)
     model.Embedder = lambda *_: embedder  # type: ignore[assignment, misc]
 
 

@@ -54,7 +54,7 @@ class Tagger:
         self.taggings, self.cursor = table.all(), table.cursor or TaggingCursor()
         self._workspace = workspace
         self._embedded = Embedded(view).refresh()
-        self.examples = Examples(self._embedded, workspace.reader.thresholds)
+        self.examples = Examples(self._embedded)
         needs_none = view.arrays.flagged(keys.TAGGED) | view.arrays.having(Trait.QUOTED)
         rows = np.flatnonzero(view.arrays.searchable & ~needs_none)
         self.untagged = {view.id_at(row): row for row in rows[::-1].tolist()}

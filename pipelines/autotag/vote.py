@@ -11,8 +11,8 @@ from helix.entry.kinds import Trait
 from helix.entry.merge import CONFLICT_TAG
 from helix.index import keys
 from helix.index.arrays import Rows, Scores
+from helix.index.embedding import thresholds
 from helix.index.embedding.embedded import Embedded
-from helix.index.embedding.thresholds import Thresholds
 from helix.text.categories import CATEGORY_TAGS, RETIRED_TAGS
 
 MOST_EXAMPLES = 5_000  # the newest, so that an entry costs the same in a store of any size
@@ -57,8 +57,8 @@ class Vote(Struct, frozen=True):
 class Examples:
     """The entries whose tags the user gave. `tags` has those of each row."""
 
-    def __init__(self, embedded: Embedded, thresholds: Thresholds) -> None:
-        self.least = thresholds.voter
+    def __init__(self, embedded: Embedded) -> None:
+        self.least = thresholds.VOTER
         self._embedded = embedded
         self.no_vote = Vote({}, self.least)
         view, arrays = embedded.view, embedded.view.arrays
@@ -76,7 +76,7 @@ class Examples:
         doublings = max(0, per_example.bit_length() - 1) if len(rows) else 0
         # A tag also needs one close voter. The fewer entries have tags, the likelier it is that the
         # nearest examples are so by chance, so it must be closer with each doubling.
-        self.backing = thresholds.min_support[min(doublings, len(thresholds.min_support) - 1)]
+        self.backing = thresholds.MIN_SUPPORT[min(doublings, len(thresholds.MIN_SUPPORT) - 1)]
 
     def votes(self, rows: Rows) -> Iterator[tuple[int, Vote]]:
         """The vote on each row. An example has no say on itself, so that it can test the others."""

@@ -15,6 +15,7 @@ from helix.entry.entry import Entry
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
 from helix.index.derived import ANCHORS, USAGE
+from helix.index.embedding import thresholds
 from helix.index.embedding.embedded import Embedded
 from helix.index.view import View
 from helix.search.spiral.levels import DEEPEST, levels_by_row
@@ -166,12 +167,11 @@ def _regroup(
     """
     view = table.view
     left = set(topics)
-    least = workspace.reader.thresholds.grouped
     before: dict[int, list[tuple[str, ...]]] = {}
     for originals, summary in table.current.items():
         before.setdefault(_topic_key(summary), []).append(originals)
     for topic, rows in topics.items():
-        wanted = {tuple(map(view.id_at, group)) for group in _related_groups(embedded, rows, least)}
+        wanted = {tuple(map(view.id_at, group)) for group in _related_groups(embedded, rows)}
         for originals in set(before.get(topic, ())) - wanted:
             del table.current[originals]
         for originals in sorted(wanted - table.current.keys()):
@@ -183,12 +183,12 @@ def _regroup(
     return left
 
 
-def _related_groups(embedded: Embedded, rows: Rows, least: float) -> Iterator[list[int]]:
-    """Groups of two rows or more, each in the order given, joined at a mean cosine of `least`."""
+def _related_groups(embedded: Embedded, rows: Rows) -> Iterator[list[int]]:
+    """Groups of two rows or more, each in the order given, joined by their mean cosine."""
     for start in range(0, len(rows), BLOCK):
         block = rows[start : start + BLOCK]
         _, closeness = embedded.pairwise(block, block, file=SAME_FILE_BONUS)
-        for group in _clusters(closeness, least):
+        for group in _clusters(closeness, thresholds.GROUPED):
             yield block[group].tolist()
 
 

@@ -6,9 +6,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 from msgspec import Struct
 
 from helix.clock import Minutes
+from helix.index.embedding import thresholds
+from helix.index.embedding.calibration import calibration_of
 from helix.index.embedding.model import Embedder
 from helix.text.formatting import clip
 from helix.text.hashing import hash_text
@@ -64,7 +67,6 @@ def relevant_to(
     technology: str,
     passages: Sequence[WebPassage],
     model: Embedder | None,
-    least_cosine: float,
 ) -> list[WebPassage]:
     """The passages that bear on a note, the best first. There are none if none is good."""
     wanted = set(terms(note)) - set(terms(technology))  # its name is in every passage
@@ -73,12 +75,13 @@ def relevant_to(
     ranked = sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0])
     shortlist = [pair for pair in ranked if len(wanted & pair[1].terms) >= least][:CANDIDATES]
     if model and shortlist:
-        meaning = model.embed_query(note)
+        vectors = np.stack([model.embed_passages(passage.text)[0] for _, passage in shortlist])
+        cosines = calibration_of(model).of_query(vectors @ model.embed_query(note)).tolist()
         best = shortlist[0][0]
         shortlist = [
             (cosine + score / best / 4, passage)
-            for score, passage in shortlist
-            if (cosine := float(model.embed_query(passage.text) @ meaning)) >= least_cosine
+            for (score, passage), cosine in zip(shortlist, cosines, strict=True)
+            if cosine >= thresholds.PASSAGE
         ]
         shortlist.sort(key=lambda pair: -pair[0])
     distinct = {passage.text: passage for _, passage in shortlist}

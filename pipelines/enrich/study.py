@@ -117,9 +117,8 @@ class Study:
         passages = [passage for page in pages for passage in self._passages[page.address]]
         model = self._workspace.models.embedding.get() if passages else None
         technology = topic.removeprefix(TOPICS)
-        least = self._reader.thresholds.passage
         return [
             (passage, note)
             for note in notes
-            for passage in relevant_to(wording(note), technology, passages, model, least)
+            for passage in relevant_to(wording(note), technology, passages, model)
         ]

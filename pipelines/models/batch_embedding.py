@@ -9,6 +9,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from helix.errors import HelixError
+from helix.index.embedding.calibration import calibration_of
 from helix.index.embedding.model import Embedder, Vectors
 from helix.index.hub import mlx_folder
 from helix.store.config import Embedding
@@ -32,12 +33,16 @@ class MlxEmbedder:
     def __init__(self, name: str, reference: Embedder) -> None:
         if not find_spec("mlx"):
             raise ModelError("MLX is not installed; it needs Apple Silicon and macOS 14, or Linux")
+        usage = reference.record.usage
+        if usage.pooling != "mean" or (usage.passage_prefix and not usage.pools_prefix):
+            raise ModelError(f"{name} does not pool by the mean of all its tokens, as MLX does")
         self.reference = reference
         self.device = ""
         folder = mlx_folder(name)
         self._model = LocalModel(name, folder, kind=EMBEDDING, answer_seconds=ANSWER_SECONDS)
-        [[vector]] = self.embed([TRIAL])
-        if not vector @ reference.embed_query(TRIAL) >= LEAST_AGREEMENT:
+        vector = self.embed([TRIAL])[0][0]
+        agreement = calibration_of(reference).of_entries(reference.embed_passages(TRIAL) @ vector)
+        if not agreement[0] >= LEAST_AGREEMENT:
             self.close()
             raise ModelError(f"{name} gives other vectors on MLX than on onnxruntime")
 

@@ -1,8 +1,8 @@
 import pytest
 
+from helix.index.embedding import thresholds
 from helix.index.embedding.model import Embedder
-from helix.index.embedding.thresholds import Thresholds
-from helix.index.hub import model_files
+from helix.index.embedding.record import read_record
 from helix.store.config import Embedding
 from helix.text.comparison import Comparison, compare
 
@@ -55,10 +55,10 @@ def models():
 @pytest.fixture
 def judge(models):
     if not models:
-        models.append(Embedder(model_files(Embedding().model)))
+        models.append(Embedder(read_record(Embedding().model)))
     embed = models[0].embed_query
     return lambda older, newer: compare(
-        older, newer, Thresholds().closeness(float(embed(older) @ embed(newer)))
+        older, newer, thresholds.closeness(float(embed(older) @ embed(newer)))
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from helix.index.arrays import Mask, Rows
+from helix.index.embedding.calibration import REFERENCE, known_calibration
 from helix.index.embedding.model import Embedder, Vectors
 from helix.index.embedding.vectors import NO_KEY, VectorFile, sign_bits
 from helix.index.view import View
@@ -14,12 +15,16 @@ FAR = np.iinfo(np.uint16).max
 
 
 class Embedded:
-    """A view's rows with their vectors. Both only grow, so `refresh` joins just the new ones."""
+    """A view's rows with their vectors. Both only grow, so `refresh` joins just the new ones.
+
+    The cosines that it gives are calibrated.
+    """
 
     def __init__(self, view: View) -> None:
         self.view = view
         self.file = VectorFile(view.store.file(VECTORS))
         self.slots: NDArray[np.intp] = np.zeros(0, np.intp)  # each row's first slot
+        self.calibration = REFERENCE
         self._generations = (-1, -1)
         self._seen: tuple[object, ...] = (None, None)
         self._joined_slots = 0
@@ -28,10 +33,16 @@ class Embedded:
         self._their_firsts: Rows = self.slots
 
     def refresh(self, model: Embedder | None = None) -> "Embedded":
-        """With `model`, the vectors of any other model count as missing."""
+        """With `model`, the vectors of any other model count as missing.
+
+        So do those of a model that has not been calibrated, since their cosines would mislead.
+        """
         self.file.refresh()
         header = (self.file.model, self.file.dimensions)  # it has no checksum
-        usable = model is None or header == (model.identity, model.dimensions)
+        wanted = (model.identity, model.dimensions) if model else header
+        calibration = known_calibration(wanted[0])
+        self.calibration = calibration or REFERENCE
+        usable = calibration is not None and header == wanted
         generations = (self.view.generation, self.file.generation if usable else -1)
         arrays = self.view.arrays
         unchanged = arrays is self._seen[0] and self.file.keys is self._seen[1]
@@ -57,7 +68,7 @@ class Embedded:
 
     def content_hashes(self) -> NDArray[np.uint64]:
         """Each row's content hash, which here also changes when it gets a vector or a new one."""
-        model = (self.slots != NO_SLOT) * np.uint64(self.file.model)
+        model = (self.slots != NO_SLOT) * np.uint64(self.file.model ^ self.calibration.key)
         hashes: NDArray[np.uint64] = self.view.arrays["content"] ^ model
         return hashes
 
@@ -65,9 +76,13 @@ class Embedded:
         """The vector of each row's first passage. Every row must have one."""
         return self.file.decoded(self.slots[rows])
 
+    def between(self, rows: Rows, others: Rows) -> Vectors:
+        """The cosine of each row's first passage with that of each of the others."""
+        return self.calibration.of_entries(self.first_vectors(rows) @ self.first_vectors(others).T)
+
     def pairwise(self, rows: Rows, others: Rows, **bonuses: float) -> tuple[Vectors, Vectors]:
         """Two matrices: the cosines, and those with a bonus for each column that two rows share."""
-        cosines = self.first_vectors(rows) @ self.first_vectors(others).T
+        cosines = self.between(rows, others)
         closeness = cosines.copy()
         for name, bonus in bonuses.items():
             ours, theirs = self.view.arrays[name][rows][:, None], self.view.arrays[name][others]
@@ -97,7 +112,7 @@ class Embedded:
             starts = np.cumsum(parts) - parts
             passages = np.repeat(slots - starts, parts) + np.arange(parts.sum())
             cosines[present] = np.maximum.reduceat(self.file.cosines(passages, query), starts)
-        return cosines
+        return self.calibration.of_query(cosines)
 
     def _join(self, usable: bool) -> None:
         texts, keys = self.view.arrays["text"], self.file.keys

@@ -6,9 +6,11 @@ from collections.abc import Callable
 
 from helix.backoff import Backoff
 from helix.errors import HelixError
+from helix.index.embedding.calibration import calibration_of, known_calibration
 from helix.index.embedding.model import Embedder
+from helix.index.embedding.record import ModelRecord, read_record
 from helix.index.embedding.session import require_coreml
-from helix.index.hub import FULL_WEIGHTS, local_files, model_file, model_files
+from helix.index.hub import FULL_WEIGHTS, NotDownloadedError, onnx_file
 from helix.store.config import Embedding
 
 BACKOFF_SECONDS = Backoff(first=60, longest=240)
@@ -17,7 +19,10 @@ LOCAL_WAIT_SECONDS = 2.0
 
 
 class ModelLoader:
-    """`get` gives the model, or None with the reason in `problem`."""
+    """`get` gives the model, or None with the reason in `problem`. The model is calibrated.
+
+    A hook has no time for a calibration, so the loader of its process is told not to `calibrate`.
+    """
 
     def __init__(
         self,
@@ -25,22 +30,25 @@ class ModelLoader:
         *,
         background: bool = False,
         download: bool = False,
+        calibrate: bool = True,
         threads: int = 1,
     ) -> None:
         self.problem = ""
         self._settings = settings
         self._background = background
         self._download = download
+        self._calibrates = calibrate
         self._threads = threads
         self._lock = threading.Lock()
         self._wanted: Embedding | None = None
         self._model: Embedder | None = None
         self._loading: threading.Thread | None = None
+        self._waited_for = threading.Event()  # set when a load ends, or turns to something slow
         self._retry_at = 0.0
         self._failures = 0
 
     def get(self, wait: bool = True) -> Embedder | None:
-        """In the background, `wait` waits briefly for a model on disk, and never for a download."""
+        """In the background, `wait` waits briefly for a model that has only to be read."""
         try:
             settings = self._settings()
         except HelixError as error:
@@ -49,8 +57,8 @@ class ModelLoader:
         with self._lock:
             if settings != self._wanted or (not self._model and time.monotonic() >= self._retry_at):
                 self._start(settings)
-        if self._model is None and wait and self._loading and local_files(settings.model):
-            self._loading.join(LOCAL_WAIT_SECONDS)
+        if self._model is None and wait:
+            self._waited_for.wait(LOCAL_WAIT_SECONDS)
         return self._model
 
     @property
@@ -68,25 +76,55 @@ class ModelLoader:
 
     def _start(self, settings: Embedding) -> None:
         self._wanted, self._model, self._retry_at = settings, None, float("inf")
-        doing = "loading" if local_files(settings.model) else "downloading"
-        self.problem = f"the model {settings.model} is still {doing}"
+        self.problem = f"the model {settings.model} is still loading"
+        self._waited_for = threading.Event()
+        arguments = (settings, self._waited_for)
         if self._background:
-            self._loading = threading.Thread(target=self._load, args=(settings,), daemon=True)
+            self._loading = threading.Thread(target=self._load, args=arguments, daemon=True)
             self._loading.start()
         else:
-            self._load(settings)
+            self._load(*arguments)
 
-    def _load(self, settings: Embedding) -> None:
+    def _load(self, settings: Embedding, waited_for: threading.Event) -> None:
+        def begin_slow_step(doing: str) -> None:
+            if settings == self._wanted:
+                self.problem = f"the model {settings.model} is still {doing}"
+            waited_for.set()
+
         model, problem = None, ""
         try:
-            files = model_files(settings.model, self._download)
-            if is_coreml := settings.provider == "coreml":
-                require_coreml()
-            full = model_file(settings.model, FULL_WEIGHTS, self._download) if is_coreml else ""
-            model = Embedder(files, self._threads, coreml_weights=full)
+            model = self._opened(settings, begin_slow_step)
         except (HelixError, ImportError, OSError) as error:
             problem = str(error)
         if settings == self._wanted:
             self._model, self.problem = model, problem
             self._failures = 0 if model else self._failures + 1
             self._retry_at = time.monotonic() + BACKOFF_SECONDS.delay(max(1, self._failures))
+        waited_for.set()
+
+    def _opened(self, settings: Embedding, begin_slow_step: Callable[[str], None]) -> Embedder:
+        try:
+            record, coreml_weights = _gather(settings, download=False)
+        except NotDownloadedError:
+            if not self._download:
+                raise
+            begin_slow_step("downloading")
+            record, coreml_weights = _gather(settings, download=True)
+        model = Embedder(record, self._threads, coreml_weights)
+        if not known_calibration(model.identity):
+            if not self._calibrates:
+                raise HelixError(
+                    f"the model {settings.model} is not calibrated yet; run `helix doctor`"
+                )
+            begin_slow_step("being calibrated")
+            calibration_of(model)
+        return model
+
+
+def _gather(settings: Embedding, download: bool) -> tuple[ModelRecord, str]:
+    """The model's record, and the weights for CoreML if that is wanted."""
+    record = read_record(settings.model, download)
+    if settings.provider != "coreml":
+        return record, ""
+    require_coreml()
+    return record, onnx_file(settings.model, FULL_WEIGHTS, download)

@@ -50,6 +50,12 @@ class QueryEmbedder:
             self._own[key] = model.embed_passages(text[:LONGEST_OWN_TEXT])
         return self._own[key]
 
+    def entry_as_query(self, model: Embedder, text: str) -> Vectors:
+        """The vector with which to search for entries like this one."""
+        passages, usage = self.embed_entry(model, text), model.record.usage
+        is_symmetric = usage.query_prefix == usage.passage_prefix
+        return passages[0] if is_symmetric else model.embed_query(text)
+
     def against(self, model: Embedder, view: View, query: Vectors) -> "VectorQuery":
         if view not in self._embedded:
             self._embedded[view] = Embedded(view)
@@ -83,6 +89,7 @@ class VectorQuery:
         self._embedded = embedded
         self._own = own
         self.query = query
+        self.calibration = embedded.calibration
         self.unembedded = len(embedded.waiting) - len(own)
 
     def nearest(self, allowed: Mask, count: int) -> Rows:
@@ -96,7 +103,7 @@ class VectorQuery:
         if self._own:
             for place in np.flatnonzero(np.isnan(cosines)).tolist():
                 if (passages := self._own.get(int(rows[place]))) is not None and passages.any():
-                    cosines[place] = (passages @ self.query).max()
+                    cosines[place] = self.calibration.of_query(passages @ self.query).max()
         return cosines
 
     def vectors(self, rows: list[int]) -> Vectors:

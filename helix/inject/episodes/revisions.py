@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from helix.entry.kinds import Episode
 from helix.index import keys
+from helix.index.embedding import thresholds
 from helix.index.reader import Found, Reader, load
 from helix.index.view import View
 from helix.inject.sources import mentions
@@ -52,18 +53,17 @@ def _revising(reader: Reader, found: Found, old: Episode) -> Iterator[Found]:
     for near in nearest[:MOST_COMPARED]:
         for other, new in _later_than(found, near.view, [near.row]):
             is_named = any(mentions.mentions_symbol(new.request, name) for name in names)
-            is_return = _returns_to_it(reader, near, new) and not new.is_in_other_files(old)
+            is_return = _returns_to_it(near, new) and not new.is_in_other_files(old)
             if is_return or (is_named and _turns(new)):
                 yield other
 
 
-def _returns_to_it(reader: Reader, near: Ranked, new: Episode) -> bool:
+def _returns_to_it(near: Ranked, new: Episode) -> bool:
     """Whether an episode is on the same matter, or is near it and says that it changes course."""
-    thresholds = reader.thresholds
-    is_near = near.cosine >= thresholds.revisited or (
+    is_near = near.cosine >= thresholds.REVISITED or (
         near.has_no_vector and near.words >= LEAST_SHARED_TERMS
     )
-    return near.cosine >= thresholds.same_matter or (is_near and _says_it_changes(new))
+    return near.cosine >= thresholds.SAME_MATTER or (is_near and _says_it_changes(new))
 
 
 def _taking_back(found: Found, old: Episode) -> Iterator[Found]:

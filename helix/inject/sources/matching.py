@@ -10,6 +10,7 @@ from msgspec import Struct
 from helix.entry.kinds import Trait
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
+from helix.index.embedding import thresholds
 from helix.index.embedding.model import Vectors
 from helix.index.reader import Reader, load
 from helix.index.view import View
@@ -96,7 +97,7 @@ class Ranking:
         words, all_words = keywords.evidence(view, rows, self._parts)
         share = words / np.maximum(words, all_words) * np.minimum(1, words / TELLING_WORDS)
         cosines = self._cosines(view, rows)
-        meaning = self._reader.thresholds.normalised(cosines, keywords.entries)
+        meaning = thresholds.normalised(cosines, keywords.entries)
         # With no vector, the words count in full.
         strengths = np.where(np.isnan(cosines), share, meaning + SHARE_OF_WORDS * share)
         columns = (each.tolist() for each in (rows, strengths - self._discount, words, cosines))

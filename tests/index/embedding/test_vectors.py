@@ -3,11 +3,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from helix.index.embedding.calibration import REFERENCE_IDENTITY
 from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.vectors import HEADER, VectorFile, append_slots, keep_only, make_slots
 from helix.index.keys import text_key
 
-MODEL, DIMENSIONS = 7, 384
+MODEL, DIMENSIONS = REFERENCE_IDENTITY, 384
 
 
 def unit_vectors(count, seed=0):

@@ -11,6 +11,7 @@ from helix.errors import HelixError
 from helix.index import hub
 from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.model import Embedder
+from helix.index.embedding.record import read_record
 from helix.store.config import Embedding
 from tests.support.processes import helix, helix_bg, wait_for
 
@@ -26,7 +27,7 @@ TEXTS = [
 
 def cosines(reader):
     """Of each published vector with onnxruntime's."""
-    view, model = reader.refresh().view(), Embedder(hub.model_files(Embedding().model))
+    view, model = reader.refresh().view(), Embedder(read_record(Embedding().model))
     embedded = Embedded(view).refresh(model)
     if len(embedded.waiting):
         return None

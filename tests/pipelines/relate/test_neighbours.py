@@ -1,8 +1,8 @@
 import numpy as np
 
 from helix.entry.entry import Entry
+from helix.index.embedding.calibration import REFERENCE_IDENTITY
 from helix.index.embedding.embedded import Embedded
-from helix.index.embedding.thresholds import Thresholds
 from helix.index.embedding.vectors import append_slots, make_slots
 from helix.index.keys import text_key
 from pipelines.relate import by_meaning
@@ -19,10 +19,10 @@ def test_near_vectors_are_found_among_thousands(reader):
     put(reader, [Entry("notes", text, 0) for text in texts])
     embedded = Embedded(reader.view())
     slots = (make_slots(text_key(t), v[None]) for t, v in zip(texts, vectors, strict=True))
-    append_slots(embedded.file, 1, 384, slots)
+    append_slots(embedded.file, REFERENCE_IDENTITY, 384, slots)
 
     embedded.refresh()
-    found = [by_meaning(embedded, row, Thresholds().neighbour) for row in range(len(texts))]
+    found = [by_meaning(embedded, row) for row in range(len(texts))]
 
     assert all(other == row ^ 1 for row, near in enumerate(found) for other, _ in near)
     assert sum(map(len, found)) >= 0.98 * len(texts)
