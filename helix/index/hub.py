@@ -16,19 +16,22 @@ from helix.text.formatting import cause_of
 LANGUAGE_MODEL_FILES = ["*.json", "model*.safetensors", "*.model", "*.tiktoken", "*.txt", "*.jinja"]
 
 TOKENIZER = "tokenizer.json"
-FULL_WEIGHTS = ("onnx/model.onnx", "model.onnx")  # CoreML has no quantized operators
-# The quantized model is over twice as fast as the full one, and finds as much.
-QUANTIZED_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx")
-# These come last, since an export made for one kind of processor may drift far from its model.
-OTHER_WEIGHTS = (
-    "onnx/model_quint8_avx2.onnx",
-    "onnx/model_qint8_arm64.onnx",
-    "onnx/model_qint8_avx512_vnni.onnx",
-    "onnx/model_int8.onnx",
-    "onnx/model_uint8.onnx",
-    "model_optimized.onnx",
+_ONNX_FOLDERS = ("onnx/", "")
+# The names that publishers use, the best first. The first is over twice as fast as the full model,
+# and finds as much. Those made for one kind of processor may drift far from it.
+_ONNX_NAMES = (
+    "model_quantized",
+    "model",
+    "model_optimized",
+    "model_quint8_avx2",
+    "model_qint8_arm64",
+    "model_qint8_avx512_vnni",
+    "model_qint8_avx512",
+    "model_int8",
+    "model_uint8",
 )
-WEIGHTS = (*QUANTIZED_WEIGHTS, *FULL_WEIGHTS, *OTHER_WEIGHTS)
+WEIGHTS = tuple(f"{folder}{name}.onnx" for name in _ONNX_NAMES for folder in _ONNX_FOLDERS)
+FULL_WEIGHTS = ("onnx/model.onnx", "model.onnx")  # CoreML has no quantized operators
 EXTERNAL_SUFFIXES = ("_data", ".data")  # of the file beside a graph that may hold its weights
 MLX_WEIGHTS, MLX_CONFIG = "model.safetensors", "config.json"
 

@@ -37,7 +37,13 @@ def hub(folder):
                 siblings = [{"rfilename": each.name} for each in files]
                 body = json.dumps({"id": "a/b", "sha": COMMIT, "siblings": siblings})
             else:
-                body = (folder / (name := path.rpartition("/")[2])).read_bytes()
+                name = path.partition("/resolve/")[2].partition("/")[2]
+                if not (folder / name).is_file():
+                    self.send_response(404)
+                    self.send_header("X-Error-Code", "EntryNotFound")
+                    self.end_headers()
+                    return b""
+                body = (folder / name).read_bytes()
                 server.fetched += [name] * (self.command == "GET")
             body = body.encode() if isinstance(body, str) else body
             self.send_response(200)

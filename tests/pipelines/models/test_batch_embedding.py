@@ -13,6 +13,8 @@ from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.model import Embedder
 from helix.index.embedding.record import read_record
 from helix.store.config import Embedding
+from pipelines.models.batch_embedding import MlxEmbedder
+from tests.support.embedding_models import POOLING, model_folder
 from tests.support.processes import helix, helix_bg, wait_for
 
 pytestmark = pytest.mark.skipif(not find_spec("mlx"), reason="needs MLX")
@@ -72,3 +74,9 @@ def test_a_download_that_is_not_the_pinned_file_is_refused(monkeypatch, tmp_path
     with pytest.raises(HelixError, match="other content"):
         hub.model_files(Embedding().model)
     assert not list(tmp_path.rglob(hub.TOKENIZER))
+
+
+def test_mlx_declines_a_model_that_it_would_pool_wrongly(tmp_path):
+    record = read_record(model_folder(tmp_path, {POOLING: {"pooling_mode": "cls"}}))
+    with pytest.raises(HelixError, match="does not pool by the mean"):
+        MlxEmbedder(str(tmp_path), Embedder(record))
