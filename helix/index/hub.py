@@ -4,7 +4,9 @@ import contextlib
 import hashlib
 import itertools
 import os
+import shutil
 from collections.abc import Iterator
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from helix.errors import HelixError
@@ -33,6 +35,7 @@ _ONNX_NAMES = (
 WEIGHTS = tuple(f"{folder}{name}.onnx" for name in _ONNX_NAMES for folder in _ONNX_FOLDERS)
 FULL_WEIGHTS = ("onnx/model.onnx", "model.onnx")  # CoreML has no quantized operators
 EXTERNAL_SUFFIXES = ("_data", ".data")  # of the file beside a graph that may hold its weights
+ABSENT = ".absent"  # a folder with an empty file for each that the hub lacks
 MLX_WEIGHTS, MLX_CONFIG = "model.safetensors", "config.json"
 
 _ONNX, _ORIGINAL = "Xenova/all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L6-v2"
@@ -62,9 +65,18 @@ def is_folder(model: str) -> bool:
 
 def download_file(model: str, name: str, folder: str, revision: str | None) -> str:
     """Its path in the folder, or "" if the model has no such file."""
-    with _client(model) as client, contextlib.suppress(client.errors.RemoteEntryNotFoundError):
-        return str(client.hf_hub_download(model, name, revision=revision, local_dir=folder))
-    return ""
+    with _client(model) as client:
+        try:
+            return str(client.hf_hub_download(model, name, revision=revision, local_dir=folder))
+        except client.errors.RemoteEntryNotFoundError:
+            return ""
+        except client.errors.LocalEntryNotFoundError as error:
+            # A mirror says 404 without the header by which the client knows a missing file.
+            cause = error.__cause__
+            is_answer = isinstance(cause, client.errors.HfHubHTTPError)
+            if is_answer and cause.response.status_code == HTTPStatus.NOT_FOUND:
+                return ""
+            raise
 
 
 def language_model_folder(model: str) -> str:
@@ -128,6 +140,8 @@ def onnx_file(model: str, names: tuple[str, ...], download: bool = True) -> str:
     here = (name for name in names if os.path.isfile(f"{folder}/{name}"))
     fetched = (name for name in names if _fetch(model, name, download))
     if not (name := next(itertools.chain(here, fetched), "")):
+        if not is_folder(model):  # a mirror may lack the whole model today, and have it tomorrow
+            shutil.rmtree(f"{folder}/{ABSENT}", ignore_errors=True)
         raise HelixError(
             f"the model {model} has no ONNX file, such as {FULL_WEIGHTS[0]}; "
             "export one into a folder with the model's other files, and name that folder"
@@ -156,7 +170,7 @@ def model_file(model: str, name: str, download: bool = True) -> str:
 def optional_file(model: str, name: str, download: bool = True) -> str:
     """A file's path, or "" if the model has no such file. The hub is asked only once."""
     is_unpinned = model in REVISIONS and (model, name) not in DIGESTS
-    absence = f"{_folder(model)}/.absent/{name}"
+    absence = f"{_folder(model)}/{ABSENT}/{name}"
     if is_unpinned or os.path.exists(absence):
         return ""
     path = _fetch(model, name, download)

@@ -22,7 +22,7 @@ def serving(server):
             server.shutdown()
 
 
-def hub(folder):
+def hub(folder, is_mirror=False):
     """Every model has the files of this folder. `fetched` lists those that were downloaded."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -40,7 +40,8 @@ def hub(folder):
                 name = path.partition("/resolve/")[2].partition("/")[2]
                 if not (folder / name).is_file():
                     self.send_response(404)
-                    self.send_header("X-Error-Code", "EntryNotFound")
+                    if not is_mirror:
+                        self.send_header("X-Error-Code", "EntryNotFound")
                     self.end_headers()
                     return b""
                 body = (folder / name).read_bytes()

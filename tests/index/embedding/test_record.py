@@ -160,11 +160,11 @@ def test_weights_in_a_file_beside_the_graph_are_used(record_with, tmp_path):
     assert np.allclose(split.embed_query(TEXT), whole.embed_query(TEXT), atol=1e-4)
 
 
-@pytest.fixture
-def published(record_with, tmp_path, monkeypatch):
+@pytest.fixture(params=["hub", "mirror"])
+def published(request, record_with, tmp_path, monkeypatch):
     """A folder that a hub on loopback serves under any name."""
     (folder := tmp_path / "published").mkdir()
-    with hub(folder) as server:
+    with hub(folder, is_mirror=request.param == "mirror") as server:
         address = f"http://127.0.0.1:{server.server_port}"
         template = address + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", address)
@@ -182,8 +182,11 @@ def test_a_hub_name_brings_the_configuration_and_the_publishers_onnx_file(publis
     assert read_record("acme/embedder", download=False) == record
 
 
-def test_a_model_with_no_onnx_file_says_so(published):
+def test_a_model_with_no_onnx_file_says_so_and_is_read_anew_once_it_has_one(published):
     model_folder(published, weights="model.safetensors")
     for model in ("acme/embedder", str(published)):
         with pytest.raises(HelixError, match="has no ONNX file"):
             read_record(model)
+    (published / "model.safetensors").rename(published / "model.onnx")
+    (published / SENTENCE).write_text('{"max_seq_length": 128}')
+    assert read_record("acme/embedder").usage.window == 128
