@@ -187,7 +187,7 @@ def _fetch(model: str, name: str, download: bool) -> str:
         return f"{folder}/{name}"
     if is_folder(model):
         if not os.path.isdir(folder):
-            raise HelixError(f"the model folder {model} does not exist")
+            raise HelixError(f"the model {model} lacks its folder; check the path")
         return ""
     if not download:
         raise NotDownloadedError(model)
