@@ -10,9 +10,9 @@ from helix.entry.kinds import Episode
 from helix.index import keys
 from helix.index.arrays import Mask, Rows, Scores
 from helix.index.elsewhere import EVERYWHERE
+from helix.index.embedding import thresholds
 from helix.index.embedding.model import Embedder, Vectors
 from helix.index.embedding.query import MOST_WAITING, VectorQuery
-from helix.index.embedding import thresholds
 from helix.index.reader import Reader
 from helix.index.view import View
 from helix.search.hits import Shortlist
