@@ -10,7 +10,7 @@ from helix.agent.tools.calls import call_tool
 from helix.agent.tools.reply import Reply, as_data, describe
 from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, notice, print_json, print_listed
-from helix.entry.moments import ALWAYS
+from helix.entry.moments import ALWAYS, why_never
 from helix.index.reader import Found, Reader, open_reader
 from helix.inject.ledger import decisions_in
 from helix.inject.rules.rulebook import rulebook
@@ -65,6 +65,7 @@ def rules(context: click.Context, everything: bool, folder: str | None, as_json:
     for rule in standing:
         lately = f"came at its moment {plural(came[rule.entry.id], 'time')} lately"
         marks = render.marks(reader, rule) + ([] if rule.entry.when == (ALWAYS,) else [lately])
+        marks += (f"{each} can never match" for each in rule.entry.when if why_never(each))
         print_listed(rule.entry.id, render.gist(rule.entry, 300), marks)
     if not all(rule.entry.is_binding for rule in book.rules):
         console.print("\nA rule of the repository's holds no call before `helix rules accept ID`.")

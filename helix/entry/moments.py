@@ -12,7 +12,7 @@ FORMS = (
     'give "always", "run:WORDS" such as run:git push, "edit:GLOB" such as edit:src/**/*.py, '
     'or "error:TEXT"'
 )
-LIMITS = "WORDS are plain, with no * or operator, and a GLOB has no ! or backslash"
+LIMITS = "WORDS are plain, with no * or operator, and a GLOB has no ! or \\, and commas only in {}"
 MOST_MOMENTS = 32
 LONGEST_MOMENT = 200
 SHORTEST_ERROR = 3
@@ -22,7 +22,7 @@ _COMMAND = re.compile(r"[\w.~/][\w.~/@+-]*(?: [^\s|&;<>()$`'\"*,\[\]]+)*")
 _GLOB = re.compile(r"(?![!#]|~[^/]|\.\./)(?!.*\] \[)[^,{}\\]+")
 _KEYWORDS = "case|do|done|elif|else|esac|fi|for|function|if|select|then|until|while"
 _NEVER_MATCHING = {
-    rf"{RUN}(?:{_KEYWORDS}|\S*/|[^ -~]+)(?: |$)": "it does not begin with a program",
+    rf"{RUN}(?:{_KEYWORDS}|\S*/|[^ -~]+|[A-Z]{{4,}} [A-Z]+)(?: |$)": "it begins with no program",
     rf"{RUN}.*(?: #|\w[.?]$|…|[ \w]\.\.\.$| or | \{{\w+\}})": "give only the command's first words",
     rf"{EDIT}(?:\^|.*\$$|.*\||.*[?*+@!]\()": "that is no glob; write a choice as *.{ts,tsx}",
     rf"{EDIT}(?:.*[ ;]\*+[./]|[^./*]+ [^./*]+$)": "give one glob for each moment",

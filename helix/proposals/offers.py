@@ -14,7 +14,7 @@ from helix.index.reader import Found, Reader
 from helix.inject.rules.rulebook import rulebook
 from helix.proposals.instruction_files import InstructionFile, instruction_files
 from helix.proposals.moments import likely_moments, readable, speaks_of_editing
-from helix.proposals.sentences import orders_in
+from helix.proposals.sentences import Sentence, orders_in
 from helix.store.paths import is_within
 from helix.text.instructions import gist_of
 from helix.text.secrets import quoted
@@ -25,7 +25,7 @@ from helix.writer.writer import Writer
 class Proposal(Struct, frozen=True):
     """A rule that Helix offers to store."""
 
-    sentence: str
+    sentence: Sentence
     when: tuple[str, ...]
     file: str  # that holds it
     only_for: tuple[str, ...] = ()  # its file's globs, if its moments do not show them
@@ -33,13 +33,14 @@ class Proposal(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return f"{self.sentence} ({', '.join(self.only_for)})" if self.only_for else self.sentence
+        scope = f" ({', '.join(self.only_for)})" if self.only_for else ""
+        return self.sentence.heading + self.sentence.text + scope
 
     @property
     def id(self) -> str:
         """An id that is the same in another order of words, or with "please"."""
-        gist = gist_of(self.sentence)
-        terms = sorted(gist.terms or [self.sentence])
+        gist = gist_of(self.sentence.text)
+        terms = sorted(gist.terms or [self.sentence.text])
         return id_for("proposal", *terms, "not", *sorted(gist.ruled_out))
 
     def joined_with(self, other: "Proposal") -> "Proposal":
@@ -102,13 +103,13 @@ def _in_file(file: InstructionFile, root: str) -> Iterator[Proposal]:
     name = os.path.relpath(file.path, root) if is_within(file.path, root) else file.path
     in_scope = tuple(moment for glob in file.globs for moment in readable([EDIT + glob]))
     for sentence in orders_in(Masking().text(file.body)):
-        guessed = likely_moments(sentence.text, sentence.is_english)
+        guessed = likely_moments(sentence.heading + sentence.text, sentence.is_english)
         commands = [moment for moment in guessed if moment.startswith(RUN)]
         edits = _placed([moment for moment in guessed if moment.startswith(EDIT)], file, root)
         is_told_apart = commands or (edits and speaks_of_editing(sentence.text))
         moments = [*commands, *edits, *(() if is_told_apart else in_scope)]
         if when := readable(moments[:MOST_MOMENTS]):
-            yield Proposal(sentence.text, when, name, file.globs if commands else (), file.scope)
+            yield Proposal(sentence, when, name, file.globs if commands else (), file.scope)
 
 
 def _placed(edits: list[str], file: InstructionFile, root: str) -> list[str]:

@@ -35,12 +35,14 @@ _LABELLED = re.compile(r"`[^`]+` *[-–—:：]|[^:：`]{1,30}[:：] *(?:`[^`]+`
 class Sentence(Struct, frozen=True):
     text: str
     is_english: bool
+    heading: str = ""  # one in another language, which may or may not turn its sense
 
 
 def orders_in(markdown: str) -> Iterator[Sentence]:
     """The sentences that stand alone and may be orders.
 
     English ones must be worded as an order. Helix cannot tell that of others, so it takes them all.
+    A heading such as "Never" goes before each sentence under it.
     """
     prose = _TABLE_ROW.sub("", without_code(markdown))
     is_english_file = _is_english(prose)
@@ -49,24 +51,18 @@ def orders_in(markdown: str) -> Iterator[Sentence]:
         blocks = _BLOCK_START.split(_BOLD_MARK.sub("", section))
         for text in (text for block in blocks for text in split_sentences(block)):
             is_english = _is_english(text) or (is_english_file and _letters(text).isascii())
-            lead = _lead(heading, is_english)
-            if _may_be_order(lead, text, is_english):
-                yield Sentence(lead + text, is_english)
+            title = heading.strip("#*:： ")
+            whole = f"{title}: {text}" if _FORBIDS.search(title) else text
+            is_unread = whole == text and not (is_english or _is_english(title)) and _letters(title)
+            if _may_be_order(whole, is_english):
+                yield Sentence(whole, is_english, f"{title}: " if is_unread else "")
 
 
-def _lead(heading: str, is_english: bool) -> str:
-    """The heading, if it may turn the sense of a sentence under it, as "Never" does."""
-    title = heading.strip("#*:： ")
-    is_unread = not (is_english or _is_english(title)) and _letters(title)
-    return f"{title}: " if is_unread or _FORBIDS.search(title) else ""
-
-
-def _may_be_order(lead: str, text: str, is_english: bool) -> bool:
-    whole = lead + text
-    if len(whole) > LONGEST_SENTENCE or text.endswith(COLONS):
+def _may_be_order(text: str, is_english: bool) -> bool:
+    if len(text) > LONGEST_SENTENCE or text.endswith(COLONS):
         return False
     if is_english:
-        return bool(_ORDERS.search(whole)) and not depends_on_previous(whole)
+        return bool(_ORDERS.search(text)) and not depends_on_previous(text)
     return bool(_letters(text)) and not _LABELLED.match(text)
 
 

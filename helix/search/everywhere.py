@@ -11,14 +11,15 @@ from helix.index.view import View
 from helix.search import scorer
 from helix.search.hits import Hit, Shortlist
 from helix.search.query import Query
+from helix.store.paths import is_within
 
 
 def as_asked_of(reader: Reader, view: View, query: Query) -> Query:
-    """The query for one store. A full path into another project is spelt as its sources are."""
-    other = reader.elsewhere.projects.get(view)
-    if not (other and other.folder and query.source.startswith(f"{other.folder}/")):
+    """The query for one store. A full path into a project is spelt as its sources are."""
+    project = reader.elsewhere.names.get(view)
+    if not (project and project.folder and is_within(query.source, project.folder)):
         return query
-    return structs.replace(query, source=query.source.removeprefix(f"{other.folder}/"))
+    return structs.replace(query, source=query.source.removeprefix(project.folder).lstrip("/"))
 
 
 def leading_hits(reader: Reader, shortlists: list[Shortlist], count: int) -> list[Hit]:

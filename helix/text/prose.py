@@ -23,11 +23,12 @@ QUESTION_MARKS = tuple("?？؟")
 COLONS = tuple(":：")
 STOPS = FULL_STOPS + QUESTION_MARKS
 
-# The letters of English that one character stands for.
+# The letters of English that one character stands for. They are on the high side, so that a
+# least length which keeps an English text also keeps its translation.
 _DENSE_SCRIPTS = (
-    (f"[{HAN}]", 3.5),
+    (f"[{HAN}]", 4.0),
     (f"[{HANGUL}]", 2.5),
-    (f"[{HIRAGANA}{KATAKANA}、。，]", 1.5),
+    (f"[{HIRAGANA}{KATAKANA}、。，]", 1.9),
 )
 _OPENING = re.compile(
     r"""

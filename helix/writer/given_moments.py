@@ -54,8 +54,10 @@ def _from_root(glob: str, reader: Reader, is_global: bool) -> list[str]:
         inside = reader.worktree.relative(os.path.expanduser(glob))
         return [_tidy(glob if is_global or os.path.isabs(inside) else f"/{inside}", glob)]
     here = reader.worktree.relative(reader.folder)
-    here = "." if is_global or os.path.isabs(here) else here
+    here = "." if os.path.isabs(here) else here
     local = _tidy(f"{here}/{glob}", glob)
+    if is_global:
+        return [_for_any_project(glob, here != "." and _has_folder(local, root))]
     if glob.partition("/")[0] in (".", ".."):
         return [local if local.startswith("../") else _tidy(f"/{local}", glob)]
     if here == "." or not is_anchored(glob):
@@ -64,6 +66,14 @@ def _from_root(glob: str, reader: Reader, is_global: bool) -> list[str]:
     if glob.startswith(f"{here}/"):
         del places[0]
     return [place for place in places if _has_folder(place, root)] or places
+
+
+def _for_any_project(glob: str, is_in_package: bool) -> str:
+    """A global rule's glob. Other projects have other packages, so it names none."""
+    if glob.startswith("./"):
+        return _tidy(f"/{glob}", glob)
+    is_deep = is_in_package and is_anchored(glob) and not glob.startswith("../")
+    return _tidy(f"**/{glob}" if is_deep else glob, glob)
 
 
 def _tidy(glob: str, given: str) -> str:

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from helix.entry.entry import Entry
 from helix.proposals.moments import likely_moments
-from helix.proposals.offers import open_proposals
+from helix.proposals.offers import dismiss, open_proposals
+from helix.writer.writer import Writer
 from tests.support.agent import Agent
 from tests.support.processes import helix
 from tests.support.repository import write
@@ -142,6 +144,20 @@ def test_a_heading_in_another_language_stays_and_english_prose_is_no_order(reade
     write(project, "GEMINI.md", "# Stack\n- Package manager: pnpm\n- Entry point: src/main.py")
     write(project, "AGENTS.md", "The site is built with `npm run build`.\n- Linting: `make lint`")
     assert offered(reader) == [("禁止事項: mainへの直接push", "run:git push")]
+
+
+def test_a_dismissed_proposal_stays_so_under_another_heading(reader, project):
+    write(project, "CLAUDE.md", "# 規約\nnpmは使わないこと。")
+    dismiss(Writer(reader), open_proposals(reader, [])[0].id)
+    write(project, "CLAUDE.md", "# 開発の規約\nnpmは使わないこと。")
+    assert offered(reader.refresh()) == []
+
+
+def test_an_older_rule_that_can_never_match_is_marked(reader):
+    rule = Entry("rules", "Ask first", reader.now()).with_moments(("run:scripts/",), hold=False)
+    with Writer(reader).changing(reader.view()) as change:
+        change.add(change.validated(rule))
+    assert "run:scripts/ can never match" in helix("rules").stdout
 
 
 def test_what_the_user_tells_every_project_becomes_a_global_rule(reader):

@@ -23,6 +23,8 @@ uv run --with psycopg --env-file .env -- {}
 uv --directory api run -m {}
 uvx --from alembic==1.13 {}
 python -m {}
+python -m{}
+tmux new -d -s work '{}'
 .venv/bin/python3.12 -X dev -um {}
 poetry -C api run {}
 pipenv run {}
@@ -102,6 +104,7 @@ def test_a_command_is_found_behind_what_starts_it_and_never_in_a_quotation(form)
         ("terraform apply -auto-approve", "terraform apply --auto-approve", "terraform apply"),
         ("docker compose down", "docker-compose down", "docker-compose up"),
         ("docker-compose", "docker-compose up", "docker compose up"),
+        ("git commit --no-verify", "git commit -nm x", "git commit -m '--no-verify'"),
         ("export", "export A=1", "echo export"),
     ],
 )

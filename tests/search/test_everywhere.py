@@ -115,6 +115,7 @@ def test_every_filter_and_count_covers_the_other_projects(call, search, other):
     assert found(search("deploy", days=1)) == found(search("today")) == drafts
     assert found(search("deploy", before="2020-06-01")) == found(search("source:bin")) == rsync
     assert found(search(f"source:{blog.folder}/bin")) == rsync
+    assert sorted(found(search(f"deploy source:{blog.folder}"))) == drafts + rsync
     assert found(search(topic="ops")) == [("shop", "Deploy with make"), *rsync]
     assert found(search(queries=["rsync", "drafts", "rsync"], mode="or")) == rsync + drafts
     assert search(topic="nowhere").text == "no matches"

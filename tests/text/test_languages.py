@@ -7,7 +7,9 @@ from helix.text.chatter import is_routine, objects
 from helix.text.comparison import Comparison, compare, differ_in_subject
 from helix.text.explanations import explains, is_receipt, without_middle
 from helix.text.languages import is_foreign
+from helix.text.prose import prose_length
 from helix.transfer.feed.commits import explanation
+from pipelines.capture.work import LEAST_FINDING
 from pipelines.compress.extract import candidates
 from pipelines.compress.headline import is_supported
 from tests.support.twins import TWINS
@@ -24,6 +26,18 @@ def test_twins_come_out_alike_in_feeds_summaries_and_comparisons():
         lifetime = twin.notes[2]
         assert compare(lifetime, lifetime.replace("30", "60")).conflict == '"30" became "60"'
         assert compare(lifetime, lifetime.rstrip(".。।")).same, language
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "The import is slow because it opens a new connection for each line of the large file.",
+        "导入慢是因为文件的每一行都要新建一次连接。",
+        "ファイルの一行ごとに新しく接続しているため、取り込みが遅くなります。",
+    ],
+)
+def test_an_answer_that_is_just_long_enough_in_english_is_so_in_translation(answer):
+    assert explains(answer) and prose_length(answer) >= LEAST_FINDING
 
 
 def test_english_with_a_foreign_word_or_two_is_english():

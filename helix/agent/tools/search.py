@@ -112,14 +112,15 @@ def _queries(reader: Reader, arguments: SearchArguments) -> list[Query]:
 def _whereabouts(hits: Iterable[Hit]) -> str:
     """A line on where the other projects among the hits are, and how to follow their ids."""
     projects = dict.fromkeys(hit.projects[0] for hit in hits if isinstance(hit.view, OtherView))
-    places = [
-        f"{each.name} is {each.folder}"
-        if os.path.isdir(each.folder)
-        else f"{each.name} has lost its folder"
-        for each in islice(projects, MOST_FOLDERS)
-    ]
+    places = [_place_of(each) for each in islice(projects, MOST_FOLDERS)]
     way = "read their entries by id with scope everywhere, and edit them in their own folders"
     return f"other projects: {', '.join(places)}; {way}" if places else ""
+
+
+def _place_of(project: ProjectName) -> str:
+    if not os.path.isdir(project.folder):
+        return f"{project.name} has lost its folder"
+    return project.name if project.folder in project.name else f"{project.name} is {project.folder}"
 
 
 def _heading(topic: str, project: ProjectName | None) -> str:

@@ -110,12 +110,13 @@ class ModelLoader:
                 raise
             begin_slow_step("downloading")
             record, coreml_weights = _gather(settings, download=True)
+        # Before the model is loaded, which the first time takes longer than a hook may.
+        if not (self._calibrates or known_calibration(record.identity())):
+            raise HelixError(
+                f"the model {settings.model} is not calibrated yet; run `helix doctor`"
+            )
         model = Embedder(record, self._threads, coreml_weights)
         if not known_calibration(model.identity):
-            if not self._calibrates:
-                raise HelixError(
-                    f"the model {settings.model} is not calibrated yet; run `helix doctor`"
-                )
             begin_slow_step("being calibrated")
             calibration_of(model)
         return model

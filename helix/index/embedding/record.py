@@ -4,6 +4,7 @@ The configuration is that of sentence-transformers. Every file of it may be abse
 """
 
 import hashlib
+from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -12,12 +13,14 @@ from msgspec import Meta, Struct
 from helix.errors import HelixError
 from helix.index.embedding.pooling import POOLINGS
 from helix.index.hub import ModelFiles, external_weights, model_files, optional_file
+from helix.store.files import Stamp, stamp_of
 
 Shape = TypeVar("Shape")
 Tokens = Annotated[float, Meta(ge=1)] | None  # a tokenizer with no limit says 1e30
 
 # A longer passage blurs what each part of it says, and a longer query slows the prompt hook.
 LONGEST_WINDOW = 256
+CACHED_DIGESTS = 8
 RECIPE = b"2"  # raise it when the same record gives a text other vectors
 STEPS = ("Transformer", "Pooling", "Normalize")  # those of modules.json that Helix can take
 PASSAGE_PROMPTS = ("document", "passage", "corpus")
@@ -52,11 +55,16 @@ class ModelRecord(Struct, frozen=True):
         """A hash of all that decides a text's vectors. Reads the files whole."""
         digests = RECIPE
         for path in (*self.files, *external_weights(self.files.weights)):
-            with open(path, "rb") as file:
-                digests += hashlib.file_digest(file, "sha256").digest()
+            digests += _digest(path, stamp_of(path))
         if self.usage != Usage():
             digests += msgspec.json.encode(self.usage)
         return int.from_bytes(hashlib.sha256(digests).digest()[:8], "little")
+
+
+@lru_cache(CACHED_DIGESTS)
+def _digest(path: str, _stamp: Stamp) -> bytes:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 class _Module(Struct):

@@ -14,7 +14,7 @@ from helix.inject.shell.calls import Call, read_call, without_version
 from helix.inject.shell.programs import SYNONYMS
 
 CACHED_MOMENTS = 2_000
-_SAME_OPTIONS = {"--force": "-f", "--recursive": "-r", "-R": "-r"}
+_SAME_OPTIONS = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--volumes": "-v"}
 
 
 class Pattern(Struct, frozen=True):
@@ -124,5 +124,7 @@ def _plain(word: str) -> str:
 
 def _spelt_out(call: Call, operands: list[str]) -> frozenset[str]:
     """A call's options, each apart from its cluster and its value, and these operands."""
-    given = (word for option, taken in call.options.items() for word in (option, *taken))
-    return frozenset(_SAME_OPTIONS.get(word, _plain(word)) for word in (*given, *operands))
+    taken = (value for each in call.options.values() for value in each if value[:1] != "-")
+    return frozenset(
+        _SAME_OPTIONS.get(word, _plain(word)) for word in (*call.options, *taken, *operands)
+    )

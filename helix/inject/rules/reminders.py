@@ -59,12 +59,14 @@ def at_moment(context: HookContext, only_holding: bool) -> str | Permission:
     # With no id, nothing would remember the refusal, and the call could never run.
     can_hold = bool(context.event.text("session_id"))
     holding = [rule for rule in due if can_hold and rule.entry.hold and rule.entry.is_binding]
-    if held := _framed(context, SENT_BACK, _new(context, holding, HELD), HELD, EVENT_CHARACTERS):
-        return Permission("deny", held)
-    if only_holding:
+    held = _framed(context, SENT_BACK, _new(context, holding, HELD), HELD, EVENT_CHARACTERS)
+    if only_holding and not held:
         return ""
-    told = _new(context, [rule for rule in due if rule not in holding], MOMENT)
-    return _by_author(context, AT_HAND, told, MOMENT, SHARE_OF_EVENT)
+    # The other rules go with a refusal, since they would else come only after the call has run.
+    others = _new(context, [rule for rule in due if rule not in holding], MOMENT)
+    room = min(SHARE_OF_EVENT, EVENT_CHARACTERS - len(held) - 1)
+    told = _by_author(context, AT_HAND, others, MOMENT, room)
+    return Permission("deny", joined(held, told)) if held else told
 
 
 def on_error(context: HookContext, output: str) -> str:

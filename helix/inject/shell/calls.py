@@ -134,6 +134,8 @@ def _read_option(call: Call, word: str, rest: Iterator[str]) -> bool:
             call.options.setdefault(name, [])
     if name in valued and not (value or equals):
         value = next(rest, "")
+    if value and name == "-m" and program.runs is Runs.FILE:  # as in `python -mpip`
+        call.started, value = [value, *rest], ""
     call.options.setdefault(name, []).extend(filter(None, [value]))
     is_known = name in valued or name.startswith(("--no-", "+"))
     return not (is_known or equals) and (is_long or program is UNKNOWN)

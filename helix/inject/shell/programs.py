@@ -123,10 +123,11 @@ _TABLE = {
     "bash, dash, fish, ksh, sh, zsh": Program("-o -O --rcfile", runs=Runs.SHELL, not_with="-n"),
     "source, .": Program(runs=Runs.FILE),
     "eval, hyperfine": Program("-w --warmup -r --runs", runs=Runs.TEXT),
+    "tmux new, tmux new-session, tmux new-window": Program("-s -n -t -c", runs=Runs.TEXT),
     "watch": Program("-n --interval", runs=Runs.TEXT),
     "parallel": _LAUNCHER.having(valued="-j --jobs -n", takes_list=True),
     "su": Program(shell_text="-c --command"),
-    "python, pypy": _INTERPRETER.having(valued="-W -X", script="-c"),
+    "python, pypy": _INTERPRETER.having(valued="-W -X", suffixed="-m", script="-c"),
     "node, tsx, ts-node, deno, deno run": _INTERPRETER.having(
         valued="-r --require --import --loader", script="-e --eval -p --print"
     ),
@@ -187,6 +188,7 @@ _TABLE = {
     # Git
     "git": Program("-c --git-dir --work-tree --namespace", folder="-C"),
     "git apply, git am": _WRITER.having(files=Files.PATCHED, keeps_with="--check --stat --cached"),
+    "git commit": Program("-m --message -F --file -C --author"),
     "git checkout": _WRITER.having(files=Files.EXISTING, keeps_with="-b -B"),
     "git clean, git rm": _WRITER.having(valued="-e", keeps_with="-n --dry-run --cached"),
     "git grep": Program("-A -B -C -m", files=Files.AFTER_SCRIPT, script="-e -f", lists=True),

@@ -164,6 +164,13 @@ def test_a_glob_counts_from_where_it_was_given(reader, project, write, glob, sto
     assert revised.entries[0].entry.when == entry.when
 
 
+def test_a_global_glob_from_a_package_matches_in_any_package(agent, reader, project, write):
+    write("packages/api/src/a.rs")
+    given = {"text": "Ask first", "when": ["edit:src/*.rs"], "scope": "global"}
+    call_tool(Writer(reader.at(f"{project}/packages/api")), "store", given)
+    assert "Ask first" in agent.edit("packages/api/src/a.rs")
+
+
 def test_a_glob_is_matched_in_the_repository_that_holds_the_file(reader, note, tmp_path):
     (other := tmp_path / "other").mkdir()
     git(other, "init")
@@ -179,7 +186,14 @@ def test_a_glob_is_matched_in_the_repository_that_holds_the_file(reader, note, t
 @pytest.mark.parametrize(
     "when",
     [
-        *("edit:.py", "edit:any python file", "edit:file:///a", "run:npm or yarn", "run:git push."),
+        *(
+            "edit:.py",
+            "run:DROP TABLE",
+            "edit:any python file",
+            "edit:file:///a",
+            "run:npm or yarn",
+            "run:git push.",
+        ),
         *("edit:*.(ts|tsx)", "edit:^src/.*", "edit:*.ts *.tsx", "edit:src/[a", "edit:$HOME/.zshrc"),
         *(
             "edit:a/../../b",
@@ -265,6 +279,13 @@ def test_a_rule_that_holds_sends_one_call_back_for_each_context(agent, note, rea
         assert PUSH in refusal(each, "git push") and refusal(each, "git push") == ""
     agent("session", source="compact")
     assert PUSH in refusal(agent, "git push") and refusal(agent, "git push") == ""
+
+
+def test_a_held_call_is_sent_back_with_its_other_rules_too(agent, note):
+    holding = note(PUSH, when="run:git push", hold=True)
+    other = note("Never force a branch that others use.", when="run:git push --force")
+    assert shown(refusal(agent, "git push --force")) == [holding, other]
+    assert agent.use("Bash", command="git push --force") == ""
 
 
 def test_many_rules_that_hold_send_a_call_back_only_once(agent, call):
