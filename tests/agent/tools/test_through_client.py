@@ -11,7 +11,6 @@ import pytest
 from helix.agent.tools.parameters import parameters
 from helix.agent.tools.table import TOOLS
 from helix.entry.kinds import Category
-from helix.proposals.offers import Proposal
 from tests.support.processes import HELIX, ids_in, run, server, wait_for
 
 
@@ -177,7 +176,8 @@ def test_edit(project):
         edit(action="revise", id=second, when="run:make", hold=True, source="b.py")
         assert "b.py · rule: run:make; holds" in session("read", id=second)
         (project / "AGENTS.md").write_text("Never push to main.")
-        assert "Never push" in edit(action="dismiss", id=Proposal("Never push to main.", (), "").id)
+        # A proposal's id is the same in every release, or a dismissed one would come back.
+        assert "Never push" in edit(action="dismiss", id="rh5ulge3")
         [lesson] = ids_in(session("store", text="Lint first", lesson="trap", terse=True))
         assert "2 conversations" in edit(action="repeat", id=lesson)
         assert edit(action="mute", id=third).startswith("muted")
