@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from helix.errors import HelixError
 from helix.hook_list import ALL_HOOKS
-from helix.index.embedding.embedded import Embedded
 from helix.index.embedding.loader import ModelLoader
 from helix.index.embedding.query import QueryEmbedder
 from helix.index.view import View
@@ -48,7 +47,6 @@ class OtherProject:
 
     def __init__(self, store: Store, loader: ModelLoader) -> None:
         self.view: View = OtherView(store)
-        self.embedded = Embedded(self.view)
         self.embedder = QueryEmbedder(loader)  # its own, since an embedder holds on to its views
         self.folder = ""
         self.is_off = False

@@ -40,6 +40,7 @@ class HookContext:
         self.given: list[tuple[Found, int]] = []  # each with the characters that it took
         self.notices: list[str] = []  # for the user, and not the model
         self.worktree = reader.worktree
+        self._owners: dict[str, dict[Reader, tuple[str, ...]]] = {}  # rules and notes both ask
 
     @cached_property
     def conversation(self) -> Conversation:
@@ -186,6 +187,11 @@ class HookContext:
         A file of a submodule or an added folder belongs to that repository, which comes first.
         Notes on it may have been stored in this project before that was known.
         """
+        if path not in self._owners:
+            self._owners[path] = self._find_owners(path)
+        return self._owners[path]
+
+    def _find_owners(self, path: str) -> dict[Reader, tuple[str, ...]]:
         holders = self._holders(path)
         real = holders[-1][0]
         owners: dict[Reader, tuple[str, ...]] = {}

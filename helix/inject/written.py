@@ -6,7 +6,7 @@ import glob
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from helix.inject.shell.files import ANY_DEPTH
 from helix.store.paths import is_within
@@ -28,7 +28,7 @@ def files_at(paths: Iterable[str], root: str) -> list[str]:
     named = [path for path in islice(spelt, MOST_PATHS) if not is_within(root, path)]
     inside = (each for path in named for each in islice(_inside(path, root), MOST_INSIDE))
     plain = [path for path in named if ANY_DEPTH not in path]
-    return [*dict.fromkeys(islice((*plain, *islice(inside, MOST_PATHS)), MOST_PATHS))]
+    return [*dict.fromkeys(islice(chain(plain, inside), MOST_PATHS))]
 
 
 def names_on_disk(path: str, root: str) -> list[str]:

@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from helix.text.instructions import NEGATION
-from helix.text.prose import COLONS, depends_on_previous, split_sentences, without_code
+from helix.text.prose import (
+    COLONS,
+    depends_on_previous,
+    split_sentences,
+    without_code,
+    without_code_spans,
+)
 from helix.text.scripts import spaced
 from helix.text.tokenizer import STOPWORDS
 
@@ -23,7 +29,6 @@ _ORDERS = re.compile(
     r"|^(?:use|run|keep|prefer|only|before)\b",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"`[^`\n]*`")
 _WORD = re.compile(r"(?<![\w./@-])[^\W\d_]+(?![\w/-]|\.\w)")
 # Shorter words, such as "a", "in" and "no", belong to many languages.
 _ENGLISH = {word for word in STOPWORDS if len(word) > 2} - {"also", "her", "over", "per", "was"}
@@ -48,14 +53,14 @@ def orders_in(markdown: str) -> Iterator[Sentence]:
     is_english_file = _is_english(prose)
     parts = ["", *_HEADING.split(prose)]
     for heading, section in zip(parts[::2], parts[1::2], strict=True):
+        title = heading.strip("#*:： ")
+        lead = f"{title}: " if _FORBIDS.search(title) else ""
+        unread = f"{title}: " if _letters(title) and not (lead or _is_english(title)) else ""
         blocks = _BLOCK_START.split(_BOLD_MARK.sub("", section))
         for text in (text for block in blocks for text in split_sentences(block)):
             is_english = _is_english(text) or (is_english_file and _letters(text).isascii())
-            title = heading.strip("#*:： ")
-            whole = f"{title}: {text}" if _FORBIDS.search(title) else text
-            is_unread = whole == text and not (is_english or _is_english(title)) and _letters(title)
-            if _may_be_order(whole, is_english):
-                yield Sentence(whole, is_english, f"{title}: " if is_unread else "")
+            if _may_be_order(lead + text, is_english):
+                yield Sentence(lead + text, is_english, "" if is_english else unread)
 
 
 def _may_be_order(text: str, is_english: bool) -> bool:
@@ -68,7 +73,7 @@ def _may_be_order(text: str, is_english: bool) -> bool:
 
 def _words(text: str) -> list[str]:
     """The words that are no code, path or name."""
-    return _WORD.findall(spaced(_CODE.sub(" ", text)).lower())
+    return _WORD.findall(spaced(without_code_spans(text)).lower())
 
 
 def _letters(text: str) -> str:

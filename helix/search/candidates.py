@@ -120,11 +120,13 @@ def _against_each(
     for view in views:
         if (other := reader.elsewhere.projects.get(view)) is None:
             yield view, reader.embedder.against(model, view, vector)
-        elif 0 < (waiting := len(other.embedded.refresh(model).waiting)) <= room:
+            continue
+        embedded = other.embedder.embedded(model, view)
+        if 0 < (waiting := len(embedded.waiting)) <= room:
             room -= waiting
             yield view, other.embedder.against(other.embedder.model() or model, view, vector)
         else:
-            yield view, VectorQuery(other.embedded, {}, vector)
+            yield view, VectorQuery(embedded, {}, vector)
 
 
 def _keyword_weight(keywords: Keywords) -> float:

@@ -7,7 +7,7 @@ from itertools import filterfalse
 
 from helix.text import stoplists
 from helix.text.memo import remembered
-from helix.text.prose import without_code, word_count
+from helix.text.prose import without_code, without_code_spans, word_count
 from helix.text.scripts import HIRAGANA, MARKS, UNSPACED, spaced
 from helix.text.stoplists import WEAK_LETTERS
 from helix.text.tokenizer import STOPWORDS, distinct_terms
@@ -18,7 +18,6 @@ LEAST_SIGNS = 2
 
 _WORD = re.compile(rf"[\w{MARKS}]+")
 _WORDS_IN_HIRAGANA = re.compile(f"[{HIRAGANA}]{{5,}}")  # too many in a row to be only grammar
-_CODE_SPAN = re.compile(r"`[^`\n]*`")
 _distinct_terms = remembered(distinct_terms)  # a text is read with its chores, and without
 
 
@@ -48,7 +47,7 @@ def terms_without_filler(text: str, chores: bool = False) -> frozenset[str]:
 @remembered
 def is_foreign(text: str) -> bool:
     """Whether prose has as many words that are plainly not English as English function words."""
-    prose = _CODE_SPAN.sub(" ", without_code(text[:READ_CHARACTERS]))
+    prose = without_code_spans(without_code(text[:READ_CHARACTERS]))
     words = _WORD.findall(spaced(prose).lower())
     foreign = word_count(" ".join(filterfalse(str.isascii, words)))
     used = set(words)

@@ -39,6 +39,7 @@ _OPENING = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
 _LANGUAGE = re.compile(r"[\w+#]+")
 
 # A stop that is no abbreviation, ellipsis or list number, and is not followed by a plain
@@ -84,6 +85,11 @@ def split_at_fences(text: str) -> Iterator[Stretch]:
 def without_code(text: str) -> str:
     """The text with a line break in place of each fenced block."""
     return "\n".join(part.text for part in split_at_fences(text) if not part.is_code)
+
+
+def without_code_spans(text: str) -> str:
+    """The text with a space in place of each `span` of code."""
+    return _CODE_SPAN.sub(" ", text)
 
 
 def has_code(text: str) -> bool:

@@ -3,9 +3,9 @@
 import os
 import random
 import re
-import subprocess
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
 
 import click
@@ -17,7 +17,7 @@ from helix.inject.shell.programs import PROGRAMS, UNKNOWN
 from helix.inject.shell.trace import trace
 from helix.writer.writer import Writer
 from ops.benchmarks.bench import Bench
-from ops.benchmarks.player import conversations_of
+from ops.benchmarks.player import conversations_of, transcript_of
 from ops.benchmarks.recorded import events_of
 from ops.benchmarks.replay import PROJECTS
 from ops.benchmarks.rules import MANY_RULES, NOTES, answer_to, bash, time_of, with_many_rules
@@ -35,7 +35,7 @@ _INTRICATE = re.compile(
 def run(bench: Bench) -> None:
     if not bench.repositories:
         raise click.UsageError(f"give --repositories, a folder with {', '.join(PROJECTS)}")
-    commands = list(_commands(bench))
+    commands = list(_commands(bench.data, bench.repositories))
     moments = _commonest(commands)
     print(f"{len(commands):,} shell calls; rules for {', '.join(moments)}")
     reader = bench.store([])[0]
@@ -56,14 +56,11 @@ def run(bench: Bench) -> None:
     _speed(bench, commands)
 
 
-def _commands(bench: Bench) -> Iterator[str]:
+def _commands(data: Path, repositories: Path) -> Iterator[str]:
     """Every shell call, with its project's folder as `ROOT`."""
     for project in PROJECTS:
-        for conversation in conversations_of(bench.data, project):
-            git = ("git", "-C", f"{bench.repositories}/{project}", "cat-file", "blob")
-            raw = subprocess.check_output((*git, conversation.blob), text=True)
-            raw = raw.replace(re.findall(r'"cwd": ?"([^"]+)"', raw)[0], ROOT)
-            for event in events_of(raw):
+        for conversation in conversations_of(data, project):
+            for event in events_of(transcript_of(repositories / project, conversation, ROOT)):
                 if event.name == "PreToolUse" and event.fields["tool_name"] == "Bash":
                     yield event.fields["tool_input"].get("command", "")
 

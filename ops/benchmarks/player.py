@@ -53,6 +53,13 @@ def conversations_of(data: Path, project: str) -> list[Conversation]:
     return msgspec.json.Decoder(Conversation).decode_lines(reference)
 
 
+def transcript_of(repository: Path, conversation: Conversation, folder: str) -> str:
+    """A conversation's raw transcript, as if it had taken place in this folder."""
+    git = ("git", "-C", str(repository), "cat-file", "blob", conversation.blob)
+    raw = subprocess.check_output(git).decode(errors="replace")
+    return raw.replace(re.findall(r'"cwd": ?"([^"]+)"', raw)[0], folder)
+
+
 class Played(Struct, frozen=True):
     """An event, and what Helix made of it."""
 
@@ -80,8 +87,7 @@ class Player:
 
     def play(self, server: Server, conversation: Conversation) -> list[Played]:
         self._check_out(conversation.start)
-        raw = self._history("cat-file", "blob", conversation.blob)
-        raw = raw.replace(re.findall(r'"cwd": ?"([^"]+)"', raw)[0], str(self._project))
+        raw = transcript_of(self._repository, conversation, str(self._project))
         common = {"session_id": conversation.session, "cwd": str(self._project)}
         played, weighings = [], _Weighings(self._project, conversation.session)
         for event in events_of(raw):

@@ -161,10 +161,7 @@ def _explanations(turn: _Turn, exchanges: list[Exchange]) -> Iterator[str]:
     closing = turn.conclusion
     earlier = [text for text in reversed(turn.messages) if text != closing and explains(text)]
     if earlier:
-        yield max(
-            earlier,
-            key=lambda text: min(reasons_in(text), 2) + (_is_long(text)),
-        )
+        yield max(earlier, key=lambda text: min(reasons_in(text), 2) + _is_long(text))
     following = exchanges[exchanges.index(turn.exchange) + 1 :][:1]
     is_accepted = any(_accepts(each.prompt) for each in following)
     is_answer = not turn.exchange.edits and (is_accepted or prose_length(closing) >= LEAST_ANSWER)

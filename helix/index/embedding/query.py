@@ -56,10 +56,14 @@ class QueryEmbedder:
         is_symmetric = usage.query_prefix == usage.passage_prefix
         return passages[0] if is_symmetric else model.embed_query(text)
 
-    def against(self, model: Embedder, view: View, query: Vectors) -> "VectorQuery":
+    def embedded(self, model: Embedder, view: View) -> Embedded:
+        """A view's published vectors, caught up."""
         if view not in self._embedded:
             self._embedded[view] = Embedded(view)
-        embedded = self._embedded[view].refresh(model)
+        return self._embedded[view].refresh(model)
+
+    def against(self, model: Embedder, view: View, query: Vectors) -> "VectorQuery":
+        embedded = self.embedded(model, view)
         waiting, urgent = embedded.waiting[-OWN_VECTORS:], _urgent(view, embedded.waiting)
         own: dict[int, Vectors] = {}
         for row, key in zip(waiting.tolist(), view.arrays["text"][waiting].tolist(), strict=True):

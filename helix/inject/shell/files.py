@@ -105,12 +105,13 @@ def _destinations(call: Call) -> list[str]:
 
 def _patched(call: Call) -> list[str]:
     """The files that a patch names. It is the call's input, or a file that the call is given."""
+    if call.key == "patch" and call.operands:  # `patch FILE` overrides those names
+        return call.operands[:1]
     piped = files_of(call.piped_from) if call.piped_from else []
     given = [*call.operands, *call.values("-i"), call.input_file, *piped]
     paths = filter(os.path.isfile, (_place(call, name) for name in given))
     patches = (mapped(path)[:LONGEST_PATCH].decode(errors="replace") for path in paths)
-    named = [name for patch in (call.input, *patches) for name in _PATCHED.findall(patch)]
-    return call.operands[:1] if call.key == "patch" and call.operands else named
+    return [name for patch in (call.input, *patches) for name in _PATCHED.findall(patch)]
 
 
 def _written_by_code(call: Call) -> Iterator[str]:

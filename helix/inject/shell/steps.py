@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from functools import lru_cache
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -42,7 +43,7 @@ class Command(Struct):
 def split_commands(command: str) -> list[Command]:
     """The simple commands, in their order. Those in a quotation or a here-document are none."""
     steps: list[Command] = []
-    waiting = [BASH.parse(command[:LONGEST_COMMAND].encode(errors="replace"))]
+    waiting = [_parsed(command[:LONGEST_COMMAND])]
     while waiting:
         node = waiting.pop()
         if node.type in _COMMANDS:
@@ -55,6 +56,11 @@ def split_commands(command: str) -> list[Command]:
         elif node.type != "heredoc_body":
             waiting += reversed(node.children)
     return steps
+
+
+@lru_cache(1)  # the hook after a command cuts it more than once
+def _parsed(command: str) -> Node:
+    return BASH.parse(command.encode(errors="replace"))
 
 
 def _unquoted(node: Node) -> str:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from helix.inject.shell.calls import Call
-from helix.inject.shell.files import files_of, place_in, tested_values, written_by
+from helix.inject.shell.files import files_of, place_in, tested_values
 
 _TEXT_SEARCHERS = frozenset(("grep", "egrep", "fgrep", "rg", "ag", "ack", "ugrep"))
 _NAME_SEARCHERS = frozenset(("find", "fd", "fdfind"))
@@ -34,7 +34,7 @@ def targets_of(calls: list[Call]) -> Targets:
         elif call.key in _NAME_SEARCHERS:
             targets.name_patterns += call.operands[:1]
         elif call.key in _READERS:
-            touched = targets.edited if written_by(call) else targets.read
+            touched = targets.edited if call.has(call.program.writes_with) else targets.read
             touched += files_of(call)
         elif "/" in call.path or (call.launcher and "." in call.path):
             targets.run.append(place_in(call.folder, call.path))
