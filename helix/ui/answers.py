@@ -58,7 +58,8 @@ class Question(Struct, frozen=True):
 
 def changes(reader: Reader, _: Question) -> Json:
     """A number that changes with all that the page shows. It is asked for every second."""
-    paths = [*journals_of(reader.home, _project(reader))[:1], reader.home.file(layout.CONFIG)]
+    paths = [*journals_of(reader.home, _project(reader))[:1]]
+    paths += map(reader.home.file, (layout.CONFIG, layout.WRITER_STATE))
     for view in reader.views:
         paths += layout.files_in(view.store.path, lambda file: file.format == "table")
         paths += (view.store.log, view.store.file(layout.JOB_FILES))

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from helix.agent.tools.calls import call_tool
 from helix.index.reader import open_reader
 from helix.store.lock import hold
+from helix.store.writer_state import writer_state
+from helix.ui.answers import Question, changes
 from helix.writer.writer import Writer
 from tests.support.chat import chat_server, use_model
 from tests.support.old_notes import FONTS, store_old
@@ -235,6 +237,12 @@ def test_the_writers_bill_and_its_failure_are_shown(page, address, reader, endpo
     corrected(reader)
     helix("learn", "--force", check=False)
     expect(page.locator("#warnings .problem")).to_contain_text("answered 429")
+
+
+def test_the_page_is_drawn_anew_when_only_the_writers_state_has_changed(reader):
+    before = changes(reader, Question())
+    writer_state(reader.home).save(reader.home)
+    assert changes(reader, Question()) != before
 
 
 def test_a_failing_job_or_language_model_is_at_the_top_with_its_fix(page, address, call, reader):
