@@ -199,8 +199,18 @@ def test_a_command_that_only_reads_writes_nothing(command):
     assert written(command) == []
 
 
-def test_a_move_writes_both_places():
-    assert written("git mv db/1.sql old/") == ["db/1.sql", "old/1.sql"]
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("git mv {} old/", "mv {} old/", "mv -t old {}", "mv {} -t old", "mv -vt old {}"),
+        *("mv --target-directory=old {}", "mv --target-directory old -- {}"),
+        *("echo {} | xargs mv -t old", "mv -S .bak {} old/", "mv --suffix .bak -t old {}"),
+    ],
+)
+def test_a_move_writes_both_places(command):
+    assert written(command.format("db/1.sql")) == ["db/1.sql", "old/1.sql"]
+    both = ["db/1.sql", "db/2.sql", "old/1.sql", "old/2.sql"]
+    assert written(command.format("db/1.sql db/2.sql")) == both
 
 
 @pytest.mark.parametrize(

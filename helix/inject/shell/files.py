@@ -103,6 +103,12 @@ def _destinations(call: Call) -> list[str]:
     return [last]
 
 
+def _moved(call: Call) -> list[str]:
+    """The files that `mv` takes, and their new places. With `-t`, it takes every operand."""
+    sources = call.operands if call.has(call.program.outputs) else call.operands[:-1]
+    return [*sources, *_destinations(call)]
+
+
 def _patched(call: Call) -> list[str]:
     """The files that a patch names. It is the call's input, or a file that the call is given."""
     if call.key == "patch" and call.operands:  # `patch FILE` overrides those names
@@ -133,7 +139,7 @@ _NAMES: dict[Files, Callable[[Call], Iterable[str]]] = {
     Files.OPERANDS: lambda call: call.operands,
     Files.AFTER_SCRIPT: _after_script,
     Files.COPIES: _destinations,
-    Files.MOVED: lambda call: [*call.operands[:-1], *_destinations(call)],
+    Files.MOVED: _moved,
     Files.EXISTING: _existing,
     Files.FOUND: _found,
     Files.FOLDER: lambda call: ["."],

@@ -73,6 +73,7 @@ _WRITER = Program(files=Files.OPERANDS, writes=True, keeps_with="--dry-run")
 _FORMATTER = _WRITER.having(valued="--config --exclude", keeps_with="--check --check-only --diff")
 _FIXER = Program(valued="-c --config --ignore-path --exclude", files=Files.OPERANDS)
 _COPIER = _WRITER.having(files=Files.COPIES)
+_GNU_COPIER = _COPIER.having(valued="-S --suffix", outputs="-t --target-directory")
 _INTERPRETER = Program(runs=Runs.FILE, files=Files.IN_CODE, writes=True)
 _NODE_PACKAGES = _LAUNCHER.having(
     valued="-F --filter -w --workspace -p --package --env-file",
@@ -214,11 +215,11 @@ _TABLE = {
     "rm, rimraf, shred, trash, unlink, tee, sponge, dos2unix, unix2dos, ed": _WRITER,
     "touch, truncate": _WRITER.having(valued="-d -r -s -t"),
     "gzip, gunzip, bzip2, xz": _WRITER.having(keeps_with="-c --stdout -l -t"),
-    "cp, ln, ditto": _COPIER.having(outputs="-t --target-directory"),
-    "install": _COPIER.having(valued="-m -o -g", outputs="-t", keeps_with="-d"),
+    "cp, ln, ditto": _GNU_COPIER,
+    "install": _GNU_COPIER.having(valued="-m -o -g", keeps_with="-d"),
     "rsync": _COPIER.having(valued="-e --exclude --include --filter", keeps_with="-n --dry-run"),
     "scp": _COPIER.having(valued="-P -i -o -F"),
-    "mv": _WRITER.having(files=Files.MOVED, outputs="-t --target-directory"),
+    "mv": _GNU_COPIER.having(files=Files.MOVED),
     "patch": _WRITER.having(valued="-p -i", folder="-d", files=Files.PATCHED, outputs="-o"),
     "sed, gsed": Program(
         suffixed="-i",
