@@ -1,6 +1,6 @@
 """A fingerprint of the code that an entry describes, and how to find that code again.
 
-Fingerprints stay in users' logs for ever. docs/anchors.md gives the format.
+Fingerprints stay in users' logs for ever. `docs/architecture.md` gives the format.
 """
 
 import re

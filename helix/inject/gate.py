@@ -3,7 +3,7 @@
     score = Σ weight × feature
 
 The weights are set by reasoning from model-labelled items. `ops/bench gate` compares them with
-fitted ones, and `docs/quality.md` has the result.
+fitted ones, and `docs/measurements.md` has the result.
 """
 
 import os

@@ -1,6 +1,6 @@
 """The registry of every file that Helix writes in a home or a store.
 
-Compaction, the doctor and the uninstaller walk it. `docs/storage.md` says what each file holds.
+Compaction, the doctor and the uninstaller walk it. `docs/maintenance.md` says what the files hold.
 Outside a home there are only the models, the plugin and the sockets: see `docs/installing.md`.
 """
 
@@ -131,6 +131,7 @@ ERROR_LOG = _register("hooks/errors.log", erased=True)
 CONVERSATIONS = _register("hooks/conversations", "/*/*")
 HOOK_RUNS = _register("hooks/ran", "/*")  # empty; each has the time when a client last ran a hook
 LAST_SWEEP = _register("hooks/swept")
+PAST_SPENDING = _register("hooks/spent.tally", kept=True)  # what the expired journals added up to
 WEB_CACHE = _register("web-cache", "/*")
 
 # What `files.replace` calls a file until it is complete.

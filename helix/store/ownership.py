@@ -1,4 +1,4 @@
-"""Decide which store is a project's. `docs/projects.md` has the same rules in a table."""
+"""Decide which store is a project's. `docs/sharing.md` has the rules as a user sees them."""
 
 import os
 from enum import Enum, auto

@@ -1,1 +1,1 @@
-"""`data.log`, the only copy of what users stored. `docs/storage.md` describes its bytes."""
+"""`data.log`, the only copy of what users stored. `docs/architecture.md` gives its format."""
