@@ -12,6 +12,7 @@ from helix.entry.kinds import ALSO_CHANGED, Commit
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Reader
+from helix.index.view import View
 from helix.store import files
 from helix.store.layout import FED_COMMIT
 from helix.text.explanations import explains
@@ -21,8 +22,10 @@ from helix.text.prose import word_count
 from helix.text.scripts import MARKS
 from helix.transfer.bulk import Advance, unwatched, write_in_chunks
 from helix.transfer.feed import file_types
+from helix.transfer.feed.continuity import is_deleted
 from helix.transfer.feed.documents import unwrapped
 from helix.transfer.feed.history import CommitLog, CurrentFiles, LoggedCommit
+from helix.transfer.feed.ledger import changing_ledger, read_ledger
 from helix.transfer.omissions import omission_lines
 from helix.writer.change import Change
 from helix.writer.writer import Writer
@@ -90,6 +93,8 @@ def feed_commits(writer: Writer, advance: Advance = unwatched) -> FedCommits:
         return report
 
     draft = writer.draft(view)
+    messages = read_ledger(view.store).commits | _logged_messages(view)
+    deleted = {message for entry_id, message in messages.items() if is_deleted(reader, entry_id)}
     entries: dict[str, Entry] = {}  # by text: a cherry-pick or a rebase repeats a message
     for entry in _entries(reader, history, commits, report.left_out, advance):
         try:
@@ -97,7 +102,9 @@ def feed_commits(writer: Writer, advance: Advance = unwatched) -> FedCommits:
         except HelixError as error:
             report.problems.append(f"{entry.origin}: {error}")
             continue
-        if validated.text in entries or draft.copies(validated):
+        if _message_hash(validated) in deleted:
+            report.left_out["deleted by you"] += 1
+        elif validated.text in entries or draft.copies(validated):
             report.left_out["repeated message"] += 1
         else:
             entries[validated.text] = validated
@@ -107,6 +114,7 @@ def feed_commits(writer: Writer, advance: Advance = unwatched) -> FedCommits:
             change.put(entry)
             report.added += 1
 
+    _remember(writer, messages | {entry.id: _message_hash(entry) for entry in entries.values()})
     notices = write_in_chunks(writer, view, list(entries.values()), add_if_new)
     report.notices = draft.notices() + notices
     # A history that is cut off may yet gain older commits.
@@ -130,6 +138,24 @@ def explanation(message: str, authors: Iterable[str]) -> str:
     paragraphs = [part.strip("\n").rstrip() for part in re.split(r"\n\s*\n", body) if part.strip()]
     text = "\n".join((subject, *map(unwrapped, paragraphs)))
     return clip(_without_people(text, authors).strip(), LONGEST_MESSAGE)
+
+
+def _logged_messages(view: View) -> dict[str, str]:
+    """By id, the message of each commit in the log. The ledger lacks any that was imported."""
+    logged = view.entries(view.arrays.of_kind(Commit).nonzero()[0].tolist())
+    return {entry.id: _message_hash(entry) for entry in logged if not entry.modified}
+
+
+def _remember(writer: Writer, messages: dict[str, str]) -> None:
+    """Keep the messages' hashes in the ledger, since a compaction erases a deleted one's text."""
+    if messages:
+        with changing_ledger(writer) as ledger:
+            ledger.commits |= messages
+
+
+def _message_hash(entry: Entry) -> str:
+    """What a commit is known by after a rebase, which changes its hash and perhaps its files."""
+    return id_for(entry.text.partition(ALSO_CHANGED)[0])
 
 
 def _entries(

@@ -2,9 +2,11 @@
 
 A passage takes that piece's id, so its links, its uses and its being superseded outlive a change
 to its text, to the headings above it or to its file's name. Equal texts pair off first, and then
-the most alike of the rest. A piece whose text compaction has erased is known by its hashes.
+the most alike of the rest. A piece that is not live is also known by its hashes. Those outlast a
+compaction, and they follow a deleted piece's section as it changes, so that the piece stays gone.
 """
 
+import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from operator import attrgetter
@@ -33,34 +35,38 @@ def continued(
     reader: Reader, passages: list[Passage], stored: list[Found], hashes: Mapping[str, PieceHashes]
 ) -> list[Passage]:
     """The passages, each with the id of the piece that it continues, or with an unused one."""
-    entries = [passage.entry for passage in passages]
-    fed = (_as_fed(found.view, found.entry.id) or found.entry for found in stored)
-    ids = _matches(entries, fed)
-    if rest := [entry for entry in entries if entry.id not in ids]:
-        # It may have been fed away under its old name before it was fed under the new one.
-        ids |= _matches(rest, _ended_for_good(reader))
-    if rest := [entry for entry in rest if entry.id not in ids]:
-        # It may have left with another branch, and be back.
-        used = set(ids.values())
-        ids |= _matches(rest, (old for old in _withdrawn(reader) if old.id not in used))
-    if rest := [entry for entry in rest if entry.id not in ids]:
-        ids |= _erased_matches(reader, rest, hashes)
-    taken = set(ids.values())
-    for entry in rest:
-        if entry.id in ids:
-            continue
-        entry_id = entry.id
-        # The piece that first had this id may have taken it to another heading or file.
-        while entry_id in taken or reader.find(entry_id):
-            entry_id = id_for(entry_id)
-        ids[entry.id] = entry_id
-        taken.add(entry_id)
-    return [structs.replace(p, entry=p.entry.changed(id=ids[p.entry.id])) for p in passages]
+    pairs = _Pairs(reader, passages, hashes)
+    live = [_as_fed(found.view, found.entry.id) or found.entry for found in stored]
+    pairs.by_text(live)
+    # A deleted passage that is unchanged must not pass for an edit of a live piece.
+    pairs.by_hashes(attrgetter("body", "place"))
+    pairs.by_hashes(attrgetter("body"), deleted_only=True)
+    if pairs.waiting:
+        ended = list(_ended_for_good(reader, hashes))
+        origins = {passage.entry.origin for passage in passages}
+        pairs.by_likeness([*live, *(old for old in ended if old.origin in origins)])
+        if pairs.waiting:
+            # It may have been fed away under its old name, or have left with another branch.
+            absent = [*ended, *_withdrawn(reader)]
+            pairs.by_text(absent)
+            pairs.by_likeness(absent)
+    pairs.by_hashes(attrgetter("body"))
+    pairs.by_hashes(attrgetter("place"))
+    pairs.by_headings_in_renamed_files()
+    pairs.give_new_ids()
+    return [structs.replace(p, entry=p.entry.changed(id=pairs.ids[p.entry.id])) for p in passages]
 
 
-def hashes_of(entry: Entry) -> PieceHashes:
+def hashes_of(passage: Passage) -> PieceHashes:
     """The hashes of a passage that still has the id which its file and its headings give it."""
-    return PieceHashes(body=id_for(_body(entry)), place=entry.id)
+    entry = passage.entry
+    return PieceHashes(id_for(_body(entry)), entry.id, entry.file, passage.headings)
+
+
+def is_deleted(reader: Reader, entry_id: str) -> bool:
+    """Whether the user deleted a piece, in this store or after moving it to the other one."""
+    last = reader.view().latest(entry_id)
+    return bool(last and last.is_marker) and not reader.find(entry_id)
 
 
 def revision(reader: Reader, passage: Passage) -> Entry | None:
@@ -90,46 +96,72 @@ def revision(reader: Reader, passage: Passage) -> Entry | None:
     return None if stored and new == old else new
 
 
-def _matches(entries: list[Entry], stored: Iterable[Entry]) -> dict[str, str]:
-    """The id of the stored piece that each entry continues, by the entry's own id."""
-    new = {entry.id: entry for entry in entries}
-    old = {entry.id: entry for entry in sorted(stored, key=lambda e: split_source(e.source))}
-    ids: dict[str, str] = {}
+class _Pairs:
+    """Pairs passages off with earlier pieces. Each method takes some of those still waiting."""
 
-    def pair_off(pairs: Iterable[tuple[Entry, Entry]]) -> None:
-        for entry, earlier in pairs:
-            if entry.id in new and earlier.id in old:
-                ids[entry.id] = earlier.id
-                del new[entry.id], old[earlier.id]
+    def __init__(
+        self, reader: Reader, passages: list[Passage], hashes: Mapping[str, PieceHashes]
+    ) -> None:
+        self._reader = reader
+        self._hashes = hashes
+        self._taken: dict[str, Passage] = {}  # by the id that each was given
+        self.waiting = {passage.entry.id: passage for passage in passages}
+        self.ids: dict[str, str] = {}  # by each passage's own id, the one that it was given
 
-    for key in (lambda entry: (entry.origin, entry.text), lambda entry: entry.text, _body):
-        equals = _grouped(old.values(), key)
-        for shared, group in _grouped(new.values(), key).items():
-            pair_off(zip(group, equals[shared], strict=False))
-    if new and old:
-        pair_off(_edits(list(new.values()), list(old.values())))
-    return ids
+    def by_text(self, pieces: list[Entry]) -> None:
+        for key in (attrgetter("origin", "text"), attrgetter("text"), _body):
+            equals = _grouped(self._free(pieces), key)
+            for shared, group in _grouped(self._entries(), key).items():
+                for entry, earlier in zip(group, equals[shared], strict=False):
+                    self._pair(entry.id, earlier.id)
 
+    def by_likeness(self, pieces: list[Entry]) -> None:
+        for entry, earlier in _edits(self._entries(), self._free(pieces)):
+            if entry.id in self.waiting and earlier.id not in self._taken:
+                self._pair(entry.id, earlier.id)
 
-def _erased_matches(
-    reader: Reader, entries: list[Entry], hashes: Mapping[str, PieceHashes]
-) -> dict[str, str]:
-    """Like `_matches`, for the deleted and withdrawn pieces that the log has no text of."""
-    view = reader.view()
-    new = {entry.id: hashes_of(entry) for entry in entries}
-    ids: dict[str, str] = {}
-    taken: set[str] = set()
-    for key in (attrgetter("body", "place"), attrgetter("body"), attrgetter("place")):
+    def by_hashes(self, key: Callable[[PieceHashes], Hashable], deleted_only: bool = False) -> None:
+        """Pair with the pieces that are not live, by what the ledger last saw of them."""
         waiting = defaultdict[Hashable, deque[str]](deque)
-        for entry_id in new:
-            if entry_id not in ids:
-                waiting[key(new[entry_id])].append(entry_id)
-        for old_id, old in hashes.items():
+        for own_id, passage in self.waiting.items():
+            waiting[key(hashes_of(passage))].append(own_id)
+        for old_id, old in self._hashes.items() if waiting else ():
             equals = waiting.get(key(old))
-            if equals and not (old_id in taken or view.versions(old_id) or reader.find(old_id)):
-                ids[equals.popleft()] = old_id
-                taken.add(old_id)
-    return ids
+            if not equals or old_id in self._taken or self._reader.find(old_id):
+                continue
+            if not deleted_only or is_deleted(self._reader, old_id):
+                self._pair(equals.popleft(), old_id)
+
+    def by_headings_in_renamed_files(self) -> None:
+        """A file counts as renamed if it is gone, and another has taken some of its pieces."""
+        new_names = {
+            self._hashes[old_id].file: passage.entry.file
+            for old_id, passage in self._taken.items()
+            if old_id in self._hashes
+        }
+        root = self._reader.project.root
+        gone = {old for old in new_names if not os.path.exists(os.path.join(root, old))}
+        self.by_hashes(lambda h: (new_names[h.file] if h.file in gone else h.file, h.headings))
+
+    def give_new_ids(self) -> None:
+        for own_id in list(self.waiting):
+            new_id = own_id
+            # The piece that first had this id may have taken it to another heading or file.
+            while new_id in self._taken or new_id in self._hashes or self._reader.find(new_id):
+                new_id = id_for(new_id)
+            self._pair(own_id, new_id)
+
+    def _pair(self, own_id: str, given_id: str) -> None:
+        self.ids[own_id] = given_id
+        self._taken[given_id] = self.waiting.pop(own_id)
+
+    def _entries(self) -> list[Entry]:
+        return [passage.entry for passage in self.waiting.values()]
+
+    def _free(self, pieces: list[Entry]) -> list[Entry]:
+        """The pieces that no passage has taken, in the order of their files, if any is waiting."""
+        free = {old.id: old for old in pieces if self.waiting and old.id not in self._taken}
+        return sorted(free.values(), key=lambda old: split_source(old.source))
 
 
 def _edits(new: list[Entry], old: list[Entry]) -> list[tuple[Entry, Entry]]:
@@ -144,8 +176,8 @@ def _edits(new: list[Entry], old: list[Entry]) -> list[tuple[Entry, Entry]]:
         its_words = wording(_body(piece))
         for earlier in (*by_file[piece.origin], *by_heading[heading_of(title)]):
             score = share_in_common(its_words, words[earlier.id])
-            keeps_title = title and (piece.origin, title) == (earlier.origin, titles[earlier.id])
-            if keeps_title or piece.id == earlier.id:  # enough, even if it was written anew
+            keeps_place = piece.id == earlier.id or (title and title == titles[earlier.id])
+            if keeps_place and piece.origin == earlier.origin:  # enough, even if it is all new
                 score += EDIT_OVERLAP
             if score >= EDIT_OVERLAP:
                 scored.append((score, piece, earlier))
@@ -215,11 +247,14 @@ def _withdrawn(reader: Reader) -> Iterator[Entry]:
     return filter(None, (_as_withdrawn(view, entry_id) for entry_id in ids))
 
 
-def _ended_for_good(reader: Reader) -> Iterator[Entry]:
+def _ended_for_good(reader: Reader, hashes: Mapping[str, PieceHashes]) -> Iterator[Entry]:
     """The pieces that are gone, and must not come back as new: superseded or deleted ones."""
     view = reader.view()
     for entry_id in _dead_ids(view):
-        is_ended = reader.is_superseded(entry_id) or view.is_dismissed(entry_id)
-        is_wanted = is_ended and not reader.find(entry_id)
-        if is_wanted and (entry := _as_fed(view, entry_id)):
-            yield entry
+        if reader.find(entry_id):
+            continue
+        is_ended = reader.is_superseded(entry_id) or is_deleted(reader, entry_id)
+        if is_ended and (entry := _as_fed(view, entry_id)):
+            # Its section may have gone on to another file, which the log does not say.
+            file = hashes[entry_id].file if entry_id in hashes else ""
+            yield entry.changed(kind=Document(file)) if file else entry

@@ -23,7 +23,7 @@ from helix.transfer.decoder import read_text
 from helix.transfer.feed import file_types
 from helix.transfer.feed.choices import restored, save_choices
 from helix.transfer.feed.commands import feed_commands
-from helix.transfer.feed.continuity import continued, hashes_of, revision
+from helix.transfer.feed.continuity import continued, hashes_of, is_deleted, revision
 from helix.transfer.feed.history import commit_dates
 from helix.transfer.feed.ledger import (
     WHOLE_PROJECT,
@@ -249,9 +249,13 @@ def _store(
     read = [*chain(*passages.values())]
     current = continued(reader, read, earlier + elsewhere, remembered.hashes)
     # What the user has deleted comes back only if they name its file.
-    wanted = (
-        p for p in current if p.entry.file in asked or not reader.view().is_dismissed(p.entry.id)
-    )
+    deleted = {p.entry.id for p in current if is_deleted(reader, p.entry.id)}
+    wanted = [p for p in current if p.entry.file in asked or p.entry.id not in deleted]
+    if back := sum(p.entry.id in deleted for p in wanted):
+        report.notices.append(
+            f"brought back {plural(back, 'entry')} that you had deleted, as naming a file does; "
+            "feeding its folder does not"
+        )
     revised = filter(None, (revision(reader, passage) for passage in wanted))
     fresh = [restored(reader.view(), entry, remembered) for entry in revised]
     report.unchanged = len(current) - len(fresh)
@@ -263,7 +267,7 @@ def _store(
     if current:
         with changing_ledger(writer) as ledger:
             for passage, stored in zip(read, current, strict=True):
-                ledger.hashes[stored.entry.id] = hashes_of(passage.entry)
+                ledger.hashes[stored.entry.id] = hashes_of(passage)
                 ledger.choices.pop(stored.entry.id, None)
     if fresh or gone:
         _link_records(writer)

@@ -57,10 +57,12 @@ class PieceChoices(Struct, frozen=True, omit_defaults=True):
 
 
 class PieceHashes(Struct, frozen=True, array_like=True):
-    """How to know a piece again once compaction has erased its text."""
+    """How to know a piece again once the log has no text of it, or only an old one."""
 
     body: str
     place: str  # of its file's name and its headings
+    file: str = ""  # this and the next are empty until a file of 0.9 or earlier is fed again
+    headings: str = ""
 
 
 class FeedLedger(Struct):
@@ -69,6 +71,7 @@ class FeedLedger(Struct):
     problems: dict[str, str] = {}  # by path, why the job last had to leave it as it was
     hashes: dict[str, PieceHashes] = {}  # by id, of every piece that was ever fed
     choices: dict[str, PieceChoices] = {}  # by id, of the pieces that are withdrawn
+    commits: dict[str, str] = {}  # by id, a hash of the message of each commit that was ever fed
 
 
 def read_ledger(store: Store) -> FeedLedger:

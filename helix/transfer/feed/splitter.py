@@ -35,6 +35,7 @@ class Passage(Struct, frozen=True):
     entry: Entry
     is_dated: bool  # by its front matter, and not by when its file was saved
     stated_tags: tuple[str, ...]  # those of its front matter, and of its status
+    headings: str  # a hash of its place within its file
 
 
 def passages_of(
@@ -68,18 +69,19 @@ def passages_of(
         if is_record and records.has_status(piece.text):
             category = (DECISIONS.tag,)
         stated = (*tags, *(records.retired_tags(piece.text) if is_record else ()))
+        place = (piece.name, str(seen[piece.name]))
         entry = Entry(
             topic=topic,
             text=piece.text,
             date=date,
-            id=id_for(kind.origin, piece.name, str(seen[piece.name])),
+            id=id_for(kind.origin, *place),
             tags=(*category, *stated),
             source=source,
             kind=kind,
             anchor=fingerprint(project.root, source, piece.text),
         )
         entry = draft.validated(entry, source)
-        passages.append(Passage(entry, date != saved, tag_names(stated)))
+        passages.append(Passage(entry, date != saved, tag_names(stated), id_for(*place)))
     not_kept.update(matter.unread())
     return passages
 
