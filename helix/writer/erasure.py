@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from msgspec import Struct, structs
 
 from helix.entry.entry import Entry
-from helix.entry.kinds import Author, Episode, Learned, Moved, Rule, Trait
+from helix.entry.kinds import Author, Episode, Fix, Learned, Lesson, Moved, Rule, Trait
 from helix.errors import HelixError
 from helix.index.backups import is_log, is_start_of, only_in
 from helix.index.forgotten import Forgotten
@@ -90,7 +90,11 @@ def catch_up_on_forgetting(writer: Writer, view: View) -> Erased:
     view.refresh(force=True)
     progress = files.read_json(view.store.file(layout.ERASED), _Progress)
     is_done = progress.signature == Forgotten(writer.reader, view).signature
-    return Erased() if is_done else erase_forgotten(writer, view)
+    if not is_done:
+        return erase_forgotten(writer, view)
+    if progress.signature:
+        _uncount(writer, view)  # a merge or a restore may have brought an old count back
+    return Erased()
 
 
 def erase_forgotten(writer: Writer, view: View) -> Erased:
@@ -106,6 +110,7 @@ def erase_forgotten(writer: Writer, view: View) -> Erased:
     with writer.locked(view):
         _erase_from_files(writer, view, forgotten, erased)
         files.write_json(view.store.file(layout.ERASED), _Progress(forgotten.signature))
+    _uncount(writer, view)
     if writer.wakes_workers and erased.entries:
         ensure_daemon(writer.reader.home)
     return erased
@@ -159,6 +164,25 @@ def _end(change: Change, doomed: Versions) -> None:
         sound = next((each for each in versions[::-1] if not change.forgotten.covers(each)), None)
         if not last.is_marker or (sound and last.author is Author.HELIX):
             change.void(last, sound)
+
+
+def _uncount(writer: Writer, view: View) -> None:
+    """Take forgotten conversations out of the count of each lesson that stays."""
+    if any(_recounted(Forgotten(writer.reader, view), view)):  # seldom, so look without the lock
+        with writer.changing(view) as change:
+            for entry in _recounted(change.forgotten, view):
+                change.replace(entry)
+
+
+def _recounted(forgotten: Forgotten, view: View) -> Iterator[Entry]:
+    """The lessons that count a forgotten conversation, without it. The `traps` job does a `Fix`."""
+    arrays = view.arrays
+    among = arrays.of_kind(Lesson) | arrays.of_kind(Learned) | arrays.of_kind(Rule)
+    for entry in view.entries((among & arrays.live).nonzero()[0].tolist()):
+        if (lesson := entry.lesson) and not isinstance(lesson, Fix):
+            left = tuple(o for o in lesson.occurrences if not forgotten.is_marked(o.conversation))
+            if left != lesson.occurrences:
+                yield entry.with_lesson(structs.replace(lesson, occurrences=left))
 
 
 def _erase_from_files(writer: Writer, view: View, forgotten: Forgotten, erased: Erased) -> None:

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from helix.agent.tools.calls import call_tool
 from helix.entry.kinds import Author
 from helix.writer.writer import Writer
 from pipelines.capture.forgetting import forget_conversation, hide_conversation
@@ -156,6 +157,50 @@ def test_forgetting_a_conversation_takes_the_lessons_that_only_it_taught(reader,
     assert not files_holding(user_home / ".helix-kb", "pnpm", second.session)
 
 
+@pytest.mark.parametrize("which", [0, 1])
+def test_a_lesson_that_stays_does_not_count_a_forgotten_conversation(reader, learn, which):
+    chats = corrected(reader), corrected(reader, at=reader.now() - 30)
+    learn(*chats)
+    assert "came up 2 times" in helix("lessons").stdout
+    helix("forget", chats[which].session)
+    assert "came up 1 time" in helix("lessons").stdout
+    helix("forget", chats[1 - which].session)
+    assert not learned_in(reader)
+
+
+@pytest.mark.parametrize("is_rule", [False, True])
+def test_the_agents_lesson_does_not_count_a_forgotten_conversation(reader, call, is_rule):
+    def repeat_in(conversation):
+        writer = Writer(reader.refresh(), conversation=conversation)
+        return call_tool(writer, "edit", {"action": "repeat", "id": lesson_id}).text
+
+    [lesson_id] = call("store", topic="tools", text=PNPM, lesson="preference").stored
+    chat = corrected(reader)
+    assert "in 2 conversations" in repeat_in(chat.session)
+    if is_rule:
+        helix("lessons", "keep", lesson_id, "--when", "run:npm")
+    helix("forget", chat.session)
+    assert reader.refresh().view().get(lesson_id).lesson.times == 1
+
+
+def test_a_merge_does_not_count_a_forgotten_conversation_again(reader, learn, tmp_path):
+    def sync_both():
+        helix("sync", folder)
+        helix("sync", folder, env=elsewhere)
+
+    folder, elsewhere = tmp_path / "Dropbox", os.environ | {"HELIX_HOME": str(tmp_path / "other")}
+    first, second = corrected(reader), corrected(reader, at=reader.now() - 30)
+    [learned] = learn(first, second)
+    sync_both()
+    helix("edit", "tag", "--id", learned.id, "--tags", "node", env=elsewhere)
+    helix("forget", first.session)
+    sync_both()
+    helix("sync", folder)
+    for machine in (os.environ, elsewhere):
+        assert "came up 1 time" in helix("lessons", env=machine).stdout
+    assert "node" in learned_in(reader)[0].tags
+
+
 def test_a_lesson_knows_its_teachers_after_a_compaction(reader, learn):
     first, second = corrected(reader), corrected(reader, at=reader.now() - 30)
     learn(first, second)
@@ -190,7 +235,7 @@ def test_a_conversation_that_is_forgotten_meanwhile_teaches_nothing(
 
 def test_the_page_takes_a_conversations_lessons_away_with_it(reader, learn):
     learn(chat := corrected(reader))
-    assert hide_conversation(Writer(reader.refresh()), chat.session) == 1
+    assert len(hide_conversation(Writer(reader.refresh()), chat.session)) == 2
     assert not learned_in(reader)
 
 
