@@ -8,11 +8,11 @@ import tomlkit
 from click.shell_completion import CompletionItem
 from rich.text import Text
 
-from helix.cli.config_file import change_setting, setting_values
 from helix.cli.options import dir_option, json_option
 from helix.cli.output import console, notice, print_json
 from helix.errors import HelixError
 from helix.store.config import config_keys
+from helix.store.config_file import change_setting, setting_values
 from helix.store.daemon import ensure_daemon
 from helix.store.home import GLOBAL, Home, Store
 from helix.store.project import current_project

@@ -1,25 +1,19 @@
 """The one question by which `helix init` offers a writer, with what each would cost."""
 
 import sys
-from importlib.util import find_spec
 
 import click
 
-from helix.cli.config_file import change_setting, is_set
 from helix.cli.downloading import offer_writers_model
 from helix.cli.learn import unread_digests
 from helix.cli.output import errors, notice
 from helix.errors import HelixError
-from helix.index.language_models import claude_program
 from helix.index.reader import Reader
-from helix.store.config import MLX_WRITER, Config
+from helix.store.config_file import change_setting, is_set
 from helix.store.daemon import ensure_daemon
 from helix.store.reading_list import ReadingList
 from helix.text.formatting import plural
-
-MLX_WRITER_SIZE = "4.6 GB"
-TRIAL_TOKENS = 10_000
-USUAL_TOKENS = 5_000  # for a conversation; `docs/quality.md` has the measurement
+from pipelines.learn.offers import TERMS, writer_offers
 
 
 def offer_writer(reader: Reader, may_ask: bool) -> None:
@@ -44,18 +38,16 @@ def offer_writer(reader: Reader, may_ask: bool) -> None:
 
 def _choose(reader: Reader, backlog: str) -> bool:
     """Ask, and save the answer. False if that is none, or nothing could be offered."""
-    if not (offers := _offers(reader.config)):
+    offers = {each.name: each.cost for each in writer_offers(reader.config) if not each.lack}
+    if len(offers) == 1:  # no writer at all is always on offer
         errors.print(
             "\nWith `claude`, mlx-lm or llm.url, a model could learn more: see learn.writer."
         )
         return False
     errors.print(
         f"\nA language model can read each conversation once and write down its lessons{backlog}. "
-        f"It first takes a trial of about {TRIAL_TOKENS:,} tokens. It gets what was said and the "
-        "commands that failed, without code blocks and with secrets masked; "
-        "`helix learn --dry-run` shows that."
+        f"{TERMS}"
     )
-    offers["none"] = "no model; Helix then learns only from repeats, and from the agent"
     for name, cost in offers.items():
         errors.print(f"  {name:<9} {cost}")
     choices = click.Choice(list(offers), case_sensitive=False)
@@ -66,20 +58,3 @@ def _choose(reader: Reader, backlog: str) -> bool:
     except HelixError as error:
         notice(f"{error}; `helix doctor --download` tries again")
     return bool(choice != "none")
-
-
-def _offers(config: Config) -> dict[str, str]:
-    """The writers that this machine can run, each with its cost."""
-    tokens = (
-        f"about {USUAL_TOKENS:,} tokens a conversation, and at most "
-        f"{config.learn.daily_tokens:,} a day"
-    )
-    offers = {}
-    if claude_program():
-        offers["claude"] = f"your own Claude Code and its quota: {tokens}"
-    if find_spec("mlx_lm"):
-        model = config.learn.model or f"{MLX_WRITER}, a download of {MLX_WRITER_SIZE}"
-        offers["mlx"] = f"on this machine, with no quota: {model}"
-    if config.llm.url:
-        offers["endpoint"] = f"{config.learn.model or config.llm.model} at llm.url: {tokens}"
-    return offers

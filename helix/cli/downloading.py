@@ -4,7 +4,6 @@ import sys
 
 import click
 
-from helix.cli.config_file import change_setting
 from helix.cli.output import errors, notice
 from helix.doctor.models import lacks_model_for_notes
 from helix.errors import HelixError
@@ -12,6 +11,7 @@ from helix.index import hub
 from helix.index.language_models import awaits_download
 from helix.index.reader import Reader
 from helix.store.config import ModelChoice
+from helix.store.config_file import change_setting
 
 
 def offer_language_models(reader: Reader, agreed: bool) -> None:

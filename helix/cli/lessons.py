@@ -6,16 +6,13 @@ from helix.agent.tools.calls import catch_up
 from helix.agent.tools.reply import describe
 from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, print_json, print_listed
-from helix.clients import NAMES, client_named
 from helix.entry.entry import Entry
 from helix.entry.kinds import Author, Lesson
 from helix.entry.moments import ALWAYS
 from helix.errors import HelixError
 from helix.index.reader import Found, Reader, load, open_reader
-from helix.index.sightings import QUOTATIONS, Quotation
-from helix.inject.lessons.heat import lessons_by_heat
-from helix.inject.lessons.known import Known
-from helix.inject.lessons.playbook import LONGEST_LESSON, playbook
+from helix.inject.lessons.listing import beyond, next_playbook, quotations_of
+from helix.inject.lessons.playbook import LONGEST_LESSON
 from helix.proposals.moments import command_to_hold, holding_moments
 from helix.search import render
 from helix.text.formatting import plural, printable
@@ -36,10 +33,8 @@ def lessons(context: click.Context, everything: bool, folder: str | None, as_jso
     if context.invoked_subcommand:
         return
     reader = open_reader(folder)
-    root, client = reader.worktree.root, client_named(NAMES[0])
-    told = playbook(reader, Known(reader, lambda: client.loaded_files(root, reader.folder)))
-    told_ids = {found.entry.id for found in told}
-    others = [found for found in lessons_by_heat(reader) if found.entry.id not in told_ids]
+    told = next_playbook(reader)
+    others = beyond(reader, told)
     if as_json:
         print_json({"lessons": [_data(reader, each, each in told) for each in (*told, *others)]})
         return
@@ -110,15 +105,9 @@ def _data(reader: Reader, found: Found, in_playbook: bool) -> dict[str, object]:
         "after_told": lesson.times_after_told,
         "quotations": [
             {"conversation": each.conversation, "words": each.words}
-            for each in _quotations(reader, found.entry)
+            for each in quotations_of(reader, found.entry)
         ],
     }
-
-
-def _quotations(reader: Reader, lesson: Entry) -> list[Quotation]:
-    """The words that the writer cited for a lesson, the earliest first."""
-    table = reader.view().derived.table(QUOTATIONS)
-    return sorted(filter(None, map(table.get, table.labelled(lesson.id))), key=lambda each: each.at)
 
 
 def _print(reader: Reader, heading: str, listed: list[Found]) -> None:
@@ -129,6 +118,6 @@ def _print(reader: Reader, heading: str, listed: list[Found]) -> None:
         if lesson.times_after_told:
             marks[-1] += f", {lesson.times_after_told:,} of them after it was told"
             marks.append(f"`{command_to_hold(entry)}` makes it hold")
-        for first in _quotations(reader, entry)[:1]:
+        for first in quotations_of(reader, entry)[:1]:
             marks.append(f'conversation {first.conversation[:8]} said "{first.words}"')
         print_listed(entry.id, render.gist(entry, LONGEST_LESSON), marks)

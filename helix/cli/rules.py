@@ -1,6 +1,5 @@
 """`helix rules`: list, add, accept and dismiss."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -12,12 +11,11 @@ from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, notice, print_json, print_listed
 from helix.entry.moments import ALWAYS, why_never
 from helix.index.reader import Found, Reader, open_reader
-from helix.inject.ledger import decisions_in
+from helix.inject.ledger import times_at_moment
 from helix.inject.rules.rulebook import rulebook
 from helix.proposals import offers
 from helix.proposals.offers import Proposal
 from helix.search import render
-from helix.store import journal
 from helix.store.home import GLOBAL
 from helix.text.formatting import plural, printable
 from helix.transfer.team import intake
@@ -53,7 +51,8 @@ def rules(context: click.Context, everything: bool, folder: str | None, as_json:
     reader = open_reader(folder)
     intake.catch_up(Writer(reader))
     book = rulebook(reader)
-    standing, came, problems = book.rules + book.muted, _times_given(reader), list[str]()
+    standing, problems = book.rules + book.muted, list[str]()
+    came = times_at_moment(reader.home, reader.project)
     proposals = offers.open_proposals(reader, problems)
     for problem in problems:
         notice(problem)
@@ -153,10 +152,3 @@ def _show(reader: Reader, reply: Reply, options: dict[str, Any]) -> None:
         print_json(as_data(reader, reply))
     else:
         console.print(printable(reply.full_text()))
-
-
-def _times_given(reader: Reader) -> Counter[str]:
-    journals = journal.journals_of(reader.home, reader.project)
-    layers = (journal.MOMENT, journal.HELD)
-    given = decisions_in(journals, journal.SHOWN)
-    return Counter(each.entry_id for each in given if each.layer in layers)

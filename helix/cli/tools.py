@@ -134,6 +134,8 @@ def edit(reader: Reader, words: list[str], given: Given) -> Given:
             [more["new_name"]] = _at_most(1, words)
         case "merge" | "move":
             [more["into"]] = _at_most(1, words)
+        case "dismiss" if "topic" in more:  # no entry has an insight's id
+            more["id"] = more.pop("topic")
         case "delete" | "restore" | "repeat":
             _at_most(0, words)
     return more

@@ -11,7 +11,7 @@ from helix.index.reader import Reader
 from helix.inject.context import HookContext
 from helix.inject.frame import joined, tokens
 from helix.search import render
-from helix.store import files, journal
+from helix.store import journal
 from helix.store.home import Home, Store
 from helix.store.project import Project
 from helix.store.writer_state import Bill, writer_state
@@ -44,10 +44,9 @@ def spending_since(home: Home, project: Project | None, since: Minutes) -> Spend
     spent = Spending()
     for path in journal.journals_of(home, project):
         before = spent.characters
-        for fields in journal.parse_journal(files.read_or_empty(path)):
-            match fields:
-                case ["said", _, at, hook, *given] if at.isdecimal() and int(at) >= since:
-                    _add(spent, clock.day(int(at)), hook, given)
+        for part in journal.parts_said(journal.lines_of(path)):
+            if part.at >= since:
+                _add(spent, part)
         if spent.characters > before:
             spent.conversations += 1
     return spent
@@ -67,6 +66,16 @@ def writers_bill(reader: Reader, since: Minutes, store: Store | None) -> Writers
     if config.writer.is_metered:
         line += f" Today, in all projects: {today:,} of {config.learn.daily_tokens:,}."
     return WritersBill(bill, today, line)
+
+
+def writers_spending(home: Home, store: Store | None) -> Counter[str]:
+    """By day, the tokens that the writer has used for one store or, with None, for all."""
+    spent: Counter[str] = Counter()
+    for day, by_store in writer_state(home).bills.items():
+        for name, bill in by_store.items():
+            if store is None or name == store.name:
+                spent[day] += bill.tokens
+    return spent
 
 
 def receipt(context: HookContext, said: str) -> str:
@@ -89,14 +98,12 @@ def _account_for(context: HookContext, said: str) -> str:
     return printable(f"Helix gave {counted} ({plural(tokens(len(said)), 'token')}): {first}")
 
 
-def _add(spent: Spending, day: str, hook: str, given: list[str]) -> None:
-    for entry_id, kind, size in (each.split() for each in given if each.count(" ") == 2):
-        if size.isdecimal():
-            spent.by_hook[hook] += int(size)
-            spent.by_day.setdefault(day, Counter())[kind] += int(size)
-            if kind != FRAME:
-                spent.by_entry[entry_id] += int(size)
-                spent.times_given[entry_id] += 1
+def _add(spent: Spending, part: journal.PartSaid) -> None:
+    spent.by_hook[part.hook] += part.characters
+    spent.by_day.setdefault(clock.day(part.at), Counter())[part.kind] += part.characters
+    if part.kind != FRAME:
+        spent.by_entry[part.entry_id] += part.characters
+        spent.times_given[part.entry_id] += 1
 
 
 def _is_wanted(context: HookContext) -> bool:

@@ -1,5 +1,6 @@
 """Record what the hooks gave and what the gate turned down, and read that back for `helix why`."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -72,6 +73,12 @@ def recent_decisions(home: Home, project: Project | None, kind: str) -> list[Dec
     """What was `SHOWN` or `REFUSED` in the latest conversations, the newest first."""
     found = decisions_in(journal.journals_of(home, project)[:RECENT_CONVERSATIONS], kind)
     return sorted(found, key=lambda decision: -decision.at)[:RECENT_DECISIONS]
+
+
+def times_at_moment(home: Home, project: Project) -> Counter[str]:
+    """By id, how often each rule has come at its moment lately."""
+    given = decisions_in(journal.journals_of(home, project), journal.SHOWN)
+    return Counter(each.entry_id for each in given if each.layer in (journal.MOMENT, journal.HELD))
 
 
 def decisions_in(journals: list[str], kind: str) -> Iterator[Decision]:

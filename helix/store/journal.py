@@ -3,19 +3,21 @@
 A line is a kind, the subagent's id or nothing, and the kind's fields, with tabs between them.
 """
 
+import contextlib
 import os
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Self
 
 from msgspec import Struct
 
-from helix.clock import Minutes
+from helix.clock import Minutes, day
 from helix.store import files
 from helix.store.home import Home
-from helix.store.layout import CONVERSATIONS, LAST_SWEEP, matching
+from helix.store.layout import CONVERSATIONS, LAST_SWEEP, PAST_SPENDING, matching
 from helix.store.project import Project
 from helix.text.hashing import hash_text
 
@@ -72,6 +74,16 @@ class Failure(Struct, frozen=True):
     signature: str
     error: str
     times: int  # in a row
+
+
+class PartSaid(Struct, frozen=True):
+    """An entry that an event added to the agent's context, or the frame around the entries."""
+
+    at: Minutes
+    hook: str
+    entry_id: str
+    kind: str
+    characters: int
 
 
 class Conversation:
@@ -281,11 +293,42 @@ def journals_of(home: Home, project: Project | None) -> list[str]:
 
 
 def remove_old_journals(home: Home) -> None:
-    """Remove the journals that have expired, unless that was done in the last day."""
+    """Remove the expired journals, unless that was done in the last day. Their cost is kept."""
     if files.stamp_of(home.file(LAST_SWEEP))[2] > (time.time() - SWEEP_SECONDS) * 1e9:
         return
     files.replace(home.file(LAST_SWEEP), [])
-    files.remove_older_than(KEPT_SECONDS, _all_journals(home))
+    spent: Counter[tuple[str, str]] = Counter()  # by a project's folder, and the day
+    for path in _all_journals(home):
+        if files.written_at(path) < time.time() - KEPT_SECONDS:
+            lines = lines_of(path)
+            with contextlib.suppress(FileNotFoundError):  # another hook was first, and counts it
+                os.unlink(path)
+                for part in parts_said(lines):
+                    spent[_folder_key(os.path.dirname(path)), day(part.at)] += part.characters
+    if spent:
+        tally = b"".join(_line(*key, str(characters)) for key, characters in spent.items())
+        files.append(home.file(PAST_SPENDING), tally)
+
+
+def parts_said(lines: Iterable[list[str]]) -> Iterator[PartSaid]:
+    """All that the hooks added to a conversation, from its journal's lines."""
+    for fields in lines:
+        match fields:
+            case ["said", _, at, hook, *parts] if at.isdecimal():
+                for entry_id, kind, size in (p.split(" ") for p in parts if p.count(" ") == 2):
+                    if size.isdecimal():
+                        yield PartSaid(int(at), hook, entry_id, kind, int(size))
+
+
+def past_spending(home: Home, project: Project | None) -> Counter[str]:
+    """By day, the characters that the expired journals recorded, of one project or of all."""
+    wanted = _folder_key(journal_folder(home, project)) if project else ""
+    spent: Counter[str] = Counter()
+    for fields in lines_of(home.file(PAST_SPENDING)):
+        match fields:
+            case [folder, date, characters] if wanted in ("", folder) and characters.isdecimal():
+                spent[date] += int(characters)
+    return spent
 
 
 def journals_named(home: Home, session_id: str) -> list[str]:
@@ -330,6 +373,10 @@ _replayed = lru_cache(CACHED_CONVERSATIONS)(Conversation)
 
 def _journal_file(folder: str, session_id: str) -> str:
     return f"{folder}/{hash_text(session_id):016x}"
+
+
+def _folder_key(folder: str) -> str:
+    return f"{hash_text(os.path.basename(folder)):016x}"
 
 
 def _all_journals(home: Home) -> list[str]:

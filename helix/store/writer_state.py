@@ -15,7 +15,7 @@ from helix.store.layout import WRITER_STATE
 from helix.text.formatting import plural
 from helix.text.hashing import hash_text
 
-KEPT_DAYS = 31
+KEPT_DAYS = 12 * 7  # the page shows twelve weeks
 BACKOFF = Backoff(first=2, longest=6 * HOUR)  # in minutes
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 LINE_CHARACTERS = 240
 
 # Escapes would drive a terminal, and direction marks would reorder what a person reads.

@@ -12,6 +12,11 @@ from helix.store.project import Project, find_project
 MOST_OPEN = 4  # each holds a dozen files open, and a Mac allows a process 256
 
 
+def project_of(reader: Reader) -> Project | None:
+    """The project whose journals count. None for the global store, which serves them all."""
+    return None if reader.view().store.scope == GLOBAL else reader.project
+
+
 class Projects:
     """The projects by their stores' paths. The one that the page was opened in comes first."""
 
@@ -45,7 +50,7 @@ class Projects:
         if store.scope == GLOBAL:
             return GLOBAL
         is_current = store is self._current.view().store
-        return self._current.project.root if is_current else store.root() or store.path
+        return self._current.project.root if is_current else next(iter(store.roots()), "")
 
     def _open(self, store: Store) -> Reader:
         shared = self._current.view(GLOBAL).store

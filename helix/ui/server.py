@@ -22,10 +22,12 @@ from helix.entry.kinds import Author
 from helix.errors import HelixError
 from helix.index.embedding.loader import ModelLoader
 from helix.index.reader import OpenProject, Reader
-from helix.ui.actions import ChangedError, Order, act
-from helix.ui.answers import ANSWERS, Question
+from helix.ui.problems import Problems
 from helix.ui.projects import Projects
-from helix.ui.warnings import Warnings
+from helix.ui.questions import Question
+from helix.ui.views import ANSWERS
+from helix.ui.writes import act
+from helix.ui.writes.orders import ChangedError, Order
 from helix.writer.writer import Writer
 
 PAGE = Path(__file__).with_name("page")
@@ -62,18 +64,18 @@ def _listen(port: int) -> socket.socket:
 def _application(reader: Reader, token: str) -> Starlette:
     loader = ModelLoader(lambda: reader.config.embedding, background=True)
     loader.get(wait=False)
-    # The warnings are gathered on a thread, and so need views of their own.
-    for_page, for_warnings = (
+    # The problems are gathered on a thread, and so need views of their own.
+    for_page, for_problems = (
         OpenProject(reader.home, reader.project, loader=loader).reader().at(reader.folder)
         for _ in range(2)
     )
-    projects, warnings = Projects(for_page), Warnings(for_warnings)
+    projects, problems = Projects(for_page), Problems(for_problems)
 
     async def list_projects(request: Request) -> Response:
-        return _json(projects.names())
+        return _json({"names": projects.names()})
 
-    def list_warnings(request: Request) -> Response:
-        return _json(warnings.current())  # on a thread, since it is not async
+    def list_problems(request: Request) -> Response:
+        return _json({"items": problems.current()})  # on a thread, since it is not async
 
     async def answer(request: Request) -> Response:
         name, body = request.path_params["name"], await request.body()
@@ -88,7 +90,7 @@ def _application(reader: Reader, token: str) -> Starlette:
 
     routes = [
         Route("/api/projects", list_projects, methods=["POST"]),
-        Route("/api/warnings", list_warnings, methods=["POST"]),
+        Route("/api/problems", list_problems, methods=["POST"]),
         Route("/api/{name}", answer, methods=["POST"]),
         Mount("/", StaticFiles(directory=PAGE, html=True)),
     ]

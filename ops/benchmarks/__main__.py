@@ -37,6 +37,7 @@ LONG = (
     "mixing",
     "translated",
     "matching",
+    "page",
 )
 
 
@@ -88,7 +89,7 @@ def main(
 
     These run only when named: decisions, replay, gate, writer, episodes, rules, playbook,
     workers, beside_writer, idle, scale, after_jobs, autotag, anchors, web, secrets,
-    syncing, metal, mixing, everywhere, translated and matching.
+    syncing, metal, mixing, everywhere, translated, matching and page.
     """
     if chosen and chosen[0] not in USUAL + LONG and os.path.isfile(chosen[0]):
         original, chosen = Path(chosen[0]).resolve(), chosen[1:]

@@ -8,8 +8,8 @@ import time
 from functools import partial
 from itertools import takewhile
 
-from helix.cli.config_file import change_setting
 from helix.index.reader import Reader, open_reader
+from helix.store.config_file import change_setting
 from helix.store.writer_state import writer_state
 from ops.benchmarks.bench import Bench
 from ops.benchmarks.client import HELIX, Server

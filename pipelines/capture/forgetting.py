@@ -9,15 +9,15 @@ from msgspec import Struct
 from helix.clients.exchange import Transcript
 from helix.entry.entry import Entry
 from helix.entry.ids import conversation_key, hidden_id
-from helix.entry.kinds import Lesson
 from helix.errors import HelixError
 from helix.index.forgotten import Forgotten
 from helix.index.view import View
 from helix.store import files
 from helix.store.home import GLOBAL
+from helix.text.formatting import plural
 from helix.transfer.sync import syncer
 from helix.transfer.sync.place import places_of
-from helix.writer.change import Change
+from helix.writer.change import Draft
 from helix.writer.erasure import captured_in, erase_forgotten, every_store
 from helix.writer.writer import Writer
 from pipelines.capture.lineage import Lineage
@@ -26,6 +26,7 @@ from pipelines.capture.traces import Traces, trace, unseen
 from pipelines.capture.traps import learn_from_mistakes
 
 SPARE_BYTES = 1 << 16
+BEYOND_THE_FOLDER = "your other machines until they sync, and any history that its carrier keeps"
 _UNFINISHED = "run this again once that is mended; the workers try too"
 
 
@@ -45,6 +46,24 @@ class Forgetting(Struct):
     def erased(self) -> Counter[str]:
         """How much was erased, by noun."""
         return Counter(self.entries.values()) + Counter(sighting=self.sightings)
+
+    def lines(self) -> Iterator[str]:
+        """The report in words."""
+        counts = [plural(count, noun) for noun, count in self.erased.items()]
+        if self.failures:
+            yield f"{self.conversation} is forgotten, but not all of it could be erased"
+        elif counts:
+            yield f"erased {', '.join(counts)} for good: all of {self.conversation}"
+        else:
+            yield f"Helix holds nothing of {self.conversation}, and will never capture it"
+        yield from (
+            f"the lesson #{name}, which it had replaced, holds again" for name in self.revived
+        )
+        yield from (f"with it went {name}, which shares its start" for name in sorted(self.forks))
+        yield from (f"the sync folder {path} has none of it now" for path in sorted(self.folders))
+        if self.remains:
+            yield "A copy may remain in:"
+            yield from (f"  {place}" for place in self.remains)
 
 
 def forget_conversation(writer: Writer, name: str) -> Forgetting:
@@ -76,20 +95,26 @@ def forget_conversation(writer: Writer, name: str) -> Forgetting:
             learn_from_mistakes(store_writer)
     report.forks.discard(traces.conversation)
     report.remains += remains_of(traces, [view for _, view in every_store(writer)], report.entries)
+    report.remains += (f"beyond {path}: {BEYOND_THE_FOLDER}" for path in sorted(report.folders))
     return report
 
 
-def hide_conversation(writer: Writer, name: str) -> int:
+def hide_conversation(writer: Writer, name: str) -> list[Entry]:
     """Delete a conversation's entries and capture no more of it, in a way that can be undone."""
-    view = writer.reader.view()
-    with writer.changing(view) as change:
-        ids = {entry.id for entry in captured_in(view).values()}
-        live = list(view.entries(view.rows_of(ids)))
-        own = [entry for entry in live if entry.conversation == name]
-        for entry in (*own, *_losing_last_teacher(change, live, name)):
+    with writer.changing(writer.reader.view()) as change:
+        hidden = going_with(change, name)
+        for entry in hidden:
             change.delete(entry.id)
         change.dismiss(hidden_id(name))
-    return sum(not isinstance(entry.kind, Lesson) for entry in own)
+    return hidden
+
+
+def going_with(draft: Draft, name: str) -> list[Entry]:
+    """The live entries that hiding a conversation takes: its own, and lessons only it taught."""
+    view = draft.view
+    live = list(view.entries(view.rows_of({entry.id for entry in captured_in(view).values()})))
+    own = [entry for entry in live if entry.conversation == name]
+    return [*own, *_losing_last_teacher(draft, live, name)]
 
 
 def follow_into(writer: Writer, transcript: Transcript, lineage: Lineage) -> None:
@@ -106,10 +131,10 @@ def follow_into(writer: Writer, transcript: Transcript, lineage: Lineage) -> Non
         erase_forgotten(writer, view)
 
 
-def _losing_last_teacher(change: Change, live: list[Entry], name: str) -> Iterator[Entry]:
+def _losing_last_teacher(draft: Draft, live: list[Entry], name: str) -> Iterator[Entry]:
     """The lessons that a conversation taught, and whose other teachers are hidden or forgotten."""
-    forgotten = change.forgotten
-    known = {entry.conversation for entry in captured_in(change.view).values()}
+    forgotten = draft.forgotten
+    known = {entry.conversation for entry in captured_in(draft.view).values()}
     hidden = set(map(conversation_key, [name, *filter(forgotten.hides, known)]))
     for lesson in live:
         is_taught = conversation_key(name) in lesson.teachers

@@ -30,6 +30,12 @@ def test_a_proposal_does_nothing_until_it_is_accepted(reader, project):
     assert [rule["came"] for rule in listed()["rules"]] == [1] and listed()["proposals"] == []
 
 
+def test_the_edit_command_dismisses_by_an_id_that_no_entry_has(project):
+    write(project, "CLAUDE.md", BUN)
+    helix("edit", "dismiss", listed()["proposals"][0]["id"])
+    assert listed()["proposals"] == []
+
+
 def test_a_dismissed_proposal_stays_so_in_other_words_and_after_compaction(project, call):
     write(project, "CLAUDE.md", BUN)
     helix("rules", "dismiss", listed()["proposals"][0]["id"])

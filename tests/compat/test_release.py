@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from helix.index.reader import open_reader
-from helix.ui.actions import Order, act
+from helix.ui.writes import act
+from helix.ui.writes.orders import Order
 from tests.support.homes import LoneHome
 from tests.support.processes import helix, ids_in, run, server
 from tests.support.traces import files_holding

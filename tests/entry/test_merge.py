@@ -15,7 +15,8 @@ from helix.index.reader import open_reader
 from helix.inject.rules.rulebook import rulebook
 from helix.search.spiral.insights import open_insights
 from helix.transfer.team import intake, publisher
-from helix.ui.actions import Order, act
+from helix.ui.writes import act
+from helix.ui.writes.orders import Order
 from helix.writer.relink import relink
 from helix.writer.writer import Writer
 from pipelines.capture.forgetting import forget_conversation

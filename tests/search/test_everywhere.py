@@ -8,10 +8,10 @@ import pytest
 
 from helix.agent.tools.calls import call_tool
 from helix.agent.tools.reply import as_data
-from helix.cli.config_file import change_setting
 from helix.errors import HelixError
 from helix.index import elsewhere
 from helix.index.reader import open_reader
+from helix.store.config_file import change_setting
 from helix.store.log import records
 from helix.writer.writer import Writer
 from tests.support.agent import Agent, run_job, shown

@@ -3,9 +3,9 @@
 import shutil
 
 from helix.agent.tools.calls import call_tool
-from helix.cli.config_file import change_setting
 from helix.entry.masking import Masking
 from helix.index.reader import open_reader
+from helix.store.config_file import change_setting
 from helix.transfer.formats import export, markdown_export
 from helix.transfer.formats.export import exported_topics
 from helix.transfer.imports.importer import import_sources, sources_at

@@ -1,25 +1,74 @@
 """Drive the page in a browser."""
 
+import contextlib
+import subprocess
+
 from playwright.sync_api import expect
 
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
+from tests.support.processes import HELIX
+
+
+@contextlib.contextmanager
+def serving(*arguments, **options):
+    """Run `helix ui`, and give the address that it printed first."""
+    command = [HELIX, "ui", "--no-browser", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as ui:
+        try:
+            yield ui.stdout.readline().strip()
+        finally:
+            ui.terminate()
 
 
 def run_jobs(reader):
     assert Runner(reader.home).run_all(JOBS.values(), reader.home.all_stores(), force=True) == {}
 
 
-def control(page, label):
-    return page.get_by_role("button", name=label, exact=True).first
+def note(call, text, **more):
+    return call("store", text=text, terse=True, **more).entries[0].entry.id
 
 
-def press(page, label):
-    control(page, label).click()
+def stored(reader, entry_id):
+    return reader.refresh().find(entry_id).entry
+
+
+def current_texts(reader):
+    """The texts of the project's entries that nothing supersedes."""
+    entries = reader.refresh().view().entries()
+    return sorted(each.text for each in entries if not reader.is_superseded(each.id))
+
+
+def control(within, label):
+    return within.get_by_role("button", name=label, exact=True).first
+
+
+def press(within, label):
+    control(within, label).click()
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def rows(page, name):
+    return page.locator(f"[data-list={name}] article")
 
 
 def said(page, text):
     expect(page.locator("#message")).to_contain_text(text)
+
+
+def drawn(page):
+    """Wait until every list of the view has come."""
+    page.wait_for_function(
+        "() => document.querySelector('main > *') && !document.querySelector('[aria-busy]')"
+    )
+
+
+def look_away(page):
+    """Take the pointer off the lists, which then follow the store again."""
+    page.locator("h1").hover()
 
 
 def freeze(page):

@@ -4,8 +4,8 @@ import contextlib
 import json
 import re
 
-from helix.cli.config_file import change_setting
 from helix.entry.kinds import Learned
+from helix.store.config_file import change_setting
 from pipelines.learn.trial import prompt_of
 from pipelines.learn.trial_cases import CASES
 from tests.support.chat import chat_server, completion

@@ -1,18 +1,25 @@
 import os
 import shutil
-import subprocess
 
 import pytest
 
-from tests.support.processes import HELIX
+from tests.support.page import serving
+from tests.support.processes import server
+
+LOOPBACK = "http://127.0.0.1:"
 
 
 @pytest.fixture
 def address():
-    """The address that a running `helix ui` printed first."""
-    with subprocess.Popen([HELIX, "ui", "--no-browser"], stdout=subprocess.PIPE, text=True) as ui:
-        yield ui.stdout.readline().strip()
-        ui.terminate()
+    with serving() as address:
+        yield address
+
+
+@pytest.fixture
+def agent():
+    """The tools of a real server, beside the page."""
+    with server() as tools:
+        yield tools
 
 
 @pytest.fixture(scope="module")
@@ -43,10 +50,11 @@ def page(window, address):
     page, faults = window.new_page(), []
     page.on("pageerror", faults.append)
     page.on("dialog", faults.append)
-    page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
+    page.on("request", lambda sent: sent.url.startswith(LOOPBACK) or faults.append(sent.url))
     yield page
     # A later test may get the same port, and must not find these drafts.
     stored = {"origin": address.rsplit("/", 2)[0], "storageTypes": "all"}
     window.new_cdp_session(page).send("Storage.clearDataForOrigin", stored)
+    window.clear_cookies()
     page.close()
     assert faults == []

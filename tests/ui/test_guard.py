@@ -21,7 +21,7 @@ def test_only_the_printed_address_is_answered(address, call):
         ]
         assert [reply.status_code for reply in refused] == [403] * len(refused)
         assert "default-src 'self'" in client.get(address).headers["content-security-policy"]
-        for body in (b"junk", b'{"project": "/etc"}', b'{"arguments": {"a":' + b"[" * 100_000):
-            assert client.post(f"{address}api/tool", content=body).status_code == 400
+        for body in (b"junk", b'{"project": "/etc"}', b'{"other": {"a":' + b"[" * 100_000):
+            assert client.post(f"{address}api/search", content=body).status_code == 400
     [ui] = [child for child in psutil.Process().children() if "ui" in child.cmdline()]
     assert {found.laddr.ip for found in ui.net_connections()} == {"127.0.0.1"}

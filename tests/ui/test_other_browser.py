@@ -62,13 +62,7 @@ def button(label):
 
 
 def start_editing(browser):
-    """Press Edit until the form is there. A click is lost if the loading page moves the button."""
-
-    def press_edit():
-        if edit := shown(browser, button("Edit")):
-            edit.click()
-
-    until(browser, lambda: shown(browser, "//textarea") or press_edit(), "Edit opens no form")
+    until(browser, lambda: shown(browser, button("Edit")), "there is no Edit button").click()
 
 
 def type_keys(browser, *keys):

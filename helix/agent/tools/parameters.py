@@ -10,6 +10,7 @@ from msgspec import Struct, inspect
 
 from helix.errors import HelixError
 from helix.limits import BATCH_ENTRIES
+from helix.text.formatting import BOOLEANS
 from helix.text.globs import split_list
 from helix.text.secrets import quoted, well_formed
 
@@ -21,7 +22,6 @@ _KINDS: dict[type, Kind] = {
     inspect.FloatType: "number",
     inspect.BoolType: "boolean",
 }
-BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _STEP_LISTS = ("done", "next", "hypotheses")  # strings, since a step may hold a comma
 
 

@@ -34,7 +34,7 @@ def search(reader: Reader, arguments: SearchArguments) -> Reply:
     queries = _queries(reader, arguments)
     if arguments.scope == EVERYWHERE:
         reader = reader.everywhere()
-    answers = [_answer(reader, query, counted) for query in queries]
+    answers = [answer_query(reader, query, counted) for query in queries]
     notices = list(dict.fromkeys(answer.notice for answer in answers if answer.notice))
     notices += reader.elsewhere.notices
     if counted:
@@ -73,7 +73,7 @@ def pointers(found: Found) -> list[str]:
     return [f"{relation} #{other}" for relation, other in others if other]
 
 
-def _answer(reader: Reader, query: Query, counted: bool) -> Results:
+def answer_query(reader: Reader, query: Query, counted: bool) -> Results:
     """Search. A query that looks back is tried in its period first, and then as words."""
     is_unbounded = query.after is None and query.before is None
     if is_unbounded and (dated := looking_back(query, reader.now())):

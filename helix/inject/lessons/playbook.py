@@ -9,7 +9,7 @@ from helix.entry.kinds import HABITS, Author, Category, Fix
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
 from helix.index.view import View
-from helix.inject.frame import on_one_line
+from helix.inject.frame import escaped, joined, on_one_line
 from helix.inject.lessons.heat import heat_of
 from helix.inject.lessons.known import Known
 from helix.limits import PLAYBOOK_CHARACTERS
@@ -56,6 +56,11 @@ def line_of(lesson: Found) -> str:
     text = on_one_line(entry.text, LONGEST_LESSON)
     marks = filter(None, (render.team_mark(entry), lesson.place.stale and "its code has changed"))
     return " ".join((f"#{entry.id}", text, *(f"({mark})" for mark in marks)))
+
+
+def text_of(lines: Iterable[str]) -> str:
+    """The playbook as the agent gets it: the lessons' lines in their frame."""
+    return joined(OPENING, PREAMBLE, escaped(joined(*lines)), CLOSING)
 
 
 def _hottest(reader: Reader, categories: tuple[Category, ...]) -> Iterator[Found]:

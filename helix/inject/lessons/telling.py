@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from helix.entry.kinds import HABITS, Category
 from helix.index import keys
 from helix.inject.context import HookContext
-from helix.inject.frame import escaped, joined
 from helix.inject.ledger import Gift, record_gifts
 from helix.inject.lessons.known import Known
-from helix.inject.lessons.playbook import PREAMBLE, line_of, playbook
+from helix.inject.lessons.playbook import line_of, playbook, text_of
 from helix.store.journal import PLAYBOOK
-from helix.text.chatter import CLOSING, OPENING
 
 
 def beforehand(context: HookContext, room: int, categories: Iterable[Category] = HABITS) -> str:
@@ -22,7 +20,7 @@ def beforehand(context: HookContext, room: int, categories: Iterable[Category] =
     gifts = (Gift(found, PLAYBOOK, "in the playbook", len(line)) for found, line in lines.items())
     if not record_gifts(context, gifts):
         return ""
-    return joined(OPENING, PREAMBLE, escaped(joined(*lines.values())), CLOSING)
+    return text_of(lines.values())
 
 
 def learned_since_start(context: HookContext, room: int) -> str:

@@ -1,128 +1,115 @@
-// Draws the place that the address names, and again whenever the stores change.
+// The frame around the views: the menu, the panel, the message and the dialog.
 
-import { activity } from "./activity.js";
-import { ask } from "./api.js";
-import { button, byId, html, plural, show, withCode } from "./dom.js";
-import { showEntry, showNewNote, startNote } from "./entry.js";
-import { showHits } from "./finder.js";
-import { insights } from "./insights.js";
-import { showKeys, toggleTheme, VIEWS } from "./keys.js";
-import { conversations, deleted, rules, shared } from "./lists.js";
-import { showPicture } from "./picture.js";
-import { defaults, go, NEW_NOTE, place } from "./place.js";
+import { pollForChanges, post, useAnswer } from "./answers.js";
+import { typedDrafts } from "./drafts.js";
+import "./focus.js";
+import { newNote } from "./forms.js";
+import { html, render, useLayoutEffect, useReducer, useRef } from "./html.js";
+import { showKeys } from "./keys.js";
+import { Panel } from "./panel.js";
+import { Actions, Button, withCode } from "./parts.js";
+import { closeDialog, go, onUpdate, place, state, update } from "./state.js";
+import { toggleTheme } from "./theme.js";
+import { VIEWS } from "./views/index.js";
+import { Undo, wordsOf } from "./writes.js";
 
-const POLL_MILLISECONDS = 700;
-const TYPING_PAUSE_MILLISECONDS = 60;
-const LISTS = { insights, activity, rules, conversations, shared, deleted };
+const NARROW = matchMedia("(max-width: 900px)"); // as in style.css, where the panel covers the view
+const DISCONNECTED = {
+  down: [
+    "Helix does not answer",
+    "`helix ui` has stopped. Run it again, and open the address that it prints.",
+  ],
+  restarted: [
+    "This tab is out of date",
+    "`helix ui` was restarted, and has a new address. Open the one that it printed.",
+  ],
+};
 
-let drawn = {};
-let version, opener, typingTimer;
-
-async function drawEntry() {
-  const id = place().entry;
-  if (id === NEW_NOTE) showNewNote();
-  const entry = id && id !== NEW_NOTE && (await ask("entry", { id }));
-  if (entry && id === place().entry) showEntry(entry);
-  return entry || null;
+function Menu({ view, counts, isCovered }) {
+  const tab = ([name, { title }]) => html`
+    <${Button} name=${name} aria-pressed=${name === view} onPress=${() => go({ view: name })}>
+      ${title}
+      ${name in counts && html`<span class="badge" aria-hidden="true">${counts[name] || ""}</span>`}
+    <//>
+  `;
+  const projects = Object.entries(state.projects).map(
+    ([path, name]) => html`<option key=${path} value=${path}>${name}</option>`,
+  );
+  return html`
+    <header inert=${isCovered}>
+      <h1><img src="icon.svg" alt="" />Helix</h1>
+      <select id="project" aria-label="Project" value=${place().project} onChange=${({ target }) => go({ project: target.value, entry: "" })}>
+        ${projects}
+      </select>
+      <${Button} kind="primary" title="Key n" onPress=${newNote}>New note<//>
+      <nav aria-label="Views">${Object.entries(VIEWS).map(tab)}</nav>
+      <${Actions}>
+        <${Button} title="Key t" onPress=${toggleTheme}>Theme<//>
+        <${Button} title="Key ?" onPress=${showKeys}>Keys<//>
+      <//>
+    </header>
+  `;
 }
 
-async function drawView(chosen) {
-  const { view, days } = place();
-  const [answer] = await Promise.all([ask(view in LISTS ? view : "overview", { days: Number(days) }), view in LISTS || showHits()]);
-  if (answer && view in LISTS) show(byId(view), LISTS[view](answer));
-  else if (answer) showPicture(answer, await chosen);
+/** What an unreachable server last said may be long untrue, so this stands in the view's place. */
+function Disconnected() {
+  const [title, advice] = DISCONNECTED[state.connection];
+  return html`<div role="alert"><h2>${title}</h2><p>${withCode(advice)} Your drafts are kept.</p></div>`;
 }
 
-const warning = ({ state, message, fix }) =>
-  html("p", { class: state }, withCode(message), fix && [html("br", {}), html("b", {}, "Fix: "), withCode(fix)]);
+const Message = ({ message }) => html`
+  <div id="message" role="status" class=${message?.isError ? "error" : ""}>
+    ${
+      message &&
+      html`
+      <span>${withCode(wordsOf(message))}</span>
+      <${Undo} message=${message} />
+      <${Button} onPress=${() => update({ message: null })}>OK<//>
+    `
+    }
+  </div>
+`;
 
-async function drawWarnings() {
-  const found = await ask("warnings");
-  if (!found) return;
-  const { problem = [], remark = [] } = Object.groupBy(found, ({ state }) => state);
-  const remarks = html("details", {}, html("summary", {}, `${plural(remark.length, "remark")} from the doctor`), remark.map(warning));
-  byId("warnings").hidden = !found.length;
-  show(byId("warnings"), problem.map(warning), remark.length && remarks);
+function Dialog({ title, body }) {
+  const dialog = useRef();
+  useLayoutEffect(() => dialog.current.showModal(), []);
+  return html`
+    <dialog ref=${dialog} aria-labelledby="dialog-title" onClose=${closeDialog}>
+      <div class="heading">
+        <h2 id="dialog-title">${title}</h2>
+        <${Button} onPress=${() => dialog.current.close()}>Close<//>
+      </div>
+      ${body}
+    </dialog>
+  `;
 }
 
-async function drawProjects() {
-  const projects = Object.entries((await ask("projects")) ?? {});
-  if (!projects.length) return;
-  show(byId("project"), projects.map(([path, name]) => html("option", { value: path }, name)));
-  byId("project").value = place().project;
+function App() {
+  onUpdate(useReducer((drawn) => drawn + 1, 0)[1]);
+  const { project, entry } = place();
+  const view = Object.hasOwn(VIEWS, place().view) ? place().view : "lessons";
+  const { title, View } = VIEWS[view];
+  const diagnoses = useAnswer("problems", { project: "" })?.items;
+  const problems = diagnoses?.filter((each) => each.state === "problem").length;
+  const isCovered = Boolean(entry) && NARROW.matches;
+  // The keys have the project, so what one held never stands under another's name.
+  return html`
+    <${Menu} view=${view} counts=${{ drafts: typedDrafts().length, problems }} isCovered=${isCovered} />
+    <main key=${`${project} ${view}`} id=${view} aria-label=${title} tabindex="0" inert=${isCovered}>
+      ${state.connection === "up" ? html`<${View} diagnoses=${diagnoses} />` : html`<${Disconnected} />`}
+    </main>
+    ${entry && html`<${Panel} key=${`${project} #${entry}`} name=${entry} />`}
+    <div id="held" role="status">${state.isHolding && "This has changed. The list waits while you point at it."}</div>
+    <${Message} message=${state.message} />
+    ${state.dialog && html`<${Dialog} key="dialog" ...${state.dialog} />`}
+  `;
 }
 
-/** `focus` selects what is to have the focus once it is there. */
-async function draw(focus) {
-  const chosen = drawEntry();
-  await Promise.all([chosen, drawView(chosen)]);
-  if (focus) document.querySelector(focus)?.focus();
-}
-
-function drawFrame({ view, query, scope, theme }) {
-  document.documentElement.dataset.theme = theme;
-  if (byId("query").value !== query) byId("query").value = query;
-  byId("everywhere").checked = scope === "everywhere";
-  for (const name of VIEWS) {
-    byId(name).hidden = name !== view;
-    document.querySelector(`nav [name=${name}]`).setAttribute("aria-pressed", name === view);
-  }
-}
-
-function followEntry(now, asked) {
-  const panel = byId("entry");
-  const hadFocus = panel.contains(document.activeElement);
-  if (now.entry !== drawn.entry) panel.replaceChildren();
-  panel.hidden = !now.entry;
-  if (now.entry && asked) {
-    if (!hadFocus) opener = document.activeElement.name;
-    panel.focus();
-  } else if (!now.entry && hadFocus) {
-    const view = byId(now.view);
-    (view.querySelector(`[name="${CSS.escape(opener ?? "")}"]`) ?? view).focus();
-  }
-}
-
-function move({ detail: changes }) {
-  const now = place();
-  if (!VIEWS.includes(now.view)) return go({ view: "" });
-  // What one project held must never stand under another's name.
-  if (now.project !== drawn.project) {
-    for (const name of ["hits", "picture", "entry", ...Object.keys(LISTS)]) byId(name).replaceChildren();
-    drawProjects();
-  }
-  const losesFocus = drawn.view !== now.view && byId(drawn.view)?.contains(document.activeElement);
-  drawFrame(now);
-  followEntry(now, "entry" in changes);
-  if (losesFocus) byId(now.view).focus();
-  drawn = now;
-  clearTimeout(typingTimer);
-  if ("query" in changes) typingTimer = setTimeout(showHits, TYPING_PAUSE_MILLISECONDS);
-  else draw(changes.entry === NEW_NOTE && "#entry textarea");
-}
-
-async function poll() {
-  const latest = document.hidden ? null : await ask("changes");
-  if (latest && latest.version !== version) {
-    version = latest.version;
-    drawWarnings();
-    await Promise.all([draw(), drawProjects()]);
-  }
-  setTimeout(poll, POLL_MILLISECONDS);
-}
-
-const tab = (view) => button(view[0].toUpperCase() + view.slice(1), () => go({ view }), "", view);
-show(document.querySelector("nav"), VIEWS.map(tab));
-byId("add").addEventListener("click", () => startNote());
-byId("theme").addEventListener("click", toggleTheme);
-byId("help").addEventListener("click", showKeys);
-byId("query").addEventListener("input", ({ target }) => go({ query: target.value }));
-byId("query").addEventListener("keydown", ({ key }) => key === "Enter" && byId("hits").querySelector(".card")?.click());
-byId("everywhere").addEventListener("change", ({ target }) => go({ scope: target.checked ? "everywhere" : "" }));
-byId("project").addEventListener("change", ({ target }) => go({ project: target.value, entry: "" }));
-addEventListener("moved", move);
-addEventListener("changed", ({ detail: focus }) => draw(focus));
-addEventListener("storage", () => draw()); // a draft has changed in another tab
-[defaults.project = ""] = Object.keys((await ask("projects")) ?? {});
-move({ detail: {} });
-poll();
+NARROW.addEventListener("change", () => update());
+const [projects, changes] = await Promise.all([
+  post("projects", {}),
+  post("changes", { project: place().project }),
+]);
+update({ projects: projects?.names ?? {}, version: changes?.version });
+render(html`<${App} />`, document.body);
+pollForChanges();

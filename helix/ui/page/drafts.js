@@ -1,71 +1,61 @@
-// Forms whose text outlives a redraw, a change of view and a reload, until it is saved or discarded.
+// What the open forms hold. Once something is typed into one, the browser keeps it until it is saved.
 
-import { act } from "./api.js";
-import { button, buttons, html, quiet } from "./dom.js";
-import { place } from "./place.js";
+import { complain, go, place, update } from "./state.js";
 
-const LABELS = {
-  text: "Text",
-  topic: "Topic",
-  source: "Source, as path:line",
-  when: "Moments, if it is a rule: always, run:git push, edit:*.py",
-};
+const inThisTab = new Map();
 
-const keyOf = (name) => `draft ${place().project} ${name}`;
-const load = (key) => JSON.parse(localStorage.getItem(key));
-const keep = (key, draft) => localStorage.setItem(key, JSON.stringify(draft));
-const redraw = (focus) => dispatchEvent(new CustomEvent("changed", { detail: focus }));
+const prefix = () => `draft ${place().project} `;
+const stored = (key) => JSON.parse(localStorage.getItem(key));
 
-export const hasDraft = (name) => load(keyOf(name)) !== null;
-
-/** `entry` is the one that it is about, as it is now. */
-export function startDraft(name, action, title, fields, entry) {
-  const shown = entry ? [{ id: entry.id, seen: entry.seen, text: entry.text }] : [];
-  if (!hasDraft(name)) keep(keyOf(name), { action, title, fields, shown, id: entry?.id ?? name });
-  redraw(`form[data-id="${name}"] :is(textarea, input)`);
+/** The draft of that name in this project. A draft about an entry has the entry's id as its name. */
+export function draftNamed(name) {
+  const key = prefix() + name;
+  if (!inThisTab.has(key) && stored(key)) inThisTab.set(key, { ...stored(key), key });
+  return inThisTab.get(key);
 }
 
-async function save(key) {
-  const { action, shown, id, fields } = load(key);
-  const reply = await act(action, shown, { id, fields });
-  const draft = load(key);
-  if (reply?.changed) keep(key, { ...draft, shown: reply.changed });
-  // Whatever was typed while the write waited is still a draft.
-  else if (reply && !reply.error && JSON.stringify(draft?.fields) === JSON.stringify(fields)) discard(key);
-}
+export const isTyped = (draft) => localStorage.getItem(draft.key) !== null;
 
-function discard(key) {
-  localStorage.removeItem(key);
-  redraw();
-}
+/** This project's drafts in which something was typed, by name. */
+export const typedDrafts = () =>
+  Object.keys(localStorage)
+    .filter((key) => key.startsWith(prefix()))
+    .sort()
+    .map((key) => [key.slice(prefix().length), stored(key)]);
 
-function field(key, name, value) {
-  function oninput({ target }) {
-    const draft = load(key);
-    target.defaultValue = draft.fields[name] = target.value;
-    keep(key, draft);
+/** Open a form in the panel. If something was typed under that name before, that form comes back. */
+export function startDraft(name, draft) {
+  const earlier = draftNamed(name);
+  if (!(earlier && isTyped(earlier))) {
+    const key = prefix() + name;
+    inThisTab.set(key, { shown: [], was: { ...draft.fields }, ...draft, key });
   }
-  const control = name === "text" ? html("textarea", { name, rows: 9, oninput }, value) : html("input", { name, value, oninput });
-  return html("label", {}, LABELS[name], control);
+  go({ entry: name });
 }
 
-/** The form, if there is a draft of that name. */
-export function draftForm(name) {
-  const key = keyOf(name);
-  const draft = load(key);
-  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && save(key);
-  function onsubmit(event) {
-    event.preventDefault();
-    save(key);
+export function keep(draft) {
+  try {
+    localStorage.setItem(draft.key, JSON.stringify(draft));
+  } catch {
+    complain("The browser has no room to keep this draft, so save it before you close the tab.");
   }
-  return (
-    draft &&
-    html(
-      "form",
-      { "data-id": name, onkeydown, onsubmit },
-      quiet(draft.title),
-      Object.entries(draft.fields).map(([each, value]) => field(key, each, value)),
-      buttons(button("Save", () => save(key), "primary"), button("Discard", () => discard(key))),
-    )
-  );
 }
+
+export function discard(draft) {
+  if (inThisTab.get(draft.key) !== draft) return; // another has taken its place
+  inThisTab.delete(draft.key);
+  localStorage.removeItem(draft.key);
+  update();
+}
+
+/** Once an entry is erased, a text that was typed for it can only become a new note. */
+export function detach(draft) {
+  const { text } = draft.fields;
+  const isWorthKeeping = isTyped(draft) && text && text !== draft.was?.text;
+  discard(draft);
+  const title = "What you typed for an erased note";
+  if (isWorthKeeping) keep({ key: `${draft.key}-erased`, action: "add", title, shown: [], fields: { text } });
+  return isWorthKeeping;
+}
+
+addEventListener("storage", () => update()); // a draft has changed in another tab

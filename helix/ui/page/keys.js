@@ -1,56 +1,75 @@
 // The keyboard. Each key is listed once, for its action and for the help.
 
-import { undo } from "./api.js";
-import { byId, choose, code, openDialog, table } from "./dom.js";
-import { startNote } from "./entry.js";
-import { go, place } from "./place.js";
+import { newNote } from "./forms.js";
+import { html } from "./html.js";
+import { Table } from "./parts.js";
+import { go, openDialog, state } from "./state.js";
+import { toggleTheme } from "./theme.js";
+import { VIEWS } from "./views/index.js";
+import { undo } from "./writes.js";
 
-export const VIEWS = ["memory", "insights", "activity", "rules", "conversations", "shared", "deleted"];
-
-export function toggleTheme() {
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  go({ theme: (place().theme || system) === "dark" ? "light" : "dark" });
-}
+const TYPING_PAUSE_MILLISECONDS = 1000;
+const FIELDS = "input, textarea, select";
 
 function moveFocus(step) {
-  const stops = [...byId(place().view).querySelectorAll("#query, .card")].filter((each) => each.checkVisibility());
+  const stops = [...document.querySelectorAll("main :is(#query, .card)")];
   stops[Math.max(0, stops.indexOf(document.activeElement) + step)]?.focus();
 }
 
 function focusSearch() {
   go({ view: "memory" });
-  byId("query").select();
+  queueMicrotask(() => document.getElementById("query").select()); // once the view is drawn
 }
 
+// These work even while the panel covers the view.
 const KEYS = {
+  n: ["Write a new note", newNote],
+  e: ["Go to the open entry", () => document.getElementById("entry")?.focus()],
+  Escape: ["Close the entry. What you typed is kept as a draft.", () => go({ entry: "" })],
+  u: ["Undo the write whose message is shown", () => undo(state.message)],
+  t: ["Switch between light and dark", toggleTheme],
+  "?": ["Show these keys", showKeys],
+};
+const KEYS_OF_VIEWS = {
   "/": ["Search", focusSearch],
-  ArrowDown: ["The next entry of a list; in an open entry, scroll", () => moveFocus(1)],
-  ArrowUp: ["The one before", () => moveFocus(-1)],
-  e: ["Go to the open entry", () => byId("entry").focus()],
-  Escape: ["Close it. What you typed is kept.", () => choose("")],
-  n: ["A new note", () => startNote()],
-  u: ["Undo", undo],
-  t: ["Light or dark", toggleTheme],
-  "?": ["These keys", showKeys],
-  ...Object.fromEntries(VIEWS.map((view, number) => [number + 1, [`Show ${view}`, () => go({ view })]])),
+  ArrowDown: ["Go to the next entry of a list", () => moveFocus(1)],
+  ArrowUp: ["Go to the entry before", () => moveFocus(-1)],
+  ...Object.fromEntries(
+    Object.entries(VIEWS).map(([view, { key, title }]) => [key, [`Show ${title}`, () => go({ view })]]),
+  ),
 };
 
 export function showKeys() {
-  const rows = Object.entries(KEYS).map(([key, [meaning]]) => [code(key), meaning]);
-  openDialog("Keys", table(["Key", "Does"], [...rows, [code("Ctrl-Enter"), "Save"]]));
+  const keys = [["Ctrl-Enter", ["Save a form"]], ...Object.entries(KEYS), ...Object.entries(KEYS_OF_VIEWS)];
+  const rows = keys.map(([key, [meaning]]) => [html`<code>${key}</code>`, meaning]);
+  openDialog("Keys", html`<${Table} headings=${["Key", "What it does"]} rows=${rows} />`);
+}
+
+let typing = { field: null, until: 0 };
+
+/** Whether a key continues typing whose field has gone from under it, as when its note is erased. */
+function isStrayTyping({ key, target, timeStamp }) {
+  const isStray = key.length === 1 && typing.field?.isConnected === false && timeStamp < typing.until;
+  const field = target.matches(FIELDS) && key.length === 1 ? target : isStray && typing.field;
+  typing = { field: field || null, until: timeStamp + TYPING_PAUSE_MILLISECONDS };
+  return isStray && !target.matches(FIELDS);
 }
 
 function isOurs({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
-  if (ctrlKey || metaKey || altKey || isComposing || byId("dialog").open) return false;
-  if (key.startsWith("Arrow")) return !target.closest("#entry, form, select");
-  return key === "Escape" || !target.matches("input, textarea, select");
+  if (ctrlKey || metaKey || altKey || isComposing || state.dialog) return false;
+  if (key.startsWith("Arrow")) return target.id === "query" || !target.closest(`#entry, ${FIELDS}`);
+  return key === "Escape" || !target.matches(FIELDS);
 }
 
-document.addEventListener("keydown", (event) => {
+addEventListener("pointerdown", () => (typing.field = null));
+addEventListener("keydown", (event) => {
   // A key that is held down must not press one button after another.
-  if (event.repeat && !event.key.startsWith("Arrow") && !event.target.matches("input, textarea")) event.preventDefault();
-  else if (Object.hasOwn(KEYS, event.key) && isOurs(event)) {
+  const isHeld =
+    event.repeat && !event.key.startsWith("Arrow") && event.key !== "Tab" && !event.target.matches(FIELDS);
+  if (isStrayTyping(event) || isHeld) return event.preventDefault();
+  const keys = document.querySelector("main")?.inert ? KEYS : { ...KEYS, ...KEYS_OF_VIEWS };
+  if (Object.hasOwn(keys, event.key) && isOurs(event)) {
     event.preventDefault();
-    KEYS[event.key][1]();
+    keys[event.key][1]();
   }
 });

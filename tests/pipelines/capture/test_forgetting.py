@@ -17,7 +17,8 @@ from helix.index.sightings import REQUESTS
 from helix.inject.failures.signatures import find_error
 from helix.store.files import made_at
 from helix.store.journal import journals_named
-from helix.ui.actions import Order, act
+from helix.ui.writes import act
+from helix.ui.writes.orders import Order
 from helix.writer import erasure
 from helix.writer.snapshots import take_snapshot
 from helix.writer.writer import Writer

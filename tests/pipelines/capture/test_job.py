@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from helix.store import inbox
-from helix.ui.warnings import Warnings
+from helix.ui.problems import Problems
 from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.support.agent import Agent
@@ -105,7 +105,7 @@ def test_the_page_says_when_nothing_can_be_read(chat, reader, sweep):
     for kind in ("human", "model") * 3:
         chat.row(kind)
     sweep(inbox.QUIET_SECONDS)
-    assert any("changed its format" in each["message"] for each in Warnings(reader).current())
+    assert any("changed its format" in each["message"] for each in Problems(reader).current())
 
 
 def test_private_text_is_still_known_when_the_agent_repeats_it_later(chat, reader, sweep):

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from helix.cli.config_file import change_setting
 from helix.entry.kinds import Fix
 from helix.index.reader import open_reader
 from helix.limits import LESSON_CHARACTERS
 from helix.store import inbox
+from helix.store.config_file import change_setting
 from helix.store.home import Home
 from helix.writer.writer import Writer
 from pipelines.capture.forgetting import forget_conversation

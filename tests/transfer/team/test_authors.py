@@ -8,7 +8,8 @@ from helix.entry.entry import Entry
 from helix.entry.ids import id_for
 from helix.index.reader import open_reader
 from helix.transfer.team import intake, shared_file
-from helix.ui.actions import Order, act
+from helix.ui.writes import act
+from helix.ui.writes.orders import Order
 from helix.writer.writer import Writer
 from tests.support.agent import Agent, shown
 from tests.support.processes import helix

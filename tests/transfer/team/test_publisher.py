@@ -6,8 +6,9 @@ import pytest
 
 from helix.errors import HelixError
 from helix.index.reader import open_reader
-from helix.ui.actions import Order, act
 from helix.ui.projects import Projects
+from helix.ui.writes import act
+from helix.ui.writes.orders import Order
 from helix.writer.writer import Writer
 from tests.support.processes import helix
 from tests.support.repository import git, repository, tool, write

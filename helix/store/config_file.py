@@ -11,7 +11,6 @@ import tomlkit
 from msgspec import inspect
 from tomlkit.exceptions import TOMLKitError
 
-from helix.agent.tools.parameters import BOOLEANS
 from helix.errors import HelixError
 from helix.store import files
 from helix.store.config import PROJECT_SECTIONS, check_key, config_keys, load_config, parse_config
@@ -19,6 +18,7 @@ from helix.store.home import Home, Store
 from helix.store.layout import CONFIG, CONFIG_LOCK
 from helix.store.lock import hold
 from helix.store.switches import note_switches
+from helix.text.formatting import BOOLEANS
 from helix.text.secrets import mask_secrets, quoted
 
 TIMEOUT_SECONDS = 5.0

@@ -6,7 +6,7 @@ import time
 from helix.doctor import models
 from helix.doctor.checks import CHECKS, Check, run_check
 from helix.index.reader import Reader
-from helix.ui.cards import Json
+from helix.ui.questions import Json
 
 SLOW = ("logs", "repositories", "derived files")  # they read every store
 SLOW_SECONDS = 300
@@ -14,7 +14,7 @@ RECHECK_SECONDS = 30  # while they have something to say
 _NOT_RUN = ("embedding model", "language model", "trial run")
 
 
-class Warnings:
+class Problems:
     """Runs the checks with a reader of its own, beside the page's questions."""
 
     def __init__(self, reader: Reader) -> None:

@@ -1,0 +1,53 @@
+// The chart that sets each week's repeats beside its tokens.
+
+import { html } from "../html.js";
+import { count, plural, shortDay, sum } from "../words.js";
+import { Bar, Legend } from "./chart.js";
+
+const TOKENS = [
+  { name: "Tokens that hooks added", colour: 1, field: "hooks" },
+  { name: "Tokens that the writer used", colour: 3, field: "writer" },
+];
+const REPEATS = [
+  { name: "Repeats although told", colour: 6, field: "told" },
+  { name: "Repeats before being told", colour: 5, field: "untold" },
+];
+const compact = new Intl.NumberFormat([], { notation: "compact" });
+
+const amountsOf = (week, series) => series.map(({ field }) => week[field] ?? 0);
+const totalOf = (week, series) => sum(amountsOf(week, series));
+
+export function Weeks({ weeks }) {
+  if (!weeks.length) return null;
+  const most = (series) => Math.max(...weeks.map((week) => totalOf(week, series)));
+  const series = [...TOKENS, ...REPEATS];
+  const totals = series.map(({ field }) => sum(weeks.map((week) => week[field] ?? 0)));
+  const [hooks, writer, told, untold] = totals;
+
+  function column(week) {
+    const [tokens, repeats] = [totalOf(week, TOKENS), totalOf(week, REPEATS)];
+    const isUnknown = week.hooks === null && !tokens;
+    const words = `Week of ${shortDay(week.monday)}: ${isUnknown ? "no record of tokens" : plural(tokens, "token")}, ${plural(repeats, "repeat")}`;
+    return html`
+      <li key=${week.monday} aria-label=${words}>
+        <div class="bars">
+          <${Bar} series=${TOKENS} amounts=${amountsOf(week, TOKENS)} most=${most(TOKENS)} label=${isUnknown ? "–" : compact.format(tokens)} />
+          <${Bar} series=${REPEATS} amounts=${amountsOf(week, REPEATS)} most=${most(REPEATS)} />
+        </div>
+        ${shortDay(week.monday)}
+      </li>
+    `;
+  }
+
+  const verdict =
+    `Since ${shortDay(weeks[0].monday)}, Helix has cost ${plural(hooks + writer, "token")}. ` +
+    `Its lessons came up again ${plural(told + untold, "time")}, ${count(told)} of them after the agent was told.`;
+  return html`
+    <section id="weeks">
+      <h2>Tokens and repeats, by week</h2>
+      <p>${verdict}</p>
+      <ol class="chart">${weeks.map(column)}</ol>
+      <${Legend} series=${series} totals=${totals} />
+    </section>
+  `;
+}

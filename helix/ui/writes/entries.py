@@ -1,0 +1,67 @@
+"""The writes that a button makes to one entry."""
+
+from helix.entry.masking import Masking
+from helix.errors import HelixError
+from helix.index.links import find_topic
+from helix.transfer.team import publisher
+from helix.ui.cards import last_known
+from helix.ui.writes.orders import Done, Order, live, named, use_tool, with_notices
+from helix.writer.writer import Writer
+
+# The actions of the `edit` tool that need only an id, each with its word.
+VERBS = {
+    "delete": "Deleted",
+    "restore": "Restored",
+    "mute": "Muted",
+    "unmute": "Unmuted",
+    "repeat": "Counted a repeat of",
+}
+
+
+def edit(writer: Writer, order: Order) -> Done:
+    before = last_known(writer.reader, order.id)
+    use_tool(writer, "edit", action=order.action, id=order.id)
+    assert before  # or the tool would have refused
+    message = f"{VERBS[order.action]} {named(before.entry)}"
+    if order.action == "delete" and before.entry.team_file:
+        message += ". The team keeps its file until you remove that, under Shared"
+    return Done(message)
+
+
+def move(writer: Writer, order: Order) -> Done:
+    reply = use_tool(writer, "edit", action="move", id=order.id, into=order.other)
+    message = f"Moved {named(reply.entries[0].entry)} to the {order.other} store"
+    return Done(with_notices(message, reply.notices))
+
+
+def retopic(writer: Writer, order: Order) -> Done:
+    """Rename an entry's whole topic. If the name is taken, the two topics become one."""
+    found, name = live(writer.reader, order.id), order.fields.topic or ""
+    exists = find_topic([found.view], name)
+    how = {"action": "merge", "into": name} if exists else {"action": "rename", "new_name": name}
+    reply = use_tool(writer, "edit", topic=found.entry.topic, scope=found.view.store.scope, **how)
+    return Done(reply.text.capitalize())
+
+
+def restore_text(writer: Writer, order: Order) -> Done:
+    """Give an entry an earlier text again, and leave the rest of it as it is."""
+    view = live(writer.reader, order.id).view
+    with writer.changing(view) as change:
+        texts = {each.revision: each.text for each in view.entries(view.versions(order.id))}
+        if order.revision not in texts:
+            raise HelixError("that text is no longer in the log, which has been compacted")
+        entry = change.revise(live(writer.reader, order.id).entry, texts[order.revision])
+    return Done(f"Restored an earlier text of {named(entry)}")
+
+
+def share(writer: Writer, order: Order) -> Done:
+    entry = publisher.as_shared(writer.reader, order.id, [], Masking())
+    if order.revision not in ("", entry.revision):
+        raise HelixError(f"#{order.id} has changed since you saw it; look at it once more")
+    [path] = publisher.share(writer, [entry])
+    advice = publisher.obstacle(writer.reader.worktree, [path]) or "commit it to share it"
+    return Done(f"Wrote {writer.reader.worktree.relative(path)}; {advice}")
+
+
+def unshare(writer: Writer, order: Order) -> Done:
+    return Done(f"Removed {writer.reader.worktree.relative(publisher.unshare(writer, order.id))}")

@@ -1,0 +1,206 @@
+"""The writes that a form makes. An edit changes only the fields that the user changed."""
+
+import msgspec
+from msgspec import structs
+
+from helix.code.listing import read_listing
+from helix.code.locator import CODE_GONE
+from helix.entry.entry import Entry, split_source
+from helix.entry.history import joined
+from helix.entry.kinds import Author, Lesson
+from helix.entry.moments import ALWAYS
+from helix.errors import HelixError
+from helix.index.links import link_target
+from helix.index.reader import Found, Reader
+from helix.proposals import offers
+from helix.text.formatting import plural, trimmed
+from helix.text.globs import split_list
+from helix.text.secrets import quoted
+from helix.ui.cards import fields_of, last_known
+from helix.ui.writes.orders import Done, Fields, Order, named, use_tool, with_notices
+from helix.writer.change import Change
+from helix.writer.given_moments import given_moments
+from helix.writer.writer import Writer
+
+RULES_TOPIC = "rules"
+
+
+def add(writer: Writer, order: Order) -> Done:
+    return _store(writer, order.fields)
+
+
+def save(writer: Writer, order: Order) -> Done:
+    """Correct an entry. If it was deleted or superseded meanwhile, the correction is current."""
+    return _correct(writer, order, as_rule=False)
+
+
+def enforce(writer: Writer, order: Order) -> Done:
+    """Make a lesson or a note the user's rule. It keeps its id."""
+    return _correct(writer, order, as_rule=True)
+
+
+def supersede(writer: Writer, order: Order) -> Done:
+    """Store the form's text in the place of an entry, or of whatever has replaced that."""
+    found = writer.reader.current(_known(writer.reader, order.id))
+    kept = msgspec.convert(fields_of(found) | {"scope": found.view.store.scope}, Fields)
+    fields = _overlaid(kept, structs.replace(_edited(order), text=order.fields.text))
+    is_live = writer.reader.find(found.entry.id) is not None
+    if order.action == "enforce":
+        fields = structs.replace(fields, lesson="", when=fields.when or ALWAYS)
+    elif fields.lesson and fields.when == kept.when and is_live:
+        # An heir becomes the lesson anyway. Stored as one, it would count as a repeat.
+        fields = structs.replace(fields, lesson="", when="")
+    return _store(writer, fields, supersedes=[found.entry.id] if is_live else [])
+
+
+def accept(writer: Writer, order: Order) -> Done:
+    """Make a repository's rule or a proposal the user's own."""
+    if (rule := writer.reader.find(order.id)) and rule.entry.when:
+        offers.accept_shared(writer, rule)
+        return Done(f"Accepted {named(rule.entry)}")
+    proposal = offers.named(writer.reader, order.id)
+    offered = Fields(proposal.text, ", ".join(proposal.when), scope=proposal.scope)
+    fields = _overlaid(offered, order.fields)
+    done = _store(writer, structs.replace(fields, when=fields.when or ALWAYS))
+    offers.close(writer, proposal)
+    return Done(done.message)
+
+
+def refuse_past_the_end(reader: Reader, source: str) -> None:
+    path, line = split_source(source.strip())
+    if line and (listing := read_listing(reader.worktree.root, reader.worktree.relative(path))):
+        length = len(listing.lines) - (not listing.lines[-1])
+        if line > length:
+            raise HelixError(f"{path} has {plural(length, 'line')}, so there is no line {line:,}")
+
+
+def _store(writer: Writer, fields: Fields, **more: object) -> Done:
+    _refuse_if_empty(fields.text or "")
+    refuse_past_the_end(writer.reader, fields.source or "")
+    given = {name: value for name, value in structs.asdict(fields).items() if value}
+    if fields.when and not (fields.lesson or fields.topic or fields.source):
+        given["topic"] = RULES_TOPIC
+    given["when"] = split_list(fields.when or "")
+    reply = use_tool(writer, "store", **given, **more, terse=True)
+    entry = reply.entries[0].entry
+    verb = "Stored" if reply.data["stored"] else "Helix already had"
+    older = "".join(f", in place of #{name}" for name in entry.supersedes[:1])
+    return Done(with_notices(f"{verb} {named(entry)}{older}", reply.notices), entry.id)
+
+
+def _correct(writer: Writer, order: Order, as_rule: bool) -> Done:
+    found, edited = _known(writer.reader, order.id), _edited(order)
+    if writer.reader.is_superseded(order.id) and not order.is_retired:
+        return supersede(writer, order)
+    with writer.changing(found.view) as change:
+        found = _known(writer.reader, order.id)  # as it is under the lock
+        entry = _with_labels(change, found.entry, edited, order.was)
+        entry = _with_moments(change, entry, order.fields if as_rule else edited, as_rule)
+        if edited.text is not None:
+            _refuse_if_empty(edited.text)
+            entry = entry.changed(text=trimmed(edited.text))
+        entry = _with_source(change, entry, found, edited)
+        if (entry.text, entry.moments, entry.hold) != _wording(found.entry):
+            entry = change.revise(entry, entry.text)
+        elif entry != change.live(entry.id):
+            entry = change.replace(entry)
+    verb = "Made" if as_rule else "Saved"
+    return Done(with_notices(f"{verb} {named(entry)}", change.notices()))
+
+
+def _with_labels(change: Change, entry: Entry, edited: Fields, was: Fields) -> Entry:
+    """The entry with its topic, tags, links and confidence as they were typed."""
+    typed = Entry(edited.topic or "", entry.id, entry.date, tags=_items(edited.tags))
+    typed = change.validated(typed)
+    if edited.topic is not None:
+        entry = entry.changed(topic=typed.topic)
+    if edited.tags is not None:
+        entry = entry.changed(tags=with_difference(entry.tags, _items(was.tags), typed.tags))
+    if edited.links is not None:
+        before = _items(was.links)
+        links = tuple(n if n in before else _link(change, n) for n in _items(edited.links))
+        entry = entry.changed(links=with_difference(entry.links, before, links))
+    if edited.confidence is not None:
+        entry = entry.changed(confidence=_confidence(edited.confidence))
+    return entry
+
+
+def _with_moments(change: Change, entry: Entry, edited: Fields, as_rule: bool) -> Entry:
+    when = entry.moments
+    if edited.when is not None:
+        when = given_moments(split_list(edited.when), change.reader, change.view)
+    elif edited.hold is None and not as_rule:
+        return entry
+    when = when or ((ALWAYS,) if as_rule else ())
+    hold = entry.hold and bool(when) if edited.hold is None else edited.hold
+    when = change.validated(Entry("", entry.id, entry.date).with_moments(when, hold)).when
+    if as_rule:
+        return entry.with_moments(when, hold).changed(muted=False).said_by(Author.USER)
+    if isinstance(entry.kind, Lesson):
+        return entry.with_lesson(structs.replace(entry.kind, moments=when))
+    return entry.with_moments(when, hold)
+
+
+def _with_source(change: Change, entry: Entry, found: Found, edited: Fields) -> Entry:
+    """The entry, tied to the source that was typed. A new text is about its code as that is."""
+    if edited.source is not None:
+        refuse_past_the_end(change.reader, edited.source)
+        source = change.validated(Entry("", entry.id, entry.date, source=edited.source)).source
+        return change.anchored(entry.changed(source=source, anchor=""), source)
+    place = found.place
+    is_away = place.unmerged not in ("", change.reader.worktree.branch)
+    if edited.text is None or is_away or place.stale == CODE_GONE:
+        return entry
+    return change.anchored(entry, place.source)
+
+
+def with_difference(
+    items: tuple[str, ...], before: tuple[str, ...], after: tuple[str, ...]
+) -> tuple[str, ...]:
+    """A list with what was added to and taken from an earlier state of it."""
+    kept = (item for item in items if item in after or item not in before)
+    return joined(kept, (item for item in after if item not in before))
+
+
+def _edited(order: Order) -> Fields:
+    """The fields that the user has changed since the form opened."""
+    pairs = zip(structs.astuple(order.fields), structs.astuple(order.was), strict=True)
+    return Fields(*(None if typed == was else typed for typed, was in pairs))
+
+
+def _overlaid(fields: Fields, over: Fields) -> Fields:
+    return structs.replace(fields, **msgspec.to_builtins(over))
+
+
+def _known(reader: Reader, entry_id: str) -> Found:
+    if (found := last_known(reader, entry_id)) is None:
+        raise HelixError(f"#{entry_id[:20]} has been erased; store the text as a new note")
+    return found
+
+
+def _wording(entry: Entry) -> tuple[object, ...]:
+    return entry.text, entry.moments, entry.hold
+
+
+def _items(typed: str | None) -> tuple[str, ...]:
+    return tuple(split_list(typed or ""))
+
+
+def _link(change: Change, name: str) -> str:
+    if (found := link_target(change.reader, name, change.view)) is None:
+        raise HelixError(f"the link {quoted(name)} leads to no entry; give an id")
+    return f"#{found.entry.id}"
+
+
+def _confidence(typed: str) -> float:
+    try:
+        if 0 <= (confidence := float(typed or 1)) <= 1:
+            return confidence
+    except ValueError:
+        pass
+    raise HelixError(f"the confidence is {quoted(typed)}; give a number from 0 to 1")
+
+
+def _refuse_if_empty(text: str) -> None:
+    if not text.strip():
+        raise HelixError("the text is empty; say what should be remembered")
