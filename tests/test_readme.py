@@ -4,23 +4,35 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.processes import BIN, run
+from tests.support.agent import Agent
+from tests.support.processes import BIN, ids_in, run
+from tests.support.transcripts import Chat
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 
 
-def without_ids(text):
-    return re.sub(r"#[0-9a-z]{8}\b", "#id", text)
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGES[0].read_text(), re.DOTALL)
 
 
-def test_the_readmes_examples_print_what_they_show():
-    [session] = re.findall(r"```console\n(.*?)```", PAGES[0].read_text(), re.DOTALL)
-    examples = [example.split("\n", 1) for example in session.split("$ ")[1:]]
+def test_the_readmes_lesson_is_learned_and_told_as_it_shows(reader):
+    for _ in range(2):
+        error = "ModuleNotFoundError: No module named 'shop'"
+        Chat(reader).stumble("pytest -q", error, "uv run pytest -q").feed()
+    [told] = blocks("text")
+    assert told.strip() in Agent(reader.refresh())("session", source="startup")
+
+    ids = {}  # the README's, each with the one that this run has in its place
+    examples = [
+        each.split("\n", 1) for block in blocks("console") for each in block.split("$ ")[1:]
+    ]
     assert examples
     for command, shown in examples:
-        program, *arguments = shlex.split(command)
-        assert without_ids(run(BIN / program, *arguments).stdout) == without_ids(shown)
+        program, *arguments = (ids.get(word, word) for word in shlex.split(command))
+        printed = run(BIN / program, *arguments).stdout
+        ids |= zip(ids_in(shown), ids_in(printed), strict=True)
+        assert printed == re.sub(r"(?<=#)\w{8}", lambda found: ids[found[0]], shown)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
