@@ -7,7 +7,7 @@ from helix.agent.tools.reply import describe
 from helix.cli.options import Commands, dir_option, json_option
 from helix.cli.output import console, print_json, print_listed
 from helix.entry.entry import Entry
-from helix.entry.kinds import Author, Lesson
+from helix.entry.kinds import Lesson
 from helix.entry.moments import ALWAYS
 from helix.errors import HelixError
 from helix.index.reader import Found, Reader, load, open_reader
@@ -17,6 +17,7 @@ from helix.proposals.moments import command_to_hold, holding_moments
 from helix.search import render
 from helix.text.formatting import plural, printable
 from helix.text.secrets import quoted
+from helix.writer.editing import as_users_rule
 from helix.writer.given_moments import given_moments
 from helix.writer.writer import Writer
 
@@ -74,12 +75,8 @@ def keep(
     with writer.refresh().changing(found.view) as change:
         if (entry := change.live(found.entry.id)) is None or entry.text != found.entry.text:
             raise HelixError(f"#{found.entry.id} has just changed; read it again")
-        when = given_moments(when, reader, found.view)
-        moments = change.validated(
-            Entry("", entry.id, entry.date).with_moments(when or _moments(entry, hold), hold)
-        ).when
-        rule = entry.with_moments(moments, hold or entry.hold).changed(muted=False)
-        change.replace(rule.said_by(Author.USER))
+        moments = given_moments(when, reader, found.view) or _moments(entry, hold)
+        change.replace(as_users_rule(change, entry, moments, hold or entry.hold))
     [kept] = load(found.view, found.view.rows_of([entry.id]))
     if as_json:
         print_json({"entries": [describe(reader, kept)]})

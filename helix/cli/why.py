@@ -119,6 +119,8 @@ def _print_decision(reader: Reader, decision: Decision) -> None:
     age = clock.age(decision.at, reader.now())
     facts = [age, f"{decision.hook} hook", f"{decision.layer} layer", decision.reason]
     facts += [plural(decision.tokens, "token")] if decision.tokens else []
+    if found and found.entry.modified > clock.stamp(decision.at):
+        facts.append("reworded since")
     _print(
         render.line(reader, found) if found else f"#{decision.entry_id} (deleted since)",
         " · ".join(facts),
@@ -131,7 +133,7 @@ def _print_decision(reader: Reader, decision: Decision) -> None:
 
 def _cost(given: list[Decision]) -> str:
     total = plural(sum(each.tokens for each in given), "token")
-    return f"{plural(len(given), 'note')}, {total}"
+    return f"{plural(len(given), 'entry')}, {total}"
 
 
 def _decision_data(decision: Decision) -> dict[str, Any]:

@@ -21,7 +21,7 @@ def check_capture(reader: Reader) -> Iterator[Diagnosis]:
     elif not reader.config.capture.enabled:
         yield ok("conversations are not captured here")
     elif view.store.scope == GLOBAL:
-        yield ok("conversations are captured in projects, and this folder is none")
+        yield ok("conversations are captured in projects; run the doctor in one to check that")
     else:
         count = plural(len(view.rows(keys.EPISODES)), "episode")
         broken = health.broken_lines

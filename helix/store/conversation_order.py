@@ -26,6 +26,10 @@ class ConversationOrder:
         self._in_order = sorted(self._began, key=self._began.__getitem__)
         self._ages = {key: age for age, key in enumerate(reversed(self._in_order))}
 
+    def has(self, occurrence: Occurrence) -> bool:
+        """Whether an occurrence was in one of this store's conversations."""
+        return occurrence.conversation in self._ages
+
     def age_of(self, occurrence: Occurrence) -> int:
         """How many conversations have begun since. One from elsewhere is placed by its time."""
         if (age := self._ages.get(occurrence.conversation)) is not None:

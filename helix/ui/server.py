@@ -66,8 +66,7 @@ def _application(reader: Reader, token: str) -> Starlette:
     loader.get(wait=False)
     # The problems are gathered on a thread, and so need views of their own.
     for_page, for_problems = (
-        OpenProject(reader.home, reader.project, loader=loader).reader().at(reader.folder)
-        for _ in range(2)
+        OpenProject(reader.home, reader.project, loader=loader).reader() for _ in range(2)
     )
     projects, problems = Projects(for_page), Problems(for_problems)
 

@@ -47,6 +47,12 @@ class Forgetting(Struct):
         """How much was erased, by noun."""
         return Counter(self.entries.values()) + Counter(sighting=self.sightings)
 
+    @property
+    def copies(self) -> list[str]:
+        """Where a copy may be left, on this machine and beyond it."""
+        beyond = (f"beyond {path}: {BEYOND_THE_FOLDER}" for path in sorted(self.folders))
+        return [*self.remains, *beyond]
+
     def lines(self) -> Iterator[str]:
         """The report in words."""
         counts = [plural(count, noun) for noun, count in self.erased.items()]
@@ -61,9 +67,9 @@ class Forgetting(Struct):
         )
         yield from (f"with it went {name}, which shares its start" for name in sorted(self.forks))
         yield from (f"the sync folder {path} has none of it now" for path in sorted(self.folders))
-        if self.remains:
+        if self.copies:
             yield "A copy may remain in:"
-            yield from (f"  {place}" for place in self.remains)
+            yield from (f"  {place}" for place in self.copies)
 
 
 def forget_conversation(writer: Writer, name: str) -> Forgetting:
@@ -95,7 +101,6 @@ def forget_conversation(writer: Writer, name: str) -> Forgetting:
             learn_from_mistakes(store_writer)
     report.forks.discard(traces.conversation)
     report.remains += remains_of(traces, [view for _, view in every_store(writer)], report.entries)
-    report.remains += (f"beyond {path}: {BEYOND_THE_FOLDER}" for path in sorted(report.folders))
     return report
 
 

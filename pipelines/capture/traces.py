@@ -97,6 +97,11 @@ def _conversation(name: str, entries: list[Entry], views: list[View]) -> str:
     """The conversation with this id or the start of it, or with this episode, in any case."""
     wanted = name.lower()
     if latest := next((e for e in entries[::-1] if e.id == wanted and e.conversation), None):
+        if latest.lesson:  # more likely a slip than the wish to erase a whole conversation
+            raise HelixError(
+                f"#{wanted} is a lesson, which `helix edit delete {wanted}` deletes; to erase the "
+                f"whole conversation that it quotes, run `helix forget {latest.conversation}`"
+            )
         return latest.conversation
     known = {name for entry in entries for name in (entry.conversation, *entry.forked_from)}
     tables = (table.open(view.store) for view in views for table in SIGHTINGS)
@@ -109,8 +114,8 @@ def _conversation(name: str, entries: list[Entry], views: list[View]) -> str:
         raise HelixError(f"{quoted(name)} fits several conversations: {', '.join(sorted(fitting))}")
     if not (fitting or re.fullmatch(_UUID, wanted)):  # a whole id may be of one on another machine
         raise HelixError(
-            f"no conversation is called {quoted(name)}; give its id or an episode's, "
-            "which `helix topics recent` lists"
+            f"no conversation is called {quoted(name)}; give an episode's id, or one "
+            "that `helix forget --list` shows"
         )
     return fitting.pop() if fitting else wanted
 

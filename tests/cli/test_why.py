@@ -42,7 +42,7 @@ def test_it_counts_the_injections_that_it_leaves_out(call, reader):
     call("batch", entries=[{"text": f"Fact {n}", "source": "a.py"} for n in range(3)])
     Agent(reader).read("a.py")
     text = why("--limit", "1")
-    assert "before them 2 notes" in text and "--limit 3 shows all" in text
+    assert "before them 2 entries" in text and "--limit 3 shows all" in text
     assert "before them" not in why()
 
 

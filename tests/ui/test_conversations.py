@@ -84,12 +84,15 @@ def test_one_episode_is_forgotten_or_all_when_asked_and_undo_is_whole(page, addr
 def test_a_conversation_is_erased_for_good_with_its_open_episode(page, address, reader, user_home):
     work(Chat(reader), "payroll").feed()
     page.goto(f"{address}#view=conversations")
+    press(page, "Make a note")
+    page.keyboard.type(" Mind that.")
     page.locator("#conversations .card").click()
     press(page, "Forget the conversation…")
     press(page, "Erase it for good")
     expect(page.get_by_role("dialog")).to_contain_text("erased 1 episode")
     expect(page.locator("#entry, article")).to_have_count(0)
     expect(control(page, "Undo")).to_have_count(0)
+    assert page.evaluate("localStorage.length") == 0
     assert not files_holding(user_home / ".helix-kb", "payroll")
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from helix.store.lock import hold
 from tests.support.agent import Agent
 from tests.support.page import (
     control,
@@ -246,3 +247,17 @@ def test_a_draft_of_the_last_release_is_found_and_saved(page, address, call, rea
     press(page, "Save")
     said(page, "Saved")
     assert current_texts(reader) == ["Typed"]
+
+
+def test_what_is_typed_while_a_save_waits_corrects_that_note(page, address, call, reader):
+    note(call, "Of the shop")
+    page.goto(address)
+    press(page, "New note")
+    with hold(reader.refresh().view().store.lock):
+        page.keyboard.type("Half")
+        page.keyboard.press("Control+Enter")
+        page.keyboard.type(" and the rest")
+    said(page, "Stored")
+    press(page, "Save")
+    said(page, "Saved")
+    assert current_texts(reader) == ["Half and the rest", "Of the shop"]

@@ -6,6 +6,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from helix.agent.tools.calls import call_tool
+from helix.index.reader import open_reader
 from helix.store.layout import CONVERSATIONS, LAST_SWEEP
 from helix.store.writer_state import writer_state
 from helix.ui.questions import Question
@@ -14,6 +15,7 @@ from helix.writer.writer import Writer
 from tests.support.agent import Agent
 from tests.support.page import field, note, press, rows, run_jobs, said, stored
 from tests.support.processes import helix
+from tests.support.repository import repository
 from tests.support.transcripts import Chat
 from tests.support.writers import corrected, writer_server
 
@@ -136,3 +138,23 @@ def test_the_page_is_drawn_anew_when_only_the_writers_state_has_changed(reader):
     before = ANSWERS["changes"](reader, Question())
     writer_state(reader.home).save(reader.home)
     assert ANSWERS["changes"](reader, Question()) != before
+
+
+def test_a_cure_that_came_after_the_error_does_not_count_as_told(reader):
+    Chat(reader).stumble("pytest -q", MISSING, "uv sync", "pytest -q").feed()
+    chat, _ = start(reader)
+    assert "uv sync" in Agent(reader.refresh(), chat.session).fail("pytest -q", MISSING)
+    chat.stumble("pytest -q", MISSING, "uv sync", "pytest -q").feed()
+    [lesson] = ANSWERS["playbook"](reader.refresh(), Question())["items"]
+    assert (lesson["told"], lesson["after_told"], len(lesson["occurrences"])) == (0, 0, 2)
+
+
+def test_a_global_lessons_repeats_count_only_in_their_own_project(reader, call, tmp_path):
+    note(call, "Of the shop")
+    wanted = note(call, PNPM, lesson="preference", scope="global", date="1 day ago")
+    chat, _ = start(reader)
+    Agent(reader.refresh(), chat.session)("prompt", prompt="Add a date picker")
+    in_conversation(reader, chat, "edit", action="repeat", id=wanted)
+    unused = open_reader(start=str(repository(tmp_path / "blog")))
+    weeks = (ANSWERS["weeks"](each.refresh(), Question())["weeks"] for each in (reader, unused))
+    assert [sum(week["told"] + week["untold"] for week in each) for each in weeks] == [1, 0]

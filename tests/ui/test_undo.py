@@ -3,13 +3,15 @@
 import pytest
 from playwright.sync_api import expect
 
+from helix.entry.kinds import Author
 from helix.ui import writes
+from helix.ui.states import state_of
 from helix.ui.writes import forms
 from helix.ui.writes.orders import ChangedError, Fields, Order
 from helix.writer.writer import Writer
 from tests.support.page import control, current_texts, field, note, press, rows, said, stored
 from tests.support.processes import helix, ids_in
-from tests.support.repository import repository, tool
+from tests.support.repository import repository, tool, write
 
 
 def revise(page, text):
@@ -86,13 +88,16 @@ def test_an_undo_names_only_what_its_own_action_wrote(agent, reader, monkeypatch
         writes.act(Writer(reader.refresh()), reply["undo"])
 
 
-@pytest.mark.parametrize("is_edited", [True, False])
-def test_undoing_an_unshare_never_publishes_a_private_edit(call, reader, is_edited):
+@pytest.mark.parametrize(
+    "edit",
+    [{"action": "append", "text": "A private remark"}, {"action": "tag", "tags": "client"}, {}],
+)
+def test_undoing_an_unshare_never_publishes_a_private_edit(call, reader, edit):
     helix("share", wanted := note(call, "Fonts are subset"), "--yes")
-    if is_edited:
-        call("edit", action="append", id=wanted, text="A private remark")
+    if edit:
+        call("edit", id=wanted, **edit)
     reply = writes.act(Writer(reader.refresh()), Order("unshare", id=wanted))
-    assert (reply["undo"] is None) == is_edited
+    assert (reply["undo"] is None) == bool(edit)
 
 
 def test_undoing_a_rule_leaves_the_lesson_with_the_repeats_since(call, reader):
@@ -103,3 +108,45 @@ def test_undoing_a_rule_leaves_the_lesson_with_the_repeats_since(call, reader):
     writes.act(Writer(reader.refresh()), reply["undo"])
     entry = stored(reader, wanted)
     assert (entry.when, entry.moments, entry.lesson.times) == ((), ("run:npm",), 2)
+
+
+def do(reader, action, entry_id, **more):
+    seen = {entry_id: state_of(reader.refresh(), entry_id)}
+    order = Order(action, id=entry_id, seen=seen, **more)
+    return writes.act(Writer(reader, author=Author.USER), order)["undo"]
+
+
+def undo(reader, order):
+    writes.act(Writer(reader.refresh(), author=Author.USER), order)
+
+
+def test_undoing_a_repeat_does_not_undo_a_later_rule(call, reader):
+    wanted = note(call, "Use pnpm", lesson="preference", when="run:npm")
+    repeat = do(reader, "repeat", wanted)
+    do(reader, "enforce", wanted, fields=Fields(when="run:npm"))
+    with pytest.raises(ChangedError):
+        undo(reader, repeat)
+
+
+@pytest.mark.parametrize("way", ["undo", "restore"])
+def test_a_deleted_note_whose_file_was_removed_comes_back_in_private(call, reader, way):
+    helix("share", wanted := note(call, "Fonts are subset"), "--yes")
+    deletion = do(reader, "delete", wanted)
+    do(reader, "unshare", wanted)
+    if way == "undo":
+        undo(reader, deletion)
+    else:
+        call("edit", action="restore", id=wanted)
+    assert not stored(reader, wanted).team_file
+
+
+def test_a_sync_carries_the_undoing_of_an_edit_to_a_fed_piece(reader, project, tmp_path):
+    write(project, "guide.md", "# Tax\n\nVAT is 19 per cent, on every order.\n")
+    helix("feed", "guide.md")
+    [fed] = reader.refresh().view().entries()
+    edit = do(reader, "save", fed.id, fields=Fields("VAT is 7 per cent."))
+    helix("sync", tmp_path / "folder")
+    undo(reader, edit)
+    for _ in range(2):
+        helix("sync", tmp_path / "folder")
+    assert current_texts(reader) == [fed.text]

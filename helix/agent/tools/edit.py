@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from msgspec import structs
 
 from helix.agent.tools import reorganise, targets
 from helix.agent.tools.arguments import EditArguments
@@ -11,7 +10,6 @@ from helix.agent.tools.repeat import repeat
 from helix.agent.tools.reply import Reply
 from helix.agent.tools.restore import restore
 from helix.entry.entry import Entry
-from helix.entry.kinds import Lesson
 from helix.errors import HelixError
 from helix.index import keys
 from helix.index.reader import Found, Reader, load
@@ -24,6 +22,7 @@ from helix.text.formatting import plural, trimmed
 from helix.text.secrets import quoted
 from helix.writer.change import Change
 from helix.writer.compaction import compaction_hint
+from helix.writer.editing import tied_anew, with_moments, with_source
 from helix.writer.given_moments import given_moments
 from helix.writer.writer import Writer
 
@@ -196,28 +195,12 @@ def _with_fields(change: Change, entry: Entry, arguments: EditArguments) -> Entr
     if not _sets_fields(arguments):
         return entry
     when = given_moments(arguments.when, change.reader, change.view) or entry.moments
-    when = () if when == (NO_MOMENT,) else when
-    hold = entry.hold and bool(when) if arguments.hold is None else arguments.hold
-    if hold and isinstance(entry.kind, Lesson):
-        raise HelixError(f"a lesson holds no call; `helix lessons keep {entry.id} --hold` makes it")
-    given = Entry("", entry.id, entry.date, source=arguments.source).with_moments(when, hold)
-    given = change.validated(given)
-    if isinstance(entry.kind, Lesson):
-        entry = entry.with_lesson(structs.replace(entry.kind, moments=given.when))
-    else:
-        entry = entry.with_moments(given.when, hold)
-    if not given.source:
-        return entry
-    return change.anchored(entry.changed(source=given.source, anchor=""), given.source)
+    entry = with_moments(change, entry, () if when == (NO_MOMENT,) else when, arguments.hold)
+    return with_source(change, entry, arguments.source) if arguments.source.strip() else entry
 
 
 def _rewrite(change: Change, entry: Entry, text: str) -> None:
-    """Revise the text, which describes the code as it is now, and so is stale no longer."""
-    place = change.view.derived.place(entry)
-    revised = entry.changed(text=text)
-    # Code that is only on another branch cannot be looked at from here.
-    is_away = place.unmerged not in ("", change.reader.worktree.branch)
-    change.revise(revised if is_away else change.anchored(revised, place.source), text)
+    change.revise(tied_anew(change, entry.changed(text=text)), text)
 
 
 def _with_tags(change: Change, entry: Entry, tags: tuple[str, ...]) -> Entry:

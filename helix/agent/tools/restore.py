@@ -18,6 +18,7 @@ from helix.search import render
 from helix.text.formatting import plural
 from helix.text.names import topic_name
 from helix.text.secrets import quoted
+from helix.transfer.team import intake
 from helix.writer.writer import Writer
 
 MOST_LISTED = 10
@@ -42,6 +43,7 @@ def restore(writer: Writer, arguments: EditArguments) -> Reply:
                 change.undo(versions[0])
             else:
                 change.undo(*_last_edit(versions))
+    intake.follow_if_shared(writer, (each.entry for each in chosen))
     restored = load(view, view.rows_of(each.entry.id for each in chosen))
     if len(restored) == 1:
         text = f"restored {render.line(writer.reader, restored[0], position=restored[0].position)}"

@@ -208,7 +208,11 @@ class SyncRound:
 
     def _our_version(self, entry_id: str, theirs: list[SyncedFile]) -> Entry | None:
         last = self._view.last_word(entry_id)
-        if last is None or not last.is_synced:
+        if last is None:
+            return None
+        # Undoing the edit of a fed piece must cross too, or the folder's copy would redo it.
+        follows_theirs = any(file.entry.revision in last.lineage[1:] for file in theirs)
+        if not (last.is_synced or follows_theirs):
             return None
         recorded = known.histories if (known := self._known.get(entry_id)) else []
         histories = [*(sealed(file.entry) for file in theirs), *recorded]

@@ -1,6 +1,7 @@
 """Keep a store's shared entries in step with the `.helix/` of each of the project's worktrees."""
 
 import os
+from collections.abc import Iterable
 from itertools import chain
 
 from helix.entry.entry import TEAM, Entry
@@ -35,6 +36,12 @@ MOST_FILES = 2_000
 def catch_up(writer: Writer) -> None:
     """Take in the files that have changed, so that a write starts from what the team has."""
     if status.is_behind(writer.reader):
+        follow(writer, status.roots_of(writer.reader))
+
+
+def follow_if_shared(writer: Writer, restored: Iterable[Entry]) -> None:
+    """Look at the files again for entries that are back. One may have gone in the meantime."""
+    if any(entry.team_file for entry in restored):
         follow(writer, status.roots_of(writer.reader))
 
 

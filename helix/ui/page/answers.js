@@ -90,7 +90,7 @@ export function useStillAnswer(name, question) {
 /** The user's own write shows at once, but rows that were waiting go on waiting. */
 function withoutNewRows(latest, shown) {
   if (!latest.answer.items) return latest;
-  const known = new Set(shown.answer.items.map(({ id }) => id));
+  const known = new Set([...state.written, ...shown.answer.items.map(({ id }) => id)]);
   const items = latest.answer.items.filter(({ id }) => known.has(id));
   return { ...latest, answer: { ...latest.answer, items } };
 }

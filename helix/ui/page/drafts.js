@@ -48,6 +48,12 @@ export function discard(draft) {
   update();
 }
 
+/** Discard the drafts that were made from these entries, and so may hold their text. */
+export function discardDraftsOf(ids) {
+  const drafts = ids.flatMap((id) => [id, `from-${id}`]).map(draftNamed);
+  drafts.filter(Boolean).forEach(discard);
+}
+
 /** Once an entry is erased, a text that was typed for it can only become a new note. */
 export function detach(draft) {
   const { text } = draft.fields;

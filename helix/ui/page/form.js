@@ -1,11 +1,12 @@
 // A draft as a form. The browser owns its fields: nothing is written to them after they are made.
 
-import { discard, isTyped, keep } from "./drafts.js";
+import { discard, draftNamed, isTyped, keep } from "./drafts.js";
 import { html, useLayoutEffect, useRef, useState } from "./html.js";
 import { Actions, Button } from "./parts.js";
 import { go, place, update } from "./state.js";
 import { act } from "./writes.js";
 
+const KEPT = "What you typed is kept. Save again to make it the current fact.";
 const LESSONS = ["trap", "preference", "procedure", "cause", "decision"];
 const FIELDS = {
   text: { label: "Text" },
@@ -31,8 +32,10 @@ const DETAILS = {
 
 function Field({ name, label, hint, options, first }) {
   const shared = { name, id: `field-${name}`, "aria-describedby": hint && `hint-${name}` };
-  if (name === "hold")
-    return html`<label class="check"><input type="checkbox" defaultChecked=${first} ...${shared} />${label}</label>`;
+  if (name === "hold") {
+    const box = html`<input type="checkbox" defaultChecked=${first} ...${shared} />`;
+    return html`<label class="check">${box}${label}</label>`;
+  }
   const option = ([value, words]) =>
     html`<option value=${value} defaultSelected=${value === first}>${words}</option>`;
   let control = html`<input autocomplete="off" defaultValue=${first} ...${shared} />`;
@@ -47,23 +50,32 @@ function Field({ name, label, hint, options, first }) {
 
 /** End a draft, and show the entry that has come of it, if the user has not gone elsewhere. */
 function finish(draft, shown = "") {
-  const { project, entry } = place();
-  const isOpen = draft.key === `draft ${project} ${entry}`;
+  const isOpen = draftNamed(place().entry) === draft;
   discard(draft);
   if (isOpen) go({ entry: shown || (draft.shown[0]?.id ?? "") });
 }
 
 async function save(draft) {
-  const { action, shown, id, was, is_retired } = draft;
+  const { action, shown, id, was, edits_history } = draft;
   const fields = { ...draft.fields };
-  const reply = await act(action, shown, { id, fields, was, is_retired });
-  if (!reply) return;
-  if (reply.changed) {
+  const reply = await act(action, shown, { id, fields, was, edits_history }, KEPT);
+  if (reply?.changed) {
     draft.shown = reply.changed.map(({ id, seen }) => ({ id, seen }));
     if (isTyped(draft)) keep(draft);
-  } else if (!reply.error && JSON.stringify(fields) === JSON.stringify(draft.fields)) {
-    finish(draft, reply.shown); // whatever was typed while the write waited is still a draft
   }
+  if (!reply || reply.error) return;
+  const seen = reply.undo?.seen[reply.shown];
+  if (!seen || JSON.stringify(fields) === JSON.stringify(draft.fields)) return finish(draft, reply.shown);
+  // More was typed while the write waited. That is now a correction of what was written.
+  keep(
+    Object.assign(draft, {
+      action: "save",
+      id: reply.shown,
+      shown: [{ id: reply.shown, seen }],
+      was: fields,
+    }),
+  );
+  update();
 }
 
 export function Form({ draft, openings }) {

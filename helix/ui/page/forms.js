@@ -31,13 +31,8 @@ const fieldsOf = ({ fields }) => without(fields, "lesson", fields.lesson && "hol
 
 export function edit(entry, suggested = {}) {
   const was = fieldsOf(entry);
-  about(
-    entry,
-    "save",
-    `Correct this ${entry.kind}`,
-    { ...was, ...suggested },
-    { was, is_retired: entry.is_retired },
-  );
+  const more = { was, edits_history: entry.is_retired };
+  about(entry, "save", `Correct this ${entry.kind}`, { ...was, ...suggested }, more);
 }
 
 export const supersede = (entry, title = "What is true now") =>
@@ -56,10 +51,13 @@ export const renameTopic = (entry) =>
 
 export const changeSource = (entry, title, source) => about(entry, "confirm", title, { source }, { was: {} });
 
-export const editProposal = ({ id, text, when, scope }) =>
-  startDraft(`proposal-${id}`, {
+/** A proposal's wording, which an order to accept it carries, so that no other can be stored. */
+export const wordingOf = ({ text, when, scope }) => ({ text, when: when.join(", "), hold: false, scope });
+
+export const editProposal = (proposal) =>
+  startDraft(`proposal-${proposal.id}`, {
     action: "accept",
     title: "Accept this as a rule",
-    id,
-    fields: { text, when: when.join(", "), hold: false, scope },
+    id: proposal.id,
+    fields: wordingOf(proposal),
   });

@@ -30,7 +30,7 @@ export function Panel({ name }) {
   useLayoutEffect(() => {
     if (!draft && !id) close();
     else if (!draft) panel.current.focus();
-  }, [state.openings]);
+  }, [state.openings, Boolean(draft || id)]);
 
   // A form in which nothing was typed ends with the panel.
   useLayoutEffect(() => () => draft && !isTyped(draft) && discard(draft), [draft]);
@@ -84,7 +84,7 @@ function EntryActions({ entry, isTyping }) {
     ${
       isEpisode
         ? html`<${Button} onPress=${() => noteFrom(entry)}>Make a note<//>`
-        : entry.kind !== "rule" && opening("Make it a rule", makeRule)
+        : entry.kind !== "rule" && !entry.is_retired && opening("Make it a rule", makeRule)
     }
     ${entry.is_unaccepted && html`<${Write} kind="primary" action="accept" entry=${entry}>Accept<//>`}
     <${Share} entry=${entry} />
@@ -96,7 +96,7 @@ function EntryActions({ entry, isTyping }) {
         ${entry.lesson && html`<${Write} action="repeat" entry=${entry}>It came up again<//>`}
         ${entry.can_move && html`<${Write} action="move" entry=${entry} more=${{ other }}>${`Move to the ${other} store`}<//>`}
         ${opening("Rename its topic", renameTopic)}
-        ${isEpisode && html`<${ForgetConversation} id=${entry.conversation} />`}
+        ${entry.conversation && html`<${ForgetConversation} id=${entry.conversation} />`}
       <//>
     </details>
   `;

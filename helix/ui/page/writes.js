@@ -34,17 +34,14 @@ async function send(order, advice) {
   } else if (!reply || reply.error) {
     complain(reply?.error ?? "Helix does not answer, so that was not saved.");
   }
-  update({ writes: state.writes + 1 });
+  update({ writes: state.writes + 1, written: [order.id, reply?.shown, ...Object.keys(order.seen ?? {})] });
   return reply;
 }
 
 /** Have the server do something to these entries, as they were shown. The first is the one meant. */
-export async function act(action, shown, more = {}) {
+export async function act(action, shown, more = {}, advice = "The same button now acts on the new version.") {
   const seen = Object.fromEntries(shown.map((entry) => [entry.id, entry.seen]));
   const { project } = place();
-  const advice = more.fields
-    ? "What you typed is kept. Save again to make it the current fact."
-    : "The same button now acts on the new version.";
   const reply = await send({ action, project, id: shown[0]?.id, seen, ...more }, advice);
   if (!reply || reply.error) return reply;
   const message = { text: reply.message, project, undo: reply.undo, at: Date.now() };

@@ -14,12 +14,13 @@ from helix.ui.views import (
     memory,
     rules,
     shared,
+    weeks,
     writer,
 )
 
 _ANSWERS = (
     changes.changes,
-    *(lessons.playbook, lessons.other_lessons, activity.weeks),
+    *(lessons.playbook, lessons.other_lessons, weeks.weeks),
     *(memory.search, memory.spiral, memory.summaries, memory.deleted),
     *(entry.entry, entry.relations, entry.history),
     *(rules.rules, rules.proposals),

@@ -1,13 +1,9 @@
-"""What the hooks and the writer have cost, what came of it, and how the jobs are doing."""
-
-from collections import Counter
-from datetime import date, timedelta
+"""What the hooks have given and cost lately, and how the jobs are doing."""
 
 from helix import clock
 from helix.clock import Minutes
-from helix.index import keys
 from helix.index.reader import Found, Reader
-from helix.inject.costs import Spending, spending_since, writers_spending
+from helix.inject.costs import Spending, spending_since
 from helix.inject.frame import tokens
 from helix.inject.ledger import Decision, decisions_in
 from helix.store import journal
@@ -17,36 +13,6 @@ from helix.text.dates import parse_date
 from helix.ui.cards import card
 from helix.ui.projects import project_of
 from helix.ui.questions import Json, Question, paged
-
-WEEKS = 12
-
-
-def weeks(reader: Reader, _: Question) -> Json:
-    """The tokens and the repeats of each week, from the first that has any of either."""
-    project = project_of(reader)
-    characters = journal.past_spending(reader.home, project)
-    for day, by_kind in spending_since(reader.home, project, 0).by_day.items():
-        characters[day] += by_kind.total()
-    hooks = _by_week(characters)
-    writer = _by_week(writers_spending(reader.home, reader.view().store if project else None))
-    told, untold = map(_by_week, _repeats(reader))
-    this_week = _monday(clock.day(reader.now()))
-    first = min((*hooks, *writer, *told, *untold), default=this_week + timedelta(weeks=1))
-    mondays = (this_week - timedelta(weeks=back) for back in reversed(range(WEEKS)))
-    listed = [
-        {
-            "monday": monday,
-            # No record is kept from before the first, so nothing is claimed of those weeks.
-            "hooks": tokens(hooks[monday]) if monday >= min(hooks, default=this_week) else None,
-            "writer": writer[monday],
-            "told": told[monday],
-            "untold": untold[monday],
-        }
-        for monday in mondays
-        if monday >= first
-    ]
-    has_writer = reader.config.learn.writer != "none"
-    return {"weeks": listed, "writer": str(reader.config.writer) if has_writer else ""}
 
 
 def activity(reader: Reader, question: Question) -> Json:
@@ -104,31 +70,6 @@ def _gift(reader: Reader, decision: Decision, found: Found) -> Json:
         "why": decision.reason,
         "tokens": decision.tokens,
     }
-
-
-def _repeats(reader: Reader) -> tuple[Counter[str], Counter[str]]:
-    """By day, how often a lesson came up again: although the agent was told, and otherwise."""
-    told, untold = Counter[str](), Counter[str]()
-    for view in reader.views:
-        for entry in view.entries(
-            row for key in (*keys.LESSONS, keys.RULES) for row in view.rows(key)
-        ):
-            if entry.lesson and not reader.is_superseded(entry.id):  # its heir has its repeats
-                for each in entry.lesson.occurrences[1:]:
-                    (told if each.was_told else untold)[clock.day(clock.from_unix(each.at))] += 1
-    return told, untold
-
-
-def _by_week(by_day: Counter[str]) -> Counter[date]:
-    by_week: Counter[date] = Counter()
-    for day, amount in by_day.items():
-        by_week[_monday(day)] += amount
-    return by_week
-
-
-def _monday(day: str) -> date:
-    given = date.fromisoformat(day)
-    return given - timedelta(days=given.weekday())
 
 
 def _days(now: Minutes, question: Question) -> list[str]:

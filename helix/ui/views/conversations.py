@@ -31,7 +31,8 @@ def episodes(reader: Reader, question: Question) -> Json:
 
 def conversation(reader: Reader, question: Question) -> Json:
     """What forgetting a conversation would take."""
-    return {"extent": in_words(going_with(Draft(reader, reader.view(), masks=True), question.id))}
+    entries = going_with(Draft(reader, reader.view(), masks=True), question.id)
+    return {"extent": in_words(entries), "ids": [entry.id for entry in entries]}
 
 
 def in_words(entries: list[Entry]) -> str:

@@ -8,9 +8,10 @@ from helix.index import keys
 from helix.index.reader import Found, Reader
 from helix.search import render
 from helix.search.spiral.summaries import summary_of
-from helix.ui.cards import card, editable_card, last_known
+from helix.ui.cards import card, editable_card
 from helix.ui.questions import Json, Question, paged
-from helix.ui.views.shared import sharing_of
+from helix.ui.sharing import sharing_of
+from helix.ui.states import last_known
 
 
 def entry(reader: Reader, question: Question) -> Json:

@@ -41,11 +41,9 @@ class _Records:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._evidence = Evidence(reader)
-        self._told: Counter[str] = Counter()  # by id: in how many conversations
+        self._told: Counter[str] = Counter()  # by id: in how many conversations, beforehand
         for path in journal.journals_of(reader.home, project_of(reader)):
-            self._told.update(
-                {part.entry_id for part in journal.parts_said(journal.lines_of(path))}
-            )
+            self._told.update(journal.Conversation(path).catch_up().told)
 
     def lesson(self, found: Found) -> Json:
         entry = found.entry

@@ -10,10 +10,11 @@ from msgspec import structs
 from helix.agent.tools.calls import catch_up
 from helix.errors import HelixError
 from helix.index.reader import Reader
-from helix.ui.cards import fields_of, state_of
+from helix.ui.cards import fields_of
 from helix.ui.differences import differences
 from helix.ui.questions import Json
-from helix.ui.writes import conversations, entries, forms, tidying, undoing
+from helix.ui.states import state_of
+from helix.ui.writes import conversations, entries, forms, learning, tidying, undoing
 from helix.ui.writes.orders import ChangedError, Done, Order
 from helix.writer.writer import Rewritten, Writer
 
@@ -36,8 +37,8 @@ _ACTIONS: dict[str, Callable[[Writer, Order], Done]] = {
     "merge": tidying.merge,
     "forget": conversations.forget,
     "erase": conversations.erase,
-    "choose_writer": conversations.choose_writer,
-    "read_past": conversations.read_past,
+    "choose_writer": learning.choose_writer,
+    "read_past": learning.read_past,
     "undo": undoing.undo,
 }
 
@@ -62,7 +63,13 @@ def act(writer: Writer, order: Order) -> Json:
     check()
     watched = structs.replace(writer, precondition=check, on_commit=note)
     done = _ACTIONS[order.action](watched, order)
-    return structs.asdict(done) | {"undo": undoing.opposite(reader.refresh(), order, rewritten)}
+    undo = undoing.taking_back(reader.refresh(), rewritten) if done.is_only_logged else done.undo
+    return {
+        "message": done.message,
+        "shown": done.shown,
+        "details": done.details,
+        "undo": undo and structs.replace(undo, project=order.project),
+    }
 
 
 def _as_it_is(reader: Reader, entry_id: str, order: Order) -> Json:

@@ -7,7 +7,6 @@ from helix.code.listing import read_listing
 from helix.code.locator import CODE_GONE
 from helix.entry.entry import Entry, split_source
 from helix.entry.history import joined
-from helix.entry.kinds import Author, Lesson
 from helix.entry.moments import ALWAYS
 from helix.errors import HelixError
 from helix.index.links import link_target
@@ -16,9 +15,11 @@ from helix.proposals import offers
 from helix.text.formatting import plural, trimmed
 from helix.text.globs import split_list
 from helix.text.secrets import quoted
-from helix.ui.cards import fields_of, last_known
+from helix.ui.cards import fields_of
+from helix.ui.states import last_known
 from helix.ui.writes.orders import Done, Fields, Order, named, use_tool, with_notices
 from helix.writer.change import Change
+from helix.writer.editing import as_users_rule, tied_anew, with_moments, with_source
 from helix.writer.given_moments import given_moments
 from helix.writer.writer import Writer
 
@@ -30,7 +31,6 @@ def add(writer: Writer, order: Order) -> Done:
 
 
 def save(writer: Writer, order: Order) -> Done:
-    """Correct an entry. If it was deleted or superseded meanwhile, the correction is current."""
     return _correct(writer, order, as_rule=False)
 
 
@@ -39,14 +39,17 @@ def enforce(writer: Writer, order: Order) -> Done:
     return _correct(writer, order, as_rule=True)
 
 
-def supersede(writer: Writer, order: Order) -> Done:
+def supersede(writer: Writer, order: Order, as_rule: bool = False) -> Done:
     """Store the form's text in the place of an entry, or of whatever has replaced that."""
-    found = writer.reader.current(_known(writer.reader, order.id))
+    found, typed = writer.reader.current(_known(writer.reader, order.id)), order.fields
     kept = msgspec.convert(fields_of(found) | {"scope": found.view.store.scope}, Fields)
-    fields = _overlaid(kept, structs.replace(_edited(order), text=order.fields.text))
+    fields = _overlaid(kept, structs.replace(_edited(order), text=typed.text))
     is_live = writer.reader.find(found.entry.id) is not None
-    if order.action == "enforce":
-        fields = structs.replace(fields, lesson="", when=fields.when or ALWAYS)
+    if as_rule:
+        fields = structs.replace(fields, lesson="", when=typed.when or ALWAYS, hold=typed.hold)
+    elif found.entry.when and not found.entry.is_binding:
+        # The new rule is the user's, so it gets only the moments that the form showed.
+        fields = structs.replace(fields, when=typed.when, hold=typed.hold)
     elif fields.lesson and fields.when == kept.when and is_live:
         # An heir becomes the lesson anyway. Stored as one, it would count as a repeat.
         fields = structs.replace(fields, lesson="", when="")
@@ -59,11 +62,10 @@ def accept(writer: Writer, order: Order) -> Done:
         offers.accept_shared(writer, rule)
         return Done(f"Accepted {named(rule.entry)}")
     proposal = offers.named(writer.reader, order.id)
-    offered = Fields(proposal.text, ", ".join(proposal.when), scope=proposal.scope)
-    fields = _overlaid(offered, order.fields)
-    done = _store(writer, structs.replace(fields, when=fields.when or ALWAYS))
+    # The wording is that of the page, since the file may have another under the same id by now.
+    done = _store(writer, structs.replace(order.fields, when=order.fields.when or ALWAYS))
     offers.close(writer, proposal)
-    return Done(done.message)
+    return done
 
 
 def refuse_past_the_end(reader: Reader, source: str) -> None:
@@ -89,23 +91,25 @@ def _store(writer: Writer, fields: Fields, **more: object) -> Done:
 
 
 def _correct(writer: Writer, order: Order, as_rule: bool) -> Done:
-    found, edited = _known(writer.reader, order.id), _edited(order)
-    if writer.reader.is_superseded(order.id) and not order.is_retired:
-        return supersede(writer, order)
+    """Apply a form to the current fact, even if the entry was deleted or superseded meanwhile."""
+    reader, edited = writer.reader, _edited(order)
+    found = _known(reader, order.id)
+    if reader.is_superseded(order.id) and not order.edits_history:
+        if edited.text is not None:
+            return supersede(writer, order, as_rule)
+        found = reader.current(found)
     with writer.changing(found.view) as change:
-        found = _known(writer.reader, order.id)  # as it is under the lock
+        found = _known(reader, found.entry.id)  # as it is under the lock
         entry = _with_labels(change, found.entry, edited, order.was)
         entry = _with_moments(change, entry, order.fields if as_rule else edited, as_rule)
-        if edited.text is not None:
-            _refuse_if_empty(edited.text)
-            entry = entry.changed(text=trimmed(edited.text))
-        entry = _with_source(change, entry, found, edited)
-        if (entry.text, entry.moments, entry.hold) != _wording(found.entry):
+        entry = _with_text_and_source(change, entry, edited)
+        # Making a rule rewrites no word, so a captured lesson still stays out of a sync folder.
+        if entry.text != found.entry.text or (entry.wording != found.entry.wording and not as_rule):
             entry = change.revise(entry, entry.text)
         elif entry != change.live(entry.id):
             entry = change.replace(entry)
     verb = "Made" if as_rule else "Saved"
-    return Done(with_notices(f"{verb} {named(entry)}", change.notices()))
+    return Done(with_notices(f"{verb} {named(entry)}", change.notices()), entry.id)
 
 
 def _with_labels(change: Change, entry: Entry, edited: Fields, was: Fields) -> Entry:
@@ -125,33 +129,26 @@ def _with_labels(change: Change, entry: Entry, edited: Fields, was: Fields) -> E
     return entry
 
 
-def _with_moments(change: Change, entry: Entry, edited: Fields, as_rule: bool) -> Entry:
+def _with_moments(change: Change, entry: Entry, typed: Fields, as_rule: bool) -> Entry:
     when = entry.moments
-    if edited.when is not None:
-        when = given_moments(split_list(edited.when), change.reader, change.view)
-    elif edited.hold is None and not as_rule:
-        return entry
-    when = when or ((ALWAYS,) if as_rule else ())
-    hold = entry.hold and bool(when) if edited.hold is None else edited.hold
-    when = change.validated(Entry("", entry.id, entry.date).with_moments(when, hold)).when
+    if typed.when is not None:
+        when = given_moments(split_list(typed.when), change.reader, change.view)
     if as_rule:
-        return entry.with_moments(when, hold).changed(muted=False).said_by(Author.USER)
-    if isinstance(entry.kind, Lesson):
-        return entry.with_lesson(structs.replace(entry.kind, moments=when))
-    return entry.with_moments(when, hold)
+        return as_users_rule(change, entry, when or (ALWAYS,), bool(typed.hold))
+    is_untouched = typed.when is None and typed.hold is None
+    return entry if is_untouched else with_moments(change, entry, when, typed.hold)
 
 
-def _with_source(change: Change, entry: Entry, found: Found, edited: Fields) -> Entry:
-    """The entry, tied to the source that was typed. A new text is about its code as that is."""
+def _with_text_and_source(change: Change, entry: Entry, edited: Fields) -> Entry:
+    if edited.text is not None:
+        _refuse_if_empty(edited.text)
+        entry = entry.changed(text=trimmed(edited.text))
     if edited.source is not None:
         refuse_past_the_end(change.reader, edited.source)
-        source = change.validated(Entry("", entry.id, entry.date, source=edited.source)).source
-        return change.anchored(entry.changed(source=source, anchor=""), source)
-    place = found.place
-    is_away = place.unmerged not in ("", change.reader.worktree.branch)
-    if edited.text is None or is_away or place.stale == CODE_GONE:
-        return entry
-    return change.anchored(entry, place.source)
+        return with_source(change, entry, edited.source)
+    # The form does not show the code, and once that is gone, other code stands on its line.
+    is_gone = change.view.derived.place(entry).stale == CODE_GONE
+    return entry if edited.text is None or is_gone else tied_anew(change, entry)
 
 
 def with_difference(
@@ -176,10 +173,6 @@ def _known(reader: Reader, entry_id: str) -> Found:
     if (found := last_known(reader, entry_id)) is None:
         raise HelixError(f"#{entry_id[:20]} has been erased; store the text as a new note")
     return found
-
-
-def _wording(entry: Entry) -> tuple[object, ...]:
-    return entry.text, entry.moments, entry.hold
 
 
 def _items(typed: str | None) -> tuple[str, ...]:

@@ -40,7 +40,7 @@ class Order(Struct, frozen=True, omit_defaults=True):
     code: str = ""  # the fingerprint of the code that was shown with it
     fields: Fields = Fields()
     was: Fields = Fields()  # the form as it opened
-    is_retired: bool = False  # the user knew then that the entry was superseded
+    edits_history: bool = False  # the user knew then that the entry was superseded
     settings: dict[str, str] = {}  # of the section `learn`
     written: dict[str, tuple[str, str]] = {}  # to undo: by id, the revisions before and after
 
@@ -51,6 +51,10 @@ class Done(Struct, frozen=True):
     message: str
     shown: str = ""  # the id of an entry to open
     details: list[str] = []  # for a dialog
+    undo: Order | None = None
+    is_only_logged: bool = (
+        True  # so that the log's earlier versions undo it, and `undo` is left out
+    )
 
 
 class ChangedError(HelixError):

@@ -1,14 +1,13 @@
 """The writes that settle a stale note, an insight or a proposal."""
 
-from helix.code.anchor import fingerprint
 from helix.code.locator import CODE_GONE
-from helix.entry.entry import Entry
 from helix.errors import HelixError
 from helix.search.spiral.insights import Flaw, open_insights
 from helix.text.formatting import clip
 from helix.ui.writes.forms import refuse_past_the_end
 from helix.ui.writes.orders import Done, Order, live, use_tool
 from helix.writer.duplicates import in_place_of
+from helix.writer.editing import with_source
 from helix.writer.writer import Writer
 
 
@@ -25,14 +24,12 @@ def confirm(writer: Writer, order: Order) -> Done:
     source = found.place.source if source is None else source.strip()
     refuse_past_the_end(writer.reader, source)
     with writer.changing(found.view) as change:
-        entry = live(writer.reader, order.id).entry
-        source = source and change.validated(Entry("", entry.id, 0, source=source)).source
-        anchor = source and fingerprint(writer.reader.worktree.root, source, entry.text)
-        if source and not anchor:
+        entry = with_source(change, live(writer.reader, order.id).entry, source)
+        if source and not entry.anchor:
             raise HelixError(f"the project has no file {source}; give another source, or drop it")
-        if order.code not in ("", anchor):
+        if order.code not in ("", entry.anchor):
             raise HelixError("its code has changed again; look at it once more")
-        change.replace(entry.changed(source=source, anchor=anchor))
+        change.replace(entry)
     return Done(f"#{order.id} holds" + (f" for {source}" if source else ", with no source"))
 
 

@@ -7,42 +7,28 @@ from helix.entry.kinds import Deleted
 from helix.errors import HelixError
 from helix.index.reader import Reader
 from helix.index.view import View
-from helix.store.home import GLOBAL, PROJECT
-from helix.transfer.team import shared_file
-from helix.ui.cards import state_of
+from helix.transfer.team import intake
+from helix.ui.states import state_of
 from helix.ui.writes.forms import with_difference
 from helix.ui.writes.orders import Done, Order
 from helix.writer.change import Change
 from helix.writer.writer import Rewritten, Writer
 
-_COMPACTED = "it cannot be undone: the log has been compacted since"
+_ERASED = "it cannot be undone, since the earlier version has been erased"
 # An entry's history, and what follows other things than the user's writes.
 _NEVER_UNDONE = {"revisions", "changes", "ended", "successor", "moved_from"}
 _NEVER_UNDONE |= {"team_file", "shared", "own"}
 
 
-def opposite(reader: Reader, order: Order, rewritten: Rewritten) -> Order | None:
-    """The order that would undo this one, if any would."""
+def taking_back(reader: Reader, rewritten: Rewritten) -> Order | None:
+    """The order that puts back the versions which a write replaced, if it replaced any."""
     written = {
         name: (before.revision if before else "", after.revision)
         for name, (before, after) in rewritten.items()
         if not before or before.revision != after.revision  # upkeep keeps the revision
     }
     seen = {name: state_of(reader, name, rewritten[name][1]) for name in written}
-    before = rewritten.get(order.id, (None,))[0]
-    match order.action:
-        case "share" if before and not before.team_file:
-            return Order("unshare", order.project, order.id, seen)
-        # After an edit here, sharing it again would publish more than its file had.
-        case "unshare" if before and not shared_file.is_edited(before):
-            return Order("share", order.project, order.id, seen)
-        case "move":
-            back = PROJECT if order.other == GLOBAL else GLOBAL
-            seen = {order.id: state_of(reader, order.id)}
-            return Order("move", order.project, order.id, seen, other=back)
-        case "share" | "unshare" | "erase" | "undo":
-            return None
-    return Order("undo", order.project, seen=seen, written=written) if written else None
+    return Order("undo", seen=seen, written=written) if written else None
 
 
 def undo(writer: Writer, order: Order) -> Done:
@@ -51,14 +37,15 @@ def undo(writer: Writer, order: Order) -> Done:
         change_of = {change.view: change for change in changes}
         for entry_id, (before, after) in order.written.items():
             _take_back(change_of[stores[entry_id]], entry_id, before, after)
-    return Done("Undone")
+    intake.follow_if_shared(writer, (e for change in changes for e in change.written.values()))
+    return Done("Undone", is_only_logged=False)
 
 
 def _store_of(reader: Reader, entry_id: str, revision: str) -> View:
     for view in reader.searched():
         if revision in _versions(view, entry_id):
             return view
-    raise HelixError(_COMPACTED)
+    raise HelixError(_ERASED)
 
 
 def _versions(view: View, entry_id: str) -> dict[str, Entry]:
@@ -68,13 +55,13 @@ def _versions(view: View, entry_id: str) -> dict[str, Entry]:
 def _take_back(change: Change, entry_id: str, old: str, new: str) -> None:
     versions = _versions(change.view, entry_id)
     if new not in versions or (old and old not in versions):
-        raise HelixError(_COMPACTED)
+        raise HelixError(_ERASED)
     before, after, now = versions.get(old), versions[new], change.live(entry_id)
     if before and not before.is_marker:
         if now:
             change.replace(_without_edit(now, before, after))
         else:
-            change.replace(before)
+            change.undo(before)
     elif now:
         change.end(entry_id, Deleted())
     elif isinstance(after.kind, Deleted) and change.is_dismissed(entry_id):
@@ -84,7 +71,10 @@ def _take_back(change: Change, entry_id: str, old: str, new: str) -> None:
 
 
 def _without_edit(now: Entry, before: Entry, after: Entry) -> Entry:
-    """An entry as it would be now, had it never gone from `before` to `after`."""
+    """An entry as it would be now, had it never gone from `before` to `after`.
+
+    `Change.undo` would merge, and so take the undoing of a later edit for a conflict with this one.
+    """
     earlier = {
         name: getattr(before, name)
         for name in Entry.__struct_fields__

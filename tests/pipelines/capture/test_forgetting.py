@@ -37,6 +37,7 @@ from tests.support.transcripts import (
     sightings_in,
 )
 
+MISSING = "ModuleNotFoundError: No module named 'shop'"
 TAX = ("Unrelated: prices lack tax in Austria", "Austria had no rate, so it has one now.", "tax.py")
 ARCHIVE = ("Unrelated: archive ledgers yearly", "The ledgers are archived now.", "old.py")
 REFUSAL = "The user doesn't want to proceed. To tell you how to proceed, the user said:\n"
@@ -381,3 +382,23 @@ def test_with_no_hook_a_forks_file_shows_what_it_is(chat, reader, holding, monke
     feed_conversations(Writer(reader))
     forget(reader, fork.session)
     assert holding("ledger") == [] and len(episodes_in(reader)) == 2
+
+
+def test_the_list_has_conversations_with_no_episode_and_a_lessons_id_erases_nothing(reader):
+    settled = Chat(reader, at=reader.now() - 600).work()
+    stumbled = Chat(reader).stumble("pytest", MISSING, "uv sync", "pytest")
+    for chat in (settled, stumbled):
+        chat.feed()
+
+    def listed():
+        conversations = json.loads(helix("forget", "--list", "--json").stdout)["conversations"]
+        return [(each["id"], each["episodes"]) for each in conversations]
+
+    assert listed() == [(stumbled.session, 0), (settled.session, 1)]
+    assert REQUEST in helix("forget", "--list").stdout
+    [lesson] = lessons_in(reader)
+    assert stumbled.session in helix("forget", lesson.id, check=False).stderr
+    assert helix("forget", check=False).returncode == 2
+    assert lessons_in(reader) == [lesson]
+    helix("forget", stumbled.session)
+    assert listed() == [(settled.session, 1)]

@@ -1,6 +1,7 @@
 // The captured conversations: each episode under its own day, and the ways to forget them.
 
 import { ask } from "../answers.js";
+import { discardDraftsOf } from "../drafts.js";
 import { noteFrom } from "../forms.js";
 import { html, useState } from "../html.js";
 import { Loading, Pages, rowsOf, usePages } from "../list.js";
@@ -12,16 +13,17 @@ import { act, Write } from "../writes.js";
 async function offerToForget(id) {
   const conversation = await ask("conversation", { id });
   if (!conversation) return;
-  function carryOut(action) {
+  async function carryOut(action) {
     closeDialog();
-    act(action, [], { id });
+    const reply = await act(action, [], { id });
+    if (action === "erase" && reply?.message) discardDraftsOf(conversation.ids);
   }
   openDialog(
     "Forget the whole conversation?",
     html`
       <p>${`This takes ${conversation.extent}, and Helix captures no more of the conversation.`}</p>
       <p><b>Forget it</b> takes it from the agent and from search. You can undo that, so its text stays on your disk.</p>
-      <p><b>Erase it for good</b> also removes its text, here and on your synced machines. That cannot be undone.</p>
+      <p><b>Erase it for good</b> also removes its text, here and on your synced machines, and any draft made from it. That cannot be undone.</p>
       <${Actions}>
         <${Button} kind="primary" onPress=${() => carryOut("forget")}>Forget it<//>
         <${Button} kind="danger" onPress=${() => carryOut("erase")}>Erase it for good<//>

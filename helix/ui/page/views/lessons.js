@@ -31,7 +31,7 @@ function Outcome({ lesson: { told, after_told, occurrences } }) {
     return html`<p class="ignored">${words} A rule can hold the call.</p>`;
   }
   if (told) return html`<p class="heeded">${tellings}, and it did not come up again there.</p>`;
-  return html`<p>The agent has not been told in the last two weeks.</p>`;
+  return html`<p>No conversation of the last two weeks was told this beforehand.</p>`;
 }
 
 const Teaching = ({ label, words, conversation }) => html`
@@ -58,7 +58,9 @@ const Lesson = ({ item: lesson }) => html`
 `;
 
 function Playbook({ pages }) {
-  const summary = `The agent gets ${plural(pages.total, "lesson")} at the start of each conversation, in ${plural(pages.tokens, "token")}. Show the exact text.`;
+  const verb = pages.silence ? "would get" : "gets";
+  const amount = `${plural(pages.total, "lesson")}, in ${plural(pages.tokens, "token")}`;
+  const summary = `At the start of each conversation the agent ${verb} ${amount}. Show the exact text.`;
   return html`
     <section data-list="playbook">
       <h2>The playbook</h2>
@@ -71,7 +73,7 @@ function Playbook({ pages }) {
 
 const WriterLine = ({ name }) => html`
   <${Actions}>
-    <${Quiet}>${name ? `The writer is ${name}.` : "No model reads your conversations, so Helix spends none of your quota."}<//>
+    <${Quiet}>${name ? `The writer is ${name}.` : "No writer is chosen, so no model reads your conversations."}<//>
     <${Button} onPress=${() => go({ view: "writer" })}>${name ? "See the writer" : "Choose a writer"}<//>
   <//>
 `;

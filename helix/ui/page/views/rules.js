@@ -1,6 +1,6 @@
 // The rules, and those that instruction files suggest.
 
-import { edit, editProposal, newRule } from "../forms.js";
+import { edit, editProposal, newRule, wordingOf } from "../forms.js";
 import { html } from "../html.js";
 import { List } from "../list.js";
 import { Actions, Button, Card, Quiet, Text } from "../parts.js";
@@ -10,14 +10,14 @@ import { act, Mute, Write } from "../writes.js";
 
 /** A rule with no call among its moments cannot hold one, until its form has named one. */
 function Hold({ rule }) {
-  const { hold, when } = rule.fields;
-  const hasCall = /(^|, )(run|edit):/.test(when);
+  const { hold } = rule.fields;
   const toggle = () => act("save", [rule], { fields: { hold: !hold } });
-  return html`<${Button} onPress=${hasCall ? toggle : () => edit(rule, { hold: true })}>${hold ? "Stop holding" : "Make it hold"}<//>`;
+  return html`<${Button} onPress=${rule.can_hold ? toggle : () => edit(rule, { hold: true })}>${hold ? "Stop holding" : "Make it hold"}<//>`;
 }
 
+/** A rule that can be accepted is shown whole. */
 const Rule = ({ item: rule }) => html`
-  <${Card} entry=${rule} />
+  <${Card} entry=${rule.is_unaccepted ? { ...rule, gist: rule.fields.text } : rule} />
   <${Actions}>
     ${
       rule.is_unaccepted
@@ -35,7 +35,7 @@ const Proposal = ({ item }) => html`
   <${Text}>${item.text}<//>
   <${Quiet}>${`${item.when.join(", ")} · ${item.file}`}<//>
   <${Actions}>
-    <${Button} kind="primary" onPress=${() => act("accept", [], { id: item.id })}>Accept<//>
+    <${Button} kind="primary" onPress=${() => act("accept", [], { id: item.id, fields: wordingOf(item) })}>Accept<//>
     <${Button} onPress=${() => editProposal(item)}>Edit<//>
     <${Button} onPress=${() => act("dismiss", [], { id: item.id })}>Dismiss<//>
   <//>

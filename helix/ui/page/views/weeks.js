@@ -12,17 +12,27 @@ const REPEATS = [
   { name: "Repeats although told", colour: 6, field: "told" },
   { name: "Repeats before being told", colour: 5, field: "untold" },
 ];
+const SERIES = [...TOKENS, ...REPEATS];
 const compact = new Intl.NumberFormat([], { notation: "compact" });
 
 const amountsOf = (week, series) => series.map(({ field }) => week[field] ?? 0);
 const totalOf = (week, series) => sum(amountsOf(week, series));
 
+const totalsOf = (weeks) => SERIES.map(({ field }) => sum(weeks.map((week) => week[field] ?? 0)));
+
+/** Earlier weeks can have repeats, from conversations that Helix read afterwards, but have no cost. */
+function verdict(weeks) {
+  const recorded = weeks.filter((week) => week.hooks !== null || week.writer);
+  const [hooks, writer, told, untold] = totalsOf(recorded);
+  return (
+    `Since ${shortDay(recorded[0].monday)}, Helix has cost ${plural(hooks + writer, "token")}. ` +
+    `Its lessons came up again ${plural(told + untold, "time")}, ${count(told)} of them after the agent was told.`
+  );
+}
+
 export function Weeks({ weeks }) {
   if (!weeks.length) return null;
   const most = (series) => Math.max(...weeks.map((week) => totalOf(week, series)));
-  const series = [...TOKENS, ...REPEATS];
-  const totals = series.map(({ field }) => sum(weeks.map((week) => week[field] ?? 0)));
-  const [hooks, writer, told, untold] = totals;
 
   function column(week) {
     const [tokens, repeats] = [totalOf(week, TOKENS), totalOf(week, REPEATS)];
@@ -39,15 +49,12 @@ export function Weeks({ weeks }) {
     `;
   }
 
-  const verdict =
-    `Since ${shortDay(weeks[0].monday)}, Helix has cost ${plural(hooks + writer, "token")}. ` +
-    `Its lessons came up again ${plural(told + untold, "time")}, ${count(told)} of them after the agent was told.`;
   return html`
     <section id="weeks">
       <h2>Tokens and repeats, by week</h2>
-      <p>${verdict}</p>
+      <p>${verdict(weeks)}</p>
       <ol class="chart">${weeks.map(column)}</ol>
-      <${Legend} series=${series} totals=${totals} />
+      <${Legend} series=${SERIES} totals=${totalsOf(weeks)} />
     </section>
   `;
 }

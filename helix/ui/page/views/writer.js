@@ -64,7 +64,7 @@ export function Writer() {
   return html`
     <h2>The writer</h2>
     <${Quiet}>A writer is a language model that finds a lesson the first time that it comes up, so nothing has to repeat first.<//>
-    ${isChosen ? writer.state.map((each) => html`<${Diagnosis} ...${each} />`) : html`<p>None is chosen, so Helix spends none of your quota.</p>`}
+    ${isChosen ? writer.state.map((each) => html`<${Diagnosis} ...${each} />`) : html`<p>None is chosen, so no model reads your conversations.</p>`}
     ${writer.bill && html`<h2>${`Its cost in this project, over ${writer.billed_days} days`}</h2><p id="writer-cost">${writer.bill}</p>`}
     ${isChosen && html`<${Trial} ...${writer} /><${Backlog} ...${writer} />`}
     <${Choice} key="choice" ...${writer} />
