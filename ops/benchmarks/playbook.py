@@ -28,12 +28,17 @@ def run(bench: Bench) -> None:
         return to_program([Path(HELIX), "hook", "session", home], start())
 
     print_heading(f"The start with {ENTRIES:,} lessons, beside as many notes")
-    times = alternate(PROCESS_ROUNDS, lambda _: alone(homes[0]), lambda _: alone(homes[1]))
+    # Notes that nobody uses are weighed but soon no longer given, so their silence is an answer.
+    times = alternate(
+        PROCESS_ROUNDS, lambda _: alone(homes[0]), lambda _: alone(homes[1]) is not None
+    )
     print_row("With no server", times[0], times[1], 1)
     ours, theirs = (Server(HELIX, "serve", home, cwd=bench.scratch) for home in homes)
     with ours, theirs:
         times = alternate(
-            SERVER_ROUNDS, lambda _: to_server(ours, start()), lambda _: to_server(theirs, start())
+            SERVER_ROUNDS,
+            lambda _: to_server(ours, start()),
+            lambda _: to_server(theirs, start()) is not None,
         )
     print_row("Through the server", times[0], times[1], 1)
 
