@@ -46,7 +46,6 @@ def editable_card(reader: Reader, found: Found) -> Json:
         "is_from_failure": is_projects and isinstance(entry.provenance, Fix),
         "calls_to_hold": ", ".join(holding_moments(entry)),
         "can_hold": bool(calls_among(entry.moments)),
-        "is_retired": reader.is_superseded(entry.id),
     }
 
 

@@ -36,6 +36,11 @@ class Evidence:
         self._reader = reader
 
     def teaching(self, entry: Entry) -> Teaching | None:
+        """The words that taught a lesson or, if none are kept, the lesson that it replaced."""
+        older = (found.entry for found in map(self._reader.find, entry.supersedes) if found)
+        return next(filter(None, map(self._own_teaching, (entry, *older))), None)
+
+    def _own_teaching(self, entry: Entry) -> Teaching | None:
         """The earliest words that are still kept. The writer's own citation comes first."""
         for cited in quotations_of(self._reader, entry):
             return Teaching("The writer cited these words", cited.words, cited.conversation)

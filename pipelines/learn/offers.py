@@ -28,7 +28,9 @@ def writer_offers(config: Config) -> list[Offer]:
         f"about {USUAL_TOKENS:,} tokens a conversation, and at most "
         f"{config.learn.daily_tokens:,} a day"
     )
-    local = config.learn.model or f"{MLX_WRITER}, a download of {MLX_WRITER_SIZE}"
+    named = config.learn.model if config.learn.writer in ("none", "mlx") else ""
+    local = named or f"{MLX_WRITER}, a download of {MLX_WRITER_SIZE}"
+    host = config.llm.url.partition("://")[2].partition("/")[0].rpartition("@")[2]  # no password
     served = config.learn.model or config.llm.model
     return [
         Offer(
@@ -43,8 +45,8 @@ def writer_offers(config: Config) -> list[Offer]:
         ),
         Offer(
             "endpoint",
-            f"{served} at llm.url: {tokens}",
-            what_lacks(ModelChoice("endpoint", url=config.llm.url)),
+            f"{served} at {host or 'a server of yours'}: {tokens}",
+            "" if config.llm.url else "first run `helix config llm.url ADDRESS`",
         ),
         Offer("none", "no model; Helix then learns only from repeats, and from the agent"),
     ]

@@ -30,6 +30,16 @@ def test_a_proposal_does_nothing_until_it_is_accepted(reader, project):
     assert [rule["came"] for rule in listed()["rules"]] == [1] and listed()["proposals"] == []
 
 
+def test_a_rule_hides_no_proposal_that_is_worded_alike_for_another_command(project):
+    lines = (
+        f"- Always run `make {name}` after you change a module.\n" for name in ("lint", "docs")
+    )
+    write(project, "CLAUDE.md", "".join(lines))
+    first, second = listed()["proposals"]
+    helix("rules", "accept", first["id"])
+    assert listed()["proposals"] == [second]
+
+
 def test_the_edit_command_dismisses_by_an_id_that_no_entry_has(project):
     write(project, "CLAUDE.md", BUN)
     helix("edit", "dismiss", listed()["proposals"][0]["id"])

@@ -44,7 +44,9 @@ def control(within, label):
 
 
 def press(within, label):
-    control(within, label).click()
+    """Click a button, and take the pointer away."""
+    (button := control(within, label)).click()
+    look_away(button.page)
 
 
 def field(page, label):
@@ -68,7 +70,7 @@ def drawn(page):
 
 def look_away(page):
     """Take the pointer off the lists, which then follow the store again."""
-    page.locator("h1").hover()
+    page.mouse.move(0, 0)
 
 
 def freeze(page):

@@ -40,7 +40,7 @@ def test_saving_shows_what_has_changed_and_saving_again_makes_the_current_fact(
     press(page, "Save")
     for text in (
         "This has changed",
-        *(["Deleted"] if change == "delete" else ["first text", THEIRS]),
+        *(["has been deleted"] if change == "delete" else ["first text", THEIRS]),
     ):
         expect(page.get_by_role("dialog")).to_contain_text(text)
     page.keyboard.press("Escape")
@@ -54,6 +54,16 @@ def test_saving_shows_what_has_changed_and_saving_again_makes_the_current_fact(
     press(page, "Undo")
     said(page, "Undone")
     assert current_texts(reader) == before
+
+
+def test_a_superseded_note_leads_to_the_current_one_and_is_not_edited(page, address, call):
+    old = note(call, "The port is 1")
+    note(call, "The port is 2", supersedes=old)
+    page.goto(f"{address}#entry={old}")
+    expect(page.locator("#entry > .text")).to_have_text("The port is 1")
+    expect(control(page, "Edit")).to_have_count(0)
+    press(page, "Open the current one")
+    expect(page.locator("#entry > .text")).to_have_text("The port is 2")
 
 
 def test_a_write_beside_a_form_leaves_its_caret_its_undo_and_an_imes_text(page, address, agent):
@@ -154,9 +164,11 @@ def test_a_rule_is_added_made_to_hold_and_ended(page, address, reader):
     press(page, "Make it hold")
     press(page, "Save")
     said(page, "needs a call to send back")
-    field(page, "Moments").fill("run:git push")
+    field(page, "Moments").fill("run:git push, error:denied, as it is protected")
     press(page, "Save")
-    expect(rows(page, "rules")).to_contain_text("run:git push; holds")
+    expect(rows(page, "rules")).to_contain_text(
+        "run:git push, error:denied as it is protected; holds"
+    )
     assert pushing("one") == "deny"
     press(page, "Stop holding")
     expect(control(page, "Make it hold")).to_be_visible()

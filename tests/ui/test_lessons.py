@@ -53,7 +53,7 @@ def test_the_first_view_has_the_playbook_as_told_and_each_lessons_record(page, a
     expect(ignored.locator("blockquote")).to_have_text("No, install packages with pnpm here.")
     expect(ignored).to_contain_text("1 time although the agent had been told")
     expect(page.locator("#weeks")).to_contain_text(
-        "again 2 times, 1 of them after the agent was told"
+        "again 2 times, and in 1 of those the agent had been told"
     )
 
     press(ignored, "Make it a rule")
@@ -88,6 +88,7 @@ def test_a_lesson_is_corrected_muted_and_shared(page, address, reader, project):
     said(page, "commit it")
     assert "uv run pytest" in next(project.glob(".helix/*.md")).read_text()
     expect(rows(page, "playbook")).to_contain_text("It came up in 2 conversations")
+    expect(rows(page, "playbook").locator("blockquote")).to_contain_text(MISSING)
 
 
 def test_a_weeks_tokens_outlast_its_journals(reader, call, clock):
@@ -121,7 +122,9 @@ def test_a_writer_is_chosen_and_shows_its_trial_its_bill_and_its_failure(page, a
         press(page, "Read the earlier conversations")
         said(page, "will read 1 conversation")
         run_jobs(reader)
-        expect(page.locator("#trial")).to_contain_text("It passed, with 10 of 10 cases right")
+        expect(page.locator("#trial")).to_contain_text(
+            "It passed, with 10 right answers to 10 cases"
+        )
         expect(page.locator("#writer-cost")).to_contain_text("1 lesson")
         press(page, "Lessons")
         expect(rows(page, "playbook").locator("blockquote")).to_contain_text("pnpm")
@@ -129,7 +132,7 @@ def test_a_writer_is_chosen_and_shows_its_trial_its_bill_and_its_failure(page, a
         endpoint.find = lambda _: (429, b"slow down")
         corrected(reader)
         helix("learn", check=False)
-        for view in ("Writer", "Problems", "Activity"):
+        for view in ("Lessons", "Writer", "Problems", "Activity"):
             press(page, view)
             expect(page.locator("main")).to_contain_text("answered 429")
 

@@ -55,14 +55,26 @@ def test_new_rows_wait_while_the_pointer_is_on_a_list(page, address, agent, read
     listed = rows(page, "deleted").locator(".gist")
     control(page, "Restore").hover()
     delete("Three")
-    expect(page.locator("#held")).to_contain_text("This has changed")
-    page.mouse.down()
-    page.mouse.up()
-    expect(listed).to_have_text(["One"])
+    expect(page.locator("#held")).to_contain_text("The list has changed")
+    for _ in range(2):  # the second click must not find the next row's button in its place
+        page.mouse.down()
+        page.mouse.up()
+        expect(page.locator("article[inert]")).to_contain_text("Two")
+    expect(listed).to_have_text(["Two", "One"])
     assert current_texts(reader) == ["Two"]
     look_away(page)
     expect(listed).to_have_text(["Three", "One"])
     expect(page.locator("#held")).to_be_empty()
+
+
+def test_the_keyboard_goes_on_at_the_next_row_where_enter_does_nothing(page, address, call, reader):
+    for text in ("One", "Two", "Three"):
+        call("edit", action="delete", id=note(call, text))
+    page.goto(f"{address}#view=deleted")
+    control(rows(page, "deleted").nth(1), "Restore").press("Enter")
+    expect(rows(page, "deleted").filter(has_text="One")).to_be_focused()
+    page.keyboard.press("Enter")
+    assert current_texts(reader) == ["Two"]
 
 
 def test_a_double_click_acts_once(page, address, call, reader):
@@ -73,7 +85,7 @@ def test_a_double_click_acts_once(page, address, call, reader):
     for count in (1, 2):
         page.mouse.down(click_count=count)
         page.mouse.up(click_count=count)
-        expect(page.locator("#deleted article")).to_have_count(1)
+        expect(page.locator("#deleted article:not([inert])")).to_have_count(1)
     page.keyboard.press("Enter")
     press(page, "Memory")
     expect(page.locator("#hits .card")).to_have_count(1)

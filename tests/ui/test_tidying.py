@@ -20,6 +20,7 @@ from tests.support.page import (
 )
 from tests.support.processes import helix
 from tests.support.repository import commit, write
+from tests.support.traces import files_holding
 
 
 def test_a_stale_note_shows_its_code_then_and_now_and_can_lose_or_change_its_source(
@@ -57,7 +58,7 @@ def test_a_stale_note_shows_its_code_then_and_now_and_can_lose_or_change_its_sou
     press(page, "Change the source")
     field(page, "Source").fill("rates.py:1")
     press(page, "Save")
-    said(page, "holds for rates.py:1")
+    said(page, "tied to rates.py:1")
     press(page, "Close")
     press(page, "Undo")
     press(page, "Drop the source")
@@ -92,7 +93,7 @@ def test_still_true_asks_where_deleted_code_is_and_refuses_a_line_past_the_end(
 
 
 @pytest.mark.parametrize(
-    ("choice", "superseded"), [("Keep the older", [1]), ("Keep the newer", [0]), ("Both hold", [])]
+    ("choice", "superseded"), [("Keep the older", [1]), ("Keep the newer", [0]), ("Keep both", [])]
 )
 def test_a_pair_is_settled_either_way_and_keeps_its_order(
     page, address, call, reader, choice, superseded
@@ -106,6 +107,7 @@ def test_a_pair_is_settled_either_way_and_keeps_its_order(
     page.goto(f"{address}#view=insights")
     expect(page.locator("#insights .card")).to_contain_text(pair)
     control(page, choice).dblclick()
+    look_away(page)
     expect(page.locator("#insights")).to_contain_text("nothing to tidy")
     assert [n for n in (0, 1) if reader.refresh().is_superseded(pair[n])] == superseded
     assert len(list(reader.view().entries())) == 2
@@ -178,6 +180,30 @@ def test_a_shared_note_shows_its_true_state_and_a_button_ends_the_difference(
     press(row, "Remove the file")
     expect(row).to_have_count(0)
     assert not file.exists()
+
+
+def test_a_shared_file_can_still_be_removed_once_its_topic_is_deleted_and_erased(
+    page, address, call, reader, project, user_home
+):
+    wanted = note(call, "Fonts are subset", topic="fonts")
+    note(call, "A private remark", topic="fonts")
+    helix("share", wanted, "--yes")
+    page.goto(f"{address}#view=deleted&entry={wanted}")
+    page.get_by_text("More actions").click()
+    press(page, "Delete its topic…")
+    press(page, "Delete them")
+    expect(rows(page, "deleted")).to_have_count(2)
+    press(page, "Erase for good…")
+    press(page, "Erase them")
+    press(page.get_by_role("dialog"), "Close")
+    expect(rows(page, "deleted")).to_have_count(0)
+    assert not files_holding(user_home / ".helix-kb", "private remark")
+
+    press(page, "Shared")
+    expect(rows(page, "shared")).to_contain_text("Fonts are subset")
+    press(page, "Remove the file")
+    expect(rows(page, "shared")).to_have_count(0)
+    assert not (project / ".helix").exists()
 
 
 def test_a_fed_entry_that_is_deleted_here_stays_gone(page, address, reader, project):

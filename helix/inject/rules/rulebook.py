@@ -56,7 +56,8 @@ class Rulebook:
         said = gist_of(saying)
         own = (rule.entry for rule in self.rules + self.muted if rule.entry.is_binding)
         texts = [entry.text[:COMPARED_CHARACTERS] for entry in own]
-        return saying in texts or any(repeats_rule(said, gist_of(text)) for text in texts)
+        alike = (text for text in texts if not _quote_other_code(saying, text))
+        return saying in texts or any(repeats_rule(said, gist_of(text)) for text in alike)
 
 
 def rulebook(reader: Reader) -> Rulebook:
@@ -68,6 +69,13 @@ def rulebook(reader: Reader) -> Rulebook:
 @lru_cache(CACHED_BOOKS)
 def _cached(reader: Reader, _version: tuple[object, ...]) -> Rulebook:
     return Rulebook(reader)
+
+
+def _quote_other_code(one: str, other: str) -> bool:
+    """Whether each text quotes code, and has none of what the other quotes."""
+    ours, theirs = one.split("`")[1::2], other.split("`")[1::2]
+    is_shared = any(code in other for code in ours) or any(code in one for code in theirs)
+    return bool(ours and theirs) and not is_shared
 
 
 def _rank(rule: Found) -> tuple[int, ...]:

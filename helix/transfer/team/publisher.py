@@ -105,7 +105,8 @@ def unshare(writer: Writer, name: str) -> str:
     _refuse_if_gone(reader)
     view, entry_id = reader.view(), name.removeprefix("#")
     versions = view.versions(entry_id)  # it may have been deleted here
-    entry = next(view.entries(versions[-1:]), None) or _named(reader, name).entry
+    last = next(view.entries(versions[-1:]), None) or left_behind(reader, entry_id)
+    entry = last or _named(reader, name).entry
     path = _path(reader, entry)
     if not entry.team_file or path not in status.shared_paths([reader.worktree.root]):
         raise HelixError(f"#{entry.id} is not shared in this worktree")
@@ -117,6 +118,14 @@ def unshare(writer: Writer, name: str) -> str:
         os.rmdir(os.path.dirname(path))
     intake.follow(writer, status.roots_of(reader))
     return path
+
+
+def left_behind(reader: Reader, entry_id: str) -> Entry | None:
+    """What this worktree's file says of an entry, which may have been deleted and erased here."""
+    seen = status.team_status(reader.view().store).seen.get(entry_id, {})
+    for path in set(seen).intersection(status.shared_paths([reader.worktree.root])):
+        return shared_file.read(path, []).changed(team_file=shared_file.name_of(path))
+    return None
 
 
 def _refuse_if_gone(reader: Reader) -> None:

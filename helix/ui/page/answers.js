@@ -69,30 +69,29 @@ function useLatest(name, question) {
 /** The answer to a question, asked again whenever the stores change. Undefined until it has come. */
 export const useAnswer = (name, question) => useLatest(name, question).answer;
 
+export const keyOf = (item) => item.key ?? item.id;
 const content = (answer) => JSON.stringify(answer, (name, value) => (DRIFTING.has(name) ? 0 : value));
 
-/** The same, but what others change waits for as long as the pointer is on a list. */
+/** The same, but a list's rows stay where they are for as long as the pointer is on a list. */
 export function useStillAnswer(name, question) {
   const latest = useLatest(name, question);
-  const last = useRef({ shown: latest, isHolding: false }).current;
-  const mayHold = state.isPointing && last.shown.key === latest.key;
-  if (!mayHold || content(last.shown.answer) === content(latest.answer)) last.shown = latest;
-  else if (last.shown.writes !== latest.writes)
-    last.shown = last.isHolding ? withoutNewRows(latest, last.shown) : latest;
+  const shown = useRef(latest);
+  const mayHold = state.isPointing && shown.current.key === latest.key;
+  if (!mayHold || content(shown.current.answer) === content(latest.answer)) shown.current = latest;
+  else if (shown.current.writes !== latest.writes) shown.current = inTheSamePlaces(shown.current, latest);
 
-  last.isHolding = last.shown !== latest;
+  const isHolding = mayHold && content(shown.current.answer) !== content(latest.answer);
   useLayoutEffect(() => {
-    if (last.isHolding && !state.isHolding) update({ isHolding: true });
+    if (isHolding && !state.isHolding) update({ isHolding });
   });
-  return last.shown.answer;
+  return shown.current.answer;
 }
 
-/** The user's own write shows at once, but rows that were waiting go on waiting. */
-function withoutNewRows(latest, shown) {
-  if (!latest.answer.items) return latest;
-  const known = new Set([...state.written, ...shown.answer.items.map(({ id }) => id)]);
-  const items = latest.answer.items.filter(({ id }) => known.has(id));
-  return { ...latest, answer: { ...latest.answer, items } };
+/** The user's own write shows at once, in the rows that are there. One that has left is marked. */
+function inTheSamePlaces(shown, latest) {
+  const now = (old) => latest.answer.items.find((each) => keyOf(each) === keyOf(old));
+  const items = shown.answer.items?.map((old) => now(old) ?? { ...old, has_left: true });
+  return { ...latest, answer: { ...shown.answer, items } };
 }
 
 function notePointing(isPointing) {
@@ -101,4 +100,5 @@ function notePointing(isPointing) {
 
 addEventListener("pointermove", ({ target }) => notePointing(Boolean(target.closest?.(".rows"))));
 document.documentElement.addEventListener("pointerleave", () => notePointing(false));
+addEventListener("keydown", () => notePointing(false));
 addEventListener("blur", () => notePointing(false));

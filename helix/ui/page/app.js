@@ -14,6 +14,7 @@ import { VIEWS } from "./views/index.js";
 import { Undo, wordsOf } from "./writes.js";
 
 const NARROW = matchMedia("(max-width: 900px)"); // as in style.css, where the panel covers the view
+const HELD = "The list has changed. Move the pointer off it to see how.";
 const DISCONNECTED = {
   down: [
     "Helix does not answer",
@@ -38,7 +39,12 @@ function Menu({ view, counts, isCovered }) {
   return html`
     <header inert=${isCovered}>
       <h1><img src="icon.svg" alt="" />Helix</h1>
-      <select id="project" aria-label="Project" value=${place().project} onChange=${({ target }) => go({ project: target.value, entry: "" })}>
+      <select
+        id="project"
+        aria-label="Project"
+        value=${place().project}
+        onChange=${({ target }) => go({ project: target.value, entry: "" })}
+      >
         ${projects}
       </select>
       <${Button} kind="primary" title="Key n" onPress=${newNote}>New note<//>
@@ -99,7 +105,7 @@ function App() {
       ${state.connection === "up" ? html`<${View} diagnoses=${diagnoses} />` : html`<${Disconnected} />`}
     </main>
     ${entry && html`<${Panel} key=${`${project} #${entry}`} name=${entry} />`}
-    <div id="held" role="status">${state.isHolding && "This has changed. The list waits while you point at it."}</div>
+    <div id="held" role="status">${state.isHolding && HELD}</div>
     <${Message} message=${state.message} />
     ${state.dialog && html`<${Dialog} key="dialog" ...${state.dialog} />`}
   `;

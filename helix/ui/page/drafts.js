@@ -4,7 +4,7 @@ import { complain, go, place, update } from "./state.js";
 
 const inThisTab = new Map();
 
-const prefix = () => `draft ${place().project} `;
+const prefix = (project = place().project) => `draft ${project} `;
 const stored = (key) => JSON.parse(localStorage.getItem(key));
 
 /** The draft of that name in this project. A draft about an entry has the entry's id as its name. */
@@ -16,12 +16,12 @@ export function draftNamed(name) {
 
 export const isTyped = (draft) => localStorage.getItem(draft.key) !== null;
 
-/** This project's drafts in which something was typed, by name. */
-export const typedDrafts = () =>
+/** A project's drafts in which something was typed, by name. By default, the open project's. */
+export const typedDrafts = (project) =>
   Object.keys(localStorage)
-    .filter((key) => key.startsWith(prefix()))
+    .filter((key) => key.startsWith(prefix(project)))
     .sort()
-    .map((key) => [key.slice(prefix().length), stored(key)]);
+    .map((key) => [key.slice(prefix(project).length), stored(key)]);
 
 /** Open a form in the panel. If something was typed under that name before, that form comes back. */
 export function startDraft(name, draft) {

@@ -6,11 +6,14 @@ import { Actions, Button } from "./parts.js";
 import { go, place, update } from "./state.js";
 import { act } from "./writes.js";
 
-const KEPT = "What you typed is kept. Save again to make it the current fact.";
+const KEPT = "What you typed is kept. Close this and save again, to make it the current fact.";
 const LESSONS = ["trap", "preference", "procedure", "cause", "decision"];
 const FIELDS = {
   text: { label: "Text" },
-  when: { label: "Moments", hint: "When it matters: always, run:git push, edit:src/*.py or error:TEXT" },
+  when: {
+    label: "Moments",
+    hint: "When to tell the agent: always, run:git push, edit:*.py or error:TEXT. A note with one is a rule.",
+  },
   hold: { label: "Hold the first matching call, so that the agent reads the rule before it acts" },
   source: { label: "Source", hint: "The code that it is about, as path:line" },
   topic: { label: "Topic" },
@@ -56,9 +59,9 @@ function finish(draft, shown = "") {
 }
 
 async function save(draft) {
-  const { action, shown, id, was, edits_history } = draft;
+  const { action, shown, id, was } = draft;
   const fields = { ...draft.fields };
-  const reply = await act(action, shown, { id, fields, was, edits_history }, KEPT);
+  const reply = await act(action, shown, { id, fields, was }, KEPT);
   if (reply?.changed) {
     draft.shown = reply.changed.map(({ id, seen }) => ({ id, seen }));
     if (isTyped(draft)) keep(draft);

@@ -31,8 +31,7 @@ const fieldsOf = ({ fields }) => without(fields, "lesson", fields.lesson && "hol
 
 export function edit(entry, suggested = {}) {
   const was = fieldsOf(entry);
-  const more = { was, edits_history: entry.is_retired };
-  about(entry, "save", `Correct this ${entry.kind}`, { ...was, ...suggested }, more);
+  about(entry, "save", `Correct this ${entry.kind}`, { ...was, ...suggested }, { was });
 }
 
 export const supersede = (entry, title = "What is true now") =>

@@ -1,6 +1,6 @@
 // A list that the server gives a page at a time. Every list on the page is one of these.
 
-import { useStillAnswer } from "./answers.js";
+import { keyOf, useStillAnswer } from "./answers.js";
 import { html, useRef, useState } from "./html.js";
 import { Button, Notices, Quiet, withCode } from "./parts.js";
 import { count } from "./words.js";
@@ -26,7 +26,7 @@ function Pager({ pages: { page, pages, total, turnTo }, label, onTurn }) {
       <${Button} aria-disabled=${page === 1} onPress=${() => turn(page - 1)}>Previous<//>
       <${Button} aria-disabled=${page === pages} onPress=${() => turn(page + 1)}>Next<//>
       <${PageNumber} page=${page} pages=${pages} onChoose=${turn} />
-      <span>${`of ${count(pages)}, with ${count(total)} in all`}</span>
+      <span>of ${count(pages)}, with ${count(total)} in all</span>
     </div>
   `;
 }
@@ -39,27 +39,35 @@ function PageNumber({ page, pages, onChoose }) {
   }
   const onInput = ({ target }) => setTyped(target.value);
   return html`
-    <label>Page <input type="number" min="1" max=${pages} value=${typed ?? page} ...${{ onInput, onChange }} /></label>
+    <label class="inline">
+      Page
+      <input type="number" min="1" max=${pages} value=${typed ?? page} ...${{ onInput, onChange }} />
+    </label>
   `;
 }
 
 /** A page of a list, as `usePages` gave it. `children` are its rows. */
 export function Pages({ pages, label, none, children }) {
   const top = useRef();
+  const toTop = () => top.current.scrollIntoView();
   const hasMore = pages.pages > 1;
   return html`
     <div ref=${top}>
       <${Notices} of=${pages.notices} />
       ${hasMore && html`<${Pager} pages=${pages} label=${label} />`}
-      ${pages.total > 0 ? html`<div class="rows">${children}</div>` : none && html`<${Quiet}>${withCode(none)}<//>`}
-      ${hasMore && html`<${Pager} pages=${pages} label=${`${label}, below`} onTurn=${() => top.current.scrollIntoView()} />`}
+      ${pages.total > 0 && html`<div class="rows">${children}</div>`}
+      ${!pages.total && none && html`<${Quiet}>${withCode(none)}<//>`}
+      ${hasMore && html`<${Pager} pages=${pages} label=${`${label}, below`} onTurn=${toTop} />`}
     </div>
   `;
 }
 
 /** Each item of a page as an element of its own, which lasts for as long as the item is listed. */
 export const rowsOf = ({ items }, Row, more) =>
-  items.map((item) => html`<article key=${item.key ?? item.id}><${Row} item=${item} ...${more} /></article>`);
+  items.map(
+    (item) =>
+      html`<article key=${keyOf(item)} tabindex="-1" inert=${item.has_left}><${Row} item=${item} ...${more} /></article>`,
+  );
 
 /** A titled list. With no text for `none`, an empty one is left out. Each row gets `more`. */
 export function List({ name, question, title, heading = "h2", row, none, ...more }) {

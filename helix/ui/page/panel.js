@@ -12,7 +12,7 @@ import { go, say, state } from "./state.js";
 import { telling } from "./views/activity.js";
 import { ForgetConversation } from "./views/conversations.js";
 import { dateAndTime } from "./words.js";
-import { Mute, Write } from "./writes.js";
+import { act, askFirst, Mute, Write } from "./writes.js";
 
 const ID = /^[0-9a-z]{8}$/;
 const close = () => go({ entry: "" });
@@ -73,10 +73,17 @@ function Entry({ id, draft }) {
 
 function EntryActions({ entry, isTyping }) {
   if (entry.deleted) return html`<${Write} kind="primary" action="restore" entry=${entry}>Restore<//>`;
+  if (entry.current !== entry.id) {
+    return html`
+      <${Button} kind="primary" onPress=${() => go({ entry: entry.current })}>Open the current one<//>
+      <${Share} entry=${entry} />
+      <${Write} kind="danger" action="delete" entry=${entry}>Delete<//>
+    `;
+  }
   // One form at a time: another would take the place of what was typed.
   const opening = (label, open) =>
     html`<${Button} disabled=${isTyping} onPress=${() => open(entry)}>${label}<//>`;
-  const other = entry.scope === "global" ? "project" : "global";
+
   const isEpisode = entry.kind === "episode";
   return html`
     ${opening("Edit", edit)}
@@ -84,7 +91,7 @@ function EntryActions({ entry, isTyping }) {
     ${
       isEpisode
         ? html`<${Button} onPress=${() => noteFrom(entry)}>Make a note<//>`
-        : entry.kind !== "rule" && !entry.is_retired && opening("Make it a rule", makeRule)
+        : entry.kind !== "rule" && opening("Make it a rule", makeRule)
     }
     ${entry.is_unaccepted && html`<${Write} kind="primary" action="accept" entry=${entry}>Accept<//>`}
     <${Share} entry=${entry} />
@@ -94,12 +101,26 @@ function EntryActions({ entry, isTyping }) {
       <${Actions}>
         ${opening("Supersede", supersede)}
         ${entry.lesson && html`<${Write} action="repeat" entry=${entry}>It came up again<//>`}
-        ${entry.can_move && html`<${Write} action="move" entry=${entry} more=${{ other }}>${`Move to the ${other} store`}<//>`}
+        ${entry.can_move && html`<${Move} entry=${entry} />`}
         ${opening("Rename its topic", renameTopic)}
+        <${Button} kind="danger" onPress=${() => offerToDeleteTopic(entry)}>Delete its topic…<//>
         ${entry.conversation && html`<${ForgetConversation} id=${entry.conversation} />`}
       <//>
     </details>
   `;
+}
+
+const offerToDeleteTopic = (entry) =>
+  askFirst(
+    `Delete every entry in ${entry.topic}?`,
+    "You can undo that, or restore them under Deleted.",
+    "Delete them",
+    () => act("delete_topic", [entry]),
+  );
+
+function Move({ entry }) {
+  const other = entry.scope === "global" ? "project" : "global";
+  return html`<${Write} action="move" entry=${entry} more=${{ other }}>Move to the ${other} store<//>`;
 }
 
 function Facts({ entry }) {
@@ -123,7 +144,10 @@ const Relation = ({ item }) => html`<${Card} entry=${item} />`;
 const OldText = ({ item, entry }) => html`
   <${Quiet}>${dateAndTime(item.written)}<//>
   <${Text}>${item.text}<//>
-  ${!entry.deleted && html`<${Write} action="restore_text" entry=${entry} more=${{ revision: item.id }}>Restore this text<//>`}
+  ${
+    !entry.deleted &&
+    html`<${Write} action="restore_text" entry=${entry} more=${{ revision: item.id }}>Restore this text<//>`
+  }
 `;
 
 const Telling = ({ item }) => html`<${Quiet}>${telling(item)}<//>`;

@@ -39,8 +39,8 @@ export const Card = ({ entry, children }) => html`
     onClick=${() => go({ entry: entry.id, ...(entry.project && { project: entry.project }) })}
   >
     <span class="about">
-      ${entry.as && html`<em>${`${entry.as} · `}</em>`}
-      <b>${entry.topic}</b>${` #${entry.id} · ${entry.age} `}<${Marks} of=${entry.marks} />
+      ${entry.as && html`<em>${entry.as} · </em>`}
+      <b>${entry.topic}</b> #${entry.id} · ${entry.age} <${Marks} of=${entry.marks} />
     </span>
     <span class="gist">${entry.gist}</span>
     ${children}

@@ -17,7 +17,7 @@ async function offerToShare(entry) {
   openDialog(
     "Share with the team",
     html`
-      <p>This goes into a file in the repository. Once you commit that, all who can read the repository get it.</p>
+      <p>This goes into a file in the repository. Everyone who can read that gets it once you commit.</p>
       <${Text}>${preview.text}<//>
       <${Quiet}>${preview.facts}<//>
       <${Actions}><${Button} kind="primary" onPress=${share}>Write the file<//><//>

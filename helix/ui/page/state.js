@@ -6,7 +6,6 @@ export const state = {
   projects: {}, // their names, by the paths of their stores; the first is the default
   version: "", // of the stores, as last polled
   writes: 0, // how many the user has made here
-  written: [], // the ids of the entries that the last of those was about
   openings: 0, // how often the panel was asked for, and so for the focus
   connection: "up", // or "down", or "restarted"
   message: null, // the one on show
@@ -39,6 +38,7 @@ export function go(changes) {
   // Typing a query is not worth a step in the history.
   const step = "query" in changes ? "replaceState" : "pushState";
   if (address !== location.hash) history[step](null, "", address);
+  if (changes.view) state.message = null; // its write can still be undone, under Drafts
   update({ openings: state.openings + Boolean(changes.entry) });
 }
 

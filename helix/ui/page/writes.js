@@ -3,13 +3,13 @@
 import { post } from "./answers.js";
 import { html } from "./html.js";
 import { Button, Difference, Quiet, Text } from "./parts.js";
-import { complain, openDialog, place, state, update } from "./state.js";
+import { closeDialog, complain, openDialog, place, state, update } from "./state.js";
 
 const FIELDS_SHOWN = { when: "Moments", hold: "Holds", source: "Source", topic: "Topic" };
 const pending = new Set();
 
 function Changed({ change: { id, current, fields, difference } }) {
-  if (!current) return html`<h3>#${id} is now</h3><${Quiet}>Deleted.<//>`;
+  if (!current) return html`<h3>#${id} has been deleted</h3>`;
   const title = current === id ? `#${id} is now` : `#${id} is superseded by #${current}`;
   const facts = Object.entries(FIELDS_SHOWN)
     .filter(([name]) => fields[name])
@@ -34,7 +34,7 @@ async function send(order, advice) {
   } else if (!reply || reply.error) {
     complain(reply?.error ?? "Helix does not answer, so that was not saved.");
   }
-  update({ writes: state.writes + 1, written: [order.id, reply?.shown, ...Object.keys(order.seen ?? {})] });
+  update({ writes: state.writes + 1 });
   return reply;
 }
 
@@ -58,6 +58,15 @@ export async function undo(message) {
   update({ message });
 }
 
+/** Ask before a write that reaches further than its button shows. */
+export function askFirst(question, consequence, label, write) {
+  function agree() {
+    closeDialog();
+    write();
+  }
+  openDialog(question, html`<p>${consequence}</p><${Button} kind="danger" onPress=${agree}>${label}<//>`);
+}
+
 /** A message, which names its project if another is open. */
 export function wordsOf({ text, project }) {
   const isElsewhere = project && project !== place().project;
@@ -73,4 +82,6 @@ export const Write = ({ action, entry, more, kind, children }) =>
   html`<${Button} kind=${kind} onPress=${() => act(action, [entry], more)}>${children}<//>`;
 
 export const Mute = ({ entry }) =>
-  html`<${Write} action=${entry.muted ? "unmute" : "mute"} entry=${entry}>${entry.muted ? "Unmute" : "Mute"}<//>`;
+  entry.muted
+    ? html`<${Write} action="unmute" entry=${entry}>Unmute<//>`
+    : html`<${Write} action="mute" entry=${entry}>Mute<//>`;

@@ -25,6 +25,7 @@ def entry(reader: Reader, question: Question) -> Json:
         **describe(reader, found),
         **editable_card(reader, found),
         "deleted": reader.find(found.entry.id) is None,
+        "current": reader.current(found).entry.id,
         "can_move": len(reader.views) > 1,
         "sharing": sharing_of(reader, found),
         "uses": usage.uses if usage else 0,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from helix import clock
+from helix.doctor.writer import check_writer
 from helix.entry.kinds import Occurrence
 from helix.index import keys
 from helix.index.reader import Reader
@@ -45,7 +46,9 @@ def weeks(reader: Reader, _: Question) -> Json:
         if monday >= first
     ]
     has_writer = reader.config.learn.writer != "none"
-    return {"weeks": listed, "writer": str(reader.config.writer) if has_writer else ""}
+    troubles = (each.message for each in check_writer(reader) if each.state == "problem")
+    writers_name = str(reader.config.writer) if has_writer else ""
+    return {"weeks": listed, "writer": writers_name, "trouble": next(troubles, "")}
 
 
 def _repeats(reader: Reader) -> Iterator[Occurrence]:

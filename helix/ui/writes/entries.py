@@ -7,6 +7,7 @@ from helix.entry.masking import Masking
 from helix.errors import HelixError
 from helix.index.links import find_topic
 from helix.store.home import GLOBAL, PROJECT
+from helix.text.formatting import plural
 from helix.transfer.team import publisher
 from helix.ui.sharing import State, sharing_of
 from helix.ui.states import last_known, state_of
@@ -47,6 +48,14 @@ def retopic(writer: Writer, order: Order) -> Done:
     how = {"action": "merge", "into": name} if exists else {"action": "rename", "new_name": name}
     reply = use_tool(writer, "edit", topic=found.entry.topic, scope=found.view.store.scope, **how)
     return Done(reply.text.capitalize())
+
+
+def delete_topic(writer: Writer, order: Order) -> Done:
+    found = live(writer.reader, order.id)
+    topic, scope = found.entry.topic, found.view.store.scope
+    count = len(found.view.topic_rows(topic))
+    use_tool(writer, "edit", action="delete", topic=topic, scope=scope, all=True)
+    return Done(f"Deleted {plural(count, 'entry')} in {topic}")
 
 
 def restore_text(writer: Writer, order: Order) -> Done:

@@ -1,5 +1,7 @@
 """The writes that a form makes. An edit changes only the fields that the user changed."""
 
+import re
+
 import msgspec
 from msgspec import structs
 
@@ -24,6 +26,7 @@ from helix.writer.given_moments import given_moments
 from helix.writer.writer import Writer
 
 RULES_TOPIC = "rules"
+_BEFORE_A_MOMENT = re.compile(r",\s*(?=always\b|(?:run|edit|error):)", re.IGNORECASE)
 
 
 def add(writer: Writer, order: Order) -> Done:
@@ -82,8 +85,8 @@ def _store(writer: Writer, fields: Fields, **more: object) -> Done:
     given = {name: value for name, value in structs.asdict(fields).items() if value}
     if fields.when and not (fields.lesson or fields.topic or fields.source):
         given["topic"] = RULES_TOPIC
-    given["when"] = split_list(fields.when or "")
-    reply = use_tool(writer, "store", **given, **more, terse=True)
+    given["when"] = _moments(fields.when or "")
+    reply = use_tool(writer, "store", **given, **more)
     entry = reply.entries[0].entry
     verb = "Stored" if reply.data["stored"] else "Helix already had"
     older = "".join(f", in place of #{name}" for name in entry.supersedes[:1])
@@ -94,7 +97,7 @@ def _correct(writer: Writer, order: Order, as_rule: bool) -> Done:
     """Apply a form to the current fact, even if the entry was deleted or superseded meanwhile."""
     reader, edited = writer.reader, _edited(order)
     found = _known(reader, order.id)
-    if reader.is_superseded(order.id) and not order.edits_history:
+    if reader.is_superseded(order.id):
         if edited.text is not None:
             return supersede(writer, order, as_rule)
         found = reader.current(found)
@@ -132,7 +135,7 @@ def _with_labels(change: Change, entry: Entry, edited: Fields, was: Fields) -> E
 def _with_moments(change: Change, entry: Entry, typed: Fields, as_rule: bool) -> Entry:
     when = entry.moments
     if typed.when is not None:
-        when = given_moments(split_list(typed.when), change.reader, change.view)
+        when = given_moments(_moments(typed.when), change.reader, change.view)
     if as_rule:
         return as_users_rule(change, entry, when or (ALWAYS,), bool(typed.hold))
     is_untouched = typed.when is None and typed.hold is None
@@ -173,6 +176,10 @@ def _known(reader: Reader, entry_id: str) -> Found:
     if (found := last_known(reader, entry_id)) is None:
         raise HelixError(f"#{entry_id[:20]} has been erased; store the text as a new note")
     return found
+
+
+def _moments(typed: str) -> list[str]:
+    return [moment for part in _BEFORE_A_MOMENT.split(typed) if (moment := part.strip(", "))]
 
 
 def _items(typed: str | None) -> tuple[str, ...]:

@@ -40,7 +40,6 @@ class Order(Struct, frozen=True, omit_defaults=True):
     code: str = ""  # the fingerprint of the code that was shown with it
     fields: Fields = Fields()
     was: Fields = Fields()  # the form as it opened
-    edits_history: bool = False  # the user knew then that the entry was superseded
     settings: dict[str, str] = {}  # of the section `learn`
     written: dict[str, tuple[str, str]] = {}  # to undo: by id, the revisions before and after
 

@@ -1,4 +1,4 @@
-"""The writes that settle a stale note, an insight or a proposal."""
+"""The writes that tidy a store: its stale notes, its insights and its deleted entries."""
 
 from helix.code.locator import CODE_GONE
 from helix.errors import HelixError
@@ -30,7 +30,7 @@ def confirm(writer: Writer, order: Order) -> Done:
         if order.code not in ("", entry.anchor):
             raise HelixError("its code has changed again; look at it once more")
         change.replace(entry)
-    return Done(f"#{order.id} holds" + (f" for {source}" if source else ", with no source"))
+    return Done(f"#{order.id} is now tied to {source or 'no source'}")
 
 
 def keep(writer: Writer, order: Order) -> Done:
@@ -45,6 +45,12 @@ def link(writer: Writer, order: Order) -> Done:
         entry, other = (live(writer.reader, name).entry for name in (order.id, order.other))
         change.replace(entry.changed(links=(*entry.links, f"#{other.id}")))
     return Done(f"#{order.id} now links to #{other.id}")
+
+
+def compact(writer: Writer, _: Order) -> Done:
+    reply = use_tool(writer, "topics", action="compact", log=True)
+    details = [reply.text, *reply.notices]
+    return Done("Erased the deleted entries", details=details, is_only_logged=False)
 
 
 def merge(writer: Writer, order: Order) -> Done:

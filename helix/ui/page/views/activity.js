@@ -17,7 +17,7 @@ const KINDS = [
   { name: "Notes", colour: 1, nouns: ["note", "checkpoint"] },
   { name: "Episodes", colour: 3, nouns: ["episode"] },
   { name: "Fed and web", colour: 6, nouns: ["document", "commit", "page"] },
-  { name: "Frames and reminders", colour: 5, nouns: ["frame"] },
+  { name: "Helix's own wording", colour: 5, nouns: ["frame"] },
 ];
 
 const tokensIn = (days, nouns) =>
@@ -30,7 +30,12 @@ function Days({ days }) {
   const most = Math.max(...days.map((day) => sum(byKind([day]))));
   const column = (day) => html`
     <li key=${day.day}>
-      <${Bar} series=${KINDS} amounts=${byKind([day])} most=${most} label=${count(tokensIn([day], Object.keys(day.characters)))} />
+      <${Bar}
+        series=${KINDS}
+        amounts=${byKind([day])}
+        most=${most}
+        label=${count(tokensIn([day], Object.keys(day.characters)))}
+      />
       ${shortDay(day.day)}
     </li>
   `;
@@ -44,7 +49,7 @@ const Costly = ({ item }) => html`
   <${Card} entry=${item} />
   <${Actions}>
     <${Mute} entry=${item} />
-    <${Quiet}>${`${plural(item.tokens, "token")}, given ${plural(item.times, "time")}`}<//>
+    <${Quiet}>${plural(item.tokens, "token")}, given ${plural(item.times, "time")}<//>
   <//>
 `;
 
@@ -53,11 +58,12 @@ export const telling = ({ given, hook, why, tokens }) =>
 
 const Given = ({ item }) => html`<${Card} entry=${item}><span class="score">${telling(item)}</span><//>`;
 
+const JOB_COLUMNS = ["Job", "Store", "Backlog", "Last run"];
 const jobRow = ({ job, store, backlog, last_run, error }) => [
   job,
   store,
   count(backlog),
-  error ? html`<span class="error">${`Fails: ${error}`}</span>` : last_run,
+  error ? html`<span class="error">Fails: ${error}</span>` : last_run,
 ];
 
 export function Activity() {
@@ -70,12 +76,21 @@ export function Activity() {
   return html`
     <h2>What the hooks cost</h2>
     <${Actions}>${Object.entries(PERIODS).map(period)}<//>
-    <p id="cost">${`The hooks added ${plural(tokens, "token")} in ${plural(conversations, "conversation")}, at four characters to a token.`}</p>
+    <p id="cost">
+      The hooks added ${plural(tokens, "token")} in ${plural(conversations, "conversation")}, at four
+      characters to a token.
+    </p>
     <${Days} days=${days} />
-    <${List} name="costliest" question=${question} title="The entries that cost most" row=${Costly} none="None was given in this period." />
+    <${List}
+      name="costliest"
+      question=${question}
+      title="The entries that cost most"
+      row=${Costly}
+      none="None was given in this period."
+    />
     <${List} name="given" title="What the agent was told lately, and why" row=${Given} />
     <h2>Jobs</h2>
     <${Quiet}>${daemon ? "The daemon is running." : "The daemon is at rest. The next write starts it."}<//>
-    ${jobs.length > 0 && html`<${Table} headings=${["Job", "Store", "Backlog", "Last run"]} rows=${jobs.map(jobRow)} />`}
+    ${jobs.length > 0 && html`<${Table} headings=${JOB_COLUMNS} rows=${jobs.map(jobRow)} />`}
   `;
 }

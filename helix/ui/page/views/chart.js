@@ -11,7 +11,7 @@ export function Bar({ series, amounts, most, label = count(sum(amounts)) }) {
   const parts = series.map(({ name, colour }, number) => {
     const height = (HEIGHT * amounts[number]) / Math.max(1, most);
     top -= height;
-    const title = html`<title>${`${name}: ${count(amounts[number])}`}</title>`;
+    const title = html`<title>${name}: ${count(amounts[number])}</title>`;
     return html`<rect class="level-${colour}" y=${top} width="1" height=${height}>${title}</rect>`;
   });
   return html`
@@ -24,6 +24,9 @@ export function Bar({ series, amounts, most, label = count(sum(amounts)) }) {
 
 export const Legend = ({ series, totals }) => html`
   <ul class="legend">
-    ${series.map(({ name, colour }, number) => html`<li class="level-${colour}">${`${name} `}<b>${count(totals[number])}</b></li>`)}
+    ${series.map(
+      ({ name, colour }, number) =>
+        html`<li class="level-${colour}">${name} <b>${count(totals[number])}</b></li>`,
+    )}
   </ul>
 `;

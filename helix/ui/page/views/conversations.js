@@ -21,9 +21,15 @@ async function offerToForget(id) {
   openDialog(
     "Forget the whole conversation?",
     html`
-      <p>${`This takes ${conversation.extent}, and Helix captures no more of the conversation.`}</p>
-      <p><b>Forget it</b> takes it from the agent and from search. You can undo that, so its text stays on your disk.</p>
-      <p><b>Erase it for good</b> also removes its text, here and on your synced machines, and any draft made from it. That cannot be undone.</p>
+      <p>This removes ${conversation.extent}, and Helix captures no more of the conversation.</p>
+      <p>
+        <b>Forget it</b> hides the conversation from the agent and search. You can undo that, so its text stays on
+        your disk.
+      </p>
+      <p>
+        <b>Erase it for good</b> also removes its text, here and on your synced machines, and any draft
+        made from it. That cannot be undone.
+      </p>
       <${Actions}>
         <${Button} kind="primary" onPress=${() => carryOut("forget")}>Forget it<//>
         <${Button} kind="danger" onPress=${() => carryOut("erase")}>Erase it for good<//>
@@ -78,7 +84,10 @@ export function Conversations() {
     ? "No conversation is from that day or before it."
     : "None is captured yet. `helix init` reads the past ones.";
   return html`
-    <label class="inline">Go to a day <input type="date" max="2099-12-31" onInput=${({ target }) => setLastDay(target.value)} /></label>
+    <label class="inline">
+      Go to a day
+      <input type="date" max="2099-12-31" onInput=${({ target }) => setLastDay(target.value)} />
+    </label>
     ${
       pages
         ? html`

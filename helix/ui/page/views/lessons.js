@@ -13,30 +13,32 @@ import { Weeks } from "./weeks.js";
 
 const LATEST_DATES = 4;
 const NO_PLAYBOOK =
-  "It is empty. A command that fails in two conversations becomes a lesson, and so does a correction that the agent stores.";
+  "It is empty. A command that fails in two conversations becomes a lesson, " +
+  "and so does a correction that the agent stores.";
 
 function Occurrences({ occurrences }) {
-  const dates = occurrences.map(({ at, was_told }) => dateOf(at) + (was_told ? " (although told)" : ""));
-  const lead = `It came up in ${plural(dates.length || 1, "conversation")}`;
-  if (dates.length <= LATEST_DATES)
-    return html`<p>${[lead, dates.join(", ")].filter(Boolean).join(": ")}.</p>`;
-  return html`<details><summary>${`${lead}, last on ${dates.at(-1)}.`}</summary>${dates.join(", ")}</details>`;
+  const days = [...new Set(occurrences.map(({ at }) => dateOf(at)))];
+  const lead = `It came up in ${plural(occurrences.length || 1, "conversation")}`;
+  if (!days.length) return html`<p>${lead}.</p>`;
+  if (days.length <= LATEST_DATES) return html`<p>${lead}, on ${days.join("; ")}.</p>`;
+  return html`<details><summary>${lead}, last on ${days.at(-1)}.</summary>${days.join("; ")}</details>`;
 }
 
 function Outcome({ lesson: { told, after_told, occurrences } }) {
   const tellings = told ? `The agent was told in ${plural(told, "recent conversation")}` : "";
   if (after_told) {
     const last = occurrences.findLast(({ was_told }) => was_told);
-    const words = `It came up ${plural(after_told, "time")} although the agent had been told, last on ${dateOf(last.at)}.`;
-    return html`<p class="ignored">${words} A rule can hold the call.</p>`;
+    const times = plural(after_told, "time");
+    const words = `It came up ${times} although the agent had been told, last on ${dateOf(last.at)}.`;
+    return html`<p class="ignored">${words} As a rule, it could stop the call first.</p>`;
   }
   if (told) return html`<p class="heeded">${tellings}, and it did not come up again there.</p>`;
-  return html`<p>No conversation of the last two weeks was told this beforehand.</p>`;
+  return html`<p>No recent conversation was told this beforehand.</p>`;
 }
 
 const Teaching = ({ label, words, conversation }) => html`
   <figure>
-    <figcaption>${`${label} in conversation ${conversation.slice(0, 8)}:`}</figcaption>
+    <figcaption>${label} in conversation ${conversation.slice(0, 8)}:</figcaption>
     <blockquote class="text">${words}</blockquote>
   </figure>
 `;
@@ -44,7 +46,11 @@ const Teaching = ({ label, words, conversation }) => html`
 const Lesson = ({ item: lesson }) => html`
   <${Card} entry=${lesson} />
   <div class="record">
-    ${lesson.teaching ? html`<${Teaching} ...${lesson.teaching} />` : html`<p>Helix has kept no words that taught it.</p>`}
+    ${
+      lesson.teaching
+        ? html`<${Teaching} ...${lesson.teaching} />`
+        : html`<p>Helix has no words that taught it. It reads a conversation a minute after its last turn.</p>`
+    }
     <${Occurrences} occurrences=${lesson.occurrences} />
     <${Outcome} lesson=${lesson} />
     ${lesson.why_left_out && html`<p>${lesson.why_left_out}</p>`}
@@ -71,9 +77,12 @@ function Playbook({ pages }) {
   `;
 }
 
-const WriterLine = ({ name }) => html`
+const WriterLine = ({ name, trouble }) => html`
+  ${trouble && html`<p class="diagnosis problem">The writer is not working: ${withCode(trouble)}</p>`}
   <${Actions}>
-    <${Quiet}>${name ? `The writer is ${name}.` : "No writer is chosen, so no model reads your conversations."}<//>
+    <${Quiet}>
+      ${name ? `The writer is ${name}.` : "No writer is chosen, so no model reads your conversations."}
+    <//>
     <${Button} onPress=${() => go({ view: "writer" })}>${name ? "See the writer" : "Choose a writer"}<//>
   <//>
 `;
@@ -86,7 +95,7 @@ export function Lessons() {
   return html`
     ${playbook.is_new_project && html`<${FirstSteps} />`}
     <${Weeks} weeks=${record.weeks} />
-    <${WriterLine} name=${record.writer} />
+    <${WriterLine} name=${record.writer} trouble=${record.trouble} />
     <${Playbook} pages=${playbook} />
     <${List} name="other_lessons" title="Other lessons" row=${Lesson} />
   `;

@@ -2,15 +2,15 @@
 
 import { html } from "../html.js";
 import { List, Loading, Pages, rowsOf, usePages } from "../list.js";
-import { Actions, Card, FirstSteps } from "../parts.js";
+import { Actions, Button, Card, FirstSteps } from "../parts.js";
 import { go, place } from "../state.js";
-import { Write } from "../writes.js";
+import { act, askFirst, Write } from "../writes.js";
 import { Spiral } from "./spiral.js";
 
 function Score({ total, parts, boosts }) {
   const part = ([name, value]) =>
-    html`<span>${`${name} `}<meter value=${value} aria-hidden="true" />${` ${value.toFixed(2)}`}</span>`;
-  const boost = ([name, factor]) => html`<span>${`${name} ×${factor.toFixed(2)}`}</span>`;
+    html`<span>${name} <meter value=${value} aria-hidden="true" /> ${value.toFixed(2)}</span>`;
+  const boost = ([name, factor]) => html`<span>${name} ×${factor.toFixed(2)}</span>`;
   return html`
     <span class="score">
       <b>${total.toFixed(2)}</b>${Object.entries(parts).map(part)}${Object.entries(boosts).map(boost)}
@@ -48,7 +48,11 @@ export function Memory() {
         onKeyDown=${openFirst}
       />
       <label class="check">
-        <input type="checkbox" checked=${scope === "everywhere"} onChange=${({ target }) => go({ scope: target.checked ? "everywhere" : "" })} />
+        <input
+          type="checkbox"
+          checked=${scope === "everywhere"}
+          onChange=${({ target }) => go({ scope: target.checked ? "everywhere" : "" })}
+        />
         All projects
       </label>
       <div id="hits"><${Hits} query=${query.trim()} scope=${scope} /></div>
@@ -62,5 +66,21 @@ const DeletedEntry = ({ item }) => html`
   <${Actions}><${Write} action="restore" entry=${item}>Restore<//><//>
 `;
 
-export const Deleted = () =>
-  html`<${List} name="deleted" title="Deleted" row=${DeletedEntry} none="Nothing is here. A deleted entry can be restored until the log is compacted." />`;
+const offerToErase = () =>
+  askFirst(
+    "Erase the deleted entries for good?",
+    "This compacts the logs of this project and of the global store. It erases every deleted entry, " +
+      "every earlier text, and the words that taught each lesson. That cannot be undone.",
+    "Erase them",
+    () => act("compact", []),
+  );
+
+export const Deleted = () => html`
+  <${Actions}><${Button} kind="danger" onPress=${offerToErase}>Erase for good…<//><//>
+  <${List}
+    name="deleted"
+    title="Deleted"
+    row=${DeletedEntry}
+    none="Nothing is here. A deleted entry can be restored until it is erased for good."
+  />
+`;

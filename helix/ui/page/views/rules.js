@@ -12,7 +12,8 @@ import { act, Mute, Write } from "../writes.js";
 function Hold({ rule }) {
   const { hold } = rule.fields;
   const toggle = () => act("save", [rule], { fields: { hold: !hold } });
-  return html`<${Button} onPress=${rule.can_hold ? toggle : () => edit(rule, { hold: true })}>${hold ? "Stop holding" : "Make it hold"}<//>`;
+  const onPress = rule.can_hold ? toggle : () => edit(rule, { hold: true });
+  return html`<${Button} onPress=${onPress}>${hold ? "Stop holding" : "Make it hold"}<//>`;
 }
 
 /** A rule that can be accepted is shown whole. */
@@ -27,15 +28,17 @@ const Rule = ({ item: rule }) => html`
     <${Button} onPress=${() => edit(rule)}>Edit<//>
     <${Mute} entry=${rule} />
     <${Share} entry=${rule} />
-    ${rule.fields.when !== "always" && html`<${Quiet}>${`It came at its moment ${plural(rule.came, "time")} lately.`}<//>`}
+    ${rule.fields.when !== "always" && html`<${Quiet}>Given at ${plural(rule.came, "recent call")}.<//>`}
   <//>
 `;
 
 const Proposal = ({ item }) => html`
   <${Text}>${item.text}<//>
-  <${Quiet}>${`${item.when.join(", ")} · ${item.file}`}<//>
+  <${Quiet}>${item.when.join(", ")} · ${item.file}<//>
   <${Actions}>
-    <${Button} kind="primary" onPress=${() => act("accept", [], { id: item.id, fields: wordingOf(item) })}>Accept<//>
+    <${Button} kind="primary" onPress=${() => act("accept", [], { id: item.id, fields: wordingOf(item) })}>
+      Accept
+    <//>
     <${Button} onPress=${() => editProposal(item)}>Edit<//>
     <${Button} onPress=${() => act("dismiss", [], { id: item.id })}>Dismiss<//>
   <//>
@@ -43,6 +46,16 @@ const Proposal = ({ item }) => html`
 
 export const Rules = () => html`
   <${Actions}><${Button} kind="primary" onPress=${newRule}>New rule<//><//>
-  <${List} name="rules" title="Rules" row=${Rule} none="There are none yet. A rule is an instruction of yours, which the agent gets at the moment when it matters." />
-  <${List} name="proposals" title="Proposed from instruction files" row=${Proposal} none="No file such as CLAUDE.md has a rule to offer." />
+  <${List}
+    name="rules"
+    title="Rules"
+    row=${Rule}
+    none="There are none yet. A rule is your instruction, which the agent gets at the moment when it matters."
+  />
+  <${List}
+    name="proposals"
+    title="Proposed from instruction files"
+    row=${Proposal}
+    none="No file such as CLAUDE.md has a rule to offer."
+  />
 `;

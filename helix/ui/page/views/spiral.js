@@ -3,7 +3,7 @@
 import { useAnswer } from "../answers.js";
 import { html } from "../html.js";
 import { List, Loading } from "../list.js";
-import { Quiet } from "../parts.js";
+import { Button, Quiet } from "../parts.js";
 import { go, place } from "../state.js";
 import { count, sum } from "../words.js";
 import { Legend } from "./chart.js";
@@ -31,15 +31,22 @@ function positions({ entries, level }) {
 const DOT_SIZES = { chosen: 9, related: 6.5, "": 4.5 };
 
 const dot = ({ id, topic, gist, level, role, x, y }) => html`
-  <circle key=${id} class="dot level-${level} ${role}" cx=${x} cy=${y} r=${DOT_SIZES[role]} onClick=${() => go({ entry: id })}>
-    <title>${`${topic}: ${gist}`}</title>
+  <circle
+    key=${id}
+    class="dot level-${level} ${role}"
+    cx=${x}
+    cy=${y}
+    r=${DOT_SIZES[role]}
+    onClick=${() => go({ entry: id })}
+  >
+    <title>${topic}: ${gist}</title>
   </circle>
 `;
 
 const ring = ({ level }) => html`
   <g class="level-${level}">
     <circle class="ring" r=${radius(level)} stroke-width=${RING_WIDTH - 8} />
-    <text y=${-radius(level)}>${`L${level}`}</text>
+    <text y=${-radius(level)}>L${level}</text>
   </g>
 `;
 
@@ -47,7 +54,7 @@ function Drawing({ levels }) {
   const dots = levels.flatMap(positions);
   const from = dots.find(({ role }) => role === "chosen");
   const line = ({ x, y }) =>
-    html`<path class="relation" d=${`M${from.x} ${from.y}Q${(from.x + x) / 3} ${(from.y + y) / 3} ${x} ${y}`} />`;
+    html`<path class="relation" d="M${from.x} ${from.y}Q${(from.x + x) / 3} ${(from.y + y) / 3} ${x} ${y}" />`;
   return html`
     <svg viewBox="-310 -310 620 620" role="img" aria-label="Entries by level">
       ${levels.map(ring)}
@@ -58,7 +65,7 @@ function Drawing({ levels }) {
 }
 
 const Summary = ({ item }) =>
-  html`<button type="button" class="card level-5 text" onClick=${() => go({ entry: item.id })}>${item.text}</button>`;
+  html`<${Button} kind="card level-5 text" onPress=${() => go({ entry: item.id })}>${item.text}<//>`;
 
 export function Spiral() {
   const spiral = useAnswer("spiral", { id: place().entry });
@@ -71,7 +78,10 @@ export function Spiral() {
     <div id="picture">
       <${Drawing} levels=${levels} />
       <${Legend} series=${series} totals=${totals} />
-      ${drawn < sum(totals) && html`<${Quiet}>${`A sample of ${drawn} of the ${count(sum(totals))} entries is drawn.`}<//>`}
+      ${
+        drawn < sum(totals) &&
+        html`<${Quiet}>A sample of ${drawn} of the ${count(sum(totals))} entries is drawn.<//>`
+      }
       <${List} name="summaries" title="Summaries of the deep archive" row=${Summary} />
     </div>
   `;

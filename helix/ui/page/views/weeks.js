@@ -9,8 +9,8 @@ const TOKENS = [
   { name: "Tokens that the writer used", colour: 3, field: "writer" },
 ];
 const REPEATS = [
-  { name: "Repeats although told", colour: 6, field: "told" },
-  { name: "Repeats before being told", colour: 5, field: "untold" },
+  { name: "Repeats of a lesson that was told", colour: 6, field: "told" },
+  { name: "Other repeats", colour: 5, field: "untold" },
 ];
 const SERIES = [...TOKENS, ...REPEATS];
 const compact = new Intl.NumberFormat([], { notation: "compact" });
@@ -24,9 +24,12 @@ const totalsOf = (weeks) => SERIES.map(({ field }) => sum(weeks.map((week) => we
 function verdict(weeks) {
   const recorded = weeks.filter((week) => week.hooks !== null || week.writer);
   const [hooks, writer, told, untold] = totalsOf(recorded);
+  const since = shortDay(recorded[0].monday);
+  const cost = `Since the week of ${since}, Helix has cost ${plural(hooks + writer, "token")}.`;
+  if (!(told + untold)) return `${cost} No lesson has had to be learned again.`;
   return (
-    `Since ${shortDay(recorded[0].monday)}, Helix has cost ${plural(hooks + writer, "token")}. ` +
-    `Its lessons came up again ${plural(told + untold, "time")}, ${count(told)} of them after the agent was told.`
+    `${cost} A lesson had to be learned again ${plural(told + untold, "time")}, and in ${count(told)} of ` +
+    "those the agent had been told it. The fewer such repeats, the better."
   );
 }
 
@@ -37,11 +40,17 @@ export function Weeks({ weeks }) {
   function column(week) {
     const [tokens, repeats] = [totalOf(week, TOKENS), totalOf(week, REPEATS)];
     const isUnknown = week.hooks === null && !tokens;
-    const words = `Week of ${shortDay(week.monday)}: ${isUnknown ? "no record of tokens" : plural(tokens, "token")}, ${plural(repeats, "repeat")}`;
+    const cost = isUnknown ? "no record of tokens" : plural(tokens, "token");
+    const words = `Week of ${shortDay(week.monday)}: ${cost}, ${plural(repeats, "repeat")}`;
     return html`
       <li key=${week.monday} aria-label=${words}>
         <div class="bars">
-          <${Bar} series=${TOKENS} amounts=${amountsOf(week, TOKENS)} most=${most(TOKENS)} label=${isUnknown ? "–" : compact.format(tokens)} />
+          <${Bar}
+            series=${TOKENS}
+            amounts=${amountsOf(week, TOKENS)}
+            most=${most(TOKENS)}
+            label=${isUnknown ? "–" : compact.format(tokens)}
+          />
           <${Bar} series=${REPEATS} amounts=${amountsOf(week, REPEATS)} most=${most(REPEATS)} />
         </div>
         ${shortDay(week.monday)}
