@@ -54,7 +54,8 @@ def _list(listed: list[Listed], now: Minutes, as_json: bool) -> None:
         print_json({"conversations": data})
         return
     for each in listed:
-        facts = (each.id, clock.age(each.ended, now), plural(each.episodes, "episode"))
+        facts = [each.id, clock.age(each.ended, now)]
+        facts += [plural(each.episodes, "episode")] if each.episodes else []
         console.print(printable(" · ".join(facts)))
         if each.request:
             console.print(printable(f"  {clip(' '.join(each.request.split()))}"), style="dim")

@@ -27,6 +27,7 @@ from pipelines.capture.traps import learn_from_mistakes
 
 SPARE_BYTES = 1 << 16
 BEYOND_THE_FOLDER = "your other machines until they sync, and any history that its carrier keeps"
+_IN_WORDS = {"sighting": "working record"}  # of its commands and requests
 _UNFINISHED = "run this again once that is mended; the workers try too"
 
 
@@ -36,6 +37,7 @@ class Forgetting(Struct):
     conversation: str
     entries: dict[str, str] = {}  # that were erased: by id, the noun of each
     revived: list[str] = []  # the ids of the lessons that its own had replaced
+    kept: set[str] = set()  # the ids of the traps that now quote another conversation
     sightings: int = 0
     forks: set[str] = set()  # that went with it
     folders: set[str] = set()  # the sync folders that it was taken out of
@@ -55,7 +57,7 @@ class Forgetting(Struct):
 
     def lines(self) -> Iterator[str]:
         """The report in words."""
-        counts = [plural(count, noun) for noun, count in self.erased.items()]
+        counts = [plural(count, _IN_WORDS.get(noun, noun)) for noun, count in self.erased.items()]
         if self.failures:
             yield f"{self.conversation} is forgotten, but not all of it could be erased"
         elif counts:
@@ -64,6 +66,10 @@ class Forgetting(Struct):
             yield f"Helix holds nothing of {self.conversation}, and will never capture it"
         yield from (
             f"the lesson #{name}, which it had replaced, holds again" for name in self.revived
+        )
+        yield from (
+            f"the lesson #{name} stays, since another conversation taught it too"
+            for name in sorted(self.kept)
         )
         yield from (f"with it went {name}, which shares its start" for name in sorted(self.forks))
         yield from (f"the sync folder {path} has none of it now" for path in sorted(self.folders))
@@ -164,7 +170,9 @@ def _check_room(views: list[View], traces: Traces) -> None:
 def _clear(writer: Writer, view: View, markers: set[str], report: Forgetting) -> None:
     erased = erase_forgotten(writer, view)
     # A lesson that another conversation taught too has lost only its earlier versions.
-    gone = [e for e in erased.entries.values() if not (e.teachers and view.get(e.id))]
+    kept = [entry for entry in erased.entries.values() if entry.lesson and view.get(entry.id)]
+    gone = [entry for entry in erased.entries.values() if entry not in kept]
+    report.kept |= {entry.id for entry in kept if not entry.teachers}  # `remains` has the writer's
     report.entries |= {entry.id: entry.kind.policy.noun for entry in gone}
     replaced = (old for entry in gone if entry.teachers for old in entry.supersedes)
     report.revived += (

@@ -402,3 +402,15 @@ def test_the_list_has_conversations_with_no_episode_and_a_lessons_id_erases_noth
     assert lessons_in(reader) == [lesson]
     helix("forget", stumbled.session)
     assert listed() == [(settled.session, 1)]
+
+
+def test_the_report_counts_a_lesson_as_erased_only_if_it_is_gone(reader, call):
+    chats = [Chat(reader, at=reader.now() - ago) for ago in (600, 60)]
+    for chat in chats:
+        chat.stumble("pytest", MISSING, "uv run pytest").feed()
+    [trap] = lessons_in(reader)
+    call("edit", action="revise", id=trap.id, text="Run the tests with uv.")
+    first, second = (forget_conversation(Writer(reader.refresh()), chat.session) for chat in chats)
+    assert (first.erased["lesson"], second.erased["lesson"]) == (0, 1)
+    assert f"the lesson #{trap.id} stays" in "\n".join(first.lines())
+    assert lessons_in(reader) == []
