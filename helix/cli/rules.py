@@ -12,7 +12,7 @@ from helix.cli.output import console, notice, print_json, print_listed
 from helix.entry.moments import ALWAYS, why_never
 from helix.index.reader import Found, Reader, open_reader
 from helix.inject.ledger import times_at_moment
-from helix.inject.rules.rulebook import rulebook
+from helix.inject.rules.rulebook import RULES_TOPIC, rulebook
 from helix.proposals import offers
 from helix.proposals.offers import Proposal
 from helix.search import render
@@ -21,7 +21,6 @@ from helix.text.formatting import plural, printable
 from helix.transfer.team import intake
 from helix.writer.writer import Writer
 
-TOPIC = "rules"
 LISTED_PROPOSALS = 10
 
 
@@ -142,7 +141,7 @@ def _accept_shared(
 def _store(
     reader: Reader, text: str, when: tuple[str, ...], options: dict[str, Any], **more: object
 ) -> None:
-    given = {"text": text, "topic": TOPIC, "when": list(when), **more}
+    given = {"text": text, "topic": RULES_TOPIC, "when": list(when), **more}
     given |= {name: options[name] for name in ("hold", "scope")}
     _show(reader, call_tool(Writer(reader), "store", given), options)
 

@@ -11,6 +11,7 @@ from helix.text import globs
 from helix.text.comparison import repeats_rule
 from helix.text.instructions import gist_of
 
+RULES_TOPIC = "rules"  # of those that the user adds by a command or on the page
 COMPARED_CHARACTERS = 1_000
 CACHED_BOOKS = 8
 

@@ -4,7 +4,7 @@ from helix.code.locator import CODE_GONE
 from helix.errors import HelixError
 from helix.search.spiral.insights import Flaw, open_insights
 from helix.text.formatting import clip
-from helix.ui.writes.forms import refuse_past_the_end
+from helix.ui.writes.fields import refuse_past_the_end
 from helix.ui.writes.orders import Done, Order, live, use_tool
 from helix.writer.duplicates import in_place_of
 from helix.writer.editing import with_source

@@ -9,7 +9,7 @@ from helix.index.reader import Reader
 from helix.index.view import View
 from helix.transfer.team import intake
 from helix.ui.states import state_of
-from helix.ui.writes.forms import with_difference
+from helix.ui.writes.fields import with_difference
 from helix.ui.writes.orders import Done, Order
 from helix.writer.change import Change
 from helix.writer.writer import Rewritten, Writer
