@@ -2,8 +2,8 @@
 
     score = Σ weight × feature
 
-The weights are set by reasoning from model-labelled items. `ops/bench gate` compares them with
-fitted ones, and `docs/measurements.md` has the result.
+The weights are set by reasoning from model-labelled items, which are too few to fit them well.
+`ops/bench gate` compares them with fitted ones.
 """
 
 import os

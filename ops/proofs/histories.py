@@ -56,6 +56,7 @@ class History:
         self._captured: set[str] = set()  # the words that an entry was seen to hold
         self._handled: set[str] = set()  # the words of the entries that the user has changed
         self._given_up: set[str] = set()  # by a deletion or a rewind
+        self._deleted: set[str] = set()  # the words of the entries that the user has deleted
         self._undone: dict[str, Talk] = {}
 
     def live(self) -> None:
@@ -140,6 +141,7 @@ class History:
     def _delete(self, machine: Machine) -> bool:
         if entry := self._change(machine, action="delete"):
             self._given_up |= _words_in(entry)
+            self._deleted |= _words_in(entry)
         return bool(entry)
 
     def _move(self, machine: Machine) -> bool:
@@ -260,6 +262,8 @@ class History:
                 for word, turn in self._fixes.items()
                 if turn.talk is talk and turn in talk.turns and not talk.is_private
             }
+            # A failed command is deleted with the episode of the work that it is part of.
+            fixes = {word for word in fixes if _request_of(self._fixes[word]) not in self._deleted}
             due |= requests & self._captured if only_captured else requests | fixes
         return due
 
@@ -269,6 +273,12 @@ class History:
         forked = {each for talk in talks if talk.parent for each in talk.ancestors}
         spared = forked | {talk for talk in talks if not self._handled.isdisjoint(talk.markers)}
         return {word for word, talk in self._undone.items() if talk not in spared}
+
+
+def _request_of(turn: Turn) -> str:
+    """The marker of the piece of work that a turn goes on with, or "" if there is none."""
+    earlier = turn.talk.turns[: turn.talk.turns.index(turn)]
+    return next((each.request for each in reversed(earlier) if each.request), "")
 
 
 def _hides_a_parent(talk: Talk) -> bool:

@@ -40,7 +40,7 @@ def store_episodes(writer: Writer, entries: list[Entry], extent: Extent) -> Coun
     view = writer.reader.view()
     view.refresh()
     forgotten = Forgotten(writer.reader, view)
-    entries = list(_without_what_the_user_ended(view, entries))
+    entries = list(_without_what_the_user_ended(view, entries, extent))
     has_news = any(_next_version(view, forgotten, entry, extent) for entry in entries)
     if not (has_news or any(_undone(view, extent))):
         return Counter(unchanged=len(entries))
@@ -87,7 +87,9 @@ def _next_version(view: View, forgotten: Forgotten, new: Entry, extent: Extent) 
     return old.changed(**{name: getattr(new, name) for name in fresh})
 
 
-def _without_what_the_user_ended(view: View, entries: list[Entry]) -> Iterator[Entry]:
+def _without_what_the_user_ended(
+    view: View, entries: list[Entry], extent: Extent
+) -> Iterator[Entry]:
     """The episodes, but for those whose work was part of one that the user deleted or rewrote."""
     ended_until = -1
     for entry in entries:
@@ -95,8 +97,16 @@ def _without_what_the_user_ended(view: View, entries: list[Entry]) -> Iterator[E
         if old or entry.date > ended_until:
             yield entry
         is_users = old and (old.author is not Author.HELIX if old.is_marker else old.modified)
-        if old and is_users and old.date > entry.date:
+        if old and is_users and old.date > entry.date and not _ended_elsewhere(view, old, extent):
             ended_until = old.date
+
+
+def _ended_elsewhere(view: View, stored: Entry, extent: Extent) -> bool:
+    """Whether a fork went on with an episode, which then covers none of this transcript's rest."""
+    last = next(view.entries(view.versions(stored.id)[-1:]), None)
+    if last is None or last.conversation == extent.conversation:
+        return False
+    return extent.exchanges.isdisjoint(last.conversations[-1:])
 
 
 def _parent_has(view: View, new: Entry) -> bool:

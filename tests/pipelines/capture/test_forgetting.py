@@ -29,6 +29,7 @@ from tests.support.processes import helix
 from tests.support.repository import repository
 from tests.support.traces import files_holding
 from tests.support.transcripts import (
+    ENDING,
     REQUEST,
     Chat,
     entries_in,
@@ -414,3 +415,15 @@ def test_the_report_counts_a_lesson_as_erased_only_if_it_is_gone(reader, call):
     assert (first.erased["lesson"], second.erased["lesson"]) == (0, 1)
     assert f"the lesson #{trap.id} stays" in "\n".join(first.lines())
     assert lessons_in(reader) == []
+
+
+def test_deleting_an_episode_that_a_fork_went_on_with_spares_the_parents_other_work(reader, call):
+    parent = Chat(reader).work()
+    fork = parent.fork(names_parent=False)
+    parent.work(*TAX)
+    fork.seconds += 600
+    fork.work("That still mails invoices twice when the worker restarts", f"{ENDING} Twice over.")
+    fork.feed()
+    [extended] = entries_in(reader)
+    call("edit", action="delete", id=extended.id)
+    assert [episode.request for episode in parent.episodes()] == [TAX[0]]
