@@ -31,7 +31,7 @@ def test_the_readmes_lesson_is_learned_and_told_as_it_shows(reader):
     for command, shown in examples:
         program, *arguments = (ids.get(word, word) for word in shlex.split(command))
         printed = run(BIN / program, *arguments).stdout
-        ids |= zip(ids_in(shown), ids_in(printed), strict=True)
+        ids.update(zip(ids_in(shown), ids_in(printed), strict=True))
         assert printed == re.sub(r"(?<=#)\w{8}", lambda found: ids[found[0]], shown)
 
 
