@@ -50,14 +50,18 @@ def forget(conversation: str | None, only_list: bool, folder: str | None, as_jso
 
 def _list(listed: list[Listed], now: Minutes, as_json: bool) -> None:
     if as_json:
-        data = [asdict(each) | {"ended": clock.iso(clock.stamp(each.ended))} for each in listed]
+        data = [asdict(each) | {"ended": clock.iso(clock.stamp(_minute(each)))} for each in listed]
         print_json({"conversations": data})
         return
     for each in listed:
-        facts = [each.id, clock.age(each.ended, now)]
+        facts = [each.id, clock.age(_minute(each), now)]
         facts += [plural(each.episodes, "episode")] if each.episodes else []
         console.print(printable(" · ".join(facts)))
         if each.request:
             console.print(printable(f"  {clip(' '.join(each.request.split()))}"), style="dim")
     if not listed:
         console.print("none yet; Helix reads a conversation about a minute after its last turn")
+
+
+def _minute(listed: Listed) -> Minutes:
+    return clock.from_unix(listed.ended)

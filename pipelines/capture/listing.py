@@ -2,8 +2,6 @@
 
 from msgspec import Struct
 
-from helix import clock
-from helix.clock import Minutes
 from helix.entry.kinds import Episode
 from helix.index import keys
 from helix.index.forgotten import Forgotten
@@ -13,7 +11,7 @@ from helix.index.sightings import SIGHTINGS, Ending
 
 class Listed(Struct):
     id: str
-    ended: Minutes = 0
+    ended: float = 0  # in seconds since 1970
     request: str = ""  # the last that Helix has kept
     episodes: int = 0
 
@@ -23,7 +21,7 @@ def conversations_in(reader: Reader) -> list[Listed]:
     view, listed = reader.view(), dict[str, Listed]()
     forgotten = Forgotten(reader, view)
 
-    def note(name: str, at: Minutes, request: str) -> Listed:
+    def note(name: str, at: float, request: str) -> Listed:
         known = listed.setdefault(name, Listed(name))
         if request and (at >= known.ended or not known.request):
             known.request = request
@@ -32,10 +30,10 @@ def conversations_in(reader: Reader) -> list[Listed]:
 
     for entry in view.entries(view.rows(keys.EPISODES)):
         if isinstance(entry.kind, Episode):
-            note(entry.conversation, entry.date, entry.kind.request).episodes += 1
+            note(entry.conversation, entry.kind.ended, entry.kind.request).episodes += 1
     for table in SIGHTINGS:
         for seen in table.open(view.store).all().values():
             if not forgotten.has(*seen.forgotten_with):
                 request = seen.request if isinstance(seen, Ending) else ""
-                note(seen.conversation, clock.from_unix(seen.at), request)
+                note(seen.conversation, seen.at, request)
     return sorted(listed.values(), key=lambda each: -each.ended)

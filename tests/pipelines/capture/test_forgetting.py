@@ -386,8 +386,9 @@ def test_with_no_hook_a_forks_file_shows_what_it_is(chat, reader, holding, monke
 
 
 def test_the_list_has_conversations_with_no_episode_and_a_lessons_id_erases_nothing(reader):
-    settled = Chat(reader, at=reader.now() - 600).work()
-    stumbled = Chat(reader).stumble("pytest", MISSING, "uv sync", "pytest")
+    settled, stumbled = Chat(reader).work(), Chat(reader)
+    stumbled.seconds += 20  # later, but in the same minute
+    stumbled.stumble("pytest", MISSING, "uv sync", "pytest")
     for chat in (settled, stumbled):
         chat.feed()
 
