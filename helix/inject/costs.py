@@ -71,10 +71,8 @@ def writers_bill(reader: Reader, since: Minutes, store: Store | None) -> Writers
 def writers_spending(home: Home, store: Store | None) -> Counter[str]:
     """By day, the tokens that the writer has used for one store or, with None, for all."""
     spent: Counter[str] = Counter()
-    for day, by_store in writer_state(home).bills.items():
-        for name, bill in by_store.items():
-            if store is None or name == store.name:
-                spent[day] += bill.tokens
+    for day, bill in writer_state(home).bills_of(store):
+        spent[day] += bill.tokens
     return spent
 
 

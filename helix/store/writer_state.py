@@ -3,6 +3,8 @@
 Only the holder of `WRITER_LOCK` changes it, so one request is under way at a time.
 """
 
+from collections.abc import Iterator
+
 from msgspec import Struct, field
 
 from helix import clock
@@ -95,13 +97,19 @@ class WriterState(Struct):
     def tokens_left(self, config: Config, now: Minutes) -> int:
         return max(0, config.learn.daily_tokens - self.charged.get(clock.day(now), 0))
 
+    def bills_of(self, store: Store | None) -> Iterator[tuple[str, Bill]]:
+        """The bills of one store or of all, each with its day."""
+        for day, by_store in self.bills.items():
+            for name, bill in by_store.items():
+                if store is None or name == store.name:
+                    yield day, bill
+
     def bill_since(self, since: Minutes, store: Store | None = None) -> Bill:
         """The sum from that day on, for one store or for all."""
         total = Bill()
-        for day, by_store in self.bills.items():
-            for name, bill in by_store.items():
-                if day >= clock.day(since) and (store is None or name == store.name):
-                    total.add(bill)
+        for day, bill in self.bills_of(store):
+            if day >= clock.day(since):
+                total.add(bill)
         return total
 
     def save(self, home: Home) -> None:

@@ -18,8 +18,8 @@ GIST_CHARACTERS = 180
 
 def card(reader: Reader, found: Found) -> Json:
     entry = found.entry
-    marks = render.marks(reader, found)
-    if sharing_of(reader, found).state is State.CHANGED:
+    marks, sharing = render.marks(reader, found), sharing_of(reader, found)
+    if sharing.state is State.CHANGED:
         marks.append("changed here, and not published")
     return {
         "id": entry.id,
@@ -29,6 +29,7 @@ def card(reader: Reader, found: Found) -> Json:
         "age": clock.age(entry.date, reader.now()),
         "level": level_of(found, reader.now()),
         "marks": marks,
+        "sharing": sharing,
         "muted": entry.muted,
         "kind": entry.kind.policy.noun,
         "is_unaccepted": bool(entry.when) and not entry.is_binding,

@@ -5,6 +5,7 @@ import time
 
 from helix.doctor import models
 from helix.doctor.checks import CHECKS, Check, run_check
+from helix.doctor.diagnosis import Diagnosis
 from helix.index.reader import Reader
 from helix.ui.questions import Json
 
@@ -12,6 +13,10 @@ SLOW = ("logs", "repositories", "derived files")  # they read every store
 SLOW_SECONDS = 300
 RECHECK_SECONDS = 30  # while they have something to say
 _NOT_RUN = ("embedding model", "language model", "trial run")
+
+
+def shown_diagnosis(diagnosis: Diagnosis) -> Json:
+    return {"state": diagnosis.state, "message": diagnosis.message, "fix": diagnosis.fix}
 
 
 class Problems:
@@ -38,8 +43,4 @@ class Problems:
             for check in checks
             for each in run_check(check, self._reader.refresh(), repair=False)
         )
-        return [
-            {"state": each.state, "message": each.message, "fix": each.fix}
-            for each in found
-            if each.state != "ok"
-        ]
+        return [shown_diagnosis(each) for each in found if each.state != "ok"]

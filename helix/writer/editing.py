@@ -18,12 +18,12 @@ def _checked(draft: Draft, entry: Entry, when: Iterable[str], hold: bool) -> tup
 def with_moments(draft: Draft, entry: Entry, when: tuple[str, ...], hold: bool | None) -> Entry:
     """The entry with these moments. A lesson stays one, and a `hold` of None stays as it is."""
     hold = entry.hold and bool(when) if hold is None else hold
-    if not isinstance(entry.kind, Lesson):
-        return entry.with_moments(_checked(draft, entry, when, hold), hold)
-    if hold:
+    if hold and isinstance(entry.kind, Lesson):
         raise HelixError(f"a lesson holds no call; `helix lessons keep {entry.id} --hold` makes it")
     moments = _checked(draft, entry, when, hold)
-    return entry.with_lesson(structs.replace(entry.kind, moments=moments))
+    if isinstance(entry.kind, Lesson):
+        return entry.with_lesson(structs.replace(entry.kind, moments=moments))
+    return entry.with_moments(moments, hold)
 
 
 def as_users_rule(draft: Draft, entry: Entry, when: tuple[str, ...], hold: bool) -> Entry:

@@ -10,7 +10,6 @@ from helix.search import render
 from helix.search.spiral.summaries import summary_of
 from helix.ui.cards import card, editable_card
 from helix.ui.questions import Json, Question, paged
-from helix.ui.sharing import sharing_of
 from helix.ui.states import last_known
 
 
@@ -27,7 +26,6 @@ def entry(reader: Reader, question: Question) -> Json:
         "deleted": reader.find(found.entry.id) is None,
         "current": reader.current(found).entry.id,
         "can_move": len(reader.views) > 1,
-        "sharing": sharing_of(reader, found),
         "uses": usage.uses if usage else 0,
         "last_use": clock.age(usage.since, reader.now()) if usage else "",
         "conversation": found.entry.conversation,

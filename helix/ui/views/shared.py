@@ -9,7 +9,7 @@ from helix.index.reader import Reader
 from helix.transfer.team import publisher, status
 from helix.ui.cards import editable_card
 from helix.ui.questions import Json, Question, paged
-from helix.ui.sharing import Sharing, State, sharing_of
+from helix.ui.sharing import Sharing, State
 from helix.ui.states import last_known, state_of
 
 
@@ -35,7 +35,7 @@ def _is_shared(reader: Reader, entry_id: str) -> bool:
 
 def _row(reader: Reader, entry_id: str) -> Json:
     if found := last_known(reader, entry_id):
-        return editable_card(reader, found) | {"sharing": sharing_of(reader, found)}
+        return editable_card(reader, found)
     file = publisher.left_behind(reader, entry_id)
     return {
         "id": entry_id,

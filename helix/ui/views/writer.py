@@ -8,6 +8,7 @@ from helix.index.reader import Reader
 from helix.inject.costs import writers_bill
 from helix.store.reading_list import ReadingList
 from helix.store.writer_state import writer_state
+from helix.ui.problems import shown_diagnosis
 from helix.ui.projects import project_of
 from helix.ui.questions import Json, Question
 from pipelines.learn.offers import TERMS, USUAL_TOKENS, writer_offers
@@ -27,11 +28,7 @@ def writer(reader: Reader, _: Question) -> Json:
     since = reader.now() - (BILLED_DAYS - 1) * clock.DAY
     return {
         "settings": structs.asdict(config.learn),
-        "model": config.writer.model,
-        "state": [
-            {"state": each.state, "message": each.message, "fix": each.fix}
-            for each in check_writer(reader)
-        ],
+        "state": list(map(shown_diagnosis, check_writer(reader))),
         "has_passed": trial.has_passed,
         "cases": [{"name": each.name, "verdict": verdicts.get(each.name, "")} for each in CASES],
         "billed_days": BILLED_DAYS,
