@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from helix.agent.tools.calls import call_tool
@@ -161,3 +162,14 @@ def test_a_global_lessons_repeats_count_only_in_their_own_project(reader, call, 
     unused = open_reader(start=str(repository(tmp_path / "blog")))
     weeks = (ANSWERS["weeks"](each.refresh(), Question())["weeks"] for each in (reader, unused))
     assert [sum(week["told"] + week["untold"] for week in each) for each in weeks] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("hooks.disabled", "session"), ("hooks.disabled", "all"), ("hooks.muted", "lessons")],
+)
+def test_the_first_view_names_a_setting_that_keeps_the_playbook_back(reader, call, key, value):
+    note(call, PNPM, lesson="preference")
+    helix("config", key, value)
+    assert PNPM not in start(reader)[1]
+    assert key in ANSWERS["playbook"](reader.refresh(), Question())["silence"]

@@ -5,6 +5,7 @@ from functools import partial
 
 from helix import clock
 from helix.entry.kinds import HABITS, Lesson
+from helix.hook_list import ALL_HOOKS
 from helix.index.reader import Found, Reader
 from helix.inject.frame import on_one_line, tokens
 from helix.inject.lessons.known import Known
@@ -76,8 +77,8 @@ def _left_out(records: _Records, known: Known, found: Found) -> Json:
 def _why_silent(reader: Reader) -> str:
     """The setting that keeps the playbook from the agent, or ""."""
     hooks = reader.config.hooks
-    if "session" in hooks.disabled:
-        return "`hooks.disabled` names the session hook, so the agent is not told the playbook."
+    if not {"session", ALL_HOOKS}.isdisjoint(hooks.disabled):
+        return "`hooks.disabled` turns the session hook off, so the agent is not told the playbook."
     if "lessons" in hooks.muted:
         return "`hooks.muted` names lessons, so the agent is told none of these."
     return ""
