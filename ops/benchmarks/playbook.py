@@ -28,17 +28,12 @@ def run(bench: Bench) -> None:
         return to_program([Path(HELIX), "hook", "session", home], start())
 
     print_heading(f"The start with {ENTRIES:,} lessons, beside as many notes")
-    # Notes that nobody uses are weighed but soon no longer given, so their silence is an answer.
-    times = alternate(
-        PROCESS_ROUNDS, lambda _: alone(homes[0]), lambda _: alone(homes[1]) is not None
-    )
+    times = alternate(PROCESS_ROUNDS, lambda _: alone(homes[0]), lambda _: alone(homes[1]))
     print_row("With no server", times[0], times[1], 1)
     ours, theirs = (Server(HELIX, "serve", home, cwd=bench.scratch) for home in homes)
     with ours, theirs:
         times = alternate(
-            SERVER_ROUNDS,
-            lambda _: to_server(ours, start()),
-            lambda _: to_server(theirs, start()) is not None,
+            SERVER_ROUNDS, lambda _: to_server(ours, start()), lambda _: to_server(theirs, start())
         )
     print_row("Through the server", times[0], times[1], 1)
 
@@ -50,6 +45,8 @@ def _store(bench: Bench, as_lessons: bool) -> Reader:
             "text": note.text[:LESSON_CHARACTERS],
             "source": note.source,
             "lesson": categories[number % len(categories)] if as_lessons else None,
+            # Any other note that nobody uses is soon no longer given, and silence is quick.
+            "tags": [] if as_lessons else ["invariant"],
         }
         for number, note in enumerate(bench.corpus()[:ENTRIES])
     ]
