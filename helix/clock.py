@@ -22,6 +22,12 @@ def to_unix(moment: Minutes) -> int:
     return (moment + EPOCH) * 60
 
 
+def second_within(minute: Minutes) -> int:
+    """The present in seconds since 1970, held within this minute, which may just have ended."""
+    start = to_unix(minute)
+    return min(max(start, int(time.time())), start + 59)
+
+
 def from_wall_clock(minutes_since_1970: int) -> Minutes:
     """Convert the original's timestamps, which count minutes on the local clock."""
     return from_unix(time.mktime((*time.gmtime(minutes_since_1970 * 60)[:8], -1)))

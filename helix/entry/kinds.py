@@ -175,6 +175,10 @@ class Occurrence(Struct, frozen=True, array_like=True):
     at: int  # in seconds since 1970
     was_told: bool | None = None  # beforehand; None if there was no lesson to tell yet
 
+    def order(self) -> tuple[int, bool, str]:
+        """By time. Within a second, what taught the lesson comes before what repeated it."""
+        return self.at, self.was_told is not None, repr(self)
+
 
 class Lesson(Kind, frozen=True):
     """What a capable agent would get wrong, or have to find again. It is nobody's order."""
@@ -198,7 +202,7 @@ class Lesson(Kind, frozen=True):
 
     def came_up(self, more: Iterable[Occurrence]) -> Self:
         """The lesson with further occurrences. A conversation counts once, by its earliest."""
-        every = sorted((*self.occurrences, *more), key=lambda each: (each.at, repr(each)))
+        every = sorted((*self.occurrences, *more), key=Occurrence.order)
         earliest: dict[str, Occurrence] = {}
         for each in every:
             earliest.setdefault(each.conversation, each)

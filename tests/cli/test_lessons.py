@@ -6,6 +6,7 @@ import msgspec
 import pytest
 
 from helix.agent.tools.calls import call_tool
+from helix.clock import to_unix
 from helix.entry import codec
 from helix.entry.entry import Entry
 from helix.entry.history import history_of, revised, traced
@@ -94,6 +95,23 @@ def test_the_repeats_of_two_machines_are_all_kept(lesson, reader):
     sides.append(revised(base, base.changed(text="Lint first.")))
     merged = merge([traced(base, history_of(base)), *sides]).entry
     assert (merged.text, merged.lesson.times) == ("Lint first.", 3)
+
+
+@pytest.mark.parametrize("was_told", [False, True])
+@pytest.mark.parametrize("conversation", ["earlier key", "first", "later key"])
+def test_a_repeat_in_the_same_second_comes_after_the_teaching(conversation, was_told):
+    teaching = Occurrence("first", 100)
+    lesson = Lesson(occurrences=(teaching,)).came_up([Occurrence(conversation, 100, was_told)])
+    assert lesson.occurrences[0] == teaching
+
+
+def test_a_repeat_is_not_dated_back_as_the_minute_turns(call, reader, clock, monkeypatch):
+    last_second = to_unix(clock()) + 59
+    monkeypatch.setattr("time.time", lambda: last_second)
+    [lesson] = call("store", text=PUSH, lesson="procedure").stored
+    monkeypatch.setattr("time.time", lambda: last_second + 1)
+    repeat_in(reader, "one", lesson)
+    assert [each.at for each in lessons_in(reader)[0].lesson.occurrences] == [last_second] * 2
 
 
 def test_a_shared_lesson_tells_nothing_of_the_users_conversations(lesson, reader, project):

@@ -1,7 +1,6 @@
 """Count that a lesson has come up: as it is first stored, and with `edit`'s action `repeat`."""
 
 import os
-import time
 
 from helix import clock
 from helix.agent.tools import targets
@@ -47,7 +46,7 @@ def describe_repeat(entry: Entry) -> str:
 def occurrence_now(writer: Writer, repeated: Entry | None = None) -> Occurrence:
     """An occurrence in the writer's conversation. Outside any, each call counts as one."""
     reader, name = writer.reader, conversation_name(writer.conversation)
-    at = clock.to_unix(reader.now()) + int(time.time()) % 60  # the reader's clock has no seconds
+    at = clock.second_within(reader.now())
     was_told = None
     if name and repeated:
         was_told = journal.was_told(reader.home, writer.conversation, repeated.id)
