@@ -125,3 +125,14 @@ def test_the_keyboard_alone_will_do(page, address, full, reader):
     keys.press("Control+Enter")
     expect(entry.locator(".text")).to_have_text("Typed with no mouse")
     expect(entry).to_be_focused()
+
+
+def test_a_key_counts_as_soon_as_a_dialog_has_closed(page, address):
+    open_view(page, address, "rules")
+    press(page, "Keys")
+    # The browser reports the closing only in a later task, which a key may overtake.
+    page.get_by_role("dialog").evaluate("""(dialog) => {
+      dialog.close();
+      document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "/", bubbles: true }));
+    }""")
+    expect(page.get_by_label("Search")).to_be_focused()

@@ -56,7 +56,8 @@ function isStrayTyping({ key, target, timeStamp }) {
 }
 
 function isOurs({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
-  if (ctrlKey || metaKey || altKey || isComposing || state.dialog) return false;
+  // `state.dialog` would not do: it outlasts the dialog, until the browser reports the closing.
+  if (ctrlKey || metaKey || altKey || isComposing || document.querySelector("dialog[open]")) return false;
   if (key.startsWith("Arrow")) return target.id === "query" || !target.closest(`#entry, ${FIELDS}`);
   return key === "Escape" || !target.matches(FIELDS);
 }
