@@ -9,6 +9,24 @@ from pipelines.jobs import JOBS
 from pipelines.runtime.runner import Runner
 from tests.support.processes import HELIX
 
+# Runs before the page's own scripts. An answer counts as out until a task after it has come,
+# by which time the page has drawn it and has asked whatever follows from it.
+WATCH_REQUESTS = """{
+  const send = fetch;
+  window.requestsOut = 0;
+  window.fetch = async (url, options) => {
+    requestsOut++;
+    try {
+      const response = await send(url, options);
+      const body = await response.text();
+      const isDropped = window.isFrozen && url !== "api/act";
+      return Object.assign(response, { json: async () => (isDropped ? null : JSON.parse(body)) });
+    } finally {
+      setTimeout(() => requestsOut--);
+    }
+  };
+}"""
+
 
 @contextlib.contextmanager
 def serving(*arguments, **options):
@@ -44,8 +62,10 @@ def control(within, label):
 
 
 def press(within, label):
-    """Click a button, and take the pointer away."""
-    (button := control(within, label)).click()
+    """Click a button once the page has caught up with its last write, and take the pointer away."""
+    button = control(within, label)
+    button.page.wait_for_function("() => requestsOut === 0")
+    button.click()
     look_away(button.page)
 
 
@@ -78,9 +98,4 @@ def freeze(page):
 
     Answers are dropped as they arrive: a route would miss the questions that are already out.
     """
-    page.evaluate("""() => {
-      const json = Response.prototype.json;
-      Response.prototype.json = async function () {
-        return this.url.endsWith("/api/act") ? json.call(this) : null;
-      };
-    }""")
+    page.evaluate("window.isFrozen = true")

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.support.page import serving
+from tests.support.page import WATCH_REQUESTS, serving
 from tests.support.processes import server
 
 LOOPBACK = "http://127.0.0.1:"
@@ -39,6 +39,7 @@ def window(tmp_path_factory):
         browser = playwright.chromium.launch(executable_path=chromium, args=quiet, env=environment)
         size = {"width": 1440, "height": 860}
         window = browser.new_context(viewport=size, timezone_id="Asia/Tokyo", locale="en-GB")
+        window.add_init_script(WATCH_REQUESTS)
         window.new_page()  # a window closes with its last tab
         yield window
         browser.close()
