@@ -23,7 +23,7 @@ from tests.support.page import (
     said,
     serving,
 )
-from tests.support.processes import HELIX, helix
+from tests.support.processes import HELIX, free_port, helix
 from tests.support.repository import repository, tool
 
 
@@ -126,13 +126,14 @@ def test_a_new_project_gets_its_first_steps_although_a_global_note_is_listed(pag
 
 def test_after_a_restart_the_old_tab_says_so_and_the_new_one_has_the_theme_and_draft(page, call):
     note(call, "Of the shop")
-    with serving() as old:
+    port = str(free_port())  # another test could take the usual one between the two runs
+    with serving("--port", port) as old:
         page.goto(f"{old}#view=memory")
         press(page, "Theme")
         press(page, "New note")
         page.keyboard.type("Half a thought")
     expect(page.get_by_role("alert")).to_contain_text("Helix does not answer")
-    with serving("--port", str(httpx2.URL(old).port)) as new:
+    with serving("--port", port) as new:
         expect(page.get_by_role("alert")).to_contain_text("This tab is out of date")
         expect(page.locator("main")).not_to_contain_text("Of the shop")
         press(page, "Save")

@@ -6,7 +6,6 @@ import os
 import pickle
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -28,7 +27,7 @@ from pipelines.compress import job as compress
 from pipelines.jobs import JOBS
 from pipelines.learn import meter
 from pipelines.models.backend import Prompt
-from tests.support.processes import BIN, run, wait_for
+from tests.support.processes import BIN, free_port, run, wait_for
 from tests.support.websites import Website, answer
 from tests.support.writers import choose, corrected, learned_in, writer_server
 from workers import in_flight
@@ -44,9 +43,7 @@ class Cluster:
 
     def __init__(self, folder, cache):
         self.folder, self._cache, self.processes = folder, cache, []
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"redis://:{PASSWORD}@127.0.0.1:{self.port}"
         self.client = redis.Redis.from_url(self.url)
         self.storage = RemoteHuey(self.url).storage

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -24,7 +23,7 @@ from pipelines.models.local import LocalModel
 from tests.conftest import DOWNLOADS
 from tests.support.chat import use_model
 from tests.support.old_notes import FONTS, store_old
-from tests.support.processes import HELIX_BG, helix_bg, run, wait_for
+from tests.support.processes import HELIX_BG, free_port, helix_bg, run, wait_for
 from tests.support.tiny_qwen import write_tiny_qwen
 from tests.support.writers import choose, corrected, learned_in
 
@@ -114,8 +113,7 @@ def test_endpoint_back_end_talks_to_mlx_lms_server(smol):
         with contextlib.suppress(httpx2.TransportError):
             return httpx2.get(f"{address}/health", trust_env=False).is_success
 
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     address = f"http://127.0.0.1:{port}"
     options = ("--model", smol, "--host", "127.0.0.1", "--port", port)
     with running(sys.executable, "-m", "mlx_lm", "server", *options) as server:
