@@ -174,9 +174,11 @@ def test_a_rule_is_added_made_to_hold_and_ended(page, address, reader):
     expect(marked_as_holding).to_have_count(2)
     assert pushing("one") == "deny"
     press(page, "Stop holding")
+    expect(control(page, "Make it hold")).to_be_visible()
     expect(marked_as_holding).to_have_count(0)
     assert pushing("two") is None
     press(page, "Make it hold")
+    expect(control(page, "Stop holding")).to_be_visible()
     expect(marked_as_holding).to_have_count(2)
 
     press(page.locator("#entry"), "Edit")
