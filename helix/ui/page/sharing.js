@@ -4,23 +4,20 @@ import { ask } from "./answers.js";
 import { supersede } from "./forms.js";
 import { html } from "./html.js";
 import { Actions, Button, Difference, Quiet, Text } from "./parts.js";
-import { closeDialog, openDialog } from "./state.js";
-import { act, Write } from "./writes.js";
+import { openDialog } from "./state.js";
+import { act, Agree, Write } from "./writes.js";
 
 async function offerToShare(entry) {
   const preview = await ask("preview", { id: entry.id });
   if (!preview) return;
-  function share() {
-    closeDialog();
-    act("share", [entry], { revision: preview.revision });
-  }
+  const share = () => act("share", [entry], { revision: preview.revision });
   openDialog(
     "Share with the team",
     html`
       <p>This goes into a file in the repository. Everyone who can read that gets it once you commit.</p>
       <${Text}>${preview.text}<//>
       <${Quiet}>${preview.facts}<//>
-      <${Actions}><${Button} kind="primary" onPress=${share}>Write the file<//><//>
+      <${Actions}><${Agree} kind="primary" write=${share}>Write the file<//><//>
     `,
   );
 }

@@ -58,13 +58,18 @@ export async function undo(message) {
   update({ message });
 }
 
-/** Ask before a write that reaches further than its button shows. */
-export function askFirst(question, consequence, label, write) {
+/** A dialog's button. The dialog closes before the write, whose reply may open another. */
+export function Agree({ kind, write, children }) {
   function agree() {
     closeDialog();
     write();
   }
-  openDialog(question, html`<p>${consequence}</p><${Button} kind="danger" onPress=${agree}>${label}<//>`);
+  return html`<${Button} kind=${kind} onPress=${agree}>${children}<//>`;
+}
+
+/** Ask before a write that reaches further than its button shows. */
+export function askFirst(question, consequence, label, write) {
+  openDialog(question, html`<p>${consequence}</p><${Agree} kind="danger" write=${write}>${label}<//>`);
 }
 
 /** A message, which names its project if another is open. */

@@ -6,15 +6,14 @@ import { noteFrom } from "../forms.js";
 import { html, useState } from "../html.js";
 import { Loading, Pages, rowsOf, usePages } from "../list.js";
 import { Actions, Button, Card, Quiet } from "../parts.js";
-import { closeDialog, openDialog } from "../state.js";
+import { openDialog } from "../state.js";
 import { dateOf, timeOfDay } from "../words.js";
-import { act, Write } from "../writes.js";
+import { act, Agree, Write } from "../writes.js";
 
 async function offerToForget(id) {
   const conversation = await ask("conversation", { id });
   if (!conversation) return;
   async function carryOut(action) {
-    closeDialog();
     const reply = await act(action, [], { id });
     if (action === "erase" && reply?.message) discardDraftsOf(conversation.ids);
   }
@@ -31,8 +30,8 @@ async function offerToForget(id) {
         made from it. That cannot be undone.
       </p>
       <${Actions}>
-        <${Button} kind="primary" onPress=${() => carryOut("forget")}>Forget it<//>
-        <${Button} kind="danger" onPress=${() => carryOut("erase")}>Erase it for good<//>
+        <${Agree} kind="primary" write=${() => carryOut("forget")}>Forget it<//>
+        <${Agree} kind="danger" write=${() => carryOut("erase")}>Erase it for good<//>
       <//>
     `,
   );
